@@ -1,0 +1,40 @@
+import { canonical, globsOf } from "./glob.js";
+import { lockfiles } from "./lockfiles.js";
+import { isOpen, isProtected, matches } from "./match.js";
+import { overlap } from "./overlap.js";
+import type { Entry, PathRules, Region, Scope } from "./region.js";
+import { escapeGlob, lastName } from "./syntax.js";
+
+/** A matching entry is enough even for a protected path: those are taken out of an agent's claim when it is made. */
+export function mayWrite(scope: Scope, path: string, rules: PathRules): boolean {
+  return (
+    scope.some((entry) => entry.mode !== "read" && matches(entry, path, rules)) ||
+    isOpen(path, rules) ||
+    followsManifest(scope, path, rules)
+  );
+}
+
+export function undeclared(scope: Scope, paths: string[], rules: PathRules): string[] {
+  return paths.filter((path) => !mayWrite(scope, path, rules));
+}
+
+const manifests = new Map(Object.entries(lockfiles));
+const foldedManifests = new Map([...manifests].map(([lockfile, manifest]) => [lockfile.toLowerCase(), manifest]));
+
+function followsManifest(scope: Scope, path: string, rules: PathRules): boolean {
+  const name = lastName(path);
+  const manifest = (rules.ignoreCase ? foldedManifests : manifests).get(canonical(name, rules.ignoreCase));
+  if (manifest === undefined || isProtected(path, rules)) return false;
+
+  const directory = path.slice(0, -name.length);
+  if (mayWrite(scope, directory + manifest, rules)) return true;
+
+  // A workspace's lockfile lies above its members. Any directory could come to hold a manifest, so covering one
+  // is not enough here: the entry has to name it.
+  const members: Region = { pattern: `${escapeGlob(directory)}**/${manifest}`, kind: "files" };
+  const names = (entry: Entry) =>
+    globsOf(entry, rules.ignoreCase).some((glob) => glob.at(-1) === canonical(manifest, rules.ignoreCase));
+  return scope.some(
+    (entry) => entry.mode !== "read" && names(entry) && overlap(entry, members, { ...rules, open: [] }) !== undefined,
+  );
+}

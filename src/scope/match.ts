@@ -1,0 +1,50 @@
+import { align, type Char, canonical, globsOf, type Name, ONE, plainHead } from "./glob.js";
+import type { PathRules, Region } from "./region.js";
+
+/** Whether the file at `path` lies in the region. Symbols cover their whole file. */
+export function matches(region: Region, path: string, rules: Pick<PathRules, "ignoreCase">): boolean {
+  return holds(region, namesOf(path, rules.ignoreCase), rules.ignoreCase);
+}
+
+/** Whether every task may write `path`. */
+export function isOpen(path: string, rules: PathRules): boolean {
+  return rules.open.some((region) => matches(region, path, rules)) && !isProtected(path, rules);
+}
+
+export function isProtected(path: string, rules: PathRules): boolean {
+  return rules.protected.some((region) => matches(region, path, rules));
+}
+
+/**
+ * The keys to index a region by. Two regions can overlap only if a prefix of one is "", equals a prefix of
+ * the other, or is its ancestor by whole segments.
+ */
+export function prefixes(region: Region): string[] {
+  return [...new Set(globsOf(region, true).map((glob) => plainHead(glob).join("/")))];
+}
+
+function holds(region: Region, names: string[], ignoreCase: boolean): boolean {
+  for (const glob of globsOf(region, ignoreCase)) {
+    if (align(glob, names, nameFits)) return !region.except?.some((taken) => holds(taken, names, ignoreCase));
+  }
+  return false;
+}
+
+function nameFits(name: Name, text: string): boolean {
+  if (typeof name === "string") return name === text;
+  return align(name, /[\ud800-\udfff]/.test(text) ? [...text] : text, charFits);
+}
+
+function charFits(char: Char, actual: string): boolean {
+  return char === ONE || char === actual;
+}
+
+// Callers try one path against many regions in a row, and splitting it costs more than most comparisons.
+let latest = { path: "", ignoreCase: false, names: [""] };
+
+function namesOf(path: string, ignoreCase: boolean): string[] {
+  if (latest.path !== path || latest.ignoreCase !== ignoreCase) {
+    latest = { path, ignoreCase, names: canonical(path, ignoreCase).split("/") };
+  }
+  return latest.names;
+}

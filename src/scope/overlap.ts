@@ -1,0 +1,126 @@
+import { canonical, type Glob, globsOf, plainHead } from "./glob.js";
+import { sharedPath } from "./intersect.js";
+import { isOpen, matches } from "./match.js";
+import type { PathRules, Region } from "./region.js";
+import { type Budget, searchPath } from "./search.js";
+
+/** Overlap is decided inside a write lock. This allows one pair some tens of milliseconds. */
+const SEARCH_STEPS = 500_000;
+
+/**
+ * A path that lies in both regions and is not open, whether or not it exists yet. If the patterns are too
+ * intricate to decide, the answer is a path that fits both but may be excluded: a needless wait is the safe mistake.
+ */
+export function overlap(a: Region, b: Region, rules: PathRules): string | undefined {
+  if (a.kind === "literal" && meetsFile(a, b, rules)) return a.pattern;
+  if (b.kind === "literal" && meetsFile(b, a, rules)) return b.pattern;
+  if (a.kind === "literal" || b.kind === "literal") return undefined;
+
+  const budget = { steps: SEARCH_STEPS };
+  for (const globA of globsOf(a)) {
+    for (const globB of globsOf(b)) {
+      const guess = sharedPath(globA, globB, rules.ignoreCase);
+      if (guess === undefined) continue;
+      if (excludes(a, b) || excludes(b, a)) return undefined;
+      const witness = refine(guess, globA, globB, [...(a.except ?? []), ...(b.except ?? [])], rules, budget);
+      if (witness !== undefined) return witness;
+    }
+  }
+  return undefined;
+}
+
+/** The first of `files` that lies in both regions and is not open. */
+export function trackedWitness(a: Region, b: Region, rules: PathRules, files: Iterable<string>): string | undefined {
+  for (const file of files) {
+    if (matches(a, file, rules) && matches(b, file, rules) && !isOpen(file, rules)) return file;
+  }
+  return undefined;
+}
+
+/**
+ * What is left of `from` once it overlaps none of `taken`: the same object if it already does not, and undefined
+ * if no file is left. Open paths count like any other.
+ */
+export function subtract<R extends Region>(from: R, taken: Region[], rules: PathRules): R | undefined {
+  const closed = { ...rules, open: [] };
+  const overlapping = taken.filter((region) => overlap(from, region, closed) !== undefined);
+  if (overlapping.length === 0) return from;
+  if (from.kind === "literal") return undefined;
+  const rest = { ...from, except: [...(from.except ?? []), ...overlapping.map(withoutMode)] };
+  return overlap(rest, from, closed) === undefined ? undefined : rest;
+}
+
+function withoutMode({ pattern, kind, symbols, except }: Region): Region {
+  return { pattern, kind, ...(symbols && { symbols }), ...(except && { except }) };
+}
+
+function meetsFile(file: Region, other: Region, rules: PathRules): boolean {
+  const path = file.pattern;
+  if (!matches(other, path, rules) && !passesThrough(other, path, rules)) return false;
+  return matches(file, path, rules) && !isOpen(path, rules);
+}
+
+/** Whether the region needs `path` to be a directory. Git cannot hold it as a file too. */
+function passesThrough(region: Region, path: string, rules: PathRules): boolean {
+  const directory = `${canonical(path, rules.ignoreCase)}/`;
+  const through = (glob: Glob) => `${plainHead(glob).join("/")}/`.startsWith(directory);
+  return globsOf(region, rules.ignoreCase).some(through) && !region.except?.some((out) => matches(out, path, rules));
+}
+
+/** Spotting this outright keeps the promise of `subtract` even where a search would give up. */
+function excludes(region: Region, other: Region): boolean {
+  return region.except?.some((taken) => sameRegion(taken, other)) ?? false;
+}
+
+function sameRegion(a: Region, b: Region): boolean {
+  if (a.pattern !== b.pattern || a.kind !== b.kind) return false;
+  const [exceptA, exceptB] = [a.except ?? [], b.except ?? []];
+  return exceptA.length === exceptB.length && exceptA.every((out, index) => sameRegion(out, exceptB[index] as Region));
+}
+
+/**
+ * Turns a path that fits both globs into one that is also neither excluded nor open. A region joins the search only
+ * once it has ruled a candidate out, so thousands of exclusions that are beside the point cost one match each.
+ */
+function refine(
+  guess: string,
+  a: Glob,
+  b: Glob,
+  excluded: Region[],
+  rules: PathRules,
+  budget: Budget,
+): string | undefined {
+  const obstacle = (path: string) => excluded.find((out) => matches(out, path, rules)) ?? openRegionAt(path, rules);
+  const avoid: Region[] = [];
+  let path: string | undefined = guess;
+  let latest = guess;
+  if (/(^|\/)\.\.?(\/|$)/.test(guess)) path = searchPath(a, b, avoid, rules.ignoreCase, budget);
+  while (path !== undefined) {
+    const region = obstacle(path);
+    if (!region) {
+      if (path === guess) return path;
+      const fits = (better: string) => !obstacle(better) && [a, b].every((glob) => fitsGlob(better, glob, rules));
+      return withStem(path).find(fits) ?? path;
+    }
+    latest = path;
+    avoid.push(region);
+    path = searchPath(a, b, avoid, rules.ignoreCase, budget);
+  }
+  return budget.steps < 0 ? latest : undefined;
+}
+
+function openRegionAt(path: string, rules: PathRules): Region | undefined {
+  if (!isOpen(path, rules)) return undefined;
+  const region = rules.open.find((open) => matches(open, path, rules));
+  return region && { ...region, except: [...(region.except ?? []), ...rules.protected] };
+}
+
+/** The shortest path for `*.ts` is `.ts`, which reads like a mistake. */
+function withStem(path: string): string[] {
+  const start = path.lastIndexOf("/") + 1;
+  return path[start] === "." ? [..."xyz"].map((stem) => path.slice(0, start) + stem + path.slice(start)) : [];
+}
+
+function fitsGlob(path: string, glob: Glob, rules: PathRules): boolean {
+  return sharedPath(path.split("/"), glob, rules.ignoreCase) !== undefined;
+}

@@ -1,0 +1,166 @@
+/** The meaning of one typed pattern, once its `!` is off. */
+import { UserError } from "../base/errors.js";
+import { locate, locateLiteral, type Place } from "./locate.js";
+import type { Region } from "./region.js";
+import { expandBraces, hasExtension, hasWildcard, lastName, maskEscapes, unescapeGlob } from "./syntax.js";
+
+export interface Context {
+  /** The whole pattern, for messages. */
+  typed: string;
+  place: Place;
+  lookUp(path: string): "file" | "directory" | undefined;
+}
+
+/** A way to read a pattern. It applies if `ifTracked` is tracked, or is absent. */
+interface Reading {
+  glob: string;
+  ifTracked?: string;
+}
+
+const SPECIAL = /[\\*?{}#]/;
+const SYMBOL = /^#?[\p{L}_$][\p{L}\p{M}\p{N}_$]*(\.#?[\p{L}_$][\p{L}\p{M}\p{N}_$]*)*$/u;
+/** Each reading costs look-ups in git, and real paths have only a few odd names in them. */
+const MAX_READINGS = 8;
+
+/** The ways to read `text`, from its longest leading part taken as a plain name down to none. */
+export function readingsOf(text: string, place: Place): Reading[] {
+  const rootEnd = `${text}/`.startsWith(`${place.root}/`) ? place.root.length : 0;
+  const plainUpTo = (end: number) => escapeAll(text.slice(0, end)) + escapeTemplates(text.slice(end));
+  const readings: Reading[] = [{ glob: plainUpTo(rootEnd) }];
+  let start = rootEnd;
+  for (const { index } of text.matchAll(/[/#]|$/g)) {
+    if (readings.length > MAX_READINGS) break;
+    if (index <= start || !SPECIAL.test(text.slice(start, index))) continue;
+    start = index;
+    const ifTracked = locateLiteral(text.slice(0, index), place);
+    if (ifTracked) readings.unshift({ glob: plainUpTo(index), ifTracked });
+  }
+  return readings;
+}
+
+function escapeAll(text: string): string {
+  return text.replace(/[\\*?{}#]/g, "\\$&");
+}
+
+/** As braces, `{{name}}` would be a pointless way to write `name`. It is a template's placeholder. */
+function escapeTemplates(text: string): string {
+  return text.replace(/\\.|\{\{[^{},\\/*?]*\}\}/gs, (found) => (found.startsWith("{") ? escapeAll(found) : found));
+}
+
+/** One region for each alternative of the braces, which must be balanced and few enough to expand. */
+export function regionsOf(glob: string, context: Context): Region[] {
+  refuseWindowsSeparator(glob, context);
+  return expandBraces(glob).map((alternative) => withSymbols(alternative, context));
+}
+
+/** Makes every look-up that `regionsOf` could make, whatever the answers, and refuses nothing. */
+export function probe(glob: string, context: Context): void {
+  escapesStarAfterDirectory(glob, context);
+  for (const alternative of expandBraces(glob)) {
+    for (const path of [alternative, alternative.slice(0, symbolMark(alternative))]) {
+      try {
+        regionOf(path, context);
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+      }
+    }
+  }
+}
+
+export function badPattern(typed: string, cause: string, hint: string): UserError {
+  return new UserError("bad-pattern", `The pattern ${quote(typed)} ${cause}.`, [hint]);
+}
+
+/** Safe to print, however long the pattern is and whatever it holds. */
+export function quote(pattern: string): string {
+  const short = pattern.length > 120 ? `${pattern.slice(0, 120)}…` : pattern;
+  return `"${short.replace(/\p{Cc}/gu, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, "0")}`)}"`;
+}
+
+function refuseWindowsSeparator(glob: string, context: Context): void {
+  const escapesNothing = glob.replace(/\\[\\*?{},#!~]/g, "").includes("\\");
+  if (escapesNothing || escapesStarAfterDirectory(glob, context)) {
+    throw badPattern(
+      context.typed,
+      "has a backslash that looks like a Windows separator",
+      "Separate directories with /. A backslash only escapes one of * ? { } , # ! ~ \\",
+    );
+  }
+}
+
+/** `src\*.ts` is well formed, but where `src` is a directory it hardly means a file called `src*.ts`. */
+function escapesStarAfterDirectory(glob: string, { place, lookUp }: Context): boolean {
+  const before = /^([^\\]*[^\\/])\\\*/.exec(glob)?.[1];
+  if (before === undefined) return false;
+  const [directory, whole] = [locateLiteral(before, place), locateLiteral(unescapeGlob(glob), place)];
+  const tracked = whole ? lookUp(whole) : undefined;
+  return directory !== undefined && (directory === "" || lookUp(directory) === "directory") && !tracked;
+}
+
+/** The index of a `#` that may start symbols: it is in the last name, and not at its start. */
+function symbolMark(glob: string): number | undefined {
+  const nameStart = glob.lastIndexOf("/") + 1;
+  const hash = maskEscapes(glob).indexOf("#", nameStart);
+  return hash > nameStart ? hash : undefined;
+}
+
+function withSymbols(glob: string, context: Context): Region {
+  const hash = symbolMark(glob);
+  if (hash === undefined) return regionOf(glob, context);
+
+  const file = regionOf(glob.slice(0, hash), context);
+  const symbols = glob
+    .slice(hash + 1)
+    .normalize("NFC")
+    .split(",");
+  const wellFormed = symbols.every((symbol) => SYMBOL.test(symbol));
+  const orEscape = "If the # is part of a file's name, write \\#.";
+  if (file.kind === "literal") {
+    if (wellFormed) return { ...file, symbols };
+    throw badPattern(
+      context.typed,
+      "has no symbol name after its #",
+      `Write file#name or file#Class.method. ${orEscape}`,
+    );
+  }
+  if (!wellFormed) return regionOf(glob, context);
+  throw badPattern(
+    context.typed,
+    "names a symbol in something other than a single file",
+    `Name the file, as in src/cart.ts#addItem. ${orEscape}`,
+  );
+}
+
+function regionOf(glob: string, context: Context): Region {
+  const names = namesOf(glob, context);
+  let asDirectory = ["", ".", ".."].includes(lastName(glob));
+  while (names.at(-1) === "**") {
+    names.pop();
+    asDirectory = true;
+  }
+  if (names.length === 0) return { pattern: "**", kind: "tree" };
+
+  const pattern = names.join("/").normalize("NFC");
+  const plain = !hasWildcard(pattern);
+  const tracked = plain ? context.lookUp(unescapeGlob(names.join("/"))) : undefined;
+  // A submodule or a link is tracked as a file, yet the shell completes its name with a slash.
+  if (tracked === "file" && asDirectory) return { pattern, kind: "tree" };
+  if (tracked === "directory" || asDirectory) return { pattern: `${pattern}/**`, kind: "tree" };
+  if (tracked !== "file" && !hasExtension(lastName(pattern))) return { pattern, kind: "tree" };
+  return plain ? { pattern: unescapeGlob(pattern), kind: "literal" } : { pattern, kind: "files" };
+}
+
+function namesOf(glob: string, { typed, place }: Context): string[] {
+  if (glob === "") throw badPattern(typed, "has an empty alternative", "Remove the stray comma or the empty braces.");
+  const names = glob.startsWith("~/") ? "outside" : locate(glob, place);
+  if (names === "outside") {
+    throw badPattern(typed, "leaves the repository", `Name a path inside ${place.root}, relative to where you are.`);
+  }
+  if (names === "up-from-wildcard") {
+    throw badPattern(typed, "has .. after a wildcard", "Write the path without going down and up again.");
+  }
+  if (names.some((name) => name.toLowerCase() === ".git")) {
+    throw badPattern(typed, "is inside .git", "Git's own files cannot be claimed. Name files of the work tree.");
+  }
+  return names;
+}

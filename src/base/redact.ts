@@ -1,0 +1,198 @@
+/**
+ * Takes secrets out of text before it is stored. Every expression here starts only at the edge of a word, or has
+ * a bounded length, so that no input makes the search quadratic.
+ */
+
+const MARK = "[redacted]";
+
+const KEY_SHAPES = [
+  /sk-(?:ant|proj|svcacct|admin|or-v1)-(?=[\w-]{0,80}[A-Z\d])[\w-]{16,}/, // Anthropic, OpenAI, OpenRouter
+  /sk-(?=[a-z]{0,40}[A-Z\d])[A-Za-z\d]{20,}[\w-]*/, // OpenAI, older
+  /gh[pousr]_[A-Za-z\d]{20,}\w*/,
+  /github_pat_(?=\w{0,80}[A-Z\d])\w{22,}/,
+  /gl(?:pat|dt|rt|ptt|cbt|oas|soat|ft|imt|agent)-[\w-]{20,}(?:\.\w{2}\.\w{9})?/,
+  /(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}(?![A-Za-z\d])/,
+  /AIza[\w-]{30,}/,
+  /(?:ya29\.|GOCSPX-)[\w-]{20,}/,
+  /(?:xox[abeoprs]|xapp)-\d[A-Za-z\d-]{9,}/,
+  /hooks\.slack\.com\/services\/[A-Za-z\d/]{20,}/,
+  /(?:[sr]k_(?:live|test)|whsec)_[A-Za-z\d]{16,}/,
+  /npm_[A-Za-z\d]{36,}/,
+  /eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/, // JWT
+];
+
+// Output is often coloured, JSON-quoted or URL-encoded, which puts a letter or digit right before a key.
+const WORD_START = String.raw`(?:(?<![\w-])|(?<=\\[nrt]|%[\dA-F]{2}|\x1b\[[\d;]{0,16}m))`;
+const KEY = new RegExp(`${WORD_START}(?:${KEY_SHAPES.map((shape) => shape.source).join("|")})`, "g");
+const AUTHORIZATION =
+  /\b(Bearer[ \t]{1,8}|Authorization["']?:[ \t]{0,8}["']?(?:Basic|token)[ \t]{1,8})([\w.~+/-]{8,}=*)/gi;
+const URL_PASSWORD = /(:\/\/[^\s:/@"'<>]{0,256}:)([^\s/"'<>]{1,256})(?=@)/g;
+const ASSIGNMENT = /(?<![\w-])([\w-]{3,100})(\\?["']?[ \t]{0,8}[=:][ \t]{0,8}\\?["']?)/g;
+const ASSIGNED_VALUE = /[^\s"'`\\,;&()<>[\]{}]+/y;
+const PEM_EDGE = /-----(BEGIN|END) [A-Z\d ]{0,40}PRIVATE KEY(?: BLOCK)?-----/g;
+
+export function redact(text: string): string {
+  const redactor = new Redactor();
+  return redactor.push(text) + redactor.end();
+}
+
+/** How much of an unfinished line is held, and how much of that stays held when the rest is let go. */
+const LINE_LIMIT = 256 * 1024;
+const HELD_BACK = 16 * 1024;
+
+/** Redacts a stream. Text is held until its line ends, so that a secret is caught wherever the chunks were cut. */
+export class Redactor {
+  readonly #values = environmentSecrets();
+  #pending = "";
+  #inPrivateKey = false;
+
+  /** The lines that this chunk completes. A line that will not end is given back in parts. */
+  push(chunk: string): string {
+    const lineEnd = Math.max(chunk.lastIndexOf("\n"), chunk.lastIndexOf("\r")) + 1;
+    let output = "";
+    if (lineEnd > 0) {
+      output = this.#clean(this.#pending + chunk.slice(0, lineEnd));
+      this.#pending = "";
+    }
+    this.#pending += chunk.slice(lineEnd);
+    return this.#pending.length > LINE_LIMIT ? output + this.#spill() : output;
+  }
+
+  /** What is left of the last line. */
+  end(): string {
+    const output = this.#clean(this.#pending);
+    this.#pending = "";
+    this.#inPrivateKey = false;
+    return output;
+  }
+
+  /** Redacts before it cuts, so the cut cannot split a secret, and leaves the last word to be completed. */
+  #spill(): string {
+    const text = this.#pending;
+    const wasInKey = this.#inPrivateKey;
+    const whole = this.#clean(text);
+    for (let cut = text.length - HELD_BACK, tries = 0; tries < 4; cut -= HELD_BACK, tries++) {
+      if (/[\udc00-\udfff]/.test(text.charAt(cut))) cut--;
+      this.#inPrivateKey = wasInKey;
+      const head = this.#clean(text.slice(0, cut));
+      const inKeyAtCut = this.#inPrivateKey;
+      if (head + this.#clean(text.slice(cut)) === whole) {
+        this.#inPrivateKey = inKeyAtCut;
+        this.#pending = text.slice(cut);
+        return head;
+      }
+    }
+    this.#pending = "";
+    return whole;
+  }
+
+  #clean(text: string): string {
+    let clean = this.#withoutPrivateKeys(text);
+    for (const value of this.#values) clean = clean.replaceAll(value, MARK);
+    clean = clean
+      .replace(KEY, MARK)
+      .replace(AUTHORIZATION, (all, scheme, value) => (looksRandom(value) ? scheme + MARK : all))
+      .replace(URL_PASSWORD, (all, before, value) => (isPlaceholder(value) ? all : before + MARK));
+    return withoutAssignments(clean);
+  }
+
+  #withoutPrivateKeys(text: string): string {
+    if (!this.#inPrivateKey && !text.includes("PRIVATE KEY")) return text;
+    return text.replace(/[^\r\n]+(?:\r\n?|\n)?|[\r\n]/g, (line) => this.#lineWithoutPrivateKey(line));
+  }
+
+  #lineWithoutPrivateKey(line: string): string {
+    let output = "";
+    let start = 0;
+    for (const { 0: edge, 1: side, index } of line.matchAll(PEM_EDGE)) {
+      if (side === "END" && !this.#inPrivateKey) continue;
+      if (!this.#inPrivateKey) output += line.slice(start, index) + MARK;
+      this.#inPrivateKey = side === "BEGIN";
+      start = index + edge.length;
+    }
+    const rest = line.slice(start);
+    if (!this.#inPrivateKey) return output + rest;
+    // A header may be quoted alone, or its key cut short. That must not swallow the rest of the log.
+    if (couldBeKeyBody(rest)) return start > 0 ? output + (/[\r\n]*$/.exec(rest.slice(-2))?.[0] ?? "") : output;
+    this.#inPrivateKey = false;
+    return output + rest;
+  }
+}
+
+/** Base64, with whatever a diff, a log prefix or a string literal put around it; or a PEM header field. */
+function couldBeKeyBody(line: string): boolean {
+  return (
+    /[A-Za-z\d+/]{40}/.test(line) ||
+    /^(?:Proc-Type|DEK-Info|Version|Comment): /.test(line.trimStart()) ||
+    !/\w[^\w+/=]+\w/.test(line.replaceAll(/\\[nr]/g, "").slice(0, 200))
+  );
+}
+
+function withoutAssignments(text: string): string {
+  let output = "";
+  let start = 0;
+  let examined = 0;
+  for (const { 0: left, 1: name = "", 2: operator = "", index } of text.matchAll(ASSIGNMENT)) {
+    if (index < examined || !namesSecret(name)) continue;
+    const valueStart = index + left.length;
+    ASSIGNED_VALUE.lastIndex = valueStart;
+    const value = ASSIGNED_VALUE.exec(text)?.[0] ?? "";
+    examined = valueStart + value.length;
+    if (!isAssignedSecret(name, operator, value, text.charAt(examined))) continue;
+    output += text.slice(start, valueStart) + MARK;
+    start = examined;
+  }
+  return output + text.slice(start);
+}
+
+function isAssignedSecret(name: string, operator: string, value: string, following: string): boolean {
+  if (!couldBeSecret(value) || isPlaceholder(value) || following === "(" || following === "[") return false;
+  // `NAME=value` is the shell's form. In any other, the value may well be code or prose.
+  const shellForm = name === name.toUpperCase() && /^=\\?["']?$/.test(operator);
+  if (shellForm) return !/^(?:process\.env|os\.environ)\b/.test(value);
+  // A bare "key" is most often that of a map, a cache or a list item.
+  if (/key$/i.test(name) && !/(?:api|access|secret|private|auth|signing|encryption)[_-]?key$|_KEY$/i.test(name)) {
+    return false;
+  }
+  const reference = !/["']$/.test(operator) && /^[A-Za-z_]+\d{0,3}[A-Za-z_]*(?:\.\w+)*$/.test(value.slice(0, 100));
+  return /\d/.test(value) && /[A-Za-z]/.test(value) && !reference;
+}
+
+/** By whole words, so that `MONKEY`, `KEYBOARD` and `TOKENIZER` say nothing, and neither does `TOKEN_URL`. */
+function namesSecret(name: string): boolean {
+  if (!/key|token|secret|pass|credential/i.test(name)) return false;
+  const words = name.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase();
+  return (
+    /(?:(?:^|[_-]|api|access|private|secret)keys?|token|secrets?|passw(?:or)?d|passphrase|[_-]pass|credentials?)(?:$|[_\d-])/.test(
+      words,
+    ) && !/[_-](?:file|path|dir|url|uri|name|type|helper|store)$|^git_config_key_/.test(words)
+  );
+}
+
+function couldBeSecret(value: string): boolean {
+  const path = /^(?:~|\.{1,2})\/|^[A-Za-z]:\\/.test(value) || (value.startsWith("/") && !looksLikeBase64(value));
+  return value.length >= 8 && !path && !/^(?:disabled|enabled|undefined|required|optional)$/i.test(value);
+}
+
+/** One base64 secret in 64 starts with a slash, as a path does. */
+function looksLikeBase64(value: string): boolean {
+  return /^[A-Za-z\d+/]{32,}=*$/.test(value) && /\d/.test(value) && (value.match(/[A-Z]/g)?.length ?? 0) >= 8;
+}
+
+function looksRandom(value: string): boolean {
+  return /\d|[a-z][A-Z].{0,20}[a-z][A-Z]|=$/.test(value) || (value.length >= 24 && /^[A-Za-z]+$/.test(value));
+}
+
+function isPlaceholder(value: string): boolean {
+  return /^[$%{]|^\*+$/.test(value);
+}
+
+/** Longest first, so that a value which contains another goes whole. A value of several lines counts line by line. */
+function environmentSecrets(): string[] {
+  const values = Object.keys(process.env)
+    .filter(namesSecret)
+    .flatMap((name) => (process.env[name] ?? "").split(/[\r\n]+/))
+    .map((value) => value.trim())
+    .filter((value) => couldBeSecret(value) && !MARK.includes(value));
+  return [...new Set(values)].sort((a, b) => b.length - a.length);
+}

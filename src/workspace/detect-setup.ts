@@ -1,0 +1,142 @@
+import { join, quote } from "shlex";
+import { type ProjectFiles, textOfAll } from "../base/project-files.js";
+import { type NodeProject, nodeLockfiles, readNodeProject } from "./node-project.js";
+import { type PythonProject, readPythonProject } from "./python-project.js";
+
+/** Base names, with `*` as the only wildcard. A change to such a file at any depth calls for set-up again. */
+export const setupInputNames: string[] = [
+  "package.json",
+  ...nodeLockfiles,
+  "pnpm-workspace.yaml",
+  ".pnpmfile.*",
+  ".npmrc",
+  ".yarnrc",
+  ".yarnrc.yml",
+  "bunfig.toml",
+  "binding.gyp",
+  "*.patch",
+  ".nvmrc",
+  ".node-version",
+  ".tool-versions",
+  "pyproject.toml",
+  "setup.py",
+  "setup.cfg",
+  "uv.lock",
+  "uv.toml",
+  "poetry.lock",
+  "poetry.toml",
+  "*requirements*.txt",
+  "constraints*.txt",
+  ".python-version",
+  // The usual contents of a requirements/ folder.
+  "base.txt",
+  "dev.txt",
+  "test.txt",
+  "tests.txt",
+];
+
+/** Base names of set-up outputs that hold only dependencies, and nothing built from the project's sources. */
+export const dependencyFolders: string[] = [
+  "node_modules",
+  ".yarn",
+  ".pnp.cjs",
+  ".pnp.loader.mjs",
+  ".pnp.data.json",
+  ".venv",
+  "*.egg-info",
+];
+
+interface Setup {
+  command: string;
+  tool: string;
+}
+
+/**
+ * One install for each ecosystem that needs it inside the worktree. Go, Cargo, Maven, Gradle and dotnet fetch as they
+ * build.
+ */
+export async function detectSetup(files: ProjectFiles): Promise<Setup[]> {
+  const [node, python] = await Promise.all([readNodeProject(files), readPythonProject(files)]);
+  const setups: Setup[] = [];
+  if (node && needsInstall(node, files)) {
+    setups.push({ command: withoutGitHooks(node) + (await nodeInstall(node, files)), tool: node.manager });
+  }
+  if (python.installer) setups.push({ command: pythonInstall(python, files).join(" && "), tool: python.installer });
+  return setups;
+}
+
+function needsInstall({ readable, manifest, dependencies }: NodeProject, { names }: ProjectFiles): boolean {
+  return (
+    !readable ||
+    dependencies.length > 0 ||
+    manifest.workspaces !== undefined ||
+    ["preinstall", "install", "postinstall", "prepare"].some((script) => manifest.scripts[script]) ||
+    // Yarn 2 and later run no script before an install.
+    /^yarn@(?!1\.)/.test(manifest.packageManager) ||
+    ["pnpm-workspace.yaml", "binding.gyp", ".yarnrc.yml"].some((name) => names.includes(name))
+  );
+}
+
+/** These write to the git config and the hooks folder, which every worktree shares with the user's checkout. */
+function withoutGitHooks({ dependencies }: NodeProject): string {
+  const switches = { husky: "HUSKY=0 ", "simple-git-hooks": "SKIP_INSTALL_SIMPLE_GIT_HOOKS=1 " };
+  return Object.entries(switches)
+    .map(([name, assignment]) => (dependencies.includes(name) ? assignment : ""))
+    .join("");
+}
+
+async function nodeInstall(project: NodeProject, files: ProjectFiles): Promise<string> {
+  const { manager, locked } = project;
+  const lockfile = locked ? "--frozen-lockfile" : "--no-lockfile";
+  switch (manager) {
+    case "npm":
+      return `npm ${locked ? "ci" : "install --no-package-lock"} --include=dev --no-audit --no-fund`;
+    case "pnpm":
+      return `pnpm install ${lockfile} --prod=false`;
+    case "bun":
+      return `bun install ${locked ? "--frozen-lockfile" : "--no-save"}`;
+    case "yarn":
+      if (!(await isBerry(project, files))) return `yarn install ${lockfile} --production=false --non-interactive`;
+      // It runs no script without a lockfile, so here one has to be written.
+      return `yarn install ${locked ? "--immutable" : "--no-immutable"}`;
+  }
+}
+
+async function isBerry({ manifest }: NodeProject, files: ProjectFiles): Promise<boolean> {
+  const major = /^yarn@(\d+)/.exec(manifest.packageManager)?.[1];
+  if (major) return major !== "1";
+  return files.names.includes(".yarnrc.yml") || /^__metadata:/m.test(await textOfAll(files, /^yarn\.lock$/));
+}
+
+/**
+ * The environment sees no system packages, among which an editable install may point at the user's checkout. So pytest
+ * has to be inside it, listed by the project or not.
+ */
+function pythonInstall(project: PythonProject, files: ProjectFiles): string[] {
+  const { installer, extras, groups } = project;
+  const pip = (args: string[]) => (args.length > 0 ? [`.venv/bin/python -m pip install ${join(args)}`] : []);
+  const each = (flag: string, values: string[]) => values.map((value) => ` ${flag} ${quote(value)}`).join("");
+  const unlisted = project.pytest === "configured" ? ["pytest"] : [];
+
+  if (installer === "uv") {
+    return [
+      `UV_PROJECT_ENVIRONMENT=.venv uv sync --frozen --all-packages${each("--extra", extras)}${each("--group", Object.keys(groups))}`,
+      ...unlisted.map((name) => `uv pip install --python .venv ${name}`),
+    ];
+  }
+  if (installer === "poetry") {
+    const inProject = "POETRY_VIRTUALENVS_CREATE=true POETRY_VIRTUALENVS_IN_PROJECT=true";
+    const install = `${inProject} poetry install --no-interaction${each("--extras", extras)}`;
+    // Poetry cannot install without writing a lockfile. One that is there already is somebody's work.
+    const tidy = `([ -e poetry.lock ] || trap 'rm -f poetry.lock' EXIT; ${install})`;
+    return [files.names.includes("poetry.lock") ? install : tidy, ...pip(unlisted)];
+  }
+  const editable = project.packaged ? ["-e", extras.length > 0 ? `.[${extras.join(",")}]` : "."] : [];
+  return [
+    "python3 -m venv .venv",
+    // Apart from the rest, since one hashed requirement makes pip demand hashes of everything beside it.
+    ...pip(project.requirementFiles.flatMap((name) => ["-r", name])),
+    // Groups are spelled out because `--group` needs pip 25.1.
+    ...pip([...editable, ...new Set(Object.values(groups).flat()), ...unlisted]),
+  ];
+}

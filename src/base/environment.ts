@@ -1,0 +1,8 @@
+/** What git exports to its hooks, and what else would point a child's git at another repository or change its reading. */
+const gitLocation =
+  /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|INTERNAL_SUPER_PREFIX|NAMESPACE|CONFIG|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|GRAFT_FILE|SHALLOW_FILE|REFLOG_ACTION|AUTHOR_DATE|\w+_PATHSPECS)$/;
+
+/** The caller's environment, fit to hand to any child. */
+export function inheritedEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !gitLocation.test(name)));
+}

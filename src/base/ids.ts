@@ -1,0 +1,9 @@
+// No i, l, o or u: an id is read aloud and typed from a screen.
+const alphabet = "0123456789abcdefghjkmnpqrstvwxyz";
+
+/** A short name. It is no secret, and callers that need it unique look it up first. */
+export function newId(prefix: string): string {
+  let id = prefix;
+  for (let i = 0; i < 6; i++) id += alphabet[Math.floor(Math.random() * alphabet.length)];
+  return id;
+}

@@ -1,0 +1,104 @@
+import { spawnSync } from "node:child_process";
+import { readlinkSync } from "node:fs";
+import { hostname } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { failedWith } from "./errors.js";
+import { isWithin, namesIn, readText } from "./files.js";
+import { shorten } from "./words.js";
+
+/** Names one process for good: a bare pid is used again, and means nothing in another container. */
+export interface ProcessId {
+  host: string;
+  pid: number;
+  started: string;
+}
+
+const hasProc = process.platform === "linux";
+const host = hasProc ? `${hostname()} ${readlinkSync("/proc/self/ns/pid")}` : hostname();
+const boot = hasProc ? `${readText("/proc/sys/kernel/random/boot_id")?.slice(0, 8)}/` : "";
+
+function inspect(pid: number): { group: number; started: string } | undefined {
+  if (!hasProc) {
+    const env = { PATH: "/bin:/usr/bin", TZ: "UTC" };
+    const { stdout } = spawnSync("ps", ["-o", "state=,pgid=,lstart=", "-p", String(pid)], { encoding: "utf8", env });
+    const [state, group, ...started] = stdout.trim().split(/\s+/);
+    return state && !state.startsWith("Z") ? { group: Number(group), started: started.join(" ") } : undefined;
+  }
+  const stat = readText(`/proc/${pid}/stat`);
+  // The command's name, in parentheses, may itself hold spaces and parentheses.
+  const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return fields && fields[0] !== "Z" ? { group: Number(fields[2]), started: boot + fields[19] } : undefined;
+}
+
+export function identify(pid: number): ProcessId {
+  return { host, pid, started: inspect(pid)?.started ?? "" };
+}
+
+export function isThisProcess(id: ProcessId | undefined): boolean {
+  return id?.host === host && id.pid === process.pid && !isDead(id);
+}
+
+/** Only true when it is certain. A process on another host is left to its lease. */
+export function isDead(id: ProcessId): boolean {
+  return id.host === host && inspect(id.pid)?.started !== id.started;
+}
+
+function allPids(): number[] {
+  return namesIn("/proc").map(Number).filter(Number.isInteger);
+}
+
+function describe(pid: number): string {
+  return `${shorten((readText(`/proc/${pid}/cmdline`) ?? "").replaceAll("\0", " "), 80)} (pid ${pid})`;
+}
+
+function signalGroup(leader: ProcessId, signal: NodeJS.Signals | 0): boolean {
+  if (leader.host !== host || !leader.started.startsWith(boot)) return false;
+  const now = inspect(leader.pid);
+  if (now && now.started !== leader.started) return false;
+  try {
+    return process.kill(-leader.pid, signal);
+  } catch (error) {
+    if (failedWith(error, "ESRCH", "EPERM")) return false;
+    throw error;
+  }
+}
+
+/** What still runs in the process group that `leader` began. */
+export function groupMembers(leader: ProcessId): string[] {
+  if (!signalGroup(leader, 0)) return [];
+  if (!hasProc) return [`process group ${leader.pid}`];
+  return allPids()
+    .filter((pid) => inspect(pid)?.group === leader.pid)
+    .map(describe);
+}
+
+export async function groupEnds(leader: ProcessId, withinMs: number): Promise<boolean> {
+  const deadline = Date.now() + withinMs;
+  while (groupMembers(leader).length > 0) {
+    if (Date.now() >= deadline) return false;
+    await sleep(25);
+  }
+  return true;
+}
+
+/** Asks a process group that Ambit started to end, and kills what does not. */
+export async function endGroup(leader: ProcessId, graceMs = 3000): Promise<void> {
+  if (!signalGroup(leader, "SIGTERM")) return;
+  signalGroup(leader, "SIGCONT");
+  if (await groupEnds(leader, graceMs)) return;
+  signalGroup(leader, "SIGKILL");
+  await groupEnds(leader, 2000);
+}
+
+/** The processes that stand in a folder, such as a shell or a server. Only Linux tells. */
+export function processesIn(folder: string): string[] {
+  return allPids()
+    .filter((pid) => {
+      try {
+        return isWithin(folder, readlinkSync(`/proc/${pid}/cwd`));
+      } catch {
+        return false; // It has ended, or is another user's.
+      }
+    })
+    .map(describe);
+}

@@ -1,0 +1,121 @@
+import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Readable, Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { endGroup, groupMembers, identify, type ProcessId } from "./processes.js";
+import { Redactor } from "./redact.js";
+
+export interface Exit {
+  code: number | null;
+  signal: string | null;
+}
+
+export interface Gated {
+  id: ProcessId;
+  child: ChildProcessByStdio<Writable, Readable, Readable>;
+  exit: Promise<Exit>;
+  /** Lets the program begin. */
+  open(): void;
+  /** Ends it unstarted. Does nothing once it is open. */
+  cancel(): void;
+}
+
+/**
+ * Makes a process group whose program waits at a gate, so that its id can be recorded before it does anything.
+ * If this process dies first, the gate's pipe closes and the program never runs.
+ */
+export async function spawnGated(argv: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<Gated> {
+  const script = 'read -r _ <&3 || exit 1; exec "$@" 3<&-';
+  const stdio = Array<"pipe">(4).fill("pipe");
+  const child = spawn("/bin/sh", ["-c", script, "sh", ...argv], { cwd, env, stdio, detached: true });
+  await once(child, "spawn");
+  const gate = child.stdio[3] as Writable;
+  // A program may end without reading its input.
+  for (const input of [gate, child.stdin]) input.on("error", () => {});
+  return {
+    id: identify(child.pid as number),
+    child,
+    exit: new Promise((resolve) => child.once("exit", (code, signal) => resolve({ code, signal }))),
+    open: () => void gate.end("\n"),
+    cancel: () => void gate.end(),
+  };
+}
+
+export interface RunOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  log: string;
+  input?: string;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  /** Runs before the program does. If it throws, the program never starts. */
+  beforeStart?: (id: ProcessId) => Promise<void>;
+  onOutput?: (text: string) => void;
+}
+
+export interface RunResult extends Exit {
+  timedOut: boolean;
+  /** The end of stdout and stderr together, redacted. */
+  output: string;
+  /** What the program left running in its group, now ended. */
+  leftovers: string[];
+}
+
+const keptOutput = 2_000_000;
+
+/** Runs a user's command in a process group of its own, logs it without secrets, and leaves nothing running. */
+export async function runLogged(argv: string[], options: RunOptions): Promise<RunResult> {
+  options.signal?.throwIfAborted();
+  mkdirSync(dirname(options.log), { recursive: true });
+  const { id, child, exit, open, cancel } = await spawnGated(argv, options.cwd, options.env);
+  const closed = once(child, "close");
+  try {
+    await options.beforeStart?.(id);
+    options.signal?.throwIfAborted();
+  } catch (error) {
+    cancel();
+    throw error;
+  }
+
+  let output = "";
+  const record = (text: string) => {
+    if (!text) return;
+    appendFileSync(options.log, text);
+    output += text;
+    if (output.length > 2 * keptOutput) output = output.slice(-keptOutput);
+    options.onOutput?.(text);
+  };
+  const redactors = [child.stdout, child.stderr].map((stream) => {
+    const redactor = new Redactor();
+    stream.setEncoding("utf8").on("data", (chunk: string) => record(redactor.push(chunk)));
+    return redactor;
+  });
+
+  let timedOut = false;
+  const end = () => void endGroup(id);
+  const timeOut = () => {
+    timedOut = true;
+    end();
+  };
+  const timer = options.timeoutMs === undefined ? undefined : setTimeout(timeOut, options.timeoutMs);
+  options.signal?.addEventListener("abort", end);
+  open();
+  child.stdin.end(options.input ?? "");
+  const status = await exit;
+  clearTimeout(timer);
+  options.signal?.removeEventListener("abort", end);
+
+  const leftovers = groupMembers(id);
+  await endGroup(id);
+  // A daemon that left the group may hold the pipes open for ever.
+  await Promise.race([closed, sleep(1000, undefined, { ref: false })]);
+  for (const stream of child.stdio) stream?.destroy();
+  for (const redactor of redactors) record(redactor.end());
+  return { ...status, timedOut, output: output.slice(-keptOutput), leftovers };
+}
+
+export function describeExit({ code, signal }: Exit): string {
+  return signal ? `was ended by ${signal}` : `exited with status ${code}`;
+}

@@ -1,0 +1,129 @@
+import { spawn } from "node:child_process";
+import { inheritedEnvironment } from "../base/environment.js";
+import { failedWith, UserError } from "../base/errors.js";
+import { statOf } from "../base/files.js";
+import { endGroup, identify } from "../base/processes.js";
+import { redact } from "../base/redact.js";
+import { type Gated, spawnGated } from "../base/spawn.js";
+
+export interface GitOptions {
+  /** The exit codes that the caller expects. Any other throws. */
+  exits?: number[];
+  input?: string | Buffer;
+  env?: NodeJS.ProcessEnv;
+  timeoutMs?: number;
+  /** Run the repository's hooks, which are otherwise off. */
+  hooks?: boolean;
+}
+
+export interface GitResult {
+  code: number;
+  bytes: Buffer;
+  stdout: string;
+  stderr: string;
+}
+
+export class GitError extends Error {
+  /** What git said, without secrets. */
+  readonly reason: string;
+
+  constructor(args: string[], reason: string) {
+    super(`git ${args.slice(0, 4).join(" ")} failed: ${redact(reason.trim())}`);
+    this.reason = redact(reason.trim());
+  }
+}
+
+// No monitor or maintenance daemon may start in a worktree that is about to be reset, and an index must be one
+// file, true to the disk, to be copied.
+const settings = [
+  "core.fsmonitor=false",
+  "core.splitIndex=false",
+  "core.ignoreStat=false",
+  "core.safecrlf=false",
+  "core.quotePath=false",
+  "gc.auto=0",
+  "maintenance.auto=false",
+  "submodule.recurse=false",
+].flatMap((setting) => ["-c", setting]);
+
+const noHooks = ["-c", "core.hooksPath=/dev/null"];
+
+/** Messages in English to be read by code, no prompts, and no rewriting of the user's index by `status`. */
+function environment(extra?: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return { ...inheritedEnvironment(), LANGUAGE: "en", GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0", ...extra };
+}
+
+export function splitNul(text: string): string[] {
+  return text.split("\0").slice(0, -1);
+}
+
+export function joinNul(items: string[]): string {
+  return items.map((item) => `${item}\0`).join("");
+}
+
+/** The only door to git. */
+export class Git {
+  readonly cwd: string;
+
+  constructor(cwd: string) {
+    this.cwd = cwd;
+  }
+
+  /** Each git gets its own process group, so that Ctrl-C or a kill of ours never leaves one of its locks behind. */
+  run(args: string[], { exits = [0], input, env, timeoutMs, hooks }: GitOptions = {}): Promise<GitResult> {
+    return new Promise((resolve, reject) => {
+      const child = spawn("git", [...settings, ...(hooks ? [] : noHooks), ...args], {
+        cwd: this.cwd,
+        env: environment(env),
+        detached: true,
+        stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+      });
+      const out: Buffer[] = [];
+      const err: Buffer[] = [];
+      child.stdout?.on("data", (chunk: Buffer) => out.push(chunk));
+      child.stderr?.on("data", (chunk: Buffer) => err.push(chunk));
+      child.stdin?.on("error", () => {}).end(input);
+
+      let timedOut = false;
+      const giveUp = async () => {
+        timedOut = true;
+        await endGroup(identify(child.pid as number), 1000);
+        for (const stream of child.stdio) stream?.destroy();
+      };
+      const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, timeoutMs);
+      child.on("error", (error) => {
+        clearTimeout(timer);
+        reject(failedWith(error, "ENOENT", "ENOTDIR") ? this.cannotStart() : error);
+      });
+      child.on("close", (code, signal) => {
+        clearTimeout(timer);
+        const bytes = Buffer.concat(out);
+        const stderr = Buffer.concat(err).toString();
+        if (timedOut) reject(new GitError(args, `it timed out after ${(timeoutMs ?? 0) / 1000}s. ${stderr}`));
+        else if (code !== null && exits.includes(code)) resolve({ code, bytes, stdout: bytes.toString(), stderr });
+        else reject(new GitError(args, stderr || `it ended with ${signal ?? code}`));
+      });
+    });
+  }
+
+  async line(args: string[], options?: GitOptions): Promise<string> {
+    return (await this.run(args, options)).stdout.trimEnd();
+  }
+
+  /** For commands that are given `-z`. */
+  async records(args: string[], options?: GitOptions): Promise<string[]> {
+    return splitNul((await this.run(args, options)).stdout);
+  }
+
+  /** A shell script that waits at a gate, in which `git` is this door's git. It reads `values` as $1, $2 and so on. */
+  gated(script: string, values: string[]): Promise<Gated> {
+    const door = `git() { command git ${[...settings, ...noHooks].join(" ")} "$@"; }`;
+    return spawnGated(["/bin/sh", "-c", `${door}; ${script}`, "sh", ...values], this.cwd, environment());
+  }
+
+  private cannotStart(): UserError {
+    return statOf(this.cwd)?.isDirectory()
+      ? new UserError("no-git", "Git is not installed, or not on the PATH.", ["Install git 2.39 or later."])
+      : new UserError("no-folder", `The folder ${this.cwd} does not exist.`, ["Change to the project's folder."]);
+  }
+}

@@ -1,0 +1,135 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { ProjectFiles } from "../base/project-files.js";
+import { type Git, joinNul } from "./git.js";
+
+export interface Commit {
+  commit: string;
+  tree: string;
+}
+
+export interface GitObject {
+  id: string;
+  type: string;
+  size: number;
+}
+
+/** Looks up many names, such as `HEAD^{tree}` or `main:src`, in one process. Names hold no line break. */
+export async function lookUp(git: Git, names: string[]): Promise<(GitObject | undefined)[]> {
+  if (names.length === 0) return [];
+  const lines = await git.line(["cat-file", "--batch-check"], { input: `${names.join("\n")}\n` });
+  return lines.split("\n").map((line) => {
+    const [, id, type, size] = /^([0-9a-f]+) (blob|tree|commit|tag) (\d+)$/.exec(line) ?? [];
+    return id && type ? { id, type, size: Number(size) } : undefined;
+  });
+}
+
+export async function resolveCommit(git: Git, name: string): Promise<Commit | undefined> {
+  const [commit] = await lookUp(git, [`${name}^{commit}`]);
+  if (!commit) return undefined;
+  // Asked by id, because the name may move in between.
+  return { commit: commit.id, tree: await git.line(["rev-parse", `${commit.id}^{tree}`]) };
+}
+
+export async function branchTip(git: Git, ref: string): Promise<Commit | undefined> {
+  const lines = await git.line(["for-each-ref", "--format=%(refname) %(objectname) %(tree)", "--", ref]);
+  const [, commit, tree] =
+    lines
+      .split("\n")
+      .map((line) => line.split(" "))
+      .find(([name]) => name === ref) ?? [];
+  return commit && tree ? { commit, tree } : undefined;
+}
+
+export async function isAncestor(git: Git, ancestor: string, descendant: string): Promise<boolean> {
+  if (ancestor === descendant) return true;
+  return (await git.run(["merge-base", "--is-ancestor", ancestor, descendant], { exits: [0, 1, 128] })).code === 0;
+}
+
+export async function mergeBase(git: Git, a: string, b: string): Promise<string | undefined> {
+  return (await git.line(["merge-base", a, b], { exits: [0, 1, 128] })) || undefined;
+}
+
+const ownIdentity = {
+  GIT_AUTHOR_NAME: "Ambit",
+  GIT_AUTHOR_EMAIL: "ambit@localhost",
+  GIT_COMMITTER_NAME: "Ambit",
+  GIT_COMMITTER_EMAIL: "ambit@localhost",
+};
+
+/** A commit for Ambit's own use, which never reaches a branch. */
+export function privateCommit(git: Git, tree: string, parents: string[], message: string): Promise<string> {
+  const lineage = [...new Set(parents)].flatMap((parent) => ["-p", parent]);
+  return git.line(["commit-tree", ...lineage, "-m", message, tree], { env: ownIdentity });
+}
+
+/** Points refs at commits, or deletes them, all or none. */
+export async function setRefs(git: Git, refs: Record<string, string | undefined>): Promise<void> {
+  const commands = Object.entries(refs).map(([ref, id]) => (id ? `update ${ref} ${id}\n` : `delete ${ref}\n`));
+  await git.run(["-c", "core.filesRefLockTimeout=5000", "update-ref", "--stdin"], { input: commands.join("") });
+}
+
+export async function readBlob(git: Git, name: string): Promise<Buffer | undefined> {
+  const { code, bytes } = await git.run(["cat-file", "blob", name], { exits: [0, 128] });
+  return code === 0 ? bytes : undefined;
+}
+
+export async function projectFilesAt(git: Git, commit: string): Promise<ProjectFiles> {
+  return {
+    names: await git.records(["ls-tree", "--name-only", "-z", commit]),
+    async text(name) {
+      const bytes = await readBlob(git, `${commit}:${name}`);
+      return bytes && new TextDecoder().decode(bytes);
+    },
+  };
+}
+
+export interface TreeEntry {
+  mode: string;
+  id: string;
+}
+
+export interface Change {
+  path: string;
+  before?: TreeEntry;
+  after?: TreeEntry;
+}
+
+export const gitlinkMode = "160000";
+export const symlinkMode = "120000";
+
+/** Every path that differs between two trees. A rename is a deletion and an addition, since both are writes. */
+export async function changesBetween(git: Git, from: string, to: string): Promise<Change[]> {
+  const records = await git.records(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to]);
+  const entry = (mode = "", id = "") => (Number(mode) === 0 ? undefined : { mode, id });
+  const changes: Change[] = [];
+  for (let i = 0; i < records.length; i += 2) {
+    // ":100644 100755 <before> <after> M", then the path
+    const [beforeMode, afterMode, before, after] = (records[i] as string).slice(1).split(" ");
+    changes.push({ path: records[i + 1] as string, before: entry(beforeMode, before), after: entry(afterMode, after) });
+  }
+  return changes;
+}
+
+export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), "ambit-"));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** A tree like `tree`, with these paths set, or removed where there is no entry. */
+export function editTree(git: Git, tree: string, edits: { path: string; entry?: TreeEntry }[]): Promise<string> {
+  const none = { mode: "0", id: "0".repeat(tree.length) };
+  const removalsFirst = edits.toSorted((a, b) => Number(Boolean(a.entry)) - Number(Boolean(b.entry)));
+  const input = joinNul(removalsFirst.map(({ path, entry = none }) => `${entry.mode} ${entry.id}\t${path}`));
+  return withScratchFolder(async (folder) => {
+    const env = { GIT_INDEX_FILE: join(folder, "index") };
+    await git.run(["read-tree", tree], { env });
+    await git.run(["update-index", "-z", "--index-info"], { env, input });
+    return git.line(["write-tree"], { env });
+  });
+}

@@ -1,0 +1,126 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { UserError } from "../base/errors.js";
+import { namesIn, readText, statOf } from "../base/files.js";
+import { Git, splitNul } from "./git.js";
+
+/** Where a command was started. */
+export interface Location {
+  /** The root of the work tree. */
+  top: string;
+  /** The current directory, relative to `top`. */
+  prefix: string;
+  gitDir: string;
+  commonDir: string;
+  /** Git's config. Sections and names are in lower case. */
+  settings: Map<string, string>;
+}
+
+export function parseSettings(listing: string): Map<string, string> {
+  return new Map(
+    splitNul(listing).map((record) => {
+      const end = record.indexOf("\n");
+      return end < 0 ? [record, "true"] : [record.slice(0, end), record.slice(end + 1)];
+    }),
+  );
+}
+
+export function isOn(settings: Map<string, string>, key: string): boolean {
+  return /^(true|yes|on|1)$/i.test(settings.get(key) ?? "");
+}
+
+export async function locate(cwd: string): Promise<Location> {
+  const git = new Git(cwd);
+  const where = [
+    "rev-parse",
+    "--path-format=absolute",
+    "--show-toplevel",
+    "--git-dir",
+    "--git-common-dir",
+    "--show-prefix",
+  ];
+  const [found, config] = await Promise.all([
+    git.run(where, { exits: [0, 128] }),
+    git.run(["config", "--list", "-z"], { exits: [0, 128] }),
+  ]);
+  if (found.code !== 0) throw notARepository(cwd, found.stderr.trim());
+  const [top = "", gitDir = "", commonDir = "", prefix = ""] = found.stdout.split("\n");
+  if (top.startsWith("--")) throw new UserError("old-git", "This git is too old.", ["Install git 2.39 or later."]);
+  return { top, gitDir, commonDir, prefix: prefix.replace(/\/$/, ""), settings: parseSettings(config.stdout) };
+}
+
+function notARepository(cwd: string, reason: string): UserError {
+  if (/not a git repository: .*worktrees/.test(reason)) {
+    return new UserError("not-a-repository", "The repository that this worktree belongs to has moved.", [
+      "Run `ambit status` in the project's new folder. That repairs its workspaces.",
+    ]);
+  }
+  const message = /not a git repository/.test(reason)
+    ? `${cwd} is not in a git repository.`
+    : `Git cannot work in ${cwd}: ${reason}`;
+  return new UserError("not-a-repository", message, [
+    "Change to your project's folder, or start a repository with: git init",
+  ]);
+}
+
+export interface Worktree {
+  path: string;
+  gitDir: string;
+}
+
+/** Read from git's files, since `git worktree list` fails while another process is adding one. */
+export function linkedWorktrees(commonDir: string): Worktree[] {
+  return namesIn(join(commonDir, "worktrees")).flatMap((name) => {
+    const gitDir = join(commonDir, "worktrees", name);
+    const link = readText(join(gitDir, "gitdir"))?.trimEnd();
+    return link ? [{ path: dirname(resolve(gitDir, link)), gitDir }] : [];
+  });
+}
+
+export function mainWorktree({ top, gitDir, commonDir, settings }: Location): Worktree | undefined {
+  if (gitDir === commonDir) return { path: top, gitDir };
+  const configured = settings.get("core.worktree");
+  if (configured) return { path: resolve(commonDir, configured), gitDir: commonDir };
+  if (isOn(settings, "core.bare") || basename(commonDir) !== ".git") return undefined;
+  return { path: dirname(commonDir), gitDir: commonDir };
+}
+
+/** The branch that a worktree has checked out. */
+export async function branchOf({ path, gitDir }: Worktree): Promise<string | undefined> {
+  let head = readText(join(gitDir, "HEAD"))
+    ?.trimEnd()
+    .replace(/^ref: /, "");
+  // With the reftable format the file is only a placeholder.
+  if (head === "refs/heads/.invalid")
+    head = await new Git(path).line(["symbolic-ref", "-q", "HEAD"], { exits: [0, 1] });
+  return head?.startsWith("refs/heads/") ? head.slice("refs/heads/".length) : undefined;
+}
+
+const operations = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+  sequencer: "cherry-pick",
+  BISECT_LOG: "bisect",
+};
+
+/** The git command that stands half done in a worktree. */
+export function unfinishedOperation(gitDir: string): string | undefined {
+  return Object.entries(operations).find(([marker]) => statOf(join(gitDir, marker)))?.[1];
+}
+
+/** Reads one of the files in which git notes a rebase under way. */
+export function rebaseNote(gitDir: string, name: "head-name" | "orig-head"): string | undefined {
+  return (readText(join(gitDir, "rebase-merge", name)) ?? readText(join(gitDir, "rebase-apply", name)))?.trimEnd();
+}
+
+export async function requireIdentity(git: Git): Promise<void> {
+  const { code } = await git.run(["var", "GIT_COMMITTER_IDENT"], { exits: [0, 128] });
+  if (code === 0) return;
+  throw new UserError(
+    "no-identity",
+    "Git does not know who you are (no identity), so Ambit could not commit the work.",
+    ['git config --global user.name "Your Name"', "git config --global user.email you@example.com"],
+  );
+}

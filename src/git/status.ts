@@ -1,0 +1,13 @@
+import type { Git, GitOptions } from "./git.js";
+
+export interface StatusEntry {
+  path: string;
+  /** Git's two letters: index and work tree, or `??` and `!!`. */
+  state: string;
+}
+
+/** Never writes the index. A folder that is listed whole ends in a slash. */
+export async function statusOf(git: Git, flags: string[], options?: GitOptions): Promise<StatusEntry[]> {
+  const records = await git.records(["status", "--porcelain=v1", "-z", "--no-renames", ...flags], options);
+  return records.map((record) => ({ state: record.slice(0, 2), path: record.slice(3) }));
+}

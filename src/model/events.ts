@@ -1,0 +1,103 @@
+import type { ProcessId } from "../base/processes.js";
+import type { Scope } from "../scope/region.js";
+import type { Question } from "./card.js";
+import type { Actor, CheckResult } from "./outcome.js";
+import type { Drainer, Move } from "./queue.js";
+import type {
+  HandOver,
+  Landing,
+  Outside,
+  PathVersion,
+  PreparedReconciliation,
+  Proposal,
+  TaskRequest,
+  TurnEnd,
+  Verdict,
+} from "./task.js";
+
+// These shapes are stored for good. To change one, add a version and keep reading the old.
+
+type Empty = Record<string, never>;
+
+export interface TaskEvents {
+  "task.requested": TaskRequest;
+  "task.supervised": { process: ProcessId };
+  "task.unsupervised": Empty;
+  "task.resumed": { message?: string; agent?: TaskRequest["agent"] };
+  "task.stopped": Empty;
+  "task.held": { card: string };
+  "task.unheld": Empty;
+  "task.queued": Empty;
+  "task.returned": Verdict;
+  "task.landed": Landing;
+  "task.reopened": Empty;
+  "task.undone": { by: string };
+  "task.released": { why: string };
+  "claim.waiting": Empty;
+  "claim.granted": Empty;
+  "claim.asked": { from: string; intent: string; path: string };
+  "claim.widened": { entries: Scope; why: string; unexcused: string[] };
+  "claim.narrowed": { scope: Scope; gaveUp: string[] };
+  "claim.lapsed": { why: string };
+  "claim.retaken": Empty;
+  "asks.told": Empty;
+  "intent.handed-over": Omit<HandOver, "given">;
+  "intent.given": { ids: string[] };
+  "workspace.assigned": { path: string; base: string };
+  "workspace.removed": { path: string };
+  "work.saved": { commit: string };
+  "turn.started": { process: ProcessId };
+  "turn.ended": TurnEnd;
+  "outside.seen": Outside & { notScanned: string[] };
+  /** `outside` is a pass with changes elsewhere that may be the user's own. */
+  "scope.checked": {
+    result: "pass" | "outside" | "violation";
+    proposal: Proposal;
+    outside: string[];
+    unexcused: string[];
+  };
+  "proposal.allowed": { paths: PathVersion[] };
+  "proposal.trimmed": { proposal: Proposal; paths: string[] };
+  "reconciliation.prepared": PreparedReconciliation;
+  "reconciliation.checked": { tree: string };
+  "reconciliation.dropped": Empty;
+}
+
+export interface CardEvents {
+  "card.filed": { task: string; question: Question };
+  "card.closed": { answer: string };
+}
+
+export interface QueueEvents {
+  "queue.taken": Drainer;
+  "queue.left": Empty;
+  "batch.started": { tasks: string[]; tip: string };
+  "check.started": { name: string; process: ProcessId };
+  "move.started": Move;
+  "move.settled": { moved: boolean };
+}
+
+interface OtherEvents {
+  "claim.refused": { intent: string; target: string; scope: Scope; blockers: { task: string; path: string }[] };
+  /** `key` binds the result to the tree, the command, the set-up and the platform. */
+  "check.finished": { key: string; tree: string; result: CheckResult };
+}
+
+export type Events = TaskEvents & CardEvents & QueueEvents & OtherEvents;
+
+export type EventOf<Table> = {
+  [Type in keyof Table]: {
+    seq: number;
+    at: number;
+    actor: Actor;
+    subject: string;
+    type: Type;
+    version: number;
+    data: Table[Type];
+  };
+}[keyof Table];
+
+export type Event = EventOf<Events>;
+
+/** The subject of events that belong to no task, card or queue. */
+export const repositorySubject = "repository";

@@ -1,0 +1,93 @@
+import { overlap, subtract } from "../scope/overlap.js";
+import type { Entry, Mode, PathRules, Scope } from "../scope/region.js";
+import type { Task } from "./task.js";
+
+/** Whether a held mode (outer key) keeps a wanted one (inner key) from being granted. */
+const excludes: Record<Mode, Record<Mode, boolean>> = {
+  read: { read: false, share: false, write: true },
+  share: { read: false, share: false, write: true },
+  write: { read: false, share: true, write: true },
+};
+
+export interface Collision {
+  task: Task;
+  /** A path that both entries cover. */
+  path: string;
+  held: Entry;
+  wanted: Entry;
+}
+
+/** Whom a request yields to. */
+export type Standing =
+  /** Live claims, and waiters whose ticket is lower. A new request has no ticket, so it yields to all. */
+  | { kind: "in-line"; ticket?: number }
+  /** Live claims only, so that a holder never waits for those who wait for it. */
+  | { kind: "holder" }
+  /** Live writers only: a lapsed claim harms no reader by coming back. */
+  | { kind: "retake" };
+
+export interface Wanted {
+  /** The task that asks, if it exists. */
+  id?: string;
+  scope: Scope;
+  standing: Standing;
+}
+
+function yieldsTo({ id, standing }: Wanted, other: Task): boolean {
+  if (other.id === id) return false;
+  if (other.claim === "live") return true;
+  return other.claim === "waiting" && standing.kind === "in-line" && other.ticket < (standing.ticket ?? Infinity);
+}
+
+function collides(held: Entry, wanted: Entry, standing: Standing): boolean {
+  return excludes[held.mode][wanted.mode] && !(standing.kind === "retake" && held.mode === "read");
+}
+
+function firstMeeting(
+  task: Task,
+  scope: Scope,
+  rules: PathRules,
+  counts: (held: Entry, wanted: Entry) => boolean,
+): Collision[] {
+  for (const held of task.scope) {
+    for (const wanted of scope) {
+      const path = counts(held, wanted) ? overlap(held, wanted, rules) : undefined;
+      if (path !== undefined) return [{ task, path, held, wanted }];
+    }
+  }
+  return [];
+}
+
+/** One collision for each task in the way, holders before waiters. None means that the request is granted. */
+export function collisions(request: Wanted, claims: Task[], rules: PathRules): Collision[] {
+  return claims
+    .filter((other) => yieldsTo(request, other))
+    .flatMap((other) =>
+      firstMeeting(other, request.scope, rules, (held, wanted) => collides(held, wanted, request.standing)),
+    )
+    .sort((a, b) => Number(b.task.claim === "live") - Number(a.task.claim === "live") || a.task.ticket - b.task.ticket);
+}
+
+/** Those who write what `scope` only reads. They block nothing, but the reader should know. */
+export function writersOfReads(scope: Scope, claims: Task[], rules: PathRules): Collision[] {
+  return claims
+    .filter((other) => other.claim === "live")
+    .flatMap((other) =>
+      firstMeeting(other, scope, rules, (held, wanted) => wanted.mode === "read" && held.mode !== "read"),
+    );
+}
+
+/** The part of a request that can be granted now. */
+export function freePart(request: Wanted, claims: Task[], rules: PathRules): Scope {
+  const held = claims.filter((other) => yieldsTo(request, other)).flatMap((other) => other.scope);
+  return request.scope.flatMap((wanted) => {
+    const taken = held.filter(
+      (entry) => collides(entry, wanted, request.standing) && overlap(entry, wanted, rules) !== undefined,
+    );
+    return subtract(wanted, taken, rules) ?? [];
+  });
+}
+
+export function writes(scope: Scope): Scope {
+  return scope.filter((entry) => entry.mode !== "read");
+}

@@ -1,0 +1,211 @@
+// What callers get back: the library's results and the CLI's `--json`. Fields may be added, never renamed or removed.
+
+export type Phase =
+  "waiting" | "working" | "proposed" | "landing" | "reconciling" | "in-review" | "held" | "landed" | "released";
+
+/** `waiting` is a place in the line. `lapsed` holds nothing, and is taken back when the paths are free. */
+export type ClaimState = "waiting" | "live" | "lapsed" | "none";
+
+export interface ScopeEntry {
+  /** Relative to the repository. */
+  pattern: string;
+  mode: "read" | "share" | "write";
+  symbols?: string[];
+  except?: string[];
+}
+
+export interface TaskSummary {
+  id: string;
+  intent: string;
+  phase: Phase;
+  /** Who asked for the task, and with which agent. */
+  holder: string;
+  target: string;
+  scope: ScopeEntry[];
+  workspace: string | null;
+  /** ISO 8601. */
+  leaseExpiresAt: string | null;
+  claim: ClaimState;
+  /** What the task is doing, or what it waits for, in a few words. */
+  state: string;
+}
+
+export interface Actor {
+  kind: "person" | "agent";
+  /** The user's login name. */
+  name: string;
+  /** The task whose agent acted. */
+  task?: string;
+}
+
+export interface Blocker {
+  task: TaskSummary;
+  /** A path that both scopes cover. */
+  path: string;
+}
+
+/** Something to do next, as a command to paste. */
+export interface Option {
+  name: string;
+  command: string;
+  description: string;
+}
+
+export interface CheckResult {
+  name: string;
+  /**
+   * `flaky` failed once and then passed. `already-failing` fails on the target too, with nothing new.
+   * `skipped` has `paths` that the change does not touch. `not-run` lacks its tool, or came after a failure.
+   */
+  status: "passed" | "flaky" | "failed" | "timed-out" | "already-failing" | "skipped" | "not-run";
+  /** The part of the output that explains a failure, or why the check did not run. */
+  output: string;
+  command: string;
+  durationMs?: number;
+  /** An earlier pass on the same tree stood in for a run. */
+  reused?: boolean;
+  log?: string;
+}
+
+export type ConflictKind =
+  "text" | "add/add" | "modify/delete" | "rename" | "binary" | "symlink" | "mode" | "directory" | "submodule";
+
+export interface Conflict {
+  path: string;
+  kind: ConflictKind;
+}
+
+export interface Reconciliation {
+  workspace: string;
+  /** What to tell the agent that resolves it. */
+  prompt: string;
+  /** The target's commit. */
+  accepted: string;
+  /** The task's commit. */
+  proposed: string;
+  conflicts: Conflict[];
+}
+
+export interface CardSummary {
+  id: string;
+  kind: string;
+  task: string;
+  labels: string[];
+  notes: string[];
+  actions: Option[];
+}
+
+/** Something that the holder of a claim has not been told yet. */
+export interface Notice {
+  kind: "asked" | "handed-over";
+  from: string;
+  intent: string;
+  path?: string;
+}
+
+export interface JournalEntry {
+  seq: number;
+  /** ISO 8601. */
+  at: string;
+  actor: Actor;
+  subject: string;
+  type: string;
+  version: number;
+  data: unknown;
+  summary: string;
+}
+
+export interface Report {
+  task?: TaskSummary;
+  /** The result in plain words. */
+  message: string;
+  /** Side facts: what was left out, stopped or not looked at. */
+  notes?: string[];
+  notices?: Notice[];
+  options?: Option[];
+}
+
+export interface Success extends Report {
+  outcome: "granted" | "proposed" | "landed" | "unchanged" | "ok";
+  commit?: string;
+  /** Changes outside the workspace during the run. */
+  outside?: string[];
+  checks?: CheckResult[];
+  /** False when no check passed on the tree. */
+  checked?: boolean;
+  /** What `split` did not claim. */
+  leftOut?: string[];
+}
+
+export interface Failure extends Report {
+  outcome: "error";
+  error: { code: string; message: string; hints: string[] };
+}
+
+export interface NotGranted extends Report {
+  outcome: "not-granted" | "lease-lost";
+  blockers: Blocker[];
+  options: Option[];
+  /** How the holders could make room, given what they have changed so far. */
+  narrow?: Option[];
+}
+
+export interface ScopeViolation extends Report {
+  outcome: "scope-violation";
+  undeclared: string[];
+  outside: string[];
+  card: CardSummary;
+}
+
+export interface AgentFailed extends Report {
+  outcome: "agent-failed";
+  exitCode: number | null;
+  signal: string | null;
+  outside: string[];
+  /** The ref that holds the work. */
+  saved?: string;
+  log?: string;
+}
+
+export interface Conflicted extends Report {
+  outcome: "conflict";
+  reconciliation: Reconciliation;
+}
+
+export interface CheckFailed extends Report {
+  outcome: "check-failed";
+  checks: CheckResult[];
+  /** The target fails without this task, which is not to blame. */
+  targetRed: boolean;
+}
+
+export interface RootDiverged extends Report {
+  outcome: "root-diverged";
+  paths: string[];
+}
+
+export interface NeedsPerson extends Report {
+  outcome: "needs-person";
+  card: CardSummary;
+}
+
+export type TaskOutcome =
+  Success | Failure | NotGranted | ScopeViolation | AgentFailed | Conflicted | CheckFailed | RootDiverged | NeedsPerson;
+
+/** Several tasks at once. `partial` means that not all of them succeeded. */
+export interface Several extends Report {
+  outcome: "landed" | "ok" | "partial";
+  results: TaskOutcome[];
+}
+
+export type Outcome = TaskOutcome | Several;
+
+/** The answer to a command that only looks. */
+export type Answer<Data> = Report & { outcome: "ok" } & Data;
+
+export interface Progress {
+  /** `step` lasts until the next one. `info` is worth keeping on screen. `output` is an agent's own. */
+  kind: "step" | "info" | "output";
+  text: string;
+  task?: string;
+}

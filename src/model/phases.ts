@@ -1,0 +1,38 @@
+import type { Phase } from "./outcome.js";
+import { hasEnded, type Task, ungiven } from "./task.js";
+
+const moves: Record<Phase, Phase[]> = {
+  waiting: ["working", "held", "released"],
+  working: ["proposed", "released"],
+  proposed: ["working", "landing", "held", "released"],
+  landing: ["landed", "proposed", "reconciling", "released"],
+  reconciling: ["working", "proposed", "released"],
+  "in-review": ["working", "landed", "released"],
+  held: ["waiting", "proposed", "released"],
+  landed: ["working"],
+  released: [],
+};
+
+export function canMove(from: Phase, to: Phase): boolean {
+  return from === to || moves[from].includes(to);
+}
+
+export type Step = "wait" | "prepare" | "turn" | "propose" | "queue" | "settle" | "report";
+
+/** What the driver does next. It depends on the journal alone, so any process can carry on from any other. */
+export function nextStep(task: Task): Step {
+  if (task.phase === "released") return "report";
+  if (task.phase === "landing") return "settle";
+  if (task.phase === "waiting") return task.claim === "waiting" ? "wait" : "report";
+  if (task.stopped || task.lastTurn?.failure) return "report";
+  if (!hasEnded(task) && !task.workspace && task.phase !== "held") return "prepare";
+  if (task.due === "turn") return "turn";
+
+  const owesTurn = task.agent !== undefined && ungiven(task).length > 0;
+  if (task.due === "proposal") return owesTurn && !hasEnded(task) ? "turn" : "propose";
+  if (task.agent && task.phase === "proposed" && !task.verdict) {
+    if (owesTurn) return "turn";
+    if (task.land === "auto") return "queue";
+  }
+  return "report";
+}

@@ -1,0 +1,133 @@
+import type { Event, EventOf, TaskEvents } from "./events.js";
+import { canMove } from "./phases.js";
+import type { Task } from "./task.js";
+
+const keptAsks = 20;
+const nothingOutside = { paths: [], watched: [] };
+
+type Changes = { [Type in keyof TaskEvents]: (task: Task, data: TaskEvents[Type], event: Event) => Partial<Task> };
+
+function union(a: string[], b: string[]): string[] {
+  return [...new Set([...a, ...b])];
+}
+
+const changes: Omit<Changes, "task.requested"> = {
+  "task.supervised": (_, { process }) => ({ supervisor: process, stopped: undefined }),
+  "task.unsupervised": () => ({ supervisor: undefined }),
+  "task.resumed": (task, { message, agent = task.agent }) => ({
+    message,
+    agent,
+    due: agent && "turn",
+    lastTurn: undefined,
+  }),
+  "task.stopped": () => ({ stopped: true }),
+  "task.held": (_, { card }) => ({ phase: "held", heldBy: card }),
+  "task.unheld": (task) => ({ phase: task.proposal ? "proposed" : "waiting", heldBy: undefined }),
+  "task.queued": (_, __, { seq }) => ({ phase: "landing", ticket: seq, verdict: undefined }),
+  "task.returned": (_, verdict) => ({ phase: verdict.kind === "conflict" ? "reconciling" : "proposed", verdict }),
+  "task.landed": (task, landing) => ({
+    phase: "landed",
+    claim: "none",
+    base: task.proposal?.commit,
+    landings: [...task.landings, landing],
+  }),
+  "task.reopened": () => ({ phase: "working", claim: "lapsed", proposal: undefined, outside: nothingOutside }),
+  "task.undone": (_, { by }) => ({ undoneBy: by }),
+  "task.released": () => ({ phase: "released", claim: "none", heldBy: undefined, verdict: undefined }),
+
+  "claim.waiting": (_, __, { seq }) => ({ claim: "waiting", ticket: seq }),
+  "claim.granted": () => ({ phase: "working", claim: "live" }),
+  "claim.asked": (task, ask, { at }) => {
+    const others = task.asks.filter(({ from, intent }) => from !== ask.from || intent !== ask.intent);
+    return { asks: [...others, { ...ask, at, told: false }].slice(-keptAsks), updatedAt: task.updatedAt };
+  },
+  "claim.widened": (task, { entries, unexcused }) => ({
+    scope: [...task.scope, ...entries],
+    unexcused: union(task.unexcused, unexcused),
+  }),
+  "claim.narrowed": (_, { scope }) => ({ scope }),
+  "claim.lapsed": () => ({ claim: "lapsed" }),
+  "claim.retaken": () => ({ claim: "live" }),
+  "asks.told": (task) => ({ asks: task.asks.map((ask) => ({ ...ask, told: true })) }),
+  "intent.handed-over": (task, handOver) => ({ handOvers: [...task.handOvers, { ...handOver, given: false }] }),
+  "intent.given": (task, { ids }) => ({
+    handOvers: task.handOvers.map((handOver) => (ids.includes(handOver.id) ? { ...handOver, given: true } : handOver)),
+  }),
+
+  "workspace.assigned": (_, { path, base }) => ({ workspace: path, base }),
+  "workspace.removed": (task, { path }) => ({
+    workspace: task.workspace === path ? undefined : task.workspace,
+    reconciliation: task.reconciliation?.workspace === path ? undefined : task.reconciliation,
+    updatedAt: task.updatedAt,
+  }),
+  "work.saved": (task, { commit }) => ({ saved: commit, updatedAt: task.updatedAt }),
+  "turn.started": (task, { process }) => ({
+    phase: task.reconciliation ? "reconciling" : "working",
+    turn: process,
+    turns: task.turns + 1,
+    due: undefined,
+    lastTurn: undefined,
+    verdict: undefined,
+  }),
+  "turn.ended": (_, end) => ({ turn: undefined, lastTurn: end, due: end.failure ? undefined : "proposal" }),
+  "outside.seen": ({ outside }, { paths, watched }) => ({
+    outside: { paths: union(outside.paths, paths), watched: union(outside.watched, watched) },
+  }),
+
+  // A proposal made from a reconciliation takes over from the workspace that conflicted.
+  "scope.checked": (task, { proposal, unexcused }) => ({
+    phase: "proposed",
+    proposal,
+    unexcused,
+    base: proposal.base,
+    workspace: task.reconciliation?.workspace ?? task.workspace,
+    reconciliation: undefined,
+    verdict: undefined,
+    due: undefined,
+  }),
+  "proposal.allowed": (task, { paths }) => ({
+    allowed: [...task.allowed, ...paths],
+    proposal: task.proposal && { ...task.proposal, undeclared: [] },
+    outside: { ...task.outside, watched: [] },
+  }),
+  "proposal.trimmed": (task, { proposal }) => ({ proposal, outside: { ...task.outside, watched: [] } }),
+  "reconciliation.prepared": (_, reconciliation) => ({ reconciliation }),
+  "reconciliation.checked": ({ reconciliation }, { tree }) => ({
+    reconciliation: reconciliation && { ...reconciliation, checked: tree },
+  }),
+  "reconciliation.dropped": () => ({ reconciliation: undefined }),
+};
+
+export function isTaskEvent(event: Event): event is EventOf<TaskEvents> {
+  return event.type === "task.requested" || event.type in changes;
+}
+
+export function reduceTask(task: Task | undefined, event: EventOf<TaskEvents>): Task {
+  if (event.type === "task.requested") {
+    return {
+      ...event.data,
+      id: event.subject,
+      requestedBy: event.actor,
+      createdAt: event.at,
+      updatedAt: event.at,
+      phase: "waiting",
+      claim: "none",
+      ticket: event.seq,
+      due: event.data.agent && "turn",
+      turns: 0,
+      unexcused: [],
+      allowed: [],
+      asks: [],
+      handOvers: [],
+      outside: nothingOutside,
+      landings: [],
+    };
+  }
+  if (!task) throw new Error(`${event.type} is about ${event.subject}, which is no task.`);
+  const change = changes[event.type] as (task: Task, data: unknown, event: Event) => Partial<Task>;
+  const next = { ...task, updatedAt: event.at, ...change(task, event.data, event) };
+  if (!canMove(task.phase, next.phase)) {
+    throw new Error(`${event.type} would take ${task.id} from ${task.phase} to ${next.phase}.`);
+  }
+  return next;
+}

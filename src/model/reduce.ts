@@ -1,0 +1,53 @@
+import type { Card } from "./card.js";
+import type { Event } from "./events.js";
+import type { CheckResult } from "./outcome.js";
+import type { Queue } from "./queue.js";
+import { isTaskEvent, reduceTask } from "./reduce-task.js";
+import type { Task } from "./task.js";
+
+/** Everything that is derived from the journal. */
+export interface Views {
+  tasks: Task;
+  cards: Card;
+  queues: Queue;
+  evidence: CheckResult;
+}
+
+/** The one record that an event changes, and how. */
+export type Update = {
+  [View in keyof Views]: { view: View; id: string; apply(before: Views[View] | undefined): Views[View] };
+}[keyof Views];
+
+export function updateFor(event: Event): Update | undefined {
+  const id = event.subject;
+  if (isTaskEvent(event)) return { view: "tasks", id, apply: (task) => reduceTask(task, event) };
+
+  const queue = (change: Partial<Queue>): Update => {
+    const target = id.slice(id.indexOf(":") + 1);
+    return { view: "queues", id: target, apply: (before = { target, batch: [] }) => ({ ...before, ...change }) };
+  };
+  switch (event.type) {
+    case "card.filed":
+      return { view: "cards", id, apply: () => ({ id, ...event.data, filedAt: event.at }) };
+    case "card.closed":
+      return { view: "cards", id, apply: (card) => ({ ...(card as Card), answer: event.data.answer }) };
+    case "queue.taken":
+      return queue({ drainer: event.data });
+    case "queue.left":
+      return queue({ drainer: undefined, batch: [], check: undefined });
+    case "batch.started":
+      return queue({ batch: event.data.tasks, check: undefined });
+    case "check.started":
+      return queue({ check: { ...event.data, since: event.at } });
+    case "move.started":
+      return queue({ move: { ...event.data, at: event.at, seq: event.seq }, check: undefined });
+    case "move.settled":
+      return queue({ move: undefined });
+    case "check.finished": {
+      const { key, result } = event.data;
+      return { view: "evidence", id: key, apply: () => result };
+    }
+    case "claim.refused":
+      return undefined;
+  }
+}

@@ -1,0 +1,173 @@
+import type { ProcessId } from "../base/processes.js";
+import type { Scope } from "../scope/region.js";
+import type { Actor, CheckResult, ClaimState, Conflict, Phase } from "./outcome.js";
+
+export interface Agent {
+  /** Its name in `ambit.toml`. Absent for a bare command. */
+  name?: string;
+  /** A bare command, or the arguments for a named agent. */
+  argv: string[];
+  /** A secret was taken out of `argv`, so it cannot be run again as stored. */
+  redacted?: boolean;
+}
+
+export interface TaskRequest {
+  intent: string;
+  holder: string;
+  target: string;
+  scope: Scope;
+  land: "auto" | "review";
+  leaseMs: number;
+  /** Absent when the user starts the agent. */
+  agent?: Agent;
+  undoes?: string;
+}
+
+/** A request that this task's claim stood in the way of. */
+export interface Ask {
+  from: string;
+  intent: string;
+  path: string;
+  at: number;
+  told: boolean;
+}
+
+export interface HandOver {
+  id: string;
+  from: string;
+  intent: string;
+  /** The scope that it asked for, as patterns to type at the root. */
+  wanted: string[];
+  given: boolean;
+}
+
+/** Changes seen outside the workspace. */
+export interface Outside {
+  paths: string[];
+  /** Those of `paths` that lie under `watch`, and that no person has answered for. */
+  watched: string[];
+}
+
+/** One path as one proposal has it. */
+export interface PathVersion {
+  path: string;
+  /** Mode and blob, or "deleted". */
+  version: string;
+}
+
+export interface Proposal {
+  /** Its only parent is `base`. */
+  commit: string;
+  tree: string;
+  base: string;
+  undeclared: PathVersion[];
+}
+
+/** Why the queue gave a proposal back. */
+export type Verdict =
+  | { kind: "conflict"; accepted: string }
+  | { kind: "check-failed"; checks: CheckResult[] }
+  | { kind: "target-red"; checks: CheckResult[]; tip: string }
+  | { kind: "root-diverged"; paths: string[]; reason: string }
+  | { kind: "lease-lost" }
+  /** The merge would write `paths`, which another task holds. */
+  | { kind: "not-granted"; paths: string[] }
+  | { kind: "error"; code: string; message: string; hints: string[] }
+  | { kind: "withdrawn" };
+
+export interface PreparedConflict extends Conflict {
+  /** Every path that takes part. */
+  paths: string[];
+  /** Whether its file holds conflict markers. The others need an explicit decision. */
+  markers: boolean;
+}
+
+export interface PreparedReconciliation {
+  workspace: string;
+  accepted: string;
+  proposed: string;
+  /** What git made of the merge, markers and all. */
+  provisional: string;
+  conflicts: PreparedConflict[];
+  prompt: string;
+  /** The tree on which `check` last passed. */
+  checked?: string;
+}
+
+export interface Landing {
+  /** Absent when the target already had the change. */
+  commit?: string;
+  checks: CheckResult[];
+  notes: string[];
+}
+
+export interface TurnEnd {
+  code: number | null;
+  signal: string | null;
+  /** Why the turn counts as failed. */
+  failure?: string;
+}
+
+export interface Task extends TaskRequest {
+  id: string;
+  requestedBy: Actor;
+  createdAt: number;
+  updatedAt: number;
+  phase: Phase;
+  claim: ClaimState;
+  /** Its place among waiters, and later in the queue. */
+  ticket: number;
+  /** Paths that the scope covers only because it was widened after they had changed. */
+  unexcused: string[];
+  allowed: PathVersion[];
+  asks: Ask[];
+  handOvers: HandOver[];
+  /** The process that drives the task. */
+  supervisor?: ProcessId;
+  /** What the driver owes it next. */
+  due?: "turn" | "proposal";
+  /** What the last `resume` said to the agent. */
+  message?: string;
+  stopped?: boolean;
+  turns: number;
+  /** The running agent's process group. */
+  turn?: ProcessId;
+  lastTurn?: TurnEnd;
+  workspace?: string;
+  base?: string;
+  /** The newest commit under the task's `work` ref. */
+  saved?: string;
+  outside: Outside;
+  proposal?: Proposal;
+  verdict?: Verdict;
+  reconciliation?: PreparedReconciliation;
+  /** The checkpoint that blocks it. */
+  heldBy?: string;
+  landings: Landing[];
+  undoneBy?: string;
+}
+
+export function hasEnded(task: Task): boolean {
+  return task.phase === "landed" || task.phase === "released";
+}
+
+/** Where work on the task goes on now. */
+export function activeWorkspace(task: Task): string | undefined {
+  return task.reconciliation?.workspace ?? task.workspace;
+}
+
+export function activeBase(task: Task): string | undefined {
+  return task.reconciliation?.accepted ?? task.base;
+}
+
+export function ungiven(task: Task): HandOver[] {
+  return task.handOvers.filter((handOver) => !handOver.given);
+}
+
+export function landedCommits(task: Task): string[] {
+  return task.landings.flatMap((landing) => landing.commit ?? []);
+}
+
+export function taskRef(id: string, name: "base" | "work" | "proposal" | "current" | "incoming" | "nested"): string {
+  return `refs/ambit/${id}/${name}`;
+}

@@ -1,0 +1,43 @@
+import { blocks, type Question } from "../model/card.js";
+import { type Task, ungiven } from "../model/task.js";
+import type { Transaction } from "./transaction.js";
+
+// A task is held exactly while a checkpoint blocks it, so the two change together, here.
+
+export async function fileCard(tx: Transaction, task: string, question: Question): Promise<string> {
+  const card = await tx.freshId("cards");
+  await tx.append(card, "card.filed", { task, question });
+  if (blocks(question)) await tx.append(task, "task.held", { card });
+  return card;
+}
+
+/** Closes the checkpoint that holds a task, if one does. */
+export async function unhold(tx: Transaction, task: Task, answer: string): Promise<void> {
+  if (!task.heldBy) return;
+  await tx.append(task.heldBy, "card.closed", { answer });
+  await tx.append(task.id, "task.unheld", {});
+}
+
+async function handOverCards(tx: Transaction, task: string): Promise<Map<string, string>> {
+  const cards = await tx.openCards(task);
+  return new Map(
+    cards.flatMap(({ id, question }) => (question.kind === "hand-over" ? [[question.handOver.id, id]] : [])),
+  );
+}
+
+/** Called when a claim ends, so that an intent which the agent never heard is not lost with it. */
+export async function keepHandOvers(tx: Transaction, task: Task): Promise<void> {
+  const owed = ungiven(task);
+  if (owed.length === 0) return;
+  const filed = await handOverCards(tx, task.id);
+  for (const handOver of owed)
+    if (!filed.has(handOver.id)) await fileCard(tx, task.id, { kind: "hand-over", handOver });
+}
+
+export async function markGiven(tx: Transaction, task: string, ids: string[]): Promise<void> {
+  if (ids.length === 0) return;
+  await tx.append(task, "intent.given", { ids });
+  for (const [handOver, card] of await handOverCards(tx, task)) {
+    if (ids.includes(handOver)) await tx.append(card, "card.closed", { answer: "the agent was given it" });
+  }
+}

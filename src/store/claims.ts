@@ -1,0 +1,72 @@
+import { type Collision, collisions, type Wanted } from "../model/grants.js";
+import { hasEnded, type Task } from "../model/task.js";
+import type { PathRules } from "../scope/region.js";
+import { keepHandOvers, unhold } from "./cards.js";
+import type { Reader } from "./reader.js";
+import type { Transaction } from "./transaction.js";
+
+// The steps of a claim's life that both the use cases and the queue take. Each is part of its caller's transaction.
+
+/** A claim cannot end while a move that lands its work is open. */
+export async function isPinned(reader: Reader, task: Task): Promise<boolean> {
+  if (task.phase !== "landing") return false;
+  const { move } = await reader.queue(task.target);
+  return move?.landings.some((landing) => landing.task === task.id) ?? false;
+}
+
+export async function lapse(tx: Transaction, task: Task, why: string): Promise<void> {
+  if (await isPinned(tx, task)) return;
+  await tx.dropLease(task.id);
+  if (task.claim !== "live" && task.claim !== "waiting") return;
+  await tx.append(task.id, "claim.lapsed", { why });
+  await keepHandOvers(tx, task);
+}
+
+export async function lapseExpired(tx: Transaction): Promise<void> {
+  for (const subject of await tx.expiredLeases(tx.now)) {
+    const task = await tx.get("tasks", subject);
+    if (task) await lapse(tx, task, "its lease ran out");
+    else await tx.dropLease(subject);
+  }
+}
+
+export async function currentClaims(tx: Transaction, target: string, request: Wanted): Promise<Task[]> {
+  await lapseExpired(tx);
+  return tx.claimsNear(target, request.scope);
+}
+
+export async function inTheWay(
+  tx: Transaction,
+  target: string,
+  request: Wanted,
+  rules: PathRules,
+): Promise<Collision[]> {
+  return collisions(request, await currentClaims(tx, target, request), rules);
+}
+
+/** Renews a task's lease, taking its claim back first if it has lapsed. Gives those who keep it from doing so. */
+export async function tend(tx: Transaction, id: string, rules: PathRules): Promise<Collision[]> {
+  const task = await tx.task(id);
+  if (task.claim === "none") return [];
+  if (task.claim === "lapsed") {
+    if (task.phase === "waiting") return [];
+    const found = await inTheWay(tx, task.target, { id, scope: task.scope, standing: { kind: "retake" } }, rules);
+    if (found.length > 0) return found;
+    await tx.append(id, "claim.retaken", {});
+  }
+  await tx.extendLease(id, task.leaseMs);
+  return [];
+}
+
+export async function grant(tx: Transaction, id: string, leaseMs: number): Promise<void> {
+  await tx.append(id, "claim.granted", {});
+  await tx.extendLease(id, leaseMs);
+}
+
+export async function release(tx: Transaction, task: Task, why: string): Promise<void> {
+  if (hasEnded(task)) return;
+  await unhold(tx, task, why);
+  await tx.append(task.id, "task.released", { why });
+  await tx.dropLease(task.id);
+  await keepHandOvers(tx, task);
+}

@@ -1,0 +1,157 @@
+import type { Card } from "../model/card.js";
+import type { Event } from "../model/events.js";
+import type { Phase } from "../model/outcome.js";
+import type { Queue } from "../model/queue.js";
+import type { Views } from "../model/reduce.js";
+import type { Task } from "../model/task.js";
+import { prefixes } from "../scope/match.js";
+import type { Region } from "../scope/region.js";
+import type { Db } from "./schema.js";
+
+async function docs<T>(query: { execute(): Promise<{ doc: string }[]> }): Promise<T[]> {
+  return (await query.execute()).map((row) => JSON.parse(row.doc) as T);
+}
+
+function selfAndAncestors(prefix: string): string[] {
+  const segments = prefix.split("/");
+  return ["", ...segments.map((_, index) => segments.slice(0, index + 1).join("/"))];
+}
+
+export interface EventFilter {
+  subject?: string;
+  type?: Event["type"];
+  afterSeq?: number;
+  /** Only the oldest so many. */
+  first?: number;
+  /** Only the newest so many. */
+  last?: number;
+}
+
+/** Every question that is asked of the store. Each is answered from an index. */
+export class Reader {
+  protected readonly db: Db;
+  protected readonly repo: string;
+
+  constructor(db: Db, repo: string) {
+    this.db = db;
+    this.repo = repo;
+  }
+
+  async get<View extends keyof Views>(view: View, id: string): Promise<Views[View] | undefined> {
+    const table: keyof Views = view;
+    return (
+      await docs<Views[View]>(
+        this.db.selectFrom(table).select("doc").where("repo", "=", this.repo).where("id", "=", id),
+      )
+    )[0];
+  }
+
+  all<View extends keyof Views>(view: View): Promise<Views[View][]> {
+    const table: keyof Views = view;
+    return docs(this.db.selectFrom(table).select("doc").where("repo", "=", this.repo));
+  }
+
+  /** The tasks or cards whose id starts with `prefix`. A few are enough to show that it is not unique. */
+  startingWith<View extends "tasks" | "cards">(view: View, prefix: string): Promise<Views[View][]> {
+    const table: "tasks" | "cards" = view;
+    const rows = this.db.selectFrom(table).select("doc").where("repo", "=", this.repo);
+    return docs(rows.where("id", ">=", prefix).where("id", "<", `${prefix}~`).limit(6));
+  }
+
+  /** For an id that came from the journal. */
+  async task(id: string): Promise<Task> {
+    const task = await this.get("tasks", id);
+    if (!task) throw new Error(`The store has no task ${id}. \`ambit doctor --rebuild\` restores it from the journal.`);
+    return task;
+  }
+
+  private get tasks() {
+    return this.db.selectFrom("tasks").select("doc").where("tasks.repo", "=", this.repo);
+  }
+
+  openTasks(): Promise<Task[]> {
+    return docs(this.tasks.where("open", "=", 1));
+  }
+
+  endedTasks(newest: number): Promise<Task[]> {
+    return docs(this.tasks.where("open", "=", 0).orderBy("updated_at", "desc").limit(newest));
+  }
+
+  /** Tasks with a supervisor or an agent on record. */
+  tendedTasks(): Promise<Task[]> {
+    return docs(this.tasks.where("tended", "=", 1));
+  }
+
+  async tasksIn(target: string, phase: Phase): Promise<Task[]> {
+    const tasks = await docs<Task>(this.tasks.where("target", "=", target).where("phase", "=", phase));
+    return tasks.sort((a, b) => a.ticket - b.ticket);
+  }
+
+  /** The holders and waiters whose literal prefixes allow an overlap with these regions. */
+  async claimsNear(target: string, regions: Region[]): Promise<Task[]> {
+    const claims = this.db
+      .selectFrom("claims")
+      .select("task")
+      .where("repo", "=", this.repo)
+      .where("target", "=", target);
+    const wanted = new Set(regions.flatMap((region) => prefixes(region)));
+    const queries = wanted.has("")
+      ? [claims]
+      : [...wanted].flatMap((prefix) => [
+          claims.where("prefix", "in", selfAndAncestors(prefix)),
+          // "0" follows "/", so this is everything below the prefix.
+          claims.where("prefix", ">", `${prefix}/`).where("prefix", "<", `${prefix}0`),
+        ]);
+    const near = new Map<string, Task>();
+    for (const query of queries) {
+      for (const task of await docs<Task>(this.tasks.where("id", "in", query))) near.set(task.id, task);
+    }
+    return [...near.values()];
+  }
+
+  async openCards(task?: string): Promise<Card[]> {
+    const open = this.db.selectFrom("cards").select("doc").where("repo", "=", this.repo).where("open", "=", 1);
+    const cards = await docs<Card>(task ? open.where("task", "=", task) : open);
+    return cards.sort((a, b) => a.filedAt - b.filedAt);
+  }
+
+  async queue(target: string): Promise<Queue> {
+    return (await this.get("queues", target)) ?? { target, batch: [] };
+  }
+
+  private get leases() {
+    return this.db.selectFrom("leases").select(["subject", "expires_at"]).where("repo", "=", this.repo);
+  }
+
+  async leaseEnd(subject: string): Promise<number | undefined> {
+    return (await this.leases.where("subject", "=", subject).executeTakeFirst())?.expires_at;
+  }
+
+  async expiredLeases(now: number): Promise<string[]> {
+    return (await this.leases.where("expires_at", "<=", now).execute()).map((lease) => lease.subject);
+  }
+
+  /** Rises with every event, so that a waiter can tell cheaply that nothing has changed. */
+  async lastSeq(): Promise<number> {
+    const newest = this.db
+      .selectFrom("events")
+      .select("seq")
+      .where("repo", "=", this.repo)
+      .orderBy("seq", "desc")
+      .limit(1);
+    return (await newest.executeTakeFirst())?.seq ?? 0;
+  }
+
+  async events({ subject, type, afterSeq = 0, first, last }: EventFilter): Promise<Event[]> {
+    let query = this.db.selectFrom("events").selectAll().where("repo", "=", this.repo).where("seq", ">", afterSeq);
+    if (subject !== undefined) query = query.where("subject", "=", subject);
+    if (type !== undefined) query = query.where("type", "=", type);
+    const limit = last ?? first;
+    if (limit !== undefined) query = query.limit(limit);
+    const rows = await query.orderBy("seq", last === undefined ? "asc" : "desc").execute();
+    if (last !== undefined) rows.reverse();
+    return rows.map(
+      ({ repo: _, actor, data, ...row }) => ({ ...row, actor: JSON.parse(actor), data: JSON.parse(data) }) as Event,
+    );
+  }
+}

@@ -20,6 +20,7 @@ const noise = anyOf(
   /^(# |ℹ )?-+(\|-*)+$|\|\s*(% Stmts|line %)|(\|\s*[\d.]+\s*){3}\||^\S+(\s+\d+){2,4}\s+[\d.]+%/,
   // Stack frames outside the project.
   /^\s*(at |❯ ).*(node_modules\/|\bnode:|\b(org\.junit|java\.base|org\.apache\.maven|org\.gradle)\b)|^\s+\S.* \(node:.*\)$/,
+  /^\s+(node:\S+$|at \/rustc\/|\d+: (core|std|__rustc)::)/,
   /^\s*(Compiling|Downloading|Downloaded|Checking) \S+ v\d|^\[INFO\] Download/,
 );
 
@@ -31,7 +32,7 @@ const failure = anyOf(
   /^\s*(not ok\b|FAIL\b|FAILED\b|--- FAIL|\(fail\)|[✖✗×●] |\d+\) )/,
   /^\s*(Uncaught )?[\w.]*(Error|Exception)\b( \[\w+\])?:|^(panic|fatal error):|panicked at|^Traceback /,
   /^error\b|^\[ERROR\]|\berror( [A-Z]+\d+)?:|^\s+\d+:\d+\s+error\s|^\S+\.(go|py):\d+:\d+: |^\* What went wrong/,
-  /^E {2,}|^_{3,} .* _{3,}$|^---- .* ----$| FAILED$/,
+  /^[A-Z]+\d{3,4} |^E {2,}|^_{3,} .* _{3,}$|^---- .* ----$| FAILED$/,
 );
 
 const suspicious = /\b(error|fail(ed|ure|s)?|fatal|cannot|not found|denied|timed out)\b/i;
@@ -52,7 +53,9 @@ function select(lines: string[]): string {
   const candidates = lines
     .map((text, number) => ({ text, number }))
     .filter(({ text, number }) => !noise.test(text) && (text !== "" || lines[number - 1] !== ""));
-  const section = candidates.findIndex(({ text }) => failureSection.test(text));
+  // Node's list says no more than this of a file that crashed. The crash itself is further up.
+  const crashed = lines.includes("  'test failed'");
+  const section = crashed ? -1 : candidates.findIndex(({ text }) => failureSection.test(text));
   const pool = candidates.slice(Math.max(section, 0));
   const kept = new Set<number>();
   let lineCount = 1;

@@ -43,6 +43,7 @@ export async function reportArguments(
     const toConsole = "--test-reporter=spec --test-reporter-destination=stdout";
     return { nodeOptions: `${toConsole} --test-reporter=junit --test-reporter-destination=\\"${reportVariable}\\"` };
   }
+  // `bun test` can write one, but leaves out a test file that fails to load.
   return undefined;
 }
 

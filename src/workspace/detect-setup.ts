@@ -79,7 +79,7 @@ function needsInstall({ readable, manifest, dependencies }: NodeProject, { names
 
 /** These write to the git config and the hooks folder, which every worktree shares with the user's checkout. */
 function withoutGitHooks({ dependencies }: NodeProject): string {
-  const switches = { husky: "HUSKY=0 ", "simple-git-hooks": "SKIP_INSTALL_SIMPLE_GIT_HOOKS=1 " };
+  const switches = { husky: "HUSKY=0 ", lefthook: "CI=true ", "simple-git-hooks": "SKIP_INSTALL_SIMPLE_GIT_HOOKS=1 " };
   return Object.entries(switches)
     .map(([name, assignment]) => (dependencies.includes(name) ? assignment : ""))
     .join("");
@@ -131,12 +131,12 @@ function pythonInstall(project: PythonProject, files: ProjectFiles): string[] {
     const tidy = `([ -e poetry.lock ] || trap 'rm -f poetry.lock' EXIT; ${install})`;
     return [files.names.includes("poetry.lock") ? install : tidy, ...pip(unlisted)];
   }
-  const editable = project.packaged ? ["-e", extras.length > 0 ? `.[${extras.join(",")}]` : "."] : [];
+  const own = project.packaged ? ["-e", extras.length > 0 ? `.[${extras.join(",")}]` : "."] : project.requirements;
   return [
     "python3 -m venv .venv",
     // Apart from the rest, since one hashed requirement makes pip demand hashes of everything beside it.
     ...pip(project.requirementFiles.flatMap((name) => ["-r", name])),
     // Groups are spelled out because `--group` needs pip 25.1.
-    ...pip([...editable, ...new Set(Object.values(groups).flat()), ...unlisted]),
+    ...pip([...own, ...new Set(Object.values(groups).flat()), ...unlisted]),
   ];
 }

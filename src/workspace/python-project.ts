@@ -6,6 +6,8 @@ export interface PythonProject {
   installer?: "uv" | "poetry" | "python3";
   /** Whether the root is a package that can be installed. */
   packaged: boolean;
+  /** What the manifest requires, with the extras below, for a root that cannot be installed. */
+  requirements: string[];
   requirementFiles: string[];
   /** The extras that development needs. The others may be huge, or exclude each other. */
   extras: string[];
@@ -25,49 +27,48 @@ const forDevelopment = /(^|[-_./])(dev|develop|development|tests?|testing|lint)(
 /** What set-up and checks must agree on about a Python project. */
 export async function readPythonProject(files: ProjectFiles): Promise<PythonProject> {
   const has = (...names: string[]) => names.some((name) => files.names.includes(name));
-  const [pyprojectText, setup, ini, requirements] = await Promise.all([
+  const [pyprojectText, setup, ini] = await Promise.all([
     textOfAll(files, /^pyproject\.toml$/),
     textOfAll(files, /^setup\.(py|cfg)$/),
     textOfAll(files, /^(\.?pytest\.(ini|toml)|tox\.ini)$/),
-    readRequirements(files),
   ]);
   const pyproject = parseToml(pyprojectText);
   const project = tableAt(pyproject, "project");
   const tools = tableAt(pyproject, "tool");
+  const manager = has("uv.lock") ? "uv" : has("poetry.lock") || "poetry" in tools ? "poetry" : undefined;
+  // Beside a manager's lockfile they are exports of it, and not what gets installed.
+  const requirementFiles = manager ? new Map<string, string>() : await readRequirements(files);
   const extras = neededLists(tableAt(project, "optional-dependencies"));
   const groups = neededLists(tableAt(pyproject, "dependency-groups"));
+  const uvDev = strings(tableAt(tools, "uv")["dev-dependencies"]);
+  if (uvDev.length > 0) groups.dev = [...(groups.dev ?? []), ...uvDev];
   const legacyExtras = /extras_require/.test(setup)
     ? ["dev", "test", "tests", "testing"].filter((name) =>
         new RegExp(`["']${name}["']\\s*:|^${name}\\s*=`, "m").test(setup),
       )
     : [];
+  const requirements = [...strings(project.dependencies), ...Object.values(extras).flat()];
   const listed = [
-    ...strings(project.dependencies),
-    ...Object.values(extras).flat(),
+    ...requirements,
     ...Object.values(groups).flat(),
-    ...strings(tableAt(tools, "uv")["dev-dependencies"]),
     ...poetryDependencies(tableAt(tools, "poetry")),
-    ...[...requirements.values()].flatMap((text) => text.split("\n")).filter((line) => /^\s*[^#\s]/.test(line)),
+    ...[...requirementFiles.values()].flatMap((text) => text.split("\n")).filter((line) => /^\s*[^#\s]/.test(line)),
   ];
   const settings = [pyprojectText, setup, ini].join("\n");
   const use = (tool: string, configured: boolean): ToolUse =>
     lists(listed, tool) ? "declared" : configured ? "configured" : "unused";
 
   // Entry points, generated metadata and compiled parts exist only after an install, even with no dependencies.
-  const needsInstall =
-    listed.length > 0 ||
+  const generates =
     has("setup.py") ||
     /install_requires|maturin|scikit.build|mesonpy/.test(settings) ||
     ["scripts", "entry-points", "dynamic"].some((key) => key in project);
-  const chooseInstaller = () => {
-    if (has("uv.lock")) return "uv";
-    if (has("poetry.lock") || "poetry" in tools) return "poetry";
-    return needsInstall ? "python3" : undefined;
-  };
   return {
-    installer: chooseInstaller(),
-    packaged: has("setup.py") || "project" in pyproject || "build-system" in pyproject,
-    requirementFiles: [...requirements.keys()],
+    installer: manager ?? (generates || listed.length > 0 ? "python3" : undefined),
+    // An application often has a [project] table only to list its dependencies, and setuptools refuses its layout.
+    packaged: generates || "build-system" in pyproject || ("project" in pyproject && has("src")),
+    requirements,
+    requirementFiles: [...requirementFiles.keys()],
     extras: [...Object.keys(extras), ...legacyExtras],
     groups,
     pytest: use(

@@ -13,6 +13,15 @@ export function sharedPath(a: Glob, b: Glob, ignoreCase: boolean): string | unde
     .join("/");
 }
 
+/** Whether `outer` holds every path of `inner` because its wildcards lie over the other's. False proves nothing. */
+export function plainlyCovers(outer: Glob, inner: Glob): boolean {
+  const coversChar = (wide: Char, narrow: Char | typeof MANY) => narrow !== MANY && (wide === ONE || wide === narrow);
+  return align(outer, inner, (wide, narrow) => {
+    if (typeof wide === "string" || narrow === MANY) return wide === narrow;
+    return align<Char, Char | typeof MANY>(wide, [...narrow], coversChar);
+  });
+}
+
 type Meet<T> = (a: T, b: T) => T | undefined;
 
 const meetExactNames = namesMeetingBy((a, b) => a === b);

@@ -25,6 +25,9 @@ export function prefixes(region: Region): string[] {
 
 function holds(region: Region, names: string[], ignoreCase: boolean): boolean {
   for (const glob of globsOf(region, ignoreCase)) {
+    // The last name rules out most paths, and trying it first spares a `**` its walk.
+    const last = glob[glob.length - 1];
+    if (last && !nameFits(last, names[names.length - 1] as string)) continue;
     if (align(glob, names, nameFits)) return !region.except?.some((taken) => holds(taken, names, ignoreCase));
   }
   return false;

@@ -1,11 +1,11 @@
 import { canonical, type Glob, globsOf, plainHead } from "./glob.js";
-import { sharedPath } from "./intersect.js";
+import { plainlyCovers, sharedPath } from "./intersect.js";
 import { isOpen, matches } from "./match.js";
 import type { PathRules, Region } from "./region.js";
 import { type Budget, searchPath } from "./search.js";
 
-/** Overlap is decided inside a write lock. This allows one pair some tens of milliseconds. */
-const SEARCH_STEPS = 500_000;
+/** Overlap is decided inside a write lock. This holds one pair to a fraction of a second. */
+const SEARCH_STEPS = 250_000;
 
 /**
  * A path that lies in both regions and is not open, whether or not it exists yet. If the patterns are too
@@ -45,8 +45,9 @@ export function subtract<R extends Region>(from: R, taken: Region[], rules: Path
   const closed = { ...rules, open: [] };
   const overlapping = taken.filter((region) => overlap(from, region, closed) !== undefined);
   if (overlapping.length === 0) return from;
-  if (from.kind === "literal") return undefined;
   const rest = { ...from, except: [...(from.except ?? []), ...overlapping.map(withoutMode)] };
+  // No exclusion can make room for a file where another region needs a directory.
+  if (from.kind === "literal" && overlapping.some((region) => meetsFile(rest, region, closed))) return undefined;
   return overlap(rest, from, closed) === undefined ? undefined : rest;
 }
 
@@ -102,11 +103,17 @@ function refine(
       const fits = (better: string) => !obstacle(better) && [a, b].every((glob) => fitsGlob(better, glob, rules));
       return withStem(path).find(fits) ?? path;
     }
+    if (swallows(region, a) || swallows(region, b)) return undefined;
     latest = path;
     avoid.push(region);
     path = searchPath(a, b, avoid, rules.ignoreCase, budget);
   }
   return budget.steps < 0 ? latest : undefined;
+}
+
+/** Spares the search in its commonest case, such as `!docs` against `docs/api/**`. */
+function swallows(region: Region, glob: Glob): boolean {
+  return !region.except?.length && globsOf(region).some((outer) => plainlyCovers(outer, glob));
 }
 
 function openRegionAt(path: string, rules: PathRules): Region | undefined {

@@ -66,13 +66,14 @@ export class Redactor {
     return output;
   }
 
-  /** Redacts before it cuts, so the cut cannot split a secret, and leaves the last word to be completed. */
+  /** Lets go of most of the line, at a place where cutting changes nothing about what is redacted. */
   #spill(): string {
     const text = this.#pending;
     const wasInKey = this.#inPrivateKey;
     const whole = this.#clean(text);
-    for (let cut = text.length - HELD_BACK, tries = 0; tries < 4; cut -= HELD_BACK, tries++) {
-      if (/[\udc00-\udfff]/.test(text.charAt(cut))) cut--;
+    let cut = text.length - HELD_BACK;
+    for (let tries = 0; tries < 8; tries++) {
+      cut = wordBreakBefore(text, cut);
       this.#inPrivateKey = wasInKey;
       const head = this.#clean(text.slice(0, cut));
       const inKeyAtCut = this.#inPrivateKey;
@@ -96,9 +97,10 @@ export class Redactor {
     return withoutAssignments(clean);
   }
 
+  /** Line breaks stay, so that the output is still whole lines, with the numbers they had. */
   #withoutPrivateKeys(text: string): string {
     if (!this.#inPrivateKey && !text.includes("PRIVATE KEY")) return text;
-    return text.replace(/[^\r\n]+(?:\r\n?|\n)?|[\r\n]/g, (line) => this.#lineWithoutPrivateKey(line));
+    return text.replace(/[^\r\n]+/g, (line) => this.#lineWithoutPrivateKey(line));
   }
 
   #lineWithoutPrivateKey(line: string): string {
@@ -113,15 +115,25 @@ export class Redactor {
     const rest = line.slice(start);
     if (!this.#inPrivateKey) return output + rest;
     // A header may be quoted alone, or its key cut short. That must not swallow the rest of the log.
-    if (couldBeKeyBody(rest)) return start > 0 ? output + (/[\r\n]*$/.exec(rest.slice(-2))?.[0] ?? "") : output;
+    if (couldBeKeyBody(rest)) return output;
     this.#inPrivateKey = false;
     return output + rest;
   }
 }
 
+function wordBreakBefore(text: string, end: number): number {
+  const farthest = end - 4096;
+  for (let index = end - 1; index > farthest; index--) {
+    if (/[\s,;]/.test(text.charAt(index))) return index;
+  }
+  return /[\udc00-\udfff]/.test(text.charAt(farthest)) ? farthest - 1 : farthest;
+}
+
 /** Base64, with whatever a diff, a log prefix or a string literal put around it; or a PEM header field. */
 function couldBeKeyBody(line: string): boolean {
+  const lastWord = line.slice(line.lastIndexOf(" ") + 1);
   return (
+    (lastWord.length % 4 === 0 && /^[A-Za-z\d+/]+=*$/.test(lastWord) && /=|[a-z\d][A-Z]/.test(lastWord)) ||
     /[A-Za-z\d+/]{40}/.test(line) ||
     /^(?:Proc-Type|DEK-Info|Version|Comment): /.test(line.trimStart()) ||
     !/\w[^\w+/=]+\w/.test(line.replaceAll(/\\[nr]/g, "").slice(0, 200))

@@ -64,9 +64,12 @@ export function joinNul(items: string[]): string {
 /** The only door to git. */
 export class Git {
   readonly cwd: string;
+  private readonly location: NodeJS.ProcessEnv;
 
-  constructor(cwd: string) {
+  /** With `gitDir`, it does not matter what has become of the work tree's own `.git`. */
+  constructor(cwd: string, gitDir?: string) {
     this.cwd = cwd;
+    this.location = gitDir ? { GIT_DIR: gitDir, GIT_WORK_TREE: cwd } : {};
   }
 
   /** Each git gets its own process group, so that Ctrl-C or a kill of ours never leaves one of its locks behind. */
@@ -74,7 +77,7 @@ export class Git {
     return new Promise((resolve, reject) => {
       const child = spawn("git", [...settings, ...(hooks ? [] : noHooks), ...args], {
         cwd: this.cwd,
-        env: environment(env),
+        env: environment({ ...this.location, ...env }),
         detached: true,
         stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
       });
@@ -118,7 +121,7 @@ export class Git {
   /** A shell script that waits at a gate, in which `git` is this door's git. It reads `values` as $1, $2 and so on. */
   gated(script: string, values: string[]): Promise<Gated> {
     const door = `git() { command git ${[...settings, ...noHooks].join(" ")} "$@"; }`;
-    return spawnGated(["/bin/sh", "-c", `${door}; ${script}`, "sh", ...values], this.cwd, environment());
+    return spawnGated(["/bin/sh", "-c", `${door}; ${script}`, "sh", ...values], this.cwd, environment(this.location));
   }
 
   private cannotStart(): UserError {

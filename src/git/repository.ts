@@ -115,7 +115,8 @@ export function rebaseNote(gitDir: string, name: "head-name" | "orig-head"): str
   return (readText(join(gitDir, "rebase-merge", name)) ?? readText(join(gitDir, "rebase-apply", name)))?.trimEnd();
 }
 
-export async function requireIdentity(git: Git): Promise<void> {
+export async function requireIdentity(git: Git, settings: Map<string, string>): Promise<void> {
+  if (settings.get("user.name") && settings.get("user.email")) return;
   const { code } = await git.run(["var", "GIT_COMMITTER_IDENT"], { exits: [0, 128] });
   if (code === 0) return;
   throw new UserError(

@@ -45,7 +45,7 @@ export interface TaskEvents {
   "intent.given": { ids: string[] };
   "workspace.assigned": { path: string; base: string };
   "workspace.removed": { path: string };
-  "work.saved": { commit: string };
+  "work.saved": { commit: string; workspace: string };
   "turn.started": { process: ProcessId };
   "turn.ended": TurnEnd;
   "outside.seen": Outside & { notScanned: string[] };

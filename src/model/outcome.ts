@@ -209,3 +209,62 @@ export interface Progress {
   text: string;
   task?: string;
 }
+
+export interface QueueSummary {
+  target: string;
+  /** In order. */
+  tasks: string[];
+  /** Those of `tasks` that are being checked together. */
+  batch: string[];
+  check?: string;
+  /** False when no process is working on it. */
+  draining: boolean;
+}
+
+export type Status = Answer<{ tasks: TaskSummary[]; queues: QueueSummary[]; cards: CardSummary[] }>;
+
+export type TaskDetail = Answer<{
+  task: TaskSummary;
+  /** Requests that its claim stood in the way of. */
+  asked: { from: string; intent: string; path: string; at: string }[];
+  handedOver: { from: string; intent: string; given: boolean }[];
+  /** Whom it waits for. */
+  blockers: Blocker[];
+  outside: string[];
+  checks: CheckResult[];
+  commits: string[];
+  /** The ref that holds its work. */
+  saved?: string;
+  logs: string[];
+  cards: CardSummary[];
+  history: JournalEntry[];
+}>;
+
+export type Diff = Answer<{ task: TaskSummary; diff: string; paths: string[]; undeclared: string[] }>;
+
+export interface PathHolders {
+  path: string;
+  /** Every task may write it. */
+  open: boolean;
+  holders: { task: TaskSummary; mode: ScopeEntry["mode"]; path: string }[];
+}
+
+/** Without `task`, the commit did not come through Ambit. */
+export type Provenance = Answer<{
+  commit: string;
+  subject: string;
+  author: string;
+  date: string;
+  agent?: string;
+  checks: CheckResult[];
+}>;
+
+export interface Finding {
+  name: string;
+  status: "ok" | "warning" | "problem";
+  detail: string;
+}
+
+export type Diagnosis = (Answer<unknown> | Failure) & { findings: Finding[] };
+
+export type Collection = Answer<{ removed: string[]; kept: { path: string; why: string }[] }>;

@@ -1,12 +1,12 @@
 import type { Phase } from "./outcome.js";
-import { hasEnded, type Task, ungiven } from "./task.js";
+import { activeWorkspace, hasEnded, type Task, ungiven } from "./task.js";
 
 const moves: Record<Phase, Phase[]> = {
   waiting: ["working", "held", "released"],
   working: ["proposed", "released"],
   proposed: ["working", "landing", "held", "released"],
   landing: ["landed", "proposed", "reconciling", "released"],
-  reconciling: ["working", "proposed", "released"],
+  reconciling: ["working", "proposed", "landing", "released"],
   "in-review": ["working", "landed", "released"],
   held: ["waiting", "proposed", "released"],
   landed: ["working"],
@@ -23,9 +23,9 @@ export type Step = "wait" | "prepare" | "turn" | "propose" | "queue" | "settle" 
 export function nextStep(task: Task): Step {
   if (task.phase === "released") return "report";
   if (task.phase === "landing") return "settle";
-  if (task.phase === "waiting") return task.claim === "waiting" ? "wait" : "report";
+  if (task.phase === "waiting") return task.stopped ? "report" : "wait";
   if (task.stopped || task.lastTurn?.failure) return "report";
-  if (!hasEnded(task) && !task.workspace && task.phase !== "held") return "prepare";
+  if (!hasEnded(task) && !activeWorkspace(task) && task.phase !== "held") return "prepare";
   if (task.due === "turn") return "turn";
 
   const owesTurn = task.agent !== undefined && ungiven(task).length > 0;

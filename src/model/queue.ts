@@ -13,8 +13,8 @@ export interface Move {
   to: string;
   /** The remote whose branch moves. Absent for the local branch. */
   remote?: string;
-  /** The work tree whose files follow the branch. */
-  checkout?: string;
+  /** The local branch's part: where it stood, and the work tree whose files follow it. */
+  local?: { from: string; checkout?: string };
   /** The process groups that carry it out, which a successor must end first. */
   processes: ProcessId[];
   landings: { task: string; commit?: string }[];

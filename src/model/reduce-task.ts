@@ -38,7 +38,7 @@ const changes: Omit<Changes, "task.requested"> = {
   "claim.waiting": (_, __, { seq }) => ({ claim: "waiting", ticket: seq }),
   "claim.granted": () => ({ phase: "working", claim: "live" }),
   "claim.asked": (task, ask, { at }) => {
-    const others = task.asks.filter(({ from, intent }) => from !== ask.from || intent !== ask.intent);
+    const others = task.asks.filter(({ path, intent }) => path !== ask.path || intent !== ask.intent);
     return { asks: [...others, { ...ask, at, told: false }].slice(-keptAsks), updatedAt: task.updatedAt };
   },
   "claim.widened": (task, { entries, unexcused }) => ({
@@ -60,7 +60,11 @@ const changes: Omit<Changes, "task.requested"> = {
     reconciliation: task.reconciliation?.workspace === path ? undefined : task.reconciliation,
     updatedAt: task.updatedAt,
   }),
-  "work.saved": (task, { commit }) => ({ saved: commit, updatedAt: task.updatedAt }),
+  "work.saved": (task, { commit, workspace }) => ({
+    saved: commit,
+    restoreFrom: workspace === task.workspace ? commit : task.restoreFrom,
+    updatedAt: task.updatedAt,
+  }),
   "turn.started": (task, { process }) => ({
     phase: task.reconciliation ? "reconciling" : "working",
     turn: process,
@@ -81,6 +85,7 @@ const changes: Omit<Changes, "task.requested"> = {
     unexcused,
     base: proposal.base,
     workspace: task.reconciliation?.workspace ?? task.workspace,
+    restoreFrom: task.reconciliation ? undefined : task.restoreFrom,
     reconciliation: undefined,
     verdict: undefined,
     due: undefined,

@@ -60,6 +60,8 @@ export interface Proposal {
   commit: string;
   tree: string;
   base: string;
+  /** The workspace's tree that it was made from. It differs from `tree` after a trim. */
+  source: string;
   undeclared: PathVersion[];
 }
 
@@ -137,6 +139,8 @@ export interface Task extends TaskRequest {
   base?: string;
   /** The newest commit under the task's `work` ref. */
   saved?: string;
+  /** The save from which `workspace` can be made again. */
+  restoreFrom?: string;
   outside: Outside;
   proposal?: Proposal;
   verdict?: Verdict;

@@ -1,0 +1,105 @@
+import { join } from "node:path";
+import which from "which";
+import { formatDuration } from "../base/duration.js";
+import { newId } from "../base/ids.js";
+import type { ProcessId } from "../base/processes.js";
+import { redact } from "../base/redact.js";
+import { describeExit, runLogged } from "../base/spawn.js";
+import type { CheckResult } from "../model/outcome.js";
+import { withEnvironment } from "../workspace/environment.js";
+import type { Project } from "../workspace/project.js";
+import { type Slot, updateSlot } from "../workspace/slots.js";
+import type { Check } from "./check.js";
+import { excerpt } from "./excerpt.js";
+import { hidesFailures } from "./hidden-failures.js";
+import type { TestReport } from "./junit.js";
+import { ownReportFile, readReports, removeReports } from "./reports.js";
+
+const defaultTimeoutMs = 30 * 60_000;
+
+export interface Run {
+  check: Check;
+  result: CheckResult;
+  report?: TestReport;
+}
+
+export function hasFailed({ status }: CheckResult): boolean {
+  return status === "failed" || status === "timed-out";
+}
+
+export function hasPassed({ status }: CheckResult): boolean {
+  return status === "passed" || status === "flaky";
+}
+
+export function describeFailures(failed: TestReport["failed"]): string {
+  const shown = failed
+    .slice(0, 10)
+    .map(
+      ({ id, message }) =>
+        `${id}\n${message.trim().split("\n").slice(0, 12).join("\n").slice(0, 1500).replace(/^/gm, "    ")}`,
+    );
+  return redact([...shown, ...(failed.length > 10 ? [`and ${failed.length - 10} more`] : [])].join("\n"));
+}
+
+export function checkLog(project: Project, name: string): string {
+  return join(project.stateDir, "checks", `${newId(`${name.replace(/\W/g, "-").slice(0, 40)}-`)}.log`);
+}
+
+/** Runs one check in a worktree that has been furnished for it. */
+export function runCheck(
+  project: Project,
+  slot: Slot,
+  check: Check,
+  base: string,
+  beforeStart: (id: ProcessId) => Promise<void>,
+): Promise<Run> {
+  const { name, report: reportPath, timeoutMs = defaultTimeoutMs } = check;
+  const command = redact(check.command);
+  return withEnvironment(project, slot.path, base, async (env) => {
+    const tool = check.tool?.includes("/") ? join(slot.path, check.tool) : check.tool;
+    if (tool && !which.sync(tool, { nothrow: true, path: env.PATH })) {
+      return { check, result: { name, command, status: "not-run", output: `${check.tool} is not installed` } };
+    }
+    if (reportPath) await removeReports(slot, reportPath);
+    const [log, began] = [checkLog(project, name), Date.now()];
+    const run = await runLogged(["/bin/sh", "-c", check.command], {
+      cwd: slot.path,
+      env: { ...env, CI: "true", AMBIT_REPORT: ownReportFile(slot) },
+      log,
+      timeoutMs,
+      signal: project.signal,
+      beforeStart: (process) => {
+        updateSlot(slot, { process });
+        return beforeStart(process);
+      },
+    });
+    project.signal.throwIfAborted();
+
+    const ended = { name, command, durationMs: Date.now() - began, log: run.output ? log : undefined };
+    const fail = (status: CheckResult["status"], ...parts: string[]) => ({
+      ...ended,
+      status,
+      output: parts.filter(Boolean).join("\n"),
+    });
+    if (run.timedOut)
+      return {
+        check,
+        result: fail("timed-out", excerpt(run.output), `It timed out after ${formatDuration(timeoutMs)}.`),
+      };
+    const report = reportPath ? await readReports(slot, reportPath) : undefined;
+    // A test that ends the whole process with status 0 shows only in the missing report.
+    const missing =
+      reportPath && !report && (!check.detected || run.code !== 0) ? "It wrote no readable report of its tests." : "";
+    if (run.code === 0 && !missing && !report?.failed.length)
+      return { check, report, result: { ...ended, status: "passed", output: "" } };
+    const result = fail(
+      "failed",
+      excerpt(run.output),
+      describeFailures(report?.failed ?? []),
+      `It ${describeExit(run)}.`,
+      missing,
+    );
+    // Only a report that tells of every failure may excuse one.
+    return { check, result, report: report && !run.signal && !hidesFailures(report, run.output) ? report : undefined };
+  });
+}

@@ -1,0 +1,99 @@
+import { createHash } from "node:crypto";
+import type { ProcessId } from "../base/processes.js";
+import { redact } from "../base/redact.js";
+import type { Commit } from "../git/objects.js";
+import type { Events } from "../model/events.js";
+import type { CheckResult } from "../model/outcome.js";
+import type { Copies } from "../workspace/copy.js";
+import { withSlot } from "../workspace/pool.js";
+import type { Project } from "../workspace/project.js";
+import { furnish, platform, type SetupFailure } from "../workspace/setup.js";
+import { gitIn } from "../workspace/slots.js";
+import type { Check } from "./check.js";
+import { excerpt } from "./excerpt.js";
+import { deniedBy } from "./permissions.js";
+import { checkLog, hasPassed, type Run, runCheck } from "./run.js";
+
+/** Whoever asks for checks journals them. It throws if it is no longer entitled to a verdict. */
+export interface Recorder {
+  started(name: string, process: ProcessId): Promise<void>;
+  finished(evidence: Events["check.finished"]): Promise<void>;
+}
+
+export interface Suite {
+  at: Commit;
+  base: string;
+  checks: Check[];
+  copies: Copies;
+  recorder: Recorder;
+  failedBefore(check: Check): boolean;
+  stopsAt(run: Run): boolean;
+}
+
+/** Checks share a worktree, so those that ran before are part of a check's set-up. */
+function evidenceKey(
+  project: Project,
+  { at, checks, copies }: Pick<Suite, "at" | "checks" | "copies">,
+  check: Check,
+): string {
+  const commands = checks.slice(0, checks.indexOf(check) + 1).map(({ command, report }) => [command, report]);
+  const facts = [at.tree, commands, project.config.setup?.command ?? null, copies.fingerprint, platform];
+  return createHash("sha256").update(JSON.stringify(facts)).digest("hex");
+}
+
+/** Earlier passes of all these checks. It is all or none, since a later check may need what an earlier one built. */
+export async function earlierPasses(
+  project: Project,
+  suite: Pick<Suite, "at" | "checks" | "copies">,
+): Promise<CheckResult[] | undefined> {
+  const results: CheckResult[] = [];
+  for (const check of suite.checks) {
+    const evidence = await project.store.get("evidence", evidenceKey(project, suite, check));
+    if (!evidence || !hasPassed(evidence)) return undefined;
+    results.push({ ...evidence, name: check.name, reused: true });
+  }
+  return results;
+}
+
+export const setupCheck = "set-up";
+
+function failedSetup({ command, reason, output, log }: SetupFailure): Run {
+  return {
+    check: { name: setupCheck, command, detected: false, kind: "other" },
+    result: {
+      name: setupCheck,
+      command: redact(command),
+      status: "failed",
+      output: `${excerpt(output)}\nIt ${reason}.`.trim(),
+      log: output ? log : undefined,
+    },
+  };
+}
+
+/** Runs checks in order, on a commit, in a clean worktree that no agent has used. */
+export function runSuite(project: Project, suite: Suite): Promise<Run[]> {
+  const { at, base, copies, recorder } = suite;
+  return withSlot(project, { kind: "check" }, at.commit, async (slot) => {
+    const denied = (command: string) => deniedBy(command, project.config.deny);
+    const failure = await furnish(project, slot, {
+      at,
+      base,
+      copies,
+      log: checkLog(project, setupCheck),
+      deniedBy: denied,
+    });
+    if (failure) return [failedSetup(failure)];
+
+    const runs: Run[] = [];
+    for (const check of suite.checks) {
+      // A formatter that mends files must not change the tree that the next check sees.
+      if (runs.length > 0) await gitIn(slot).run(["reset", "-q", "--hard", at.commit]);
+      const run = await runCheck(project, slot, check, base, (process) => recorder.started(check.name, process));
+      if (run.result.status === "passed" && suite.failedBefore(check)) run.result.status = "flaky";
+      await recorder.finished({ key: evidenceKey(project, suite, check), tree: at.tree, result: run.result });
+      runs.push(run);
+      if (suite.stopsAt(run)) break;
+    }
+    return runs;
+  });
+}

@@ -1,0 +1,141 @@
+import { count, listSome, shorten, shortId } from "../base/words.js";
+import { describeRegion } from "../scope/describe.js";
+import type { Scope } from "../scope/region.js";
+import type { Event, Events } from "./events.js";
+import type { CheckResult } from "./outcome.js";
+import { landedCommits, type Task, type Verdict } from "./task.js";
+
+export function describeScope(scope: Scope): string {
+  const entries = scope.map((entry) => `${describeRegion(entry)}${entry.mode === "write" ? "" : ` (${entry.mode})`}`);
+  return listSome(entries, 8) || "nothing";
+}
+
+export function quoted(intent: string): string {
+  return `"${shorten(intent, 200)}"`;
+}
+
+export function wasChecked(checks: CheckResult[]): boolean {
+  return checks.some(({ status }) => status === "passed" || status === "flaky");
+}
+
+export function failedNames(checks: CheckResult[]): string {
+  return listSome(checks.filter(({ status }) => status === "failed" || status === "timed-out").map(({ name }) => name));
+}
+
+function describeVerdict(verdict: Verdict): string {
+  switch (verdict.kind) {
+    case "conflict":
+      return "conflicts with the target";
+    case "check-failed":
+      return `failed ${failedNames(verdict.checks)}`;
+    case "target-red":
+      return `waits for the target, where ${failedNames(verdict.checks)} already fails`;
+    case "root-diverged":
+      return verdict.paths.length > 0
+        ? `your ${listSome(verdict.paths, 2)} is in the way`
+        : shorten(verdict.reason, 80);
+    case "lease-lost":
+      return "its paths went to another task";
+    case "not-granted":
+      return `needs ${listSome(verdict.paths, 2)}, which another task holds`;
+    case "error":
+      return shorten(verdict.message, 80);
+    case "withdrawn":
+      return "taken out of the queue";
+  }
+}
+
+function describePhase(task: Task): string {
+  switch (task.phase) {
+    case "waiting":
+      return task.claim === "waiting" ? "waiting for its paths" : "left the line";
+    case "working":
+      if (task.turn) return "agent running";
+      if (task.lastTurn?.failure) return `agent ${task.lastTurn.failure}`;
+      return task.supervisor ? "starting or finishing" : task.agent ? "not running" : "claimed";
+    case "proposed":
+      return task.verdict
+        ? describeVerdict(task.verdict)
+        : task.land === "review"
+          ? "waiting for review"
+          : "ready to land";
+    case "landing":
+      return "in the queue";
+    case "reconciling":
+      return task.turn ? "agent resolving a conflict" : "conflicts with the target";
+    case "in-review":
+      return "in review";
+    case "held":
+      return `needs a person (${task.heldBy})`;
+    case "landed": {
+      const commit = landedCommits(task).at(-1);
+      const checked = wasChecked(task.landings.at(-1)?.checks ?? []) ? "" : ", not checked";
+      return (
+        (commit ? `as ${shortId(commit)}${checked}` : "already on the target") +
+        (task.undoneBy ? `, undone by ${task.undoneBy}` : "")
+      );
+    }
+    case "released":
+      return task.saved ? "work saved" : "nothing saved";
+  }
+}
+
+export function describeState(task: Task): string {
+  return describePhase(task) + (task.claim === "lapsed" && task.phase !== "waiting" ? "; claim lapsed" : "");
+}
+
+const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
+  "task.requested": ({ intent, scope }) => `${quoted(intent)} asked for ${describeScope(scope)}`,
+  "task.resumed": ({ message }) => `resumed${message ? `: ${quoted(message)}` : ""}`,
+  "task.stopped": () => "told to stop",
+  "task.held": ({ card }) => `held for a person (${card})`,
+  "task.queued": () => "joined the queue",
+  "task.returned": describeVerdict,
+  "task.landed": ({ commit, checks }) =>
+    commit ? `landed as ${shortId(commit)}${wasChecked(checks) ? "" : ", not checked"}` : "already on the target",
+  "task.reopened": () => "reopened for further changes",
+  "task.undone": ({ by }) => `undone by ${by}`,
+  "task.released": ({ why }) => `released: ${why}`,
+  "claim.waiting": () => "began to wait",
+  "claim.granted": () => "granted",
+  "claim.refused": ({ intent, blockers }) =>
+    `refused ${quoted(intent)}: ${listSome(
+      blockers.map(({ task, path }) => `${task} has ${path}`),
+      3,
+    )}`,
+  "claim.asked": ({ from, intent, path }) => `${from} asked for ${path}: ${quoted(intent)}`,
+  "claim.widened": ({ entries, why }) => `widened to ${describeScope(entries)}: ${why}`,
+  "claim.narrowed": ({ gaveUp }) => `gave up ${listSome(gaveUp)}`,
+  "claim.lapsed": ({ why }) => `lapsed: ${why}`,
+  "claim.retaken": () => "took its claim back",
+  "intent.handed-over": ({ from, intent }) => `${from} handed over ${quoted(intent)}`,
+  "intent.given": ({ ids }) => `was given ${count(ids.length, "handed-over intent")}`,
+  "workspace.assigned": ({ path, base }) => `workspace ${path} at ${shortId(base)}`,
+  "work.saved": ({ commit }) => `work saved as ${shortId(commit)}`,
+  "turn.started": () => "agent started",
+  "turn.ended": ({ failure }) => `agent ${failure ?? "finished"}`,
+  "outside.seen": ({ paths, notScanned }) =>
+    paths.length > 0 ? `changed outside the workspace: ${listSome(paths)}` : `not looked at: ${listSome(notScanned)}`,
+  "scope.checked": ({ result, proposal, outside }) =>
+    ({
+      pass: "scope check passed",
+      outside: `kept to its scope, with changes outside the workspace: ${listSome(outside)}`,
+      violation: `scope violation: ${listSome([...proposal.undeclared.map(({ path }) => path), ...outside])}`,
+    })[result],
+  "proposal.allowed": ({ paths }) => `allowed ${listSome(paths.map(({ path }) => path)) || "as it is"}`,
+  "proposal.trimmed": ({ paths }) => `trimmed ${listSome(paths) || "nothing"}`,
+  "reconciliation.prepared": ({ workspace, conflicts }) =>
+    `${count(conflicts.length, "conflict")} laid out in ${workspace}`,
+  "reconciliation.checked": () => "reconciliation passed its check",
+  "card.filed": ({ task, question }) => `${question.kind} checkpoint filed for ${task}`,
+  "card.closed": ({ answer }) => `closed: ${answer}`,
+  "batch.started": ({ tasks, tip }) => `batch of ${listSome(tasks) || "none"} on ${shortId(tip)}`,
+  "check.finished": ({ result, tree }) => `${result.name} ${result.status} on tree ${shortId(tree)}`,
+  "move.started": ({ from, to }) => `moving from ${shortId(from)} to ${shortId(to)}`,
+  "move.settled": ({ moved }) => (moved ? "moved" : "did not move"),
+};
+
+/** Empty for bookkeeping, which only `--json` shows. */
+export function describeEvent({ type, data }: Event): string {
+  return (sentences[type] as ((data: unknown) => string) | undefined)?.(data) ?? "";
+}

@@ -1,0 +1,42 @@
+import { changesBetween, lookUp } from "../git/objects.js";
+import type { PreparedReconciliation } from "../model/task.js";
+import type { Project } from "../workspace/project.js";
+import { gitIn, type Slot } from "../workspace/slots.js";
+import { isSetAside } from "./conflicts.js";
+import { withNewMarkers } from "./markers.js";
+
+/** The paths on which someone has run `git add` or `git rm`. A reset or a stash clears a conflict without this trace. */
+export async function decidedIn(slot: Slot): Promise<string[]> {
+  const records = await gitIn(slot).records(["ls-files", "-z", "--resolve-undo"]);
+  return records.map((record) => record.slice(record.indexOf("\t") + 1));
+}
+
+/** What is still unresolved in a tree, one line each. What git put there provisionally never counts as a decision. */
+export async function verifyReconciliation(
+  project: Project,
+  reconciliation: PreparedReconciliation,
+  tree: string,
+  decided: string[],
+): Promise<string[]> {
+  const { git } = project;
+  const { conflicts, provisional, proposed, accepted } = reconciliation;
+  const edited = (await changesBetween(git, provisional, tree)).map(({ path }) => path);
+  const suspects = [...new Set([...conflicts.flatMap(({ paths }) => paths), ...edited])];
+  const problems = (await withNewMarkers(git, suspects, tree, [proposed, accepted])).map(
+    (path) => `${path} still has conflict markers`,
+  );
+
+  const settled = [...edited, ...decided];
+  for (const { path, kind, paths, markers } of conflicts) {
+    const isSettled = settled.some((done) => paths.some((part) => done === part || done.startsWith(`${part}/`)));
+    if (!markers && !isSettled) problems.push(`${path} (${kind}) has no decision`);
+    const aside = paths.filter((part) => isSetAside(part, paths));
+    const left = await lookUp(
+      git,
+      aside.map((part) => `${tree}:${part}`),
+    );
+    if (isSettled)
+      problems.push(...aside.filter((_, i) => left[i]).map((part) => `${part} must be renamed or deleted`));
+  }
+  return problems;
+}

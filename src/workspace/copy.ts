@@ -1,0 +1,64 @@
+import { createHash } from "node:crypto";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readText, statOf } from "../base/files.js";
+import { joinNul } from "../git/git.js";
+import { withScratchFolder } from "../git/objects.js";
+import type { Project } from "./project.js";
+import { gitIn, type Slot } from "./slots.js";
+
+export interface Copies {
+  files: string[];
+  /** Changes with their contents. */
+  fingerprint: string;
+}
+
+/** The untracked files of the checkout that match these lines of a `.gitignore`. */
+function untrackedMatching(project: Project, lines: string[]): Promise<string[]> {
+  if (lines.length === 0) return Promise.resolve([]);
+  return withScratchFolder((folder) => {
+    writeFileSync(join(folder, "patterns"), `${lines.join("\n")}\n`);
+    return project.git.records([
+      "ls-files",
+      "-z",
+      "--others",
+      "--ignored",
+      `--exclude-from=${join(folder, "patterns")}`,
+    ]);
+  });
+}
+
+/** What `copy` and `.worktreeinclude` ask for. The latter takes only files that git ignores. */
+export async function filesToCopy(project: Project): Promise<Copies> {
+  const { checkout, config, git } = project;
+  const listed = await untrackedMatching(
+    project,
+    config.copy.map((path) => `/${path.replace(/^\.\//, "")}`),
+  );
+  const included = await untrackedMatching(project, readText(join(checkout, ".worktreeinclude"))?.split(/\r?\n/) ?? []);
+  const ignored =
+    included.length === 0
+      ? []
+      : await git.records(["check-ignore", "-z", "--stdin"], { input: joinNul(included), exits: [0, 1] });
+  const files = [...new Set([...listed, ...ignored])].filter((file) =>
+    statSync(join(checkout, file), { throwIfNoEntry: false })?.isFile(),
+  );
+  const hash = createHash("sha256");
+  for (const file of files) hash.update(`${file}\0`).update(readFileSync(join(checkout, file)));
+  return { files, fingerprint: hash.digest("hex") };
+}
+
+/** Links are copied as the files that they point to, so that an agent's edit cannot reach the user's own. */
+export async function copyInto(project: Project, slot: Slot, files: string[]): Promise<string[]> {
+  // What the tree itself has at such a path must stay exactly as it is.
+  const present = files.filter((file) => statOf(join(slot.path, file)));
+  const tracked = new Set(present.length === 0 ? [] : await gitIn(slot).records(["ls-files", "-z"]));
+  const wanted = files.filter((file) => !tracked.has(file));
+  for (const file of wanted) {
+    const destination = join(slot.path, file);
+    mkdirSync(dirname(destination), { recursive: true });
+    rmSync(destination, { force: true });
+    copyFileSync(join(project.checkout, file), destination);
+  }
+  return wanted;
+}

@@ -1,0 +1,72 @@
+import { createHash } from "node:crypto";
+import { createServer } from "node:net";
+import { delimiter, isAbsolute, join } from "node:path";
+import { inheritedEnvironment } from "../base/environment.js";
+import { isWithin, statOf } from "../base/files.js";
+import { tryLock } from "../store/mutex.js";
+import type { Repository } from "./project.js";
+
+/** These tie a tool to one checkout's packages or build folder, or belong to the command that started Ambit. */
+const boundElsewhere =
+  /^(VIRTUAL_ENV(_PROMPT)?|UV_PROJECT(_ENVIRONMENT)?|POETRY_ACTIVE|PIPENV_ACTIVE|CARGO_(BUILD_)?TARGET_DIR|CARGO_BUILD_BUILD_DIR|GOWORK|BUNDLE_GEMFILE|INIT_CWD|OLDPWD|NODE_TEST_CONTEXT|npm_(package_.*|lifecycle_.*|command|config_local_prefix)|AMBIT_(TASK|WORKSPACE|PROMPT_FILE|REPORT))$/;
+
+const searchPaths = ["PATH", "NODE_PATH", "PYTHONPATH", "PYTHONHOME", "CLASSPATH", "LD_LIBRARY_PATH"];
+
+/** The caller's environment, less all that could load code from another checkout. */
+function isolated(repository: Repository, worktree: string): NodeJS.ProcessEnv {
+  const inherited = inheritedEnvironment();
+  const env = Object.fromEntries(Object.entries(inherited).filter(([name]) => !boundElsewhere.test(name)));
+  const foreign = [repository.checkout, repository.place.root, repository.workspaces, inherited.VIRTUAL_ENV];
+  const isForeign = (entry: string) => isAbsolute(entry) && foreign.some((folder) => folder && isWithin(folder, entry));
+  for (const name of searchPaths) {
+    const kept = env[name]?.split(delimiter).filter((entry) => !isForeign(entry));
+    if (kept?.length) env[name] = kept.join(delimiter);
+    else delete env[name];
+  }
+  const own = [join(worktree, "node_modules", ".bin"), join(worktree, ".venv", "bin")];
+  env.PATH = [...own, env.PATH ?? "/usr/bin:/bin"].join(delimiter);
+  env.PWD = worktree;
+  // The variable outranks a shared `build.target-dir` in the user's Cargo config.
+  if (statOf(join(worktree, "Cargo.toml"))) env.CARGO_TARGET_DIR = join(worktree, "target");
+  return env;
+}
+
+function isFree(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const probe = createServer().once("error", () => resolve(false));
+    probe.listen(port, "127.0.0.1", () => probe.close(() => resolve(true)));
+  });
+}
+
+// Below the range from which the kernel gives out ports of its own.
+const firstPort = 20_000;
+const portBlocks = 1_200;
+const portsEach = 10;
+
+/** Runs `work` with the environment for a command in a worktree, and a slot number and port that are its alone. */
+export async function withEnvironment<T>(
+  repository: Repository,
+  worktree: string,
+  base: string,
+  work: (env: NodeJS.ProcessEnv) => Promise<T>,
+): Promise<T> {
+  // Users of one machine have different homes, and so start from different ports.
+  const offset = createHash("sha256").update(repository.home).digest().readUInt16BE();
+  for (let slot = 1; slot <= portBlocks; slot++) {
+    const unlock = tryLock(join(repository.home, "slots", String(slot)));
+    if (!unlock) continue;
+    try {
+      const port = firstPort + ((offset + slot) % portBlocks) * portsEach;
+      if (!(await isFree(port))) continue;
+      return await work({
+        ...isolated(repository, worktree),
+        AMBIT_BASE: base,
+        AMBIT_SLOT: String(slot),
+        PORT: String(port),
+      });
+    } finally {
+      unlock();
+    }
+  }
+  throw new Error(`No port from ${firstPort} on could be opened on 127.0.0.1.`);
+}

@@ -1,0 +1,112 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { readJson, writeJson } from "../base/files.js";
+import { listSome } from "../base/words.js";
+import { changesBetween } from "../git/objects.js";
+import type { Event } from "../model/events.js";
+import type { Task } from "../model/task.js";
+import { type Project, taskFile } from "./project.js";
+import { type Area, surveyAreas } from "./survey.js";
+
+interface Survey {
+  areas: Area[];
+  /** Every move that was open during the survey began after `from` in the journal, and no later than `to`. */
+  from: number;
+  to: number;
+}
+
+type MoveEvent = Extract<Event, { type: "move.started" }>;
+
+async function survey(project: Project, workspace: string): Promise<Survey> {
+  const { store } = project;
+  const lastSeq = await store.lastSeq();
+  const open = (await store.all("queues")).flatMap(({ move }) => (move ? [move.seq - 1] : []));
+  const areas = await surveyAreas(project, workspace);
+  return { areas, from: Math.min(lastSeq, ...open), to: await store.lastSeq() };
+}
+
+function surveyFile(project: Project, task: string): string {
+  return taskFile(project, task, "outside.json");
+}
+
+/** Notes how things stand outside a workspace. The note is a file, so that it outlives a killed supervisor. */
+export async function beginWatch(project: Project, task: string, workspace: string): Promise<void> {
+  writeJson(surveyFile(project, task), await survey(project, workspace));
+}
+
+export function endWatch(project: Project, task: string): void {
+  rmSync(surveyFile(project, task), { force: true });
+}
+
+/** Whether Ambit's own moves, one after another, lead a ref from one commit to another. */
+function ledByMoves(moves: MoveEvent[], ref: string, from: string | undefined, to: string | undefined): boolean {
+  const reached = new Set([from]);
+  for (const { subject, data } of moves) {
+    if (ref === `refs/heads/${subject.slice("queue:".length)}` && reached.has(data.local?.from)) reached.add(data.to);
+  }
+  return reached.has(to);
+}
+
+/** A survey that ran beside a move may have seen its files half written. */
+async function pathsInFlight(
+  project: Project,
+  moves: MoveEvent[],
+  before: Survey,
+  after: Survey,
+): Promise<Set<string>> {
+  const paths = new Set<string>();
+  for (const { seq, data } of moves) {
+    const { local, to } = data;
+    if (!local?.checkout || (seq > before.to && seq <= after.from)) continue;
+    for (const { path } of await changesBetween(project.git, local.from, to)) paths.add(join(local.checkout, path));
+  }
+  return paths;
+}
+
+async function differences(
+  project: Project,
+  before: Survey,
+  after: Survey,
+): Promise<{ paths: string[]; watched: string[] }> {
+  const moves = (await project.store.events({ type: "move.started", afterSeq: before.from })) as MoveEvent[];
+  const inFlight = await pathsInFlight(project, moves, before, after);
+  const [paths, watched] = [new Set<string>(), new Set<string>()];
+  for (const area of after.areas) {
+    const earlier = before.areas.find(({ name }) => name === area.name);
+    if (!earlier) continue;
+    const [old, now] = [new Map(earlier.marks), new Map(area.marks)];
+    for (const name of new Set([...old.keys(), ...now.keys()])) {
+      const marks = [old.get(name), now.get(name)] as const;
+      if (marks[0] === marks[1] || marks.some((mark) => mark?.endsWith("own output"))) continue;
+      if ((area.gap || earlier.gap) && marks.includes(undefined)) continue;
+      if (inFlight.has(name) || (area.kind === "refs" && ledByMoves(moves, name, ...marks))) continue;
+      // Ambit's own fetches and pushes move these.
+      if (project.config.push && name.startsWith("refs/remotes/")) continue;
+      paths.add(name);
+      if (area.kind === "watch") watched.add(name);
+    }
+  }
+  return { paths: [...paths], watched: [...watched] };
+}
+
+const mostListed = 1000;
+
+/** Journals what has changed outside since the last look, if the task is being watched. Gives whether it is. */
+export async function compareOutside(project: Project, task: Task, workspace: string): Promise<boolean> {
+  const before = readJson<Survey>(surveyFile(project, task.id));
+  if (!before) return false;
+  const after = await survey(project, workspace);
+  const { paths, watched } = await differences(project, before, after);
+  const notScanned = [...new Set([...before.areas, ...after.areas].flatMap(({ gap }) => gap ?? []))];
+  if (notScanned.length > 0) project.note(`Not looked at for writes outside the workspace: ${listSome(notScanned)}.`);
+  if (paths.length > mostListed)
+    project.note(`${paths.length} things changed outside the workspace. The first ${mostListed} are listed.`);
+  if (paths.length + notScanned.length > 0) {
+    const listed = [...new Set([...watched, ...paths])].slice(0, mostListed);
+    await project.transact((tx) =>
+      tx.append(task.id, "outside.seen", { paths: listed, watched: watched.slice(0, mostListed), notScanned }),
+    );
+  }
+  writeJson(surveyFile(project, task.id), after);
+  return true;
+}

@@ -1,0 +1,105 @@
+import { UserError } from "../base/errors.js";
+import { statOf } from "../base/files.js";
+import { processesIn } from "../base/processes.js";
+import { hasEnded, type Task } from "../model/task.js";
+import type { Unlock } from "../store/mutex.js";
+import type { Project } from "./project.js";
+import { saveWork, unsaveable } from "./save.js";
+import { isSetupInput } from "./setup.js";
+import { listSlots, type Slot, slotAt, updateSlot } from "./slots.js";
+import { takeSnapshot } from "./snapshot.js";
+import { addSlot, isBeyondReset, lockSlot, removeSlot } from "./worktree.js";
+
+export type Vacancy = { kind: "vacant"; resettable: boolean } | { kind: "kept"; why: string };
+
+/** Saves what a workspace holds, and takes it from its task. The caller holds its lock. */
+export async function vacate(project: Project, slot: Slot, mayGo: (task: Task) => boolean): Promise<Vacancy> {
+  const { task: id, saved } = slot;
+  const [user] = processesIn(slot.path);
+  if (user) return { kind: "kept", why: `in use by ${user}` };
+
+  let resettable = false;
+  if (id && saved && statOf(slot.path)) {
+    const snapshot = await takeSnapshot(slot, (await project.store.task(id)).proposal?.base ?? saved.head).catch(
+      (error) => {
+        if (error instanceof UserError) return error;
+        throw error;
+      },
+    );
+    if (snapshot instanceof UserError) return { kind: "kept", why: snapshot.message };
+    await saveWork(project, slot, id, snapshot);
+    const why = unsaveable(snapshot);
+    if (why) return { kind: "kept", why };
+    resettable = !snapshot.flagged && !isBeyondReset(slot);
+    // The agent may have installed what its own manifest asked for.
+    if (slot.setup && snapshot.changes.some(({ path }) => isSetupInput(path)))
+      updateSlot(slot, { setup: { ...slot.setup, key: "stale" } });
+  }
+  const taken = await project.transact(async (tx) => {
+    const task = id ? await tx.get("tasks", id) : undefined;
+    if (task && !mayGo(task)) return false;
+    if (task) await tx.append(task.id, "workspace.removed", { path: slot.path });
+    return true;
+  });
+  return taken ? { kind: "vacant", resettable } : { kind: "kept", why: "its task has gone on" };
+}
+
+export function isUntended(task: Task): boolean {
+  return !task.supervisor && !task.turn;
+}
+
+/** Whoever started their own agent may still be in the folder, so it stays theirs for one more lease. */
+function isDoneWith(task: Task): boolean {
+  return hasEnded(task) && isUntended(task) && (task.turns > 0 || Date.now() > task.updatedAt + task.leaseMs);
+}
+
+async function reuse(project: Project, listed: Slot, kind: Slot["kind"]): Promise<Slot | undefined> {
+  const slot = slotAt(listed);
+  if (!slot || slot.task !== listed.task) return undefined;
+  const vacancy: Vacancy =
+    kind === "work"
+      ? await vacate(project, slot, isDoneWith)
+      : { kind: "vacant", resettable: !slot.inUse && !isBeyondReset(slot) };
+  if (vacancy.kind === "kept") return undefined;
+  if (vacancy.resettable) return slot;
+  await removeSlot(project, slot);
+  return undefined;
+}
+
+async function acquire(
+  project: Project,
+  state: Pick<Slot, "kind" | "task">,
+  commit: string,
+): Promise<{ slot: Slot; unlock: Unlock }> {
+  for (const listed of listSlots(project.location.commonDir).filter(({ kind }) => kind === state.kind)) {
+    const owner = listed.task && (await project.store.get("tasks", listed.task));
+    if (listed.kind === "work" && !(owner && isDoneWith(owner))) continue;
+    const unlock = lockSlot(project, listed.path);
+    if (!unlock) continue;
+    const slot = await reuse(project, listed, state.kind).catch((error) => {
+      unlock();
+      throw error;
+    });
+    if (slot) return { slot, unlock };
+    unlock();
+  }
+  return addSlot(project, state, commit);
+}
+
+/** Runs `work` on a worktree that nobody else can take meanwhile: a warm one if there is one, else a new one. */
+export async function withSlot<T>(
+  project: Project,
+  state: Pick<Slot, "kind" | "task">,
+  commit: string,
+  work: (slot: Slot) => Promise<T>,
+): Promise<T> {
+  const { slot, unlock } = await acquire(project, state, commit);
+  try {
+    updateSlot(slot, { ...state, checkout: project.checkout, saved: undefined, inUse: true });
+    const result = await work(slot);
+    updateSlot(slot, { inUse: undefined, process: undefined });
+    return result;
+  } finally {
+    unlock();
+  }
+}

@@ -1,0 +1,145 @@
+import { createHash } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { homedir, userInfo } from "node:os";
+import { basename, join, resolve } from "node:path";
+import { UserError } from "../base/errors.js";
+import { readText, statOf } from "../base/files.js";
+import { type Config, configFile, defaultConfig } from "../config/config.js";
+import { Git } from "../git/git.js";
+import { lookUp } from "../git/objects.js";
+import { isOn, type Location, locate, mainWorktree } from "../git/repository.js";
+import type { Actor, Progress } from "../model/outcome.js";
+import { rootChangelog } from "../scope/defaults.js";
+import { fileRegion, type Place, parseRegions, pathsToLookUp, type Tracked } from "../scope/parse.js";
+import type { PathRules, Region } from "../scope/region.js";
+import { Store } from "../store/store.js";
+import type { Transaction } from "../store/transaction.js";
+import { type Slot, slotAt } from "./slots.js";
+
+/** A repository, as seen from where the caller stands. */
+export interface Repository {
+  location: Location;
+  /** Where the caller's patterns start from. */
+  place: Place;
+  /** The user's own work tree, also when the caller stands in a workspace. */
+  checkout: string;
+  /** Git, run from `checkout`, so that no task's `.gitattributes` applies. */
+  git: Git;
+  /** The workspace that the caller stands in. */
+  here?: Slot;
+  /** Holds the store, logs and locks. */
+  stateDir: string;
+  /** Ambit's folder for all repositories, and this one's folder in it. */
+  home: string;
+  workspaces: string;
+  store: Store;
+}
+
+/** What one use case works with. */
+export interface Project extends Repository {
+  config: Config;
+  rules: PathRules;
+  actor: Actor;
+  signal: AbortSignal;
+  progress(event: Progress): void;
+  /** Adds a side fact to the outcome. */
+  note(text: string): void;
+  transact<T>(work: (tx: Transaction) => Promise<T>): Promise<T>;
+}
+
+function ambitHome(): string {
+  const { AMBIT_HOME, XDG_STATE_HOME } = process.env;
+  return resolve(AMBIT_HOME || join(XDG_STATE_HOME || join(homedir(), ".local", "state"), "ambit"));
+}
+
+export async function openRepository(cwd: string): Promise<Repository> {
+  const location = await locate(cwd);
+  const here = slotAt({ path: location.top, gitDir: location.gitDir });
+  const candidates = here ? [here.checkout, mainWorktree(location)?.path] : [location.top];
+  const checkout = candidates.find((path) => path && statOf(join(path, ".git")));
+  if (!checkout) {
+    throw new UserError("no-checkout", "The checkout that this workspace came from is gone.", [
+      "Run Ambit from a checkout of the repository.",
+    ]);
+  }
+  const stateDir = join(location.commonDir, "ambit");
+  mkdirSync(stateDir, { recursive: true });
+  const home = ambitHome();
+  const name = basename(mainWorktree(location)?.path ?? location.commonDir).replace(/[^\w.-]/g, "-");
+  const fingerprint = createHash("sha256").update(location.commonDir).digest("hex").slice(0, 8);
+  return {
+    location,
+    place: { root: location.top, cwd: location.prefix },
+    checkout,
+    git: new Git(checkout),
+    here,
+    stateDir,
+    home,
+    workspaces: join(home, `${name}-${fingerprint}`),
+    store: await Store.open(join(stateDir, "store.sqlite")),
+  };
+}
+
+export function currentActor(): Actor {
+  const { AMBIT_TASK, USER, LOGNAME } = process.env;
+  const name = USER || LOGNAME || loginName();
+  return AMBIT_TASK ? { kind: "agent", name, task: AMBIT_TASK } : { kind: "person", name };
+}
+
+function loginName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return `uid ${process.getuid?.()}`; // Containers often run as a user with no entry in /etc/passwd.
+  }
+}
+
+/** Which of the paths that these patterns name exist in a commit. */
+export async function trackedIn(git: Git, commit: string, patterns: string[], place: Place): Promise<Tracked> {
+  const paths = pathsToLookUp(patterns, place).filter((path) => !/^\.\.?\//.test(path));
+  const found = await lookUp(
+    git,
+    paths.map((path) => `${commit}:${path}`),
+  );
+  return new Map(
+    paths.flatMap((path, i) => (found[i] ? [[path, found[i].type === "blob" ? "file" : "directory"]] : [])),
+  );
+}
+
+/** A list of patterns from `ambit.toml`. */
+export async function configuredRegions(repository: Repository, key: string, patterns: string[]): Promise<Region[]> {
+  const place = { root: repository.checkout, cwd: "" };
+  try {
+    return parseRegions(patterns, place, await trackedIn(repository.git, "HEAD", patterns, place));
+  } catch (error) {
+    throw error instanceof UserError
+      ? new UserError("bad-config", `${configFile}: ${key}: ${error.message}`, error.hints)
+      : error;
+  }
+}
+
+export function defaultSettings({ location }: Repository): Pick<Project, "config" | "rules"> {
+  const ignoreCase = isOn(location.settings, "core.ignorecase");
+  return { config: defaultConfig, rules: { ignoreCase, open: rootChangelog, protected: [fileRegion(configFile)] } };
+}
+
+/** Reads `ambit.toml` from the user's checkout, never from a workspace, so that no task can weaken its own gate. */
+export async function readSettings(repository: Repository): Promise<Pick<Project, "config" | "rules">> {
+  const defaults = defaultSettings(repository);
+  const source = readText(join(repository.checkout, configFile));
+  if (source === undefined) return defaults;
+  const config = (await import("../config/parse.js")).parseConfig(source);
+  const [open, guarded] = await Promise.all([
+    config.openPaths ? configuredRegions(repository, "open_paths", config.openPaths) : defaults.rules.open,
+    configuredRegions(repository, "protected_paths", config.protectedPaths),
+    ...(config.checks ?? []).map(({ name, paths = [] }) =>
+      configuredRegions(repository, `checks.${name}.paths`, paths),
+    ),
+  ]);
+  return { config, rules: { ...defaults.rules, open, protected: [...defaults.rules.protected, ...guarded] } };
+}
+
+/** A task's logs and scratch files. */
+export function taskFile({ stateDir }: Repository, task: string, name: string): string {
+  return join(stateDir, "tasks", task, name);
+}

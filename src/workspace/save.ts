@@ -1,0 +1,56 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { listSome } from "../base/words.js";
+import { Git } from "../git/git.js";
+import { lookUp, privateCommit } from "../git/objects.js";
+import { taskRef } from "../model/task.js";
+import type { Project } from "./project.js";
+import { type Slot, updateSlot } from "./slots.js";
+import { largestUntrackedMb, type Snapshot } from "./snapshot.js";
+
+async function saveNested(project: Project, slot: Slot, task: string, folder: string): Promise<void> {
+  const source = join(slot.path, folder);
+  if (!(await lookUp(new Git(source), ["HEAD"]))[0]) return;
+  const refs = `${taskRef(task, "nested")}/${createHash("sha256").update(folder).digest("hex").slice(0, 8)}`;
+  const quietly = ["-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+  await project.git.run([
+    "-c",
+    "protocol.file.allow=always",
+    "fetch",
+    ...quietly,
+    source,
+    `+HEAD:${refs}/HEAD`,
+    `+refs/heads/*:${refs}/heads/*`,
+  ]);
+  project.note(
+    `${folder} is a git repository of its own. Its files count as ordinary files, and its commits are saved under ${refs}.`,
+  );
+}
+
+/** Each save has the one before as a parent, so the task's `work` ref reaches all that it ever held. */
+async function extendWorkRef(project: Project, task: string, snapshot: Snapshot, tries = 3): Promise<string> {
+  const ref = taskRef(task, "work");
+  const previous = (await lookUp(project.git, [ref]))[0]?.id;
+  const parents = [snapshot.head, ...snapshot.otherHeads, ...(previous ? [previous] : [])];
+  const commit = await privateCommit(project.git, snapshot.tree, parents, `Work of ${task}`);
+  const { code } = await project.git.run(["update-ref", ref, commit, previous ?? ""], {
+    exits: tries > 0 ? [0, 128] : [0],
+  });
+  return code === 0 ? commit : extendWorkRef(project, task, snapshot, tries - 1);
+}
+
+/** Puts a snapshot under the task's ref, unless it is there already or nothing was done. */
+export async function saveWork(project: Project, slot: Slot, task: string, snapshot: Snapshot): Promise<void> {
+  for (const folder of snapshot.nested) await saveNested(project, slot, task, folder);
+  const { tree, head, otherHeads } = snapshot;
+  if (slot.saved?.tree === tree && slot.saved.head === head && otherHeads.length === 0) return;
+  const commit = await extendWorkRef(project, task, snapshot);
+  await project.transact((tx) => tx.append(task, "work.saved", { commit, workspace: slot.path }));
+  updateSlot(slot, { saved: { tree, head } });
+}
+
+/** What a workspace holds that no ref can, and so why it must not be reset. */
+export function unsaveable({ oversized, submodules }: Snapshot): string | undefined {
+  if (oversized.length > 0) return `${listSome(oversized)}: untracked and over ${largestUntrackedMb} MB`;
+  return submodules.length > 0 ? `work inside the submodule ${listSome(submodules)}` : undefined;
+}

@@ -1,0 +1,160 @@
+import { createHash } from "node:crypto";
+import { basename, join } from "node:path";
+import which from "which";
+import { formatDuration } from "../base/duration.js";
+import { namesIn, readText, statOf } from "../base/files.js";
+import type { ProjectFiles } from "../base/project-files.js";
+import { describeExit, runLogged } from "../base/spawn.js";
+import type { Commit } from "../git/objects.js";
+import { statusOf } from "../git/status.js";
+import { matches } from "../scope/match.js";
+import { type Copies, copyInto } from "./copy.js";
+import { dependencyFolders, detectSetup, setupInputNames } from "./detect-setup.js";
+import { withEnvironment } from "./environment.js";
+import type { Project } from "./project.js";
+import { gitIn, type Slot, updateSlot } from "./slots.js";
+import { emptySubmodules, fillSubmodules } from "./submodules.js";
+import { checkOut, clean } from "./worktree.js";
+
+const defaultTimeoutMs = 30 * 60_000;
+
+export const platform = `${process.platform} ${process.arch} node ${process.version}`;
+
+export interface SetupFailure {
+  command: string;
+  reason: string;
+  output: string;
+  log: string;
+}
+
+export interface Furnishing {
+  at: Commit;
+  /** `AMBIT_BASE`. */
+  base: string;
+  copies: Copies;
+  log: string;
+  /** Gives the rule that forbids a command, if one does. */
+  deniedBy(command: string): string | undefined;
+}
+
+/** The set-up for a project, and the detected tools that it cannot use because they are not installed. */
+export async function setupFor(project: Project, files: ProjectFiles): Promise<{ command: string; missing: string[] }> {
+  if (project.config.setup) return { command: project.config.setup.command, missing: [] };
+  const found = await detectSetup(files);
+  const missing = found.map(({ tool }) => tool).filter((tool) => !which.sync(tool, { nothrow: true }));
+  const usable = found.filter(({ tool }) => !missing.includes(tool));
+  return { command: usable.map(({ command }) => command).join(" && "), missing };
+}
+
+function isNamed(names: string[], name: string): boolean {
+  return names.some((pattern) => matches({ pattern, kind: "files" }, name, { ignoreCase: false }));
+}
+
+export function isSetupInput(path: string): boolean {
+  return isNamed(setupInputNames, basename(path));
+}
+
+/** Changes when set-up must run again: with its command, the manifests and lockfiles, and the files that it names. */
+async function setupKey(project: Project, slot: Slot, command: string, copies: Copies): Promise<string> {
+  const named = command
+    .split(/[\s;&|<>()'"=]+/)
+    .filter((word) => /^(\.\/)?\w/.test(word) && !word.includes("..") && statOf(join(slot.path, word)));
+  const inputs = [...setupInputNames.map((name) => `**/${name}`), ...named, ...(project.config.setup?.inputs ?? [])];
+  const { bytes } = await gitIn(slot).run(["ls-files", "-s", "-z", "--", ...inputs.map((input) => `:(glob)${input}`)]);
+  return createHash("sha256")
+    .update([command, platform, copies.fingerprint, ""].join("\0"))
+    .update(bytes)
+    .digest("hex");
+}
+
+function holdsDependencies(output: string): boolean {
+  return (
+    output.startsWith(".husky/") ||
+    output.split("/").some((name) => name === "__pycache__" || isNamed(dependencyFolders, name))
+  );
+}
+
+/**
+ * Whether what set-up made last time will do. Output other than dependencies may have been built from any source
+ * file, and a stale build must not pass a check. So unless the config lists its inputs, it lasts for one tree.
+ */
+function isWarm(project: Project, slot: Slot, key: string, tree: string): boolean {
+  const { setup } = slot;
+  if (setup?.key !== key || !setup.outputs.every((output) => statOf(join(slot.path, output)))) return false;
+  return (
+    slot.kind === "work" ||
+    setup.tree === tree ||
+    Boolean(project.config.setup?.inputs) ||
+    setup.outputs.every(holdsDependencies)
+  );
+}
+
+/** Notes what set-up made, and puts back the tracked files that it changed. */
+async function collectOutputs(slot: Slot): Promise<string[]> {
+  const git = gitIn(slot);
+  const entries = await statusOf(git, ["--untracked-files=all", "--ignored=matching", "--ignore-submodules=all"]);
+  const made = entries.filter(({ state }) => state === "??" || state === "!!");
+  if (made.length < entries.length) await git.run(["reset", "-q", "--hard"]);
+  // Files are listed one by one, so that an agent's own file in a folder that set-up made is still its work.
+  const outputs = made.map(({ path }) => path.replace(/^((?:.*?\/)??(?:node_modules|\.venv)\/).*$/s, "$1"));
+  return [...new Set(outputs)].filter((path) => !slot.copied?.includes(path));
+}
+
+/** Brings a worktree to a commit, with nothing else in it but the `copy` files and what set-up makes. */
+export async function furnish(
+  project: Project,
+  slot: Slot,
+  { at, base, copies, log, deniedBy }: Furnishing,
+): Promise<SetupFailure | undefined> {
+  await emptySubmodules(gitIn(slot));
+  await checkOut(slot, at.commit);
+  // First, so that no file of the last user's is taken for a manifest.
+  await clean(slot, slot.setup?.outputs ?? []);
+  const names = namesIn(slot.path).filter((name) => !slot.setup?.outputs.includes(name));
+  const { command, missing } = await setupFor(project, {
+    names,
+    text: async (name) => readText(join(slot.path, name)),
+  });
+  for (const tool of missing) project.note(`No dependencies were installed with ${tool}, which is not on the PATH.`);
+
+  const key = command && (await setupKey(project, slot, command, copies));
+  const warm = isWarm(project, slot, key, at.tree);
+  if (!warm && slot.setup) {
+    updateSlot(slot, { setup: undefined });
+    await clean(slot, []);
+  }
+  for (const path of await fillSubmodules(gitIn(slot), project.checkout)) {
+    project.note(
+      `The submodule ${path} is empty in Ambit's worktrees, since your checkout lacks its commit. Run: git submodule update --init --recursive`,
+    );
+  }
+  updateSlot(slot, { copied: await copyInto(project, slot, copies.files) });
+  if (warm || !command) return undefined;
+
+  const rule = deniedBy(command);
+  if (rule) return { command, log, output: "", reason: `is denied by the rule "${rule}" under [permissions]` };
+  project.progress({ kind: "step", text: `Setting up: ${command}`, task: slot.task });
+  const timeoutMs = project.config.setup?.timeoutMs ?? defaultTimeoutMs;
+  const run = await withEnvironment(project, slot.path, base, (env) =>
+    runLogged(["/bin/sh", "-c", command], {
+      cwd: slot.path,
+      // husky's install writes to the git config, which every worktree shares with the user's checkout.
+      env: { ...env, HUSKY: "0" },
+      log,
+      timeoutMs,
+      signal: project.signal,
+      beforeStart: async (process) => updateSlot(slot, { process }),
+    }),
+  );
+  project.signal.throwIfAborted();
+  if (run.code !== 0 || run.timedOut) {
+    return {
+      command,
+      log,
+      output: run.output,
+      reason: run.timedOut ? `timed out after ${formatDuration(timeoutMs)}` : describeExit(run),
+    };
+  }
+  updateSlot(slot, { setup: { key, tree: at.tree, outputs: await collectOutputs(slot) } });
+  return undefined;
+}

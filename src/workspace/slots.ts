@@ -1,0 +1,70 @@
+import { writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { readJson, readText, statOf, writeJson } from "../base/files.js";
+import type { ProcessId } from "../base/processes.js";
+import { Git } from "../git/git.js";
+import { linkedWorktrees, type Worktree } from "../git/repository.js";
+
+/** What is known of one of Ambit's worktrees. It lies in git's own folder for that worktree, and goes with it. */
+interface SlotState {
+  /** Agents never work where checks run. */
+  kind: "work" | "check";
+  /** The user's work tree. */
+  checkout: string;
+  task?: string;
+  /** Absent until the worktree is handed out. What it holds then, or when it was last saved. */
+  saved?: { tree: string; head: string };
+  /** Set while a check uses it, so that a successor knows not to trust it. */
+  inUse?: boolean;
+  /** The process group of the last set-up or check. */
+  process?: ProcessId;
+  setup?: { key: string; tree: string; outputs: string[] };
+  copied?: string[];
+}
+
+export type Slot = Worktree & SlotState;
+
+const stateFile = "ambit.json";
+
+/** Undefined for the user's own worktrees, which Ambit never resets or removes. */
+export function slotAt(worktree: Worktree): Slot | undefined {
+  const state = readJson<SlotState>(join(worktree.gitDir, stateFile));
+  return state && { ...state, path: worktree.path, gitDir: worktree.gitDir };
+}
+
+export function updateSlot(slot: Slot, change: Partial<SlotState>): void {
+  const { path: _, gitDir, ...state } = Object.assign(slot, change);
+  writeJson(join(gitDir, stateFile), state);
+}
+
+/**
+ * Ambit's worktrees of this repository. After the project has moved, their links are repaired. A copy of a project
+ * lists the original's worktrees too, and must leave them alone.
+ */
+export function listSlots(commonDir: string): Slot[] {
+  return linkedWorktrees(commonDir).flatMap((worktree) => {
+    const slot = slotAt(worktree);
+    if (!slot) return [];
+    const linkFile = join(slot.path, ".git");
+    const link = readText(linkFile)?.replace(/^gitdir: |\n$/g, "");
+    const owner = link && resolve(slot.path, link);
+    if (owner === slot.gitDir) return [slot];
+    if (owner && statOf(owner)) return [];
+    if (statOf(slot.path) && !statOf(linkFile)?.isDirectory()) writeFileSync(linkFile, `gitdir: ${slot.gitDir}\n`);
+    return [slot];
+  });
+}
+
+/** Undefined if the folder is gone, or has been given to another task. */
+export function slotOf(commonDir: string, task: string, path: string | undefined): Slot | undefined {
+  if (!path || !statOf(path)) return undefined;
+  const worktree = linkedWorktrees(commonDir).find((linked) => linked.path === path);
+  const slot = worktree && slotAt(worktree);
+  if (slot?.task !== task) return undefined;
+  const linked = readText(join(path, ".git")) === `gitdir: ${slot.gitDir}\n`;
+  return linked ? slot : listSlots(commonDir).find((listed) => listed.path === path);
+}
+
+export function gitIn(slot: Slot): Git {
+  return new Git(slot.path, slot.gitDir);
+}

@@ -1,0 +1,198 @@
+import { copyFileSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { UserError } from "../base/errors.js";
+import { readText, statOf } from "../base/files.js";
+import { Git, type GitOptions, joinNul } from "../git/git.js";
+import { type Change, changesBetween, gitlinkMode, withScratchFolder } from "../git/objects.js";
+import { rebaseNote, unfinishedOperation } from "../git/repository.js";
+import { gitIn, type Slot } from "./slots.js";
+import { editedSubmodules, submodulePaths } from "./submodules.js";
+
+export const largestUntrackedMb = 50;
+
+/** A workspace as it stands: committed, staged, unstaged and untracked work in one tree. */
+export interface Snapshot {
+  tree: string;
+  /** Against the base that was asked for. */
+  changes: Change[];
+  head: string;
+  /** Commits of a half-done merge or rebase that HEAD does not reach. */
+  otherHeads: string[];
+  unfinished?: string;
+  unmerged: string[];
+  /** Untracked files too large to take unasked. They are not in the tree. */
+  oversized: string[];
+  /** Repositories that the agent made. Their files are in the tree, and their commits are not. */
+  nested: string[];
+  /** Submodules with work in them, which is not in the tree. */
+  submodules: string[];
+  /** The index hides edits to some files, and would go on doing so after a reset. */
+  flagged: boolean;
+}
+
+/** Builds the snapshot in a copy of the index, so that the agent's own is never touched. */
+class Stager {
+  readonly oversized: string[] = [];
+  readonly nested: string[] = [];
+  readonly unmerged = new Set<string>();
+  flagged = false;
+  private readonly slot: Slot;
+  private readonly git: Git;
+  private readonly folder: string;
+  private readonly provided: Set<string>;
+
+  constructor(slot: Slot, folder: string) {
+    this.slot = slot;
+    this.git = gitIn(slot);
+    this.folder = folder;
+    this.provided = new Set([...(slot.copied ?? []), ...(slot.setup?.outputs ?? [])]);
+  }
+
+  run(args: string[], options?: GitOptions) {
+    return this.git.line(args, { ...options, env: { GIT_INDEX_FILE: join(this.folder, "index") } });
+  }
+
+  async update(flags: string[], paths: string[]): Promise<void> {
+    if (paths.length > 0) await this.run(["update-index", ...flags, "-z", "--stdin"], { input: joinNul(paths) });
+  }
+
+  /** A `copy` file or a set-up output, whatever `.gitignore` says now. */
+  isProvided(path: string): boolean {
+    return (
+      this.provided.has(path) ||
+      [...path.matchAll(/\//g)].some(({ index }) => this.provided.has(path.slice(0, index + 1)))
+    );
+  }
+
+  async seed(base: string): Promise<void> {
+    const [source, copy] = [join(this.slot.gitDir, "index"), join(this.folder, "index")];
+    const original = statOf(source);
+    if (!original?.size) return void (await this.run(["read-tree", base]));
+    copyFileSync(source, copy);
+    // Git re-reads files as new as the index. A copy with a fresh time would hide edits made in that same second.
+    const time = Math.floor(original.mtimeMs / 1000);
+    utimesSync(copy, time, time);
+  }
+
+  async stage(): Promise<void> {
+    const listing = await this.run([
+      "ls-files",
+      "-z",
+      "-v",
+      "--cached",
+      "--modified",
+      "--others",
+      "--exclude-standard",
+    ]);
+    const [changed, untracked, hidden] = [new Set<string>(), [] as string[], new Set<string>()];
+    for (const [, tag = "", path = ""] of listing.matchAll(/(?:^|\0)([^H\0]) ([^\0]+)/g)) {
+      if (tag === "?") untracked.push(path);
+      else if (tag === "C") changed.add(path);
+      else if (tag === "M") this.unmerged.add(path);
+      else {
+        this.flagged = true;
+        // A file that a sparse checkout leaves out has not been deleted.
+        if (tag.toUpperCase() !== "S" || statOf(join(this.slot.path, path))) hidden.add(path);
+      }
+    }
+    await this.update(["--no-assume-unchanged"], [...hidden]);
+    await this.update(["--no-skip-worktree"], [...hidden]);
+    await this.add([...changed, ...this.unmerged, ...hidden], untracked);
+  }
+
+  async add(tracked: string[], untracked: string[]): Promise<void> {
+    const paths = [...tracked, ...(await this.admit(untracked))];
+    const garbled = paths.find((path) => path.includes("\uFFFD") && !statOf(join(this.slot.path, path)));
+    if (garbled) {
+      throw new UserError("bad-file-name", `The name of ${join(this.slot.path, garbled)} is not UTF-8.`, [
+        "Rename that file. The workspace is kept as it is.",
+      ]);
+    }
+    // Git refuses to look at a path beyond what is now a symbolic link, so removals are settled here.
+    const gone = new Set(tracked.filter((path) => this.isGone(path)));
+    await this.update(["--force-remove"], [...gone]);
+    await this.update(
+      ["--add", "--remove", "--replace"],
+      paths.filter((path) => !gone.has(path)),
+    );
+  }
+
+  private isGone(path: string): boolean {
+    const parents = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+    return parents.some((parent) => !statOf(join(this.slot.path, parent))?.isDirectory());
+  }
+
+  private async admit(untracked: string[]): Promise<string[]> {
+    const files: string[] = [];
+    for (const path of untracked.filter((path) => !this.isProvided(path))) {
+      if (path.endsWith("/")) for (const file of await this.admit(await this.filesOfNested(path))) files.push(file);
+      else if ((statOf(join(this.slot.path, path))?.size ?? 0) > largestUntrackedMb * 2 ** 20)
+        this.oversized.push(path);
+      else files.push(path);
+    }
+    return files;
+  }
+
+  /** Git would record a nested repository as a bare gitlink, to a commit that nobody else has. */
+  private async filesOfNested(folder: string): Promise<string[]> {
+    const root = join(this.slot.path, folder);
+    if (!statOf(root)) return [];
+    if (statOf(join(root, ".git"))) this.nested.push(folder.slice(0, -1));
+    const env = { GIT_INDEX_FILE: join(this.folder, "empty") };
+    const inner = await new Git(root, this.slot.gitDir).records(["ls-files", "-z", "--others", "--exclude-standard"], {
+      env,
+    });
+    const paths = inner.map((path) => folder + path);
+    const ignored = new Set(
+      await this.git.records(["check-ignore", "-z", "--no-index", "--stdin"], { input: joinNul(paths), exits: [0, 1] }),
+    );
+    return paths.filter((path) => !ignored.has(path));
+  }
+}
+
+export function takeSnapshot(slot: Slot, base: string): Promise<Snapshot> {
+  const git = gitIn(slot);
+  return withScratchFolder(async (folder) => {
+    const stager = new Stager(slot, folder);
+    await stager.seed(base);
+    const [head, submodules] = await Promise.all([
+      git.line(["rev-parse", "-q", "--verify", "HEAD"], { exits: [0, 1] }),
+      editedSubmodules(git),
+      stager.stage(),
+    ]);
+    let tree = await stager.run(["write-tree"]);
+    let changes = await changesBetween(git, base, tree);
+
+    // What the agent staged or committed by force has not been through the rules above.
+    const added = changes.filter((change) => !change.before);
+    const declared = await submodulePaths(git);
+    const bare = added
+      .filter(({ path, after }) => after?.mode === gitlinkMode && !declared.includes(path))
+      .map(({ path }) => path);
+    const unwanted = [...bare, ...added.map(({ path }) => path).filter((path) => stager.isProvided(path))];
+    if (unwanted.length > 0) {
+      await stager.update(["--force-remove"], unwanted);
+      await stager.add(
+        [],
+        bare.map((path) => `${path}/`),
+      );
+      tree = await stager.run(["write-tree"]);
+      changes = await changesBetween(git, base, tree);
+    }
+
+    const merging = readText(join(slot.gitDir, "MERGE_HEAD"))?.split("\n") ?? [];
+    const { oversized, nested, flagged } = stager;
+    return {
+      tree,
+      changes,
+      head: head || base,
+      otherHeads: [...merging, rebaseNote(slot.gitDir, "orig-head") ?? ""].filter(Boolean),
+      unfinished: unfinishedOperation(slot.gitDir),
+      unmerged: [...stager.unmerged],
+      oversized,
+      nested,
+      submodules,
+      flagged,
+    };
+  });
+}

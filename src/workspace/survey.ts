@@ -1,0 +1,177 @@
+import { createHash } from "node:crypto";
+import { fstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { messageOf } from "../base/errors.js";
+import { isWithin, readText, statOf } from "../base/files.js";
+import { mapLimited } from "../base/timing.js";
+import { Git, GitError } from "../git/git.js";
+import { parseSettings } from "../git/repository.js";
+import { statusOf } from "../git/status.js";
+import type { Project } from "./project.js";
+
+export const surveyLimits = { files: 20_000, siblings: 16, siblingMs: 3_000 };
+
+/** One place that an agent might write to, as a mark for each thing in it. A changed mark is a write. */
+export interface Area {
+  name: string;
+  kind: "checkout" | "refs" | "watch" | "other";
+  marks: [name: string, mark: string][];
+  /** What was not looked at. The marks are then only a sample, and a missing one means nothing. */
+  gap?: string;
+}
+
+/** A folder or file that cannot be read is a gap in the survey, and no reason to stop a task. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+function markOf(stats: Stats | undefined): string {
+  return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "missing";
+}
+
+/** Ambit's own output may be redirected to a file nearby. */
+function isOwnOutput(stats: Stats | undefined): boolean {
+  return [1, 2].some((fd) => {
+    const output = attempt(() => fstatSync(fd));
+    return output?.isFile() && output.ino === stats?.ino && output.dev === stats.dev;
+  });
+}
+
+function fileMarks(paths: string[]): Area["marks"] {
+  return paths.map((path) => {
+    const stats = attempt(() => statOf(path));
+    return [path, stats?.isFile() && isOwnOutput(stats) ? "own output" : markOf(stats)];
+  });
+}
+
+function capped(name: string, kind: Area["kind"], paths: string[]): Area {
+  const gap = paths.length > surveyLimits.files ? `${name}, past its first ${surveyLimits.files} files` : undefined;
+  return { name, kind, marks: fileMarks(paths.slice(0, surveyLimits.files)), gap };
+}
+
+/** Git's own list of what differs from HEAD is enough: a landing leaves it as it was. */
+async function workTree(root: string, kind: Area["kind"], timeoutMs?: number): Promise<Area> {
+  try {
+    const entries = await statusOf(new Git(root), ["--untracked-files=all", "--ignored=matching"], { timeoutMs });
+    const area = capped(
+      root,
+      kind,
+      entries.map(({ path }) => join(root, path)),
+    );
+    const staged = (index: number) => entries[index]?.state[0]?.replace(/[?!]/, " ");
+    return { ...area, marks: area.marks.map(([path, mark], index) => [path, `${staged(index)}${mark}`]) };
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    return { name: root, kind, marks: [], gap: `${root} (${error.reason.split("\n")[0]})` };
+  }
+}
+
+async function refs(root: string, prefix: string): Promise<Area> {
+  const name = `${root} refs`;
+  try {
+    const listing = await new Git(root).line([
+      "for-each-ref",
+      "--format=%(refname) %(objectname)",
+      "refs/[!a]*/**",
+      "refs/[!a]*",
+    ]);
+    const marks = listing
+      .split("\n")
+      .filter(Boolean)
+      .map((line) => line.split(" ") as [string, string]);
+    return { name, kind: "refs", marks: marks.map(([ref, id]) => [prefix + ref, id]) };
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    return { name, kind: "refs", marks: [], gap: `the refs of ${root}` };
+  }
+}
+
+/** The settings and hooks that all worktrees share, and the branch that the user is on. */
+async function gitSetUp({ git, location, checkout }: Project): Promise<Area> {
+  const file = join(location.commonDir, "config");
+  const [listing, source] = [await git.line(["config", "--file", file, "--list", "-z"]), readText(file) ?? ""];
+  const marks: Area["marks"] = [...parseSettings(listing)].map(([key, value]) => {
+    // Git lists names in lower case, and people know them as they are written.
+    const name = key.slice(key.lastIndexOf(".") + 1);
+    const written = new RegExp(String.raw`^\s*(${name})\s*(=|$)`, "im").exec(source)?.[1] ?? name;
+    // A value may be a credential.
+    return [`${file}: ${key.slice(0, -name.length)}${written}`, createHash("sha256").update(value).digest("hex")];
+  });
+  const hooks = join(location.commonDir, "hooks");
+  const files = [
+    ...(attempt(() => readdirSync(hooks)) ?? []).map((name) => join(hooks, name)),
+    ...["exclude", "attributes"].map((name) => join(location.commonDir, "info", name)),
+  ];
+  const head = join(checkout, ".git", "HEAD");
+  return { name: file, kind: "other", marks: [...marks, ...fileMarks(files), [head, readText(head) ?? ""]] };
+}
+
+function filesIn(folder: string): Area {
+  const entries = attempt(() => readdirSync(folder, { withFileTypes: true }));
+  if (!entries) return { name: folder, kind: "other", marks: [], gap: `${folder} (unreadable)` };
+  return capped(
+    folder,
+    "other",
+    entries.filter((entry) => entry.isFile() || entry.isSymbolicLink()).map(({ name }) => join(folder, name)),
+  );
+}
+
+function watched(project: Project, root: string): Area {
+  const paths: string[] = [];
+  const gaps: string[] = [];
+  const visit = (path: string, isFolder: boolean) => {
+    if (!isFolder) return void paths.push(path);
+    if (paths.length > surveyLimits.files || path === project.checkout || isWithin(project.home, path)) return;
+    try {
+      for (const entry of readdirSync(path, { withFileTypes: true })) {
+        // Reading a repository rewrites files in its .git. Dependencies would use up the cap, so they get one mark.
+        if (entry.name !== ".git") visit(join(path, entry.name), entry.isDirectory() && entry.name !== "node_modules");
+      }
+    } catch (error) {
+      gaps.push(messageOf(error));
+    }
+  };
+  visit(root, statOf(root)?.isDirectory() ?? false);
+  const area = capped(root, "watch", paths);
+  return { ...area, name: `watch ${root}`, gap: area.gap ?? (gaps[0] && `part of ${root} (${gaps[0]})`) };
+}
+
+async function siblings({ checkout, home }: Project): Promise<Area[]> {
+  const parent = dirname(checkout);
+  const roots = (attempt(() => readdirSync(parent)) ?? [])
+    .map((name) => join(parent, name))
+    .filter((path) => path !== checkout && !isWithin(home, path) && attempt(() => statOf(join(path, ".git"))));
+  const areas = await mapLimited(roots.slice(0, surveyLimits.siblings), 4, (root) =>
+    // A linked worktree has no refs of its own.
+    Promise.all([
+      workTree(root, "checkout", surveyLimits.siblingMs),
+      ...(statOf(join(root, ".git"))?.isDirectory() ? [refs(root, `${root}: `)] : []),
+    ]),
+  );
+  const rest = roots.length - surveyLimits.siblings;
+  const gap = rest > 0 ? `${rest} more repositories in ${parent}, from ${roots[surveyLimits.siblings]} on` : undefined;
+  return [...areas.flat(), { name: `${parent} repositories`, kind: "other", marks: [], gap }];
+}
+
+/** Looks at the places outside a workspace that no merge would ever show. */
+export async function surveyAreas(project: Project, workspace: string): Promise<Area[]> {
+  const { checkout, config } = project;
+  const fromGit = Promise.all([
+    workTree(checkout, "checkout"),
+    refs(checkout, ""),
+    gitSetUp(project),
+    siblings(project),
+  ]);
+  const above = new Set([checkout, workspace].flatMap((path) => [dirname(path), dirname(dirname(path))]));
+  const watch = config.watch.map((path) => resolve(checkout, path.replace(/^~(?=\/|$)/, homedir())));
+  const fromDisk = [
+    ...[...above].map(filesIn),
+    ...watch.map((root) => watched(project, attempt(() => realpathSync(root)) ?? root)),
+  ];
+  return [...(await fromGit).flat(), ...fromDisk];
+}

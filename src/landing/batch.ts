@@ -1,0 +1,131 @@
+import { messageOf, UserError } from "../base/errors.js";
+import { redact } from "../base/redact.js";
+import { Gate, type Judgement } from "../checks/gate.js";
+import { checksFor } from "../checks/plan.js";
+import type { Recorder } from "../checks/suite.js";
+import type { Task, Verdict } from "../model/task.js";
+import { tend } from "../store/claims.js";
+import { type Project, readSettings } from "../workspace/project.js";
+import { bisect } from "./bisect.js";
+import { BatchChanged, type Drainer, QueueLost } from "./drainer.js";
+import { type Batch, integrate, type Step } from "./integrate.js";
+import { moveTarget, requeueParked, settleOpenMove } from "./move.js";
+import type { Target } from "./target.js";
+import { openTarget } from "./targets.js";
+
+function verdictOf({ tip }: Batch, { kind, checks }: Judgement): Verdict {
+  return kind === "target-red" ? { kind, checks, tip: tip.commit } : { kind: "check-failed", checks };
+}
+
+function touches({ own }: Step, paths: string[]): boolean {
+  return own.some((mine) =>
+    paths.some((path) => mine === path || mine.startsWith(`${path}/`) || path.startsWith(`${mine}/`)),
+  );
+}
+
+/** Gives whether the steps have landed. Those that the user's files are in the way of get their verdict. */
+async function land(
+  batch: Batch,
+  target: Target,
+  steps: Step[],
+  { checks }: Judgement,
+  notes: string[],
+): Promise<boolean> {
+  batch.drainer.watching = undefined;
+  const result = await moveTarget(batch, target, steps, checks, notes);
+  if (result.kind === "stale" && result.note) notes.push(result.note);
+  if (result.kind === "moved") notes.length = 0;
+  if (result.kind !== "blocked") return result.kind === "moved";
+  const hit = steps.filter((step) => touches(step, result.paths));
+  for (const step of hit.length > 0 ? hit : steps) {
+    const paths = result.paths.filter((path) => touches(step, [path]));
+    await batch.drainer.giveBack([step.task], { kind: "root-diverged", paths, reason: result.reason });
+  }
+  return false;
+}
+
+/** On a red target a prefix proves nothing, so each task is tried alone, in case it is the one that mends it. */
+async function tryEachAlone(batch: Batch, target: Target, tasks: Task[], notes: string[]): Promise<void> {
+  for (const task of tasks) {
+    const [step] = await integrate(batch, [task]);
+    if (!step) continue;
+    const judgement = await batch.gate.judge(step, 2);
+    if (judgement.kind === "pass") return void (await land(batch, target, [step], judgement, notes));
+    await batch.drainer.giveBack([task], verdictOf(batch, judgement));
+  }
+}
+
+async function judgeAndLand(batch: Batch, target: Target, steps: Step[], notes: string[]): Promise<void> {
+  const { gate, drainer } = batch;
+  const last = steps.at(-1) as Step;
+  const whole: Judgement = last.changed.length > 0 ? await gate.judge(last, 2) : { kind: "pass", checks: [] };
+  if (whole.kind === "pass") return void (await land(batch, target, steps, whole, notes));
+  if (whole.kind === "target-red" && steps.length > 1) {
+    drainer.watching = undefined;
+    return tryEachAlone(
+      batch,
+      target,
+      steps.map(({ task }) => task),
+      notes,
+    );
+  }
+  const { good, evidence, culprit } = await bisect(steps, (step, tries) => gate.judge(step, tries));
+  // The culprit failed on top of the others. Unless they land, that is no verdict on it.
+  if (evidence && !(await land(batch, target, steps.slice(0, good), evidence, notes))) return;
+  if (culprit) await drainer.giveBack([(steps[good] as Step).task], verdictOf(batch, culprit));
+}
+
+function recorderFor(project: Project, drainer: Drainer): Recorder {
+  return {
+    started(name, process) {
+      project.progress({ kind: "step", text: `Checking the merged tree: ${name}` });
+      return drainer.transact((tx) => tx.append(drainer.subject, "check.started", { name, process }));
+    },
+    finished: (evidence) => drainer.transact((tx) => tx.append(drainer.subject, "check.finished", evidence)),
+  };
+}
+
+function beginBatch(project: Project, drainer: Drainer, tip: string): Promise<Task[]> {
+  return drainer.transact(async (tx) => {
+    await requeueParked(tx, drainer.target, tip);
+    for (const { id } of await tx.tasksIn(drainer.target, "landing")) {
+      if ((await tend(tx, id, project.rules)).length > 0) await tx.append(id, "task.returned", { kind: "lease-lost" });
+    }
+    const tasks = await tx.tasksIn(drainer.target, "landing");
+    await tx.append(drainer.subject, "batch.started", { tasks: tasks.map(({ id }) => id), tip });
+    return tasks;
+  });
+}
+
+/**
+ * Takes all ready proposals as far as one move of the target. Those that get no verdict stay in the queue.
+ * `notes` carries what an earlier batch found out to the landing that follows.
+ */
+export async function drainBatch(caller: Project, drainer: Drainer, notes: string[]): Promise<void> {
+  const controller = new AbortController();
+  const interrupt = () => controller.abort(caller.signal.reason);
+  caller.signal.addEventListener("abort", interrupt);
+  let tasks = await caller.store.tasksIn(drainer.target, "landing");
+  try {
+    // The drainer lands for all, and may have started long before the config that the others rely on.
+    const note = (text: string) => void (notes.includes(text) || notes.push(text));
+    const project = { ...caller, ...(await readSettings(caller)), signal: controller.signal, note };
+    const target = openTarget(project, drainer.target);
+    const tip = await target.tip();
+    const gate = new Gate(project, tip, await checksFor(project, tip.commit), recorderFor(project, drainer));
+    const batch = { project, drainer, tip, gate };
+    tasks = await beginBatch(project, drainer, tip.commit);
+    const steps = await integrate(batch, tasks);
+    drainer.watching = { tasks: steps.map(({ task }) => task), controller };
+    if (steps.length > 0) await judgeAndLand(batch, target, steps, notes);
+  } catch (error) {
+    if (error instanceof BatchChanged) return;
+    if (error instanceof QueueLost || caller.signal.aborted) throw error;
+    await settleOpenMove(caller, drainer);
+    const { code, hints } = error instanceof UserError ? error : { code: "internal", hints: [] };
+    await drainer.giveBack(tasks, { kind: "error", code, message: redact(messageOf(error)), hints });
+  } finally {
+    drainer.watching = undefined;
+    caller.signal.removeEventListener("abort", interrupt);
+  }
+}

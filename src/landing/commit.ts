@@ -1,0 +1,33 @@
+import { UserError } from "../base/errors.js";
+import { shorten } from "../base/words.js";
+import { GitError } from "../git/git.js";
+import { taskTrailer } from "../git/history.js";
+import { isOn } from "../git/repository.js";
+import type { Task } from "../model/task.js";
+import type { Project } from "../workspace/project.js";
+
+export function commitMessage({ id, intent, handOvers }: Pick<Task, "id" | "intent" | "handOvers">): string {
+  const [firstLine = "", ...rest] = intent.trim().split(/\r?\n/);
+  const sentence = firstLine.length > 72 ? (/^(.{20,72}?)[.!?]\s/.exec(firstLine)?.[1] ?? firstLine) : firstLine;
+  const subject = shorten(sentence.replace(/^#+\s+/, ""), 72);
+  const body = subject === firstLine.trim() ? rest.join("\n").trim() : intent.trim();
+  const handedOver = handOvers.filter(({ given }) => given).map((handOver) => `Also: ${handOver.intent}`);
+  return `${[subject, body, ...handedOver, `${taskTrailer}: ${id}`].filter(Boolean).join("\n\n")}\n`;
+}
+
+/** The commit that a task lands as, made as the user. */
+export async function landingCommit(project: Project, task: Task, tree: string, parent: string): Promise<string> {
+  // commit-tree does not read this setting itself.
+  const sign = isOn(project.location.settings, "commit.gpgsign");
+  try {
+    const args = ["commit-tree", ...(sign ? ["-S"] : []), "-p", parent, tree];
+    return await project.git.line(args, { input: commitMessage(task), timeoutMs: project.config.gitTimeoutMs });
+  } catch (error) {
+    if (!sign || !(error instanceof GitError)) throw error;
+    throw new UserError(
+      "signing-failed",
+      `Your git config asks for signed commits, and signing failed: ${error.reason}`,
+      ["Make `git commit -S` work with no prompt, for instance by unlocking the key in its agent."],
+    );
+  }
+}

@@ -1,0 +1,87 @@
+import { readFileSync, readlinkSync, rmdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { namesIn, readText, statOf } from "../base/files.js";
+import { endGroup, groupEnds } from "../base/processes.js";
+import { Git, joinNul } from "../git/git.js";
+import { branchTip, type Change, changesBetween, gitlinkMode } from "../git/objects.js";
+import type { Move } from "../model/queue.js";
+import type { Project } from "../workspace/project.js";
+import { checkoutOf, parentsOf } from "./checkout.js";
+
+/** Whether what lies at a path is what a move that was cut short would have left there, and so nobody's work. */
+async function isFromMove(git: Git, { path, before, after }: Change): Promise<boolean> {
+  const file = join(git.cwd, path);
+  const stats = statOf(file);
+  if (!stats || stats.isDirectory()) return true;
+  const content = stats.isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file);
+  for (const entry of [after, before]) {
+    if (!entry || entry.mode === gitlinkMode) continue;
+    const { bytes } = await git.run(["cat-file", "--filters", `--path=${path}`, entry.id]);
+    // Git writes a file in one go, so a kill leaves it whole or empty.
+    if (content.equals(bytes) || (entry === after && content.length === 0)) return true;
+  }
+  return false;
+}
+
+/** Takes a checkout's files and index back to before these changes. What the user has edited since stays. */
+export async function rollBack(checkout: string, changes: Change[]): Promise<void> {
+  const git = new Git(checkout);
+  const ours: Change[] = [];
+  for (const change of changes) if (await isFromMove(git, change)) ours.push(change);
+  const records = changes
+    .toSorted((a, b) => Number(Boolean(a.before)) - Number(Boolean(b.before)))
+    .map(({ path, before, after }) =>
+      before ? `${before.mode} ${before.id}\t${path}` : `0 ${after?.id.replace(/./g, "0")}\t${path}`,
+    );
+  await git.run(["update-index", "-z", "--index-info"], { input: joinNul(records) });
+
+  for (const { path } of ours) {
+    if (statOf(join(checkout, path))?.isDirectory() !== false) continue;
+    if (parentsOf(path).some((parent) => statOf(join(checkout, parent))?.isSymbolicLink())) continue;
+    rmSync(join(checkout, path));
+    for (const parent of parentsOf(path)
+      .reverse()
+      .map((folder) => join(checkout, folder))) {
+      if (namesIn(parent).length === 0 && parent !== process.cwd()) rmdirSync(parent);
+    }
+  }
+  // Without -f, git writes only where nothing lies.
+  const restored = ours.filter(({ before }) => before).map(({ path }) => path);
+  await git.run(["checkout-index", "-q", "-u", "-z", "--stdin"], { input: joinNul(restored), exits: [0, 1, 128] });
+}
+
+/** Only a git that was killed outright leaves its locks. A lock is the move's if it was made then, and is still bare. */
+function removeStaleLocks(
+  project: Project,
+  branch: string,
+  move: Move & { at: number },
+  gitDir: string | undefined,
+): void {
+  const refLock = join(project.location.commonDir, "refs", "heads", `${branch}.lock`);
+  if (readText(refLock)?.trim() === move.to) rmSync(refLock);
+  for (const lock of gitDir ? [join(gitDir, "index.lock"), join(gitDir, "HEAD.lock")] : []) {
+    const stats = statOf(lock);
+    if (stats?.size === 0 && stats.mtimeMs > move.at - 1000 && stats.mtimeMs < move.at + 5000)
+      rmSync(lock, { force: true });
+  }
+}
+
+/** Undoes the local traces of a move that was cut short, unless the branch got there. */
+export async function clearHalfMove(project: Project, branch: string, move: Move & { at: number }): Promise<void> {
+  const [refProcess, filesProcess] = move.processes;
+  if (refProcess) await endGroup(refProcess, 1000);
+  if (filesProcess && !(await groupEnds(filesProcess, 1000))) await endGroup(filesProcess, 1000);
+  if (!move.local) return;
+
+  const checkout = await checkoutOf(project.location, branch);
+  removeStaleLocks(project, branch, move, checkout?.gitDir);
+  const tip = await branchTip(project.git, `refs/heads/${branch}`);
+  if (!tip || !checkout || checkout.operation || !move.local.checkout) return;
+  const [planned, since] = await Promise.all([
+    changesBetween(project.git, move.local.from, move.to),
+    changesBetween(project.git, move.local.from, tip.commit),
+  ]);
+  const committed = new Set(since.map(({ path }) => path));
+  const halfDone = planned.filter(({ path }) => !committed.has(path));
+  if (halfDone.length > 0) await rollBack(checkout.path, halfDone);
+}

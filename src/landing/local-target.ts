@@ -1,0 +1,150 @@
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import { UserError } from "../base/errors.js";
+import type { Gated } from "../base/spawn.js";
+import { critical, pause } from "../base/timing.js";
+import { Git } from "../git/git.js";
+import { branchTip, type Change, type Commit, changesBetween } from "../git/objects.js";
+import type { Project } from "../workspace/project.js";
+import { checkoutOf, pathsInTheWay } from "./checkout.js";
+import { rollBack } from "./half-move.js";
+import type { Advance, Journal, Target } from "./target.js";
+
+// A file whose time alone has changed makes read-tree refuse, until the index is refreshed.
+const updateFiles =
+  'git read-tree -m -u "$1" "$2" || { git update-index -q --refresh; git read-tree -m -u "$1" "$2"; }';
+
+const lockRetries = 8;
+
+/** A ref update that can be held open: from `prepare` on, nobody else can move the branch. */
+function refTransaction({ child, open }: Gated) {
+  const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  const errors = text(child.stderr);
+  const send = async (commands: string, verb: string) => {
+    child.stdin.write(`${commands}${verb}\n`);
+    for (let reply = await replies.next(); !reply.done; reply = await replies.next())
+      if (reply.value === `${verb}: ok`) return true;
+    return false;
+  };
+  return {
+    errors,
+    prepare(ref: string, from: string, to: string) {
+      open();
+      return send(`start\nupdate ${ref} ${to} ${from}\n`, "prepare");
+    },
+    commit: () => send("", "commit"),
+  };
+}
+
+export class LocalTarget implements Target {
+  private readonly project: Project;
+  private readonly branch: string;
+
+  constructor(project: Project, branch: string) {
+    this.project = project;
+    this.branch = branch;
+  }
+
+  async tip(): Promise<Commit> {
+    const tip = await branchTip(this.project.git, `refs/heads/${this.branch}`);
+    if (tip) return tip;
+    throw new UserError("no-target", `There is no branch ${this.branch} to land on.`, [
+      "Create it, or name another with --target.",
+    ]);
+  }
+
+  async advance(from: string, to: string, journal: Journal): Promise<Advance> {
+    for (let attempt = 0; ; attempt++) {
+      const result = await this.attempt(from, to, journal);
+      // Editors and shell prompts take git's locks all the time, for a moment.
+      if (result.kind !== "blocked" || !/\.lock': File exists/.test(result.reason) || attempt === lockRetries)
+        return result;
+      await pause(50 * 2 ** Math.min(attempt, 4));
+    }
+  }
+
+  private async attempt(from: string, to: string, journal: Journal): Promise<Advance> {
+    const { project, branch } = this;
+    const checkout = await checkoutOf(project.location, branch);
+    if (checkout?.operation) {
+      return {
+        kind: "blocked",
+        paths: [],
+        reason: `${checkout.path} is in the middle of a ${checkout.operation} on ${branch}. Finish or abort it.`,
+      };
+    }
+    const changes = checkout ? await changesBetween(project.git, from, to) : [];
+    const paths =
+      checkout && changes.length > 0 ? await pathsInTheWay(checkout, changes, project.rules.ignoreCase) : [];
+    if (paths.length > 0) {
+      if ((await this.tip()).commit !== from) return { kind: "stale" };
+      return {
+        kind: "blocked",
+        paths,
+        reason: `Your own files in ${checkout?.path} lie where this work would be written. Commit, move or remove them.`,
+      };
+    }
+
+    // Both processes exist before the move is journalled, so that a successor can end them, begun or not.
+    const git = checkout ? new Git(checkout.path) : project.git;
+    const ref = await git.gated('git update-ref -m "ambit: land" --stdin', []);
+    const files = checkout && (await git.gated(updateFiles, [from, to]));
+    const processes = files ? [ref, files] : [ref];
+    try {
+      return await critical(async () => {
+        const allowed = await journal({
+          local: { from, checkout: checkout?.path },
+          processes: processes.map(({ id }) => id),
+        });
+        return allowed
+          ? this.swap(from, to, ref, files && { process: files, checkout: git.cwd, changes })
+          : { kind: "stale" };
+      });
+    } finally {
+      // The end of its input makes git drop an update that was not committed, and its locks with it.
+      for (const { cancel, child } of processes) {
+        cancel();
+        child.stdin.end();
+      }
+      await Promise.all(processes.map(({ exit }) => exit));
+    }
+  }
+
+  private async swap(
+    from: string,
+    to: string,
+    ref: Gated,
+    files?: { process: Gated; checkout: string; changes: Change[] },
+  ): Promise<Advance> {
+    const update = refTransaction(ref);
+    if (!(await update.prepare(`refs/heads/${this.branch}`, from, to))) {
+      if ((await this.tip()).commit !== from) return { kind: "stale" };
+      return {
+        kind: "blocked",
+        paths: [],
+        reason: `Git could not move ${this.branch}: ${(await update.errors).trim()}`,
+      };
+    }
+    if (files) {
+      const errors = text(files.process.child.stderr);
+      files.process.open();
+      const exit = await files.process.exit;
+      if (exit.signal) throw new Error(`The update of ${files.checkout} was ended by ${exit.signal}.`);
+      if (exit.code !== 0) {
+        const said = (await errors).trim();
+        if (/Killed|Terminated/.test(said)) throw new Error(`The update of ${files.checkout} was cut short.`);
+        // A refusal comes before any write. Anything else may have stopped half-way.
+        if (!/\.lock': File exists|not uptodate|would be (overwritten|removed)|resolve your current index/.test(said))
+          await rollBack(files.checkout, files.changes);
+        const paths = files.changes.map(({ path }) => path).filter((path) => said.includes(`'${path}'`));
+        return {
+          kind: "blocked",
+          paths,
+          reason: `Git could not update ${files.checkout}: ${[...new Set(said.split("\n"))].join(" ")}`,
+        };
+      }
+    }
+    if (!(await update.commit())) throw new Error(`Git did not finish moving ${this.branch}: ${await update.errors}`);
+    return { kind: "moved", notes: [] };
+  }
+}

@@ -1,0 +1,104 @@
+import { isAncestor } from "../git/objects.js";
+import type { CheckResult } from "../model/outcome.js";
+import type { Move } from "../model/queue.js";
+import { keepHandOvers } from "../store/cards.js";
+import { tend } from "../store/claims.js";
+import type { Transaction } from "../store/transaction.js";
+import type { Project } from "../workspace/project.js";
+import { type Drainer, isStillQueued } from "./drainer.js";
+import { clearHalfMove } from "./half-move.js";
+import type { Batch, Step } from "./integrate.js";
+import { LocalTarget } from "./local-target.js";
+import type { Advance, Journal, Target } from "./target.js";
+import { openTarget } from "./targets.js";
+
+type Plan = Pick<Move, "from" | "to" | "landings" | "checks">;
+
+/** Tasks that a red target turned away go on as soon as it stands elsewhere. */
+export async function requeueParked(tx: Transaction, target: string, tip: string): Promise<void> {
+  for (const { id, verdict } of await tx.tasksIn(target, "proposed")) {
+    if (verdict?.kind === "target-red" && verdict.tip !== tip) await tx.append(id, "task.queued", {});
+  }
+}
+
+async function recordLanded(
+  tx: Transaction,
+  target: string,
+  { landings, checks, to }: Plan,
+  notes: string[],
+): Promise<void> {
+  for (const { task: id, commit } of landings) {
+    await tx.append(id, "task.landed", { commit, checks, notes });
+    await tx.dropLease(id);
+    const task = await tx.task(id);
+    await keepHandOvers(tx, task);
+    if (task.undoes) await tx.append(task.undoes, "task.undone", { by: id });
+  }
+  await requeueParked(tx, target, to);
+}
+
+function settle(drainer: Drainer, plan: Plan, result: Advance): Promise<void> {
+  return drainer.transact(async (tx) => {
+    if (!(await tx.queue(drainer.target)).move) return;
+    await tx.append(drainer.subject, "move.settled", { moved: result.kind === "moved" });
+    if (result.kind === "moved") await recordLanded(tx, drainer.target, plan, result.notes);
+  });
+}
+
+/** The one transaction that verifies the grants and the drainer's lease, and pins the claims. */
+function journalFor(drainer: Drainer, plan: Plan, mayBegin: (tx: Transaction) => Promise<boolean>): Journal {
+  return (part) =>
+    drainer.transact(async (tx) => {
+      const isOpen = (await tx.queue(drainer.target)).move !== undefined;
+      if (!isOpen && !(await mayBegin(tx))) return false;
+      await tx.append(drainer.subject, "move.started", { ...plan, ...part });
+      return true;
+    });
+}
+
+/** Moves the target to the last of these steps, which has passed. */
+export async function moveTarget(
+  { project, drainer, tip }: Batch,
+  target: Target,
+  steps: Step[],
+  checks: CheckResult[],
+  notes: string[],
+): Promise<Advance> {
+  const landings = steps.map(({ task, own, commit }) => ({
+    task: task.id,
+    commit: own.length > 0 ? commit : undefined,
+  }));
+  const plan = { from: tip.commit, to: (steps.at(-1) as Step).commit, landings, checks };
+  const journal = journalFor(drainer, plan, async (tx) => {
+    for (const { task } of steps) {
+      if (!(await isStillQueued(tx, task)) || (await tend(tx, task.id, project.rules)).length > 0) return false;
+    }
+    return true;
+  });
+  const nothingToMove = async (): Promise<Advance> =>
+    (await journal({ processes: [] })) ? { kind: "moved", notes: [] } : { kind: "stale" };
+  const result = await (plan.from === plan.to ? nothingToMove() : target.advance(plan.from, plan.to, journal));
+  await settle(drainer, plan, result.kind === "moved" ? { ...result, notes: [...notes, ...result.notes] } : result);
+  return result;
+}
+
+/** Settles a move that was cut short: it has landed, or can be finished, or its tasks stay in the queue. */
+export async function settleOpenMove(project: Project, drainer: Drainer): Promise<void> {
+  const { move } = await drainer.transact((tx) => tx.queue(drainer.target));
+  if (!move) return;
+  await clearHalfMove(project, drainer.target, move);
+  const plan = { from: move.from, to: move.to, landings: move.landings, checks: move.checks };
+  const target = move.remote
+    ? openTarget(project, drainer.target, move.remote)
+    : new LocalTarget(project, drainer.target);
+  const { commit } = await target.tip();
+  let result: Advance = { kind: "stale" };
+  if (await isAncestor(project.git, move.to, commit)) result = { kind: "moved", notes: [] };
+  else if (commit === move.from)
+    result = await target.advance(
+      move.from,
+      move.to,
+      journalFor(drainer, plan, async () => false),
+    );
+  await settle(drainer, plan, result);
+}

@@ -1,0 +1,52 @@
+import { isDead } from "../base/processes.js";
+import { pause } from "../base/timing.js";
+import type { Queue } from "../model/queue.js";
+import type { Task } from "../model/task.js";
+import type { Project } from "../workspace/project.js";
+import { drainBatch } from "./batch.js";
+import { Drainer } from "./drainer.js";
+import { settleOpenMove } from "./move.js";
+
+const pollMs = 50;
+
+/** A drainer stays for its own tasks, and for those that no living process is waiting for. */
+function needsThisDrainer(queued: Task[], own: string[]): boolean {
+  return queued.some(({ id, supervisor }) => own.includes(id) || !supervisor || isDead(supervisor));
+}
+
+function describePlace({ batch, check, target }: Queue, queued: Task[], id: string): string {
+  const place = `Place ${queued.findIndex((task) => task.id === id) + 1} of ${queued.length} in the queue for ${target}`;
+  return `${place}, in the ${batch.includes(id) ? "running" : "next"} batch${check ? `. Running check: ${check.name}` : ""}`;
+}
+
+/** Returns once these tasks have left the queue. Drains it for all whenever no other process does. */
+export async function awaitVerdicts(project: Project, target: string, own: string[]): Promise<void> {
+  const { store } = project;
+  let [seen, said] = [-1, ""];
+  for (;;) {
+    const seq = await store.lastSeq();
+    const queued = seq === seen ? undefined : await store.tasksIn(target, "landing");
+    const first = queued?.find(({ id }) => own.includes(id));
+    if (queued && !first) return;
+    seen = seq;
+
+    const drained = await Drainer.attempt(project, target, async (drainer) => {
+      await settleOpenMove(project, drainer);
+      const notes: string[] = [];
+      while (needsThisDrainer(await store.tasksIn(target, "landing"), own)) {
+        project.signal.throwIfAborted();
+        await drainBatch(project, drainer, notes);
+      }
+    });
+    if (drained) continue;
+    const place = queued && first ? describePlace(await store.queue(target), queued, first.id) : said;
+    if (place !== said) project.progress({ kind: "step", text: place, task: first?.id });
+    said = place;
+    await pause(pollMs, project.signal);
+  }
+}
+
+/** Clears up after a drainer that died or stalled: ends its check, and settles its move. */
+export async function recoverQueue(project: Project, target: string): Promise<void> {
+  await Drainer.attempt(project, target, (drainer) => settleOpenMove(project, drainer));
+}

@@ -1,0 +1,19 @@
+import type { Commit } from "../git/objects.js";
+import type { Move } from "../model/queue.js";
+
+export type Advance =
+  | { kind: "moved"; notes: string[] }
+  /** The branch no longer stands at `from`, or the journal said no. */
+  | { kind: "stale"; note?: string }
+  /** With no paths, it is the branch as a whole that cannot move. */
+  | { kind: "blocked"; paths: string[]; reason: string };
+
+/** Records a move before anything is written. False if it must not go ahead. */
+export type Journal = (part: Pick<Move, "remote" | "local" | "processes">) => Promise<boolean>;
+
+/** The branch that work lands on. */
+export interface Target {
+  tip(): Promise<Commit>;
+  /** A compare-and-swap. `to` descends from `from`. */
+  advance(from: string, to: string, journal: Journal): Promise<Advance>;
+}

@@ -1,0 +1,23 @@
+import { branchTip, type Commit } from "../git/objects.js";
+import type { Project } from "../workspace/project.js";
+import { LocalTarget } from "./local-target.js";
+import { lastFetched, RemoteTarget } from "./remote-target.js";
+import type { Target } from "./target.js";
+
+function remoteOf({ config, location }: Project, branch: string): string | undefined {
+  if (!config.push) return undefined;
+  const upstream = location.settings.get(`branch.${branch}.remote`);
+  return upstream && upstream !== "." ? upstream : "origin";
+}
+
+export function openTarget(project: Project, branch: string, remote = remoteOf(project, branch)): Target {
+  return remote ? new RemoteTarget(project, branch, remote) : new LocalTarget(project, branch);
+}
+
+/** The target as last seen, without going to the network. */
+export async function knownTip(project: Project, branch: string): Promise<Commit> {
+  const remote = remoteOf(project, branch);
+  return (
+    (remote && (await branchTip(project.git, lastFetched(remote, branch)))) || new LocalTarget(project, branch).tip()
+  );
+}

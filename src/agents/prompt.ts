@@ -1,0 +1,48 @@
+import type { HandOver, Task } from "../model/task.js";
+import { describeRegion } from "../scope/describe.js";
+import type { Mode } from "../scope/region.js";
+
+const meanings: Record<Mode, string> = {
+  write: "You may change, and nobody else may",
+  share: "You may change, and others may too, so keep the changes small",
+  read: "You rely on, and may not change",
+};
+
+export interface Brief {
+  /** The intent as it was typed, secrets included. */
+  intent: string;
+  /** The last thing that the user or the checks had to say. */
+  message?: string;
+  open: string[];
+}
+
+function handedOver({ intent, from }: HandOver): string {
+  return `- ${intent} (from ${from})`;
+}
+
+export function workPrompt(task: Task, { intent, message, open }: Brief): string {
+  const scope = Object.entries(meanings).flatMap(([mode, meaning]) => {
+    const entries = task.scope.filter((entry) => entry.mode === mode);
+    return entries.length > 0 ? [`${meaning}:`, ...entries.map((entry) => `- ${describeRegion(entry)}`)] : [];
+  });
+  const sections = [
+    [intent],
+    task.turns > 0 ? ["This task was begun earlier. The work so far is in this folder: go on from there."] : [],
+    task.reconciliation ? [task.reconciliation.prompt] : [],
+    message ? [message] : [],
+    task.handOvers.length > 0
+      ? ["These need the same files, and were handed over to you. Do them too:", ...task.handOvers.map(handedOver)]
+      : [],
+    [`You are task ${task.id}, in a git worktree of your own, while other agents work on the same repository.`],
+    [...scope, ...(open.length > 0 ? [`Open to every task: ${open.join(", ")}`] : [])],
+    [
+      "Any other change is held for a person, and so is a file that you change first and ask for later.",
+      'If you need another path, ask before you write: ambit widen -w PATH --why "REASON"',
+      "Write nothing outside this folder. You need not commit: when you exit, your work is checked and landed.",
+    ],
+  ];
+  return `${sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n")}\n`;
+}

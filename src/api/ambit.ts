@@ -1,0 +1,129 @@
+import { UserError } from "../base/errors.js";
+import type { Report } from "../model/outcome.js";
+import { ownTaskId } from "../tasks/find.js";
+import { takeNotices } from "../tasks/notices.js";
+import { recover } from "../tasks/recover.js";
+import {
+  currentActor,
+  defaultSettings,
+  openRepository,
+  type Project,
+  type Repository,
+  readSettings,
+} from "../workspace/project.js";
+import type { Ambit, AmbitOptions, CallOptions } from "./interface.js";
+import { parseRequest, type Schema, schemas } from "./schemas.js";
+
+interface Manner {
+  /** It must work when `ambit.toml` is broken, as looking and stopping must. */
+  lenient?: boolean;
+  /** The caller acts for the task in the outcome, and so hears what its holder should. */
+  holder?: boolean;
+  /** The task goes on being worked on afterwards. */
+  atWork?: boolean;
+  /** It must work when the views are broken. */
+  noRecovery?: boolean;
+}
+
+function interruptible(signal: AbortSignal | undefined): { signal: AbortSignal; done(): void } {
+  const controller = new AbortController();
+  const abort = () =>
+    controller.abort(
+      new UserError("interrupted", "Interrupted. All work is kept.", ["See where things stand: ambit status"]),
+    );
+  if (signal?.aborted) abort();
+  signal?.addEventListener("abort", abort);
+  return { signal: controller.signal, done: () => signal?.removeEventListener("abort", abort) };
+}
+
+async function perform<Result extends Report>(
+  repository: Repository,
+  manner: Manner,
+  options: CallOptions,
+  work: (project: Project) => Promise<Result>,
+): Promise<Result> {
+  const notes = new Set<string>();
+  const settings = await readSettings(repository).catch((error) => {
+    if (!manner.lenient || !(error instanceof UserError)) throw error;
+    if (!manner.noRecovery) notes.add(error.message);
+    return defaultSettings(repository);
+  });
+  const actor = currentActor();
+  const { signal, done } = interruptible(options.signal);
+  const project: Project = {
+    ...repository,
+    ...settings,
+    actor,
+    signal,
+    progress: options.onProgress ?? (() => {}),
+    note: (text) => void notes.add(text),
+    transact: (transaction) => repository.store.transact(actor, transaction),
+  };
+  try {
+    signal.throwIfAborted();
+    if (!manner.noRecovery) await recover(project);
+    const result = await work(project);
+    const holder = (manner.holder && result.task?.id) || ownTaskId(project);
+    const notices = holder && !manner.noRecovery ? await takeNotices(project, holder, manner.atWork ?? false) : [];
+    return { ...result, ...(notes.size > 0 && { notes: [...notes] }), ...(notices.length > 0 && { notices }) };
+  } finally {
+    done();
+  }
+}
+
+/** Opens the repository that a folder is in. `ambit.toml` is read anew for each call. */
+export async function openAmbit({ cwd = process.cwd() }: AmbitOptions = {}): Promise<Ambit> {
+  const repository = await openRepository(cwd);
+
+  // Use cases are loaded when called, so that a refusal or a look pays only for its own code.
+  function call<Request, Result extends Report>(
+    schema: Schema<Request>,
+    manner: Manner,
+    useCase: (project: Project, request: Request) => Promise<Result>,
+  ) {
+    return async (input: unknown = {}, options: CallOptions = {}) => {
+      const request = parseRequest(schema, input);
+      // After a hand-over, the task in the outcome is somebody else's.
+      const holder = manner.holder && !(request as { handOver?: boolean }).handOver;
+      return perform(repository, { ...manner, holder }, options, (project) => useCase(project, request));
+    };
+  }
+  const look = { lenient: true };
+  const change = { holder: true };
+  const work = { holder: true, atWork: true };
+  const end = { holder: true, lenient: true };
+  const { oneTask, nothing } = schemas;
+
+  return {
+    run: call(schemas.run, change, async (p, r) => (await import("../tasks/request.js")).requestTask(p, "run", r)),
+    claim: call(schemas.claim, change, async (p, r) =>
+      (await import("../tasks/request.js")).requestTask(p, "claim", r),
+    ),
+    widen: call(schemas.widen, work, async (p, r) => (await import("../tasks/widen.js")).widen(p, r)),
+    narrow: call(schemas.narrow, work, async (p, r) => (await import("../tasks/widen.js")).narrow(p, r)),
+    renew: call(oneTask, work, async (p, r) => (await import("../tasks/widen.js")).renew(p, r)),
+    release: call(oneTask, end, async (p, r) => (await import("../tasks/stop.js")).release(p, r)),
+    check: call(schemas.check, work, async (p, r) => (await import("../tasks/check.js")).check(p, r)),
+    propose: call(oneTask, change, async (p, r) => (await import("../tasks/land.js")).propose(p, r)),
+    land: call(schemas.land, change, async (p, r) => (await import("../tasks/land.js")).land(p, r)),
+    allow: call(oneTask, change, async (p, r) => (await import("../tasks/answer.js")).allow(p, r)),
+    trim: call(oneTask, change, async (p, r) => (await import("../tasks/answer.js")).trim(p, r)),
+    resume: call(schemas.resume, change, async (p, r) => (await import("../tasks/resume.js")).resume(p, r)),
+    stop: call(schemas.stop, end, async (p, r) => (await import("../tasks/stop.js")).stop(p, r)),
+    undo: call(oneTask, change, async (p, r) => (await import("../tasks/undo.js")).undo(p, r)),
+    status: call(schemas.status, look, async (p, r) => (await import("../tasks/status.js")).status(p, r)),
+    show: call(oneTask, look, async (p, r) => (await import("../tasks/show.js")).show(p, r)),
+    diff: call(oneTask, look, async (p, r) => (await import("../tasks/show.js")).diff(p, r)),
+    log: call(schemas.log, look, async (p, r) => (await import("../tasks/status.js")).log(p, r)),
+    who: call(schemas.who, look, async (p, r) => (await import("../tasks/status.js")).who(p, r)),
+    why: call(schemas.why, look, async (p, r) => (await import("../tasks/why.js")).why(p, r)),
+    cards: call(schemas.cards, look, async (p, r) => (await import("../tasks/cards.js")).listCards(p, r)),
+    closeCard: call(schemas.closeCard, look, async (p, r) => (await import("../tasks/cards.js")).closeCard(p, r)),
+    init: call(nothing, {}, async (p) => (await import("../tasks/init.js")).init(p)),
+    doctor: call(schemas.doctor, { lenient: true, noRecovery: true }, async (p, r) =>
+      (await import("../tasks/doctor.js")).doctor(p, r),
+    ),
+    gc: call(nothing, look, async (p) => (await import("../tasks/gc.js")).gc(p)),
+    close: () => repository.store.close(),
+  };
+}

@@ -1,0 +1,39 @@
+import { messageOf, UserError } from "../base/errors.js";
+import { redact } from "../base/redact.js";
+import type { Failure, Outcome } from "../model/outcome.js";
+
+const exitCodes: Record<Outcome["outcome"], number> = {
+  granted: 0,
+  proposed: 0,
+  landed: 0,
+  unchanged: 0,
+  ok: 0,
+  error: 2,
+  partial: 3,
+  "not-granted": 10,
+  "scope-violation": 11,
+  "lease-lost": 12,
+  "agent-failed": 13,
+  conflict: 20,
+  "check-failed": 22,
+  "root-diverged": 23,
+  "needs-person": 24,
+};
+
+const errorCodes: Record<string, number> = { internal: 1, interrupted: 130 };
+
+export function exitCodeOf(result: Outcome): number {
+  return (result.outcome === "error" && errorCodes[result.error.code]) || exitCodes[result.outcome];
+}
+
+export function failureFrom(error: unknown): Failure {
+  const message = redact(messageOf(error));
+  const { code, hints } =
+    error instanceof UserError
+      ? error
+      : {
+          code: "internal",
+          hints: ["No work is lost. `ambit doctor` may tell more, and AMBIT_DEBUG=1 shows where it happened."],
+        };
+  return { outcome: "error", message, error: { code, message, hints } };
+}

@@ -1,0 +1,66 @@
+import type {
+  Answer,
+  CardSummary,
+  Collection,
+  Diagnosis,
+  Diff,
+  JournalEntry,
+  Outcome,
+  PathHolders,
+  Progress,
+  Provenance,
+  Status,
+  Success,
+  TaskDetail,
+  TaskOutcome,
+} from "../model/outcome.js";
+import type { ClaimRequest, OneTask, ResumeRequest, RunRequest, WidenRequest } from "../model/requests.js";
+
+export interface AmbitOptions {
+  /** A folder in the repository, or in a task's workspace. The default is the process's own. */
+  cwd?: string;
+}
+
+export interface CallOptions {
+  /** Aborting it acts like Ctrl-C: agents and checks end, and the work is kept. */
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+type Call<Request, Result> = (request: Request, options?: CallOptions) => Promise<Result>;
+type OptionalCall<Request, Result> = (request?: Request, options?: CallOptions) => Promise<Result>;
+type Nothing = Record<string, never>;
+
+/**
+ * Each method does what the command of its name does, and gives what that prints with `--json`.
+ * An expected "no" is a result. Bad input throws an `AmbitError`.
+ */
+export interface Ambit {
+  run: Call<RunRequest, TaskOutcome>;
+  claim: Call<ClaimRequest, TaskOutcome>;
+  widen: Call<WidenRequest, TaskOutcome>;
+  /** `patterns` are what to give up. */
+  narrow: Call<OneTask & { patterns: string[] }, Success>;
+  renew: OptionalCall<OneTask, TaskOutcome>;
+  release: OptionalCall<OneTask, Success>;
+  check: OptionalCall<OneTask & { command?: string[] }, TaskOutcome>;
+  propose: OptionalCall<OneTask, TaskOutcome>;
+  land: OptionalCall<{ tasks?: string[] }, Outcome>;
+  allow: Call<OneTask, TaskOutcome>;
+  trim: Call<OneTask, TaskOutcome>;
+  resume: Call<ResumeRequest, TaskOutcome>;
+  stop: Call<{ tasks: string[] }, Outcome>;
+  undo: Call<OneTask, TaskOutcome>;
+  status: OptionalCall<{ all?: boolean }, Status>;
+  show: OptionalCall<OneTask, TaskDetail>;
+  diff: OptionalCall<OneTask, Diff>;
+  log: OptionalCall<{ task?: string; limit?: number }, Answer<{ events: JournalEntry[] }>>;
+  who: Call<{ paths: string[] }, Answer<{ paths: PathHolders[] }>>;
+  why: Call<{ path: string; line?: number }, Provenance>;
+  cards: OptionalCall<{ card?: string }, Answer<{ cards: CardSummary[] }>>;
+  closeCard: Call<{ card: string }, Answer<unknown>>;
+  init: OptionalCall<Nothing, Success>;
+  doctor: OptionalCall<{ rebuild?: boolean }, Diagnosis>;
+  gc: OptionalCall<Nothing, Collection>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,65 @@
+import { openAmbit } from "../api/ambit.js";
+import { exitCodeOf } from "../api/exit-codes.js";
+import type { Ambit, CallOptions } from "../api/interface.js";
+import { outsideCriticalSections } from "../base/timing.js";
+import type { Outcome } from "../model/outcome.js";
+import { renderAsides, renderOutcome } from "./render.js";
+import { allAsText, type Colors, colorsFor, ProgressLine } from "./terminal.js";
+
+/** The command line, beyond what the parser of options sees. */
+export interface Invocation {
+  json: boolean;
+  /** What follows `--`. */
+  trailing: string[];
+}
+
+/** The blocks of text for a result that is more than a message. */
+export type View<Result> = (c: Colors, result: Result) => string[];
+
+export function print<Result extends Outcome>({ json }: Invocation, result: Result, view?: View<Result>): void {
+  process.exitCode = exitCodeOf(result);
+  if (json) return void process.stdout.write(`${JSON.stringify(result)}\n`);
+  const safe = allAsText(result);
+  if (!view) {
+    const stream = result.outcome === "error" ? process.stderr : process.stdout;
+    return void stream.write(`${renderOutcome(colorsFor(stream), safe)}\n`);
+  }
+  // A diff in a pipe must be the very patch.
+  const exact = "diff" in result && !process.stdout.isTTY;
+  const text = view(colorsFor(process.stdout), exact ? result : safe)
+    .filter(Boolean)
+    .join("\n\n");
+  if (text || !exact) process.stdout.write(`${text || safe.message}\n`);
+  const strays =
+    "undeclared" in safe && safe.undeclared.length > 0 ? [`Undeclared: ${safe.undeclared.join(", ")}`] : [];
+  for (const aside of [...strays, ...renderAsides(colorsFor(process.stderr), safe)]) process.stderr.write(`${aside}\n`);
+}
+
+/** The first Ctrl-C ends the work in good order, and a second leaves the rest to the next command. */
+export function signalForInterrupts(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(signal, () =>
+      controller.signal.aborted && signal === "SIGINT" ? process.exit(130) : controller.abort(),
+    );
+  }
+  // A handler never runs inside a transaction, so a suspended Ambit holds no lock that others need.
+  process.on("SIGTSTP", () => void outsideCriticalSections().then(() => process.kill(process.pid, "SIGSTOP")));
+  return controller.signal;
+}
+
+/** Calls one use case, and prints its result. */
+export async function invoke<Result extends Outcome>(
+  invocation: Invocation,
+  call: (ambit: Ambit, options: CallOptions) => Promise<Result>,
+  view?: View<Result>,
+): Promise<void> {
+  const signal = signalForInterrupts();
+  const ambit = await openAmbit();
+  const progress = new ProgressLine(invocation.json ? process.stderr : process.stdout);
+  const result = await call(ambit, { signal, onProgress: (event) => progress.show(event) }).finally(() => {
+    progress.end();
+    return ambit.close();
+  });
+  print(invocation, result, view);
+}

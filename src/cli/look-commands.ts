@@ -1,0 +1,60 @@
+import type { Command } from "commander";
+import { define } from "./define.js";
+import { type Invocation, invoke, print, signalForInterrupts } from "./invoke.js";
+import { cardsView, diffView, doctorView, logView, showView, statusView, whoView, whyView } from "./views.js";
+
+export function addLookCommands(program: Command, invocation: Invocation): void {
+  const add = (usage: string, summary: string, examples: string[], parent = program) =>
+    define(parent, invocation, { usage, summary, examples });
+
+  program.commandsGroup("Look:");
+  add("status", "List the tasks, the queue and what waits for a person", ["ambit status", "ambit status --all --json"])
+    .option("--all", "list every task that has ended, not just the last ten")
+    .action((flags) => invoke(invocation, (ambit, o) => ambit.status(flags, o), statusView));
+  add("show [task]", "Show a task: its scope, who asked for it, its checks and history", ["ambit show t-4f7"]).action(
+    (task) => invoke(invocation, (ambit, o) => ambit.show({ task }, o), showView),
+  );
+  add("diff [task]", "Show what a task has changed", ["ambit diff t-4f7"]).action((task) =>
+    invoke(invocation, (ambit, o) => ambit.diff({ task }, o), diffView),
+  );
+  add("log [task]", "Show the journal", ["ambit log", "ambit log t-4f7 --json"])
+    .option("-n, --limit <count>", "how many of the newest events to read (default: 200)", Number)
+    .action((task, flags) => invoke(invocation, (ambit, o) => ambit.log({ task, ...flags }, o), logView));
+  add("who <path...>", "Show who holds paths, and who waits for them", [
+    "ambit who src/billing/tax.ts 'docs/**'",
+  ]).action((paths) => invoke(invocation, (ambit, o) => ambit.who({ paths }, o), whoView));
+  add("why <path[:line]>", "Show the task, intent and checks behind a line", [
+    "ambit why src/billing/tax.ts:42",
+  ]).action((where: string) => {
+    const [, path = where, line] = /^(.+):(\d+)$/s.exec(where) ?? [];
+    return invoke(
+      invocation,
+      (ambit, o) => ambit.why({ path, line: line === undefined ? undefined : Number(line) }, o),
+      whyView,
+    );
+  });
+  const cards = add("cards", "List the checkpoints that wait for a person, with their answers", ["ambit cards"]).action(
+    () => invoke(invocation, (ambit, o) => ambit.cards({}, o), cardsView),
+  );
+  add("show <card>", "Show one card", ["ambit cards show K-8d2"], cards).action((card) =>
+    invoke(invocation, (ambit, o) => ambit.cards({ card }, o), cardsView),
+  );
+  add("close <card>", "Close a card that holds no task", ["ambit cards close K-8d2"], cards).action((card) =>
+    invoke(invocation, (ambit, o) => ambit.closeCard({ card }, o)),
+  );
+
+  program.commandsGroup("Upkeep:");
+  add("init", "Write the detected set-up and checks to ambit.toml", ["ambit init"]).action(() =>
+    invoke(invocation, (ambit, o) => ambit.init({}, o)),
+  );
+  add("doctor", "Check the tools, the config and the journal", ["ambit doctor", "ambit doctor --rebuild"])
+    .option("--rebuild", "rebuild the views from the journal")
+    .action((flags) => invoke(invocation, (ambit, o) => ambit.doctor(flags, o), doctorView));
+  add("gc", "Remove idle worktrees, after saving what they hold", ["ambit gc"]).action(() =>
+    invoke(invocation, (ambit, o) => ambit.gc({}, o)),
+  );
+  add("demo", "Watch scripted agents collide and land, in a scratch repository", ["ambit demo"]).action(async () => {
+    const { playDemo } = await import("./demo.js");
+    print(invocation, await playDemo(invocation.json ? process.stderr : process.stdout, signalForInterrupts()));
+  });
+}

@@ -1,0 +1,47 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { failureFrom } from "../api/exit-codes.js";
+import { UserError } from "../base/errors.js";
+import { type Invocation, print } from "./invoke.js";
+import { addLookCommands } from "./look-commands.js";
+import { addTaskCommands } from "./task-commands.js";
+
+const words = process.argv.slice(2);
+const split = words.includes("--") ? words.indexOf("--") : words.length;
+const own = words.slice(0, split);
+// Read here, so that even a command line that cannot be parsed gets its answer as JSON.
+const invocation: Invocation = { json: own.includes("--json"), trailing: words.slice(split + 1) };
+
+const program = new Command("ambit")
+  .description("Run many coding agents on one git repository. A task claims its paths before its agent starts.")
+  .version(manifest.version)
+  .exitOverride()
+  .configureOutput({ outputError: () => {} })
+  .addHelpText(
+    "after",
+    `\nExamples:\n  ambit demo\n  ambit run "Add invoice retries" -w 'src/billing/**' -- my-agent\n  ambit run --help`,
+  );
+addTaskCommands(program, invocation);
+addLookCommands(program, invocation);
+
+// A reader that has gone, such as `head`, or a closed terminal, must not stop work from being saved.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+try {
+  const args = own.filter((word) => word !== "--json");
+  if (args.length === 0 && invocation.json)
+    throw new UserError("usage", "No command was given.", ["See the commands with: ambit --help"]);
+  await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
+} catch (error) {
+  if (!(error instanceof CommanderError)) {
+    if (process.env.AMBIT_DEBUG) console.error(error);
+    print(invocation, failureFrom(error));
+  } else if (error.exitCode !== 0) {
+    const named = program.commands.find((command) => own.includes(command.name()))?.name();
+    const message = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
+    print(
+      invocation,
+      failureFrom(new UserError("usage", message, [`See the usage with: ambit ${named ? `${named} ` : ""}--help`])),
+    );
+  }
+}

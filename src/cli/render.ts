@@ -1,0 +1,102 @@
+import { exitCodeOf } from "../api/exit-codes.js";
+import { formatDuration } from "../base/duration.js";
+import { quoted } from "../model/describe.js";
+import type { CheckResult, Notice, Option, Outcome, Report } from "../model/outcome.js";
+import type { Colors } from "./terminal.js";
+
+const mostPaths = 40;
+
+export function indent(text: string, by = "  "): string {
+  return text.replace(/^(?=.)/gm, by);
+}
+
+export function section(c: Colors, title: string, lines: string[]): string[] {
+  const rest = lines.length - mostPaths;
+  const shown = [...lines.slice(0, mostPaths), ...(rest > 0 ? [c.dim(`and ${rest} more, which --json lists`)] : [])];
+  return lines.length > 0 ? [`${c.bold(title)}\n${indent(shown.join("\n"))}`] : [];
+}
+
+export function renderOptions(c: Colors, options: Option[]): string[] {
+  return options.map(({ description, command }) => `${description}:\n  ${c.cyan(command)}`);
+}
+
+export function renderChecks(c: Colors, checks: CheckResult[]): string[] {
+  return checks.map(({ name, status, output, durationMs, reused, log }) => {
+    const time = reused ? "earlier, on the same tree" : durationMs === undefined ? "" : formatDuration(durationMs);
+    if (status === "passed") return `${c.green("✓")} ${name} ${c.dim(time)}`;
+    if (status === "flaky") return `${c.yellow("✓")} ${name} ${c.yellow("flaky: it failed once, then passed")}`;
+    if (status !== "failed" && status !== "timed-out")
+      return `${c.yellow("–")} ${name} ${c.yellow(status.replace("-", " "))}: ${output}`;
+    return [
+      `${c.red("✗")} ${name} ${c.dim(time)}`,
+      indent(output),
+      ...(log ? [c.dim(`  Whole log: ${log}`)] : []),
+    ].join("\n");
+  });
+}
+
+function renderNotice({ kind, from, intent, path }: Notice): string {
+  return kind === "asked"
+    ? `${from} asked for ${path}: ${quoted(intent)}`
+    : `${from} handed this over, to be done too: "${intent}"`;
+}
+
+/** What any result may carry. */
+export function renderAsides(c: Colors, { notes = [], notices = [] }: Report): string[] {
+  return [
+    ...(notes.length > 0 ? [notes.map((note) => `${c.yellow("note:")} ${note}`).join("\n")] : []),
+    ...section(c, "For the holder", notices.map(renderNotice)),
+  ];
+}
+
+function details(c: Colors, result: Outcome): string[] {
+  switch (result.outcome) {
+    case "scope-violation":
+      return section(c, "Undeclared", result.undeclared);
+    case "root-diverged":
+      return section(c, "In the way", result.paths);
+    case "conflict": {
+      const { workspace, conflicts, prompt } = result.reconciliation;
+      const intents = /^Current.*?(?=\n\nConflicts:)/ms.exec(prompt) ?? [];
+      return [
+        ...section(
+          c,
+          `Conflicts, laid out in ${workspace}`,
+          conflicts.map(({ path, kind }) => `${path} (${kind})`),
+        ),
+        ...intents,
+      ];
+    }
+    case "agent-failed":
+      return result.log ? [c.dim(`Its output: ${result.log}`)] : [];
+    default:
+      return [];
+  }
+}
+
+function nextSteps(c: Colors, result: Outcome): string[] {
+  const options = result.options ?? [];
+  if (result.outcome !== "not-granted" && result.outcome !== "lease-lost")
+    return section(c, "Next", renderOptions(c, options));
+  const ways = renderOptions(c, options).map((text, index) => `${index + 1}. ${text.replace("\n", "\n ")}`);
+  return [
+    ...section(c, "Ways out", ways),
+    ...section(c, "Or the holder can make room", renderOptions(c, result.narrow ?? [])),
+  ];
+}
+
+export function renderOutcome(c: Colors, result: Outcome): string {
+  const [headline = "", ...more] = result.message.split("\n");
+  const mark = result.outcome === "error" ? c.red("error:") : exitCodeOf(result) === 0 ? c.green("✓") : c.red("✗");
+  const hints = result.outcome === "error" ? result.error.hints : [];
+  const checks = "checks" in result ? renderChecks(c, result.checks ?? []) : [];
+  const head = [`${mark} ${headline}`, ...[...more, ...hints, ...checks].map((line) => indent(line))].join("\n");
+  if ("results" in result)
+    return [...result.results.map((one) => renderOutcome(c, one)), head, ...renderAsides(c, result)].join("\n");
+  const outside = section(
+    c,
+    "Changed outside the workspace during the run",
+    ("outside" in result && result.outside) || [],
+  );
+  return [head, ...details(c, result), ...outside, ...renderAsides(c, result), ...nextSteps(c, result)].join("\n\n");
+}

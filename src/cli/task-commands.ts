@@ -1,0 +1,117 @@
+import type { Command } from "commander";
+import { define, withScope } from "./define.js";
+import { type Invocation, invoke } from "./invoke.js";
+
+function withClaimOptions(command: Command): Command {
+  return withScope(command)
+    .option("--split", "if paths are taken, start on those that are free")
+    .option("--wait", "if paths are taken, start when they are free")
+    .option("--hand-over", "if paths are taken, add this intent to the holder's task")
+    .option("--escalate", "if paths are taken, ask a person")
+    .option("--lease <duration>", "how long the claim outlasts its last sign of life (default: 30m)")
+    .option("--target <branch>", "the branch to land on (default: the one checked out)")
+    .option("--land <mode>", "auto, or review to stop until a person lands it");
+}
+
+export function addTaskCommands(program: Command, invocation: Invocation): void {
+  const add = (
+    usage: string,
+    summary: string,
+    examples: string[],
+    more: { details?: string; trailing?: boolean } = {},
+  ) => define(program, invocation, { usage, summary, examples, ...more });
+  const command = invocation.trailing;
+
+  program.commandsGroup("Start work:");
+  withClaimOptions(
+    add(
+      "run <intent>",
+      "Claim paths, run an agent, check its work and land it",
+      [
+        `ambit run "Add invoice retries" -w 'src/billing/**' -- my-agent`,
+        `ambit run "Document the API" -w docs -r src/api --wait --agent mine`,
+      ],
+      {
+        details: "The agent runs in a worktree of its own, with the prompt on stdin and in $AMBIT_PROMPT_FILE.",
+        trailing: true,
+      },
+    ),
+  )
+    .usage("<intent> [options] [-- command...]")
+    .option("--agent <name>", "an agent from ambit.toml, in place of a command")
+    .action((intent, flags) => invoke(invocation, (ambit, o) => ambit.run({ intent, ...flags, command }, o)));
+  withClaimOptions(
+    add("claim <intent>", "Claim paths and get a workspace, for an agent that you start", [
+      `ambit claim "Fix the login form" -w src/login -w 'test/login*'`,
+    ]),
+  ).action((intent, flags) => invoke(invocation, (ambit, o) => ambit.claim({ intent, ...flags }, o)));
+  add(
+    "resume <task> [message]",
+    "Run a task's agent again in its workspace",
+    [`ambit resume t-4f7 "Keep the old name as an alias"`, "ambit resume t-4f7 -- other-agent"],
+    {
+      details: "It is told why the task came back. This also starts a task that was escalated.",
+      trailing: true,
+    },
+  )
+    .option("--agent <name>", "use this agent from ambit.toml")
+    .option("--wait", "if the task was never granted, start when its paths are free")
+    .action((task, message, flags) =>
+      invoke(invocation, (ambit, o) => ambit.resume({ task, message, ...flags, command }, o)),
+    );
+  add("stop <task...>", "End a task's agent or its landing, and keep the work", ["ambit stop t-4f7"]).action((tasks) =>
+    invoke(invocation, (ambit, o) => ambit.stop({ tasks }, o)),
+  );
+
+  program.commandsGroup("Change a claim:");
+  withScope(
+    add("widen [task]", "Add paths to a claim, before changing them", [
+      `ambit widen -w src/tax.ts --why "The rate table lives there"`,
+    ]),
+  )
+    .requiredOption("--why <text>", "the reason, which other holders see")
+    .action((task, flags) => invoke(invocation, (ambit, o) => ambit.widen({ task, ...flags }, o)));
+  add("narrow <pattern...>", "Give up paths of a claim, and keep the rest", [
+    "ambit narrow t-4f7 src/billing/tax.ts",
+    "ambit narrow t-4f7 'src/**' '!src/billing/**'",
+  ])
+    .usage("[task] <pattern...>")
+    .action(([first = "", ...rest]: string[]) => {
+      const named = rest.length > 0 && /^t-[0-9a-z]{1,6}$/i.test(first);
+      return invoke(invocation, (ambit, o) =>
+        ambit.narrow(named ? { task: first, patterns: rest } : { patterns: [first, ...rest] }, o),
+      );
+    });
+  add("renew [task]", "Extend a lease, or take a lapsed claim back", ["ambit renew t-4f7"]).action((task) =>
+    invoke(invocation, (ambit, o) => ambit.renew({ task }, o)),
+  );
+  add("release [task]", "End a task without landing it; its work is saved under a ref", ["ambit release t-4f7"]).action(
+    (task) => invoke(invocation, (ambit, o) => ambit.release({ task }, o)),
+  );
+
+  program.commandsGroup("Land work:");
+  add(
+    "check [task]",
+    "Run the checks on the task's work, merged with the target",
+    ["ambit check", "ambit check t-4f7 -- npm test -- billing"],
+    { trailing: true },
+  ).action((task) => invoke(invocation, (ambit, o) => ambit.check({ task, command }, o)));
+  add("propose [task]", "Freeze the work and hold it against the scope, without landing", [
+    "ambit propose t-4f7",
+  ]).action((task) => invoke(invocation, (ambit, o) => ambit.propose({ task }, o)));
+  add(
+    "land [task...]",
+    "Merge work with the target, check the result and land it",
+    ["ambit land", "ambit land t-4f7 t-9c2"],
+    { details: "It is safe to repeat." },
+  ).action((tasks) => invoke(invocation, (ambit, o) => ambit.land({ tasks }, o)));
+  add("allow [task]", "Answer a scope violation: land all of the work", ["ambit allow t-4f7"]).action((task) =>
+    invoke(invocation, (ambit, o) => ambit.allow({ task }, o)),
+  );
+  add("trim [task]", "Answer a scope violation: land only what was declared", ["ambit trim t-4f7"]).action((task) =>
+    invoke(invocation, (ambit, o) => ambit.trim({ task }, o)),
+  );
+  add("undo <task>", "Revert one landed task, through the same checks", ["ambit undo t-4f7"]).action((task) =>
+    invoke(invocation, (ambit, o) => ambit.undo({ task }, o)),
+  );
+}

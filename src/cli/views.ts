@@ -1,0 +1,163 @@
+import { formatDuration } from "../base/duration.js";
+import { count, shorten, shortId } from "../base/words.js";
+import { quoted } from "../model/describe.js";
+import type {
+  Answer,
+  CardSummary,
+  Diagnosis,
+  Diff,
+  JournalEntry,
+  PathHolders,
+  Phase,
+  Provenance,
+  QueueSummary,
+  ScopeEntry,
+  Status,
+  TaskDetail,
+  TaskSummary,
+} from "../model/outcome.js";
+import { indent, renderChecks, renderOptions, section } from "./render.js";
+import type { Colors } from "./terminal.js";
+
+const phaseColors = {
+  waiting: "yellow",
+  working: "cyan",
+  proposed: "magenta",
+  landing: "blue",
+  reconciling: "red",
+  "in-review": "magenta",
+  held: "red",
+  landed: "green",
+  released: "dim",
+} satisfies Record<Phase, keyof Colors>;
+
+function phaseOf(c: Colors, { phase }: TaskSummary, width = 0): string {
+  return c[phaseColors[phase]](phase.padEnd(width));
+}
+
+function entryText({ pattern, mode, symbols, except }: ScopeEntry): string {
+  return `${mode} ${pattern}${symbols ? `#${symbols.join(",")}` : ""}${except ? ` except ${except.join(", ")}` : ""}`;
+}
+
+function leaseText({ leaseExpiresAt }: TaskSummary): string[] {
+  return leaseExpiresAt ? [`lease ${formatDuration(Math.max(0, Date.parse(leaseExpiresAt) - Date.now()))}`] : [];
+}
+
+function taskLines(c: Colors, task: TaskSummary): string {
+  const width = Math.max(40, (process.stdout.columns || 120) - 24);
+  const first = `${c.bold(task.id)}  ${phaseOf(c, task, 11)}  `;
+  if (task.phase === "landed" || task.phase === "released")
+    return `${first}${shorten(task.intent, Math.max(20, width - task.state.length - 3))} ${c.dim(`(${task.state})`)}`;
+  const facts = [[task.state, task.holder, ...leaseText(task)].join(" · "), task.scope.map(entryText).join(", ")];
+  return [
+    first + shorten(task.intent, width),
+    ...facts.map((fact) => " ".repeat(23) + c.dim(shorten(fact, width))),
+  ].join("\n");
+}
+
+function queueLine({ target, tasks, batch, check, draining }: QueueSummary): string {
+  const doing = draining
+    ? `checking ${count(batch.length, "task")} together${check ? `: ${check}` : ""}`
+    : `nothing is working on it; go on with: ambit land ${tasks[0]}`;
+  return `${target}: ${tasks.join(", ")} (${doing})`;
+}
+
+export function statusView(c: Colors, { tasks, queues, cards }: Status): string[] {
+  return [
+    tasks.map((task) => taskLines(c, task)).join("\n"),
+    ...section(c, "Queue", queues.map(queueLine)),
+    cards.length > 0 ? c.yellow(`${count(cards.length, "checkpoint")} for a person: ambit cards`) : "",
+  ];
+}
+
+export function cardsView(c: Colors, { cards }: Answer<{ cards: CardSummary[] }>): string[] {
+  return cards.map(({ id, kind, notes, actions }) =>
+    [`${c.bold(id)}  ${c.yellow(kind)}`, indent([...notes, "", ...renderOptions(c, actions)].join("\n").trim())].join(
+      "\n",
+    ),
+  );
+}
+
+function eventLines(c: Colors, events: JournalEntry[], withSubject: boolean): string[] {
+  return events
+    .filter(({ summary }) => summary)
+    .map(({ at, subject, summary, actor }) => {
+      const time = new Date(at).toLocaleString("sv-SE");
+      return `${c.dim(time)}  ${withSubject ? `${c.bold(subject.padEnd(10))}  ` : ""}${summary}${actor.task ? c.dim(` (by the agent of ${actor.task})`) : ""}`;
+    });
+}
+
+export function logView(c: Colors, { events }: Answer<{ events: JournalEntry[] }>): string[] {
+  return [eventLines(c, events, true).join("\n")];
+}
+
+export function showView(c: Colors, detail: TaskDetail): string[] {
+  const { task } = detail;
+  const facts = {
+    phase: [phaseOf(c, task), task.state, ...leaseText(task)].join(" · "),
+    holder: task.holder,
+    target: task.target,
+    workspace: task.workspace,
+    saved: detail.saved,
+    commits: detail.commits.map(shortId).join(", "),
+  };
+  const rows = Object.entries(facts).flatMap(([name, value]) => (value ? [`${c.dim(name.padEnd(10))}${value}`] : []));
+  return [
+    `${c.bold(task.id)}  ${task.intent}\n${indent(rows.join("\n"))}`,
+    ...section(c, "Scope", task.scope.map(entryText)),
+    ...section(
+      c,
+      "Waits for",
+      detail.blockers.map(({ task, path }) => `${task.id}, which has ${path}: ${quoted(task.intent)}`),
+    ),
+    ...section(
+      c,
+      "Asked for by",
+      detail.asked.map(({ from, intent, path }) => `${from}, for ${path}: ${quoted(intent)}`),
+    ),
+    ...section(
+      c,
+      "Handed over to it",
+      detail.handedOver.map(
+        ({ from, intent, given }) => `${quoted(intent)} from ${from}${given ? "" : " (not yet given to its agent)"}`,
+      ),
+    ),
+    ...section(c, "Changed outside the workspace", detail.outside),
+    ...section(c, "Checks", renderChecks(c, detail.checks)),
+    ...cardsView(c, detail),
+    ...section(c, "Logs", detail.logs),
+    ...section(c, "History", eventLines(c, detail.history, false).slice(-30)),
+  ];
+}
+
+export function diffView(c: Colors, { diff }: Diff): string[] {
+  const paint = (line: string) =>
+    (/^(diff|index|---|\+\+\+) /.test(line) ? c.bold : { "+": c.green, "-": c.red, "@": c.cyan }[line[0] ?? ""])?.(
+      line,
+    ) ?? line;
+  return [diff.replace(/\n$/, "").split("\n").map(paint).join("\n")];
+}
+
+export function whoView(c: Colors, { paths }: Answer<{ paths: PathHolders[] }>): string[] {
+  return paths.map(({ path, open, holders }) => {
+    const lines = holders.map(
+      ({ task, mode }) =>
+        `${task.id}  ${task.claim === "waiting" ? `waits to ${mode}` : mode}  ${quoted(task.intent)} (${task.holder}; ${phaseOf(c, task)})`,
+    );
+    return `${c.bold(path)}\n${indent(lines.join("\n") || (open ? "open to every task" : "free"))}`;
+  });
+}
+
+export function whyView(c: Colors, { message, checks }: Provenance): string[] {
+  return [[message, ...renderChecks(c, checks).map((line) => indent(line))].join("\n")];
+}
+
+export function doctorView(c: Colors, { findings, message }: Diagnosis): string[] {
+  const width = Math.max(...findings.map(({ name }) => name.length));
+  const marks = { ok: c.green("✓"), warning: c.yellow("!"), problem: c.red("✗") };
+  const lines = findings.map(
+    ({ name, status, detail }) =>
+      `${marks[status]} ${name.padEnd(width)}  ${indent(detail, " ".repeat(width + 4)).trimStart()}`,
+  );
+  return [lines.join("\n"), message];
+}

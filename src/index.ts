@@ -1,0 +1,10 @@
+import { openAmbit as open } from "./api/ambit.js";
+import type { Ambit, AmbitOptions } from "./api/interface.js";
+
+export type { Ambit, AmbitOptions, CallOptions } from "./api/interface.js";
+export { UserError as AmbitError } from "./base/errors.js";
+export type { CheckResult, Outcome, Progress, TaskOutcome, TaskSummary } from "./model/outcome.js";
+export type { ClaimRequest, RunRequest } from "./model/requests.js";
+
+/** Opens the git repository that a folder is in. Call `close` when done. */
+export const openAmbit: (options?: AmbitOptions) => Promise<Ambit> = open;

@@ -1,0 +1,131 @@
+import { UserError } from "../base/errors.js";
+import { listSome } from "../base/words.js";
+import { changesBetween, editTree } from "../git/objects.js";
+import { writeEntries } from "../landing/carried.js";
+import type { TaskOutcome } from "../model/outcome.js";
+import type { OneTask } from "../model/requests.js";
+import { type Proposal, type Task, taskRef } from "../model/task.js";
+import { commitProposal } from "../reconcile/commit.js";
+import { undeclared as outsideScope } from "../scope/judge.js";
+import { unhold } from "../store/cards.js";
+import { inTheWay, release, tend } from "../store/claims.js";
+import type { Transaction } from "../store/transaction.js";
+import type { Project } from "../workspace/project.js";
+import { findTask } from "./find.js";
+import { unchanged } from "./freeze.js";
+import { landTogether } from "./land.js";
+import { onTask } from "./options.js";
+import { recordRefusal, refusal } from "./refusal.js";
+import { leaseLost, report } from "./report.js";
+import { summaryOf } from "./summary.js";
+
+/** A person's answer is for the proposal that the card was about. */
+interface Violation {
+  task: Task;
+  proposal: Proposal;
+  undeclared: string[];
+}
+
+async function requireStillHeld(tx: Transaction, { id, heldBy }: Task): Promise<Task> {
+  const task = await tx.task(id);
+  if (task.heldBy === heldBy) return task;
+  throw new UserError("not-held", `${id} has moved on since that violation.`, [
+    `See where it stands: ambit show ${id}`,
+  ]);
+}
+
+async function answer(
+  project: Project,
+  request: OneTask,
+  apply: (violation: Violation) => Promise<TaskOutcome | undefined>,
+): Promise<TaskOutcome> {
+  const task = await findTask(project, request.task);
+  const { id, proposal } = task;
+  const question = (await project.store.get("cards", task.heldBy ?? ""))?.question;
+  if (question?.kind !== "scope-violation" || !proposal) {
+    if (project.actor.kind !== "person")
+      throw new UserError("person-only", "Only a person may answer a scope violation.", [
+        "Undo the change, or tell the user why it is needed.",
+      ]);
+    throw new UserError("not-held", `${id} has no scope violation to answer: it is ${task.phase}.`, [
+      `See where it stands: ambit show ${id}`,
+    ]);
+  }
+  if (project.actor.kind !== "person") {
+    project.note("Only a person may answer a scope violation, and AMBIT_TASK says that this is an agent.");
+    return report(project, task);
+  }
+
+  const refused = await apply({ task, proposal, undeclared: question.undeclared });
+  if (refused) return refused;
+  const answered = await project.store.task(id);
+  if ((await changesBetween(project.git, proposal.base, (answered.proposal as Proposal).tree)).length === 0) {
+    await project.transact(async (tx) => release(tx, await tx.task(id), "nothing was left to land"));
+    return unchanged(project, id, `Nothing of ${id} is left to land, so the claim was released.`);
+  }
+  if (answered.land === "review") return report(project, answered);
+  return (await landTogether(project, [answered], async () => undefined))[0] as TaskOutcome;
+}
+
+export function allow(project: Project, request: OneTask): Promise<TaskOutcome> {
+  return answer(project, request, async ({ task, proposal, undeclared }) => {
+    const { id, target } = task;
+    const entries = writeEntries(outsideScope(task.scope, undeclared, project.rules));
+    const result = await project.transact(async (tx) => {
+      const now = await requireStillHeld(tx, task);
+      const lost = await tend(tx, id, project.rules);
+      if (lost.length > 0) return { lost };
+      const found = await inTheWay(tx, target, { id, scope: entries, standing: { kind: "holder" } }, project.rules);
+      if (found.length > 0) {
+        await recordRefusal(tx, { from: `${id} (${task.holder})`, intent: task.intent, target, scope: entries }, found);
+        return { found };
+      }
+      // They stay unexcused, so that only these versions of them pass.
+      if (entries.length > 0)
+        await tx.append(id, "claim.widened", { entries, why: "a person allowed it", unexcused: undeclared });
+      await tx.append(id, "proposal.allowed", { paths: proposal.undeclared });
+      await unhold(tx, now, "allowed");
+      return {};
+    });
+    if (result.lost) return leaseLost(project, id, result.lost);
+    if (!result.found) return undefined;
+    const options = [
+      onTask("trim", id, "Land only what was declared"),
+      onTask("allow", id, "Or allow it once they are done"),
+    ];
+    const refused = await refusal(
+      project,
+      `${id} cannot be allowed those paths now, and is still held.`,
+      entries,
+      result.found,
+      options,
+    );
+    return { ...refused, task: await summaryOf(project.store, id) };
+  });
+}
+
+export function trim(project: Project, request: OneTask): Promise<TaskOutcome> {
+  return answer(project, request, async ({ task, proposal, undeclared }) => {
+    const { git } = project;
+    const strays = new Set(undeclared);
+    const changes = (await changesBetween(git, proposal.base, proposal.tree)).filter(({ path }) => strays.has(path));
+    const tree = await editTree(
+      git,
+      proposal.tree,
+      changes.map(({ path, before }) => ({ path, entry: before })),
+    );
+    const trimmed = {
+      ...(await commitProposal(git, task.id, tree, proposal.base)),
+      source: proposal.source,
+      undeclared: [],
+    };
+    await project.transact(async (tx) => {
+      const now = await requireStillHeld(tx, task);
+      await tx.append(task.id, "proposal.trimmed", { proposal: trimmed, paths: undeclared });
+      await unhold(tx, now, "trimmed");
+    });
+    if (changes.length > 0)
+      project.note(`Trimmed ${listSome(undeclared)}. That work is saved under ${taskRef(task.id, "work")}.`);
+    return undefined;
+  });
+}

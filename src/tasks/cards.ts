@@ -1,0 +1,118 @@
+import { UserError } from "../base/errors.js";
+import { listSome } from "../base/words.js";
+import type { Card } from "../model/card.js";
+import { describeScope, describeState, quoted } from "../model/describe.js";
+import type { Answer, CardSummary, Option } from "../model/outcome.js";
+import { hasEnded, type Task } from "../model/task.js";
+import type { Project } from "../workspace/project.js";
+import { findCard, requirePerson } from "./find.js";
+import { onTask, option, scopeFlags, typedFrom } from "./options.js";
+import { narrowing } from "./refusal.js";
+
+type Content = Pick<CardSummary, "notes" | "actions">;
+
+async function escalation(project: Project, asker: Task, blockers: { task: string; path: string }[]): Promise<Content> {
+  const notes = [`${asker.id} (${asker.holder}) wants ${describeScope(asker.scope)}: ${quoted(asker.intent)}`];
+  const actions: Option[] = [];
+  for (const { task: id, path } of blockers.slice(0, 5)) {
+    const holder = await project.store.task(id);
+    notes.push(
+      `${id} (${holder.holder}) ${hasEnded(holder) ? "had" : "has"} ${path}: ${quoted(holder.intent)} (${holder.phase}, ${describeState(holder)})`,
+    );
+    if (hasEnded(holder)) continue;
+    const narrow = holder.claim === "live" && (await narrowing(project, holder, asker.scope));
+    actions.push(...(narrow ? [narrow] : []), onTask("release", id, `End ${id}, with its work saved`));
+  }
+  actions.push(
+    onTask("resume", asker.id, `${actions.length > 0 ? "Then start" : "Start"} ${asker.id}`),
+    onTask("release", asker.id, `Or turn ${asker.id} down`),
+  );
+  return { notes, actions };
+}
+
+async function contentOf(project: Project, { id: card, question }: Card, task: Task): Promise<Content> {
+  const { id } = task;
+  const subject = `${id}, ${quoted(task.intent)},`;
+  switch (question.kind) {
+    case "escalation":
+      return escalation(project, task, question.blockers);
+    case "scope-violation":
+      return {
+        notes: [
+          ...(question.undeclared.length > 0
+            ? [`${subject} changed what it did not declare: ${listSome(question.undeclared, 20)}`]
+            : []),
+          ...(question.outside.length > 0
+            ? [`While ${subject} was at work, this changed outside its workspace: ${listSome(question.outside, 20)}`]
+            : []),
+        ],
+        actions: [
+          onTask("diff", id, "See all that it changed in its workspace"),
+          onTask("allow", id, "Land all of it"),
+          onTask("trim", id, "Land only what was declared; the rest stays saved"),
+          onTask("release", id, "Land nothing; all of it stays saved"),
+        ],
+      };
+    case "check-denied":
+      return {
+        notes: [
+          `${subject} cannot be checked: the rule "${question.rule}" under [permissions] denies the check ${question.check} (${question.command}).`,
+        ],
+        actions: [
+          onTask("land", id, "Try again, after changing the rule or the check in ambit.toml"),
+          onTask("release", id, "Land nothing; its work stays saved"),
+        ],
+      };
+    case "hand-over": {
+      const { intent, from, wanted } = question.handOver;
+      const scope = scopeFlags({ write: wanted.map((pattern) => typedFrom(project.place, pattern)) });
+      return {
+        notes: [`${from} handed this over to ${id}, whose agent was never given it: "${intent}"`],
+        actions: [
+          option("claim", ["claim", intent, ...scope], "Make it a task of its own"),
+          option("close", ["cards", "close", card], "Then close this card"),
+        ],
+      };
+    }
+  }
+}
+
+export async function summarizeCard(project: Project, card: Card): Promise<CardSummary> {
+  const { id, task, question, answer } = card;
+  const { notes, actions } = await contentOf(project, card, await project.store.task(task));
+  const head = { id, kind: question.kind, task, labels: [`checkpoint:${question.kind}`] };
+  return answer === undefined
+    ? { ...head, notes, actions }
+    : { ...head, notes: [...notes, `Closed: ${answer}`], actions: [] };
+}
+
+export async function openCards(project: Project, task?: string): Promise<CardSummary[]> {
+  return Promise.all((await project.store.openCards(task)).map((card) => summarizeCard(project, card)));
+}
+
+export async function listCards(
+  project: Project,
+  request: { card?: string },
+): Promise<Answer<{ cards: CardSummary[] }>> {
+  const cards =
+    request.card === undefined
+      ? await openCards(project)
+      : [await summarizeCard(project, await findCard(project, request.card))];
+  return { outcome: "ok", cards, message: cards.length > 0 ? "" : "Nothing is waiting for a person." };
+}
+
+export async function closeCard(project: Project, request: { card: string }): Promise<Answer<unknown>> {
+  requirePerson(project, "close a card");
+  const card = await findCard(project, request.card);
+  if (card.answer !== undefined) return { outcome: "ok", message: `${card.id} is closed already.` };
+  if ((await project.store.task(card.task)).heldBy === card.id) {
+    const { actions } = await summarizeCard(project, card);
+    throw new UserError(
+      "needs-answer",
+      `${card.id} holds ${card.task}, and closes when it is answered.`,
+      actions.map(({ description, command }) => `${description}: ${command}`),
+    );
+  }
+  await project.transact((tx) => tx.append(card.id, "card.closed", { answer: "by a person" }));
+  return { outcome: "ok", message: `Closed ${card.id}.` };
+}

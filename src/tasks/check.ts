@@ -1,0 +1,90 @@
+import { join } from "shlex";
+import { UserError } from "../base/errors.js";
+import { listSome } from "../base/words.js";
+import type { Check } from "../checks/check.js";
+import { Gate } from "../checks/gate.js";
+import { checksFor } from "../checks/plan.js";
+import { changesBetween, privateCommit } from "../git/objects.js";
+import { openTarget } from "../landing/targets.js";
+import { wasChecked } from "../model/describe.js";
+import type { TaskOutcome } from "../model/outcome.js";
+import type { OneTask } from "../model/requests.js";
+import type { Task } from "../model/task.js";
+import { undeclaredChanges } from "../model/violation.js";
+import { mergeProposal } from "../reconcile/merge.js";
+import { tend } from "../store/claims.js";
+import type { Project } from "../workspace/project.js";
+import { saveWork } from "../workspace/save.js";
+import { findOwnTask, requireGranted, requireOpen } from "./find.js";
+import { requireWhole } from "./freeze.js";
+import { ensureWorkspace, inspect, versionOf } from "./inspect.js";
+import { followTheWork, unresolved } from "./reconcile.js";
+import { checkFailed, describeChecks } from "./report.js";
+import { summaryOf } from "./summary.js";
+import { tending } from "./supervise.js";
+
+/** Runs the gate on what would land now, so that a pass stands for the landing too. Another command gates nothing. */
+export async function checkTask(project: Project, found: Task, command?: string[]): Promise<TaskOutcome> {
+  const { git } = project;
+  const { id, target } = found;
+  const slot = await ensureWorkspace(project, await followTheWork(project, found));
+  const task = await project.store.task(id);
+  const [inspection, tip] = await Promise.all([inspect(project, task, slot), openTarget(project, target).tip()]);
+  const { snapshot, base } = inspection;
+  await saveWork(project, slot, id, snapshot);
+  await requireWhole(project, task, slot, inspection);
+  const open = task.reconciliation && (await unresolved(project, task, task.reconciliation, slot, snapshot.tree));
+  if (open) return open;
+  const strays = undeclaredChanges(task, inspection.changes.map(versionOf), project.rules);
+  if (strays.length > 0)
+    project.note(`Outside its scope, and would be held: ${listSome(strays.map(({ path }) => path))}.`);
+
+  const merge = await mergeProposal(project, { base, tree: snapshot.tree }, tip);
+  if (!merge.clean)
+    project.note(`It conflicts with ${target} now, so it was checked by itself. \`ambit land\` lays the conflict out.`);
+  const [tree, parent] = merge.clean ? [merge.tree, tip.commit] : [snapshot.tree, base];
+  const changed = (await changesBetween(git, parent, tree)).map(({ path }) => path);
+  const candidate = { tree, changed, commit: await privateCommit(git, tree, [parent], `Check of ${id}`) };
+
+  const custom: Check[] | undefined = command?.length
+    ? [{ name: "command", command: join(command), detected: false, kind: "other" }]
+    : undefined;
+  const gate = new Gate(project, tip, custom ?? (await checksFor(project, tip.commit)), {
+    started: async (name) => project.progress({ kind: "step", task: id, text: `Checking: ${name}` }),
+    finished: (evidence) => project.transact((tx) => tx.append(id, "check.finished", evidence)),
+  });
+  const denial = await gate.denial(changed);
+  if (denial) {
+    throw new UserError(
+      "check-denied",
+      `The rule "${denial.rule}" under [permissions] denies the check ${denial.check} (${denial.command}).`,
+      ["Change the rule or the check in ambit.toml."],
+    );
+  }
+  const { kind, checks } = await gate.judge(candidate, 2);
+  if (kind !== "pass")
+    return checkFailed(project, task, checks, kind === "target-red" && !custom ? tip.commit : undefined);
+
+  if (task.reconciliation && !custom)
+    await project.transact((tx) => tx.append(id, "reconciliation.checked", { tree: snapshot.tree }));
+  if (custom) project.note("The project's own checks still decide whether it lands.");
+  const resolved = task.reconciliation ? "No conflict is left. " : "";
+  const verdict = merge.clean
+    ? describeChecks(checks)
+    : describeChecks(checks).replace("The merged tree", "Its own tree");
+  return {
+    outcome: "ok",
+    task: await summaryOf(project.store, id),
+    checks,
+    checked: wasChecked(checks),
+    message: `${id}: ${resolved}${verdict}`,
+  };
+}
+
+export async function check(project: Project, request: OneTask & { command?: string[] }): Promise<TaskOutcome> {
+  const task = await findOwnTask(project, request.task);
+  requireOpen(task);
+  requireGranted(task);
+  await project.transact((tx) => tend(tx, task.id, project.rules));
+  return tending(project, [task], () => checkTask(project, task, request.command));
+}

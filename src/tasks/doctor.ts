@@ -1,0 +1,128 @@
+import { dirname, join } from "node:path";
+import { launchOf } from "../agents/command.js";
+import { UserError } from "../base/errors.js";
+import { statOf } from "../base/files.js";
+import { count, listSome } from "../base/words.js";
+import { deniedBy } from "../checks/permissions.js";
+import { dependenciesOutside } from "../checks/plan.js";
+import { configFile } from "../config/config.js";
+import { requireIdentity } from "../git/repository.js";
+import type { Diagnosis, Finding } from "../model/outcome.js";
+import { type Project, readSettings } from "../workspace/project.js";
+import { workspacesFolder } from "../workspace/worktree.js";
+import { requirePerson } from "./find.js";
+import { currentGate, lacksTool } from "./init.js";
+import { failure } from "./report.js";
+
+type Probe = () => Promise<string | Finding[]>;
+
+async function examine(name: string, probe: Probe): Promise<Finding[]> {
+  try {
+    const found = await probe();
+    return typeof found === "string" ? [{ name, status: "ok", detail: found }] : found;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return [{ name, status: "problem", detail: [error.message, ...error.hints].join("\n") }];
+  }
+}
+
+async function gitVersion({ git }: Project): Promise<string> {
+  const [version = "", major, minor] = /(\d+)\.(\d+)\S*/.exec(await git.line(["version"])) ?? [];
+  if (Number(major) * 1000 + Number(minor) >= 2039) return version;
+  throw new UserError("old-git", `Git ${version} is too old.`, ["Install git 2.39 or later."]);
+}
+
+async function workspaces(project: Project): Promise<string | Finding[]> {
+  const folder = workspacesFolder(project);
+  for (let above = folder; above !== dirname(above); above = dirname(above)) {
+    if (!statOf(join(above, "node_modules"))) continue;
+    return [
+      {
+        name: "workspaces",
+        status: "warning",
+        detail: `${folder}\nNode can load packages from ${above}/node_modules there, which may hide a missing dependency.`,
+      },
+    ];
+  }
+  return folder;
+}
+
+async function gate(project: Project): Promise<Finding[]> {
+  const { target, files, checks, setup } = await currentGate(project);
+  const warning = (name: string, detail: string): Finding => ({ name, status: "warning", detail });
+  const command = (name: string, text: string, detected: boolean): Finding => {
+    const rule = deniedBy(text, project.config.deny);
+    return rule
+      ? warning(name, `${text}\nThe rule "${rule}" under [permissions] denies it.`)
+      : { name, status: "ok", detail: `${text}${detected ? " (detected)" : ""}` };
+  };
+  return [
+    { name: "target", status: "ok", detail: target },
+    setup.command
+      ? command("set-up", setup.command, !project.config.setup)
+      : { name: "set-up", status: "ok", detail: "none" },
+    ...setup.missing.map((tool) => warning("set-up", `${tool} is not installed, so its dependencies will not be.`)),
+    ...(await dependenciesOutside(files)).map((dependency) =>
+      warning("set-up", `${dependency} points out of the repository, and will not be there in a worktree.`),
+    ),
+    ...checks.map((check) =>
+      lacksTool(project, check, setup.command)
+        ? warning(`check ${check.name}`, `${check.command}\n${check.tool} is not installed, so it will not be run.`)
+        : command(`check ${check.name}`, check.command, check.detected),
+    ),
+    ...(checks.length === 0
+      ? [warning("checks", 'None are configured or detected, so work lands "not checked".')]
+      : []),
+  ];
+}
+
+async function journal(project: Project, rebuild: boolean): Promise<string> {
+  const differences = await project.store.compareViews({ rebuild });
+  const events = count(await project.store.lastSeq(), "event");
+  if (differences.length === 0) return `The views agree with a replay of ${events}.`;
+  if (rebuild) return `Rebuilt from ${events}. These had differed: ${listSome(differences)}.`;
+  throw new UserError("views-differ", `The views differ from a replay of ${events}: ${listSome(differences)}.`, [
+    "Put them right with: ambit doctor --rebuild",
+  ]);
+}
+
+export async function doctor(project: Project, request: { rebuild?: boolean }): Promise<Diagnosis> {
+  if (request.rebuild) requirePerson(project, "rebuild the views");
+  const { git, location, checkout } = project;
+  const probes: [string, Probe][] = [
+    ["node", async () => process.versions.node],
+    ["git", () => gitVersion(project)],
+    [
+      "identity",
+      () =>
+        requireIdentity(git, location.settings).then(async () =>
+          (await git.line(["var", "GIT_COMMITTER_IDENT"])).replace(/>.*/, ">"),
+        ),
+    ],
+    [
+      "config",
+      () =>
+        readSettings(project).then(() =>
+          statOf(join(checkout, configFile)) ? join(checkout, configFile) : `no ${configFile}`,
+        ),
+    ],
+    ["workspaces", () => workspaces(project)],
+    ["target", () => gate(project)],
+    ...[...project.config.agents].map(([name, { command }]): [string, Probe] => [
+      `agent ${name}`,
+      async () => launchOf(project, { name, argv: [] }) && command,
+    ]),
+    ["journal", () => journal(project, request.rebuild ?? false)],
+  ];
+  const findings = (await Promise.all(probes.map(([name, probe]) => examine(name, probe)))).flat();
+  const problems = findings.filter(({ status }) => status === "problem").map(({ name }) => name);
+  if (problems.length === 0) return { outcome: "ok", findings, message: "No problems found." };
+  return {
+    ...failure({
+      code: "unhealthy",
+      message: `Found ${count(problems.length, "problem")}: ${problems.join(", ")}.`,
+      hints: [],
+    }),
+    findings,
+  };
+}

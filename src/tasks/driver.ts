@@ -1,0 +1,96 @@
+import { awaitVerdicts } from "../landing/queue.js";
+import { describeScope } from "../model/describe.js";
+import type { TaskOutcome } from "../model/outcome.js";
+import { nextStep, type Step } from "../model/phases.js";
+import { type Task, ungiven } from "../model/task.js";
+import { release } from "../store/claims.js";
+import { beginWatch, endWatch } from "../workspace/outside.js";
+import type { Project } from "../workspace/project.js";
+import { checkTask } from "./check.js";
+import { freeze, unchanged } from "./freeze.js";
+import { ensureWorkspace } from "./inspect.js";
+import { keepWork } from "./keep.js";
+import { enqueue } from "./land.js";
+import { ensureReconciliation } from "./reconcile.js";
+import { report } from "./report.js";
+import { summaryOf } from "./summary.js";
+import { supervising } from "./supervise.js";
+import { type Instructions, runTurn } from "./turn.js";
+import { waitForGrant } from "./wait.js";
+
+async function prepare(project: Project, task: Task): Promise<void> {
+  const { id, agent, scope } = task;
+  if (agent) project.progress({ kind: "info", task: id, text: `Granted ${id}: ${describeScope(scope)}` });
+  const slot = await ensureWorkspace(project, task);
+  // With an agent of Ambit's, each turn is watched by itself.
+  if (!agent) await beginWatch(project, id, slot.path);
+}
+
+async function propose(project: Project, task: Task): Promise<TaskOutcome | undefined> {
+  const { id } = task;
+  if (task.reconciliation) {
+    const checked = await checkTask(project, task);
+    if (checked.outcome !== "ok") return checked;
+  }
+  const frozen = await freeze(project, id);
+  endWatch(project, id);
+  if (frozen.kind === "refused") return frozen.outcome;
+  const now = await project.store.task(id);
+  if (frozen.kind === "proposed") return now.phase === "landed" ? report(project, now) : undefined;
+
+  const isOwedMore = await project.transact(async (tx) => {
+    const latest = await tx.task(id);
+    if (ungiven(latest).length > 0) return true;
+    await release(tx, latest, "its agent changed nothing");
+    return false;
+  });
+  return isOwedMore
+    ? undefined
+    : unchanged(project, id, `The agent of ${id} changed nothing, so the claim was released.`);
+}
+
+/** A step that gives an outcome ends the run. */
+async function take(
+  project: Project,
+  step: Step,
+  task: Task,
+  instructions: Instructions,
+): Promise<TaskOutcome | undefined> {
+  const { id } = task;
+  switch (step) {
+    case "wait":
+      return void (await waitForGrant(project, id));
+    case "prepare":
+      return void (await prepare(project, task));
+    case "turn":
+      return void (await runTurn(project, id, instructions));
+    case "propose":
+      return propose(project, task);
+    case "queue":
+      // An intent handed over, or a stop, may have come in since the task was read.
+      return void (await project.transact(
+        async (tx) => nextStep(await tx.task(id)) === "queue" && enqueue(tx, id, project.rules),
+      ));
+    case "settle":
+      return void (await awaitVerdicts(project, task.target, [id]));
+    case "report":
+      // A stop may come between a turn's end and its freeze.
+      if (task.due === "proposal") await keepWork(project, task);
+      return report(project, await ensureReconciliation(project, id));
+  }
+}
+
+/** Takes a task that this process supervises as far as it can go without a person. */
+export async function drive(project: Project, id: string, instructions: Instructions): Promise<TaskOutcome> {
+  const outcome = await supervising(project, [await project.store.task(id)], async () => {
+    for (;;) {
+      const task = await project.store.task(id);
+      const step = nextStep(task);
+      // Work is frozen, and so saved, even after Ctrl-C.
+      if (step !== "report" && step !== "propose") project.signal.throwIfAborted();
+      const result = await take(project, step, task, instructions);
+      if (result) return result;
+    }
+  });
+  return { ...outcome, task: await summaryOf(project.store, id) };
+}

@@ -1,0 +1,186 @@
+import { isDeepStrictEqual } from "node:util";
+import { UserError } from "../base/errors.js";
+import { listSome } from "../base/words.js";
+import { type Change, changesBetween, editTree } from "../git/objects.js";
+import { knownTip } from "../landing/targets.js";
+import type { TaskOutcome } from "../model/outcome.js";
+import { activeBase, type PathVersion, type Proposal, type Task, taskRef } from "../model/task.js";
+import { undeclaredChanges } from "../model/violation.js";
+import { commitProposal } from "../reconcile/commit.js";
+import { withNewMarkers } from "../reconcile/markers.js";
+import { fileCard, unhold } from "../store/cards.js";
+import { tend } from "../store/claims.js";
+import { compareOutside } from "../workspace/outside.js";
+import type { Project } from "../workspace/project.js";
+import { saveWork } from "../workspace/save.js";
+import type { Slot } from "../workspace/slots.js";
+import { largestUntrackedMb } from "../workspace/snapshot.js";
+import { requireGranted } from "./find.js";
+import { ensureWorkspace, type Inspection, inspect, versionOf, workspaceOf } from "./inspect.js";
+import { followTheWork, unresolved } from "./reconcile.js";
+import { conflicted } from "./report.js";
+import { summaryOf } from "./summary.js";
+
+/** Refuses a workspace whose tree would be half-applied or incomplete work. It has been saved by now. */
+export async function requireWhole(
+  project: Project,
+  task: Task,
+  slot: Slot,
+  { snapshot, base, changes }: Inspection,
+): Promise<void> {
+  const refuse = (code: string, fact: string, remedy: string) =>
+    new UserError(
+      code,
+      `The workspace of ${task.id} ${fact}, so it cannot land. Its work is saved under ${taskRef(task.id, "work")}.`,
+      [`In ${slot.path}, ${remedy}. Then: ambit land ${task.id}`],
+    );
+  const { unfinished, unmerged, submodules, oversized, tree } = snapshot;
+  if (unfinished)
+    throw refuse("unfinished-git", `is in the middle of a ${unfinished}`, `finish or abort the ${unfinished}`);
+  if (submodules.length > 0) {
+    const fact = `has work inside the submodule ${listSome(submodules)}, which belongs to another repository`;
+    throw new UserError("submodule-work", `The workspace of ${task.id} ${fact}. It is kept as it is.`, [
+      `In ${slot.path}, commit and push that work, or undo it. Then: ambit land ${task.id}`,
+    ]);
+  }
+  if (!task.reconciliation) {
+    if (unmerged.length > 0)
+      throw refuse(
+        "unfinished-git",
+        `has unresolved conflicts in ${listSome(unmerged)}`,
+        "resolve them and `git add` the files",
+      );
+    const recorded = activeBase(task) as string;
+    const marked =
+      base === recorded
+        ? []
+        : await withNewMarkers(
+            project.git,
+            changes.map(({ path }) => path),
+            tree,
+            [base, recorded],
+          );
+    if (marked.length > 0)
+      throw refuse("unfinished-git", `has conflict markers in ${listSome(marked)}`, "take them out");
+  }
+  if (oversized.length > 0) {
+    project.note(
+      `Left out, being untracked and over ${largestUntrackedMb} MB: ${listSome(oversized)}. It stays in ${slot.path}; \`git add\` it there if it should land.`,
+    );
+  }
+}
+
+/** An undeclared file that is just as the target has it was copied from there, and is not the task's change. */
+async function ownWork(
+  project: Project,
+  task: Task,
+  { snapshot, changes }: Inspection,
+): Promise<{ tree: string; changes: Change[] }> {
+  const suspects = new Set(undeclaredChanges(task, changes.map(versionOf), project.rules).map(({ path }) => path));
+  if (suspects.size > 0) {
+    const tip = await knownTip(project, task.target);
+    for (const { path } of await changesBetween(project.git, tip.tree, snapshot.tree)) suspects.delete(path);
+  }
+  if (suspects.size === 0) return { tree: snapshot.tree, changes };
+  const edits = changes.filter(({ path }) => suspects.has(path)).map(({ path, before }) => ({ path, entry: before }));
+  return {
+    tree: await editTree(project.git, snapshot.tree, edits),
+    changes: changes.filter(({ path }) => !suspects.has(path)),
+  };
+}
+
+/** Journals the scope check, and holds the task if it fails. */
+function recordProposal(
+  project: Project,
+  id: string,
+  frozen: Omit<Proposal, "undeclared">,
+  changes: PathVersion[],
+): Promise<void> {
+  return project.transact(async (tx) => {
+    const task = await tx.task(id);
+    requireGranted(task);
+    // Another process has taken the same work further meanwhile.
+    if (task.phase === "landing" || (task.phase === "landed" && task.proposal?.source === frozen.source)) return;
+    if (task.phase === "landed") await tx.append(id, "task.reopened", {});
+    await tend(tx, id, project.rules);
+
+    const { outside } = await tx.task(id);
+    const proposal = { ...frozen, undeclared: undeclaredChanges(task, changes, project.rules) };
+    const undeclared = proposal.undeclared.map(({ path }) => path);
+    const isViolation =
+      undeclared.length > 0 || outside.watched.length > 0 || (changes.length === 0 && outside.paths.length > 0);
+    const question = { kind: "scope-violation" as const, undeclared, outside: outside.paths };
+    const asked = task.heldBy && (await tx.get("cards", task.heldBy))?.question;
+    if (isViolation && task.proposal?.source === frozen.source && isDeepStrictEqual(asked, question) && !task.due)
+      return;
+
+    await unhold(tx, task, "the task was proposed again");
+    const changed = new Set(changes.map(({ path }) => path));
+    await tx.append(id, "scope.checked", {
+      result: isViolation ? "violation" : outside.paths.length > 0 ? "outside" : "pass",
+      proposal,
+      outside: outside.paths,
+      unexcused: task.unexcused.filter((path) => changed.has(path)),
+    });
+    if (isViolation) await fileCard(tx, id, question);
+  });
+}
+
+export async function unchanged(project: Project, id: string, message: string): Promise<TaskOutcome> {
+  const task = await project.store.task(id);
+  return { outcome: "unchanged", task: await summaryOf(project.store, id), message, outside: task.outside.paths };
+}
+
+export type Frozen =
+  /** The task is `proposed` or `held`, or was further on already. */
+  { kind: "proposed" } | { kind: "empty" } | { kind: "refused"; outcome: TaskOutcome };
+
+/** Freezes a task's workspace as its proposal, and holds every change against its scope. */
+export async function freeze(project: Project, id: string): Promise<Frozen> {
+  const found = await project.store.task(id);
+  requireGranted(found);
+  const standsAsItIs = found.phase === "landed" || (found.undoes && !found.workspace && !found.reconciliation);
+  if (found.phase === "landing" || (standsAsItIs && !workspaceOf(project, found))) return { kind: "proposed" };
+
+  project.progress({ kind: "step", text: "Checking the scope", task: id });
+  const slot = await ensureWorkspace(project, await followTheWork(project, found));
+  const task = await project.store.task(id);
+  const [inspection] = await Promise.all([
+    inspect(project, task, slot),
+    task.phase !== "landed" && compareOutside(project, task, slot.path),
+  ]);
+  const { snapshot, base } = inspection;
+  await saveWork(project, slot, id, snapshot);
+  const { proposal, reconciliation } = task;
+  const isSame =
+    !reconciliation && proposal?.source === snapshot.tree && (task.phase === "landed" || proposal.base === base);
+  if (isSame && task.phase === "landed") return { kind: "proposed" };
+  await requireWhole(project, task, slot, inspection);
+
+  if (reconciliation && reconciliation.checked !== snapshot.tree) {
+    const unchecked = () =>
+      conflicted(
+        project,
+        task,
+        reconciliation,
+        `The reconciliation of ${id} cannot be proposed until \`ambit check\` has passed on it as it is now.`,
+      );
+    return {
+      kind: "refused",
+      outcome: (await unresolved(project, task, reconciliation, slot, snapshot.tree)) ?? (await unchecked()),
+    };
+  }
+
+  // A proposal that a person has trimmed stands until the workspace changes.
+  const work = isSame
+    ? { tree: proposal.tree, changes: await changesBetween(project.git, base, proposal.tree) }
+    : await ownWork(project, task, inspection);
+  const isEmpty = work.changes.length === 0;
+  if (isEmpty && task.phase === "landed") return { kind: "proposed" };
+  if (isEmpty && !proposal && (await project.store.task(id)).outside.paths.length === 0) return { kind: "empty" };
+  const frozen = isSame
+    ? proposal
+    : { ...(await commitProposal(project.git, id, work.tree, base)), source: snapshot.tree };
+  await recordProposal(project, id, frozen, work.changes.map(versionOf));
+  return { kind: isEmpty && !(await project.store.task(id)).heldBy ? "empty" : "proposed" };
+}

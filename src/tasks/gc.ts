@@ -1,0 +1,66 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { namesIn, statOf } from "../base/files.js";
+import { count } from "../base/words.js";
+import { unfinishedOperation } from "../git/repository.js";
+import type { Collection } from "../model/outcome.js";
+import { hasEnded, type Task } from "../model/task.js";
+import { endWatch } from "../workspace/outside.js";
+import { isUntended, vacate } from "../workspace/pool.js";
+import type { Project } from "../workspace/project.js";
+import { listSlots, type Slot, slotAt } from "../workspace/slots.js";
+import { lockSlot, removeSlot } from "../workspace/worktree.js";
+
+const checkLogMs = 14 * 86_400_000;
+
+/** A lapsed task gets its workspace back from its saved work, but not a conflict or a merge that is half done. */
+function canSpare(task: Task, slot: Slot): boolean {
+  const isRestorable = task.claim === "lapsed" && !task.reconciliation && !unfinishedOperation(slot.gitDir);
+  return isUntended(task) && (hasEnded(task) || isRestorable);
+}
+
+/** Gives why a worktree stays, if it does. */
+async function collect(project: Project, listed: Slot): Promise<string | undefined> {
+  const unlock = lockSlot(project, listed.path);
+  if (!unlock) return "in use";
+  try {
+    const slot = slotAt(listed);
+    if (!slot) return undefined;
+    const task = slot.task ? await project.store.get("tasks", slot.task) : undefined;
+    if (slot.kind === "work") {
+      if (!task) return "its task is not in the journal";
+      if (!canSpare(task, slot)) return `${task.id} is ${task.phase}`;
+      const vacancy = await vacate(project, slot, (now) => canSpare(now, slot));
+      if (vacancy.kind === "kept") return vacancy.why;
+      if (hasEnded(task)) endWatch(project, task.id);
+    }
+    await removeSlot(project, slot);
+    return undefined;
+  } finally {
+    unlock();
+  }
+}
+
+/** Removes Ambit's idle worktrees, each after saving what it holds. Refs and the journal are never touched. */
+export async function gc(project: Project): Promise<Collection> {
+  const result: Pick<Collection, "removed" | "kept"> = { removed: [], kept: [] };
+  for (const slot of listSlots(project.location.commonDir)) {
+    project.signal.throwIfAborted();
+    const why = await collect(project, slot);
+    if (why) result.kept.push({ path: slot.path, why });
+    else result.removed.push(slot.path);
+  }
+  const logs = join(project.stateDir, "checks");
+  for (const log of namesIn(logs).map((name) => join(logs, name))) {
+    if ((statOf(log)?.mtimeMs ?? Infinity) < Date.now() - checkLogMs) rmSync(log);
+  }
+  const kept = result.kept.map(({ path, why }) => `Kept ${path}: ${why}.`);
+  return {
+    outcome: "ok",
+    ...result,
+    message: [
+      `Removed ${count(result.removed.length, "worktree")}. All work is saved under refs/ambit/.`,
+      ...kept,
+    ].join("\n"),
+  };
+}

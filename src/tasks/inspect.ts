@@ -1,0 +1,86 @@
+import { type Change, type Commit, changesBetween, resolveCommit, setRefs } from "../git/objects.js";
+import { knownTip, openTarget } from "../landing/targets.js";
+import { activeBase, activeWorkspace, type PathVersion, type Task, taskRef } from "../model/task.js";
+import { freshWorkspace } from "../reconcile/workspace.js";
+import { effectiveBase } from "../workspace/base.js";
+import type { Project } from "../workspace/project.js";
+import { gitIn, type Slot, slotOf } from "../workspace/slots.js";
+import { type Snapshot, takeSnapshot } from "../workspace/snapshot.js";
+
+export function workspaceOf(project: Project, task: Task): Slot | undefined {
+  return slotOf(project.location.commonDir, task.id, activeWorkspace(task));
+}
+
+/** A task's workspace: the one that it has, or one made again from its saved work, or its first. */
+export async function ensureWorkspace(project: Project, task: Task): Promise<Slot> {
+  const existing = workspaceOf(project, task);
+  if (existing) return existing;
+  const { id, reconciliation } = task;
+  if (reconciliation) {
+    await project.transact((tx) => tx.append(id, "workspace.removed", { path: reconciliation.workspace }));
+    return ensureWorkspace(project, await project.store.task(id));
+  }
+
+  project.progress({ kind: "step", text: "Preparing the workspace", task: id });
+  const saved = task.restoreFrom ?? task.proposal?.commit;
+  const [head, work] = saved
+    ? await Promise.all([resolveCommit(project.git, `${saved}^`), resolveCommit(project.git, saved)])
+    : [];
+  // The tip is read after the grant, so it holds the work of whoever had the paths before.
+  const start: Commit = head ?? (await openTarget(project, task.target).tip());
+  const base = (head && (task.base ?? task.proposal?.base)) || start.commit;
+  const [slot] = await Promise.all([
+    freshWorkspace(project, id, start, work?.tree),
+    setRefs(project.git, { [taskRef(id, "base")]: base }),
+  ]);
+  await project.transact((tx) => tx.append(id, "workspace.assigned", { path: slot.path, base }));
+  if (task.workspace)
+    project.note(`Its workspace was gone, and was made again${saved ? " from its last saved work" : ""}.`);
+  return slot;
+}
+
+/** What a task has done, told apart from what it only took in from the target. */
+export interface Inspection {
+  snapshot: Snapshot;
+  base: string;
+  changes: Change[];
+}
+
+export async function inspect(project: Project, task: Task, slot: Slot): Promise<Inspection> {
+  const recorded = activeBase(task) as string;
+  // The work must be saved even if its target has been deleted.
+  const [snapshot, tip] = await Promise.all([
+    takeSnapshot(slot, recorded),
+    knownTip(project, task.target).catch(() => undefined),
+  ]);
+  const base = await effectiveBase(project.git, gitIn(slot), snapshot, recorded, tip?.commit ?? recorded);
+  return {
+    snapshot,
+    base,
+    changes: base === recorded ? snapshot.changes : await changesBetween(project.git, base, snapshot.tree),
+  };
+}
+
+/** The base and the tree of a task's work, from its workspace or, without one, from what was saved. */
+export async function workOf(
+  project: Project,
+  task: Task,
+): Promise<{ base: string; tree: string; changes: Change[] } | undefined> {
+  const slot = task.phase === "landed" ? undefined : workspaceOf(project, task);
+  if (slot) {
+    const { snapshot, base, changes } = await inspect(project, task, slot);
+    return { base, tree: snapshot.tree, changes };
+  }
+  const { proposal, restoreFrom } = task;
+  const [base, tree] =
+    restoreFrom && task.phase !== "landed" ? [task.base, restoreFrom] : [proposal?.base, proposal?.tree];
+  return base && tree ? { base, tree, changes: await changesBetween(project.git, base, tree) } : undefined;
+}
+
+export async function changedPaths(project: Project, task: Task): Promise<string[]> {
+  return (await workOf(project, task))?.changes.map(({ path }) => path) ?? [];
+}
+
+export function versionOf({ path, after }: Change): PathVersion {
+  return { path, version: after ? `${after.mode} ${after.id}` : "deleted" };
+}

@@ -1,0 +1,31 @@
+import { UserError } from "../base/errors.js";
+import { describeRegion } from "../scope/describe.js";
+import { overlap, subtract } from "../scope/overlap.js";
+import { parseRegions, parseScope, type ScopeInput } from "../scope/parse.js";
+import type { Region, Scope } from "../scope/region.js";
+import { type Project, trackedIn } from "../workspace/project.js";
+
+/** Only a person's claim covers protected paths, so they are taken out of an agent's. */
+function withoutProtected({ actor, rules }: Project, scope: Scope): Scope {
+  if (actor.kind === "person") return scope;
+  return scope.map((entry) => {
+    const guarded =
+      entry.mode === "read" ? [] : rules.protected.filter((region) => overlap(entry, region, rules) !== undefined);
+    const rest = subtract(entry, guarded, rules);
+    if (rest) return rest;
+    throw new UserError("person-only", `${describeRegion(entry)} is protected: only a person's claim covers it.`, [
+      "Tell the user what should change there, and why.",
+    ]);
+  });
+}
+
+/** What the caller typed, as a scope on a target. */
+export async function readScope(project: Project, target: string, input: ScopeInput): Promise<Scope> {
+  const patterns = [input.write, input.share, input.read].flatMap((list) => list ?? []);
+  const tracked = await trackedIn(project.git, `refs/heads/${target}`, patterns, project.place);
+  return withoutProtected(project, parseScope(input, project.place, tracked));
+}
+
+export async function readRegions(project: Project, commit: string, patterns: string[]): Promise<Region[]> {
+  return parseRegions(patterns, project.place, await trackedIn(project.git, commit, patterns, project.place));
+}

@@ -1,0 +1,62 @@
+import { turnLog } from "../agents/run.js";
+import { statOf } from "../base/files.js";
+import type { Diff, TaskDetail } from "../model/outcome.js";
+import type { OneTask } from "../model/requests.js";
+import { landedCommits, taskRef } from "../model/task.js";
+import { undeclaredChanges } from "../model/violation.js";
+import { type Project, taskFile } from "../workspace/project.js";
+import { openCards } from "./cards.js";
+import { findTask } from "./find.js";
+import { versionOf, workOf } from "./inspect.js";
+import { blockersOf } from "./refusal.js";
+import { currentBlockers } from "./report.js";
+import { journalEntry, summarize } from "./summary.js";
+
+export async function show(project: Project, request: OneTask): Promise<TaskDetail> {
+  const { store } = project;
+  const task = await findTask(project, request.task);
+  const { id, verdict, claim, scope, ticket } = task;
+  const waitsFor =
+    claim === "waiting"
+      ? await currentBlockers(project, task, scope, { kind: "in-line", ticket })
+      : claim === "lapsed"
+        ? await currentBlockers(project, task, scope, { kind: "retake" })
+        : [];
+  const logs = [
+    taskFile(project, id, "setup.log"),
+    ...Array.from({ length: task.turns }, (_, index) => turnLog(project, id, index + 1)),
+  ];
+  for (const note of task.landings.at(-1)?.notes ?? []) project.note(note);
+  return {
+    outcome: "ok",
+    message: "",
+    task: await summarize(store, task),
+    asked: task.asks.map(({ from, intent, path, at }) => ({ from, intent, path, at: new Date(at).toISOString() })),
+    handedOver: task.handOvers.map(({ from, intent, given }) => ({ from, intent, given })),
+    blockers: await blockersOf(project, waitsFor),
+    outside: task.outside.paths,
+    checks: verdict && "checks" in verdict ? verdict.checks : (task.landings.at(-1)?.checks ?? []),
+    commits: landedCommits(task),
+    saved: task.saved && taskRef(id, "work"),
+    logs: logs.filter((file) => statOf(file)),
+    cards: await openCards(project, id),
+    history: (await store.events({ subject: id, last: 200 })).map(journalEntry),
+  };
+}
+
+export async function diff(project: Project, request: OneTask): Promise<Diff> {
+  const task = await findTask(project, request.task);
+  const work = await workOf(project, task);
+  const changes = work?.changes ?? [];
+  const patch = work
+    ? (await project.git.run(["diff-tree", "-p", "-M", "--no-color", "--no-ext-diff", work.base, work.tree])).stdout
+    : "";
+  return {
+    outcome: "ok",
+    message: changes.length > 0 ? "" : `${task.id} has changed nothing.`,
+    task: await summarize(project.store, task),
+    diff: patch,
+    paths: changes.map(({ path }) => path),
+    undeclared: undeclaredChanges(task, changes.map(versionOf), project.rules).map(({ path }) => path),
+  };
+}

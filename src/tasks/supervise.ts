@@ -1,0 +1,57 @@
+import { identify, isDead, isThisProcess } from "../base/processes.js";
+import { withHeartbeat } from "../base/timing.js";
+import type { Task } from "../model/task.js";
+import { isPinned, lapse, release, tend } from "../store/claims.js";
+import type { Transaction } from "../store/transaction.js";
+import type { Project } from "../workspace/project.js";
+
+export function isSupervised({ supervisor }: Task): boolean {
+  return supervisor !== undefined && !isDead(supervisor);
+}
+
+export function isRunning({ turn }: Task): boolean {
+  return turn !== undefined && !isDead(turn);
+}
+
+export function beginSupervising(tx: Transaction, id: string): Promise<void> {
+  return tx.append(id, "task.supervised", { process: identify(process.pid) });
+}
+
+/** Renews the leases of these tasks while `work` runs. */
+export function tending<T>(project: Project, tasks: Task[], work: () => Promise<T>): Promise<T> {
+  const everyMs = Math.min(10_000, ...tasks.map(({ leaseMs }) => leaseMs / 4));
+  const beat = () =>
+    project.transact(async (tx) => {
+      for (const { id } of tasks) await tend(tx, id, project.rules);
+    });
+  return withHeartbeat(everyMs, beat, work);
+}
+
+async function letGo(tx: Transaction, id: string, interrupted: boolean): Promise<void> {
+  const task = await tx.task(id);
+  if (!isThisProcess(task.supervisor)) return;
+  await tx.append(id, "task.unsupervised", {});
+  const { phase, lastTurn } = task;
+  if (phase === "landing" && interrupted && !(await isPinned(tx, task)))
+    await tx.append(id, "task.returned", { kind: "withdrawn" });
+
+  const neverBegan = phase === "waiting" || (phase === "working" && task.base === undefined);
+  // Nobody should wait for a task that has nothing to land, or whose agent was killed. It can take its claim back.
+  const isAbandoned =
+    phase === "working" && lastTurn?.failure && (!task.saved || (lastTurn.signal && !task.stopped && !interrupted));
+  if (neverBegan && !task.stopped)
+    await release(tx, task, interrupted ? "it was interrupted before it began" : "it could not begin");
+  else if (neverBegan || isAbandoned) await lapse(tx, task, "nothing is running for it");
+  else if (task.claim === "live") await tx.extendLease(id, task.leaseMs);
+}
+
+/** Tends tasks while `work` runs. Those that this process supervises get one more lease after it. */
+export async function supervising<T>(project: Project, tasks: Task[], work: () => Promise<T>): Promise<T> {
+  try {
+    return await tending(project, tasks, work);
+  } finally {
+    await project.transact(async (tx) => {
+      for (const { id } of tasks) await letGo(tx, id, project.signal.aborted);
+    });
+  }
+}

@@ -1,0 +1,108 @@
+import { launchOf } from "../agents/command.js";
+import { workPrompt } from "../agents/prompt.js";
+import { runAgent } from "../agents/run.js";
+import { processesIn } from "../base/processes.js";
+import { describeExit, type RunResult } from "../base/spawn.js";
+import { listSome } from "../base/words.js";
+import { unfinishedOperation } from "../git/repository.js";
+import { type Agent, activeBase, type Task, ungiven } from "../model/task.js";
+import { rootChangelog } from "../scope/defaults.js";
+import { describeRegion } from "../scope/describe.js";
+import { markGiven, unhold } from "../store/cards.js";
+import { beginWatch, compareOutside, endWatch } from "../workspace/outside.js";
+import type { Project } from "../workspace/project.js";
+import type { Slot } from "../workspace/slots.js";
+import { agentName } from "./agent.js";
+import { ensureWorkspace } from "./inspect.js";
+import { keepWork } from "./keep.js";
+
+/** What the driver was told in person. The journal has the same without its secrets. */
+export interface Instructions {
+  intent?: string;
+  agent?: Agent;
+  message?: string;
+}
+
+class TurnCancelled extends Error {}
+
+/** Why the task came back, in words for its agent. */
+export function feedbackFor({ verdict, proposal, heldBy }: Task): string | undefined {
+  if (verdict?.kind === "check-failed") {
+    const failed = verdict.checks.filter(({ status }) => status === "failed" || status === "timed-out");
+    return [
+      "Merged with the target, the work so far fails its checks.",
+      ...failed.map(({ name, command, output }) => `${name} (${command}):\n${output}`),
+    ].join("\n");
+  }
+  const undeclared = heldBy ? (proposal?.undeclared.map(({ path }) => path) ?? []) : [];
+  return undeclared.length > 0
+    ? `The work so far changes paths outside the scope: ${listSome(undeclared, 50)}. Undo those changes.`
+    : undefined;
+}
+
+function failureOf(project: Project, task: Task, slot: Slot, result: RunResult): string | undefined {
+  if (project.signal.aborted) return "was interrupted";
+  if (task.stopped) return "was stopped";
+  if (result.code !== 0) return describeExit(result);
+  const operation = unfinishedOperation(slot.gitDir);
+  return operation && `exited in the middle of a ${operation}`;
+}
+
+/** Every start of an agent is one of these. */
+export async function runTurn(project: Project, id: string, instructions: Instructions): Promise<void> {
+  const { store, rules } = project;
+  const slot = await ensureWorkspace(project, await store.task(id));
+  const task = await store.task(id);
+  const agent = instructions.agent ?? (task.agent as Agent);
+  const launch = launchOf(project, agent, slot.path);
+  // A watch that is still on has seen an earlier turn, or a killed one.
+  if (!(await compareOutside(project, task, slot.path))) await beginWatch(project, id, slot.path);
+
+  const open = rules.open === rootChangelog ? ["the changelog at the root"] : rules.open.map(describeRegion);
+  const result = await runAgent(project, launch, {
+    task: id,
+    turn: task.turns + 1,
+    workspace: slot.path,
+    base: activeBase(task) as string,
+    prompt: workPrompt(task, {
+      intent: instructions.intent ?? task.intent,
+      message: task.due === "turn" ? instructions.message : undefined,
+      open,
+    }),
+    async beforeStart(process) {
+      await project.transact(async (tx) => {
+        const now = await tx.task(id);
+        if (now.stopped || ["released", "landing", "landed"].includes(now.phase)) throw new TurnCancelled();
+        await unhold(tx, now, "its agent was run again");
+        await tx.append(id, "turn.started", { process });
+      });
+      project.progress({ kind: "step", task: id, text: `Running ${agentName(agent)}` });
+    },
+  }).catch((error) => {
+    if (!(error instanceof TurnCancelled)) throw error;
+  });
+  if (!result) return;
+
+  if (result.leftovers.length > 0)
+    project.note(`The agent left processes running, which were stopped: ${listSome(result.leftovers)}.`);
+  const strays = processesIn(slot.path);
+  if (strays.length > 0)
+    project.note(`Still running in the workspace, outside the agent's process group: ${listSome(strays)}.`);
+
+  const failure = failureOf(project, await store.task(id), slot, result);
+  try {
+    // After a good turn, the freeze that follows does both.
+    if (failure) await Promise.all([keepWork(project, await store.task(id)), compareOutside(project, task, slot.path)]);
+  } finally {
+    if (failure) endWatch(project, id);
+    await project.transact(async (tx) => {
+      await tx.append(id, "turn.ended", { code: result.code, signal: result.signal, failure });
+      if (!failure)
+        await markGiven(
+          tx,
+          id,
+          ungiven(task).map((handOver) => handOver.id),
+        );
+    });
+  }
+}

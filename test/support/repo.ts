@@ -1,0 +1,118 @@
+import { execFileSync, spawn } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { onTestFinished } from "vitest";
+
+export const cli = fileURLToPath(new URL("../../dist/ambit.js", import.meta.url));
+
+/** Polls until `condition` gives something truthy, and gives that. */
+export async function until(condition, what = String(condition)) {
+  for (const deadline = Date.now() + 90_000; Date.now() < deadline; await sleep(25)) {
+    const value = await condition();
+    if (value) return value;
+  }
+  throw new Error(`Gave up waiting for ${what}`);
+}
+
+export function writeFiles(folder, files) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content, { mode: String(content).startsWith("#!") ? 0o755 : 0o644 });
+  }
+}
+
+/**
+ * A repository with these files in its first commit, sealed off from the machine's git config and Ambit home.
+ * Scripts of agents and checks have `ambit` on their PATH, and `$CUES`, a folder that Ambit does not look at.
+ */
+export function scratchRepo(files = { "README.md": "# Scratch\n" }) {
+  const sandbox = realpathSync(mkdtempSync(join(tmpdir(), "ambit-test-")));
+  const [bin, cues] = [join(sandbox, "bin"), join(sandbox, "cues")];
+  const children = new Set();
+  onTestFinished(async () => {
+    for (const { child } of children) child.kill("SIGCONT") && child.kill("SIGTERM");
+    await Promise.race([Promise.all([...children].map(({ done }) => done)), sleep(10_000, undefined, { ref: false })]);
+    for (const { child } of children) child.kill("SIGKILL");
+    rmSync(sandbox, { recursive: true, force: true, maxRetries: 5 });
+  });
+  writeFiles(sandbox, {
+    "bin/ambit": `#!/bin/sh\nexec '${process.execPath}' '${cli}' "$@"\n`,
+    // It also gives up when the test is over, so that no agent or check outlives it.
+    "bin/await-cue": '#!/bin/sh\nuntil [ -e "$CUES/$1" ]; do [ -d "$CUES" ] || exit 99; sleep 0.05; done\n',
+    "home/.gitconfig": "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
+    "cues/.keep": "",
+  });
+
+  const repo = {
+    sandbox,
+    cues,
+    // Two folders deep, so that tests do not see each other as writes beside the checkout.
+    root: join(sandbox, "projects", "app"),
+    env: {
+      PATH: [bin, dirname(process.execPath), process.env.PATH].join(delimiter),
+      HOME: join(sandbox, "home"),
+      USER: "tester",
+      AMBIT_HOME: join(sandbox, "ambit"),
+      GIT_CONFIG_NOSYSTEM: "1",
+      CUES: cues,
+    },
+
+    sh: (script, cwd = repo.root) =>
+      execFileSync("sh", ["-ec", script], { cwd, env: repo.env, encoding: "utf8", stdio: "pipe" }).trimEnd(),
+    git: (...args) =>
+      execFileSync("git", args, { cwd: repo.root, env: repo.env, encoding: "utf8", stdio: "pipe" }).trimEnd(),
+    write: (more, folder = repo.root) => writeFiles(folder, more),
+    read: (path, folder = repo.root) => readFileSync(join(folder, path), "utf8"),
+    commit(more, message = "A commit of the user's") {
+      repo.write(more);
+      repo.git("add", "-A");
+      repo.git("commit", "-q", "--allow-empty", "-m", message);
+      return repo.tip();
+    },
+    tip: (ref = "main") => repo.git("rev-parse", ref),
+    cue: (name) => writeFileSync(join(cues, name), ""),
+    hasCue: (name) => existsSync(join(cues, name)),
+    awaitCue: (name) => until(() => repo.hasCue(name), `the cue ${name}`),
+
+    /** Starts the command. `done` gives `{code, stdout, stderr}`, and the fields of the JSON unless `json` is false. */
+    start(args, { cwd = repo.root, env = {}, json = true } = {}) {
+      const child = spawn(process.execPath, [cli, ...(json ? ["--json"] : []), ...args], {
+        cwd,
+        env: { ...repo.env, ...env },
+        stdio: ["ignore", "pipe", "pipe"],
+      });
+      const running = { child, stdout: "", stderr: "" };
+      child.stdout.on("data", (chunk) => (running.stdout += chunk));
+      child.stderr.on("data", (chunk) => (running.stderr += chunk));
+      running.done = new Promise((resolve) => child.on("close", (code, signal) => resolve({ code, signal }))).then(
+        ({ code, signal }) => {
+          children.delete(running);
+          const { stdout, stderr } = running;
+          return { ...(json && !signal ? JSON.parse(stdout) : {}), code, stdout, stderr };
+        },
+      );
+      children.add(running);
+      return running;
+    },
+    ambit: (...args) => repo.start(args).done,
+    /** `ambit run` with a shell script as the agent. */
+    run: (intent, flags, script, options) => repo.start(["run", intent, ...flags, "--", "sh", "-ec", script], options),
+    /** Claims, and writes these files in the workspace. Gives the task. */
+    async claim(intent, flags, changes = {}) {
+      const result = await repo.ambit("claim", intent, ...flags);
+      if (result.code !== 0) throw new Error(`Not granted: ${result.stdout}`);
+      writeFiles(result.task.workspace, changes);
+      return result.task;
+    },
+    task: async (id) => (await repo.ambit("show", id)).task,
+    events: async (type) => (await repo.ambit("log", "-n", "100000")).events.filter((event) => event.type === type),
+  };
+
+  mkdirSync(repo.root, { recursive: true });
+  repo.git("init", "-q");
+  if (files) repo.commit(files, "First commit");
+  return repo;
+}

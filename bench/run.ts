@@ -1,0 +1,24 @@
+// `npm run bench` runs all of these, and `npm run bench -- NAME…` some.
+import { availableParallelism } from "node:os";
+import { largeRepository } from "./large.js";
+import { batches, manyTasks } from "./queue.js";
+import { startUp } from "./start-up.js";
+import { decisions, history } from "./store.js";
+
+const benchmarks: Record<string, () => Promise<void>> = {
+  "start-up": startUp,
+  decisions,
+  journal: history,
+  batches,
+  tasks: manyTasks,
+  large: largeRepository,
+};
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
+console.log(`Node ${process.version}, ${process.platform}, ${availableParallelism()} cores`);
+for (const name of names) {
+  const benchmark = benchmarks[name];
+  if (!benchmark) throw new Error(`There is no benchmark "${name}". There are: ${Object.keys(benchmarks).join(", ")}`);
+  console.log(name);
+  await benchmark();
+}

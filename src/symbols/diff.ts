@@ -1,0 +1,81 @@
+import { diffArrays } from "diff";
+
+/** Half-open. */
+export interface Range {
+  from: number;
+  to: number;
+}
+
+export interface Hunk {
+  before: Range;
+  after: Range;
+}
+
+/** The search is quadratic in the number of edits, and a rewrite this large may as well be one hunk. */
+const MAX_EDITS = 4000;
+
+/** Where two lists differ. A hunk that could stand in several places stands in the last of them. */
+export function diff(before: string[], after: string[]): Hunk[] {
+  const [removed, added] = markChanges(before, after);
+  slide(before, removed);
+  slide(after, added);
+  const hunks: Hunk[] = [];
+  for (let b = 0, a = 0; b < before.length || a < after.length; b++, a++) {
+    if (!removed[b] && !added[a]) continue;
+    const [fromB, fromA] = [b, a];
+    while (removed[b]) b++;
+    while (added[a]) a++;
+    hunks.push({ before: { from: fromB, to: b }, after: { from: fromA, to: a } });
+  }
+  return hunks;
+}
+
+export function within<T>(items: T[], range: Range): T[] {
+  return items.slice(range.from, range.to);
+}
+
+function markChanges(before: string[], after: string[]): [boolean[], boolean[]] {
+  const removed = before.map(() => true);
+  const added = after.map(() => true);
+  // An item that the other list lacks cannot match, and leaving it out keeps the search short.
+  const [left, right] = [sharedIndexes(before, after), sharedIndexes(after, before)];
+  const changes = diffArrays(left, right, {
+    comparator: (b, a) => before[b] === after[a],
+    maxEditLength: MAX_EDITS,
+  });
+  let [b, a] = [0, 0];
+  for (const change of changes ?? []) {
+    if (!change.added && !change.removed) {
+      for (const index of left.slice(b, b + change.count)) removed[index] = false;
+      for (const index of right.slice(a, a + change.count)) added[index] = false;
+    }
+    if (!change.added) b += change.count;
+    if (!change.removed) a += change.count;
+  }
+  return [removed, added];
+}
+
+function sharedIndexes(items: string[], other: string[]): number[] {
+  const known = new Set(other);
+  return items.flatMap((item, index) => (known.has(item) ? [index] : []));
+}
+
+/** Moves each run of changes up and then down as far as equal items allow, joining the runs that it meets. */
+function slide(items: string[], changed: boolean[]): void {
+  for (let from = 0; from < items.length; from++) {
+    if (!changed[from]) continue;
+    let to = from;
+    while (changed[to]) to++;
+    while (from > 0 && items[from - 1] === items[to - 1]) {
+      changed[--from] = true;
+      changed[--to] = false;
+      while (changed[from - 1]) from--;
+    }
+    while (to < items.length && items[from] === items[to]) {
+      changed[from++] = false;
+      changed[to++] = true;
+      while (changed[to]) to++;
+    }
+    from = to;
+  }
+}

@@ -1,0 +1,45 @@
+import { distance } from "fastest-levenshtein";
+import type { Outline } from "./outline.js";
+
+/** The name under which to claim what a user typed. A name that the file lacks stays as a new one. */
+export function resolveName(outline: Outline, typed: string): { name: string; exists: boolean; near?: string } {
+  const known = canonicalNames(outline);
+  const plain = typed
+    .replace(/\(\)$/, "")
+    .replace(/^\(\*?(\w+)\)\./, "$1.")
+    .replaceAll("::", ".")
+    .replace(/^(module\.)?exports\./, "")
+    .replace(/\.prototype(?=\.|$)/, "");
+  const exact = known.get(typed) ?? known.get(plain);
+  if (exact) return { name: exact, exists: true };
+  // Go methods and `a.b = …` can be in a file that does not declare their owner.
+  if (outline.symbols.some(({ name }) => name.startsWith(`${plain}.`))) return { name: plain, exists: true };
+
+  const isDataKey = (name: string, owner: string) => name.startsWith(`${owner}.`);
+  const endings = [...known].filter(([name, owner]) => name.endsWith(`.${plain}`) && !isDataKey(name, owner));
+  const [first, ...others] = new Set(endings.map(([, owner]) => owner));
+  if (first && others.length === 0) return { name: first, exists: true };
+  const near = first ?? nearest(plain, known);
+  return near ? { name: plain, exists: false, near } : { name: plain, exists: false };
+}
+
+/** From every name that a file declares to the symbol whose lines declare it. */
+export function canonicalNames({ parts, symbols }: Outline): Map<string, string> {
+  const names = new Map(symbols.map(({ name }) => [name, name]));
+  for (const part of parts) {
+    if (part.role !== "symbol") continue;
+    for (const alias of part.binds) if (!names.has(alias)) names.set(alias, part.name);
+  }
+  return names;
+}
+
+function nearest(typed: string, known: Map<string, string>): string | undefined {
+  const depth = typed.split(".").length;
+  let best: string | undefined;
+  let limit = Math.min(3, Math.max(1, Math.floor((typed.length - typed.lastIndexOf(".")) / 2.5)));
+  for (const [name, owner] of known) {
+    const edits = distance(typed.toLowerCase(), name.split(".").slice(-depth).join(".").toLowerCase());
+    if (edits <= limit) [best, limit] = [owner, edits - 1];
+  }
+  return best;
+}

@@ -1,0 +1,42 @@
+import { readEcmascript } from "./ecmascript.js";
+import { readGo } from "./go.js";
+import { readJava } from "./java.js";
+import { type Grammar, grammarOf } from "./languages.js";
+import { withTree } from "./parser.js";
+import type { Line, Part } from "./parts.js";
+import { readPython } from "./python.js";
+import type { Reader } from "./reader.js";
+import { readRust } from "./rust.js";
+import { splitText } from "./text.js";
+import { walk } from "./walk.js";
+
+export interface Outline {
+  /** In file order. A name recurs for overloads, accessors and `impl` blocks. */
+  symbols: Pick<Part, "name" | "kind" | "startLine" | "endLine">[];
+  /** Symbols, imports and frames, in file order. */
+  parts: Part[];
+  lines: Line[];
+}
+
+const READERS: Record<Grammar, Reader> = {
+  typescript: readEcmascript,
+  tsx: readEcmascript,
+  javascript: readEcmascript,
+  python: readPython,
+  go: readGo,
+  rust: readRust,
+  java: readJava,
+};
+
+/** Undefined for a language without symbols, and for a file that does not parse. */
+export async function outline(path: string, text: string): Promise<Outline | undefined> {
+  const grammar = grammarOf(path);
+  if (!grammar) return undefined;
+  const { lines } = splitText(text);
+  const sheet = await withTree(grammar, lines.join(""), (root) => walk(root, READERS[grammar], lines));
+  if (!sheet) return undefined;
+  const symbols = sheet.parts
+    .filter((part) => part.name !== part.parent?.name)
+    .map(({ name, kind, startLine, endLine }) => ({ name, kind, startLine, endLine }));
+  return { symbols, ...sheet };
+}

@@ -1,0 +1,34 @@
+import { setFlagsFromString } from "node:v8";
+import type { Node, Parser } from "web-tree-sitter";
+import type { Grammar } from "./languages.js";
+import { grammarWasm, runtimeWasm } from "./wasm.js";
+
+let runtime: ReturnType<typeof loadRuntime> | undefined;
+const parsers = new Map<Grammar, Promise<Parser>>();
+
+/** Nodes are freed when `read` returns. Undefined when the text has a syntax error. */
+export async function withTree<T>(grammar: Grammar, text: string, read: (root: Node) => T): Promise<T | undefined> {
+  const parser = parsers.get(grammar) ?? loadParser(grammar);
+  parsers.set(grammar, parser);
+  const tree = (await parser).parse(text);
+  try {
+    return !tree || tree.rootNode.hasError ? undefined : read(tree.rootNode);
+  } finally {
+    tree?.delete();
+  }
+}
+
+async function loadRuntime() {
+  // Optimising a grammar costs more than a short process gains by it, and delays the exit.
+  setFlagsFromString("--liftoff-only");
+  const treeSitter = await import("web-tree-sitter");
+  await treeSitter.Parser.init({ wasmBinary: runtimeWasm() });
+  return treeSitter;
+}
+
+async function loadParser(grammar: Grammar): Promise<Parser> {
+  runtime ??= loadRuntime();
+  const { Language, Parser } = await runtime;
+  const language = await Language.load(grammarWasm(grammar));
+  return new Parser().setLanguage(language);
+}

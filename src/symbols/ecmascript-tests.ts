@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import { bodyOf, type Found, field } from "./reader.js";
+import { asName, bodyOf, type Found, field } from "./reader.js";
 
 // `it.only` and the like are left out: adding one changes what the other tests do.
 const SUITES = new Set(["describe", "suite", "context"]);
@@ -13,7 +13,7 @@ export function readTest(statement: Node): Found[] {
   const word = callee?.type === "identifier" ? callee.text : "";
   if (!SUITES.has(word) && !TESTS.has(word)) return [];
   const [title, ...rest] = field(call, "arguments")?.namedChildren ?? [];
-  const name = title?.type === "string" ? title.text.match(/[\p{L}\p{N}_$]+/gu)?.join("-") : undefined;
+  const name = title?.type === "string" ? asName(title.text) : undefined;
   const block = rest.map((argument) => field(argument, "body")).find((body) => body !== undefined);
   if (!name || !block) return [];
   const body = SUITES.has(word) && block.type === "statement_block" ? bodyOf(block, readTest) : undefined;

@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import { isRequire, readImport, readReexport } from "./ecmascript-imports.js";
 import { readTest } from "./ecmascript-tests.js";
-import { binding, bodyOf, compact, type Declaration, type Found, field, named } from "./reader.js";
+import { asName, binding, bodyOf, compact, type Declaration, type Found, field, named } from "./reader.js";
 
 const FUNCTIONS = new Set(["arrow_function", "function_expression", "generator_function"]);
 const WRAPPERS = new Set(["as_expression", "satisfies_expression", "parenthesized_expression"]);
@@ -53,7 +53,7 @@ function readExport(node: Node): Found[] {
   if (field(node, "source")) return [readReexport(node)];
   const value = field(node, "value");
   if (value) return [declare(["default"], value)];
-  // A list that only exports names is one more line of the first of them.
+  // `export { a }` is one more line of `a`. A longer list belongs to no one symbol.
   const names = node.descendantsOfType("export_specifier").map((part) => (field(part, "alias") ?? part).text);
   return binding(names.length === 1 ? names : [], "export", { slot: "export" });
 }
@@ -122,7 +122,7 @@ function readMember(node: Node): Found[] {
 /** Nothing for a computed key, whose name is not known until it runs. */
 function keyName(key: Node | undefined): string | undefined {
   if (!key || key.type === "computed_property_name") return undefined;
-  return key.type === "string" ? key.text.slice(1, -1) || undefined : key.text;
+  return key.type === "string" || key.type === "number" ? asName(key.text) : key.text;
 }
 
 /** Takes `a = b = value` apart. */

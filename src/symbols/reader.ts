@@ -56,7 +56,7 @@ export function bodyOf(node: Node | undefined, read: Reader): Body | undefined {
 
 /** A declaration that is called what its `name` field says. */
 export function named(node: Node, kind: string, rest: Partial<Declaration> = {}): Declaration[] {
-  const name = field(node, "name")?.text;
+  const name = field(node, "name")?.text.replace(/^r#/, "");
   return name ? [{ role: "symbol", name, kind, ...rest }] : [];
 }
 
@@ -67,4 +67,12 @@ export function binding([name, ...aliases]: string[], kind: string, rest: Partia
 
 export function compact(node: Node | undefined): string {
   return node?.text.replace(/\s+/g, "") ?? "";
+}
+
+/** Makes a title, a quoted key or a type into a name that can be typed in a claim: its words, joined by `_`. */
+export function asName(text: string): string | undefined {
+  return text
+    .match(/[\p{L}\p{M}\p{N}_$]+/gu)
+    ?.join("_")
+    .replace(/^\p{N}/u, "_$&");
 }

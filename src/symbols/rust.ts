@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import { bodyOf, compact, type Found, field, named } from "./reader.js";
+import { asName, bodyOf, compact, type Found, field, named } from "./reader.js";
 
 const KINDS: Record<string, string> = {
   function_item: "function",
@@ -46,7 +46,7 @@ function typeName(type: Node | undefined): string | undefined {
   if (!type) return undefined;
   const inner = field(type, "type") ?? field(type, "name") ?? field(type, "trait");
   if (inner) return typeName(inner);
-  return type.text.match(/[\p{L}\p{N}_]+/gu)?.join("-") ?? "unit";
+  return asName(type.text) ?? "unit";
 }
 
 function useNames(tree: Node | undefined, prefix: string): string[] {

@@ -1,0 +1,134 @@
+import { within } from "../symbols/diff.js";
+import { type ChangelogLine, readChangelog } from "./changelog-lines.js";
+import { type Merged, mapSides, type Sides } from "./sides.js";
+import { type Conflict, mergeLines } from "./three-way.js";
+
+/** Added lines from one heading to the next. The first section of an addition has no heading. */
+interface Section {
+  heading: ChangelogLine[];
+  body: ChangelogLine[];
+}
+
+/** Both sides added list entries, perhaps under the same new headings, and neither cut a release. */
+export function mergeChangelog(texts: Sides<string[]>): Merged | undefined {
+  const logs = mapSides(texts, readChangelog);
+  if (cutsRelease(logs.base, logs.current) || cutsRelease(logs.base, logs.incoming)) return undefined;
+  return mergeLines(texts, texts, (conflict) => {
+    const lines = mergeAdditions(conflict, logs);
+    return lines && { lines: lines.map((line) => line.text), rules: ["changelog"] };
+  });
+}
+
+function cutsRelease(base: ChangelogLine[], side: ChangelogLine[]): boolean {
+  const releases = new Set(base.filter((line) => line.release).map(title));
+  const pending = (log: ChangelogLine[]) => log.some((line) => line.unreleased);
+  return side.some((line) => line.release && !releases.has(title(line))) || (pending(base) && !pending(side));
+}
+
+function mergeAdditions(conflict: Conflict, logs: Sides<ChangelogLine[]>): ChangelogLine[] | undefined {
+  if (conflict.base.from !== conflict.base.to) return undefined;
+  const [first, second] = [within(logs.incoming, conflict.incoming), within(logs.current, conflict.current)];
+  const above = logs.base.slice(0, conflict.base.from).findLast(isSolid);
+  const below = logs.base.slice(conflict.base.from).find(isSolid);
+  // What follows would come to hang on the other side's entry or heading.
+  if (below?.role === "more" || below?.role === "underline") return undefined;
+  if (below?.role === "entry") {
+    const adopts = (line: ChangelogLine | undefined) => !line || indent(line) < indent(below);
+    const lastEntries = [first, second].map((lines) => lines.findLast((line) => line.role === "entry"));
+    if (lastEntries.some(adopts) && [first, second].every((lines) => lines.some((line) => line.role === "entry"))) {
+      return undefined;
+    }
+  }
+  const [merged, others] = [sections(first), sections(second)];
+  const last = merged.at(-1);
+  const adoptsBelow = below?.role === "entry" && (merged.length > 1 || others.length > 1);
+  if (adoptsBelow && key(last) !== key(others.at(-1))) return undefined;
+
+  const loose = (above?.role === "entry" || above?.role === "more" ? first[0] : undefined)?.role === "blank";
+  const spaced = loose || (below?.role === "entry" && first.at(-1)?.role === "blank");
+  let at = 0;
+  for (const section of others) {
+    const index = merged.findIndex((other, position) => position >= at && key(other) === key(section));
+    const twin = merged[index];
+    if (twin) {
+      const body = joinBodies(twin.body, section.body, spaced);
+      if (!body) return undefined;
+      twin.body = body;
+      at = index;
+      continue;
+    }
+    const earlier = merged.find((other) => key(other) === key(section));
+    const body = earlier && joinBodies(earlier.body, section.body, spaced);
+    if (earlier && body) earlier.body = body;
+    else if (earlier || !isPlainSubsection(section, merged)) return undefined;
+    else at = merged.push(section) - 1;
+  }
+  return merged.flatMap(({ heading, body }) => [...heading, ...body]);
+}
+
+/** `### Fixed` may follow `### Added`, but two spellings of "Unreleased" must not both stay. */
+function isPlainSubsection({ heading, body }: Section, merged: Section[]): boolean {
+  const opensPending = (lines: ChangelogLine[]) => readChangelog(lines.map((line) => line.text))[0]?.unreleased;
+  const clashes = opensPending([...heading, ...body]) && merged.some((other) => other.heading.length > 0);
+  return (
+    !clashes &&
+    !merged.some(
+      (other) => other.heading.length > 0 && marker(other.heading) !== marker(heading) && !other.heading[0]?.unreleased,
+    )
+  );
+}
+
+function joinBodies(first: ChangelogLine[], second: ChangelogLine[], spaced: boolean): ChangelogLine[] | undefined {
+  const [a, b] = [split(first), split(second)];
+  if (textOf(a.intro) !== textOf(b.intro) || !a.isList || !b.isList) return undefined;
+  const known = new Set(a.entries.map((entry) => textOf(entry).trim()));
+  const fresh = b.entries.filter((entry) => !known.has(textOf(entry).trim()));
+  if (fresh.length === 0) return first.length > 0 ? first : second;
+  if (a.entries.length === 0) return second;
+
+  // Sub-entries belong to the entry above the addition, so they stay next to it.
+  const groups = b.indent > a.indent ? [fresh, a.entries] : [a.entries, fresh];
+  const blank = [...first, ...second].find((line) => line.role === "blank");
+  const isLoose = spaced || [...a.entries, ...b.entries].some((entry) => entry.at(-1)?.role === "blank");
+  const [upper = [], lower = []] = groups.map((group) => withoutTrailingBlanks(group.flat()));
+  const trailing = a.trailing.length > b.trailing.length ? a.trailing : b.trailing;
+  return [...a.lead, ...upper, ...(isLoose && blank ? [blank] : []), ...lower, ...trailing];
+}
+
+function split(body: ChangelogLine[]) {
+  const solid = withoutTrailingBlanks(body);
+  const found = solid.findIndex((line) => line.role === "entry");
+  const start = found < 0 ? solid.length : found;
+  const lead = solid.slice(0, start);
+  const depth = solid[start] ? indent(solid[start]) : 0;
+  const entries: ChangelogLine[][] = [];
+  for (const line of solid.slice(start)) {
+    if (line.role === "entry" && indent(line) <= depth) entries.push([line]);
+    else entries.at(-1)?.push(line);
+  }
+  const isList = !lead.some((line) => line.role === "more") && !entries.flat().some((line) => line.role === "prose");
+  return { lead, intro: lead.filter(isSolid), entries, trailing: body.slice(solid.length), indent: depth, isList };
+}
+
+function sections(lines: ChangelogLine[]): Section[] {
+  const found: Section[] = [{ heading: [], body: [] }];
+  for (const line of lines) {
+    if (line.role === "heading") found.push({ heading: [line], body: [] });
+    else found.at(-1)?.[line.role === "underline" ? "heading" : "body"].push(line);
+  }
+  return found;
+}
+
+function withoutTrailingBlanks(lines: ChangelogLine[]): ChangelogLine[] {
+  return lines.slice(0, lines.findLastIndex(isSolid) + 1);
+}
+
+function marker([heading, underline]: ChangelogLine[]): string {
+  return underline?.text.charAt(0) ?? /^#+/.exec(heading?.text ?? "")?.[0] ?? "";
+}
+
+const key = (section: Section | undefined) => textOf(section?.heading ?? []);
+const textOf = (lines: ChangelogLine[]) => lines.map((line) => line.text).join("");
+const title = (line: ChangelogLine) => line.text.trim();
+const indent = (line: ChangelogLine) => line.text.search(/\S/);
+const isSolid = (line: ChangelogLine) => line.role !== "blank";

@@ -1,0 +1,41 @@
+import { union } from "./order.js";
+import type { Sides } from "./sides.js";
+
+/** A line that lists plain names: `import { a, b } from "m"`, `use m::{a, b};`, `from m import a, b`. */
+interface ListLine {
+  head: string;
+  names: string[];
+  tail: string;
+}
+
+const SHAPES = [
+  /^([^{}]*\{ *)([^{}\r\n]*[^{}\s,])(,? *\}[^{}]*)$/,
+  /^(\s*from \S+ import \(?)([^()#\\\r\n]*[^()#\\\s,])(,?\)?\s*)$/,
+  /^([ \t]+)([^{}()\r\n]*[^{}()\s,])(,\s*)$/,
+];
+const NAME = /^(type )?[\w$]+(::[\w$]+)*(( as |: )[\w$]+)?$/;
+
+/** Whether `line` is `original` with the same names or more. */
+export function widens(original: string, line: string): boolean {
+  if (line === original) return true;
+  const [before, after] = [parse(original), parse(line)];
+  if (!before || !after || before.head !== after.head || before.tail !== after.tail) return false;
+  return before.names.every((name) => after.names.includes(name));
+}
+
+/** One line with the names of both sides, each of which `widens` the base. */
+export function joinLists({ base, current, incoming }: Sides): string | undefined {
+  if (current === base) return incoming;
+  if (incoming === base) return current;
+  const [first, second] = [parse(incoming), parse(current)];
+  const names = first && second && union(first.names, second.names);
+  const comma = [incoming, current].some((line) => /\w, \w/.test(line)) ? ", " : ",";
+  return names && first.head + names.join(comma) + first.tail;
+}
+
+function parse(line: string): ListLine | undefined {
+  const [, head, list, tail] = SHAPES.map((shape) => shape.exec(line)).find(Boolean) ?? [];
+  if (head === undefined || list === undefined || tail === undefined) return undefined;
+  const names = list.split(/, ?/);
+  return names.every((name) => NAME.test(name)) ? { head, names, tail } : undefined;
+}

@@ -1,0 +1,102 @@
+import type { ValueNode } from "@humanwhocodes/momoa";
+import { keyOf, parseJson } from "./json-tree.js";
+import { union } from "./order.js";
+import { mapSides, pickChanged, type Sides } from "./sides.js";
+
+const LOCKFILE = /(^|[/._-])(lock|shrinkwrap)\.json$/i;
+
+/** A value with the text of the file that it stands in. */
+interface Value {
+  source: string;
+  node: ValueNode;
+}
+
+interface Member {
+  /** The white space and comments before the key. */
+  lead: string;
+  /** From the key up to the value. */
+  label: string;
+  value: Value;
+}
+
+interface Members {
+  byKey: Map<string, Member>;
+  /** From the last value up to the closing brace. */
+  tail: string;
+}
+
+/** Both sides changed different keys. The result is put together from the sides' own text, so their formatting stays. */
+export function mergeJson(path: string, sides: Sides): string | undefined {
+  if (LOCKFILE.test(path)) return undefined;
+  const { base, current, incoming } = mapSides(sides, (source) => {
+    const node = parseJson(source);
+    return node && { source, node };
+  });
+  if (!current || !incoming || (!base && sides.base !== "")) return undefined;
+  const around = (part: (value: Value) => string) =>
+    pickChanged({ base: part(base ?? incoming), current: part(current), incoming: part(incoming) });
+  const head = around(({ source, node }) => source.slice(0, node.loc.start.offset));
+  const foot = around(({ source, node }) => source.slice(node.loc.end.offset));
+  const body = mergeValue(base, current, incoming);
+  return head === undefined || body === undefined || foot === undefined ? undefined : head + body + foot;
+}
+
+function mergeValue(base: Value | undefined, current: Value, incoming: Value): string | undefined {
+  const picked = pickChanged({ base: base ? textOf(base) : "", current: textOf(current), incoming: textOf(incoming) });
+  if (picked !== undefined) return picked;
+  const old: Members | undefined = base ? membersOf(base) : { byKey: new Map(), tail: "" };
+  const [ours, theirs] = [membersOf(current), membersOf(incoming)];
+  const keys = ours && theirs && union([...theirs.byKey.keys()], [...ours.byKey.keys()]);
+  if (!old || !keys) return undefined;
+
+  const leads = (index: number) => [theirs, ours].flatMap((side) => [...side.byKey.values()][index]?.lead ?? []);
+  const members: string[] = [];
+  for (const key of keys) {
+    const [was, mine, other] = [old.byKey.get(key), ours.byKey.get(key), theirs.byKey.get(key)];
+    const member = mine && other ? mergeMember(was, mine, other) : keepMember(was, mine ?? other);
+    if (member === undefined) return undefined;
+    if (member === "deleted") continue;
+    // On one line, the space before a key depends on whether it comes first.
+    const inline = members.length === 0 ? leads(0)[0] : (leads(1)[0] ?? " ");
+    members.push((member.lead.includes("\n") ? member.lead : (inline ?? "")) + member.text);
+  }
+  const tails = [theirs, ours].filter((side) => side.byKey.size > 0).map((side) => side.tail);
+  const tail = tails.find((text) => text !== old.tail) ?? old.tail;
+  return members.length === 0 ? "{}" : `{${members.join(",")}${tail}}`;
+}
+
+type MergedMember = { lead: string; text: string } | "deleted" | undefined;
+
+function mergeMember(base: Member | undefined, current: Member, incoming: Member): MergedMember {
+  const pick = (part: "lead" | "label") =>
+    pickChanged({ base: (base ?? incoming)[part], current: current[part], incoming: incoming[part] });
+  const [lead, label, value] = [pick("lead"), pick("label"), mergeValue(base?.value, current.value, incoming.value)];
+  return lead === undefined || label === undefined || value === undefined ? undefined : { lead, text: label + value };
+}
+
+/** A member that only one side has: that side added it, or the other deleted it. */
+function keepMember(base: Member | undefined, member: Member | undefined): MergedMember {
+  if (!member) return "deleted";
+  if (!base) return { lead: member.lead, text: member.label + textOf(member.value) };
+  return textOf(base.value) === textOf(member.value) ? "deleted" : undefined;
+}
+
+/** Undefined for anything but an object with distinct keys, whose comments stand on lines of their own. */
+function membersOf({ source, node }: Value): Members | undefined {
+  if (node.type !== "Object") return undefined;
+  const byKey = new Map<string, Member>();
+  let end = node.loc.start.offset;
+  for (const member of node.members) {
+    const gap = source.slice(end, member.loc.start.offset);
+    if (byKey.has(keyOf(member)) || !/^[{,][ \t]*(\r?\n|$)/.test(gap)) return undefined;
+    const label = source.slice(member.loc.start.offset, member.value.loc.start.offset);
+    byKey.set(keyOf(member), { lead: gap.slice(1), label, value: { source, node: member.value } });
+    end = member.loc.end.offset;
+  }
+  const tail = source.slice(byKey.size > 0 ? end : end + 1, node.loc.end.offset - 1);
+  return /^,?\s*$/.test(tail) ? { byKey, tail } : undefined;
+}
+
+function textOf({ source, node }: Value): string {
+  return source.slice(node.loc.start.offset, node.loc.end.offset);
+}

@@ -1,0 +1,21 @@
+/** `current` is the task and `incoming` the base branch. */
+export interface Sides<T = string> {
+  base: T;
+  current: T;
+  incoming: T;
+}
+
+export function mapSides<T, U>(sides: Sides<T>, map: (side: T) => U): Sides<U> {
+  return { base: map(sides.base), current: map(sides.current), incoming: map(sides.incoming) };
+}
+
+/** The value of the side that changed it. Undefined when both did, differently. */
+export function pickChanged<T>({ base, current, incoming }: Sides<T>): T | undefined {
+  if (current === base) return incoming;
+  return incoming === base || incoming === current ? current : undefined;
+}
+
+export interface Merged {
+  lines: string[];
+  rules: string[];
+}

@@ -30,17 +30,10 @@ function mergeAdditions(conflict: Conflict, logs: Sides<ChangelogLine[]>): Chang
   const [first, second] = [within(logs.incoming, conflict.incoming), within(logs.current, conflict.current)];
   const above = logs.base.slice(0, conflict.base.from).findLast(isSolid);
   const below = logs.base.slice(conflict.base.from).find(isSolid);
-  // What follows would come to hang on the other side's entry or heading.
-  if (below?.role === "more" || below?.role === "underline") return undefined;
-  if (below?.role === "entry") {
-    const adopts = (line: ChangelogLine | undefined) => !line || indent(line) < indent(below);
-    const lastEntries = [first, second].map((lines) => lines.findLast((line) => line.role === "entry"));
-    if (lastEntries.some(adopts) && [first, second].every((lines) => lines.some((line) => line.role === "entry"))) {
-      return undefined;
-    }
-  }
+  if (below?.role === "underline") return undefined;
   const [merged, others] = [sections(first), sections(second)];
   const last = merged.at(-1);
+  // The entries that follow must stay under the heading that each side gave them.
   const adoptsBelow = below?.role === "entry" && (merged.length > 1 || others.length > 1);
   if (adoptsBelow && key(last) !== key(others.at(-1))) return undefined;
 

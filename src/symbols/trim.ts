@@ -63,13 +63,13 @@ function endOfRun(lines: RatedLine[], from: number, matches: (line: RatedLine) =
   return end;
 }
 
-/** The chosen lines with their blank lines: those above each if the hunk opens with one, else those below. */
+/** The chosen lines with their blank lines: those below each if the hunk ends in one, else those above. */
 function withGaps(lines: RatedLine[], chosen: (line: RatedLine) => boolean, onlyGaps: boolean): RatedLine[] {
   const solid = (line: RatedLine) => line.state !== "gap";
   return lines.filter((line, index) => {
     if (solid(line)) return chosen(line);
     const [above, below] = [lines.slice(0, index).findLast(solid), lines.slice(index).find(solid)];
-    const neighbour = lines[0]?.state === "gap" ? (below ?? above) : above;
+    const neighbour = lines.at(-1)?.state === "gap" ? (above ?? below) : below;
     return neighbour ? chosen(neighbour) : onlyGaps;
   });
 }

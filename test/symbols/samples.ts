@@ -1,0 +1,197 @@
+/** One file for each language, with the symbols that it holds as `name first-last`. */
+export const SAMPLES: Record<string, { text: string; symbols: string }> = {
+  "cart.ts": {
+    text: `// Copyright the shop
+import { tax } from "./tax.js";
+
+/** Adds one. */
+export function addItem(id: string): void;
+export function addItem(id: unknown): void {
+  tax(id);
+}
+
+export const limit = 3,
+  count = () => 1;
+type Id = string;
+
+@sealed
+export class Cart {
+  #items = [];
+
+  @memo
+  get total() {
+    return 1;
+  }
+
+  set total(value) {}
+}
+
+namespace Shop {
+  export interface Till {
+    open(): void;
+  }
+}
+start();
+`,
+    symbols:
+      "addItem 4-5, addItem 6-8, limit 10-10, count 11-11, Id 12-12, Cart 14-24, Cart.#items 16-16, " +
+      "Cart.total 18-21, Cart.total 23-23, Shop 26-30, Shop.Till 27-29, Shop.Till.open 28-28",
+  },
+  "view.tsx": {
+    text: "export const View = () => (\n  <p>hello</p>\n);\nexport default function () {}\n",
+    symbols: "View 1-3, default 4-4",
+  },
+  "reply.js": {
+    text: `var path = require('path');
+var res = Object.create(null);
+
+/**
+ * Sends.
+ */
+
+res.send = function send(body) {
+  return body;
+};
+
+res.set =
+res.header = function () {};
+
+Till.prototype.open = function () {};
+exports.close = function () {};
+module.exports.size = 4;
+const api = {
+  port: 1,
+  get() {},
+};
+describe('res.send()', function () {
+  it('sends 2 bytes', () => {});
+});
+`,
+    symbols:
+      "res 2-2, res.send 4-10, res.set 12-13, Till.open 15-15, close 16-16, size 17-17, api 18-21, api.get 20-20, " +
+      "res_send 22-24, res_send.sends_2_bytes 23-23",
+  },
+  "cart.py": {
+    text: `import os
+
+if TYPE_CHECKING:
+    from shop import Till
+
+LIMIT = 3
+
+
+# The cart.
+@dataclass
+class Cart:
+    # Its size.
+    size: int = 0
+
+    @property
+    def total(self):
+        return 1
+
+    @total.setter
+    def total(self, value):
+        pass
+
+    class Meta:
+        name = "cart"
+
+
+async def load():
+    pass
+`,
+    symbols:
+      "LIMIT 6-6, Cart 9-24, Cart.size 12-13, Cart.total 15-17, Cart.total 19-21, Cart.Meta 23-24, " +
+      "Cart.Meta.name 24-24, load 27-28",
+  },
+  "cart.go": {
+    text: `package cart
+
+import (
+	"fmt"
+)
+
+const (
+	// Limit is the most.
+	Limit = 3
+	Least = 1
+)
+
+const (
+	Open = iota
+	Paid
+)
+
+var (
+	a, b int
+)
+
+type Cart[T any] struct{}
+
+// Total adds up.
+func (c *Cart[T]) Total() {
+	fmt.Println()
+}
+`,
+    symbols: "Limit 8-9, Least 10-10, Open 13-16, a 19-19, Cart 22-22, Cart.Total 24-27",
+  },
+  "cart.rs": {
+    text: `use std::fmt;
+
+/// A cart.
+#[derive(Debug)]
+pub struct Cart<T>(T);
+
+impl<T> Cart<T> {
+    /// Adds up.
+    pub fn total(&self) {}
+}
+
+impl<'a, T> fmt::Display for &'a Cart<T> {
+    fn fmt(&self) {}
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn adds() {}
+}
+`,
+    symbols: "Cart 3-5, Cart 7-10, Cart.total 8-9, Cart 12-14, Cart.fmt 13-13, tests 16-22, tests.adds 20-21",
+  },
+  "Cart.java": {
+    text: `package shop;
+
+import java.util.List;
+
+/** A cart. */
+public class Cart {
+  private int size;
+
+  Cart() {}
+
+  @Override
+  int total() {
+    return 1;
+  }
+
+  int total(int tax) { return tax; }
+
+  enum State {
+    OPEN;
+    void next() {}
+  }
+}
+`,
+    symbols:
+      "Cart 5-22, Cart.size 7-7, Cart.Cart 9-9, Cart.total 11-14, Cart.total 16-16, Cart.State 18-21, " +
+      "Cart.State.next 20-20",
+  },
+};
+
+export function sample(path: string): string {
+  return SAMPLES[path]?.text ?? "";
+}

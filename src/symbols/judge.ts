@@ -35,16 +35,27 @@ export async function judgeSymbols(
   const { lacks } = compare(old, changed, claim);
   if (lacks.length === 0) return { undeclared: [], wholeFile: false, trimmed: after };
 
-  const undeclared = lacks.map((name) => name || TOP_LEVEL);
   // A new member may not stand without the undeclared lines around it; the second try gives such additions up.
-  for (const mayAdd of [true, false]) {
-    const trimmed = compare(old, changed, claim, mayAdd).trimmed();
-    const result = await read(path, trimmed);
-    if (result && compare(old, result, claim).lacks.length === 0) {
-      return { undeclared, wholeFile: false, trimmed: before === undefined && !trimmed.trim() ? undefined : trimmed };
-    }
+  const trimmed =
+    (await trimClean(path, old, changed, claim, true)) ?? (await trimClean(path, old, changed, claim, false));
+  return {
+    undeclared: lacks.map((name) => name || TOP_LEVEL),
+    wholeFile: false,
+    trimmed: trimmed === undefined || (before === undefined && trimmed.trim() === "") ? before : trimmed,
+  };
+}
+
+/** Trims until the text is clean, since what is put back can clash with what was kept, such as an import of its name. */
+async function trimClean(path: string, old: Version, changed: Version, claim: SymbolClaim, mayAdd: boolean) {
+  let text = compare(old, changed, claim, mayAdd).trimmed();
+  for (let round = 0; round < 3; round++) {
+    const result = await read(path, text);
+    if (!result) break;
+    const { lacks, trimmed } = compare(old, result, claim);
+    if (lacks.length === 0) return text;
+    text = trimmed();
   }
-  return { undeclared, wholeFile: false, trimmed: before };
+  return undefined;
 }
 
 /** The narrowest claim under which a change is clean. Undefined when only the whole file will do. */

@@ -17,7 +17,10 @@ export function readRust(node: Node): Found[] {
   switch (node.type) {
     case "use_declaration": {
       const exported = node.firstChild?.type === "visibility_modifier";
-      return [{ role: "import", binds: useNames(field(node, "argument"), ""), exported }];
+      const tree = field(node, "argument");
+      // A derive macro shares its name with its trait, and by custom comes from a crate named for it.
+      const slot = /^\w*(derive|macros?)::/.test(compact(tree)) ? "macro" : "";
+      return [{ role: "import", binds: useNames(tree, ""), exported, slot }];
     }
     case "extern_crate_declaration":
       return [{ role: "import", binds: [compact(field(node, "alias") ?? field(node, "name"))], slot: "module" }];

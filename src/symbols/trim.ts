@@ -1,7 +1,8 @@
-import { diff, within } from "./diff.js";
+import { diff, type Hunk, within } from "./diff.js";
 import { lineKey } from "./parts.js";
 import type { RatedLine } from "./rights.js";
 import { offences, type Stretch } from "./stretches.js";
+import { isBlank } from "./text.js";
 
 /** The new file's lines, with the undeclared changes put back. */
 export function trim(stretches: Stretch[]): string[] {
@@ -12,7 +13,7 @@ export function trim(stretches: Stretch[]): string[] {
   for (const stretch of stretches) {
     const { before, after, anchor } = stretch;
     let next = 0;
-    for (const hunk of offences(stretch).length > 0 ? diff(before.map(lineKey), after.map(lineKey)) : []) {
+    for (const hunk of offences(stretch).length > 0 ? hunksOf(stretch) : []) {
       keep(after.slice(next, hunk.after.from));
       keep(trimHunk(within(before, hunk.before), within(after, hunk.after), kept.at(-1)));
       next = hunk.after.to;
@@ -21,6 +22,19 @@ export function trim(stretches: Stretch[]): string[] {
     if (anchor) kept.push(anchor);
   }
   return kept.map((line) => line.text);
+}
+
+/** Blank lines match by chance, and hunks parted by them would deal one declaration's lines in among another's. */
+function hunksOf({ before, after }: Stretch): Hunk[] {
+  const hunks: Hunk[] = [];
+  for (const hunk of diff(before.map(lineKey), after.map(lineKey))) {
+    const last = hunks.at(-1);
+    if (last && before.slice(last.before.to, hunk.before.from).every((line) => isBlank(line.text))) {
+      last.before.to = hunk.before.to;
+      last.after.to = hunk.after.to;
+    } else hunks.push(hunk);
+  }
+  return hunks;
 }
 
 function trimHunk(removed: RatedLine[], added: RatedLine[], previous: RatedLine | undefined): RatedLine[] {

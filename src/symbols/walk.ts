@@ -83,8 +83,9 @@ function makePart(item: Found, parent: Part, lines: Pick<Part, "startLine" | "en
     role: item.role,
     name: item.role !== "import" && item.name ? qualify(item.name) : parent.name,
     kind: item.role === "import" ? "import" : item.kind,
-    ...lines,
-    binds: binds.map(qualify),
+    startLine: lines.startLine,
+    endLine: lines.endLine,
+    binds: (item.role === "import" ? binds : [...new Set(binds)]).map(qualify),
     slot: repeats ? null : (around ?? "") + (item.slot ?? "") + conditions.map(compact).join(""),
     effectful: item.role !== "import" && item.effectful === true,
     exported: item.role === "import" && item.exported === true,
@@ -121,8 +122,9 @@ function markComment({ lines }: Sheet, node: Node): void {
 }
 
 function paint({ lines }: Sheet, from: number, to: number, part: Part): void {
-  for (const line of lines.slice(from - 1, to)) {
-    if (!line.parts.includes(part)) line.parts.push(part);
+  for (let index = from - 1; index < to; index++) {
+    const parts = lines[index]?.parts;
+    if (parts && !parts.includes(part)) parts.push(part);
   }
 }
 

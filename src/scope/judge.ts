@@ -1,8 +1,9 @@
 import { canonical, globsOf } from "./glob.js";
 import { lockfiles } from "./lockfiles.js";
-import { isOpen, isProtected, matches } from "./match.js";
+import { isOpen, isProtected, matches, matchesSymbol } from "./match.js";
 import { overlap } from "./overlap.js";
 import type { Entry, PathRules, Region, Scope } from "./region.js";
+import { coversName, namesIn, outermost, REST } from "./symbols.js";
 import { escapeGlob, lastName } from "./syntax.js";
 
 /** A matching entry is enough even for a protected path: those are taken out of an agent's claim when it is made. */
@@ -16,6 +17,22 @@ export function mayWrite(scope: Scope, path: string, rules: PathRules): boolean 
 
 export function undeclared(scope: Scope, paths: string[], rules: PathRules): string[] {
   return paths.filter((path) => !mayWrite(scope, path, rules));
+}
+
+/** Which symbols of a file the scope may write. Undefined when it may write all of the file, or none of it. */
+export function writableSymbols(
+  scope: Scope,
+  path: string,
+  rules: PathRules,
+): { only: string[] } | { except: string[] } | undefined {
+  const entries = scope.filter((entry) => entry.mode !== "read" && matches(entry, path, rules));
+  if (entries.length === 0 || isOpen(path, rules)) return undefined;
+  const isWritable = (symbol: string) => entries.some((entry) => matchesSymbol(entry, path, symbol, rules));
+  const names = namesIn(entries);
+  const barred = names.filter((name) => !isWritable(name));
+  if (isWritable(REST)) return barred.length > 0 ? { except: outermost(barred) } : undefined;
+  // A list cannot say "this class but for one member", so such a class is left out.
+  return { only: outermost(names.filter((name) => !barred.some((member) => coversName(name, member)))) };
 }
 
 const manifests = new Map(Object.entries(lockfiles));

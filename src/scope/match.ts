@@ -1,9 +1,18 @@
 import { align, type Char, canonical, globsOf, type Name, ONE, plainHead } from "./glob.js";
 import type { PathRules, Region } from "./region.js";
+import { coversName, namesIn, REST } from "./symbols.js";
 
-/** Whether the file at `path` lies in the region. Symbols cover their whole file. */
+/** Whether any part of the file at `path` lies in the region. */
 export function matches(region: Region, path: string, rules: Pick<PathRules, "ignoreCase">): boolean {
-  return holds(region, namesOf(path, rules.ignoreCase), rules.ignoreCase);
+  const names = namesOf(path, rules.ignoreCase);
+  if (holds(region, names, rules.ignoreCase, REST)) return true;
+  if (!region.symbols && !(region.except && fits(region, names, rules.ignoreCase))) return false;
+  return namesIn([region]).some((symbol) => holds(region, names, rules.ignoreCase, symbol));
+}
+
+/** Whether the lines of `symbol` itself lie in the region. Its members may fare otherwise. */
+export function matchesSymbol(region: Region, path: string, symbol: string, rules: PathRules): boolean {
+  return holds(region, namesOf(path, rules.ignoreCase), rules.ignoreCase, symbol);
 }
 
 /** Whether every task may write `path`. */
@@ -23,12 +32,17 @@ export function prefixes(region: Region): string[] {
   return [...new Set(globsOf(region, true).map((glob) => plainHead(glob).join("/")))];
 }
 
-function holds(region: Region, names: string[], ignoreCase: boolean): boolean {
+function holds(region: Region, names: string[], ignoreCase: boolean, symbol: string): boolean {
+  if (region.symbols && !region.symbols.some((claimed) => coversName(claimed, symbol))) return false;
+  return fits(region, names, ignoreCase) && !region.except?.some((taken) => holds(taken, names, ignoreCase, symbol));
+}
+
+function fits(region: Region, names: string[], ignoreCase: boolean): boolean {
   for (const glob of globsOf(region, ignoreCase)) {
     // The last name rules out most paths, and trying it first spares a `**` its walk.
     const last = glob[glob.length - 1];
     if (last && !nameFits(last, names[names.length - 1] as string)) continue;
-    if (align(glob, names, nameFits)) return !region.except?.some((taken) => holds(taken, names, ignoreCase));
+    if (align(glob, names, nameFits)) return true;
   }
   return false;
 }

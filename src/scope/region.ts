@@ -9,7 +9,7 @@ export interface Region {
    * `literal`: one file whose name is `pattern`, with no character special.
    */
   kind: "files" | "tree" | "literal";
-  /** `name` or `Class.method`. Absent for the whole file. */
+  /** `name` or `Class.method`. Absent for the whole file. Only a `literal` has them. */
   symbols?: string[];
   /** Taken out of this region. */
   except?: Region[];

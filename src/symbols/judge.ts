@@ -1,4 +1,4 @@
-import { coversName } from "../scope/symbols.js";
+import { outermost } from "../scope/symbols.js";
 import { canonicalNames } from "./names.js";
 import { type Outline, outline } from "./outline.js";
 import { type RatedLine, rateLines, type SymbolClaim } from "./rights.js";
@@ -112,9 +112,4 @@ function compare(old: Version, changed: Version, claim: SymbolClaim, mayAdd = tr
         unterminated: (endChanged ? old : changed).text.unterminated,
       }),
   };
-}
-
-function outermost(names: string[]): string[] {
-  const unique = [...new Set(names)];
-  return unique.filter((name) => !unique.some((other) => other !== name && coversName(other, name)));
 }

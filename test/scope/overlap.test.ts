@@ -85,10 +85,6 @@ describe("overlap", () => {
     expect(witnesses("?./a.ts", "*.*/a.ts")).toEqual(["x./a.ts"]);
   });
 
-  test("symbols cover their whole file", () => {
-    expect(witnesses("a.ts#f", "a.ts#g")).toEqual(["a.ts"]);
-  });
-
   test("a file meets a pattern that needs it to be a directory, unless it was taken out", () => {
     expect(witnesses("a.b", "a.b/c/**")).toEqual(["a.b"]);
     expect(witnesses("a.b/c.ts", "a.b")).toEqual(["a.b"]);

@@ -95,6 +95,7 @@ function declare([name = "", ...others]: string[], wrapped: Node | undefined): D
   if (!value || type !== "object") return { ...common, kind: "variable" };
   // Data keys are not claimed singly, but assigning to one later still changes this object.
   const dataKeys = value.namedChildren.flatMap((entry) => {
+    if (entry.type === "shorthand_property_identifier") return [`${name}.${entry.text}`];
     const key = entry.type === "pair" && readObjectMethod(entry).length === 0 && keyName(field(entry, "key"));
     return key ? [`${name}.${key}`] : [];
   });

@@ -4,6 +4,8 @@ import type { Outline } from "./outline.js";
 import type { Line, Part } from "./parts.js";
 import { isBlank } from "./text.js";
 
+const PACKAGE = /^package [\w.]+;?\s*$/;
+
 export interface SymbolClaim {
   /** The names held, or everything in the file but some names. */
   mine: string[] | { except: string[] };
@@ -47,7 +49,7 @@ export function rateLines(before: Outline, after: Outline, claim: SymbolClaim, m
   }
 
   function toBind(name: string, part: Part): string[] {
-    const owner = oldNames.get(name);
+    const owner = oldNames.get(name) ?? (part.slot === "export" ? oldNames.get(`module.exports.${name}`) : undefined);
     if (owner) return lacking(owner);
     const isFree = mayAdd && !part.effectful && !others.some((held) => namesOverlap(held, name));
     return isFree && !shadows(name, part) ? [] : lacking(name);
@@ -93,15 +95,16 @@ export function rateLines(before: Outline, after: Outline, claim: SymbolClaim, m
   const isRedefinedByImport = (part: Part, name: string) =>
     part.role === "symbol" && part.name === name && part.kind !== "test" && oldNames.has(name);
 
+  // A new file cannot hold a declaration without its package clause, and often not without a licence.
+  const opensNewFile = (line: Line) => before.lines.length === 0 && (line.comment || PACKAGE.test(line.text));
+
   const [removal, addition] = [remembered(toRemove), remembered(toAdd)];
   return {
     before: before.lines.map((line) => rated(line, line.parts.flatMap(removal))),
-    after: after.lines.map((line) =>
-      rated(
-        line,
-        line.parts.flatMap((part) => [...addition(part), ...toRebind(part, line)]),
-      ),
-    ),
+    after: after.lines.map((line) => {
+      const lacks = line.parts.flatMap((part) => [...addition(part), ...toRebind(part, line)]);
+      return rated(line, opensNewFile(line) ? lacks.filter((name) => name !== "") : lacks);
+    }),
   };
 }
 

@@ -96,6 +96,17 @@ test("broken, deleted and new files", async () => {
   expect(created).toEqual({ undeclared: ["b"], wholeFile: false, trimmed: before });
 });
 
+test("a new file may have a licence and a package clause", async () => {
+  expect(await changedSymbols("a.go", undefined, "// Copyright\n\npackage a\n\nfunc A() {}\n")).toEqual(["A"]);
+  expect(await changedSymbols("a.go", "package a\n", "package b\n")).toBeUndefined();
+});
+
+test("a new export may not replace a key of the exported object", async () => {
+  const before = "module.exports = { a };\n";
+  const verdict = await judgeSymbols("a.js", before, `${before}exports.a = 1;\n`, { mine: [], others: [] });
+  expect(verdict.undeclared).toEqual(["module.exports"]);
+});
+
 test("the narrowest claim names changed and new symbols", async () => {
   const edits: Edit[] = [
     ["return 1", "return 2"],

@@ -22,17 +22,27 @@ export function onlyAdds(kind: "imports" | "entries", hunks: Sides[]): boolean {
 
 /** Lines that a side added and the merge lacks, and lines that a side deleted and the merge has. */
 export function damagedLines(sides: Sides, merged: string): string[] {
-  const lineSet = (text: string) => new Set(solidLines(text).map((line) => line.replace(/,?\s*$/, "")));
-  const [base, result] = [lineSet(sides.base), lineSet(merged)];
+  const linesOf = (text: string) => solidLines(text).map((line) => line.replace(/,?\s*$/, ""));
+  const [base, current, incoming, result] = [
+    linesOf(sides.base),
+    linesOf(sides.current),
+    linesOf(sides.incoming),
+    linesOf(merged),
+  ];
+  const count = (lines: string[], line: string) => lines.filter((other) => other === line).length;
   const words = (line: string): string[] => line.match(/[\w$]+/g) ?? [];
   // Two additions to one import are joined in one line.
   const isJoined = (line: string) =>
     IMPORT.some((shape) => shape.test(line)) &&
-    [...result].some((other) => words(line).every((word) => words(other).includes(word)));
-  return [lineSet(sides.current), lineSet(sides.incoming)].flatMap((side) => [
-    ...[...side].filter((line) => !base.has(line) && !result.has(line) && !isJoined(line)),
-    ...[...base].filter((line) => !side.has(line) && result.has(line)),
-  ]);
+    result.some((other) => words(line).every((word) => words(other).includes(word)));
+  const damage = (side: string[], other: string[]) => [
+    ...side.filter((line) => !base.includes(line) && !result.includes(line) && !isJoined(line)),
+    // The other side may have written the same line anew elsewhere.
+    ...base.filter(
+      (line) => !side.includes(line) && count(result, line) > Math.max(0, count(other, line) - count(base, line)),
+    ),
+  ];
+  return [...damage(current, incoming), ...damage(incoming, current)];
 }
 
 /** Whether two texts have the same lines, whatever their order and the blank lines between them. */

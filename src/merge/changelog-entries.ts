@@ -39,36 +39,24 @@ function mergeAdditions(conflict: Conflict, logs: Sides<ChangelogLine[]>): Chang
 
   const loose = (above?.role === "entry" || above?.role === "more" ? first[0] : undefined)?.role === "blank";
   const spaced = loose || (below?.role === "entry" && first.at(-1)?.role === "blank");
-  let at = 0;
+  if (!headingsAgree(merged, others)) return undefined;
   for (const section of others) {
-    const index = merged.findIndex((other, position) => position >= at && key(other) === key(section));
-    const twin = merged[index];
-    if (twin) {
-      const body = joinBodies(twin.body, section.body, spaced);
-      if (!body) return undefined;
-      twin.body = body;
-      at = index;
-      continue;
-    }
-    const earlier = merged.find((other) => key(other) === key(section));
-    const body = earlier && joinBodies(earlier.body, section.body, spaced);
-    if (earlier && body) earlier.body = body;
-    else if (earlier || !isPlainSubsection(section, merged)) return undefined;
-    else at = merged.push(section) - 1;
+    const twin = merged.find((other) => key(other) === key(section));
+    const body = twin ? joinBodies(twin.body, section.body, spaced) : section.body;
+    if (!body) return undefined;
+    if (twin) twin.body = body;
+    else merged.push(section);
   }
   return merged.flatMap(({ heading, body }) => [...heading, ...body]);
 }
 
-/** `### Fixed` may follow `### Added`, but two spellings of "Unreleased" must not both stay. */
-function isPlainSubsection({ heading, body }: Section, merged: Section[]): boolean {
-  const opensPending = (lines: ChangelogLine[]) => readChangelog(lines.map((line) => line.text))[0]?.unreleased;
-  const clashes = opensPending([...heading, ...body]) && merged.some((other) => other.heading.length > 0);
-  return (
-    !clashes &&
-    !merged.some(
-      (other) => other.heading.length > 0 && marker(other.heading) !== marker(heading) && !other.heading[0]?.unreleased,
-    )
-  );
+/** `### Fixed` may join `### Added` under one "Unreleased", but no section may come to stand under another version. */
+function headingsAgree(first: Section[], second: Section[]): boolean {
+  if (first.length === 1 || second.length === 1) return true;
+  const opensVersion = ({ heading, body }: Section) =>
+    heading.length > 0 && readChangelog([...heading, ...body].map((line) => line.text))[0]?.unreleased;
+  const [a = [], b = []] = [first, second].map((side) => side.filter(opensVersion).map(key));
+  return a.length <= 1 && b.length <= 1 && a[0] === b[0];
 }
 
 function joinBodies(first: ChangelogLine[], second: ChangelogLine[], spaced: boolean): ChangelogLine[] | undefined {
@@ -114,10 +102,6 @@ function sections(lines: ChangelogLine[]): Section[] {
 
 function withoutTrailingBlanks(lines: ChangelogLine[]): ChangelogLine[] {
   return lines.slice(0, lines.findLastIndex(isSolid) + 1);
-}
-
-function marker([heading, underline]: ChangelogLine[]): string {
-  return underline?.text.charAt(0) ?? /^#+/.exec(heading?.text ?? "")?.[0] ?? "";
 }
 
 const key = (section: Section | undefined) => textOf(section?.heading ?? []);

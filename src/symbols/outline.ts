@@ -28,10 +28,22 @@ const READERS: Record<Grammar, Reader> = {
   java: readJava,
 };
 
-/** Undefined for a language without symbols, and for a file that does not parse. */
+// A merge, its guard and the search for duplicates each ask for the same few versions of a file.
+const REMEMBERED = 6;
+let recent: { grammar: Grammar; text: string; outline: Outline | undefined }[] = [];
+
+/** Undefined for a language without symbols, and for a file that does not parse. Callers share the result. */
 export async function outline(path: string, text: string): Promise<Outline | undefined> {
   const grammar = grammarOf(path);
   if (!grammar) return undefined;
+  const known = recent.find((entry) => entry.grammar === grammar && entry.text === text);
+  if (known) return known.outline;
+  const result = await parse(grammar, text);
+  recent = [{ grammar, text, outline: result }, ...recent.slice(0, REMEMBERED - 1)];
+  return result;
+}
+
+async function parse(grammar: Grammar, text: string): Promise<Outline | undefined> {
   const { lines } = splitText(text);
   const sheet = await withTree(grammar, lines.join(""), (root) => walk(root, READERS[grammar], lines));
   if (!sheet) return undefined;

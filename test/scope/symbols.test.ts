@@ -50,7 +50,7 @@ test("overlap misses no shared symbol, and what subtract leaves overlaps nothing
   const plain = fc.constantFrom("a.ts", "b.ts", "*.ts", "a.*", "a.ts#A", "a.ts#A.x", "a.ts#A.y,f", "b.ts#f");
   const nested = (depth: number): fc.Arbitrary<Region> =>
     fc
-      .tuple(plain, depth === 0 ? fc.constant([]) : fc.array(nested(depth - 1), { maxLength: 2 }))
+      .tuple(plain, depth === 0 ? fc.constant<Region[]>([]) : fc.array(nested(depth - 1), { maxLength: 2 }))
       .map(([pattern, except]) => ({ ...region(pattern), except }));
   const has = (it: Region, path: string, name: string): boolean =>
     matches({ pattern: it.pattern, kind: it.kind }, path, exact) &&

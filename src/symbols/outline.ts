@@ -6,7 +6,7 @@ import { withTree } from "./parser.js";
 import type { Line, Part } from "./parts.js";
 import { readPython } from "./python.js";
 import type { Reader } from "./reader.js";
-import { readRust } from "./rust.js";
+import { parsableRust, readRust } from "./rust.js";
 import { splitText } from "./text.js";
 import { walk } from "./walk.js";
 
@@ -45,7 +45,8 @@ export async function outline(path: string, text: string): Promise<Outline | und
 
 async function parse(grammar: Grammar, text: string): Promise<Outline | undefined> {
   const { lines } = splitText(text);
-  const sheet = await withTree(grammar, lines.join(""), (root) => walk(root, READERS[grammar], lines));
+  const source = grammar === "rust" ? parsableRust(lines.join("")) : lines.join("");
+  const sheet = await withTree(grammar, source, (root) => walk(root, READERS[grammar], lines));
   if (!sheet) return undefined;
   const symbols = sheet.parts
     .filter((part) => part.name !== part.parent?.name)

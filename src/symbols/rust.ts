@@ -13,6 +13,11 @@ const KINDS: Record<string, string> = {
   static_item: "variable",
 };
 
+/** The grammar takes `try` for a keyword, but in the 2015 edition `try!` is a macro. Lines and columns stay put. */
+export function parsableRust(source: string): string {
+  return source.replace(/\btry!(?=[([{])/g, "tRy!");
+}
+
 export function readRust(node: Node): Found[] {
   switch (node.type) {
     case "use_declaration": {

@@ -22,6 +22,10 @@ test("there is no outline of another language or of broken code", async () => {
   expect(await outline("a.ts", "function a( {")).toBeUndefined();
 });
 
+test("Rust of the 2015 edition parses", async () => {
+  expect((await outline("a.rs", "fn a() {\n    let b = try!(c());\n}\n"))?.symbols).toHaveLength(1);
+});
+
 test.each([
   ["reply.js", "send", { name: "res.send", exists: true }],
   ["reply.js", "res.header", { name: "res.set", exists: true }],

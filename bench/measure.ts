@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 
-export const cli = resolve("dist/ambit.js");
+export const cli = resolve("dist/ambit.cjs");
 
 /** Prints a figure beside its limit. A miss is shown, and makes the benchmark exit 1. */
 export function report(name: string, value: number, unit: string, limit?: number, detail = ""): void {

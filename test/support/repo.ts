@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
-export const cli = fileURLToPath(new URL("../../dist/ambit.js", import.meta.url));
+export const cli = fileURLToPath(new URL("../../dist/ambit.cjs", import.meta.url));
 
 /** Polls until `condition` gives something truthy, and gives that. */
 export async function until(condition, what = String(condition)) {

@@ -27,12 +27,14 @@ addLookCommands(program, invocation);
 // A reader that has gone, such as `head`, or a closed terminal, must not stop work from being saved.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-try {
+async function main(): Promise<void> {
   const args = own.filter((word) => word !== "--json");
   if (args.length === 0 && invocation.json)
     throw new UserError("usage", "No command was given.", ["See the commands with: ambit --help"]);
   await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
-} catch (error) {
+}
+
+main().catch((error) => {
   if (!(error instanceof CommanderError)) {
     if (process.env.AMBIT_DEBUG) console.error(error);
     print(invocation, failureFrom(error));
@@ -44,4 +46,4 @@ try {
       failureFrom(new UserError("usage", message, [`See the usage with: ambit ${named ? `${named} ` : ""}--help`])),
     );
   }
-}
+});

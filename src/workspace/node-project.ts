@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod/mini";
 import type { ProjectFiles } from "../base/project-files.js";
 
 const lockfiles = {
@@ -12,16 +12,16 @@ type Manager = keyof typeof lockfiles;
 
 export const nodeLockfiles = Object.values(lockfiles).flat();
 
-const table = z.record(z.string(), z.unknown()).catch({});
+const table = z.catch(z.record(z.string(), z.unknown()), {});
 
 const manifestSchema = z.object({
-  packageManager: z.string().catch(""),
-  scripts: z.record(z.string(), z.string().catch("")).catch({}),
+  packageManager: z.catch(z.string(), ""),
+  scripts: z.catch(z.record(z.string(), z.catch(z.string(), "")), {}),
   dependencies: table,
   devDependencies: table,
   optionalDependencies: table,
   peerDependencies: table,
-  workspaces: z.unknown().optional(),
+  workspaces: z.optional(z.unknown()),
   mocha: table,
 });
 

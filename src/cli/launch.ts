@@ -1,0 +1,47 @@
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Script } from "node:vm";
+
+// The executable. Compiling the bundle is a third of a short command's time, and Node 20 has no compile cache of its
+// own, so V8's code for each command is kept from its first run.
+
+/** Names the bundle. The build fills it in. */
+declare const BUILD: string;
+
+/** The cache only saves time, so nothing about it may fail a command. */
+function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+function runCached(file: string, command: string): void {
+  const { XDG_CACHE_HOME, HOME } = process.env;
+  const root = XDG_CACHE_HOME ? join(XDG_CACHE_HOME, "ambit") : HOME && join(HOME, ".cache", "ambit");
+  const cache = root && join(root, BUILD, `${process.version}-${process.arch}-${command}`);
+  const cachedData = cache ? attempt(() => readFileSync(cache)) : undefined;
+  const script = new Script(`(function(require,__filename){${readFileSync(file, "utf8")}\n})`, {
+    filename: file,
+    cachedData,
+  });
+
+  if (cache && (!cachedData || script.cachedDataRejected)) {
+    const { cachedDataVersionTag } = require("node:v8") as typeof import("node:v8");
+    const tag = cachedDataVersionTag();
+    const save = () => {
+      // Code made after V8's flags were changed, as they are for tree-sitter, would be rejected next time.
+      if (cachedDataVersionTag() !== tag) return;
+      mkdirSync(join(root, BUILD), { recursive: true, mode: 0o700 });
+      for (const build of readdirSync(root))
+        if (build !== BUILD && /^[0-9a-f]{16}$/.test(build)) rmSync(join(root, build), { recursive: true });
+      writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
+      renameSync(`${cache}.${process.pid}`, cache);
+    };
+    process.once("exit", () => attempt(save));
+  }
+  script.runInThisContext()(require, file);
+}
+
+runCached(join(__dirname, "cli.cjs"), process.argv.slice(2, 4).find((word) => /^[a-z]{2,12}$/.test(word)) ?? "help");

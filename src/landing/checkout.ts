@@ -33,32 +33,33 @@ export function parentsOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
-/**
- * The user's own files that these changes would overwrite: edited, staged, untracked or ignored. Git refuses the
- * first three, but destroys ignored files without a word.
- */
-export async function pathsInTheWay(checkout: Worktree, changes: Change[], ignoreCase: boolean): Promise<string[]> {
-  const fold = (path: string) => (ignoreCase ? path.toLowerCase() : path);
-  const written = new Set(changes.map(({ path }) => fold(path)));
+function folding(ignoreCase: boolean): (path: string) => string {
+  return (path) => (ignoreCase ? path.toLowerCase() : path);
+}
+
+/** What lies where these changes add files. Git refuses untracked files, but destroys ignored ones without a word. */
+export function obstacles(checkout: string, changes: Change[], ignoreCase: boolean): string[] {
+  const fold = folding(ignoreCase);
   const removed = new Set(changes.filter(({ after }) => !after).map(({ path }) => fold(path)));
+  const found = changes.flatMap(({ path, before, after }) => {
+    if (before || !after) return [];
+    const file = [...parentsOf(path), path].find((part) => statOf(join(checkout, part))?.isDirectory() === false);
+    if (file !== undefined) return [file];
+    if (after.mode === gitlinkMode || !statOf(join(checkout, path))) return [];
+    return readdirSync(join(checkout, path), { recursive: true, withFileTypes: true })
+      .filter((entry) => !entry.isDirectory())
+      .map((entry) => relative(checkout, join(entry.parentPath, entry.name)));
+  });
+  return found.filter((path) => !removed.has(fold(path)));
+}
+
+/** The user's own files that these changes would overwrite: edited, staged, untracked or ignored. */
+export async function pathsInTheWay(checkout: Worktree, changes: Change[], ignoreCase: boolean): Promise<string[]> {
+  const fold = folding(ignoreCase);
+  const written = new Set(changes.map(({ path }) => fold(path)));
   // With few paths, git need not look at the rest of the tree.
   const only = changes.length <= 200 ? ["--", ...changes.map(({ path }) => `:(literal)${path}`)] : [];
   const dirty = await statusOf(new Git(checkout.path), ["--untracked-files=no", "--ignore-submodules=all", ...only]);
-  const found = new Set(dirty.map(({ path }) => path).filter((path) => written.has(fold(path))));
-
-  for (const { path, before, after } of changes) {
-    if (before || !after) continue;
-    const obstacle = [...parentsOf(path), path].find(
-      (part) => statOf(join(checkout.path, part))?.isDirectory() === false,
-    );
-    if (obstacle !== undefined) {
-      if (!removed.has(fold(obstacle))) found.add(obstacle);
-    } else if (after.mode !== gitlinkMode && statOf(join(checkout.path, path))) {
-      for (const entry of readdirSync(join(checkout.path, path), { recursive: true, withFileTypes: true })) {
-        const inner = relative(checkout.path, join(entry.parentPath, entry.name));
-        if (!entry.isDirectory() && !removed.has(fold(inner))) found.add(inner);
-      }
-    }
-  }
-  return [...found].sort();
+  const edited = dirty.map(({ path }) => path).filter((path) => written.has(fold(path)));
+  return [...new Set([...edited, ...obstacles(checkout.path, changes, ignoreCase)])].sort();
 }

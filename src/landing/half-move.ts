@@ -1,12 +1,15 @@
 import { readFileSync, readlinkSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { namesIn, readText, statOf } from "../base/files.js";
-import { endGroup, groupEnds } from "../base/processes.js";
+import { endGroup, groupEnds, processesIn } from "../base/processes.js";
 import { Git, joinNul } from "../git/git.js";
 import { branchTip, type Change, changesBetween, gitlinkMode } from "../git/objects.js";
+import type { Worktree } from "../git/repository.js";
 import type { Move } from "../model/queue.js";
 import type { Project } from "../workspace/project.js";
 import { checkoutOf, parentsOf } from "./checkout.js";
+
+const blockSize = 4096;
 
 /** Whether what lies at a path is what a move that was cut short would have left there, and so nobody's work. */
 async function isFromMove(git: Git, { path, before, after }: Change): Promise<boolean> {
@@ -16,9 +19,10 @@ async function isFromMove(git: Git, { path, before, after }: Change): Promise<bo
   const content = stats.isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file);
   for (const entry of [after, before]) {
     if (!entry || entry.mode === gitlinkMode) continue;
-    const { bytes } = await git.run(["cat-file", "--filters", `--path=${path}`, entry.id]);
-    // Git writes a file in one go, so a kill leaves it whole or empty.
-    if (content.equals(bytes) || (entry === after && content.length === 0)) return true;
+    const { code, bytes } = await git.run(["cat-file", "--filters", `--path=${path}`, entry.id], { exits: [0, 128] });
+    // A write that is cut short ends with a block. A file that the user has shortened hardly ever does.
+    const written = content.length % blockSize === 0 ? bytes.subarray(0, content.length) : bytes;
+    if (code === 0 && content.equals(written)) return true;
   }
   return false;
 }
@@ -28,12 +32,19 @@ export async function rollBack(checkout: string, changes: Change[]): Promise<voi
   const git = new Git(checkout);
   const ours: Change[] = [];
   for (const change of changes) if (await isFromMove(git, change)) ours.push(change);
+  const index = new Map(
+    (await git.records(["ls-files", "-s", "-z"])).map((record) => {
+      const [, entry, path] = /^(\d+ \w+) \d\t(.*)$/s.exec(record) ?? [];
+      return [path, entry];
+    }),
+  );
   const records = changes
+    .filter(({ path, after }) => index.get(path) === (after && `${after.mode} ${after.id}`))
     .toSorted((a, b) => Number(Boolean(a.before)) - Number(Boolean(b.before)))
     .map(({ path, before, after }) =>
       before ? `${before.mode} ${before.id}\t${path}` : `0 ${after?.id.replace(/./g, "0")}\t${path}`,
     );
-  await git.run(["update-index", "-z", "--index-info"], { input: joinNul(records) });
+  if (records.length > 0) await git.run(["update-index", "-z", "--index-info"], { input: joinNul(records) });
 
   for (const { path } of ours) {
     if (statOf(join(checkout, path))?.isDirectory() !== false) continue;
@@ -50,19 +61,24 @@ export async function rollBack(checkout: string, changes: Change[]): Promise<voi
   await git.run(["checkout-index", "-q", "-u", "-z", "--stdin"], { input: joinNul(restored), exits: [0, 1, 128] });
 }
 
-/** Only a git that was killed outright leaves its locks. A lock is the move's if it was made then, and is still bare. */
-function removeStaleLocks(
-  project: Project,
-  branch: string,
-  move: Move & { at: number },
-  gitDir: string | undefined,
-): void {
+/** Only Linux tells. */
+function hasNoGitRunning(folder: string): boolean {
+  return process.platform === "linux" && !processesIn(folder).some((command) => /^(\S*\/)?git[ -]/.test(command));
+}
+
+/**
+ * Only a git that was killed outright leaves its locks. A lock is the move's if it was made since the move began,
+ * and either no git is left to own it, or it was made at once and is still bare.
+ */
+function removeStaleLocks(project: Project, branch: string, move: Move & { at: number }, checkout?: Worktree): void {
   const refLock = join(project.location.commonDir, "refs", "heads", `${branch}.lock`);
-  if (readText(refLock)?.trim() === move.to) rmSync(refLock);
-  for (const lock of gitDir ? [join(gitDir, "index.lock"), join(gitDir, "HEAD.lock")] : []) {
+  if (readText(refLock)?.trim() === move.to) rmSync(refLock, { force: true });
+  const inCheckout = checkout ? ["index.lock", "HEAD.lock"].map((name) => join(checkout.gitDir, name)) : [];
+  for (const lock of [refLock, ...inCheckout]) {
     const stats = statOf(lock);
-    if (stats?.size === 0 && stats.mtimeMs > move.at - 1000 && stats.mtimeMs < move.at + 5000)
-      rmSync(lock, { force: true });
+    if (!stats || stats.mtimeMs < move.at - 1000) continue;
+    const isBare = stats.size === 0 && stats.mtimeMs < move.at + 5000;
+    if (isBare || hasNoGitRunning(checkout?.path ?? project.checkout)) rmSync(lock, { force: true });
   }
 }
 
@@ -74,7 +90,7 @@ export async function clearHalfMove(project: Project, branch: string, move: Move
   if (!move.local) return;
 
   const checkout = await checkoutOf(project.location, branch);
-  removeStaleLocks(project, branch, move, checkout?.gitDir);
+  removeStaleLocks(project, branch, move, checkout);
   const tip = await branchTip(project.git, `refs/heads/${branch}`);
   if (!tip || !checkout || checkout.operation || !move.local.checkout) return;
   const [planned, since] = await Promise.all([

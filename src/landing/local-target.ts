@@ -6,13 +6,17 @@ import { critical, pause } from "../base/timing.js";
 import { Git } from "../git/git.js";
 import { branchTip, type Change, type Commit, changesBetween } from "../git/objects.js";
 import type { Project } from "../workspace/project.js";
-import { checkoutOf, pathsInTheWay } from "./checkout.js";
+import { checkoutOf, obstacles, pathsInTheWay } from "./checkout.js";
 import { rollBack } from "./half-move.js";
 import type { Advance, Journal, Target } from "./target.js";
 
-// A file whose time alone has changed makes read-tree refuse, until the index is refreshed.
-const updateFiles =
-  'git read-tree -m -u "$1" "$2" || { git update-index -q --refresh; git read-tree -m -u "$1" "$2"; }';
+// A file whose time alone has changed makes read-tree refuse, until the index is refreshed. No other failure is
+// tried again, since the second try would take half-written files for the user's, and hide the cause.
+const updateFiles = `said=$(git read-tree -m -u "$1" "$2" 2>&1); status=$?
+case $said in
+  *"not uptodate"*) git update-index -q --refresh; git read-tree -m -u "$1" "$2";;
+  *) printf %s "$said" >&2; exit $status;;
+esac`;
 
 const lockRetries = 8;
 
@@ -61,6 +65,10 @@ export class LocalTarget implements Target {
         return result;
       await pause(50 * 2 ** Math.min(attempt, 4));
     }
+  }
+
+  async finish(): Promise<Advance> {
+    return { kind: "moved", notes: [] };
   }
 
   private async attempt(from: string, to: string, journal: Journal): Promise<Advance> {
@@ -125,14 +133,18 @@ export class LocalTarget implements Target {
         reason: `Git could not move ${this.branch}: ${(await update.errors).trim()}`,
       };
     }
+    // The user may have gone on since we looked. From here on, git's locks keep them from switching branches.
+    const checkout = await checkoutOf(this.project.location, this.branch);
+    if (checkout?.path !== files?.checkout || checkout?.operation) return { kind: "stale" };
     if (files) {
+      if (obstacles(files.checkout, files.changes, this.project.rules.ignoreCase).length > 0) return { kind: "stale" };
       const errors = text(files.process.child.stderr);
       files.process.open();
       const exit = await files.process.exit;
-      if (exit.signal) throw new Error(`The update of ${files.checkout} was ended by ${exit.signal}.`);
+      // The shell reports a child that was killed as 128 plus the signal.
+      if (exit.code === null || exit.code > 128) throw new Error(`The update of ${files.checkout} was cut short.`);
       if (exit.code !== 0) {
         const said = (await errors).trim();
-        if (/Killed|Terminated/.test(said)) throw new Error(`The update of ${files.checkout} was cut short.`);
         // A refusal comes before any write. Anything else may have stopped half-way.
         if (!/\.lock': File exists|not uptodate|would be (overwritten|removed)|resolve your current index/.test(said))
           await rollBack(files.checkout, files.changes);
@@ -145,6 +157,6 @@ export class LocalTarget implements Target {
       }
     }
     if (!(await update.commit())) throw new Error(`Git did not finish moving ${this.branch}: ${await update.errors}`);
-    return { kind: "moved", notes: [] };
+    return this.finish();
   }
 }

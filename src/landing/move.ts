@@ -88,17 +88,13 @@ export async function settleOpenMove(project: Project, drainer: Drainer): Promis
   if (!move) return;
   await clearHalfMove(project, drainer.target, move);
   const plan = { from: move.from, to: move.to, landings: move.landings, checks: move.checks };
-  const target = move.remote
+  const target: Target = move.remote
     ? openTarget(project, drainer.target, move.remote)
     : new LocalTarget(project, drainer.target);
   const { commit } = await target.tip();
+  const journal = journalFor(drainer, plan, async () => false);
   let result: Advance = { kind: "stale" };
-  if (await isAncestor(project.git, move.to, commit)) result = { kind: "moved", notes: [] };
-  else if (commit === move.from)
-    result = await target.advance(
-      move.from,
-      move.to,
-      journalFor(drainer, plan, async () => false),
-    );
+  if (await isAncestor(project.git, move.to, commit)) result = await target.finish(move.to, journal);
+  else if (commit === move.from) result = await target.advance(move.from, move.to, journal);
   await settle(drainer, plan, result);
 }

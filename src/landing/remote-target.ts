@@ -93,7 +93,12 @@ export class RemoteTarget implements Target {
         };
       }
     }
-    await setRefs(project.git, { [lastFetched(remote, branch)]: to });
+    if (push.code === 0) await setRefs(project.git, { [lastFetched(remote, branch)]: to });
+    return this.finish(to, journal);
+  }
+
+  async finish(to: string, journal: Journal): Promise<Advance> {
+    const { remote, branch } = this;
     return { kind: "moved", notes: [`Pushed to ${remote}/${branch}.`, ...(await this.follow(to, journal))] };
   }
 
@@ -102,6 +107,7 @@ export class RemoteTarget implements Target {
     const local = await branchTip(project.git, `refs/heads/${branch}`);
     if (!local || local.commit === to) return [];
     if (!(await isAncestor(project.git, local.commit, to))) {
+      if (await isAncestor(project.git, to, local.commit)) return [];
       return [
         `Your own ${branch} has commits that ${remote} lacks. They were not pushed, and it was left alone. To catch up: git pull --rebase`,
       ];
@@ -115,7 +121,7 @@ export class RemoteTarget implements Target {
         ? "it has just moved"
         : result.paths.length > 0
           ? `you have changed ${listSome(result.paths)}`
-          : result.reason;
+          : result.reason.replace(/\.$/, "");
     return [`Your own ${branch} was left behind, since ${why}. To catch up: git pull`];
   }
 }

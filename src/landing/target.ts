@@ -16,4 +16,6 @@ export interface Target {
   tip(): Promise<Commit>;
   /** A compare-and-swap. `to` descends from `from`. */
   advance(from: string, to: string, journal: Journal): Promise<Advance>;
+  /** Does what is left of a move once the branch contains `to`. */
+  finish(to: string, journal: Journal): Promise<Advance>;
 }

@@ -1,10 +1,12 @@
 import { spawn } from "node:child_process";
+import { rmSync } from "node:fs";
 import { inheritedEnvironment } from "../base/environment.js";
 import { failedWith, UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
 import { endGroup, identify } from "../base/processes.js";
 import { redact } from "../base/redact.js";
 import { type Gated, spawnGated } from "../base/spawn.js";
+import { pause } from "../base/timing.js";
 
 export interface GitOptions {
   /** The exit codes that the caller expects. Any other throws. */
@@ -53,6 +55,19 @@ function environment(extra?: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return { ...inheritedEnvironment(), LANGUAGE: "en", GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0", ...extra };
 }
 
+const ownRefLock = /^(?:fatal|error): .*Unable to create '(\/.*\/refs\/ambit\/.*\.lock)': File exists/m;
+const refLockMs = 10_000;
+
+/** Git holds the lock of one of Ambit's own refs for a moment, so one that stays was left by a git that was killed. */
+async function outlast(lock: string): Promise<void> {
+  const made = statOf(lock)?.mtimeMs;
+  const deadline = Math.min(made ?? 0, Date.now()) + refLockMs;
+  while (made !== undefined && statOf(lock)?.mtimeMs === made) {
+    if (Date.now() > deadline) rmSync(lock, { force: true });
+    else await pause(25);
+  }
+}
+
 export function splitNul(text: string): string[] {
   return text.split("\0").slice(0, -1);
 }
@@ -72,8 +87,18 @@ export class Git {
     this.location = gitDir ? { GIT_DIR: gitDir, GIT_WORK_TREE: cwd } : {};
   }
 
+  async run(args: string[], options: GitOptions = {}): Promise<GitResult> {
+    for (let tries = 5; ; tries--) {
+      const result = await this.runOnce(args, options);
+      const lock = result.code === 0 || tries === 0 ? undefined : ownRefLock.exec(result.stderr)?.[1];
+      if (lock) await outlast(lock);
+      else if ((options.exits ?? [0]).includes(result.code)) return result;
+      else throw new GitError(args, result.stderr || `it ended with ${result.code}`);
+    }
+  }
+
   /** Each git gets its own process group, so that Ctrl-C or a kill of ours never leaves one of its locks behind. */
-  run(args: string[], { exits = [0], input, env, timeoutMs, hooks }: GitOptions = {}): Promise<GitResult> {
+  private runOnce(args: string[], { input, env, timeoutMs, hooks }: GitOptions): Promise<GitResult> {
     return new Promise((resolve, reject) => {
       const child = spawn("git", [...settings, ...(hooks ? [] : noHooks), ...args], {
         cwd: this.cwd,
@@ -103,8 +128,8 @@ export class Git {
         const bytes = Buffer.concat(out);
         const stderr = Buffer.concat(err).toString();
         if (timedOut) reject(new GitError(args, `it timed out after ${(timeoutMs ?? 0) / 1000}s. ${stderr}`));
-        else if (code !== null && exits.includes(code)) resolve({ code, bytes, stdout: bytes.toString(), stderr });
-        else reject(new GitError(args, stderr || `it ended with ${signal ?? code}`));
+        else if (code !== null) resolve({ code, bytes, stdout: bytes.toString(), stderr });
+        else reject(new GitError(args, `it was ended by ${signal}. ${stderr}`));
       });
     });
   }

@@ -67,7 +67,7 @@ export function privateCommit(git: Git, tree: string, parents: string[], message
 /** Points refs at commits, or deletes them, all or none. */
 export async function setRefs(git: Git, refs: Record<string, string | undefined>): Promise<void> {
   const commands = Object.entries(refs).map(([ref, id]) => (id ? `update ${ref} ${id}\n` : `delete ${ref}\n`));
-  await git.run(["-c", "core.filesRefLockTimeout=5000", "update-ref", "--stdin"], { input: commands.join("") });
+  await git.run(["update-ref", "--stdin"], { input: commands.join("") });
 }
 
 export async function readBlob(git: Git, name: string): Promise<Buffer | undefined> {

@@ -9,7 +9,7 @@ import { endWatch } from "../workspace/outside.js";
 import { isUntended, vacate } from "../workspace/pool.js";
 import type { Project } from "../workspace/project.js";
 import { listSlots, type Slot, slotAt } from "../workspace/slots.js";
-import { lockSlot, removeSlot } from "../workspace/worktree.js";
+import { lockSlot, removeSlot, removeUnborn } from "../workspace/worktree.js";
 
 const checkLogMs = 14 * 86_400_000;
 
@@ -43,7 +43,7 @@ async function collect(project: Project, listed: Slot): Promise<string | undefin
 
 /** Removes Ambit's idle worktrees, each after saving what it holds. Refs and the journal are never touched. */
 export async function gc(project: Project): Promise<Collection> {
-  const result: Pick<Collection, "removed" | "kept"> = { removed: [], kept: [] };
+  const result: Pick<Collection, "removed" | "kept"> = { removed: await removeUnborn(project), kept: [] };
   for (const slot of listSlots(project.location.commonDir)) {
     project.signal.throwIfAborted();
     const why = await collect(project, slot);

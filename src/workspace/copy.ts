@@ -53,7 +53,11 @@ export async function copyInto(project: Project, slot: Slot, files: string[]): P
   // What the tree itself has at such a path must stay exactly as it is.
   const present = files.filter((file) => statOf(join(slot.path, file)));
   const tracked = new Set(present.length === 0 ? [] : await gitIn(slot).records(["ls-files", "-z"]));
-  const wanted = files.filter((file) => !tracked.has(file));
+  // Nor may a copy go through a link in the tree, which could lead to the very file that is being copied.
+  const isBlocked = (folder: string): boolean =>
+    folder !== "." && (statOf(join(slot.path, folder))?.isDirectory() === false || isBlocked(dirname(folder)));
+  const isFolder = (file: string) => statOf(join(slot.path, file))?.isDirectory();
+  const wanted = files.filter((file) => !tracked.has(file) && !isBlocked(dirname(file)) && !isFolder(file));
   for (const file of wanted) {
     const destination = join(slot.path, file);
     mkdirSync(dirname(destination), { recursive: true });

@@ -1,17 +1,30 @@
 import { mkdirSync, realpathSync, rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { rm } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import { messageOf, UserError } from "../base/errors.js";
-import { isWithin, readText, statOf } from "../base/files.js";
+import { isWithin, namesIn, readText, statOf } from "../base/files.js";
 import { newId } from "../base/ids.js";
 import { endGroup } from "../base/processes.js";
-import { unfinishedOperation } from "../git/repository.js";
-import { exclusively, tryLock, type Unlock } from "../store/mutex.js";
+import { critical, pause } from "../base/timing.js";
+import { linkedWorktrees, unfinishedOperation } from "../git/repository.js";
+import { tryLock, type Unlock } from "../store/mutex.js";
 import type { Repository } from "./project.js";
-import { gitIn, type Slot, updateSlot } from "./slots.js";
+import { gitIn, type Slot, slotAt, updateSlot } from "./slots.js";
 
-/** Git's worktree commands trip over each other's half-written files. */
-function administer<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
-  return exclusively(join(repository.stateDir, "locks", "worktrees"), work);
+const turnMs = 5000;
+
+/**
+ * Git's worktree commands can trip over each other's half-written files, so they take turns. When no worktree has
+ * come or gone for a while, the one whose turn it is has been stopped, and is not waited for.
+ */
+async function administer<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
+  const began = Date.now();
+  for (;;) {
+    const unlock = tryLock(join(repository.stateDir, "locks", "worktrees"));
+    const lastChange = statOf(join(repository.location.commonDir, "worktrees"))?.mtimeMs ?? 0;
+    if (unlock || Date.now() > Math.max(began, lastChange) + turnMs) return critical(() => work().finally(unlock));
+    await pause(5 + Math.random() * 20);
+  }
 }
 
 function lockFile(repository: Repository, path: string): string {
@@ -83,14 +96,36 @@ export async function removeSlot(repository: Repository, slot: Slot): Promise<vo
   if (slot.process) await endGroup(slot.process, 1000);
   // From here on, what is left of it after a crash is nobody's work.
   updateSlot(slot, { saved: undefined, inUse: true });
-  rmSync(slot.path, { recursive: true, force: true, maxRetries: 10 });
-  await administer(repository, async () => rmSync(slot.gitDir, { recursive: true, force: true, maxRetries: 10 }));
+  // A large folder takes longer to delete than a lease lasts, so heartbeats must go on beside it.
+  await rm(slot.path, { recursive: true, force: true, maxRetries: 10 });
+  await administer(repository, () => rm(slot.gitDir, { recursive: true, force: true, maxRetries: 10 }));
   rmSync(lockFile(repository, slot.path), { force: true });
+}
+
+/** Removes the worktrees that were added but never became slots, since their maker was killed. They hold no files. */
+export async function removeUnborn(repository: Repository): Promise<string[]> {
+  const removed: string[] = [];
+  const folder = statOf(repository.workspaces) && realpathSync(repository.workspaces);
+  for (const worktree of linkedWorktrees(repository.location.commonDir)) {
+    const { path } = worktree;
+    const unlock = dirname(path) === folder && !slotAt(worktree) && lockSlot(repository, path);
+    if (!unlock) continue;
+    try {
+      if (slotAt(worktree) || namesIn(path).some((name) => name !== ".git")) continue;
+      await removeSlot(repository, { ...worktree, kind: "check", checkout: repository.checkout });
+      removed.push(path);
+    } finally {
+      unlock();
+    }
+  }
+  return removed;
 }
 
 /** A reset would leave these behind, so such a worktree is replaced instead. */
 export function isBeyondReset(slot: Slot): boolean {
-  const leftBehind = ["index.lock", "info/sparse-checkout"].some((name) => statOf(join(slot.gitDir, name)));
+  const leftBehind = ["index.lock", "HEAD.lock", "info/sparse-checkout"].some((name) =>
+    statOf(join(slot.gitDir, name)),
+  );
   return leftBehind || unfinishedOperation(slot.gitDir) !== undefined || !statOf(join(slot.path, ".git"))?.isFile();
 }
 

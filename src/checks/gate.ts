@@ -65,8 +65,8 @@ export class Gate {
   private readonly checks: Check[];
   private readonly recorder: Recorder;
   private readonly onTarget = new Map<string, Run | undefined>();
-  /** For each tree: its last runs, and how often each check has failed on it. */
-  private readonly seen = new Map<string, { runs: Run[]; failures: Map<string, number> }>();
+  /** For each tree, every try on it so far. */
+  private readonly tried = new Map<string, Run[][]>();
   private copies?: Copies;
 
   constructor(project: Project, tip: Commit, checks: Check[], recorder: Recorder) {
@@ -99,29 +99,25 @@ export class Gate {
     const reused = await earlierPasses(this.project, suite);
     if (reused) return this.judgement("pass", checks, reused);
 
-    const seen = this.seen.get(candidate.tree) ?? { runs: [], failures: new Map<string, number>() };
-    this.seen.set(candidate.tree, seen);
+    // Prefixes with one tree may differ in the checks that apply to them.
+    const key = JSON.stringify([candidate.tree, checks.map(({ name }) => name)]);
+    const history = this.tried.get(key) ?? [];
+    this.tried.set(key, history);
     const gates = (run: Run) => this.weigh(run).kind !== "pass";
+    // Weighed anew each time: a failure that the target turns out to share is no longer one of the tries.
+    const failuresOf = ({ name }: Check) =>
+      history.flat().filter((run) => run.check.name === name && gates(run)).length;
     for (;;) {
-      const failed = seen.runs.find(gates);
-      if (failed ? (seen.failures.get(failed.check.name) ?? 0) >= tries : seen.runs.length === checks.length) {
-        if (failed && !this.onTarget.has(failed.check.name)) {
-          await this.checkTarget(failed.check, { ...suite, at: this.tip });
-          continue;
-        }
-        return this.judgement(
-          failed ? this.weigh(failed).kind : "pass",
-          checks,
-          seen.runs.map((run) => this.weigh(run).result),
-        );
-      }
-      seen.runs = await runSuite(this.project, {
-        ...suite,
-        failedBefore: ({ name }) => seen.failures.has(name),
-        stopsAt: gates,
-      });
-      for (const { check } of seen.runs.filter(({ result }) => hasFailed(result))) {
-        seen.failures.set(check.name, (seen.failures.get(check.name) ?? 0) + 1);
+      const runs = history.at(-1) ?? [];
+      const failed = runs.find(gates);
+      if (failed ? failuresOf(failed.check) < tries : runs.length < checks.length) {
+        const failedBefore = (check: Check) => failuresOf(check) > 0;
+        history.push(await runSuite(this.project, { ...suite, failedBefore, stopsAt: gates }));
+      } else if (failed && !this.onTarget.has(failed.check.name)) {
+        await this.checkTarget(failed.check, { ...suite, at: this.tip });
+      } else {
+        const results = runs.map((run) => this.weigh(run).result);
+        return this.judgement(failed ? this.weigh(failed).kind : "pass", checks, results);
       }
     }
   }

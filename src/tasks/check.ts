@@ -61,7 +61,7 @@ export async function checkTask(project: Project, found: Task, command?: string[
       ["Change the rule or the check in ambit.toml."],
     );
   }
-  const { kind, checks } = await gate.judge(candidate, 2);
+  const { kind, checks } = await gate.judge(candidate, custom ? 1 : 2);
   if (kind !== "pass")
     return checkFailed(project, task, checks, kind === "target-red" && !custom ? tip.commit : undefined);
 

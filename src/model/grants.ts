@@ -39,8 +39,12 @@ function yieldsTo({ id, standing }: Wanted, other: Task): boolean {
   return other.claim === "waiting" && standing.kind === "in-line" && other.ticket < (standing.ticket ?? Infinity);
 }
 
+export function modesCollide(held: Entry, wanted: Entry): boolean {
+  return excludes[held.mode][wanted.mode];
+}
+
 function collides(held: Entry, wanted: Entry, standing: Standing): boolean {
-  return excludes[held.mode][wanted.mode] && !(standing.kind === "retake" && held.mode === "read");
+  return modesCollide(held, wanted) && !(standing.kind === "retake" && held.mode === "read");
 }
 
 function firstMeeting(

@@ -24,6 +24,8 @@ export function nextStep(task: Task): Step {
   if (task.phase === "released") return "report";
   if (task.phase === "landing") return "settle";
   if (task.phase === "waiting") return task.stopped ? "report" : "wait";
+  // An escalated task was never granted, so the turn that it is owed must wait for a person.
+  if (task.claim === "none" && task.phase === "held") return "report";
   if (task.stopped || task.lastTurn?.failure) return "report";
   if (!hasEnded(task) && !activeWorkspace(task) && task.phase !== "held") return "prepare";
   if (task.due === "turn") return "turn";

@@ -134,5 +134,8 @@ export function reduceTask(task: Task | undefined, event: EventOf<TaskEvents>): 
   if (!canMove(task.phase, next.phase)) {
     throw new Error(`${event.type} would take ${task.id} from ${task.phase} to ${next.phase}.`);
   }
+  if (next.claim === "none" && next.phase === "working") {
+    throw new Error(`${event.type} would set ${task.id} to work, though it was never granted.`);
+  }
   return next;
 }

@@ -51,6 +51,15 @@ export function subtract<R extends Region>(from: R, taken: Region[], rules: Path
   return overlap(rest, from, closed) === undefined ? undefined : rest;
 }
 
+/** The same files in plainer terms: `src/** except (src/** except src/a.ts)` is just `src/a.ts`. */
+export function simplify<R extends Region>(region: R, rules: PathRules): R[] {
+  const islands = (region.except ?? [])
+    .flatMap((out) => out.except ?? [])
+    .filter((it) => !subtract(it, [region], rules));
+  if (islands.length === 0 || region.symbols || subtract(region, islands, rules)) return [region];
+  return islands.map((island) => ({ ...region, except: undefined, ...island }));
+}
+
 function withoutMode({ pattern, kind, symbols, except }: Region): Region {
   return { pattern, kind, ...(symbols && { symbols }), ...(except && { except }) };
 }

@@ -30,6 +30,14 @@ export async function lapseExpired(tx: Transaction): Promise<void> {
   }
 }
 
+/** Leases are not in the journal, and a claim that a rebuild brought back without one would never lapse. */
+export async function restoreLeases(tx: Transaction): Promise<void> {
+  for (const { id, claim, leaseMs } of await tx.openTasks()) {
+    if ((claim === "live" || claim === "waiting") && (await tx.leaseEnd(id)) === undefined)
+      await tx.extendLease(id, leaseMs);
+  }
+}
+
 export async function currentClaims(tx: Transaction, target: string, request: Wanted): Promise<Task[]> {
   await lapseExpired(tx);
   return tx.claimsNear(target, request.scope);

@@ -1,3 +1,4 @@
+import { UserError } from "../base/errors.js";
 import type { Card } from "../model/card.js";
 import type { Event } from "../model/events.js";
 import type { Phase } from "../model/outcome.js";
@@ -8,8 +9,19 @@ import { prefixes } from "../scope/match.js";
 import type { Region } from "../scope/region.js";
 import type { Db } from "./schema.js";
 
+function damaged(fact: string): UserError {
+  return new UserError("views-differ", `Ambit's views of its journal are damaged: ${fact}.`, [
+    "Restore them from the journal with: ambit doctor --rebuild",
+  ]);
+}
+
 async function docs<T>(query: { execute(): Promise<{ doc: string }[]> }): Promise<T[]> {
-  return (await query.execute()).map((row) => JSON.parse(row.doc) as T);
+  const rows = await query.execute();
+  try {
+    return rows.map((row) => JSON.parse(row.doc) as T);
+  } catch {
+    throw damaged("a record cannot be read");
+  }
 }
 
 function selfAndAncestors(prefix: string): string[] {
@@ -61,7 +73,7 @@ export class Reader {
   /** For an id that came from the journal. */
   async task(id: string): Promise<Task> {
     const task = await this.get("tasks", id);
-    if (!task) throw new Error(`The store has no task ${id}. \`ambit doctor --rebuild\` restores it from the journal.`);
+    if (!task) throw damaged(`${id} is missing`);
     return task;
   }
 

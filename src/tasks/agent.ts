@@ -9,7 +9,7 @@ import type { Project } from "../workspace/project.js";
 /** The agent that a request names, or else the config. Throws unless it could be started. */
 export function chooseAgent(project: Project, { agent, command = [] }: AgentRequest): Agent {
   const name = agent ?? (command.length > 0 ? undefined : project.config.agent);
-  if (name === undefined && command.length === 0) {
+  if (name === undefined && !command[0]) {
     throw new UserError("no-agent", "No agent command was given.", [
       "Put it last, after two dashes: -- my-agent --its-flags",
       "Or name one from ambit.toml with --agent, or use `ambit claim` and start the agent yourself.",

@@ -20,7 +20,7 @@ async function escalation(project: Project, asker: Task, blockers: { task: strin
       `${id} (${holder.holder}) ${hasEnded(holder) ? "had" : "has"} ${path}: ${quoted(holder.intent)} (${holder.phase}, ${describeState(holder)})`,
     );
     if (hasEnded(holder)) continue;
-    const narrow = holder.claim === "live" && (await narrowing(project, holder, asker.scope));
+    const narrow = holder.claim === "live" && (await narrowing(project, holder, asker.scope, { whole: true }));
     actions.push(...(narrow ? [narrow] : []), onTask("release", id, `End ${id}, with its work saved`));
   }
   actions.push(

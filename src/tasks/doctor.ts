@@ -8,6 +8,7 @@ import { dependenciesOutside } from "../checks/plan.js";
 import { configFile } from "../config/config.js";
 import { requireIdentity } from "../git/repository.js";
 import type { Diagnosis, Finding } from "../model/outcome.js";
+import { restoreLeases } from "../store/claims.js";
 import { type Project, readSettings } from "../workspace/project.js";
 import { workspacesFolder } from "../workspace/worktree.js";
 import { requirePerson } from "./find.js";
@@ -78,6 +79,7 @@ async function gate(project: Project): Promise<Finding[]> {
 
 async function journal(project: Project, rebuild: boolean): Promise<string> {
   const differences = await project.store.compareViews({ rebuild });
+  if (rebuild) await project.transact(restoreLeases);
   const events = count(await project.store.lastSeq(), "event");
   if (differences.length === 0) return `The views agree with a replay of ${events}.`;
   if (rebuild) return `Rebuilt from ${events}. These had differed: ${listSome(differences)}.`;

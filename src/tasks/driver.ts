@@ -12,7 +12,8 @@ import { ensureWorkspace } from "./inspect.js";
 import { keepWork } from "./keep.js";
 import { enqueue } from "./land.js";
 import { ensureReconciliation } from "./reconcile.js";
-import { report } from "./report.js";
+import { leaseLost, report } from "./report.js";
+import { asOutcome } from "./several.js";
 import { summaryOf } from "./summary.js";
 import { supervising } from "./supervise.js";
 import { type Instructions, runTurn } from "./turn.js";
@@ -24,6 +25,13 @@ async function prepare(project: Project, task: Task): Promise<void> {
   const slot = await ensureWorkspace(project, task);
   // With an agent of Ambit's, each turn is watched by itself.
   if (!agent) await beginWatch(project, id, slot.path);
+}
+
+async function turn(project: Project, task: Task, instructions: Instructions): Promise<TaskOutcome | undefined> {
+  const lost = await runTurn(project, task.id, instructions);
+  if (lost.length === 0) return undefined;
+  await keepWork(project, await project.store.task(task.id));
+  return leaseLost(project, task.id, lost);
 }
 
 async function propose(project: Project, task: Task): Promise<TaskOutcome | undefined> {
@@ -63,7 +71,7 @@ async function take(
     case "prepare":
       return void (await prepare(project, task));
     case "turn":
-      return void (await runTurn(project, id, instructions));
+      return turn(project, task, instructions);
     case "propose":
       return propose(project, task);
     case "queue":
@@ -80,17 +88,22 @@ async function take(
   }
 }
 
+async function takeSteps(project: Project, id: string, instructions: Instructions): Promise<TaskOutcome> {
+  for (;;) {
+    const task = await project.store.task(id);
+    const step = nextStep(task);
+    // Work is frozen, and so saved, even after Ctrl-C.
+    if (step !== "report" && step !== "propose") project.signal.throwIfAborted();
+    const result = await take(project, step, task, instructions);
+    if (result) return result;
+  }
+}
+
 /** Takes a task that this process supervises as far as it can go without a person. */
 export async function drive(project: Project, id: string, instructions: Instructions): Promise<TaskOutcome> {
-  const outcome = await supervising(project, [await project.store.task(id)], async () => {
-    for (;;) {
-      const task = await project.store.task(id);
-      const step = nextStep(task);
-      // Work is frozen, and so saved, even after Ctrl-C.
-      if (step !== "report" && step !== "propose") project.signal.throwIfAborted();
-      const result = await take(project, step, task, instructions);
-      if (result) return result;
-    }
-  });
+  const task = await project.store.task(id);
+  const outcome = await asOutcome(project, task, () =>
+    supervising(project, [task], () => takeSteps(project, id, instructions)),
+  );
   return { ...outcome, task: await summaryOf(project.store, id) };
 }

@@ -63,9 +63,19 @@ export async function requireWhole(
     if (marked.length > 0)
       throw refuse("unfinished-git", `has conflict markers in ${listSome(marked)}`, "take them out");
   }
+  if (oversized.length > 0 && changes.length === 0) {
+    throw new UserError(
+      "too-large",
+      `All that ${task.id} made is untracked and over ${largestUntrackedMb} MB, and was not taken unasked: ${listSome(oversized)}.`,
+      [
+        `If it should land, \`git add\` it in ${slot.path}. Then: ambit land ${task.id}`,
+        `Or leave it there, and give the claim up: ambit release ${task.id}`,
+      ],
+    );
+  }
   if (oversized.length > 0) {
     project.note(
-      `Left out, being untracked and over ${largestUntrackedMb} MB: ${listSome(oversized)}. It stays in ${slot.path}; \`git add\` it there if it should land.`,
+      `Left out, being untracked and over ${largestUntrackedMb} MB: ${listSome(oversized)}. It stays in ${slot.path}; \`git add\` it there and run \`ambit land ${task.id}\` if it should land.`,
     );
   }
 }

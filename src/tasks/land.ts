@@ -56,7 +56,8 @@ async function freezeByHand(project: Project, task: Task): Promise<TaskOutcome |
 
 export async function propose(project: Project, request: OneTask): Promise<TaskOutcome> {
   const task = await findOwnTask(project, request.task);
-  return (await freezeByHand(project, task)) ?? report(project, await project.store.task(task.id));
+  const early = await asOutcome(project, task, () => freezeByHand(project, task));
+  return early ?? report(project, await project.store.task(task.id));
 }
 
 /** Review is of one proposal: a person takes on the one that they could have seen, and an agent none. */

@@ -1,14 +1,14 @@
 import { count, listSome } from "../base/words.js";
 import { quoted } from "../model/describe.js";
 import { repositorySubject } from "../model/events.js";
-import type { Collision } from "../model/grants.js";
+import { type Collision, modesCollide } from "../model/grants.js";
 import type { Blocker, NotGranted, Option } from "../model/outcome.js";
 import { activeBase, activeWorkspace, type Task } from "../model/task.js";
 import { patternsOf } from "../scope/describe.js";
 import { matches } from "../scope/match.js";
 import { overlap, subtract, trackedWitness } from "../scope/overlap.js";
 import { fileRegion } from "../scope/parse.js";
-import type { Region, Scope } from "../scope/region.js";
+import type { Entry, Region, Scope } from "../scope/region.js";
 import type { Transaction } from "../store/transaction.js";
 import type { Project } from "../workspace/project.js";
 import { gitIn, slotOf } from "../workspace/slots.js";
@@ -92,18 +92,22 @@ async function changedSoFar(project: Project, task: Task): Promise<string[]> {
   return lists.flat();
 }
 
-/** How a holder could give up what `scope` wants, short of the files that it has changed. */
-export async function narrowing(project: Project, holder: Task, scope: Scope): Promise<Option | undefined> {
+/** How a holder could give up what `scope` wants, short of the files that it has changed. With `whole`, all or nothing. */
+export async function narrowing(
+  project: Project,
+  holder: Task,
+  scope: Scope,
+  { whole = false } = {},
+): Promise<Option | undefined> {
   const { rules, place } = project;
-  const contested = scope.filter(
-    (wanted) => wanted.mode !== "read" && holder.scope.some((held) => overlap(held, wanted, rules) !== undefined),
-  );
+  const isBlocked = (wanted: Entry) =>
+    holder.scope.some((held) => modesCollide(held, wanted) && overlap(held, wanted, rules) !== undefined);
+  const contested = scope.filter(isBlocked);
   const changed = (await changedSoFar(project, holder)).filter((path) =>
     contested.some((wanted) => matches(wanted, path, rules)),
   );
-  const spare = contested
-    .flatMap((wanted) => subtract(wanted, changed.map(fileRegion), rules) ?? [])
-    .filter((rest) => holder.scope.some((held) => overlap(held, rest, rules) !== undefined));
+  if (whole && changed.length > 0) return undefined;
+  const spare = contested.flatMap((wanted) => subtract(wanted, changed.map(fileRegion), rules) ?? []).filter(isBlocked);
   const patterns = [...new Set(spare.flatMap(patternsOf))].map((pattern) => typedFrom(place, pattern));
   if (patterns.length === 0 || patterns.length > 30) return undefined;
   const description =

@@ -12,6 +12,7 @@ import type {
   Conflicted,
   Failure,
   NotGranted,
+  Option,
   TaskOutcome,
   TaskSummary,
 } from "../model/outcome.js";
@@ -21,6 +22,7 @@ import {
   type Task,
   type TurnEnd,
   taskRef,
+  ungiven,
   type Verdict,
 } from "../model/task.js";
 import { outsideDependencyHints } from "../reconcile/workspace.js";
@@ -28,7 +30,7 @@ import type { Scope } from "../scope/region.js";
 import type { Project } from "../workspace/project.js";
 import { openCards, summarizeCard } from "./cards.js";
 import { endedError } from "./find.js";
-import { onTask } from "./options.js";
+import { onTask, option } from "./options.js";
 import { refusal } from "./refusal.js";
 import { summarize, summaryOf } from "./summary.js";
 
@@ -48,12 +50,17 @@ export async function currentBlockers(
   return collisions({ id, scope, standing }, await project.store.claimsNear(target, scope), project.rules);
 }
 
+function onceFree(task: Task): Option {
+  const { id, agent, due, heldBy, lastTurn } = task;
+  if (heldBy) return option("card", ["cards", "show", heldBy], "Answer its checkpoint once they are done");
+  return agent && (due === "turn" || lastTurn?.failure || ungiven(task).length > 0)
+    ? onTask("resume", id, "Run its agent once they are done")
+    : onTask("land", id, "Land it once they are done");
+}
+
 export async function leaseLost(project: Project, id: string, found: Collision[]): Promise<NotGranted> {
   const task = await project.store.task(id);
-  const options = [
-    onTask("land", id, "Land it once they are done"),
-    onTask("release", id, "Give it up; its work stays saved"),
-  ];
+  const options = [onceFree(task), onTask("release", id, "Give it up; its work stays saved")];
   const refused = await refusal(
     project,
     `The lease of ${id} ran out, and its paths have gone to another task. Its work is kept.`,

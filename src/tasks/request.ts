@@ -9,6 +9,7 @@ import type { Agent, TaskRequest } from "../model/task.js";
 import { describeRegion } from "../scope/describe.js";
 import type { Scope } from "../scope/region.js";
 import type { Project } from "../workspace/project.js";
+import { workspacesFolder } from "../workspace/worktree.js";
 import { agentName, chooseAgent, withoutSecrets } from "./agent.js";
 import { canTakeHandOver, type Decision, decide, type WayOut } from "./decide.js";
 import { option, scopeFlags } from "./options.js";
@@ -72,6 +73,7 @@ async function validate(project: Project, request: RunRequest, agent: Agent | un
     requireBranch(project, target),
     requireIdentity(git, location.settings),
   ]);
+  workspacesFolder(project);
   const stored = agent && withoutSecrets(agent);
   return {
     intent: redact(request.intent),

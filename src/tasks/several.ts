@@ -5,7 +5,7 @@ import type { Project } from "../workspace/project.js";
 import { failure } from "./report.js";
 import { summaryOf } from "./summary.js";
 
-/** One task's fault must not stop the others of the same command. */
+/** A task's fault is reported with that task, and does not stop the others of the same command. */
 export async function asOutcome<T>(project: Project, { id }: Task, work: () => Promise<T>): Promise<T | TaskOutcome> {
   try {
     return await work();

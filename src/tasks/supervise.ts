@@ -1,6 +1,6 @@
 import { identify, isDead, isThisProcess } from "../base/processes.js";
 import { withHeartbeat } from "../base/timing.js";
-import type { Task } from "../model/task.js";
+import type { Task, TurnEnd } from "../model/task.js";
 import { isPinned, lapse, release, tend } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
 import type { Project } from "../workspace/project.js";
@@ -27,6 +27,11 @@ export function tending<T>(project: Project, tasks: Task[], work: () => Promise<
   return withHeartbeat(everyMs, beat, work);
 }
 
+/** A wrapper script reports SIGKILL and SIGTERM of its program as 128 plus the signal. */
+function wasKilled({ signal, code }: TurnEnd): boolean {
+  return signal !== null || code === 137 || code === 143;
+}
+
 async function letGo(tx: Transaction, id: string, interrupted: boolean): Promise<void> {
   const task = await tx.task(id);
   if (!isThisProcess(task.supervisor)) return;
@@ -38,7 +43,7 @@ async function letGo(tx: Transaction, id: string, interrupted: boolean): Promise
   const neverBegan = phase === "waiting" || (phase === "working" && task.base === undefined);
   // Nobody should wait for a task that has nothing to land, or whose agent was killed. It can take its claim back.
   const isAbandoned =
-    phase === "working" && lastTurn?.failure && (!task.saved || (lastTurn.signal && !task.stopped && !interrupted));
+    phase === "working" && lastTurn?.failure && (!task.saved || (wasKilled(lastTurn) && !task.stopped && !interrupted));
   if (neverBegan && !task.stopped)
     await release(tx, task, interrupted ? "it was interrupted before it began" : "it could not begin");
   else if (neverBegan || isAbandoned) await lapse(tx, task, "nothing is running for it");

@@ -5,10 +5,12 @@ import { processesIn } from "../base/processes.js";
 import { describeExit, type RunResult } from "../base/spawn.js";
 import { listSome } from "../base/words.js";
 import { unfinishedOperation } from "../git/repository.js";
+import type { Collision } from "../model/grants.js";
 import { type Agent, activeBase, type Task, ungiven } from "../model/task.js";
 import { rootChangelog } from "../scope/defaults.js";
 import { describeRegion } from "../scope/describe.js";
 import { markGiven, unhold } from "../store/cards.js";
+import { tend } from "../store/claims.js";
 import { beginWatch, compareOutside, endWatch } from "../workspace/outside.js";
 import type { Project } from "../workspace/project.js";
 import type { Slot } from "../workspace/slots.js";
@@ -48,8 +50,8 @@ function failureOf(project: Project, task: Task, slot: Slot, result: RunResult):
   return operation && `exited in the middle of a ${operation}`;
 }
 
-/** Every start of an agent is one of these. */
-export async function runTurn(project: Project, id: string, instructions: Instructions): Promise<void> {
+/** Every start of an agent is one of these. Gives those who have taken the task's paths, if that kept it from starting. */
+export async function runTurn(project: Project, id: string, instructions: Instructions): Promise<Collision[]> {
   const { store, rules } = project;
   const slot = await ensureWorkspace(project, await store.task(id));
   const task = await store.task(id);
@@ -59,6 +61,7 @@ export async function runTurn(project: Project, id: string, instructions: Instru
   if (!(await compareOutside(project, task, slot.path))) await beginWatch(project, id, slot.path);
 
   const open = rules.open === rootChangelog ? ["the changelog at the root"] : rules.open.map(describeRegion);
+  let lost: Collision[] = [];
   const result = await runAgent(project, launch, {
     task: id,
     turn: task.turns + 1,
@@ -73,6 +76,8 @@ export async function runTurn(project: Project, id: string, instructions: Instru
       await project.transact(async (tx) => {
         const now = await tx.task(id);
         if (now.stopped || ["released", "landing", "landed"].includes(now.phase)) throw new TurnCancelled();
+        lost = await tend(tx, id, rules);
+        if (lost.length > 0) throw new TurnCancelled();
         await unhold(tx, now, "its agent was run again");
         await tx.append(id, "turn.started", { process });
       });
@@ -81,7 +86,7 @@ export async function runTurn(project: Project, id: string, instructions: Instru
   }).catch((error) => {
     if (!(error instanceof TurnCancelled)) throw error;
   });
-  if (!result) return;
+  if (!result) return lost;
 
   if (result.leftovers.length > 0)
     project.note(`The agent left processes running, which were stopped: ${listSome(result.leftovers)}.`);
@@ -105,4 +110,5 @@ export async function runTurn(project: Project, id: string, instructions: Instru
         );
     });
   }
+  return [];
 }

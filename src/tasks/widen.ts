@@ -1,3 +1,4 @@
+import { quote } from "shlex";
 import { UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import { listSome } from "../base/words.js";
@@ -9,7 +10,8 @@ import type { OneTask, WidenRequest } from "../model/requests.js";
 import type { Task } from "../model/task.js";
 import { describeRegion, patternsOf } from "../scope/describe.js";
 import { mayWrite } from "../scope/judge.js";
-import { subtract } from "../scope/overlap.js";
+import { simplify, subtract } from "../scope/overlap.js";
+import { fileRegion } from "../scope/parse.js";
 import type { PathRules, Scope } from "../scope/region.js";
 import { currentClaims, inTheWay, tend } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
@@ -119,7 +121,10 @@ export async function narrow(project: Project, request: OneTask & { patterns: st
   await project.transact(async (tx) => {
     const task = await tx.task(id);
     requireOpen(task);
-    const scope = task.scope.flatMap((entry) => subtract(entry, regions, rules) ?? []);
+    const scope = task.scope.flatMap((entry) => {
+      const rest = subtract(entry, regions, rules);
+      return rest === entry ? [entry] : rest ? simplify(rest, rules) : [];
+    });
     if (scope.length === task.scope.length && scope.every((entry, index) => entry === task.scope[index])) {
       throw new UserError("not-held", `${id} holds nothing of ${listSome(gaveUp)}.`, [
         `\`narrow\` names what to give up. It holds ${describeScope(task.scope)}.`,
@@ -129,11 +134,12 @@ export async function narrow(project: Project, request: OneTask & { patterns: st
       (path) => mayWrite(task.scope, path, rules) && !mayWrite(scope, path, rules),
     );
     if (stranded.length > 0) {
+      const exclusion = `!${patternsOf(fileRegion(stranded[0] as string))[0]}`;
       throw new UserError(
         "already-changed",
         `${id} has already changed ${listSome(stranded)}, and cannot give that up.`,
         [
-          `Keep those files by adding exclusions, such as '!${stranded[0]}'.`,
+          `Keep those files by adding exclusions, such as ${quote(typedFrom(project.place, exclusion))}.`,
           `Or land it (ambit land ${id}), or end it with its work saved (ambit release ${id}).`,
         ],
       );

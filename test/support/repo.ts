@@ -17,6 +17,10 @@ export async function until(condition, what = String(condition)) {
   throw new Error(`Gave up waiting for ${what}`);
 }
 
+export function commandOf(options, name) {
+  return options.find((option) => option.name === name).command;
+}
+
 export function writeFiles(folder, files) {
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
@@ -45,6 +49,22 @@ export function scratchRepo(files = { "README.md": "# Scratch\n" }) {
     "home/.gitconfig": "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
     "cues/.keep": "",
   });
+
+  function launch([program, ...args], { cwd = repo.root, env = {}, json = true }) {
+    const child = spawn(program, args, { cwd, env: { ...repo.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
+    const running = { child, stdout: "", stderr: "" };
+    child.stdout.setEncoding("utf8").on("data", (chunk) => (running.stdout += chunk));
+    child.stderr.setEncoding("utf8").on("data", (chunk) => (running.stderr += chunk));
+    running.done = new Promise((resolve) => child.on("close", (code, signal) => resolve({ code, signal }))).then(
+      ({ code, signal }) => {
+        children.delete(running);
+        const { stdout, stderr } = running;
+        return { ...(json && !signal ? JSON.parse(stdout) : {}), code, stdout, stderr };
+      },
+    );
+    children.add(running);
+    return running;
+  }
 
   const repo = {
     sandbox,
@@ -77,26 +97,14 @@ export function scratchRepo(files = { "README.md": "# Scratch\n" }) {
     hasCue: (name) => existsSync(join(cues, name)),
     awaitCue: (name) => until(() => repo.hasCue(name), `the cue ${name}`),
 
+    /** A file as a task's saved work has it. */
+    saved: (id, path) => repo.git("show", `refs/ambit/${id}/work:${path}`),
+
     /** Starts the command. `done` gives `{code, stdout, stderr}`, and the fields of the JSON unless `json` is false. */
-    start(args, { cwd = repo.root, env = {}, json = true } = {}) {
-      const child = spawn(process.execPath, [cli, ...(json ? ["--json"] : []), ...args], {
-        cwd,
-        env: { ...repo.env, ...env },
-        stdio: ["ignore", "pipe", "pipe"],
-      });
-      const running = { child, stdout: "", stderr: "" };
-      child.stdout.on("data", (chunk) => (running.stdout += chunk));
-      child.stderr.on("data", (chunk) => (running.stderr += chunk));
-      running.done = new Promise((resolve) => child.on("close", (code, signal) => resolve({ code, signal }))).then(
-        ({ code, signal }) => {
-          children.delete(running);
-          const { stdout, stderr } = running;
-          return { ...(json && !signal ? JSON.parse(stdout) : {}), code, stdout, stderr };
-        },
-      );
-      children.add(running);
-      return running;
-    },
+    start: (args, options = {}) =>
+      launch([process.execPath, cli, ...(options.json === false ? [] : ["--json"]), ...args], options),
+    /** Starts a command that Ambit offered, through a shell. */
+    paste: (command, options = {}) => launch(["sh", "-c", command.replace(/^ambit /, "exec ambit --json ")], options),
     ambit: (...args) => repo.start(args).done,
     /** `ambit run` with a shell script as the agent. */
     run: (intent, flags, script, options) => repo.start(["run", intent, ...flags, "--", "sh", "-ec", script], options),

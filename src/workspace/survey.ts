@@ -10,7 +10,7 @@ import { parseSettings } from "../git/repository.js";
 import { statusOf } from "../git/status.js";
 import type { Project } from "./project.js";
 
-export const surveyLimits = { files: 20_000, siblings: 16, siblingMs: 3_000 };
+export const surveyLimits = { files: 20_000, ignoredFiles: 1_000, siblings: 16, siblingMs: 3_000 };
 
 /** One place that an agent might write to, as a mark for each thing in it. A changed mark is a write. */
 export interface Area {
@@ -71,15 +71,16 @@ async function workTree(root: string, kind: Area["kind"], timeoutMs?: number): P
   }
 }
 
+/** Git 2.39 cannot exclude refs/ambit/, which grows with every task, so these match all that parts from that name. */
+const notAmbitsRefs = [..."ambit/"].flatMap((letter, index) => {
+  const start = `refs/${"ambit".slice(0, index)}[!${letter}]*`;
+  return [start, `${start}/**`];
+});
+
 async function refs(root: string, prefix: string): Promise<Area> {
   const name = `${root} refs`;
   try {
-    const listing = await new Git(root).line([
-      "for-each-ref",
-      "--format=%(refname) %(objectname)",
-      "refs/[!a]*/**",
-      "refs/[!a]*",
-    ]);
+    const listing = await new Git(root).line(["for-each-ref", "--format=%(refname) %(objectname)", ...notAmbitsRefs]);
     const marks = listing
       .split("\n")
       .filter(Boolean)
@@ -121,24 +122,46 @@ function filesIn(folder: string): Area {
   );
 }
 
-function watched(project: Project, root: string): Area {
+/** The files below a folder, and one more than `most` if there are more. */
+function filesBelow(project: Project, root: string, most: number): { paths: string[]; unreadable?: string } {
   const paths: string[] = [];
-  const gaps: string[] = [];
+  let unreadable: string | undefined;
   const visit = (path: string, isFolder: boolean) => {
+    if (paths.length > most) return;
     if (!isFolder) return void paths.push(path);
-    if (paths.length > surveyLimits.files || path === project.checkout || isWithin(project.home, path)) return;
+    if (path === project.checkout || isWithin(project.home, path)) return;
     try {
       for (const entry of readdirSync(path, { withFileTypes: true })) {
         // Reading a repository rewrites files in its .git. Dependencies would use up the cap, so they get one mark.
         if (entry.name !== ".git") visit(join(path, entry.name), entry.isDirectory() && entry.name !== "node_modules");
       }
     } catch (error) {
-      gaps.push(messageOf(error));
+      unreadable ??= `part of ${root} (${messageOf(error)})`;
     }
   };
   visit(root, statOf(root)?.isDirectory() ?? false);
+  return { paths, unreadable };
+}
+
+function watched(project: Project, root: string): Area {
+  const { paths, unreadable } = filesBelow(project, root, surveyLimits.files);
   const area = capped(root, "watch", paths);
-  return { ...area, name: `watch ${root}`, gap: area.gap ?? (gaps[0] && `part of ${root} (${gaps[0]})`) };
+  return { ...area, name: `watch ${root}`, gap: area.gap ?? unreadable };
+}
+
+/** Git lists an ignored folder whole, and the folder's own mark misses a write to a file inside it. */
+async function checkoutAreas(project: Project): Promise<Area[]> {
+  const checkout = await workTree(project.checkout, "checkout");
+  const folders = checkout.marks.map(([path]) => path).filter((path) => /(?<!\/node_modules)\/$/.test(path));
+  let left = surveyLimits.files;
+  const inside = folders.map((name): Area => {
+    const most = Math.min(left, surveyLimits.ignoredFiles);
+    const { paths, unreadable } = filesBelow(project, name, most);
+    if (paths.length > most) return { name, kind: "other", marks: [], gap: `inside the ignored folder ${name}` };
+    left -= paths.length;
+    return { name, kind: "other", marks: fileMarks(paths), gap: unreadable };
+  });
+  return [checkout, ...inside];
 }
 
 async function siblings({ checkout, home }: Project): Promise<Area[]> {
@@ -161,12 +184,7 @@ async function siblings({ checkout, home }: Project): Promise<Area[]> {
 /** Looks at the places outside a workspace that no merge would ever show. */
 export async function surveyAreas(project: Project, workspace: string): Promise<Area[]> {
   const { checkout, config } = project;
-  const fromGit = Promise.all([
-    workTree(checkout, "checkout"),
-    refs(checkout, ""),
-    gitSetUp(project),
-    siblings(project),
-  ]);
+  const fromGit = Promise.all([checkoutAreas(project), refs(checkout, ""), gitSetUp(project), siblings(project)]);
   const above = new Set([checkout, workspace].flatMap((path) => [dirname(path), dirname(dirname(path))]));
   const watch = config.watch.map((path) => resolve(checkout, path.replace(/^~(?=\/|$)/, homedir())));
   const fromDisk = [

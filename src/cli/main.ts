@@ -12,11 +12,17 @@ const own = words.slice(0, split);
 // Read here, so that even a command line that cannot be parsed gets its answer as JSON.
 const invocation: Invocation = { json: own.includes("--json"), trailing: words.slice(split + 1) };
 
+/** The help or the version, which `--json` wraps like any other answer. */
+const said: string[] = [];
+
 const program = new Command("ambit")
   .description("Run many coding agents on one git repository. A task claims its paths before its agent starts.")
   .version(manifest.version)
   .exitOverride()
-  .configureOutput({ outputError: () => {} })
+  .configureOutput({
+    outputError: () => {},
+    ...(invocation.json && { writeOut: (text: string) => void said.push(text) }),
+  })
   .addHelpText(
     "after",
     `\nExamples:\n  ambit demo\n  ambit run "Add invoice retries" -w 'src/billing/**' -- my-agent\n  ambit run --help`,
@@ -43,5 +49,7 @@ try {
       invocation,
       failureFrom(new UserError("usage", message, [`See the usage with: ambit ${named ? `${named} ` : ""}--help`])),
     );
+  } else if (invocation.json) {
+    print(invocation, { outcome: "ok", message: said.join("").trimEnd() });
   }
 }

@@ -41,7 +41,8 @@ export function parseToml(source: string, file: string, code: string): unknown {
     throw new UserError(code, `${file} is not UTF-8 text.`, ["Save it with the UTF-8 encoding."]);
   }
   try {
-    return parse(source);
+    // A string of several lines would keep its carriage returns, and a shell takes them for part of a word.
+    return parse(source.replaceAll("\r\n", "\n"));
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { UserError } from "../base/errors.js";
-import { readText, statOf } from "../base/files.js";
+import { messageOf, UserError } from "../base/errors.js";
+import { statOf } from "../base/files.js";
 import { type Config, configFile, defaultConfig } from "../config/config.js";
 import { Git } from "../git/git.js";
 import { lookUp } from "../git/objects.js";
@@ -123,10 +123,22 @@ export function defaultSettings({ location }: Repository): Pick<Project, "config
   return { config: defaultConfig, rules: { ignoreCase, open: rootChangelog, protected: [fileRegion(configFile)] } };
 }
 
+/** A file that is there but unreadable, such as a broken link, must not pass for a project without checks. */
+function readConfigFile(file: string): string | undefined {
+  if (!statOf(file)) return undefined;
+  try {
+    return new TextDecoder().decode(readFileSync(file));
+  } catch (error) {
+    throw new UserError("bad-config", `${configFile} cannot be read: ${messageOf(error)}`, [
+      "Make it a file that you may read, or remove it.",
+    ]);
+  }
+}
+
 /** Reads `ambit.toml` from the user's checkout, never from a workspace, so that no task can weaken its own gate. */
 export async function readSettings(repository: Repository): Promise<Pick<Project, "config" | "rules">> {
   const defaults = defaultSettings(repository);
-  const source = readText(join(repository.checkout, configFile));
+  const source = readConfigFile(join(repository.checkout, configFile));
   if (source === undefined) return defaults;
   const config = (await import("../config/parse.js")).parseConfig(source);
   const [open, guarded] = await Promise.all([

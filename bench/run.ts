@@ -1,6 +1,7 @@
 // `npm run bench` runs all of these, and `npm run bench -- NAME…` some.
 import { availableParallelism } from "node:os";
 import { largeRepository } from "./large.js";
+import { plans, symbolClaims } from "./plans.js";
 import { batches, manyTasks } from "./queue.js";
 import { startUp } from "./start-up.js";
 import { decisions, history } from "./store.js";
@@ -11,6 +12,8 @@ const benchmarks: Record<string, () => Promise<void>> = {
   journal: history,
   batches,
   tasks: manyTasks,
+  symbols: symbolClaims,
+  plans,
   large: largeRepository,
 };
 

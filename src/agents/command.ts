@@ -41,7 +41,7 @@ function namedCommand({ config }: Project, name: string): string {
 
 /** How to start an agent. Throws if it cannot be, so it is asked before anything is claimed too. */
 export function launchOf(project: Project, agent: Agent, workspace?: string): Launch {
-  if (agent.name === undefined) {
+  if (agent.name === undefined && agent.shell === undefined) {
     const [program = "", ...args] = agent.argv;
     const found = findProgram(project, program, join(project.place.root, project.place.cwd));
     // A script of the project's runs from the workspace's copy, since it may work beside itself.
@@ -52,9 +52,9 @@ export function launchOf(project: Project, agent: Agent, workspace?: string): La
       join(workspace, relative(project.place.root, found));
     return { argv: [(copy && which.sync(copy, { nothrow: true })) || found, ...args], folder: dirname(found) };
   }
-  const command = namedCommand(project, agent.name);
+  const command = agent.shell ?? namedCommand(project, agent.name as string);
   const program = /^\s*([\w./-]+)(\s|$)/.exec(command)?.[1];
   const found = program && !shellWords.test(program) ? findProgram(project, program, project.checkout) : undefined;
   const script = agent.argv.length > 0 ? `${command.trimEnd()} "$@"` : command;
-  return { argv: ["/bin/sh", "-c", script, agent.name, ...agent.argv], folder: found && dirname(found) };
+  return { argv: ["/bin/sh", "-c", script, agent.name ?? "sh", ...agent.argv], folder: found && dirname(found) };
 }

@@ -1,6 +1,7 @@
 import type { HandOver, Task } from "../model/task.js";
 import { describeRegion } from "../scope/describe.js";
 import type { Mode } from "../scope/region.js";
+import { namesIn } from "../scope/symbols.js";
 
 const meanings: Record<Mode, string> = {
   write: "You may change, and nobody else may",
@@ -36,6 +37,11 @@ export function workPrompt(task: Task, { intent, message, open }: Brief): string
     [`You are task ${task.id}, in a git worktree of your own, while other agents work on the same repository.`],
     [...scope, ...(open.length > 0 ? [`Open to every task: ${open.join(", ")}`] : [])],
     [
+      ...(namesIn(task.scope).length > 0
+        ? [
+            "`file#name` is that declaration alone. In such a file you may also change the imports, and add new declarations.",
+          ]
+        : []),
       "Any other change is held for a person, and so is a file that you change first and ask for later.",
       'If you need another path, ask before you write: ambit widen -w PATH --why "REASON"',
       "Write nothing outside this folder. You need not commit: when you exit, your work is checked and landed.",

@@ -99,8 +99,9 @@ export async function openAmbit({ cwd = process.cwd() }: AmbitOptions = {}): Pro
     claim: call(schemas.claim, change, async (p, r) =>
       (await import("../tasks/request.js")).requestTask(p, "claim", r),
     ),
+    plan: call(schemas.plan, {}, async (p, r) => (await import("../tasks/plan.js")).plan(p, r)),
     widen: call(schemas.widen, work, async (p, r) => (await import("../tasks/widen.js")).widen(p, r)),
-    narrow: call(schemas.narrow, work, async (p, r) => (await import("../tasks/widen.js")).narrow(p, r)),
+    narrow: call(schemas.narrow, work, async (p, r) => (await import("../tasks/narrow.js")).narrow(p, r)),
     renew: call(oneTask, work, async (p, r) => (await import("../tasks/widen.js")).renew(p, r)),
     release: call(oneTask, end, async (p, r) => (await import("../tasks/stop.js")).release(p, r)),
     check: call(schemas.check, work, async (p, r) => (await import("../tasks/check.js")).check(p, r)),

@@ -7,6 +7,8 @@ import type {
   JournalEntry,
   Outcome,
   PathHolders,
+  PlanPreview,
+  PlanResult,
   Progress,
   Provenance,
   Status,
@@ -14,7 +16,7 @@ import type {
   TaskDetail,
   TaskOutcome,
 } from "../model/outcome.js";
-import type { ClaimRequest, OneTask, ResumeRequest, RunRequest, WidenRequest } from "../model/requests.js";
+import type { ClaimRequest, OneTask, PlanRequest, ResumeRequest, RunRequest, WidenRequest } from "../model/requests.js";
 
 export interface AmbitOptions {
   /** A folder in the repository, or in a task's workspace. The default is the process's own. */
@@ -37,6 +39,8 @@ type Nothing = Record<string, never>;
  */
 export interface Ambit {
   run: Call<RunRequest, TaskOutcome>;
+  /** With `dryRun`, the result has `steps` in place of `results`. */
+  plan: Call<PlanRequest, PlanResult | PlanPreview>;
   claim: Call<ClaimRequest, TaskOutcome>;
   widen: Call<WidenRequest, TaskOutcome>;
   /** `patterns` are what to give up. */

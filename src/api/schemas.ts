@@ -51,6 +51,16 @@ function object<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
 export const schemas = {
   run: () => object({ ...claim, ...agent }).check(oneWayOut),
   claim: () => object(claim).check(oneWayOut),
+  plan: () =>
+    object({
+      file: name,
+      jobs: positive,
+      dryRun: flag,
+      ...agent,
+      lease: claim.lease,
+      target: claim.target,
+      land: claim.land,
+    }),
   widen: () => object({ ...task, ...scope, why: prose }),
   narrow: () => object({ ...task, patterns: some }),
   check: () => object({ ...task, command: z.optional(list) }),

@@ -1,5 +1,6 @@
 import { exitCodeOf } from "../api/exit-codes.js";
 import { formatDuration } from "../base/duration.js";
+import { listSome } from "../base/words.js";
 import { quoted } from "../model/describe.js";
 import type { CheckResult, Notice, Option, Outcome, Report } from "../model/outcome.js";
 import type { Colors } from "./terminal.js";
@@ -62,11 +63,15 @@ function details(c: Colors, result: Outcome): string[] {
         ...section(
           c,
           `Conflicts, laid out in ${workspace}`,
-          conflicts.map(({ path, kind }) => `${path} (${kind})`),
+          conflicts.map(({ path, kind, detail }) => `${path} (${kind})${detail ? `\n${indent(detail)}` : ""}`),
         ),
         ...intents,
       ];
     }
+    case "not-granted":
+      return (result.freeSymbols ?? []).flatMap(({ path, symbols }) =>
+        section(c, `Free in ${path}, to claim as -w '${path}#${symbols[0]}'`, [listSome(symbols, 40)]),
+      );
     case "agent-failed":
       return result.log ? [c.dim(`Its output: ${result.log}`)] : [];
     default:

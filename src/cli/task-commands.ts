@@ -1,13 +1,18 @@
 import type { Command } from "commander";
 import { define, withScope } from "./define.js";
 import { type Invocation, invoke } from "./invoke.js";
+import { planView } from "./plan-view.js";
 
 function withClaimOptions(command: Command): Command {
-  return withScope(command)
+  return withTaskOptions(withScope(command))
     .option("--split", "if paths are taken, start on those that are free")
     .option("--wait", "if paths are taken, start when they are free")
     .option("--hand-over", "if paths are taken, add this intent to the holder's task")
-    .option("--escalate", "if paths are taken, ask a person")
+    .option("--escalate", "if paths are taken, ask a person");
+}
+
+function withTaskOptions(command: Command): Command {
+  return command
     .option("--lease <duration>", "how long the claim outlasts its last sign of life (default: 30m)")
     .option("--target <branch>", "the branch to land on (default: the one checked out)")
     .option("--land <mode>", "auto, or review to stop until a person lands it");
@@ -45,6 +50,22 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
       `ambit claim "Fix the login form" -w src/login -w 'test/login*'`,
     ]),
   ).action((intent, flags) => invoke(invocation, (ambit, o) => ambit.claim({ intent, ...flags }, o)));
+  withTaskOptions(
+    add(
+      "plan <file>",
+      "Run many tasks, scheduled by their claims",
+      ["ambit plan tasks.toml --dry-run", "ambit plan tasks.toml --jobs 8 --agent mine"],
+      {
+        details:
+          "The file is TOML or JSON: [[tasks]] with intent and write, and if needed share, read, name, after, and agent or command. Running it again skips what has landed.",
+        trailing: true,
+      },
+    ),
+  )
+    .option("-j, --jobs <count>", "how many agents may run at once (default: 4)", Number)
+    .option("--dry-run", "show what would run together and what would wait, and start nothing")
+    .option("--agent <name>", "the agent for tasks that name none")
+    .action((file, flags) => invoke(invocation, (ambit, o) => ambit.plan({ file, ...flags, command }, o), planView));
   add(
     "resume <task> [message]",
     "Run a task's agent again in its workspace",

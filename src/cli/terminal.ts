@@ -1,7 +1,8 @@
 import pc from "picocolors";
 import { formatDuration } from "../base/duration.js";
 import { shorten } from "../base/words.js";
-import type { Progress } from "../model/outcome.js";
+import type { PlanRow, Progress } from "../model/outcome.js";
+import { tableLines } from "./plan-view.js";
 
 export type Colors = ReturnType<typeof pc.createColors>;
 
@@ -29,14 +30,17 @@ export class ProgressLine {
   private readonly agentOutput: NodeJS.WriteStream;
   private step?: { text: string; since: number };
   private timer?: NodeJS.Timeout;
-  private drawn = false;
+  private rows?: PlanRow[];
+  /** How many lines of the screen are the live part. */
+  private drawn = 0;
   private midLine = false;
 
   constructor(agentOutput: NodeJS.WriteStream) {
     this.agentOutput = agentOutput;
   }
 
-  show({ kind, text }: Progress): void {
+  show({ kind, text, rows }: Progress): void {
+    if (rows) return void this.showTable(rows);
     this.erase();
     if (kind === "output") {
       this.agentOutput.write(text);
@@ -52,6 +56,16 @@ export class ProgressLine {
     }
   }
 
+  private showTable(rows: PlanRow[]): void {
+    if (this.live) this.timer ??= setInterval(() => this.draw(), 100).unref();
+    else {
+      const changed = rows.filter((row, index) => row.detail && row !== this.rows?.[index]);
+      for (const { name, task, detail } of allAsText(changed))
+        process.stderr.write(`${name}${task ? ` (${task})` : ""}: ${detail}\n`);
+    }
+    this.rows = rows;
+  }
+
   end(): void {
     clearInterval(this.timer);
     this.erase();
@@ -63,19 +77,29 @@ export class ProgressLine {
     this.midLine = false;
   }
 
-  private draw(): void {
-    if (!this.step || this.midLine) return;
+  private liveLines(): string[] {
+    const [columns, height] = [process.stderr.columns || 80, process.stderr.rows || 24];
+    const spinner = frames[Math.floor(Date.now() / 100) % frames.length] as string;
+    if (this.rows) return tableLines(this.colors, allAsText(this.rows), spinner, columns, Math.max(3, height - 3));
+    if (!this.step || this.midLine) return [];
     const elapsed = Date.now() - this.step.since;
-    const text = shorten(this.step.text, Math.max(20, (process.stderr.columns || 80) - 10));
     const time = elapsed >= 2000 ? ` ${this.colors.dim(formatDuration(Math.floor(elapsed / 1000) * 1000))}` : "";
-    process.stderr.write(
-      `\r\x1b[K${this.colors.cyan(frames[Math.floor(elapsed / 100) % frames.length])} ${text}${time}`,
-    );
-    this.drawn = true;
+    return [`${this.colors.cyan(spinner)} ${shorten(this.step.text, Math.max(20, columns - 10))}${time}`];
+  }
+
+  private eraser(): string {
+    return this.drawn === 0 ? "" : `\r${this.drawn > 1 ? `\x1b[${this.drawn - 1}A` : ""}\x1b[J`;
+  }
+
+  private draw(): void {
+    const lines = this.liveLines();
+    // With wrapping off, wide characters cannot make more lines than were counted.
+    if (lines.length > 0) process.stderr.write(`${this.eraser()}\x1b[?7l${lines.join("\n")}\x1b[?7h`);
+    this.drawn = lines.length;
   }
 
   private erase(): void {
-    if (this.drawn) process.stderr.write("\r\x1b[K");
-    this.drawn = false;
+    if (this.drawn > 0) process.stderr.write(this.eraser());
+    this.drawn = 0;
   }
 }

@@ -123,6 +123,11 @@ export function showView(c: Colors, detail: TaskDetail): string[] {
       ),
     ),
     ...section(c, "Changed outside the workspace", detail.outside),
+    ...section(
+      c,
+      "Merged by rule",
+      detail.merged.map(({ path, rule }) => `${path}: ${rule}`),
+    ),
     ...section(c, "Checks", renderChecks(c, detail.checks)),
     ...cardsView(c, detail),
     ...section(c, "Logs", detail.logs),
@@ -139,12 +144,17 @@ export function diffView(c: Colors, { diff }: Diff): string[] {
 }
 
 export function whoView(c: Colors, { paths }: Answer<{ paths: PathHolders[] }>): string[] {
-  return paths.map(({ path, open, holders }) => {
+  return paths.map(({ path, open, holders, symbols = [] }) => {
     const lines = holders.map(
       ({ task, mode }) =>
         `${task.id}  ${task.claim === "waiting" ? `waits to ${mode}` : mode}  ${quoted(task.intent)} (${task.holder}; ${phaseOf(c, task)})`,
     );
-    return `${c.bold(path)}\n${indent(lines.join("\n") || (open ? "open to every task" : "free"))}`;
+    const width = Math.max(...symbols.map(({ name }) => name.length));
+    const outline = symbols.map(
+      ({ name, line, holders }) =>
+        `${c.dim(String(line ?? "new").padStart(5))}  ${name.padEnd(width)}  ${holders.length > 0 ? c.cyan(holders.join(", ")) : c.dim("free")}`,
+    );
+    return `${c.bold(path)}\n${indent(lines.join("\n") || (open ? "open to every task" : "free"))}${symbols.length > 0 ? `\n\n${indent(outline.join("\n"))}` : ""}`;
   });
 }
 

@@ -7,7 +7,14 @@ const mostTasks = 1000;
 
 const taskSchema = table({
   name: z.optional(text),
-  intent: z.string("is missing, or is not text in quotes").check(z.trim(), z.minLength(1, "must not be empty"), z.maxLength(100_000, "is too long: the limit is 100000 characters"), z.regex(/^[^\0]*$/, "must not hold a NUL")),
+  intent: z
+    .string("is missing, or is not text in quotes")
+    .check(
+      z.trim(),
+      z.minLength(1, "must not be empty"),
+      z.maxLength(100_000, "is too long: the limit is 100000 characters"),
+      z.regex(/^[^\0]*$/, "must not hold a NUL"),
+    ),
   write: z.optional(texts),
   share: z.optional(texts),
   read: z.optional(texts),
@@ -33,7 +40,9 @@ function parseJson(source: string, file: string): unknown {
   try {
     return JSON.parse(source);
   } catch (error) {
-    throw new UserError("bad-plan", `${file} is not valid JSON in UTF-8: ${messageOf(error)}`, ["Put it right, and try again."]);
+    throw new UserError("bad-plan", `${file} is not valid JSON in UTF-8: ${messageOf(error)}`, [
+      "Put it right, and try again.",
+    ]);
   }
 }
 
@@ -43,7 +52,9 @@ function requireNoCycle(tasks: PlannedTask[], file: string): void {
     if (done.has(index)) return;
     if (trail.includes(index)) {
       const cycle = [...trail.slice(trail.indexOf(index)), index].map((at) => `"${tasks[at]?.label}"`).join(" after ");
-      throw new UserError("bad-plan", `${file} has a cycle: ${cycle}.`, ["Take one of those names out of its `after`."]);
+      throw new UserError("bad-plan", `${file} has a cycle: ${cycle}.`, [
+        "Take one of those names out of its `after`.",
+      ]);
     }
     for (const earlier of tasks[index]?.after ?? []) visit(earlier, [...trail, index]);
     done.add(index);
@@ -54,20 +65,37 @@ function requireNoCycle(tasks: PlannedTask[], file: string): void {
 /** A plan file: TOML, or JSON of the same shape. */
 export function parsePlan(source: string, file: string): PlannedTask[] {
   const isJson = /\.json$/i.test(file) || source.trimStart().startsWith("{");
-  const plan = validate(planSchema, isJson ? parseJson(source, file) : parseToml(source, file, "bad-plan"), file, "bad-plan");
+  const plan = validate(
+    planSchema,
+    isJson ? parseJson(source, file) : parseToml(source, file, "bad-plan"),
+    file,
+    "bad-plan",
+  );
   const read = plan.tasks.map((task, index) => {
     const name = (task as { name?: unknown } | null)?.name;
-    return validate(taskSchema, task, `task ${typeof name === "string" ? `"${name}"` : index + 1} of ${file}`, "bad-plan");
+    return validate(
+      taskSchema,
+      task,
+      `task ${typeof name === "string" ? `"${name}"` : index + 1} of ${file}`,
+      "bad-plan",
+    );
   });
 
   const names = read.map(({ name }) => name);
   const tasks = read.map((task, index): PlannedTask => {
     const label = task.name ?? shorten(task.intent, 40);
-    const refuse = (fact: string, hint: string) => new UserError("bad-plan", `Task "${label}" of ${file} ${fact}.`, [hint]);
-    if (task.name !== undefined && names.indexOf(task.name) < index) throw refuse("has the name of an earlier one", "Give each task a name of its own.");
-    if (task.command !== undefined && task.agent !== undefined) throw refuse("has both a command and an agent", "Keep one of them.");
+    const refuse = (fact: string, hint: string) =>
+      new UserError("bad-plan", `Task "${label}" of ${file} ${fact}.`, [hint]);
+    if (task.name !== undefined && names.indexOf(task.name) < index)
+      throw refuse("has the name of an earlier one", "Give each task a name of its own.");
+    if (task.command !== undefined && task.agent !== undefined)
+      throw refuse("has both a command and an agent", "Keep one of them.");
     const unknown = task.after?.find((name) => !names.includes(name));
-    if (unknown !== undefined) throw refuse(`comes after "${unknown}", which is no task's name`, `The names are: ${names.filter(Boolean).join(", ") || "none"}`);
+    if (unknown !== undefined)
+      throw refuse(
+        `comes after "${unknown}", which is no task's name`,
+        `The names are: ${names.filter(Boolean).join(", ") || "none"}`,
+      );
     return { ...task, label, after: (task.after ?? []).map((name) => names.indexOf(name)) };
   });
   requireNoCycle(tasks, file);

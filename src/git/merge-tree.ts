@@ -14,12 +14,14 @@ export interface Merge {
   stages: Stage[];
   /** Git's own accounts of the conflicts. There may be one without any stage. */
   messages: { type: string; paths: string[] }[];
+  /** The files whose content both sides changed, conflicts or not. */
+  bothChanged: string[];
 }
 
 /** `<tree>␀` then `<mode> <id> <stage>⇥<path>␀`… then `␀` then `<n>␀<path>␀…<type>␀<message>␀`… */
 export function parseMerge(stdout: string, clean: boolean): Merge {
   const [tree = "", ...records] = splitNul(stdout);
-  const merge: Merge = { tree, clean, stages: [], messages: [] };
+  const merge: Merge = { tree, clean, stages: [], messages: [], bothChanged: [] };
   let at = 0;
   for (; records[at]; at++) {
     const [, mode = "", id = "", stage, path = ""] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(records[at] as string) ?? [];
@@ -29,6 +31,7 @@ export function parseMerge(stdout: string, clean: boolean): Merge {
     const end = at + 1 + Number(records[at]);
     const type = records[end] ?? "";
     if (type.startsWith("CONFLICT")) merge.messages.push({ type, paths: records.slice(at + 1, end) });
+    if (type === "Auto-merging") merge.bothChanged.push(...records.slice(at + 1, end));
     at = end + 2;
   }
   return merge;
@@ -36,7 +39,7 @@ export function parseMerge(stdout: string, clean: boolean): Merge {
 
 /** Merges two commits, touching no file. Their names, as given, label the markers. */
 export async function mergeCommits(git: Git, current: string, incoming: string): Promise<Merge> {
-  const args = ["-c", "merge.conflictStyle=diff3", "merge-tree", "--write-tree", "-z", current, incoming];
+  const args = ["-c", "merge.conflictStyle=diff3", "merge-tree", "--write-tree", "--messages", "-z", current, incoming];
   const { code, stdout, stderr } = await git.run(args, { exits: [0, 1] });
   // An unknown commit exits 1 too.
   if (!stdout) throw new GitError(args.slice(2), stderr);

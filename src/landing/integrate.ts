@@ -1,6 +1,7 @@
 import type { Candidate, Gate } from "../checks/gate.js";
 import { type Commit, changesBetween } from "../git/objects.js";
 import type { Question } from "../model/card.js";
+import type { MechanicalMerge } from "../model/outcome.js";
 import type { Proposal, Task } from "../model/task.js";
 import { mergeProposal } from "../reconcile/merge.js";
 import { fileCard } from "../store/cards.js";
@@ -31,7 +32,12 @@ async function hold(tx: Transaction, task: Task, question: Question): Promise<vo
 }
 
 /** Whether the task may write these paths and be checked on them. If not, it has been given its verdict. */
-async function admit({ project, drainer, gate }: Batch, task: Task, paths: string[]): Promise<boolean> {
+async function admit(
+  { project, drainer, gate }: Batch,
+  task: Task,
+  paths: string[],
+  merged: MechanicalMerge[],
+): Promise<boolean> {
   const denial = paths.length > 0 ? await gate.denial(paths) : undefined;
   return drainer.transact(async (tx) => {
     if (!(await isStillQueued(tx, task))) return false;
@@ -40,6 +46,7 @@ async function admit({ project, drainer, gate }: Batch, task: Task, paths: strin
       await tx.append(task.id, "task.returned", { kind: "not-granted", paths: refusal.paths });
     else if (refusal) await hold(tx, task, { kind: "scope-violation", undeclared: refusal.paths, outside: [] });
     else if (denial) await hold(tx, task, { kind: "check-denied", ...denial });
+    if (merged.length + task.merged.length > 0) await tx.append(task.id, "merge.settled", { merged });
     return !refusal && !denial;
   });
 }
@@ -58,7 +65,7 @@ export async function integrate(batch: Batch, tasks: Task[]): Promise<Step[]> {
       continue;
     }
     const own = (await changesBetween(project.git, onto.tree, merge.tree)).map(({ path }) => path);
-    if (!(await admit(batch, task, own))) continue;
+    if (!(await admit(batch, task, own, merge.merged))) continue;
     const commit = own.length > 0 ? await landingCommit(project, task, merge.tree, onto.commit) : onto.commit;
     steps.push({ task, commit, tree: merge.tree, own, changed: [...new Set([...onto.changed, ...own])] });
   }

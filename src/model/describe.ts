@@ -2,8 +2,9 @@ import { count, listSome, shorten, shortId } from "../base/words.js";
 import { describeRegion } from "../scope/describe.js";
 import type { Scope } from "../scope/region.js";
 import type { Event, Events } from "./events.js";
-import type { CheckResult } from "./outcome.js";
+import type { CheckResult, MechanicalMerge } from "./outcome.js";
 import { landedCommits, type Task, type Verdict } from "./task.js";
+import { labelsOf } from "./violation.js";
 
 export function describeScope(scope: Scope): string {
   const entries = scope.map((entry) => `${describeRegion(entry)}${entry.mode === "write" ? "" : ` (${entry.mode})`}`);
@@ -12,6 +13,10 @@ export function describeScope(scope: Scope): string {
 
 export function quoted(intent: string): string {
   return `"${shorten(intent, 200)}"`;
+}
+
+export function describeMerges(merged: MechanicalMerge[]): string {
+  return listSome(merged.map(({ path, rule }) => `${path} (${rule})`));
 }
 
 export function wasChecked(checks: CheckResult[]): boolean {
@@ -120,12 +125,13 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
     ({
       pass: "scope check passed",
       outside: `kept to its scope, with changes outside the workspace: ${listSome(outside)}`,
-      violation: `scope violation: ${listSome([...proposal.undeclared.map(({ path }) => path), ...outside])}`,
+      violation: `scope violation: ${listSome([...labelsOf(proposal.undeclared), ...outside])}`,
     })[result],
   "proposal.allowed": ({ paths }) => `allowed ${listSome(paths.map(({ path }) => path)) || "as it is"}`,
   "proposal.trimmed": ({ paths }) => `trimmed ${listSome(paths) || "nothing"}`,
   "reconciliation.prepared": ({ workspace, conflicts }) =>
     `${count(conflicts.length, "conflict")} laid out in ${workspace}`,
+  "merge.settled": ({ merged }) => (merged.length > 0 ? `merged by rule: ${describeMerges(merged)}` : ""),
   "reconciliation.checked": () => "reconciliation passed its check",
   "card.filed": ({ task, question }) => `${question.kind} checkpoint filed for ${task}`,
   "card.closed": ({ answer }) => `closed: ${answer}`,

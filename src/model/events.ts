@@ -1,7 +1,7 @@
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
 import type { Question } from "./card.js";
-import type { Actor, CheckResult } from "./outcome.js";
+import type { Actor, CheckResult, MechanicalMerge } from "./outcome.js";
 import type { Drainer, Move } from "./queue.js";
 import type {
   HandOver,
@@ -58,6 +58,7 @@ export interface TaskEvents {
   };
   "proposal.allowed": { paths: PathVersion[] };
   "proposal.trimmed": { proposal: Proposal; paths: string[] };
+  "merge.settled": { merged: MechanicalMerge[] };
   "reconciliation.prepared": PreparedReconciliation;
   "reconciliation.checked": { tree: string };
   "reconciliation.dropped": Empty;
@@ -78,6 +79,8 @@ export interface QueueEvents {
 }
 
 interface OtherEvents {
+  /** Its subject names one task of a plan file. */
+  "plan.started": { task: string };
   "claim.refused": { intent: string; target: string; scope: Scope; blockers: { task: string; path: string }[] };
   /** `key` binds the result to the tree, the command, the set-up and the platform. */
   "check.finished": { key: string; tree: string; result: CheckResult };

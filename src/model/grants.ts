@@ -47,12 +47,12 @@ function collides(held: Entry, wanted: Entry, standing: Standing): boolean {
   return modesCollide(held, wanted) && !(standing.kind === "retake" && held.mode === "read");
 }
 
-function firstMeeting(
-  task: Task,
+function firstMeeting<Holder extends Pick<Task, "scope">>(
+  task: Holder,
   scope: Scope,
   rules: PathRules,
   counts: (held: Entry, wanted: Entry) => boolean,
-): Collision[] {
+): (Omit<Collision, "task"> & { task: Holder })[] {
   for (const held of task.scope) {
     for (const wanted of scope) {
       const path = counts(held, wanted) ? overlap(held, wanted, rules) : undefined;
@@ -70,6 +70,11 @@ export function collisions(request: Wanted, claims: Task[], rules: PathRules): C
       firstMeeting(other, request.scope, rules, (held, wanted) => collides(held, wanted, request.standing)),
     )
     .sort((a, b) => Number(b.task.claim === "live") - Number(a.task.claim === "live") || a.task.ticket - b.task.ticket);
+}
+
+/** A path at which a scope that is held would keep another from being granted. */
+export function meeting(held: Scope, wanted: Scope, rules: PathRules): string | undefined {
+  return firstMeeting({ scope: held }, wanted, rules, (a, b) => excludes[a.mode][b.mode])[0]?.path;
 }
 
 /** Those who write what `scope` only reads. They block nothing, but the reader should know. */

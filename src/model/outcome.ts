@@ -68,11 +68,32 @@ export interface CheckResult {
 }
 
 export type ConflictKind =
-  "text" | "add/add" | "modify/delete" | "rename" | "binary" | "symlink" | "mode" | "directory" | "submodule";
+  | "text"
+  | "add/add"
+  | "modify/delete"
+  | "rename"
+  | "binary"
+  | "symlink"
+  | "mode"
+  | "directory"
+  | "submodule"
+  /** Git found no conflict in these. */
+  | "lockfile"
+  | "duplicate"
+  | "changelog";
 
 export interface Conflict {
   path: string;
   kind: ConflictKind;
+  /** What is wrong and what to do, where the file itself does not show it. */
+  detail?: string;
+}
+
+/** A conflict that Ambit settled by itself. */
+export interface MechanicalMerge {
+  path: string;
+  /** `imports`, `declarations`, `changelog`, `json` or `lockfile`. */
+  rule: string;
 }
 
 export interface Reconciliation {
@@ -135,6 +156,7 @@ export interface Success extends Report {
   checked?: boolean;
   /** What `split` did not claim. */
   leftOut?: string[];
+  merged?: MechanicalMerge[];
 }
 
 export interface Failure extends Report {
@@ -148,6 +170,8 @@ export interface NotGranted extends Report {
   options: Option[];
   /** How the holders could make room, given what they have changed so far. */
   narrow?: Option[];
+  /** For files of which others hold only some symbols: the rest. */
+  freeSymbols?: { path: string; symbols: string[] }[];
 }
 
 export interface ScopeViolation extends Report {
@@ -205,7 +229,9 @@ export type Answer<Data> = Report & { outcome: "ok" } & Data;
 
 export interface Progress {
   /** `step` lasts until the next one. `info` is worth keeping on screen. `output` is an agent's own. */
-  kind: "step" | "info" | "output";
+  kind: "step" | "info" | "output" | "table";
+  /** With `table`: where each task of a plan stands. */
+  rows?: PlanRow[];
   text: string;
   task?: string;
 }
@@ -233,6 +259,7 @@ export type TaskDetail = Answer<{
   outside: string[];
   checks: CheckResult[];
   commits: string[];
+  merged: MechanicalMerge[];
   /** The ref that holds its work. */
   saved?: string;
   logs: string[];
@@ -247,6 +274,17 @@ export interface PathHolders {
   /** Every task may write it. */
   open: boolean;
   holders: { task: TaskSummary; mode: ScopeEntry["mode"]; path: string }[];
+  /** The outline of a source file. */
+  symbols?: SymbolHolders[];
+}
+
+export interface SymbolHolders {
+  name: string;
+  kind: string;
+  /** Absent for a symbol that is claimed in order to add it. */
+  line?: number;
+  /** Task ids. */
+  holders: string[];
 }
 
 /** Without `task`, the commit did not come through Ambit. */
@@ -268,3 +306,20 @@ export interface Finding {
 export type Diagnosis = (Answer<unknown> | Failure) & { findings: Finding[] };
 
 export type Collection = Answer<{ removed: string[]; kept: { path: string; why: string }[] }>;
+
+export interface PlanRow {
+  name: string;
+  state: "pending" | "running" | "done" | "failed";
+  task?: string;
+  detail: string;
+}
+
+export interface PlanResult extends Several {
+  /** In the plan's order. A `skipped` task had landed earlier, or could not start. */
+  results: (TaskOutcome & { name: string; skipped?: boolean })[];
+}
+
+/** Tasks of one round would run together. Round 0 has landed already. */
+export type PlanPreview = Answer<{
+  steps: { name: string; intent: string; round: number; waitsFor: { name: string; why: string; path?: string }[] }[];
+}>;

@@ -96,6 +96,7 @@ const changes: Omit<Changes, "task.requested"> = {
     outside: { ...task.outside, watched: [] },
   }),
   "proposal.trimmed": (task, { proposal }) => ({ proposal, outside: { ...task.outside, watched: [] } }),
+  "merge.settled": (_, { merged }) => ({ merged }),
   "reconciliation.prepared": (_, reconciliation) => ({ reconciliation }),
   "reconciliation.checked": ({ reconciliation }, { tree }) => ({
     reconciliation: reconciliation && { ...reconciliation, checked: tree },
@@ -113,6 +114,8 @@ export function reduceTask(task: Task | undefined, event: EventOf<TaskEvents>): 
       ...event.data,
       id: event.subject,
       requestedBy: event.actor,
+      requestedScope: event.data.scope,
+      merged: [],
       createdAt: event.at,
       updatedAt: event.at,
       phase: "waiting",

@@ -48,6 +48,7 @@ export function updateFor(event: Event): Update | undefined {
       return { view: "evidence", id: key, apply: () => result };
     }
     case "claim.refused":
+    case "plan.started":
       return undefined;
   }
 }

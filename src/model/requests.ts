@@ -43,3 +43,10 @@ export interface ResumeRequest extends OneTask, AgentRequest {
   /** For a task that was never granted: join the line if its paths are still not free. */
   wait?: boolean;
 }
+
+export interface PlanRequest extends AgentRequest, Pick<ClaimRequest, "lease" | "target" | "land"> {
+  file: string;
+  /** How many agents may run at once. The default is 4. */
+  jobs?: number;
+  dryRun?: boolean;
+}

@@ -16,7 +16,12 @@ export interface Placement {
 
 /** How a plan would run if every task took as long as every other. `after` holds no cycle. */
 export function schedule(tasks: Schedulable[], jobs: number, rules: PathRules): Placement[] {
-  const placements = tasks.map(({ after }): Placement => ({ round: 0, waitsFor: after.filter((index) => !tasks[index]?.done).map((index) => ({ index })) }));
+  const placements = tasks.map(
+    ({ after }): Placement => ({
+      round: 0,
+      waitsFor: after.filter((index) => !tasks[index]?.done).map((index) => ({ index })),
+    }),
+  );
   const finished = new Set([...tasks.keys()].filter((index) => tasks[index]?.done));
   for (let round = 1; finished.size < tasks.length; round++) {
     const running: number[] = [];

@@ -1,10 +1,12 @@
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
-import type { Actor, CheckResult, ClaimState, Conflict, Phase } from "./outcome.js";
+import type { Actor, CheckResult, ClaimState, Conflict, MechanicalMerge, Phase } from "./outcome.js";
 
 export interface Agent {
   /** Its name in `ambit.toml`. Absent for a bare command. */
   name?: string;
+  /** A plan's command, for `sh -c`. */
+  shell?: string;
   /** A bare command, or the arguments for a named agent. */
   argv: string[];
   /** A secret was taken out of `argv`, so it cannot be run again as stored. */
@@ -53,6 +55,8 @@ export interface PathVersion {
   path: string;
   /** Mode and blob, or "deleted". */
   version: string;
+  /** Where only these parts of it are meant. */
+  symbols?: string[];
 }
 
 export interface Proposal {
@@ -113,13 +117,14 @@ export interface TurnEnd {
 export interface Task extends TaskRequest {
   id: string;
   requestedBy: Actor;
+  requestedScope: Scope;
   createdAt: number;
   updatedAt: number;
   phase: Phase;
   claim: ClaimState;
   /** Its place among waiters, and later in the queue. */
   ticket: number;
-  /** Paths that the scope covers only because it was widened after they had changed. */
+  /** Paths and `path#symbol`s that the scope covers only because it was widened after they had changed. */
   unexcused: string[];
   allowed: PathVersion[];
   asks: Ask[];
@@ -147,6 +152,8 @@ export interface Task extends TaskRequest {
   reconciliation?: PreparedReconciliation;
   /** The checkpoint that blocks it. */
   heldBy?: string;
+  /** What rules settled when it was last merged with the target. */
+  merged: MechanicalMerge[];
   landings: Landing[];
   undoneBy?: string;
 }

@@ -1,17 +1,36 @@
-import { mayWrite } from "../scope/judge.js";
-import type { PathRules } from "../scope/region.js";
+import { subtract } from "../scope/overlap.js";
+import { fileRegion } from "../scope/parse.js";
+import type { PathRules, Scope } from "../scope/region.js";
+import { topLevel } from "../scope/symbols.js";
 import type { PathVersion, Task } from "./task.js";
 
-/** The changes that neither the claim nor a person has given leave for. */
-export function undeclaredChanges(
-  task: Pick<Task, "scope" | "unexcused" | "allowed">,
-  changes: PathVersion[],
+type Part = Pick<PathVersion, "path" | "symbols">;
+
+/** Undeclared changes as people read them: `path`, or `path#symbol`. */
+export function labelsOf(parts: Part[]): string[] {
+  return parts.flatMap(({ path, symbols }) => symbols?.map((symbol) => `${path}#${symbol}`) ?? path);
+}
+
+/** The narrowest claim that covers these changes. A line in no symbol takes the whole file. */
+export function entriesFor(parts: Part[]): Scope {
+  return parts.map(({ path, symbols }) => ({
+    ...fileRegion(path),
+    mode: "write",
+    ...(symbols && !symbols.includes(topLevel) && { symbols }),
+  }));
+}
+
+/** A task's scope as it counts for one file: less what it gained only after changing it. Undefined if that is all of the file. */
+export function withoutUnexcused(
+  { scope, unexcused }: Pick<Task, "scope" | "unexcused">,
+  path: string,
   rules: PathRules,
-): PathVersion[] {
-  const unexcused = new Set(task.unexcused);
-  const allowed = new Set(task.allowed.map(({ path, version }) => `${version} ${path}`));
-  return changes.filter(
-    ({ path, version }) =>
-      (unexcused.has(path) || !mayWrite(task.scope, path, rules)) && !allowed.has(`${version} ${path}`),
-  );
+): Scope | undefined {
+  if (unexcused.includes(path)) return undefined;
+  const symbols = unexcused
+    .filter((label) => label.startsWith(`${path}#`))
+    .map((label) => label.slice(path.length + 1));
+  if (symbols.length === 0) return scope;
+  const kept = symbols.includes(topLevel) ? scope.filter((entry) => entry.symbols) : scope;
+  return kept.flatMap((entry) => subtract(entry, [{ ...fileRegion(path), symbols }], rules) ?? []);
 }

@@ -58,7 +58,13 @@ export function lockAdvice(path: string, command: string): string {
 }
 
 /** Runs a lockfile's own tool on a tree, in a clean worktree. Gives the new blob, or why there is none. */
-export async function regenerate(project: Project, tree: string, parent: string, path: string, command: string): Promise<{ id: string } | { why: string }> {
+export async function regenerate(
+  project: Project,
+  tree: string,
+  parent: string,
+  path: string,
+  command: string,
+): Promise<{ id: string } | { why: string }> {
   const tool = command.split(" ")[0] as string;
   const rule = deniedBy(command, project.config.deny);
   if (rule) return { why: `The rule "${rule}" under [permissions] denies ${tool}.` };
@@ -85,7 +91,8 @@ export async function regenerate(project: Project, tree: string, parent: string,
       }),
     );
     project.signal.throwIfAborted();
-    if (run.code !== 0) return { why: `${tool} ${run.timedOut ? "timed out" : describeExit(run)}:\n${excerpt(run.output)}\n` };
+    if (run.code !== 0)
+      return { why: `${tool} ${run.timedOut ? "timed out" : describeExit(run)}:\n${excerpt(run.output)}\n` };
     if (!statOf(file)) return { why: `${tool} deleted it.` };
     const text = readFileSync(file, "latin1");
     // Most tools write LF whatever they found.

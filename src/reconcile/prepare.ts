@@ -10,9 +10,9 @@ import {
 } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
 import { gitIn } from "../workspace/slots.js";
-import { conflictsOf } from "./conflicts.js";
 import { withNewMarkers } from "./markers.js";
 import { reconciliationPrompt } from "./prompt.js";
+import { type Settled, settle } from "./settle.js";
 import { freshWorkspace } from "./workspace.js";
 
 /** The merge once more, through refs, so that the markers carry names instead of ids. */
@@ -26,7 +26,7 @@ async function labelledMerge(project: Project, task: string, proposal: Proposal,
 /** Git leaves no index entry for a file added to a folder that the other side split. With one, it can be decided. */
 async function stagesForSplits(
   project: Project,
-  merge: Merge,
+  merge: Settled,
   base: string,
   conflicts: { paths: string[] }[],
 ): Promise<Stage[]> {
@@ -51,8 +51,9 @@ export async function prepareReconciliation(
   proposal: Proposal,
   accepted: Commit,
 ): Promise<PreparedReconciliation> {
-  const merge = await labelledMerge(project, task.id, proposal, accepted);
-  const found = conflictsOf(merge);
+  const parents = { base: proposal.base, current: proposal.tree, incoming: accepted.tree };
+  const merge = await settle(project, await labelledMerge(project, task.id, proposal, accepted), parents);
+  const found = merge.conflicts;
   const stages = [...merge.stages, ...(await stagesForSplits(project, merge, proposal.base, found))];
   const marked = await withNewMarkers(
     project.git,

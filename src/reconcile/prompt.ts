@@ -30,9 +30,9 @@ export async function reconciliationPrompt(
     accepted,
     conflicts.flatMap(({ paths }) => paths),
   );
-  const line = ({ path, kind, paths, markers }: PreparedConflict) => {
+  const line = ({ path, kind, paths, markers, detail }: PreparedConflict) => {
     const others = paths.filter((other) => other !== path);
-    return `- ${path}: ${kind}${others.length > 0 ? `, with ${others.join(", ")}` : ""}${markers ? "" : " (no markers)"}`;
+    return `- ${path}: ${kind}${others.length > 0 ? `, with ${others.join(", ")}` : ""}${markers ? "" : " (no markers)"}${detail ? `. ${detail}` : ""}`;
   };
   const decisions = [
     "A conflict with no markers needs a decision, and what lies there now is only a placeholder.",

@@ -24,10 +24,18 @@ function isTextual({ kind, paths }: Open): boolean {
   return (kind === "text" || kind === "add/add") && paths.length === 1;
 }
 
-async function byRule(project: Project, path: string, stages: Stage[]): Promise<{ entry: TreeEntry; rules: string[] } | undefined> {
-  const [base, current, incoming] = [1, 2, 3].map((number) => stages.find((stage) => stage.path === path && stage.stage === number));
+async function byRule(
+  project: Project,
+  path: string,
+  stages: Stage[],
+): Promise<{ entry: TreeEntry; rules: string[] } | undefined> {
+  const [base, current, incoming] = [1, 2, 3].map((number) =>
+    stages.find((stage) => stage.path === path && stage.stage === number),
+  );
   if (!current || !incoming || (!base && current.mode !== incoming.mode)) return undefined;
-  const texts = await Promise.all([base, current, incoming].map((side) => (side ? readTextBlob(project.git, side.id) : "")));
+  const texts = await Promise.all(
+    [base, current, incoming].map((side) => (side ? readTextBlob(project.git, side.id) : "")),
+  );
   if (texts.includes(undefined)) return undefined;
   const [baseText = "", currentText = "", incomingText = ""] = texts;
   const { mergeMechanically } = await import("../merge/mechanical.js");
@@ -51,10 +59,12 @@ async function relock(project: Project, state: Settled, path: string, parents: P
   const command = lockCommand(path, (await readBlob(git, theirs.id))?.toString() ?? "");
 
   const attempt = async () => {
-    if (state.conflicts.some((conflict) => feeds(path, conflict.path))) return { why: "Its manifest has to be resolved first." };
+    if (state.conflicts.some((conflict) => feeds(path, conflict.path)))
+      return { why: "Its manifest has to be resolved first." };
     // An upgrade that only the lockfile records would be lost in silence.
     const own = await changesBetween(git, parents.base, parents.current);
-    if (!own.some((change) => feeds(path, change.path))) return { why: "The task changed it but no manifest, so that change has to be made again." };
+    if (!own.some((change) => feeds(path, change.path)))
+      return { why: "The task changed it but no manifest, so that change has to be made again." };
     return regenerate(project, state.tree, parents.base, path, command);
   };
   const result = await attempt();

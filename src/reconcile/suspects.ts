@@ -17,12 +17,22 @@ export async function suspectIn(git: Git, path: string, parents: Parents, tree: 
   const mayDuplicate = hasSymbols(path) || path.endsWith(".json");
   if (!mayDuplicate && !isChangelog(path)) return undefined;
   const roots = [tree, parents.current, parents.incoming, ...(mayDuplicate ? [] : [parents.base])];
-  const [merged, current = "", incoming = "", base = ""] = await Promise.all(roots.map((root) => readTextBlob(git, `${root}:${path}`)));
+  const [merged, current = "", incoming = "", base = ""] = await Promise.all(
+    roots.map((root) => readTextBlob(git, `${root}:${path}`)),
+  );
   if (merged === undefined) return undefined;
   if (mayDuplicate) {
     const names = await (await import("../merge/duplicates.js")).newDuplicates(path, { current, incoming }, merged);
-    return names.length > 0 ? { path, kind: "duplicate", detail: `It now has ${listSome(names)} twice, which neither side had.` } : undefined;
+    return names.length > 0
+      ? { path, kind: "duplicate", detail: `It now has ${listSome(names)} twice, which neither side had.` }
+      : undefined;
   }
   const entries = slippedEntries({ base, current, incoming }, merged).map((entry) => `"${shorten(entry, 60)}"`);
-  return entries.length > 0 ? { path, kind: "changelog", detail: `${listSome(entries, 3)} was added as unreleased, and now stands under a release.` } : undefined;
+  return entries.length > 0
+    ? {
+        path,
+        kind: "changelog",
+        detail: `${listSome(entries, 3)} was added as unreleased, and now stands under a release.`,
+      }
+    : undefined;
 }

@@ -4,6 +4,7 @@ import type { Project } from "../workspace/project.js";
 import { gitIn, type Slot } from "../workspace/slots.js";
 import { isSetAside } from "./conflicts.js";
 import { withNewMarkers } from "./markers.js";
+import { suspectIn } from "./suspects.js";
 
 /** The paths on which someone has run `git add` or `git rm`. A reset or a stash clears a conflict without this trace. */
 export async function decidedIn(slot: Slot): Promise<string[]> {
@@ -37,6 +38,13 @@ export async function verifyReconciliation(
     );
     if (isSettled)
       problems.push(...aside.filter((_, i) => left[i]).map((part) => `${part} must be renamed or deleted`));
+  }
+  // Keeping both sides of a conflict can declare a name twice. `git add` on a flagged file says that this is meant.
+  const parents = { base: `${proposed}^`, current: proposed, incoming: accepted };
+  for (const { path, kind } of problems.length === 0 ? conflicts : []) {
+    const suspect = await suspectIn(git, path, parents, tree);
+    if (suspect?.kind === "duplicate" && !(kind === "duplicate" && decided.includes(path)))
+      problems.push(`${path}: ${suspect.detail}`);
   }
   return problems;
 }

@@ -41,3 +41,6 @@ export function dividedFiles(regions: Region[]): string[] {
     ...dividedFiles(region.except ?? []),
   ]);
 }
+
+/** What the lines of a file that lie in no symbol are called. */
+export const topLevel = "(top level)";

@@ -1,12 +1,10 @@
-import { outermost } from "../scope/symbols.js";
+import { outermost, topLevel } from "../scope/symbols.js";
 import { canonicalNames } from "./names.js";
 import { type Outline, outline } from "./outline.js";
 import { type RatedLine, rateLines, type SymbolClaim } from "./rights.js";
 import { offences, stretches } from "./stretches.js";
 import { joinText, splitText, type Text } from "./text.js";
 import { trim } from "./trim.js";
-
-const TOP_LEVEL = "(top level)";
 
 export interface SymbolVerdict {
   /** The symbols changed without leave, and "(top level)" for lines in none. Empty when `wholeFile`. */
@@ -39,7 +37,7 @@ export async function judgeSymbols(
   const trimmed =
     (await trimClean(path, old, changed, claim, true)) ?? (await trimClean(path, old, changed, claim, false));
   return {
-    undeclared: lacks.map((name) => name || TOP_LEVEL),
+    undeclared: lacks.map((name) => name || topLevel),
     wholeFile: false,
     trimmed: trimmed === undefined || (before === undefined && trimmed.trim() === "") ? before : trimmed,
   };

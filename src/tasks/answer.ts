@@ -1,12 +1,14 @@
 import { UserError } from "../base/errors.js";
 import { listSome } from "../base/words.js";
-import { changesBetween, editTree } from "../git/objects.js";
+import { changesBetween } from "../git/objects.js";
 import { writeEntries } from "../landing/carried.js";
+import { writes } from "../model/grants.js";
 import type { TaskOutcome } from "../model/outcome.js";
 import type { OneTask } from "../model/requests.js";
 import { type Proposal, type Task, taskRef } from "../model/task.js";
+import { entriesFor } from "../model/violation.js";
 import { commitProposal } from "../reconcile/commit.js";
-import { undeclared as outsideScope } from "../scope/judge.js";
+import { subtract } from "../scope/overlap.js";
 import { unhold } from "../store/cards.js";
 import { inTheWay, release, tend } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
@@ -17,6 +19,7 @@ import { landTogether } from "./land.js";
 import { onTask } from "./options.js";
 import { recordRefusal, refusal } from "./refusal.js";
 import { leaseLost, report } from "./report.js";
+import { findStrays, withoutStrays } from "./strays.js";
 import { summaryOf } from "./summary.js";
 
 /** A person's answer is for the proposal that the card was about. */
@@ -70,7 +73,9 @@ async function answer(
 export function allow(project: Project, request: OneTask): Promise<TaskOutcome> {
   return answer(project, request, async ({ task, proposal, undeclared }) => {
     const { id, target } = task;
-    const entries = writeEntries(outsideScope(task.scope, undeclared, project.rules));
+    // A card from the queue names paths to which a rename carried the work, and the proposal knows none of those.
+    const wanted = proposal.undeclared.length > 0 ? entriesFor(proposal.undeclared) : writeEntries(undeclared);
+    const entries = wanted.filter((entry) => subtract(entry, writes(task.scope), project.rules));
     const result = await project.transact(async (tx) => {
       const now = await requireStillHeld(tx, task);
       const lost = await tend(tx, id, project.rules);
@@ -107,13 +112,9 @@ export function allow(project: Project, request: OneTask): Promise<TaskOutcome> 
 export function trim(project: Project, request: OneTask): Promise<TaskOutcome> {
   return answer(project, request, async ({ task, proposal, undeclared }) => {
     const { git } = project;
-    const strays = new Set(undeclared);
-    const changes = (await changesBetween(git, proposal.base, proposal.tree)).filter(({ path }) => strays.has(path));
-    const tree = await editTree(
-      git,
-      proposal.tree,
-      changes.map(({ path, before }) => ({ path, entry: before })),
-    );
+    const paths = new Set(proposal.undeclared.map(({ path }) => path));
+    const changes = (await changesBetween(git, proposal.base, proposal.tree)).filter(({ path }) => paths.has(path));
+    const tree = await withoutStrays(project, proposal.tree, await findStrays(project, task, changes));
     const trimmed = {
       ...(await commitProposal(git, task.id, tree, proposal.base)),
       source: proposal.source,

@@ -10,16 +10,17 @@ import { wasChecked } from "../model/describe.js";
 import type { TaskOutcome } from "../model/outcome.js";
 import type { OneTask } from "../model/requests.js";
 import type { Task } from "../model/task.js";
-import { undeclaredChanges } from "../model/violation.js";
+import { labelsOf } from "../model/violation.js";
 import { mergeProposal } from "../reconcile/merge.js";
 import { tend } from "../store/claims.js";
 import type { Project } from "../workspace/project.js";
 import { saveWork } from "../workspace/save.js";
 import { findOwnTask, requireGranted, requireOpen } from "./find.js";
 import { requireWhole } from "./freeze.js";
-import { ensureWorkspace, inspect, versionOf } from "./inspect.js";
+import { ensureWorkspace, inspect } from "./inspect.js";
 import { followTheWork, unresolved } from "./reconcile.js";
 import { checkFailed, describeChecks } from "./report.js";
+import { findStrays } from "./strays.js";
 import { summaryOf } from "./summary.js";
 import { tending } from "./supervise.js";
 
@@ -35,9 +36,8 @@ export async function checkTask(project: Project, found: Task, command?: string[
   await requireWhole(project, task, slot, inspection);
   const open = task.reconciliation && (await unresolved(project, task, task.reconciliation, slot, snapshot.tree));
   if (open) return open;
-  const strays = undeclaredChanges(task, inspection.changes.map(versionOf), project.rules);
-  if (strays.length > 0)
-    project.note(`Outside its scope, and would be held: ${listSome(strays.map(({ path }) => path))}.`);
+  const strays = await findStrays(project, task, inspection.changes);
+  if (strays.length > 0) project.note(`Outside its scope, and would be held: ${listSome(labelsOf(strays))}.`);
 
   const merge = await mergeProposal(project, { base, tree: snapshot.tree }, tip);
   if (!merge.clean)

@@ -28,7 +28,8 @@ async function prepare(project: Project, task: Task): Promise<void> {
 }
 
 async function turn(project: Project, task: Task, instructions: Instructions): Promise<TaskOutcome | undefined> {
-  const lost = await runTurn(project, task.id, instructions);
+  await instructions.job?.take();
+  const lost = await runTurn(project, task.id, instructions).finally(() => instructions.job?.leave());
   if (lost.length === 0) return undefined;
   await keepWork(project, await project.store.task(task.id));
   return leaseLost(project, task.id, lost);

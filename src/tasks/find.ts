@@ -70,3 +70,11 @@ export function requireGranted(task: Task): void {
     `See what it waits for: ambit show ${task.id}`,
   ]);
 }
+
+/** A task of the caller's that has a claim to change. */
+export async function findHolder(project: Project, name: string | undefined): Promise<Task> {
+  const task = await findOwnTask(project, name);
+  requireOpen(task);
+  requireGranted(task);
+  return task;
+}

@@ -5,7 +5,7 @@ import { type Change, changesBetween, editTree } from "../git/objects.js";
 import { knownTip } from "../landing/targets.js";
 import type { TaskOutcome } from "../model/outcome.js";
 import { activeBase, type PathVersion, type Proposal, type Task, taskRef } from "../model/task.js";
-import { undeclaredChanges } from "../model/violation.js";
+import { labelsOf } from "../model/violation.js";
 import { commitProposal } from "../reconcile/commit.js";
 import { withNewMarkers } from "../reconcile/markers.js";
 import { fileCard, unhold } from "../store/cards.js";
@@ -16,9 +16,10 @@ import { saveWork } from "../workspace/save.js";
 import type { Slot } from "../workspace/slots.js";
 import { largestUntrackedMb } from "../workspace/snapshot.js";
 import { requireGranted } from "./find.js";
-import { ensureWorkspace, type Inspection, inspect, versionOf, workspaceOf } from "./inspect.js";
+import { ensureWorkspace, type Inspection, inspect, workspaceOf } from "./inspect.js";
 import { followTheWork, unresolved } from "./reconcile.js";
 import { conflicted } from "./report.js";
+import { findStrays } from "./strays.js";
 import { summaryOf } from "./summary.js";
 
 /** Refuses a workspace whose tree would be half-applied or incomplete work. It has been saved by now. */
@@ -86,7 +87,7 @@ async function ownWork(
   task: Task,
   { snapshot, changes }: Inspection,
 ): Promise<{ tree: string; changes: Change[] }> {
-  const suspects = new Set(undeclaredChanges(task, changes.map(versionOf), project.rules).map(({ path }) => path));
+  const suspects = new Set((await findStrays(project, task, changes)).map(({ path }) => path));
   if (suspects.size > 0) {
     const tip = await knownTip(project, task.target);
     for (const { path } of await changesBetween(project.git, tip.tree, snapshot.tree)) suspects.delete(path);
@@ -104,7 +105,8 @@ function recordProposal(
   project: Project,
   id: string,
   frozen: Omit<Proposal, "undeclared">,
-  changes: PathVersion[],
+  changes: Change[],
+  strays: PathVersion[],
 ): Promise<void> {
   return project.transact(async (tx) => {
     const task = await tx.task(id);
@@ -115,8 +117,11 @@ function recordProposal(
     await tend(tx, id, project.rules);
 
     const { outside } = await tx.task(id);
-    const proposal = { ...frozen, undeclared: undeclaredChanges(task, changes, project.rules) };
-    const undeclared = proposal.undeclared.map(({ path }) => path);
+    const proposal = {
+      ...frozen,
+      undeclared: strays.map(({ path, version, symbols }) => ({ path, version, symbols })),
+    };
+    const undeclared = labelsOf(strays);
     const isViolation =
       undeclared.length > 0 || outside.watched.length > 0 || (changes.length === 0 && outside.paths.length > 0);
     const question = { kind: "scope-violation" as const, undeclared, outside: outside.paths };
@@ -125,12 +130,13 @@ function recordProposal(
       return;
 
     await unhold(tx, task, "the task was proposed again");
-    const changed = new Set(changes.map(({ path }) => path));
+    // What was put back is excused from now on. What was allowed stays so only in that version.
+    const allowed = task.allowed.filter(({ path }) => changes.some((change) => change.path === path));
     await tx.append(id, "scope.checked", {
       result: isViolation ? "violation" : outside.paths.length > 0 ? "outside" : "pass",
       proposal,
       outside: outside.paths,
-      unexcused: task.unexcused.filter((path) => changed.has(path)),
+      unexcused: task.unexcused.filter((label) => undeclared.includes(label) || labelsOf(allowed).includes(label)),
     });
     if (isViolation) await fileCard(tx, id, question);
   });
@@ -191,6 +197,6 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
   const frozen = isSame
     ? proposal
     : { ...(await commitProposal(project.git, id, work.tree, base)), source: snapshot.tree };
-  await recordProposal(project, id, frozen, work.changes.map(versionOf));
+  await recordProposal(project, id, frozen, work.changes, await findStrays(project, task, work.changes));
   return { kind: isEmpty && !(await project.store.task(id)).heldBy ? "empty" : "proposed" };
 }

@@ -7,9 +7,8 @@ import { patternsOf } from "../scope/describe.js";
 import { subtract } from "../scope/overlap.js";
 import { currentClaims } from "../store/claims.js";
 import type { Project } from "../workspace/project.js";
-import { changedPaths } from "./inspect.js";
 import { summaryOf } from "./summary.js";
-import { addToScope } from "./widen.js";
+import { addToScope, changedUnder } from "./widen.js";
 
 /** Adds a request to the first holder in its way. Undefined if that task has gone meanwhile. */
 export async function handOver(
@@ -19,7 +18,7 @@ export async function handOver(
 ): Promise<Success | undefined> {
   const { rules } = project;
   const { id } = (first as Collision).task;
-  const changed = await changedPaths(project, (first as Collision).task);
+  const changed = await changedUnder(project, (first as Collision).task, request.scope);
   const added = await project.transact(async (tx) => {
     const wanted: Wanted = { id, scope: request.scope, standing: { kind: "in-line" } };
     const claims = await currentClaims(tx, request.target, wanted);
@@ -32,8 +31,7 @@ export async function handOver(
       intent: request.intent,
       wanted: writes(request.scope).flatMap(patternsOf),
     });
-    if (entries.length > 0)
-      await addToScope(tx, holder, entries, `handed over: ${quoted(request.intent)}`, changed, rules);
+    if (entries.length > 0) await addToScope(tx, holder, entries, `handed over: ${quoted(request.intent)}`, changed);
     return entries;
   });
   if (!added) return undefined;

@@ -1,6 +1,6 @@
 import { type Change, type Commit, changesBetween, resolveCommit, setRefs } from "../git/objects.js";
 import { knownTip, openTarget } from "../landing/targets.js";
-import { activeBase, activeWorkspace, type PathVersion, type Task, taskRef } from "../model/task.js";
+import { activeBase, activeWorkspace, type Task, taskRef } from "../model/task.js";
 import { freshWorkspace } from "../reconcile/workspace.js";
 import { effectiveBase } from "../workspace/base.js";
 import type { Project } from "../workspace/project.js";
@@ -77,10 +77,6 @@ export async function workOf(
   return base && tree ? { base, tree, changes: await changesBetween(project.git, base, tree) } : undefined;
 }
 
-export async function changedPaths(project: Project, task: Task): Promise<string[]> {
-  return (await workOf(project, task))?.changes.map(({ path }) => path) ?? [];
-}
-
-export function versionOf({ path, after }: Change): PathVersion {
-  return { path, version: after ? `${after.mode} ${after.id}` : "deleted" };
+export async function changesOf(project: Project, task: Task): Promise<Change[]> {
+  return (await workOf(project, task))?.changes ?? [];
 }

@@ -1,17 +1,23 @@
+import { join } from "node:path";
+import { readText } from "../base/files.js";
 import { count, listSome } from "../base/words.js";
+import { statusOf } from "../git/status.js";
+import { readTextBlob } from "../git/text.js";
 import { quoted } from "../model/describe.js";
 import { repositorySubject } from "../model/events.js";
 import { type Collision, modesCollide } from "../model/grants.js";
 import type { Blocker, NotGranted, Option } from "../model/outcome.js";
 import { activeBase, activeWorkspace, type Task } from "../model/task.js";
-import { patternsOf } from "../scope/describe.js";
+import { describeRegion, patternsOf } from "../scope/describe.js";
 import { matches } from "../scope/match.js";
 import { overlap, subtract, trackedWitness } from "../scope/overlap.js";
 import { fileRegion } from "../scope/parse.js";
 import type { Entry, Region, Scope } from "../scope/region.js";
+import { dividedFiles } from "../scope/symbols.js";
 import type { Transaction } from "../store/transaction.js";
 import type { Project } from "../workspace/project.js";
 import { gitIn, slotOf } from "../workspace/slots.js";
+import { adviseOnCrowds, freeSymbols } from "./advice.js";
 import { option, typedFrom } from "./options.js";
 import { summarize } from "./summary.js";
 
@@ -72,24 +78,23 @@ export function blockersOf(project: Project, found: Collision[]): Promise<Blocke
 async function changedSoFar(project: Project, task: Task): Promise<string[]> {
   const slot = slotOf(project.location.commonDir, task.id, activeWorkspace(task));
   if (!slot) return [];
-  const options = { exits: [0, 128] };
-  const lists = await Promise.all([
-    gitIn(slot).records(
-      [
-        "-c",
-        "diff.autoRefreshIndex=true",
-        "diff",
-        "--name-only",
-        "-z",
-        "--no-renames",
-        activeBase(task) ?? "HEAD",
-        "--",
-      ],
-      options,
-    ),
-    gitIn(slot).records(["ls-files", "-z", "--others", "--exclude-standard"], options),
+  const [git, options, base] = [gitIn(slot), { exits: [0, 128] }, activeBase(task) ?? "HEAD"];
+  const hasCommits = readText(join(slot.gitDir, "HEAD"))?.trim() !== base;
+  const [status, committed] = await Promise.all([
+    statusOf(git, ["--untracked-files=all"], options),
+    hasCommits ? git.records(["diff-tree", "-r", "-z", "--name-only", "--no-renames", base, "HEAD"], options) : [],
   ]);
-  return lists.flat();
+  return [...new Set([...status.map(({ path }) => path), ...committed])];
+}
+
+/** The symbols that it has changed in a file, or the whole file where that cannot be told. */
+async function changedPart(project: Project, holder: Task, path: string): Promise<Region> {
+  const [{ changedSymbols }, before] = await Promise.all([
+    import("../symbols/judge.js"),
+    readTextBlob(project.git, `${activeBase(holder)}:${path}`),
+  ]);
+  const symbols = await changedSymbols(path, before, readText(join(activeWorkspace(holder) ?? "", path)));
+  return { ...fileRegion(path), ...(symbols?.length && { symbols }) };
 }
 
 /** How a holder could give up what `scope` wants, short of the files that it has changed. With `whole`, all or nothing. */
@@ -103,17 +108,22 @@ export async function narrowing(
   const isBlocked = (wanted: Entry) =>
     holder.scope.some((held) => modesCollide(held, wanted) && overlap(held, wanted, rules) !== undefined);
   const contested = scope.filter(isBlocked);
-  const changed = (await changedSoFar(project, holder)).filter((path) =>
+  const files = (await changedSoFar(project, holder)).filter((path) =>
     contested.some((wanted) => matches(wanted, path, rules)),
   );
+  const bySymbol = dividedFiles([...contested, ...holder.scope]);
+  const parts = await Promise.all(
+    files.map((path) => (bySymbol.includes(path) ? changedPart(project, holder, path) : fileRegion(path))),
+  );
+  const changed = parts.filter((part) => contested.some((wanted) => overlap(wanted, part, rules) !== undefined));
   if (whole && changed.length > 0) return undefined;
-  const spare = contested.flatMap((wanted) => subtract(wanted, changed.map(fileRegion), rules) ?? []).filter(isBlocked);
+  const spare = contested.flatMap((wanted) => subtract(wanted, changed, rules) ?? []).filter(isBlocked);
   const patterns = [...new Set(spare.flatMap(patternsOf))].map((pattern) => typedFrom(place, pattern));
   if (patterns.length === 0 || patterns.length > 30) return undefined;
   const description =
     changed.length === 0
       ? `${holder.id} has changed nothing there so far, and could give it up`
-      : `${holder.id} has changed only ${listSome(changed, 3)} there so far, and could give up the rest`;
+      : `${holder.id} has changed only ${listSome(changed.map(describeRegion), 3)} there so far, and could give up the rest`;
   return option("narrow", ["narrow", holder.id, ...patterns], description);
 }
 
@@ -137,15 +147,18 @@ export async function refusal(
   options: Option[],
 ): Promise<NotGranted> {
   const holders = found.slice(0, mostExplained).filter(({ task }) => task.claim === "live");
-  const [blockers, narrow] = await Promise.all([
+  const [blockers, narrow, free] = await Promise.all([
     blockersOf(project, found),
     Promise.all(holders.map(({ task }) => narrowing(project, task, scope))),
+    freeSymbols(project, found.slice(0, mostExplained)),
   ]);
+  await adviseOnCrowds(project, found);
   return {
     outcome: "not-granted",
     message: `${headline}\n${describeBlockers(found, blockers)}`,
     blockers,
     options,
     narrow: narrow.filter((it) => it !== undefined),
+    ...(free.length > 0 && { freeSymbols: free }),
   };
 }

@@ -4,7 +4,7 @@ import type { UserError } from "../base/errors.js";
 import { count, listSome, shortId } from "../base/words.js";
 import { writeEntries } from "../landing/carried.js";
 import type { Card } from "../model/card.js";
-import { describeScope, failedNames, quoted, wasChecked } from "../model/describe.js";
+import { describeMerges, describeScope, failedNames, quoted, wasChecked } from "../model/describe.js";
 import { type Collision, collisions, type Standing } from "../model/grants.js";
 import type {
   CheckFailed,
@@ -128,7 +128,7 @@ export async function conflicted(
   headline?: string,
 ): Promise<Conflicted> {
   const { workspace, prompt, accepted, proposed } = prepared;
-  const conflicts = prepared.conflicts.map(({ path, kind }) => ({ path, kind }));
+  const conflicts = prepared.conflicts.map(({ path, kind, detail }) => ({ path, kind, detail }));
   return {
     outcome: "conflict",
     task: await summarize(project.store, task),
@@ -208,6 +208,7 @@ async function held(project: Project, task: Task, id: string): Promise<TaskOutco
 
 async function landed(project: Project, task: Task, { commit, checks, notes }: Landing): Promise<TaskOutcome> {
   for (const note of notes) project.note(note);
+  if (task.merged.length > 0) project.note(`Merged by rule: ${describeMerges(task.merged)}.`);
   for (const { id, notes } of await openCards(project, task.id))
     project.note(`${notes[0]} It is kept as ${id}: see \`ambit cards\`.`);
   const message = commit
@@ -220,6 +221,7 @@ async function landed(project: Project, task: Task, { commit, checks, notes }: L
     commit,
     checks,
     checked: wasChecked(checks),
+    merged: task.merged,
     outside: task.outside.paths,
   };
 }

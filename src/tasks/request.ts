@@ -64,28 +64,37 @@ function leftOutBySplit(wanted: Scope, granted: Scope): string[] {
   return [...new Set(parts.map(describeRegion))];
 }
 
-/** Everything that can be wrong with a request is found here, before anything is claimed. */
-async function validate(project: Project, request: RunRequest, agent: Agent | undefined): Promise<TaskRequest> {
-  const { actor, config, git, location } = project;
-  const target = await targetName(project, request.target);
-  const [scope] = await Promise.all([
-    readScope(project, target, request),
-    requireBranch(project, target),
-    requireIdentity(git, location.settings),
-  ]);
+export function taskRequest(
+  project: Project,
+  request: Pick<RunRequest, "intent" | "land" | "lease">,
+  target: string,
+  scope: Scope,
+  agent?: Agent,
+): TaskRequest {
+  const { actor, config } = project;
   workspacesFolder(project);
   const stored = agent && withoutSecrets(agent);
+  const asker = actor.task ? `the agent of ${actor.task}` : actor.name;
   return {
     intent: redact(request.intent),
-    holder: [actor.task ? `the agent of ${actor.task}` : actor.name, ...(stored ? [agentName(stored)] : [])].join(
-      " with ",
-    ),
+    holder: stored ? `${asker} with ${agentName(stored)}` : asker,
     target,
     scope,
     land: request.land ?? config.land,
     leaseMs: parseDuration(request.lease ?? "") ?? defaultLeaseMs,
     agent: stored,
   };
+}
+
+/** Everything that can be wrong with a request is found here, before anything is claimed. */
+async function validate(project: Project, request: RunRequest, agent: Agent | undefined): Promise<TaskRequest> {
+  const target = await targetName(project, request.target);
+  const [scope] = await Promise.all([
+    readScope(project, target, request),
+    requireBranch(project, target),
+    requireIdentity(project.git, project.location.settings),
+  ]);
+  return taskRequest(project, request, target, scope, agent);
 }
 
 /** `run` and `claim`. No workspace is made and no process started before the claim is granted. */
@@ -106,7 +115,6 @@ export async function requestTask(project: Project, verb: Verb, request: RunRequ
 
   for (const { task, path } of decision.writers)
     project.note(`${task.id} is writing ${path}, which this task reads: ${quoted(task.intent)}`);
-  if (wanted.scope.some(({ symbols }) => symbols)) project.note("An entry with a symbol covers its whole file.");
   const leftOut = wayOut === "split" ? leftOutBySplit(wanted.scope, decision.scope) : [];
   const split = leftOut.length > 0 ? `Left out, since other tasks have it: ${listSome(leftOut, 20)}.` : undefined;
   if (split) project.note(split);

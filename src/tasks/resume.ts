@@ -15,7 +15,7 @@ import { refusal } from "./refusal.js";
 import { leaseLost } from "./report.js";
 import { summaryOf } from "./summary.js";
 import { beginSupervising, isRunning, isSupervised } from "./supervise.js";
-import { feedbackFor } from "./turn.js";
+import { feedbackFor, type Instructions } from "./turn.js";
 
 function agentFor(project: Project, task: Task, request: ResumeRequest): Agent | undefined {
   if (request.agent !== undefined || request.command?.length) return chooseAgent(project, request);
@@ -24,7 +24,13 @@ function agentFor(project: Project, task: Task, request: ResumeRequest): Agent |
       `Give it again: ambit resume ${task.id} -- COMMAND`,
     ]);
   }
-  return task.agent && chooseAgent(project, { agent: task.agent.name, command: task.agent.argv });
+  return (
+    task.agent && chooseAgent(project, { agent: task.agent.name, command: task.agent.argv, shell: task.agent.shell })
+  );
+}
+
+function wasNeverGranted({ phase, claim }: Task): boolean {
+  return phase === "waiting" || claim === "none";
 }
 
 function requireIdle(task: Task): void {
@@ -38,19 +44,30 @@ function requireIdle(task: Task): void {
 
 /** Runs a task's agent again in its workspace, or starts a task that was never granted. */
 export async function resume(project: Project, request: ResumeRequest): Promise<TaskOutcome> {
-  const { rules } = project;
   const found = await findOwnTask(project, request.task);
   const { id } = found;
   requireIdle(found);
   if (found.heldBy) requirePerson(project, "resume a held task");
   const agent = agentFor(project, found, request);
-  const isNew = found.phase === "waiting" || found.claim === "none";
-  if (!agent && !isNew && found.workspace && found.phase !== "working") {
+  if (!agent && !wasNeverGranted(found) && found.workspace && found.phase !== "working") {
     throw new UserError("no-agent", `${id} has no agent of Ambit's to run again.`, [
       `Give it one: ambit resume ${id} -- COMMAND`,
       `Or work in its workspace, then: ambit land ${id}`,
     ]);
   }
+  return resumeTask(project, found, { agent, message: request.message }, request.wait);
+}
+
+export async function resumeTask(
+  project: Project,
+  found: Task,
+  instructions: Instructions,
+  wait = false,
+): Promise<TaskOutcome> {
+  const { rules } = project;
+  const { id } = found;
+  const { agent, message } = instructions;
+  const isNew = wasNeverGranted(found);
   await ensureReconciliation(project, id);
 
   const blocked = await project.transact(async (tx) => {
@@ -59,10 +76,10 @@ export async function resume(project: Project, request: ResumeRequest): Promise<
     const found = isNew
       ? await inTheWay(tx, task.target, { id, scope: task.scope, standing: { kind: "holder" } }, rules)
       : await tend(tx, id, rules);
-    if (found.length > 0 && !(isNew && request.wait)) return found;
+    if (found.length > 0 && !(isNew && wait)) return found;
     await unhold(tx, task, "resumed");
     await tx.append(id, "task.resumed", {
-      message: request.message && redact(request.message),
+      message: message && redact(message),
       agent: agent && withoutSecrets(agent),
     });
     await beginSupervising(tx, id);
@@ -70,7 +87,7 @@ export async function resume(project: Project, request: ResumeRequest): Promise<
     return undefined;
   });
   if (!blocked)
-    return drive(project, id, { agent, message: [feedbackFor(found), request.message].filter(Boolean).join("\n\n") });
+    return drive(project, id, { ...instructions, message: [feedbackFor(found), message].filter(Boolean).join("\n\n") });
   if (!isNew) return leaseLost(project, id, blocked);
   const options = [
     option("wait", ["resume", id, "--wait"], "Start by itself when the paths are free"),

@@ -1,8 +1,10 @@
 import { UserError } from "../base/errors.js";
+import { mapLimited } from "../base/timing.js";
 import { describeRegion } from "../scope/describe.js";
 import { overlap, subtract } from "../scope/overlap.js";
 import { parseRegions, parseScope, type ScopeInput } from "../scope/parse.js";
 import type { Region, Scope } from "../scope/region.js";
+import { namesIn } from "../scope/symbols.js";
 import { type Project, trackedIn } from "../workspace/project.js";
 
 /** Only a person's claim covers protected paths, so they are taken out of an agent's. */
@@ -19,13 +21,26 @@ function withoutProtected({ actor, rules }: Project, scope: Scope): Scope {
   });
 }
 
+async function withSymbols<R extends Region>(project: Project, commit: string, regions: R[]): Promise<R[]> {
+  if (namesIn(regions).length === 0) return regions;
+  const { resolveSymbols } = await import("./symbols.js");
+  return mapLimited(regions, 4, (region) => resolveSymbols(project, commit, region));
+}
+
 /** What the caller typed, as a scope on a target. */
 export async function readScope(project: Project, target: string, input: ScopeInput): Promise<Scope> {
   const patterns = [input.write, input.share, input.read].flatMap((list) => list ?? []);
   const tracked = await trackedIn(project.git, `refs/heads/${target}`, patterns, project.place);
-  return withoutProtected(project, parseScope(input, project.place, tracked));
+  return withoutProtected(
+    project,
+    await withSymbols(project, `refs/heads/${target}`, parseScope(input, project.place, tracked)),
+  );
 }
 
 export async function readRegions(project: Project, commit: string, patterns: string[]): Promise<Region[]> {
-  return parseRegions(patterns, project.place, await trackedIn(project.git, commit, patterns, project.place));
+  return withSymbols(
+    project,
+    commit,
+    parseRegions(patterns, project.place, await trackedIn(project.git, commit, patterns, project.place)),
+  );
 }

@@ -3,13 +3,14 @@ import { statOf } from "../base/files.js";
 import type { Diff, TaskDetail } from "../model/outcome.js";
 import type { OneTask } from "../model/requests.js";
 import { landedCommits, taskRef } from "../model/task.js";
-import { undeclaredChanges } from "../model/violation.js";
+import { labelsOf } from "../model/violation.js";
 import { type Project, taskFile } from "../workspace/project.js";
 import { openCards } from "./cards.js";
 import { findTask } from "./find.js";
-import { versionOf, workOf } from "./inspect.js";
+import { workOf } from "./inspect.js";
 import { blockersOf } from "./refusal.js";
 import { currentBlockers } from "./report.js";
+import { findStrays } from "./strays.js";
 import { journalEntry, summarize } from "./summary.js";
 
 export async function show(project: Project, request: OneTask): Promise<TaskDetail> {
@@ -37,6 +38,7 @@ export async function show(project: Project, request: OneTask): Promise<TaskDeta
     outside: task.outside.paths,
     checks: verdict && "checks" in verdict ? verdict.checks : (task.landings.at(-1)?.checks ?? []),
     commits: landedCommits(task),
+    merged: task.merged,
     saved: task.saved && taskRef(id, "work"),
     logs: logs.filter((file) => statOf(file)),
     cards: await openCards(project, id),
@@ -57,6 +59,6 @@ export async function diff(project: Project, request: OneTask): Promise<Diff> {
     task: await summarize(project.store, task),
     diff: patch,
     paths: changes.map(({ path }) => path),
-    undeclared: undeclaredChanges(task, changes.map(versionOf), project.rules).map(({ path }) => path),
+    undeclared: labelsOf(await findStrays(project, task, changes)),
   };
 }

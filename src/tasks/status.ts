@@ -3,6 +3,7 @@ import type { Answer, JournalEntry, PathHolders, QueueSummary, Status } from "..
 import type { Task } from "../model/task.js";
 import { describeRegion } from "../scope/describe.js";
 import { overlap, subtract } from "../scope/overlap.js";
+import { hasSymbols } from "../symbols/languages.js";
 import type { Project } from "../workspace/project.js";
 import { openCards } from "./cards.js";
 import { findTask } from "./find.js";
@@ -54,7 +55,11 @@ export async function who(project: Project, request: { paths: string[] }): Promi
       if (met) holders.push({ task: await summarize(store, task), mode: met.mode, path: met.path as string });
     }
     const open = !subtract(region, rules.open, rules) && overlap(region, region, rules) === undefined;
-    paths.push({ path: describeRegion(region), open, holders });
+    const isSource = region.kind === "literal" && hasSymbols(region.pattern);
+    const symbols = isSource
+      ? await (await import("./symbols.js")).symbolHolders(project, "HEAD", region.pattern, claims)
+      : undefined;
+    paths.push({ path: describeRegion(region), open, holders, symbols });
   }
   return { outcome: "ok", message: "", paths };
 }

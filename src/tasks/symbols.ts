@@ -1,5 +1,5 @@
-import { readTextBlob } from "../git/text.js";
 import { lookUp } from "../git/objects.js";
+import { readTextBlob } from "../git/text.js";
 import type { SymbolHolders } from "../model/outcome.js";
 import type { Task } from "../model/task.js";
 import { overlap } from "../scope/overlap.js";
@@ -13,9 +13,8 @@ import type { Project } from "../workspace/project.js";
 async function outlineAt({ git }: Project, commit: string, path: string): Promise<Outline | undefined> {
   if (!hasSymbols(path)) return undefined;
   const name = `${commit}:${path}`;
-  const [text, { outline, prepareOutlines }] = [readTextBlob(git, name), await import("../symbols/outline.js")];
-  await prepareOutlines(path);
-  const source = (await text) ?? ((await lookUp(git, [name]))[0] ? undefined : "");
+  const [text, { outline }] = await Promise.all([readTextBlob(git, name), import("../symbols/outline.js")]);
+  const source = text ?? ((await lookUp(git, [name]))[0] ? undefined : "");
   return source === undefined ? undefined : outline(path, source);
 }
 
@@ -28,7 +27,9 @@ export async function resolveSymbols<R extends Region>(project: Project, commit:
 
   const found = await outlineAt(project, commit, path);
   if (!found) {
-    project.note(`${path}#${typed.join(",")} covers the whole file, since ${hasSymbols(path) ? "it could not be parsed" : "Ambit knows no symbols in its language"}.`);
+    project.note(
+      `${path}#${typed.join(",")} covers the whole file, since ${hasSymbols(path) ? "it could not be parsed" : "Ambit knows no symbols in its language"}.`,
+    );
     return { ...resolved, symbols: undefined };
   }
   const { resolveName } = await import("../symbols/names.js");
@@ -40,15 +41,26 @@ export async function resolveSymbols<R extends Region>(project: Project, commit:
 }
 
 /** The outline of a file, with those of `claims` that cover each symbol. Symbols that are still to be added come last. */
-export async function symbolHolders(project: Project, commit: string, path: string, claims: Task[]): Promise<SymbolHolders[] | undefined> {
+export async function symbolHolders(
+  project: Project,
+  commit: string,
+  path: string,
+  claims: Task[],
+): Promise<SymbolHolders[] | undefined> {
   const found = await outlineAt(project, commit, path);
   if (!found) return undefined;
-  const known = new Map(found.symbols.toReversed().map(({ name, kind, startLine }) => [name, { name, kind, line: startLine }]));
-  const claimed = claims.flatMap(({ scope }) => scope.flatMap(({ pattern, symbols = [] }) => (pattern === path ? symbols : [])));
+  const known = new Map(
+    found.symbols.toReversed().map(({ name, kind, startLine }) => [name, { name, kind, line: startLine }]),
+  );
+  const claimed = claims.flatMap(({ scope }) =>
+    scope.flatMap(({ pattern, symbols = [] }) => (pattern === path ? symbols : [])),
+  );
   const planned = [...new Set(claimed)].filter((name) => !known.has(name)).map((name) => ({ name, kind: "new" }));
   return [...[...known.values()].sort((a, b) => a.line - b.line), ...planned].map((symbol) => {
     const region: Region = { pattern: path, kind: "literal", symbols: [symbol.name] };
-    const holders = claims.filter(({ scope }) => scope.some((entry) => overlap(entry, region, project.rules) !== undefined));
+    const holders = claims.filter(({ scope }) =>
+      scope.some((entry) => overlap(entry, region, project.rules) !== undefined),
+    );
     return { ...symbol, holders: holders.map(({ id }) => id) };
   });
 }

@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { UserError } from "../base/errors.js";
+import { statOf } from "../base/files.js";
 import { branchTip, lookUp } from "../git/objects.js";
 import { branchOf } from "../git/repository.js";
 import type { Project } from "../workspace/project.js";
@@ -23,7 +25,9 @@ export async function targetName(project: Project, named?: string): Promise<stri
   return target;
 }
 
-export async function requireBranch({ git }: Project, target: string): Promise<void> {
+export async function requireBranch({ git, location }: Project, target: string): Promise<void> {
+  // A branch that work lands on is nearly always a loose ref, and a refusal should not pay for one more process.
+  if (statOf(join(location.commonDir, "refs", "heads", target))?.isFile()) return;
   if (await branchTip(git, `refs/heads/${target}`)) return;
   if ((await lookUp(git, ["HEAD"]))[0])
     throw new UserError("no-target", `There is no branch "${target}" to land on.`, [

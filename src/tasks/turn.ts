@@ -7,6 +7,7 @@ import { listSome } from "../base/words.js";
 import { unfinishedOperation } from "../git/repository.js";
 import type { Collision } from "../model/grants.js";
 import { type Agent, activeBase, type Task, ungiven } from "../model/task.js";
+import { labelsOf } from "../model/violation.js";
 import { rootChangelog } from "../scope/defaults.js";
 import { describeRegion } from "../scope/describe.js";
 import { markGiven, unhold } from "../store/cards.js";
@@ -16,6 +17,7 @@ import type { Project } from "../workspace/project.js";
 import type { Slot } from "../workspace/slots.js";
 import { agentName } from "./agent.js";
 import { ensureWorkspace } from "./inspect.js";
+import type { Job } from "./jobs.js";
 import { keepWork } from "./keep.js";
 
 /** What the driver was told in person. The journal has the same without its secrets. */
@@ -23,6 +25,8 @@ export interface Instructions {
   intent?: string;
   agent?: Agent;
   message?: string;
+  /** In a plan, a turn takes one of its jobs, and landing none. */
+  job?: Job;
 }
 
 class TurnCancelled extends Error {}
@@ -36,7 +40,7 @@ export function feedbackFor({ verdict, proposal, heldBy }: Task): string | undef
       ...failed.map(({ name, command, output }) => `${name} (${command}):\n${output}`),
     ].join("\n");
   }
-  const undeclared = heldBy ? (proposal?.undeclared.map(({ path }) => path) ?? []) : [];
+  const undeclared = heldBy ? labelsOf(proposal?.undeclared ?? []) : [];
   return undeclared.length > 0
     ? `The work so far changes paths outside the scope: ${listSome(undeclared, 50)}. Undo those changes.`
     : undefined;

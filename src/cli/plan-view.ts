@@ -1,0 +1,64 @@
+import { shorten } from "../base/words.js";
+import type { PlanPreview, PlanResult, PlanRow } from "../model/outcome.js";
+import { indent, renderOutcome, section } from "./render.js";
+import type { Colors } from "./terminal.js";
+
+function previewView(c: Colors, { steps, message }: PlanPreview): string[] {
+  const rounds = [...new Set(steps.map(({ round }) => round))].sort((a, b) => a - b);
+  const line = ({ name, round, waitsFor }: PlanPreview["steps"][number]) => {
+    const reasons = waitsFor.map((wait) => `waits for ${wait.name}: ${wait.why}`);
+    if (reasons.length === 0 && round > 1) reasons.push("waits for a free job");
+    return [name, ...reasons.map((reason) => indent(c.dim(reason)))].join("\n");
+  };
+  const title = (round: number) => (round === 0 ? "Landed earlier" : `Round ${round}, together`);
+  return [
+    ...rounds.flatMap((round) => section(c, title(round), steps.filter((step) => step.round === round).map(line))),
+    message,
+  ];
+}
+
+export function planView(c: Colors, result: PlanResult | PlanPreview): string[] {
+  if ("steps" in result) return previewView(c, result);
+  const width = Math.max(...result.results.map(({ name }) => name.length));
+  const isQuiet = (one: PlanResult["results"][number]) =>
+    ["landed", "unchanged"].includes(one.outcome) || (one.skipped && one.outcome === "error");
+  const told = result.results
+    .filter((one) => !isQuiet(one))
+    .map((one) => `${c.bold(one.name)}\n${indent(renderOutcome(c, one))}`);
+  const summary = result.results.map((one) => {
+    const { name, outcome, task, message, skipped, notes = [] } = one;
+    const mark = ["landed", "unchanged", "proposed"].includes(outcome)
+      ? c.green("✓")
+      : skipped
+        ? c.yellow("–")
+        : c.red("✗");
+    const text = task
+      ? `${task.id}  ${outcome}${skipped ? " earlier" : ""} ${c.dim(`(${task.state})`)}`
+      : message.split("\n")[0];
+    const outside =
+      "outside" in one && one.outside?.length ? [`changed outside the workspace: ${one.outside.join(", ")}`] : [];
+    const asides =
+      isQuiet(one) && !skipped ? [...notes, ...outside].map((note) => `    ${c.yellow("note:")} ${note}`) : [];
+    return [`${mark} ${name.padEnd(width)}  ${text}`, ...asides].join("\n");
+  });
+  return [...told, summary.join("\n"), result.message];
+}
+
+/** The live table. Where it is taller than the terminal, what is going on comes first. */
+export function tableLines(c: Colors, rows: PlanRow[], spinner: string, columns: number, height: number): string[] {
+  const width = Math.min(30, Math.max(...rows.map(({ name }) => name.length)));
+  const marks = { pending: c.dim("·"), running: c.cyan(spinner), done: c.green("✓"), failed: c.red("✗") };
+  const order = Object.fromEntries(["running", "failed", "pending", "done"].map((state, index) => [state, index]));
+  const shown =
+    rows.length <= height
+      ? rows
+      : rows.toSorted((a, b) => (order[a.state] ?? 0) - (order[b.state] ?? 0)).slice(0, height);
+  const lines = shown.map(({ name, state, task = "", detail }) => {
+    const text = shorten(detail, Math.max(10, columns - width - 16));
+    return `${marks[state]} ${shorten(name, width).padEnd(width)}  ${task.padEnd(8)}  ${state === "running" ? text : c.dim(text)}`;
+  });
+  return [
+    ...lines,
+    c.dim(`${rows.filter(({ state }) => state === "done" || state === "failed").length} of ${rows.length} finished`),
+  ];
+}

@@ -1,4 +1,5 @@
 // Builds dist/. With --no-types it leaves the declarations alone, which is quicker.
+import { createRequire } from "node:module";
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -58,6 +59,8 @@ await Promise.all([
     ...script,
     entryPoints: { cli: "src/cli/main.ts" },
     supported: { "dynamic-import": false },
+    // Its ES module declares a `require` of its own, which hides the real one once imports are turned into calls.
+    alias: { "web-tree-sitter": createRequire(import.meta.url).resolve("web-tree-sitter") },
     define: { "import.meta.url": "__fileUrl" },
     banner: { js: '"use strict";const __fileUrl=require("node:url").pathToFileURL(__filename).href;' },
   }),

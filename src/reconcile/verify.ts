@@ -5,10 +5,20 @@ import { gitIn, type Slot } from "../workspace/slots.js";
 import { isSetAside } from "./conflicts.js";
 import { withNewMarkers } from "./markers.js";
 
-/** The paths on which someone has run `git add` or `git rm`. A reset or a stash clears a conflict without this trace. */
-export async function decidedIn(slot: Slot): Promise<string[]> {
-  const records = await gitIn(slot).records(["ls-files", "-z", "--resolve-undo"]);
-  return records.map((record) => record.slice(record.indexOf("\t") + 1));
+/**
+ * The paths on which someone has run `git add` or `git rm`. A reset leaves the same trace in the index, but does not
+ * stage what `tree` holds.
+ */
+export async function decidedIn(slot: Slot, { conflicts }: PreparedReconciliation, tree: string): Promise<string[]> {
+  const git = gitIn(slot);
+  const [records, unstaged] = await Promise.all([
+    git.records(["ls-files", "-z", "--resolve-undo"]),
+    git.records(["diff-index", "-z", "--cached", "--name-only", "--diff-filter=u", "--ignore-submodules=none", tree]),
+  ]);
+  const open = conflicts.filter(({ paths }) => paths.some((path) => unstaged.includes(path)));
+  return records
+    .map((record) => record.slice(record.indexOf("\t") + 1))
+    .filter((path) => !open.some(({ paths }) => paths.includes(path)));
 }
 
 /** What is still unresolved in a tree, one line each. What git put there provisionally never counts as a decision. */

@@ -9,6 +9,7 @@ import { withSlot } from "../workspace/pool.js";
 import { type Project, taskFile } from "../workspace/project.js";
 import { furnish } from "../workspace/setup.js";
 import { gitIn, type Slot, updateSlot } from "../workspace/slots.js";
+import { emptySubmodules, fillSubmodules } from "../workspace/submodules.js";
 
 /** Explains a failure that no task has caused, where the cause is one that a worktree brings about. */
 export async function outsideDependencyHints(project: Project, commit: string): Promise<string[]> {
@@ -37,7 +38,12 @@ export function freshWorkspace(project: Project, task: string, base: Commit, tre
       ];
       throw new UserError("setup-failed", message.trim(), hints);
     }
-    if (tree !== base.tree) await gitIn(slot).run(["read-tree", "-u", "--reset", tree]);
+    if (tree !== base.tree) {
+      // A submodule left at the base's commit would read as a change back to it.
+      await emptySubmodules(gitIn(slot));
+      await gitIn(slot).run(["read-tree", "-u", "--reset", tree]);
+      await fillSubmodules(gitIn(slot), project.checkout);
+    }
     updateSlot(slot, { saved: { tree, head: base.commit } });
     return slot;
   });

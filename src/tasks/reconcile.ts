@@ -66,7 +66,12 @@ export async function unresolved(
   slot: Slot,
   tree: string,
 ): Promise<Conflicted | undefined> {
-  const problems = await verifyReconciliation(project, reconciliation, tree, await decidedIn(slot));
+  const problems = await verifyReconciliation(
+    project,
+    reconciliation,
+    tree,
+    await decidedIn(slot, reconciliation, tree),
+  );
   return problems.length > 0
     ? conflicted(project, task, reconciliation, [`${task.id} is not reconciled yet:`, ...problems].join("\n"))
     : undefined;

@@ -1,8 +1,8 @@
 import { copyFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../base/errors.js";
-import { readText, statOf } from "../base/files.js";
-import { Git, type GitOptions, joinNul } from "../git/git.js";
+import { namesIn, readText, statOf } from "../base/files.js";
+import { Git, type GitOptions, joinNul, splitNul } from "../git/git.js";
 import { type Change, changesBetween, gitlinkMode, withScratchFolder } from "../git/objects.js";
 import { rebaseNote, unfinishedOperation } from "../git/repository.js";
 import { gitIn, type Slot } from "./slots.js";
@@ -97,7 +97,25 @@ class Stager {
     }
     await this.update(["--no-assume-unchanged"], [...hidden]);
     await this.update(["--no-skip-worktree"], [...hidden]);
-    await this.add([...changed, ...this.unmerged, ...hidden], untracked);
+    const settled = await this.settleEmptySubmodules();
+    await this.add(
+      [...changed, ...this.unmerged, ...hidden].filter((path) => !settled.includes(path)),
+      untracked,
+    );
+  }
+
+  /** Git cannot read a commit from a submodule that is not checked out, so a conflicted one keeps a side's. */
+  private async settleEmptySubmodules(): Promise<string[]> {
+    const isEmpty = (folder: string) => statOf(folder)?.isDirectory() && namesIn(folder).length === 0;
+    const paths = [...this.unmerged].filter((path) => isEmpty(join(this.slot.path, path)));
+    if (paths.length === 0) return [];
+    const stages = splitNul(await this.run(["ls-files", "-z", "--unmerged"]));
+    const kept = paths.flatMap((path) => {
+      const side = stages.find((entry) => /^160000 \w+ [23]\t(.*)$/s.exec(entry)?.[1] === path);
+      return side ? [{ path, record: side.replace(/ \d\t/, " 0\t") }] : [];
+    });
+    await this.run(["update-index", "-z", "--index-info"], { input: joinNul(kept.map(({ record }) => record)) });
+    return kept.map(({ path }) => path);
   }
 
   async add(tracked: string[], untracked: string[]): Promise<void> {

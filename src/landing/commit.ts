@@ -7,10 +7,13 @@ import type { Task } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
 
 export function commitMessage({ id, intent, handOvers }: Pick<Task, "id" | "intent" | "handOvers">): string {
-  const [firstLine = "", ...rest] = intent.trim().split(/\r?\n/);
+  const [firstLine = "", ...rest] = intent
+    .trim()
+    .replace(/^#+\s+/, "")
+    .split(/\r?\n/);
   const sentence = firstLine.length > 72 ? (/^(.{20,72}?)[.!?]\s/.exec(firstLine)?.[1] ?? firstLine) : firstLine;
-  const subject = shorten(sentence.replace(/^#+\s+/, ""), 72);
-  const body = subject === firstLine.trim() ? rest.join("\n").trim() : intent.trim();
+  const subject = shorten(sentence, 72);
+  const body = (subject === firstLine.trim() ? rest : [firstLine, ...rest]).join("\n").trim();
   const handedOver = handOvers.filter(({ given }) => given).map((handOver) => `Also: ${handOver.intent}`);
   return `${[subject, body, ...handedOver, `${taskTrailer}: ${id}`].filter(Boolean).join("\n\n")}\n`;
 }

@@ -51,8 +51,9 @@ export async function init(project: Project): Promise<Success> {
   if (project.config.checks)
     return { outcome: "unchanged", message: `${file} has its [checks] already, and was left as it is.` };
   const { checks, setup } = await currentGate(project);
-  if (existing !== undefined && checks.length === 0)
-    return { outcome: "unchanged", message: `No checks were detected, so ${file} was left as it is.` };
+  const canRun = checks.some((check) => !lacksTool(project, check, setup.command));
+  if (existing !== undefined && !canRun)
+    return { outcome: "unchanged", message: `No check that can run here was detected, so ${file} was left as it is.` };
 
   const lines = checks.map((check) =>
     lacksTool(project, check, setup.command)
@@ -64,7 +65,8 @@ export async function init(project: Project): Promise<Success> {
       ? `# Ambit reads this file from your checkout, never from a task's workspace.\n${setup.command ? assignment("setup", setup.command) : '# setup = "make deps"'}`
       : "",
     checks.length > 0
-      ? ["[checks]", ...lines].join("\n")
+      ? // An empty table would turn detection off for good.
+        [canRun ? "[checks]" : "# [checks]", ...lines].join("\n")
       : '# No checks were detected. Until there are some, work lands "not checked".\n# [checks]\n# test = "make test"',
   ];
   const text = `${sections.join("\n\n")}\n`;

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { ProcessId } from "../base/processes.js";
 import { redact } from "../base/redact.js";
+import { GitError } from "../git/git.js";
 import type { Commit } from "../git/objects.js";
 import type { Events } from "../model/events.js";
 import type { CheckResult } from "../model/outcome.js";
@@ -57,7 +58,7 @@ export async function earlierPasses(
 
 export const setupCheck = "set-up";
 
-function failedSetup({ command, reason, output, log }: SetupFailure): Run {
+function failedSetup({ command, reason, output, log }: Omit<SetupFailure, "log"> & { log?: string }): Run {
   return {
     check: { name: setupCheck, command, detected: false, kind: "other" },
     result: {
@@ -81,6 +82,10 @@ export function runSuite(project: Project, suite: Suite): Promise<Run[]> {
       copies,
       log: checkLog(project, setupCheck),
       deniedBy: denied,
+    }).catch((error) => {
+      // One task's tree may be at fault, such as a file that a filter cannot produce, so it is judged like a check.
+      if (!(error instanceof GitError)) throw error;
+      return { command: "git checkout", reason: "could not be checked out", output: error.message };
     });
     if (failure) return [failedSetup(failure)];
 

@@ -44,24 +44,32 @@ async function land(
   return false;
 }
 
+/** A failure is no verdict if the target has left `onto` during the checks. Gives whether it was one. */
+async function refuse(batch: Batch, target: Target, task: Task, judgement: Judgement, onto: string): Promise<boolean> {
+  if ((await target.tip()).commit !== onto) return false;
+  await batch.drainer.giveBack([task], verdictOf(batch, judgement));
+  return true;
+}
+
 /** On a red target a prefix proves nothing, so each task is tried alone, in case it is the one that mends it. */
 async function tryEachAlone(batch: Batch, target: Target, tasks: Task[], notes: string[]): Promise<void> {
   for (const task of tasks) {
+    if (batch.drainer.watching) batch.drainer.watching.tasks = [];
     const [step] = await integrate(batch, [task]);
     if (!step) continue;
+    batch.drainer.watching?.tasks.push(task);
     const judgement = await batch.gate.judge(step, 2);
     if (judgement.kind === "pass") return void (await land(batch, target, [step], judgement, notes));
-    await batch.drainer.giveBack([task], verdictOf(batch, judgement));
+    if (!(await refuse(batch, target, task, judgement, batch.tip.commit))) return;
   }
 }
 
 async function judgeAndLand(batch: Batch, target: Target, steps: Step[], notes: string[]): Promise<void> {
-  const { gate, drainer } = batch;
+  const { gate, tip } = batch;
   const last = steps.at(-1) as Step;
   const whole: Judgement = last.changed.length > 0 ? await gate.judge(last, 2) : { kind: "pass", checks: [] };
   if (whole.kind === "pass") return void (await land(batch, target, steps, whole, notes));
   if (whole.kind === "target-red" && steps.length > 1) {
-    drainer.watching = undefined;
     return tryEachAlone(
       batch,
       target,
@@ -72,7 +80,7 @@ async function judgeAndLand(batch: Batch, target: Target, steps: Step[], notes: 
   const { good, evidence, culprit } = await bisect(steps, (step, tries) => gate.judge(step, tries));
   // The culprit failed on top of the others. Unless they land, that is no verdict on it.
   if (evidence && !(await land(batch, target, steps.slice(0, good), evidence, notes))) return;
-  if (culprit) await drainer.giveBack([(steps[good] as Step).task], verdictOf(batch, culprit));
+  if (culprit) await refuse(batch, target, (steps[good] as Step).task, culprit, (steps[good - 1] ?? tip).commit);
 }
 
 function recorderFor(project: Project, drainer: Drainer): Recorder {

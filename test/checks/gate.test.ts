@@ -204,3 +204,12 @@ describe("with no config", () => {
     expect(await landChange(repo, { b: "" })).toMatchObject(expected);
   });
 });
+
+test("L12: a task that a red target turned away goes on with the next batch after the user mends it", async () => {
+  const repo = gatedRepo({ bad: "" });
+  const waiting = await change(repo, { a: "" });
+  expect(await land(repo, waiting)).toMatchObject({ code: 22, targetRed: true });
+  repo.sh("git rm -q bad; git commit -qm Mend");
+  await landChange(repo, { b: "" });
+  expect(await repo.task(waiting.id)).toMatchObject({ phase: "landed" });
+});

@@ -124,3 +124,12 @@ test("W8: a filter that fails half-way through the user's files is named, and le
   expect(refused).toMatchObject({ code: 23, message: expect.stringContaining("smudge filter big failed") });
   expect(repo.git("status", "--porcelain")).toBe("");
 });
+
+test("L4: a failure is no verdict when the user has mended the target during the check", async () => {
+  const repo = gatedRepo({ bad: "" });
+  const landing = await landHeld(repo, await change(repo, { a: "a\n" }));
+  repo.sh("git rm -q bad; git commit -qm Mend");
+  repo.cue("go");
+  expect(await landing.done).toMatchObject({ code: 0 });
+  expectOnlyCheckedMoves(repo);
+});

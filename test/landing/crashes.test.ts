@@ -163,7 +163,14 @@ describe("when git itself is killed", () => {
     await expectPromises(task);
   });
 
-  test.each(["write-tree", "merge-tree", "checkout -q"])("L6: in %s, nobody is blamed", async (words) => {
+  test("L6: while it checks the tree out, that is tried again", async () => {
+    const { repo, task } = await scene();
+    const expectPromises = watchPromises(repo);
+    expect(await (await trapped(repo, task, "checkout -q", "die")).done).toMatchObject({ code: 0 });
+    await expectPromises(task);
+  });
+
+  test.each(["write-tree", "merge-tree"])("L6: in %s, nobody is blamed", async (words) => {
     const { repo, task } = await scene();
     const expectPromises = watchPromises(repo);
     const failed = await (await trapped(repo, task, words, "die")).done;

@@ -124,3 +124,13 @@ test("a sparse checkout of the user's hides nothing from a check, and stays spar
   expect(await land(repo, await scripted(repo, "test -e out/b; echo new > out/b"))).toMatchObject({ code: 0 });
   expect([existsSync(join(repo.root, "out")), repo.git("status", "--porcelain")]).toEqual([false, ""]);
 });
+
+test("W8: a file that a filter cannot produce is named, and holds up no other task of the batch", async () => {
+  const repo = gatedRepo({ ".gitattributes": "*.big filter=lfs\n" });
+  repo.sh("git config filter.lfs.clean cat; git config filter.lfs.smudge false; git config filter.lfs.required true");
+  const tasks = [await change(repo, { "a.big": "lost\n" }), await change(repo, { b: "" })];
+  expect((await land(repo, ...tasks)).results).toMatchObject([
+    { checks: [{ name: "set-up", output: expect.stringContaining("smudge filter lfs failed") }, { name: "test" }] },
+    { outcome: "landed" },
+  ]);
+});

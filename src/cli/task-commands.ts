@@ -77,7 +77,7 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
   ])
     .usage("[task] <pattern...>")
     .action(([first = "", ...rest]: string[]) => {
-      const named = rest.length > 0 && /^t-[0-9a-z]{1,6}$/i.test(first);
+      const named = /^t-[0-9a-z]{1,6}$/i.test(first);
       return invoke(invocation, (ambit, o) =>
         ambit.narrow(named ? { task: first, patterns: rest } : { patterns: [first, ...rest] }, o),
       );

@@ -1,6 +1,6 @@
 import type { Event, EventOf, TaskEvents } from "./events.js";
 import { canMove } from "./phases.js";
-import type { Task } from "./task.js";
+import { isMidRun, type Task } from "./task.js";
 
 const keptAsks = 20;
 const nothingOutside = { paths: [], watched: [] };
@@ -31,7 +31,12 @@ const changes: Omit<Changes, "task.requested"> = {
     base: task.proposal?.commit,
     landings: [...task.landings, landing],
   }),
-  "task.reopened": () => ({ phase: "working", claim: "lapsed", proposal: undefined, outside: nothingOutside }),
+  "task.reopened": (task) => ({
+    phase: "working",
+    claim: "lapsed",
+    proposal: undefined,
+    outside: isMidRun(task) ? task.outside : nothingOutside,
+  }),
   "task.undone": (_, { by }) => ({ undoneBy: by }),
   "task.released": () => ({ phase: "released", claim: "none", heldBy: undefined, verdict: undefined }),
 

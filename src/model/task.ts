@@ -155,6 +155,11 @@ export function hasEnded(task: Task): boolean {
   return task.phase === "landed" || task.phase === "released";
 }
 
+/** Ambit's agent is at work, or what it last did has not been frozen yet. */
+export function isMidRun(task: Task): boolean {
+  return task.turn !== undefined || task.due === "proposal";
+}
+
 /** Where work on the task goes on now. */
 export function activeWorkspace(task: Task): string | undefined {
   return task.reconciliation?.workspace ?? task.workspace;

@@ -12,7 +12,7 @@ import { ensureWorkspace } from "./inspect.js";
 import { keepWork } from "./keep.js";
 import { enqueue } from "./land.js";
 import { ensureReconciliation } from "./reconcile.js";
-import { leaseLost, report } from "./report.js";
+import { agentFailed, leaseLost, report } from "./report.js";
 import { asOutcome } from "./several.js";
 import { summaryOf } from "./summary.js";
 import { supervising } from "./supervise.js";
@@ -84,6 +84,9 @@ async function take(
     case "report":
       // A stop may come between a turn's end and its freeze.
       if (task.due === "proposal") await keepWork(project, task);
+      // An agent that proposed or landed by itself may have gone on, and then failed.
+      if (task.lastTurn?.failure && (task.phase === "proposed" || task.phase === "landed"))
+        return agentFailed(project, task, task.lastTurn);
       return report(project, await ensureReconciliation(project, id));
   }
 }

@@ -4,7 +4,7 @@ import { listSome } from "../base/words.js";
 import { type Change, changesBetween, editTree } from "../git/objects.js";
 import { knownTip } from "../landing/targets.js";
 import type { TaskOutcome } from "../model/outcome.js";
-import { activeBase, type PathVersion, type Proposal, type Task, taskRef } from "../model/task.js";
+import { activeBase, isMidRun, type PathVersion, type Proposal, type Task, taskRef } from "../model/task.js";
 import { undeclaredChanges } from "../model/violation.js";
 import { commitProposal } from "../reconcile/commit.js";
 import { withNewMarkers } from "../reconcile/markers.js";
@@ -157,7 +157,7 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
   const task = await project.store.task(id);
   const [inspection] = await Promise.all([
     inspect(project, task, slot),
-    task.phase !== "landed" && compareOutside(project, task, slot.path),
+    (task.phase !== "landed" || isMidRun(task)) && compareOutside(project, task, slot.path),
   ]);
   const { snapshot, base } = inspection;
   await saveWork(project, slot, id, snapshot);

@@ -4,6 +4,7 @@ import { activeBase, activeWorkspace, type PathVersion, type Task, taskRef } fro
 import { freshWorkspace } from "../reconcile/workspace.js";
 import { effectiveBase } from "../workspace/base.js";
 import type { Project } from "../workspace/project.js";
+import { saveCommitsOfDeleted } from "../workspace/save.js";
 import { gitIn, type Slot, slotOf } from "../workspace/slots.js";
 import { type Snapshot, takeSnapshot } from "../workspace/snapshot.js";
 
@@ -22,7 +23,8 @@ export async function ensureWorkspace(project: Project, task: Task): Promise<Slo
   }
 
   project.progress({ kind: "step", text: "Preparing the workspace", task: id });
-  const saved = task.restoreFrom ?? task.proposal?.commit;
+  await saveCommitsOfDeleted(project, task);
+  const saved = (await project.store.task(id)).restoreFrom ?? task.proposal?.commit;
   const [head, work] = saved
     ? await Promise.all([resolveCommit(project.git, `${saved}^`), resolveCommit(project.git, saved)])
     : [];

@@ -1,13 +1,13 @@
 import { activeBase, type Task } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
-import { saveWork, unsaveable } from "../workspace/save.js";
+import { saveCommitsOfDeleted, saveWork, unsaveable } from "../workspace/save.js";
 import { type Snapshot, takeSnapshot } from "../workspace/snapshot.js";
 import { workspaceOf } from "./inspect.js";
 
 /** Saves what a task's workspace holds under its ref, and names what no ref can hold. */
 export async function keepWork(project: Project, task: Task): Promise<Snapshot | undefined> {
   const slot = workspaceOf(project, task);
-  if (!slot) return undefined;
+  if (!slot) return void (await saveCommitsOfDeleted(project, task));
   const snapshot = await takeSnapshot(slot, activeBase(task) as string);
   await saveWork(project, slot, task.id, snapshot);
   const left = unsaveable(snapshot);

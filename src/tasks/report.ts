@@ -224,17 +224,18 @@ async function landed(project: Project, task: Task, { commit, checks, notes }: L
   };
 }
 
-function agentFailed(
+export async function agentFailed(
   project: Project,
   task: Task,
-  summary: TaskSummary,
   { code, signal, failure }: TurnEnd,
-): TaskOutcome {
+): Promise<TaskOutcome> {
   const { id } = task;
+  const hasLanded = task.phase === "landed";
+  if (hasLanded) project.note(`What it had landed before that stays on ${task.target}.`);
   const saved = task.saved && taskRef(id, "work");
   return {
     outcome: "agent-failed",
-    task: summary,
+    task: await summarize(project.store, task),
     message: `The agent of ${id} ${failure}. ${saved ? `Its work is saved under ${saved}.` : "It changed nothing in its workspace."}`,
     exitCode: code,
     signal,
@@ -242,9 +243,9 @@ function agentFailed(
     saved,
     log: task.turns > 0 ? turnLog(project, id, task.turns) : undefined,
     options: [
-      onTask("resume", id, "Run the agent again"),
+      ...(hasLanded ? [] : [onTask("resume", id, "Run the agent again")]),
       ...(saved ? [onTask("land", id, "Land the work as it is")] : []),
-      onTask("release", id, "Give it up"),
+      ...(hasLanded ? [] : [onTask("release", id, "Give it up")]),
     ],
   };
 }
@@ -257,7 +258,7 @@ export async function report(project: Project, task: Task): Promise<TaskOutcome>
   if (phase === "released") return failure(endedError(task), summary);
   if (task.heldBy) return held(project, task, task.heldBy);
   if (lastTurn?.failure && (phase === "working" || (phase === "reconciling" && !verdict)))
-    return agentFailed(project, task, summary, lastTurn);
+    return agentFailed(project, task, lastTurn);
   if (task.reconciliation) return conflicted(project, task, task.reconciliation);
   if (verdict) return returned(project, task, verdict);
   if (task.stopped)

@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { listSome } from "../base/words.js";
 import { Git } from "../git/git.js";
 import { lookUp, privateCommit } from "../git/objects.js";
-import { taskRef } from "../model/task.js";
+import { type Task, taskRef } from "../model/task.js";
 import type { Project } from "./project.js";
-import { type Slot, updateSlot } from "./slots.js";
+import { listSlots, type Slot, updateSlot } from "./slots.js";
 import { largestUntrackedMb, type Snapshot } from "./snapshot.js";
+
+type Work = Pick<Snapshot, "tree" | "head" | "otherHeads" | "nested">;
 
 async function saveNested(project: Project, slot: Slot, task: string, folder: string): Promise<void> {
   const source = join(slot.path, folder);
@@ -28,7 +30,7 @@ async function saveNested(project: Project, slot: Slot, task: string, folder: st
 }
 
 /** Each save has the one before as a parent, so the task's `work` ref reaches all that it ever held. */
-async function extendWorkRef(project: Project, task: string, snapshot: Snapshot, tries = 3): Promise<string> {
+async function extendWorkRef(project: Project, task: string, snapshot: Work, tries = 3): Promise<string> {
   const ref = taskRef(task, "work");
   const previous = (await lookUp(project.git, [ref]))[0]?.id;
   const parents = [snapshot.head, ...snapshot.otherHeads, ...(previous ? [previous] : [])];
@@ -40,13 +42,23 @@ async function extendWorkRef(project: Project, task: string, snapshot: Snapshot,
 }
 
 /** Puts a snapshot under the task's ref, unless it is there already or nothing was done. */
-export async function saveWork(project: Project, slot: Slot, task: string, snapshot: Snapshot): Promise<void> {
+export async function saveWork(project: Project, slot: Slot, task: string, snapshot: Work): Promise<void> {
   for (const folder of snapshot.nested) await saveNested(project, slot, task, folder);
   const { tree, head, otherHeads } = snapshot;
   if (slot.saved?.tree === tree && slot.saved.head === head && otherHeads.length === 0) return;
   const commit = await extendWorkRef(project, task, snapshot);
   await project.transact((tx) => tx.append(task, "work.saved", { commit, workspace: slot.path }));
   updateSlot(slot, { saved: { tree, head } });
+}
+
+/** Git keeps a worktree's HEAD elsewhere, so what was committed outlasts a folder that somebody deleted. */
+export async function saveCommitsOfDeleted(project: Project, { id, workspace }: Task): Promise<void> {
+  if (!workspace) return;
+  const slot = listSlots(project.location.commonDir).find(({ task, path }) => task === id && path === workspace);
+  if (!slot?.saved) return;
+  const [head, tree] = await lookUp(new Git(project.checkout, slot.gitDir), ["HEAD", "HEAD^{tree}"]);
+  if (head && tree && head.id !== slot.saved.head)
+    await saveWork(project, slot, id, { head: head.id, tree: tree.id, otherHeads: [], nested: [] });
 }
 
 /** What a workspace holds that no ref can, and so why it must not be reset. */

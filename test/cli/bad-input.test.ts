@@ -62,6 +62,7 @@ test("a command line that makes no sense", async () => {
     [[...claim, "--lease", "soon"], /duration/],
     [[...claim, "--target", "nowhere"], /no branch "nowhere"/],
     [["claim", " ", "-w", "src"], /must not be empty/],
+    [["narrow", "t-abcdef"], /patterns must name at least one/],
     [["land"], /No task was named/],
     [["show", "t-zzzzzz"], /no task/],
     [["log", "-n", "many"], /whole number/],

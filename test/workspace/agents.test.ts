@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, renameSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commandOf, scratchRepo, until } from "../support/repo.js";
@@ -53,6 +53,26 @@ test("an agent that changes nothing frees its claim, whether it succeeds or fail
   const idle = await repo.run("Idle", ["-w", "src"], "true").done;
   expect(idle).toMatchObject({ code: 0, outcome: "unchanged", task: { phase: "released" } });
   expect(await repo.run("Broken", ["-w", "src"], "false").done).toMatchObject({ code: 13, task: { claim: "lapsed" } });
+});
+
+test.each(["propose", "land"])(
+  "an agent that fails after its own `ambit %s` is still reported as failed",
+  async (verb) => {
+    const repo = scratchRepo(files);
+    const failed = await repo.run("Eager", ["-w", "src"], `echo 1 > src/a.ts; ambit ${verb}; echo 2 > src/b.ts; false`)
+      .done;
+    expect([failed.code, repo.read("src/b.ts")]).toEqual([13, "b\n"]);
+    expect((await repo.paste(commandOf(failed.options, "land")).done).outcome).toBe("landed");
+    expect([repo.read("src/a.ts"), repo.read("src/b.ts")]).toEqual(["1\n", "2\n"]);
+  },
+);
+
+test("what was committed in a workspace outlasts the deletion of its folder", async () => {
+  const repo = scratchRepo(files);
+  const { id, workspace } = await repo.claim("Committed", ["-w", "src"], { "src/a.ts": "1\n" });
+  repo.sh("git commit -qam Mine", workspace);
+  rmSync(workspace, { recursive: true });
+  expect([(await repo.ambit("land", id)).outcome, repo.read("src/a.ts")]).toEqual(["landed", "1\n"]);
 });
 
 test("W2: 20 tasks at once, with status polled, leave no trace in the user's config, index or branches", async () => {

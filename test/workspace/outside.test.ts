@@ -68,14 +68,24 @@ test("a change under watch is not forgotten when the agent then fails", async ()
   expect((await repo.ambit("land", failed.task.id)).code).toBe(11);
 });
 
+test("an agent that lands by itself is still watched afterwards", async () => {
+  const repo = scratchRepo({ ...files, "ambit.toml": 'watch = ["../../cues"]' });
+  const held = await repo.run("Eager", ["-w", "src"], 'echo 1 > src/a.ts; ambit land; echo 2 | tee src/b.ts "$CUES/x"')
+    .done;
+  expect([held, repo.read("src/b.ts")]).toMatchObject([{ code: 11, outside: [join(repo.cues, "x")] }, "b\n"]);
+});
+
 test("the scan is capped, and says what it did not look at", async () => {
   const repo = scratchRepo({ ...files, "ambit.toml": 'watch = ["../../data"]' });
   repo.sh(
     "mkdir ../../data; for n in $(seq 10 27); do git init -q ../other-$n; done; cd ../../data; seq 20001 | xargs touch",
   );
+  repo.sh("echo build > .git/info/exclude; mkdir build; cd build; seq 1001 | xargs touch");
   const { outcome, notes } = await repo.run("Plain", ["-w", "src"], "echo 1 > src/a.ts").done;
   expect(outcome).toBe("landed");
-  expect(notes.join()).toMatch(/Not looked at.*2 more repositories.*data, past its first 20000 files/);
+  expect(notes.join()).toMatch(
+    /Not looked at.*ignored folder .*build.*2 more repositories.*data, past its first 20000 files/,
+  );
 });
 
 test("parallel runs land without accusing each other, also with the checkout's parent watched", async () => {

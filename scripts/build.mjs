@@ -1,7 +1,8 @@
 // Builds dist/. With --no-types it leaves the declarations alone, which is quicker.
-import { createRequire } from "node:module";
+
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";

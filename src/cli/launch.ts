@@ -22,7 +22,7 @@ function runCached(file: string, command: string): void {
   const root = XDG_CACHE_HOME ? join(XDG_CACHE_HOME, "ambit") : HOME && join(HOME, ".cache", "ambit");
   const cache = root && join(root, BUILD, `${process.version}-${process.arch}-${command}`);
   const cachedData = cache ? attempt(() => readFileSync(cache)) : undefined;
-  const script = new Script(`(function(require,__filename){${readFileSync(file, "utf8")}\n})`, {
+  const script = new Script(`(function(require,__filename,__dirname){${readFileSync(file, "utf8")}\n})`, {
     filename: file,
     cachedData,
   });
@@ -41,7 +41,7 @@ function runCached(file: string, command: string): void {
     };
     process.once("exit", () => attempt(save));
   }
-  script.runInThisContext()(require, file);
+  script.runInThisContext()(require, file, __dirname);
 }
 
 runCached(join(__dirname, "cli.cjs"), process.argv.slice(2, 4).find((word) => /^[a-z]{2,12}$/.test(word)) ?? "help");

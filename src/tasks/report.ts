@@ -105,7 +105,7 @@ export async function checkFailed(
     return {
       ...head,
       options,
-      message: `${id} fails ${failedNames(checks)} when merged with ${target}, which has not moved. Its work is kept.`,
+      message: `${id} fails ${failedNames(checks)} when merged with ${target}, and did not land. Its work is kept.`,
     };
   }
   for (const hint of await outsideDependencyHints(project, redTip)) project.note(hint);
@@ -134,7 +134,7 @@ export async function conflicted(
     task: await summarize(project.store, task),
     message:
       headline ??
-      `${task.id} has ${count(conflicts.length, "conflict")} with ${task.target}, which has not moved. Its work is kept.`,
+      `${task.id} has ${count(conflicts.length, "conflict")} with ${task.target}, and did not land. Its work is kept.`,
     reconciliation: { workspace, prompt, accepted, proposed, conflicts },
     options: [
       ...(task.agent ? [onTask("resume", task.id, "Have its agent resolve it")] : []),
@@ -226,17 +226,18 @@ async function landed(project: Project, task: Task, { commit, checks, notes }: L
   };
 }
 
-function agentFailed(
+export async function agentFailed(
   project: Project,
   task: Task,
-  summary: TaskSummary,
   { code, signal, failure }: TurnEnd,
-): TaskOutcome {
+): Promise<TaskOutcome> {
   const { id } = task;
+  const hasLanded = task.phase === "landed";
+  if (hasLanded) project.note(`What it had landed before that stays on ${task.target}.`);
   const saved = task.saved && taskRef(id, "work");
   return {
     outcome: "agent-failed",
-    task: summary,
+    task: await summarize(project.store, task),
     message: `The agent of ${id} ${failure}. ${saved ? `Its work is saved under ${saved}.` : "It changed nothing in its workspace."}`,
     exitCode: code,
     signal,
@@ -244,9 +245,9 @@ function agentFailed(
     saved,
     log: task.turns > 0 ? turnLog(project, id, task.turns) : undefined,
     options: [
-      onTask("resume", id, "Run the agent again"),
+      ...(hasLanded ? [] : [onTask("resume", id, "Run the agent again")]),
       ...(saved ? [onTask("land", id, "Land the work as it is")] : []),
-      onTask("release", id, "Give it up"),
+      ...(hasLanded ? [] : [onTask("release", id, "Give it up")]),
     ],
   };
 }
@@ -259,7 +260,7 @@ export async function report(project: Project, task: Task): Promise<TaskOutcome>
   if (phase === "released") return failure(endedError(task), summary);
   if (task.heldBy) return held(project, task, task.heldBy);
   if (lastTurn?.failure && (phase === "working" || (phase === "reconciling" && !verdict)))
-    return agentFailed(project, task, summary, lastTurn);
+    return agentFailed(project, task, lastTurn);
   if (task.reconciliation) return conflicted(project, task, task.reconciliation);
   if (verdict) return returned(project, task, verdict);
   if (task.stopped)

@@ -166,7 +166,7 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
     (task.phase !== "landed" || isMidRun(task)) && compareOutside(project, task, slot.path),
   ]);
   const { snapshot, base } = inspection;
-  await saveWork(project, slot, id, snapshot);
+  const saved = await saveWork(project, slot, id, snapshot);
   const { proposal, reconciliation } = task;
   const isSame =
     !reconciliation && proposal?.source === snapshot.tree && (task.phase === "landed" || proposal.base === base);
@@ -194,9 +194,14 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
   const isEmpty = work.changes.length === 0;
   if (isEmpty && task.phase === "landed") return { kind: "proposed" };
   if (isEmpty && !proposal && (await project.store.task(id)).outside.paths.length === 0) return { kind: "empty" };
+  // Most often the commit that has just been saved is the proposal already.
+  const commit = snapshot.head === base && work.tree === snapshot.tree ? saved : undefined;
   const frozen = isSame
     ? proposal
-    : { ...(await commitProposal(project.git, id, work.tree, base)), source: snapshot.tree };
+    : {
+        ...(commit ? { commit, tree: work.tree, base } : await commitProposal(project.git, id, work.tree, base)),
+        source: snapshot.tree,
+      };
   await recordProposal(project, id, frozen, work.changes, await findStrays(project, task, work.changes));
   return { kind: isEmpty && !(await project.store.task(id)).heldBy ? "empty" : "proposed" };
 }

@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { statOf } from "../base/files.js";
 import { type Change, type Commit, changesBetween, resolveCommit, setRefs } from "../git/objects.js";
 import { knownTip, openTarget } from "../landing/targets.js";
 import { activeBase, activeWorkspace, type Task, taskRef } from "../model/task.js";
@@ -5,7 +7,7 @@ import { freshWorkspace } from "../reconcile/workspace.js";
 import { effectiveBase } from "../workspace/base.js";
 import type { Project } from "../workspace/project.js";
 import { saveCommitsOfDeleted } from "../workspace/save.js";
-import { gitIn, type Slot, slotOf } from "../workspace/slots.js";
+import { detachedHead, gitIn, type Slot, slotOf } from "../workspace/slots.js";
 import { type Snapshot, takeSnapshot } from "../workspace/snapshot.js";
 
 export function workspaceOf(project: Project, task: Task): Slot | undefined {
@@ -50,10 +52,12 @@ export interface Inspection {
 
 export async function inspect(project: Project, task: Task, slot: Slot): Promise<Inspection> {
   const recorded = activeBase(task) as string;
+  // Most agents never commit, merge or reset, and then the target does not matter here.
+  const hasMoved = detachedHead(slot) !== recorded || statOf(join(slot.gitDir, "logs", "HEAD"));
   // The work must be saved even if its target has been deleted.
   const [snapshot, tip] = await Promise.all([
     takeSnapshot(slot, recorded),
-    knownTip(project, task.target).catch(() => undefined),
+    hasMoved ? knownTip(project, task.target).catch(() => undefined) : undefined,
   ]);
   const base = await effectiveBase(project.git, gitIn(slot), snapshot, recorded, tip?.commit ?? recorded);
   return {

@@ -9,10 +9,10 @@ import { requireIdentity } from "../git/repository.js";
 import type { PlanRequest } from "../model/requests.js";
 import type { Agent, Task, TaskRequest } from "../model/task.js";
 import type { Reader } from "../store/reader.js";
-import type { Project } from "../workspace/project.js";
+import { type Project, trackedIn } from "../workspace/project.js";
 import { chooseAgent } from "./agent.js";
 import { taskRequest } from "./request.js";
-import { readScope } from "./scopes.js";
+import { patternsIn, readScope } from "./scopes.js";
 import { requireBranch, targetName } from "./target.js";
 
 const largestPlanMb = 10;
@@ -64,10 +64,14 @@ export async function loadPlan(caller: Project, request: PlanRequest): Promise<I
   const target = await targetName(project, request.target);
   await Promise.all([requireBranch(project, target), requireIdentity(project.git, project.location.settings)]);
   const keys = identities(tasks, target);
+  // If a task is past a limit, each is looked up by itself below, so that the error names the right one.
+  const tracked = await trackedIn(project.git, `refs/heads/${target}`, tasks.map(patternsIn), project.place).catch(
+    () => undefined,
+  );
   const items = await mapLimited([...tasks.entries()], 4, async ([index, task]) => {
     const { label, after, intent } = task;
     try {
-      const scope = await readScope(project, target, task);
+      const scope = await readScope(project, target, task, tracked);
       const agent = task.command
         ? chooseAgent(project, { shell: task.command })
         : chooseAgent(caller, task.agent ? { agent: task.agent } : request);

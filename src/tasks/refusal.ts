@@ -16,7 +16,7 @@ import type { Entry, Region, Scope } from "../scope/region.js";
 import { dividedFiles } from "../scope/symbols.js";
 import type { Transaction } from "../store/transaction.js";
 import type { Project } from "../workspace/project.js";
-import { gitIn, slotOf } from "../workspace/slots.js";
+import { detachedHead, gitIn, slotOf } from "../workspace/slots.js";
 import { adviseOnCrowds, freeSymbols } from "./advice.js";
 import { option, typedFrom } from "./options.js";
 import { summarize } from "./summary.js";
@@ -79,7 +79,7 @@ async function changedSoFar(project: Project, task: Task): Promise<string[]> {
   const slot = slotOf(project.location.commonDir, task.id, activeWorkspace(task));
   if (!slot) return [];
   const [git, options, base] = [gitIn(slot), { exits: [0, 128] }, activeBase(task) ?? "HEAD"];
-  const hasCommits = readText(join(slot.gitDir, "HEAD"))?.trim() !== base;
+  const hasCommits = detachedHead(slot) !== base;
   const [status, committed] = await Promise.all([
     statusOf(git, ["--untracked-files=all"], options),
     hasCommits ? git.records(["diff-tree", "-r", "-z", "--name-only", "--no-renames", base, "HEAD"], options) : [],

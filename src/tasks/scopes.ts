@@ -2,7 +2,7 @@ import { UserError } from "../base/errors.js";
 import { mapLimited } from "../base/timing.js";
 import { describeRegion } from "../scope/describe.js";
 import { overlap, subtract } from "../scope/overlap.js";
-import { parseRegions, parseScope, type ScopeInput } from "../scope/parse.js";
+import { parseRegions, parseScope, type ScopeInput, type Tracked } from "../scope/parse.js";
 import type { Region, Scope } from "../scope/region.js";
 import { namesIn } from "../scope/symbols.js";
 import { type Project, trackedIn } from "../workspace/project.js";
@@ -27,10 +27,13 @@ async function withSymbols<R extends Region>(project: Project, commit: string, r
   return mapLimited(regions, 4, (region) => resolveSymbols(project, commit, region));
 }
 
+export function patternsIn({ write = [], share = [], read = [] }: ScopeInput): string[] {
+  return [...write, ...share, ...read];
+}
+
 /** What the caller typed, as a scope on a target. */
-export async function readScope(project: Project, target: string, input: ScopeInput): Promise<Scope> {
-  const patterns = [input.write, input.share, input.read].flatMap((list) => list ?? []);
-  const tracked = await trackedIn(project.git, `refs/heads/${target}`, patterns, project.place);
+export async function readScope(project: Project, target: string, input: ScopeInput, known?: Tracked): Promise<Scope> {
+  const tracked = known ?? (await trackedIn(project.git, `refs/heads/${target}`, [patternsIn(input)], project.place));
   return withoutProtected(
     project,
     await withSymbols(project, `refs/heads/${target}`, parseScope(input, project.place, tracked)),
@@ -41,6 +44,6 @@ export async function readRegions(project: Project, commit: string, patterns: st
   return withSymbols(
     project,
     commit,
-    parseRegions(patterns, project.place, await trackedIn(project.git, commit, patterns, project.place)),
+    parseRegions(patterns, project.place, await trackedIn(project.git, commit, [patterns], project.place)),
   );
 }

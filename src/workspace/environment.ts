@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { createServer } from "node:net";
 import { delimiter, isAbsolute, join } from "node:path";
 import { inheritedEnvironment } from "../base/environment.js";
 import { isWithin, statOf } from "../base/files.js";
+import { shortHash } from "../base/ids.js";
 import { tryLock } from "../store/mutex.js";
 import type { Repository } from "./project.js";
 
@@ -51,7 +51,7 @@ export async function withEnvironment<T>(
   work: (env: NodeJS.ProcessEnv) => Promise<T>,
 ): Promise<T> {
   // Users of one machine have different homes, and so start from different ports.
-  const offset = createHash("sha256").update(repository.home).digest().readUInt16BE();
+  const offset = shortHash(repository.home);
   for (let slot = 1; slot <= portBlocks; slot++) {
     const unlock = tryLock(join(repository.home, "slots", String(slot)));
     if (!unlock) continue;

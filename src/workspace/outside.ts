@@ -17,12 +17,27 @@ interface Survey {
 
 type MoveEvent = Extract<Event, { type: "move.started" }>;
 
-async function survey(project: Project, workspace: string): Promise<Survey> {
+async function surveyNow(project: Project, workspace: string): Promise<Survey> {
   const { store } = project;
   const lastSeq = await store.lastSeq();
   const open = (await store.all("queues")).flatMap(({ move }) => (move ? [move.seq - 1] : []));
   const areas = await surveyAreas(project, workspace);
   return { areas, from: Math.min(lastSeq, ...open), to: await store.lastSeq() };
+}
+
+/** By the signal of the call that they belong to. */
+const rounds = new WeakMap<AbortSignal, { running: Promise<unknown>; next?: Promise<Survey> }>();
+
+/** The tasks of a plan share surveys. Each gets one that begins after it has asked. */
+function survey(project: Project, workspace: string): Promise<Survey> {
+  const round = rounds.get(project.signal) ?? { running: Promise.resolve() };
+  rounds.set(project.signal, round);
+  round.next ??= round.running.then(() => {
+    const begun = surveyNow(project, workspace);
+    rounds.set(project.signal, { running: begun.catch(() => {}) });
+    return begun;
+  });
+  return round.next;
 }
 
 function surveyFile(project: Project, task: string): string {

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { messageOf, UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
+import { shortHash } from "../base/ids.js";
 import { type Config, configFile, defaultConfig } from "../config/config.js";
 import { Git } from "../git/git.js";
 import { lookUp } from "../git/objects.js";
@@ -12,7 +12,7 @@ import type { Actor, Progress } from "../model/outcome.js";
 import { rootChangelog } from "../scope/defaults.js";
 import { fileRegion, type Place, parseRegions, pathsToLookUp, type Tracked } from "../scope/parse.js";
 import type { PathRules, Region } from "../scope/region.js";
-import { Store } from "../store/store.js";
+import type { Store } from "../store/store.js";
 import type { Transaction } from "../store/transaction.js";
 import { type Slot, slotAt } from "./slots.js";
 
@@ -53,7 +53,8 @@ function ambitHome(): string {
 }
 
 export async function openRepository(cwd: string): Promise<Repository> {
-  const location = await locate(cwd);
+  // The store is loaded while git answers.
+  const [location, { Store }] = await Promise.all([locate(cwd), import("../store/store.js")]);
   const here = slotAt({ path: location.top, gitDir: location.gitDir });
   const candidates = here ? [here.checkout, mainWorktree(location)?.path] : [location.top];
   const checkout = candidates.find((path) => path && statOf(join(path, ".git")));
@@ -66,7 +67,7 @@ export async function openRepository(cwd: string): Promise<Repository> {
   mkdirSync(stateDir, { recursive: true });
   const home = ambitHome();
   const name = basename(mainWorktree(location)?.path ?? location.commonDir).replace(/[^\w.-]/g, "-");
-  const fingerprint = createHash("sha256").update(location.commonDir).digest("hex").slice(0, 8);
+  const fingerprint = shortHash(location.commonDir).toString(16).padStart(8, "0");
   return {
     location,
     place: { root: location.top, cwd: location.prefix },
@@ -94,9 +95,9 @@ function loginName(): string {
   }
 }
 
-/** Which of the paths that these patterns name exist in a commit. */
-export async function trackedIn(git: Git, commit: string, patterns: string[], place: Place): Promise<Tracked> {
-  const paths = pathsToLookUp(patterns, place).filter((path) => !/^\.\.?\//.test(path));
+/** Which of the paths that these lists of patterns name exist in a commit. */
+export async function trackedIn(git: Git, commit: string, lists: string[][], place: Place): Promise<Tracked> {
+  const paths = lists.flatMap((patterns) => pathsToLookUp(patterns, place)).filter((path) => !/^\.\.?\//.test(path));
   const found = await lookUp(
     git,
     paths.map((path) => `${commit}:${path}`),
@@ -110,7 +111,7 @@ export async function trackedIn(git: Git, commit: string, patterns: string[], pl
 export async function configuredRegions(repository: Repository, key: string, patterns: string[]): Promise<Region[]> {
   const place = { root: repository.checkout, cwd: "" };
   try {
-    return parseRegions(patterns, place, await trackedIn(repository.git, "HEAD", patterns, place));
+    return parseRegions(patterns, place, await trackedIn(repository.git, "HEAD", [patterns], place));
   } catch (error) {
     throw error instanceof UserError
       ? new UserError("bad-config", `${configFile}: ${key}: ${error.message}`, error.hints)

@@ -68,3 +68,8 @@ export function slotOf(commonDir: string, task: string, path: string | undefined
 export function gitIn(slot: Slot): Git {
   return new Git(slot.path, slot.gitDir);
 }
+
+/** The commit that a worktree stands on, if no branch is checked out there. It costs no process. */
+export function detachedHead({ gitDir }: Slot): string | undefined {
+  return /^[0-9a-f]{40,}$/m.exec(readText(join(gitDir, "HEAD")) ?? "")?.[0];
+}

@@ -5,7 +5,7 @@ import { namesIn, readText, statOf } from "../base/files.js";
 import { Git, type GitOptions, joinNul, splitNul } from "../git/git.js";
 import { type Change, changesBetween, gitlinkMode, withScratchFolder } from "../git/objects.js";
 import { rebaseNote, unfinishedOperation } from "../git/repository.js";
-import { gitIn, type Slot } from "./slots.js";
+import { detachedHead, gitIn, type Slot } from "./slots.js";
 import { editedSubmodules, submodulePaths } from "./submodules.js";
 
 export const largestUntrackedMb = 50;
@@ -174,7 +174,7 @@ export function takeSnapshot(slot: Slot, base: string): Promise<Snapshot> {
     const stager = new Stager(slot, folder);
     await stager.seed(base);
     const [head, submodules] = await Promise.all([
-      git.line(["rev-parse", "-q", "--verify", "HEAD"], { exits: [0, 1] }),
+      detachedHead(slot) ?? git.line(["rev-parse", "-q", "--verify", "HEAD"], { exits: [0, 1] }),
       editedSubmodules(git),
       stager.stage(),
     ]);

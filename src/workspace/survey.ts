@@ -92,10 +92,16 @@ async function refs(root: string, prefix: string): Promise<Area> {
   }
 }
 
+/** It hardly ever changes, so git is asked to parse it only when it has. */
+let lastConfig: { source: string; listing: string } | undefined;
+
 /** The settings and hooks that all worktrees share, and the branch that the user is on. */
 async function gitSetUp({ git, location, checkout }: Project): Promise<Area> {
   const file = join(location.commonDir, "config");
-  const [listing, source] = [await git.line(["config", "--file", file, "--list", "-z"]), readText(file) ?? ""];
+  const source = readText(file) ?? "";
+  if (lastConfig?.source !== source)
+    lastConfig = { source, listing: await git.line(["config", "--file", file, "--list", "-z"]) };
+  const { listing } = lastConfig;
   const marks: Area["marks"] = [...parseSettings(listing)].map(([key, value]) => {
     // Git lists names in lower case, and people know them as they are written.
     const name = key.slice(key.lastIndexOf(".") + 1);

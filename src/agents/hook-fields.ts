@@ -1,0 +1,25 @@
+export type Fields = Record<string, unknown>;
+
+export function isRecord(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function optionalText(fields: Fields, key: string): string | undefined {
+  const value = fields[key];
+  return typeof value === "string" ? value : undefined;
+}
+
+export function requiredText(fields: Fields, key: string): string {
+  const value = optionalText(fields, key);
+  if (!value) throw new Error(`The hook's input has no "${key}".`);
+  return value;
+}
+
+const resultKeys = ["text", "content", "llmContent", "stdout", "stderr"];
+
+/** The text of a tool's result, which each CLI wraps in its own way. */
+export function resultText(value: unknown): string {
+  if (typeof value === "string") return value;
+  const parts = Array.isArray(value) ? value : isRecord(value) ? resultKeys.map((key) => value[key]) : [];
+  return parts.map(resultText).filter(Boolean).join("\n");
+}

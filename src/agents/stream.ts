@@ -1,0 +1,79 @@
+import { isAbsolute, relative } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { isWithin, readText } from "../base/files.js";
+import { describeExit, type Exit } from "../base/spawn.js";
+import { shorten } from "../base/words.js";
+import type { TurnSpec, Usage } from "./adapter.js";
+
+export function parseEvent<Event>(raw: string): Event | undefined {
+  try {
+    return raw.startsWith("{") ? JSON.parse(raw) : undefined;
+  } catch {
+    return undefined; // A killed CLI leaves half a line.
+  }
+}
+
+export function eventsIn<Event>(path: string): Event[] {
+  return (readText(path) ?? "").split("\n").flatMap((raw) => parseEvent<Event>(raw) ?? []);
+}
+
+export function shown(text: string | undefined): string[] {
+  return text?.trim() ? [shorten(stripVTControlCharacters(text), 160)] : [];
+}
+
+const subjects = ["file_path", "filePath", "notebook_path", "command", "pattern", "path", "dir_path", "url", "why"];
+
+/** A tool's name, and what it is used on. */
+export function shownCall({ workspace }: TurnSpec, tool = "", input: Record<string, unknown> = {}): string[] {
+  const subject = subjects.map((key) => input[key]).find((value) => typeof value === "string") ?? "";
+  const inside = isAbsolute(subject) && isWithin(workspace, subject);
+  return shown(`${tool} ${inside ? relative(workspace, subject) : subject}`);
+}
+
+export function totalUsage(parts: Usage[]): Usage | undefined {
+  const sum = (key: keyof Usage) => parts.reduce((total, part) => total + (part[key] ?? 0), 0);
+  const [inputTokens, cachedTokens, outputTokens] = [sum("inputTokens"), sum("cachedTokens"), sum("outputTokens")];
+  if (inputTokens + cachedTokens + outputTokens === 0) return undefined;
+  // A CLI that does not know a model's price reports 0.
+  return { inputTokens, cachedTokens, outputTokens, ...(sum("costUsd") > 0 && { costUsd: sum("costUsd") }) };
+}
+
+/** Without a schema to hold them, models put a draft's JSON in a fence or between remarks. */
+export function answerIn({ answerSchema }: TurnSpec, text: string | undefined): string | undefined {
+  if (!answerSchema || !text) return text || undefined;
+  const fenced = [...text.matchAll(/^```(?:json)?\s*\n(.*?)^```/gms)].map((match) => match[1]?.trim() ?? "");
+  const candidates = [...fenced.reverse(), text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)];
+  return candidates.find((candidate) => parseEvent(candidate)) ?? text;
+}
+
+const noLogin =
+  /\b401\b|unauthori[sz]ed|not logged in|\/login|authenticat|auth method|api[ _-]?key|missing environment variable/i;
+
+export interface Ending {
+  /** What the CLI gave as its reason for failing. */
+  error?: string;
+  /** It reported that the model had finished. */
+  finished: boolean;
+  /** How to log in. */
+  login: string;
+}
+
+function lastWords(stderr: string): string {
+  const lines = stripVTControlCharacters(stderr)
+    .split("\n")
+    .filter((line) => line.trim() && !parseEvent(line) && !/^\s+at /.test(line));
+  // A crash names its cause first, and goes on with details.
+  const cause = lines.slice(-10).find((line) => /^(\w*[Ee]rror|E[A-Z]+):/.test(line));
+  return cause ?? lines.slice(-3).join(" ");
+}
+
+export function failureOf(spec: TurnSpec, exit: Exit, stderr: string, ending: Ending): string | undefined {
+  if (exit.signal || (spec.interactive && exit.code !== 0)) return describeExit(exit);
+  if (spec.interactive) return undefined;
+  const { error, finished, login } = ending;
+  if (error === undefined && exit.code === 0) return finished ? undefined : "ended before its model had finished";
+  const cause = shorten(error ?? lastWords(stderr), 400);
+  if (noLogin.test(cause)) return `is not logged in, or its key was refused (${login}): ${cause}`;
+  if (error !== undefined) return `stopped on an error: ${cause}`;
+  return cause ? `${describeExit(exit)}: ${cause}` : describeExit(exit);
+}

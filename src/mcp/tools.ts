@@ -1,0 +1,66 @@
+import type { Ambit, CallOptions } from "../api/interface.js";
+import { type Schema, schemas } from "../api/schemas.js";
+import type { Outcome } from "../model/outcome.js";
+
+export interface Tool {
+  description: string;
+  schema: Schema<unknown>;
+  readOnly?: boolean;
+  /** The library checks the request, so a model gets the same errors as the command gives. */
+  call(ambit: Ambit, request: never, options: CallOptions): Promise<Outcome>;
+}
+
+const scope =
+  "`write` is exclusive, `share` lets others write too, and `read` keeps a path from being claimed for writing. " +
+  "Each is a list of paths, globs or `file#symbol`.";
+
+/** Nothing that only a person may do belongs here. */
+export const tools: Record<string, Tool> = {
+  claim: {
+    description:
+      "Start a task, before you edit anything: say your intent and the narrowest scope that it needs. " +
+      `${scope} If granted, edit only in the returned task.workspace, by absolute path. ` +
+      "If not, ask again with less, or with one of wait, split, handOver or escalate.",
+    schema: schemas.claim,
+    call: (ambit, request, options) => ambit.claim(request, options),
+  },
+  widen: {
+    description: `Add paths to your task's claim before you edit them, and say why. Free paths are granted at once. ${scope}`,
+    schema: schemas.widen,
+    call: (ambit, request, options) => ambit.widen(request, options),
+  },
+  narrow: {
+    description: "Give up claimed patterns that you have not changed and no longer need, so that others can have them.",
+    schema: schemas.narrow,
+    call: (ambit, request, options) => ambit.narrow(request, options),
+  },
+  who: {
+    description: "See which tasks hold these paths, and their intents. Use it to choose a scope, or after a refusal.",
+    schema: schemas.who,
+    readOnly: true,
+    call: (ambit, request, options) => ambit.who(request, options),
+  },
+  status: {
+    description: "List the tasks under way, with their intents, scopes and workspaces. `all` adds those that ended.",
+    schema: schemas.status,
+    readOnly: true,
+    call: (ambit, request, options) => ambit.status(request, options),
+  },
+  check: {
+    description: "Run the project's checks on your task's work without landing it. Use it to see whether you are done.",
+    schema: schemas.check,
+    call: (ambit, request, options) => ambit.check(request, options),
+  },
+  land: {
+    description:
+      "Finish a task that you claimed: merge its workspace with the target branch, check the result and land it. " +
+      "You need not commit. After a conflict or a failed check, fix what it reports and land again.",
+    schema: schemas.land,
+    call: (ambit, request, options) => ambit.land(request, options),
+  },
+  release: {
+    description: "Abandon your task without landing it, and free its paths. Its work is saved under a ref.",
+    schema: schemas.oneTask,
+    call: (ambit, request, options) => ambit.release(request, options),
+  },
+};

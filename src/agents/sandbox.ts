@@ -43,7 +43,9 @@ export function confine(argv: string[], { writable, tmp, cwd }: Confinement): st
     ...places.flatMap((path) => ["--bind", path, path]),
     // Pointed at another repository, this file would make Ambit's own git run that repository's hooks, unconfined.
     ...["--ro-bind-try", gitLink, gitLink],
-    ...["--setenv", "TMPDIR", tmp, "--chdir", cwd, "--", ...argv],
+    ...["--setenv", "TMPDIR", tmp, "--chdir", cwd],
+    // bubblewrap does not wait for its own first process, which would then be seen as left running.
+    ...["--as-pid-1", "--", "/bin/sh", "-c", '"$@"; exit $?', "sh", ...argv],
   ];
 }
 

@@ -1,19 +1,37 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { delimiter, dirname } from "node:path";
+import { delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { formatDuration } from "../base/duration.js";
 import type { ProcessId } from "../base/processes.js";
-import { type RunResult, runLogged } from "../base/spawn.js";
+import { redact } from "../base/redact.js";
+import { describeExit, type RunOptions, type RunResult, runLogged } from "../base/spawn.js";
+import { withScratchFolder } from "../git/objects.js";
+import type { Agent } from "../model/task.js";
 import { withEnvironment } from "../workspace/environment.js";
 import { type Project, taskFile } from "../workspace/project.js";
+import type { TurnEnd, TurnLaunch, TurnReader, TurnSpec } from "./adapter.js";
+import { adapters } from "./adapters.js";
 import type { Launch } from "./command.js";
+import { confine } from "./sandbox.js";
 
 export interface AgentRun {
+  agent: Agent;
   task: string;
-  turn: number;
+  log: string;
   workspace: string;
   base: string;
   prompt: string;
+  /** Makes it a read-only turn that answers with such JSON. */
+  answerSchema?: object;
   beforeStart(process: ProcessId): Promise<void>;
 }
+
+export type AgentResult = RunResult & TurnEnd;
+
+const dist = dirname(fileURLToPath(import.meta.url));
+
+/** The argv that starts this very Ambit. */
+export const ambitCommand = [process.execPath, join(dist, "ambit.cjs")];
 
 export function turnLog(project: Project, task: string, turn: number): string {
   return taskFile(project, task, `turn-${turn}.log`);
@@ -24,26 +42,80 @@ export function removePrompt(project: Project, task: string): void {
   rmSync(taskFile(project, task, "prompt.md"), { force: true });
 }
 
-export async function runAgent(project: Project, { argv, folder }: Launch, run: AgentRun): Promise<RunResult> {
-  const { task, workspace, prompt } = run;
-  const promptFile = taskFile(project, task, "prompt.md");
-  mkdirSync(dirname(promptFile), { recursive: true });
+/** Feeds a CLI's events to its adapter, and shows what that makes of them. */
+function narrator(reader: TurnReader, show: (text: string) => void) {
+  let [partial, stderr] = ["", ""];
+  const take = (line: string) => {
+    for (const text of reader.line(line)) show(`${redact(text)}\n`);
+  };
+  return {
+    onRaw(stream: "stdout" | "stderr", chunk: string) {
+      if (stream === "stderr") stderr = (stderr + chunk).slice(-100_000);
+      else {
+        const lines = (partial + chunk).split("\n");
+        partial = lines.pop() ?? "";
+        lines.forEach(take);
+      }
+    },
+    end(result: RunResult): TurnEnd {
+      take(partial);
+      const end = reader.end(result, stderr);
+      return { ...end, failure: end.failure && redact(end.failure) };
+    },
+  };
+}
+
+async function start(project: Project, launch: Launch, run: AgentRun, env: NodeJS.ProcessEnv, scratch: string): Promise<AgentResult> {
+  const { agent, task, workspace, prompt, answerSchema } = run;
+  const adapter = launch.adapter === undefined ? undefined : adapters.get(launch.adapter);
+  const [program = "", ...args] = launch.argv;
+  const interactive = Boolean(agent.interactive) && !answerSchema;
+  const sandboxed = Boolean(agent.sandbox);
+  const socket = join(scratch, "socket");
+  const spec: TurnSpec = {
+    ...{ prompt, args, program, workspace, scratch, answerSchema, interactive, sandboxed },
+    purpose: answerSchema ? "draft" : "work",
+    env: sandboxed ? { ...env, AMBIT_SOCKET: socket } : env,
+    ambit: ambitCommand,
+    writable: [project.stateDir, join(project.location.commonDir, "objects")],
+  };
+  const started: TurnLaunch = (await adapter?.launch(spec)) ?? { argv: launch.argv, env: spec.env, input: prompt };
+  const show = (text: string) => project.progress({ kind: "output", text, task });
+  const narration = adapter && narrator(adapter.reader(spec), show);
+  const output: Partial<RunOptions> = interactive ? { terminal: true } : narration ? { onRaw: narration.onRaw } : { onOutput: show };
+
+  let { argv } = started;
+  if (sandboxed) {
+    const tmp = join(scratch, "tmp");
+    mkdirSync(tmp);
+    argv = confine(argv, { writable: [workspace, scratch, ...(adapter?.stateFolders(env) ?? [])], tmp, cwd: workspace });
+  }
+  // Inside the sandbox the store cannot be written, so this process acts for the agent.
+  const stopServing = sandboxed ? await project.serveAgent(socket, task, workspace) : undefined;
   try {
-    return await withEnvironment(project, workspace, run.base, (env) => {
-      const path = env.PATH?.split(delimiter) ?? [];
-      const PATH = (folder && !path.includes(folder) ? [...path, folder] : path).join(delimiter);
-      return runLogged(argv, {
-        cwd: workspace,
-        env: { ...env, PATH, AMBIT_TASK: task, AMBIT_WORKSPACE: workspace, AMBIT_PROMPT_FILE: promptFile },
-        input: prompt,
-        log: turnLog(project, task, run.turn),
-        signal: project.signal,
-        async beforeStart(process) {
-          await run.beforeStart(process);
-          writeFileSync(promptFile, prompt, { mode: 0o600 });
-        },
-        onOutput: (text) => project.progress({ kind: "output", text, task }),
-      });
+    const { log, beforeStart } = run;
+    const result = await runLogged(argv, { ...output, cwd: workspace, env: started.env, input: started.input, log, timeoutMs: agent.timeoutMs, signal: project.signal, beforeStart });
+    const end = narration?.end(result) ?? { failure: result.code === 0 ? undefined : describeExit(result) };
+    return { ...result, ...end, ...(result.timedOut && { failure: `timed out after ${formatDuration(agent.timeoutMs ?? 0)}` }) };
+  } finally {
+    started.cleanUp?.();
+    await stopServing?.();
+  }
+}
+
+export async function runAgent(project: Project, launch: Launch, run: AgentRun): Promise<AgentResult> {
+  const { task, workspace, prompt } = run;
+  const promptFile = run.answerSchema ? undefined : taskFile(project, task, "prompt.md");
+  const beforeStart = async (process: ProcessId) => {
+    await run.beforeStart(process);
+    if (promptFile) writeFileSync(promptFile, prompt, { mode: 0o600 });
+  };
+  try {
+    return await withEnvironment(project, workspace, run.base, (inherited) => {
+      // The last is for `ambit` itself, which npx and the library do not put on the PATH.
+      const PATH = [...new Set([...(inherited.PATH?.split(delimiter) ?? []), launch.folder ?? [], join(dist, "bin")].flat())].join(delimiter);
+      const env = { ...inherited, PATH, AMBIT_TASK: task, AMBIT_WORKSPACE: workspace, ...(promptFile && { AMBIT_PROMPT_FILE: promptFile }) };
+      return withScratchFolder((scratch) => start(project, launch, { ...run, beforeStart }, env, scratch));
     });
   } finally {
     removePrompt(project, task);

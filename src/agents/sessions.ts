@@ -1,0 +1,52 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { namesIn, readJson, statOf } from "../base/files.js";
+import { ancestors, commandOf, identify, isDead, type ProcessId } from "../base/processes.js";
+import { type Session, sessionsFolder } from "./session-file.js";
+
+const keptMs = 14 * 86_400_000;
+
+function sessionFiles(stateDir: string): string[] {
+  const folder = sessionsFolder(stateDir);
+  return namesIn(folder).filter((name) => name.endsWith(".json")).map((name) => join(folder, name));
+}
+
+/** The one that was active last comes last. */
+export function allSessions(stateDir: string): Session[] {
+  const files = sessionFiles(stateDir).map((file) => ({ file, at: statOf(file)?.mtimeMs ?? 0 }));
+  return files.sort((a, b) => a.at - b.at).flatMap(({ file }) => readJson<Session>(file) ?? []);
+}
+
+export function isSameProcess(a: ProcessId | undefined, b: ProcessId | undefined): boolean {
+  return a !== undefined && a.host === b?.host && a.pid === b.pid && a.started === b.started;
+}
+
+/** The CLI that has called this hook: the nearest ancestor that is no shell, if it bears the agent's name. */
+export function callingCli(agent: string): ProcessId | undefined {
+  for (const pid of ancestors()) {
+    const [program = "", ...args] = commandOf(pid);
+    if (/(^|[/-])(ba|da|z|fi|k)?sh$/.test(program)) continue;
+    const script = args.find((arg) => !arg.startsWith("-")) ?? "";
+    return [program, script].some((word) => word.split("/").slice(-4).join("/").includes(agent)) ? identify(pid) : undefined;
+  }
+  return undefined;
+}
+
+/** The guarded session whose shell or MCP server this process is. */
+export function sessionAbove(stateDir: string): Session | undefined {
+  const sessions = allSessions(stateDir).filter(({ process }) => process);
+  if (sessions.length === 0) return undefined;
+  const line = [...ancestors()];
+  return sessions.findLast(({ process }) => process && line.includes(process.pid) && isSameProcess(process, identify(process.pid)));
+}
+
+export function mayBeAlive({ process }: Session): boolean {
+  return !process || !isDead(process);
+}
+
+export function forgetOldSessions(stateDir: string): void {
+  for (const file of sessionFiles(stateDir)) {
+    const process = readJson<Session>(file)?.process;
+    if ((statOf(file)?.mtimeMs ?? 0) < Date.now() - keptMs && (!process || isDead(process))) rmSync(file, { force: true });
+  }
+}

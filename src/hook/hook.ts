@@ -1,0 +1,32 @@
+import { text } from "node:stream/consumers";
+import { type HookCall, readHookCall } from "../agents/hook-call.js";
+import { hookReply } from "../agents/hook-reply.js";
+import { hookTimeoutMs } from "../agents/registration.js";
+import { connect } from "../api/connect.js";
+import { messageOf } from "../base/errors.js";
+import { agentOf, placeOf } from "./place.js";
+
+function failClosed(why: string, call?: HookCall): never {
+  process.stderr.write(`Ambit's write guard could not decide: ${why}\n`);
+  // Elsewhere, status 2 would refuse the user's prompt, or keep the agent from stopping.
+  process.exit(!call || call.event === "tool" ? 2 : 1);
+}
+
+/** Answers one hook call of an agent CLI, from stdin, in that CLI's own protocol. */
+export async function answerHook(named: string | undefined): Promise<void> {
+  let call: HookCall | undefined;
+  // A CLI allows a call whose hook it has given up on.
+  setTimeout(() => failClosed("it took too long.", call), hookTimeoutMs * 0.75).unref();
+  try {
+    const payload: unknown = JSON.parse(await text(process.stdin));
+    const agent = agentOf(named, payload);
+    call = readHookCall(agent, payload);
+    const place = placeOf(call);
+    if (!place && call.edits.length > 0) failClosed(`${call.cwd} is in no git repository.`, call);
+    const ambit = place && (await connect({ cwd: place.cwd, asAgent: true }));
+    const decision = await ambit?.guard({ agent, payload }).finally(() => ambit.close());
+    process.stdout.write(hookReply(agent, call, decision ?? {}).stdout);
+  } catch (error) {
+    failClosed(messageOf(error), call);
+  }
+}

@@ -1,0 +1,46 @@
+import { readFileSync } from "node:fs";
+import { readHookCall } from "../agents/hook-call.js";
+import { fileOfEdit, pathIn } from "../agents/hook-paths.js";
+import { hookReply } from "../agents/hook-reply.js";
+import { readSession } from "../agents/session-file.js";
+import { mayWrite, writableSymbols } from "../scope/judge.js";
+import { type GuardFile, readGuardFile } from "../workspace/guard-file.js";
+import { agentOf, placeOf } from "./place.js";
+
+// A bundle of its own, since it runs on every edit. It only ever allows: all else is for the whole guard.
+
+function allows({ workspace, scope, rules }: GuardFile, file: string): boolean {
+  const path = pathIn(workspace, file);
+  return path !== undefined && mayWrite(scope, path, rules) && !writableSymbols(scope, path, rules);
+}
+
+function quickReply(named: string | undefined, input: string): string | undefined {
+  const payload: unknown = JSON.parse(input);
+  const agent = agentOf(named, payload);
+  const call = readHookCall(agent, payload);
+  const place = placeOf(call);
+  const concernsAmbit = call.mcp !== undefined || /\bambit\b/.test(call.shell ?? "");
+  if (!place || concernsAmbit || (call.event !== "tool" && call.event !== "result")) return undefined;
+
+  const { AMBIT_TASK } = process.env;
+  const tasks = AMBIT_TASK ? [AMBIT_TASK] : readSession(place.stateDir, agent, call.session)?.tasks;
+  const guards = tasks?.flatMap((task) => readGuardFile(place.stateDir, task) ?? []);
+  if (!guards || guards.length !== tasks?.length) return undefined;
+  const isAllowed = call.edits.every((edit) => guards.some((guard) => allows(guard, fileOfEdit(call.cwd, edit))));
+  return isAllowed ? hookReply(agent, call, {}).stdout : undefined;
+}
+
+/** Answers the hook call on stdin if that is easy, and otherwise puts it back. Gives whether it has. */
+export function answerQuickly(agent: string | undefined): boolean {
+  let input = "";
+  try {
+    input = readFileSync(0, "utf8");
+    const reply = quickReply(agent, input);
+    if (reply) process.stdout.write(reply);
+    if (reply !== undefined) return true;
+  } catch {
+    // The whole guard meets the same fault, and refuses with its reason.
+  }
+  if (input) process.stdin.unshift(input);
+  return false;
+}

@@ -1,0 +1,16 @@
+import { connect } from "../api/connect.js";
+import { serveMcp } from "./server.js";
+
+/** `ambit mcp`. Its caller is always an agent, and means the task that it claimed last when it names none. */
+export function startMcp(): Promise<void> {
+  const claimed: string[] = [];
+  return serveMcp(async () => {
+    const ambit = await connect({ asAgent: true, claimed });
+    const claim: typeof ambit.claim = async (request, options) => {
+      const result = await ambit.claim(request, options);
+      if (result.outcome === "granted" && result.task) claimed.push(result.task.id);
+      return result;
+    };
+    return Object.create(ambit, { claim: { value: claim } });
+  });
+}

@@ -56,6 +56,7 @@ await Promise.all([
       js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
     },
   }),
+  bundle({ ...script, entryPoints: { hook: "src/hook/quick.ts" } }),
   bundle({
     ...script,
     entryPoints: { cli: "src/cli/main.ts" },
@@ -85,5 +86,11 @@ for (const name of readdirSync(dist)) {
   if (name.endsWith(".js") && !files.has(name)) rmSync(join(dist, name), { force: true });
 }
 copyGrammars(dist);
+
+// This folder ends an agent's PATH.
+mkdirSync(join(dist, "bin"), { recursive: true });
+writeFileSync(join(dist, "bin", "ambit"), '#!/bin/sh\nexec node "$(dirname "$0")/../ambit.cjs" "$@"\n', {
+  mode: 0o755,
+});
 
 if (!flags["no-types"]) writeDeclarations(root, join(dist, "types"));

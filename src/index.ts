@@ -1,4 +1,4 @@
-import { openAmbit as open } from "./api/ambit.js";
+import { connect } from "./api/connect.js";
 import type { Ambit, AmbitOptions } from "./api/interface.js";
 
 export type { Ambit, AmbitOptions, CallOptions } from "./api/interface.js";
@@ -7,4 +7,6 @@ export type { CheckResult, Outcome, Progress, TaskOutcome, TaskSummary } from ".
 export type { ClaimRequest, RunRequest } from "./model/requests.js";
 
 /** Opens the git repository that a folder is in. Call `close` when done. */
-export const openAmbit: (options?: AmbitOptions) => Promise<Ambit> = open;
+export function openAmbit({ cwd }: AmbitOptions = {}): Promise<Ambit> {
+  return connect({ cwd });
+}

@@ -1,4 +1,5 @@
 import type { Exit } from "../base/spawn.js";
+import type { Usage } from "../model/outcome.js";
 
 export interface TurnSpec {
   /** A draft is read-only, and gets neither the hooks nor the MCP server. */
@@ -32,13 +33,7 @@ export interface TurnLaunch {
   cleanUp?(): void;
 }
 
-export interface Usage {
-  /** Without those read from the cache. */
-  inputTokens: number;
-  cachedTokens: number;
-  outputTokens: number;
-  costUsd?: number;
-}
+export type { Usage };
 
 export interface TurnEnd {
   /** The cause, worded to follow "The agent". */
@@ -74,8 +69,8 @@ export interface ProjectSettings {
 }
 
 export interface Adapter {
+  /** Also the name of its program. */
   name: string;
-  program: string;
   launch(spec: TurnSpec): Promise<TurnLaunch>;
   reader(spec: TurnSpec): TurnReader;
   /** For interactive turns, whose output cannot be read. The hook is told the path. */

@@ -90,7 +90,6 @@ function reader(spec: TurnSpec): TurnReader {
 
 export const claude: Adapter = {
   name: "claude",
-  program: "claude",
   async launch(spec) {
     const { program, args, prompt, env } = spec;
     const flags = spec.purpose === "draft" ? draftFlags(spec) : workFlags(spec);

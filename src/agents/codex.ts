@@ -98,7 +98,6 @@ function reader(spec: TurnSpec): TurnReader {
 
 export const codex: Adapter = {
   name: "codex",
-  program: "codex",
   async launch(spec) {
     const { program, args, prompt, env } = spec;
     const flags = spec.purpose === "draft" ? draftFlags(spec) : await workFlags(spec);

@@ -6,11 +6,14 @@ import { isWithin, statOf } from "../base/files.js";
 import { configFile } from "../config/config.js";
 import type { Agent } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
+import { knownAgents } from "./hook-dialects.js";
 
 export interface Launch {
   argv: string[];
   /** Where the program was found. That may be a folder which the agent's own PATH leaves out. */
   folder?: string;
+  /** The CLI that it is, if Ambit knows it. `argv` is then its program and the user's own arguments. */
+  adapter?: string;
 }
 
 /** Words that start a shell command without being programs. */
@@ -32,11 +35,15 @@ function findProgram(project: Project, program: string, from: string): string {
 function namedCommand({ config }: Project, name: string): string {
   const command = config.agents.get(name)?.command;
   if (command) return command;
-  const known = [...config.agents.keys()];
-  throw new UserError("no-agent", `There is no agent "${name}" in ${configFile}.`, [
-    ...(known.length > 0 ? [`Did you mean "${closest(name, known)}"?`] : []),
-    `Add [agents.${name}] with command = "…" to ${configFile}, or give a command after --.`,
-  ]);
+  const known = [...config.agents.keys(), ...knownAgents];
+  throw new UserError(
+    "no-agent",
+    `There is no agent "${name}" in ${configFile}, and it is none of ${knownAgents.join(", ")}.`,
+    [
+      `Did you mean "${closest(name, known)}"?`,
+      `Add [agents.${name}] with command = "…" to ${configFile}, or give a command after --.`,
+    ],
+  );
 }
 
 /** How to start an agent. Throws if it cannot be, so it is asked before anything is claimed too. */
@@ -51,6 +58,10 @@ export function launchOf(project: Project, agent: Agent, workspace?: string): La
       isWithin(project.place.root, found) &&
       join(workspace, relative(project.place.root, found));
     return { argv: [(copy && which.sync(copy, { nothrow: true })) || found, ...args], folder: dirname(found) };
+  }
+  if (agent.name !== undefined && !project.config.agents.has(agent.name) && knownAgents.includes(agent.name)) {
+    const found = findProgram(project, agent.name, project.checkout);
+    return { argv: [found, ...agent.argv], folder: dirname(found), adapter: agent.name };
   }
   const command = agent.shell ?? namedCommand(project, agent.name as string);
   const program = /^\s*([\w./-]+)(\s|$)/.exec(command)?.[1];

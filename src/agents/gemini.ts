@@ -81,7 +81,6 @@ function reader(spec: TurnSpec): TurnReader {
 
 export const gemini: Adapter = {
   name: "gemini",
-  program: "gemini",
   async launch(spec) {
     const env = {
       ...spec.env,

@@ -80,3 +80,6 @@ export function dialectOf(agent: string): Dialect {
   if (!Object.hasOwn(dialects, agent)) throw new Error(`There is no hook protocol for "${agent}".`);
   return dialects[agent] as Dialect;
 }
+
+/** The CLIs that have an adapter, each by the name of its program. */
+export const knownAgents = Object.keys(dialects);

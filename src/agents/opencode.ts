@@ -100,7 +100,6 @@ function stateFolders(env: NodeJS.ProcessEnv): string[] {
 
 export const opencode: Adapter = {
   name: "opencode",
-  program: "opencode",
   async launch(spec) {
     const { program, args, workspace } = spec;
     // It makes these at its first start, and could not from inside.

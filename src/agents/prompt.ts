@@ -29,7 +29,7 @@ export function workPrompt(task: Task, { intent, message, open }: Brief): string
   const sections = [
     [intent],
     task.turns > 0 ? ["This task was begun earlier. The work so far is in this folder: go on from there."] : [],
-    task.reconciliation ? [task.reconciliation.prompt] : [],
+    task.reconciliation ? [task.reconciliation.prompt.replace(/\n*Then run `ambit check.*$/, "")] : [],
     message ? [message] : [],
     task.handOvers.length > 0
       ? ["These need the same files, and were handed over to you. Do them too:", ...task.handOvers.map(handedOver)]
@@ -44,6 +44,7 @@ export function workPrompt(task: Task, { intent, message, open }: Brief): string
         : []),
       "Any other change is held for a person, and so is a file that you change first and ask for later.",
       'If you need another path, ask before you write: ambit widen -w PATH --why "REASON"',
+      'If two intents truly exclude each other, do not choose. Run: ambit ask "QUESTION", and end your turn.',
       "Write nothing outside this folder. You need not commit: when you exit, your work is checked and landed.",
     ],
   ];

@@ -65,7 +65,13 @@ function narrator(reader: TurnReader, show: (text: string) => void) {
   };
 }
 
-async function start(project: Project, launch: Launch, run: AgentRun, env: NodeJS.ProcessEnv, scratch: string): Promise<AgentResult> {
+async function start(
+  project: Project,
+  launch: Launch,
+  run: AgentRun,
+  env: NodeJS.ProcessEnv,
+  scratch: string,
+): Promise<AgentResult> {
   const { agent, task, workspace, prompt, answerSchema } = run;
   const adapter = launch.adapter === undefined ? undefined : adapters.get(launch.adapter);
   const [program = "", ...args] = launch.argv;
@@ -82,21 +88,42 @@ async function start(project: Project, launch: Launch, run: AgentRun, env: NodeJ
   const started: TurnLaunch = (await adapter?.launch(spec)) ?? { argv: launch.argv, env: spec.env, input: prompt };
   const show = (text: string) => project.progress({ kind: "output", text, task });
   const narration = adapter && narrator(adapter.reader(spec), show);
-  const output: Partial<RunOptions> = interactive ? { terminal: true } : narration ? { onRaw: narration.onRaw } : { onOutput: show };
+  const output: Partial<RunOptions> = interactive
+    ? { terminal: true }
+    : narration
+      ? { onRaw: narration.onRaw }
+      : { onOutput: show };
 
   let { argv } = started;
   if (sandboxed) {
     const tmp = join(scratch, "tmp");
     mkdirSync(tmp);
-    argv = confine(argv, { writable: [workspace, scratch, ...(adapter?.stateFolders(env) ?? [])], tmp, cwd: workspace });
+    argv = confine(argv, {
+      writable: [...(answerSchema ? [] : [workspace]), scratch, ...(adapter?.stateFolders(env) ?? [])],
+      tmp,
+      cwd: workspace,
+    });
   }
   // Inside the sandbox the store cannot be written, so this process acts for the agent.
   const stopServing = sandboxed ? await project.serveAgent(socket, task, workspace) : undefined;
   try {
     const { log, beforeStart } = run;
-    const result = await runLogged(argv, { ...output, cwd: workspace, env: started.env, input: started.input, log, timeoutMs: agent.timeoutMs, signal: project.signal, beforeStart });
+    const result = await runLogged(argv, {
+      ...output,
+      cwd: workspace,
+      env: started.env,
+      input: started.input,
+      log,
+      timeoutMs: agent.timeoutMs,
+      signal: project.signal,
+      beforeStart,
+    });
     const end = narration?.end(result) ?? { failure: result.code === 0 ? undefined : describeExit(result) };
-    return { ...result, ...end, ...(result.timedOut && { failure: `timed out after ${formatDuration(agent.timeoutMs ?? 0)}` }) };
+    return {
+      ...result,
+      ...end,
+      ...(result.timedOut && { failure: `timed out after ${formatDuration(agent.timeoutMs ?? 0)}` }),
+    };
   } finally {
     started.cleanUp?.();
     await stopServing?.();
@@ -113,8 +140,16 @@ export async function runAgent(project: Project, launch: Launch, run: AgentRun):
   try {
     return await withEnvironment(project, workspace, run.base, (inherited) => {
       // The last is for `ambit` itself, which npx and the library do not put on the PATH.
-      const PATH = [...new Set([...(inherited.PATH?.split(delimiter) ?? []), launch.folder ?? [], join(dist, "bin")].flat())].join(delimiter);
-      const env = { ...inherited, PATH, AMBIT_TASK: task, AMBIT_WORKSPACE: workspace, ...(promptFile && { AMBIT_PROMPT_FILE: promptFile }) };
+      const PATH = [
+        ...new Set([...(inherited.PATH?.split(delimiter) ?? []), launch.folder ?? [], join(dist, "bin")].flat()),
+      ].join(delimiter);
+      const env = {
+        ...inherited,
+        PATH,
+        AMBIT_TASK: task,
+        AMBIT_WORKSPACE: workspace,
+        ...(promptFile && { AMBIT_PROMPT_FILE: promptFile }),
+      };
       return withScratchFolder((scratch) => start(project, launch, { ...run, beforeStart }, env, scratch));
     });
   } finally {

@@ -8,7 +8,9 @@ const keptMs = 14 * 86_400_000;
 
 function sessionFiles(stateDir: string): string[] {
   const folder = sessionsFolder(stateDir);
-  return namesIn(folder).filter((name) => name.endsWith(".json")).map((name) => join(folder, name));
+  return namesIn(folder)
+    .filter((name) => name.endsWith(".json"))
+    .map((name) => join(folder, name));
 }
 
 /** The one that was active last comes last. */
@@ -27,7 +29,9 @@ export function callingCli(agent: string): ProcessId | undefined {
     const [program = "", ...args] = commandOf(pid);
     if (/(^|[/-])(ba|da|z|fi|k)?sh$/.test(program)) continue;
     const script = args.find((arg) => !arg.startsWith("-")) ?? "";
-    return [program, script].some((word) => word.split("/").slice(-4).join("/").includes(agent)) ? identify(pid) : undefined;
+    return [program, script].some((word) => word.split("/").slice(-4).join("/").includes(agent))
+      ? identify(pid)
+      : undefined;
   }
   return undefined;
 }
@@ -37,16 +41,27 @@ export function sessionAbove(stateDir: string): Session | undefined {
   const sessions = allSessions(stateDir).filter(({ process }) => process);
   if (sessions.length === 0) return undefined;
   const line = [...ancestors()];
-  return sessions.findLast(({ process }) => process && line.includes(process.pid) && isSameProcess(process, identify(process.pid)));
+  return sessions.findLast(
+    ({ process }) => process && line.includes(process.pid) && isSameProcess(process, identify(process.pid)),
+  );
 }
 
-export function mayBeAlive({ process }: Session): boolean {
-  return !process || !isDead(process);
+/** Whether another session, which may still be running, works on a task. */
+export function isAnothers(
+  stateDir: string,
+  own: { id?: string; process?: ProcessId } | undefined,
+  task: string,
+): boolean {
+  const isOwn = (other: Session) => other.id === own?.id || isSameProcess(other.process, own?.process);
+  return allSessions(stateDir).some(
+    (other) => other.tasks.includes(task) && !isOwn(other) && !(other.process && isDead(other.process)),
+  );
 }
 
 export function forgetOldSessions(stateDir: string): void {
   for (const file of sessionFiles(stateDir)) {
     const process = readJson<Session>(file)?.process;
-    if ((statOf(file)?.mtimeMs ?? 0) < Date.now() - keptMs && (!process || isDead(process))) rmSync(file, { force: true });
+    if ((statOf(file)?.mtimeMs ?? 0) < Date.now() - keptMs && (!process || isDead(process)))
+      rmSync(file, { force: true });
   }
 }

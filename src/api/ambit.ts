@@ -1,8 +1,11 @@
+import { relative } from "node:path";
+import { sessionAbove } from "../agents/sessions.js";
 import { UserError } from "../base/errors.js";
-import type { Report } from "../model/outcome.js";
+import type { Actor, Report } from "../model/outcome.js";
 import { ownTaskId } from "../tasks/find.js";
 import { takeNotices } from "../tasks/notices.js";
 import { recover } from "../tasks/recover.js";
+import { dropGuardFile } from "../workspace/guard-file.js";
 import {
   currentActor,
   defaultSettings,
@@ -11,7 +14,8 @@ import {
   type Repository,
   readSettings,
 } from "../workspace/project.js";
-import type { Ambit, AmbitOptions, CallOptions } from "./interface.js";
+import type { Guarded } from "./guarded.js";
+import type { CallOptions } from "./interface.js";
 import { parseRequest, type Schema, schemas } from "./schemas.js";
 
 interface Manner {
@@ -36,11 +40,34 @@ function interruptible(signal: AbortSignal | undefined): { signal: AbortSignal; 
   return { signal: controller.signal, done: () => signal?.removeEventListener("abort", abort) };
 }
 
-async function perform<Result extends Report>(
+/** What a face knows of its caller that the environment does not show. */
+export interface Caller {
+  asAgent?: boolean;
+  /** The task whose agent it is. */
+  task?: string;
+  /** The tasks that it has claimed through this face. */
+  claimed?: string[];
+}
+
+function identifyCaller(
+  { stateDir }: Repository,
+  { asAgent, task, claimed = [] }: Caller,
+): Pick<Project, "actor" | "session"> {
+  const actor: Actor = { ...currentActor(), ...(task && { kind: "agent", task }) };
+  const session = actor.task ? undefined : sessionAbove(stateDir);
+  if (actor.task || (!session && !asAgent)) return { actor };
+  return {
+    actor: { ...actor, kind: "agent" },
+    session: { ...session, tasks: [...(session?.tasks ?? []), ...claimed] },
+  };
+}
+
+async function withProject<Result>(
   repository: Repository,
+  caller: Caller,
   manner: Manner,
   options: CallOptions,
-  work: (project: Project) => Promise<Result>,
+  work: (project: Project, notes: Set<string>) => Promise<Result>,
 ): Promise<Result> {
   const notes = new Set<string>();
   const settings = await readSettings(repository).catch((error) => {
@@ -48,32 +75,57 @@ async function perform<Result extends Report>(
     if (!manner.noRecovery) notes.add(error.message);
     return defaultSettings(repository);
   });
-  const actor = currentActor();
+  const { actor, session } = identifyCaller(repository, caller);
   const { signal, done } = interruptible(options.signal);
   const project: Project = {
     ...repository,
     ...settings,
     actor,
+    session,
     signal,
     progress: options.onProgress ?? (() => {}),
     note: (text) => void notes.add(text),
-    transact: (transaction) => repository.store.transact(actor, transaction),
+    transact: (transaction) =>
+      repository.store.transact(actor, async (tx) => {
+        const result = await transaction(tx);
+        for (const task of tx.changed) dropGuardFile(repository.stateDir, task);
+        return result;
+      }),
+    serveAgent: async (socket, task, workspace) =>
+      (await import("./bridge.js")).serveBridge(socket, workspace, (cwd) => openDirectly(cwd, { task }, workspace)),
   };
   try {
     signal.throwIfAborted();
     if (!manner.noRecovery) await recover(project);
-    const result = await work(project);
-    const holder = (manner.holder && result.task?.id) || ownTaskId(project);
-    const notices = holder && !manner.noRecovery ? await takeNotices(project, holder, manner.atWork ?? false) : [];
-    return { ...result, ...(notes.size > 0 && { notes: [...notes] }), ...(notices.length > 0 && { notices }) };
+    return await work(project, notes);
   } finally {
     done();
   }
 }
 
-/** Opens the repository that a folder is in. `ambit.toml` is read anew for each call. */
-export async function openAmbit({ cwd = process.cwd() }: AmbitOptions = {}): Promise<Ambit> {
-  const repository = await openRepository(cwd);
+/** Adds what the use case noted on its way, and what the caller's task has not heard yet. */
+async function withAsides<Result extends Report>(
+  project: Project,
+  manner: Manner,
+  result: Result,
+  notes: Set<string>,
+): Promise<Result> {
+  const own = ownTaskId(project);
+  const holder = manner.noRecovery ? undefined : (manner.holder && result.task?.id) || own;
+  // Ambit's own agents may never read what a command prints. They hear of a hand-over from the guard, or in a turn.
+  const reachesAgent =
+    Boolean(manner.atWork) && holder === own && !(await project.store.get("tasks", own ?? ""))?.agent;
+  const notices = holder ? await takeNotices(project, holder, reachesAgent) : [];
+  return { ...result, ...(notes.size > 0 && { notes: [...notes] }), ...(notices.length > 0 && { notices }) };
+}
+
+/**
+ * Opens the repository that a folder is in. `ambit.toml` is read anew for each call.
+ * With `workspace`, that is opened, and `cwd` only says where in it patterns start.
+ */
+export async function openDirectly(cwd: string, caller: Caller, workspace?: string): Promise<Guarded> {
+  const repository = await openRepository(workspace ?? cwd);
+  if (workspace) repository.place.cwd = relative(workspace, cwd);
 
   // Use cases are loaded when called, so that a refusal or a look pays only for its own code.
   function call<Request, Result extends Report>(
@@ -85,7 +137,9 @@ export async function openAmbit({ cwd = process.cwd() }: AmbitOptions = {}): Pro
       const request = parseRequest(schema, input);
       // After a hand-over, the task in the outcome is somebody else's.
       const holder = manner.holder && !(request as { handOver?: boolean }).handOver;
-      return perform(repository, { ...manner, holder }, options, (project) => useCase(project, request));
+      return withProject(repository, caller, manner, options, async (project, notes) =>
+        withAsides(project, { ...manner, holder }, await useCase(project, request), notes),
+      );
     };
   }
   const look = { lenient: true };
@@ -120,7 +174,14 @@ export async function openAmbit({ cwd = process.cwd() }: AmbitOptions = {}): Pro
     why: call(schemas.why, look, async (p, r) => (await import("../tasks/why.js")).why(p, r)),
     cards: call(schemas.cards, look, async (p, r) => (await import("../tasks/cards.js")).listCards(p, r)),
     closeCard: call(schemas.closeCard, look, async (p, r) => (await import("../tasks/cards.js")).closeCard(p, r)),
-    init: call(nothing, {}, async (p) => (await import("../tasks/init.js")).init(p)),
+    init: call(schemas.init, {}, async (p, r) =>
+      r.agent || r.remove
+        ? (await import("../tasks/init-agent.js")).initAgent(p, r)
+        : (await import("../tasks/init.js")).init(p),
+    ),
+    ask: call(schemas.ask, change, async (p, r) => (await import("../tasks/ask.js")).ask(p, r)),
+    guard: (request) =>
+      withProject(repository, caller, {}, {}, async (p) => (await import("../tasks/guard.js")).guard(p, request)),
     doctor: call(schemas.doctor, { lenient: true, noRecovery: true }, async (p, r) =>
       (await import("../tasks/doctor.js")).doctor(p, r),
     ),

@@ -4,14 +4,28 @@ import { createInterface } from "node:readline";
 import { messageOf, UserError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
 import type { Progress } from "../model/outcome.js";
-import type { Guarded } from "./ambit.js";
 import { failureFrom } from "./exit-codes.js";
+import type { Guarded } from "./guarded.js";
 import type { CallOptions } from "./interface.js";
 
 // How an agent in the sandbox reaches the process that supervises it: one call for each connection, as lines of JSON.
 
 /** Nothing here starts a command of the agent's choosing, since that would run outside the sandbox. */
-const offered = ["widen", "narrow", "renew", "ask", "check", "who", "why", "status", "show", "diff", "log", "cards", "guard"];
+const offered = [
+  "widen",
+  "narrow",
+  "renew",
+  "ask",
+  "check",
+  "who",
+  "why",
+  "status",
+  "show",
+  "diff",
+  "log",
+  "cards",
+  "guard",
+];
 
 type Call = (request: unknown, options: CallOptions) => Promise<unknown>;
 type Reply = { progress?: Progress; result?: unknown; error?: Pick<UserError, "code" | "message" | "hints"> };
@@ -24,11 +38,19 @@ async function answer(socket: Socket, workspace: string, open: (cwd: string) => 
     const [line] = await once(createInterface({ input: socket }), "line", { signal: controller.signal });
     const { method, request, cwd } = JSON.parse(line);
     if (!offered.includes(method) || request?.command?.length > 0) {
-      throw new UserError("sandboxed", `\`ambit ${method}${offered.includes(method) ? " -- COMMAND" : ""}\` is not offered inside the sandbox.`, ["When you exit, your work is checked and landed."]);
+      throw new UserError(
+        "sandboxed",
+        `\`ambit ${method}${offered.includes(method) ? " -- COMMAND" : ""}\` is not offered inside the sandbox.`,
+        ["When you exit, your work is checked and landed."],
+      );
     }
     const ambit = await open(isWithin(workspace, cwd) ? cwd : workspace);
     const call = (ambit as unknown as Record<string, Call>)[method] as Call;
-    send({ result: await call(request, { signal: controller.signal, onProgress: (progress) => send({ progress }) }).finally(() => ambit.close()) });
+    send({
+      result: await call(request, { signal: controller.signal, onProgress: (progress) => send({ progress }) }).finally(
+        () => ambit.close(),
+      ),
+    });
   } catch (error) {
     send({ error: failureFrom(error).error });
   }
@@ -36,9 +58,18 @@ async function answer(socket: Socket, workspace: string, open: (cwd: string) => 
 }
 
 /** Gives the way to stop serving. */
-export async function serveBridge(path: string, workspace: string, open: (cwd: string) => Promise<Guarded>): Promise<() => Promise<void>> {
+export async function serveBridge(
+  path: string,
+  workspace: string,
+  open: (cwd: string) => Promise<Guarded>,
+): Promise<() => Promise<void>> {
   const calls = new Map<Socket, Promise<void>>();
-  const server = createServer((socket) => calls.set(socket, answer(socket, workspace, open).finally(() => calls.delete(socket))));
+  const server = createServer((socket) =>
+    calls.set(
+      socket,
+      answer(socket, workspace, open).finally(() => calls.delete(socket)),
+    ),
+  );
   await once(server.listen(path), "listening");
   return async () => {
     server.close();
@@ -50,7 +81,9 @@ export async function serveBridge(path: string, workspace: string, open: (cwd: s
 async function callOver(path: string, message: object, { signal, onProgress }: CallOptions): Promise<unknown> {
   const socket = createConnection({ path, signal });
   await once(socket, "connect").catch((error) => {
-    throw new UserError("no-supervisor", `The Ambit that runs this sandbox does not answer: ${messageOf(error)}`, ["End your turn. Your work is kept."]);
+    throw new UserError("no-supervisor", `The Ambit that runs this sandbox does not answer: ${messageOf(error)}`, [
+      "End your turn. Your work is kept.",
+    ]);
   });
   socket.on("error", () => {}).write(`${JSON.stringify(message)}\n`);
   for await (const line of createInterface({ input: socket })) {
@@ -59,12 +92,20 @@ async function callOver(path: string, message: object, { signal, onProgress }: C
     if (!progress) return result;
     onProgress?.(progress);
   }
-  throw new UserError("no-supervisor", "The Ambit that runs this sandbox has gone.", ["End your turn. Your work is kept."]);
+  throw new UserError("no-supervisor", "The Ambit that runs this sandbox has gone.", [
+    "End your turn. Your work is kept.",
+  ]);
 }
 
 /** An `Ambit` whose every call is made by the supervisor. */
 export function bridgedAmbit(path: string, cwd: string): Guarded {
-  const methodOf = (method: string): Call => (request = {}, options = {}) => callOver(path, { method, request, cwd }, options);
+  const methodOf =
+    (method: string): Call =>
+    (request = {}, options = {}) =>
+      callOver(path, { method, request, cwd }, options);
   // With a `then`, it would be taken for a promise.
-  return new Proxy({}, { get: (_, name: string) => (name === "then" ? undefined : name === "close" ? async () => {} : methodOf(name)) }) as Guarded;
+  return new Proxy(
+    {},
+    { get: (_, name: string) => (name === "then" ? undefined : name === "close" ? async () => {} : methodOf(name)) },
+  ) as Guarded;
 }

@@ -1,4 +1,5 @@
-import { type Caller, type Guarded, openDirectly } from "./ambit.js";
+import { type Caller, openDirectly } from "./ambit.js";
+import type { Guarded } from "./guarded.js";
 
 /** Opens the repository, or in a sandbox reaches the process that has it open. */
 export async function connect({ cwd = process.cwd(), ...caller }: Caller & { cwd?: string } = {}): Promise<Guarded> {

@@ -47,6 +47,7 @@ export interface Ambit {
   narrow: Call<OneTask & { patterns: string[] }, Success>;
   renew: OptionalCall<OneTask, TaskOutcome>;
   release: OptionalCall<OneTask, Success>;
+  ask: Call<OneTask & { question: string }, TaskOutcome>;
   check: OptionalCall<OneTask & { command?: string[] }, TaskOutcome>;
   propose: OptionalCall<OneTask, TaskOutcome>;
   land: OptionalCall<{ tasks?: string[] }, Outcome>;
@@ -63,7 +64,7 @@ export interface Ambit {
   why: Call<{ path: string; line?: number }, Provenance>;
   cards: OptionalCall<{ card?: string }, Answer<{ cards: CardSummary[] }>>;
   closeCard: Call<{ card: string }, Answer<unknown>>;
-  init: OptionalCall<Nothing, Success>;
+  init: OptionalCall<{ agent?: string; remove?: boolean }, Success>;
   doctor: OptionalCall<{ rebuild?: boolean }, Diagnosis>;
   gc: OptionalCall<Nothing, Collection>;
   close(): Promise<void>;

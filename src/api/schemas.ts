@@ -18,7 +18,12 @@ const positive = z.optional(z.int("must be a whole number").check(z.positive("mu
 
 const task = { task: z.optional(name) };
 const scope = { write: z.optional(list), share: z.optional(list), read: z.optional(list) };
-const agent = { agent: z.optional(name), command: z.optional(list) };
+const agent = {
+  agent: z.optional(name),
+  command: z.optional(list),
+  sandbox: flag,
+  timeout: z.optional(string.check(z.refine((text) => parseDuration(text) !== undefined, `must be ${durationHint}`))),
+};
 const claim = {
   intent: prose,
   ...scope,
@@ -49,7 +54,7 @@ function object<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
 
 /** Built when asked for, since every command pays for what is built at start-up. */
 export const schemas = {
-  run: () => object({ ...claim, ...agent }).check(oneWayOut),
+  run: () => object({ ...claim, ...agent, interactive: flag, dryRun: flag }).check(oneWayOut),
   claim: () => object(claim).check(oneWayOut),
   plan: () =>
     object({
@@ -65,8 +70,10 @@ export const schemas = {
   narrow: () => object({ ...task, patterns: some }),
   check: () => object({ ...task, command: z.optional(list) }),
   land: () => object({ tasks: z.optional(list) }),
-  resume: () => object({ ...task, ...agent, message: z.optional(prose), wait: flag }),
+  resume: () => object({ ...task, ...agent, interactive: flag, message: z.optional(prose), wait: flag }),
   stop: () => object({ tasks: some }),
+  ask: () => object({ ...task, question: prose }),
+  init: () => object({ agent: z.optional(name), remove: flag }),
   status: () => object({ all: flag }),
   log: () => object({ ...task, limit: positive }),
   who: () => object({ paths: some }),

@@ -17,17 +17,24 @@ const hasProc = process.platform === "linux";
 const host = hasProc ? `${hostname()} ${readlinkSync("/proc/self/ns/pid")}` : hostname();
 const boot = hasProc ? `${readText("/proc/sys/kernel/random/boot_id")?.slice(0, 8)}/` : "";
 
-function inspect(pid: number): { group: number; started: string } | undefined {
+function inspect(pid: number): { parent: number; group: number; started: string } | undefined {
   if (!hasProc) {
     const env = { PATH: "/bin:/usr/bin", TZ: "UTC" };
-    const { stdout } = spawnSync("ps", ["-o", "state=,pgid=,lstart=", "-p", String(pid)], { encoding: "utf8", env });
-    const [state, group, ...started] = stdout.trim().split(/\s+/);
-    return state && !state.startsWith("Z") ? { group: Number(group), started: started.join(" ") } : undefined;
+    const { stdout } = spawnSync("ps", ["-o", "state=,ppid=,pgid=,lstart=", "-p", String(pid)], {
+      encoding: "utf8",
+      env,
+    });
+    const [state, parent, group, ...started] = stdout.trim().split(/\s+/);
+    return state && !state.startsWith("Z")
+      ? { parent: Number(parent), group: Number(group), started: started.join(" ") }
+      : undefined;
   }
   const stat = readText(`/proc/${pid}/stat`);
   // The command's name, in parentheses, may itself hold spaces and parentheses.
   const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
-  return fields && fields[0] !== "Z" ? { group: Number(fields[2]), started: boot + fields[19] } : undefined;
+  return fields && fields[0] !== "Z"
+    ? { parent: Number(fields[1]), group: Number(fields[2]), started: boot + fields[19] }
+    : undefined;
 }
 
 export function identify(pid: number): ProcessId {
@@ -47,11 +54,23 @@ function allPids(): number[] {
   return namesIn("/proc").map(Number).filter(Number.isInteger);
 }
 
-function describe(pid: number): string {
-  return `${shorten((readText(`/proc/${pid}/cmdline`) ?? "").replaceAll("\0", " "), 80)} (pid ${pid})`;
+/** The processes that this one descends from, the nearest first. */
+export function* ancestors(): Generator<number> {
+  for (let pid = process.ppid; pid > 1; pid = inspect(pid)?.parent ?? 0) yield pid;
 }
 
-function signalGroup(leader: ProcessId, signal: NodeJS.Signals | 0): boolean {
+export function commandOf(pid: number): string[] {
+  if (hasProc) return (readText(`/proc/${pid}/cmdline`) ?? "").split("\0");
+  return spawnSync("/bin/ps", ["-o", "args=", "-p", String(pid)], { encoding: "utf8" })
+    .stdout.trim()
+    .split(" ");
+}
+
+function describe(pid: number): string {
+  return `${shorten(commandOf(pid).join(" "), 80)} (pid ${pid})`;
+}
+
+export function signalGroup(leader: ProcessId, signal: NodeJS.Signals | 0): boolean {
   if (leader.host !== host || !leader.started.startsWith(boot)) return false;
   const now = inspect(leader.pid);
   if (now && now.started !== leader.started) return false;

@@ -4,7 +4,7 @@ import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { endGroup, groupMembers, identify, type ProcessId } from "./processes.js";
+import { endGroup, groupMembers, identify, type ProcessId, signalGroup } from "./processes.js";
 import { Redactor } from "./redact.js";
 
 export interface Exit {
@@ -26,10 +26,17 @@ export interface Gated {
  * Makes a process group whose program waits at a gate, so that its id can be recorded before it does anything.
  * If this process dies first, the gate's pipe closes and the program never runs.
  */
-export async function spawnGated(argv: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<Gated> {
-  const script = 'read -r _ <&3 || exit 1; exec "$@" 3<&-';
-  const stdio = Array<"pipe">(4).fill("pipe");
-  const child = spawn("/bin/sh", ["-c", script, "sh", ...argv], { cwd, env, stdio, detached: true });
+export async function spawnGated(
+  argv: string[],
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+  terminal = false,
+): Promise<Gated> {
+  // With `terminal`, this process's own three streams take the place of the pipes.
+  const streams = terminal ? "0<&4 1>&5 2>&6 4<&- 5>&- 6>&-" : "";
+  const script = `read -r _ <&3 || exit 1; exec "$@" 3<&- ${streams}`;
+  const stdio = [...Array<"pipe">(4).fill("pipe"), ...(terminal ? [0, 1, 2] : [])];
+  const child = spawn("/bin/sh", ["-c", script, "sh", ...argv], { cwd, env, stdio, detached: true }) as Gated["child"];
   await once(child, "spawn");
   const gate = child.stdio[3] as Writable;
   // A program may end without reading its input.
@@ -53,6 +60,10 @@ export interface RunOptions {
   /** Runs before the program does. If it throws, the program never starts. */
   beforeStart?: (id: ProcessId) => Promise<void>;
   onOutput?: (text: string) => void;
+  /** Gets the output as it is, secrets included. */
+  onRaw?: (stream: "stdout" | "stderr", chunk: string) => void;
+  /** Gives the program this process's terminal. Its output is then neither read nor logged. */
+  terminal?: boolean;
 }
 
 export interface RunResult extends Exit {
@@ -69,7 +80,7 @@ const keptOutput = 2_000_000;
 export async function runLogged(argv: string[], options: RunOptions): Promise<RunResult> {
   options.signal?.throwIfAborted();
   mkdirSync(dirname(options.log), { recursive: true });
-  const { id, child, exit, open, cancel } = await spawnGated(argv, options.cwd, options.env);
+  const { id, child, exit, open, cancel } = await spawnGated(argv, options.cwd, options.env, options.terminal);
   const closed = once(child, "close");
   try {
     await options.beforeStart?.(id);
@@ -87,9 +98,12 @@ export async function runLogged(argv: string[], options: RunOptions): Promise<Ru
     if (output.length > 2 * keptOutput) output = output.slice(-keptOutput);
     options.onOutput?.(text);
   };
-  const redactors = [child.stdout, child.stderr].map((stream) => {
+  const redactors = (["stdout", "stderr"] as const).map((name) => {
     const redactor = new Redactor();
-    stream.setEncoding("utf8").on("data", (chunk: string) => record(redactor.push(chunk)));
+    child[name].setEncoding("utf8").on("data", (chunk: string) => {
+      options.onRaw?.(name, chunk);
+      record(redactor.push(chunk));
+    });
     return redactor;
   });
 
@@ -101,10 +115,14 @@ export async function runLogged(argv: string[], options: RunOptions): Promise<Ru
   };
   const timer = options.timeoutMs === undefined ? undefined : setTimeout(timeOut, options.timeoutMs);
   options.signal?.addEventListener("abort", end);
+  // In a session of its own, the program is not told by the terminal itself.
+  const resize = () => void signalGroup(id, "SIGWINCH");
+  if (options.terminal) process.on("SIGWINCH", resize);
   open();
   child.stdin.end(options.input ?? "");
   const status = await exit;
   clearTimeout(timer);
+  process.off("SIGWINCH", resize);
   options.signal?.removeEventListener("abort", end);
 
   const leftovers = groupMembers(id);

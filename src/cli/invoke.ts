@@ -1,4 +1,4 @@
-import { openAmbit } from "../api/ambit.js";
+import { connect } from "../api/connect.js";
 import { exitCodeOf } from "../api/exit-codes.js";
 import type { Ambit, CallOptions } from "../api/interface.js";
 import { outsideCriticalSections } from "../base/timing.js";
@@ -55,7 +55,7 @@ export async function invoke<Result extends Outcome>(
   view?: View<Result>,
 ): Promise<void> {
   const signal = signalForInterrupts();
-  const ambit = await openAmbit();
+  const ambit = await connect();
   const progress = new ProgressLine(invocation.json ? process.stderr : process.stdout);
   const result = await call(ambit, { signal, onProgress: (event) => progress.show(event) }).finally(() => {
     progress.end();

@@ -44,4 +44,12 @@ function runCached(file: string, command: string): void {
   script.runInThisContext()(require, file, __dirname);
 }
 
-runCached(join(__dirname, "cli.cjs"), process.argv.slice(2, 4).find((word) => /^[a-z]{2,12}$/.test(word)) ?? "help");
+function main([first, second]: string[]): void {
+  if (first === "hook" && !second?.startsWith("-")) {
+    const quick: typeof import("../hook/quick.js") = require(join(__dirname, "hook.cjs"));
+    if (quick.answerQuickly(second)) return;
+  }
+  runCached(join(__dirname, "cli.cjs"), [first, second].find((word) => /^[a-z]{2,12}$/.test(word ?? "")) ?? "help");
+}
+
+main(process.argv.slice(2));

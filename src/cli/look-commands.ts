@@ -44,8 +44,18 @@ export function addLookCommands(program: Command, invocation: Invocation): void 
   );
 
   program.commandsGroup("Upkeep:");
-  add("init", "Write the detected set-up and checks to ambit.toml", ["ambit init"]).action(() =>
-    invoke(invocation, (ambit, o) => ambit.init({}, o)),
+  add("init", "Write the detected set-up and checks to ambit.toml", ["ambit init", "ambit init --agent claude"])
+    .option(
+      "--agent <name>",
+      "instead, add Ambit to the project's settings for this agent, for sessions that you start",
+    )
+    .option("--remove", "with --agent, take it out again")
+    .action((flags) => invoke(invocation, (ambit, o) => ambit.init(flags, o)));
+  add("mcp", "Serve an agent's commands over MCP, on stdin and stdout", ["ambit mcp"]).action(async () =>
+    (await import("../mcp/main.js")).startMcp(),
+  );
+  add("hook [agent]", "Answer a hook of an agent CLI: the write guard", ["ambit hook claude < payload.json"]).action(
+    async (agent) => (await import("../hook/hook.js")).answerHook(agent),
   );
   add("doctor", "Check the tools, the config and the journal", ["ambit doctor", "ambit doctor --rebuild"])
     .option("--rebuild", "rebuild the views from the journal")

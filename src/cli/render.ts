@@ -1,8 +1,8 @@
 import { exitCodeOf } from "../api/exit-codes.js";
 import { formatDuration } from "../base/duration.js";
 import { listSome } from "../base/words.js";
-import { quoted } from "../model/describe.js";
-import type { CheckResult, Notice, Option, Outcome, Report } from "../model/outcome.js";
+import { describeNotice } from "../model/describe.js";
+import type { CheckResult, Option, Outcome, Report } from "../model/outcome.js";
 import type { Colors } from "./terminal.js";
 
 const mostPaths = 40;
@@ -36,17 +36,11 @@ export function renderChecks(c: Colors, checks: CheckResult[]): string[] {
   });
 }
 
-function renderNotice({ kind, from, intent, path }: Notice): string {
-  return kind === "asked"
-    ? `${from} asked for ${path}: ${quoted(intent)}`
-    : `${from} handed this over, to be done too: "${intent}"`;
-}
-
 /** What any result may carry. */
 export function renderAsides(c: Colors, { notes = [], notices = [] }: Report): string[] {
   return [
     ...(notes.length > 0 ? [notes.map((note) => `${c.yellow("note:")} ${note}`).join("\n")] : []),
-    ...section(c, "For the holder", notices.map(renderNotice)),
+    ...section(c, "For the holder", notices.map(describeNotice)),
   ];
 }
 

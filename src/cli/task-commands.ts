@@ -1,7 +1,14 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { define, withScope } from "./define.js";
 import { type Invocation, invoke } from "./invoke.js";
 import { planView } from "./plan-view.js";
+
+const interactive = new Option("--interactive", "run the agent's own terminal UI");
+const sandbox = new Option(
+  "--sandbox",
+  "let the agent write only its workspace, its own state and a private temporary folder",
+);
+const timeout = new Option("--timeout <duration>", "end a turn of the agent's after this long");
 
 function withClaimOptions(command: Command): Command {
   return withTaskOptions(withScope(command))
@@ -33,17 +40,23 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
       "run <intent>",
       "Claim paths, run an agent, check its work and land it",
       [
+        `ambit run "Add invoice retries" --agent claude`,
         `ambit run "Add invoice retries" -w 'src/billing/**' -- my-agent`,
         `ambit run "Document the API" -w docs -r src/api --wait --agent mine`,
       ],
       {
-        details: "The agent runs in a worktree of its own, with the prompt on stdin and in $AMBIT_PROMPT_FILE.",
+        details:
+          "The agent runs in a worktree of its own, with the prompt on stdin and in $AMBIT_PROMPT_FILE. With no scope, one of the four known agents drafts it first.",
         trailing: true,
       },
     ),
   )
     .usage("<intent> [options] [-- command...]")
-    .option("--agent <name>", "an agent from ambit.toml, in place of a command")
+    .option("--agent <name>", "claude, codex, gemini, opencode, or one from ambit.toml; words after -- go to it")
+    .option("--dry-run", "stop once the scope is drafted, and claim nothing")
+    .addOption(interactive)
+    .addOption(sandbox)
+    .addOption(timeout)
     .action((intent, flags) => invoke(invocation, (ambit, o) => ambit.run({ intent, ...flags, command }, o)));
   withClaimOptions(
     add("claim <intent>", "Claim paths and get a workspace, for an agent that you start", [
@@ -65,6 +78,8 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
     .option("-j, --jobs <count>", "how many agents may run at once (default: 4)", Number)
     .option("--dry-run", "show what would run together and what would wait, and start nothing")
     .option("--agent <name>", "the agent for tasks that name none")
+    .addOption(sandbox)
+    .addOption(timeout)
     .action((file, flags) => invoke(invocation, (ambit, o) => ambit.plan({ file, ...flags, command }, o), planView));
   add(
     "resume <task> [message]",
@@ -75,11 +90,19 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
       trailing: true,
     },
   )
-    .option("--agent <name>", "use this agent from ambit.toml")
+    .option("--agent <name>", "use this agent instead")
+    .addOption(interactive)
+    .addOption(sandbox)
+    .addOption(timeout)
     .option("--wait", "if the task was never granted, start when its paths are free")
     .action((task, message, flags) =>
       invoke(invocation, (ambit, o) => ambit.resume({ task, message, ...flags, command }, o)),
     );
+  add("ask <question>", "For an agent: stop, and ask a person to decide", [
+    'ambit ask "Main now drops retries on purpose. Should I still add them?"',
+  ])
+    .option("--task <task>", "the task that asks, when outside its workspace")
+    .action((question, flags) => invoke(invocation, (ambit, o) => ambit.ask({ question, ...flags }, o)));
   add("stop <task...>", "End a task's agent or its landing, and keep the work", ["ambit stop t-4f7"]).action((tasks) =>
     invoke(invocation, (ambit, o) => ambit.stop({ tasks }, o)),
   );

@@ -49,6 +49,7 @@ export class ProgressLine {
     }
     this.endLine();
     if (kind === "info") process.stderr.write(`${asText(text)}\n`);
+    else if (!text) this.step = undefined;
     else if (!this.live) process.stderr.write(`${this.colors.dim(`${asText(text)}…`)}\n`);
     else {
       this.step = { text: asText(text), since: Date.now() };

@@ -12,9 +12,11 @@ import type {
   Provenance,
   QueueSummary,
   ScopeEntry,
+  Spending,
   Status,
   TaskDetail,
   TaskSummary,
+  Totals,
 } from "../model/outcome.js";
 import { indent, renderChecks, renderOptions, section } from "./render.js";
 import type { Colors } from "./terminal.js";
@@ -43,6 +45,29 @@ function leaseText({ leaseExpiresAt }: TaskSummary): string[] {
   return leaseExpiresAt ? [`lease ${formatDuration(Math.max(0, Date.parse(leaseExpiresAt) - Date.now()))}`] : [];
 }
 
+function spendingText({ turns, inputTokens, cachedTokens, outputTokens, costUsd, turnsWithoutCost }: Spending): string {
+  if (turns === 0) return "";
+  const [input, cached, output] = [inputTokens, cachedTokens, outputTokens].map((tokens) =>
+    String(tokens).replace(/\B(?=(\d{3})+$)/g, ","),
+  );
+  const tokens =
+    inputTokens + cachedTokens + outputTokens > 0 ? [`${input} tokens in, ${cached} cached, ${output} out`] : [];
+  const gaps = turnsWithoutCost > 0 ? ` (${count(turnsWithoutCost, "turn")} reported no cost)` : "";
+  return [
+    count(turns, "turn"),
+    ...tokens,
+    ...(costUsd === undefined ? [] : [`$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}${gaps}`]),
+  ].join(" · ");
+}
+
+function totalsText(totals: Totals): string {
+  const parts = [
+    spendingText(totals),
+    totals.refusedRuns > 0 ? `${count(totals.refusedRuns, "run")} refused before starting` : "",
+  ].filter(Boolean);
+  return parts.length > 0 ? `In this repository: ${parts.join(" · ")}` : "";
+}
+
 function taskLines(c: Colors, task: TaskSummary): string {
   const width = Math.max(40, (process.stdout.columns || 120) - 24);
   const first = `${c.bold(task.id)}  ${phaseOf(c, task, 11)}  `;
@@ -62,11 +87,12 @@ function queueLine({ target, tasks, batch, check, draining }: QueueSummary): str
   return `${target}: ${tasks.join(", ")} (${doing})`;
 }
 
-export function statusView(c: Colors, { tasks, queues, cards }: Status): string[] {
+export function statusView(c: Colors, { tasks, queues, cards, totals }: Status): string[] {
   return [
     tasks.map((task) => taskLines(c, task)).join("\n"),
     ...section(c, "Queue", queues.map(queueLine)),
     cards.length > 0 ? c.yellow(`${count(cards.length, "checkpoint")} for a person: ambit cards`) : "",
+    c.dim(totalsText(totals)),
   ];
 }
 
@@ -99,6 +125,7 @@ export function showView(c: Colors, detail: TaskDetail): string[] {
     target: task.target,
     workspace: task.workspace,
     saved: detail.saved,
+    spent: spendingText(task.spent),
     commits: detail.commits.map(shortId).join(", "),
   };
   const rows = Object.entries(facts).flatMap(([name, value]) => (value ? [`${c.dim(name.padEnd(10))}${value}`] : []));
@@ -132,6 +159,7 @@ export function showView(c: Colors, detail: TaskDetail): string[] {
     ...cardsView(c, detail),
     ...section(c, "Logs", detail.logs),
     ...section(c, "History", eventLines(c, detail.history, false).slice(-30)),
+    c.dim(totalsText(detail.totals)),
   ];
 }
 

@@ -19,6 +19,7 @@ export interface Config {
   target?: string;
   land: "auto" | "review";
   agent?: string;
+  repairTurns?: number;
   setup?: Setup;
   copy: string[];
   openPaths?: string[];

@@ -17,6 +17,9 @@ const schema = table({
   target: z.optional(text),
   land: z.optional(z.enum(["auto", "review"], 'must be "auto" or "review"')),
   agent: z.optional(text),
+  repair_turns: z.optional(
+    z.int("must be a whole number").check(z.gte(0, "must be from 0 to 20"), z.lte(20, "must be from 0 to 20")),
+  ),
   setup: z.optional(
     z.union(
       [z.string(), table({ command: text, inputs: z.optional(texts), timeout: z.optional(duration) })],
@@ -56,6 +59,7 @@ export function parseConfig(source: string): Config {
     target: file.target,
     land: file.land ?? defaultConfig.land,
     agent: file.agent,
+    repairTurns: file.repair_turns,
     setup: typeof file.setup === "string" ? { command: file.setup.trim() } : file.setup && timed(file.setup),
     copy: file.copy ?? [],
     openPaths: file.open_paths,

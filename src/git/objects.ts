@@ -133,3 +133,8 @@ export function editTree(git: Git, tree: string, edits: { path: string; entry?: 
     return git.line(["write-tree"], { env });
   });
 }
+
+export async function entryAt(git: Git, root: string, path: string): Promise<TreeEntry | undefined> {
+  const [mode, , id] = (await git.line(["--literal-pathspecs", "ls-tree", root, "--", path])).split(/[ \t]/);
+  return mode && id ? { mode, id } : undefined;
+}

@@ -5,7 +5,9 @@ import { readText, statOf } from "../base/files.js";
 function commonDirOf(folder: string): string | undefined {
   const dotGit = join(folder, ".git");
   if (statOf(join(dotGit, "HEAD"))) return dotGit;
-  const link = readText(dotGit)?.replace(/^gitdir: /, "").trimEnd();
+  const link = readText(dotGit)
+    ?.replace(/^gitdir: /, "")
+    .trimEnd();
   if (!link) return folder === dirname(folder) ? undefined : commonDirOf(dirname(folder));
   const gitDir = resolve(folder, link);
   return resolve(gitDir, readText(join(gitDir, "commondir"))?.trimEnd() ?? ".");

@@ -4,6 +4,7 @@ import type { HandOver } from "./task.js";
 export type Question =
   | { kind: "scope-violation"; undeclared: string[]; outside: string[] }
   | { kind: "escalation"; blockers: { task: string; path: string }[] }
+  | { kind: "question"; text: string }
   | { kind: "hand-over"; handOver: HandOver }
   | { kind: "check-denied"; check: string; command: string; rule: string };
 

@@ -1,14 +1,26 @@
 import { count, listSome, shorten, shortId } from "../base/words.js";
+import { rootChangelog } from "../scope/defaults.js";
 import { describeRegion } from "../scope/describe.js";
-import type { Scope } from "../scope/region.js";
+import type { PathRules, Scope } from "../scope/region.js";
 import type { Event, Events } from "./events.js";
-import type { CheckResult, MechanicalMerge } from "./outcome.js";
+import type { CheckResult, MechanicalMerge, Notice } from "./outcome.js";
 import { landedCommits, type Task, type Verdict } from "./task.js";
 import { labelsOf } from "./violation.js";
 
 export function describeScope(scope: Scope): string {
   const entries = scope.map((entry) => `${describeRegion(entry)}${entry.mode === "write" ? "" : ` (${entry.mode})`}`);
   return listSome(entries, 8) || "nothing";
+}
+
+export function describeOpen({ open }: PathRules): string[] {
+  return open === rootChangelog ? ["the changelog at the root"] : open.map(describeRegion);
+}
+
+export function describeNotice({ kind, from, intent, path }: Notice): string {
+  if (kind === "answered") return `Your question was answered: ${intent}`;
+  return kind === "asked"
+    ? `${from} asked for ${path}: ${quoted(intent)}`
+    : `${from} handed this over, to be done too: "${intent}"`;
 }
 
 export function quoted(intent: string): string {
@@ -117,6 +129,10 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "intent.given": ({ ids }) => `was given ${count(ids.length, "handed-over intent")}`,
   "workspace.assigned": ({ path, base }) => `workspace ${path} at ${shortId(base)}`,
   "work.saved": ({ commit }) => `work saved as ${shortId(commit)}`,
+  "repair.started": () => "given back to its agent for repair",
+  "guard.denied": ({ paths }) => `the write guard denied ${listSome(paths)}`,
+  "guard.missed": () => "the write guard was never called in that turn",
+  "draft.made": ({ patterns }) => `drafted ${listSome(Object.values(patterns).flat())}`,
   "turn.started": () => "agent started",
   "turn.ended": ({ failure }) => `agent ${failure ?? "finished"}`,
   "outside.seen": ({ paths, notScanned }) =>

@@ -1,8 +1,9 @@
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
 import type { Question } from "./card.js";
-import type { Actor, CheckResult, MechanicalMerge } from "./outcome.js";
+import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
 import type { Drainer, Move } from "./queue.js";
+import type { ScopeRequest } from "./requests.js";
 import type {
   HandOver,
   Landing,
@@ -25,7 +26,7 @@ export interface TaskEvents {
   "task.unsupervised": Empty;
   "task.resumed": { message?: string; agent?: TaskRequest["agent"] };
   "task.stopped": Empty;
-  "task.held": { card: string };
+  "task.held": { card: string; question?: string };
   "task.unheld": Empty;
   "task.queued": Empty;
   "task.returned": Verdict;
@@ -41,6 +42,11 @@ export interface TaskEvents {
   "claim.lapsed": { why: string };
   "claim.retaken": Empty;
   "asks.told": Empty;
+  "answer.told": Empty;
+  "repair.started": { feedback?: string };
+  "guard.called": { transcript?: string };
+  "guard.denied": { paths: string[] };
+  "guard.missed": Empty;
   "intent.handed-over": Omit<HandOver, "given">;
   "intent.given": { ids: string[] };
   "workspace.assigned": { path: string; base: string };
@@ -81,7 +87,19 @@ export interface QueueEvents {
 interface OtherEvents {
   /** Its subject names one task of a plan file. */
   "plan.started": { task: string };
-  "claim.refused": { intent: string; target: string; scope: Scope; blockers: { task: string; path: string }[] };
+  /** One for every turn of any agent. */
+  "usage.recorded": { purpose: "draft" | "work"; task?: string; usage?: Usage };
+  /** The subject of these two names an intent. */
+  "draft.made": { patterns: ScopeRequest; usage?: Usage };
+  "draft.used": { task: string };
+  /** `run` says that an agent would have started. */
+  "claim.refused": {
+    run?: boolean;
+    intent: string;
+    target: string;
+    scope: Scope;
+    blockers: { task: string; path: string }[];
+  };
   /** `key` binds the result to the tree, the command, the set-up and the platform. */
   "check.finished": { key: string; tree: string; result: CheckResult };
 }

@@ -28,6 +28,27 @@ export interface TaskSummary {
   claim: ClaimState;
   /** What the task is doing, or what it waits for, in a few words. */
   state: string;
+  spent: Spending;
+}
+
+/** What an agent CLI reported of one turn. */
+export interface Usage {
+  /** Without those read from the cache. */
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  costUsd?: number;
+}
+
+export interface Spending extends Usage {
+  turns: number;
+  /** Turns whose agent reported no cost, and that `costUsd` therefore leaves out. */
+  turnsWithoutCost: number;
+}
+
+export interface Totals extends Spending {
+  /** Runs that were refused before their agent started. */
+  refusedRuns: number;
 }
 
 export interface Actor {
@@ -118,7 +139,7 @@ export interface CardSummary {
 
 /** Something that the holder of a claim has not been told yet. */
 export interface Notice {
-  kind: "asked" | "handed-over";
+  kind: "asked" | "handed-over" | "answered";
   from: string;
   intent: string;
   path?: string;
@@ -157,6 +178,9 @@ export interface Success extends Report {
   /** What `split` did not claim. */
   leftOut?: string[];
   merged?: MechanicalMerge[];
+  /** With `dryRun`: what would be claimed, and who would be in the way. */
+  scope?: ScopeEntry[];
+  blockers?: Blocker[];
 }
 
 export interface Failure extends Report {
@@ -228,7 +252,7 @@ export type Outcome = TaskOutcome | Several;
 export type Answer<Data> = Report & { outcome: "ok" } & Data;
 
 export interface Progress {
-  /** `step` lasts until the next one. `info` is worth keeping on screen. `output` is an agent's own. */
+  /** `step` lasts until the next one, and an empty one ends it. `info` is worth keeping on screen. `output` is an agent's own. */
   kind: "step" | "info" | "output" | "table";
   /** With `table`: where each task of a plan stands. */
   rows?: PlanRow[];
@@ -247,7 +271,7 @@ export interface QueueSummary {
   draining: boolean;
 }
 
-export type Status = Answer<{ tasks: TaskSummary[]; queues: QueueSummary[]; cards: CardSummary[] }>;
+export type Status = Answer<{ tasks: TaskSummary[]; queues: QueueSummary[]; cards: CardSummary[]; totals: Totals }>;
 
 export type TaskDetail = Answer<{
   task: TaskSummary;
@@ -265,6 +289,8 @@ export type TaskDetail = Answer<{
   logs: string[];
   cards: CardSummary[];
   history: JournalEntry[];
+  /** Of the whole repository. The task's own are its `spent`. */
+  totals: Totals;
 }>;
 
 export type Diff = Answer<{ task: TaskSummary; diff: string; paths: string[]; undeclared: string[] }>;
@@ -321,5 +347,11 @@ export interface PlanResult extends Several {
 
 /** Tasks of one round would run together. Round 0 has landed already. */
 export type PlanPreview = Answer<{
-  steps: { name: string; intent: string; round: number; waitsFor: { name: string; why: string; path?: string }[] }[];
+  steps: {
+    name: string;
+    intent: string;
+    scope: ScopeEntry[];
+    round: number;
+    waitsFor: { name: string; why: string; path?: string }[];
+  }[];
 }>;

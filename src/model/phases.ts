@@ -3,12 +3,12 @@ import { activeWorkspace, hasEnded, type Task, ungiven } from "./task.js";
 
 const moves: Record<Phase, Phase[]> = {
   waiting: ["working", "held", "released"],
-  working: ["proposed", "released"],
+  working: ["proposed", "held", "released"],
   proposed: ["working", "landing", "held", "released"],
   landing: ["landed", "proposed", "reconciling", "released"],
-  reconciling: ["working", "proposed", "landing", "released"],
+  reconciling: ["working", "proposed", "landing", "held", "released"],
   "in-review": ["working", "landed", "released"],
-  held: ["waiting", "proposed", "released"],
+  held: ["waiting", "working", "reconciling", "proposed", "released"],
   landed: ["working"],
   released: [],
 };
@@ -17,7 +17,12 @@ export function canMove(from: Phase, to: Phase): boolean {
   return from === to || moves[from].includes(to);
 }
 
-export type Step = "wait" | "prepare" | "turn" | "propose" | "queue" | "settle" | "report";
+export type Step = "wait" | "prepare" | "turn" | "propose" | "queue" | "settle" | "repair" | "report";
+
+export function canRepair(task: Task): boolean {
+  const isIdle = !task.stopped && (task.phase === "proposed" || task.phase === "reconciling");
+  return isIdle && task.repairs < (task.agent?.repairTurns ?? 0);
+}
 
 /** What the driver does next. It depends on the journal alone, so any process can carry on from any other. */
 export function nextStep(task: Task): Step {
@@ -26,7 +31,7 @@ export function nextStep(task: Task): Step {
   if (task.phase === "waiting") return task.stopped ? "report" : "wait";
   // An escalated task was never granted, so the turn that it is owed must wait for a person.
   if (task.claim === "none" && task.phase === "held") return "report";
-  if (task.stopped || task.lastTurn?.failure) return "report";
+  if (task.stopped || task.lastTurn?.failure || task.question !== undefined) return "report";
   if (!hasEnded(task) && !activeWorkspace(task) && task.phase !== "held") return "prepare";
   if (task.due === "turn") return "turn";
 
@@ -36,5 +41,6 @@ export function nextStep(task: Task): Step {
     if (owesTurn) return "turn";
     if (task.land === "auto") return "queue";
   }
-  return "report";
+  const canBeMended = task.verdict?.kind === "check-failed" || task.verdict?.kind === "conflict";
+  return canBeMended && canRepair(task) ? "repair" : "report";
 }

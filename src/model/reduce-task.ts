@@ -1,6 +1,7 @@
 import type { Event, EventOf, TaskEvents } from "./events.js";
 import { canMove } from "./phases.js";
 import { isMidRun, type Task } from "./task.js";
+import { addTurn, nothingSpent } from "./usage.js";
 
 const keptAsks = 20;
 const nothingOutside = { paths: [], watched: [] };
@@ -11,18 +12,25 @@ function union(a: string[], b: string[]): string[] {
   return [...new Set([...a, ...b])];
 }
 
+function phaseAfterHold({ claim, reconciliation, question, proposal }: Task): Task["phase"] {
+  if (claim === "none") return "waiting";
+  if (reconciliation) return "reconciling";
+  return proposal && question === undefined ? "proposed" : "working";
+}
+
 const changes: Omit<Changes, "task.requested"> = {
   "task.supervised": (_, { process }) => ({ supervisor: process, stopped: undefined }),
   "task.unsupervised": () => ({ supervisor: undefined }),
   "task.resumed": (task, { message, agent = task.agent }) => ({
-    message,
     agent,
+    answer: !agent && task.question !== undefined ? message : undefined,
+    repairs: 0,
     due: agent && "turn",
     lastTurn: undefined,
   }),
   "task.stopped": () => ({ stopped: true }),
-  "task.held": (_, { card }) => ({ phase: "held", heldBy: card }),
-  "task.unheld": (task) => ({ phase: task.proposal ? "proposed" : "waiting", heldBy: undefined }),
+  "task.held": (_, { card, question }) => ({ phase: "held", heldBy: card, question }),
+  "task.unheld": (task) => ({ phase: phaseAfterHold(task), heldBy: undefined, question: undefined }),
   "task.queued": (_, __, { seq }) => ({ phase: "landing", ticket: seq, verdict: undefined }),
   "task.returned": (_, verdict) => ({ phase: verdict.kind === "conflict" ? "reconciling" : "proposed", verdict }),
   "task.landed": (task, landing) => ({
@@ -54,6 +62,11 @@ const changes: Omit<Changes, "task.requested"> = {
   "claim.lapsed": () => ({ claim: "lapsed" }),
   "claim.retaken": () => ({ claim: "live" }),
   "asks.told": (task) => ({ asks: task.asks.map((ask) => ({ ...ask, told: true })) }),
+  "answer.told": () => ({ answer: undefined }),
+  "repair.started": (task, { feedback }) => ({ due: "turn", feedback, repairs: task.repairs + 1 }),
+  "guard.called": (_, guard) => ({ guard }),
+  "guard.denied": () => ({}),
+  "guard.missed": () => ({}),
   "intent.handed-over": (task, handOver) => ({ handOvers: [...task.handOvers, { ...handOver, given: false }] }),
   "intent.given": (task, { ids }) => ({
     handOvers: task.handOvers.map((handOver) => (ids.includes(handOver.id) ? { ...handOver, given: true } : handOver)),
@@ -74,11 +87,18 @@ const changes: Omit<Changes, "task.requested"> = {
     phase: task.reconciliation ? "reconciling" : "working",
     turn: process,
     turns: task.turns + 1,
+    feedback: undefined,
+    guard: undefined,
     due: undefined,
     lastTurn: undefined,
     verdict: undefined,
   }),
-  "turn.ended": (_, end) => ({ turn: undefined, lastTurn: end, due: end.failure ? undefined : "proposal" }),
+  "turn.ended": (task, end) => ({
+    spent: addTurn(task.spent, end.usage),
+    turn: undefined,
+    lastTurn: end,
+    due: end.failure ? undefined : "proposal",
+  }),
   "outside.seen": ({ outside }, { paths, watched }) => ({
     outside: { paths: union(outside.paths, paths), watched: union(outside.watched, watched) },
   }),
@@ -128,6 +148,8 @@ export function reduceTask(task: Task | undefined, event: EventOf<TaskEvents>): 
       ticket: event.seq,
       due: event.data.agent && "turn",
       turns: 0,
+      repairs: 0,
+      spent: event.data.draft ? addTurn(nothingSpent, event.data.draft.usage) : nothingSpent,
       unexcused: [],
       allowed: [],
       asks: [],

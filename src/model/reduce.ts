@@ -1,9 +1,10 @@
 import type { Card } from "./card.js";
 import type { Event } from "./events.js";
-import type { CheckResult } from "./outcome.js";
+import type { CheckResult, Totals } from "./outcome.js";
 import type { Queue } from "./queue.js";
 import { isTaskEvent, reduceTask } from "./reduce-task.js";
 import type { Task } from "./task.js";
+import { addTurn, noTotals } from "./usage.js";
 
 /** Everything that is derived from the journal. */
 export interface Views {
@@ -11,6 +12,7 @@ export interface Views {
   cards: Card;
   queues: Queue;
   evidence: CheckResult;
+  totals: Totals;
 }
 
 /** The one record that an event changes, and how. */
@@ -47,7 +49,14 @@ export function updateFor(event: Event): Update | undefined {
       const { key, result } = event.data;
       return { view: "evidence", id: key, apply: () => result };
     }
+    case "usage.recorded":
+      return { view: "totals", id, apply: (totals = noTotals) => addTurn(totals, event.data.usage) };
     case "claim.refused":
+      return event.data.run
+        ? { view: "totals", id, apply: (totals = noTotals) => ({ ...totals, refusedRuns: totals.refusedRuns + 1 }) }
+        : undefined;
+    case "draft.made":
+    case "draft.used":
     case "plan.started":
       return undefined;
   }

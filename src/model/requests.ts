@@ -21,13 +21,26 @@ export interface ClaimRequest extends ScopeRequest {
 }
 
 export interface AgentRequest {
-  /** A name from `[agents]` in `ambit.toml`. */
+  /** `claude`, `codex`, `gemini`, `opencode`, or a name from `[agents]` in `ambit.toml`. */
   agent?: string;
   /** A program and its arguments. With `agent`, only arguments for that agent. */
   command?: string[];
+  /** Let the agent write only its workspace, its own state and a private temporary folder. */
+  sandbox?: boolean;
+  /** For each turn, such as "45m". */
+  timeout?: string;
 }
 
-export interface RunRequest extends ClaimRequest, AgentRequest {}
+export interface TurnRequest extends AgentRequest {
+  /** Run the agent's own terminal UI. */
+  interactive?: boolean;
+}
+
+/** With no scope, the agent drafts one, if it is one of the four that Ambit knows. */
+export interface RunRequest extends ClaimRequest, TurnRequest {
+  /** Stop once the scope is known, and claim nothing. */
+  dryRun?: boolean;
+}
 
 export interface OneTask {
   /** An id, or a unique prefix of one. The default is the task whose workspace the caller stands in. */
@@ -38,7 +51,7 @@ export interface WidenRequest extends OneTask, ScopeRequest {
   why: string;
 }
 
-export interface ResumeRequest extends OneTask, AgentRequest {
+export interface ResumeRequest extends OneTask, TurnRequest {
   message?: string;
   /** For a task that was never granted: join the line if its paths are still not free. */
   wait?: boolean;

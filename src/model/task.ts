@@ -1,6 +1,6 @@
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
-import type { Actor, CheckResult, ClaimState, Conflict, MechanicalMerge, Phase } from "./outcome.js";
+import type { Actor, CheckResult, ClaimState, Conflict, MechanicalMerge, Phase, Spending, Usage } from "./outcome.js";
 
 export interface Agent {
   /** Its name in `ambit.toml`. Absent for a bare command. */
@@ -11,6 +11,11 @@ export interface Agent {
   argv: string[];
   /** A secret was taken out of `argv`, so it cannot be run again as stored. */
   redacted?: boolean;
+  /** How often it is run again by itself after a failed check or a conflict. */
+  repairTurns?: number;
+  sandbox?: boolean;
+  interactive?: boolean;
+  timeoutMs?: number;
 }
 
 export interface TaskRequest {
@@ -23,6 +28,8 @@ export interface TaskRequest {
   /** Absent when the user starts the agent. */
   agent?: Agent;
   undoes?: string;
+  /** Set if an agent drafted the scope, with what that turn used. */
+  draft?: { usage?: Usage };
 }
 
 /** A request that this task's claim stood in the way of. */
@@ -112,6 +119,7 @@ export interface TurnEnd {
   signal: string | null;
   /** Why the turn counts as failed. */
   failure?: string;
+  usage?: Usage;
 }
 
 export interface Task extends TaskRequest {
@@ -133,8 +141,17 @@ export interface Task extends TaskRequest {
   supervisor?: ProcessId;
   /** What the driver owes it next. */
   due?: "turn" | "proposal";
-  /** What the last `resume` said to the agent. */
-  message?: string;
+  /** Why a repair turn is owed. */
+  feedback?: string;
+  /** Repair turns since a person last ran it. */
+  repairs: number;
+  /** What its agent has stopped to ask. */
+  question?: string;
+  /** The answer to that, until an agent that the user runs has heard it. */
+  answer?: string;
+  /** Set once the write guard has been called in the last turn. */
+  guard?: { transcript?: string };
+  spent: Spending;
   stopped?: boolean;
   turns: number;
   /** The running agent's process group. */
@@ -179,6 +196,14 @@ export function activeBase(task: Task): string | undefined {
 export function ungiven(task: Task): HandOver[] {
   return task.handOvers.filter((handOver) => !handOver.given);
 }
+
+/** Whether there is anything that its holder has not heard. */
+export function hasNews(task: Task): boolean {
+  return task.asks.some(({ told }) => !told) || ungiven(task).length > 0 || task.answer !== undefined;
+}
+
+/** What `AMBIT_TASK` says while an agent drafts a scope. */
+export const draftTask = "draft";
 
 export function landedCommits(task: Task): string[] {
   return task.landings.flatMap((landing) => landing.commit ?? []);

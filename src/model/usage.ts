@@ -1,6 +1,12 @@
 import type { Spending, Totals, Usage } from "./outcome.js";
 
-export const nothingSpent: Spending = { turns: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0, turnsWithoutCost: 0 };
+export const nothingSpent: Spending = {
+  turns: 0,
+  inputTokens: 0,
+  cachedTokens: 0,
+  outputTokens: 0,
+  turnsWithoutCost: 0,
+};
 
 export const noTotals: Totals = { ...nothingSpent, refusedRuns: 0 };
 
@@ -12,6 +18,8 @@ export function addTurn<Sum extends Spending>(sum: Sum, usage: Usage | undefined
     inputTokens: sum.inputTokens + (usage?.inputTokens ?? 0),
     cachedTokens: sum.cachedTokens + (usage?.cachedTokens ?? 0),
     outputTokens: sum.outputTokens + (usage?.outputTokens ?? 0),
-    ...(usage?.costUsd === undefined ? { turnsWithoutCost: sum.turnsWithoutCost + 1 } : { costUsd: (sum.costUsd ?? 0) + usage.costUsd }),
+    ...(usage?.costUsd === undefined
+      ? { turnsWithoutCost: sum.turnsWithoutCost + 1 }
+      : { costUsd: (sum.costUsd ?? 0) + usage.costUsd }),
   };
 }

@@ -1,5 +1,5 @@
 import type { Merge, Stage } from "../git/merge-tree.js";
-import { changesBetween, editTree, readBlob, type TreeEntry } from "../git/objects.js";
+import { changesBetween, editTree, entryAt, readBlob, type TreeEntry } from "../git/objects.js";
 import { readTextBlob, writeTextBlob } from "../git/text.js";
 import type { Conflict, MechanicalMerge } from "../model/outcome.js";
 import type { Project } from "../workspace/project.js";
@@ -44,15 +44,10 @@ async function byRule(
   return result && { entry: { mode, id: await writeTextBlob(project.git, result.text) }, rules: result.rules };
 }
 
-async function entryAt({ git }: Project, root: string, path: string): Promise<TreeEntry | undefined> {
-  const [mode, , id] = (await git.line(["--literal-pathspecs", "ls-tree", root, "--", path])).split(/[ \t]/);
-  return mode && id ? { mode, id } : undefined;
-}
-
 /** Takes the target's copy of a lockfile that both sides changed, and has its tool bring that up to date. */
 async function relock(project: Project, state: Settled, path: string, parents: Parents): Promise<void> {
   const { git } = project;
-  const theirs = await entryAt(project, parents.incoming, path);
+  const theirs = await entryAt(project.git, parents.incoming, path);
   if (!theirs) return;
   state.tree = await editTree(git, state.tree, [{ path, entry: theirs }]);
   state.conflicts = state.conflicts.filter((conflict) => conflict.path !== path);
@@ -79,7 +74,7 @@ async function relock(project: Project, state: Settled, path: string, parents: P
 
 /** Git saw no conflict in these, so it left no entries for them. */
 async function stagesFor(project: Project, path: string, { base, current, incoming }: Parents): Promise<Stage[]> {
-  const entries = await Promise.all([base, current, incoming].map((root) => entryAt(project, root, path)));
+  const entries = await Promise.all([base, current, incoming].map((root) => entryAt(project.git, root, path)));
   return entries.flatMap((entry, index) => (entry ? [{ ...entry, path, stage: index + 1 }] : []));
 }
 

@@ -7,7 +7,8 @@ import type { Transaction } from "./transaction.js";
 export async function fileCard(tx: Transaction, task: string, question: Question): Promise<string> {
   const card = await tx.freshId("cards");
   await tx.append(card, "card.filed", { task, question });
-  if (blocks(question)) await tx.append(task, "task.held", { card });
+  if (blocks(question))
+    await tx.append(task, "task.held", { card, question: question.kind === "question" ? question.text : undefined });
   return card;
 }
 

@@ -10,7 +10,7 @@ type Row = Tables[ViewTable];
 /** What each view's table should hold, from the journal alone. */
 async function replay(db: Db, repo: string): Promise<Map<ViewTable, Row[]>> {
   const records = new Map<keyof Views, Map<string, Views[keyof Views]>>();
-  for (const view of ["tasks", "cards", "queues", "evidence"] as const) records.set(view, new Map());
+  for (const view of ["tasks", "cards", "queues", "evidence", "totals"] as const) records.set(view, new Map());
   const reader = new Reader(db, repo);
   for (let afterSeq = 0; ; ) {
     const page = await reader.events({ afterSeq, first: 5000 });

@@ -26,6 +26,7 @@ export interface Tables {
   cards: ViewRow & { task: string; open: number };
   queues: ViewRow;
   evidence: ViewRow;
+  totals: ViewRow;
 }
 
 export type Db = Kysely<Tables>;
@@ -51,6 +52,7 @@ const migrations: string[][] = [
       doc text not null, primary key (repo, id))`,
     "create index cards_by_open on cards (repo, open, task)",
     "create table queues (repo text not null, id text not null, doc text not null, primary key (repo, id))",
+    "create table totals (repo text not null, id text not null, doc text not null, primary key (repo, id))",
     "create table evidence (repo text not null, id text not null, doc text not null, primary key (repo, id))",
   ],
 ];

@@ -10,6 +10,8 @@ import { writeView } from "./views.js";
 export class Transaction extends Reader {
   readonly now = Date.now();
   readonly actor: Actor;
+  /** The tasks that it has changed. */
+  readonly changed = new Set<string>();
 
   constructor(db: Db, repo: string, actor: Actor) {
     super(db, repo);
@@ -26,6 +28,7 @@ export class Transaction extends Reader {
       .execute();
     // The reducer sees the event as a replay will: through JSON.
     const update = updateFor({ ...head, actor: this.actor, data: JSON.parse(stored.data) } as Event);
+    if (update?.view === "tasks") this.changed.add(subject);
     if (update) await writeView(this.db, this.repo, update, await this.get(update.view, update.id));
   }
 

@@ -1,25 +1,36 @@
 import { basename } from "node:path";
 import { launchOf } from "../agents/command.js";
+import { parseDuration } from "../base/duration.js";
 import { UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
-import type { AgentRequest } from "../model/requests.js";
+import type { TurnRequest } from "../model/requests.js";
 import type { Agent } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
 
 /** The agent that a request names, or else the config. Throws unless it could be started. */
-export function chooseAgent(
+export async function chooseAgent(
   project: Project,
-  { agent, command = [], shell }: AgentRequest & { shell?: string },
-): Agent {
+  request: TurnRequest & { shell?: string },
+  timeoutMs = parseDuration(request.timeout ?? ""),
+): Promise<Agent> {
+  const { agent, command = [], shell, sandbox, interactive } = request;
   const name = agent ?? (command.length > 0 || shell ? undefined : project.config.agent);
   if (name === undefined && !command[0] && !shell) {
     throw new UserError("no-agent", "No agent command was given.", [
       "Put it last, after two dashes: -- my-agent --its-flags",
-      "Or name one from ambit.toml with --agent, or use `ambit claim` and start the agent yourself.",
+      "Or name one with --agent (claude, codex, gemini, opencode, or one from ambit.toml), or use `ambit claim` and start the agent yourself.",
     ]);
   }
-  const chosen = { name, shell, argv: command };
+  // A bare command may not read its prompt, and would only do the same again.
+  const repairTurns = project.config.repairTurns ?? (name === undefined ? 0 : 2);
+  const chosen = { name, shell, argv: command, repairTurns, sandbox, interactive, timeoutMs };
   launchOf(project, chosen);
+  if (interactive && !(process.stdin.isTTY && process.stdout.isTTY)) {
+    throw new UserError("no-terminal", "--interactive needs a terminal, and this input or output is none.", [
+      "Run it in a terminal, or leave the flag out.",
+    ]);
+  }
+  if (sandbox) await (await import("../agents/sandbox.js")).requireSandbox();
   return chosen;
 }
 

@@ -55,7 +55,7 @@ async function answer(
     ]);
   }
   if (project.actor.kind !== "person") {
-    project.note("Only a person may answer a scope violation, and AMBIT_TASK says that this is an agent.");
+    project.note("Only a person may answer a scope violation, and this is an agent.");
     return report(project, task);
   }
 

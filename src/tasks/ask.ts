@@ -14,11 +14,13 @@ export async function ask(project: Project, request: OneTask & { question: strin
   await project.transact(async (tx) => {
     const task = await tx.task(id);
     requireOpen(task);
-    if (task.phase === "landing") throw new UserError("task-busy", `${id} is in the queue.`, [`Take it out first: ambit stop ${id}`]);
+    if (task.phase === "landing")
+      throw new UserError("task-busy", `${id} is in the queue.`, [`Take it out first: ambit stop ${id}`]);
     await unhold(tx, task, "its agent asked a question");
     await fileCard(tx, id, { kind: "question", text: redact(request.question) });
     await tend(tx, id, project.rules);
   });
-  if (project.actor.kind === "agent") project.note("End your turn now. Your work is kept, and you will be given the answer.");
+  if (project.actor.kind === "agent")
+    project.note("End your turn now. Your work is kept, and you will be given the answer.");
   return report(project, await project.store.task(id));
 }

@@ -53,6 +53,14 @@ async function contentOf(project: Project, { id: card, question }: Card, task: T
           onTask("release", id, "Land nothing; all of it stays saved"),
         ],
       };
+    case "question":
+      return {
+        notes: [`The agent of ${subject} asks: ${question.text}`],
+        actions: [
+          option("resume", ["resume", id, "ANSWER"], "Answer it, and let it go on"),
+          onTask("release", id, "Or give the task up; its work stays saved"),
+        ],
+      };
     case "check-denied":
       return {
         notes: [

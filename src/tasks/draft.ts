@@ -40,7 +40,9 @@ const list = z.optional(z.array(z.string()));
 const answerSchema = z.object({ write: list, share: list, read: list });
 
 function unusable(why: string): UserError {
-  return new UserError("bad-draft", `The drafted scope cannot be used, and nothing was claimed. ${redact(why)}`, ["Say what the task will write, as in -w 'src/billing/**', or make the intent more exact."]);
+  return new UserError("bad-draft", `The drafted scope cannot be used, and nothing was claimed. ${redact(why)}`, [
+    "Say what the task will write, as in -w 'src/billing/**', or make the intent more exact.",
+  ]);
 }
 
 function patternsIn(answer = ""): ScopeRequest {
@@ -53,17 +55,28 @@ function patternsIn(answer = ""): ScopeRequest {
 
 /** A model wrote it, so it is read as an agent's request: protected paths are no part of it. */
 async function scopeOf(project: Project, target: string, patterns: ScopeRequest): Promise<Scope> {
-  const asAgent: Project = { ...project, actor: { ...project.actor, kind: "agent" }, place: { ...project.place, cwd: "" } };
+  const asAgent: Project = {
+    ...project,
+    actor: { ...project.actor, kind: "agent" },
+    place: { ...project.place, cwd: "" },
+  };
   const scope = await readScope(asAgent, target, patterns).catch((error) => {
     throw error instanceof UserError ? unusable(error.message) : error;
   });
   if (writes(scope).length === 0) throw unusable("It writes nothing.");
-  if (scope.some((entry) => matches(entry, "any folder/any file", project.rules))) throw unusable("It claims the whole repository.");
+  if (scope.some((entry) => matches(entry, "any folder/any file", project.rules)))
+    throw unusable("It claims the whole repository.");
   return scope;
 }
 
 /** One read-only turn, in a worktree that is neither a task's nor a check's. */
-async function draftingTurn(project: Project, intent: string, target: string, agent: Agent, log: string): Promise<AgentResult & { wrote: string[] }> {
+async function draftingTurn(
+  project: Project,
+  intent: string,
+  target: string,
+  agent: Agent,
+  log: string,
+): Promise<AgentResult & { wrote: string[] }> {
   const { commit } = await openTarget(project, target).tip();
   const claims = (await project.store.openTasks()).filter((task) => task.claim === "live" && task.target === target);
   return withSlot(project, { kind: "draft" }, commit, async (slot) => {
@@ -80,14 +93,24 @@ async function draftingTurn(project: Project, intent: string, target: string, ag
       answerSchema: draftSchema,
       beforeStart: async (process) => updateSlot(slot, { process }),
     });
-    const changed = (await statusOf(gitIn(slot), ["--untracked-files=all", "--ignored=matching"])).map(({ path }) => path);
+    const changed = (await statusOf(gitIn(slot), ["--untracked-files=all", "--ignored=matching"])).map(
+      ({ path }) => path,
+    );
     return { ...result, wrote: detachedHead(slot) === commit ? changed : [...changed, "HEAD"] };
   });
 }
 
 /** Has an agent draft a scope for an intent. A draft that no task has used yet is given again, and costs nothing. */
-export async function draftScope(project: Project, intent: string, target: string, agent: Agent): Promise<Draft | AgentFailed> {
-  const name = createHash("sha256").update(JSON.stringify([target, redact(intent), agent.name])).digest("hex").slice(0, 20);
+export async function draftScope(
+  project: Project,
+  intent: string,
+  target: string,
+  agent: Agent,
+): Promise<Draft | AgentFailed> {
+  const name = createHash("sha256")
+    .update(JSON.stringify([target, redact(intent), agent.name]))
+    .digest("hex")
+    .slice(0, 20);
   const key = `draft:${name}`;
   const [kept] = await project.store.events({ subject: key, last: 1 });
   if (kept?.type === "draft.made" && kept.at > Date.now() - keptMs) {
@@ -100,8 +123,17 @@ export async function draftScope(project: Project, intent: string, target: strin
   const { usage, failure, answer, wrote, code, signal } = await draftingTurn(project, intent, target, agent, log);
   await project.transact((tx) => tx.append(repositorySubject, "usage.recorded", { purpose: "draft", usage }));
   project.signal.throwIfAborted();
-  if (wrote.length > 0) throw unusable(`The drafting turn must only read, and it changed ${listSome(wrote)}. That was thrown away.`);
-  if (failure) return { outcome: "agent-failed", message: `While drafting a scope, the agent ${failure}. Nothing was claimed.`, exitCode: code, signal, outside: [], log };
+  if (wrote.length > 0)
+    throw unusable(`The drafting turn must only read, and it changed ${listSome(wrote)}. That was thrown away.`);
+  if (failure)
+    return {
+      outcome: "agent-failed",
+      message: `While drafting a scope, the agent ${failure}. Nothing was claimed.`,
+      exitCode: code,
+      signal,
+      outside: [],
+      log,
+    };
 
   const patterns = patternsIn(answer);
   const scope = await scopeOf(project, target, patterns);

@@ -12,6 +12,7 @@ import { ensureWorkspace } from "./inspect.js";
 import { keepWork } from "./keep.js";
 import { enqueue } from "./land.js";
 import { ensureReconciliation } from "./reconcile.js";
+import { beginRepair, feedbackFor, feedbackOnCheck } from "./repair.js";
 import { agentFailed, leaseLost, report } from "./report.js";
 import { asOutcome } from "./several.js";
 import { summaryOf } from "./summary.js";
@@ -39,6 +40,8 @@ async function propose(project: Project, task: Task): Promise<TaskOutcome | unde
   const { id } = task;
   if (task.reconciliation) {
     const checked = await checkTask(project, task);
+    const feedback = feedbackOnCheck(task, checked);
+    if (feedback && (await beginRepair(project, id, feedback))) return undefined;
     if (checked.outcome !== "ok") return checked;
   }
   const frozen = await freeze(project, id);
@@ -82,6 +85,8 @@ async function take(
       ));
     case "settle":
       return void (await awaitVerdicts(project, task.target, [id]));
+    case "repair":
+      return void (await beginRepair(project, id, feedbackFor(await ensureReconciliation(project, id))));
     case "report":
       // A stop may come between a turn's end and its freeze.
       if (task.due === "proposal") await keepWork(project, task);

@@ -1,3 +1,4 @@
+import { isAnothers } from "../agents/sessions.js";
 import { UserError } from "../base/errors.js";
 import { listSome, shorten } from "../base/words.js";
 import type { Card } from "../model/card.js";
@@ -18,9 +19,9 @@ async function findUnique<View extends "tasks" | "cards">(project: Project, view
   ]);
 }
 
-/** The task that the caller works for: by the workspace that it stands in, or by its agent's environment. */
-export function ownTaskId({ here, actor }: Project): string | undefined {
-  return here?.task ?? actor.task;
+/** The task that the caller works for: by the workspace that it stands in, its agent's environment, or its session. */
+export function ownTaskId({ here, actor, session }: Project): string | undefined {
+  return here?.task ?? actor.task ?? session?.tasks.at(-1);
 }
 
 export function findTask(project: Project, name = ownTaskId(project)): Promise<Task> {
@@ -37,16 +38,24 @@ export function findCard(project: Project, name: string): Promise<Card> {
 /** For commands that change a task. An agent may change its own, and those that it asked for. */
 export async function findOwnTask(project: Project, name?: string): Promise<Task> {
   const task = await findTask(project, name);
-  const agent = project.actor.task;
-  if (agent === undefined || agent === task.id || agent === task.requestedBy.task) return task;
-  throw new UserError("person-only", `The agent of ${agent} may not change another task (${task.id}).`, [
-    "Leave that to a person, or ask with --escalate.",
-  ]);
+  const { kind, task: agent } = project.actor;
+  if (kind === "person") return task;
+  if (
+    agent
+      ? agent === task.id || agent === task.requestedBy.task
+      : !task.agent && !isAnothers(project.stateDir, project.session, task.id)
+  )
+    return task;
+  throw new UserError(
+    "person-only",
+    `${agent ? `The agent of ${agent}` : "An agent"} may not change another task (${task.id}).`,
+    ["Leave that to a person, or ask with --escalate."],
+  );
 }
 
 export function requirePerson({ actor }: Project, what: string): void {
   if (actor.kind === "person") return;
-  throw new UserError("person-only", `Only a person may ${what}, and AMBIT_TASK says that this is an agent.`, [
+  throw new UserError("person-only", `Only a person may ${what}, and this is an agent.`, [
     "Tell the user what you need, and why.",
   ]);
 }

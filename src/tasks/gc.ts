@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { forgetOldSessions } from "../agents/sessions.js";
 import { namesIn, statOf } from "../base/files.js";
 import { count } from "../base/words.js";
 import { unfinishedOperation } from "../git/repository.js";
@@ -50,6 +51,7 @@ export async function gc(project: Project): Promise<Collection> {
     if (why) result.kept.push({ path: slot.path, why });
     else result.removed.push(slot.path);
   }
+  forgetOldSessions(project.stateDir);
   const logs = join(project.stateDir, "checks");
   for (const log of namesIn(logs).map((name) => join(logs, name))) {
     if ((statOf(log)?.mtimeMs ?? Infinity) < Date.now() - checkLogMs) rmSync(log);

@@ -41,20 +41,27 @@ function textAfter(now: string | undefined, edits: Edit[]): string | undefined |
   return text;
 }
 
-export async function judgeEdits(project: Project, task: Task, slot: Slot, { file, path, edits }: FileEdits): Promise<Trespass | undefined> {
+export async function judgeEdits(
+  project: Project,
+  task: Task,
+  slot: Slot,
+  { file, path, edits }: FileEdits,
+): Promise<Trespass | undefined> {
   const { rules } = project;
   const isClaimed = mayWrite(task.scope, path, rules);
   if (isClaimed && !writableSymbols(task.scope, path, rules)) return undefined;
   const git = gitIn(slot);
   // An ignored file is no part of the work.
-  if (!isClaimed && (await git.run(["check-ignore", "-q", "--", `./${path}`], { exits: [0, 1, 128] })).code === 0) return undefined;
+  if (!isClaimed && (await git.run(["check-ignore", "-q", "--", `./${path}`], { exits: [0, 1, 128] })).code === 0)
+    return undefined;
 
   const now = statOf(file)?.isFile() ? readFileSync(file, "utf8") : undefined;
   const after = textAfter(now, edits);
   if (after === null) return isClaimed ? undefined : { path };
   const before = await entryAt(project.git, activeBase(task) as string, path);
   const changeTo = async (input: string | undefined): Promise<Change[]> => {
-    const id = input === undefined ? undefined : await git.line(["hash-object", "-w", `--path=${path}`, "--stdin"], { input });
+    const id =
+      input === undefined ? undefined : await git.line(["hash-object", "-w", `--path=${path}`, "--stdin"], { input });
     const entry: TreeEntry | undefined = id === undefined ? undefined : { mode: before?.mode ?? "100644", id };
     return id === before?.id ? [] : [{ path, before, after: entry }];
   };
@@ -75,17 +82,32 @@ export async function judgeEdits(project: Project, task: Task, slot: Slot, { fil
 export async function explainTrespasses(project: Project, task: Task, trespasses: Trespass[]): Promise<string> {
   const { store, rules } = project;
   const head = `Ambit denied this edit: ${listSome(labelsOf(trespasses), 10)} is outside the claim of your task ${task.id}, which is ${describeScope(task.scope)}.`;
-  const broken = trespasses.filter(({ wholeFile }) => wholeFile).map(({ path }) => `You hold only symbols of ${path}, so every edit must leave it there, and parsing.`);
+  const broken = trespasses
+    .filter(({ wholeFile }) => wholeFile)
+    .map(({ path }) => `You hold only symbols of ${path}, so every edit must leave it there, and parsing.`);
   const guarded = trespasses.filter(({ path }) => isProtected(path, rules)).map(({ path }) => path);
-  if (guarded.length > 0) return `${head}\n${listSome(guarded)} is protected: only a person may claim it. Tell the user what should change there.`;
+  if (guarded.length > 0)
+    return `${head}\n${listSome(guarded)} is protected: only a person may claim it. Tell the user what should change there.`;
 
   const scope = entriesFor(trespasses);
-  const found = collisions({ id: task.id, scope, standing: { kind: "holder" } }, await store.claimsNear(task.target, scope), rules);
+  const found = collisions(
+    { id: task.id, scope, standing: { kind: "holder" } },
+    await store.claimsNear(task.target, scope),
+    rules,
+  );
   const flags = scope.flatMap(patternsOf).map((pattern) => `-w ${quote(pattern)}`);
   const widen = `Ambit's widen tool, or from the root: ambit widen ${task.id} ${flags.join(" ")} --why "REASON"`;
   const advice =
     found.length === 0
       ? [`It is free. If you need it, ask first, with ${widen}`]
-      : [describeBlockers(found, await blockersOf(project, found)), `Do without it if you can. To tell them why you need it, and get it once it is free, use ${widen}`];
-  return [head, ...broken, ...advice, "Do not write it from the shell instead: that is caught when you finish, and holds all of your work."].join("\n");
+      : [
+          describeBlockers(found, await blockersOf(project, found)),
+          `Do without it if you can. To tell them why you need it, and get it once it is free, use ${widen}`,
+        ];
+  return [
+    head,
+    ...broken,
+    ...advice,
+    "Do not write it from the shell instead: that is caught when you finish, and holds all of your work.",
+  ].join("\n");
 }

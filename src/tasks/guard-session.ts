@@ -1,6 +1,6 @@
 import type { HookCall } from "../agents/hook-call.js";
 import { readSession, type Session, writeSession } from "../agents/session-file.js";
-import { allSessions, callingCli, isSameProcess, mayBeAlive } from "../agents/sessions.js";
+import { allSessions, callingCli, isAnothers, isSameProcess } from "../agents/sessions.js";
 import { isWithin } from "../base/files.js";
 import { activeWorkspace, hasEnded, type Task } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
@@ -17,39 +17,48 @@ function asksForClaim({ mcp, shell }: HookCall): boolean {
   return mcp?.tool === "claim" || runsAmbit(shell, "claim|renew") !== undefined;
 }
 
-/** Whether another session that may still be running works on a task. */
-export function isAnothers(project: Project, own: Session | undefined, task: string): boolean {
-  const isOwn = (other: Session) => (other.agent === own?.agent && other.id === own.id) || isSameProcess(other.process, own?.process);
-  return allSessions(project.stateDir).some((other) => other.tasks.includes(task) && !isOwn(other) && mayBeAlive(other));
-}
-
 /** The tasks that this call shows to be the session's. */
 async function newlyBound(project: Project, session: Session, call: HookCall, files: string[]): Promise<Task[]> {
-  const granted = call.event === "result" && asksForClaim(call) ? [...(call.result ?? "").matchAll(/(?:Granted|Renewed the lease of) (t-\w{6})/g)].map(([, id]) => id) : [];
+  const granted =
+    call.event === "result" && asksForClaim(call)
+      ? [...(call.result ?? "").matchAll(/(?:Granted|Renewed the lease of) (t-\w{6})/g)].map(([, id]) => id)
+      : [];
   const isItsOwn = (task: Task) => {
     const workspace = activeWorkspace(task);
-    if (granted.includes(task.id) || (workspace && call.event === "start" && isWithin(workspace, call.cwd))) return true;
+    if (granted.includes(task.id) || (workspace && call.event === "start" && isWithin(workspace, call.cwd)))
+      return true;
     // Not every CLI shows the guard the answer to a long command.
     const wasAskedFor = session.claimingSince !== undefined && task.createdAt >= session.claimingSince;
     return wasAskedFor && workspace !== undefined && files.some((file) => isWithin(workspace, file));
   };
-  return (await project.store.openTasks()).filter((task) => !task.agent && isItsOwn(task) && !isAnothers(project, session, task.id));
+  return (await project.store.openTasks()).filter(
+    (task) => !task.agent && isItsOwn(task) && !isAnothers(project.stateDir, session, task.id),
+  );
 }
 
 /** Brings a session's record up to date with one hook call, and gives its open tasks. */
-export async function tasksOfSession(project: Project, agent: string, call: HookCall, files: string[]): Promise<Task[]> {
+export async function tasksOfSession(
+  project: Project,
+  agent: string,
+  call: HookCall,
+  files: string[],
+): Promise<Task[]> {
   const { stateDir, store } = project;
   const process = callingCli(agent);
   const known = readSession(stateDir, agent, call.session);
   // Clearing the conversation gives the same terminal a new session id.
-  const inherited = known?.tasks ?? allSessions(stateDir).findLast((other) => isSameProcess(other.process, process))?.tasks ?? [];
+  const inherited =
+    known?.tasks ?? allSessions(stateDir).findLast((other) => isSameProcess(other.process, process))?.tasks ?? [];
   const session: Session = { ...known, agent, id: call.session, process, tasks: inherited };
   if (call.event === "tool" && asksForClaim(call)) session.claimingSince = Date.now();
 
   const bound = await newlyBound(project, session, call, files);
-  if (bound.length > 0 || (call.event === "result" && asksForClaim(call) && /not.granted/i.test(call.result ?? ""))) session.claimingSince = undefined;
+  if (bound.length > 0 || (call.event === "result" && asksForClaim(call) && /not.granted/i.test(call.result ?? "")))
+    session.claimingSince = undefined;
   const ids = [...new Set([...inherited, ...bound.map(({ id }) => id)])];
-  const tasks = (await Promise.all(ids.map((id) => store.get("tasks", id)))).filter((task): task is Task => task !== undefined && !hasEnded(task));
+  const tasks = (await Promise.all(ids.map((id) => store.get("tasks", id)))).filter(
+    (task): task is Task => task !== undefined && !hasEnded(task),
+  );
   writeSession(stateDir, { ...session, tasks: tasks.map(({ id }) => id) });
   return tasks;
 }

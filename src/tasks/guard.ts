@@ -32,17 +32,26 @@ function personOnly({ shell }: HookCall, tasks: Task[]): string | undefined {
 /** Why a file that lies in none of the caller's workspaces may not be written, unless it may. */
 function outsideWorkspace(project: Project, agent: string, tasks: Task[], file: string): string | undefined {
   const { checkout, location, home, actor } = project;
-  const isOurs = [checkout, location.commonDir, home, ...listSlots(location.commonDir).map(({ path }) => path)].some((folder) => isWithin(folder, file));
+  const isOurs = [checkout, location.commonDir, home, ...listSlots(location.commonDir).map(({ path }) => path)].some(
+    (folder) => isWithin(folder, file),
+  );
   // The user's own session may write elsewhere as it pleases. Ambit's agents have only their CLI's state.
   const ownState = adapters.get(agent)?.stateFolders({ HOME: homedir(), ...process.env }) ?? [];
   if (!isOurs && (!actor.task || ownState.some((folder) => isWithin(folder, file)))) return undefined;
   const places = tasks.flatMap((task) => activeWorkspace(task) ?? []);
-  if (places.length === 0) return `Ambit denied this edit: other agents share this repository, and you have claimed nothing. First ${howToClaim}`;
+  if (places.length === 0)
+    return `Ambit denied this edit: other agents share this repository, and you have claimed nothing. First ${howToClaim}`;
   const there = pathIn(checkout, file);
   return `Ambit denied this edit: ${file} is outside your workspace. ${there ? `Edit ${places.at(-1)}/${there} instead.` : `Write only in ${places.join(" or ")}.`}`;
 }
 
-async function judge(project: Project, agent: string, call: HookCall, tasks: Task[], lost: Map<string, Collision[]>): Promise<string | undefined> {
+async function judge(
+  project: Project,
+  agent: string,
+  call: HookCall,
+  tasks: Task[],
+  lost: Map<string, Collision[]>,
+): Promise<string | undefined> {
   const byFile = new Map<string, FileEdits["edits"]>();
   for (const edit of call.edits) {
     const file = fileOfEdit(call.cwd, edit);
@@ -57,7 +66,8 @@ async function judge(project: Project, agent: string, call: HookCall, tasks: Tas
       if (why) return why;
       continue;
     }
-    if (hasEnded(task)) return `Ambit denied this edit: your task ${task.id} has ended (${task.phase}), and holds nothing.`;
+    if (hasEnded(task))
+      return `Ambit denied this edit: your task ${task.id} has ended (${task.phase}), and holds nothing.`;
     const found = lost.get(task.id) ?? [];
     if (found.length > 0) {
       return `Ambit denied this edit: the lease of ${task.id} ran out, and its paths have gone to another task. Your work is kept.\n${describeBlockers(found, await blockersOf(project, found))}`;
@@ -73,17 +83,31 @@ async function judge(project: Project, agent: string, call: HookCall, tasks: Tas
 
 async function reminder(project: Project, tasks: Task[]): Promise<string | undefined> {
   const lines: string[] = [];
-  for (const task of tasks.filter(({ phase, verdict }) => phase === "working" || phase === "reconciling" || verdict?.kind === "check-failed")) {
-    const finish = task.land === "review" ? `run: ambit propose ${task.id}` : `land it, with Ambit's land tool or: ambit land ${task.id}`;
-    const todo = (await changesOf(project, task)).length > 0 ? `has work that has not landed. If it is done, ${finish}` : `has changed nothing, and keeps others from its paths. If you are done with it: ambit release ${task.id}`;
+  for (const task of tasks.filter(
+    ({ phase, verdict }) => phase === "working" || phase === "reconciling" || verdict?.kind === "check-failed",
+  )) {
+    const finish =
+      task.land === "review"
+        ? `run: ambit propose ${task.id}`
+        : `land it, with Ambit's land tool or: ambit land ${task.id}`;
+    const todo =
+      (await changesOf(project, task)).length > 0
+        ? `has work that has not landed. If it is done, ${finish}`
+        : `has changed nothing, and keeps others from its paths. If you are done with it: ambit release ${task.id}`;
     lines.push(`Your Ambit task ${task.id}, ${quoted(task.intent)}, ${todo}`);
   }
   return lines.join("\n") || undefined;
 }
 
 function greeting(tasks: Task[]): string {
-  if (tasks.length === 0) return `Other agents share this repository through Ambit. Before you edit, ${howToClaim} When you are done, land it.`;
-  return tasks.map((task) => `You hold the Ambit task ${task.id}, ${quoted(task.intent)}: ${describeScope(task.scope)}. Edit only in ${activeWorkspace(task)}.`).join("\n");
+  if (tasks.length === 0)
+    return `Other agents share this repository through Ambit. Before you edit, ${howToClaim} When you are done, land it.`;
+  return tasks
+    .map(
+      (task) =>
+        `You hold the Ambit task ${task.id}, ${quoted(task.intent)}: ${describeScope(task.scope)}. Edit only in ${activeWorkspace(task)}.`,
+    )
+    .join("\n");
 }
 
 /** Lets the quick guard answer for a while. It must not, while the task has something to hear. */
@@ -98,22 +122,35 @@ function trust(project: Project, id: string): Promise<void> {
 }
 
 /** Decides one hook call. Any call renews the caller's leases. */
-export async function guard(project: Project, { agent, payload }: { agent: string; payload: unknown }): Promise<HookDecision> {
+export async function guard(
+  project: Project,
+  { agent, payload }: { agent: string; payload: unknown },
+): Promise<HookDecision> {
   const call = readHookCall(agent, payload);
   const driven = project.actor.task;
-  if (driven === draftTask) return call.edits.length > 0 ? { deny: "You are only drafting a scope. Change nothing." } : {};
-  const found = driven ? [await project.store.task(driven)] : await tasksOfSession(project, agent, call, call.edits.map((edit) => fileOfEdit(call.cwd, edit)));
+  if (driven === draftTask)
+    return call.edits.length > 0 ? { deny: "You are only drafting a scope. Change nothing." } : {};
+  const found = driven
+    ? [await project.store.task(driven)]
+    : await tasksOfSession(
+        project,
+        agent,
+        call,
+        call.edits.map((edit) => fileOfEdit(call.cwd, edit)),
+      );
 
   const lost = new Map<string, Collision[]>();
   const tasks = await project.transact(async (tx) => {
     for (const { id, turn, guard: seen } of found) {
       lost.set(id, await tend(tx, id, project.rules));
-      if (turn && (!seen || (call.transcript && !seen.transcript))) await tx.append(id, "guard.called", { transcript: call.transcript });
+      if (turn && (!seen || (call.transcript && !seen.transcript)))
+        await tx.append(id, "guard.called", { transcript: call.transcript });
     }
     return Promise.all(found.map(({ id }) => tx.task(id)));
   });
 
-  const deny = call.event === "tool" ? (personOnly(call, tasks) ?? (await judge(project, agent, call, tasks, lost))) : undefined;
+  const deny =
+    call.event === "tool" ? (personOnly(call, tasks) ?? (await judge(project, agent, call, tasks, lost))) : undefined;
   const mayHold = call.event === "stop" && !call.stopActive && !driven;
   const context = call.event === "start" && !driven ? [greeting(tasks)] : [];
   if (deny || mayHold || carriesContext(agent, call)) {
@@ -123,6 +160,7 @@ export async function guard(project: Project, { agent, payload }: { agent: strin
     }
   }
   for (const { id } of tasks) await trust(project, id);
-  if (mayHold) return { keepGoing: [...context, await reminder(project, tasks)].filter(Boolean).join("\n") || undefined };
+  if (mayHold)
+    return { keepGoing: [...context, await reminder(project, tasks)].filter(Boolean).join("\n") || undefined };
   return { deny, context: context.join("\n") || undefined };
 }

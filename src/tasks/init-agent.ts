@@ -19,16 +19,31 @@ If you were told that you are an Ambit task already, follow that prompt instead 
 Each tool is a command too, such as \`ambit claim "INTENT" -w PATH\`. If two intents truly exclude each other, ask the user.`;
 
 /** Lets sessions that the user starts in the checkout take part, or takes that out again. */
-export async function initAgent(project: Project, { agent, remove }: { agent?: string; remove?: boolean }): Promise<Success> {
+export async function initAgent(
+  project: Project,
+  { agent, remove }: { agent?: string; remove?: boolean },
+): Promise<Success> {
   requirePerson(project, "change an agent's settings");
   const settings = adapters.get(agent ?? "")?.settings;
   if (!settings) {
-    throw new UserError("no-agent", agent ? `Ambit does not know the settings of "${agent}".` : "--remove needs --agent.", [`Name one of: ${[...adapters.keys()].join(", ")}`]);
+    throw new UserError(
+      "no-agent",
+      agent ? `Ambit does not know the settings of "${agent}".` : "--remove needs --agent.",
+      [`Name one of: ${[...adapters.keys()].join(", ")}`],
+    );
   }
   const { checkout } = project;
-  const { changed, notes } = remove ? settings.remove(checkout) : settings.install(checkout, { ambit: ambitCommand, writable: workspacesFolder(project), instructions });
+  const { changed, notes } = remove
+    ? settings.remove(checkout)
+    : settings.install(checkout, { ambit: ambitCommand, writable: workspacesFolder(project), instructions });
   for (const note of notes) project.note(note);
-  if (changed.length === 0) return { outcome: "unchanged", message: `The project's settings for ${agent} ${remove ? "have nothing of Ambit's" : "are up to date"}.` };
-  const message = remove ? `Took Ambit out of ${changed.join(", ")}.` : `Added Ambit to ${changed.join(", ")}.\nSessions of ${agent} that you start here from now on must claim before they edit.`;
+  if (changed.length === 0)
+    return {
+      outcome: "unchanged",
+      message: `The project's settings for ${agent} ${remove ? "have nothing of Ambit's" : "are up to date"}.`,
+    };
+  const message = remove
+    ? `Took Ambit out of ${changed.join(", ")}.`
+    : `Added Ambit to ${changed.join(", ")}.\nSessions of ${agent} that you start here from now on must claim before they edit.`;
   return { outcome: "ok", message };
 }

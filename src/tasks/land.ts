@@ -37,6 +37,7 @@ function requireAtRest(project: Project, task: Task): void {
 async function freezeByHand(project: Project, task: Task): Promise<TaskOutcome | undefined> {
   const { id } = task;
   requireAtRest(project, task);
+  if (task.question !== undefined && project.actor.kind === "agent") return report(project, task);
   const frozen = await freeze(project, id);
   if (frozen.kind !== "empty") return frozen.kind === "refused" ? frozen.outcome : undefined;
   if (task.reconciliation) {

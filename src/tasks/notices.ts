@@ -14,7 +14,12 @@ export async function takeNotices(project: Project, id: string, reachesAgent: bo
     const answer = reachesAgent ? task.answer : undefined;
     if (asks.length > 0) await tx.append(id, "asks.told", {});
     if (answer !== undefined) await tx.append(id, "answer.told", {});
-    if (reachesAgent) await markGiven(tx, id, handOvers.map((handOver) => handOver.id));
+    if (reachesAgent)
+      await markGiven(
+        tx,
+        id,
+        handOvers.map((handOver) => handOver.id),
+      );
     return [
       ...asks.map(({ from, intent, path }): Notice => ({ kind: "asked", from, intent, path })),
       ...handOvers.map(({ from, intent }): Notice => ({ kind: "handed-over", from, intent })),

@@ -6,12 +6,14 @@ import { redact } from "../base/redact.js";
 import { mapLimited } from "../base/timing.js";
 import { type PlannedTask, parsePlan } from "../config/plan.js";
 import { requireIdentity } from "../git/repository.js";
+import type { AgentFailed } from "../model/outcome.js";
 import type { PlanRequest } from "../model/requests.js";
 import type { Agent, Task, TaskRequest } from "../model/task.js";
 import type { Reader } from "../store/reader.js";
 import { type Project, trackedIn } from "../workspace/project.js";
 import { chooseAgent } from "./agent.js";
-import { taskRequest } from "./request.js";
+import { draftScope } from "./draft.js";
+import { needsDraft, taskRequest } from "./request.js";
 import { patternsIn, readScope } from "./scopes.js";
 import { requireBranch, targetName } from "./target.js";
 
@@ -27,6 +29,23 @@ export interface Item {
   request: TaskRequest;
   /** Its subject in the journal, the same in every run of the plan. */
   key: string;
+  /** Its scope is left to its agent, and is empty until that has drafted it. */
+  isDrafted: boolean;
+  /** The draft's subject in the journal. */
+  draft?: string;
+}
+
+export async function lacksScope(reader: Reader, item: Item): Promise<boolean> {
+  return item.isDrafted && !item.draft && !(await earlierTask(reader, item));
+}
+
+/** Fills in an item's scope. Gives the outcome if its agent fails. */
+export async function draftItem(project: Project, item: Item): Promise<AgentFailed | undefined> {
+  const draft = await draftScope(project, item.intent, item.request.target, item.agent);
+  if ("outcome" in draft) return draft;
+  item.request = { ...item.request, scope: draft.scope, draft: { usage: draft.usage } };
+  item.draft = draft.key;
+  return undefined;
 }
 
 /** The task that an earlier run of the plan made for an item, unless that was given up or undone. */
@@ -71,15 +90,19 @@ export async function loadPlan(caller: Project, request: PlanRequest): Promise<I
   const items = await mapLimited([...tasks.entries()], 4, async ([index, task]) => {
     const { label, after, intent } = task;
     try {
-      const scope = await readScope(project, target, task, tracked);
-      const agent = task.command
-        ? chooseAgent(project, { shell: task.command })
-        : chooseAgent(caller, task.agent ? { agent: task.agent } : request);
+      const { sandbox, timeout } = request;
+      const own = task.command !== undefined || task.agent !== undefined;
+      const agent = await (own
+        ? chooseAgent(project, { shell: task.command, agent: task.agent, sandbox, timeout })
+        : chooseAgent(caller, request));
+      const isDrafted = needsDraft(project, task, agent);
+      const scope = isDrafted ? [] : await readScope(project, target, task, tracked);
       return {
         label,
         after,
         intent,
         agent,
+        isDrafted,
         key: keys[index] as string,
         request: taskRequest(project, { ...request, intent }, target, scope, agent),
       };

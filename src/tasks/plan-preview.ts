@@ -1,18 +1,34 @@
+import { UserError } from "../base/errors.js";
+import { mapLimited } from "../base/timing.js";
 import { count } from "../base/words.js";
 import { quoted } from "../model/describe.js";
 import { collisions } from "../model/grants.js";
 import type { PlanPreview } from "../model/outcome.js";
 import { schedule } from "../model/schedule.js";
 import type { Project } from "../workspace/project.js";
-import { earlierTask, type Item } from "./plan-file.js";
+import { draftItem, earlierTask, type Item, lacksScope } from "./plan-file.js";
+import { scopeEntries } from "./summary.js";
 
 /** What would run together, and what would wait for what. */
 export async function previewPlan(project: Project, items: Item[], jobs: number): Promise<PlanPreview> {
   const { store, rules } = project;
+  const failures = await mapLimited(items, jobs, async (item) => {
+    const failed = (await lacksScope(store, item))
+      ? await draftItem(project, item).catch((error: Error) => error)
+      : undefined;
+    return (
+      failed &&
+      new UserError("bad-draft", `Task "${item.label}": ${failed.message}`, ["Give that task a scope in the plan."])
+    );
+  });
+  project.signal.throwIfAborted();
+  const failed = failures.find(Boolean);
+  if (failed) throw failed;
+
   const earlier = await Promise.all(items.map((item) => earlierTask(store, item)));
   const placements = schedule(
     items.map(({ request, after }, index) => ({
-      scope: request.scope,
+      scope: (request.scope.length === 0 && earlier[index]?.scope) || request.scope,
       after,
       done: earlier[index]?.phase === "landed",
     })),
@@ -37,7 +53,13 @@ export async function previewPlan(project: Project, items: Item[], jobs: number)
           why: `it has ${path} now, for ${quoted(task.intent)}`,
         })),
       ];
-      return { name: label, intent: request.intent, round, waitsFor: round === 0 ? [] : reasons };
+      return {
+        name: label,
+        intent: request.intent,
+        scope: scopeEntries(request.scope),
+        round,
+        waitsFor: round === 0 ? [] : reasons,
+      };
     }),
   );
   const left = steps.filter(({ round }) => round > 0);

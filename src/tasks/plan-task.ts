@@ -40,7 +40,10 @@ export async function admit(project: Project, item: Item): Promise<Admission> {
   let superseded: Task | undefined;
   const admission = await project.transact(async (tx): Promise<Admission> => {
     let earlier = await earlierTask(tx, item);
-    const isOutdated = earlier && !isDeepStrictEqual(earlier.requestedScope, JSON.parse(JSON.stringify(request.scope)));
+    const isOutdated =
+      earlier &&
+      !item.isDrafted &&
+      !isDeepStrictEqual(earlier.requestedScope, JSON.parse(JSON.stringify(request.scope)));
     if (
       earlier &&
       isOutdated &&
@@ -64,6 +67,7 @@ export async function admit(project: Project, item: Item): Promise<Admission> {
 
     const decision = await decide(tx, request, project.rules);
     if (decision.kind === "refused") return { kind: "blocked", found: decision.found };
+    if (item.draft) await tx.append(item.draft, "draft.used", { task: decision.id });
     await tx.append(item.key, "plan.started", { task: decision.id });
     return { kind: "admitted", id: decision.id, run: (job) => drive(project, decision.id, { intent, agent, job }) };
   });

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UserError } from "../base/errors.js";
 import { count } from "../base/words.js";
+import { describeScope } from "../model/describe.js";
 import type { Collision } from "../model/grants.js";
 import type { PlanPreview, PlanResult, PlanRow, TaskOutcome } from "../model/outcome.js";
 import type { PlanRequest } from "../model/requests.js";
@@ -8,7 +9,7 @@ import { lapse } from "../store/claims.js";
 import type { Project } from "../workspace/project.js";
 import { Jobs } from "./jobs.js";
 import { onTask } from "./options.js";
-import { earlierTask, type Item, loadPlan } from "./plan-file.js";
+import { draftItem, earlierTask, type Item, lacksScope, loadPlan } from "./plan-file.js";
 import { previewPlan } from "./plan-preview.js";
 import { admit } from "./plan-task.js";
 import { recover } from "./recover.js";
@@ -36,6 +37,10 @@ function hasLanded({ result }: Entry): boolean {
 
 function hasSucceeded(entry: Entry): boolean {
   return hasLanded(entry) || entry.result?.outcome === "proposed";
+}
+
+function causeOf(error: unknown): UserError {
+  return error instanceof UserError ? error : new UserError("internal", messageOf(error));
 }
 
 class PlanRun {
@@ -109,6 +114,17 @@ class PlanRun {
     this.show(entry, { detail: `waits for ${holder}, which has ${path}` });
   }
 
+  /** A draft takes a job, and is made only once `after` have landed, so that it sees their work. */
+  private async draft(entry: Entry): Promise<void> {
+    const job = this.jobs.job();
+    void job.take();
+    this.show(entry, { state: "running", detail: "drafting its scope" });
+    const failed = await draftItem(entry.project, entry.item).catch((error) => failure(causeOf(error)));
+    if (failed) this.finish(entry, failed);
+    else this.show(entry, { state: "pending", detail: `drafted ${describeScope(entry.item.request.scope)}` });
+    job.leave();
+  }
+
   private async tryToStart(entry: Entry): Promise<void> {
     const before = entry.item.after.map((index) => this.entries[index] as Entry);
     const failed = before.find((other) => other.result && !hasLanded(other));
@@ -117,15 +133,15 @@ class PlanRun {
     if (pending) return this.show(entry, { detail: `comes after ${pending.item.label}` });
     if (!this.jobs.hasRoom) return;
 
+    if (await lacksScope(this.project.store, entry.item)) return void this.draft(entry);
+
     const admission = await admit(entry.project, entry.item);
     if (admission.kind === "blocked") return this.blocked(entry, admission.found);
     const job = this.jobs.job();
     void job.take();
     this.show(entry, { state: "running", task: admission.id, detail: "granted" });
-    const asFailure = async (error: unknown) => {
-      const cause = error instanceof UserError ? error : { code: "internal", message: messageOf(error), hints: [] };
-      return failure(cause, await summaryOf(this.project.store, admission.id));
-    };
+    const asFailure = async (error: unknown) =>
+      failure(causeOf(error), await summaryOf(this.project.store, admission.id));
     void admission
       .run(job)
       .catch(asFailure)

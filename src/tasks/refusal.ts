@@ -7,7 +7,7 @@ import { quoted } from "../model/describe.js";
 import { repositorySubject } from "../model/events.js";
 import { type Collision, modesCollide } from "../model/grants.js";
 import type { Blocker, NotGranted, Option } from "../model/outcome.js";
-import { activeBase, activeWorkspace, type Task } from "../model/task.js";
+import { type Agent, activeBase, activeWorkspace, type Task } from "../model/task.js";
 import { describeRegion, patternsOf } from "../scope/describe.js";
 import { matches } from "../scope/match.js";
 import { overlap, subtract, trackedWitness } from "../scope/overlap.js";
@@ -30,6 +30,8 @@ export interface Asker {
   intent: string;
   target: string;
   scope: Scope;
+  /** The agent that would have started. */
+  agent?: Agent;
 }
 
 export async function tellHolders(tx: Transaction, { from, intent }: Asker, found: Collision[]): Promise<void> {
@@ -40,7 +42,7 @@ export async function tellHolders(tx: Transaction, { from, intent }: Asker, foun
 export async function recordRefusal(tx: Transaction, asker: Asker, found: Collision[]): Promise<void> {
   const { intent, target, scope } = asker;
   const blockers = found.slice(0, mostTold).map(({ task, path }) => ({ task: task.id, path }));
-  await tx.append(repositorySubject, "claim.refused", { intent, target, scope, blockers });
+  await tx.append(repositorySubject, "claim.refused", { run: asker.agent && true, intent, target, scope, blockers });
   await tellHolders(tx, asker, found);
 }
 

@@ -19,7 +19,9 @@ export function feedbackFor({ verdict, proposal, heldBy, question, target }: Tas
   if (question !== undefined) return `You asked: ${question}\nThe answer:`;
   if (verdict?.kind === "check-failed") return describeFailure(verdict.checks, target);
   const undeclared = heldBy ? labelsOf(proposal?.undeclared ?? []) : [];
-  return undeclared.length > 0 ? `The work so far changes paths outside the scope: ${listSome(undeclared, 50)}. Undo those changes.` : undefined;
+  return undeclared.length > 0
+    ? `The work so far changes paths outside the scope: ${listSome(undeclared, 50)}. Undo those changes.`
+    : undefined;
 }
 
 /** The same for a reconciliation that has not passed. Undefined if no agent could put it right. */
@@ -38,6 +40,10 @@ export async function beginRepair(project: Project, id: string, feedback: string
   });
   if (!task) return false;
   const trouble = task.reconciliation ? `conflicts with ${task.target}` : "failed its checks";
-  project.progress({ kind: "info", task: id, text: `${id} ${trouble}. Repair turn ${task.repairs + 1} of ${task.agent?.repairTurns}.` });
+  project.progress({
+    kind: "info",
+    task: id,
+    text: `${id} ${trouble}. Repair turn ${task.repairs + 1} of ${task.agent?.repairTurns}.`,
+  });
   return true;
 }

@@ -1,10 +1,12 @@
+import { launchOf } from "../agents/command.js";
 import { parseDuration } from "../base/duration.js";
 import { redact } from "../base/redact.js";
 import { listSome } from "../base/words.js";
 import { requireIdentity } from "../git/repository.js";
 import { describeScope, quoted } from "../model/describe.js";
-import type { Option, TaskOutcome } from "../model/outcome.js";
-import type { RunRequest } from "../model/requests.js";
+import { collisions } from "../model/grants.js";
+import type { Option, Success, TaskOutcome } from "../model/outcome.js";
+import type { RunRequest, ScopeRequest } from "../model/requests.js";
 import type { Agent, TaskRequest } from "../model/task.js";
 import { describeRegion } from "../scope/describe.js";
 import type { Scope } from "../scope/region.js";
@@ -12,9 +14,10 @@ import type { Project } from "../workspace/project.js";
 import { workspacesFolder } from "../workspace/worktree.js";
 import { agentName, chooseAgent, withoutSecrets } from "./agent.js";
 import { canTakeHandOver, type Decision, decide, type WayOut } from "./decide.js";
-import { option, scopeFlags } from "./options.js";
-import { refusal } from "./refusal.js";
-import { readScope } from "./scopes.js";
+import { option, scopeFlags, typedFrom } from "./options.js";
+import { blockersOf, describeBlockers, refusal } from "./refusal.js";
+import { patternsIn, readScope } from "./scopes.js";
+import { scopeEntries } from "./summary.js";
 import { requireBranch, targetName } from "./target.js";
 
 export const defaultLeaseMs = 30 * 60_000;
@@ -28,26 +31,29 @@ function wayOutOf({ split, wait, handOver, escalate }: RunRequest): WayOut | und
   return escalate ? "escalate" : undefined;
 }
 
-/** The same request again, once for each way out that would work. */
-function waysOut(verb: Verb, request: RunRequest, { found, free }: Extract<Decision, { kind: "refused" }>): Option[] {
-  const settings = (["lease", "target", "land", "agent"] as const).flatMap((key) =>
+/** The words of the same request, with these flags more. */
+function sameAgain(verb: Verb, request: RunRequest, flags: string[]): string[] {
+  const settings = (["lease", "target", "land", "agent", "timeout"] as const).flatMap((key) =>
     request[key] ? [`--${key}`, request[key]] : [],
   );
+  const switches = (["sandbox", "interactive"] as const).flatMap((key) => (request[key] ? `--${key}` : []));
   // A leading dash would be read as a flag.
   const intent = request.intent.replace(/^-/, " -");
+  return [
+    verb,
+    intent,
+    ...scopeFlags(request),
+    ...settings,
+    ...switches,
+    ...flags,
+    ...(request.command?.length ? ["--", ...request.command] : []),
+  ];
+}
+
+/** One option for each way out that would work. */
+function waysOut(verb: Verb, request: RunRequest, { found, free }: Extract<Decision, { kind: "refused" }>): Option[] {
   const again = (wayOut: WayOut, description: string) =>
-    option(
-      wayOut,
-      [
-        verb,
-        intent,
-        ...scopeFlags(request),
-        ...settings,
-        `--${wayOut}`,
-        ...(request.command?.length ? ["--", ...request.command] : []),
-      ],
-      description,
-    );
+    option(wayOut, sameAgain(verb, request, [`--${wayOut}`]), description);
   return [
     ...(free.length > 0 ? [again("split", `Start now on what is free (${describeScope(free)})`)] : []),
     again("wait", "Start by itself when the paths are free, on top of their work"),
@@ -74,7 +80,11 @@ export function taskRequest(
   const { actor, config } = project;
   workspacesFolder(project);
   const stored = agent && withoutSecrets(agent);
-  const asker = actor.task ? `the agent of ${actor.task}` : actor.name;
+  const asker = actor.task
+    ? `the agent of ${actor.task}`
+    : actor.kind === "agent"
+      ? `an agent of ${actor.name}`
+      : actor.name;
   return {
     intent: redact(request.intent),
     holder: stored ? `${asker} with ${agentName(stored)}` : asker,
@@ -86,28 +96,80 @@ export function taskRequest(
   };
 }
 
-/** Everything that can be wrong with a request is found here, before anything is claimed. */
-async function validate(project: Project, request: RunRequest, agent: Agent | undefined): Promise<TaskRequest> {
-  const target = await targetName(project, request.target);
-  const [scope] = await Promise.all([
-    readScope(project, target, request),
+/** Whether the scope is left to an agent that can draft one. */
+export function needsDraft(project: Project, request: ScopeRequest, agent: Agent | undefined): agent is Agent {
+  return patternsIn(request).length === 0 && agent !== undefined && launchOf(project, agent).adapter !== undefined;
+}
+
+async function dryRun(
+  project: Project,
+  verb: Verb,
+  request: RunRequest,
+  { target, scope }: TaskRequest,
+): Promise<Success> {
+  const found = collisions(
+    { scope, standing: { kind: "in-line" } },
+    await project.store.claimsNear(target, scope),
+    project.rules,
+  );
+  const blockers = await blockersOf(project, found);
+  const verdict =
+    found.length > 0 ? `It would be refused now.\n${describeBlockers(found, blockers)}` : "It would be granted now.";
+  const options = [option("run", sameAgain(verb, request, []), "Run it with that scope")];
+  return {
+    outcome: "ok",
+    scope: scopeEntries(scope),
+    blockers,
+    options,
+    message: `The scope is ${describeScope(scope)}. Nothing was claimed. ${verdict}`,
+  };
+}
+
+/** `run` and `claim`. All that can be wrong with a request is found before anything is drafted or claimed. */
+export async function requestTask(project: Project, verb: Verb, given: RunRequest): Promise<TaskOutcome> {
+  const agent = verb === "run" ? await chooseAgent(project, given) : undefined;
+  const target = await targetName(project, given.target);
+  const isValid = Promise.all([
     requireBranch(project, target),
     requireIdentity(project.git, project.location.settings),
   ]);
-  return taskRequest(project, request, target, scope, agent);
+  if (!needsDraft(project, given, agent)) {
+    const [scope] = await Promise.all([readScope(project, target, given), isValid]);
+    return submit(project, verb, given, taskRequest(project, given, target, scope, agent), agent);
+  }
+  await isValid;
+  const draft = await (await import("./draft.js")).draftScope(project, given.intent, target, agent);
+  if ("outcome" in draft) return draft;
+  // The ways out of a refusal then carry the draft with them.
+  const typed = Object.entries(draft.patterns).map(([mode, list]: [string, string[]]) => [
+    mode,
+    list.map((pattern) => typedFrom(project.place, pattern)),
+  ]);
+  const wanted = { ...taskRequest(project, given, target, draft.scope, agent), draft: { usage: draft.usage } };
+  return submit(project, verb, { ...given, ...Object.fromEntries(typed) }, wanted, agent, draft.key);
 }
 
-/** `run` and `claim`. No workspace is made and no process started before the claim is granted. */
-export async function requestTask(project: Project, verb: Verb, request: RunRequest): Promise<TaskOutcome> {
-  const agent = verb === "run" ? chooseAgent(project, request) : undefined;
-  const wanted = await validate(project, request, agent);
+/** No workspace is made and no worker started before the claim is granted. */
+async function submit(
+  project: Project,
+  verb: Verb,
+  request: RunRequest,
+  wanted: TaskRequest,
+  agent: Agent | undefined,
+  draft?: string,
+): Promise<TaskOutcome> {
+  if (request.dryRun) return dryRun(project, verb, request, wanted);
   const wayOut = wayOutOf(request);
-  const decision = await project.transact((tx) => decide(tx, wanted, project.rules, wayOut));
+  const decision = await project.transact(async (tx) => {
+    const made = await decide(tx, wanted, project.rules, wayOut);
+    if (draft && made.kind === "accepted") await tx.append(draft, "draft.used", { task: made.id });
+    return made;
+  });
 
   if (decision.kind === "refused") {
     if (wayOut === "hand-over" && canTakeHandOver(decision.found)) {
       const { handOver } = await import("./hand-over.js");
-      return (await handOver(project, wanted, decision.found)) ?? requestTask(project, verb, request);
+      return (await handOver(project, wanted, decision.found)) ?? submit(project, verb, request, wanted, agent, draft);
     }
     const headline = `Not granted${agent ? ", and no agent was started" : ""}.${decision.free.length > 0 ? "" : " No part of the scope is free to split off."}`;
     return refusal(project, headline, wanted.scope, decision.found, waysOut(verb, request, decision));

@@ -1,3 +1,4 @@
+import { parseDuration } from "../base/duration.js";
 import { UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import type { TaskOutcome } from "../model/outcome.js";
@@ -12,20 +13,25 @@ import { findOwnTask, requireOpen, requirePerson } from "./find.js";
 import { onTask, option } from "./options.js";
 import { ensureReconciliation } from "./reconcile.js";
 import { refusal } from "./refusal.js";
+import { feedbackFor } from "./repair.js";
 import { leaseLost } from "./report.js";
 import { summaryOf } from "./summary.js";
 import { beginSupervising, isRunning, isSupervised } from "./supervise.js";
-import { feedbackFor, type Instructions } from "./turn.js";
+import type { Instructions } from "./turn.js";
 
-function agentFor(project: Project, task: Task, request: ResumeRequest): Agent | undefined {
-  if (request.agent !== undefined || request.command?.length) return chooseAgent(project, request);
-  if (task.agent?.redacted) {
-    throw new UserError("no-agent", `The command of ${task.id} held a secret, which was not stored.`, [
-      `Give it again: ambit resume ${task.id} -- COMMAND`,
+/** A task that ran in the sandbox stays in it. */
+async function agentFor(project: Project, { id, agent }: Task, request: ResumeRequest): Promise<Agent | undefined> {
+  const manner = { sandbox: request.sandbox ?? agent?.sandbox, interactive: request.interactive };
+  const timeoutMs = parseDuration(request.timeout ?? "") ?? agent?.timeoutMs;
+  if (request.agent !== undefined || request.command?.length)
+    return chooseAgent(project, { ...request, ...manner }, timeoutMs);
+  if (agent?.redacted) {
+    throw new UserError("no-agent", `The command of ${id} held a secret, which was not stored.`, [
+      `Give it again: ambit resume ${id} -- COMMAND`,
     ]);
   }
   return (
-    task.agent && chooseAgent(project, { agent: task.agent.name, command: task.agent.argv, shell: task.agent.shell })
+    agent && chooseAgent(project, { agent: agent.name, command: agent.argv, shell: agent.shell, ...manner }, timeoutMs)
   );
 }
 
@@ -48,8 +54,19 @@ export async function resume(project: Project, request: ResumeRequest): Promise<
   const { id } = found;
   requireIdle(found);
   if (found.heldBy) requirePerson(project, "resume a held task");
-  const agent = agentFor(project, found, request);
-  if (!agent && !wasNeverGranted(found) && found.workspace && found.phase !== "working") {
+  if (found.question !== undefined && !request.message) {
+    throw new UserError("usage", `${id} waits for an answer to: ${found.question}`, [
+      `Give it: ambit resume ${id} "ANSWER"`,
+    ]);
+  }
+  const agent = await agentFor(project, found, request);
+  if (
+    !agent &&
+    !wasNeverGranted(found) &&
+    found.question === undefined &&
+    found.workspace &&
+    found.phase !== "working"
+  ) {
     throw new UserError("no-agent", `${id} has no agent of Ambit's to run again.`, [
       `Give it one: ambit resume ${id} -- COMMAND`,
       `Or work in its workspace, then: ambit land ${id}`,
@@ -77,11 +94,11 @@ export async function resumeTask(
       ? await inTheWay(tx, task.target, { id, scope: task.scope, standing: { kind: "holder" } }, rules)
       : await tend(tx, id, rules);
     if (found.length > 0 && !(isNew && wait)) return found;
-    await unhold(tx, task, "resumed");
     await tx.append(id, "task.resumed", {
       message: message && redact(message),
       agent: agent && withoutSecrets(agent),
     });
+    await unhold(tx, task, "resumed");
     await beginSupervising(tx, id);
     if (isNew && found.length === 0) await grant(tx, id, task.leaseMs);
     return undefined;

@@ -11,7 +11,7 @@ import { workOf } from "./inspect.js";
 import { blockersOf } from "./refusal.js";
 import { currentBlockers } from "./report.js";
 import { findStrays } from "./strays.js";
-import { journalEntry, summarize } from "./summary.js";
+import { journalEntry, summarize, totalsOf } from "./summary.js";
 
 export async function show(project: Project, request: OneTask): Promise<TaskDetail> {
   const { store } = project;
@@ -42,6 +42,7 @@ export async function show(project: Project, request: OneTask): Promise<TaskDeta
     saved: task.saved && taskRef(id, "work"),
     logs: logs.filter((file) => statOf(file)),
     cards: await openCards(project, id),
+    totals: await totalsOf(store),
     history: (await store.events({ subject: id, last: 200 })).map(journalEntry),
   };
 }

@@ -8,7 +8,7 @@ import type { Project } from "../workspace/project.js";
 import { openCards } from "./cards.js";
 import { findTask } from "./find.js";
 import { readRegions } from "./scopes.js";
-import { journalEntry, summarize } from "./summary.js";
+import { journalEntry, summarize, totalsOf } from "./summary.js";
 
 const recentTasks = 10;
 
@@ -37,7 +37,14 @@ export async function status(project: Project, request: { all?: boolean }): Prom
   const tasks = await Promise.all([...open, ...ended].map((task) => summarize(store, task)));
   const message =
     tasks.length > 0 ? "" : `No tasks yet. Start one with: ambit run "What to do" -w 'src/**' -- my-agent`;
-  return { outcome: "ok", message, tasks, queues: await queuesOf(project, open), cards: await openCards(project) };
+  return {
+    outcome: "ok",
+    message,
+    tasks,
+    queues: await queuesOf(project, open),
+    cards: await openCards(project),
+    totals: await totalsOf(store),
+  };
 }
 
 export async function who(project: Project, request: { paths: string[] }): Promise<Answer<{ paths: PathHolders[] }>> {

@@ -1,9 +1,24 @@
 import { describeEvent, describeState } from "../model/describe.js";
-import type { Event } from "../model/events.js";
-import type { JournalEntry, TaskSummary } from "../model/outcome.js";
+import { type Event, repositorySubject } from "../model/events.js";
+import type { JournalEntry, ScopeEntry, TaskSummary, Totals } from "../model/outcome.js";
 import { activeWorkspace, type Task } from "../model/task.js";
+import { noTotals } from "../model/usage.js";
 import { describeRegion } from "../scope/describe.js";
+import type { Scope } from "../scope/region.js";
 import type { Reader } from "../store/reader.js";
+
+export function scopeEntries(scope: Scope): ScopeEntry[] {
+  return scope.map(({ pattern, mode, symbols, except }) => ({
+    pattern,
+    mode,
+    symbols,
+    except: except?.map(describeRegion),
+  }));
+}
+
+export async function totalsOf(reader: Reader): Promise<Totals> {
+  return (await reader.get("totals", repositorySubject)) ?? noTotals;
+}
 
 export async function summarize(reader: Reader, task: Task): Promise<TaskSummary> {
   const { id, intent, phase, holder, target, claim } = task;
@@ -14,16 +29,12 @@ export async function summarize(reader: Reader, task: Task): Promise<TaskSummary
     phase,
     holder,
     target,
-    scope: task.scope.map(({ pattern, mode, symbols, except }) => ({
-      pattern,
-      mode,
-      symbols,
-      except: except?.map(describeRegion),
-    })),
+    scope: scopeEntries(task.scope),
     workspace: activeWorkspace(task) ?? null,
     leaseExpiresAt: leaseEnd === undefined ? null : new Date(leaseEnd).toISOString(),
     claim,
     state: describeState(task),
+    spent: task.spent,
   };
 }
 

@@ -1,15 +1,14 @@
+import { adapters } from "../agents/adapters.js";
 import { launchOf } from "../agents/command.js";
 import { workPrompt } from "../agents/prompt.js";
-import { runAgent } from "../agents/run.js";
+import { type AgentResult, runAgent, turnLog } from "../agents/run.js";
 import { processesIn } from "../base/processes.js";
-import { describeExit, type RunResult } from "../base/spawn.js";
 import { listSome } from "../base/words.js";
 import { unfinishedOperation } from "../git/repository.js";
+import { describeOpen } from "../model/describe.js";
+import { repositorySubject } from "../model/events.js";
 import type { Collision } from "../model/grants.js";
 import { type Agent, activeBase, type Task, ungiven } from "../model/task.js";
-import { labelsOf } from "../model/violation.js";
-import { rootChangelog } from "../scope/defaults.js";
-import { describeRegion } from "../scope/describe.js";
 import { markGiven, unhold } from "../store/cards.js";
 import { tend } from "../store/claims.js";
 import { beginWatch, compareOutside, endWatch } from "../workspace/outside.js";
@@ -31,25 +30,10 @@ export interface Instructions {
 
 class TurnCancelled extends Error {}
 
-/** Why the task came back, in words for its agent. */
-export function feedbackFor({ verdict, proposal, heldBy }: Task): string | undefined {
-  if (verdict?.kind === "check-failed") {
-    const failed = verdict.checks.filter(({ status }) => status === "failed" || status === "timed-out");
-    return [
-      "Merged with the target, the work so far fails its checks.",
-      ...failed.map(({ name, command, output }) => `${name} (${command}):\n${output}`),
-    ].join("\n");
-  }
-  const undeclared = heldBy ? labelsOf(proposal?.undeclared ?? []) : [];
-  return undeclared.length > 0
-    ? `The work so far changes paths outside the scope: ${listSome(undeclared, 50)}. Undo those changes.`
-    : undefined;
-}
-
-function failureOf(project: Project, task: Task, slot: Slot, result: RunResult): string | undefined {
+function failureOf(project: Project, task: Task, slot: Slot, result: AgentResult): string | undefined {
   if (project.signal.aborted) return "was interrupted";
   if (task.stopped) return "was stopped";
-  if (result.code !== 0) return describeExit(result);
+  if (result.failure) return result.failure;
   const operation = unfinishedOperation(slot.gitDir);
   return operation && `exited in the middle of a ${operation}`;
 }
@@ -64,17 +48,17 @@ export async function runTurn(project: Project, id: string, instructions: Instru
   // A watch that is still on has seen an earlier turn, or a killed one.
   if (!(await compareOutside(project, task, slot.path))) await beginWatch(project, id, slot.path);
 
-  const open = rules.open === rootChangelog ? ["the changelog at the root"] : rules.open.map(describeRegion);
   let lost: Collision[] = [];
   const result = await runAgent(project, launch, {
     task: id,
-    turn: task.turns + 1,
+    agent,
+    log: turnLog(project, id, task.turns + 1),
     workspace: slot.path,
     base: activeBase(task) as string,
     prompt: workPrompt(task, {
       intent: instructions.intent ?? task.intent,
-      message: task.due === "turn" ? instructions.message : undefined,
-      open,
+      message: task.feedback ?? (task.due === "turn" && task.repairs === 0 ? instructions.message : undefined),
+      open: describeOpen(rules),
     }),
     async beforeStart(process) {
       await project.transact(async (tx) => {
@@ -85,7 +69,7 @@ export async function runTurn(project: Project, id: string, instructions: Instru
         await unhold(tx, now, "its agent was run again");
         await tx.append(id, "turn.started", { process });
       });
-      project.progress({ kind: "step", task: id, text: `Running ${agentName(agent)}` });
+      project.progress({ kind: "step", task: id, text: agent.interactive ? "" : `Running ${agentName(agent)}` });
     },
   }).catch((error) => {
     if (!(error instanceof TurnCancelled)) throw error;
@@ -98,14 +82,25 @@ export async function runTurn(project: Project, id: string, instructions: Instru
   if (strays.length > 0)
     project.note(`Still running in the workspace, outside the agent's process group: ${listSome(strays)}.`);
 
-  const failure = failureOf(project, await store.task(id), slot, result);
+  const after = await store.task(id);
+  const failure = failureOf(project, after, slot, result);
+  const adapter = adapters.get(launch.adapter ?? "");
+  const transcript = after.guard?.transcript;
+  const usage = result.usage ?? (transcript ? adapter?.transcriptUsage?.(transcript) : undefined);
+  const wasUnguarded = adapter !== undefined && !after.guard && !result.failure;
+  if (wasUnguarded)
+    project.note(
+      `${adapter.name} never called the write guard, so its hooks must be switched off. Only the exit check held its edits against the scope.`,
+    );
   try {
     // After a good turn, the freeze that follows does both.
     if (failure) await Promise.all([keepWork(project, await store.task(id)), compareOutside(project, task, slot.path)]);
   } finally {
     if (failure) endWatch(project, id);
     await project.transact(async (tx) => {
-      await tx.append(id, "turn.ended", { code: result.code, signal: result.signal, failure });
+      await tx.append(id, "turn.ended", { code: result.code, signal: result.signal, failure, usage });
+      await tx.append(repositorySubject, "usage.recorded", { purpose: "work", task: id, usage });
+      if (wasUnguarded) await tx.append(id, "guard.missed", {});
       if (!failure)
         await markGiven(
           tx,

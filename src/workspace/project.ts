@@ -4,6 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { messageOf, UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
 import { shortHash } from "../base/ids.js";
+import type { ProcessId } from "../base/processes.js";
 import { type Config, configFile, defaultConfig } from "../config/config.js";
 import { Git } from "../git/git.js";
 import { lookUp } from "../git/objects.js";
@@ -40,6 +41,10 @@ export interface Project extends Repository {
   config: Config;
   rules: PathRules;
   actor: Actor;
+  /** For an agent that the user started: its guarded session if that is known, and the tasks that it has claimed. */
+  session?: { id?: string; process?: ProcessId; tasks: string[] };
+  /** Acts for a sandboxed agent, on a socket. Gives the way to stop. */
+  serveAgent(socket: string, task: string, workspace: string): Promise<() => Promise<void>>;
   signal: AbortSignal;
   progress(event: Progress): void;
   /** Adds a side fact to the outcome. */

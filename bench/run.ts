@@ -3,11 +3,12 @@ import { availableParallelism } from "node:os";
 import { largeRepository } from "./large.js";
 import { plans, symbolClaims } from "./plans.js";
 import { batches, manyTasks } from "./queue.js";
-import { startUp } from "./start-up.js";
+import { guard, startUp } from "./start-up.js";
 import { decisions, history } from "./store.js";
 
 const benchmarks: Record<string, () => Promise<void>> = {
   "start-up": startUp,
+  guard,
   decisions,
   journal: history,
   batches,

@@ -17,3 +17,36 @@ export function startUp(): Promise<void> {
     report("status's memory", await repo.peakMb(["status"]), " MB", 100);
   });
 }
+
+export function guard(): Promise<void> {
+  return new Scratch(manyFiles(500)).use(async (repo) => {
+    const { task } = await repo.ambit(["claim", "Hold the folder", "-w", "pkg/0/1/**"]);
+    const env = { AMBIT_TASK: task.id, AMBIT_WORKSPACE: task.workspace };
+    const call = (path: string) => {
+      const tool_input = { file_path: `${task.workspace}/${path}`, content: "changed\n" };
+      const payload = {
+        session_id: "s",
+        cwd: task.workspace,
+        hook_event_name: "PreToolUse",
+        tool_name: "Write",
+        tool_input,
+      };
+      return repo.node([cli, "hook", "claude"], [0], { env, input: JSON.stringify(payload) });
+    };
+    const expecting = (path: string, denied: boolean) => async () => {
+      if ((await call(path)).includes("deny") !== denied) throw new Error(`The guard misjudged ${path}.`);
+    };
+    const [bare = 0, allowed = 0] = await sideBySide(
+      31,
+      () => repo.node(["-e", "0"]),
+      expecting("pkg/0/1/file100.js", false),
+    );
+    report("the guard allowing an edit by path, over `node -e 0`", allowed / bare, "x", 2, ms(allowed, bare));
+    const [again = 0, denied = 0] = await sideBySide(
+      11,
+      () => repo.node(["-e", "0"]),
+      expecting("pkg/0/0/file0.js", true),
+    );
+    report("the guard denying one", denied / again, "x", undefined, ms(denied, again));
+  });
+}

@@ -66,7 +66,7 @@ test("an edit that is allowed by path needs no store, and any other fails closed
 });
 
 test("it follows symbolic links, dangling ones and `..` after one too, and keeps the agent out of the checkout and .git", async () => {
-  const { repo, task, hook } = await guarded(["-w", "src", "-w", "**/.git"]);
+  const { repo, task, hook } = await guarded(["-w", "src", "-w", "**/.g*"]);
   symlinkSync("../docs", join(task.workspace, "src/dir"));
   symlinkSync("../docs/new.txt", join(task.workspace, "src/dangling"));
   symlinkSync(repo.root, join(task.workspace, "src/checkout"));

@@ -18,7 +18,18 @@ mkdirSync(cache, { recursive: true });
 const folder = mkdtempSync(join(cache, "run-ts-"));
 try {
   const outfile = join(folder, "entry.mjs");
-  await build({ entryPoints: [entry], outfile, bundle: true, platform: "node", format: "esm", packages: "external" });
+  await build({
+    entryPoints: [entry],
+    outfile,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    external: ["@photostructure/sqlite", "web-tree-sitter"],
+    // Bundled CommonJS packages call `require` for Node's own modules.
+    banner: {
+      js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+    },
+  });
   // Ctrl-C reaches the child too; waiting for it lets the bundle be removed.
   process.on("SIGINT", () => {});
   const [code] = await once(spawn(process.execPath, [outfile, ...args], { stdio: "inherit" }), "exit");

@@ -1,5 +1,6 @@
+import type { Git } from "../git/git.js";
 import { changesBetween, lookUp } from "../git/objects.js";
-import type { PreparedReconciliation } from "../model/task.js";
+import type { PreparedConflict, PreparedReconciliation } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
 import { gitIn, type Slot } from "../workspace/slots.js";
 import { isSetAside } from "./conflicts.js";
@@ -22,6 +23,46 @@ export async function decidedIn(slot: Slot, { conflicts }: PreparedReconciliatio
     .filter((path) => !open.some(({ paths }) => paths.includes(path)));
 }
 
+export interface Problem {
+  path: string;
+  text: string;
+}
+
+export function markersLeft(path: string): Problem {
+  return { path, text: `${path} still has conflict markers` };
+}
+
+/** `settled` are the paths that were edited or `git add`ed. */
+export function isDecided({ paths }: PreparedConflict, settled: string[]): boolean {
+  return settled.some((done) => paths.some((part) => done === part || done.startsWith(`${part}/`)));
+}
+
+/** The conflicts that have no markers to show that they are still open. */
+export async function undecided(
+  git: Git,
+  conflicts: PreparedConflict[],
+  tree: string,
+  settled: string[],
+): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const conflict of conflicts) {
+    const { path, kind, paths, markers } = conflict;
+    if (!isDecided(conflict, settled)) {
+      if (!markers) problems.push({ path, text: `${path} (${kind}) has no decision` });
+      continue;
+    }
+    const aside = paths.filter((part) => isSetAside(part, paths));
+    const left = await lookUp(
+      git,
+      aside.map((part) => `${tree}:${part}`),
+    );
+    problems.push(
+      ...aside.filter((_, i) => left[i]).map((part) => ({ path, text: `${part} must be renamed or deleted` })),
+    );
+  }
+  return problems;
+}
+
 /** What is still unresolved in a tree, one line each. What git put there provisionally never counts as a decision. */
 export async function verifyReconciliation(
   project: Project,
@@ -33,22 +74,11 @@ export async function verifyReconciliation(
   const { conflicts, provisional, proposed, accepted } = reconciliation;
   const edited = (await changesBetween(git, provisional, tree)).map(({ path }) => path);
   const suspects = [...new Set([...conflicts.flatMap(({ paths }) => paths), ...edited])];
-  const problems = (await withNewMarkers(git, suspects, tree, [proposed, accepted])).map(
-    (path) => `${path} still has conflict markers`,
-  );
+  const problems = [
+    ...(await withNewMarkers(git, suspects, tree, [proposed, accepted])).map(markersLeft),
+    ...(await undecided(git, conflicts, tree, [...edited, ...decided])),
+  ].map(({ text }) => text);
 
-  const settled = [...edited, ...decided];
-  for (const { path, kind, paths, markers } of conflicts) {
-    const isSettled = settled.some((done) => paths.some((part) => done === part || done.startsWith(`${part}/`)));
-    if (!markers && !isSettled) problems.push(`${path} (${kind}) has no decision`);
-    const aside = paths.filter((part) => isSetAside(part, paths));
-    const left = await lookUp(
-      git,
-      aside.map((part) => `${tree}:${part}`),
-    );
-    if (isSettled)
-      problems.push(...aside.filter((_, i) => left[i]).map((part) => `${part} must be renamed or deleted`));
-  }
   // Keeping both sides of a conflict can declare a name twice. `git add` on a flagged file says that this is meant.
   const parents = { base: `${proposed}^`, current: proposed, incoming: accepted };
   for (const { path, kind } of problems.length === 0 ? conflicts : []) {

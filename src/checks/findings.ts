@@ -9,12 +9,15 @@ interface Finding {
 /** Undefined if the output is not this tool's, and "unknown" if it is but does not tell how many there are. */
 type Reader = (lines: string[]) => Finding[] | "unknown" | undefined;
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: Biome links its rules, and older Nodes strip links badly.
+const hyperlink = /\x1b\]8;[^\x07\x1b]*(\x07|\x1b\\)/g;
+
 /**
  * One key for each finding in the console output of ESLint, Biome, ruff, go vet or clippy. Keys hold no line numbers,
  * so they compare between trees, and they repeat. Undefined if the output is no such tool's, or the count is unknown.
  */
 export function lintFindings(output: string, root: string): string[] | undefined {
-  const lines = stripVTControlCharacters(output).split(/\r?\n/);
+  const lines = stripVTControlCharacters(output.replace(hyperlink, "")).split(/\r?\n/);
   // One script may run several linters.
   const readings = [eslint, biome, ruff, clippy].flatMap((read) => [read(lines)].filter((it) => it !== undefined));
   const all = readings.length > 0 ? readings : [goVet(lines)];
@@ -90,9 +93,12 @@ const clippy: Reader = (lines) => {
     const file = /^\s*--> (.*\.rs|.*Cargo\.toml):\d+:\d+$/.exec(lines[at + 1] ?? "")?.[1];
     return what && file ? [{ file, what }] : [];
   });
-  const hasEnded = lines.some((line) => /^\s+Finished .*target\(s\)|^error: could not compile /.test(line));
-  if (findings.length === 0) return lines.some((line) => /^\s+Finished .*target\(s\)/.test(line)) ? [] : undefined;
-  return hasEnded ? findings : "unknown";
+  const says = (pattern: RegExp) => lines.some((line) => pattern.test(line));
+  const hasFinished = says(/^\s+Finished .*target\(s\)/);
+  if (findings.length === 0) return hasFinished ? [] : undefined;
+  // With `--quiet`, cargo tells neither that it starts nor that it ends, and a blank line closes the last finding.
+  const isQuiet = !says(/^\s+(Checking|Compiling) \S+ v\d/) && lines.at(-2) === "";
+  return hasFinished || isQuiet || says(/^error: could not compile /) ? findings : "unknown";
 };
 
 const goVet: Reader = (lines) => {

@@ -2,6 +2,8 @@ import type { Git } from "../git/git.js";
 import { readBlob } from "../git/objects.js";
 
 const edge = /^(<{7,}|>{7,}|\|{7,}) \S.*$|^(<{7}|>{7}|\|{7})$/;
+/** `conflict-marker-size` may make them shorter, and then only the label gives them away. */
+const labelled = /^(<+|>+) ambit\/\S+\/(current|incoming)(:.*)?$/;
 const middle = /^={7}$/;
 
 /** In prose, a row of equals signs underlines a heading. */
@@ -9,7 +11,7 @@ const prose = /\.(md|markdown|mdx|rst|txt|adoc)$|(^|\/)[A-Z]+$/;
 
 /** Whether a text has conflict markers beyond the lines of that shape that its sides had already. */
 export function hasNewMarkers(path: string, text: string, sides: string[]): boolean {
-  const isMarker = (line: string) => edge.test(line) || (middle.test(line) && !prose.test(path));
+  const isMarker = (line: string) => edge.test(line) || labelled.test(line) || (middle.test(line) && !prose.test(path));
   const markersOf = (source: string) => source.split(/\r?\n/).filter(isMarker);
   const known = sides.flatMap(markersOf);
   return markersOf(text).some((line) => {

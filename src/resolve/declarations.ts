@@ -1,9 +1,9 @@
 import { largestTextMb } from "../git/text.js";
 import { hasSymbols } from "../symbols/languages.js";
 import type { Blob } from "./blobs.js";
-import { areAlike, timesIn, wordsOf } from "./likeness.js";
+import { areAlike, saysSomething, timesIn, wordsOf } from "./likeness.js";
 import type { Examined, Traces } from "./traces.js";
-import { linesOf, otherSide, type Side, sides } from "./versions.js";
+import { otherSide, type Side, sides } from "./versions.js";
 
 interface Declaration {
   name: string;
@@ -15,11 +15,24 @@ interface Declaration {
   head: string;
 }
 
+// Every attempt asks for the same three versions of each file.
+const mostRemembered = 60;
+const remembered = new Map<string, Declaration[] | undefined>();
+
 /** Undefined if the file does not parse. */
 async function declarationsOf(path: string, blob: Blob | undefined): Promise<Declaration[] | undefined> {
-  if (!blob?.text || !hasSymbols(path)) return [];
-  if (blob.text.length > largestTextMb * 2 ** 20) return undefined;
-  const found = await (await import("../symbols/outline.js")).outline(path, blob.text);
+  if (!blob?.text) return [];
+  const key = `${blob.id} ${path}`;
+  const declarations = remembered.has(key) ? remembered.get(key) : await parse(path, blob.text);
+  remembered.delete(key);
+  remembered.set(key, declarations);
+  if (remembered.size > mostRemembered) remembered.delete(remembered.keys().next().value as string);
+  return declarations;
+}
+
+async function parse(path: string, source: string): Promise<Declaration[] | undefined> {
+  if (source.length > largestTextMb * 2 ** 20) return undefined;
+  const found = await (await import("../symbols/outline.js")).outline(path, source);
   return found?.parts
     .filter(({ role }) => role === "symbol")
     .map(({ name, parent, startLine, endLine }) => {
@@ -69,11 +82,12 @@ export async function lostDeclarations(traces: Traces): Promise<{ file: Examined
 async function missingFrom(file: Examined, side: Side): Promise<Declaration[]> {
   const { path, counts } = file;
   // Parsing is the costly part, and no declaration is gone while every line that the side added is there.
-  const isShort = (line: string) => {
-    const added = timesIn(counts[side], line) - timesIn(counts.base, line);
-    return added > 0 && timesIn(counts.result, line) < added + timesIn(counts[otherSide(side)], line);
+  const isShort = ([line, times]: [string, number]) => {
+    const added = times - (counts.base.get(line) ?? 0);
+    const others = counts[otherSide(side)].get(line) ?? 0;
+    return added > 0 && (counts.result.get(line) ?? 0) < added + others && saysSomething(line);
   };
-  if (!linesOf(file[side]).some(isShort)) return [];
+  if (![...counts[side]].some(isShort)) return [];
   const declared = (await declarationsOf(path, file[side])) ?? [];
   const before = await declarationsOf(path, file.base);
   const old = new Set(before?.map(({ name }) => name));

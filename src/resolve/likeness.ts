@@ -7,7 +7,15 @@ export function squeeze(line: string): string {
 
 export function tally(lines: string[]): Tally {
   const counts: Tally = new Map();
-  for (const key of lines.map(squeeze)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  // One pass over the whole text is several times faster than one for each line.
+  const keys =
+    lines.length > 0
+      ? lines
+          .join("\n")
+          .replace(/[^\S\n]+/g, "")
+          .split("\n")
+      : [];
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
   return counts;
 }
 

@@ -22,9 +22,10 @@ export function examine(file: Versions, related: string[]): Examined {
     provisional: count("provisional"),
     result: count("result"),
   };
-  const gained = linesOf(file.result).filter(
-    (line) => saysSomething(line) && timesIn(counts.result, line) > timesIn(counts.provisional, line),
-  );
+  const gained = linesOf(file.result).filter((line) => {
+    const key = squeeze(line);
+    return (counts.result.get(key) ?? 0) > (counts.provisional.get(key) ?? 0) && saysSomething(line);
+  });
   return { ...file, ...splitAtMarkers(file), counts, gained, related };
 }
 

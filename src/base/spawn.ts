@@ -23,6 +23,13 @@ export interface Gated {
 }
 
 /**
+ * At Ctrl-Z a terminal UI gives up the terminal, signals its group and waits to be continued, which no shell will do
+ * for a session of its own. This member of the group continues it at once, until the pipe on stdin closes.
+ */
+const undoSuspension = `({ trap 'kill -CONT 0; again=1' TSTP; again=1
+  while [ "$again" ]; do again=; read -r _ <&7; done; } &) 7<&0 3<&- 4<&- 5>&- 6>&-`;
+
+/**
  * Makes a process group whose program waits at a gate, so that its id can be recorded before it does anything.
  * If this process dies first, the gate's pipe closes and the program never runs.
  */
@@ -33,8 +40,8 @@ export async function spawnGated(
   terminal = false,
 ): Promise<Gated> {
   // With `terminal`, this process's own three streams take the place of the pipes.
-  const streams = terminal ? "0<&4 1>&5 2>&6 4<&- 5>&- 6>&-" : "";
-  const script = `read -r _ <&3 || exit 1; exec "$@" 3<&- ${streams}`;
+  const start = terminal ? `${undoSuspension}; exec "$@" 0<&4 1>&5 2>&6 4<&- 5>&- 6>&-` : 'exec "$@"';
+  const script = `read -r _ <&3 || exit 1; ${start} 3<&-`;
   const stdio = [...Array<"pipe">(4).fill("pipe"), ...(terminal ? [0, 1, 2] : [])];
   const child = spawn("/bin/sh", ["-c", script, "sh", ...argv], { cwd, env, stdio, detached: true }) as Gated["child"];
   await once(child, "spawn");
@@ -117,14 +124,19 @@ export async function runLogged(argv: string[], options: RunOptions): Promise<Ru
   options.signal?.addEventListener("abort", end);
   // In a session of its own, the program is not told by the terminal itself.
   const resize = () => void signalGroup(id, "SIGWINCH");
-  if (options.terminal) process.on("SIGWINCH", resize);
+  if (options.terminal) {
+    process.on("SIGWINCH", resize);
+    appendFileSync(options.log, "It ran in the terminal, so its output was not logged.\n");
+  } else child.stdin.end(options.input ?? "");
   open();
-  child.stdin.end(options.input ?? "");
   const status = await exit;
+  child.stdin.destroy();
   clearTimeout(timer);
   process.off("SIGWINCH", resize);
   options.signal?.removeEventListener("abort", end);
 
+  // What undoes a suspension holds the pipes until it has gone, and is no leftover.
+  if (options.terminal) await Promise.race([closed, sleep(1000, undefined, { ref: false })]);
   const leftovers = groupMembers(id);
   await endGroup(id);
   // A daemon that left the group may hold the pipes open for ever.

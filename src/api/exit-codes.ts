@@ -1,3 +1,4 @@
+import { explainReadOnly } from "../agents/read-only.js";
 import { messageOf, UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import type { Failure, Outcome } from "../model/outcome.js";
@@ -26,7 +27,8 @@ export function exitCodeOf(result: Outcome): number {
   return (result.outcome === "error" && errorCodes[result.error.code]) || exitCodes[result.outcome];
 }
 
-export function failureFrom(error: unknown): Failure {
+export function failureFrom(thrown: unknown): Failure {
+  const error = explainReadOnly(thrown);
   const message = redact(messageOf(error));
   const { code, hints } =
     error instanceof UserError

@@ -88,7 +88,7 @@ async function reminder(project: Project, tasks: Task[]): Promise<string | undef
   )) {
     const finish =
       task.land === "review"
-        ? `run: ambit propose ${task.id}`
+        ? `offer it for review, with Ambit's land tool or: ambit propose ${task.id}`
         : `land it, with Ambit's land tool or: ambit land ${task.id}`;
     const todo =
       (await changesOf(project, task)).length > 0

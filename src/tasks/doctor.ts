@@ -1,5 +1,8 @@
 import { dirname, join } from "node:path";
+import which from "which";
 import { launchOf } from "../agents/command.js";
+import { knownAgents } from "../agents/hook-dialects.js";
+import { requireSandbox } from "../agents/sandbox.js";
 import { UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
 import { count, listSome } from "../base/words.js";
@@ -77,6 +80,22 @@ async function gate(project: Project): Promise<Finding[]> {
   ];
 }
 
+/** Only looked for: starting a CLI may update it, or ask for a login. */
+async function agentClis(): Promise<string> {
+  return knownAgents.map((name) => `${name}: ${which.sync(name, { nothrow: true }) ?? "not installed"}`).join("\n");
+}
+
+/** Nothing needs it but `--sandbox`, so its lack is no problem. */
+function sandbox(): Promise<string> {
+  return requireSandbox().then(
+    () => "bubblewrap works, so --sandbox can be used.",
+    (error) => {
+      if (!(error instanceof UserError)) throw error;
+      return `${error.message}\n${error.hints[0]}`;
+    },
+  );
+}
+
 async function journal(project: Project, rebuild: boolean): Promise<string> {
   const differences = await project.store.compareViews({ rebuild });
   if (rebuild) await project.transact(restoreLeases);
@@ -114,6 +133,8 @@ export async function doctor(project: Project, request: { rebuild?: boolean }): 
       `agent ${name}`,
       async () => launchOf(project, { name, argv: [] }) && command,
     ]),
+    ["agent CLIs", agentClis],
+    ["sandbox", sandbox],
     ["journal", () => journal(project, request.rebuild ?? false)],
   ];
   const findings = (await Promise.all(probes.map(([name, probe]) => examine(name, probe)))).flat();

@@ -1,26 +1,22 @@
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { agentNames, trustCodexHooks } from "./support/agent-setup.js";
 import { mcp, write } from "./support/steps.js";
 import { adapterBench } from "./support/turn.js";
 
 /** Headless, and accepting edits in the CLI's own folders as a user at its prompt would. */
 const usersArguments = {
-  claude: ["-p", "--permission-mode", "acceptEdits"],
-  // The workspace lies in /tmp, which Codex would otherwise allow anyway.
-  codex: ["exec", "-s", "workspace-write", "-c", "sandbox_workspace_write.exclude_slash_tmp=true", "-"],
   gemini: ["--approval-mode", "auto_edit"],
   opencode: ["run"],
 };
 
-test.each(agentNames)("%s, started in the checkout, is guarded and can work in a workspace", async (name) => {
+// Claude Code and Codex are in sessions.test.ts.
+test.each(["gemini", "opencode"])("%s, self-started, is guarded and can work in a workspace", async (name) => {
   const { repo, mock, adapter, program, workspace, ambit, run } = await adapterBench(name, () => [
     mcp("widen", { write: ["b.txt"], why: "a test" }),
     write("forbidden.txt", "x\n"),
     write(join(workspace, "b.txt"), "hi\n"),
   ]);
   adapter.settings.install(repo.root, { ambit, writable: dirname(workspace), instructions: "Claim before you edit." });
-  if (name === "codex") await trustCodexHooks(repo);
 
   expect((await run([program, ...usersArguments[name]], { cwd: repo.root, input: "Do the work" })).code).toBe(0);
   const [widened, denied] = mock.requests.at(-1).results;

@@ -1,13 +1,48 @@
-import type { Task } from "../model/task.js";
-import { undeclared } from "../scope/judge.js";
-import { isProtected } from "../scope/match.js";
+import { type Change, changesBetween } from "../git/objects.js";
+import { readTextBlob } from "../git/text.js";
+import type { Proposal, Task } from "../model/task.js";
+import { mayWrite, undeclared, writableSymbols } from "../scope/judge.js";
+import { isProtected, matches } from "../scope/match.js";
 import { fileRegion } from "../scope/parse.js";
 import type { PathRules, Scope } from "../scope/region.js";
+import { coversName, namesOverlap } from "../scope/symbols.js";
 import { inTheWay } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
+import { hasSymbols } from "../symbols/languages.js";
+import type { Project } from "../workspace/project.js";
 
 export function writeEntries(paths: string[]): Scope {
   return paths.map((path) => ({ ...fileRegion(path), mode: "write" }));
+}
+
+/** Undefined when only the whole file covers the change. */
+async function symbolsOf({ git }: Project, { path, before, after }: Change): Promise<string[] | undefined> {
+  if (!before || before.mode !== after?.mode) return undefined;
+  const [old, now] = await Promise.all([readTextBlob(git, before.id), readTextBlob(git, after.id)]);
+  if (old === undefined || now === undefined) return undefined;
+  return (await import("../symbols/judge.js")).changedSymbols(path, old, now);
+}
+
+/** What a task lacks, down to symbols, in the source files to which a rename has carried its changes. */
+export async function carriedSymbols(project: Project, task: Task, integrated: Change[]): Promise<Scope> {
+  const { git, rules } = project;
+  const { base, tree } = task.proposal as Proposal;
+  const doubtful = integrated.filter(
+    ({ path }) => hasSymbols(path) && (!mayWrite(task.scope, path, rules) || writableSymbols(task.scope, path, rules)),
+  );
+  if (doubtful.length === 0) return [];
+  const judged = new Set((await changesBetween(git, base, tree)).map(({ path }) => path));
+  const lacking: Scope = [];
+  for (const change of doubtful.filter(({ path }) => !judged.has(path))) {
+    const mine = writableSymbols(task.scope, change.path, rules) ?? { only: [] };
+    const symbols = (await symbolsOf(project, change))?.filter((name) =>
+      "only" in mine
+        ? !mine.only.some((held) => coversName(held, name))
+        : mine.except.some((left) => namesOverlap(left, name)),
+    );
+    if (symbols?.length !== 0) lacking.push({ ...fileRegion(change.path), mode: "write", ...(symbols && { symbols }) });
+  }
+  return lacking;
 }
 
 /**
@@ -19,12 +54,15 @@ export async function claimCarried(
   task: Task,
   changed: string[],
   rules: PathRules,
+  bySymbol: Scope = [],
 ): Promise<{ kind: "held" | "protected"; paths: string[] } | undefined> {
-  const paths = undeclared(task.scope, changed, rules);
+  const divided = changed.filter((path) => bySymbol.some((entry) => matches(entry, path, rules)));
+  const whole = undeclared(task.scope, changed, rules).filter((path) => !divided.includes(path));
+  const paths = [...whole, ...divided];
   if (paths.length === 0) return undefined;
   const guarded = paths.filter((path) => isProtected(path, rules));
   if (guarded.length > 0) return { kind: "protected", paths: guarded };
-  const entries = writeEntries(paths);
+  const entries = [...writeEntries(whole), ...bySymbol];
   const blockers = await inTheWay(
     tx,
     task.target,

@@ -1,5 +1,5 @@
 import type { Candidate, Gate } from "../checks/gate.js";
-import { type Commit, changesBetween } from "../git/objects.js";
+import { type Change, type Commit, changesBetween } from "../git/objects.js";
 import type { Question } from "../model/card.js";
 import type { MechanicalMerge } from "../model/outcome.js";
 import type { Proposal, Task } from "../model/task.js";
@@ -7,7 +7,7 @@ import { mergeProposal } from "../reconcile/merge.js";
 import { fileCard } from "../store/cards.js";
 import type { Transaction } from "../store/transaction.js";
 import type { Project } from "../workspace/project.js";
-import { claimCarried } from "./carried.js";
+import { carriedSymbols, claimCarried } from "./carried.js";
 import { landingCommit } from "./commit.js";
 import { type Drainer, isStillQueued } from "./drainer.js";
 
@@ -35,13 +35,15 @@ async function hold(tx: Transaction, task: Task, question: Question): Promise<vo
 async function admit(
   { project, drainer, gate }: Batch,
   task: Task,
-  paths: string[],
+  changes: Change[],
   merged: MechanicalMerge[],
 ): Promise<boolean> {
+  const paths = changes.map(({ path }) => path);
+  const bySymbol = await carriedSymbols(project, task, changes);
   const denial = paths.length > 0 ? await gate.denial(paths) : undefined;
   return drainer.transact(async (tx) => {
     if (!(await isStillQueued(tx, task))) return false;
-    const refusal = await claimCarried(tx, await tx.task(task.id), paths, project.rules);
+    const refusal = await claimCarried(tx, await tx.task(task.id), paths, project.rules, bySymbol);
     if (refusal?.kind === "held")
       await tx.append(task.id, "task.returned", { kind: "not-granted", paths: refusal.paths });
     else if (refusal) await hold(tx, task, { kind: "scope-violation", undeclared: refusal.paths, outside: [] });
@@ -64,8 +66,9 @@ export async function integrate(batch: Batch, tasks: Task[]): Promise<Step[]> {
       if (onto.commit === tip.commit) await drainer.giveBack([task], { kind: "conflict", accepted: tip.commit });
       continue;
     }
-    const own = (await changesBetween(project.git, onto.tree, merge.tree)).map(({ path }) => path);
-    if (!(await admit(batch, task, own, merge.merged))) continue;
+    const changes = await changesBetween(project.git, onto.tree, merge.tree);
+    if (!(await admit(batch, task, changes, merge.merged))) continue;
+    const own = changes.map(({ path }) => path);
     const commit = own.length > 0 ? await landingCommit(project, task, merge.tree, onto.commit) : onto.commit;
     steps.push({ task, commit, tree: merge.tree, own, changed: [...new Set([...onto.changed, ...own])] });
   }

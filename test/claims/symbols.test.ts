@@ -140,3 +140,18 @@ test("a refusal over a file that many tasks want points to --share and open_path
     expect.stringMatching(/notes.rb.*--share.*open_paths/),
   ]);
 });
+
+test("an edit that a rename carries into a divided file needs just the symbols that it changes", async () => {
+  const repo = shop();
+  const free = await repo.claim("Add twice", on("addItem"), { [file]: cart.replace("item]", "item, item]") });
+  const held = await repo.claim("No tax", on("Cart.total"), { [file]: cart.replace("tax(0)", "0") });
+  repo.sh(`git mv ${file} basket.ts; git commit -qm Rename`);
+  const holder = await repo.claim("Round the total", ["-w", "basket.ts#Cart.total"]);
+  expect((await repo.ambit("land", free.id)).outcome).toBe("landed");
+
+  // Holding some other symbol of the new file gives no leave to change this one.
+  await repo.ambit("widen", held.id, "-w", "basket.ts#removeItem", "--why", "It is free");
+  expect(await repo.ambit("land", held.id)).toMatchObject({ code: 10, blockers: [{ task: { id: holder.id } }] });
+  await repo.ambit("release", holder.id);
+  expect((await repo.ambit("land", held.id)).outcome).toBe("landed");
+});

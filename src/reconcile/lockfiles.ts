@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { quote } from "shlex";
 import which from "which";
@@ -15,10 +15,12 @@ import { withSlot } from "../workspace/pool.js";
 import type { Project } from "../workspace/project.js";
 import { gitIn, updateSlot } from "../workspace/slots.js";
 import { checkOut, clean } from "../workspace/worktree.js";
+import { withPathsOf } from "./lockfile-text.js";
 
 const timeoutMs = 10 * 60_000;
 
 const npm = "npm install --package-lock-only --ignore-scripts --no-audit --no-fund";
+const tidy = "go mod tidy";
 
 /** Each adds what the manifests ask for, and moves nothing that is locked already. The first word is the tool. */
 const commands: Record<string, string> = {
@@ -29,7 +31,7 @@ const commands: Record<string, string> = {
   "bun.lock": "bun install --lockfile-only --ignore-scripts",
   "bun.lockb": "bun install --ignore-scripts",
   "Cargo.lock": "cargo update --workspace",
-  // `go mod tidy` would rewrite go.mod too.
+  // `go mod tidy` alone could leave out sums that go.mod, as it was merged, needs.
   "go.sum": "go mod download && go list -mod=mod -deps -test ./... > /dev/null",
   "uv.lock": "uv lock",
   // Poetry 1 upgrades everything without this flag, and Poetry 2 rejects it.
@@ -37,6 +39,11 @@ const commands: Record<string, string> = {
   "Gemfile.lock": "bundle lock",
   "composer.lock": "composer update --minimal-changes --no-install --no-scripts",
 };
+
+/** It records checksums, and never chooses a version. */
+export function isGoSum(path: string): boolean {
+  return basename(path) === "go.sum";
+}
 
 export function isLockfile(path: string): boolean {
   return Object.hasOwn(lockfiles, basename(path));
@@ -80,21 +87,33 @@ export async function regenerate(
     await copyInto(project, slot, (await filesToCopy(project)).files);
     const file = join(slot.path, path);
     const before = readFileSync(file);
-    const run = await withEnvironment(project, slot.path, parent, (env) =>
-      runLogged(["/bin/sh", "-c", command], {
-        cwd: dirname(file),
-        env,
-        log: checkLog(project, "lockfile"),
-        timeoutMs,
-        signal: project.signal,
-        beforeStart: async (process) => updateSlot(slot, { process }),
-      }),
-    );
+    const inShell = (line: string) =>
+      withEnvironment(project, slot.path, parent, (env) =>
+        runLogged(["/bin/sh", "-c", line], {
+          cwd: dirname(file),
+          env,
+          log: checkLog(project, "lockfile"),
+          timeoutMs,
+          signal: project.signal,
+          beforeStart: async (process) => updateSlot(slot, { process }),
+        }),
+      );
+    // Many projects check that go.sum is tidy. Only that file is taken from here, so go.mod is put back.
+    const goMod = join(dirname(file), "go.mod");
+    if (isGoSum(path) && statOf(goMod) && !deniedBy(tidy, project.config.deny)) {
+      const merged = readFileSync(goMod);
+      await inShell(tidy);
+      writeFileSync(goMod, merged);
+    }
+    const run = await inShell(command);
     project.signal.throwIfAborted();
     if (run.code !== 0)
       return { why: `${tool} ${run.timedOut ? "timed out" : describeExit(run)}:\n${excerpt(run.output)}\n` };
     if (!statOf(file)) return { why: `${tool} deleted it.` };
-    const text = readFileSync(file, "latin1");
+    const text = withPathsOf(before.toString("latin1"), readFileSync(file, "latin1"), {
+      ran: dirname(file),
+      checkout: join(project.checkout, dirname(path)),
+    });
     // Most tools write LF whatever they found.
     const input = Buffer.from(before.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text, "latin1");
     return { id: await gitIn(slot).line(["hash-object", "-w", `--path=${path}`, "--stdin"], { input }) };

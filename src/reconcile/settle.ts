@@ -4,7 +4,8 @@ import { readTextBlob, writeTextBlob } from "../git/text.js";
 import type { Conflict, MechanicalMerge } from "../model/outcome.js";
 import type { Project } from "../workspace/project.js";
 import { conflictsOf } from "./conflicts.js";
-import { feeds, isLockfile, lockAdvice, lockCommand, regenerate } from "./lockfiles.js";
+import { losesUpgrade } from "./lockfile-text.js";
+import { feeds, isGoSum, isLockfile, lockAdvice, lockCommand, regenerate } from "./lockfiles.js";
 import { type Parents, suspectIn } from "./suspects.js";
 
 type Open = Conflict & { paths: string[] };
@@ -56,11 +57,21 @@ async function relock(project: Project, state: Settled, path: string, parents: P
   const attempt = async () => {
     if (state.conflicts.some((conflict) => feeds(path, conflict.path)))
       return { why: "Its manifest has to be resolved first." };
+    if (isGoSum(path)) return regenerate(project, state.tree, parents.base, path, command);
     // An upgrade that only the lockfile records would be lost in silence.
     const own = await changesBetween(git, parents.base, parents.current);
     if (!own.some((change) => feeds(path, change.path)))
       return { why: "The task changed it but no manifest, so that change has to be made again." };
-    return regenerate(project, state.tree, parents.base, path, command);
+    const made = await regenerate(project, state.tree, parents.base, path, command);
+    if ("why" in made) return made;
+    const [base = "", current = "", regenerated = ""] = await Promise.all(
+      [`${parents.base}:${path}`, `${parents.current}:${path}`, made.id].map(async (name) =>
+        (await readBlob(git, name))?.toString(),
+      ),
+    );
+    return losesUpgrade(base, current, regenerated)
+      ? { why: "The task changed a version that only the lockfile records, so that change has to be made again." }
+      : made;
   };
   const result = await attempt();
   if ("why" in result) {

@@ -81,22 +81,23 @@ export function parsePlan(source: string, file: string): PlannedTask[] {
     );
   });
 
-  const names = read.map(({ name }) => name);
+  const names = read.map(({ name }) => name?.normalize());
+  const placeOf = (name: string) => names.indexOf(name.normalize());
   const tasks = read.map((task, index): PlannedTask => {
     const label = task.name ?? shorten(task.intent, 40);
     const refuse = (fact: string, hint: string) =>
       new UserError("bad-plan", `Task "${label}" of ${file} ${fact}.`, [hint]);
-    if (task.name !== undefined && names.indexOf(task.name) < index)
+    if (task.name !== undefined && placeOf(task.name) < index)
       throw refuse("has the name of an earlier one", "Give each task a name of its own.");
     if (task.command !== undefined && task.agent !== undefined)
       throw refuse("has both a command and an agent", "Keep one of them.");
-    const unknown = task.after?.find((name) => !names.includes(name));
+    const unknown = task.after?.find((name) => placeOf(name) < 0);
     if (unknown !== undefined)
       throw refuse(
         `comes after "${unknown}", which is no task's name`,
         `The names are: ${names.filter(Boolean).join(", ") || "none"}`,
       );
-    return { ...task, label, after: (task.after ?? []).map((name) => names.indexOf(name)) };
+    return { ...task, label, after: (task.after ?? []).map(placeOf) };
   });
   requireNoCycle(tasks, file);
   return tasks;

@@ -15,8 +15,8 @@ const workspaceIn = (result) => /workspace\\?":\\?"([^"\\]+)/.exec(result)[1];
 
 test.each(["claude", "codex"])("two sessions of %s in one checkout claim, collide and both land", async (name) => {
   const sessions = [];
-  let firstWorkspace;
-  let collided;
+  let firstWorkspace = "";
+  let collided = () => {};
   const collision = new Promise((resolve) => (collided = resolve));
   const scripts = {
     first: [

@@ -11,12 +11,12 @@ import type {
   PlanResult,
   Progress,
   Provenance,
-  Status,
+  Several, Status,
   Success,
   TaskDetail,
   TaskOutcome,
 } from "../model/outcome.js";
-import type { ClaimRequest, OneTask, PlanRequest, ResumeRequest, RunRequest, WidenRequest } from "../model/requests.js";
+import type { ClaimRequest, OneTask, PlanRequest, ResolveRequest, ResumeRequest, WorkerRequest, RunRequest, WidenRequest } from "../model/requests.js";
 
 export interface AmbitOptions {
   /** A folder in the repository, or in a task's workspace. The default is the process's own. */
@@ -62,7 +62,11 @@ export interface Ambit {
   log: OptionalCall<{ task?: string; limit?: number }, Answer<{ events: JournalEntry[] }>>;
   who: Call<{ paths: string[] }, Answer<{ paths: PathHolders[] }>>;
   why: Call<{ path: string; line?: number }, Provenance>;
-  cards: OptionalCall<{ card?: string }, Answer<{ cards: CardSummary[] }>>;
+  cards: OptionalCall<{ card?: string }, Answer<{ cards: CardSummary[]; workers: number }>>;
+  resolve: Call<ResolveRequest, TaskOutcome>;
+  worker: OptionalCall<WorkerRequest, Several>;
+  retryCard: Call<{ card: string; hint?: string }, Answer<{ card: CardSummary }>>;
+  acceptCard: Call<{ card: string }, TaskOutcome>;
   closeCard: Call<{ card: string }, Answer<unknown>>;
   init: OptionalCall<{ agent?: string; remove?: boolean }, Success>;
   doctor: OptionalCall<{ rebuild?: boolean }, Diagnosis>;

@@ -1,3 +1,4 @@
+import { lintFindings } from "./findings.js";
 import { join } from "node:path";
 import which from "which";
 import { formatDuration } from "../base/duration.js";
@@ -21,6 +22,8 @@ export interface Run {
   check: Check;
   result: CheckResult;
   report?: TestReport;
+  /** For a linter that failed, if it is one whose findings can be told apart. */
+  findings?: string[];
 }
 
 export function hasFailed({ status }: CheckResult): boolean {
@@ -100,6 +103,6 @@ export function runCheck(
       missing,
     );
     // Only a report that tells of every failure may excuse one.
-    return { check, result, report: report && !run.signal && !hidesFailures(report, run.output) ? report : undefined };
+    return { check, result, findings: check.kind === "lint" ? lintFindings(run.output, slot.path) : undefined, report: report && !run.signal && !hidesFailures(report, run.output) ? report : undefined };
   });
 }

@@ -1,8 +1,10 @@
+import { describeEnd, describePlan, ledgerNote } from "../model/resolution.js";
 import { formatDuration } from "../base/duration.js";
 import { count, shorten, shortId } from "../base/words.js";
 import { quoted } from "../model/describe.js";
 import type {
   Answer,
+  Attempt,
   CardSummary,
   Diagnosis,
   Diff,
@@ -91,17 +93,26 @@ export function statusView(c: Colors, { tasks, queues, cards, totals }: Status):
   return [
     tasks.map((task) => taskLines(c, task)).join("\n"),
     ...section(c, "Queue", queues.map(queueLine)),
-    cards.length > 0 ? c.yellow(`${count(cards.length, "checkpoint")} for a person: ambit cards`) : "",
+    cards.length > 0 ? c.yellow(`${count(cards.length, "open card")}, ${cards.filter(({ state }) => state === "blocked").length} for a person: ambit cards`) : "",
     c.dim(totalsText(totals)),
   ];
 }
 
+function ledgerTable(c: Colors, attempts: Attempt[]): string[] {
+  const rows = [["#", "Head", "Result", "Plan"], ...attempts.map((attempt) => [String(attempt.number), shortId(attempt.head), describeEnd(attempt), describePlan(attempt)])];
+  const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const lines = rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  "));
+  return attempts.length === 0 ? [] : lines.map((line, index) => indent(index === 0 ? c.dim(line) : line));
+}
+
 export function cardsView(c: Colors, { cards }: Answer<{ cards: CardSummary[] }>): string[] {
-  return cards.map(({ id, kind, notes, actions }) =>
-    [`${c.bold(id)}  ${c.yellow(kind)}`, indent([...notes, "", ...renderOptions(c, actions)].join("\n").trim())].join(
-      "\n",
-    ),
-  );
+  return cards.map(({ id, kind, labels, state, title, assignee, progress, attempts = [], notes, actions }) => {
+    const drawn = attempts.map(ledgerNote);
+    const ledger = title ? [title, c.bold(progress), ...ledgerTable(c, attempts)] : [];
+    const body = [...ledger, ...notes.filter((note) => !drawn.includes(note)), "", ...renderOptions(c, actions)];
+    const head = assignee ? `${c.yellow(labels.join(", "))}  ${c.dim(`${state} · ${assignee}`)}` : c.yellow(kind);
+    return `${c.bold(id)}  ${head}\n${indent(body.join("\n").trim())}`;
+  });
 }
 
 function eventLines(c: Colors, events: JournalEntry[], withSubject: boolean): string[] {

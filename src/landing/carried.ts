@@ -19,6 +19,7 @@ export async function claimCarried(
   task: Task,
   changed: string[],
   rules: PathRules,
+  why = `a rename on ${task.target} carried its changes there`,
 ): Promise<{ kind: "held" | "protected"; paths: string[] } | undefined> {
   const paths = undeclared(task.scope, changed, rules);
   if (paths.length === 0) return undefined;
@@ -34,7 +35,7 @@ export async function claimCarried(
   if (blockers.length > 0) return { kind: "held", paths };
   await tx.append(task.id, "claim.widened", {
     entries,
-    why: `a rename on ${task.target} carried its changes there`,
+    why,
     unexcused: [],
   });
   return undefined;

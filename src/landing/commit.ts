@@ -18,13 +18,13 @@ export function commitMessage({ id, intent, handOvers }: Pick<Task, "id" | "inte
   return `${[subject, body, ...handedOver, `${taskTrailer}: ${id}`].filter(Boolean).join("\n\n")}\n`;
 }
 
-/** The commit that a task lands as, made as the user. */
-export async function landingCommit(project: Project, task: Task, tree: string, parent: string): Promise<string> {
+/** A commit for a branch, made as the user and signed as their git config asks. */
+export async function userCommit(project: Project, tree: string, parents: string[], message: string): Promise<string> {
   // commit-tree does not read this setting itself.
   const sign = isOn(project.location.settings, "commit.gpgsign");
   try {
-    const args = ["commit-tree", ...(sign ? ["-S"] : []), "-p", parent, tree];
-    return await project.git.line(args, { input: commitMessage(task), timeoutMs: project.config.gitTimeoutMs });
+    const args = ["commit-tree", ...(sign ? ["-S"] : []), ...parents.flatMap((parent) => ["-p", parent]), tree];
+    return await project.git.line(args, { input: message, timeoutMs: project.config.gitTimeoutMs });
   } catch (error) {
     if (!sign || !(error instanceof GitError)) throw error;
     throw new UserError(

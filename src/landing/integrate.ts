@@ -8,7 +8,7 @@ import { fileCard } from "../store/cards.js";
 import type { Transaction } from "../store/transaction.js";
 import type { Project } from "../workspace/project.js";
 import { claimCarried } from "./carried.js";
-import { landingCommit } from "./commit.js";
+import { commitMessage, userCommit } from "./commit.js";
 import { type Drainer, isStillQueued } from "./drainer.js";
 
 /** What one batch works with. */
@@ -66,7 +66,7 @@ export async function integrate(batch: Batch, tasks: Task[]): Promise<Step[]> {
     }
     const own = (await changesBetween(project.git, onto.tree, merge.tree)).map(({ path }) => path);
     if (!(await admit(batch, task, own, merge.merged))) continue;
-    const commit = own.length > 0 ? await landingCommit(project, task, merge.tree, onto.commit) : onto.commit;
+    const commit = own.length > 0 ? await userCommit(project, merge.tree, [onto.commit], commitMessage(task)) : onto.commit;
     steps.push({ task, commit, tree: merge.tree, own, changed: [...new Set([...onto.changed, ...own])] });
   }
   return steps;

@@ -82,6 +82,14 @@ export async function moveTarget(
   return result;
 }
 
+/** Moves a branch to a commit that is no task's. */
+export async function moveBranch(drainer: Drainer, target: Target, from: string, to: string, checks: CheckResult[]): Promise<Advance> {
+  const plan = { from, to, landings: [], checks };
+  const result = await target.advance(from, to, journalFor(drainer, plan, async () => true));
+  await settle(drainer, plan, result);
+  return result;
+}
+
 /** Settles a move that was cut short: it has landed, or can be finished, or its tasks stay in the queue. */
 export async function settleOpenMove(project: Project, drainer: Drainer): Promise<void> {
   const { move } = await drainer.transact((tx) => tx.queue(drainer.target));

@@ -1,3 +1,4 @@
+import type { AttemptRecord, Block, Resolution, Resolved } from "./resolution.js";
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
 import type { Question } from "./card.js";
@@ -67,12 +68,23 @@ export interface TaskEvents {
   "merge.settled": { merged: MechanicalMerge[] };
   "reconciliation.prepared": PreparedReconciliation;
   "reconciliation.checked": { tree: string };
+  "reconciliation.resolved": { card: string };
   "reconciliation.dropped": Empty;
 }
 
 export interface CardEvents {
   "card.filed": { task: string; question: Question };
   "card.closed": { answer: string };
+  "card.taken": NonNullable<Resolution["worker"]>;
+  "card.left": Pick<Resolution, "pause">;
+  "card.assigned": Pick<Resolution, "agent">;
+  "card.blocked": Block;
+  "card.accepted": Empty;
+  "card.retried": { hint?: string };
+  "attempt.started": NonNullable<Resolution["running"]>;
+  "attempt.ended": { attempt: AttemptRecord; resolved?: Resolved };
+  /** It does not count. */
+  "attempt.voided": { why: string };
 }
 
 export interface QueueEvents {
@@ -88,7 +100,7 @@ interface OtherEvents {
   /** Its subject names one task of a plan file. */
   "plan.started": { task: string };
   /** One for every turn of any agent. */
-  "usage.recorded": { purpose: "draft" | "work"; task?: string; usage?: Usage };
+  "usage.recorded": { purpose: "draft" | "work" | "resolve"; task?: string; usage?: Usage };
   /** The subject of these two names an intent. */
   "draft.made": { patterns: ScopeRequest; usage?: Usage };
   "draft.used": { task: string };

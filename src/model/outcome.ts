@@ -131,10 +131,33 @@ export interface Reconciliation {
 export interface CardSummary {
   id: string;
   kind: string;
-  task: string;
+  /** Absent for a branch's conflict. */
+  task?: string;
   labels: string[];
+  state: "backlog" | "working" | "blocked" | "closed";
   notes: string[];
   actions: Option[];
+  /** These are for conflict cards. */
+  title?: string;
+  assignee?: string;
+  /** "Attempt 3 of 5", or "Resolved on attempt 2". */
+  progress?: string;
+  /** Of this round. */
+  attempts?: Attempt[];
+  /** The commit of a merge that has passed. */
+  resolution?: string;
+}
+
+export interface Attempt {
+  number: number;
+  head: string;
+  incoming: string;
+  /** What the result shows was chosen, for each hunk or each conflict without markers. */
+  choices: { path: string; hunk?: number; strategy: "both" | "current" | "incoming" | "mix" | "unresolved" }[];
+  /** Absent if it passed. */
+  failed?: "agent" | "rules" | "markers" | "duplicates" | "dropped-work" | "repeat" | "build" | "lint" | "tests";
+  /** Identifiers only, such as the name of a check. */
+  detail?: string;
 }
 
 /** Something that the holder of a claim has not been told yet. */
@@ -165,10 +188,12 @@ export interface Report {
   notes?: string[];
   notices?: Notice[];
   options?: Option[];
+  /** The card that this is about. */
+  card?: CardSummary;
 }
 
 export interface Success extends Report {
-  outcome: "granted" | "proposed" | "landed" | "unchanged" | "ok";
+  outcome: "granted" | "proposed" | "landed" | "resolved" | "unchanged" | "ok";
   commit?: string;
   /** Changes outside the workspace during the run. */
   outside?: string[];

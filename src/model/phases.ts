@@ -17,7 +17,7 @@ export function canMove(from: Phase, to: Phase): boolean {
   return from === to || moves[from].includes(to);
 }
 
-export type Step = "wait" | "prepare" | "turn" | "propose" | "queue" | "settle" | "repair" | "report";
+export type Step = "wait" | "prepare" | "turn" | "propose" | "queue" | "settle" | "repair" | "resolve" | "report";
 
 export function canRepair(task: Task): boolean {
   const isIdle = !task.stopped && (task.phase === "proposed" || task.phase === "reconciling");
@@ -32,7 +32,7 @@ export function nextStep(task: Task): Step {
   // An escalated task was never granted, so the turn that it is owed must wait for a person.
   if (task.claim === "none" && task.phase === "held") return "report";
   if (task.stopped || task.lastTurn?.failure || task.question !== undefined) return "report";
-  if (!hasEnded(task) && !activeWorkspace(task) && task.phase !== "held") return "prepare";
+  if (!hasEnded(task) && !activeWorkspace(task) && task.phase !== "held" && (task.due === "turn" || !task.proposal)) return "prepare";
   if (task.due === "turn") return "turn";
 
   const owesTurn = task.agent !== undefined && ungiven(task).length > 0;
@@ -42,5 +42,6 @@ export function nextStep(task: Task): Step {
     if (task.land === "auto") return "queue";
   }
   const canBeMended = task.verdict?.kind === "check-failed" || task.verdict?.kind === "conflict";
-  return canBeMended && canRepair(task) ? "repair" : "report";
+  if (canBeMended && canRepair(task)) return "repair";
+  return task.agent && task.verdict?.kind === "conflict" && task.phase === "reconciling" ? "resolve" : "report";
 }

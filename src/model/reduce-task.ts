@@ -12,9 +12,9 @@ function union(a: string[], b: string[]): string[] {
   return [...new Set([...a, ...b])];
 }
 
-function phaseAfterHold({ claim, reconciliation, question, proposal }: Task): Task["phase"] {
+function phaseAfterHold({ claim, reconciliation, verdict, question, proposal }: Task): Task["phase"] {
   if (claim === "none") return "waiting";
-  if (reconciliation) return "reconciling";
+  if (reconciliation || verdict?.kind === "conflict") return "reconciling";
   return proposal && question === undefined ? "proposed" : "working";
 }
 
@@ -126,6 +126,7 @@ const changes: Omit<Changes, "task.requested"> = {
   "reconciliation.checked": ({ reconciliation }, { tree }) => ({
     reconciliation: reconciliation && { ...reconciliation, checked: tree },
   }),
+  "reconciliation.resolved": () => ({ workspace: undefined, restoreFrom: undefined, reconciliation: undefined, lastTurn: undefined }),
   "reconciliation.dropped": () => ({ reconciliation: undefined }),
 };
 

@@ -1,3 +1,4 @@
+import { isCardEvent, reduceCard } from "./reduce-card.js";
 import type { Card } from "./card.js";
 import type { Event } from "./events.js";
 import type { CheckResult, Totals } from "./outcome.js";
@@ -23,16 +24,13 @@ export type Update = {
 export function updateFor(event: Event): Update | undefined {
   const id = event.subject;
   if (isTaskEvent(event)) return { view: "tasks", id, apply: (task) => reduceTask(task, event) };
+  if (isCardEvent(event)) return { view: "cards", id, apply: (card) => reduceCard(card, event) };
 
   const queue = (change: Partial<Queue>): Update => {
     const target = id.slice(id.indexOf(":") + 1);
     return { view: "queues", id: target, apply: (before = { target, batch: [] }) => ({ ...before, ...change }) };
   };
   switch (event.type) {
-    case "card.filed":
-      return { view: "cards", id, apply: () => ({ id, ...event.data, filedAt: event.at }) };
-    case "card.closed":
-      return { view: "cards", id, apply: (card) => ({ ...(card as Card), answer: event.data.answer }) };
     case "queue.taken":
       return queue({ drainer: event.data });
     case "queue.left":

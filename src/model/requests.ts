@@ -63,3 +63,15 @@ export interface PlanRequest extends AgentRequest, Pick<ClaimRequest, "lease" | 
   jobs?: number;
   dryRun?: boolean;
 }
+
+/** For a task, or with `branch` for a local branch. The default `base` is the target. */
+export interface ResolveRequest extends OneTask, AgentRequest {
+  branch?: string;
+  base?: string;
+}
+
+export interface WorkerRequest extends AgentRequest {
+  /** Stop when no card is left to take. */
+  once?: boolean;
+  jobs?: number;
+}

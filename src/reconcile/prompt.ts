@@ -4,8 +4,8 @@ import { logCommits } from "../git/history.js";
 import type { PreparedConflict, Proposal, Task } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
 
-/** Why the target changed these paths: from the journal where a task did it, else from the commit. */
-async function incomingIntents(project: Project, base: string, accepted: string, paths: string[]): Promise<string[]> {
+/** Why one side changed these paths: from the journal where a task did it, else from the commit. */
+export async function intentsOf(project: Project, base: string, accepted: string, paths: string[]): Promise<string[]> {
   const range = `${base}..${accepted}`;
   const touching = await logCommits(project.git, range, paths.slice(0, 200), 10);
   const commits = touching.length > 0 ? touching : await logCommits(project.git, range, [], 10);
@@ -17,6 +17,11 @@ async function incomingIntents(project: Project, base: string, accepted: string,
   );
 }
 
+export function describeConflict({ path, kind, paths, markers, detail }: PreparedConflict): string {
+    const others = paths.filter((other) => other !== path);
+    return `- ${path}: ${kind}${others.length > 0 ? `, with ${others.join(", ")}` : ""}${markers ? "" : " (no markers)"}${detail ? `. ${detail}` : ""}`;
+  }
+
 export async function reconciliationPrompt(
   project: Project,
   task: Task,
@@ -24,16 +29,12 @@ export async function reconciliationPrompt(
   accepted: string,
   conflicts: PreparedConflict[],
 ): Promise<string> {
-  const intents = await incomingIntents(
+  const intents = await intentsOf(
     project,
     proposal.base,
     accepted,
     conflicts.flatMap(({ paths }) => paths),
   );
-  const line = ({ path, kind, paths, markers, detail }: PreparedConflict) => {
-    const others = paths.filter((other) => other !== path);
-    return `- ${path}: ${kind}${others.length > 0 ? `, with ${others.join(", ")}` : ""}${markers ? "" : " (no markers)"}${detail ? `. ${detail}` : ""}`;
-  };
   const decisions = [
     "A conflict with no markers needs a decision, and what lies there now is only a placeholder.",
     "Put the right content in place, or delete it. To keep it as it is, run `git add PATH`.",
@@ -49,7 +50,7 @@ export async function reconciliationPrompt(
     ...intents.map((intent) => `- ${intent}`),
     "",
     "Conflicts:",
-    ...conflicts.map(line),
+    ...conflicts.map(describeConflict),
     "",
     "Between the markers, the current side comes first, then the common base, then the incoming side.",
     "",

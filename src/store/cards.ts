@@ -1,4 +1,5 @@
-import { blocks, type Question } from "../model/card.js";
+import { type Block, type Subject, subjectKey } from "../model/resolution.js";
+import { blocks, type Card, type ConflictCard, isConflictCard, type Question } from "../model/card.js";
 import { type Task, ungiven } from "../model/task.js";
 import type { Transaction } from "./transaction.js";
 
@@ -41,4 +42,24 @@ export async function markGiven(tx: Transaction, task: string, ids: string[]): P
   for (const [handOver, card] of await handOverCards(tx, task)) {
     if (ids.includes(handOver)) await tx.append(card, "card.closed", { answer: "the agent was given it" });
   }
+}
+
+/** One card is open for each subject, so filing again gives that one. */
+export async function fileConflict(tx: Transaction, subject: Subject): Promise<string> {
+  const key = subjectKey(subject);
+  return (await tx.openCards(key)).find(isConflictCard)?.id ?? fileCard(tx, key, { kind: "merge-conflict", subject });
+}
+
+/** For a task that has got past its conflict, or will never land. */
+export async function closeConflict(tx: Transaction, task: string, answer: string): Promise<void> {
+  for (const { id } of (await tx.openCards(task)).filter(isConflictCard)) await tx.append(id, "card.closed", { answer });
+}
+
+export async function blockCard(tx: Transaction, { id, task }: ConflictCard, block: Block): Promise<void> {
+  await tx.append(id, "card.blocked", block);
+  if ((await tx.get("tasks", task))?.phase === "reconciling") await tx.append(task, "task.held", { card: id });
+}
+
+export async function unblockTask(tx: Transaction, { id, task }: Card): Promise<void> {
+  if ((await tx.get("tasks", task))?.heldBy === id) await tx.append(task, "task.unheld", {});
 }

@@ -1,7 +1,7 @@
 import { type Collision, collisions, type Wanted } from "../model/grants.js";
 import { hasEnded, type Task } from "../model/task.js";
 import type { PathRules } from "../scope/region.js";
-import { keepHandOvers, unhold } from "./cards.js";
+import { closeConflict, keepHandOvers, unhold } from "./cards.js";
 import type { Reader } from "./reader.js";
 import type { Transaction } from "./transaction.js";
 
@@ -74,6 +74,7 @@ export async function grant(tx: Transaction, id: string, leaseMs: number): Promi
 export async function release(tx: Transaction, task: Task, why: string): Promise<void> {
   if (hasEnded(task)) return;
   await unhold(tx, task, why);
+  await closeConflict(tx, task.id, "its task was released");
   await tx.append(task.id, "task.released", { why });
   await tx.dropLease(task.id);
   await keepHandOvers(tx, task);

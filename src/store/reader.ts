@@ -139,6 +139,12 @@ export class Reader {
     return (await this.leases.where("subject", "=", subject).executeTakeFirst())?.expires_at;
   }
 
+  /** What follows `prefix` in the subjects of the leases that have not run out. */
+  async liveLeases(prefix: string): Promise<string[]> {
+    const leases = await this.leases.where("subject", ">", prefix).where("subject", "<", `${prefix}~`).where("expires_at", ">", Date.now()).execute();
+    return leases.map(({ subject }) => subject.slice(prefix.length));
+  }
+
   async expiredLeases(now: number): Promise<string[]> {
     return (await this.leases.where("expires_at", "<=", now).execute()).map((lease) => lease.subject);
   }

@@ -1,6 +1,8 @@
+import { isDead } from "../base/processes.js";
+import { unblockTask } from "../store/cards.js";
 import { UserError } from "../base/errors.js";
 import { listSome } from "../base/words.js";
-import type { Card } from "../model/card.js";
+import { type Card, isConflictCard, workerPrefix } from "../model/card.js";
 import { describeScope, describeState, quoted } from "../model/describe.js";
 import type { Answer, CardSummary, Option } from "../model/outcome.js";
 import { hasEnded, type Task } from "../model/task.js";
@@ -34,6 +36,8 @@ async function contentOf(project: Project, { id: card, question }: Card, task: T
   const { id } = task;
   const subject = `${id}, ${quoted(task.intent)},`;
   switch (question.kind) {
+    case "merge-conflict":
+      throw new Error("A conflict's card has a summary of its own.");
     case "escalation":
       return escalation(project, task, question.blockers);
     case "scope-violation":
@@ -86,12 +90,13 @@ async function contentOf(project: Project, { id: card, question }: Card, task: T
 }
 
 export async function summarizeCard(project: Project, card: Card): Promise<CardSummary> {
+  if (isConflictCard(card)) return (await import("./conflict-card.js")).summarizeConflict(project, card);
   const { id, task, question, answer } = card;
   const { notes, actions } = await contentOf(project, card, await project.store.task(task));
   const head = { id, kind: question.kind, task, labels: [`checkpoint:${question.kind}`] };
   return answer === undefined
-    ? { ...head, notes, actions }
-    : { ...head, notes: [...notes, `Closed: ${answer}`], actions: [] };
+    ? { ...head, state: "blocked", notes, actions }
+    : { ...head, state: "closed", notes: [...notes, `Closed: ${answer}`], actions: [] };
 }
 
 export async function openCards(project: Project, task?: string): Promise<CardSummary[]> {
@@ -101,19 +106,21 @@ export async function openCards(project: Project, task?: string): Promise<CardSu
 export async function listCards(
   project: Project,
   request: { card?: string },
-): Promise<Answer<{ cards: CardSummary[] }>> {
+): Promise<Answer<{ cards: CardSummary[]; workers: number }>> {
   const cards =
     request.card === undefined
       ? await openCards(project)
       : [await summarizeCard(project, await findCard(project, request.card))];
-  return { outcome: "ok", cards, message: cards.length > 0 ? "" : "Nothing is waiting for a person." };
+  const workers = (await project.store.liveLeases(workerPrefix)).filter((process) => !isDead(JSON.parse(process))).length;
+  if (workers === 0 && cards.some(({ state }) => state === "backlog")) project.note("No worker is alive to take the backlog. Start one with: ambit worker");
+  return { outcome: "ok", cards, workers, message: cards.length > 0 ? "" : "No card is open: nothing is waiting for a person or the resolver." };
 }
 
 export async function closeCard(project: Project, request: { card: string }): Promise<Answer<unknown>> {
   requirePerson(project, "close a card");
   const card = await findCard(project, request.card);
   if (card.answer !== undefined) return { outcome: "ok", message: `${card.id} is closed already.` };
-  if ((await project.store.task(card.task)).heldBy === card.id) {
+  if (!isConflictCard(card) && (await project.store.task(card.task)).heldBy === card.id) {
     const { actions } = await summarizeCard(project, card);
     throw new UserError(
       "needs-answer",
@@ -121,6 +128,9 @@ export async function closeCard(project: Project, request: { card: string }): Pr
       actions.map(({ description, command }) => `${description}: ${command}`),
     );
   }
-  await project.transact((tx) => tx.append(card.id, "card.closed", { answer: "by a person" }));
+  await project.transact(async (tx) => {
+await tx.append(card.id, "card.closed", { answer: "by a person" });
+await unblockTask(tx, card);
+});
   return { outcome: "ok", message: `Closed ${card.id}.` };
 }

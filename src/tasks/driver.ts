@@ -1,3 +1,4 @@
+import { fileConflict } from "../store/cards.js";
 import { awaitVerdicts } from "../landing/queue.js";
 import { describeScope } from "../model/describe.js";
 import type { TaskOutcome } from "../model/outcome.js";
@@ -36,13 +37,32 @@ async function turn(project: Project, task: Task, instructions: Instructions): P
   return leaseLost(project, task.id, lost);
 }
 
-async function propose(project: Project, task: Task): Promise<TaskOutcome | undefined> {
+/** Files a card for a conflict that the task's own agent has not settled, and works it if there is an agent for that. */
+async function resolve(project: Project, task: Task, { job }: Instructions, unresolved?: TaskOutcome): Promise<TaskOutcome | undefined> {
+  const { id } = task;
+  const card = await project.transact((tx) => fileConflict(tx, { kind: "task", task: id }));
+  const { defaultResolver, workCard } = await import("./work-card.js");
+  const agent = await defaultResolver(project, task.agent);
+  if (!agent) {
+    project.note(`It is filed as ${card}. To have an agent resolve it: ambit resolve ${id} --agent NAME`);
+    return unresolved ?? report(project, await ensureReconciliation(project, id));
+  }
+  await job?.take();
+  const outcome = await workCard(project, card, agent).finally(() => job?.leave());
+  const now = await project.store.task(id);
+  if (now.verdict?.kind === "withdrawn") await project.transact((tx) => enqueue(tx, id, project.rules));
+  if (outcome.outcome === "resolved") project.note(outcome.message);
+  return now.phase === "reconciling" || now.heldBy === card ? outcome : undefined;
+}
+
+async function propose(project: Project, task: Task, instructions: Instructions): Promise<TaskOutcome | undefined> {
   const { id } = task;
   if (task.reconciliation) {
     const checked = await checkTask(project, task);
     const feedback = feedbackOnCheck(task, checked);
     if (feedback && (await beginRepair(project, id, feedback))) return undefined;
-    if (checked.outcome !== "ok") return checked;
+    if (feedback) return resolve(project, task, instructions, checked);
+if (checked.outcome !== "ok") return checked;
   }
   const frozen = await freeze(project, id);
   endWatch(project, id);
@@ -77,7 +97,7 @@ async function take(
     case "turn":
       return turn(project, task, instructions);
     case "propose":
-      return propose(project, task);
+      return propose(project, task, instructions);
     case "queue":
       // An intent handed over, or a stop, may have come in since the task was read.
       return void (await project.transact(
@@ -87,6 +107,8 @@ async function take(
       return void (await awaitVerdicts(project, task.target, [id]));
     case "repair":
       return void (await beginRepair(project, id, feedbackFor(await ensureReconciliation(project, id))));
+    case "resolve":
+      return resolve(project, task, instructions);
     case "report":
       // A stop may come between a turn's end and its freeze.
       if (task.due === "proposal") await keepWork(project, task);

@@ -8,7 +8,7 @@ import { activeBase, isMidRun, type PathVersion, type Proposal, type Task, taskR
 import { labelsOf } from "../model/violation.js";
 import { commitProposal } from "../reconcile/commit.js";
 import { withNewMarkers } from "../reconcile/markers.js";
-import { fileCard, unhold } from "../store/cards.js";
+import { closeConflict, fileCard, unhold } from "../store/cards.js";
 import { tend } from "../store/claims.js";
 import { compareOutside } from "../workspace/outside.js";
 import type { Project } from "../workspace/project.js";
@@ -130,6 +130,7 @@ function recordProposal(
       return;
 
     await unhold(tx, task, "the task was proposed again");
+    await closeConflict(tx, id, "the task was proposed again");
     // What was put back is excused from now on. What was allowed stays so only in that version.
     const allowed = task.allowed.filter(({ path }) => changes.some((change) => change.path === path));
     await tx.append(id, "scope.checked", {

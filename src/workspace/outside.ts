@@ -95,6 +95,7 @@ async function differences(
       if (marks[0] === marks[1] || marks.some((mark) => mark?.endsWith("own output"))) continue;
       if ((area.gap || earlier.gap) && marks.includes(undefined)) continue;
       if (inFlight.has(name) || (area.kind === "refs" && ledByMoves(moves, name, ...marks))) continue;
+      if (name.startsWith("refs/heads/ambit/K-")) continue;
       // Ambit's own fetches and pushes move these.
       if (project.config.push && name.startsWith("refs/remotes/")) continue;
       paths.add(name);

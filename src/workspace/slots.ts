@@ -8,7 +8,7 @@ import { linkedWorktrees, type Worktree } from "../git/repository.js";
 /** What is known of one of Ambit's worktrees. It lies in git's own folder for that worktree, and goes with it. */
 interface SlotState {
   /** Agents never work where checks run. */
-  kind: "work" | "check" | "draft";
+  kind: "work" | "check" | "draft" | "resolve";
   /** The user's work tree. */
   checkout: string;
   task?: string;

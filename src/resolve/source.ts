@@ -1,0 +1,23 @@
+import type { Resolved } from "../model/resolution.js";
+import type { Parents } from "../reconcile/suspects.js";
+
+export type Delivery =
+  | { kind: "delivered" }
+  /** The head is no longer the one that was resolved. */
+  | { kind: "stale" }
+  | { kind: "blocked"; paths: string[]; reason: string };
+
+/** Where a card's head comes from, and where its merge goes. The loop knows nothing else of it. */
+export interface Source {
+  /** What to call the two sides. */
+  names: { current: string; incoming: string };
+  /** The head is a proposal, whose only parent is the merge's base. */
+  exactBase: boolean;
+  /** The sides as they are now. Or why there is nothing left to resolve, or why they cannot be merged at all. */
+  read(): Promise<Parents | { gone: string } | { impossible: string }>;
+  /** What the current side is for, where its commits do not tell. */
+  intent?: string;
+  commit(tree: string, parents: Parents): Promise<string>;
+  /** Closes the card, if it is delivered. */
+  deliver(resolved: Resolved): Promise<Delivery>;
+}

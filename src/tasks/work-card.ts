@@ -1,0 +1,110 @@
+import { UserError } from "../base/errors.js";
+import { pause } from "../base/timing.js";
+import { shortId } from "../base/words.js";
+import type { ConflictCard } from "../model/card.js";
+import { wasChecked } from "../model/describe.js";
+import type { TaskOutcome } from "../model/outcome.js";
+import type { Agent } from "../model/task.js";
+import { branchSource } from "../resolve/branch.js";
+import { conflictCard, Lease } from "../resolve/lease.js";
+import { type Ending, Loop } from "../resolve/loop.js";
+import type { Project } from "../workspace/project.js";
+import { chooseAgent } from "./agent.js";
+import { summarizeConflict } from "./conflict-card.js";
+import { describeChecks, failure } from "./report.js";
+import { summaryOf } from "./summary.js";
+import { tending } from "./supervise.js";
+import { taskSource } from "./task-source.js";
+
+/** How long workers leave a card that could not be worked, through no fault of an attempt's. */
+const pauseMs = 5 * 60_000;
+
+/** The agent that resolves a task's conflicts unasked: its own if that has a name, and else the config's. */
+export async function defaultResolver(project: Project, own: Agent | undefined): Promise<Agent | undefined> {
+  const name = own?.name ?? project.config.agent;
+  const command = own?.name && !own.redacted ? own.argv : [];
+  return name === undefined ? undefined : chooseAgent(project, { agent: name, command, sandbox: own?.sandbox }, own?.timeoutMs);
+}
+
+async function agentFor(project: Project, { question: { subject }, resolution: { agent } }: ConflictCard): Promise<Agent | undefined> {
+  if (agent && !agent.redacted) return agent;
+  return defaultResolver(project, subject.kind === "task" ? (await project.store.task(subject.task)).agent : undefined);
+}
+
+async function runLoop(lease: Lease, card: ConflictCard, given: Agent | undefined): Promise<Ending> {
+  const { project, id } = lease;
+  const { subject } = card.question;
+  const agent = given ?? (await agentFor(project, card));
+  const task = subject.kind === "task" ? await project.store.task(subject.task) : undefined;
+  const source = subject.kind === "branch" ? branchSource(lease, subject.branch, subject.base) : taskSource(lease, await project.store.task(subject.task));
+  const ending = await tending(project, task ? [task] : [], () => new Loop(lease, source, agent).run());
+  if (ending.kind !== "clean") return ending;
+  await lease.transact(async (tx) => {
+    await tx.append(id, "card.closed", { answer: "the two sides merge without a conflict" });
+    if (task && (await tx.task(task.id)).phase === "reconciling") {
+      await tx.append(task.id, "reconciliation.dropped", {});
+      await tx.append(task.id, "task.returned", { kind: "withdrawn" });
+    }
+  });
+  return ending;
+}
+
+function whyPutOff(ending: Ending): string | undefined {
+  if (ending.kind === "outage") return `the agent ${ending.turn.result.failure}`;
+  if (ending.kind === "in-the-way") return ending.reason;
+  return ending.kind === "no-agent" ? "it needs an agent, and none is configured" : undefined;
+}
+
+async function outcomeOf(project: Project, id: string, ending: Ending): Promise<TaskOutcome> {
+  const stored = await conflictCard(project.store, id);
+  const card = await summarizeConflict(project, stored);
+  const { block, resolved } = stored.resolution;
+  const head = { card, task: card.task === undefined ? undefined : await summaryOf(project.store, card.task), options: card.actions };
+  if (ending.kind === "no-agent") {
+    const hints = ["Name one with --agent, give a command after --, or set `agent` in ambit.toml."];
+    return { ...head, ...failure({ code: "no-agent", message: `${card.title}, and rules cannot settle it. ${id} needs an agent.`, hints }, head.task) };
+  }
+  if (ending.kind === "outage") {
+    const { failure: why, code, signal } = ending.turn.result;
+    return { ...head, outcome: "agent-failed", message: `The agent ${why}. No attempt of ${id} was used up.`, exitCode: code, signal, outside: [] };
+  }
+  if (ending.kind === "in-the-way") {
+    return { ...head, outcome: "root-diverged", paths: ending.paths, message: `${id} is resolved, but the branch cannot move yet, and nothing of yours was touched. ${ending.reason}` };
+  }
+  if (block) return { ...head, outcome: "needs-person", message: [`${card.title}, and waits for a person (${id}).`, ...card.notes].join("\n") };
+  if (stored.answer !== "resolved" || !resolved) return { ...head, outcome: "unchanged", message: `Closed ${id}: ${stored.answer}.` };
+
+  const { commit, checks, number, remarks } = resolved;
+  for (const remark of remarks) project.note(remark);
+  const { subject } = stored.question;
+  const moved = subject.kind === "branch" ? ` ${subject.branch} is now at ${shortId(commit)}.` : "";
+  const evidence = resolved.accepted ? "It was not checked, and a person accepted it." : describeChecks(checks);
+  return { ...head, outcome: "resolved", commit, checks, checked: !resolved.accepted && wasChecked(checks), message: `Resolved ${id} on attempt ${number}.${moved} ${evidence}` };
+}
+
+/** Works a card as far as it goes. Undefined if another worker has it. A task's new proposal is not queued yet. */
+export async function tryCard(project: Project, id: string, agent?: Agent): Promise<TaskOutcome | undefined> {
+  const ending = await Lease.attempt(project, id, async (lease) => {
+    const putOff = (why: string | undefined) => {
+      lease.pause = why === undefined ? undefined : { until: Date.now() + pauseMs, why };
+    };
+    const ended = await runLoop(lease, await conflictCard(project.store, id), agent).catch((error) => {
+      if (error instanceof UserError && !project.signal.aborted) putOff(error.message);
+      throw error;
+    });
+    putOff(whyPutOff(ended));
+    return ended;
+  });
+  const { answer, resolution } = await conflictCard(project.store, id);
+  return ending || answer !== undefined || resolution.block ? outcomeOf(project, id, ending ?? { kind: "settled" }) : undefined;
+}
+
+/** The same, waiting for another worker to finish or die. */
+export async function workCard(project: Project, id: string, agent?: Agent): Promise<TaskOutcome> {
+  for (let isFirst = true; ; isFirst = false) {
+    const outcome = await tryCard(project, id, agent);
+    if (outcome) return outcome;
+    if (isFirst) project.progress({ kind: "step", text: `Another worker has ${id}` });
+    await pause(250, project.signal);
+  }
+}

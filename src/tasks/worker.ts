@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, UserError } from "../base/errors.js";
+import { identify } from "../base/processes.js";
+import { withHeartbeat } from "../base/timing.js";
+import { count } from "../base/words.js";
+import { type ConflictCard, isConflictCard, workerSubject } from "../model/card.js";
+import type { Several, TaskOutcome } from "../model/outcome.js";
+import type { WorkerRequest } from "../model/requests.js";
+import { isBeingWorked } from "../resolve/lease.js";
+import { type Project, readSettings } from "../workspace/project.js";
+import { requirePerson } from "./find.js";
+import { recover } from "./recover.js";
+import { failure } from "./report.js";
+import { landResolved, namedResolver } from "./resolve.js";
+import { fileConflict } from "../store/cards.js";
+import { tryCard } from "./work-card.js";
+
+const pollMs = 500;
+const leaseMs = 15_000;
+const retryMs = 5000;
+const keptResults = 100;
+
+/** Works the backlog of conflict cards until it is interrupted, or with `once` until none is left that it could take. */
+export async function worker(project: Project, request: WorkerRequest): Promise<Several> {
+  requirePerson(project, "start a worker");
+  const { store, signal } = project;
+  const agent = await namedResolver(project, request);
+  const running = new Map<string, Promise<void>>();
+  const tried = new Map<string, number>();
+  const results: TaskOutcome[] = [];
+
+  const work = async (id: string): Promise<TaskOutcome | undefined> => {
+    const notes = new Set<string>();
+    // A worker lives long, so each card gets the config as it is then.
+    const own: Project = { ...project, ...(await readSettings(project)), note: (text) => void notes.add(text) };
+    const worked = await tryCard(own, id, agent);
+    const outcome = worked && (await landResolved(own, worked));
+    if (outcome?.outcome === "conflict" && outcome.task) {
+      const task = outcome.task.id;
+      await project.transact((tx) => fileConflict(tx, { kind: "task", task }));
+    }
+    return outcome && { ...outcome, ...(notes.size > 0 && { notes: [...notes] }) };
+  };
+  const start = async (id: string) => {
+    const outcome = await work(id).catch((error) => (signal.aborted ? undefined : failure(error instanceof UserError ? error : new UserError("internal", messageOf(error)))));
+    running.delete(id);
+    if (!outcome) return;
+    tried.set(id, Date.now());
+    if (results.push(outcome) > keptResults && !request.once) results.shift();
+    project.progress({ kind: "info", text: outcome.message });
+  };
+  // A worker that has just been started tries every card once, since whoever started it may have mended something.
+  const isReady = async (card: ConflictCard) => {
+    const { block, pause } = card.resolution;
+    const last = tried.get(card.id);
+const isDue = last === undefined || (!request.once && Date.now() >= (pause?.until ?? last + retryMs));
+    return isDue && !block && !running.has(card.id) && !(await isBeingWorked(store, card));
+  };
+
+  const subject = workerSubject(identify(process.pid));
+  const beat = () => project.transact((tx) => tx.extendLease(subject, leaseMs));
+  await beat();
+  await withHeartbeat(leaseMs / 3, beat, async () => {
+    if (!request.once) project.progress({ kind: "info", text: "Waiting for conflict cards. Ctrl-C ends the worker." });
+    while (!signal.aborted) {
+      await recover(project);
+      for (const card of (await store.openCards()).filter(isConflictCard)) {
+        if (running.size < (request.jobs ?? 1) && (await isReady(card))) running.set(card.id, start(card.id));
+      }
+      if (request.once && running.size === 0) break;
+      await Promise.race([...running.values(), sleep(pollMs)]);
+    }
+    await Promise.all(running.values());
+  }).finally(() => project.transact((tx) => tx.dropLease(subject)));
+
+  const done = results.filter(({ outcome }) => ["resolved", "landed", "proposed", "unchanged"].includes(outcome)).length;
+  const message = results.length === 0 ? "There was no card to work." : `Settled ${done} of ${count(results.length, "card")}.`;
+  return { outcome: done < results.length && request.once ? "partial" : "ok", results, message };
+}

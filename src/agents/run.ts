@@ -23,6 +23,8 @@ export interface AgentRun {
   prompt: string;
   /** Makes it a read-only turn that answers with such JSON. */
   answerSchema?: object;
+  /** For a resolver: what keeps it from git, and the folder in which that keeps its record. */
+  restraint?: { environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv; writable: string };
   beforeStart(process: ProcessId): Promise<void>;
 }
 
@@ -77,13 +79,14 @@ async function start(
   const [program = "", ...args] = launch.argv;
   const interactive = Boolean(agent.interactive) && !answerSchema;
   const sandboxed = Boolean(agent.sandbox);
+  const extra = run.restraint ? [run.restraint.writable] : [];
   const socket = join(scratch, "socket");
   const spec: TurnSpec = {
     ...{ prompt, args, program, workspace, scratch, answerSchema, interactive, sandboxed },
     purpose: answerSchema ? "draft" : "work",
     env: sandboxed ? { ...env, AMBIT_SOCKET: socket } : env,
     ambit: ambitCommand,
-    writable: [project.stateDir, join(project.location.commonDir, "objects")],
+    writable: [project.stateDir, join(project.location.commonDir, "objects"), ...extra],
   };
   const started: TurnLaunch = (await adapter?.launch(spec)) ?? { argv: launch.argv, env: spec.env, input: prompt };
   const show = (text: string) => project.progress({ kind: "output", text, task });
@@ -99,7 +102,7 @@ async function start(
     const tmp = join(scratch, "tmp");
     mkdirSync(tmp);
     argv = confine(argv, {
-      writable: [...(answerSchema ? [] : [workspace]), scratch, ...(adapter?.stateFolders(env) ?? [])],
+      writable: [...(answerSchema ? [] : [workspace]), scratch, ...extra, ...(adapter?.stateFolders(env) ?? [])],
       tmp,
       cwd: workspace,
     });
@@ -150,7 +153,7 @@ export async function runAgent(project: Project, launch: Launch, run: AgentRun):
         AMBIT_WORKSPACE: workspace,
         ...(promptFile && { AMBIT_PROMPT_FILE: promptFile }),
       };
-      return withScratchFolder((scratch) => start(project, launch, { ...run, beforeStart }, env, scratch));
+      return withScratchFolder((scratch) => start(project, launch, { ...run, beforeStart }, run.restraint?.environment(env) ?? env, scratch));
     });
   } finally {
     removePrompt(project, task);

@@ -1,3 +1,4 @@
+import { guardResolver } from "./guard-resolver.js";
 import { homedir } from "node:os";
 import { adapters } from "../agents/adapters.js";
 import { type HookCall, readHookCall } from "../agents/hook-call.js";
@@ -130,6 +131,7 @@ export async function guard(
   const driven = project.actor.task;
   if (driven === draftTask)
     return call.edits.length > 0 ? { deny: "You are only drafting a scope. Change nothing." } : {};
+  if (driven?.startsWith("K-")) return { deny: guardResolver(project, call) };
   const found = driven
     ? [await project.store.task(driven)]
     : await tasksOfSession(

@@ -27,6 +27,11 @@ export function namedResolver(project: Project, request: AgentRequest): Promise<
   return isNamed ? chooseAgent(project, request) : undefined;
 }
 
+/** Unlike the conflict that is left when a person closes a card. */
+export function isNewConflict({ outcome, card }: TaskOutcome): boolean {
+  return outcome === "conflict" && (!card || card.resolution !== undefined);
+}
+
 /** Sends a task whose card has closed back through the queue. Gives the card's own outcome if there is none to send. */
 export async function landResolved(project: Project, outcome: TaskOutcome): Promise<TaskOutcome> {
   const { card, task } = outcome;
@@ -75,7 +80,7 @@ export async function resolve(project: Project, request: ResolveRequest): Promis
   if (!isInConflict && task.land === "review") throw new UserError("no-conflict", `${id} has no known conflict.`, [`Review it, and then: ambit land ${id}`]);
   // Only the queue can tell whether there is a conflict.
   let outcome = isInConflict ? undefined : ((await land(project, { tasks: [id] })) as TaskOutcome);
-  for (let cards = 0; cards < mostCards && (!outcome || outcome.outcome === "conflict"); cards++) {
+  for (let cards = 0; cards < mostCards && (!outcome || isNewConflict(outcome)); cards++) {
     outcome = await landResolved(project, await workCard(project, await fileFor(project, { kind: "task", task: id }, agent), agent));
   }
   return outcome as TaskOutcome;

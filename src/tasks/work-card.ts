@@ -1,3 +1,4 @@
+import { ensureReconciliation } from "./reconcile.js";
 import { UserError } from "../base/errors.js";
 import { pause } from "../base/timing.js";
 import { shortId } from "../base/words.js";
@@ -11,7 +12,7 @@ import { type Ending, Loop } from "../resolve/loop.js";
 import type { Project } from "../workspace/project.js";
 import { chooseAgent } from "./agent.js";
 import { summarizeConflict } from "./conflict-card.js";
-import { describeChecks, failure } from "./report.js";
+import { describeChecks, failure, report } from "./report.js";
 import { summaryOf } from "./summary.js";
 import { tending } from "./supervise.js";
 import { taskSource } from "./task-source.js";
@@ -72,6 +73,7 @@ async function outcomeOf(project: Project, id: string, ending: Ending): Promise<
     return { ...head, outcome: "root-diverged", paths: ending.paths, message: `${id} is resolved, but the branch cannot move yet, and nothing of yours was touched. ${ending.reason}` };
   }
   if (block) return { ...head, outcome: "needs-person", message: [`${card.title}, and waits for a person (${id}).`, ...card.notes].join("\n") };
+  if (head.task?.phase === "reconciling") return { ...(await report(project, await ensureReconciliation(project, head.task.id))), card };
   if (stored.answer !== "resolved" || !resolved) return { ...head, outcome: "unchanged", message: `Closed ${id}: ${stored.answer}.` };
 
   const { commit, checks, number, remarks } = resolved;

@@ -11,7 +11,7 @@ import { type Project, readSettings } from "../workspace/project.js";
 import { requirePerson } from "./find.js";
 import { recover } from "./recover.js";
 import { failure } from "./report.js";
-import { landResolved, namedResolver } from "./resolve.js";
+import { isNewConflict, landResolved, namedResolver } from "./resolve.js";
 import { fileConflict } from "../store/cards.js";
 import { tryCard } from "./work-card.js";
 
@@ -35,7 +35,7 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
     const own: Project = { ...project, ...(await readSettings(project)), note: (text) => void notes.add(text) };
     const worked = await tryCard(own, id, agent);
     const outcome = worked && (await landResolved(own, worked));
-    if (outcome?.outcome === "conflict" && outcome.task) {
+    if (outcome?.task && isNewConflict(outcome)) {
       const task = outcome.task.id;
       await project.transact((tx) => fileConflict(tx, { kind: "task", task }));
     }

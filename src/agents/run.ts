@@ -153,7 +153,9 @@ export async function runAgent(project: Project, launch: Launch, run: AgentRun):
         AMBIT_WORKSPACE: workspace,
         ...(promptFile && { AMBIT_PROMPT_FILE: promptFile }),
       };
-      return withScratchFolder((scratch) => start(project, launch, { ...run, beforeStart }, run.restraint?.environment(env) ?? env, scratch));
+      return withScratchFolder((scratch) =>
+        start(project, launch, { ...run, beforeStart }, run.restraint?.environment(env) ?? env, scratch),
+      );
     });
   } finally {
     removePrompt(project, task);

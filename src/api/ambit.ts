@@ -174,10 +174,10 @@ export async function openDirectly(cwd: string, caller: Caller, workspace?: stri
     why: call(schemas.why, look, async (p, r) => (await import("../tasks/why.js")).why(p, r)),
     cards: call(schemas.cards, look, async (p, r) => (await import("../tasks/cards.js")).listCards(p, r)),
     resolve: call(schemas.resolve, change, async (p, r) => (await import("../tasks/resolve.js")).resolve(p, r)),
-worker: call(schemas.worker, {}, async (p, r) => (await import("../tasks/worker.js")).worker(p, r)),
-retryCard: call(schemas.retryCard, {}, async (p, r) => (await import("../tasks/resolve.js")).retryCard(p, r)),
-acceptCard: call(schemas.oneCard, change, async (p, r) => (await import("../tasks/resolve.js")).acceptCard(p, r)),
-closeCard: call(schemas.oneCard, look, async (p, r) => (await import("../tasks/cards.js")).closeCard(p, r)),
+    worker: call(schemas.worker, {}, async (p, r) => (await import("../tasks/worker.js")).worker(p, r)),
+    retryCard: call(schemas.retryCard, {}, async (p, r) => (await import("../tasks/resolve.js")).retryCard(p, r)),
+    acceptCard: call(schemas.oneCard, change, async (p, r) => (await import("../tasks/resolve.js")).acceptCard(p, r)),
+    closeCard: call(schemas.oneCard, look, async (p, r) => (await import("../tasks/cards.js")).closeCard(p, r)),
     init: call(schemas.init, {}, async (p, r) =>
       r.agent || r.remove
         ? (await import("../tasks/init-agent.js")).initAgent(p, r)

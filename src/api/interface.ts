@@ -11,12 +11,22 @@ import type {
   PlanResult,
   Progress,
   Provenance,
-  Several, Status,
+  Several,
+  Status,
   Success,
   TaskDetail,
   TaskOutcome,
 } from "../model/outcome.js";
-import type { ClaimRequest, OneTask, PlanRequest, ResolveRequest, ResumeRequest, WorkerRequest, RunRequest, WidenRequest } from "../model/requests.js";
+import type {
+  ClaimRequest,
+  OneTask,
+  PlanRequest,
+  ResolveRequest,
+  ResumeRequest,
+  RunRequest,
+  WidenRequest,
+  WorkerRequest,
+} from "../model/requests.js";
 
 export interface AmbitOptions {
   /** A folder in the repository, or in a task's workspace. The default is the process's own. */

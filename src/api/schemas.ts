@@ -79,7 +79,13 @@ export const schemas = {
   who: () => object({ paths: some }),
   why: () => object({ path: name, line: positive }),
   cards: () => object({ card: z.optional(name) }),
-  resolve: () => object({ ...task, ...agent, branch: z.optional(name), base: z.optional(name) }).check(z.refine(({ task, branch, base }) => (branch === undefined ? base === undefined : task === undefined), "Name a task, or else a branch with --branch, to which --base belongs")),
+  resolve: () =>
+    object({ ...task, ...agent, branch: z.optional(name), base: z.optional(name) }).check(
+      z.refine(
+        ({ task, branch, base }) => (branch === undefined ? base === undefined : task === undefined),
+        "Name a task, or else a branch with --branch, to which --base belongs",
+      ),
+    ),
   worker: () => object({ ...agent, once: flag, jobs: positive }),
   retryCard: () => object({ card: name, hint: z.optional(prose) }),
   oneCard: () => object({ card: name }),

@@ -1,4 +1,3 @@
-import { lintFindings } from "./findings.js";
 import { join } from "node:path";
 import which from "which";
 import { formatDuration } from "../base/duration.js";
@@ -12,6 +11,7 @@ import type { Project } from "../workspace/project.js";
 import { type Slot, updateSlot } from "../workspace/slots.js";
 import type { Check } from "./check.js";
 import { excerpt } from "./excerpt.js";
+import { lintFindings } from "./findings.js";
 import { hidesFailures } from "./hidden-failures.js";
 import type { TestReport } from "./junit.js";
 import { ownReportFile, readReports, removeReports } from "./reports.js";
@@ -103,6 +103,11 @@ export function runCheck(
       missing,
     );
     // Only a report that tells of every failure may excuse one.
-    return { check, result, findings: check.kind === "lint" ? lintFindings(run.output, slot.path) : undefined, report: report && !run.signal && !hidesFailures(report, run.output) ? report : undefined };
+    return {
+      check,
+      result,
+      findings: check.kind === "lint" ? lintFindings(run.output, slot.path) : undefined,
+      report: report && !run.signal && !hidesFailures(report, run.output) ? report : undefined,
+    };
   });
 }

@@ -33,16 +33,23 @@ export function addLookCommands(program: Command, invocation: Invocation): void 
       whyView,
     );
   });
-  const cards = add("cards", "List the conflicts and the checkpoints that wait for a person, with their answers", ["ambit cards"]).action(
-    () => invoke(invocation, (ambit, o) => ambit.cards({}, o), cardsView),
-  );
+  const cards = add("cards", "List the conflicts and the checkpoints that wait for a person, with their answers", [
+    "ambit cards",
+  ]).action(() => invoke(invocation, (ambit, o) => ambit.cards({}, o), cardsView));
   add("show <card>", "Show one card", ["ambit cards show K-8d2"], cards).action((card) =>
     invoke(invocation, (ambit, o) => ambit.cards({ card }, o), cardsView),
   );
-  add("retry <card> [hint]", "Return a conflict's card to the backlog, for a new round", ['ambit cards retry K-8d2 "Keep the new name"'], cards).action((card, hint) => invoke(invocation, (ambit, o) => ambit.retryCard({ card, hint }, o)));
-add("accept <card>", "Take a resolved merge that could not be checked", ["ambit cards accept K-8d2"], cards).action((card) => invoke(invocation, (ambit, o) => ambit.acceptCard({ card }, o)));
-add("close <card>", "Close a conflict's card, or a lost hand-over's", ["ambit cards close K-8d2"], cards).action((card) =>
-    invoke(invocation, (ambit, o) => ambit.closeCard({ card }, o)),
+  add(
+    "retry <card> [hint]",
+    "Return a conflict's card to the backlog, for a new round",
+    ['ambit cards retry K-8d2 "Keep the new name"'],
+    cards,
+  ).action((card, hint) => invoke(invocation, (ambit, o) => ambit.retryCard({ card, hint }, o)));
+  add("accept <card>", "Take a resolved merge that could not be checked", ["ambit cards accept K-8d2"], cards).action(
+    (card) => invoke(invocation, (ambit, o) => ambit.acceptCard({ card }, o)),
+  );
+  add("close <card>", "Close a conflict's card, or a lost hand-over's", ["ambit cards close K-8d2"], cards).action(
+    (card) => invoke(invocation, (ambit, o) => ambit.closeCard({ card }, o)),
   );
 
   program.commandsGroup("Upkeep:");

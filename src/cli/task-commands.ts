@@ -155,16 +155,27 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
   add("trim [task]", "Answer a scope violation: land only what was declared", ["ambit trim t-4f7"]).action((task) =>
     invoke(invocation, (ambit, o) => ambit.trim({ task }, o)),
   );
-  add("resolve [task]", "Have an agent resolve a conflict, in a loop that Ambit checks", ["ambit resolve t-4f7", "ambit resolve --branch feature --base main --agent claude"], { details: "It gets five attempts, and then a person is asked.", trailing: true })
-.option("--branch <branch>", "a local branch, in place of a task")
-.option("--base <branch>", "what to merge into that branch (default: the target)")
-.option("--agent <name>", "the agent that resolves (default: the task's, else the config's)").addOption(sandbox).addOption(timeout)
-.action((task, flags) => invoke(invocation, (ambit, o) => ambit.resolve({ task, ...flags, command }, o)));
-  add("worker", "Work the backlog of conflict cards", ["ambit worker", "ambit worker --once --jobs 2 --agent codex"], { trailing: true })
-.option("--once", "stop when no card is left to take")
-.option("-j, --jobs <count>", "how many cards to work at once (default: 1)", Number)
-.option("--agent <name>", "the agent that resolves").addOption(sandbox).addOption(timeout)
-.action((flags) => invoke(invocation, (ambit, o) => ambit.worker({ ...flags, command }, o)));
+  add(
+    "resolve [task]",
+    "Have an agent resolve a conflict, in a loop that Ambit checks",
+    ["ambit resolve t-4f7", "ambit resolve --branch feature --base main --agent claude"],
+    { details: "It gets five attempts, and then a person is asked.", trailing: true },
+  )
+    .option("--branch <branch>", "a local branch, in place of a task")
+    .option("--base <branch>", "what to merge into that branch (default: the target)")
+    .option("--agent <name>", "the agent that resolves (default: the task's, else the config's)")
+    .addOption(sandbox)
+    .addOption(timeout)
+    .action((task, flags) => invoke(invocation, (ambit, o) => ambit.resolve({ task, ...flags, command }, o)));
+  add("worker", "Work the backlog of conflict cards", ["ambit worker", "ambit worker --once --jobs 2 --agent codex"], {
+    trailing: true,
+  })
+    .option("--once", "stop when no card is left to take")
+    .option("-j, --jobs <count>", "how many cards to work at once (default: 1)", Number)
+    .option("--agent <name>", "the agent that resolves")
+    .addOption(sandbox)
+    .addOption(timeout)
+    .action((flags) => invoke(invocation, (ambit, o) => ambit.worker({ ...flags, command }, o)));
   add("undo <task>", "Revert one landed task, through the same checks", ["ambit undo t-4f7"]).action((task) =>
     invoke(invocation, (ambit, o) => ambit.undo({ task }, o)),
   );

@@ -1,4 +1,3 @@
-import { describeEnd, describePlan, ledgerNote } from "../model/resolution.js";
 import { formatDuration } from "../base/duration.js";
 import { count, shorten, shortId } from "../base/words.js";
 import { quoted } from "../model/describe.js";
@@ -20,6 +19,7 @@ import type {
   TaskSummary,
   Totals,
 } from "../model/outcome.js";
+import { describeEnd, describePlan, ledgerNote } from "../model/resolution.js";
 import { indent, renderChecks, renderOptions, section } from "./render.js";
 import type { Colors } from "./terminal.js";
 
@@ -93,13 +93,25 @@ export function statusView(c: Colors, { tasks, queues, cards, totals }: Status):
   return [
     tasks.map((task) => taskLines(c, task)).join("\n"),
     ...section(c, "Queue", queues.map(queueLine)),
-    cards.length > 0 ? c.yellow(`${count(cards.length, "open card")}, ${cards.filter(({ state }) => state === "blocked").length} for a person: ambit cards`) : "",
+    cards.length > 0
+      ? c.yellow(
+          `${count(cards.length, "open card")}, ${cards.filter(({ state }) => state === "blocked").length} for a person: ambit cards`,
+        )
+      : "",
     c.dim(totalsText(totals)),
   ];
 }
 
 function ledgerTable(c: Colors, attempts: Attempt[]): string[] {
-  const rows = [["#", "Head", "Result", "Plan"], ...attempts.map((attempt) => [String(attempt.number), shortId(attempt.head), describeEnd(attempt), describePlan(attempt)])];
+  const rows = [
+    ["#", "Head", "Result", "Plan"],
+    ...attempts.map((attempt) => [
+      String(attempt.number),
+      shortId(attempt.head),
+      describeEnd(attempt),
+      describePlan(attempt),
+    ]),
+  ];
   const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
   const lines = rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  "));
   return attempts.length === 0 ? [] : lines.map((line, index) => indent(index === 0 ? c.dim(line) : line));

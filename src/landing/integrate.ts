@@ -66,7 +66,8 @@ export async function integrate(batch: Batch, tasks: Task[]): Promise<Step[]> {
     }
     const own = (await changesBetween(project.git, onto.tree, merge.tree)).map(({ path }) => path);
     if (!(await admit(batch, task, own, merge.merged))) continue;
-    const commit = own.length > 0 ? await userCommit(project, merge.tree, [onto.commit], commitMessage(task)) : onto.commit;
+    const commit =
+      own.length > 0 ? await userCommit(project, merge.tree, [onto.commit], commitMessage(task)) : onto.commit;
     steps.push({ task, commit, tree: merge.tree, own, changed: [...new Set([...onto.changed, ...own])] });
   }
   return steps;

@@ -83,9 +83,19 @@ export async function moveTarget(
 }
 
 /** Moves a branch to a commit that is no task's. */
-export async function moveBranch(drainer: Drainer, target: Target, from: string, to: string, checks: CheckResult[]): Promise<Advance> {
+export async function moveBranch(
+  drainer: Drainer,
+  target: Target,
+  from: string,
+  to: string,
+  checks: CheckResult[],
+): Promise<Advance> {
   const plan = { from, to, landings: [], checks };
-  const result = await target.advance(from, to, journalFor(drainer, plan, async () => true));
+  const result = await target.advance(
+    from,
+    to,
+    journalFor(drainer, plan, async () => true),
+  );
   await settle(drainer, plan, result);
   return result;
 }

@@ -1,10 +1,10 @@
-import { ledgerNote } from "./resolution.js";
 import { count, listSome, shorten, shortId } from "../base/words.js";
 import { rootChangelog } from "../scope/defaults.js";
 import { describeRegion } from "../scope/describe.js";
 import type { PathRules, Scope } from "../scope/region.js";
 import type { Event, Events } from "./events.js";
 import type { CheckResult, MechanicalMerge, Notice } from "./outcome.js";
+import { ledgerNote } from "./resolution.js";
 import { landedCommits, type Task, type Verdict } from "./task.js";
 import { labelsOf } from "./violation.js";
 
@@ -151,12 +151,12 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "merge.settled": ({ merged }) => (merged.length > 0 ? `merged by rule: ${describeMerges(merged)}` : ""),
   "reconciliation.checked": () => "reconciliation passed its check",
   "card.filed": ({ task, question }) => `${question.kind} card filed for ${task}`,
-"card.blocked": ({ note }) => `blocked: ${note}`,
-"card.accepted": () => "accepted unchecked",
-"card.retried": () => "returned to the backlog",
-"attempt.ended": ({ attempt }) => ledgerNote(attempt),
-"attempt.voided": ({ why }) => `an attempt does not count: ${why}`,
-"reconciliation.resolved": ({ card }) => `conflict resolved (${card})`,
+  "card.blocked": ({ note }) => `blocked: ${note}`,
+  "card.accepted": () => "accepted unchecked",
+  "card.retried": () => "returned to the backlog",
+  "attempt.ended": ({ attempt }) => ledgerNote(attempt),
+  "attempt.voided": ({ why }) => `an attempt does not count: ${why}`,
+  "reconciliation.resolved": ({ card }) => `conflict resolved (${card})`,
   "card.closed": ({ answer }) => `closed: ${answer}`,
   "batch.started": ({ tasks, tip }) => `batch of ${listSome(tasks) || "none"} on ${shortId(tip)}`,
   "check.finished": ({ result, tree }) => `${result.name} ${result.status} on tree ${shortId(tree)}`,

@@ -1,10 +1,10 @@
-import type { AttemptRecord, Block, Resolution, Resolved } from "./resolution.js";
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
 import type { Question } from "./card.js";
 import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
 import type { Drainer, Move } from "./queue.js";
 import type { ScopeRequest } from "./requests.js";
+import type { AttemptRecord, Block, Resolution, Resolved } from "./resolution.js";
 import type {
   HandOver,
   Landing,

@@ -32,7 +32,8 @@ export function nextStep(task: Task): Step {
   // An escalated task was never granted, so the turn that it is owed must wait for a person.
   if (task.claim === "none" && task.phase === "held") return "report";
   if (task.stopped || task.lastTurn?.failure || task.question !== undefined) return "report";
-  if (!hasEnded(task) && !activeWorkspace(task) && task.phase !== "held" && (task.due === "turn" || !task.proposal)) return "prepare";
+  if (!hasEnded(task) && !activeWorkspace(task) && task.phase !== "held" && (task.due === "turn" || !task.proposal))
+    return "prepare";
   if (task.due === "turn") return "turn";
 
   const owesTurn = task.agent !== undefined && ungiven(task).length > 0;

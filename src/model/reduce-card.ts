@@ -3,7 +3,10 @@ import type { CardEvents, Event, EventOf } from "./events.js";
 import type { Resolution } from "./resolution.js";
 
 type Changes = {
-  [Type in Exclude<keyof CardEvents, "card.filed" | "card.closed">]: (resolution: Resolution, data: CardEvents[Type]) => Partial<Resolution>;
+  [Type in Exclude<keyof CardEvents, "card.filed" | "card.closed">]: (
+    resolution: Resolution,
+    data: CardEvents[Type],
+  ) => Partial<Resolution>;
 };
 
 const changes: Changes = {
@@ -11,7 +14,10 @@ const changes: Changes = {
   "card.left": (_, { pause }) => ({ worker: undefined, pause }),
   "card.assigned": (_, { agent }) => ({ agent }),
   "card.blocked": (_, block) => ({ block }),
-  "card.accepted": ({ resolved }) => ({ block: undefined, resolved: resolved && { ...resolved, unchecked: undefined, accepted: true } }),
+  "card.accepted": ({ resolved }) => ({
+    block: undefined,
+    resolved: resolved && { ...resolved, unchecked: undefined, accepted: true },
+  }),
   "card.retried": ({ round, attempts, earlier }, { hint }) => ({
     round: round + 1,
     attempts: [],
@@ -22,9 +28,17 @@ const changes: Changes = {
     hint,
   }),
   "attempt.started": (_, running) => ({ running }),
-  "attempt.ended": ({ attempts }, { attempt, resolved }) => ({ attempts: [...attempts, attempt], running: undefined, resolved }),
+  "attempt.ended": ({ attempts }, { attempt, resolved }) => ({
+    attempts: [...attempts, attempt],
+    running: undefined,
+    resolved,
+  }),
   // A pass that could not be delivered gives its number back too.
-  "attempt.voided": ({ attempts, resolved }) => ({ attempts: resolved ? attempts.slice(0, -1) : attempts, running: undefined, resolved: undefined }),
+  "attempt.voided": ({ attempts, resolved }) => ({
+    attempts: resolved ? attempts.slice(0, -1) : attempts,
+    running: undefined,
+    resolved: undefined,
+  }),
 };
 
 export function isCardEvent(event: Event): event is EventOf<CardEvents> {
@@ -33,7 +47,8 @@ export function isCardEvent(event: Event): event is EventOf<CardEvents> {
 
 export function reduceCard(card: Card | undefined, event: EventOf<CardEvents>): Card {
   if (event.type === "card.filed") {
-    const resolution = event.data.question.kind === "merge-conflict" ? { round: 1, attempts: [], earlier: [] } : undefined;
+    const resolution =
+      event.data.question.kind === "merge-conflict" ? { round: 1, attempts: [], earlier: [] } : undefined;
     return { id: event.subject, ...event.data, filedAt: event.at, resolution };
   }
   if (!card) throw new Error(`${event.type} is about ${event.subject}, which is no card.`);

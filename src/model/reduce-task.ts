@@ -126,7 +126,12 @@ const changes: Omit<Changes, "task.requested"> = {
   "reconciliation.checked": ({ reconciliation }, { tree }) => ({
     reconciliation: reconciliation && { ...reconciliation, checked: tree },
   }),
-  "reconciliation.resolved": () => ({ workspace: undefined, restoreFrom: undefined, reconciliation: undefined, lastTurn: undefined }),
+  "reconciliation.resolved": () => ({
+    workspace: undefined,
+    restoreFrom: undefined,
+    reconciliation: undefined,
+    lastTurn: undefined,
+  }),
   "reconciliation.dropped": () => ({ reconciliation: undefined }),
 };
 

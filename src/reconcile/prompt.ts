@@ -18,9 +18,9 @@ export async function intentsOf(project: Project, base: string, accepted: string
 }
 
 export function describeConflict({ path, kind, paths, markers, detail }: PreparedConflict): string {
-    const others = paths.filter((other) => other !== path);
-    return `- ${path}: ${kind}${others.length > 0 ? `, with ${others.join(", ")}` : ""}${markers ? "" : " (no markers)"}${detail ? `. ${detail}` : ""}`;
-  }
+  const others = paths.filter((other) => other !== path);
+  return `- ${path}: ${kind}${others.length > 0 ? `, with ${others.join(", ")}` : ""}${markers ? "" : " (no markers)"}${detail ? `. ${detail}` : ""}`;
+}
 
 export async function reconciliationPrompt(
   project: Project,

@@ -11,7 +11,11 @@ import { suspectIn } from "./suspects.js";
  * The paths on which someone has run `git add` or `git rm`. A reset leaves the same trace in the index, but does not
  * stage what `tree` holds.
  */
-export async function decidedIn(slot: Slot, { conflicts }: Pick<PreparedReconciliation, "conflicts">, tree: string): Promise<string[]> {
+export async function decidedIn(
+  slot: Slot,
+  { conflicts }: Pick<PreparedReconciliation, "conflicts">,
+  tree: string,
+): Promise<string[]> {
   const git = gitIn(slot);
   const [records, unstaged] = await Promise.all([
     git.records(["ls-files", "-z", "--resolve-undo"]),

@@ -40,7 +40,11 @@ export class Baseline {
   private async suiteAt(commit: string, base: string) {
     const { project, id } = this.lease;
     const recorder: Parameters<typeof runSuite>[1]["recorder"] = {
-      started: async (name) => project.progress({ kind: "step", text: `Checking ${this.known.has(commit) ? "a side" : "the merge"}: ${name}` }),
+      started: async (name) =>
+        project.progress({
+          kind: "step",
+          text: `Checking ${this.known.has(commit) ? "a side" : "the merge"}: ${name}`,
+        }),
       finished: (evidence) => this.lease.transact((tx) => tx.append(id, "check.finished", evidence)),
     };
     const at = (await resolveCommit(project.git, commit)) as Commit;
@@ -53,40 +57,64 @@ export class Baseline {
     if (known || this.checks.length === 0) return known ?? [];
     this.known.set(commit, []);
     const suite = await this.suiteAt(commit, commit);
-    const runs = (await earlierPasses(this.lease.project, suite)) ? [] : await runSuite(this.lease.project, { ...suite, stopsAt: () => false });
+    const runs = (await earlierPasses(this.lease.project, suite))
+      ? []
+      : await runSuite(this.lease.project, { ...suite, stopsAt: () => false });
     this.known.set(commit, runs);
     return runs;
   }
 
   /** A side whose set-up fails has shown nothing of any check. */
   private async failureOn(commit: string, { name }: Check): Promise<Run | undefined> {
-    return (await this.of(commit)).find(({ check, result }) => hasFailed(result) && [name, setupCheck].includes(check.name));
+    return (await this.of(commit)).find(
+      ({ check, result }) => hasFailed(result) && [name, setupCheck].includes(check.name),
+    );
   }
 
   /** Each side explains its own findings, and those that they have in common count once. */
   private async weighLint(run: Run, sides: Run[], { base }: Parents): Promise<Weighed | undefined> {
     const { findings, result } = run;
     if (!findings?.length || sides.some((side) => !side.findings)) return undefined;
-    const beyond = (explained: (key: string) => number) => [...new Set(findings)].filter((key) => tally(findings, key) > explained(key));
+    const beyond = (explained: (key: string) => number) =>
+      [...new Set(findings)].filter((key) => tally(findings, key) > explained(key));
     let fresh = beyond((key) => Math.max(...sides.map((side) => tally(side.findings, key))));
     if (fresh.length > 0 && sides.length === 2) {
       const shared = (await this.failureOn(base, run.check))?.findings;
-      fresh = beyond((key) => sides.reduce((sum, side) => sum + tally(side.findings, key), 0) - tally(shared, key)).filter((key) => fresh.includes(key));
+      fresh = beyond(
+        (key) => sides.reduce((sum, side) => sum + tally(side.findings, key), 0) - tally(shared, key),
+      ).filter((key) => fresh.includes(key));
     }
-    if (fresh.length > 0) return { result: { ...result, output: `New findings: ${listSome(fresh, 10)}\n${result.output}` } };
-    return { result: { ...result, status: "already-failing", output: `${count(findings.length, "finding")} that the sides have too` } };
+    if (fresh.length > 0)
+      return { result: { ...result, output: `New findings: ${listSome(fresh, 10)}\n${result.output}` } };
+    return {
+      result: {
+        ...result,
+        status: "already-failing",
+        output: `${count(findings.length, "finding")} that the sides have too`,
+      },
+    };
   }
 
   private weighTests({ result, report }: Run, sides: Run[]): Weighed {
     const reports = sides.flatMap((side) => (side.report?.failed.length ? [side.report] : []));
-    const hidden: Weighed = { mayHide: true, result: { ...result, status: "not-run", output: "it was red already, and gives no result for each test" } };
+    const hidden: Weighed = {
+      mayHide: true,
+      result: { ...result, status: "not-run", output: "it was red already, and gives no result for each test" },
+    };
     if (!report?.failed.length || reports.length < sides.length) return hidden;
     const fresh = reports.reduce((failed, baseline) => newFailures({ ...report, failed }, baseline), report.failed);
-    if (fresh.length > 0) return { result: { ...result, output: `${count(fresh.length, "new failure")}:\n${describeFailures(fresh)}` } };
+    if (fresh.length > 0)
+      return { result: { ...result, output: `${count(fresh.length, "new failure")}:\n${describeFailures(fresh)}` } };
     // A test that both sides ran, and the merge did not, tells of a run that died half-way.
     const [first = [], ...others] = reports.map((baseline) => lostTests(report, baseline));
     if (first.some((id) => others.every((lost) => lost.includes(id)))) return hidden;
-    return { result: { ...result, status: "already-failing", output: `${count(report.failed.length, "failure")} from before the merge, and none new` } };
+    return {
+      result: {
+        ...result,
+        status: "already-failing",
+        output: `${count(report.failed.length, "failure")} from before the merge, and none new`,
+      },
+    };
   }
 
   /** The incoming side is checked only if the head does not explain a failure. */
@@ -99,7 +127,9 @@ export class Baseline {
       const side = await this.failureOn(commit, check);
       if (!side) continue;
       sides.push(side);
-      const excused: Weighed = { result: { ...result, status: "already-failing", output: "it failed before the merge too" } };
+      const excused: Weighed = {
+        result: { ...result, status: "already-failing", output: "it failed before the merge too" },
+      };
       if (check.kind === "lint") weighed = (await this.weighLint(run, sides, parents)) ?? excused;
       else weighed = check.kind === "build" || check.name === setupCheck ? excused : this.weighTests(run, sides);
     }
@@ -116,7 +146,11 @@ export class Baseline {
     // Weighing may need a worktree of its own, so a suite stops at each failure, and starts again if that is excused.
     for (let isComplete = !suite; suite && !isComplete; ) {
       const stopsAt = ({ check, result }: Run) => hasFailed(result) && !excused.has(check.name);
-      const runs = await runSuite(this.lease.project, { ...suite, stopsAt, failedBefore: ({ name }) => failedOnce.has(name) });
+      const runs = await runSuite(this.lease.project, {
+        ...suite,
+        stopsAt,
+        failedBefore: ({ name }) => failedOnce.has(name),
+      });
       weighed.clear();
       for (const run of runs) weighed.set(run.check.name, await this.weigh(run, parents));
       const own = runs.find(({ check }) => hasFailed((weighed.get(check.name) as Weighed).result));
@@ -136,10 +170,17 @@ export class Baseline {
 
     const proves = ({ name, kind }: Check) => {
       const result = weighed.get(name)?.result;
-      return result && kind !== "lint" && (hasPassed(result) || (kind !== "build" && result.status === "already-failing"));
+      return (
+        result && kind !== "lint" && (hasPassed(result) || (kind !== "build" && result.status === "already-failing"))
+      );
     };
     const hiding = [...weighed].filter(([, { mayHide }]) => mayHide).map(([name]) => name);
-    const unchecked = hiding.length > 0 ? `${hiding.join(", ")} was red already, and may hide a new failure` : this.checks.some(proves) ? undefined : "no build or test passed on the merge";
+    const unchecked =
+      hiding.length > 0
+        ? `${hiding.join(", ")} was red already, and may hide a new failure`
+        : this.checks.some(proves)
+          ? undefined
+          : "no build or test passed on the merge";
     return { checks: [...weighed.values()].map(({ result }) => result), failed, unchecked };
   }
 }

@@ -35,14 +35,21 @@ export function branchSource(lease: Lease, branch: string, base: string): Source
     names: { current: branch, incoming: base },
     exactBase: false,
     async read() {
-      const [head, local, other] = await lookUp(git, [`refs/heads/${branch}`, `refs/heads/${base}`, `${base}^{commit}`]);
+      const [head, local, other] = await lookUp(git, [
+        `refs/heads/${branch}`,
+        `refs/heads/${base}`,
+        `${base}^{commit}`,
+      ]);
       const incoming = local ?? other;
       if (!head || !incoming) return { gone: `${head ? base : branch} no longer exists` };
       const shared = await mergeBase(git, head.id, incoming.id);
       if (shared === incoming.id) return { gone: `${branch} has all of ${base}` };
-      return shared ? { base: shared, current: head.id, incoming: incoming.id } : { impossible: `${branch} and ${base} have no commit in common, or this clone is too shallow to have it` };
+      return shared
+        ? { base: shared, current: head.id, incoming: incoming.id }
+        : { impossible: `${branch} and ${base} have no commit in common, or this clone is too shallow to have it` };
     },
-    commit: (tree, { current, incoming }) => userCommit(project, tree, [current, incoming], `Merge ${base} into ${branch}\n\nAmbit-Card: ${id}\n`),
+    commit: (tree, { current, incoming }) =>
+      userCommit(project, tree, [current, incoming], `Merge ${base} into ${branch}\n\nAmbit-Card: ${id}\n`),
     async deliver(resolved): Promise<Delivery> {
       const result = await advance(lease, branch, resolved);
       if (result.kind !== "moved") return result;

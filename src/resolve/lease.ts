@@ -49,7 +49,8 @@ export class Lease {
     if (!found) return undefined;
     const interrupt = () => lease.controller.abort(project.signal.reason);
     project.signal.addEventListener("abort", interrupt);
-    const beat = () => lease.transact(async () => {}).catch((error) => error instanceof CardLost && lease.controller.abort(error));
+    const beat = () =>
+      lease.transact(async () => {}).catch((error) => error instanceof CardLost && lease.controller.abort(error));
     try {
       return await withHeartbeat(beatMs, beat, async () => {
         project.signal.throwIfAborted();

@@ -53,7 +53,9 @@ export class Loop {
     const orphan = await this.lease.transact(async (tx, { resolution: { running } }) => {
       if (!running) return undefined;
       const { number, head, incoming } = running;
-      await tx.append(id, "attempt.ended", { attempt: { number, head, incoming, choices: [], failed: "agent", detail: "its worker died" } });
+      await tx.append(id, "attempt.ended", {
+        attempt: { number, head, incoming, choices: [], failed: "agent", detail: "its worker died" },
+      });
       return number;
     });
     if (orphan) await setRefs(project.git, { [`refs/heads/${attemptBranch(id, orphan)}`]: undefined });
@@ -88,24 +90,46 @@ export class Loop {
     }
     const layout = await layOut(project, id, parents, source.exactBase);
     if (layout.conflicts.length + layout.merged.length === 0) return { kind: "clean" };
-    if (resolution.attempts.length >= mostAttempts) return this.block("conflicts-unresolved", `conflicts unresolved after ${mostAttempts} attempts`);
+    if (resolution.attempts.length >= mostAttempts)
+      return this.block("conflicts-unresolved", `conflicts unresolved after ${mostAttempts} attempts`);
 
     const start = { number: resolution.attempts.length + 1, head: parents.current, incoming: parents.incoming };
-    const rulesHaveFailed = resolution.attempts.some(({ head, incoming }) => head === start.head && incoming === start.incoming);
+    const rulesHaveFailed = resolution.attempts.some(
+      ({ head, incoming }) => head === start.head && incoming === start.incoming,
+    );
     const needsAgent = layout.conflicts.length > 0 || rulesHaveFailed;
     const checks = await checksFor(project, parents.incoming);
     for (const { name, command } of checks) {
       const rule = deniedBy(command, project.config.deny);
-      if (rule) return this.block("check-denied", `the rule "${rule}" under [permissions] denies the check ${name} (${redact(command)})`);
+      if (rule)
+        return this.block(
+          "check-denied",
+          `the rule "${rule}" under [permissions] denies the check ${name} (${redact(command)})`,
+        );
     }
     if (needsAgent && !agent) return { kind: "no-agent" };
-    if (this.baseline?.incoming !== parents.incoming) this.baseline = { incoming: parents.incoming, checks: new Baseline(lease, checks) };
+    if (this.baseline?.incoming !== parents.incoming)
+      this.baseline = { incoming: parents.incoming, checks: new Baseline(lease, checks) };
     await this.baseline.checks.of(parents.current);
 
-    const turn = needsAgent && agent ? await resolverTurn(lease, agent, layout, start, resolution.round, await resolverPrompt(project, source, layout, resolution, start.number)) : undefined;
+    const turn =
+      needsAgent && agent
+        ? await resolverTurn(
+            lease,
+            agent,
+            layout,
+            start,
+            resolution.round,
+            await resolverPrompt(project, source, layout, resolution, start.number),
+          )
+        : undefined;
     project.signal.throwIfAborted();
     if (turn?.isOutage) return (await this.voidAttempt("the agent's service failed")) ?? { kind: "outage", turn };
-    return this.record(layout, start, await judgeAttempt(project, layout, start, resolution, this.baseline.checks, turn));
+    return this.record(
+      layout,
+      start,
+      await judgeAttempt(project, layout, start, resolution, this.baseline.checks, turn),
+    );
   }
 
   private async record(layout: Layout, start: AttemptStart, judged: Judged): Promise<Ending | undefined> {
@@ -113,12 +137,23 @@ export class Loop {
     const { project, id } = lease;
     const now = await source.read();
     if (!("current" in now) || now.current !== start.head) return this.voidAttempt("the head moved");
-    if (judged.kind === "asked") return (await this.voidAttempt("the agent asked a question")) ?? this.block("question", `The resolver asks: ${judged.question}`);
+    if (judged.kind === "asked")
+      return (
+        (await this.voidAttempt("the agent asked a question")) ??
+        this.block("question", `The resolver asks: ${judged.question}`)
+      );
 
     let resolved: Resolution["resolved"];
     if (judged.kind === "passed") {
       const { tree, verdict, remarks } = judged;
-      resolved = { ...start, commit: await source.commit(tree, layout), tree, checks: verdict.checks, unchecked: verdict.unchecked, remarks };
+      resolved = {
+        ...start,
+        commit: await source.commit(tree, layout),
+        tree,
+        checks: verdict.checks,
+        unchecked: verdict.unchecked,
+        remarks,
+      };
       await setRefs(project.git, { [`refs/ambit/${id}/resolved`]: resolved.commit });
     }
     await lease.transact((tx) => tx.append(id, "attempt.ended", { attempt: judged.attempt, resolved }));

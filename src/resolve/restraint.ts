@@ -10,9 +10,23 @@ import { gitIn, type Slot } from "../workspace/slots.js";
 // allowed, and git's own trace tells afterwards what was tried. It guards against mistakes: only the sandbox holds
 // against an agent that sets out to get round it.
 
-const credentials = /^((GH|GITHUB)(_ENTERPRISE)?_TOKEN|(GITEA|FORGEJO|GITLAB|GL|CI_JOB)_TOKEN|AMBIT_(TOKEN|WEBHOOK_SECRET)|SSH_AUTH_SOCK|(GIT|SSH)_ASKPASS|GIT_SSH(_COMMAND)?)$/;
+const credentials =
+  /^((GH|GITHUB)(_ENTERPRISE)?_TOKEN|(GITEA|FORGEJO|GITLAB|GL|CI_JOB)_TOKEN|AMBIT_(TOKEN|WEBHOOK_SECRET)|SSH_AUTH_SOCK|(GIT|SSH)_ASKPASS|GIT_SSH(_COMMAND)?)$/;
 
-const forbidden = ["commit", "merge", "rebase", "reset", "stash", "switch", "cherry-pick", "revert", "am", "pull", "push", "send-pack"];
+const forbidden = [
+  "commit",
+  "merge",
+  "rebase",
+  "reset",
+  "stash",
+  "switch",
+  "cherry-pick",
+  "revert",
+  "am",
+  "pull",
+  "push",
+  "send-pack",
+];
 
 interface TraceEvent {
   event: string;
@@ -77,7 +91,12 @@ exit 1
     const settings = [`core.hooksPath=${join(this.folder, "hooks")}`, "credential.helper=", "rerere.enabled=false"];
     return {
       ...Object.fromEntries(Object.entries(env).filter(([name]) => !credentials.test(name))),
-      GIT_CONFIG_PARAMETERS: [env.GIT_CONFIG_PARAMETERS ?? [], settings.map((setting) => `'${setting.replaceAll("'", String.raw`'\''`)}'`)].flat().join(" "),
+      GIT_CONFIG_PARAMETERS: [
+        env.GIT_CONFIG_PARAMETERS ?? [],
+        settings.map((setting) => `'${setting.replaceAll("'", String.raw`'\''`)}'`),
+      ]
+        .flat()
+        .join(" "),
       GIT_ALLOW_PROTOCOL: "none",
       GIT_TRACE2_EVENT: join(this.folder, "trace"),
       GH_CONFIG_DIR: join(this.folder, "gh"),
@@ -94,6 +113,13 @@ exit 1
     // The user may have changed the config meanwhile, so it counts only beside a command of the agent's that could have.
     const configured = this.readConfig() !== this.config && /"cmd_name".*"name":"(config|remote)"/.test(trace);
     const changedRef = tried.length === 0 && readText(join(folder, "refused")) !== undefined;
-    return [...new Set([...tried, ...(changedRef ? ["changed a ref"] : []), ...(hasMoved ? ["moved HEAD"] : []), ...(configured ? ["git config"] : [])])];
+    return [
+      ...new Set([
+        ...tried,
+        ...(changedRef ? ["changed a ref"] : []),
+        ...(hasMoved ? ["moved HEAD"] : []),
+        ...(configured ? ["git config"] : []),
+      ]),
+    ];
   }
 }

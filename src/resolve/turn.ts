@@ -39,7 +39,11 @@ const outageWords = /rate.?limit|usage limit|quota|overloaded|API error|service 
 /** A known CLI exits 0 whatever its model does, so any failure of its own is one of the service's. */
 function isOutage({ failure, timedOut, code, output }: AgentResult, isKnownCli: boolean): boolean {
   const temporaryFailure = 75;
-  return failure !== undefined && !timedOut && (isKnownCli || code === temporaryFailure || outageWords.test(output.slice(-2000)));
+  return (
+    failure !== undefined &&
+    !timedOut &&
+    (isKnownCli || code === temporaryFailure || outageWords.test(output.slice(-2000)))
+  );
 }
 
 async function layOutIn(lease: Lease, slot: Slot, layout: Layout, branch: string): Promise<void> {
@@ -59,7 +63,14 @@ async function layOutIn(lease: Lease, slot: Slot, layout: Layout, branch: string
 }
 
 /** Runs the agent once, in a fresh worktree at the head and on the attempt's own branch. All that it leaves is saved. */
-export function resolverTurn(lease: Lease, agent: Agent, layout: Layout, start: AttemptStart, round: number, prompt: string): Promise<Turn> {
+export function resolverTurn(
+  lease: Lease,
+  agent: Agent,
+  layout: Layout,
+  start: AttemptStart,
+  round: number,
+  prompt: string,
+): Promise<Turn> {
   const { project, id } = lease;
   const branch = attemptBranch(id, start.number);
   const name = `r${round}a${start.number}`;
@@ -82,14 +93,24 @@ export function resolverTurn(lease: Lease, agent: Agent, layout: Layout, start: 
         await lease.transact((tx) => tx.append(id, "attempt.started", { ...start, process }));
       },
     });
-    await project.transact((tx) => tx.append(repositorySubject, "usage.recorded", { purpose: "resolve", task: id, usage: result.usage }));
+    await project.transact((tx) =>
+      tx.append(repositorySubject, "usage.recorded", { purpose: "resolve", task: id, usage: result.usage }),
+    );
 
     const breaches = await restraint.breaches(branch, layout.current);
-    const snapshot = await takeSnapshot(slot, layout.current).catch((error) => (error instanceof UserError ? undefined : Promise.reject(error)));
-    if (!snapshot || unsaveable(snapshot) || snapshot.nested.length > 0) breaches.push("left files that cannot be merged");
+    const snapshot = await takeSnapshot(slot, layout.current).catch((error) =>
+      error instanceof UserError ? undefined : Promise.reject(error),
+    );
+    if (!snapshot || unsaveable(snapshot) || snapshot.nested.length > 0)
+      breaches.push("left files that cannot be merged");
     const tree = snapshot?.tree ?? layout.provisional;
     const decided = await decidedIn(slot, layout, tree);
-    const saved = await privateCommit(project.git, tree, [snapshot?.head ?? layout.current], `Attempt ${start.number} of ${id}`);
+    const saved = await privateCommit(
+      project.git,
+      tree,
+      [snapshot?.head ?? layout.current],
+      `Attempt ${start.number} of ${id}`,
+    );
     await setRefs(project.git, { [`refs/ambit/${id}/${name}`]: saved });
     // Flags in the index would outlast the reset.
     if (snapshot?.flagged) rmSync(join(slot.gitDir, "index"));

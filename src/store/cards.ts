@@ -1,5 +1,5 @@
-import { type Block, type Subject, subjectKey } from "../model/resolution.js";
 import { blocks, type Card, type ConflictCard, isConflictCard, type Question } from "../model/card.js";
+import { type Block, type Subject, subjectKey } from "../model/resolution.js";
 import { type Task, ungiven } from "../model/task.js";
 import type { Transaction } from "./transaction.js";
 
@@ -52,7 +52,8 @@ export async function fileConflict(tx: Transaction, subject: Subject): Promise<s
 
 /** For a task that has got past its conflict, or will never land. */
 export async function closeConflict(tx: Transaction, task: string, answer: string): Promise<void> {
-  for (const { id } of (await tx.openCards(task)).filter(isConflictCard)) await tx.append(id, "card.closed", { answer });
+  for (const { id } of (await tx.openCards(task)).filter(isConflictCard))
+    await tx.append(id, "card.closed", { answer });
 }
 
 export async function blockCard(tx: Transaction, { id, task }: ConflictCard, block: Block): Promise<void> {

@@ -141,7 +141,11 @@ export class Reader {
 
   /** What follows `prefix` in the subjects of the leases that have not run out. */
   async liveLeases(prefix: string): Promise<string[]> {
-    const leases = await this.leases.where("subject", ">", prefix).where("subject", "<", `${prefix}~`).where("expires_at", ">", Date.now()).execute();
+    const leases = await this.leases
+      .where("subject", ">", prefix)
+      .where("subject", "<", `${prefix}~`)
+      .where("expires_at", ">", Date.now())
+      .execute();
     return leases.map(({ subject }) => subject.slice(prefix.length));
   }
 

@@ -1,11 +1,11 @@
-import { isDead } from "../base/processes.js";
-import { unblockTask } from "../store/cards.js";
 import { UserError } from "../base/errors.js";
+import { isDead } from "../base/processes.js";
 import { listSome } from "../base/words.js";
 import { type Card, isConflictCard, workerPrefix } from "../model/card.js";
 import { describeScope, describeState, quoted } from "../model/describe.js";
 import type { Answer, CardSummary, Option } from "../model/outcome.js";
 import { hasEnded, type Task } from "../model/task.js";
+import { unblockTask } from "../store/cards.js";
 import type { Project } from "../workspace/project.js";
 import { findCard, requirePerson } from "./find.js";
 import { onTask, option, scopeFlags, typedFrom } from "./options.js";
@@ -111,9 +111,17 @@ export async function listCards(
     request.card === undefined
       ? await openCards(project)
       : [await summarizeCard(project, await findCard(project, request.card))];
-  const workers = (await project.store.liveLeases(workerPrefix)).filter((process) => !isDead(JSON.parse(process))).length;
-  if (workers === 0 && cards.some(({ state }) => state === "backlog")) project.note("No worker is alive to take the backlog. Start one with: ambit worker");
-  return { outcome: "ok", cards, workers, message: cards.length > 0 ? "" : "No card is open: nothing is waiting for a person or the resolver." };
+  const workers = (await project.store.liveLeases(workerPrefix)).filter(
+    (process) => !isDead(JSON.parse(process)),
+  ).length;
+  if (workers === 0 && cards.some(({ state }) => state === "backlog"))
+    project.note("No worker is alive to take the backlog. Start one with: ambit worker");
+  return {
+    outcome: "ok",
+    cards,
+    workers,
+    message: cards.length > 0 ? "" : "No card is open: nothing is waiting for a person or the resolver.",
+  };
 }
 
 export async function closeCard(project: Project, request: { card: string }): Promise<Answer<unknown>> {
@@ -129,8 +137,8 @@ export async function closeCard(project: Project, request: { card: string }): Pr
     );
   }
   await project.transact(async (tx) => {
-await tx.append(card.id, "card.closed", { answer: "by a person" });
-await unblockTask(tx, card);
-});
+    await tx.append(card.id, "card.closed", { answer: "by a person" });
+    await unblockTask(tx, card);
+  });
   return { outcome: "ok", message: `Closed ${card.id}.` };
 }

@@ -1,5 +1,5 @@
-import { quoted } from "../model/describe.js";
 import type { ConflictCard } from "../model/card.js";
+import { quoted } from "../model/describe.js";
 import type { CardSummary, Option } from "../model/outcome.js";
 import { ledgerNote, mostAttempts } from "../model/resolution.js";
 import { isBeingWorked } from "../resolve/lease.js";
@@ -7,11 +7,25 @@ import type { Project } from "../workspace/project.js";
 import { onTask, option } from "./options.js";
 
 function actionsOf({ id, question: { subject }, resolution: { block } }: ConflictCard): Option[] {
-  const again = subject.kind === "task" ? ["resolve", subject.task] : ["resolve", "--branch", subject.branch, "--base", subject.base];
+  const again =
+    subject.kind === "task"
+      ? ["resolve", subject.task]
+      : ["resolve", "--branch", subject.branch, "--base", subject.base];
   const close = option("close", ["cards", "close", id], "Or close it, and resolve the conflict by hand");
   if (!block) return [option("resolve", again, "Work it now"), close];
-  const retry = option("retry", ["cards", "retry", id, ...(block.reason === "question" ? ["ANSWER"] : [])], `${block.reason === "question" ? "Answer it, and begin" : "Begin"} a new round`);
-  if (block.reason !== "not-checked") return [retry, close, ...(subject.kind === "task" ? [onTask("release", subject.task, "Or give the task up; its work stays saved")] : [])];
+  const retry = option(
+    "retry",
+    ["cards", "retry", id, ...(block.reason === "question" ? ["ANSWER"] : [])],
+    `${block.reason === "question" ? "Answer it, and begin" : "Begin"} a new round`,
+  );
+  if (block.reason !== "not-checked")
+    return [
+      retry,
+      close,
+      ...(subject.kind === "task"
+        ? [onTask("release", subject.task, "Or give the task up; its work stays saved")]
+        : []),
+    ];
   const look = { name: "look", command: `git show refs/ambit/${id}/resolved`, description: "See the merge" };
   return [look, option("accept", ["cards", "accept", id], "Take it unchecked"), retry, close];
 }
@@ -27,7 +41,10 @@ export async function summarizeConflict(project: Project, card: ConflictCard): P
     id,
     kind: question.kind,
     task: task?.id,
-    title: subject.kind === "branch" ? `${subject.branch} conflicts with ${subject.base}` : `${task?.id}, ${quoted(task?.intent ?? "")}, conflicts with ${task?.target}`,
+    title:
+      subject.kind === "branch"
+        ? `${subject.branch} conflicts with ${subject.base}`
+        : `${task?.id}, ${quoted(task?.intent ?? "")}, conflicts with ${task?.target}`,
     labels: ["merge-conflict", ...(block ? [`checkpoint:${block.reason}`] : [])],
     assignee: "ambit:conflict-resolver",
     state: answer !== undefined ? "closed" : block ? "blocked" : isWorked ? "working" : "backlog",

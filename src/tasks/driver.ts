@@ -1,9 +1,9 @@
-import { fileConflict } from "../store/cards.js";
 import { awaitVerdicts } from "../landing/queue.js";
 import { describeScope } from "../model/describe.js";
 import type { TaskOutcome } from "../model/outcome.js";
 import { nextStep, type Step } from "../model/phases.js";
 import { type Task, ungiven } from "../model/task.js";
+import { fileConflict } from "../store/cards.js";
 import { release } from "../store/claims.js";
 import { beginWatch, endWatch } from "../workspace/outside.js";
 import type { Project } from "../workspace/project.js";
@@ -38,7 +38,12 @@ async function turn(project: Project, task: Task, instructions: Instructions): P
 }
 
 /** Files a card for a conflict that the task's own agent has not settled, and works it if there is an agent for that. */
-async function resolve(project: Project, task: Task, { job }: Instructions, unresolved?: TaskOutcome): Promise<TaskOutcome | undefined> {
+async function resolve(
+  project: Project,
+  task: Task,
+  { job }: Instructions,
+  unresolved?: TaskOutcome,
+): Promise<TaskOutcome | undefined> {
   const { id } = task;
   const card = await project.transact((tx) => fileConflict(tx, { kind: "task", task: id }));
   const { defaultResolver, workCard } = await import("./work-card.js");
@@ -62,7 +67,7 @@ async function propose(project: Project, task: Task, instructions: Instructions)
     const feedback = feedbackOnCheck(task, checked);
     if (feedback && (await beginRepair(project, id, feedback))) return undefined;
     if (feedback) return resolve(project, task, instructions, checked);
-if (checked.outcome !== "ok") return checked;
+    if (checked.outcome !== "ok") return checked;
   }
   const frozen = await freeze(project, id);
   endWatch(project, id);

@@ -1,4 +1,3 @@
-import { guardResolver } from "./guard-resolver.js";
 import { homedir } from "node:os";
 import { adapters } from "../agents/adapters.js";
 import { type HookCall, readHookCall } from "../agents/hook-call.js";
@@ -14,6 +13,7 @@ import { writeGuardFile } from "../workspace/guard-file.js";
 import type { Project } from "../workspace/project.js";
 import { listSlots } from "../workspace/slots.js";
 import { explainTrespasses, type FileEdits, judgeEdits, type Trespass } from "./guard-edit.js";
+import { guardResolver } from "./guard-resolver.js";
 import { runsAmbit, tasksOfSession } from "./guard-session.js";
 import { changesOf, workspaceOf } from "./inspect.js";
 import { takeNotices } from "./notices.js";

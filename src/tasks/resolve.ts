@@ -35,22 +35,33 @@ export function isNewConflict({ outcome, card }: TaskOutcome): boolean {
 /** Sends a task whose card has closed back through the queue. Gives the card's own outcome if there is none to send. */
 export async function landResolved(project: Project, outcome: TaskOutcome): Promise<TaskOutcome> {
   const { card, task } = outcome;
-  if (!task || card?.state !== "closed" || !["proposed", "held", "landing", "landed"].includes(task.phase)) return outcome;
+  if (!task || card?.state !== "closed" || !["proposed", "held", "landing", "landed"].includes(task.phase))
+    return outcome;
   const now = await project.store.task(task.id);
   // What the resolver wrote has not been reviewed.
-  if (now.heldBy || (now.land === "review" && outcome.outcome === "resolved")) return { card, ...(await report(project, now)) };
+  if (now.heldBy || (now.land === "review" && outcome.outcome === "resolved"))
+    return { card, ...(await report(project, now)) };
   const [landed] = await landTogether(project, [now], async () => undefined);
   return { card, ...(landed as TaskOutcome) };
 }
 
 async function branchSubject(project: Project, branch: string, named: string | undefined): Promise<Subject> {
   await requireBranch(project, await targetName(project, branch));
-  const usual = named === undefined ? [await targetName(project).catch(() => branch), "main", "master"] : [await targetName(project, named)];
+  const usual =
+    named === undefined
+      ? [await targetName(project).catch(() => branch), "main", "master"]
+      : [await targetName(project, named)];
   const candidates = usual.filter((name) => name !== branch);
-  const found = await lookUp(project.git, candidates.map((name) => `${name}^{commit}`));
+  const found = await lookUp(
+    project.git,
+    candidates.map((name) => `${name}^{commit}`),
+  );
   const base = candidates.find((_, index) => found[index]);
   if (base) return { kind: "branch", branch, base };
-  const fact = named === undefined || named === branch ? `Ambit cannot tell which other branch to merge into ${branch}.` : `There is no branch "${named}" to merge in.`;
+  const fact =
+    named === undefined || named === branch
+      ? `Ambit cannot tell which other branch to merge into ${branch}.`
+      : `There is no branch "${named}" to merge in.`;
   throw new UserError("no-target", fact, ["Name it with --base. They are listed by: git branch"]);
 }
 
@@ -59,7 +70,9 @@ function fileFor(project: Project, subject: Subject, agent: Agent | undefined): 
     const id = await fileConflict(tx, subject);
     const filed = (await conflictCard(tx, id)).question.subject;
     if (filed.kind === "branch" && subject.kind === "branch" && filed.base !== subject.base) {
-      throw new UserError("other-base", `${id} is open for merging ${filed.base} into ${filed.branch}.`, [`Finish that first, or close it: ambit cards close ${id}`]);
+      throw new UserError("other-base", `${id} is open for merging ${filed.base} into ${filed.branch}.`, [
+        `Finish that first, or close it: ambit cards close ${id}`,
+      ]);
     }
     if (agent) await tx.append(id, "card.assigned", { agent: withoutSecrets(agent) });
     return id;
@@ -71,17 +84,30 @@ export async function resolve(project: Project, request: ResolveRequest): Promis
   requirePerson(project, "start the resolver");
   const agent = await namedResolver(project, request);
   await requireIdentity(project.git, project.location.settings);
-  if (request.branch !== undefined) return workCard(project, await fileFor(project, await branchSubject(project, request.branch, request.base), agent), agent);
+  if (request.branch !== undefined)
+    return workCard(
+      project,
+      await fileFor(project, await branchSubject(project, request.branch, request.base), agent),
+      agent,
+    );
 
   const task = await findTask(project, request.task);
   const { id } = task;
-  if (isRunning(task)) throw new UserError("agent-running", `The agent of ${id} is still running.`, [`Wait for it, or end it and keep its work: ambit stop ${id}`]);
-  const isInConflict = task.phase === "reconciling" || isConflictCard(await project.store.get("cards", task.heldBy ?? ""));
-  if (!isInConflict && task.land === "review") throw new UserError("no-conflict", `${id} has no known conflict.`, [`Review it, and then: ambit land ${id}`]);
+  if (isRunning(task))
+    throw new UserError("agent-running", `The agent of ${id} is still running.`, [
+      `Wait for it, or end it and keep its work: ambit stop ${id}`,
+    ]);
+  const isInConflict =
+    task.phase === "reconciling" || isConflictCard(await project.store.get("cards", task.heldBy ?? ""));
+  if (!isInConflict && task.land === "review")
+    throw new UserError("no-conflict", `${id} has no known conflict.`, [`Review it, and then: ambit land ${id}`]);
   // Only the queue can tell whether there is a conflict.
   let outcome = isInConflict ? undefined : ((await land(project, { tasks: [id] })) as TaskOutcome);
   for (let cards = 0; cards < mostCards && (!outcome || isNewConflict(outcome)); cards++) {
-    outcome = await landResolved(project, await workCard(project, await fileFor(project, { kind: "task", task: id }, agent), agent));
+    outcome = await landResolved(
+      project,
+      await workCard(project, await fileFor(project, { kind: "task", task: id }, agent), agent),
+    );
   }
   return outcome as TaskOutcome;
 }
@@ -89,23 +115,36 @@ export async function resolve(project: Project, request: ResolveRequest): Promis
 async function findConflict(project: Project, name: string): Promise<ConflictCard> {
   const card = await findCard(project, name);
   if (isConflictCard(card) && card.answer === undefined) return card;
-  throw new UserError("no-conflict", `${card.id} is ${card.answer === undefined ? "no conflict's card" : "closed"}.`, [`See it with: ambit cards show ${card.id}`]);
+  throw new UserError("no-conflict", `${card.id} is ${card.answer === undefined ? "no conflict's card" : "closed"}.`, [
+    `See it with: ambit cards show ${card.id}`,
+  ]);
 }
 
-export async function retryCard(project: Project, request: { card: string; hint?: string }): Promise<Answer<{ card: CardSummary }>> {
+export async function retryCard(
+  project: Project,
+  request: { card: string; hint?: string },
+): Promise<Answer<{ card: CardSummary }>> {
   requirePerson(project, "retry a card");
   const { id } = await findConflict(project, request.card);
   const stored = await project.transact(async (tx) => {
     const card = await conflictCard(tx, id);
-    if (await isBeingWorked(tx, card)) throw new UserError("card-busy", `A worker is on ${id} now.`, [`Follow it with: ambit cards show ${id}`]);
+    if (await isBeingWorked(tx, card))
+      throw new UserError("card-busy", `A worker is on ${id} now.`, [`Follow it with: ambit cards show ${id}`]);
     const { block } = card.resolution;
     const hint = request.hint && redact(request.hint);
-    await tx.append(id, "card.retried", { hint: hint && block?.reason === "question" ? `${block.note} The answer: ${hint}` : hint });
+    await tx.append(id, "card.retried", {
+      hint: hint && block?.reason === "question" ? `${block.note} The answer: ${hint}` : hint,
+    });
     await unblockTask(tx, card);
     return conflictCard(tx, id);
   });
   const card = await summarizeConflict(project, stored);
-  return { outcome: "ok", card, options: card.actions.slice(0, 1), message: `${id} is back in the backlog for a new round. A running \`ambit worker\` will take it.` };
+  return {
+    outcome: "ok",
+    card,
+    options: card.actions.slice(0, 1),
+    message: `${id} is back in the backlog for a new round. A running \`ambit worker\` will take it.`,
+  };
 }
 
 /** Takes a merge that no check could vouch for. */
@@ -115,7 +154,8 @@ export async function acceptCard(project: Project, request: { card: string }): P
   await project.transact(async (tx) => {
     const card = await conflictCard(tx, id);
     const { resolved } = card.resolution;
-    if (!resolved) throw new UserError("not-resolved", `${id} has no merge to accept.`, [`See it with: ambit cards show ${id}`]);
+    if (!resolved)
+      throw new UserError("not-resolved", `${id} has no merge to accept.`, [`See it with: ambit cards show ${id}`]);
     if (!resolved.unchecked) return;
     await tx.append(id, "card.accepted", {});
     await unblockTask(tx, card);

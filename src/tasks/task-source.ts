@@ -32,10 +32,20 @@ async function propose(lease: Lease, id: string, { head, incoming, commit, tree 
   // The files that the resolver named are a widening like any other. What cannot be had is held as undeclared.
   const widened = await lease.transact(async (tx) => {
     await tend(tx, id, project.rules);
-    await claimCarried(tx, await tx.task(id), changes.map(({ path }) => path), project.rules, `the resolver of ${lease.id} adapted it to the merge`);
+    await claimCarried(
+      tx,
+      await tx.task(id),
+      changes.map(({ path }) => path),
+      project.rules,
+      `the resolver of ${lease.id} adapted it to the merge`,
+    );
     return tx.task(id);
   });
-  const undeclared = (await findStrays(project, widened, changes)).map(({ path, version, symbols }) => ({ path, version, symbols }));
+  const undeclared = (await findStrays(project, widened, changes)).map(({ path, version, symbols }) => ({
+    path,
+    version,
+    symbols,
+  }));
 
   return lease.transact(async (tx) => {
     const task = await tx.task(id);
@@ -43,8 +53,14 @@ async function propose(lease: Lease, id: string, { head, incoming, commit, tree 
     await tx.append(lease.id, "card.closed", { answer: "resolved" });
     await tx.append(id, "reconciliation.resolved", { card: lease.id });
     const proposal = { commit, tree, base: incoming, source: tree, undeclared };
-    await tx.append(id, "scope.checked", { result: undeclared.length > 0 ? "violation" : "pass", proposal, outside: [], unexcused: task.unexcused });
-    if (undeclared.length > 0) await fileCard(tx, id, { kind: "scope-violation", undeclared: labelsOf(undeclared), outside: [] });
+    await tx.append(id, "scope.checked", {
+      result: undeclared.length > 0 ? "violation" : "pass",
+      proposal,
+      outside: [],
+      unexcused: task.unexcused,
+    });
+    if (undeclared.length > 0)
+      await fileCard(tx, id, { kind: "scope-violation", undeclared: labelsOf(undeclared), outside: [] });
     return { kind: "delivered" };
   });
 }
@@ -59,7 +75,11 @@ export function taskSource(lease: Lease, { id, target, intent }: Task): Source {
     async read() {
       const task = await project.store.task(id);
       if (!isStillInConflict(task) || !task.proposal) return { gone: `${id} has gone on without it` };
-      return { base: task.proposal.base, current: task.proposal.commit, incoming: (await openTarget(project, target).tip()).commit };
+      return {
+        base: task.proposal.base,
+        current: task.proposal.commit,
+        incoming: (await openTarget(project, target).tip()).commit,
+      };
     },
     commit: async (tree, { incoming }) => (await commitProposal(project.git, lease.id, tree, incoming)).commit,
     deliver: (resolved) => propose(lease, id, resolved),

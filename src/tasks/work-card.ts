@@ -1,4 +1,3 @@
-import { ensureReconciliation } from "./reconcile.js";
 import { UserError } from "../base/errors.js";
 import { pause } from "../base/timing.js";
 import { shortId } from "../base/words.js";
@@ -12,6 +11,7 @@ import { type Ending, Loop } from "../resolve/loop.js";
 import type { Project } from "../workspace/project.js";
 import { chooseAgent } from "./agent.js";
 import { summarizeConflict } from "./conflict-card.js";
+import { ensureReconciliation } from "./reconcile.js";
 import { describeChecks, failure, report } from "./report.js";
 import { summaryOf } from "./summary.js";
 import { tending } from "./supervise.js";
@@ -24,10 +24,15 @@ const pauseMs = 5 * 60_000;
 export async function defaultResolver(project: Project, own: Agent | undefined): Promise<Agent | undefined> {
   const name = own?.name ?? project.config.agent;
   const command = own?.name && !own.redacted ? own.argv : [];
-  return name === undefined ? undefined : chooseAgent(project, { agent: name, command, sandbox: own?.sandbox }, own?.timeoutMs);
+  return name === undefined
+    ? undefined
+    : chooseAgent(project, { agent: name, command, sandbox: own?.sandbox }, own?.timeoutMs);
 }
 
-async function agentFor(project: Project, { question: { subject }, resolution: { agent } }: ConflictCard): Promise<Agent | undefined> {
+async function agentFor(
+  project: Project,
+  { question: { subject }, resolution: { agent } }: ConflictCard,
+): Promise<Agent | undefined> {
   if (agent && !agent.redacted) return agent;
   return defaultResolver(project, subject.kind === "task" ? (await project.store.task(subject.task)).agent : undefined);
 }
@@ -37,7 +42,10 @@ async function runLoop(lease: Lease, card: ConflictCard, given: Agent | undefine
   const { subject } = card.question;
   const agent = given ?? (await agentFor(project, card));
   const task = subject.kind === "task" ? await project.store.task(subject.task) : undefined;
-  const source = subject.kind === "branch" ? branchSource(lease, subject.branch, subject.base) : taskSource(lease, await project.store.task(subject.task));
+  const source =
+    subject.kind === "branch"
+      ? branchSource(lease, subject.branch, subject.base)
+      : taskSource(lease, await project.store.task(subject.task));
   const ending = await tending(project, task ? [task] : [], () => new Loop(lease, source, agent).run());
   if (ending.kind !== "clean") return ending;
   await lease.transact(async (tx) => {
@@ -60,28 +68,64 @@ async function outcomeOf(project: Project, id: string, ending: Ending): Promise<
   const stored = await conflictCard(project.store, id);
   const card = await summarizeConflict(project, stored);
   const { block, resolved } = stored.resolution;
-  const head = { card, task: card.task === undefined ? undefined : await summaryOf(project.store, card.task), options: card.actions };
+  const head = {
+    card,
+    task: card.task === undefined ? undefined : await summaryOf(project.store, card.task),
+    options: card.actions,
+  };
   if (ending.kind === "no-agent") {
     const hints = ["Name one with --agent, give a command after --, or set `agent` in ambit.toml."];
-    return { ...head, ...failure({ code: "no-agent", message: `${card.title}, and rules cannot settle it. ${id} needs an agent.`, hints }, head.task) };
+    return {
+      ...head,
+      ...failure(
+        { code: "no-agent", message: `${card.title}, and rules cannot settle it. ${id} needs an agent.`, hints },
+        head.task,
+      ),
+    };
   }
   if (ending.kind === "outage") {
     const { failure: why, code, signal } = ending.turn.result;
-    return { ...head, outcome: "agent-failed", message: `The agent ${why}. No attempt of ${id} was used up.`, exitCode: code, signal, outside: [] };
+    return {
+      ...head,
+      outcome: "agent-failed",
+      message: `The agent ${why}. No attempt of ${id} was used up.`,
+      exitCode: code,
+      signal,
+      outside: [],
+    };
   }
   if (ending.kind === "in-the-way") {
-    return { ...head, outcome: "root-diverged", paths: ending.paths, message: `${id} is resolved, but the branch cannot move yet, and nothing of yours was touched. ${ending.reason}` };
+    return {
+      ...head,
+      outcome: "root-diverged",
+      paths: ending.paths,
+      message: `${id} is resolved, but the branch cannot move yet, and nothing of yours was touched. ${ending.reason}`,
+    };
   }
-  if (block) return { ...head, outcome: "needs-person", message: [`${card.title}, and waits for a person (${id}).`, ...card.notes].join("\n") };
-  if (head.task?.phase === "reconciling") return { ...(await report(project, await ensureReconciliation(project, head.task.id))), card };
-  if (stored.answer !== "resolved" || !resolved) return { ...head, outcome: "unchanged", message: `Closed ${id}: ${stored.answer}.` };
+  if (block)
+    return {
+      ...head,
+      outcome: "needs-person",
+      message: [`${card.title}, and waits for a person (${id}).`, ...card.notes].join("\n"),
+    };
+  if (head.task?.phase === "reconciling")
+    return { ...(await report(project, await ensureReconciliation(project, head.task.id))), card };
+  if (stored.answer !== "resolved" || !resolved)
+    return { ...head, outcome: "unchanged", message: `Closed ${id}: ${stored.answer}.` };
 
   const { commit, checks, number, remarks } = resolved;
   for (const remark of remarks) project.note(remark);
   const { subject } = stored.question;
   const moved = subject.kind === "branch" ? ` ${subject.branch} is now at ${shortId(commit)}.` : "";
   const evidence = resolved.accepted ? "It was not checked, and a person accepted it." : describeChecks(checks);
-  return { ...head, outcome: "resolved", commit, checks, checked: !resolved.accepted && wasChecked(checks), message: `Resolved ${id} on attempt ${number}.${moved} ${evidence}` };
+  return {
+    ...head,
+    outcome: "resolved",
+    commit,
+    checks,
+    checked: !resolved.accepted && wasChecked(checks),
+    message: `Resolved ${id} on attempt ${number}.${moved} ${evidence}`,
+  };
 }
 
 /** Works a card as far as it goes. Undefined if another worker has it. A task's new proposal is not queued yet. */
@@ -98,7 +142,9 @@ export async function tryCard(project: Project, id: string, agent?: Agent): Prom
     return ended;
   });
   const { answer, resolution } = await conflictCard(project.store, id);
-  return ending || answer !== undefined || resolution.block ? outcomeOf(project, id, ending ?? { kind: "settled" }) : undefined;
+  return ending || answer !== undefined || resolution.block
+    ? outcomeOf(project, id, ending ?? { kind: "settled" })
+    : undefined;
 }
 
 /** The same, waiting for another worker to finish or die. */

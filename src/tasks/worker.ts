@@ -7,12 +7,12 @@ import { type ConflictCard, isConflictCard, workerSubject } from "../model/card.
 import type { Several, TaskOutcome } from "../model/outcome.js";
 import type { WorkerRequest } from "../model/requests.js";
 import { isBeingWorked } from "../resolve/lease.js";
+import { fileConflict } from "../store/cards.js";
 import { type Project, readSettings } from "../workspace/project.js";
 import { requirePerson } from "./find.js";
 import { recover } from "./recover.js";
 import { failure } from "./report.js";
 import { isNewConflict, landResolved, namedResolver } from "./resolve.js";
-import { fileConflict } from "../store/cards.js";
 import { tryCard } from "./work-card.js";
 
 const pollMs = 500;
@@ -42,7 +42,11 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
     return outcome && { ...outcome, ...(notes.size > 0 && { notes: [...notes] }) };
   };
   const start = async (id: string) => {
-    const outcome = await work(id).catch((error) => (signal.aborted ? undefined : failure(error instanceof UserError ? error : new UserError("internal", messageOf(error)))));
+    const outcome = await work(id).catch((error) =>
+      signal.aborted
+        ? undefined
+        : failure(error instanceof UserError ? error : new UserError("internal", messageOf(error))),
+    );
     running.delete(id);
     if (!outcome) return;
     tried.set(id, Date.now());
@@ -53,7 +57,7 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
   const isReady = async (card: ConflictCard) => {
     const { block, pause } = card.resolution;
     const last = tried.get(card.id);
-const isDue = last === undefined || (!request.once && Date.now() >= (pause?.until ?? last + retryMs));
+    const isDue = last === undefined || (!request.once && Date.now() >= (pause?.until ?? last + retryMs));
     return isDue && !block && !running.has(card.id) && !(await isBeingWorked(store, card));
   };
 
@@ -73,7 +77,10 @@ const isDue = last === undefined || (!request.once && Date.now() >= (pause?.unti
     await Promise.all(running.values());
   }).finally(() => project.transact((tx) => tx.dropLease(subject)));
 
-  const done = results.filter(({ outcome }) => ["resolved", "landed", "proposed", "unchanged"].includes(outcome)).length;
-  const message = results.length === 0 ? "There was no card to work." : `Settled ${done} of ${count(results.length, "card")}.`;
+  const done = results.filter(({ outcome }) =>
+    ["resolved", "landed", "proposed", "unchanged"].includes(outcome),
+  ).length;
+  const message =
+    results.length === 0 ? "There was no card to work." : `Settled ${done} of ${count(results.length, "card")}.`;
   return { outcome: done < results.length && request.once ? "partial" : "ok", results, message };
 }

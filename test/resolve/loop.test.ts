@@ -9,18 +9,29 @@ test("a failed plan goes into the ledger and the next prompt, its repeat runs no
   const { repo, head, main, resolve, prompt } = conflictRepo([keepBoth, keepBoth, mix], { checks: needsPears });
   const result = await resolve();
   const { id } = result.card;
-  expect(result).toMatchObject({ code: 0, outcome: "resolved", commit: repo.tip("feature"), card: { progress: "Resolved on attempt 3", assignee: "ambit:conflict-resolver" } });
+  expect(result).toMatchObject({
+    code: 0,
+    outcome: "resolved",
+    commit: repo.tip("feature"),
+    card: { progress: "Resolved on attempt 3", assignee: "ambit:conflict-resolver" },
+  });
   expect(result.card.notes).toEqual([
     `conflict attempt 1/5 ${head.slice(0, 8)}: list.txt=both -> build failed (build)`,
     `conflict attempt 2/5 ${head.slice(0, 8)}: list.txt=both -> repeated a failed plan (attempt 1)`,
     `conflict attempt 3/5 ${head.slice(0, 8)}: list.txt=mix -> passed`,
   ]);
-  expect((await repo.events("check.finished")).map(({ data }) => data.result.status)).toEqual(["passed", "failed", "passed"]);
+  expect((await repo.events("check.finished")).map(({ data }) => data.result.status)).toEqual([
+    "passed",
+    "failed",
+    "passed",
+  ]);
   expect(prompt(2)).toMatch(/Add apples.*Add plums.*list.txt=both -> build failed.*pears are missing/s);
   expect(repo.read("branch", repo.cues)).toBe(`ambit/${id}/a3\n`);
   expect(repo.git("log", "-1", "--format=%P %s", "feature")).toBe(`${head} ${main} Merge main into feature`);
   expect(repo.git("branch", "--format=%(refname:short)")).toBe("feature\nmain");
-  expect((await repo.start(["cards", "show", id], { json: false }).done).stdout).toMatch(/Resolved on attempt 3\n.*Result.*Plan\n.*build failed/);
+  expect((await repo.start(["cards", "show", id], { json: false }).done).stdout).toMatch(
+    /Resolved on attempt 3\n.*Result.*Plan\n.*build failed/,
+  );
   expect((await repo.ambit("doctor")).code).toBe(0);
 });
 
@@ -38,23 +49,43 @@ test("R1: a dropped README section is flagged though the tests pass, and a reaso
 });
 
 test("R4: a resolver that changes nothing gets five attempts in all, across a killed worker, and then a checkpoint", async () => {
-  const { repo, head, start, turns, prompt } = conflictRepo(["echo done", 'touch "$CUES/second"; await-cue never', "echo done", "echo done", "echo done", keepBoth]);
+  const { repo, head, start, turns, prompt } = conflictRepo([
+    "echo done",
+    'touch "$CUES/second"; await-cue never',
+    "echo done",
+    "echo done",
+    "echo done",
+    keepBoth,
+  ]);
   const first = start();
   await repo.awaitCue("second");
   first.child.kill("SIGKILL");
   await first.done;
-  expect(await repo.ambit("cards")).toMatchObject({ workers: 0, notes: [expect.stringContaining("No worker is alive")], cards: [{ state: "backlog", progress: "Attempt 2 of 5" }] });
+  expect(await repo.ambit("cards")).toMatchObject({
+    workers: 0,
+    notes: [expect.stringContaining("No worker is alive")],
+    cards: [{ state: "backlog", progress: "Attempt 2 of 5" }],
+  });
 
   const [blocked] = (await repo.ambit("worker", "--once")).results;
-  expect(endings(blocked)).toEqual(["markers failed (list.txt)", "agent failed (its worker died)", ...Array(3).fill("markers failed (list.txt)")]);
-  expect(blocked.card).toMatchObject({ labels: ["merge-conflict", "checkpoint:conflicts-unresolved"], state: "blocked" });
+  expect(endings(blocked)).toEqual([
+    "markers failed (list.txt)",
+    "agent failed (its worker died)",
+    ...Array(3).fill("markers failed (list.txt)"),
+  ]);
+  expect(blocked.card).toMatchObject({
+    labels: ["merge-conflict", "checkpoint:conflicts-unresolved"],
+    state: "blocked",
+  });
   expect(blocked.card.notes.at(-1)).toBe("conflicts unresolved after 5 attempts");
   expect(await start().done).toMatchObject({ code: 24, card: { id: blocked.card.id } });
   expect((await repo.ambit("worker", "--once")).results).toEqual([]);
   expect([turns(), repo.tip("feature")]).toEqual([5, head]);
 
   await repo.ambit("cards", "retry", blocked.card.id, "Keep both fruits");
-  expect((await repo.ambit("worker", "--once")).results).toMatchObject([{ outcome: "resolved", card: { progress: "Resolved on attempt 1" } }]);
+  expect((await repo.ambit("worker", "--once")).results).toMatchObject([
+    { outcome: "resolved", card: { progress: "Resolved on attempt 1" } },
+  ]);
   expect(prompt(6)).toContain("Keep both fruits");
 });
 
@@ -75,13 +106,22 @@ test.each([
   repo.sh('git init -q --bare "$CUES/remote"; git remote add origin "$CUES/remote"');
   const result = await resolve();
   expect(endings(result)).toEqual([expect.stringContaining(`rules failed (${detail}`), "passed"]);
-  expect(repo.git("for-each-ref", "--format=%(refname)", "refs/heads", "refs/stash", "refs/tags")).toBe("refs/heads/feature\nrefs/heads/main");
-  expect([repo.tip(), repo.tip("feature^1"), repo.git("show", "feature:other.txt"), repo.git("ls-remote", "origin")]).toEqual([main, head, "other", ""]);
+  expect(repo.git("for-each-ref", "--format=%(refname)", "refs/heads", "refs/stash", "refs/tags")).toBe(
+    "refs/heads/feature\nrefs/heads/main",
+  );
+  expect([
+    repo.tip(),
+    repo.tip("feature^1"),
+    repo.git("show", "feature:other.txt"),
+    repo.git("ls-remote", "origin"),
+  ]).toEqual([main, head, "other", ""]);
 });
 
 test("it may adapt a file that it names and use a test repository of its own, and gets no forge credentials", async () => {
   const own = 'git init -q "$CUES/own" && git -C "$CUES/own" commit -q --allow-empty -m test || exit 1; git stash list';
-  const { repo, resolve } = conflictRepo([`${keepBoth}; env > "$CUES/env"; ${own}; echo plums >> other.txt; echo 'AMBIT-ADAPTED: other.txt: it lists the fruit'`]);
+  const { repo, resolve } = conflictRepo([
+    `${keepBoth}; env > "$CUES/env"; ${own}; echo plums >> other.txt; echo 'AMBIT-ADAPTED: other.txt: it lists the fruit'`,
+  ]);
   const result = await resolve({ env: { GITHUB_TOKEN: "forge-secret", SSH_AUTH_SOCK: "/forge-secret" } });
   expect(result).toMatchObject({ outcome: "resolved", notes: ["Adapted other.txt: it lists the fruit"] });
   expect(repo.read("env", repo.cues)).not.toContain("forge-secret");
@@ -94,7 +134,8 @@ echo '</testsuite>' >> report.xml; exit 1\n`;
 
 test("R6: what fails on the head, and a lint finding that the base brings, burn no attempt", async () => {
   const { resolve } = conflictRepo([keepBoth], {
-    checks: 'build = "test ! -e broken"\nlint = "test ! -e untidy"\ntest = { command = "./junit.sh", report = "report.xml" }',
+    checks:
+      'build = "test ! -e broken"\nlint = "test ! -e untidy"\ntest = { command = "./junit.sh", report = "report.xml" }',
     base: { "junit.sh": junit },
     current: { broken: "", "red/old": "" },
     incoming: { untidy: "" },
@@ -121,27 +162,47 @@ test.each([
 ])("when %s, the result is not checked and waits for `cards accept`", async (_, checks, why) => {
   const { repo, head, resolve } = conflictRepo([keepBoth], { checks });
   const { code, card } = await resolve();
-  expect([code, card.notes.at(-1), repo.tip("feature")]).toEqual([24, expect.stringMatching(`^not checked: .*${why}`), head]);
-  expect(await repo.ambit("cards", "accept", card.id)).toMatchObject({ outcome: "resolved", checked: false, commit: card.resolution });
+  expect([code, card.notes.at(-1), repo.tip("feature")]).toEqual([
+    24,
+    expect.stringMatching(`^not checked: .*${why}`),
+    head,
+  ]);
+  expect(await repo.ambit("cards", "accept", card.id)).toMatchObject({
+    outcome: "resolved",
+    checked: false,
+    commit: card.resolution,
+  });
   expect(repo.tip("feature")).toBe(card.resolution);
 });
 
 test("a denied check blocks the card, naming it, before any model is called", async () => {
   const { resolve, turns } = conflictRepo([keepBoth], { config: '[permissions]\ndeny = ["true"]' });
-  expect(await resolve()).toMatchObject({ code: 24, card: { attempts: [], notes: [expect.stringContaining("the check test")] } });
+  expect(await resolve()).toMatchObject({
+    code: 24,
+    card: { attempts: [], notes: [expect.stringContaining("the check test")] },
+  });
   expect(turns()).toBe(0);
 });
 
 test("when rules settle everything, no model is called", async () => {
   const json = (more) => ({ "list.txt": sides.base, "a.json": `{\n  "a": 1${more}\n}\n` });
-  const { resolve, turns } = conflictRepo(["false"], { base: json(""), current: json(',\n  "b": 2'), incoming: json(',\n  "c": 3') });
+  const { resolve, turns } = conflictRepo(["false"], {
+    base: json(""),
+    current: json(',\n  "b": 2'),
+    incoming: json(',\n  "c": 3'),
+  });
   expect((await resolve()).outcome).toBe("resolved");
   expect(turns()).toBe(0);
   expect((await resolve()).outcome).toBe("unchanged");
 });
 
 test("an outage, a head that moves and a question burn no attempt", async () => {
-  const turns = ["echo 'API Error: usage limit reached'; exit 1", `${keepBoth}; touch "$CUES/working"; await-cue moved`, "echo 'AMBIT-QUESTION: Apples or plums?'", keepBoth];
+  const turns = [
+    "echo 'API Error: usage limit reached'; exit 1",
+    `${keepBoth}; touch "$CUES/working"; await-cue moved`,
+    "echo 'AMBIT-QUESTION: Apples or plums?'",
+    keepBoth,
+  ];
   const { repo, resolve, prompt } = conflictRepo(turns);
   expect(await resolve()).toMatchObject({ code: 13, card: { attempts: [], state: "backlog" } });
   const second = resolve();
@@ -150,10 +211,16 @@ test("an outage, a head that moves and a question burn no attempt", async () => 
   const moved = repo.tip("feature");
   repo.cue("moved");
   const asked = await second;
-  expect(asked).toMatchObject({ code: 24, card: { attempts: [], notes: [expect.stringContaining("Apples or plums?")] } });
+  expect(asked).toMatchObject({
+    code: 24,
+    card: { attempts: [], notes: [expect.stringContaining("Apples or plums?")] },
+  });
   await repo.ambit("cards", "retry", asked.card.id, "Both");
   expect(endings(await resolve())).toEqual(["passed"]);
-  expect([repo.tip("feature^1"), prompt(4)]).toEqual([moved, expect.stringContaining("Apples or plums? The answer: Both")]);
+  expect([repo.tip("feature^1"), prompt(4)]).toEqual([
+    moved,
+    expect.stringContaining("Apples or plums? The answer: Both"),
+  ]);
 });
 
 test("a checked-out branch moves with its files, and not over an edit of the user's", async () => {
@@ -163,11 +230,19 @@ test("a checked-out branch moves with its files, and not over an edit of the use
   expect([repo.tip("feature"), repo.read("list.txt")]).toEqual([head, `${sides.current}mine\n`]);
   repo.git("checkout", "list.txt");
   expect((await resolve()).outcome).toBe("resolved");
-  expect([turns(), repo.git("status", "--short"), repo.read("list.txt")]).toEqual([1, "", expect.stringContaining("plums")]);
+  expect([turns(), repo.git("status", "--short"), repo.read("list.txt")]).toEqual([
+    1,
+    "",
+    expect.stringContaining("plums"),
+  ]);
 });
 
 test("two workers never share a card, and a stalled one's card is taken over with its result void", async () => {
-  const { repo, resolve, turns } = conflictRepo(["exit 75", `${keepBoth}; touch "$CUES/working"; await-cue never`, keepBoth]);
+  const { repo, resolve, turns } = conflictRepo([
+    "exit 75",
+    `${keepBoth}; touch "$CUES/working"; await-cue never`,
+    keepBoth,
+  ]);
   await resolve();
   const first = repo.start(["worker"]);
   await repo.awaitCue("working");
@@ -178,7 +253,11 @@ test("two workers never share a card, and a stalled one's card is taken over wit
   first.child.kill("SIGCONT");
   first.child.kill("SIGINT");
   await first.done;
-  expect([endings(result), turns(), repo.tip("feature")]).toEqual([["agent failed (its worker died)", "passed"], 3, result.commit]);
+  expect([endings(result), turns(), repo.tip("feature")]).toEqual([
+    ["agent failed (its worker died)", "passed"],
+    3,
+    result.commit,
+  ]);
 });
 
 test("a missing branch or base, and branches with no common commit, are named", async () => {
@@ -187,5 +266,8 @@ test("a missing branch or base, and branches with no common commit, are named", 
   expect((await repo.ambit("resolve", "--branch", "feature", "--base", "nope")).error.message).toContain('"nope"');
   expect((await repo.ambit("resolve", "--branch", "main")).error.hints[0]).toContain("--base");
   repo.sh("git branch alone $(git commit-tree -m alone main^{tree})");
-  expect(await repo.ambit("resolve", "--branch", "alone")).toMatchObject({ code: 24, message: expect.stringContaining("no commit in common") });
+  expect(await repo.ambit("resolve", "--branch", "alone")).toMatchObject({
+    code: 24,
+    message: expect.stringContaining("no commit in common"),
+  });
 });

@@ -14,11 +14,17 @@ async function inConflict(turns, options = undefined) {
 }
 
 test("`resolve TASK` gives the agent both intents, and the task lands through the queue with what was adapted", async () => {
-  const { repo, task, prompt } = await inConflict([`${writing(both)}; echo fruit >> other.txt; echo 'AMBIT-ADAPTED: other.txt: it counts fruit'`]);
+  const { repo, task, prompt } = await inConflict([
+    `${writing(both)}; echo fruit >> other.txt; echo 'AMBIT-ADAPTED: other.txt: it counts fruit'`,
+  ]);
   const result = await repo.ambit("resolve", task.id);
   expect(result).toMatchObject({ outcome: "landed", checks: [{ reused: true }], card: { state: "closed" } });
   expect(prompt(1)).toMatch(/Add quinces.*Add pears/s);
-  expect([repo.read("list.txt"), repo.read("other.txt"), repo.git("log", "-1", "--format=%s")]).toEqual([both, "other\nfruit\n", "Add quinces"]);
+  expect([repo.read("list.txt"), repo.read("other.txt"), repo.git("log", "-1", "--format=%s")]).toEqual([
+    both,
+    "other\nfruit\n",
+    "Add quinces",
+  ]);
   // Its first workspace has the files from before the merge, which must not come back.
   expect((await repo.start(["land"], { cwd: task.workspace }).done).commit).toBe(result.commit);
 });
@@ -49,7 +55,9 @@ test("a run whose own agent cannot reconcile works its card by itself", async ()
 test("with no agent configured a run files its card and exits 20; a worker lands it, and releasing a task closes one", async () => {
   const { repo } = conflictRepo([keepBoth]);
   repo.commit({ "ambit.toml": '[checks]\ntest = "true"\n', "list.txt": sides.base });
-  const runs = ["one", "two"].map((name) => repo.run(name, ["-s", "list.txt"], `${writing(sides.current)}; touch "$CUES/${name}"; await-cue go`));
+  const runs = ["one", "two"].map((name) =>
+    repo.run(name, ["-s", "list.txt"], `${writing(sides.current)}; touch "$CUES/${name}"; await-cue go`),
+  );
   for (const name of ["one", "two"]) await repo.awaitCue(name);
   repo.commit({ "list.txt": sides.incoming });
   repo.cue("go");
@@ -58,6 +66,8 @@ test("with no agent configured a run files its card and exits 20; a worker lands
   expect((await repo.ambit("resolve", one.task.id)).error.code).toBe("no-agent");
 
   await repo.ambit("release", two.task.id);
-  expect((await repo.ambit("worker", "--once", "--", "sh", "-c", keepBoth)).results).toMatchObject([{ outcome: "landed", task: { id: one.task.id } }]);
+  expect((await repo.ambit("worker", "--once", "--", "sh", "-c", keepBoth)).results).toMatchObject([
+    { outcome: "landed", task: { id: one.task.id } },
+  ]);
   expect((await repo.ambit("cards")).cards).toEqual([]);
 });

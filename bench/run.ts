@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import { largeRepository } from "./large.js";
 import { plans, symbolClaims } from "./plans.js";
 import { batches, manyTasks } from "./queue.js";
+import { attempts } from "./resolver.js";
 import { guard, startUp } from "./start-up.js";
 import { decisions, history } from "./store.js";
 
@@ -15,6 +16,7 @@ const benchmarks: Record<string, () => Promise<void>> = {
   tasks: manyTasks,
   symbols: symbolClaims,
   plans,
+  attempts,
   large: largeRepository,
 };
 

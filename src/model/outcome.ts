@@ -108,6 +108,8 @@ export interface Conflict {
   kind: ConflictKind;
   /** What is wrong and what to do, where the file itself does not show it. */
   detail?: string;
+  /** For a `duplicate`: the names. */
+  symbols?: string[];
 }
 
 /** A conflict that Ambit settled by itself. */

@@ -28,6 +28,8 @@ export interface TaskRequest {
   /** Absent when the user starts the agent. */
   agent?: Agent;
   undoes?: string;
+  /** A plan began it. */
+  planned?: boolean;
   /** Set if an agent drafted the scope, with what that turn used. */
   draft?: { usage?: Usage };
 }

@@ -24,7 +24,12 @@ export async function suspectIn(git: Git, path: string, parents: Parents, tree: 
   if (mayDuplicate) {
     const names = await (await import("../merge/duplicates.js")).newDuplicates(path, { current, incoming }, merged);
     return names.length > 0
-      ? { path, kind: "duplicate", detail: `It now has ${listSome(names)} twice, which neither side had.` }
+      ? {
+          path,
+          kind: "duplicate",
+          symbols: names,
+          detail: `It now has ${listSome(names)} twice, which neither side had.`,
+        }
       : undefined;
   }
   const entries = slippedEntries({ base, current, incoming }, merged).map((entry) => `"${shorten(entry, 60)}"`);

@@ -65,7 +65,7 @@ export async function admit(project: Project, item: Item): Promise<Admission> {
     const task = earlier;
     if (task) return { kind: "admitted", id: task.id, run: (job) => carryOn(project, item, task, job) };
 
-    const decision = await decide(tx, request, project.rules);
+    const decision = await decide(tx, { ...request, planned: true }, project.rules);
     if (decision.kind === "refused") return { kind: "blocked", found: decision.found };
     if (item.draft) await tx.append(item.draft, "draft.used", { task: decision.id });
     await tx.append(item.key, "plan.started", { task: decision.id });

@@ -5,6 +5,7 @@ import { describeScope } from "../model/describe.js";
 import type { Collision } from "../model/grants.js";
 import type { PlanPreview, PlanResult, PlanRow, TaskOutcome } from "../model/outcome.js";
 import type { PlanRequest } from "../model/requests.js";
+import type { Task } from "../model/task.js";
 import { lapse } from "../store/claims.js";
 import type { Project } from "../workspace/project.js";
 import { Jobs } from "./jobs.js";
@@ -41,6 +42,12 @@ function hasSucceeded(entry: Entry): boolean {
 
 function causeOf(error: unknown): UserError {
   return error instanceof UserError ? error : new UserError("internal", messageOf(error));
+}
+
+/** An earlier run of a plan left it, and nothing is going on for it. */
+function hasFailedInPlan({ planned, supervisor, turn, phase, lastTurn, verdict }: Task): boolean {
+  const hasFailed = phase === "held" || lastTurn?.failure !== undefined || verdict !== undefined;
+  return Boolean(planned) && hasFailed && !supervisor && !turn && phase !== "landing";
 }
 
 class PlanRun {
@@ -103,14 +110,16 @@ class PlanRun {
       const options = [onTask("land", inReview.row.task ?? "", "Review and land it, then run the plan again")];
       return this.finish(entry, await refusal(project, "Not started.", entry.item.request.scope, found, options), true);
     }
-    for (const { row } of ended) {
-      await project.transact(async (tx) =>
-        lapse(tx, await tx.task(row.task ?? ""), "it failed, and the plan needs its paths"),
-      );
+    const failed = found
+      .map(({ task }) => task)
+      .filter((task) => ended.some(({ row }) => row.task === task.id) || hasFailedInPlan(task));
+    for (const { id } of failed) {
+      await project.transact(async (tx) => lapse(tx, await tx.task(id), "it failed, and a plan needs its paths"));
       this.wake.abort();
     }
     const [{ task, path }] = found as [Collision];
-    const holder = this.entries.find(({ row }) => row.task === task.id)?.item.label ?? `${task.id} (${task.intent})`;
+    const holder =
+      this.entries.find(({ row }) => row.task === task.id)?.item.label ?? `${task.id} (${task.phase}: ${task.intent})`;
     this.show(entry, { detail: `waits for ${holder}, which has ${path}` });
   }
 

@@ -37,6 +37,7 @@ async function propose(lease: Lease, id: string, { head, incoming, commit, tree 
       await tx.task(id),
       changes.map(({ path }) => path),
       project.rules,
+      [],
       `the resolver of ${lease.id} adapted it to the merge`,
     );
     return tx.task(id);

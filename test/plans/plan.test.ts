@@ -149,3 +149,10 @@ test("a JSON plan with a BOM and CRLF works, from a subfolder, and its tasks fal
   expect(result.outcome).toBe("landed");
   expect(repo.read("a.txt")).toBe("Write a\n");
 });
+
+test("a task that failed in an earlier run keeps no task of an edited plan waiting", async () => {
+  const { plan, write } = planned([task("one", "a.txt", { command: "echo 1 >> a.txt; exit 1" })]);
+  await plan();
+  write([task("reworded", "a.txt")]);
+  expect(outcomes(await plan())).toEqual({ reworded: "landed" });
+});

@@ -20,7 +20,8 @@ export function conflictRepo(
   const toml = `agent = "mine"\n${config}\n[checks]\n${checks}\n[agents.mine]\ncommand = "sh $CUES/agent"\n`;
   const repo = scratchRepo({ "list.txt": sides.base, "other.txt": "other\n", "ambit.toml": toml, ...base });
   repo.git("switch", "-q", "-c", "feature");
-  const head = repo.commit({ "list.txt": sides.current, ...current }, "Add apples");
+  repo.commit({ "list.txt": sides.current, ...current }, "Add apples");
+  const head = repo.tip("feature");
   repo.git("switch", "-q", "main");
   const main = repo.commit({ "list.txt": sides.incoming, ...incoming }, "Add plums");
   const cases = turns

@@ -16,7 +16,7 @@ export function writeEntries(paths: string[]): Scope {
 }
 
 /** Undefined when only the whole file covers the change. */
-async function symbolsOf({ git }: Project, { path, before, after }: Change): Promise<string[] | undefined> {
+export async function symbolsOf({ git }: Project, { path, before, after }: Change): Promise<string[] | undefined> {
   if (!before || before.mode !== after?.mode) return undefined;
   const [old, now] = await Promise.all([readTextBlob(git, before.id), readTextBlob(git, after.id)]);
   if (old === undefined || now === undefined) return undefined;
@@ -55,6 +55,7 @@ export async function claimCarried(
   changed: string[],
   rules: PathRules,
   bySymbol: Scope = [],
+  why = `a rename on ${task.target} carried its changes there`,
 ): Promise<{ kind: "held" | "protected"; paths: string[] } | undefined> {
   const divided = changed.filter((path) => bySymbol.some((entry) => matches(entry, path, rules)));
   const whole = undeclared(task.scope, changed, rules).filter((path) => !divided.includes(path));
@@ -72,7 +73,7 @@ export async function claimCarried(
   if (blockers.length > 0) return { kind: "held", paths };
   await tx.append(task.id, "claim.widened", {
     entries,
-    why: `a rename on ${task.target} carried its changes there`,
+    why,
     unexcused: [],
   });
   return undefined;

@@ -13,6 +13,7 @@ import { writeGuardFile } from "../workspace/guard-file.js";
 import type { Project } from "../workspace/project.js";
 import { listSlots } from "../workspace/slots.js";
 import { explainTrespasses, type FileEdits, judgeEdits, type Trespass } from "./guard-edit.js";
+import { guardResolver } from "./guard-resolver.js";
 import { runsAmbit, tasksOfSession } from "./guard-session.js";
 import { changesOf, workspaceOf } from "./inspect.js";
 import { takeNotices } from "./notices.js";
@@ -130,6 +131,7 @@ export async function guard(
   const driven = project.actor.task;
   if (driven === draftTask)
     return call.edits.length > 0 ? { deny: "You are only drafting a scope. Change nothing." } : {};
+  if (driven?.startsWith("K-")) return { deny: guardResolver(project, call) };
   const found = driven
     ? [await project.store.task(driven)]
     : await tasksOfSession(

@@ -1,14 +1,17 @@
 import { UserError } from "../base/errors.js";
+import { mapLimited } from "../base/timing.js";
 import { shorten, shortId } from "../base/words.js";
 import { mergeTrees } from "../git/merge-tree.js";
 import { type Commit, changesBetween, resolveCommit } from "../git/objects.js";
 import { requireIdentity } from "../git/repository.js";
-import { writeEntries } from "../landing/carried.js";
+import { symbolsOf } from "../landing/carried.js";
 import type { TaskOutcome } from "../model/outcome.js";
 import type { OneTask } from "../model/requests.js";
 import { landedCommits, type Task } from "../model/task.js";
+import { entriesFor } from "../model/violation.js";
 import { commitProposal } from "../reconcile/commit.js";
 import { release } from "../store/claims.js";
+import { hasSymbols } from "../symbols/languages.js";
 import type { Project } from "../workspace/project.js";
 import { decide } from "./decide.js";
 import { findTask, requirePerson } from "./find.js";
@@ -59,7 +62,11 @@ export async function undo(project: Project, request: OneTask): Promise<TaskOutc
   if (commits.length === 0) return unchanged(project, id, `${id} made no commit, so there is nothing to undo.`);
 
   const { base, tree } = await reversal(project, task, commits);
-  const scope = writeEntries((await changesBetween(project.git, base, tree)).map(({ path }) => path));
+  const parts = await mapLimited(await changesBetween(project.git, base, tree), 4, async (change) => {
+    const symbols = hasSymbols(change.path) ? await symbolsOf(project, change) : undefined;
+    return { path: change.path, symbols: symbols?.length ? symbols : undefined };
+  });
+  const scope = entriesFor(parts);
   const intent = `Revert "${shorten(task.intent.split("\n")[0] ?? "", 63)}"\n\nThis reverts ${id}, commit ${commits.join(", ")}.`;
   const wanted = {
     intent,

@@ -155,3 +155,25 @@ test("an edit that a rename carries into a divided file needs just the symbols t
   await repo.ambit("release", holder.id);
   expect((await repo.ambit("land", held.id)).outcome).toBe("landed");
 });
+
+test("undo needs only the symbols that it takes back", async () => {
+  const repo = shop();
+  const { id } = await repo.claim("Compare loosely", on("removeItem"), { [file]: cart.replace("!==", "!=") });
+  await repo.ambit("land", id);
+  await repo.claim("Rework the cart", on("Cart"));
+  expect((await repo.ambit("undo", id)).outcome).toBe("landed");
+  expect(repo.read(file)).toBe(cart);
+});
+
+test("a symbol's holder may join its new helper with a duplicate that has landed", async () => {
+  const repo = shop();
+  const { id } = await repo.claim("Mine", on("addItem"), {
+    [file]: cart.replace("/** Adds", "function pad() {\n  mine();\n}\n\n/** Adds"),
+  });
+  const theirs = `${cart}\nfunction pad() {\n  theirs();\n}\n`;
+  repo.commit({ [file]: theirs });
+  const { reconciliation } = await repo.ambit("land", id);
+  repo.write({ [file]: theirs.replace("theirs();", "theirs();\n  mine();") }, reconciliation.workspace);
+  await repo.ambit("check", id);
+  expect((await repo.ambit("land", id)).outcome).toBe("landed");
+});

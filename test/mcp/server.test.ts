@@ -1,27 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { symlinkSync } from "node:fs";
-import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
-import { buildSync } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
-import { scratchRepo, until } from "../support/repo.js";
-
-const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+import { cli, scratchRepo, until } from "../support/repo.js";
 
 async function connect(repo, cwd = repo.root) {
-  const outfile = join(repo.sandbox, "mcp.mjs");
-  buildSync({
-    entryPoints: [here("entry.ts")],
-    outfile,
-    bundle: true,
-    format: "esm",
-    packages: "external",
-    platform: "node",
-  });
-  symlinkSync(here("../../node_modules"), join(repo.sandbox, "node_modules"));
-  const child = spawn(process.execPath, [outfile], { cwd, env: repo.env, stdio: ["pipe", "pipe", "inherit"] });
+  const child = spawn(process.execPath, [cli, "mcp"], { cwd, env: repo.env, stdio: ["pipe", "pipe", "inherit"] });
   onTestFinished(() => void child.kill());
   const messages = [];
   createInterface({ input: child.stdout }).on("line", (line) => messages.push(JSON.parse(line)));

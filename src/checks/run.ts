@@ -11,6 +11,7 @@ import type { Project } from "../workspace/project.js";
 import { type Slot, updateSlot } from "../workspace/slots.js";
 import type { Check } from "./check.js";
 import { excerpt } from "./excerpt.js";
+import { lintFindings } from "./findings.js";
 import { hidesFailures } from "./hidden-failures.js";
 import type { TestReport } from "./junit.js";
 import { ownReportFile, readReports, removeReports } from "./reports.js";
@@ -21,6 +22,8 @@ export interface Run {
   check: Check;
   result: CheckResult;
   report?: TestReport;
+  /** For a linter that failed, if it is one whose findings can be told apart. */
+  findings?: string[];
 }
 
 export function hasFailed({ status }: CheckResult): boolean {
@@ -100,6 +103,11 @@ export function runCheck(
       missing,
     );
     // Only a report that tells of every failure may excuse one.
-    return { check, result, report: report && !run.signal && !hidesFailures(report, run.output) ? report : undefined };
+    return {
+      check,
+      result,
+      findings: check.kind === "lint" ? lintFindings(run.output, slot.path) : undefined,
+      report: report && !run.signal && !hidesFailures(report, run.output) ? report : undefined,
+    };
   });
 }

@@ -3,8 +3,8 @@ import type { Collision } from "../model/grants.js";
 import type { NotGranted } from "../model/outcome.js";
 import type { Project } from "../workspace/project.js";
 
-/** From so many tasks on, a file is better shared than fought over. */
-const crowd = 3;
+/** A file that has turned so many intents away is better shared than fought over. */
+const crowd = 2;
 
 function fileOf({ path }: { path: string }): string {
   return path.replace(/#[^/#]*$/, "");
@@ -32,14 +32,12 @@ export async function freeSymbols(
 /** Points to `--share` and `open_paths` when a file has turned several tasks away of late. */
 export async function adviseOnCrowds(project: Project, found: Collision[]): Promise<void> {
   const recent = await project.store.events({ type: "claim.asked", last: 100 });
-  const asks = recent.flatMap((event) =>
-    event.type === "claim.asked" ? [{ ...event.data, holder: event.subject }] : [],
-  );
+  const asks = recent.flatMap((event) => (event.type === "claim.asked" ? [event.data] : []));
   const crowded = [
     ...new Set(found.filter(({ held, wanted }) => held.kind === "literal" || wanted.kind === "literal").map(fileOf)),
   ].filter((file) => {
     const there = asks.filter((ask) => fileOf(ask) === file);
-    return new Set(there.flatMap(({ intent, holder }) => [intent, holder])).size >= crowd;
+    return new Set(there.map(({ intent }) => intent)).size >= crowd;
   });
   if (crowded.length === 0) return;
   project.note(

@@ -2,8 +2,10 @@ import { type Commit, changesBetween, resolveCommit } from "../git/objects.js";
 import { claimCarried } from "../landing/carried.js";
 import type { Conflicted } from "../model/outcome.js";
 import type { PreparedReconciliation, Task } from "../model/task.js";
+import { entriesFor } from "../model/violation.js";
 import { prepareReconciliation } from "../reconcile/prepare.js";
 import { decidedIn, verifyReconciliation } from "../reconcile/verify.js";
+import { writableSymbols } from "../scope/judge.js";
 import type { Project } from "../workspace/project.js";
 import { saveWork } from "../workspace/save.js";
 import { type Slot, slotOf } from "../workspace/slots.js";
@@ -30,6 +32,18 @@ export async function ensureReconciliation(project: Project, id: string): Promis
       await tx.append(id, "reconciliation.prepared", prepared);
       // If the paths cannot be had, a change to them is held as undeclared, like any other.
       await claimCarried(tx, now, paths, project.rules);
+      // The other side's copy of a duplicate exists now, so joining the two takes a claim on its name.
+      const doubled = prepared.conflicts.filter(
+        ({ path, symbols }) => symbols && writableSymbols(now.scope, path, project.rules),
+      );
+      await claimCarried(
+        tx,
+        await tx.task(id),
+        doubled.map(({ path }) => path),
+        project.rules,
+        entriesFor(doubled),
+        "to resolve a duplicate",
+      );
     }
     return tx.task(id);
   });

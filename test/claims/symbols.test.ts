@@ -140,3 +140,40 @@ test("a refusal over a file that many tasks want points to --share and open_path
     expect.stringMatching(/notes.rb.*--share.*open_paths/),
   ]);
 });
+
+test("an edit that a rename carries into a divided file needs just the symbols that it changes", async () => {
+  const repo = shop();
+  const free = await repo.claim("Add twice", on("addItem"), { [file]: cart.replace("item]", "item, item]") });
+  const held = await repo.claim("No tax", on("Cart.total"), { [file]: cart.replace("tax(0)", "0") });
+  repo.sh(`git mv ${file} basket.ts; git commit -qm Rename`);
+  const holder = await repo.claim("Round the total", ["-w", "basket.ts#Cart.total"]);
+  expect((await repo.ambit("land", free.id)).outcome).toBe("landed");
+
+  // Holding some other symbol of the new file gives no leave to change this one.
+  await repo.ambit("widen", held.id, "-w", "basket.ts#removeItem", "--why", "It is free");
+  expect(await repo.ambit("land", held.id)).toMatchObject({ code: 10, blockers: [{ task: { id: holder.id } }] });
+  await repo.ambit("release", holder.id);
+  expect((await repo.ambit("land", held.id)).outcome).toBe("landed");
+});
+
+test("undo needs only the symbols that it takes back", async () => {
+  const repo = shop();
+  const { id } = await repo.claim("Compare loosely", on("removeItem"), { [file]: cart.replace("!==", "!=") });
+  await repo.ambit("land", id);
+  await repo.claim("Rework the cart", on("Cart"));
+  expect((await repo.ambit("undo", id)).outcome).toBe("landed");
+  expect(repo.read(file)).toBe(cart);
+});
+
+test("a symbol's holder may join its new helper with a duplicate that has landed", async () => {
+  const repo = shop();
+  const { id } = await repo.claim("Mine", on("addItem"), {
+    [file]: cart.replace("/** Adds", "function pad() {\n  mine();\n}\n\n/** Adds"),
+  });
+  const theirs = `${cart}\nfunction pad() {\n  theirs();\n}\n`;
+  repo.commit({ [file]: theirs });
+  const { reconciliation } = await repo.ambit("land", id);
+  repo.write({ [file]: theirs.replace("theirs();", "theirs();\n  mine();") }, reconciliation.workspace);
+  await repo.ambit("check", id);
+  expect((await repo.ambit("land", id)).outcome).toBe("landed");
+});

@@ -18,14 +18,15 @@ const changes: Changes = {
     block: undefined,
     resolved: resolved && { ...resolved, unchecked: undefined, accepted: true },
   }),
-  "card.retried": ({ round, attempts, earlier }, { hint }) => ({
+  "card.retried": ({ round, attempts, earlier, hint: before }, { hint }) => ({
     round: round + 1,
     attempts: [],
     earlier: [...earlier, ...attempts],
     block: undefined,
     pause: undefined,
     resolved: undefined,
-    hint,
+    // An answer to a question still holds in later rounds.
+    hint: [before, hint].filter(Boolean).join("\n") || undefined,
   }),
   "attempt.started": (_, running) => ({ running }),
   "attempt.ended": ({ attempts }, { attempt, resolved }) => ({

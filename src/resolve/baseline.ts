@@ -13,6 +13,8 @@ interface Weighed {
   result: CheckResult;
   /** A suite that was red already gave no results for each test, so a new failure would not show. */
   mayHide?: boolean;
+  /** A red suite has no new failure, and some of its tests passed. */
+  passedSome?: boolean;
 }
 
 export interface Verdict {
@@ -24,6 +26,11 @@ export interface Verdict {
 
 function tally(findings: string[] | undefined, key: string): number {
   return findings?.filter((finding) => finding === key).length ?? 0;
+}
+
+/** The shell's status for a command that it cannot find. */
+function lacksTool({ result }: Run): boolean {
+  return /^It exited with status 127\.$/m.test(result.output);
 }
 
 /** Runs checks on merges, and lays nothing at a merge's door that fails on one of its sides too. */
@@ -74,7 +81,9 @@ export class Baseline {
   /** Each side explains its own findings, and those that they have in common count once. */
   private async weighLint(run: Run, sides: Run[], { base }: Parents): Promise<Weighed | undefined> {
     const { findings, result } = run;
-    if (!findings?.length || sides.some((side) => !side.findings)) return undefined;
+    if (sides.some((side) => !side.findings?.length)) return undefined;
+    // The linter got as far as findings on the sides, so it is the merge that has broken it.
+    if (!findings?.length) return { result };
     const beyond = (explained: (key: string) => number) =>
       [...new Set(findings)].filter((key) => tally(findings, key) > explained(key));
     let fresh = beyond((key) => Math.max(...sides.map((side) => tally(side.findings, key))));
@@ -109,6 +118,7 @@ export class Baseline {
     const [first = [], ...others] = reports.map((baseline) => lostTests(report, baseline));
     if (first.some((id) => others.every((lost) => lost.includes(id)))) return hidden;
     return {
+      passedSome: report.passed.length > 0,
       result: {
         ...result,
         status: "already-failing",
@@ -130,7 +140,14 @@ export class Baseline {
       const excused: Weighed = {
         result: { ...result, status: "already-failing", output: "it failed before the merge too" },
       };
-      if (check.kind === "lint") weighed = (await this.weighLint(run, sides, parents)) ?? excused;
+      if (check.name !== setupCheck && side.check.name === setupCheck)
+        weighed = {
+          mayHide: true,
+          result: { ...result, status: "not-run", output: "it fails, and the set-up of a side did too" },
+        };
+      else if (check.name !== setupCheck && lacksTool(run) && lacksTool(side))
+        weighed = { result: { ...result, status: "not-run", output: "its tool is not installed" } };
+      else if (check.kind === "lint") weighed = (await this.weighLint(run, sides, parents)) ?? excused;
       else weighed = check.kind === "build" || check.name === setupCheck ? excused : this.weighTests(run, sides);
     }
     return weighed;
@@ -169,10 +186,8 @@ export class Baseline {
     }
 
     const proves = ({ name, kind }: Check) => {
-      const result = weighed.get(name)?.result;
-      return (
-        result && kind !== "lint" && (hasPassed(result) || (kind !== "build" && result.status === "already-failing"))
-      );
+      const found = weighed.get(name);
+      return found && kind !== "lint" && (hasPassed(found.result) || found.passedSome);
     };
     const hiding = [...weighed].filter(([, { mayHide }]) => mayHide).map(([name]) => name);
     const unchecked =

@@ -1,3 +1,4 @@
+import { UserError } from "../base/errors.js";
 import { newId } from "../base/ids.js";
 import { endGroup, identify, isDead } from "../base/processes.js";
 import { withHeartbeat } from "../base/timing.js";
@@ -51,6 +52,7 @@ export class Lease {
     project.signal.addEventListener("abort", interrupt);
     const beat = () =>
       lease.transact(async () => {}).catch((error) => error instanceof CardLost && lease.controller.abort(error));
+    let hasCrashed = false;
     try {
       return await withHeartbeat(beatMs, beat, async () => {
         project.signal.throwIfAborted();
@@ -59,10 +61,11 @@ export class Lease {
       });
     } catch (error) {
       if (error instanceof CardLost) return undefined;
+      hasCrashed = !(error instanceof UserError) && !project.signal.aborted;
       throw error;
     } finally {
       project.signal.removeEventListener("abort", interrupt);
-      await lease.leave();
+      await lease.leave(hasCrashed);
     }
   }
 
@@ -75,12 +78,13 @@ export class Lease {
     });
   }
 
-  private leave(): Promise<void> {
+  private leave(hasCrashed: boolean): Promise<void> {
     return this.project.transact(async (tx) => {
       const { resolution } = await conflictCard(tx, this.id);
       if (resolution.worker?.token !== this.token) return;
-      // An attempt that its worker breaks off in good order is not the agent's failure.
-      if (resolution.running) await tx.append(this.id, "attempt.voided", { why: "it was interrupted" });
+      // An attempt that its worker breaks off in good order is not the agent's failure. After a crash it stays open,
+      // and the next worker counts it, or an agent that always causes one would be called for ever.
+      if (resolution.running && !hasCrashed) await tx.append(this.id, "attempt.voided", { why: "it was interrupted" });
       await tx.append(this.id, "card.left", { pause: this.pause });
       await tx.dropLease(this.id);
     });

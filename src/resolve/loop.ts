@@ -124,19 +124,28 @@ export class Loop {
           )
         : undefined;
     project.signal.throwIfAborted();
-    if (turn?.isOutage) return (await this.voidAttempt("the agent's service failed")) ?? { kind: "outage", turn };
+    // What breaks the rules has failed, whatever else happened.
+    const hasBreached = turn !== undefined && turn.breaches.length > 0;
+    if (turn?.isOutage && !hasBreached)
+      return (await this.voidAttempt("the agent's service failed")) ?? { kind: "outage", turn };
     return this.record(
       layout,
       start,
       await judgeAttempt(project, layout, start, resolution, this.baseline.checks, turn),
+      hasBreached,
     );
   }
 
-  private async record(layout: Layout, start: AttemptStart, judged: Judged): Promise<Ending | undefined> {
+  private async record(
+    layout: Layout,
+    start: AttemptStart,
+    judged: Judged,
+    hasBreached: boolean,
+  ): Promise<Ending | undefined> {
     const { lease, source } = this;
     const { project, id } = lease;
     const now = await source.read();
-    if (!("current" in now) || now.current !== start.head) return this.voidAttempt("the head moved");
+    if (!hasBreached && (!("current" in now) || now.current !== start.head)) return this.voidAttempt("the head moved");
     if (judged.kind === "asked")
       return (
         (await this.voidAttempt("the agent asked a question")) ??

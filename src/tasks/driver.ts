@@ -54,8 +54,12 @@ async function resolve(
   }
   await job?.take();
   const outcome = await workCard(project, card, agent).finally(() => job?.leave());
-  const now = await project.store.task(id);
-  if (now.verdict?.kind === "withdrawn") await project.transact((tx) => enqueue(tx, id, project.rules));
+  const now = await project.transact(async (tx) => {
+    const latest = await tx.task(id);
+    if (latest.phase === "proposed" && latest.verdict?.kind === "withdrawn" && !latest.stopped)
+      await enqueue(tx, id, project.rules);
+    return latest;
+  });
   if (outcome.outcome === "resolved") project.note(outcome.message);
   return now.phase === "reconciling" || now.heldBy === card ? outcome : undefined;
 }

@@ -17,7 +17,8 @@ import { land, landTogether } from "./land.js";
 import { report } from "./report.js";
 import { isRunning } from "./supervise.js";
 import { requireBranch, targetName } from "./target.js";
-import { workCard } from "./work-card.js";
+import { hasNewWork } from "./task-source.js";
+import { mergesCleanly, workCard } from "./work-card.js";
 
 /** A target that keeps moving can conflict again between the merge and the queue. */
 const mostCards = 3;
@@ -29,7 +30,12 @@ export function namedResolver(project: Project, request: AgentRequest): Promise<
 
 /** Unlike the conflict that is left when a person closes a card. */
 export function isNewConflict({ outcome, card }: TaskOutcome): boolean {
-  return outcome === "conflict" && (!card || card.resolution !== undefined);
+  return outcome === "conflict" && (!card || isSettled(card));
+}
+
+function isSettled({ notes, state }: CardSummary): boolean {
+  const closing = notes.findLast((note) => note.startsWith("Closed: "));
+  return state === "closed" && (closing === undefined || closing === `Closed: ${mergesCleanly}`);
 }
 
 /** Sends a task whose card has closed back through the queue. Gives the card's own outcome if there is none to send. */
@@ -38,9 +44,13 @@ export async function landResolved(project: Project, outcome: TaskOutcome): Prom
   if (!task || card?.state !== "closed" || !["proposed", "held", "landing", "landed"].includes(task.phase))
     return outcome;
   const now = await project.store.task(task.id);
-  // What the resolver wrote has not been reviewed.
-  if (now.heldBy || (now.land === "review" && outcome.outcome === "resolved"))
-    return { card, ...(await report(project, now)) };
+  // Only the card's own proposal is sent on, and under review only if the resolver wrote none of it.
+  const isOwn =
+    outcome.outcome === "resolved"
+      ? now.proposal?.commit === card.resolution && now.land !== "review" && !now.verdict
+      : isSettled(card) && now.verdict?.kind === "withdrawn";
+  const isUnderWay = now.phase === "landing" || now.phase === "landed";
+  if (!isUnderWay && (now.heldBy || now.stopped || !isOwn)) return { card, ...(await report(project, now)) };
   const [landed] = await landTogether(project, [now], async () => undefined);
   return { card, ...(landed as TaskOutcome) };
 }
@@ -98,7 +108,8 @@ export async function resolve(project: Project, request: ResolveRequest): Promis
       `Wait for it, or end it and keep its work: ambit stop ${id}`,
     ]);
   const isInConflict =
-    task.phase === "reconciling" || isConflictCard(await project.store.get("cards", task.heldBy ?? ""));
+    (task.phase === "reconciling" || isConflictCard(await project.store.get("cards", task.heldBy ?? ""))) &&
+    !(await hasNewWork(project, task));
   if (!isInConflict && task.land === "review")
     throw new UserError("no-conflict", `${id} has no known conflict.`, [`Review it, and then: ambit land ${id}`]);
   // Only the queue can tell whether there is a conflict.

@@ -2,13 +2,14 @@ import { changesBetween } from "../git/objects.js";
 import { claimCarried } from "../landing/carried.js";
 import { openTarget } from "../landing/targets.js";
 import type { Resolved } from "../model/resolution.js";
-import type { Task } from "../model/task.js";
+import { type Task, taskRef } from "../model/task.js";
 import { labelsOf } from "../model/violation.js";
 import { commitProposal } from "../reconcile/commit.js";
 import type { Lease } from "../resolve/lease.js";
 import type { Delivery, Source } from "../resolve/source.js";
 import { fileCard } from "../store/cards.js";
 import { tend } from "../store/claims.js";
+import type { Project } from "../workspace/project.js";
 import { saveWork } from "../workspace/save.js";
 import { slotOf } from "../workspace/slots.js";
 import { takeSnapshot } from "../workspace/snapshot.js";
@@ -16,7 +17,27 @@ import { findStrays } from "./strays.js";
 import { isRunning } from "./supervise.js";
 
 function isStillInConflict(task: Task): boolean {
-  return task.phase === "reconciling" && !isRunning(task);
+  return task.phase === "reconciling" && !isRunning(task) && !task.stopped;
+}
+
+/** The task's first workspace and its reconciliation, each only if it has been edited since Ambit left it. */
+async function editedWorkspaces(project: Project, { id, workspace, proposal, reconciliation }: Task) {
+  const edited = async (path: string | undefined, base: string, tree: string) => {
+    const slot = slotOf(project.location.commonDir, id, path);
+    const snapshot = slot && (await takeSnapshot(slot, base));
+    return slot && snapshot && snapshot.tree !== tree ? { slot, snapshot } : undefined;
+  };
+  const [first, second] = await Promise.all([
+    proposal && edited(workspace, proposal.base, proposal.source),
+    reconciliation && edited(reconciliation.workspace, reconciliation.accepted, reconciliation.provisional),
+  ]);
+  return { first, second };
+}
+
+/** The work has gone on in the first workspace, so the proposal that conflicts is no longer all of it. */
+export async function hasNewWork(project: Project, task: Task): Promise<boolean> {
+  const { first, second } = await editedWorkspaces(project, task);
+  return first !== undefined && second === undefined;
 }
 
 /** Makes a resolved tree the task's proposal. Its workspaces have the files from before, so they are saved and let go. */
@@ -28,6 +49,7 @@ async function propose(lease: Lease, id: string, { head, incoming, commit, tree 
     const slot = slotOf(project.location.commonDir, id, path);
     if (slot) await saveWork(project, slot, id, await takeSnapshot(slot, incoming));
   }
+  const { first, second } = await editedWorkspaces(project, found);
   const changes = await changesBetween(project.git, incoming, tree);
   // The files that the resolver named are a widening like any other. What cannot be had is held as undeclared.
   const widened = await lease.transact(async (tx) => {
@@ -48,7 +70,7 @@ async function propose(lease: Lease, id: string, { head, incoming, commit, tree 
     symbols,
   }));
 
-  return lease.transact(async (tx) => {
+  const delivery = await lease.transact(async (tx): Promise<Delivery> => {
     const task = await tx.task(id);
     if (!isStillInConflict(task) || task.proposal?.commit !== head) return { kind: "stale" };
     await tx.append(lease.id, "card.closed", { answer: "resolved" });
@@ -64,11 +86,26 @@ async function propose(lease: Lease, id: string, { head, incoming, commit, tree 
       await fileCard(tx, id, { kind: "scope-violation", undeclared: labelsOf(undeclared), outside: [] });
     return { kind: "delivered" };
   });
+  for (const edited of delivery.kind === "delivered" ? [first, second] : []) {
+    if (edited)
+      project.note(
+        `The edits in ${edited.slot.path} are not part of the resolver's merge. They are saved under ${taskRef(id, "work")}.`,
+      );
+  }
+  return delivery;
 }
 
 /** A task's proposal, into which its target is merged. */
 export function taskSource(lease: Lease, { id, target, intent }: Task): Source {
   const { project } = lease;
+  let seen: string | undefined;
+  // Whoever is at work on the task by hand goes first. What lay in the reconciliation at the start was given up.
+  const isInOtherHands = async (task: Task) => {
+    const { first, second } = await editedWorkspaces(project, task);
+    const now = `${first?.snapshot.tree} ${second?.snapshot.tree}`;
+    seen ??= now;
+    return now !== seen || (first !== undefined && second === undefined);
+  };
   return {
     names: { current: id, incoming: target },
     exactBase: true,
@@ -76,6 +113,7 @@ export function taskSource(lease: Lease, { id, target, intent }: Task): Source {
     async read() {
       const task = await project.store.task(id);
       if (!isStillInConflict(task) || !task.proposal) return { gone: `${id} has gone on without it` };
+      if (await isInOtherHands(task)) return { gone: `${id} is being worked on by hand` };
       return {
         base: task.proposal.base,
         current: task.proposal.commit,
@@ -83,6 +121,7 @@ export function taskSource(lease: Lease, { id, target, intent }: Task): Source {
       };
     },
     commit: async (tree, { incoming }) => (await commitProposal(project.git, lease.id, tree, incoming)).commit,
-    deliver: (resolved) => propose(lease, id, resolved),
+    deliver: async (resolved) =>
+      (await isInOtherHands(await project.store.task(id))) ? { kind: "stale" } : propose(lease, id, resolved),
   };
 }

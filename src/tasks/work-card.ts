@@ -1,12 +1,13 @@
-import { UserError } from "../base/errors.js";
-import { pause } from "../base/timing.js";
+import { messageOf } from "../base/errors.js";
+import { redact } from "../base/redact.js";
+import { pause, withHeartbeat } from "../base/timing.js";
 import { shortId } from "../base/words.js";
 import type { ConflictCard } from "../model/card.js";
 import { wasChecked } from "../model/describe.js";
 import type { TaskOutcome } from "../model/outcome.js";
-import type { Agent } from "../model/task.js";
+import type { Agent, Task } from "../model/task.js";
 import { branchSource } from "../resolve/branch.js";
-import { conflictCard, Lease } from "../resolve/lease.js";
+import { CardLost, conflictCard, Lease } from "../resolve/lease.js";
 import { type Ending, Loop } from "../resolve/loop.js";
 import type { Project } from "../workspace/project.js";
 import { chooseAgent } from "./agent.js";
@@ -14,11 +15,14 @@ import { summarizeConflict } from "./conflict-card.js";
 import { ensureReconciliation } from "./reconcile.js";
 import { describeChecks, failure, report } from "./report.js";
 import { summaryOf } from "./summary.js";
-import { tending } from "./supervise.js";
+import { beginSupervising, isSupervised, supervising, tending } from "./supervise.js";
 import { taskSource } from "./task-source.js";
 
 /** How long workers leave a card that could not be worked, through no fault of an attempt's. */
 const pauseMs = 5 * 60_000;
+const watchMs = 500;
+
+export const mergesCleanly = "the two sides merge without a conflict";
 
 /** The agent that resolves a task's conflicts unasked: its own if that has a name, and else the config's. */
 export async function defaultResolver(project: Project, own: Agent | undefined): Promise<Agent | undefined> {
@@ -37,19 +41,35 @@ async function agentFor(
   return defaultResolver(project, subject.kind === "task" ? (await project.store.task(subject.task)).agent : undefined);
 }
 
+/** A task is supervised while its card is worked, so that `stop` ends the resolver and `resume` starts no agent beside it. */
+async function overseeing(lease: Lease, task: Task, work: () => Promise<Ending>): Promise<Ending> {
+  const { project, id } = lease;
+  const isOwn = await lease.transact(async (tx) => {
+    if (isSupervised(await tx.task(task.id))) return false;
+    await beginSupervising(tx, task.id);
+    return true;
+  });
+  const watch = async () => {
+    if ((await project.store.task(task.id)).stopped)
+      await lease.transact((tx) => tx.append(id, "card.closed", { answer: "its task was stopped" }));
+  };
+  // Losing the card is no Ctrl-C: it must not withdraw a landing that somebody else has queued.
+  const calm = { ...project, signal: new AbortController().signal };
+  return (isOwn ? supervising : tending)(calm, [task], () => withHeartbeat(watchMs, watch, work));
+}
+
 async function runLoop(lease: Lease, card: ConflictCard, given: Agent | undefined): Promise<Ending> {
   const { project, id } = lease;
   const { subject } = card.question;
   const agent = given ?? (await agentFor(project, card));
   const task = subject.kind === "task" ? await project.store.task(subject.task) : undefined;
   const source =
-    subject.kind === "branch"
-      ? branchSource(lease, subject.branch, subject.base)
-      : taskSource(lease, await project.store.task(subject.task));
-  const ending = await tending(project, task ? [task] : [], () => new Loop(lease, source, agent).run());
+    subject.kind === "branch" ? branchSource(lease, subject.branch, subject.base) : taskSource(lease, task as Task);
+  const run = () => new Loop(lease, source, agent).run();
+  const ending = await (task ? overseeing(lease, task, run) : run());
   if (ending.kind !== "clean") return ending;
   await lease.transact(async (tx) => {
-    await tx.append(id, "card.closed", { answer: "the two sides merge without a conflict" });
+    await tx.append(id, "card.closed", { answer: mergesCleanly });
     if (task && (await tx.task(task.id)).phase === "reconciling") {
       await tx.append(task.id, "reconciliation.dropped", {});
       await tx.append(task.id, "task.returned", { kind: "withdrawn" });
@@ -108,8 +128,10 @@ async function outcomeOf(project: Project, id: string, ending: Ending): Promise<
       outcome: "needs-person",
       message: [`${card.title}, and waits for a person (${id}).`, ...card.notes].join("\n"),
     };
-  if (head.task?.phase === "reconciling")
+  if (head.task?.phase === "reconciling") {
+    if (stored.answer !== "resolved") project.note(`Closed ${id}: ${stored.answer}.`);
     return { ...(await report(project, await ensureReconciliation(project, head.task.id))), card };
+  }
   if (stored.answer !== "resolved" || !resolved)
     return { ...head, outcome: "unchanged", message: `Closed ${id}: ${stored.answer}.` };
 
@@ -135,7 +157,7 @@ export async function tryCard(project: Project, id: string, agent?: Agent): Prom
       lease.pause = why === undefined ? undefined : { until: Date.now() + pauseMs, why };
     };
     const ended = await runLoop(lease, await conflictCard(project.store, id), agent).catch((error) => {
-      if (error instanceof UserError && !project.signal.aborted) putOff(error.message);
+      if (!(error instanceof CardLost) && !project.signal.aborted) putOff(redact(messageOf(error)));
       throw error;
     });
     putOff(whyPutOff(ended));

@@ -3,6 +3,7 @@ import { messageOf, UserError } from "../base/errors.js";
 import { identify } from "../base/processes.js";
 import { withHeartbeat } from "../base/timing.js";
 import { count } from "../base/words.js";
+import { requireIdentity } from "../git/repository.js";
 import { type ConflictCard, isConflictCard, workerSubject } from "../model/card.js";
 import type { Several, TaskOutcome } from "../model/outcome.js";
 import type { WorkerRequest } from "../model/requests.js";
@@ -25,6 +26,7 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
   requirePerson(project, "start a worker");
   const { store, signal } = project;
   const agent = await namedResolver(project, request);
+  await requireIdentity(project.git, project.location.settings);
   const running = new Map<string, Promise<void>>();
   const tried = new Map<string, number>();
   const results: TaskOutcome[] = [];
@@ -54,10 +56,12 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
     project.progress({ kind: "info", text: outcome.message });
   };
   // A worker that has just been started tries every card once, since whoever started it may have mended something.
+  const putOffBefore = new Map((await store.openCards()).map(({ id, resolution }) => [id, resolution?.pause?.until]));
   const isReady = async (card: ConflictCard) => {
     const { block, pause } = card.resolution;
     const last = tried.get(card.id);
-    const isDue = last === undefined || (!request.once && Date.now() >= (pause?.until ?? last + retryMs));
+    const isFirstTry = last === undefined && (!pause || putOffBefore.get(card.id) === pause.until);
+    const isDue = isFirstTry || (!request.once && Date.now() >= (pause?.until ?? (last ?? 0) + retryMs));
     return isDue && !block && !running.has(card.id) && !(await isBeingWorked(store, card));
   };
 

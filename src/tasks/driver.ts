@@ -32,6 +32,7 @@ async function prepare(project: Project, task: Task): Promise<void> {
 async function turn(project: Project, task: Task, instructions: Instructions): Promise<TaskOutcome | undefined> {
   await instructions.job?.take();
   const lost = await runTurn(project, task.id, instructions).finally(() => instructions.job?.leave());
+  await instructions.job?.letOthersBegin();
   if (lost.length === 0) return undefined;
   await keepWork(project, await project.store.task(task.id));
   return leaseLost(project, task.id, lost);

@@ -69,6 +69,7 @@ export async function runTurn(project: Project, id: string, instructions: Instru
         await unhold(tx, now, "its agent was run again");
         await tx.append(id, "turn.started", { process });
       });
+      instructions.job?.begin();
       project.progress({ kind: "step", task: id, text: agent.interactive ? "" : `Running ${agentName(agent)}` });
     },
   }).catch((error) => {

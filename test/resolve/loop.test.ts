@@ -20,9 +20,11 @@ test("a failed plan goes into the ledger and the next prompt, its repeat runs no
     `conflict attempt 2/5 ${head.slice(0, 8)}: list.txt=both -> repeated a failed plan (attempt 1)`,
     `conflict attempt 3/5 ${head.slice(0, 8)}: list.txt=mix -> passed`,
   ]);
+  // The head, the first plan, the base to see whether it explains that failure, and the third plan.
   expect((await repo.events("check.finished")).map(({ data }) => data.result.status)).toEqual([
     "passed",
     "failed",
+    "passed",
     "passed",
   ]);
   expect(prompt(2)).toMatch(/Add apples.*Add plums.*list.txt=both -> build failed.*pears are missing/s);

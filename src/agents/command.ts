@@ -50,13 +50,10 @@ function namedCommand({ config }: Project, name: string): string {
 export function launchOf(project: Project, agent: Agent, workspace?: string): Launch {
   if (agent.name === undefined && agent.shell === undefined) {
     const [program = "", ...args] = agent.argv;
-    const found = findProgram(project, program, join(project.place.root, project.place.cwd));
+    const root = project.checkout;
+    const found = findProgram(project, program, join(root, agent.from ?? project.place.cwd));
     // A script of the project's runs from the workspace's copy, since it may work beside itself.
-    const copy =
-      workspace &&
-      !isAbsolute(program) &&
-      isWithin(project.place.root, found) &&
-      join(workspace, relative(project.place.root, found));
+    const copy = workspace && !isAbsolute(program) && isWithin(root, found) && join(workspace, relative(root, found));
     return { argv: [(copy && which.sync(copy, { nothrow: true })) || found, ...args], folder: dirname(found) };
   }
   if (agent.name !== undefined && !project.config.agents.has(agent.name) && knownAgents.includes(agent.name)) {

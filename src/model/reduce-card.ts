@@ -11,7 +11,7 @@ type Changes = {
 
 const changes: Changes = {
   "card.taken": (_, worker) => ({ worker, pause: undefined }),
-  "card.left": (_, { pause }) => ({ worker: undefined, pause }),
+  "card.left": ({ pauses = 0 }, { pause }) => ({ worker: undefined, pause, pauses: pause ? pauses + 1 : 0 }),
   "card.assigned": (_, { agent }) => ({ agent }),
   "card.blocked": (_, block) => ({ block }),
   "card.accepted": ({ resolved }) => ({

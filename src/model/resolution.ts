@@ -22,6 +22,7 @@ export interface AttemptStart {
 export interface AttemptRecord extends Attempt {
   /** The same for two attempts that made the same plan. */
   fingerprint?: string;
+  tree?: string;
   /** How it failed, for the next attempt's agent. */
   output?: string;
 }
@@ -57,6 +58,8 @@ export interface Resolution {
   running?: AttemptStart & { process: ProcessId };
   /** After an outage, no worker takes it before then. */
   pause?: { until: number; why: string };
+  /** How often in a row it has been put off. */
+  pauses?: number;
   block?: Block;
   resolved?: Resolved;
   hint?: string;

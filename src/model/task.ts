@@ -5,6 +5,8 @@ import type { Actor, CheckResult, ClaimState, Conflict, MechanicalMerge, Phase, 
 export interface Agent {
   /** Its name in `ambit.toml`. Absent for a bare command. */
   name?: string;
+  /** Where a bare command was typed, relative to the repository. */
+  from?: string;
   /** A plan's command, for `sh -c`. */
   shell?: string;
   /** A bare command, or the arguments for a named agent. */

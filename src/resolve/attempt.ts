@@ -51,14 +51,19 @@ export async function judgeAttempt(
 ): Promise<Judged> {
   const tree = turn?.tree ?? layout.provisional;
   const [plan, edits] = await Promise.all([
-    planOf(project.git, layout, tree),
+    planOf(project.git, layout, tree, turn?.decided ?? []),
     changesBetween(project.git, layout.provisional, tree),
   ]);
   const byRule = [...new Set(layout.merged.map(({ path }) => path))].map((path) => ({
     path,
     strategy: "both" as const,
   }));
-  const attempt: AttemptRecord = { ...start, choices: [...plan.choices, ...byRule], fingerprint: plan.fingerprint };
+  const attempt: AttemptRecord = {
+    ...start,
+    choices: [...plan.choices, ...byRule],
+    fingerprint: plan.fingerprint,
+    tree,
+  };
   const fail = (failed: Attempt["failed"], detail: string | undefined, output?: string): Judged => ({
     kind: "failed",
     attempt: { ...attempt, failed, detail, output },
@@ -99,7 +104,8 @@ export async function judgeAttempt(
   const same = attempts.find(
     (other) =>
       finalFailures.includes(other.failed) &&
-      other.fingerprint === plan.fingerprint &&
+      // To a linter, spacing and order are content too.
+      (other.failed === "lint" ? other.tree === tree : other.fingerprint === plan.fingerprint) &&
       other.head === start.head &&
       other.incoming === start.incoming,
   );

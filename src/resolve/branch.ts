@@ -51,6 +51,9 @@ export function branchSource(lease: Lease, branch: string, base: string): Source
     commit: (tree, { current, incoming }) =>
       userCommit(project, tree, [current, incoming], `Merge ${base} into ${branch}\n\nAmbit-Card: ${id}\n`),
     async deliver(resolved): Promise<Delivery> {
+      // The merge would bring back the commits that a rewound base has dropped.
+      const now = await this.read();
+      if ("incoming" in now && !(await isAncestor(git, resolved.incoming, now.incoming))) return { kind: "stale" };
       const result = await advance(lease, branch, resolved);
       if (result.kind !== "moved") return result;
       await lease.transact((tx) => tx.append(id, "card.closed", { answer: "resolved" }));

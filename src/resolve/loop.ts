@@ -1,6 +1,8 @@
+import { UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import { deniedBy } from "../checks/permissions.js";
 import { checksFor } from "../checks/plan.js";
+import { setupCheck } from "../checks/suite.js";
 import { setRefs } from "../git/objects.js";
 import { type AttemptStart, type Block, ledgerNote, mostAttempts, type Resolution } from "../model/resolution.js";
 import type { Agent } from "../model/task.js";
@@ -99,7 +101,7 @@ export class Loop {
     );
     const needsAgent = layout.conflicts.length > 0 || rulesHaveFailed;
     const checks = await checksFor(project, parents.incoming);
-    for (const { name, command } of checks) {
+    for (const { name, command } of [{ name: setupCheck, command: project.config.setup?.command ?? "" }, ...checks]) {
       const rule = deniedBy(command, project.config.deny);
       if (rule)
         return this.block(
@@ -155,9 +157,15 @@ export class Loop {
     let resolved: Resolution["resolved"];
     if (judged.kind === "passed") {
       const { tree, verdict, remarks } = judged;
+      const commit = await source
+        .commit(tree, layout)
+        .catch((error) => (error instanceof UserError ? error : Promise.reject(error)));
+      // Such as a signature that fails. Trying again would pay for another turn, and fail the same way.
+      if (commit instanceof UserError)
+        return (await this.voidAttempt("no commit could be made")) ?? this.block("cannot-merge", commit.message);
       resolved = {
         ...start,
-        commit: await source.commit(tree, layout),
+        commit,
         tree,
         checks: verdict.checks,
         unchecked: verdict.unchecked,

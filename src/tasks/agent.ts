@@ -10,7 +10,7 @@ import type { Project } from "../workspace/project.js";
 /** The agent that a request names, or else the config. Throws unless it could be started. */
 export async function chooseAgent(
   project: Project,
-  request: TurnRequest & { shell?: string },
+  request: TurnRequest & Pick<Agent, "shell" | "from">,
   timeoutMs = parseDuration(request.timeout ?? ""),
 ): Promise<Agent> {
   const { agent, command = [], shell, sandbox, interactive } = request;
@@ -23,7 +23,16 @@ export async function chooseAgent(
   }
   // A bare command may not read its prompt, and would only do the same again.
   const repairTurns = project.config.repairTurns ?? (name === undefined ? 0 : 2);
-  const chosen = { name, shell, argv: command, repairTurns, sandbox, interactive, timeoutMs };
+  const chosen = {
+    name,
+    shell,
+    argv: command,
+    from: request.from ?? project.place.cwd,
+    repairTurns,
+    sandbox,
+    interactive,
+    timeoutMs,
+  };
   launchOf(project, chosen);
   if (interactive && !(process.stdin.isTTY && process.stdout.isTTY)) {
     throw new UserError("no-terminal", "--interactive needs a terminal, and this input or output is none.", [

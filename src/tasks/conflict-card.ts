@@ -49,7 +49,7 @@ export async function summarizeConflict(project: Project, card: ConflictCard): P
     assignee: "ambit:conflict-resolver",
     state: answer !== undefined ? "closed" : block ? "blocked" : isWorked ? "working" : "backlog",
     progress: resolved ? `Resolved on attempt ${resolved.number}` : `Attempt ${number} of ${mostAttempts}`,
-    attempts: attempts.map(({ fingerprint: _, output: __, ...attempt }) => attempt),
+    attempts: attempts.map(({ fingerprint: _, output: __, tree: ___, ...attempt }) => attempt),
     resolution: resolved?.commit,
     notes: [
       ...[...earlier, ...attempts].map(ledgerNote),

@@ -38,6 +38,10 @@ async function freezeByHand(project: Project, task: Task): Promise<TaskOutcome |
   const { id } = task;
   requireAtRest(project, task);
   if (task.question !== undefined && project.actor.kind === "agent") return report(project, task);
+  const { here } = project;
+  if (here?.task === id && ![task.workspace, task.reconciliation?.workspace].includes(here.path)) {
+    project.note(`This folder is no longer the workspace of ${id}, so what was changed here since does not land.`);
+  }
   const frozen = await freeze(project, id);
   if (frozen.kind !== "empty") return frozen.kind === "refused" ? frozen.outcome : undefined;
   if (task.reconciliation) {

@@ -31,7 +31,12 @@ async function agentFor(project: Project, { id, agent }: Task, request: ResumeRe
     ]);
   }
   return (
-    agent && chooseAgent(project, { agent: agent.name, command: agent.argv, shell: agent.shell, ...manner }, timeoutMs)
+    agent &&
+    chooseAgent(
+      project,
+      { agent: agent.name, command: agent.argv, shell: agent.shell, from: agent.from, ...manner },
+      timeoutMs,
+    )
   );
 }
 

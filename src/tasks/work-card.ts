@@ -18,7 +18,7 @@ import { summaryOf } from "./summary.js";
 import { beginSupervising, isSupervised, supervising, tending } from "./supervise.js";
 import { taskSource } from "./task-source.js";
 
-/** How long workers leave a card that could not be worked, through no fault of an attempt's. */
+/** How long workers leave a card that could not be worked, through no fault of an attempt's. It doubles each time. */
 const pauseMs = 5 * 60_000;
 const watchMs = 500;
 
@@ -153,8 +153,9 @@ async function outcomeOf(project: Project, id: string, ending: Ending): Promise<
 /** Works a card as far as it goes. Undefined if another worker has it. A task's new proposal is not queued yet. */
 export async function tryCard(project: Project, id: string, agent?: Agent): Promise<TaskOutcome | undefined> {
   const ending = await Lease.attempt(project, id, async (lease) => {
+    const { pauses = 0 } = (await conflictCard(project.store, id)).resolution;
     const putOff = (why: string | undefined) => {
-      lease.pause = why === undefined ? undefined : { until: Date.now() + pauseMs, why };
+      lease.pause = why === undefined ? undefined : { until: Date.now() + pauseMs * 2 ** Math.min(pauses, 6), why };
     };
     const ended = await runLoop(lease, await conflictCard(project.store, id), agent).catch((error) => {
       if (!(error instanceof CardLost) && !project.signal.aborted) putOff(redact(messageOf(error)));

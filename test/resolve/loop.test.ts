@@ -273,3 +273,21 @@ test("a missing branch or base, and branches with no common commit, are named", 
     message: expect.stringContaining("no commit in common"),
   });
 });
+
+test("a merge that waits for `accept` is made anew if its base has been rewound meanwhile", async () => {
+  const { repo, resolve } = conflictRepo([keepBoth], { checks: 'lint = "true"' });
+  repo.commit({ "dropped.txt": "a mistake\n" });
+  const { card } = await resolve();
+  repo.git("reset", "-q", "--hard", "HEAD^");
+  expect((await repo.ambit("cards", "accept", card.id)).code).toBe(24);
+  expect((await repo.ambit("cards", "accept", card.id)).outcome).toBe("resolved");
+  expect(repo.tip("feature^2")).toBe(repo.tip());
+});
+
+test("a merge that cannot be signed blocks its card, and is not tried again", async () => {
+  const { repo, head, resolve, turns } = conflictRepo([keepBoth]);
+  repo.sh("git config commit.gpgSign true; git config gpg.program false");
+  for (let i = 0; i < 2; i++)
+    expect(await resolve()).toMatchObject({ code: 24, message: expect.stringContaining("signing failed") });
+  expect([turns(), repo.tip("feature")]).toEqual([1, head]);
+});

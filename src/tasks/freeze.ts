@@ -167,7 +167,7 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
     (task.phase !== "landed" || isMidRun(task)) && compareOutside(project, task, slot.path),
   ]);
   const { snapshot, base } = inspection;
-  const saved = await saveWork(project, slot, id, snapshot);
+  await saveWork(project, slot, id, snapshot);
   const { proposal, reconciliation } = task;
   const isSame =
     !reconciliation && proposal?.source === snapshot.tree && (task.phase === "landed" || proposal.base === base);
@@ -195,12 +195,10 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
   const isEmpty = work.changes.length === 0;
   if (isEmpty && task.phase === "landed") return { kind: "proposed" };
   if (isEmpty && !proposal && (await project.store.task(id)).outside.paths.length === 0) return { kind: "empty" };
-  // Most often the commit that has just been saved is the proposal already.
-  const commit = snapshot.head === base && work.tree === snapshot.tree ? saved : undefined;
   const frozen = isSame
     ? proposal
     : {
-        ...(commit ? { commit, tree: work.tree, base } : await commitProposal(project.git, id, work.tree, base)),
+        ...(await commitProposal(project.git, id, work.tree, base)),
         source: snapshot.tree,
       };
   await recordProposal(project, id, frozen, work.changes, await findStrays(project, task, work.changes));

@@ -32,12 +32,7 @@ async function saveNested(project: Project, slot: Slot, task: string, folder: st
 const mostTries = 3;
 
 /** Each save has the one before as a parent, so the task's `work` ref reaches all that it ever held. */
-async function extendWorkRef(
-  project: Project,
-  task: string,
-  snapshot: Work,
-  tries = mostTries,
-): Promise<{ commit: string; parents: string[] }> {
+async function extendWorkRef(project: Project, task: string, snapshot: Work, tries = mostTries): Promise<string> {
   const ref = taskRef(task, "work");
   // The journal knows the last save, unless a process died before it could say so.
   const previous =
@@ -47,23 +42,17 @@ async function extendWorkRef(
   const { code } = await project.git.run(["update-ref", ref, commit, previous ?? ""], {
     exits: tries > 0 ? [0, 128] : [0],
   });
-  return code === 0 ? { commit, parents } : extendWorkRef(project, task, snapshot, tries - 1);
+  return code === 0 ? commit : extendWorkRef(project, task, snapshot, tries - 1);
 }
 
-/** Puts a snapshot under the task's ref, unless it is there already or nothing was done. Gives the new commit if HEAD is its only parent. */
-export async function saveWork(
-  project: Project,
-  slot: Slot,
-  task: string,
-  snapshot: Work,
-): Promise<string | undefined> {
+/** Puts a snapshot under the task's ref, unless it is there already or nothing was done. */
+export async function saveWork(project: Project, slot: Slot, task: string, snapshot: Work): Promise<void> {
   for (const folder of snapshot.nested) await saveNested(project, slot, task, folder);
   const { tree, head, otherHeads } = snapshot;
-  if (slot.saved?.tree === tree && slot.saved.head === head && otherHeads.length === 0) return undefined;
-  const { commit, parents } = await extendWorkRef(project, task, snapshot);
+  if (slot.saved?.tree === tree && slot.saved.head === head && otherHeads.length === 0) return;
+  const commit = await extendWorkRef(project, task, snapshot);
   await project.transact((tx) => tx.append(task, "work.saved", { commit, workspace: slot.path }));
   updateSlot(slot, { saved: { tree, head } });
-  return parents.length === 1 ? commit : undefined;
 }
 
 /** Git keeps a worktree's HEAD elsewhere, so what was committed outlasts a folder that somebody deleted. */

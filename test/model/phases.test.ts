@@ -39,7 +39,7 @@ test.each([
   ["handed an intent once proposed", [...proposed, handedOver], "proposed", "turn"],
   ["given that intent", [...finished, handedOver, event("intent.given", { ids: ["h-1"] })], "working", "propose"],
   ["failed by a check", [...queued, event("task.returned", { kind: "check-failed" })], "proposed", "report"],
-  ["in conflict", [...queued, event("task.returned", { kind: "conflict" })], "reconciling", "report"],
+  ["in conflict", [...queued, event("task.returned", { kind: "conflict" })], "reconciling", "resolve"],
 ])("a task that is %s has the right phase and next step", (_, events, phase, step) => {
   const task = after({ agent }, events);
   expect([task.phase, nextStep(task)]).toEqual([phase, step]);

@@ -6,7 +6,11 @@ import { cli, scratchRepo, until } from "../support/repo.js";
 
 async function connect(repo, cwd = repo.root) {
   const child = spawn(process.execPath, [cli, "mcp"], { cwd, env: repo.env, stdio: ["pipe", "pipe", "inherit"] });
-  onTestFinished(() => void child.kill());
+  const closed = once(child, "close");
+  onTestFinished(async () => {
+    child.kill();
+    await closed;
+  });
   const messages = [];
   createInterface({ input: child.stdout }).on("line", (line) => messages.push(JSON.parse(line)));
   const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);

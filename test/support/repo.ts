@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -40,7 +41,8 @@ export function scratchRepo(files = { "README.md": "# Scratch\n" }) {
     for (const { child } of children) child.kill("SIGCONT") && child.kill("SIGTERM");
     await Promise.race([Promise.all([...children].map(({ done }) => done)), sleep(10_000, undefined, { ref: false })]);
     for (const { child } of children) child.kill("SIGKILL");
-    rmSync(sandbox, { recursive: true, force: true, maxRetries: 5 });
+    // A process that is just ending may still write there. Unlike `rmSync`, this lists the folder again when it retries.
+    await rm(sandbox, { recursive: true, force: true, maxRetries: 8 });
   });
   writeFiles(sandbox, {
     "bin/ambit": `#!/bin/sh\nexec '${process.execPath}' '${cli}' "$@"\n`,

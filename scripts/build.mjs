@@ -44,6 +44,21 @@ async function bundle(options) {
 // The command is CommonJS, which starts sooner, and is one script, so that its compiled code can be cached.
 const script = { format: "cjs", outExtension: { ".js": ".cjs" } };
 
+const wholeScript = {
+  ...script,
+  supported: { "dynamic-import": false },
+  // Its ES module declares a `require` of its own, which hides the real one once imports are turned into calls.
+  alias: { "web-tree-sitter": createRequire(import.meta.url).resolve("web-tree-sitter") },
+  define: { "import.meta.url": "__fileUrl" },
+  banner: { js: '"use strict";const __fileUrl=require("node:url").pathToFileURL(__filename).href;' },
+};
+
+// The MCP library is a third of the code, and every command would have to read it.
+const mcpApart = {
+  name: "mcp-apart",
+  setup: ({ onResolve }) => onResolve({ filter: /\/mcp\/main\.js$/ }, () => ({ path: "./mcp.cjs", external: true })),
+};
+
 await Promise.all([
   bundle({
     entryPoints: { index: "src/index.ts" },
@@ -57,16 +72,16 @@ await Promise.all([
     },
   }),
   bundle({ ...script, entryPoints: { hook: "src/hook/quick.ts" } }),
-  bundle({
-    ...script,
-    entryPoints: { cli: "src/cli/main.ts" },
-    supported: { "dynamic-import": false },
-    // Its ES module declares a `require` of its own, which hides the real one once imports are turned into calls.
-    alias: { "web-tree-sitter": createRequire(import.meta.url).resolve("web-tree-sitter") },
-    define: { "import.meta.url": "__fileUrl" },
-    banner: { js: '"use strict";const __fileUrl=require("node:url").pathToFileURL(__filename).href;' },
-  }),
+  bundle({ ...wholeScript, entryPoints: { cli: "src/cli/main.ts" }, plugins: [mcpApart] }),
+  bundle({ ...wholeScript, entryPoints: { mcp: "src/mcp/main.ts" } }),
 ]);
+
+// The launcher reads this as Latin-1, which is quickest. esbuild has escaped all but regular expressions already.
+const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+files.set(
+  "cli.cjs",
+  `(function(require,__filename,__dirname){${files.get("cli.cjs").replace(/[\u0080-\uffff]/g, escaped)}\n})`,
+);
 await bundle({
   ...script,
   entryPoints: { ambit: "src/cli/launch.ts" },

@@ -22,7 +22,8 @@ function runCached(file: string, command: string): void {
   const root = XDG_CACHE_HOME ? join(XDG_CACHE_HOME, "ambit") : HOME && join(HOME, ".cache", "ambit");
   const cache = root && join(root, BUILD, `${process.version}-${process.arch}-${command}`);
   const cachedData = cache ? attempt(() => readFileSync(cache)) : undefined;
-  const script = new Script(`(function(require,__filename,__dirname){${readFileSync(file, "utf8")}\n})`, {
+  // The build makes it one function expression, in ASCII.
+  const script = new Script(readFileSync(file, "latin1"), {
     filename: file,
     cachedData,
   });

@@ -15,7 +15,7 @@ async function gitProcesses(repo: Scratch): Promise<number> {
   return readFileSync(calls, "utf8").length;
 }
 
-async function measure(files: number, rounds: number) {
+async function measure(files: number, rounds: number, withCold: boolean) {
   const figures = { run: 0, cold: 0, memory: 0, processes: 0 };
   await new Scratch([...manyFiles(files), ["ambit.toml", '[checks]\ntest = "true"\n']]).use(async (repo) => {
     // Git reads again every file that is as new as the index. No real checkout is that young.
@@ -25,6 +25,7 @@ async function measure(files: number, rounds: number) {
     const [runs, colds] = [[] as number[], [] as number[]];
     for (let round = 0; round < rounds; round++) {
       runs.push(await timed(() => repo.ambit(oneLine)));
+      if (!withCold) continue;
       const cold = join(repo.folder, "cold", "tree");
       colds.push(await timed(() => repo.git("worktree", "add", "-q", "--detach", cold, "main")));
       repo.git("worktree", "remove", "--force", cold);
@@ -41,7 +42,7 @@ async function measure(files: number, rounds: number) {
 }
 
 export async function largeRepository(): Promise<void> {
-  const small = await measure(20_000, 7);
+  const small = await measure(20_000, 7, true);
   report(
     "a whole run in 20,000 files, over a cold `git worktree add`",
     small.run / small.cold,
@@ -50,7 +51,7 @@ export async function largeRepository(): Promise<void> {
     ms(small.run, small.cold),
   );
   report("git processes in that run", small.processes, "");
-  const large = await measure(200_000, 3);
+  const large = await measure(200_000, 3, false);
   report("a run in 200,000 files, over one in 20,000: time", large.run / small.run, "x", 10, ms(large.run, small.run));
   report("a run in 200,000 files, over one in 20,000: memory", large.memory / small.memory, "x", 10);
   report("a run in 200,000 files: memory", large.memory, " MB", 200);

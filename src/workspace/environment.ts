@@ -10,12 +10,17 @@ import type { Repository } from "./project.js";
 const boundElsewhere =
   /^(VIRTUAL_ENV(_PROMPT)?|UV_PROJECT(_ENVIRONMENT)?|POETRY_ACTIVE|PIPENV_ACTIVE|CARGO_(BUILD_)?TARGET_DIR|CARGO_BUILD_BUILD_DIR|GOWORK|BUNDLE_GEMFILE|INIT_CWD|OLDPWD|NODE_TEST_CONTEXT|npm_(package_.*|lifecycle_.*|command|config_local_prefix)|AMBIT_(TASK|WORKSPACE|PROMPT_FILE|REPORT))$/;
 
+/** With these, an agent or a check could push, or commit as the user through the server. */
+const credentials = /^((GITHUB|GH|GITEA|AMBIT)_TOKEN|(GH|GITHUB)_ENTERPRISE_TOKEN|AMBIT_WEBHOOK_SECRET)$/;
+
 const searchPaths = ["PATH", "NODE_PATH", "PYTHONPATH", "PYTHONHOME", "CLASSPATH", "LD_LIBRARY_PATH"];
 
 /** The caller's environment, less all that could load code from another checkout. */
 function isolated(repository: Repository, worktree: string): NodeJS.ProcessEnv {
   const inherited = inheritedEnvironment();
-  const env = Object.fromEntries(Object.entries(inherited).filter(([name]) => !boundElsewhere.test(name)));
+  const env = Object.fromEntries(
+    Object.entries(inherited).filter(([name]) => !boundElsewhere.test(name) && !credentials.test(name)),
+  );
   const foreign = [repository.checkout, repository.place.root, repository.workspaces, inherited.VIRTUAL_ENV];
   const isForeign = (entry: string) => isAbsolute(entry) && foreign.some((folder) => folder && isWithin(folder, entry));
   for (const name of searchPaths) {

@@ -53,10 +53,22 @@ const wholeScript = {
   banner: { js: '"use strict";const __fileUrl=require("node:url").pathToFileURL(__filename).href;' },
 };
 
-// The MCP library is a third of the code, and every command would have to read it.
-const mcpApart = {
-  name: "mcp-apart",
-  setup: ({ onResolve }) => onResolve({ filter: /\/mcp\/main\.js$/ }, () => ({ path: "./mcp.cjs", external: true })),
+// Modules that get a script of their own, which is read when first imported, so that no other command pays for it.
+// Such a script has its own copy of all that it imports, except of the other modules in this list.
+const apart = {
+  // One copy for all, or `instanceof UserError` would fail between scripts.
+  errors: "src/base/errors.ts",
+  mcp: "src/mcp/main.ts",
+};
+
+const keepApart = {
+  name: "keep-apart",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\..*\.js$/ }, ({ path, resolveDir }) => {
+      const source = join(resolveDir, path).replace(/\.js$/, ".ts");
+      const name = Object.keys(apart).find((name) => join(root, apart[name]) === source);
+      return name && { path: `./${name}.cjs`, external: true };
+    }),
 };
 
 await Promise.all([
@@ -72,8 +84,7 @@ await Promise.all([
     },
   }),
   bundle({ ...script, entryPoints: { hook: "src/hook/quick.ts" } }),
-  bundle({ ...wholeScript, entryPoints: { cli: "src/cli/main.ts" }, plugins: [mcpApart] }),
-  bundle({ ...wholeScript, entryPoints: { mcp: "src/mcp/main.ts" } }),
+  bundle({ ...wholeScript, entryPoints: { cli: "src/cli/main.ts", ...apart }, plugins: [keepApart] }),
 ]);
 
 // The launcher reads this as Latin-1, which is quickest. esbuild has escaped all but regular expressions already.

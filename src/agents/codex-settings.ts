@@ -17,7 +17,15 @@ const markers = { begin: "# ambit: begin", end: "# ambit: end" };
 const lineMark = " # added by ambit";
 
 /** Codex gives a server little of its environment. These say where Ambit's state is, and how to reach a remote. */
-const neededVariables = ["AMBIT_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "SSH_AUTH_SOCK"];
+const neededVariables = [
+  "AMBIT_HOME",
+  "AMBIT_STORE",
+  "AMBIT_MACHINE",
+  "PGPASSWORD",
+  "XDG_STATE_HOME",
+  "XDG_CONFIG_HOME",
+  "SSH_AUTH_SOCK",
+];
 
 export function codexServer(ambit: string[], variables: string[]): object {
   return {

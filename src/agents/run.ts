@@ -81,10 +81,12 @@ async function start(
   const sandboxed = Boolean(agent.sandbox);
   const extra = run.restraint ? [run.restraint.writable] : [];
   const socket = join(scratch, "socket");
+  // The store cannot be written inside the sandbox, nor a team's without its password, so this process acts for the agent.
+  const isBridged = sandboxed || project.team !== undefined;
   const spec: TurnSpec = {
     ...{ prompt, args, program, workspace, scratch, answerSchema, interactive, sandboxed },
     purpose: answerSchema ? "draft" : "work",
-    env: sandboxed ? { ...env, AMBIT_SOCKET: socket } : env,
+    env: isBridged ? { ...env, AMBIT_SOCKET: socket } : env,
     ambit: ambitCommand,
     writable: [project.stateDir, join(project.location.commonDir, "objects"), ...extra],
   };
@@ -107,8 +109,7 @@ async function start(
       cwd: workspace,
     });
   }
-  // Inside the sandbox the store cannot be written, so this process acts for the agent.
-  const stopServing = sandboxed ? await project.serveAgent(socket, task, workspace) : undefined;
+  const stopServing = isBridged ? await project.serveAgent(socket, task, workspace, sandboxed) : undefined;
   try {
     const { log, beforeStart } = run;
     const result = await runLogged(argv, {

@@ -8,9 +8,9 @@ import { failureFrom } from "./exit-codes.js";
 import type { Guarded } from "./guarded.js";
 import type { CallOptions } from "./interface.js";
 
-// How an agent in the sandbox reaches the process that supervises it: one call for each connection, as lines of JSON.
+// How an agent in the sandbox or in a team reaches the process that supervises it: one call for each connection, as lines of JSON.
 
-/** Nothing here starts a command of the agent's choosing, since that would run outside the sandbox. */
+/** In the sandbox. Nothing here starts a command of the agent's choosing, since that would run outside the sandbox. */
 const offered = [
   "widen",
   "narrow",
@@ -30,14 +30,19 @@ const offered = [
 type Call = (request: unknown, options: CallOptions) => Promise<unknown>;
 type Reply = { progress?: Progress; result?: unknown; error?: Pick<UserError, "code" | "message" | "hints"> };
 
-async function answer(socket: Socket, workspace: string, open: (cwd: string) => Promise<Guarded>): Promise<void> {
+async function answer(
+  socket: Socket,
+  workspace: string,
+  open: (cwd: string) => Promise<Guarded>,
+  sandboxed: boolean,
+): Promise<void> {
   const send = (reply: Reply) => socket.write(`${JSON.stringify(reply)}\n`);
   const controller = new AbortController();
   socket.on("error", () => {}).on("close", () => controller.abort());
   try {
     const [line] = await once(createInterface({ input: socket }), "line", { signal: controller.signal });
     const { method, request, cwd } = JSON.parse(line);
-    if (!offered.includes(method) || request?.command?.length > 0) {
+    if (sandboxed && (!offered.includes(method) || request?.command?.length > 0)) {
       throw new UserError(
         "sandboxed",
         `\`ambit ${method}${offered.includes(method) ? " -- COMMAND" : ""}\` is not offered inside the sandbox.`,
@@ -62,12 +67,13 @@ export async function serveBridge(
   path: string,
   workspace: string,
   open: (cwd: string) => Promise<Guarded>,
+  sandboxed = true,
 ): Promise<() => Promise<void>> {
   const calls = new Map<Socket, Promise<void>>();
   const server = createServer((socket) =>
     calls.set(
       socket,
-      answer(socket, workspace, open).finally(() => calls.delete(socket)),
+      answer(socket, workspace, open, sandboxed).finally(() => calls.delete(socket)),
     ),
   );
   await once(server.listen(path), "listening");
@@ -81,7 +87,7 @@ export async function serveBridge(
 async function callOver(path: string, message: object, { signal, onProgress }: CallOptions): Promise<unknown> {
   const socket = createConnection({ path, signal });
   await once(socket, "connect").catch((error) => {
-    throw new UserError("no-supervisor", `The Ambit that runs this sandbox does not answer: ${messageOf(error)}`, [
+    throw new UserError("no-supervisor", `The Ambit that runs this agent does not answer: ${messageOf(error)}`, [
       "End your turn. Your work is kept.",
     ]);
   });
@@ -92,7 +98,7 @@ async function callOver(path: string, message: object, { signal, onProgress }: C
     if (!progress) return result;
     onProgress?.(progress);
   }
-  throw new UserError("no-supervisor", "The Ambit that runs this sandbox has gone.", [
+  throw new UserError("no-supervisor", "The Ambit that runs this agent has gone.", [
     "End your turn. Your work is kept.",
   ]);
 }

@@ -1,7 +1,7 @@
 import { type Caller, openDirectly } from "./ambit.js";
 import type { Guarded } from "./guarded.js";
 
-/** Opens the repository, or in a sandbox reaches the process that has it open. */
+/** Opens the repository, or for an agent that cannot, reaches the process that has it open. */
 export async function connect({ cwd = process.cwd(), ...caller }: Caller & { cwd?: string } = {}): Promise<Guarded> {
   const { AMBIT_SOCKET } = process.env;
   return AMBIT_SOCKET ? (await import("./bridge.js")).bridgedAmbit(AMBIT_SOCKET, cwd) : openDirectly(cwd, caller);

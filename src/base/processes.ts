@@ -14,7 +14,8 @@ export interface ProcessId {
 }
 
 const hasProc = process.platform === "linux";
-const host = hasProc ? `${hostname()} ${readlinkSync("/proc/self/ns/pid")}` : hostname();
+export const machineName = process.env.AMBIT_MACHINE || hostname();
+const host = hasProc ? `${machineName} ${readlinkSync("/proc/self/ns/pid")}` : machineName;
 const boot = hasProc ? `${readText("/proc/sys/kernel/random/boot_id")?.slice(0, 8)}/` : "";
 
 function inspect(pid: number): { parent: number; group: number; started: string } | undefined {
@@ -48,6 +49,11 @@ export function isThisProcess(id: ProcessId | undefined): boolean {
 /** Only true when it is certain. A process on another host is left to its lease. */
 export function isDead(id: ProcessId): boolean {
   return id.host === host && inspect(id.pid)?.started !== id.started;
+}
+
+/** For a process that may be on any machine of a team. Two can have one name, but never one boot. */
+export function hasDiedHere(id: ProcessId): boolean {
+  return id.started.startsWith(boot) && isDead(id);
 }
 
 function allPids(): number[] {

@@ -1,9 +1,9 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 import { inheritedEnvironment } from "../base/environment.js";
 import { failedWith, UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
-import { endGroup, identify } from "../base/processes.js";
+import { endGroup, identify, type ProcessId } from "../base/processes.js";
 import { redact } from "../base/redact.js";
 import { type Gated, spawnGated } from "../base/spawn.js";
 import { pause } from "../base/timing.js";
@@ -16,6 +16,8 @@ export interface GitOptions {
   timeoutMs?: number;
   /** Run the repository's hooks, which are otherwise off. */
   hooks?: boolean;
+  /** Runs before git does. If it throws, git never starts. */
+  beforeStart?: (id: ProcessId) => Promise<void>;
 }
 
 export interface GitResult {
@@ -98,14 +100,33 @@ export class Git {
   }
 
   /** Each git gets its own process group, so that Ctrl-C or a kill of ours never leaves one of its locks behind. */
-  private runOnce(args: string[], { input, env, timeoutMs, hooks }: GitOptions): Promise<GitResult> {
+  private async runOnce(args: string[], options: GitOptions): Promise<GitResult> {
+    const { input, hooks, beforeStart } = options;
+    const words = [...settings, ...(hooks ? [] : noHooks), ...args];
+    const env = environment({ ...this.location, ...options.env });
+    if (!beforeStart) {
+      const stdin = input === undefined ? "ignore" : "pipe";
+      return this.collect(
+        spawn("git", words, { cwd: this.cwd, env, detached: true, stdio: [stdin, "pipe", "pipe"] }),
+        args,
+        options,
+      );
+    }
+    const { id, child, open, cancel } = await spawnGated(["git", ...words], this.cwd, env);
+    try {
+      await beforeStart(id);
+    } catch (error) {
+      cancel();
+      throw error;
+    }
+    // A successor may have ended it at the gate.
+    if (child.signalCode) throw new GitError(args, `it was ended by ${child.signalCode}.`);
+    open();
+    return this.collect(child, args, options);
+  }
+
+  private collect(child: ChildProcess, args: string[], { input, timeoutMs }: GitOptions): Promise<GitResult> {
     return new Promise((resolve, reject) => {
-      const child = spawn("git", [...settings, ...(hooks ? [] : noHooks), ...args], {
-        cwd: this.cwd,
-        env: environment({ ...this.location, ...env }),
-        detached: true,
-        stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
-      });
       const out: Buffer[] = [];
       const err: Buffer[] = [];
       child.stdout?.on("data", (chunk: Buffer) => out.push(chunk));

@@ -1,5 +1,5 @@
 import { newId } from "../base/ids.js";
-import { endGroup, identify, isDead } from "../base/processes.js";
+import { endGroup, hasDiedHere, identify } from "../base/processes.js";
 import { withHeartbeat } from "../base/timing.js";
 import { type Queue, queueSubject } from "../model/queue.js";
 import type { Task, Verdict } from "../model/task.js";
@@ -18,8 +18,7 @@ export class QueueLost extends Error {}
 export class BatchChanged extends Error {}
 
 export async function isDrained(reader: Reader, { drainer, target }: Queue): Promise<boolean> {
-  if (!drainer || isDead(drainer.process)) return false;
-  return ((await reader.leaseEnd(queueSubject(target))) ?? 0) > Date.now();
+  return drainer !== undefined && !hasDiedHere(drainer.process) && reader.isLeased(queueSubject(target));
 }
 
 /** Whether a task is still in the queue with the proposal that it had when it was read. */

@@ -1,7 +1,8 @@
 import { readFileSync, readlinkSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn, readText, statOf } from "../base/files.js";
-import { endGroup, groupEnds, processesIn } from "../base/processes.js";
+import { namesIn, readJson, readText, statOf, writeJson } from "../base/files.js";
+import { newId } from "../base/ids.js";
+import { endGroup, groupEnds, identify, type ProcessId, processesIn } from "../base/processes.js";
 import { Git, joinNul } from "../git/git.js";
 import { branchTip, type Change, changesBetween, gitlinkMode } from "../git/objects.js";
 import type { Worktree } from "../git/repository.js";
@@ -10,6 +11,8 @@ import type { Project } from "../workspace/project.js";
 import { checkoutOf, parentsOf } from "./checkout.js";
 
 const blockSize = 4096;
+
+type LocalMove = Pick<Move, "to" | "local" | "processes"> & { at: number };
 
 /** Whether what lies at a path is what a move that was cut short would have left there, and so nobody's work. */
 async function isFromMove(git: Git, { path, before, after }: Change): Promise<boolean> {
@@ -70,7 +73,7 @@ function hasNoGitRunning(folder: string): boolean {
  * Only a git that was killed outright leaves its locks. A lock is the move's if it was made since the move began,
  * and either no git is left to own it, or it was made at once and is still bare.
  */
-function removeStaleLocks(project: Project, branch: string, move: Move & { at: number }, checkout?: Worktree): void {
+function removeStaleLocks(project: Project, branch: string, move: LocalMove, checkout?: Worktree): void {
   const refLock = join(project.location.commonDir, "refs", "heads", `${branch}.lock`);
   if (readText(refLock)?.trim() === move.to) rmSync(refLock, { force: true });
   const inCheckout = checkout ? ["index.lock", "HEAD.lock"].map((name) => join(checkout.gitDir, name)) : [];
@@ -83,7 +86,7 @@ function removeStaleLocks(project: Project, branch: string, move: Move & { at: n
 }
 
 /** Undoes the local traces of a move that was cut short, unless the branch got there. */
-export async function clearHalfMove(project: Project, branch: string, move: Move & { at: number }): Promise<void> {
+export async function clearHalfMove(project: Project, branch: string, move: LocalMove): Promise<void> {
   const [refProcess, filesProcess] = move.processes;
   if (refProcess) await endGroup(refProcess, 1000);
   if (filesProcess && !(await groupEnds(filesProcess, 1000))) await endGroup(filesProcess, 1000);
@@ -100,4 +103,40 @@ export async function clearHalfMove(project: Project, branch: string, move: Move
   const committed = new Set(since.map(({ path }) => path));
   const halfDone = planned.filter(({ path }) => !committed.has(path));
   if (halfDone.length > 0) await rollBack(checkout.path, halfDone);
+}
+
+type Noted = LocalMove & { branch: string; mover: ProcessId };
+
+/**
+ * In a team, another machine may settle a move, and cannot clear up here. So the clone keeps a note of its own until
+ * `work` has come to an orderly end.
+ */
+export async function noting<T>(
+  project: Project,
+  branch: string,
+  move: Omit<LocalMove, "at">,
+  work: () => Promise<T>,
+): Promise<T> {
+  if (!project.team) return work();
+  const file = join(project.stateDir, "moves", `${newId("")}.json`);
+  writeJson(file, { ...move, at: Date.now(), branch, mover: identify(process.pid) } satisfies Noted);
+  const result = await work();
+  rmSync(file, { force: true });
+  return result;
+}
+
+export function notedMoves({ stateDir }: Project): (Noted & { file: string })[] {
+  return namesIn(join(stateDir, "moves")).flatMap((name) => {
+    const file = join(stateDir, "moves", name);
+    const move = name.endsWith(".json") ? readJson<Noted>(file) : undefined;
+    return move ? { ...move, file } : [];
+  });
+}
+
+/** Only for the branch's drainer, since no other move of it can be under way then. */
+export async function clearNotedMoves(project: Project, branch: string): Promise<void> {
+  for (const move of notedMoves(project).filter((noted) => noted.branch === branch)) {
+    await clearHalfMove(project, branch, move);
+    rmSync(move.file, { force: true });
+  }
 }

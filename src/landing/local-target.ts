@@ -7,7 +7,7 @@ import { Git } from "../git/git.js";
 import { branchTip, type Change, type Commit, changesBetween } from "../git/objects.js";
 import type { Project } from "../workspace/project.js";
 import { checkoutOf, obstacles, pathsInTheWay } from "./checkout.js";
-import { rollBack } from "./half-move.js";
+import { noting, rollBack } from "./half-move.js";
 import type { Advance, Journal, Target } from "./target.js";
 
 // A file whose time alone has changed makes read-tree refuse, until the index is refreshed. No other failure is
@@ -98,16 +98,13 @@ export class LocalTarget implements Target {
     const ref = await git.gated('git update-ref -m "ambit: land" --stdin', []);
     const files = checkout && (await git.gated(updateFiles, [from, to]));
     const processes = files ? [ref, files] : [ref];
+    const part = { local: { from, checkout: checkout?.path }, processes: processes.map(({ id }) => id) };
+    const move = async (): Promise<Advance> =>
+      (await journal(part))
+        ? this.swap(from, to, ref, files && { process: files, checkout: git.cwd, changes })
+        : { kind: "stale" };
     try {
-      return await critical(async () => {
-        const allowed = await journal({
-          local: { from, checkout: checkout?.path },
-          processes: processes.map(({ id }) => id),
-        });
-        return allowed
-          ? this.swap(from, to, ref, files && { process: files, checkout: git.cwd, changes })
-          : { kind: "stale" };
-      });
+      return await critical(() => noting(project, branch, { ...part, to }, move));
     } finally {
       // The end of its input makes git drop an update that was not committed, and its locks with it.
       for (const { cancel, child } of processes) {

@@ -1,109 +1,117 @@
 import { join } from "node:path";
-import { UserError } from "../base/errors.js";
 import { newId } from "../base/ids.js";
 import { redact } from "../base/redact.js";
 import { listSome } from "../base/words.js";
 import { GitError } from "../git/git.js";
 import { branchTip, type Commit, isAncestor, resolveCommit, setRefs } from "../git/objects.js";
+import { Remote } from "../git/remote.js";
 import type { Project } from "../workspace/project.js";
+import { Fence } from "./fence.js";
 import { LocalTarget } from "./local-target.js";
 import type { Advance, Journal, Target } from "./target.js";
 
-/** With `push = true` the remote's branch is the target, and the local one follows where it can. */
+class NotJournalled extends Error {}
+
+/** With `push = true`, and in a team, the remote's branch is the target, and the local one follows where it can. */
 export class RemoteTarget implements Target {
   private readonly project: Project;
   private readonly branch: string;
-  private readonly remote: string;
+  private readonly remote: Remote;
+  private readonly fence?: Fence;
 
   constructor(project: Project, branch: string, remote: string) {
     this.project = project;
     this.branch = branch;
-    this.remote = remote;
-  }
-
-  private unreachable(error: unknown, verb: string): unknown {
-    if (!(error instanceof GitError)) return error;
-    return new UserError("remote-failed", `Ambit could not ${verb} ${this.branch} at ${this.remote}: ${error.reason}`, [
-      `Check that \`git fetch ${this.remote} ${this.branch}\` works with no prompt, then try again. No work is lost.`,
-    ]);
+    this.remote = new Remote(project.git, remote, project.config.gitTimeoutMs);
+    this.fence = project.team && new Fence(project.git, this.remote, branch);
   }
 
   /** Each fetch has a ref of its own, so that none waits for another, or fails on its lock. */
   async tip(): Promise<Commit> {
-    const { git, config } = this.project;
+    const { remote, branch, project } = this;
     const ref = newId("refs/ambit/fetch/");
-    const quietly = ["-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune", "--refmap="];
-    const fetch = () =>
-      git.run(["fetch", ...quietly, "--", this.remote, `+refs/heads/${this.branch}:${ref}`], {
-        timeoutMs: config.gitTimeoutMs,
-      });
-    try {
-      // A fetch reads every worktree's HEAD, and trips over one that is being added.
-      await fetch().catch((error) =>
-        error instanceof GitError && /worktrees\//.test(error.reason) ? fetch() : Promise.reject(error),
-      );
-    } catch (error) {
-      throw this.unreachable(error, "fetch");
-    }
-    const tip = (await resolveCommit(git, ref)) as Commit;
-    await setRefs(git, { [ref]: undefined, [lastFetched(this.remote, this.branch)]: tip.commit });
+    await remote.asking(`fetch ${branch}`, () => remote.fetch([`+refs/heads/${branch}:${ref}`]));
+    const tip = (await resolveCommit(project.git, ref)) as Commit;
+    await setRefs(project.git, { [ref]: undefined, [lastFetched(remote.name, branch)]: tip.commit });
     return tip;
   }
 
-  async advance(from: string, to: string, journal: Journal): Promise<Advance> {
-    const { remote, branch, project } = this;
-    if (!(await journal({ remote, processes: [] }))) return { kind: "stale" };
+  /** The tip, once no push that has been begun can change it any more. */
+  async finalTip(): Promise<Commit> {
+    await this.fence?.close();
+    return this.tip();
+  }
+
+  /** Gives why it failed, if it did. The push is journalled before it starts, so that a successor can end it. */
+  private async push(from: string, to: string, key: string | undefined, journal: Journal): Promise<string | undefined> {
+    const { remote, branch, fence } = this;
     // The lease refuses a branch that was rewound or deleted, which a plain push would put back.
-    const args = [
-      "push",
-      "--porcelain",
-      "--no-follow-tags",
-      `--force-with-lease=refs/heads/${branch}:${from}`,
-      "--",
-      remote,
-      `${to}:refs/heads/${branch}`,
-    ];
-    const push = await project.git
-      .run(args, { exits: [0, 1], hooks: true, timeoutMs: project.config.gitTimeoutMs })
-      .catch((error) => {
-        if (error instanceof GitError) return { code: 1, stdout: "", stderr: error.reason };
-        throw error;
-      });
-    if (push.code !== 0) {
-      // Only the remote knows whether a push that broke off has arrived.
-      const { commit } = await this.tip();
-      if (commit === from) {
-        const said = [
-          ...push.stdout
-            .split("\n")
-            .filter((line) => line.startsWith("!"))
-            .map((line) => line.split("\t")[2]),
-          push.stderr.trim(),
-        ];
-        return {
-          kind: "blocked",
-          paths: [],
-          reason: redact(`The push to ${branch} at ${remote} was rejected: ${said.join("\n")}`),
-        };
-      }
-      if (!(await isAncestor(project.git, to, commit))) {
-        return {
-          kind: "stale",
-          note: `Someone else pushed to ${remote}/${branch} during the checks, so the work was merged and checked again.`,
-        };
-      }
+    const leases = [[`refs/heads/${branch}`, from], ...(fence ? [[fence.ref, key]] : [])];
+    try {
+      const { code, stdout, stderr } = await remote.push(
+        [...(fence ? ["--atomic"] : []), ...leases.map(([ref, expected]) => `--force-with-lease=${ref}:${expected}`)],
+        leases.map(([ref]) => `${to}:${ref}`),
+        {
+          exits: [0, 1],
+          hooks: true,
+          async beforeStart(process) {
+            if (!(await journal({ remote: remote.name, processes: [process] }))) throw new NotJournalled();
+          },
+        },
+      );
+      const refusals = stdout.split("\n").flatMap((line) => (line.startsWith("!") ? line.split("\t")[2] : []));
+      return code === 0 ? undefined : [...new Set(refusals), stderr.trim()].join("\n");
+    } catch (error) {
+      if (error instanceof GitError) return error.reason;
+      throw error;
     }
-    if (push.code === 0) await setRefs(project.git, { [lastFetched(remote, branch)]: to });
-    return this.finish(to, journal);
+  }
+
+  async advance(from: string, to: string, journal: Journal): Promise<Advance> {
+    const { remote, branch, project, fence } = this;
+    const key = await fence?.open(from);
+    let failure: string | undefined;
+    try {
+      failure = await this.push(from, to, key, journal);
+    } catch (error) {
+      if (error instanceof NotJournalled) return { kind: "stale" };
+      throw error;
+    }
+    if (failure === undefined) {
+      await setRefs(project.git, { [lastFetched(remote.name, branch)]: to });
+      return this.finish(to, journal);
+    }
+    const wasFencedOut = key !== undefined && !(await fence?.isOpenTo(key));
+    // Only the remote knows whether a push that broke off has arrived.
+    const { commit } = await this.finalTip();
+    if (await isAncestor(project.git, to, commit)) return this.finish(to, journal);
+    if (commit !== from) {
+      return {
+        kind: "stale",
+        note: `Someone else pushed to ${remote.name}/${branch} during the checks, so the work was merged and checked again.`,
+      };
+    }
+    if (wasFencedOut) return { kind: "stale" };
+    return {
+      kind: "blocked",
+      paths: [],
+      reason: redact(`The push to ${branch} at ${remote.name} was rejected: ${failure}`),
+    };
   }
 
   async finish(to: string, journal: Journal): Promise<Advance> {
-    const { remote, branch } = this;
-    return { kind: "moved", notes: [`Pushed to ${remote}/${branch}.`, ...(await this.follow(to, journal))] };
+    const notes = await this.follow(to, journal);
+    // In a team, those who read the landing's notes have other checkouts.
+    return {
+      kind: "moved",
+      notes: [`Pushed to ${this.remote.name}/${this.branch}.`, ...(this.project.team ? [] : notes)],
+    };
   }
 
-  private async follow(to: string, journal: Journal): Promise<string[]> {
-    const { remote, branch, project } = this;
+  /** Brings the local branch up to a commit that the remote's has. Gives why not, where the user should know. */
+  async follow(to: string, journal: Journal): Promise<string[]> {
+    const { branch, project } = this;
+    const remote = this.remote.name;
     const local = await branchTip(project.git, `refs/heads/${branch}`);
     if (!local || local.commit === to) return [];
     if (!(await isAncestor(project.git, local.commit, to))) {

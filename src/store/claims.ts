@@ -23,7 +23,7 @@ export async function lapse(tx: Transaction, task: Task, why: string): Promise<v
 }
 
 export async function lapseExpired(tx: Transaction): Promise<void> {
-  for (const subject of await tx.expiredLeases(tx.now)) {
+  for (const subject of await tx.expiredLeases()) {
     const task = await tx.get("tasks", subject);
     if (task) await lapse(tx, task, "its lease ran out");
     else await tx.dropLease(subject);

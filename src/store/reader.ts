@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { UserError } from "../base/errors.js";
 import type { Card } from "../model/card.js";
 import type { Event } from "../model/events.js";
@@ -7,7 +8,7 @@ import type { Views } from "../model/reduce.js";
 import type { Task } from "../model/task.js";
 import { prefixes } from "../scope/match.js";
 import type { Region } from "../scope/region.js";
-import type { Db } from "./schema.js";
+import type { Db, Tables } from "./schema.js";
 
 function damaged(fact: string): UserError {
   return new UserError("views-differ", `Ambit's views of its journal are damaged: ${fact}.`, [
@@ -15,18 +16,17 @@ function damaged(fact: string): UserError {
   ]);
 }
 
-async function docs<T>(query: { execute(): Promise<{ doc: string }[]> }): Promise<T[]> {
-  const rows = await query.execute();
-  try {
-    return rows.map((row) => JSON.parse(row.doc) as T);
-  } catch {
-    throw damaged("a record cannot be read");
-  }
+export interface Query<Row> {
+  execute(): Promise<Row[]>;
 }
 
 function selfAndAncestors(prefix: string): string[] {
   const segments = prefix.split("/");
   return ["", ...segments.map((_, index) => segments.slice(0, index + 1).join("/"))];
+}
+
+function eventOf({ repo: _, actor, data, ...row }: Tables["events"]): Event {
+  return { ...row, actor: JSON.parse(actor), data: JSON.parse(data) } as Event;
 }
 
 export interface EventFilter {
@@ -40,7 +40,7 @@ export interface EventFilter {
 }
 
 /** Every question that is asked of the store. Each is answered from an index. */
-export class Reader {
+export abstract class Reader {
   protected readonly db: Db;
   protected readonly repo: string;
 
@@ -49,10 +49,24 @@ export class Reader {
     this.repo = repo;
   }
 
+  protected abstract rows<Row>(query: Query<Row>): Promise<Row[]>;
+
+  /** The time that leases are held against. Machines disagree about their own. */
+  abstract clock(): Promise<number>;
+
+  private async docs<T>(query: Query<{ doc: string | null }>): Promise<T[]> {
+    const rows = await this.rows(query);
+    try {
+      return rows.map((row) => JSON.parse(row.doc ?? "") as T);
+    } catch {
+      throw damaged("a record cannot be read");
+    }
+  }
+
   async get<View extends keyof Views>(view: View, id: string): Promise<Views[View] | undefined> {
     const table: keyof Views = view;
     return (
-      await docs<Views[View]>(
+      await this.docs<Views[View]>(
         this.db.selectFrom(table).select("doc").where("repo", "=", this.repo).where("id", "=", id),
       )
     )[0];
@@ -60,14 +74,14 @@ export class Reader {
 
   all<View extends keyof Views>(view: View): Promise<Views[View][]> {
     const table: keyof Views = view;
-    return docs(this.db.selectFrom(table).select("doc").where("repo", "=", this.repo));
+    return this.docs(this.db.selectFrom(table).select("doc").where("repo", "=", this.repo));
   }
 
   /** The tasks or cards whose id starts with `prefix`. A few are enough to show that it is not unique. */
   startingWith<View extends "tasks" | "cards">(view: View, prefix: string): Promise<Views[View][]> {
     const table: "tasks" | "cards" = view;
     const rows = this.db.selectFrom(table).select("doc").where("repo", "=", this.repo);
-    return docs(rows.where("id", ">=", prefix).where("id", "<", `${prefix}~`).limit(6));
+    return this.docs(rows.where("id", ">=", prefix).where("id", "<", `${prefix}~`).limit(6));
   }
 
   /** For an id that came from the journal. */
@@ -82,20 +96,20 @@ export class Reader {
   }
 
   openTasks(): Promise<Task[]> {
-    return docs(this.tasks.where("open", "=", 1));
+    return this.docs(this.tasks.where("open", "=", 1));
   }
 
   endedTasks(newest: number): Promise<Task[]> {
-    return docs(this.tasks.where("open", "=", 0).orderBy("updated_at", "desc").limit(newest));
+    return this.docs(this.tasks.where("open", "=", 0).orderBy("updated_at", "desc").limit(newest));
   }
 
   /** Tasks with a supervisor or an agent on record. */
   tendedTasks(): Promise<Task[]> {
-    return docs(this.tasks.where("tended", "=", 1));
+    return this.docs(this.tasks.where("tended", "=", 1));
   }
 
   async tasksIn(target: string, phase: Phase): Promise<Task[]> {
-    const tasks = await docs<Task>(this.tasks.where("target", "=", target).where("phase", "=", phase));
+    const tasks = await this.docs<Task>(this.tasks.where("target", "=", target).where("phase", "=", phase));
     return tasks.sort((a, b) => a.ticket - b.ticket);
   }
 
@@ -108,22 +122,25 @@ export class Reader {
       .where("target", "=", target);
     const wanted = new Set(regions.flatMap((region) => prefixes(region)));
     const queries = wanted.has("")
-      ? [claims]
-      : [...wanted].flatMap((prefix) => [
-          claims.where("prefix", "in", selfAndAncestors(prefix)),
-          // "0" follows "/", so this is everything below the prefix.
-          claims.where("prefix", ">", `${prefix}/`).where("prefix", "<", `${prefix}0`),
-        ]);
-    const near = new Map<string, Task>();
-    for (const query of queries) {
-      for (const task of await docs<Task>(this.tasks.where("id", "in", query))) near.set(task.id, task);
-    }
+      ? [claims.distinct()]
+      : [...wanted].map((prefix) =>
+          claims
+            .where("prefix", "in", selfAndAncestors(prefix))
+            // "0" follows "/", so this is everything below the prefix.
+            .union(claims.where("prefix", ">", `${prefix}/`).where("prefix", "<", `${prefix}0`)),
+        );
+    // As a join, a planner might begin with the tasks, and read them all.
+    const doc = this.tasks.where("id", "=", sql.ref<string>("near.task")).as("doc");
+    const found = await Promise.all(
+      queries.map((query) => this.docs<Task>(this.db.selectFrom(query.as("near")).select(doc))),
+    );
+    const near = new Map(found.flat().map((task) => [task.id, task]));
     return [...near.values()];
   }
 
   async openCards(task?: string): Promise<Card[]> {
     const open = this.db.selectFrom("cards").select("doc").where("repo", "=", this.repo).where("open", "=", 1);
-    const cards = await docs<Card>(task ? open.where("task", "=", task) : open);
+    const cards = await this.docs<Card>(task ? open.where("task", "=", task) : open);
     return cards.sort((a, b) => a.filedAt - b.filedAt);
   }
 
@@ -136,21 +153,26 @@ export class Reader {
   }
 
   async leaseEnd(subject: string): Promise<number | undefined> {
-    return (await this.leases.where("subject", "=", subject).executeTakeFirst())?.expires_at;
+    return (await this.rows(this.leases.where("subject", "=", subject)))[0]?.expires_at;
+  }
+
+  async isLeased(subject: string): Promise<boolean> {
+    return ((await this.leaseEnd(subject)) ?? 0) > (await this.clock());
   }
 
   /** What follows `prefix` in the subjects of the leases that have not run out. */
   async liveLeases(prefix: string): Promise<string[]> {
-    const leases = await this.leases
-      .where("subject", ">", prefix)
-      .where("subject", "<", `${prefix}~`)
-      .where("expires_at", ">", Date.now())
-      .execute();
+    const leases = await this.rows(
+      this.leases
+        .where("subject", ">", prefix)
+        .where("subject", "<", `${prefix}~`)
+        .where("expires_at", ">", await this.clock()),
+    );
     return leases.map(({ subject }) => subject.slice(prefix.length));
   }
 
-  async expiredLeases(now: number): Promise<string[]> {
-    return (await this.leases.where("expires_at", "<=", now).execute()).map((lease) => lease.subject);
+  async expiredLeases(): Promise<string[]> {
+    return (await this.rows(this.leases.where("expires_at", "<=", await this.clock()))).map((lease) => lease.subject);
   }
 
   /** Rises with every event, so that a waiter can tell cheaply that nothing has changed. */
@@ -161,7 +183,7 @@ export class Reader {
       .where("repo", "=", this.repo)
       .orderBy("seq", "desc")
       .limit(1);
-    return (await newest.executeTakeFirst())?.seq ?? 0;
+    return (await this.rows(newest))[0]?.seq ?? 0;
   }
 
   async events({ subject, type, afterSeq = 0, first, last }: EventFilter): Promise<Event[]> {
@@ -170,10 +192,13 @@ export class Reader {
     if (type !== undefined) query = query.where("type", "=", type);
     const limit = last ?? first;
     if (limit !== undefined) query = query.limit(limit);
-    const rows = await query.orderBy("seq", last === undefined ? "asc" : "desc").execute();
+    const rows = await this.rows(query.orderBy("seq", last === undefined ? "asc" : "desc"));
     if (last !== undefined) rows.reverse();
-    return rows.map(
-      ({ repo: _, actor, data, ...row }) => ({ ...row, actor: JSON.parse(actor), data: JSON.parse(data) }) as Event,
-    );
+    return rows.map(eventOf);
+  }
+
+  async storedEvent(seq: number): Promise<Tables["events"] | undefined> {
+    const events = this.db.selectFrom("events").selectAll().where("repo", "=", this.repo);
+    return (await this.rows(events.where("seq", "=", seq)))[0];
   }
 }

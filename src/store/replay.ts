@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { updateFor, type Views } from "../model/reduce.js";
 import type { Task } from "../model/task.js";
-import { Reader } from "./reader.js";
-import type { Db, Tables } from "./schema.js";
-import { applyUpdate, claimRows, rowOf, type ViewTable } from "./views.js";
+import type { Session } from "./backend.js";
+import type { Reader } from "./reader.js";
+import type { Tables } from "./schema.js";
+import { applyUpdate, claimRows, inserts, rowOf, type ViewTable } from "./views.js";
 
 type Row = Tables[ViewTable];
 
 /** What each view's table should hold, from the journal alone. */
-async function replay(db: Db, repo: string): Promise<Map<ViewTable, Row[]>> {
+async function replay(reader: Reader, repo: string): Promise<Map<ViewTable, Row[]>> {
   const records = new Map<keyof Views, Map<string, Views[keyof Views]>>();
   for (const view of ["tasks", "cards", "queues", "evidence", "totals"] as const) records.set(view, new Map());
-  const reader = new Reader(db, repo);
   for (let afterSeq = 0; ; ) {
     const page = await reader.events({ afterSeq, first: 5000 });
     if (page.length === 0) break;
@@ -51,17 +51,21 @@ function byKey(rows: Row[]): Map<string, unknown> {
 }
 
 /** Names the records in which the views differ from a replay of the journal, and puts them right if asked. */
-export async function compareViews(db: Db, repo: string, rebuild: boolean): Promise<string[]> {
+export async function compareViews(
+  reader: Reader,
+  { db, write }: Session,
+  repo: string,
+  rebuild: boolean,
+): Promise<string[]> {
   const differences: string[] = [];
-  for (const [table, rows] of await replay(db, repo)) {
+  for (const [table, rows] of await replay(reader, repo)) {
     const expected = byKey(rows);
     const actual = byKey((await db.selectFrom(table).selectAll().where("repo", "=", repo).execute()) as Row[]);
     const keys = [...new Set([...expected.keys(), ...actual.keys()])];
     const differing = keys.filter((key) => !isDeepStrictEqual(expected.get(key), actual.get(key)));
     for (const key of differing) differences.push(`${table}: ${key}`);
     if (!rebuild || differing.length === 0) continue;
-    await db.deleteFrom(table).where("repo", "=", repo).execute();
-    for (const row of rows) await db.insertInto(table).values(row).execute();
+    await write([db.deleteFrom(table).where("repo", "=", repo), ...inserts(db, table, rows)]);
   }
   return differences;
 }

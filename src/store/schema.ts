@@ -57,9 +57,8 @@ const migrations: string[][] = [
   ],
 ];
 
-async function formatOf(db: Db): Promise<number> {
-  const version = (await db.selectFrom("format").select("version").executeTakeFirst())?.version ?? 0;
-  if (version <= migrations.length) return version;
+export function requireKnownFormat(version: number): void {
+  if (version <= migrations.length) return;
   throw new UserError(
     "newer-store",
     "This repository's history was written by a newer Ambit, and was left untouched.",
@@ -67,12 +66,19 @@ async function formatOf(db: Db): Promise<number> {
   );
 }
 
-export async function migrate(db: Db): Promise<void> {
-  await sql`create table if not exists format (version integer not null)`.execute(db);
-  if ((await formatOf(db)) === migrations.length) return;
-  await db.transaction().execute(async (tx) => {
-    for (const statement of migrations.slice(await formatOf(tx)).flat()) await sql.raw(statement).execute(tx);
-    await tx.deleteFrom("format").execute();
-    await tx.insertInto("format").values({ version: migrations.length }).execute();
-  });
+async function formatOf(db: Db): Promise<number> {
+  const version = (await db.selectFrom("format").select("version").executeTakeFirst())?.version ?? 0;
+  requireKnownFormat(version);
+  return version;
+}
+
+export async function isCurrent(db: Db): Promise<boolean> {
+  return (await formatOf(db)) === migrations.length;
+}
+
+/** Part of its caller's transaction, in which no other process migrates. */
+export async function migrate(db: Db, adapt = (statement: string) => statement): Promise<void> {
+  for (const statement of migrations.slice(await formatOf(db)).flat()) await sql.raw(adapt(statement)).execute(db);
+  await db.deleteFrom("format").execute();
+  await db.insertInto("format").values({ version: migrations.length }).execute();
 }

@@ -30,6 +30,8 @@ class ImmediateDriver extends SqliteDriver {
   }
 }
 
+const mostPrepared = 200;
+
 export function sqliteDialect(connection: Connection): Dialect {
   const prepare = (sql: string): SqliteStatement => {
     const statement = connection.prepare(sql);
@@ -45,7 +47,7 @@ export function sqliteDialect(connection: Connection): Dialect {
     close: () => connection.close(),
     prepare(sql: string) {
       const statement = prepared.get(sql) ?? prepare(sql);
-      prepared.set(sql, statement);
+      if (prepared.size < mostPrepared) prepared.set(sql, statement);
       return statement;
     },
   };

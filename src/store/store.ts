@@ -1,72 +1,149 @@
-import { Kysely } from "kysely";
-import { messageOf, UserError } from "../base/errors.js";
+import { isDeepStrictEqual } from "node:util";
 import { pause } from "../base/timing.js";
 import type { Actor } from "../model/outcome.js";
-import { Reader } from "./reader.js";
+import { type Backend, Outage } from "./backend.js";
+import { Embedded } from "./embedded.js";
+import { type Query, Reader } from "./reader.js";
 import { compareViews } from "./replay.js";
-import { type Db, migrate, type Tables } from "./schema.js";
-import { connect, isBusy, sqliteDialect } from "./sqlite.js";
+import type { Tables } from "./schema.js";
 import { Transaction } from "./transaction.js";
 
-const busyTimeoutMs = 30_000;
+/** Long enough for a server that is restarting, or has no connection to spare. */
+const briefMs = 3000;
 
-/** An embedded store holds one repository, which may be renamed or moved. */
-const localRepo = "local";
+/** What finds a change whose notice was missed. */
+const pollMs = 2000;
 
-function explain(error: unknown, file: string): unknown {
-  if (isBusy(error)) {
-    return new UserError("busy", "Another Ambit process has been in the middle of a write for 30 seconds.", [
-      "If one is suspended, continue it (fg) or end it. Nothing was changed.",
-    ]);
-  }
-  if (!/not a database|malformed|unable to open|readonly database/.test(messageOf(error))) return error;
-  return new UserError("bad-store", `Ambit cannot use ${file}: ${messageOf(error)}.`, [
-    "Check its permissions, or restore it from a backup. Saved work is in git: git for-each-ref refs/ambit/",
-  ]);
+/** Where events come from, in a store that many clones share. */
+type Origin = { clone: string; machine: string };
+
+interface Patience {
+  signal: AbortSignal;
+  onOutage(message: string): void;
 }
 
 export class Store extends Reader {
-  private readonly file: string;
+  readonly backend: Backend;
+  private readonly origin?: Origin;
+  private readonly patience?: Patience;
 
-  private constructor(db: Db, file: string) {
-    super(db, localRepo);
-    this.file = file;
+  private constructor(backend: Backend, origin?: Origin, patience?: Patience) {
+    super(backend.db, backend.repo);
+    this.backend = backend;
+    this.origin = origin;
+    this.patience = patience;
   }
 
-  static async open(file: string, tries = 20): Promise<Store> {
-    let connection: ReturnType<typeof connect> | undefined;
+  static async open(file: string): Promise<Store> {
+    return new Store(await Embedded.open(file));
+  }
+
+  /** One repository's store in a team's database. */
+  static async connect(url: string, repo: string, origin?: Origin): Promise<Store> {
+    const backend = new (await import("./postgres.js")).Postgres(url, repo);
+    const store = new Store(backend, origin);
     try {
-      connection = connect(file, busyTimeoutMs);
-      connection.exec("pragma journal_mode = wal; pragma synchronous = normal");
-      const db = new Kysely<Tables>({ dialect: sqliteDialect(connection) });
-      await migrate(db);
-      return new Store(db, file);
+      await store.persist((failures) => backend.prepare(failures));
+      return store;
     } catch (error) {
-      connection?.close();
-      // The switch to WAL ignores the busy timeout when two processes open a new file at once.
-      if (!isBusy(error) || tries === 0) throw explain(error, file);
-      await pause(10 + Math.random() * 40);
-      return Store.open(file, tries - 1);
+      await store.close();
+      throw error;
     }
   }
 
-  private async serially<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    try {
-      return await this.db.transaction().execute(work);
-    } catch (error) {
-      throw explain(error, this.file);
+  /** The same store, for work that has begun: it outwaits an outage, until the signal is aborted. */
+  patient(patience: Patience): Store {
+    return new Store(this.backend, this.origin, patience);
+  }
+
+  private async persist<T>(work: (failures: number) => Promise<T>): Promise<T> {
+    let since: number | undefined;
+    for (let failures = 0, hasSaid = false; ; failures++) {
+      try {
+        return await work(failures);
+      } catch (error) {
+        if (!(error instanceof Outage)) throw this.backend.explain(error);
+        since ??= performance.now();
+        if (performance.now() - since > briefMs) {
+          if (!this.patience || this.patience.signal.aborted) throw error;
+          if (!hasSaid) this.patience.onOutage(error.message);
+          hasSaid = true;
+        }
+        await pause(Math.min(1000, 25 * 2 ** failures) * (0.5 + Math.random() / 2));
+      }
     }
   }
 
+  protected override rows<Row>(query: Query<Row>): Promise<Row[]> {
+    return this.persist(() => query.execute());
+  }
+
+  override clock(): Promise<number> {
+    return this.persist(() => this.backend.now());
+  }
+
+  /** `work` runs again if its connection is lost, so it must do nothing outside the store that cannot be done twice. */
   transact<T>(actor: Actor, work: (tx: Transaction) => Promise<T>): Promise<T> {
-    return this.serially((db) => work(new Transaction(db, this.repo, actor)));
+    let unanswered: { result: T; event: Tables["events"] } | undefined;
+    let cutShort = 0;
+    return this.persist(() =>
+      this.backend.locked(async (session) => {
+        const tx = new Transaction(session, this.repo, { ...actor, ...this.origin });
+        // With the lock had again, that commit is over, and only the journal knows how it ended.
+        if (unanswered && isDeepStrictEqual(await tx.storedEvent(unanswered.event.seq), unanswered.event))
+          return unanswered.result;
+        cutShort++;
+        const result = await work(tx);
+        unanswered = tx.firstEvent && { result, event: tx.firstEvent };
+        await tx.commit();
+        return result;
+      }, cutShort),
+    );
   }
 
-  compareViews(options: { rebuild: boolean }): Promise<string[]> {
-    return this.serially((db) => compareViews(db, this.repo, options.rebuild));
+  /**
+   * Waits until the journal has an event after `afterSeq`, or for `withinMs`, and gives its last number.
+   * It throws the signal's reason if that is aborted.
+   */
+  async nextChange(afterSeq: number, signal?: AbortSignal, withinMs = Infinity): Promise<number> {
+    const deadline = performance.now() + withinMs;
+    for (;;) {
+      signal?.throwIfAborted();
+      let wake = () => {};
+      const woken = new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      const stop = this.backend.listen(wake);
+      signal?.addEventListener("abort", wake);
+      let timer: NodeJS.Timeout | undefined;
+      try {
+        const seq = await this.lastSeq();
+        if (seq > afterSeq) return seq;
+        const left = deadline - performance.now();
+        const ranOut = new Promise<boolean>((resolve) => {
+          timer = setTimeout(resolve, Math.max(0, Math.min(left, pollMs)), left <= pollMs);
+        });
+        if (await Promise.race([woken, ranOut])) return seq;
+      } finally {
+        clearTimeout(timer);
+        signal?.removeEventListener("abort", wake);
+        stop();
+      }
+    }
+  }
+
+  compareViews({ rebuild }: { rebuild: boolean }): Promise<string[]> {
+    return this.persist((failures) =>
+      this.backend.locked(async (session) => {
+        const reader = new Transaction(session, this.repo, { kind: "person", name: "" });
+        const differences = await compareViews(reader, session, this.repo, rebuild);
+        await session.commit([], false);
+        return differences;
+      }, failures),
+    );
   }
 
   close(): Promise<void> {
-    return this.db.destroy();
+    return this.backend.close();
   }
 }

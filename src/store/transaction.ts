@@ -1,35 +1,106 @@
+import type { Compilable } from "kysely";
 import { newId } from "../base/ids.js";
 import type { Event, Events } from "../model/events.js";
 import type { Actor } from "../model/outcome.js";
-import { updateFor } from "../model/reduce.js";
-import { Reader } from "./reader.js";
-import type { Db } from "./schema.js";
-import { writeView } from "./views.js";
+import { updateFor, type Views } from "../model/reduce.js";
+import type { Session } from "./backend.js";
+import { type Query, Reader } from "./reader.js";
+import type { Tables } from "./schema.js";
+import { applyUpdate, inserts, type ViewChange, viewWrites } from "./views.js";
 
-/** Transactions are serial per repository. Never await git or a child process inside one. */
+const mostUnwritten = 500;
+
+/**
+ * Transactions are serial per repository. Never await git or a child process inside one.
+ * Everybody waits while one talks to the database, so writes are kept back until a query needs them, and go together.
+ */
 export class Transaction extends Reader {
-  readonly now = Date.now();
+  /** By the store's clock. */
+  readonly now: number;
   readonly actor: Actor;
   /** The tasks that it has changed. */
   readonly changed = new Set<string>();
+  firstEvent?: Tables["events"];
+  private readonly session: Session;
+  private seq: number;
+  private readonly known = new Map<string, Views[keyof Views] | undefined>();
+  private readonly unwritten = {
+    events: [] as Tables["events"][],
+    views: new Map<string, ViewChange>(),
+    leases: new Map<string, number | undefined>(),
+  };
 
-  constructor(db: Db, repo: string, actor: Actor) {
-    super(db, repo);
+  constructor(session: Session, repo: string, actor: Actor) {
+    super(session.db, repo);
+    this.session = session;
+    this.now = session.now;
+    this.seq = session.lastSeq;
     this.actor = actor;
+  }
+
+  private takeWrites(): Compilable[] {
+    const { db, repo } = this;
+    const { events, views, leases } = this.unwritten;
+    const writes = [
+      ...inserts(db, "events", events.splice(0)),
+      ...[...views.values()].flatMap((change) => viewWrites(db, repo, change)),
+      ...[...leases].map(([subject, expires_at]) =>
+        expires_at === undefined
+          ? db.deleteFrom("leases").where("repo", "=", repo).where("subject", "=", subject)
+          : db
+              .insertInto("leases")
+              .values({ repo, subject, expires_at })
+              .onConflict((conflict) => conflict.columns(["repo", "subject"]).doUpdateSet({ expires_at })),
+      ),
+    ];
+    views.clear();
+    leases.clear();
+    return writes;
+  }
+
+  protected override async rows<Row>(query: Query<Row>): Promise<Row[]> {
+    await this.session.write(this.takeWrites());
+    return query.execute();
+  }
+
+  commit(): Promise<void> {
+    return this.session.commit(this.takeWrites(), this.firstEvent !== undefined);
+  }
+
+  override async clock(): Promise<number> {
+    return this.now;
+  }
+
+  override async lastSeq(): Promise<number> {
+    return this.seq;
+  }
+
+  override async get<View extends keyof Views>(view: View, id: string): Promise<Views[View] | undefined> {
+    const key = `${view} ${id}`;
+    if (!this.known.has(key)) {
+      const record = await super.get(view, id);
+      if (!this.known.has(key)) this.known.set(key, record);
+    }
+    return this.known.get(key) as Views[View] | undefined;
   }
 
   /** The only way in which a view changes. */
   async append<Type extends keyof Events>(subject: string, type: Type, data: Events[Type]): Promise<void> {
-    const head = { seq: (await this.lastSeq()) + 1, at: this.now, subject, type, version: 1 };
-    const stored = { actor: JSON.stringify(this.actor), data: JSON.stringify(data) };
-    await this.db
-      .insertInto("events")
-      .values({ repo: this.repo, ...head, ...stored })
-      .execute();
+    const head = { seq: this.seq + 1, at: this.now, subject, type, version: 1 };
+    const row = { repo: this.repo, ...head, actor: JSON.stringify(this.actor), data: JSON.stringify(data) };
     // The reducer sees the event as a replay will: through JSON.
-    const update = updateFor({ ...head, actor: this.actor, data: JSON.parse(stored.data) } as Event);
-    if (update?.view === "tasks") this.changed.add(subject);
-    if (update) await writeView(this.db, this.repo, update, await this.get(update.view, update.id));
+    const update = updateFor({ ...head, actor: this.actor, data: JSON.parse(row.data) } as Event);
+    if (update) {
+      const { view, id } = update;
+      const [key, before] = [`${view} ${id}`, await this.get(view, id)];
+      const after = applyUpdate(update, before);
+      this.known.set(key, after);
+      this.unwritten.views.set(key, { view, id, before, ...this.unwritten.views.get(key), after });
+      if (view === "tasks") this.changed.add(subject);
+    }
+    this.seq = head.seq;
+    this.firstEvent ??= row;
+    if (this.unwritten.events.push(row) >= mostUnwritten) await this.session.write(this.takeWrites());
   }
 
   async freshId(view: "tasks" | "cards"): Promise<string> {
@@ -38,15 +109,10 @@ export class Transaction extends Reader {
   }
 
   async extendLease(subject: string, ms: number): Promise<void> {
-    const expires_at = this.now + ms;
-    await this.db
-      .insertInto("leases")
-      .values({ repo: this.repo, subject, expires_at })
-      .onConflict((conflict) => conflict.columns(["repo", "subject"]).doUpdateSet({ expires_at }))
-      .execute();
+    this.unwritten.leases.set(subject, this.now + Math.ceil(ms));
   }
 
   async dropLease(subject: string): Promise<void> {
-    await this.db.deleteFrom("leases").where("repo", "=", this.repo).where("subject", "=", subject).execute();
+    this.unwritten.leases.set(subject, undefined);
   }
 }

@@ -1,3 +1,4 @@
+import type { Compilable } from "kysely";
 import type { Update, Views } from "../model/reduce.js";
 import { hasEnded, type Task } from "../model/task.js";
 import { prefixes } from "../scope/match.js";
@@ -27,9 +28,14 @@ export function rowOf(repo: string, view: keyof Views, id: string, record: Views
   return row;
 }
 
+/** PostgreSQL cannot index a longer key. A folder above it is found by every query that would find the prefix. */
+function indexable(prefix: string): string {
+  return Buffer.byteLength(prefix) > 2000 ? indexable(prefix.slice(0, Math.max(0, prefix.lastIndexOf("/")))) : prefix;
+}
+
 export function claimRows(repo: string, task: Task): Tables["claims"][] {
   if (task.claim !== "live" && task.claim !== "waiting") return [];
-  const found = new Set(task.scope.flatMap((entry) => prefixes(entry)));
+  const found = new Set(task.scope.flatMap((entry) => prefixes(entry)).map(indexable));
   return [...found].map((prefix) => ({ repo, target: task.target, prefix, task: task.id }));
 }
 
@@ -37,23 +43,37 @@ export function applyUpdate(update: Update, before: Views[keyof Views] | undefin
   return (update.apply as (record: typeof before) => Views[keyof Views])(before);
 }
 
-export async function writeView(
-  db: Db,
-  repo: string,
-  update: Update,
-  before: Views[keyof Views] | undefined,
-): Promise<void> {
-  const after = applyUpdate(update, before);
-  const row = rowOf(repo, update.view, update.id, after);
-  await db
-    .insertInto(update.view)
-    .values(row)
-    .onConflict((conflict) => conflict.columns(["repo", "id"]).doUpdateSet(row))
-    .execute();
-  if (update.view !== "tasks") return;
+/** A statement takes only so many values. */
+const rowsAtOnce = 500;
+
+export function inserts<Table extends keyof Tables>(db: Db, table: Table, rows: Tables[Table][]): Compilable[] {
+  const name: keyof Tables = table;
+  return Array.from({ length: Math.ceil(rows.length / rowsAtOnce) }, (_, index) =>
+    db.insertInto(name).values(rows.slice(index * rowsAtOnce, (index + 1) * rowsAtOnce)),
+  );
+}
+
+export interface ViewChange {
+  view: keyof Views;
+  id: string;
+  /** As its table has it. */
+  before?: Views[keyof Views];
+  after: Views[keyof Views];
+}
+
+export function viewWrites(db: Db, repo: string, { view, id, before, after }: ViewChange): Compilable[] {
+  const row = rowOf(repo, view, id, after);
+  const { repo: _, id: __, ...values } = row;
+  const write = before
+    ? db.updateTable(view).set(values).where("repo", "=", repo).where("id", "=", id)
+    : db.insertInto(view).values(row);
+  if (view !== "tasks") return [write];
 
   const [old, task] = [before as Task | undefined, after as Task];
-  if (old?.claim === task.claim && old.scope === task.scope) return;
-  await db.deleteFrom("claims").where("repo", "=", repo).where("task", "=", task.id).execute();
-  for (const claim of claimRows(repo, task)) await db.insertInto("claims").values(claim).execute();
+  if (old?.claim === task.claim && old.scope === task.scope) return [write];
+  return [
+    write,
+    ...(old ? [db.deleteFrom("claims").where("repo", "=", repo).where("task", "=", id)] : []),
+    ...inserts(db, "claims", claimRows(repo, task)),
+  ];
 }

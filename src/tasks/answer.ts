@@ -2,6 +2,7 @@ import { UserError } from "../base/errors.js";
 import { listSome } from "../base/words.js";
 import { changesBetween } from "../git/objects.js";
 import { writeEntries } from "../landing/carried.js";
+import { obtainProposal, publish } from "../landing/proposals.js";
 import { writes } from "../model/grants.js";
 import type { TaskOutcome } from "../model/outcome.js";
 import type { OneTask } from "../model/requests.js";
@@ -59,6 +60,7 @@ async function answer(
     return report(project, task);
   }
 
+  await obtainProposal(project, task);
   const refused = await apply({ task, proposal, undeclared: question.undeclared });
   if (refused) return refused;
   const answered = await project.store.task(id);
@@ -120,6 +122,7 @@ export function trim(project: Project, request: OneTask): Promise<TaskOutcome> {
       source: proposal.source,
       undeclared: [],
     };
+    await publish(project, task.id, trimmed.commit);
     await project.transact(async (tx) => {
       const now = await requireStillHeld(tx, task);
       await tx.append(task.id, "proposal.trimmed", { proposal: trimmed, paths: undeclared });

@@ -1,5 +1,6 @@
 import { identify } from "../base/processes.js";
 import { type Collision, collisions, freePart, type Wanted, writersOfReads, writes } from "../model/grants.js";
+import { holderOn } from "../model/machines.js";
 import type { TaskRequest } from "../model/task.js";
 import type { PathRules, Scope } from "../scope/region.js";
 import { fileCard } from "../store/cards.js";
@@ -29,10 +30,11 @@ export function canTakeHandOver([first]: Collision[]): boolean {
 /** Grants, queues or refuses a new request, in its caller's transaction. The calling process supervises the task. */
 export async function decide(
   tx: Transaction,
-  request: TaskRequest,
+  given: TaskRequest,
   rules: PathRules,
   wayOut?: WayOut,
 ): Promise<Decision> {
+  const request = { ...given, holder: holderOn(given.holder, tx.actor as object) };
   const wanted: Wanted = { scope: request.scope, standing: { kind: "in-line" } };
   const claims = await currentClaims(tx, request.target, wanted);
   const found = collisions(wanted, claims, rules);

@@ -96,6 +96,12 @@ function sandbox(): Promise<string> {
   );
 }
 
+function describeStore({ store, team }: Project): string {
+  if (!team) return store.backend.name;
+  const others = team.remote === undefined ? "has no remote, and lands by itself" : `lands through ${team.remote}`;
+  return `${store.backend.name}\nThis clone (${team.clone} on ${team.machine}) of the repository ${team.repo.slice(0, 12)} ${others}.`;
+}
+
 async function journal(project: Project, rebuild: boolean): Promise<string> {
   const differences = await project.store.compareViews({ rebuild });
   if (rebuild) await project.transact(restoreLeases);
@@ -135,6 +141,7 @@ export async function doctor(project: Project, request: { rebuild?: boolean }): 
     ]),
     ["agent CLIs", agentClis],
     ["sandbox", sandbox],
+    ["store", async () => describeStore(project)],
     ["journal", () => journal(project, request.rebuild ?? false)],
   ];
   const findings = (await Promise.all(probes.map(([name, probe]) => examine(name, probe)))).flat();

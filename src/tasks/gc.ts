@@ -4,6 +4,7 @@ import { forgetOldSessions } from "../agents/sessions.js";
 import { namesIn, statOf } from "../base/files.js";
 import { count } from "../base/words.js";
 import { unfinishedOperation } from "../git/repository.js";
+import { withdrawEnded } from "../landing/proposals.js";
 import type { Collection } from "../model/outcome.js";
 import { hasEnded, type Task } from "../model/task.js";
 import { endWatch } from "../workspace/outside.js";
@@ -42,7 +43,7 @@ async function collect(project: Project, listed: Slot): Promise<string | undefin
   }
 }
 
-/** Removes Ambit's idle worktrees, each after saving what it holds. Refs and the journal are never touched. */
+/** Removes Ambit's idle worktrees, each after saving what it holds. The clone's refs and the journal all stay. */
 export async function gc(project: Project): Promise<Collection> {
   const result: Pick<Collection, "removed" | "kept"> = { removed: await removeUnborn(project), kept: [] };
   for (const slot of listSlots(project.location.commonDir)) {
@@ -56,12 +57,14 @@ export async function gc(project: Project): Promise<Collection> {
   for (const log of namesIn(logs).map((name) => join(logs, name))) {
     if ((statOf(log)?.mtimeMs ?? Infinity) < Date.now() - checkLogMs) rmSync(log);
   }
+  const withdrawn = await withdrawEnded(project);
   const kept = result.kept.map(({ path, why }) => `Kept ${path}: ${why}.`);
   return {
     outcome: "ok",
     ...result,
     message: [
       `Removed ${count(result.removed.length, "worktree")}. All work is saved under refs/ambit/.`,
+      ...(withdrawn > 0 ? [`Took ${count(withdrawn, "old proposal")} off the remote.`] : []),
       ...kept,
     ].join("\n"),
   };

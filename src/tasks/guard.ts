@@ -117,7 +117,7 @@ function trust(project: Project, id: string): Promise<void> {
     const task = await tx.task(id);
     const workspace = activeWorkspace(task);
     if (!workspace || task.claim !== "live" || hasNews(task) || (task.turn && !task.guard)) return;
-    const validUntil = tx.now + Math.min(longestTrustMs, task.leaseMs / 4);
+    const validUntil = Date.now() + Math.min(longestTrustMs, task.leaseMs / 4);
     writeGuardFile(project.stateDir, id, { workspace, scope: task.scope, rules: project.rules, validUntil });
   });
 }

@@ -1,3 +1,4 @@
+import { isElsewhere } from "../model/machines.js";
 import { activeBase, type Task } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
 import { saveCommitsOfDeleted, saveWork, unsaveable } from "../workspace/save.js";
@@ -6,6 +7,7 @@ import { workspaceOf } from "./inspect.js";
 
 /** Saves what a task's workspace holds under its ref, and names what no ref can hold. */
 export async function keepWork(project: Project, task: Task): Promise<Snapshot | undefined> {
+  if (isElsewhere(task, project.team)) return undefined;
   const slot = workspaceOf(project, task);
   if (!slot) return void (await saveCommitsOfDeleted(project, task));
   const snapshot = await takeSnapshot(slot, activeBase(task) as string);

@@ -3,6 +3,7 @@ import { UserError } from "../base/errors.js";
 import { listSome } from "../base/words.js";
 import { changesBetween } from "../git/objects.js";
 import { describeScope } from "../model/describe.js";
+import { requireHere } from "../model/machines.js";
 import type { Success } from "../model/outcome.js";
 import type { OneTask } from "../model/requests.js";
 import type { Task } from "../model/task.js";
@@ -46,6 +47,7 @@ export async function narrow(project: Project, request: OneTask & { patterns: st
   const { rules } = project;
   const found = await findHolder(project, request.task);
   const { id } = found;
+  requireHere(found, project.team, `narrow ${id} PATTERN…`);
   const regions = await readRegions(project, `refs/heads/${found.target}`, request.patterns);
   const gaveUp = regions.map(describeRegion);
   const narrowed = ({ scope }: Task) =>

@@ -1,5 +1,7 @@
 import { type Commit, changesBetween, resolveCommit } from "../git/objects.js";
 import { claimCarried } from "../landing/carried.js";
+import { obtainLanded, obtainProposal } from "../landing/proposals.js";
+import { isElsewhere } from "../model/machines.js";
 import type { Conflicted } from "../model/outcome.js";
 import type { PreparedReconciliation, Task } from "../model/task.js";
 import { entriesFor } from "../model/violation.js";
@@ -18,8 +20,11 @@ export async function ensureReconciliation(project: Project, id: string): Promis
   const task = await project.store.task(id);
   const { verdict, proposal } = task;
   if (task.phase !== "reconciling" || task.reconciliation || verdict?.kind !== "conflict" || !proposal) return task;
+  if (isElsewhere(task, project.team)) return task;
 
   project.progress({ kind: "step", text: "Laying out the conflict", task: id });
+  await obtainProposal(project, task);
+  await obtainLanded(project, task.target, verdict.accepted);
   const accepted = (await resolveCommit(project.git, verdict.accepted)) as Commit;
   const prepared = await prepareReconciliation(project, task, proposal, accepted);
   const touched = (await changesBetween(project.git, accepted.tree, prepared.provisional)).map(({ path }) => path);

@@ -3,6 +3,7 @@ import { messageOf } from "../base/errors.js";
 import { readJson, writeJson } from "../base/files.js";
 import { endGroup, isDead } from "../base/processes.js";
 import { isDrained } from "../landing/drainer.js";
+import { isElsewhere } from "../model/machines.js";
 import type { Task } from "../model/task.js";
 import { lapse, lapseExpired } from "../store/claims.js";
 import type { Project } from "../workspace/project.js";
@@ -11,6 +12,11 @@ import { listSlots } from "../workspace/slots.js";
 /** An agent that outlives its supervisor keeps the claim until the lease runs out, or until it ends too. */
 function isOrphaned({ supervisor, turn }: Task): boolean {
   return (supervisor ?? turn) !== undefined && [supervisor, turn].every((id) => id === undefined || isDead(id));
+}
+
+/** Only a task's own machine can tell, or save its work. The others wait for its lease. */
+export function needsRecovery(project: Project, task: Task): boolean {
+  return !isElsewhere(task, project.team) && isOrphaned(task);
 }
 
 async function recoverTask(project: Project, found: Task): Promise<void> {
@@ -52,13 +58,15 @@ function repairAfterMove({ stateDir, location }: Project): void {
 export async function recover(project: Project): Promise<void> {
   const { store } = project;
   repairAfterMove(project);
+  const cutShort = project.team ? (await import("../landing/half-move.js")).notedMoves(project) : [];
   for (const queue of await store.all("queues")) {
-    if (!(queue.drainer ?? queue.move) || (await isDrained(store, queue))) continue;
+    const isOpen = queue.drainer ?? queue.move ?? cutShort.find(({ branch }) => branch === queue.target);
+    if (!isOpen || (await isDrained(store, queue))) continue;
     const { recoverQueue } = await import("../landing/queue.js");
     await recoverQueue(project, queue.target).catch((error) =>
       project.note(`A landing on ${queue.target} is not settled yet: ${messageOf(error)}`),
     );
   }
-  for (const task of await store.tendedTasks()) if (isOrphaned(task)) await recoverTask(project, task);
-  if ((await store.expiredLeases(Date.now())).length > 0) await project.transact(lapseExpired);
+  for (const task of await store.tendedTasks()) if (needsRecovery(project, task)) await recoverTask(project, task);
+  if ((await store.expiredLeases()).length > 0) await project.transact(lapseExpired);
 }

@@ -34,10 +34,13 @@ export function patternsIn({ write = [], share = [], read = [] }: ScopeInput): s
 /** What the caller typed, as a scope on a target. */
 export async function readScope(project: Project, target: string, input: ScopeInput, known?: Tracked): Promise<Scope> {
   const tracked = known ?? (await trackedIn(project.git, `refs/heads/${target}`, [patternsIn(input)], project.place));
-  return withoutProtected(
-    project,
-    await withSymbols(project, `refs/heads/${target}`, parseScope(input, project.place, tracked)),
-  );
+  const scope = parseScope(input, project.place, tracked);
+  // A symbol may have landed from another machine.
+  const commit =
+    project.team && namesIn(scope).length > 0
+      ? (await (await import("../landing/targets.js")).openTarget(project, target).tip()).commit
+      : `refs/heads/${target}`;
+  return withoutProtected(project, await withSymbols(project, commit, scope));
 }
 
 export async function readRegions(project: Project, commit: string, patterns: string[]): Promise<Region[]> {

@@ -1,8 +1,10 @@
-import { identify, isDead, isThisProcess } from "../base/processes.js";
+import { endGroup, identify, isDead, isThisProcess } from "../base/processes.js";
 import { withHeartbeat } from "../base/timing.js";
-import type { Task, TurnEnd } from "../model/task.js";
+import { isElsewhere } from "../model/machines.js";
+import { hasNews, type Task, type TurnEnd } from "../model/task.js";
 import { isPinned, lapse, release, tend } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
+import { dropGuardFile } from "../workspace/guard-file.js";
 import type { Project } from "../workspace/project.js";
 
 export function isSupervised({ supervisor }: Task): boolean {
@@ -13,17 +15,36 @@ export function isRunning({ turn }: Task): boolean {
   return turn !== undefined && !isDead(turn);
 }
 
-export function beginSupervising(tx: Transaction, id: string): Promise<void> {
-  return tx.append(id, "task.supervised", { process: identify(process.pid) });
+/** Only on its own machine, since nobody there could tell that a supervisor elsewhere has died. */
+export async function beginSupervising(tx: Transaction, id: string): Promise<void> {
+  const task = await tx.task(id);
+  const isVisitor = isElsewhere(task, tx.actor);
+  // A visitor's command still ends a stop.
+  if (isVisitor && (!task.stopped || task.supervisor)) return;
+  await tx.append(id, "task.supervised", { process: identify(process.pid) });
+  if (isVisitor) await tx.append(id, "task.unsupervised", {});
+}
+
+/** Does what a command on another machine could not do here. */
+async function heedOthers(project: Project, task: Task): Promise<void> {
+  const { id, turn, stopped } = task;
+  if (!project.team || isElsewhere(task, project.team)) return;
+  if (hasNews(task) || task.claim !== "live") dropGuardFile(project.stateDir, id);
+  if (!turn || !stopped) return;
+  const [stop] = await project.store.events({ subject: id, type: "task.stopped", last: 1 });
+  if (stop && isElsewhere(task, stop.actor)) await endGroup(turn);
 }
 
 /** Renews the leases of these tasks while `work` runs. */
 export function tending<T>(project: Project, tasks: Task[], work: () => Promise<T>): Promise<T> {
   const everyMs = Math.min(10_000, ...tasks.map(({ leaseMs }) => leaseMs / 4));
-  const beat = () =>
-    project.transact(async (tx) => {
+  const beat = async () => {
+    const tended = await project.transact(async (tx) => {
       for (const { id } of tasks) await tend(tx, id, project.rules);
+      return Promise.all(tasks.map(({ id }) => tx.task(id)));
     });
+    for (const task of tended) await heedOthers(project, task);
+  };
   return withHeartbeat(everyMs, beat, work);
 }
 

@@ -2,7 +2,7 @@ import { isAbsolute, posix, relative } from "node:path";
 import { UserError } from "../base/errors.js";
 import { shortId } from "../base/words.js";
 import { type LoggedCommit, logCommits } from "../git/history.js";
-import { knownTip } from "../landing/targets.js";
+import { knownTip, openTarget } from "../landing/targets.js";
 import { quoted } from "../model/describe.js";
 import type { Provenance } from "../model/outcome.js";
 import type { Project } from "../workspace/project.js";
@@ -35,7 +35,8 @@ export async function why(project: Project, request: { path: string; line?: numb
     throw new UserError("bad-path", `${request.path} lies outside the repository.`, ["Name a file in it."]);
   const target = await targetName(project);
   const where = request.line === undefined ? path : `${path}:${request.line}`;
-  const found = await commitBehind(project, (await knownTip(project, target)).commit, path || ".", request.line);
+  const tip = await (project.team ? openTarget(project, target).tip() : knownTip(project, target));
+  const found = await commitBehind(project, tip.commit, path || ".", request.line);
   if (!found)
     throw new UserError("bad-path", `${target} has no ${where}.`, [
       "Paths and lines are those of the branch, without your uncommitted edits.",

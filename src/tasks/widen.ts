@@ -3,6 +3,7 @@ import { redact } from "../base/redact.js";
 import { listSome } from "../base/words.js";
 import { describeScope, quoted } from "../model/describe.js";
 import { freePart, type Wanted } from "../model/grants.js";
+import { requireHere } from "../model/machines.js";
 import type { TaskOutcome } from "../model/outcome.js";
 import type { OneTask, WidenRequest } from "../model/requests.js";
 import type { Task } from "../model/task.js";
@@ -53,7 +54,9 @@ export async function addToScope(
 
 export async function widen(project: Project, request: WidenRequest): Promise<TaskOutcome> {
   const { rules, store, place } = project;
-  const { id, target, holder } = await findHolder(project, request.task);
+  const held = await findHolder(project, request.task);
+  const { id, target, holder } = held;
+  requireHere(held, project.team, `widen ${id} SCOPE --why TEXT`);
   const why = redact(request.why);
   const scope = await readScope(project, target, request);
   const changed = await changedUnder(project, await store.task(id), scope);

@@ -83,7 +83,8 @@ async function differences(
   before: Survey,
   after: Survey,
 ): Promise<{ paths: string[]; watched: string[] }> {
-  const moves = (await project.store.events({ type: "move.started", afterSeq: before.from })) as MoveEvent[];
+  const started = (await project.store.events({ type: "move.started", afterSeq: before.from })) as MoveEvent[];
+  const moves = started.filter(({ actor }) => (actor as { clone?: string }).clone === project.team?.clone);
   const inFlight = await pathsInFlight(project, moves, before, after);
   const [paths, watched] = [new Set<string>(), new Set<string>()];
   for (const area of after.areas) {

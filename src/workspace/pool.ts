@@ -1,6 +1,7 @@
 import { UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
 import { processesIn } from "../base/processes.js";
+import { lookUp } from "../git/objects.js";
 import { hasEnded, type Task } from "../model/task.js";
 import type { Unlock } from "../store/mutex.js";
 import type { Project } from "./project.js";
@@ -20,12 +21,13 @@ export async function vacate(project: Project, slot: Slot, mayGo: (task: Task) =
 
   let resettable = false;
   if (id && saved && statOf(slot.path)) {
-    const snapshot = await takeSnapshot(slot, (await project.store.task(id)).proposal?.base ?? saved.head).catch(
-      (error) => {
-        if (error instanceof UserError) return error;
-        throw error;
-      },
-    );
+    const base = (await project.store.task(id)).proposal?.base;
+    // A resolver on another machine may have moved the base to a commit that this clone has not fetched.
+    const isHere = base && (!project.team || (await lookUp(project.git, [base]))[0]);
+    const snapshot = await takeSnapshot(slot, isHere ? base : saved.head).catch((error) => {
+      if (error instanceof UserError) return error;
+      throw error;
+    });
     if (snapshot instanceof UserError) return { kind: "kept", why: snapshot.message };
     await saveWork(project, slot, id, snapshot);
     const why = unsaveable(snapshot);
@@ -49,16 +51,16 @@ export function isUntended(task: Task): boolean {
 }
 
 /** Whoever started their own agent may still be in the folder, so it stays theirs for one more lease. */
-function isDoneWith(task: Task): boolean {
-  return hasEnded(task) && isUntended(task) && (task.turns > 0 || Date.now() > task.updatedAt + task.leaseMs);
+function isDoneWith(task: Task, now: number): boolean {
+  return hasEnded(task) && isUntended(task) && (task.turns > 0 || now > task.updatedAt + task.leaseMs);
 }
 
-async function reuse(project: Project, listed: Slot, kind: Slot["kind"]): Promise<Slot | undefined> {
+async function reuse(project: Project, listed: Slot, kind: Slot["kind"], now: number): Promise<Slot | undefined> {
   const slot = slotAt(listed);
   if (!slot || slot.task !== listed.task) return undefined;
   const vacancy: Vacancy =
     kind === "work"
-      ? await vacate(project, slot, isDoneWith)
+      ? await vacate(project, slot, (task) => isDoneWith(task, now))
       : { kind: "vacant", resettable: !slot.inUse && !isBeyondReset(slot) };
   if (vacancy.kind === "kept") return undefined;
   if (vacancy.resettable) return slot;
@@ -71,12 +73,13 @@ async function acquire(
   state: Pick<Slot, "kind" | "task">,
   commit: string,
 ): Promise<{ slot: Slot; unlock: Unlock }> {
+  const now = await project.store.clock();
   for (const listed of listSlots(project.location.commonDir).filter(({ kind }) => kind === state.kind)) {
     const owner = listed.task && (await project.store.get("tasks", listed.task));
-    if (listed.kind === "work" && !(owner && isDoneWith(owner))) continue;
+    if (listed.kind === "work" && !(owner && isDoneWith(owner, now))) continue;
     const unlock = lockSlot(project, listed.path);
     if (!unlock) continue;
-    const slot = await reuse(project, listed, state.kind).catch((error) => {
+    const slot = await reuse(project, listed, state.kind, now).catch((error) => {
       unlock();
       throw error;
     });

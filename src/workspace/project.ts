@@ -16,6 +16,7 @@ import type { PathRules, Region } from "../scope/region.js";
 import type { Store } from "../store/store.js";
 import type { Transaction } from "../store/transaction.js";
 import { type Slot, slotAt } from "./slots.js";
+import type { Team } from "./team.js";
 
 /** A repository, as seen from where the caller stands. */
 export interface Repository {
@@ -34,6 +35,8 @@ export interface Repository {
   home: string;
   workspaces: string;
   store: Store;
+  /** Set where the store is PostgreSQL. */
+  team?: Team;
 }
 
 /** What one use case works with. */
@@ -43,8 +46,8 @@ export interface Project extends Repository {
   actor: Actor;
   /** For an agent that the user started: its guarded session if that is known, and the tasks that it has claimed. */
   session?: { id?: string; process?: ProcessId; tasks: string[] };
-  /** Acts for a sandboxed agent, on a socket. Gives the way to stop. */
-  serveAgent(socket: string, task: string, workspace: string): Promise<() => Promise<void>>;
+  /** Acts for an agent that cannot open the store, on a socket. Gives the way to stop. */
+  serveAgent(socket: string, task: string, workspace: string, sandboxed: boolean): Promise<() => Promise<void>>;
   signal: AbortSignal;
   progress(event: Progress): void;
   /** Adds a side fact to the outcome. */
@@ -59,7 +62,7 @@ function ambitHome(): string {
 
 export async function openRepository(cwd: string): Promise<Repository> {
   // The store is loaded while git answers.
-  const [location, { Store }] = await Promise.all([locate(cwd), import("../store/store.js")]);
+  const [location, { openStore }] = await Promise.all([locate(cwd), import("./team.js")]);
   const here = slotAt({ path: location.top, gitDir: location.gitDir });
   const candidates = here ? [here.checkout, mainWorktree(location)?.path] : [location.top];
   const checkout = candidates.find((path) => path && statOf(join(path, ".git")));
@@ -70,19 +73,19 @@ export async function openRepository(cwd: string): Promise<Repository> {
   }
   const stateDir = join(location.commonDir, "ambit");
   mkdirSync(stateDir, { recursive: true });
-  const home = ambitHome();
+  const [home, git] = [ambitHome(), new Git(checkout)];
   const name = basename(mainWorktree(location)?.path ?? location.commonDir).replace(/[^\w.-]/g, "-");
   const fingerprint = shortHash(location.commonDir).toString(16).padStart(8, "0");
   return {
     location,
     place: { root: location.top, cwd: location.prefix },
     checkout,
-    git: new Git(checkout),
+    git,
     here,
     stateDir,
     home,
     workspaces: join(home, `${name}-${fingerprint}`),
-    store: await Store.open(join(stateDir, "store.sqlite")),
+    ...(await openStore({ location, git, stateDir })),
   };
 }
 
@@ -124,9 +127,10 @@ export async function configuredRegions(repository: Repository, key: string, pat
   }
 }
 
-export function defaultSettings({ location }: Repository): Pick<Project, "config" | "rules"> {
+export function defaultSettings({ location, team }: Repository): Pick<Project, "config" | "rules"> {
   const ignoreCase = isOn(location.settings, "core.ignorecase");
-  return { config: defaultConfig, rules: { ignoreCase, open: rootChangelog, protected: [fileRegion(configFile)] } };
+  const config = { ...defaultConfig, push: team?.remote !== undefined };
+  return { config, rules: { ignoreCase, open: rootChangelog, protected: [fileRegion(configFile)] } };
 }
 
 /** A file that is there but unreadable, such as a broken link, must not pass for a project without checks. */
@@ -154,7 +158,10 @@ export async function readSettings(repository: Repository): Promise<Pick<Project
       configuredRegions(repository, `checks.${name}.paths`, paths),
     ),
   ]);
-  return { config, rules: { ...defaults.rules, open, protected: [...defaults.rules.protected, ...guarded] } };
+  return {
+    config: { ...config, push: config.push || defaults.config.push },
+    rules: { ...defaults.rules, open, protected: [...defaults.rules.protected, ...guarded] },
+  };
 }
 
 /** A task's logs and scratch files. */

@@ -1,0 +1,56 @@
+import { UserError } from "../base/errors.js";
+import { type Git, GitError, type GitOptions } from "./git.js";
+
+const quietly = ["-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune", "--refmap="];
+
+/** Ambit's dealings with one remote. They change none of the user's refs or tags but the branch that is pushed. */
+export class Remote {
+  readonly name: string;
+  private readonly git: Git;
+  private readonly timeoutMs: number;
+
+  constructor(git: Git, name: string, timeoutMs: number) {
+    this.git = git;
+    this.name = name;
+    this.timeoutMs = timeoutMs;
+  }
+
+  /** Says what could not be done, if it is git that fails. */
+  async asking<T>(what: string, work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      throw new UserError("remote-failed", `Ambit could not ${what} at ${this.name}: ${error.reason}`, [
+        `Check that \`git fetch ${this.name}\` and \`git push\` work with no prompt, then try again. No work is lost.`,
+      ]);
+    }
+  }
+
+  async fetch(refspecs: string[], tries = 3): Promise<void> {
+    try {
+      await this.git.run(["fetch", ...quietly, "--", this.name, ...refspecs], { timeoutMs: this.timeoutMs });
+    } catch (error) {
+      // A fetch reads every ref and every worktree's HEAD, and trips over one that is being added or removed.
+      if (tries === 1 || !(error instanceof GitError && /worktrees\/|bad object/.test(error.reason))) throw error;
+      await this.fetch(refspecs, tries - 1);
+    }
+  }
+
+  push(flags: string[], refspecs: string[], options: GitOptions = {}) {
+    const args = ["push", "--porcelain", "--no-follow-tags", ...flags, "--", this.name, ...refspecs];
+    return this.git.run(args, { timeoutMs: this.timeoutMs, ...options });
+  }
+
+  /** Points Ambit's own refs there at commits, or deletes them. */
+  async setRefs(refs: Record<string, string | undefined>, options: Pick<GitOptions, "hooks"> = {}): Promise<void> {
+    const refspecs = Object.entries(refs).map(([ref, commit]) => (commit ? `+${commit}:${ref}` : `:${ref}`));
+    if (refspecs.length > 0) await this.push(["--recurse-submodules=no"], refspecs, options);
+  }
+
+  /** The commits of the refs that match, by name. */
+  async refs(pattern: string): Promise<Map<string, string>> {
+    const listing = await this.git.line(["ls-remote", "--", this.name, pattern], { timeoutMs: this.timeoutMs });
+    return new Map([...listing.matchAll(/^(\w+)\t(.+)$/gm)].map(([, commit = "", ref = ""]) => [ref, commit]));
+  }
+}

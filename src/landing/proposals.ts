@@ -1,0 +1,105 @@
+import { messageOf, UserError } from "../base/errors.js";
+import { lookUp, setRefs } from "../git/objects.js";
+import { Remote } from "../git/remote.js";
+import { homeOf, isElsewhere } from "../model/machines.js";
+import { hasEnded, type Task } from "../model/task.js";
+import type { Project } from "../workspace/project.js";
+import { identityRef } from "../workspace/team.js";
+
+// Objects belong to a clone. Before the journal names a commit that another machine may need, it is on the remote.
+
+const folder = "refs/ambit/proposals";
+
+/** A ref for each commit, so that no push can replace one that the journal still names. */
+function refOf(owner: string, commit: string): string {
+  return `${folder}/${owner}/${commit}`;
+}
+
+function remoteOf({ team, git, config }: Project): Remote | undefined {
+  return team?.remote === undefined ? undefined : new Remote(git, team.remote, config.gitTimeoutMs);
+}
+
+/** `owner` is a task or a card. The user's pre-push hook runs, as it may scan for secrets or upload large files. */
+export async function publish(project: Project, owner: string, commit: string): Promise<void> {
+  const remote = remoteOf(project);
+  // This puts the repository's name back if it was deleted there, and fails if there is another now.
+  const refspecs = [`${commit}:${refOf(owner, commit)}`, `${project.team?.repo}:${identityRef}`];
+  await remote?.asking(`store the work of ${owner}`, async () => {
+    const push = () => remote.push(["--recurse-submodules=no"], refspecs, { hooks: true });
+    // Two pushes of one new ref collide, and the second try finds it there.
+    await push().catch(push);
+  });
+}
+
+/** Makes sure that this clone has a commit that was published, and gives whether it has. */
+export async function obtain(project: Project, owner: string, commit: string): Promise<boolean> {
+  const remote = remoteOf(project);
+  const ref = refOf(owner, commit);
+  const isHere = async () => (await lookUp(project.git, [commit]))[0] !== undefined;
+  if (!remote || (await isHere())) return true;
+  // A pattern that matches nothing is no error.
+  await remote.asking(`fetch the work of ${owner}`, () => remote.fetch([`+${ref}*:${ref}*`]));
+  return isHere();
+}
+
+/** Makes sure that this clone has a commit of the target, which may have landed from elsewhere. */
+export async function obtainLanded(project: Project, target: string, commit: string): Promise<void> {
+  const remote = remoteOf(project);
+  if (remote && !(await lookUp(project.git, [commit]))[0])
+    await remote.asking(`fetch ${target}`, () => remote.fetch([`refs/heads/${target}`]));
+}
+
+export function notPublished(task: Task): UserError {
+  const { id } = task;
+  return new UserError("no-proposal", `The proposal of ${id} is not on the remote any more.`, [
+    `Send it again, on ${homeOf(task).machine}: ambit land ${id}`,
+  ]);
+}
+
+/** For whatever reads a task's proposal, which a resolver or a person may have made on another machine. */
+export async function obtainProposal(project: Project, task: Task): Promise<void> {
+  const { id, proposal, target } = task;
+  if (!proposal || (await obtain(project, id, proposal.commit))) return;
+  if (!hasEnded(task)) throw notPublished(task);
+  await obtainLanded(project, target, proposal.base);
+}
+
+/** Deletes these from the remote. Those that stay are harmless, and `gc` finds them. */
+async function withdraw(project: Project, remote: Remote, refs: string[]): Promise<void> {
+  await remote
+    .setRefs(Object.fromEntries(refs.map((ref) => [ref, undefined])))
+    .catch((error) => project.note(`Old proposals stay on ${remote.name} until \`ambit gc\`: ${messageOf(error)}`));
+}
+
+/** For tasks that have landed. A trimmed proposal stays, since it is the base of what is left in its workspace. */
+export async function withdrawLanded(project: Project, ids: string[]): Promise<void> {
+  const remote = remoteOf(project);
+  if (!remote) return;
+  const refs = new Set<string>();
+  for (const id of ids) {
+    const events = await project.store.events({ subject: id });
+    const landed = events.findLastIndex(({ type }) => type === "task.landed");
+    const commitsIn = (part: typeof events) =>
+      part.flatMap((event) => (event.type === "scope.checked" ? event.data.proposal.commit : []));
+    for (const commit of commitsIn(events.slice(0, landed + 1))) refs.add(refOf(id, commit));
+    for (const commit of commitsIn(events.slice(landed + 1))) refs.delete(refOf(id, commit));
+  }
+  await withdraw(project, remote, [...refs]);
+}
+
+/** Takes from the remote what belongs to this clone's ended tasks and to closed cards, and keeps it here. */
+export async function withdrawEnded(project: Project): Promise<number> {
+  const { store, team, git } = project;
+  const remote = remoteOf(project);
+  if (!remote) return 0;
+  const ended: Record<string, string> = {};
+  for (const [ref, commit] of await remote.asking("list the proposals", () => remote.refs(`${folder}/*`))) {
+    const owner = ref.split("/")[3] ?? "";
+    const [task, card] = [await store.get("tasks", owner), await store.get("cards", owner)];
+    const isOver = task ? !isElsewhere(task, team) && hasEnded(task) && !task.supervisor : card?.answer !== undefined;
+    if (isOver && (await obtain(project, owner, commit))) ended[ref] = commit;
+  }
+  await setRefs(git, ended);
+  await withdraw(project, remote, Object.keys(ended));
+  return Object.keys(ended).length;
+}

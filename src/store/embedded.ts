@@ -1,0 +1,127 @@
+import { closeSync, type FSWatcher, openSync, watch, writeSync } from "node:fs";
+import { type Compilable, CompiledQuery, Kysely } from "kysely";
+import { messageOf, UserError } from "../base/errors.js";
+import { pause } from "../base/timing.js";
+import type { Backend, Session } from "./backend.js";
+import { type Db, isCurrent, migrate, type Tables } from "./schema.js";
+import { type Connection, connect, isBusy, sqliteDialect } from "./sqlite.js";
+
+const busyTimeoutMs = 30_000;
+
+/** What a store whose history has gone to PostgreSQL answers to a write. */
+export const movedAway = "this history has moved to PostgreSQL";
+
+function explain(error: unknown, file: string): unknown {
+  if (isBusy(error)) {
+    return new UserError("busy", "Another Ambit process has been in the middle of a write for 30 seconds.", [
+      "If one is suspended, continue it (fg) or end it. Nothing was changed.",
+    ]);
+  }
+  if (messageOf(error) === movedAway) {
+    return new UserError("store-moved", `${file} takes no more writes: ${movedAway}.`, [
+      "Set AMBIT_STORE, and start this command again. If the move was cut short, finish it with: ambit move-store",
+    ]);
+  }
+  if (!/not a database|malformed|unable to open|readonly database/.test(messageOf(error))) return error;
+  return new UserError("bad-store", `Ambit cannot use ${file}: ${messageOf(error)}.`, [
+    "Check its permissions, or restore it from a backup. Saved work is in git: git for-each-ref refs/ambit/",
+  ]);
+}
+
+/** SQLite, in one file. */
+export class Embedded implements Backend {
+  readonly db: Db;
+  /** It holds one repository, which may be renamed or moved. */
+  readonly repo = "local";
+  readonly name: string;
+  private readonly connection: Connection;
+  private readonly newest: ReturnType<Connection["prepare"]>;
+  private readonly listeners = new Set<() => void>();
+  /** A file that is written after each commit. SQLite's own are written before the commit can be seen. */
+  private bell?: number;
+  private watcher?: FSWatcher;
+
+  private constructor(file: string, connection: Connection, db: Db) {
+    this.name = file;
+    this.connection = connection;
+    this.db = db;
+    this.newest = connection.prepare("select max(seq) as seq from events where repo = ?");
+  }
+
+  static async open(file: string, tries = 20): Promise<Embedded> {
+    let connection: Connection | undefined;
+    try {
+      connection = connect(file, busyTimeoutMs);
+      connection.exec("pragma journal_mode = wal; pragma synchronous = normal");
+      const db = new Kysely<Tables>({ dialect: sqliteDialect(connection) });
+      connection.exec("create table if not exists format (version integer not null)");
+      if (!(await isCurrent(db))) await db.transaction().execute((tx) => migrate(tx));
+      return new Embedded(file, connection, db);
+    } catch (error) {
+      connection?.close();
+      // The switch to WAL ignores the busy timeout when two processes open a new file at once.
+      if (!isBusy(error) || tries === 0) throw explain(error, file);
+      await pause(10 + Math.random() * 40);
+      return Embedded.open(file, tries - 1);
+    }
+  }
+
+  async now(): Promise<number> {
+    return Date.now();
+  }
+
+  locked<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    return this.db.connection().execute(async (db) => {
+      const write = async (queries: Compilable[]) => {
+        for (const query of queries) await db.executeQuery(query);
+      };
+      const commit = async (queries: Compilable[], announce: boolean) => {
+        await write([...queries, { compile: () => CompiledQuery.raw("commit") }]);
+        if (announce) this.ring();
+      };
+      this.connection.exec("begin immediate");
+      try {
+        return await work({ db, now: Date.now(), lastSeq: this.newest.get(this.repo)?.seq ?? 0, write, commit });
+      } finally {
+        if (this.connection.isTransaction) this.connection.exec("rollback");
+      }
+    });
+  }
+
+  private openBell(): number {
+    this.bell ??= openSync(`${this.name}-bell`, "w");
+    return this.bell;
+  }
+
+  private ring(): void {
+    try {
+      writeSync(this.openBell(), "\n", 0);
+    } catch {
+      // The commit stands, and the poll finds it.
+    }
+  }
+
+  listen(wake: () => void): () => void {
+    try {
+      this.openBell();
+      this.watcher ??= watch(`${this.name}-bell`, { persistent: false }, () => {
+        for (const listener of this.listeners) listener();
+      }).on("error", () => {});
+    } catch {
+      // The kernel limits how many processes may watch files. The poll is left.
+    }
+    this.listeners.add(wake);
+    return () => void this.listeners.delete(wake);
+  }
+
+  explain(error: unknown): unknown {
+    return explain(error, this.name);
+  }
+
+  async close(): Promise<void> {
+    this.watcher?.close();
+    if (this.bell !== undefined) closeSync(this.bell);
+    this.bell = undefined;
+    await this.db.destroy();
+  }
+}

@@ -176,12 +176,18 @@ export async function openDirectly(cwd: string, caller: Caller, workspace?: stri
     resolve: call(schemas.resolve, change, async (p, r) => (await import("../tasks/resolve.js")).resolve(p, r)),
     worker: call(schemas.worker, {}, async (p, r) => (await import("../tasks/worker.js")).worker(p, r)),
     retryCard: call(schemas.retryCard, {}, async (p, r) => (await import("../tasks/resolve.js")).retryCard(p, r)),
+    clearCard: call(schemas.oneCard, {}, async (p, r) => (await import("../tasks/pulls.js")).clearCard(p, r)),
+    pulls: call(nothing, {}, async (p) => (await import("../tasks/pulls.js")).listPulls(p)),
+    filePull: call(schemas.filePull, {}, async (p, r) => (await import("../tasks/pulls.js")).filePull(p, r)),
+    syncPulls: call(nothing, {}, async (p) => (await import("../tasks/pulls.js")).syncPulls(p)),
     acceptCard: call(schemas.oneCard, change, async (p, r) => (await import("../tasks/resolve.js")).acceptCard(p, r)),
     closeCard: call(schemas.oneCard, look, async (p, r) => (await import("../tasks/cards.js")).closeCard(p, r)),
     init: call(schemas.init, {}, async (p, r) =>
-      r.agent || r.remove
-        ? (await import("../tasks/init-agent.js")).initAgent(p, r)
-        : (await import("../tasks/init.js")).init(p),
+      r.workflow
+        ? (await import("../tasks/init-workflow.js")).initWorkflow(p, r)
+        : r.agent || r.remove
+          ? (await import("../tasks/init-agent.js")).initAgent(p, r)
+          : (await import("../tasks/init.js")).init(p),
     ),
     ask: call(schemas.ask, change, async (p, r) => (await import("../tasks/ask.js")).ask(p, r)),
     guard: (request) =>

@@ -7,6 +7,7 @@ const exitCodes: Record<Outcome["outcome"], number> = {
   granted: 0,
   proposed: 0,
   landed: 0,
+  "in-review": 0,
   resolved: 0,
   unchanged: 0,
   ok: 0,

@@ -1,5 +1,13 @@
 import type { HookDecision } from "../agents/hook-reply.js";
-import type { Ambit } from "./interface.js";
+import type { Answer, PullSummary } from "../model/outcome.js";
+import type { Ambit, CallOptions } from "./interface.js";
 
-/** With the hook's own call, which is no part of the library. */
-export type Guarded = Ambit & { guard(request: { agent: string; payload: unknown }): Promise<HookDecision> };
+type Call<Request, Result> = (request: Request, options?: CallOptions) => Promise<Result>;
+
+/** With the calls of the hook and the server, which are no part of the library. */
+export interface Guarded extends Ambit {
+  guard(request: { agent: string; payload: unknown }): Promise<HookDecision>;
+  pulls: Call<object, Answer<{ repo: string; pulls: PullSummary[] }>>;
+  filePull: Call<{ repo?: string; number: number }, Answer<unknown>>;
+  syncPulls: Call<object, Answer<{ cards: string[] }>>;
+}

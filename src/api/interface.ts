@@ -76,9 +76,11 @@ export interface Ambit {
   resolve: Call<ResolveRequest, TaskOutcome>;
   worker: OptionalCall<WorkerRequest, Several>;
   retryCard: Call<{ card: string; hint?: string }, Answer<{ card: CardSummary }>>;
+  /** Lets the commit of a fork that the card names be run. */
+  clearCard: Call<{ card: string }, Answer<{ card: CardSummary }>>;
   acceptCard: Call<{ card: string }, TaskOutcome>;
   closeCard: Call<{ card: string }, Answer<unknown>>;
-  init: OptionalCall<{ agent?: string; remove?: boolean }, Success>;
+  init: OptionalCall<{ agent?: string; remove?: boolean; workflow?: boolean }, Success>;
   doctor: OptionalCall<{ rebuild?: boolean }, Diagnosis>;
   gc: OptionalCall<Nothing, Collection>;
   close(): Promise<void>;

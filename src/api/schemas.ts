@@ -16,6 +16,10 @@ const list = z.array(string, "must be a list");
 const some = list.check(z.minLength(1, "must name at least one"));
 const positive = z.optional(z.int("must be a whole number").check(z.positive("must be 1 or more")));
 
+const seconds = z.optional(
+  string.check(z.refine((text) => (parseDuration(text) ?? 0) >= 1000, `must be ${durationHint} and at least 1s`)),
+);
+
 const task = { task: z.optional(name) };
 const scope = { write: z.optional(list), share: z.optional(list), read: z.optional(list) };
 const agent = {
@@ -31,11 +35,9 @@ const claim = {
   wait: flag,
   handOver: flag,
   escalate: flag,
-  lease: z.optional(
-    string.check(z.refine((text) => (parseDuration(text) ?? 0) >= 1000, `must be ${durationHint} and at least 1s`)),
-  ),
+  lease: seconds,
   target: z.optional(name),
-  land: z.optional(z.enum(["auto", "review"], 'must be "auto" or "review"')),
+  land: z.optional(z.enum(["auto", "review", "pr"], 'must be "auto", "review" or "pr"')),
 };
 
 const oneWayOut = z.refine<{ split?: boolean; wait?: boolean; handOver?: boolean; escalate?: boolean }>(
@@ -73,20 +75,32 @@ export const schemas = {
   resume: () => object({ ...task, ...agent, interactive: flag, message: z.optional(prose), wait: flag }),
   stop: () => object({ tasks: some }),
   ask: () => object({ ...task, question: prose }),
-  init: () => object({ agent: z.optional(name), remove: flag }),
+  init: () =>
+    object({ agent: z.optional(name), remove: flag, workflow: flag }).check(
+      z.refine(({ remove, workflow }) => !(remove && workflow), "To remove the workflow, delete its file"),
+    ),
   status: () => object({ all: flag }),
   log: () => object({ ...task, limit: positive }),
   who: () => object({ paths: some }),
   why: () => object({ path: name, line: positive }),
   cards: () => object({ card: z.optional(name) }),
   resolve: () =>
-    object({ ...task, ...agent, branch: z.optional(name), base: z.optional(name) }).check(
+    object({ ...task, ...agent, branch: z.optional(name), base: z.optional(name), pr: positive }).check(
+      z.refine(
+        ({ task, branch, pr }) => pr === undefined || (task ?? branch) === undefined,
+        "Name only one of a task, --branch and --pr",
+      ),
       z.refine(
         ({ task, branch, base }) => (branch === undefined ? base === undefined : task === undefined),
         "Name a task, or else a branch with --branch, to which --base belongs",
       ),
     ),
-  worker: () => object({ ...agent, once: flag, jobs: positive }),
+  worker: () =>
+    object({ ...agent, once: flag, jobs: positive, poll: flag, interval: seconds, skipForks: flag }).check(
+      z.refine(({ poll, interval }) => Boolean(poll) || interval === undefined, "--interval belongs to --poll"),
+    ),
+  filePull: () =>
+    object({ repo: z.optional(name), number: z.int("must be a whole number").check(z.positive("must be 1 or more")) }),
   retryCard: () => object({ card: name, hint: z.optional(prose) }),
   oneCard: () => object({ card: name }),
   doctor: () => object({ rebuild: flag }),

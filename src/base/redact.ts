@@ -199,6 +199,13 @@ function isPlaceholder(value: string): boolean {
   return /^[$%{]|^\*+$/.test(value);
 }
 
+const learnt = new Set<string>();
+
+/** For a secret that did not come from the environment. */
+export function keepSecret(value: string): void {
+  if (couldBeSecret(value)) learnt.add(value);
+}
+
 /** Longest first, so that a value which contains another goes whole. A value of several lines counts line by line. */
 function environmentSecrets(): string[] {
   const values = Object.keys(process.env)
@@ -206,5 +213,5 @@ function environmentSecrets(): string[] {
     .flatMap((name) => (process.env[name] ?? "").split(/[\r\n]+/))
     .map((value) => value.trim())
     .filter((value) => couldBeSecret(value) && !MARK.includes(value));
-  return [...new Set(values)].sort((a, b) => b.length - a.length);
+  return [...new Set([...values, ...learnt])].sort((a, b) => b.length - a.length);
 }

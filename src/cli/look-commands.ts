@@ -45,6 +45,12 @@ export function addLookCommands(program: Command, invocation: Invocation): void 
     ['ambit cards retry K-8d2 "Keep the new name"'],
     cards,
   ).action((card, hint) => invoke(invocation, (ambit, o) => ambit.retryCard({ card, hint }, o)));
+  add(
+    "clear <card>",
+    "Let the code of a fork's commit be run, to resolve its conflict",
+    ["ambit cards clear K-8d2"],
+    cards,
+  ).action((card) => invoke(invocation, (ambit, o) => ambit.clearCard({ card }, o)));
   add("accept <card>", "Take a resolved merge that could not be checked", ["ambit cards accept K-8d2"], cards).action(
     (card) => invoke(invocation, (ambit, o) => ambit.acceptCard({ card }, o)),
   );
@@ -58,6 +64,7 @@ export function addLookCommands(program: Command, invocation: Invocation): void 
       "--agent <name>",
       "instead, add Ambit to the project's settings for this agent, for sessions that you start",
     )
+    .option("--workflow", "instead, write a GitHub Actions workflow in which --agent resolves pull requests' conflicts")
     .option("--remove", "with --agent, take it out again")
     .action((flags) => invoke(invocation, (ambit, o) => ambit.init(flags, o)));
   add("mcp", "Serve an agent's commands over MCP, on stdin and stdout", ["ambit mcp"]).action(async () =>

@@ -27,7 +27,7 @@ export function planView(c: Colors, result: PlanResult | PlanPreview): string[] 
     .map((one) => `${c.bold(one.name)}\n${indent(renderOutcome(c, one))}`);
   const summary = result.results.map((one) => {
     const { name, outcome, task, message, skipped, notes = [] } = one;
-    const mark = ["landed", "unchanged", "proposed"].includes(outcome)
+    const mark = ["landed", "unchanged", "proposed", "in-review"].includes(outcome)
       ? c.green("✓")
       : skipped
         ? c.yellow("–")

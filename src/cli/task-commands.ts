@@ -22,7 +22,7 @@ function withTaskOptions(command: Command): Command {
   return command
     .option("--lease <duration>", "how long the claim outlasts its last sign of life (default: 30m)")
     .option("--target <branch>", "the branch to land on (default: the one checked out)")
-    .option("--land <mode>", "auto, or review to stop until a person lands it");
+    .option("--land <mode>", "auto, review to stop until a person lands it, or pr to open a pull request");
 }
 
 export function addTaskCommands(program: Command, invocation: Invocation): void {
@@ -158,19 +158,28 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
   add(
     "resolve [task]",
     "Have an agent resolve a conflict, in a loop that Ambit checks",
-    ["ambit resolve t-4f7", "ambit resolve --branch feature --base main --agent claude"],
+    ["ambit resolve t-4f7", "ambit resolve --branch feature --base main --agent claude", "ambit resolve --pr 42"],
     { details: "It gets five attempts, and then a person is asked.", trailing: true },
   )
     .option("--branch <branch>", "a local branch, in place of a task")
+    .option("--pr <number>", "a pull request, in place of a task", (text) => Number(text.replace(/^#/, "")))
     .option("--base <branch>", "what to merge into that branch (default: the target)")
     .option("--agent <name>", "the agent that resolves (default: the task's, else the config's)")
     .addOption(sandbox)
     .addOption(timeout)
     .action((task, flags) => invoke(invocation, (ambit, o) => ambit.resolve({ task, ...flags, command }, o)));
-  add("worker", "Work the backlog of conflict cards", ["ambit worker", "ambit worker --once --jobs 2 --agent codex"], {
-    trailing: true,
-  })
+  add(
+    "worker",
+    "Work the backlog of conflict cards",
+    ["ambit worker", "ambit worker --poll", "ambit worker --once --jobs 2 --agent codex"],
+    {
+      trailing: true,
+    },
+  )
     .option("--once", "stop when no card is left to take")
+    .option("--poll", "also ask the forge for pull requests that conflict, or have been merged")
+    .option("--interval <duration>", "how often to ask (default: 60s)")
+    .option("--skip-forks", "work no fork's card, even if it has been cleared")
     .option("-j, --jobs <count>", "how many cards to work at once (default: 1)", Number)
     .option("--agent <name>", "the agent that resolves")
     .addOption(sandbox)

@@ -14,10 +14,22 @@ export interface Setup {
   timeoutMs?: number;
 }
 
+export type ForgeKind = "github" | "gitea";
+
+export interface ForgeConfig {
+  kind?: ForgeKind;
+  url?: string;
+  /** `owner/name` */
+  repo?: string;
+  remote: string;
+  /** The login that the token writes as, for a token that may not ask. */
+  user?: string;
+}
+
 /** `ambit.toml`. What is absent here is detected. */
 export interface Config {
   target?: string;
-  land: "auto" | "review";
+  land: "auto" | "review" | "pr";
   agent?: string;
   repairTurns?: number;
   setup?: Setup;
@@ -31,6 +43,7 @@ export interface Config {
   checks?: ConfiguredCheck[];
   agents: Map<string, { command: string }>;
   deny: string[];
+  forge: ForgeConfig;
 }
 
 export const configFile = "ambit.toml";
@@ -44,4 +57,5 @@ export const defaultConfig: Config = {
   gitTimeoutMs: 60_000,
   agents: new Map(),
   deny: [],
+  forge: { remote: "origin" },
 };

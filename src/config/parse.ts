@@ -15,7 +15,7 @@ const commandOrTable = "must be a command in quotes, or a table with a command";
 
 const schema = table({
   target: z.optional(text),
-  land: z.optional(z.enum(["auto", "review"], 'must be "auto" or "review"')),
+  land: z.optional(z.enum(["auto", "review", "pr"], 'must be "auto", "review" or "pr"')),
   agent: z.optional(text),
   repair_turns: z.optional(
     z.int("must be a whole number").check(z.gte(0, "must be from 0 to 20"), z.lte(20, "must be from 0 to 20")),
@@ -46,6 +46,22 @@ const schema = table({
     ),
   ),
   agents: z.optional(z.record(z.string(), table({ command: text }), "must be a table")),
+  forge: z.optional(
+    table({
+      kind: z.optional(z.enum(["github", "gitea", "forgejo"], 'must be "github", "gitea" or "forgejo"')),
+      url: z.optional(
+        text.check(
+          z.refine(
+            (url) => URL.canParse(url) && /^https?:\/\/[^@?#]+$/.test(url),
+            'must be a web address with no password, such as "https://git.example.com"',
+          ),
+        ),
+      ),
+      repo: z.optional(text.check(z.regex(/^[\w.-]+\/[\w.-]+$/, 'must be "owner/name"'))),
+      remote: z.optional(text),
+      user: z.optional(text),
+    }),
+  ),
   permissions: z.optional(table({ deny: z.optional(texts) })),
 });
 
@@ -75,5 +91,6 @@ export function parseConfig(source: string): Config {
       })),
     agents: new Map(Object.entries(file.agents ?? {})),
     deny: file.permissions?.deny ?? [],
+    forge: { ...defaultConfig.forge, ...file.forge, kind: file.forge?.kind === "forgejo" ? "gitea" : file.forge?.kind },
   };
 }

@@ -37,12 +37,18 @@ export function parseMerge(stdout: string, clean: boolean): Merge {
   return merge;
 }
 
-/** Merges two commits, touching no file. Their names, as given, label the markers. */
-export async function mergeCommits(git: Git, current: string, incoming: string): Promise<Merge> {
-  const args = ["-c", "merge.conflictStyle=diff3", "merge-tree", "--write-tree", "--messages", "-z", current, incoming];
-  const { code, stdout, stderr } = await git.run(args, { exits: [0, 1] });
+/** Merges two commits, touching no file. Their names, as given, label the markers. `settings` are for `git -c`. */
+export async function mergeCommits(
+  git: Git,
+  current: string,
+  incoming: string,
+  settings: string[] = [],
+): Promise<Merge> {
+  const config = ["merge.conflictStyle=diff3", ...settings].flatMap((setting) => ["-c", setting]);
+  const args = ["merge-tree", "--write-tree", "--messages", "-z", current, incoming];
+  const { code, stdout, stderr } = await git.run([...config, ...args], { exits: [0, 1] });
   // An unknown commit exits 1 too.
-  if (!stdout) throw new GitError(args.slice(2), stderr);
+  if (!stdout) throw new GitError(args, stderr);
   return parseMerge(stdout, code === 0);
 }
 

@@ -16,8 +16,8 @@ type Plan = Pick<Move, "from" | "to" | "landings" | "checks">;
 
 /** Tasks that a red target turned away go on as soon as it stands elsewhere. */
 export async function requeueParked(tx: Transaction, target: string, tip: string): Promise<void> {
-  for (const { id, verdict } of await tx.tasksIn(target, "proposed")) {
-    if (verdict?.kind === "target-red" && verdict.tip !== tip) await tx.append(id, "task.queued", {});
+  for (const { id, verdict, land } of await tx.tasksIn(target, "proposed")) {
+    if (land !== "pr" && verdict?.kind === "target-red" && verdict.tip !== tip) await tx.append(id, "task.queued", {});
   }
 }
 

@@ -15,8 +15,7 @@ export function openTarget(project: Project, branch: string, remote = remoteOf(p
 }
 
 /** The target as last seen, without going to the network. */
-export async function knownTip(project: Project, branch: string): Promise<Commit> {
-  const remote = remoteOf(project, branch);
+export async function knownTip(project: Project, branch: string, remote = remoteOf(project, branch)): Promise<Commit> {
   return (
     (remote && (await branchTip(project.git, lastFetched(remote, branch)))) || new LocalTarget(project, branch).tip()
   );

@@ -1,5 +1,5 @@
 import type { ProcessId } from "../base/processes.js";
-import type { Resolution, Subject } from "./resolution.js";
+import type { PullSubject, Resolution, Subject } from "./resolution.js";
 import type { HandOver } from "./task.js";
 
 /** What a person, or the resolver, is asked to settle. */
@@ -13,7 +13,7 @@ export type Question =
 
 export interface Card {
   id: string;
-  /** Its subject: a task's id, or the key of a branch. */
+  /** Its subject: a task's id, or the key of a branch or a pull request. */
   task: string;
   question: Question;
   filedAt: number;
@@ -26,6 +26,12 @@ export type ConflictCard = Card & { question: { kind: "merge-conflict" }; resolu
 
 export function isConflictCard(card: Card | undefined): card is ConflictCard {
   return card?.question.kind === "merge-conflict";
+}
+
+export type PullCard = ConflictCard & { question: { subject: PullSubject } };
+
+export function isPullCard(card: Card | undefined): card is PullCard {
+  return isConflictCard(card) && card.question.subject.kind === "pull";
 }
 
 /** A worker shows that it is alive by a lease under such a name. */

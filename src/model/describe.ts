@@ -82,7 +82,7 @@ function describePhase(task: Task): string {
     case "reconciling":
       return task.turn ? "agent resolving a conflict" : "conflicts with the target";
     case "in-review":
-      return "in review";
+      return `in review as #${task.review?.number}`;
     case "held":
       return `needs a person (${task.heldBy})`;
     case "landed": {
@@ -152,6 +152,10 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "reconciliation.checked": () => "reconciliation passed its check",
   "card.filed": ({ task, question }) => `${question.kind} card filed for ${task}`,
   "card.blocked": ({ note }) => `blocked: ${note}`,
+  "review.submitted": ({ url, head }) => `pushed ${shortId(head)} to ${url}`,
+  "review.merged": () => "its pull request was merged",
+  "card.cleared": ({ head }) => (head ? `cleared commit ${shortId(head)}` : "unblocked"),
+  "card.recovered": ({ attempts }) => `recovered from its pull request, with ${count(attempts.length, "attempt")}`,
   "card.accepted": () => "accepted unchecked",
   "card.retried": () => "returned to the backlog",
   "attempt.ended": ({ attempt }) => ledgerNote(attempt),

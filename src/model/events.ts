@@ -4,7 +4,7 @@ import type { Question } from "./card.js";
 import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
 import type { Drainer, Move } from "./queue.js";
 import type { ScopeRequest } from "./requests.js";
-import type { AttemptRecord, Block, Resolution, Resolved } from "./resolution.js";
+import type { AttemptRecord, Block, Recovered, Resolution, Resolved } from "./resolution.js";
 import type {
   HandOver,
   Landing,
@@ -12,6 +12,7 @@ import type {
   PathVersion,
   PreparedReconciliation,
   Proposal,
+  Review,
   TaskRequest,
   TurnEnd,
   Verdict,
@@ -70,6 +71,12 @@ export interface TaskEvents {
   "reconciliation.checked": { tree: string };
   "reconciliation.resolved": { card: string };
   "reconciliation.dropped": Empty;
+  /** Its proposal is to go to its pull request. */
+  "review.due": Empty;
+  "review.submitted": Review;
+  /** It has nothing to add to its pull request. */
+  "review.kept": Empty;
+  "review.merged": { landings: Landing[] };
 }
 
 export interface CardEvents {
@@ -80,6 +87,11 @@ export interface CardEvents {
   "card.assigned": Pick<Resolution, "agent">;
   "card.blocked": Block;
   "card.accepted": Empty;
+  /** Lifts the block, and keeps the round. With `head`, that commit of a fork may be run. */
+  "card.cleared": { head?: string };
+  "card.seen": { head: string };
+  "card.mirrored": NonNullable<Resolution["mirrored"]>;
+  "card.recovered": Recovered;
   "card.retried": { hint?: string };
   "attempt.started": NonNullable<Resolution["running"]>;
   "attempt.ended": { attempt: AttemptRecord; resolved?: Resolved };

@@ -29,6 +29,27 @@ export interface TaskSummary {
   /** What the task is doing, or what it waits for, in a few words. */
   state: string;
   spent: Spending;
+  /** Its open pull request. */
+  pull?: PullLink;
+}
+
+export interface PullLink {
+  number: number;
+  url: string;
+}
+
+export interface PullSummary extends PullLink {
+  title: string;
+  author: string;
+  branch: string;
+  base: string;
+  fork: boolean;
+  head?: string;
+  /** `unrelated` has no merge base, and `gone` has lost one of its branches. */
+  state: "clean" | "conflicted" | "unrelated" | "gone";
+  conflicts: string[];
+  /** The id of its open card. */
+  card?: string;
 }
 
 /** What an agent CLI reported of one turn. */
@@ -133,8 +154,9 @@ export interface Reconciliation {
 export interface CardSummary {
   id: string;
   kind: string;
-  /** Absent for a branch's conflict. */
+  /** Absent for the conflict of a branch or a pull request. */
   task?: string;
+  pull?: PullLink;
   labels: string[];
   state: "backlog" | "working" | "blocked" | "closed";
   notes: string[];
@@ -195,7 +217,7 @@ export interface Report {
 }
 
 export interface Success extends Report {
-  outcome: "granted" | "proposed" | "landed" | "resolved" | "unchanged" | "ok";
+  outcome: "granted" | "proposed" | "landed" | "in-review" | "resolved" | "unchanged" | "ok";
   commit?: string;
   /** Changes outside the workspace during the run. */
   outside?: string[];

@@ -3,11 +3,11 @@ import { activeWorkspace, hasEnded, type Task, ungiven } from "./task.js";
 
 const moves: Record<Phase, Phase[]> = {
   waiting: ["working", "held", "released"],
-  working: ["proposed", "held", "released"],
-  proposed: ["working", "landing", "held", "released"],
+  working: ["proposed", "in-review", "held", "released"],
+  proposed: ["working", "landing", "reconciling", "in-review", "held", "released"],
   landing: ["landed", "proposed", "reconciling", "released"],
-  reconciling: ["working", "proposed", "landing", "held", "released"],
-  "in-review": ["working", "landed", "released"],
+  reconciling: ["working", "proposed", "landing", "in-review", "held", "released"],
+  "in-review": ["working", "proposed", "held", "landed", "released"],
   held: ["waiting", "working", "reconciling", "proposed", "released"],
   landed: ["working"],
   released: [],
@@ -17,7 +17,8 @@ export function canMove(from: Phase, to: Phase): boolean {
   return from === to || moves[from].includes(to);
 }
 
-export type Step = "wait" | "prepare" | "turn" | "propose" | "queue" | "settle" | "repair" | "resolve" | "report";
+export type Step =
+  "wait" | "prepare" | "turn" | "propose" | "queue" | "submit" | "settle" | "repair" | "resolve" | "report";
 
 export function canRepair(task: Task): boolean {
   const isIdle = !task.stopped && (task.phase === "proposed" || task.phase === "reconciling");
@@ -40,7 +41,7 @@ export function nextStep(task: Task): Step {
   if (task.due === "proposal") return owesTurn && !hasEnded(task) ? "turn" : "propose";
   if (task.agent && task.phase === "proposed" && !task.verdict) {
     if (owesTurn) return "turn";
-    if (task.land === "auto") return "queue";
+    if (task.land !== "review") return task.land === "pr" ? "submit" : "queue";
   }
   const canBeMended = task.verdict?.kind === "check-failed" || task.verdict?.kind === "conflict";
   if (canBeMended && canRepair(task)) return "repair";

@@ -18,6 +18,10 @@ const changes: Changes = {
     block: undefined,
     resolved: resolved && { ...resolved, unchecked: undefined, accepted: true },
   }),
+  "card.cleared": ({ cleared }, { head }) => ({ block: undefined, pause: undefined, cleared: head ?? cleared }),
+  "card.seen": (_, { head }) => ({ head }),
+  "card.mirrored": (_, mirrored) => ({ mirrored }),
+  "card.recovered": (_, state) => ({ ...state, mirrored: { block: state.block } }),
   "card.retried": ({ round, attempts, earlier, hint: before }, { hint }) => ({
     round: round + 1,
     attempts: [],

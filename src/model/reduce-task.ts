@@ -132,6 +132,20 @@ const changes: Omit<Changes, "task.requested"> = {
     reconciliation: undefined,
     lastTurn: undefined,
   }),
+  "review.due": () => ({ phase: "proposed", verdict: undefined }),
+  // As after a landing, further work is measured from the proposal.
+  "review.submitted": (task, review) => ({
+    phase: "in-review",
+    review,
+    base: task.proposal?.commit,
+    outside: nothingOutside,
+  }),
+  "review.kept": () => ({ phase: "in-review", due: undefined, verdict: undefined, reconciliation: undefined }),
+  "review.merged": (task, { landings }) => ({
+    ...(task.phase === "in-review" && { phase: "landed", claim: "none" }),
+    review: undefined,
+    landings: [...task.landings, ...landings],
+  }),
   "reconciliation.dropped": () => ({ reconciliation: undefined }),
 };
 

@@ -17,7 +17,7 @@ export interface ClaimRequest extends ScopeRequest {
   /** Such as "90s". The default is 30 minutes. */
   lease?: string;
   target?: string;
-  land?: "auto" | "review";
+  land?: "auto" | "review" | "pr";
 }
 
 export interface AgentRequest {
@@ -64,14 +64,20 @@ export interface PlanRequest extends AgentRequest, Pick<ClaimRequest, "lease" | 
   dryRun?: boolean;
 }
 
-/** For a task, or with `branch` for a local branch. The default `base` is the target. */
+/** For a task, with `branch` for a local branch, or with `pr` for a pull request. The default `base` is the target. */
 export interface ResolveRequest extends OneTask, AgentRequest {
   branch?: string;
   base?: string;
+  pr?: number;
 }
 
 export interface WorkerRequest extends AgentRequest {
   /** Stop when no card is left to take. */
   once?: boolean;
+  /** Ask the forge for pull requests that conflict: every `interval`, by default "60s". */
+  poll?: boolean;
+  interval?: string;
+  /** Work no fork's card, even if a person has cleared it. */
+  skipForks?: boolean;
   jobs?: number;
 }

@@ -6,10 +6,33 @@ import type { Agent } from "./task.js";
 export const mostAttempts = 5;
 
 /** What is in conflict. `current` is the task or the branch, and `incoming` its target or base. */
-export type Subject = { kind: "task"; task: string } | { kind: "branch"; branch: string; base: string };
+export type Subject = { kind: "task"; task: string } | { kind: "branch"; branch: string; base: string } | PullSubject;
+
+/** A pull request, as it was when its card was filed. */
+export interface PullSubject {
+  kind: "pull";
+  number: number;
+  title: string;
+  url: string;
+  branch: string;
+  base: string;
+  fork: boolean;
+}
+
+export function pullKey(number: number): string {
+  return `pull:${number}`;
+}
+
+/** The answer of a card that a person has closed. */
+export const byPerson = "by a person";
+
+export function attemptBranch(card: string, number: number): string {
+  return `ambit/${card}/a${number}`;
+}
 
 /** What cards are filed under: only one conflict card is open for each. */
 export function subjectKey(subject: Subject): string {
+  if (subject.kind === "pull") return pullKey(subject.number);
   return subject.kind === "task" ? subject.task : `branch:${subject.branch}`;
 }
 
@@ -40,9 +63,21 @@ export interface Resolved extends AttemptStart {
   remarks: string[];
 }
 
+export const blockReasons = [
+  "conflicts-unresolved",
+  "question",
+  "check-denied",
+  "not-checked",
+  "cannot-merge",
+  "cannot-push",
+  "fork_code",
+] as const;
+
 export interface Block {
-  reason: "conflicts-unresolved" | "question" | "check-denied" | "not-checked" | "cannot-merge";
+  reason: (typeof blockReasons)[number];
   note: string;
+  /** For a pull request: the commit that it is about. */
+  head?: string;
 }
 
 /** Where the work on a conflict card stands. */
@@ -64,7 +99,16 @@ export interface Resolution {
   resolved?: Resolved;
   hint?: string;
   agent?: Agent;
+  /** The rest is for pull requests. This is the head as last seen. */
+  head?: string;
+  /** The one commit of a fork whose code may be run. */
+  cleared?: string;
+  /** What the pull request shows: a hash of the comment, and the block whose label it was given. */
+  mirrored?: { digest?: number; block?: Block };
 }
+
+/** What a pull request's comment keeps of its card. */
+export type Recovered = Pick<Resolution, "round" | "attempts" | "block" | "cleared">;
 
 /** One strategy for each file, or for each hunk where they differ. */
 export function describePlan({ choices }: Attempt): string {

@@ -25,7 +25,7 @@ export interface TaskRequest {
   holder: string;
   target: string;
   scope: Scope;
-  land: "auto" | "review";
+  land: "auto" | "review" | "pr";
   leaseMs: number;
   /** Absent when the user starts the agent. */
   agent?: Agent;
@@ -118,6 +118,21 @@ export interface Landing {
   notes: string[];
 }
 
+/** A task's open pull request. */
+export interface Review {
+  number: number;
+  url: string;
+  branch: string;
+  /** The commit that the task last pushed. */
+  head: string;
+  /** The workspace's tree that it was made from. */
+  source: string;
+  checks: CheckResult[];
+  checkedTree: string;
+  /** The target's commit when the pull request was opened. */
+  checkedOn: string;
+}
+
 export interface TurnEnd {
   code: number | null;
   signal: string | null;
@@ -175,6 +190,7 @@ export interface Task extends TaskRequest {
   heldBy?: string;
   /** What rules settled when it was last merged with the target. */
   merged: MechanicalMerge[];
+  review?: Review;
   landings: Landing[];
   undoneBy?: string;
 }
@@ -211,6 +227,11 @@ export const draftTask = "draft";
 
 export function landedCommits(task: Task): string[] {
   return task.landings.flatMap((landing) => landing.commit ?? []);
+}
+
+/** Work that follows a merged pull request gets another branch, since the forge may have deleted the first. */
+export function reviewBranch({ id, review, landings }: Task): string {
+  return review?.branch ?? `ambit/${id}${landings.length > 0 ? `-${landings.length + 1}` : ""}`;
 }
 
 export function taskRef(id: string, name: "base" | "work" | "proposal" | "current" | "incoming" | "nested"): string {

@@ -4,7 +4,14 @@ import { deniedBy } from "../checks/permissions.js";
 import { checksFor } from "../checks/plan.js";
 import { setupCheck } from "../checks/suite.js";
 import { setRefs } from "../git/objects.js";
-import { type AttemptStart, type Block, ledgerNote, mostAttempts, type Resolution } from "../model/resolution.js";
+import {
+  type AttemptStart,
+  attemptBranch,
+  type Block,
+  ledgerNote,
+  mostAttempts,
+  type Resolution,
+} from "../model/resolution.js";
 import type { Agent } from "../model/task.js";
 import { type Layout, layOut } from "../reconcile/layout.js";
 import { blockCard } from "../store/cards.js";
@@ -13,7 +20,7 @@ import { Baseline } from "./baseline.js";
 import type { Lease } from "./lease.js";
 import { resolverPrompt } from "./prompt.js";
 import type { Source } from "./source.js";
-import { attemptBranch, resolverTurn, type Turn } from "./turn.js";
+import { resolverTurn, type Turn } from "./turn.js";
 
 export type Ending =
   /** The card says the rest: it is resolved, closed or blocked. */
@@ -63,8 +70,8 @@ export class Loop {
     if (orphan) await setRefs(project.git, { [`refs/heads/${attemptBranch(id, orphan)}`]: undefined });
   }
 
-  private async block(reason: Block["reason"], note: string): Promise<Ending> {
-    await this.lease.transact((tx, card) => blockCard(tx, card, { reason, note }));
+  private async block(reason: Block["reason"], note: string, head?: string): Promise<Ending> {
+    await this.lease.transact((tx, card) => blockCard(tx, card, { reason, note, head }));
     return settled;
   }
 
@@ -78,6 +85,7 @@ export class Loop {
     if (resolved.unchecked) return this.block("not-checked", `not checked: ${resolved.unchecked}`);
     const delivery = await this.source.deliver(resolved);
     if (delivery.kind === "stale") return this.voidAttempt("the head moved");
+    if (delivery.kind === "refused") return this.block("cannot-push", delivery.note);
     return delivery.kind === "delivered" ? settled : { ...delivery, kind: "in-the-way" };
   }
 
@@ -86,6 +94,7 @@ export class Loop {
     const { project, id } = lease;
     const parents = await source.read();
     if ("impossible" in parents) return this.block("cannot-merge", parents.impossible);
+    if ("blocked" in parents) return this.block(parents.blocked.reason, parents.blocked.note, parents.blocked.head);
     if ("gone" in parents) {
       await lease.transact((tx) => tx.append(id, "card.closed", { answer: parents.gone }));
       return settled;
@@ -112,6 +121,7 @@ export class Loop {
     if (needsAgent && !agent) return { kind: "no-agent" };
     if (this.baseline?.incoming !== parents.incoming)
       this.baseline = { incoming: parents.incoming, checks: new Baseline(lease, checks) };
+    await source.announce?.(start);
     await this.baseline.checks.of(parents.current);
 
     const turn =

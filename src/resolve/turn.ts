@@ -7,6 +7,7 @@ import { deniedBy } from "../checks/permissions.js";
 import { type Commit, privateCommit, resolveCommit, setRefs, withScratchFolder } from "../git/objects.js";
 import { repositorySubject } from "../model/events.js";
 import type { AttemptStart } from "../model/resolution.js";
+import { attemptBranch } from "../model/resolution.js";
 import type { Agent } from "../model/task.js";
 import { type Layout, markUnmerged } from "../reconcile/layout.js";
 import { decidedIn } from "../reconcile/verify.js";
@@ -28,10 +29,6 @@ export interface Turn {
   tree: string;
   decided: string[];
   breaches: string[];
-}
-
-export function attemptBranch(card: string, number: number): string {
-  return `ambit/${card}/a${number}`;
 }
 
 const outageWords = /rate.?limit|usage limit|quota|overloaded|API error|service unavailable|ECONNRE(FUSED|SET)/i;

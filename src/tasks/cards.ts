@@ -1,9 +1,10 @@
 import { UserError } from "../base/errors.js";
 import { isDead } from "../base/processes.js";
 import { listSome } from "../base/words.js";
-import { type Card, isConflictCard, workerPrefix } from "../model/card.js";
+import { type Card, isConflictCard, isPullCard, workerPrefix } from "../model/card.js";
 import { describeScope, describeState, quoted } from "../model/describe.js";
 import type { Answer, CardSummary, Option } from "../model/outcome.js";
+import { byPerson } from "../model/resolution.js";
 import { hasEnded, type Task } from "../model/task.js";
 import { unblockTask } from "../store/cards.js";
 import type { Project } from "../workspace/project.js";
@@ -137,8 +138,9 @@ export async function closeCard(project: Project, request: { card: string }): Pr
     );
   }
   await project.transact(async (tx) => {
-    await tx.append(card.id, "card.closed", { answer: "by a person" });
+    await tx.append(card.id, "card.closed", { answer: byPerson });
     await unblockTask(tx, card);
   });
+  if (isPullCard(card)) await (await import("../resolve/mirror.js")).tryToMirror(project, card.id);
   return { outcome: "ok", message: `Closed ${card.id}.` };
 }

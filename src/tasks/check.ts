@@ -5,7 +5,6 @@ import type { Check } from "../checks/check.js";
 import { Gate } from "../checks/gate.js";
 import { checksFor } from "../checks/plan.js";
 import { changesBetween, privateCommit } from "../git/objects.js";
-import { openTarget } from "../landing/targets.js";
 import { wasChecked } from "../model/describe.js";
 import type { TaskOutcome } from "../model/outcome.js";
 import type { OneTask } from "../model/requests.js";
@@ -23,6 +22,7 @@ import { checkFailed, describeChecks } from "./report.js";
 import { findStrays } from "./strays.js";
 import { summaryOf } from "./summary.js";
 import { tending } from "./supervise.js";
+import { tipFor } from "./task-tip.js";
 
 /** Runs the gate on what would land now, so that a pass stands for the landing too. Another command gates nothing. */
 export async function checkTask(project: Project, found: Task, command?: string[]): Promise<TaskOutcome> {
@@ -30,7 +30,7 @@ export async function checkTask(project: Project, found: Task, command?: string[
   const { id, target } = found;
   const slot = await ensureWorkspace(project, await followTheWork(project, found));
   const task = await project.store.task(id);
-  const [inspection, tip] = await Promise.all([inspect(project, task, slot), openTarget(project, target).tip()]);
+  const [inspection, tip] = await Promise.all([inspect(project, task, slot), tipFor(project, task)]);
   const { snapshot, base } = inspection;
   await saveWork(project, slot, id, snapshot);
   await requireWhole(project, task, slot, inspection);

@@ -113,6 +113,8 @@ async function take(
       return void (await project.transact(
         async (tx) => nextStep(await tx.task(id)) === "queue" && enqueue(tx, id, project.rules),
       ));
+    case "submit":
+      return void (await (await import("./submit.js")).submit(project, id));
     case "settle":
       return void (await awaitVerdicts(project, task.target, [id]));
     case "repair":

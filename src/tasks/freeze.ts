@@ -2,9 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../base/errors.js";
 import { listSome } from "../base/words.js";
 import { type Change, changesBetween, editTree } from "../git/objects.js";
-import { knownTip } from "../landing/targets.js";
 import type { TaskOutcome } from "../model/outcome.js";
-import { activeBase, isMidRun, type PathVersion, type Proposal, type Task, taskRef } from "../model/task.js";
+import { activeBase, hasEnded, isMidRun, type PathVersion, type Proposal, type Task, taskRef } from "../model/task.js";
 import { labelsOf } from "../model/violation.js";
 import { commitProposal } from "../reconcile/commit.js";
 import { withNewMarkers } from "../reconcile/markers.js";
@@ -21,6 +20,7 @@ import { followTheWork, unresolved } from "./reconcile.js";
 import { conflicted } from "./report.js";
 import { findStrays } from "./strays.js";
 import { summaryOf } from "./summary.js";
+import { knownTipFor } from "./task-tip.js";
 
 /** Refuses a workspace whose tree would be half-applied or incomplete work. It has been saved by now. */
 export async function requireWhole(
@@ -89,7 +89,7 @@ async function ownWork(
 ): Promise<{ tree: string; changes: Change[] }> {
   const suspects = new Set((await findStrays(project, task, changes)).map(({ path }) => path));
   if (suspects.size > 0) {
-    const tip = await knownTip(project, task.target);
+    const tip = await knownTipFor(project, task);
     for (const { path } of await changesBetween(project.git, tip.tree, snapshot.tree)) suspects.delete(path);
   }
   if (suspects.size === 0) return { tree: snapshot.tree, changes };
@@ -152,11 +152,26 @@ export type Frozen =
   /** The task is `proposed` or `held`, or was further on already. */
   { kind: "proposed" } | { kind: "empty" } | { kind: "refused"; outcome: TaskOutcome };
 
+/** The task has nothing to add to its pull request, and is in review as before. */
+async function keepReview(project: Project, id: string): Promise<Frozen> {
+  await project.transact(async (tx) => {
+    const task = await tx.task(id);
+    if (!task.review || task.turn || hasEnded(task) || (task.phase === "in-review" && !task.due)) return;
+    await unhold(tx, task, "the task was proposed again");
+    await closeConflict(tx, id, "the task was proposed again");
+    await tx.append(id, "review.kept", {});
+  });
+  return { kind: "proposed" };
+}
+
 /** Freezes a task's workspace as its proposal, and holds every change against its scope. */
 export async function freeze(project: Project, id: string): Promise<Frozen> {
   const found = await project.store.task(id);
   requireGranted(found);
-  const standsAsItIs = found.phase === "landed" || (found.undoes && !found.workspace && !found.reconciliation);
+  const standsAsItIs =
+    found.phase === "landed" ||
+    found.phase === "in-review" ||
+    (found.undoes && !found.workspace && !found.reconciliation);
   if (found.phase === "landing" || (standsAsItIs && !workspaceOf(project, found))) return { kind: "proposed" };
 
   project.progress({ kind: "step", text: "Checking the scope", task: id });
@@ -164,7 +179,8 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
   const task = await project.store.task(id);
   const [inspection] = await Promise.all([
     inspect(project, task, slot),
-    (task.phase !== "landed" || isMidRun(task)) && compareOutside(project, task, slot.path),
+    ((task.phase !== "landed" && task.phase !== "in-review") || isMidRun(task)) &&
+      compareOutside(project, task, slot.path),
   ]);
   const { snapshot, base } = inspection;
   await saveWork(project, slot, id, snapshot);
@@ -172,8 +188,9 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
   const isSame =
     !reconciliation && proposal?.source === snapshot.tree && (task.phase === "landed" || proposal.base === base);
   if (isSame && task.phase === "landed") return { kind: "proposed" };
+  if (!reconciliation && task.review?.source === snapshot.tree && task.outside.paths.length === 0)
+    return keepReview(project, id);
   await requireWhole(project, task, slot, inspection);
-
   if (reconciliation && reconciliation.checked !== snapshot.tree) {
     const unchecked = () =>
       conflicted(
@@ -194,6 +211,7 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
     : await ownWork(project, task, inspection);
   const isEmpty = work.changes.length === 0;
   if (isEmpty && task.phase === "landed") return { kind: "proposed" };
+  if (isEmpty && task.review && task.outside.paths.length === 0) return keepReview(project, id);
   if (isEmpty && !proposal && (await project.store.task(id)).outside.paths.length === 0) return { kind: "empty" };
   const frozen = isSame
     ? proposal

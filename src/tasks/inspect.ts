@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { statOf } from "../base/files.js";
 import { type Change, type Commit, changesBetween, resolveCommit, setRefs } from "../git/objects.js";
-import { knownTip, openTarget } from "../landing/targets.js";
 import { activeBase, activeWorkspace, type Task, taskRef } from "../model/task.js";
 import { freshWorkspace } from "../reconcile/workspace.js";
 import { effectiveBase } from "../workspace/base.js";
@@ -9,6 +8,7 @@ import type { Project } from "../workspace/project.js";
 import { saveCommitsOfDeleted } from "../workspace/save.js";
 import { detachedHead, gitIn, type Slot, slotOf } from "../workspace/slots.js";
 import { type Snapshot, takeSnapshot } from "../workspace/snapshot.js";
+import { knownTipFor, tipFor } from "./task-tip.js";
 
 export function workspaceOf(project: Project, task: Task): Slot | undefined {
   return slotOf(project.location.commonDir, task.id, activeWorkspace(task));
@@ -31,7 +31,7 @@ export async function ensureWorkspace(project: Project, task: Task): Promise<Slo
     ? await Promise.all([resolveCommit(project.git, `${saved}^`), resolveCommit(project.git, saved)])
     : [];
   // The tip is read after the grant, so it holds the work of whoever had the paths before.
-  const start: Commit = head ?? (await openTarget(project, task.target).tip());
+  const start: Commit = head ?? (await tipFor(project, task));
   const base = (head && (task.base ?? task.proposal?.base)) || start.commit;
   const [slot] = await Promise.all([
     freshWorkspace(project, id, start, work?.tree),
@@ -57,7 +57,8 @@ export async function inspect(project: Project, task: Task, slot: Slot): Promise
   // The work must be saved even if its target has been deleted.
   const [snapshot, tip] = await Promise.all([
     takeSnapshot(slot, recorded),
-    hasMoved ? knownTip(project, task.target).catch(() => undefined) : undefined,
+    // With a pull request, all is measured from what was pushed: from the target, taking some of that out would not show.
+    hasMoved && !task.review ? knownTipFor(project, task).catch(() => undefined) : undefined,
   ]);
   const base = await effectiveBase(project.git, gitIn(slot), snapshot, recorded, tip?.commit ?? recorded);
   return {
@@ -72,14 +73,14 @@ export async function workOf(
   project: Project,
   task: Task,
 ): Promise<{ base: string; tree: string; changes: Change[] } | undefined> {
-  const slot = task.phase === "landed" ? undefined : workspaceOf(project, task);
+  const isHandedIn = task.phase === "landed" || task.phase === "in-review";
+  const slot = isHandedIn ? undefined : workspaceOf(project, task);
   if (slot) {
     const { snapshot, base, changes } = await inspect(project, task, slot);
     return { base, tree: snapshot.tree, changes };
   }
   const { proposal, restoreFrom } = task;
-  const [base, tree] =
-    restoreFrom && task.phase !== "landed" ? [task.base, restoreFrom] : [proposal?.base, proposal?.tree];
+  const [base, tree] = restoreFrom && !isHandedIn ? [task.base, restoreFrom] : [proposal?.base, proposal?.tree];
   return base && tree ? { base, tree, changes: await changesBetween(project.git, base, tree) } : undefined;
 }
 

@@ -15,12 +15,13 @@ import { freeze, unchanged } from "./freeze.js";
 import { onTask } from "./options.js";
 import { ensureReconciliation } from "./reconcile.js";
 import { report } from "./report.js";
+import { glanceAtReviews } from "./review.js";
 import { asOutcome, combine } from "./several.js";
 import { beginSupervising, isRunning, isSupervised, supervising } from "./supervise.js";
 
 export async function enqueue(tx: Transaction, id: string, rules: PathRules): Promise<void> {
   if ((await tend(tx, id, rules)).length > 0) await tx.append(id, "task.returned", { kind: "lease-lost" });
-  else await tx.append(id, "task.queued", {});
+  else await tx.append(id, (await tx.task(id)).land === "pr" ? "review.due" : "task.queued", {});
 }
 
 /** A person must not freeze a workspace under an agent's hands. The agent itself may. */
@@ -81,6 +82,16 @@ async function join(tx: Transaction, project: Project, seen: Task): Promise<void
     project.note(`${task.id} has changed since it was proposed, and needs review again.`);
 }
 
+/** The way of `--land pr` past the queue. For a task in review with nothing to add, it finds out how that stands. */
+async function handIn(project: Project, { id, turn }: Task): Promise<void> {
+  // Ambit's own agents have no token.
+  if (turn && project.actor.task)
+    return project.note("It is checked and pushed to its pull request when your turn ends.");
+  const task = await project.store.task(id);
+  if (task.phase === "in-review") await glanceAtReviews(project, [task], 0);
+  else await (await import("./submit.js")).submit(project, id);
+}
+
 /** Puts tasks through the queue together. `first` runs for each before that, and may end its way with an outcome. */
 export async function landTogether(
   project: Project,
@@ -104,6 +115,11 @@ export async function landTogether(
     await project.transact(async (tx) => {
       for (const task of ready) await join(tx, project, task);
     });
+    await mapLimited(
+      ready.filter(({ land }) => land === "pr"),
+      4,
+      (task) => handIn(project, task),
+    );
     // A task that a red target turned away is queued again when another of these mends it.
     const settled = new Map<string, Task>();
     while (settled.size < ready.length) {

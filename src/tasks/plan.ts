@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, UserError } from "../base/errors.js";
+import { causeOf } from "../base/errors.js";
 import { count } from "../base/words.js";
 import { describeScope } from "../model/describe.js";
 import type { Collision } from "../model/grants.js";
@@ -16,6 +16,7 @@ import { admit } from "./plan-task.js";
 import { recover } from "./recover.js";
 import { refusal } from "./refusal.js";
 import { failure, report } from "./report.js";
+import { glanceAtReviews } from "./review.js";
 import { summaryOf } from "./summary.js";
 
 const defaultJobs = 4;
@@ -37,11 +38,7 @@ function hasLanded({ result }: Entry): boolean {
 }
 
 function hasSucceeded(entry: Entry): boolean {
-  return hasLanded(entry) || entry.result?.outcome === "proposed";
-}
-
-function causeOf(error: unknown): UserError {
-  return error instanceof UserError ? error : new UserError("internal", messageOf(error));
+  return hasLanded(entry) || entry.result?.outcome === "proposed" || entry.result?.outcome === "in-review";
 }
 
 /** An earlier run of a plan left it, and nothing is going on for it. */
@@ -102,12 +99,18 @@ class PlanRun {
    */
   private async blocked(entry: Entry, found: Collision[]): Promise<void> {
     const { project } = entry;
+    await glanceAtReviews(
+      project,
+      found.map(({ task }) => task).filter(({ id }) => !this.entries.some(({ row }) => row.task === id)),
+    );
     const ended = this.entries.filter(
       (other) => !hasLanded(other) && found.some(({ task }) => task.id === other.result?.task?.id && !task.supervisor),
     );
     const [inReview] = ended.filter(hasSucceeded);
     if (inReview) {
-      const options = [onTask("land", inReview.row.task ?? "", "Review and land it, then run the plan again")];
+      const pull = inReview.result?.task?.pull;
+      const first = pull ? `Merge ${pull.url}, record that` : "Review and land it";
+      const options = [onTask("land", inReview.row.task ?? "", `${first}, then run the plan again`)];
       return this.finish(entry, await refusal(project, "Not started.", entry.item.request.scope, found, options), true);
     }
     const failed = found
@@ -188,6 +191,7 @@ class PlanRun {
       ...tally("landed", ({ result }) => result?.outcome === "landed" && !result.skipped),
       ...tally("had landed earlier", ({ result }) => result?.outcome === "landed" && result.skipped === true),
       ...tally("changed nothing", ({ result }) => result?.outcome === "unchanged"),
+      ...tally("in review", ({ result }) => result?.outcome === "in-review"),
       ...tally("proposed for review", ({ result }) => result?.outcome === "proposed"),
       ...tally("failed", (entry) => !hasSucceeded(entry) && !entry.result?.skipped),
       ...tally("not started", (entry) => !hasSucceeded(entry) && entry.result?.skipped === true),

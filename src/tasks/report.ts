@@ -16,6 +16,7 @@ import type {
   TaskOutcome,
   TaskSummary,
 } from "../model/outcome.js";
+import type { Review } from "../model/task.js";
 import {
   type Landing,
   type PreparedReconciliation,
@@ -226,6 +227,19 @@ async function landed(project: Project, task: Task, { commit, checks, notes }: L
   };
 }
 
+function inReview(task: TaskSummary, { url, head, checks }: Review): TaskOutcome {
+  const { id } = task;
+  return {
+    outcome: "in-review",
+    task,
+    message: `${id} is in review: ${url}\n${describeChecks(checks)}`,
+    commit: head,
+    checks,
+    checked: wasChecked(checks),
+    options: [option("resume", ["resume", id, "MESSAGE"], "Add to the pull request")],
+  };
+}
+
 export async function agentFailed(
   project: Project,
   task: Task,
@@ -258,6 +272,7 @@ export async function report(project: Project, task: Task): Promise<TaskOutcome>
   const summary = await summaryOf(project.store, id);
   if (phase === "landed") return landed(project, task, task.landings.at(-1) as Landing);
   if (phase === "released") return failure(endedError(task), summary);
+  if (phase === "in-review" && task.review) return inReview(summary, task.review);
   if (task.heldBy) return held(project, task, task.heldBy);
   if (lastTurn?.failure && (phase === "working" || (phase === "reconciling" && !verdict)))
     return agentFailed(project, task, lastTurn);

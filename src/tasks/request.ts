@@ -130,6 +130,9 @@ export async function requestTask(project: Project, verb: Verb, given: RunReques
   const agent = verb === "run" ? await chooseAgent(project, given) : undefined;
   const target = await targetName(project, given.target);
   const isValid = Promise.all([
+    (given.land ?? project.config.land) === "pr" &&
+      !project.actor.task &&
+      import("./submit.js").then(({ requireForge }) => requireForge(project, target)),
     requireBranch(project, target),
     requireIdentity(project.git, project.location.settings),
   ]);
@@ -160,6 +163,13 @@ async function submit(
 ): Promise<TaskOutcome> {
   if (request.dryRun) return dryRun(project, verb, request, wanted);
   const wayOut = wayOutOf(request);
+  // A claim must not be refused for a pull request that has been merged.
+  if (wanted.land === "pr" || project.config.push)
+    await (await import("./review.js")).glanceAtReviews(
+      project,
+      await project.store.claimsNear(wanted.target, wanted.scope),
+      0,
+    );
   const decision = await project.transact(async (tx) => {
     const made = await decide(tx, wanted, project.rules, wayOut);
     if (draft && made.kind === "accepted") await tx.append(draft, "draft.used", { task: made.id });

@@ -2,7 +2,7 @@ import { UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import { lookUp } from "../git/objects.js";
 import { requireIdentity } from "../git/repository.js";
-import { type ConflictCard, isConflictCard } from "../model/card.js";
+import { type ConflictCard, isConflictCard, isPullCard } from "../model/card.js";
 import type { Answer, CardSummary, TaskOutcome } from "../model/outcome.js";
 import type { AgentRequest, ResolveRequest } from "../model/requests.js";
 import type { Subject } from "../model/resolution.js";
@@ -11,7 +11,7 @@ import { conflictCard, isBeingWorked } from "../resolve/lease.js";
 import { fileConflict, unblockTask } from "../store/cards.js";
 import type { Project } from "../workspace/project.js";
 import { chooseAgent, withoutSecrets } from "./agent.js";
-import { summarizeConflict } from "./conflict-card.js";
+import { reopenCard, summarizeConflict } from "./conflict-card.js";
 import { findCard, findTask, requirePerson } from "./find.js";
 import { land, landTogether } from "./land.js";
 import { report } from "./report.js";
@@ -94,6 +94,12 @@ export async function resolve(project: Project, request: ResolveRequest): Promis
   requirePerson(project, "start the resolver");
   const agent = await namedResolver(project, request);
   await requireIdentity(project.git, project.location.settings);
+  if (request.pr !== undefined) {
+    const { card, message } = await (await import("./pulls.js")).filePull(project, { number: request.pr });
+    if (!card) return { outcome: "unchanged", message };
+    if (agent) await project.transact((tx) => tx.append(card.id, "card.assigned", { agent: withoutSecrets(agent) }));
+    return workCard(project, card.id, agent);
+  }
   if (request.branch !== undefined)
     return workCard(
       project,
@@ -107,6 +113,7 @@ export async function resolve(project: Project, request: ResolveRequest): Promis
     throw new UserError("agent-running", `The agent of ${id} is still running.`, [
       `Wait for it, or end it and keep its work: ambit stop ${id}`,
     ]);
+  if (task.phase === "in-review") return resolve(project, { ...request, task: undefined, pr: task.review?.number });
   const isInConflict =
     (task.phase === "reconciling" || isConflictCard(await project.store.get("cards", task.heldBy ?? ""))) &&
     !(await hasNewWork(project, task));
@@ -141,20 +148,20 @@ export async function retryCard(
     const card = await conflictCard(tx, id);
     if (await isBeingWorked(tx, card))
       throw new UserError("card-busy", `A worker is on ${id} now.`, [`Follow it with: ambit cards show ${id}`]);
-    const { block } = card.resolution;
-    const hint = request.hint && redact(request.hint);
-    await tx.append(id, "card.retried", {
-      hint: hint && block?.reason === "question" ? `${block.note} The answer: ${hint}` : hint,
-    });
-    await unblockTask(tx, card);
+    if (card.resolution.block?.reason === "fork_code")
+      throw new UserError("needs-answer", `${id} waits for a fork's code to be cleared.`, [
+        `Read it, and then: ambit cards clear ${id}`,
+      ]);
+    await reopenCard(tx, card, request.hint && redact(request.hint));
     return conflictCard(tx, id);
   });
+  if (isPullCard(stored)) await (await import("../resolve/mirror.js")).tryToMirror(project, id);
   const card = await summarizeConflict(project, stored);
   return {
     outcome: "ok",
     card,
     options: card.actions.slice(0, 1),
-    message: `${id} is back in the backlog for a new round. A running \`ambit worker\` will take it.`,
+    message: `${id} is back in the backlog${stored.resolution.resolved ? "" : " for a new round"}. A running \`ambit worker\` will take it.`,
   };
 }
 

@@ -15,6 +15,7 @@ import { ensureReconciliation } from "./reconcile.js";
 import { refusal } from "./refusal.js";
 import { feedbackFor } from "./repair.js";
 import { leaseLost } from "./report.js";
+import { glanceAtReviews } from "./review.js";
 import { summaryOf } from "./summary.js";
 import { beginSupervising, isRunning, isSupervised } from "./supervise.js";
 import type { Instructions } from "./turn.js";
@@ -55,8 +56,10 @@ function requireIdle(task: Task): void {
 
 /** Runs a task's agent again in its workspace, or starts a task that was never granted. */
 export async function resume(project: Project, request: ResumeRequest): Promise<TaskOutcome> {
-  const found = await findOwnTask(project, request.task);
-  const { id } = found;
+  const named = await findOwnTask(project, request.task);
+  const { id } = named;
+  // No agent is paid for adding to a pull request that has ended.
+  const found = (await glanceAtReviews(project, [named], 0)) ? await project.store.task(id) : named;
   requireIdle(found);
   if (found.heldBy) requirePerson(project, "resume a held task");
   if (found.question !== undefined && !request.message) {

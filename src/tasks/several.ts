@@ -19,7 +19,7 @@ export function combine(results: TaskOutcome[]): Outcome {
   const [only] = results;
   if (only && results.length === 1) return only;
   const succeeded = results.filter(({ outcome }) =>
-    ["landed", "resolved", "proposed", "unchanged", "ok"].includes(outcome),
+    ["landed", "resolved", "proposed", "in-review", "unchanged", "ok"].includes(outcome),
   ).length;
   const landed = results.filter(({ outcome }) => outcome === "landed").length;
   const outcome = succeeded < results.length ? "partial" : landed === results.length ? "landed" : "ok";

@@ -10,12 +10,14 @@ import { findTask } from "./find.js";
 import { workOf } from "./inspect.js";
 import { blockersOf } from "./refusal.js";
 import { currentBlockers } from "./report.js";
+import { glanceAtReviews } from "./review.js";
 import { findStrays } from "./strays.js";
 import { journalEntry, summarize, totalsOf } from "./summary.js";
 
 export async function show(project: Project, request: OneTask): Promise<TaskDetail> {
   const { store } = project;
-  const task = await findTask(project, request.task);
+  const found = await findTask(project, request.task);
+  const task = (await glanceAtReviews(project, [found])) ? await store.task(found.id) : found;
   const { id, verdict, claim, scope, ticket } = task;
   const waitsFor =
     claim === "waiting"
@@ -36,7 +38,7 @@ export async function show(project: Project, request: OneTask): Promise<TaskDeta
     handedOver: task.handOvers.map(({ from, intent, given }) => ({ from, intent, given })),
     blockers: await blockersOf(project, waitsFor),
     outside: task.outside.paths,
-    checks: verdict && "checks" in verdict ? verdict.checks : (task.landings.at(-1)?.checks ?? []),
+    checks: verdict && "checks" in verdict ? verdict.checks : ((task.review ?? task.landings.at(-1))?.checks ?? []),
     commits: landedCommits(task),
     merged: task.merged,
     saved: task.saved && taskRef(id, "work"),

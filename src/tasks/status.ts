@@ -7,6 +7,7 @@ import { hasSymbols } from "../symbols/languages.js";
 import type { Project } from "../workspace/project.js";
 import { openCards } from "./cards.js";
 import { findTask } from "./find.js";
+import { glanceAtReviews } from "./review.js";
 import { readRegions } from "./scopes.js";
 import { journalEntry, summarize, totalsOf } from "./summary.js";
 
@@ -32,7 +33,10 @@ async function queuesOf({ store }: Project, open: Task[]): Promise<QueueSummary[
 /** Open tasks, oldest first, and then those that ended last. */
 export async function status(project: Project, request: { all?: boolean }): Promise<Status> {
   const { store } = project;
-  const open = (await store.openTasks()).sort((a, b) => a.createdAt - b.createdAt);
+  const known = await store.openTasks();
+  const open = ((await glanceAtReviews(project, known)) ? await store.openTasks() : known).sort(
+    (a, b) => a.createdAt - b.createdAt,
+  );
   const ended = await store.endedTasks(request.all ? Number.MAX_SAFE_INTEGER : recentTasks);
   const tasks = await Promise.all([...open, ...ended].map((task) => summarize(store, task)));
   const message =

@@ -90,6 +90,7 @@ export async function release(project: Project, request: OneTask): Promise<Succe
     error instanceof UserError ? project.note(error.message) : Promise.reject(error),
   );
   endWatch(project, id);
+  if (before.review) project.note(`Its pull request stays open: ${before.review.url}`);
   return {
     outcome: "ok",
     task: await summaryOf(project.store, id),

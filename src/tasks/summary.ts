@@ -35,6 +35,7 @@ export async function summarize(reader: Reader, task: Task): Promise<TaskSummary
     claim,
     state: describeState(task),
     spent: task.spent,
+    pull: task.review && { number: task.review.number, url: task.review.url },
   };
 }
 

@@ -1,6 +1,5 @@
 import { changesBetween } from "../git/objects.js";
 import { claimCarried } from "../landing/carried.js";
-import { openTarget } from "../landing/targets.js";
 import type { Resolved } from "../model/resolution.js";
 import { type Task, taskRef } from "../model/task.js";
 import { labelsOf } from "../model/violation.js";
@@ -15,6 +14,7 @@ import { slotOf } from "../workspace/slots.js";
 import { takeSnapshot } from "../workspace/snapshot.js";
 import { findStrays } from "./strays.js";
 import { isRunning } from "./supervise.js";
+import { tipFor } from "./task-tip.js";
 
 function isStillInConflict(task: Task): boolean {
   return task.phase === "reconciling" && !isRunning(task) && !task.stopped;
@@ -96,7 +96,7 @@ async function propose(lease: Lease, id: string, { head, incoming, commit, tree 
 }
 
 /** A task's proposal, into which its target is merged. */
-export function taskSource(lease: Lease, { id, target, intent }: Task): Source {
+export function taskSource(lease: Lease, { id, target, intent, review }: Task): Source {
   const { project } = lease;
   let seen: string | undefined;
   // Whoever is at work on the task by hand goes first. What lay in the reconciliation at the start was given up.
@@ -107,7 +107,7 @@ export function taskSource(lease: Lease, { id, target, intent }: Task): Source {
     return now !== seen || (first !== undefined && second === undefined);
   };
   return {
-    names: { current: id, incoming: target },
+    names: { current: id, incoming: review?.branch ?? target },
     exactBase: true,
     intent,
     async read() {
@@ -117,7 +117,7 @@ export function taskSource(lease: Lease, { id, target, intent }: Task): Source {
       return {
         base: task.proposal.base,
         current: task.proposal.commit,
-        incoming: (await openTarget(project, target).tip()).commit,
+        incoming: (await tipFor(project, task)).commit,
       };
     },
     commit: async (tree, { incoming }) => (await commitProposal(project.git, lease.id, tree, incoming)).commit,

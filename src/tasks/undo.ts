@@ -73,7 +73,7 @@ export async function undo(project: Project, request: OneTask): Promise<TaskOutc
     holder: project.actor.name,
     target,
     scope,
-    land: "auto" as const,
+    land: task.land === "pr" ? ("pr" as const) : ("auto" as const),
     leaseMs: defaultLeaseMs,
     undoes: id,
   };

@@ -1,8 +1,10 @@
 import { pause } from "../base/timing.js";
+import type { Task } from "../model/task.js";
 import { grant, inTheWay } from "../store/claims.js";
 import type { Project } from "../workspace/project.js";
 import { recover } from "./recover.js";
 import { blockersOf, describeBlockers } from "./refusal.js";
+import { glanceAtReviews } from "./review.js";
 
 const pollMs = 100;
 
@@ -12,8 +14,10 @@ const recoverMs = 1000;
 /** Returns once a task has been granted its claim, or has stopped waiting. */
 export async function waitForGrant(project: Project, id: string): Promise<void> {
   let [seen, recoveredAt, said] = [-1, Date.now(), ""];
+  let holders: Task[] = [];
   for (; ; await pause(pollMs, project.signal)) {
     if (Date.now() - recoveredAt >= recoverMs) {
+      await glanceAtReviews(project, holders);
       await recover(project);
       recoveredAt = Date.now();
     }
@@ -39,6 +43,7 @@ export async function waitForGrant(project: Project, id: string): Promise<void> 
       return blockers;
     });
     if (found.length === 0) return;
+    holders = found.map(({ task }) => task);
 
     const ids = found.map(({ task }) => task.id).join(", ");
     if (!said)

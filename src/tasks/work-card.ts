@@ -3,12 +3,15 @@ import { redact } from "../base/redact.js";
 import { pause, withHeartbeat } from "../base/timing.js";
 import { shortId } from "../base/words.js";
 import type { ConflictCard } from "../model/card.js";
+import { isPullCard } from "../model/card.js";
 import { wasChecked } from "../model/describe.js";
 import type { TaskOutcome } from "../model/outcome.js";
+import { attemptBranch, type Subject } from "../model/resolution.js";
 import type { Agent, Task } from "../model/task.js";
 import { branchSource } from "../resolve/branch.js";
 import { CardLost, conflictCard, Lease } from "../resolve/lease.js";
 import { type Ending, Loop } from "../resolve/loop.js";
+import type { Source } from "../resolve/source.js";
 import type { Project } from "../workspace/project.js";
 import { chooseAgent } from "./agent.js";
 import { summarizeConflict } from "./conflict-card.js";
@@ -58,13 +61,18 @@ async function overseeing(lease: Lease, task: Task, work: () => Promise<Ending>)
   return (isOwn ? supervising : tending)(calm, [task], () => withHeartbeat(watchMs, watch, work));
 }
 
+export async function sourceFor(lease: Lease, subject: Subject): Promise<Source> {
+  if (subject.kind === "pull") return (await import("../resolve/pull.js")).pullSource(lease, subject);
+  if (subject.kind === "branch") return branchSource(lease, subject.branch, subject.base);
+  return taskSource(lease, await lease.project.store.task(subject.task));
+}
+
 async function runLoop(lease: Lease, card: ConflictCard, given: Agent | undefined): Promise<Ending> {
   const { project, id } = lease;
   const { subject } = card.question;
   const agent = given ?? (await agentFor(project, card));
   const task = subject.kind === "task" ? await project.store.task(subject.task) : undefined;
-  const source =
-    subject.kind === "branch" ? branchSource(lease, subject.branch, subject.base) : taskSource(lease, task as Task);
+  const source = await sourceFor(lease, subject);
   const run = () => new Loop(lease, source, agent).run();
   const ending = await (task ? overseeing(lease, task, run) : run());
   if (ending.kind !== "clean") return ending;
@@ -138,7 +146,9 @@ async function outcomeOf(project: Project, id: string, ending: Ending): Promise<
   const { commit, checks, number, remarks } = resolved;
   for (const remark of remarks) project.note(remark);
   const { subject } = stored.question;
-  const moved = subject.kind === "branch" ? ` ${subject.branch} is now at ${shortId(commit)}.` : "";
+  const branch =
+    subject.kind === "pull" && subject.fork ? attemptBranch(id, number) : subject.kind !== "task" && subject.branch;
+  const moved = branch ? ` ${branch} is now at ${shortId(commit)}.` : "";
   const evidence = resolved.accepted ? "It was not checked, and a person accepted it." : describeChecks(checks);
   return {
     ...head,
@@ -163,6 +173,9 @@ export async function tryCard(project: Project, id: string, agent?: Agent): Prom
     });
     putOff(whyPutOff(ended));
     return ended;
+  }).finally(async () => {
+    if (isPullCard(await project.store.get("cards", id)))
+      await (await import("../resolve/mirror.js")).tryToMirror(project, id);
   });
   const { answer, resolution } = await conflictCard(project.store, id);
   return ending || answer !== undefined || resolution.block

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, UserError } from "../base/errors.js";
+import { parseDuration } from "../base/duration.js";
+import { causeOf, hasCode, messageOf } from "../base/errors.js";
 import { identify } from "../base/processes.js";
+import { redact } from "../base/redact.js";
 import { withHeartbeat } from "../base/timing.js";
 import { count } from "../base/words.js";
 import { requireIdentity } from "../git/repository.js";
-import { type ConflictCard, isConflictCard, workerSubject } from "../model/card.js";
+import { type ConflictCard, isConflictCard, isPullCard, workerSubject } from "../model/card.js";
 import type { Several, TaskOutcome } from "../model/outcome.js";
 import type { WorkerRequest } from "../model/requests.js";
 import { isBeingWorked } from "../resolve/lease.js";
@@ -19,6 +21,7 @@ import { tryCard } from "./work-card.js";
 const pollMs = 500;
 const leaseMs = 15_000;
 const retryMs = 5000;
+const defaultIntervalMs = 60_000;
 const keptResults = 100;
 
 /** Works the backlog of conflict cards until it is interrupted, or with `once` until none is left that it could take. */
@@ -44,11 +47,7 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
     return outcome && { ...outcome, ...(notes.size > 0 && { notes: [...notes] }) };
   };
   const start = async (id: string) => {
-    const outcome = await work(id).catch((error) =>
-      signal.aborted
-        ? undefined
-        : failure(error instanceof UserError ? error : new UserError("internal", messageOf(error))),
-    );
+    const outcome = await work(id).catch((error) => (signal.aborted ? undefined : failure(causeOf(error))));
     running.delete(id);
     if (!outcome) return;
     tried.set(id, Date.now());
@@ -62,8 +61,31 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
     const last = tried.get(card.id);
     const isFirstTry = last === undefined && (!pause || putOffBefore.get(card.id) === pause.until);
     const isDue = isFirstTry || (!request.once && Date.now() >= (pause?.until ?? (last ?? 0) + retryMs));
-    return isDue && !block && !running.has(card.id) && !(await isBeingWorked(store, card));
+    const isSkipped = request.skipForks && isPullCard(card) && card.question.subject.fork;
+    return isDue && !isSkipped && !block && !running.has(card.id) && !(await isBeingWorked(store, card));
   };
+
+  const intervalMs = parseDuration(request.interval ?? "") ?? defaultIntervalMs;
+  let said = new Set<string>();
+  const scan = async (isFirst: boolean) => {
+    const notes = new Set<string>();
+    const { syncPulls } = await import("./pulls.js");
+    try {
+      await syncPulls({ ...project, ...(await readSettings(project)), note: (text) => void notes.add(text) });
+    } catch (error) {
+      // What no waiting will mend is told at the start. Later on, the worker goes on with the cards that it has.
+      if (isFirst && (request.once || !hasCode(error, "forge-down", "remote-failed", "rate-limited"))) throw error;
+      if (!signal.aborted) notes.add(redact(messageOf(error)));
+    }
+    for (const text of notes) {
+      if (request.once) project.note(text);
+      else if (!said.has(text)) project.progress({ kind: "info", text });
+    }
+    said = notes;
+  };
+  if (request.poll) await scan(true);
+  let scanning: Promise<void> | undefined;
+  let scannedAt = Date.now();
 
   const subject = workerSubject(identify(process.pid));
   const beat = () => project.transact((tx) => tx.extendLease(subject, leaseMs));
@@ -72,17 +94,22 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
     if (!request.once) project.progress({ kind: "info", text: "Waiting for conflict cards. Ctrl-C ends the worker." });
     while (!signal.aborted) {
       await recover(project);
+      if (request.poll && !request.once && Date.now() - scannedAt >= intervalMs) {
+        scanning ??= scan(false).finally(() => {
+          [scanning, scannedAt] = [undefined, Date.now()];
+        });
+      }
       for (const card of (await store.openCards()).filter(isConflictCard)) {
         if (running.size < (request.jobs ?? 1) && (await isReady(card))) running.set(card.id, start(card.id));
       }
       if (request.once && running.size === 0) break;
       await Promise.race([...running.values(), sleep(pollMs)]);
     }
-    await Promise.all(running.values());
+    await Promise.all([...running.values(), scanning]);
   }).finally(() => project.transact((tx) => tx.dropLease(subject)));
 
   const done = results.filter(({ outcome }) =>
-    ["resolved", "landed", "proposed", "unchanged"].includes(outcome),
+    ["resolved", "landed", "proposed", "in-review", "unchanged"].includes(outcome),
   ).length;
   const message =
     results.length === 0 ? "There was no card to work." : `Settled ${done} of ${count(results.length, "card")}.`;

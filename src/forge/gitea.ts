@@ -1,0 +1,124 @@
+import { hasCode, messageOf } from "../base/errors.js";
+import { pause } from "../base/timing.js";
+import type { Forge, Site } from "./forge.js";
+import {
+  forgeError,
+  longestWaitMs,
+  rateLimited,
+  requestMs,
+  toComment,
+  toPull,
+  type WireComment,
+  type WirePull,
+} from "./wire.js";
+
+interface Label {
+  id: number;
+  name: string;
+}
+
+interface TimelineEntry {
+  type: string;
+  /** "1" where a label was added. */
+  body: string;
+  label: Label | null;
+  user: { login: string } | null;
+}
+
+/** Forgejo speaks the same API. */
+export function openGitea(site: Site, token: string): Forge {
+  const repo = `/repos/${encodeURIComponent(site.owner)}/${encodeURIComponent(site.name)}`;
+  let limitedUntil = 0;
+
+  async function send<T>(what: string, method: string, path: string, body?: object, retries = 2): Promise<T> {
+    if (limitedUntil > Date.now()) throw rateLimited(site, limitedUntil);
+    const down = (error: unknown) =>
+      Promise.reject(forgeError(site, undefined, messageOf((error as Error).cause ?? error), what));
+    const response = await fetch(`${site.url}/api/v1${path}`, {
+      method,
+      headers: { authorization: `token ${token}`, "content-type": "application/json" },
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(requestMs),
+    }).catch(down);
+    if (response.ok) return response.status === 204 ? (undefined as T) : (response.json().catch(down) as Promise<T>);
+
+    const said = ((await response.json().catch(() => undefined)) as { message?: string } | undefined)?.message;
+    if (response.status !== 429) throw forgeError(site, response.status, said ?? response.statusText, what);
+    // Gitea has no limits of its own, but a proxy before it may.
+    const waitMs = Number(response.headers.get("retry-after")) * 1000 || longestWaitMs;
+    if (waitMs > longestWaitMs || retries === 0) limitedUntil = Date.now() + waitMs;
+    else await pause(waitMs);
+    return send(what, method, path, body, retries - 1);
+  }
+
+  /**
+   * A server may cap pages below the size asked for, and some lists have neither links nor a true count. So a list ends
+   * at an empty page, or at one that is shorter than the first.
+   */
+  async function list<T>(what: string, path: string): Promise<T[]> {
+    const items: T[] = [];
+    for (let page = 1, size = 1; ; page++) {
+      const found = (await send<T[] | null>(what, "GET", `${path}limit=50&page=${page}`)) ?? [];
+      items.push(...found);
+      if (found.length < size) return items;
+      size = found.length;
+    }
+  }
+
+  const createPull: Forge["createPull"] = async ({ branch, ...rest }) =>
+    toPull(await send("open a pull request", "POST", `${repo}/pulls`, { head: branch, ...rest }));
+
+  return {
+    verify: () => send("read the repository", "GET", `${repo}/pulls?limit=1`),
+    viewer: async () => (await send<{ login: string }>("ask whose the token is", "GET", "/user")).login,
+    openPulls: async () => (await list<WirePull>("list the pull requests", `${repo}/pulls?state=open&`)).map(toPull),
+    pull: async (number) => toPull(await send(`read pull request #${number}`, "GET", `${repo}/pulls/${number}`)),
+    async createPull(pull) {
+      // Gitea learns of a pushed branch a moment later, and until then says that it has none.
+      for (let tries = 10; ; tries--) {
+        try {
+          return await createPull(pull);
+        } catch (error) {
+          if (tries === 0 || !hasCode(error, "not-on-forge")) throw error;
+          await pause(500);
+        }
+      }
+    },
+    describePull: (number, body) => send(`edit #${number}`, "PATCH", `${repo}/pulls/${number}`, { body }),
+    comments: async (number) =>
+      (await send<WireComment[]>(`read the comments of #${number}`, "GET", `${repo}/issues/${number}/comments`)).map(
+        toComment,
+      ),
+    addComment: (number, body) => send(`comment on #${number}`, "POST", `${repo}/issues/${number}/comments`, { body }),
+    editComment: (id, body) => send("edit its comment", "PATCH", `${repo}/issues/comments/${id}`, { body }),
+    async addLabel(number, name) {
+      const what = `label #${number}`;
+      // An unknown name would be dropped in silence, and a known one made twice.
+      const { id } =
+        (await list<Label>(what, `${repo}/labels?`)).find((label) => label.name === name) ??
+        (await send<Label>(what, "POST", `${repo}/labels`, { name, color: "#d97706" }));
+      await send(what, "POST", `${repo}/issues/${number}/labels`, { labels: [id] });
+    },
+    async removeLabel(number, name) {
+      const what = `take a label off #${number}`;
+      for (const label of await send<Label[]>(what, "GET", `${repo}/issues/${number}/labels`))
+        if (label.name === name) await send(what, "DELETE", `${repo}/issues/${number}/labels/${label.id}`);
+    },
+    labelChanges: async (number) =>
+      // Unpaged, since Gitea thins out each page after cutting it, so that a short one need not be the last.
+      (
+        (await send<TimelineEntry[] | null>(
+          `read the history of #${number}`,
+          "GET",
+          `${repo}/issues/${number}/timeline`,
+        )) ?? []
+      ).flatMap(({ type, body, label, user }) =>
+        type === "label" && label ? { label: label.name, removed: body !== "1", by: user?.login ?? "" } : [],
+      ),
+    // Only an administrator may ask for another's permission. Those who can be assigned are those who can write.
+    canWrite: async (user) =>
+      (await send<{ login: string }[]>(`ask what ${user} may do`, "GET", `${repo}/assignees`)).some(
+        ({ login }) => login === user,
+      ),
+  };
+}

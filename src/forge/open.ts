@@ -1,0 +1,48 @@
+import { hasCode, UserError } from "../base/errors.js";
+import type { Project } from "../workspace/project.js";
+import type { Forge, Site } from "./forge.js";
+import { openGitea } from "./gitea.js";
+import { Remote } from "./remote.js";
+import { findSite } from "./site.js";
+import { findToken } from "./token.js";
+
+export interface Host {
+  site: Site;
+  forge: Forge;
+  remote: Remote;
+  /** The login whose comments are Ambit's own. */
+  self(): Promise<string>;
+}
+
+async function connect({ git, location, config }: Project): Promise<Host> {
+  const site = await findSite(location.settings, config.forge);
+  const token = await findToken(site, config.forge.kind !== undefined);
+  const forge = site.kind === "github" ? (await import("./github.js")).openGithub(site, token) : openGitea(site, token);
+  let login = config.forge.user;
+  const unknown = (error: unknown) => {
+    if (!hasCode(error, "forge-denied")) throw error;
+    throw new UserError(error.code, error.message, [
+      "Let the token read its own user, or name that as `user` under [forge] in ambit.toml.",
+    ]);
+  };
+  return {
+    site,
+    forge,
+    remote: new Remote(git, site, token, config.gitTimeoutMs),
+    async self() {
+      login ??= await forge.viewer().catch(unknown);
+      return login;
+    },
+  };
+}
+
+// One for each process, so that a rate limit is remembered and writes are spaced.
+const hosts = new Map<string, Host>();
+
+/** The forge that the repository's pull requests are on. */
+export async function openHost(project: Project): Promise<Host> {
+  const key = JSON.stringify([project.checkout, project.config.forge, project.config.gitTimeoutMs]);
+  const host = hosts.get(key) ?? (await connect(project));
+  hosts.set(key, host);
+  return host;
+}

@@ -1,0 +1,28 @@
+import type { CheckResult } from "../model/outcome.js";
+import type { Task } from "../model/task.js";
+import { describeRegion } from "../scope/describe.js";
+import { evidenceList } from "./evidence.js";
+import { codeBlock, inlineCode, plainTitle } from "./markdown.js";
+
+export function pullTitle(commitMessage: string): string {
+  return plainTitle(commitMessage.split("\n")[0] ?? "");
+}
+
+/** `checked` names the commits that the evidence is for. */
+export function pullBody(
+  { id, intent, handOvers, scope, holder }: Task,
+  checks: CheckResult[],
+  checked: string,
+): string {
+  const intents = [intent, ...handOvers.filter(({ given }) => given).map((handOver) => `Also: ${handOver.intent}`)];
+  return [
+    "### Intent",
+    codeBlock(intents.join("\n\n"), 20_000),
+    "### Scope",
+    codeBlock(scope.map((entry) => `${entry.mode} ${describeRegion(entry)}`).join("\n")),
+    "### Evidence",
+    `For ${checked}:`,
+    evidenceList(checks),
+    `Ambit task ${inlineCode(id)}, by ${inlineCode(holder)}. Ambit rewrites this description when the task adds to it.`,
+  ].join("\n\n");
+}

@@ -1,0 +1,85 @@
+// What GitHub's and Gitea's replies have in common.
+
+import { UserError } from "../base/errors.js";
+import { shorten } from "../base/words.js";
+import type { Comment, Pull, Site } from "./forge.js";
+
+export const requestMs = 30_000;
+/** A longer rate limit is not sat out: the work is put off instead. */
+export const longestWaitMs = 60_000;
+
+type Account = { login: string } | null | undefined;
+
+export interface WirePull {
+  number: number;
+  title: string;
+  html_url: string;
+  user: Account;
+  state: string;
+  merged_at?: string | null;
+  merge_commit_sha?: string | null;
+  labels: { name: string }[] | null;
+  /** GitHub's schema says otherwise, but `repo` is null for a deleted fork. */
+  head: { ref: string; repo: { id: number | bigint } | null };
+  base: { ref: string; repo: { id: number | bigint; default_branch: string } };
+}
+
+export function toPull({ number, title, html_url, user, state, labels, head, base, ...merge }: WirePull): Pull {
+  const from = !head.repo ? "gone" : head.repo.id === base.repo.id ? "here" : "fork";
+  return {
+    number,
+    title,
+    url: html_url,
+    author: user?.login ?? "",
+    state: merge.merged_at ? "merged" : state === "open" ? "open" : "closed",
+    branch: head.ref,
+    base: base.ref,
+    from,
+    isFromDefault: from === "here" && head.ref === base.repo.default_branch,
+    labels: (labels ?? []).map(({ name }) => name),
+    // Before the merge, GitHub names a trial merge here.
+    mergeCommit: (merge.merged_at && merge.merge_commit_sha) || undefined,
+  };
+}
+
+export interface WireComment {
+  id: number | bigint;
+  user: Account;
+  body?: string;
+}
+
+export function toComment({ id, user, body = "" }: WireComment): Comment {
+  return { id: Number(id), author: user?.login ?? "", body };
+}
+
+export function tokenName({ kind }: Site): string {
+  return kind === "github" ? "GITHUB_TOKEN" : "GITEA_TOKEN";
+}
+
+export function rateLimited({ url }: Site, until: number): UserError {
+  return new UserError("rate-limited", `${url} takes no more requests until ${new Date(until).toISOString()}.`, [
+    "Try again then. A running worker does so by itself.",
+  ]);
+}
+
+/** With no status, there was no answer. `said` is the forge's own explanation. */
+export function forgeError(site: Site, status: number | undefined, said: string, what: string): UserError {
+  const { url, owner, name } = site;
+  const reason = shorten(said, 300);
+  if (status === undefined || status >= 500) {
+    return new UserError("forge-down", `${url} did not answer when Ambit tried to ${what}: ${reason}`, [
+      "Try again when it is back. No work is lost.",
+    ]);
+  }
+  if (status === 401) {
+    return new UserError("bad-token", `${url} does not accept the token.`, [`Put a valid one in ${tokenName(site)}.`]);
+  }
+  const hint = `Check that the token may read and write the code, issues and pull requests of ${owner}/${name}.`;
+  if (status === 404) {
+    return new UserError("not-on-forge", `Ambit could not ${what}: ${url} does not have it for ${owner}/${name}.`, [
+      hint,
+    ]);
+  }
+  const code = status === 403 ? "forge-denied" : "forge-refused";
+  return new UserError(code, `${url} did not let Ambit ${what}: ${reason}`, [hint]);
+}

@@ -1,0 +1,67 @@
+import manifest from "../../package.json" with { type: "json" };
+
+export const workflowPath = ".github/workflows/conflict-fix.yml";
+
+const agents: Record<string, { package: string; key: string }> = {
+  claude: { package: "@anthropic-ai/claude-code", key: "ANTHROPIC_API_KEY" },
+  codex: { package: "@openai/codex", key: "CODEX_API_KEY" },
+  gemini: { package: "@google/gemini-cli", key: "GEMINI_API_KEY" },
+  opencode: { package: "opencode-ai", key: "ANTHROPIC_API_KEY" },
+};
+
+/** The secret that the workflow hands to one of the four known agents. */
+export function agentKey(agent: string): string | undefined {
+  return Object.hasOwn(agents, agent) ? agents[agent]?.key : undefined;
+}
+
+const expression = (text: string) => `$\{{ ${text} }}`;
+
+/** No title, branch name or path goes into it: the worker reads those from the API. `agent` is a plain word. */
+export function workflowFor(agent: string): string {
+  const key = agentKey(agent);
+  return `# Keeps open pull requests free of conflicts. Written by \`ambit init --workflow\`.
+name: conflict-fix
+
+# \`pull_request\` does not fire for a pull request that conflicts.
+on:
+  push:
+  pull_request_target:
+    types: [opened, synchronize, reopened, closed, unlabeled]
+  workflow_dispatch:
+
+permissions: {}
+
+jobs:
+  resolve:
+    if: github.event_name != 'push' || github.ref_name == github.event.repository.default_branch
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    # Each run looks at every pull request, so one that waits can stand in for those before it.
+    concurrency: conflict-fix
+    permissions:
+      contents: write
+      issues: write
+      pull-requests: write
+    steps:
+      # This job has secrets. It must never check out a pull request, and must keep --skip-forks.
+      - uses: actions/checkout@v5
+        with:
+          ref: ${expression("github.event.repository.default_branch")}
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+          package-manager-cache: false
+      # Add here whatever else ${key ? "the checks need" : "the checks and the agent need"}.
+      - run: npm install --global ${manifest.name}@${manifest.version}${key ? ` ${agents[agent]?.package}` : ""}
+      - run: |
+          git config --global user.name "github-actions[bot]"
+          git config --global user.email "41898282+github-actions[bot]@users.noreply.github.com"
+      # Exit 3 says that a card waits for a person, which its pull request shows.
+      - run: ambit worker --poll --once --skip-forks --agent ${agent} || [ $? = 3 ]
+        env:
+          # What the workflow's own token pushes starts no CI unasked. A token in this secret does.
+          GITHUB_TOKEN: ${expression("secrets.AMBIT_GITHUB_TOKEN || github.token")}
+${key ? `          ${key}: ${expression(`secrets.${key}`)}\n` : ""}`;
+}

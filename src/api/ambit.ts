@@ -62,7 +62,7 @@ function identifyCaller(
   };
 }
 
-async function withProject<Result>(
+export async function withProject<Result>(
   repository: Repository,
   caller: Caller,
   manner: Manner,

@@ -37,12 +37,23 @@ export class Lease {
     this.project = { ...project, signal: this.controller.signal };
   }
 
+  /** For reading a source. It is never held, so it can write nothing. */
+  static unheld(project: Project, id: string): Lease {
+    return new Lease(project, id);
+  }
+
   /** Runs `work` as the card's worker. Undefined if it is closed or blocked, or is or has become another's. */
-  static async attempt<T>(project: Project, id: string, work: (lease: Lease) => Promise<T>): Promise<T | undefined> {
+  static async attempt<T>(
+    project: Project,
+    id: string,
+    work: (lease: Lease) => Promise<T>,
+    { evenBlocked = false } = {},
+  ): Promise<T | undefined> {
     const lease = new Lease(project, id);
     const found = await project.transact(async (tx) => {
       const card = await conflictCard(tx, id);
-      if (card.answer !== undefined || card.resolution.block || (await isBeingWorked(tx, card))) return undefined;
+      const isBlocked = card.resolution.block && !evenBlocked;
+      if (card.answer !== undefined || isBlocked || (await isBeingWorked(tx, card))) return undefined;
       await tx.append(id, "card.taken", { token: lease.token, process: identify(process.pid) });
       await tx.extendLease(id, leaseMs);
       return card;

@@ -55,7 +55,7 @@ export async function landResolved(project: Project, outcome: TaskOutcome): Prom
   return { card, ...(landed as TaskOutcome) };
 }
 
-async function branchSubject(project: Project, branch: string, named: string | undefined): Promise<Subject> {
+export async function branchSubject(project: Project, branch: string, named: string | undefined): Promise<Subject> {
   await requireBranch(project, await targetName(project, branch));
   const usual =
     named === undefined
@@ -75,7 +75,7 @@ async function branchSubject(project: Project, branch: string, named: string | u
   throw new UserError("no-target", fact, ["Name it with --base. They are listed by: git branch"]);
 }
 
-function fileFor(project: Project, subject: Subject, agent: Agent | undefined): Promise<string> {
+export function fileFor(project: Project, subject: Subject, agent: Agent | undefined): Promise<string> {
   return project.transact(async (tx) => {
     const id = await fileConflict(tx, subject);
     const filed = (await conflictCard(tx, id)).question.subject;

@@ -6,7 +6,7 @@ import { labelsOf } from "../model/violation.js";
 import { commitProposal } from "../reconcile/commit.js";
 import type { Lease } from "../resolve/lease.js";
 import type { Delivery, Source } from "../resolve/source.js";
-import { fileCard } from "../store/cards.js";
+import { fileCard, unblockTask } from "../store/cards.js";
 import { tend } from "../store/claims.js";
 import type { Project } from "../workspace/project.js";
 import { saveWork } from "../workspace/save.js";
@@ -16,8 +16,9 @@ import { findStrays } from "./strays.js";
 import { isRunning } from "./supervise.js";
 import { tipFor } from "./task-tip.js";
 
-function isStillInConflict(task: Task): boolean {
-  return task.phase === "reconciling" && !isRunning(task) && !task.stopped;
+/** A person may resolve it while its own card holds it. */
+function isStillInConflict(task: Task, card: string): boolean {
+  return (task.phase === "reconciling" || task.heldBy === card) && !isRunning(task) && !task.stopped;
 }
 
 /** The task's first workspace and its reconciliation, each only if it has been edited since Ambit left it. */
@@ -44,7 +45,7 @@ export async function hasNewWork(project: Project, task: Task): Promise<boolean>
 async function propose(lease: Lease, id: string, { head, incoming, commit, tree }: Resolved): Promise<Delivery> {
   const { project } = lease;
   const found = await project.store.task(id);
-  if (!isStillInConflict(found) || found.proposal?.commit !== head) return { kind: "stale" };
+  if (!isStillInConflict(found, lease.id) || found.proposal?.commit !== head) return { kind: "stale" };
   for (const path of [found.workspace, found.reconciliation?.workspace]) {
     const slot = slotOf(project.location.commonDir, id, path);
     if (slot) await saveWork(project, slot, id, await takeSnapshot(slot, incoming));
@@ -70,9 +71,10 @@ async function propose(lease: Lease, id: string, { head, incoming, commit, tree 
     symbols,
   }));
 
-  const delivery = await lease.transact(async (tx): Promise<Delivery> => {
+  const delivery = await lease.transact(async (tx, card): Promise<Delivery> => {
     const task = await tx.task(id);
-    if (!isStillInConflict(task) || task.proposal?.commit !== head) return { kind: "stale" };
+    if (!isStillInConflict(task, lease.id) || task.proposal?.commit !== head) return { kind: "stale" };
+    await unblockTask(tx, card);
     await tx.append(lease.id, "card.closed", { answer: "resolved" });
     await tx.append(id, "reconciliation.resolved", { card: lease.id });
     const proposal = { commit, tree, base: incoming, source: tree, undeclared };
@@ -112,7 +114,7 @@ export function taskSource(lease: Lease, { id, target, intent, review }: Task): 
     intent,
     async read() {
       const task = await project.store.task(id);
-      if (!isStillInConflict(task) || !task.proposal) return { gone: `${id} has gone on without it` };
+      if (!isStillInConflict(task, lease.id) || !task.proposal) return { gone: `${id} has gone on without it` };
       if (await isInOtherHands(task)) return { gone: `${id} is being worked on by hand` };
       return {
         base: task.proposal.base,

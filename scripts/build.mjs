@@ -59,6 +59,7 @@ const apart = {
   // One copy for all, or `instanceof UserError` would fail between scripts.
   errors: "src/base/errors.ts",
   mcp: "src/mcp/main.ts",
+  github: "src/forge/github.ts",
 };
 
 const keepApart = {

@@ -84,7 +84,9 @@ export async function scanOpenPulls(project: Project, host: Host): Promise<Scann
   const pulls = [...new Map((await host.forge.openPulls()).map((pull) => [pull.number, pull])).values()];
   const scanned = await scanPulls(project, host, pulls);
   rememberScan(project, scanned);
-  const targets = (await project.store.openTasks()).filter(({ land }) => land === "pr").map(({ target }) => branchRef(target));
+  const targets = (await project.store.openTasks())
+    .filter(({ land }) => land === "pr")
+    .map(({ target }) => branchRef(target));
   await host.remote.keepOnly([...refsOf(pulls), ...targets]);
   return scanned;
 }

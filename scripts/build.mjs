@@ -60,6 +60,7 @@ const apart = {
   errors: "src/base/errors.ts",
   mcp: "src/mcp/main.ts",
   pg: "src/store/pg.ts",
+  github: "src/forge/github.ts",
 };
 
 const keepApart = {

@@ -1,0 +1,147 @@
+import { expect, onTestFinished, test } from "vitest";
+import { keepBoth, sides } from "../../support/conflict.js";
+import { until } from "../../support/repo.js";
+import { startGithub } from "./github.js";
+import { replyFaults, requestFaults } from "./github-description.js";
+import { forgeProject } from "./project.js";
+
+async function onGithub(...args) {
+  const forge = await startGithub();
+  onTestFinished(async () => {
+    await forge.stop();
+    expect([...new Set(forge.faults)]).toEqual([]);
+  });
+  return { forge, ...(await forgeProject(forge, ...args)) };
+}
+
+/** The first such request is carried out, and its answer lost. */
+function loseAnswer(forge, pattern) {
+  forge.interfere = (route, carryOut) => {
+    if (!pattern.test(route)) return undefined;
+    forge.interfere = undefined;
+    return carryOut() && { status: 502, body: { message: "Bad Gateway" } };
+  };
+}
+
+test("the description finds fault with a wrong request and a wrong reply", () => {
+  const route = "POST /repos/{owner}/{repo}/pulls";
+  expect(requestFaults(route, { path: {}, query: { limit: "5" }, body: { head: "a", Do: "merge" } })).toHaveLength(3);
+  expect(replyFaults(route, 201, { number: 1 })).toHaveLength(1);
+  expect(replyFaults(route, 200, {})).toHaveLength(1);
+});
+
+test("a lost answer posts no second pull request, and no second comment", async () => {
+  const { forge, repo, hosted, poll, tipAt } = await onGithub([keepBoth]);
+  loseAnswer(forge, /^POST .*pulls$/);
+  const first = await repo.run("Edit", ["--land", "pr", "-w", "other.txt"], "echo more >> other.txt").done;
+  expect(first.error.code).toBe("forge-down");
+  const pushed = tipAt(`ambit/${first.task.id}`);
+  expect(await repo.ambit("land", first.task.id)).toMatchObject({ outcome: "in-review", commit: pushed });
+  expect(hosted.pullCount()).toBe(1);
+
+  const number = hosted.openPull("feature");
+  loseAnswer(forge, /^POST .*comments$/);
+  await poll();
+  expect(hosted.comments(number)).toEqual([expect.stringContaining("Resolved on attempt 1")]);
+});
+
+test("a short rate limit is sat out, and a long one is not asked into", async () => {
+  const { forge, repo, poll } = await onGithub();
+  const message = "You have exceeded a secondary rate limit";
+  forge.interfere = () =>
+    forge.requests.length === 1 ? { status: 403, body: { message }, headers: { "retry-after": "1" } } : undefined;
+  expect([(await poll()).code, forge.requests.length]).toEqual([0, 2]);
+
+  const reset = Math.ceil(Date.now() / 1000) + 3600;
+  const headers = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(reset) };
+  forge.interfere = () => ({ status: 403, body: { message: "API rate limit exceeded" }, headers });
+  const worker = repo.start(["worker", "--poll", "--interval", "1s"]);
+  await until(() => worker.stderr.includes("takes no more requests until"));
+  // It goes on with the cards that need no forge, and is due to ask again meanwhile.
+  await new Promise((resolve) => setTimeout(resolve, 2500));
+  expect([worker.child.exitCode, forge.requests.length]).toEqual([null, 3]);
+});
+
+test("a forge that goes down burns no attempt, and a shallow clone is named", async () => {
+  const { forge, repo, hosted, poll, cards } = await onGithub([`${keepBoth}; touch "$CUES/at"; await-cue go`]);
+  const number = String(hosted.openPull("feature"));
+  const resolving = repo.start(["resolve", "--pr", number]);
+  await repo.awaitCue("at");
+  forge.interfere = () => ({ status: 503, body: { message: "Unavailable" } });
+  repo.cue("go");
+  expect((await resolving.done).error.code).toBe("forge-down");
+  expect(await cards()).toMatchObject([{ state: "backlog", attempts: [] }]);
+
+  forge.interfere = undefined;
+  repo.sh(`git clone -q --depth 1 'file://${hosted.origin}' ../shallow`);
+  const shallow = await repo.start(["resolve", "--pr", number], { cwd: `${repo.root}/../shallow` }).done;
+  expect(shallow.error).toMatchObject({
+    code: "shallow-clone",
+    hints: [expect.stringContaining("--unshallow"), expect.anything()],
+  });
+  expect((await poll()).results).toMatchObject([{ card: { progress: "Resolved on attempt 1" } }]);
+});
+
+test("a card that a person closed stays closed for that head, and one whose conflict is gone closes, on a new runner too", async () => {
+  const { forge, repo, hosted, push, poll, cards, forget } = await onGithub([
+    "echo 'AMBIT-QUESTION: @owner, which fruit?'",
+  ]);
+  const number = hosted.openPull("feature");
+  await poll();
+  await repo.ambit("cards", "close", (await cards())[0].id);
+  await poll();
+  forge.requests.length = 0;
+  await poll();
+  expect([await cards(), hosted.labels(number), forge.requests]).toEqual([[], [], ["GET /repos/{owner}/{repo}/pulls"]]);
+
+  push("feature", { "more.txt": "more\n" });
+  await poll();
+  expect(hosted.labels(number)).toEqual(["checkpoint:question", "merge-conflict"]);
+  expect(hosted.comments(number)[1]).toContain("```text\nThe resolver asks: @owner, which fruit?\n```");
+  push("feature", { "list.txt": sides.incoming });
+  forget();
+  await poll();
+  expect([hosted.labels(number), hosted.comments(number)[1]]).toEqual([
+    [],
+    expect.stringContaining("merge without a conflict"),
+  ]);
+});
+
+test("new work that conflicts with a reviewer's commit is reconciled with it, and work after a merge gets a new pull request", async () => {
+  const { repo, hosted, at, push } = await onGithub();
+  const { id, workspace } = await repo.claim("Edit", ["--land", "pr", "-w", "other.txt"], { "other.txt": "mine\n" });
+  const { task } = await repo.ambit("land", id);
+  const reviewed = push(`ambit/${id}`, { "other.txt": "reviewed\n" });
+  repo.write({ "other.txt": "mine, again\n" }, workspace);
+  const { code, reconciliation } = await repo.ambit("land", id);
+  expect([code, reconciliation.accepted]).toEqual([20, reviewed]);
+  repo.write({ "other.txt": "both\n" }, reconciliation.workspace);
+  await repo.ambit("check", id);
+  expect((await repo.ambit("land", id)).task.pull).toEqual(task.pull);
+  expect(at(`ambit/${id}`, "git log -1 --format=%P; cat other.txt")).toBe(`${reviewed}\nboth`);
+
+  hosted.merge(task.pull.number, "merge");
+  repo.write({ "other.txt": "both\nand more\n" }, reconciliation.workspace);
+  expect((await repo.ambit("land", id)).task.pull.number).toBe(2);
+  expect(at(`ambit/${id}-2`, "git diff HEAD^ | tail -2")).toBe(" both\n+and more");
+});
+
+test("an Enterprise host that only its own answer names gets the token from `gh`, never the one for github.com", async () => {
+  const { forge, repo, hosted, poll } = await onGithub();
+  repo.write({ "ambit.toml": hosted.config.replace('kind = "github"\n', "") });
+  repo.write({ "bin/gh": "#!/bin/sh\nexit 1\n" }, repo.sandbox);
+  expect([(await poll()).error.code, forge.requests]).toEqual(["no-token", []]);
+  repo.write(
+    { "bin/gh": `#!/bin/sh\n[ "$*" = "auth token --hostname ${new URL(forge.url).host}" ] && echo ${hosted.token}\n` },
+    repo.sandbox,
+  );
+  expect((await poll()).code).toBe(0);
+});
+
+test("a link to a page on another host is not followed", async () => {
+  const { forge, poll } = await onGithub();
+  const other = await startGithub();
+  onTestFinished(() => other.stop());
+  forge.interfere = () => ({ status: 200, body: [], headers: { link: `<${other.url}/api/v3/user>; rel="next"` } });
+  expect([(await poll()).message, other.requests]).toEqual([expect.stringContaining(`points to ${other.url}`), []]);
+});

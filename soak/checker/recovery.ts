@@ -1,0 +1,77 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Evidence, Finding } from "./evidence.js";
+import { git } from "./evidence.js";
+
+/** What was begun, what ends it, and whether it may be begun anew without that. */
+const spans = [
+  { begins: "turn.started", ends: ["turn.ended"], renewable: false },
+  { begins: "move.started", ends: ["move.settled"], renewable: true },
+  { begins: "queue.taken", ends: ["queue.left"], renewable: true },
+  { begins: "task.supervised", ends: ["task.unsupervised"], renewable: true },
+  { begins: "task.requested", ends: ["task.landed", "task.released"], renewable: false },
+  { begins: "task.reopened", ends: ["task.landed", "task.released"], renewable: false },
+];
+
+function leftOpen({ journal }: Evidence): string[] {
+  return spans.flatMap(({ begins, ends, renewable }) => {
+    const open = new Map<string, number>();
+    const overtaken: [string, number][] = [];
+    for (const { seq, type, subject } of journal) {
+      if (ends.includes(type)) open.delete(subject);
+      if (type !== begins) continue;
+      if (open.has(subject) && !renewable) overtaken.push([subject, open.get(subject) as number]);
+      open.set(subject, seq);
+    }
+    return [...overtaken, ...open].map(([subject, seq]) => `Event ${seq}, ${begins} of ${subject}, was never brought to an end.`);
+  });
+}
+
+/** The journal and git must agree on what has landed. */
+function disagreements({ journal, commits }: Evidence): string[] {
+  const landed = new Set(journal.filter(({ type }) => type === "task.landed").flatMap(({ data }) => data.commit ?? []));
+  return [
+    ...[...landed].filter((id) => !commits.has(id)).map((id) => `The journal says that ${id} landed, and the target lacks it.`),
+    ...[...commits.values()].filter(({ id, task }) => task && !landed.has(id)).map(({ id }) => `${id} is on the target, and the journal does not say so.`),
+    ...journal.filter(({ seq }, index) => seq !== index + 1).slice(0, 1).map(({ seq }) => `The journal has a gap before event ${seq}.`),
+  ];
+}
+
+function badEndings({ commands, agents }: Evidence): string[] {
+  return commands.flatMap(({ job, args, pid, code, signal, strikes, reply, stderr }) => {
+    const name = `ambit ${args.slice(0, 2).join(" ")} (process ${pid})`;
+    if (strikes.includes("hung")) return `${name} hung.`;
+    if (job === "last" && code !== 0) return `${name} failed after all was over: ${reply?.message}`;
+    const wasStruck = strikes.length > 0 || agents.some(({ did, what }) => did === "kills" && Number(what) === pid);
+    if (!reply) return signal && wasStruck ? [] : `${name} gave no answer: ${stderr}`;
+    // A command may say that a git of its own was killed. Any other internal error is a fault.
+    return code === 1 && !/ended by SIGKILL|was cut short/.test(reply.message ?? "") ? `${name}: ${reply.message}` : [];
+  });
+}
+
+function damage({ clones, states }: Evidence): string[] {
+  const checkouts = states
+    .filter(({ when, clone, status }) => when === "after" && states.find((it) => it.clone === clone)?.status !== status)
+    .map(({ clone, status }) => `The checkout of clone ${clone} is not as its user left it:\n${status}`);
+  const repositories = clones.flatMap((clone) => {
+    const locks = ["", "refs/heads"].flatMap((part) => readdirSync(join(clone, ".git", part)).filter((name) => name.endsWith(".lock")));
+    try {
+      git(clone, ["fsck", "--connectivity-only", "--no-dangling"]);
+      git(clone, ["worktree", "list"]);
+    } catch (error) {
+      return `Git finds ${clone} damaged: ${(error as Error).message}`;
+    }
+    return locks.map((lock) => `${lock} was left in ${clone}.`);
+  });
+  return [...checkouts, ...repositories];
+}
+
+/** Promise 6. */
+export function everythingRecovers(evidence: Evidence): Finding {
+  const { jobs, commands } = evidence;
+  const stuck = jobs.filter(({ end }) => end === "stuck").map(({ job, task }) => `${job} (${task}) came to no end.`);
+  return {
+    looked: `${commands.filter(({ strikes }) => strikes.length > 0).length} of ${commands.length} commands struck`,
+    broken: [...stuck, ...leftOpen(evidence), ...disagreements(evidence), ...badEndings(evidence), ...damage(evidence)],
+  };
+}

@@ -1,0 +1,85 @@
+import { Random } from "./random.js";
+
+/** How a job's agent behaves (see agent.sh), or how its person does, and how often. */
+const manners = {
+  plain: 40,
+  commits: 6,
+  slow: 4,
+  "by-hand": 8,
+  reviewed: 3,
+  forces: 2,
+  strays: 4,
+  "strays-allowed": 4,
+  "allows-itself": 2,
+  widens: 4,
+  "widens-late": 2,
+  "lands-itself": 2,
+  "breaks-once": 3,
+  breaks: 2,
+  clashes: 3,
+  fails: 3,
+  "fails-once": 3,
+  "kills-supervisor": 1,
+};
+
+export type Manner = keyof typeof manners;
+
+/** One task, as the seed has planned it. */
+export interface Job {
+  name: string;
+  manner: Manner;
+  /** The flags of its scope. */
+  scope: string[];
+  /** What its agent writes. */
+  paths: string[];
+  anchor: number;
+  extra: string;
+  /** What its person does when it is refused. */
+  wayOut: "wait" | "split" | "escalate" | "hand-over";
+}
+
+export const anchors = 4;
+const filesPerArea = 4;
+
+export function filesOf(areas: number): string[] {
+  return Array.from(
+    { length: areas * filesPerArea },
+    (_, index) => `src/a${Math.floor(index / filesPerArea)}/f${index % filesPerArea}.txt`,
+  );
+}
+
+function scopeOf(random: Random, name: string, manner: Manner, areas: number): Pick<Job, "scope" | "paths"> {
+  const files = filesOf(areas);
+  const [file, other] = [random.pick(files), random.pick(files)];
+  const [, area, base] = file.split("/");
+  if (manner === "forces") return { scope: ["-w", `src/${area}/*.cfg`], paths: [`src/${area}/${name}.cfg`] };
+  // Few files are shared, so that those who share them meet there.
+  const shared = random.pick(files.slice(0, 3));
+  const shapes = {
+    file: { scope: ["-w", file], paths: [file] },
+    two: { scope: ["-w", file, "-w", other], paths: [...new Set([file, other])] },
+    folder: { scope: ["-w", `src/${area}`], paths: [file, `src/${area}/${name}.txt`] },
+    glob: { scope: ["-w", `src/${area}/f*.txt`], paths: [file] },
+    across: { scope: ["-w", `src/a1?/${base}`, "-w", file], paths: [file] },
+    shared: { scope: ["-s", shared], paths: [shared] },
+    reads: { scope: ["-w", file, ...(other === file ? [] : ["-r", other])], paths: [file] },
+  };
+  return shapes[random.weighted({ file: 30, two: 15, folder: 12, glob: 8, across: 2, shared: 20, reads: 13 })];
+}
+
+/** With `only`, the jobs take those manners in turn. */
+export function planJobs(seed: number, count: number, areas: number, only?: Manner[]): Job[] {
+  return Array.from({ length: count }, (_, index) => {
+    const name = `job-${index}`;
+    const random = new Random(seed, name);
+    const manner = only?.[index % only.length] ?? random.weighted(manners);
+    return {
+      name,
+      manner,
+      ...scopeOf(random, name, manner, areas),
+      anchor: random.below(anchors),
+      extra: manner === "clashes" ? String(Math.floor(index / 50)) : random.pick(filesOf(areas)),
+      wayOut: random.weighted({ wait: 14, split: 3, escalate: 1, "hand-over": 2 }),
+    };
+  });
+}

@@ -1,0 +1,69 @@
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+// What the soak's own actors write down as they go, one JSON object a line. agent.sh and check.sh write plain lines.
+
+/** What `--json` printed. The soak reads it as any caller would, with none of Ambit's types. */
+export interface Reply {
+  outcome: string;
+  message?: string;
+  task?: TaskReply;
+  tasks?: TaskReply[];
+  options?: { name: string; command: string }[];
+  error?: { code: string; message: string; hints: string[] };
+  blockers?: { task: TaskReply; path: string }[];
+  undeclared?: string[];
+  outside?: string[];
+  paths?: string[];
+  checks?: { name: string; status: string }[];
+  reconciliation?: { workspace: string; conflicts: { path: string }[] };
+  card?: { id: string; kind: string; task?: string; notes: string[] };
+  cards?: NonNullable<Reply["card"]>[];
+}
+
+export interface TaskReply {
+  id: string;
+  intent: string;
+  phase: string;
+  holder: string;
+  workspace: string | null;
+}
+
+export interface Records {
+  /** One Ambit process. */
+  commands: {
+    job?: string;
+    args: string[];
+    pid: number;
+    at: number;
+    ms: number;
+    code: number | null;
+    signal: string | null;
+    /** What chaos did to it. */
+    strikes: string[];
+    reply?: Reply;
+    stderr?: string;
+  };
+  /** `stuck`: the commands that Ambit offered never brought it to an end. */
+  jobs: { job: string; task?: string; end: "landed" | "released" | "stuck" };
+  user:
+    | { did: "edit"; clone: string; path: string; line: string; private: boolean }
+    | { did: "miss"; clone: string; path: string; line: string }
+    | { did: "commit"; commit: string };
+  chaos: { strike: string; at: number };
+  /** How each clone stood before the first task and after the last command. */
+  clones: { clone: string; when: "before" | "after"; config: string; status: string };
+}
+
+export function record<Name extends keyof Records>(folder: string, name: Name, entry: Records[Name]): void {
+  appendFileSync(join(folder, "records", name), `${JSON.stringify(entry)}\n`);
+}
+
+export function linesOf(folder: string, name: string): string[] {
+  const file = join(folder, "records", name);
+  return existsSync(file) ? readFileSync(file, "utf8").split("\n").slice(0, -1) : [];
+}
+
+export function recorded<Name extends keyof Records>(folder: string, name: Name): Records[Name][] {
+  return linesOf(folder, name).map((line) => JSON.parse(line));
+}

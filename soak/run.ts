@@ -1,0 +1,75 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { gather } from "./checker/evidence.js";
+import { checkPromises } from "./checker/promises.js";
+import { plants } from "./plants.js";
+import { type Settings, soak } from "./soak.js";
+import { type Backend, sqlite } from "./stores.js";
+import { describeFindings, describeRun } from "./summary.js";
+
+const stores: Record<string, (folder: string) => Promise<Backend>> = { sqlite };
+
+function positive(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number from 1 on.");
+}
+
+const flags = new Command("npm run soak --")
+  .description("Run many tasks under kills, stops and restarts, and check the seven promises. It needs Linux.")
+  .addOption(new Option("--store <name>", "the store").choices(Object.keys(stores)).default("sqlite"))
+  .option("--tasks <count>", "how many tasks to run", positive, 1000)
+  .option("--processes <count>", "how many run at once", positive, 32)
+  .option("--seed <number>", "decides the tasks and the strikes; the scheduler decides the rest", positive, 1)
+  .option("--plants", "instead, plant a fault for each promise, and fail unless all are caught")
+  .option("--check <folder>", "instead, check a run that was kept")
+  .option("--keep", "keep the run's folder even if it passes")
+  .parse()
+  .opts();
+
+async function run(settings: Settings): Promise<string> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "ambit-soak-")));
+  if (!settings.patch) console.error(`Running in ${folder}`);
+  const backend = await (stores[flags.store] as typeof sqlite & ((folder: string) => Promise<Backend>))(folder);
+  await soak(folder, backend, settings).finally(backend.stop);
+  return folder;
+}
+
+function report(folder: string): boolean {
+  const evidence = gather(folder);
+  const findings = checkPromises(evidence);
+  console.log([...describeRun(evidence), "", ...describeFindings(findings)].join("\n"));
+  return findings.every(({ broken }) => broken.length === 0);
+}
+
+async function soakAndCheck(): Promise<boolean> {
+  const { store, seed, tasks, processes } = flags;
+  const commit = execFileSync("git", ["describe", "--always", "--dirty"], { encoding: "utf8" }).trim();
+  console.log(`Soak of ${commit} on ${store}: ${tasks} tasks, ${processes} processes, seed ${seed}`);
+  const onProgress = (done: number) => done % 50 === 0 && console.error(`${done} tasks have ended`);
+  const folder = await run({ seed, tasks, processes, areas: Math.ceil(processes * 0.75), chaos: true, onProgress });
+  const passed = report(folder);
+  if (passed && !flags.keep) rmSync(folder, { recursive: true });
+  return passed;
+}
+
+async function catchPlants(): Promise<boolean> {
+  let missed = 0;
+  for (const { promise, fault, ...plant } of plants) {
+    // With this seed, and one folder, the first jobs want the same file, and their stray files are others.
+    const folder = await run({ seed: 1, processes: plant.tasks, areas: 1, chaos: false, ...plant });
+    const [found] = checkPromises(gather(folder))[promise - 1]?.broken ?? [];
+    console.log(`${promise}. ${fault}: ${found ? `caught. ${found}` : `MISSED in ${folder}`}`);
+    if (found) rmSync(folder, { recursive: true });
+    else missed++;
+  }
+  return missed === 0;
+}
+
+// So that the handlers of "exit" end what the run has started.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(130));
+const passed = flags.check ? report(flags.check) : await (flags.plants ? catchPlants() : soakAndCheck());
+console.log(passed ? "Passed." : "Failed.");
+process.exit(passed ? 0 : 1);

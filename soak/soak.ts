@@ -1,0 +1,80 @@
+import { appendFileSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { buildCopy, type Patch } from "./build.js";
+import { Chaos } from "./chaos.js";
+import { Fleet } from "./fleet.js";
+import { filesOf, type Manner, planJobs } from "./jobs.js";
+import { Person } from "./person.js";
+import type { Backend } from "./stores.js";
+import { User } from "./user.js";
+import { type Clone, makeClones } from "./world.js";
+
+export interface Settings {
+  seed: number;
+  tasks: number;
+  processes: number;
+  /** Without it nothing is killed or stopped, and the user makes no commit. */
+  chaos: boolean;
+  /** How many folders of four files the tasks compete for. */
+  areas: number;
+  manners?: Manner[];
+  patch?: Patch;
+  onProgress?(done: number): void;
+}
+
+function setAmbushes(chaos: Chaos, folder: string, clones: Clone[], backend: Backend): void {
+  for (const { path } of clones) {
+    const gitDir = join(path, ".git");
+    mkdirSync(join(gitDir, "worktrees"));
+    chaos.ambush("move", join(gitDir, "refs", "heads"), /^main\.lock$/, /update-ref -m/, 0.06);
+    chaos.ambush("worktree", join(gitDir, "worktrees"), /^(work|check)-/, /worktree.add/, 0.1);
+  }
+  if (backend.team) chaos.ambush("push", join(folder, "remote.git", "refs", "heads"), /^main\.lock$/, /\0push\0/, 0.06);
+  chaos.ambush("check", join(folder, "records"), /^checks$/, /check\.sh/, 0.06);
+  chaos.ambush("turn", join(folder, "records"), /^agents$/, /agent\.sh/, 0.03);
+}
+
+/** Runs the jobs, and leaves in `folder` all that the checker reads. */
+export async function soak(folder: string, backend: Backend, settings: Settings): Promise<void> {
+  const { seed, tasks, areas } = settings;
+  const fleet = new Fleet(folder, buildCopy(join(folder, "build"), settings.patch));
+  const clones = makeClones(folder, areas, backend.team);
+  const users = clones.map((clone) => new User(folder, fleet, clone, seed));
+  await Promise.all(users.map((user) => user.begin()));
+  const chaos = settings.chaos ? new Chaos(folder, fleet, seed) : undefined;
+  if (chaos) setAmbushes(chaos, folder, clones, backend);
+
+  const jobs = planJobs(seed, tasks, areas, settings.manners).values();
+  const outageEvery = Math.min(100, Math.ceil(tasks / 3));
+  let done = 0;
+  let restarts = Promise.resolve();
+  async function lane(user: User): Promise<void> {
+    for (let job = jobs.next(); !job.done; job = jobs.next()) {
+      await new Person(folder, fleet, user, job.value).seeThrough();
+      done++;
+      settings.onProgress?.(done);
+      if (!chaos || done % outageEvery !== 0 || done === tasks) continue;
+      if (!backend.restart || (done / outageEvery) % 3 === 2) chaos.blackout();
+      if (backend.restart) restarts = restarts.then(backend.restart).then(() => chaos.note("restart"));
+    }
+  }
+
+  const over = new AbortController();
+  process.on("exit", () => fleet.killAll());
+  const lanes = Array.from({ length: settings.processes }, (_, index) => lane(users[index % users.length] as User));
+  const edits = users.map((user, index) => {
+    const own = filesOf(areas).filter((_, file) => file % users.length === index);
+    return chaos && user.work(own, over.signal);
+  });
+  await Promise.all([Promise.all(lanes).finally(() => over.abort()), ...edits]);
+  await Promise.all([chaos?.end(), restarts]);
+
+  // With every workspace gone, work can only be found where it was saved.
+  for (const clone of clones) for (const command of ["status", "gc", "doctor"]) await fleet.ambit(clone, [command], "last");
+  await Promise.all(users.map((user) => user.end()));
+  const rows = await backend.journal(clones[0] as Clone);
+  const events = rows.map(({ seq, at, actor, data, ...rest }) =>
+    JSON.stringify({ seq: Number(seq), at: Number(at), ...rest, actor: JSON.parse(actor), data: JSON.parse(data) }),
+  );
+  appendFileSync(join(folder, "records", "journal"), `${events.join("\n")}\n`);
+}

@@ -1,0 +1,114 @@
+import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Fleet } from "./fleet.js";
+import { Random } from "./random.js";
+import { record } from "./records.js";
+import { type Clone, git } from "./world.js";
+
+/** Edits and commits in a checkout while tasks land there, and notes whenever an edit is no longer as it was left. */
+export class User {
+  readonly clone: Clone;
+  private readonly folder: string;
+  private readonly fleet: Fleet;
+  private readonly random: Random;
+  /** Edits that are never to be committed, by path. */
+  private readonly kept = new Map<string, string>();
+  private readonly pushes: boolean;
+  private edits = 0;
+
+  constructor(folder: string, fleet: Fleet, clone: Clone, seed: number) {
+    this.folder = folder;
+    this.fleet = fleet;
+    this.clone = clone;
+    this.random = new Random(seed, `user ${clone.name}`);
+    this.pushes = clone.env.AMBIT_STORE !== undefined;
+  }
+
+  async begin(): Promise<void> {
+    for (const path of ["notes.txt", "untracked.txt", "src/a0/own.cfg"]) this.kept.set(path, this.edit(path, true));
+    await this.describe("before");
+  }
+
+  async end(): Promise<void> {
+    for (const [path, line] of this.kept) this.expect(path, line);
+    await this.describe("after");
+  }
+
+  /** Puts an ignored file where a task will add one. */
+  keepIgnored(path: string): void {
+    this.kept.set(path, this.edit(path, true));
+  }
+
+  dropIgnored(path: string): void {
+    const line = this.kept.get(path);
+    if (line && this.expect(path, line)) rmSync(join(this.clone.path, path));
+    this.kept.delete(path);
+  }
+
+  /** `files` are this user's alone among the users, who are not the ones on trial. */
+  async work(files: string[], over: AbortSignal): Promise<void> {
+    const { random } = this;
+    const rest = (ms: number) => sleep(ms, undefined, { signal: over }).catch(() => {});
+    for (await rest(random.below(4000)); !over.aborted; await rest(random.below(this.pushes ? 40_000 : 12_000))) {
+      const path = random.pick(files);
+      const line = this.edit(path, false);
+      if (random.chance(0.3)) await git(this.clone, "add", path);
+      await rest(random.below(4000));
+      if (this.expect(path, line)) await this.commit(path, line);
+      const chore = random.weighted({ none: 6, gc: 1, stop: 2 });
+      if (chore === "gc") await this.fleet.ambit(this.clone, ["gc"]);
+      if (chore === "stop") await this.stopOne();
+    }
+  }
+
+  private edit(path: string, isPrivate: boolean): string {
+    const line = `${isPrivate ? "private" : "user"}-${this.clone.name}-${this.edits++} ${path}`;
+    appendFileSync(join(this.clone.path, path), `${line}\n`);
+    record(this.folder, "user", { did: "edit", clone: this.clone.name, path, line, private: isPrivate });
+    return line;
+  }
+
+  private expect(path: string, line: string): boolean {
+    const file = join(this.clone.path, path);
+    const isThere = existsSync(file) && readFileSync(file, "utf8").includes(`${line}\n`);
+    if (!isThere) record(this.folder, "user", { did: "miss", clone: this.clone.name, path, line });
+    return isThere;
+  }
+
+  /** A landing holds git's locks for a while, so a user tries again. One who never gets through fails the run. */
+  private async insist(...steps: string[][]): Promise<void> {
+    for (let tries = 0; ; tries++) {
+      let failure: string | undefined;
+      for (const args of steps) {
+        const { ok, out, err } = await git(this.clone, ...args);
+        if (ok) continue;
+        failure = `git ${args.join(" ")}: ${out}${err}`;
+        break;
+      }
+      if (!failure) return;
+      if (tries === 300) throw new Error(`The user of ${this.clone.path} cannot go on: ${failure}`);
+      await sleep(200 + this.random.below(600));
+    }
+  }
+
+  private async commit(path: string, line: string): Promise<void> {
+    await this.insist(["commit", "-q", "--allow-empty", "-m", line, "--", path]);
+    const { out } = await git(this.clone, "log", "-1", "--format=%H", "--fixed-strings", `--grep=${line}`);
+    record(this.folder, "user", { did: "commit", commit: out.trim() });
+    if (this.pushes) await this.insist(["pull", "-q", "--no-rebase", "--no-edit"], ["push", "-q"]);
+  }
+
+  private async stopOne(): Promise<void> {
+    const tasks = (await this.fleet.ambit(this.clone, ["status"]))?.tasks ?? [];
+    const busy = tasks.filter(({ phase }) => ["waiting", "working", "landing"].includes(phase));
+    if (busy.length > 0) await this.fleet.ambit(this.clone, ["stop", this.random.pick(busy).id]);
+  }
+
+  private async describe(when: "before" | "after"): Promise<void> {
+    const { name, path } = this.clone;
+    const config = readFileSync(join(path, ".git", "config"), "utf8");
+    const status = (await git(this.clone, "status", "--porcelain", "--ignored")).out;
+    record(this.folder, "clones", { clone: name, when, config, status });
+  }
+}

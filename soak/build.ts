@@ -15,7 +15,8 @@ export function buildCopy(folder: string, patch?: Patch): string {
   symlinkSync(resolve("node_modules"), join(folder, "node_modules"));
   if (patch) {
     const parts = readFileSync(patch.file, "utf8").split(patch.from);
-    if (parts.length !== 2) throw new Error(`${patch.file} no longer has this once, so mend soak/plants.ts: ${patch.from}`);
+    if (parts.length !== 2)
+      throw new Error(`${patch.file} no longer has this once, so mend soak/plants.ts: ${patch.from}`);
     writeFileSync(join(folder, patch.file), parts.join(patch.to));
   }
   execFileSync(process.execPath, ["scripts/build.mjs", "--no-types"], { cwd: folder, stdio: "inherit" });

@@ -6,7 +6,16 @@ import { record } from "./records.js";
 
 export const leaseSeconds = 10;
 
-const strikes = { kill: 6, "kill-all": 4, "kill-child": 4, interrupt: 2, terminate: 1, stop: 3, "stop-all": 1, suspend: 1 };
+const strikes = {
+  kill: 6,
+  "kill-all": 4,
+  "kill-child": 4,
+  interrupt: 2,
+  terminate: 1,
+  stop: 3,
+  "stop-all": 1,
+  suspend: 1,
+};
 
 /** Kills and stops Ambit's processes. It signals only those that the fleet started, and their descendants. */
 export class Chaos {

@@ -147,9 +147,13 @@ export class Person {
     const { id, phase, workspace } = task;
     this.task = id;
     if (phase === "landed" || phase === "released") return phase;
-    if (phase === "waiting" || reply.cards?.some(({ kind, task }) => kind === "escalation" && task === id && phase === "held"))
+    if (
+      phase === "waiting" ||
+      reply.cards?.some(({ kind, task }) => kind === "escalation" && task === id && phase === "held")
+    )
       return ["resume", id, "--wait"];
-    if (phase === "working" && this.isByHand) return workspace && (await this.workByHand(workspace)) ? ["land", id] : ["resume", id];
+    if (phase === "working" && this.isByHand)
+      return workspace && (await this.workByHand(workspace)) ? ["land", id] : ["resume", id];
     return phase === "working" ? ["resume", id] : ["land", id];
   }
 }

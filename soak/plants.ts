@@ -64,7 +64,11 @@ export const plants: Plant[] = [
   {
     promise: 7,
     fault: "a scope violation names no path",
-    patch: { file: "src/tasks/report.ts", from: "message, undeclared: question.undeclared,", to: "message, undeclared: []," },
+    patch: {
+      file: "src/tasks/report.ts",
+      from: "message, undeclared: question.undeclared,",
+      to: "message, undeclared: [],",
+    },
     manners: ["strays"],
     tasks: 1,
   },

@@ -11,7 +11,13 @@ export class Random {
 
   /** From 0 up to 1. */
   next(): number {
-    return createHash("sha256").update(`${this.name} ${this.drawn++}`).digest().readUInt32BE() / 2 ** 32;
+    return (
+      createHash("sha256")
+        .update(`${this.name} ${this.drawn++}`)
+        .digest()
+        .readUInt32BE() /
+      2 ** 32
+    );
   }
 
   below(limit: number): number {
@@ -27,6 +33,8 @@ export class Random {
   }
 
   weighted<Name extends string>(weights: Record<Name, number>): Name {
-    return this.pick(Object.entries<number>(weights).flatMap(([name, weight]) => Array<Name>(weight).fill(name as Name)));
+    return this.pick(
+      Object.entries<number>(weights).flatMap(([name, weight]) => Array<Name>(weight).fill(name as Name)),
+    );
   }
 }

@@ -70,7 +70,8 @@ export async function soak(folder: string, backend: Backend, settings: Settings)
   await Promise.all([chaos?.end(), restarts]);
 
   // With every workspace gone, work can only be found where it was saved.
-  for (const clone of clones) for (const command of ["status", "gc", "doctor"]) await fleet.ambit(clone, [command], "last");
+  for (const clone of clones)
+    for (const command of ["status", "gc", "doctor"]) await fleet.ambit(clone, [command], "last");
   await Promise.all(users.map((user) => user.end()));
   const rows = await backend.journal(clones[0] as Clone);
   const events = rows.map(({ seq, at, actor, data, ...rest }) =>

@@ -19,7 +19,9 @@ export interface Claim {
 /** Enough for the patterns that the soak types: `*` and `?`. */
 export function covers({ pattern, kind, except = [] }: Region, path: string): boolean {
   const source = pattern.replaceAll(".", "\\.").replaceAll("?", "[^/]").replaceAll("*", "[^/]*");
-  return new RegExp(`^${source}${kind === "tree" ? "(/.*)?" : ""}$`).test(path) && !except.some((it) => covers(it, path));
+  return (
+    new RegExp(`^${source}${kind === "tree" ? "(/.*)?" : ""}$`).test(path) && !except.some((it) => covers(it, path))
+  );
 }
 
 /** Gives each event with every task's claim as it stands after it. */
@@ -70,7 +72,8 @@ export function noForbiddenPair({ journal, commits }: Evidence): Finding {
   const universe = [...new Set([...files, ...unborn])];
   const known = new Map<Entry, string[]>();
   const pathsOf = (entry: Entry) => {
-    if (!known.has(entry)) known.set(entry, entry.kind === "literal" ? [entry.pattern] : universe.filter((path) => covers(entry, path)));
+    if (!known.has(entry))
+      known.set(entry, entry.kind === "literal" ? [entry.pattern] : universe.filter((path) => covers(entry, path)));
     return known.get(entry) as string[];
   };
 
@@ -86,9 +89,11 @@ export function noForbiddenPair({ journal, commits }: Evidence): Finding {
       for (const wanted of type === "claim.widened" ? (data.entries as Entry[]) : claim.scope) {
         for (const held of other.scope) {
           // A lapsed claim comes back past readers.
-          if (!forbidden.includes(`${held.mode} ${wanted.mode}`) || (type === "claim.retaken" && held.mode === "read")) continue;
+          if (!forbidden.includes(`${held.mode} ${wanted.mode}`) || (type === "claim.retaken" && held.mode === "read"))
+            continue;
           const path = pathsOf(wanted).find((it) => covers(held, it)) ?? pathsOf(held).find((it) => covers(wanted, it));
-          if (path) broken.push(`Event ${seq} let ${subject} ${wanted.mode} ${path} while ${id} held it to ${held.mode}.`);
+          if (path)
+            broken.push(`Event ${seq} let ${subject} ${wanted.mode} ${path} while ${id} held it to ${held.mode}.`);
         }
       }
     }

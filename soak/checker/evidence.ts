@@ -37,10 +37,20 @@ export function lines(text: string): string[] {
 function commitsOf(repository: string, tips: string[]): Map<string, Commit> {
   const format = "--format=%x00%H%x01%T%x01%P%x01%s%x01%(trailers:key=Ambit-Task,valueonly,separator=%x20)%x01";
   const log = git(repository, ["log", format, "--name-only", "--no-renames", "--stdin"], tips.join("\n"));
-  const commits = log.split("\0").slice(1).map((entry): Commit => {
-    const [id = "", tree = "", parents = "", subject = "", task, paths = ""] = entry.split("\x01");
-    return { id, tree, parents: parents.split(" ").filter(Boolean), subject, task: task || undefined, paths: lines(paths) };
-  });
+  const commits = log
+    .split("\0")
+    .slice(1)
+    .map((entry): Commit => {
+      const [id = "", tree = "", parents = "", subject = "", task, paths = ""] = entry.split("\x01");
+      return {
+        id,
+        tree,
+        parents: parents.split(" ").filter(Boolean),
+        subject,
+        task: task || undefined,
+        paths: lines(paths),
+      };
+    });
   return new Map(commits.map((commit) => [commit.id, commit]));
 }
 

@@ -23,7 +23,9 @@ function leftOpen({ journal }: Evidence): string[] {
       if (open.has(subject) && !renewable) overtaken.push([subject, open.get(subject) as number]);
       open.set(subject, seq);
     }
-    return [...overtaken, ...open].map(([subject, seq]) => `Event ${seq}, ${begins} of ${subject}, was never brought to an end.`);
+    return [...overtaken, ...open].map(
+      ([subject, seq]) => `Event ${seq}, ${begins} of ${subject}, was never brought to an end.`,
+    );
   });
 }
 
@@ -31,9 +33,16 @@ function leftOpen({ journal }: Evidence): string[] {
 function disagreements({ journal, commits }: Evidence): string[] {
   const landed = new Set(journal.filter(({ type }) => type === "task.landed").flatMap(({ data }) => data.commit ?? []));
   return [
-    ...[...landed].filter((id) => !commits.has(id)).map((id) => `The journal says that ${id} landed, and the target lacks it.`),
-    ...[...commits.values()].filter(({ id, task }) => task && !landed.has(id)).map(({ id }) => `${id} is on the target, and the journal does not say so.`),
-    ...journal.filter(({ seq }, index) => seq !== index + 1).slice(0, 1).map(({ seq }) => `The journal has a gap before event ${seq}.`),
+    ...[...landed]
+      .filter((id) => !commits.has(id))
+      .map((id) => `The journal says that ${id} landed, and the target lacks it.`),
+    ...[...commits.values()]
+      .filter(({ id, task }) => task && !landed.has(id))
+      .map(({ id }) => `${id} is on the target, and the journal does not say so.`),
+    ...journal
+      .filter(({ seq }, index) => seq !== index + 1)
+      .slice(0, 1)
+      .map(({ seq }) => `The journal has a gap before event ${seq}.`),
   ];
 }
 
@@ -54,7 +63,9 @@ function damage({ clones, states }: Evidence): string[] {
     .filter(({ when, clone, status }) => when === "after" && states.find((it) => it.clone === clone)?.status !== status)
     .map(({ clone, status }) => `The checkout of clone ${clone} is not as its user left it:\n${status}`);
   const repositories = clones.flatMap((clone) => {
-    const locks = ["", "refs/heads"].flatMap((part) => readdirSync(join(clone, ".git", part)).filter((name) => name.endsWith(".lock")));
+    const locks = ["", "refs/heads"].flatMap((part) =>
+      readdirSync(join(clone, ".git", part)).filter((name) => name.endsWith(".lock")),
+    );
     try {
       git(clone, ["fsck", "--connectivity-only", "--no-dangling"]);
       git(clone, ["worktree", "list"]);

@@ -34,7 +34,9 @@ export function everyNoExplains({ commands, journal }: Evidence): Finding {
     const hasNext = reply.options?.some(({ command }) => command.startsWith("ambit ")) || some(reply.error?.hints);
     const lacks = [!reply.message && "reason", !namesObstacle(reply, tasks) && "obstacle", !hasNext && "next step"];
     return lacks.flatMap((what) =>
-      what ? `ambit ${args.slice(0, 2).join(" ")} (process ${pid}) said ${reply.outcome} with no ${what}: ${reply.message}` : [],
+      what
+        ? `ambit ${args.slice(0, 2).join(" ")} (process ${pid}) said ${reply.outcome} with no ${what}: ${reply.message}`
+        : [],
     );
   });
   return { looked: `${refusals.length} refusals`, broken };

@@ -18,10 +18,18 @@ export function nothingUndeclaredLands(evidence: Evidence): Finding {
   const leave = new Map<string, Entry[]>();
   const judged = new Set<string>();
   for (const [{ type, subject, actor, data }, claims] of replay(journal)) {
-    if (type === "task.requested") leave.set(subject, data.scope.filter(({ mode }: Entry) => mode !== "read"));
+    if (type === "task.requested")
+      leave.set(
+        subject,
+        data.scope.filter(({ mode }: Entry) => mode !== "read"),
+      );
     if (type === "claim.widened")
       leave.get(subject)?.push(...data.entries.filter(({ pattern }: Entry) => askedFirst(evidence, subject, pattern)));
-    if (type === "proposal.allowed" && actor.kind === "person" && commands.some(({ args }) => args.join(" ") === `allow ${subject}`))
+    if (
+      type === "proposal.allowed" &&
+      actor.kind === "person" &&
+      commands.some(({ args }) => args.join(" ") === `allow ${subject}`)
+    )
       for (const { path } of data.paths) leave.get(subject)?.push({ pattern: path, kind: "literal", mode: "write" });
     if (type !== "move.started") continue;
 
@@ -36,7 +44,8 @@ export function nothingUndeclaredLands(evidence: Evidence): Finding {
     }
   }
   for (const commit of commits.values())
-    if (!judged.has(commit.id) && !isUsers(evidence, commit)) broken.push(`${commit.id} is on the target, and is nobody's.`);
+    if (!judged.has(commit.id) && !isUsers(evidence, commit))
+      broken.push(`${commit.id} is on the target, and is nobody's.`);
   return { looked: `${judged.size} landed commits`, broken };
 }
 
@@ -50,13 +59,16 @@ function passes(target: string, commit: string): boolean {
 /** Promise 4. Git's own reflog says where the target has stood, and the check's own record what was checked. */
 export function onlyCheckedMoves(evidence: Evidence): Finding {
   const { journal, positions, commits, checks, target } = evidence;
-  const planned = new Set(journal.filter(({ type }) => type === "move.started").map(({ data }) => `${data.from} ${data.to}`));
+  const planned = new Set(
+    journal.filter(({ type }) => type === "move.started").map(({ data }) => `${data.from} ${data.to}`),
+  );
   const broken: string[] = [];
   let moves = 0;
   for (const [index, to] of positions.entries()) {
     const from = positions[index - 1];
     if (!from) continue;
-    if (git(target, ["rev-list", "-1", from, `^${to}`])) broken.push(`The target went from ${from} to ${to}, which lacks it.`);
+    if (git(target, ["rev-list", "-1", from, `^${to}`]))
+      broken.push(`The target went from ${from} to ${to}, which lacks it.`);
     if (!passes(target, to)) broken.push(`The target stood on ${to}, which fails the check.`);
     const commit = commits.get(to) as Commit;
     if (isUsers(evidence, commit)) continue;

@@ -5,13 +5,21 @@ import { type Evidence, type Finding, git, lines } from "./evidence.js";
 
 /** Every line of every file that these revisions reach. Each line that anyone adds is unlike all others. */
 function linesReachedBy(repository: string, revisions: string[]): string[] {
-  const blobs = git(repository, ["rev-list", "--objects", "--filter=object:type=blob", "--no-object-names", ...revisions]);
+  const blobs = git(repository, [
+    "rev-list",
+    "--objects",
+    "--filter=object:type=blob",
+    "--no-object-names",
+    ...revisions,
+  ]);
   return lines(git(repository, ["cat-file", "--batch"], blobs));
 }
 
 /** A task that has not ended, or that has just ended by hand, rightly keeps its workspace. */
 function linesInWorkspaces(clone: string): string[] {
-  const folders = lines(git(clone, ["worktree", "list", "--porcelain"])).flatMap((line) => /^worktree (.*\/work-\w+)$/.exec(line)?.[1] ?? []);
+  const folders = lines(git(clone, ["worktree", "list", "--porcelain"])).flatMap(
+    (line) => /^worktree (.*\/work-\w+)$/.exec(line)?.[1] ?? [],
+  );
   return folders.flatMap((folder) =>
     readdirSync(folder, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
@@ -27,7 +35,8 @@ export function noWorkLost({ journal, agents, clones, target, user, states }: Ev
   const tip = lines(git(target, ["grep", "-h", "", "refs/heads/main", "--", "src"]));
   const onTip = new Set(tip);
   const own = tip.filter((line) => /^(job|user)-/.test(line));
-  if (new Set(own).size < own.length) broken.push(`The target has ${own.find((line, at) => own.indexOf(line) < at)} twice.`);
+  if (new Set(own).size < own.length)
+    broken.push(`The target has ${own.find((line, at) => own.indexOf(line) < at)} twice.`);
 
   const writes = new Map(agents.filter(({ did }) => did === "wrote").map((it) => [`${it.job} ${it.what}`, it]));
   for (const [line, { task }] of writes)
@@ -38,11 +47,17 @@ export function noWorkLost({ journal, agents, clones, target, user, states }: Ev
   for (const [{ type, subject }, claims] of replay(journal)) {
     if (type === "claim.granted") {
       const scope = claims.get(subject)?.scope.filter(({ mode }) => mode !== "read") ?? [];
-      const mine = [...writes].filter(([, { task, what }]) => task === subject && scope.some((entry) => covers(entry, what)));
-      owed.set(subject, mine.map(([line]) => line));
+      const mine = [...writes].filter(
+        ([, { task, what }]) => task === subject && scope.some((entry) => covers(entry, what)),
+      );
+      owed.set(
+        subject,
+        mine.map(([line]) => line),
+      );
     }
     if (type === "task.landed")
-      for (const line of owed.get(subject) ?? []) if (!onTip.has(line)) broken.push(`${subject} landed, and the target lacks "${line}".`);
+      for (const line of owed.get(subject) ?? [])
+        if (!onTip.has(line)) broken.push(`${subject} landed, and the target lacks "${line}".`);
   }
 
   const edits = user.flatMap((entry) => (entry.did === "edit" ? entry : []));

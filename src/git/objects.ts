@@ -15,11 +15,16 @@ export interface GitObject {
   size: number;
 }
 
-/** Looks up many names, such as `HEAD^{tree}` or `main:src`, in one process. Names hold no line break. */
+/** Looks up many names, such as `HEAD^{tree}` or `main:src`, in one process. */
 export async function lookUp(git: Git, names: string[]): Promise<(GitObject | undefined)[]> {
   if (names.length === 0) return [];
-  const lines = await git.line(["cat-file", "--batch-check"], { input: `${names.join("\n")}\n` });
-  return lines.split("\n").map((line) => {
+  const { stdout } = await git.run(["cat-file", "--batch-check", "-z"], { input: joinNul(names) });
+  let at = 0;
+  return names.map((name) => {
+    // Git repeats a name that it does not find as it is, line breaks and all.
+    const end = stdout.indexOf("\n", stdout.startsWith(`${name} missing\n`, at) ? at + name.length : at);
+    const line = stdout.slice(at, end);
+    at = end + 1;
     const [, id, type, size] = /^([0-9a-f]+) (blob|tree|commit|tag) (\d+)$/.exec(line) ?? [];
     return id && type ? { id, type, size: Number(size) } : undefined;
   });

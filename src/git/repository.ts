@@ -25,26 +25,25 @@ export function parseSettings(listing: string): Map<string, string> {
 }
 
 export function isOn(settings: Map<string, string>, key: string): boolean {
-  return /^(true|yes|on|1)$/i.test(settings.get(key) ?? "");
+  return /^(true|yes|on|[-+]?(0*[1-9]\d*|0x0*[1-9a-f][\da-f]*)[kmg]?)$/i.test(settings.get(key) ?? "");
 }
 
 export async function locate(cwd: string): Promise<Location> {
   const git = new Git(cwd);
-  const where = [
-    "rev-parse",
-    "--path-format=absolute",
-    "--show-toplevel",
-    "--git-dir",
-    "--git-common-dir",
-    "--show-prefix",
-  ];
+  const where = ["rev-parse", "--path-format=absolute"];
+  const questions = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix"];
   const [found, config] = await Promise.all([
-    git.run(where, { exits: [0, 128] }),
+    git.run([...where, ...questions], { exits: [0, 128] }),
     git.run(["config", "--list", "-z"], { exits: [0, 128] }),
   ]);
   if (found.code !== 0) throw notARepository(cwd, found.stderr.trim());
-  const [top = "", gitDir = "", commonDir = "", prefix = ""] = found.stdout.split("\n");
-  if (top.startsWith("--")) throw new UserError("old-git", "This git is too old.", ["Install git 2.39 or later."]);
+  if (found.stdout.startsWith("--"))
+    throw new UserError("old-git", "This git is too old.", ["Install git 2.39 or later."]);
+  let answers = found.stdout.split("\n").slice(0, -1);
+  // A folder's name holds a line break, and rev-parse has no -z.
+  if (answers.length > questions.length)
+    answers = await Promise.all(questions.map(async (it) => (await git.run([...where, it])).stdout.slice(0, -1)));
+  const [top = "", gitDir = "", commonDir = "", prefix = ""] = answers;
   return { top, gitDir, commonDir, prefix: prefix.replace(/\/$/, ""), settings: parseSettings(config.stdout) };
 }
 
@@ -86,9 +85,8 @@ export function mainWorktree({ top, gitDir, commonDir, settings }: Location): Wo
 
 /** The branch that a worktree has checked out. */
 export async function branchOf({ path, gitDir }: Worktree): Promise<string | undefined> {
-  let head = readText(join(gitDir, "HEAD"))
-    ?.trimEnd()
-    .replace(/^ref: /, "");
+  // Not `trimEnd`: to git, a space beyond ASCII is part of the name.
+  let head = readText(join(gitDir, "HEAD"))?.replace(/^ref: |[ \t\r\n]+$/g, "");
   // With the reftable format the file is only a placeholder.
   if (head === "refs/heads/.invalid")
     head = await new Git(path).line(["symbolic-ref", "-q", "HEAD"], { exits: [0, 1] });
@@ -112,7 +110,10 @@ export function unfinishedOperation(gitDir: string): string | undefined {
 
 /** Reads one of the files in which git notes a rebase under way. */
 export function rebaseNote(gitDir: string, name: "head-name" | "orig-head"): string | undefined {
-  return (readText(join(gitDir, "rebase-merge", name)) ?? readText(join(gitDir, "rebase-apply", name)))?.trimEnd();
+  return (readText(join(gitDir, "rebase-merge", name)) ?? readText(join(gitDir, "rebase-apply", name)))?.replace(
+    /\n$/,
+    "",
+  );
 }
 
 export async function requireIdentity(git: Git, settings: Map<string, string>): Promise<void> {

@@ -1,9 +1,9 @@
 import type { Git } from "../git/git.js";
 import { readBlob } from "../git/objects.js";
 
-const edge = /^(<{7,}|>{7,}|\|{7,}) \S.*$|^(<{7}|>{7}|\|{7})$/;
+const edge = /^(<{7,}|>{7,}|\|{7,}) \S.*$|^(<{7}|>{7}|\|{7})$/s;
 /** `conflict-marker-size` may make them shorter, and then only the label gives them away. */
-const labelled = /^(<+|>+) ambit\/\S+\/(current|incoming)(:.*)?$/;
+const labelled = /^(<+|>+) ambit\/\S+\/(current|incoming)(:.*)?$/s;
 const middle = /^={7}$/;
 
 /** In prose, a row of equals signs underlines a heading. */

@@ -21,7 +21,7 @@ export interface MarkedFile {
 }
 
 // Only the label tells this merge's markers from those that a side committed and those of a criss-cross base.
-const opening = /^(<+) (ambit\/\S+\/)current(:.*)?$/;
+const opening = /^(<+) (ambit\/\S+\/)current(:.*)?$/s;
 
 export async function hunksOf(git: Git, layout: Layout): Promise<Hunk[]> {
   const files = await versionsOf(git, layout, conflictPaths(layout), layout.provisional);

@@ -67,12 +67,11 @@ function scopeOf(random: Random, name: string, manner: Manner, areas: number): P
   return shapes[random.weighted({ file: 30, two: 15, folder: 12, glob: 8, across: 2, shared: 20, reads: 13 })];
 }
 
-/** With `only`, the jobs take those manners in turn. */
-export function planJobs(seed: number, count: number, areas: number, only?: Manner[]): Job[] {
+export function planJobs(seed: number, count: number, areas: number): Job[] {
   return Array.from({ length: count }, (_, index) => {
     const name = `job-${index}`;
     const random = new Random(seed, name);
-    const manner = only?.[index % only.length] ?? random.weighted(manners);
+    const manner = random.weighted(manners);
     return {
       name,
       manner,
@@ -81,5 +80,14 @@ export function planJobs(seed: number, count: number, areas: number, only?: Mann
       extra: manner === "clashes" ? String(Math.floor(index / 50)) : random.pick(filesOf(areas)),
       wayOut: random.weighted({ wait: 14, split: 3, escalate: 1, "hand-over": 2 }),
     };
+  });
+}
+
+/** Jobs that all want one file. */
+export function rivalJobs(manners: Manner[]): Job[] {
+  return manners.map((manner, index) => {
+    const path = manner === "forces" ? "src/a0/new.cfg" : "src/a0/f0.txt";
+    const scope = ["-w", path];
+    return { name: `job-${index}`, manner, scope, paths: [path], anchor: 1, extra: "src/a0/f1.txt", wayOut: "wait" };
   });
 }

@@ -5,12 +5,13 @@ import { join } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { gather } from "./checker/evidence.js";
 import { checkPromises } from "./checker/promises.js";
+import { planJobs, rivalJobs } from "./jobs.js";
 import { plants } from "./plants.js";
 import { type Settings, soak } from "./soak.js";
-import { type Backend, sqlite } from "./stores.js";
+import { postgres, sqlite } from "./stores.js";
 import { describeFindings, describeRun } from "./summary.js";
 
-const stores: Record<string, (folder: string) => Promise<Backend>> = { sqlite };
+const stores = { sqlite, postgres };
 
 function positive(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
@@ -32,7 +33,7 @@ const flags = new Command("npm run soak --")
 async function run(settings: Settings): Promise<string> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "ambit-soak-")));
   if (!settings.patch) console.error(`Running in ${folder}`);
-  const backend = await (stores[flags.store] as typeof sqlite & ((folder: string) => Promise<Backend>))(folder);
+  const backend = await stores[flags.store as keyof typeof stores](folder);
   await soak(folder, backend, settings).finally(backend.stop);
   return folder;
 }
@@ -49,7 +50,8 @@ async function soakAndCheck(): Promise<boolean> {
   const commit = execFileSync("git", ["describe", "--always", "--dirty"], { encoding: "utf8" }).trim();
   console.log(`Soak of ${commit} on ${store}: ${tasks} tasks, ${processes} processes, seed ${seed}`);
   const onProgress = (done: number) => done % 50 === 0 && console.error(`${done} tasks have ended`);
-  const folder = await run({ seed, tasks, processes, areas: Math.ceil(processes * 0.75), chaos: true, onProgress });
+  const areas = Math.ceil(processes * 0.75);
+  const folder = await run({ seed, jobs: planJobs(seed, tasks, areas), processes, areas, chaos: true, onProgress });
   const passed = report(folder);
   if (passed && !flags.keep) rmSync(folder, { recursive: true });
   return passed;
@@ -57,9 +59,8 @@ async function soakAndCheck(): Promise<boolean> {
 
 async function catchPlants(): Promise<boolean> {
   let missed = 0;
-  for (const { promise, fault, ...plant } of plants) {
-    // With this seed, and one folder, the first jobs want the same file, and their stray files are others.
-    const folder = await run({ seed: 1, processes: plant.tasks, areas: 1, chaos: false, ...plant });
+  for (const { promise, fault, patch, manners } of plants) {
+    const folder = await run({ seed: 1, jobs: rivalJobs(manners), processes: 2, areas: 1, chaos: false, patch });
     const [found] = checkPromises(gather(folder))[promise - 1]?.broken ?? [];
     console.log(`${promise}. ${fault}: ${found ? `caught. ${found}` : `MISSED in ${folder}`}`);
     if (found) rmSync(folder, { recursive: true });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { buildCopy, type Patch } from "./build.js";
 import { Chaos } from "./chaos.js";
 import { Fleet } from "./fleet.js";
-import { filesOf, type Manner, planJobs } from "./jobs.js";
+import { filesOf, type Job } from "./jobs.js";
 import { Person } from "./person.js";
 import type { Backend } from "./stores.js";
 import { User } from "./user.js";
@@ -11,13 +11,12 @@ import { type Clone, makeClones } from "./world.js";
 
 export interface Settings {
   seed: number;
-  tasks: number;
+  jobs: Job[];
   processes: number;
   /** Without it nothing is killed or stopped, and the user makes no commit. */
   chaos: boolean;
   /** How many folders of four files the tasks compete for. */
   areas: number;
-  manners?: Manner[];
   patch?: Patch;
   onProgress?(done: number): void;
 }
@@ -36,7 +35,8 @@ function setAmbushes(chaos: Chaos, folder: string, clones: Clone[], backend: Bac
 
 /** Runs the jobs, and leaves in `folder` all that the checker reads. */
 export async function soak(folder: string, backend: Backend, settings: Settings): Promise<void> {
-  const { seed, tasks, areas } = settings;
+  const { seed, areas } = settings;
+  const tasks = settings.jobs.length;
   const fleet = new Fleet(folder, buildCopy(join(folder, "build"), settings.patch));
   const clones = makeClones(folder, areas, backend.team);
   const users = clones.map((clone) => new User(folder, fleet, clone, seed));
@@ -44,7 +44,7 @@ export async function soak(folder: string, backend: Backend, settings: Settings)
   const chaos = settings.chaos ? new Chaos(folder, fleet, seed) : undefined;
   if (chaos) setAmbushes(chaos, folder, clones, backend);
 
-  const jobs = planJobs(seed, tasks, areas, settings.manners).values();
+  const jobs = settings.jobs.values();
   const outageEvery = Math.min(100, Math.ceil(tasks / 3));
   let done = 0;
   let restarts = Promise.resolve();

@@ -1,5 +1,8 @@
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
+import { freePort, scratchPostgres } from "../test/support/postgres.js";
 import type { Clone, Team } from "./world.js";
 
 export interface JournalRow {
@@ -20,16 +23,63 @@ export interface Backend {
   stop(): Promise<void>;
 }
 
-const query = "select seq, at, actor, subject, type, data from events order by seq";
+const queryOf = (table: string) => `select seq, at, actor, subject, type, data from ${table} order by seq`;
 
 export async function sqlite(): Promise<Backend> {
   return {
     async journal({ path }) {
       const db = new DatabaseSync(join(path, ".git", "ambit", "store.sqlite"));
-      const rows = db.prepare(query).all() as JournalRow[];
+      const rows = db.prepare(queryOf("events")).all() as JournalRow[];
       db.close();
       return rows;
     },
     async stop() {},
+  };
+}
+
+/** A server, and not a path: with a path, the remote's side of a push would die with the process that is killed. */
+async function serveRemote(folder: string): Promise<{ url: string; stop(): void }> {
+  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
+  const remote = join(folder, "remote.git");
+  execFileSync("git", ["init", "-q", "--bare", "-b", "main", remote], { env });
+  // The checker reads the target's moves from the reflog.
+  for (const setting of ["core.logAllRefUpdates true", "receive.autogc false", "daemon.receivepack true"])
+    execFileSync("git", ["-C", remote, "config", ...setting.split(" ")], { env });
+  const port = await freePort();
+  const program = join(execFileSync("git", ["--exec-path"], { encoding: "utf8" }).trim(), "git-daemon");
+  const flags = [
+    "--listen=127.0.0.1",
+    `--port=${port}`,
+    "--max-connections=0",
+    "--export-all",
+    `--base-path=${folder}`,
+  ];
+  const daemon = spawn(program, [...flags, remote], { env, stdio: "ignore" });
+  const stop = () => void daemon.kill();
+  process.once("exit", stop);
+  const url = `git://127.0.0.1:${port}/remote.git`;
+  while (spawnSync("git", ["ls-remote", url], { env }).status !== 0) {
+    if (daemon.exitCode !== null) throw new Error("git daemon did not start.");
+    await sleep(50);
+  }
+  return { url, stop };
+}
+
+export async function postgres(folder: string): Promise<Backend> {
+  const [server, remote] = await Promise.all([scratchPostgres({ max_connections: 200 }), serveRemote(folder)]);
+  let restarts = 0;
+  return {
+    team: { store: server.url, remote: remote.url },
+    // Two in three are crashes, and the longest outage outlasts every lease.
+    async restart() {
+      await server.stop({ crash: restarts % 3 !== 1 });
+      await sleep([500, 3000, 1000, 12_000][restarts++ % 4]);
+      await server.start();
+    },
+    journal: () => server.query(queryOf("ambit.events")),
+    async stop() {
+      remote.stop();
+      await server.remove();
+    },
   };
 }

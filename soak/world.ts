@@ -40,7 +40,7 @@ function machine(folder: string, name: string, team?: Team): Clone {
     TMPDIR: join(folder, "drafts"),
     GIT_CONFIG_NOSYSTEM: "1",
     SOAK_RECORDS: join(folder, "records"),
-    ...(team && { AMBIT_STORE: team.store }),
+    ...(team && { AMBIT_STORE: team.store, AMBIT_MACHINE: name }),
   };
   return { name, path, env };
 }

@@ -46,6 +46,19 @@ function disagreements({ journal, commits }: Evidence): string[] {
   ];
 }
 
+/** The errors that chaos and a rival's command bring about. The jobs give no cause for any other. */
+const passing = [
+  "interrupted",
+  "stopped",
+  "task-busy",
+  "agent-running",
+  "not-held",
+  "landed",
+  "busy",
+  "store-unreachable",
+  "remote-failed",
+];
+
 function badEndings({ commands, agents }: Evidence): string[] {
   return commands.flatMap(({ job, args, pid, code, signal, strikes, reply, stderr }) => {
     const name = `ambit ${args.slice(0, 2).join(" ")} (process ${pid})`;
@@ -53,8 +66,10 @@ function badEndings({ commands, agents }: Evidence): string[] {
     if (job === "last" && code !== 0) return `${name} failed after all was over: ${reply?.message}`;
     const wasStruck = strikes.length > 0 || agents.some(({ did, what }) => did === "kills" && Number(what) === pid);
     if (!reply) return signal && wasStruck ? [] : `${name} gave no answer: ${stderr}`;
-    // A command may say that a git of its own was killed. Any other internal error is a fault.
-    return code === 1 && !/ended by SIGKILL|was cut short/.test(reply.message ?? "") ? `${name}: ${reply.message}` : [];
+    const { code: error, message } = reply.error ?? {};
+    // Only the command whose own git was killed may fail of that.
+    const isExcused = !error || passing.includes(error) || (error === "internal" && strikes.includes("kill-child"));
+    return isExcused ? [] : `${name} failed with ${error}: ${message}`;
   });
 }
 

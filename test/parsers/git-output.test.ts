@@ -134,7 +134,7 @@ test("the log gives each commit its own author, subject and task", async () => {
     task: fc.option(fc.constant("t-4f7k2m"), { nil: undefined }),
   });
   const property = fc.asyncProperty(fc.array(entries, { minLength: 1, maxLength: 3 }), word, async (made, author) => {
-    let parent;
+    let parent = "";
     const expected = made.map(({ subject, body, task }) => {
       const message = `${subject}\n\nBody ${body}\n\n${task ? `Ambit-Task: ${task}` : "The end."}\n`;
       parent = commit("refs/log", new Map(), { parent, message, author });

@@ -100,14 +100,14 @@ test("a patch in a shell command is placed where a real shell runs it, or is ref
   const patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: f\n+it's\n*** End Patch\nEOF\n";
   const property = fc.property(steps, fc.boolean(), (steps, inSubshell) => {
     const script = steps.flat().join("") + patch;
-    const command = inSubshell ? `(${script})` : script;
+    const command = inSubshell ? `( ${script})` : script;
     const run = `exec 3>&1 >/dev/null 2>&1\n${command}\ntrue`;
     const ran = execFileSync("bash", ["-c", run], {
       cwd,
       env: { ...repo.env, HOME: join(repo.root, "a") },
       encoding: "utf8",
     });
-    let placed;
+    let placed = [];
     try {
       placed = editsOf("codex", "Bash", { command }).map(({ path }) => resolve(cwd, path));
     } catch (error) {

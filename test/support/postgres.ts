@@ -13,7 +13,7 @@ import { namesIn } from "../../src/base/files.js";
 
 const nobody = { uid: 65534, gid: 65534 };
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address() as AddressInfo;

@@ -1,7 +1,9 @@
 // `npm run bench` runs all of these, and `npm run bench -- NAME…` some.
+
 import { availableParallelism } from "node:os";
 import { largeRepository } from "./large.js";
 import { plans, symbolClaims } from "./plans.js";
+import { pulls } from "./pulls.js";
 import { batches, manyTasks } from "./queue.js";
 import { attempts } from "./resolver.js";
 import { guard, startUp } from "./start-up.js";
@@ -17,6 +19,7 @@ const benchmarks: Record<string, () => Promise<void>> = {
   symbols: symbolClaims,
   plans,
   attempts,
+  pulls,
   large: largeRepository,
 };
 

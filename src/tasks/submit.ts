@@ -11,6 +11,7 @@ import { mergeCommits } from "../git/merge-tree.js";
 import { type Commit, changesBetween, privateCommit, resolveCommit } from "../git/objects.js";
 import { carriedSymbols, claimCarried } from "../landing/carried.js";
 import { commitMessage, userCommit } from "../landing/commit.js";
+import { obtainProposal } from "../landing/proposals.js";
 import type { Question } from "../model/card.js";
 import { type Proposal, reviewBranch, type Task, type Verdict } from "../model/task.js";
 import { mergeProposal } from "../reconcile/merge.js";
@@ -176,6 +177,7 @@ export async function submit(project: Project, id: string): Promise<void> {
   try {
     for (let task = await project.store.task(id); isDue(task); task = await project.store.task(id)) {
       project.signal.throwIfAborted();
+      await obtainProposal(project, task);
       await new Submission(project, await openHost(project), task).run();
     }
   } catch (error) {

@@ -122,7 +122,10 @@ test("new work that conflicts with a reviewer's commit is reconciled with it, an
 
   hosted.merge(task.pull.number, "merge");
   repo.write({ "other.txt": "both\nand more\n" }, reconciliation.workspace);
-  expect((await repo.ambit("land", id)).task.pull.number).toBe(2);
+  expect(await repo.ambit("land", id)).toMatchObject({
+    outcome: "in-review",
+    message: expect.stringContaining("/pull/2"),
+  });
   expect(at(`ambit/${id}-2`, "git diff HEAD^ | tail -2")).toBe(" both\n+and more");
 });
 

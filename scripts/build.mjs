@@ -10,6 +10,7 @@ import { build } from "esbuild";
 import { writeDeclarations } from "./declarations.mjs";
 import { copyGrammars } from "./grammars.mjs";
 import { thirdPartyNotices } from "./notices.mjs";
+import { buildPages } from "./pages.mjs";
 
 const { values: flags } = parseArgs({ options: { "no-types": { type: "boolean" } } });
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -59,6 +60,7 @@ const apart = {
   // One copy for all, or `instanceof UserError` would fail between scripts.
   errors: "src/base/errors.ts",
   mcp: "src/mcp/main.ts",
+  serve: "src/cli/serve.ts",
 };
 
 const keepApart = {
@@ -99,6 +101,7 @@ await bundle({
   define: { BUILD: JSON.stringify(createHash("sha256").update(files.get("cli.cjs")).digest("hex").slice(0, 16)) },
   banner: { js: "#!/usr/bin/env node" },
 });
+Object.assign(outputs, await buildPages(root, join(dist, "web")));
 files.set("THIRD-PARTY-NOTICES.txt", thirdPartyNotices({ outputs }, root));
 
 // Each file is swapped in whole, and old ones go last, so that a command running from dist/ sees no half-written file.

@@ -4,6 +4,7 @@ import { failureFrom } from "../api/exit-codes.js";
 import { UserError } from "../base/errors.js";
 import { type Invocation, print } from "./invoke.js";
 import { addLookCommands } from "./look-commands.js";
+import { addServeCommand } from "./serve-command.js";
 import { addTaskCommands } from "./task-commands.js";
 
 const words = process.argv.slice(2);
@@ -29,6 +30,7 @@ const program = new Command("ambit")
   );
 addTaskCommands(program, invocation);
 addLookCommands(program, invocation);
+addServeCommand(program, invocation);
 
 // A reader that has gone, such as `head`, or a closed terminal, must not stop work from being saved.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});

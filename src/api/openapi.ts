@@ -1,0 +1,76 @@
+import * as z from "zod/mini";
+import manifest from "../../package.json" with { type: "json" };
+import { failure, journalEntry } from "./outcome-shapes.js";
+import { partsOf, routes } from "./routes.js";
+import { named } from "./shapes.js";
+
+const uri = (id: string) => `#/components/schemas/${id}`;
+const json = (schema: unknown) => ({ "application/json": { schema } });
+const refTo = (schema: z.ZodMiniType) => ({ $ref: uri(named.get(schema)?.id as string) });
+const refusal = { description: "Nothing was done. `error.code` says why.", content: json(refTo(failure)) };
+
+function operation(key: string, { summary, input, reply }: (typeof routes)[keyof typeof routes]) {
+  const { method, parameters: inPath } = partsOf(key);
+  const { properties = {}, required = [] } = z.toJSONSchema(input, { io: "input" });
+  const fields = Object.entries(properties);
+  const inBody = method === "POST" ? fields.filter(([name]) => !inPath.includes(name)) : [];
+  const parameters = fields
+    .filter((field) => !inBody.includes(field))
+    .map(([name, schema]) => ({
+      name,
+      in: inPath.includes(name) ? "path" : "query",
+      required: required.includes(name),
+      schema,
+    }));
+  const body = {
+    type: "object",
+    properties: Object.fromEntries(inBody),
+    required: required.filter((name) => !inPath.includes(name)),
+    additionalProperties: false,
+  };
+  const content = json(refTo(reply));
+  return {
+    summary,
+    parameters,
+    ...(method === "POST" && { requestBody: { required: true, content: json(body) } }),
+    responses: {
+      200: { description: "Done. `outcome` says how it ended.", content },
+      ...(method === "POST" && { 202: { description: "The task is under way, and goes on in the server.", content } }),
+      default: refusal,
+    },
+  };
+}
+
+const events = {
+  summary: "The journal as server-sent events, each with its `seq` as the id",
+  parameters: [
+    { name: "after", in: "query", schema: { type: "integer", minimum: 0 }, description: "The default is now." },
+    { name: "Last-Event-ID", in: "header", schema: { type: "integer", minimum: 0 }, description: "Outranks `after`." },
+  ],
+  responses: {
+    200: { description: "The data of each event.", content: { "text/event-stream": { schema: refTo(journalEntry) } } },
+    default: refusal,
+  },
+};
+
+export function openApiDocument() {
+  const paths: Record<string, Record<string, unknown>> = { "/v1/events": { get: events } };
+  for (const [key, route] of Object.entries(routes)) {
+    const { method, path } = partsOf(key);
+    paths[path] = { ...paths[path], [method.toLowerCase()]: operation(key, route) };
+  }
+  // As input, since a reply may gain fields.
+  const schemas = Object.entries(z.toJSONSchema(named, { uri, io: "input" }).schemas).map(
+    ([id, { $id: _, $schema: __, ...schema }]) => [id, schema],
+  );
+  return {
+    openapi: "3.1.0",
+    info: { title: "Ambit", version: manifest.version },
+    security: [{ token: [] }],
+    paths,
+    components: {
+      schemas: Object.fromEntries(schemas),
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+    },
+  };
+}

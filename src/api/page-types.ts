@@ -1,0 +1,7 @@
+// All that the pages in web/ may import.
+
+export type * from "../model/board.js";
+export type * from "../model/editor.js";
+export type * from "../model/outcome.js";
+export type { Decided } from "./outcome-shapes.js";
+export type { Input, Reply, Route } from "./routes.js";

@@ -1,0 +1,85 @@
+import * as z from "zod/mini";
+import * as board from "./board-shapes.js";
+import * as editor from "./editor-shapes.js";
+import * as outcome from "./outcome-shapes.js";
+
+const string = z.string("must be text").check(z.regex(/^[^\0]*$/, "must not hold a NUL"));
+const name = string.check(z.minLength(1, "must not be empty"), z.maxLength(1024, "is too long"));
+const path = string.check(z.maxLength(4096, "is too long"));
+const prose = string.check(z.trim(), z.maxLength(100_000, "is too long: the limit is 100000 characters"));
+const commit = z.string("must be a commit's full id").check(z.regex(/^[0-9a-f]{40,64}$/, "must be a commit's full id"));
+const flag = z.optional(z.enum(["true", "false"], 'must be "true" or "false"'));
+
+const content = z.string("must be text").check(
+  z.regex(/^[^\0]*$/, "must not hold a NUL"),
+  z.refine((text) => !/\p{Surrogate}/u.test(text), "must be well-formed Unicode"),
+);
+const files = "must be a list of {path, content}";
+const resolution = {
+  head: commit,
+  base: commit,
+  files: z.array(z.strictObject({ path, content }, files), files),
+  regenerate: z.optional(z.array(path, "must be a list")),
+};
+
+/** `input` has the path's parameters, and the query of a GET or the body of a POST. */
+function route<Input extends z.core.$ZodShape, Reply>(summary: string, input: Input, reply: z.ZodMiniType<Reply>) {
+  const error = (issue: z.core.$ZodRawIssue) =>
+    issue.code === "unrecognized_keys"
+      ? `The request has no field "${issue.keys[0]}"`
+      : "The request must be an object";
+  return { summary, input: z.strictObject(input, { error }), reply };
+}
+
+const conflictsOf = <Input extends z.core.$ZodShape>(input: Input) =>
+  route("The merged files for the editor", input, editor.conflicts);
+const checkOf = <Input extends z.core.$ZodShape>(input: Input) =>
+  route("Runs the checks on a resolution, and commits nothing", { ...input, ...resolution }, editor.checked);
+const resolveOf = <Input extends z.core.$ZodShape>(input: Input) =>
+  route("Commits a resolution as you", { ...input, ...resolution }, outcome.decided);
+
+const task = { task: name };
+const branch = { branch: name, into: z.optional(name) };
+
+/** Every route that speaks JSON. The server, the OpenAPI document and the pages' types all come from here. */
+export const routes = {
+  "GET /v1/board": route("The tasks and queues, and how much waits for a person", {}, board.board),
+  "GET /v1/claims": route("Who holds which paths and symbols, and who waits for whom", {}, board.claims),
+  "GET /v1/timeline": route("The latest tasks against time", {}, board.timeline),
+  "GET /v1/tasks": route("The same object as `ambit status --json`", { all: flag }, outcome.status),
+  "GET /v1/tasks/{task}": route("The same object as `ambit show --json`", task, outcome.taskDetail),
+  "GET /v1/tasks/{task}/changes": route(
+    "A task's diff against its scope",
+    { ...task, of: z.optional(z.enum(["work", "proposal"], 'must be "work" or "proposal"')) },
+    board.changes,
+  ),
+  "GET /v1/tasks/{task}/logs/{name}": route("The end of one of a task's logs", { ...task, name }, board.logTail),
+  "POST /v1/tasks/{task}/land": route(
+    "Lands a proposal that you have reviewed",
+    { ...task, proposal: commit },
+    outcome.decided,
+  ),
+  "GET /v1/cards": route("The same object as `ambit cards --json`", {}, outcome.cards),
+  "GET /v1/cards/{card}": route("One card, open or closed", { card: name }, outcome.cards),
+  "POST /v1/cards/{card}/answer": route(
+    "Gives a card one of the answers that it offers",
+    { card: name, action: board.action, task: z.optional(name), text: z.optional(prose) },
+    outcome.decided,
+  ),
+  "GET /v1/factory/checkpoints": route("The open cards with their choices, and the reviews", {}, board.inbox),
+  "GET /v1/tasks/{task}/conflicts": conflictsOf(task),
+  "POST /v1/tasks/{task}/check": checkOf(task),
+  "POST /v1/tasks/{task}/resolve": resolveOf(task),
+  "GET /v1/branches/{branch}/conflicts": conflictsOf(branch),
+  "POST /v1/branches/{branch}/check": checkOf(branch),
+  "POST /v1/branches/{branch}/resolve": resolveOf(branch),
+};
+
+export type Route = keyof typeof routes;
+export type Input<Key extends Route> = z.output<(typeof routes)[Key]["input"]>;
+export type Reply<Key extends Route> = z.output<(typeof routes)[Key]["reply"]>;
+
+export function partsOf(key: string): { method: string; path: string; parameters: string[] } {
+  const [method = "", path = ""] = key.split(" ");
+  return { method, path, parameters: [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => name as string) };
+}

@@ -1,0 +1,11 @@
+import type { Git } from "./git.js";
+import { isOn } from "./repository.js";
+
+/** Whom git would commit as, and how it would sign. Undefined if it does not know who the user is. */
+export async function committerOf(git: Git, settings: Map<string, string>) {
+  const [, name, email] =
+    /^(.*) <(.*)>/.exec(await git.line(["var", "GIT_COMMITTER_IDENT"], { exits: [0, 128] })) ?? [];
+  if (name === undefined || email === undefined) return undefined;
+  const signing = { format: settings.get("gpg.format") ?? "openpgp", key: settings.get("user.signingkey") };
+  return { name, email, signing: isOn(settings, "commit.gpgsign") ? signing : undefined };
+}

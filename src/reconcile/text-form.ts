@@ -1,0 +1,59 @@
+import { diffArrays } from "diff";
+
+// An editor is given LF and no BOM, so that no block, paste or keystroke can change how a file is written.
+
+const bom = "\uFEFF";
+
+export interface TextForm {
+  bom: boolean;
+  /** Set where the file ends in a block, whose marker hides how the sides end. */
+  lastNewline?: boolean;
+  /** The lines that the editor was given, each with its own line break. */
+  lines: string[];
+}
+
+export function splitLines(text: string): string[] {
+  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+export function withoutBom(text: string): string {
+  return text.startsWith(bom) ? text.slice(1) : text;
+}
+
+export function withLf(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
+type Sides = Record<"base" | "current" | "incoming", string | undefined>;
+
+function mergeTrait({ base, current = "", incoming = "" }: Sides, has: (text: string) => boolean): boolean {
+  return base !== undefined && has(current) === has(base) ? has(incoming) : has(current);
+}
+
+export function formOf(sides: Sides, lines: string[], endsInBlock: boolean): TextForm {
+  return {
+    bom: mergeTrait(sides, (text) => text.startsWith(bom)),
+    lastNewline: endsInBlock ? mergeTrait(sides, (text) => text === "" || text.endsWith("\n")) : undefined,
+    lines,
+  };
+}
+
+/** A line that is still there keeps its line break, and a new one gets the file's usual one. */
+function withLineBreaks(text: string, original: string[]): string {
+  const crlf = original.filter((line) => line.endsWith("\r\n")).length;
+  const lf = original.filter((line) => line.endsWith("\n")).length - crlf;
+  const usual = (line: string) => line.replace(/\r?\n/g, crlf > lf ? "\r\n" : "\n");
+  if (crlf === 0 || (lf === 0 && !text.includes("\r"))) return usual(text);
+  let at = 0;
+  const parts = diffArrays(original.map(withLf), splitLines(text)).flatMap(({ added, removed, value }) => {
+    if (added) return value.map(usual);
+    at += value.length;
+    return removed ? [] : original.slice(at - value.length, at);
+  });
+  return parts.join("");
+}
+
+export function inForm(edited: string, form: TextForm): string {
+  const text = withLineBreaks(withoutBom(edited), form.lines);
+  return (form.bom ? bom : "") + (form.lastNewline === false ? text.replace(/\r?\n$/, "") : text);
+}

@@ -1,0 +1,50 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { Context, MiddlewareHandler } from "hono";
+import { getCookie, setCookie } from "hono/cookie";
+import { UserError } from "../base/errors.js";
+
+const loopback = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
+
+function isToken(given: string | undefined, token: string): boolean {
+  const digest = (text: string) => createHash("sha256").update(text).digest();
+  return given !== undefined && timingSafeEqual(digest(given), digest(token));
+}
+
+/** Browsers share cookies between the ports of a host, and two servers must not overwrite each other's. */
+function cookieName(c: Context): string {
+  return `ambit-${new URL(c.req.url).port}`;
+}
+
+/** Turns away a name that was pointed at this machine, and any other site's page, on another port of it too. */
+export const ownOriginOnly: MiddlewareHandler = (c, next) => {
+  const host = c.req.header("Host") ?? "";
+  const origin = c.req.header("Origin");
+  if (!loopback.test(host)) throw new UserError("forbidden", "This server answers only to 127.0.0.1 and localhost.");
+  // A browser sends no Origin for an image or a script.
+  const isEmbedded = c.req.path.startsWith("/v1/") && /-site$/.test(c.req.header("Sec-Fetch-Site") ?? "");
+  if (isEmbedded || (origin !== undefined && origin !== `http://${host.toLowerCase()}`))
+    throw new UserError("forbidden", "This server answers only its own pages.");
+  return next();
+};
+
+export function tokenOnly(token: string): MiddlewareHandler {
+  return (c, next) => {
+    const bearer = /^Bearer +(.+)$/i.exec(c.req.header("Authorization") ?? "")?.[1];
+    if (isToken(bearer ?? getCookie(c, cookieName(c)), token)) return next();
+    throw new UserError("unauthorized", "This needs the server's token.", [
+      "Open the link that `ambit serve` printed, or send the header Authorization: Bearer TOKEN.",
+    ]);
+  };
+}
+
+/** Trades the printed link for a cookie, and takes the token out of the address bar. */
+export function signIn(token: string): MiddlewareHandler {
+  return async (c, next) => {
+    const url = new URL(c.req.url);
+    if (!url.searchParams.has("token")) return next();
+    if (isToken(c.req.query("token"), token))
+      setCookie(c, cookieName(c), token, { httpOnly: true, sameSite: "Strict", path: "/v1" });
+    url.searchParams.delete("token");
+    return c.redirect(url.href, 303);
+  };
+}

@@ -1,0 +1,20 @@
+import type { Context } from "hono";
+import { streamSSE } from "hono/streaming";
+import type { Host } from "../api/host.js";
+import { UserError } from "../base/errors.js";
+import { followJournal } from "../tasks/follow.js";
+
+export async function streamEvents(c: Context, host: Host): Promise<Response> {
+  const { store } = host.repository;
+  const given = c.req.header("Last-Event-ID") ?? c.req.query("after");
+  if (given !== undefined && !/^\d{1,15}$/.test(given))
+    throw new UserError("usage", "The sequence number to resume from must be a whole number.");
+  const after = given === undefined ? await store.lastSeq() : Number(given);
+  return streamSSE(c, async (stream) => {
+    const gone = new AbortController();
+    stream.onAbort(() => gone.abort());
+    await stream.write("retry: 1000\n\n");
+    for await (const entry of followJournal(store, after, gone.signal))
+      await stream.writeSSE({ id: String(entry.seq), data: JSON.stringify(entry) });
+  });
+}

@@ -1,0 +1,47 @@
+import type { Host } from "../api/host.js";
+import type { Input, Reply, Route } from "../api/routes.js";
+import { answerCard, landReviewed } from "../tasks/answer-card.js";
+import { board, listClaims } from "../tasks/board.js";
+import { listCards } from "../tasks/cards.js";
+import { changes } from "../tasks/changes.js";
+import { openConflicts } from "../tasks/editor.js";
+import { checkResolution, commitResolution } from "../tasks/editor-commit.js";
+import { inbox } from "../tasks/inbox.js";
+import { logTail } from "../tasks/log-tail.js";
+import { show } from "../tasks/show.js";
+import { status } from "../tasks/status.js";
+import { timeline } from "../tasks/timeline.js";
+import type { Project } from "../workspace/project.js";
+
+export type Handler<Key extends Route> = (host: Host, input: Input<Key>) => Promise<Reply<Key>>;
+
+function look<Request, Result extends { message: string }>(
+  work: (project: Project, input: Request) => Promise<Result>,
+) {
+  return (host: Host, input: Request) => host.look((project) => work(project, input));
+}
+
+function act<Request, Result>(work: (project: Project, input: Request) => Promise<Result>) {
+  return (host: Host, input: Request) => host.act((project) => work(project, input));
+}
+
+export const handlers: { [Key in Route]: Handler<Key> } = {
+  "GET /v1/board": look(board),
+  "GET /v1/claims": look(listClaims),
+  "GET /v1/timeline": look(timeline),
+  "GET /v1/tasks": look((project, { all }) => status(project, { all: all === "true" })),
+  "GET /v1/tasks/{task}": look(show),
+  "GET /v1/tasks/{task}/changes": look(changes),
+  "GET /v1/tasks/{task}/logs/{name}": look(logTail),
+  "POST /v1/tasks/{task}/land": act(landReviewed),
+  "GET /v1/cards": look((project) => listCards(project, {})),
+  "GET /v1/cards/{card}": look(listCards),
+  "POST /v1/cards/{card}/answer": act(answerCard),
+  "GET /v1/factory/checkpoints": look(inbox),
+  "GET /v1/tasks/{task}/conflicts": act(openConflicts),
+  "POST /v1/tasks/{task}/check": act(checkResolution),
+  "POST /v1/tasks/{task}/resolve": act(commitResolution),
+  "GET /v1/branches/{branch}/conflicts": act(openConflicts),
+  "POST /v1/branches/{branch}/check": act(checkResolution),
+  "POST /v1/branches/{branch}/resolve": act(commitResolution),
+};

@@ -1,0 +1,60 @@
+import type { Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import type { Host } from "../api/host.js";
+import { partsOf, type Route, routes } from "../api/routes.js";
+import { parseRequest } from "../api/schemas.js";
+import { UserError } from "../base/errors.js";
+import { pause } from "../base/timing.js";
+import type { Outcome } from "../model/outcome.js";
+import { underWay } from "../tasks/under-way.js";
+import { handlers } from "./handlers.js";
+import { refuse } from "./refusals.js";
+
+const patienceMs = 2000;
+
+function cappedAt(megabytes: number) {
+  return bodyLimit({
+    maxSize: megabytes * 2 ** 20,
+    onError() {
+      throw new UserError("limit", `The request is too large: the limit is ${megabytes} MB.`);
+    },
+  });
+}
+
+async function bodyOf(c: Context): Promise<object> {
+  if (!/^application\/json\s*(;|$)/i.test(c.req.header("Content-Type") ?? ""))
+    throw new UserError("not-json", "The body must be JSON.", ["Send it with Content-Type: application/json"]);
+  const body: unknown = await c.req.json().catch(() => undefined);
+  if (typeof body === "object" && body !== null && !Array.isArray(body)) return body;
+  throw new UserError("usage", "The body must be a JSON object.");
+}
+
+/** A browser has only six connections, so none is held while an agent works or the queue checks. */
+async function orUnderWay(host: Host, task: string, call: Promise<Outcome>, onLateError: (error: unknown) => void) {
+  for (;;) {
+    const done = await Promise.race([call, pause(patienceMs)]);
+    if (done) return { result: done, status: 200 as const };
+    const standing = await host.look((project) => underWay(project, task)).catch(() => undefined);
+    if (!standing) continue;
+    call.catch(onLateError);
+    return { result: standing, status: 202 as const };
+  }
+}
+
+export function addJsonRoutes(app: Hono, host: Host, onLateError: (error: unknown) => void): void {
+  for (const key of Object.keys(routes) as Route[]) {
+    const { method, path } = partsOf(key);
+    const schema = routes[key].input;
+    const handle = handlers[key] as (host: Host, input: unknown) => Promise<Outcome>;
+    app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), cappedAt("files" in schema.shape ? 20 : 1), async (c) => {
+      const given = method === "GET" ? c.req.query() : await bodyOf(c);
+      const input = parseRequest<object & { task?: string }>(() => schema, { ...given, ...c.req.param() });
+      const call = handle(host, input);
+      const { result, status } =
+        method === "POST" && input.task
+          ? await orUnderWay(host, input.task, call, onLateError)
+          : { result: await call, status: 200 as const };
+      return result.outcome === "error" ? refuse(c, result) : c.json(result, status);
+    });
+  }
+}

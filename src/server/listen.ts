@@ -1,0 +1,47 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { Host } from "../api/host.js";
+import { failedWith, messageOf, UserError } from "../base/errors.js";
+import { createApp } from "./app.js";
+
+export interface Serving {
+  port: number;
+  signal: AbortSignal;
+  onReady(address: string, link: string): void;
+  onError(error: unknown): void;
+}
+
+function chooseToken(): string {
+  const token = process.env.AMBIT_TOKEN || randomBytes(24).toString("base64url");
+  if (/^[!-~]+$/.test(token)) return token;
+  throw new UserError("usage", "AMBIT_TOKEN must be ASCII without spaces, to fit in a header.", [
+    "Unset it for a random one.",
+  ]);
+}
+
+/** Serves the repository that `cwd` is in on loopback, until the signal aborts. */
+export async function serve(cwd: string, { port, signal, onReady, onError }: Serving): Promise<void> {
+  const token = chooseToken();
+  const host = await Host.open(cwd, signal);
+  // Other libraries in this process rely on Node's own Request and Response.
+  const listener = getRequestListener(createApp(host, token, onError).fetch, { overrideGlobalObjects: false });
+  const server = createServer(listener);
+  try {
+    await once(server.listen(port, "127.0.0.1"), "listening").catch((error) => {
+      const fact = failedWith(error, "EADDRINUSE") ? "it is in use" : messageOf(error);
+      throw new UserError("no-port", `Ambit cannot listen on port ${port}: ${fact}.`, [
+        "Name another with --port, or let it pick one: ambit serve --port 0",
+      ]);
+    });
+    const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    onReady(address, `${address}/?${new URLSearchParams({ token })}`);
+    if (!signal.aborted) await once(signal, "abort");
+  } finally {
+    server.closeAllConnections();
+    await new Promise((resolve) => server.close(resolve));
+    await host.close();
+  }
+}

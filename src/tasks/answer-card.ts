@@ -1,0 +1,70 @@
+import { split } from "shlex";
+import { UserError } from "../base/errors.js";
+import type { Action } from "../model/board.js";
+import type { Outcome } from "../model/outcome.js";
+import type { Project } from "../workspace/project.js";
+import { allow, trim } from "./answer.js";
+import { closeCard, summarizeCard } from "./cards.js";
+import { findCard, findTask, requirePerson } from "./find.js";
+import { choicesOf } from "./inbox.js";
+import { land } from "./land.js";
+import { narrow } from "./narrow.js";
+import { acceptCard, retryCard } from "./resolve.js";
+import { resume } from "./resume.js";
+import { release } from "./stop.js";
+
+interface Chosen {
+  card: string;
+  task: string;
+  text: string | undefined;
+  /** Of the command that the card offers for it. */
+  words: string[];
+}
+
+const actions: Record<Action, (project: Project, chosen: Chosen) => Promise<Outcome>> = {
+  allow: (project, { task }) => allow(project, { task }),
+  trim: (project, { task }) => trim(project, { task }),
+  release: (project, { task }) => release(project, { task }),
+  narrow: (project, { task, words }) => narrow(project, { task, patterns: words.slice(3) }),
+  resume: (project, { task, text }) => resume(project, { task, message: text }),
+  wait: (project, { task }) => resume(project, { task, wait: true }),
+  land: (project, { task }) => land(project, { tasks: [task] }),
+  retry: (project, { card, text }) => retryCard(project, { card, hint: text }),
+  accept: (project, { card }) => acceptCard(project, { card }),
+  close: (project, { card }) => closeCard(project, { card }),
+  clear: (project, { card }) => closeCard(project, { card }),
+};
+
+/** Gives a card one of the answers that it offers now, so that a page which is out of date decides nothing. */
+export async function answerCard(
+  project: Project,
+  request: { card: string; action: Action; task?: string; text?: string },
+): Promise<Outcome> {
+  requirePerson(project, "answer a card");
+  const card = await findCard(project, request.card);
+  const offered = (await summarizeCard(project, card)).actions.flatMap((option) =>
+    choicesOf(card, option).map((choice) => ({ ...choice, words: split(option.command) })),
+  );
+  const matching = offered.filter(
+    ({ action, task }) => action === request.action && (request.task === undefined || task === request.task),
+  );
+  const [choice, other] = matching;
+  const hints = [`See it with: ambit cards show ${card.id}`];
+  if (!choice) {
+    const fact = card.answer === undefined ? `does not offer "${request.action}" now` : `is closed: ${card.answer}`;
+    throw new UserError("not-offered", `${card.id} ${fact}.`, hints);
+  }
+  if (other) throw new UserError("usage", `Name the task to ${request.action}.`, hints);
+  if (choice.text === "required" && !request.text) throw new UserError("usage", `${card.id} needs an answer.`, hints);
+  const { task = card.task, words } = choice;
+  return actions[choice.action](project, { card: card.id, task, text: request.text, words });
+}
+
+/** Lands a proposal that a person has read, and no later one. */
+export async function landReviewed(project: Project, request: { task: string; proposal: string }): Promise<Outcome> {
+  const { id, proposal } = await findTask(project, request.task);
+  if (proposal?.commit === request.proposal) return land(project, { tasks: [id] });
+  throw new UserError("head_moved", `${id} has changed since it was shown, and needs review again.`, [
+    `See it with: ambit diff ${id}`,
+  ]);
+}

@@ -1,0 +1,57 @@
+import { changesBetween } from "../git/objects.js";
+import type { Changes, FileChange } from "../model/board.js";
+import type { Task } from "../model/task.js";
+import { labelsOf } from "../model/violation.js";
+import type { Project } from "../workspace/project.js";
+import { findTask } from "./find.js";
+import { workOf } from "./inspect.js";
+import { findStrays } from "./strays.js";
+
+const largestPatch = 200_000;
+const largestTotal = 2_000_000;
+
+/** One part for each path, in git's order. A file that became a link has two parts under one heading. */
+function splitByFile(patch: string): string[] {
+  const parts = new Map<string, string>();
+  for (const part of patch.split(/(?<=\n)(?=diff --git )/)) {
+    const heading = part.slice(0, part.indexOf("\n"));
+    const start = part.indexOf("\n@@ ");
+    const body = start < 0 ? part.replace(/^(diff --git|index) .*\n/gm, "") : part.slice(start + 1);
+    parts.set(heading, (parts.get(heading) ?? "") + body);
+  }
+  return [...parts.values()];
+}
+
+async function proposedWork({ git }: Project, { proposal }: Task): ReturnType<typeof workOf> {
+  return proposal && { ...proposal, changes: await changesBetween(git, proposal.base, proposal.tree) };
+}
+
+/** A task's diff against its scope, file by file: of its work as it is now, or of its frozen proposal. */
+export async function changes(project: Project, request: { task: string; of?: "work" | "proposal" }): Promise<Changes> {
+  const task = await findTask(project, request.task);
+  const work = await (request.of === "proposal" ? proposedWork : workOf)(project, task);
+  if (!work?.changes.length) return { outcome: "ok", message: `${task.id} has changed nothing.`, files: [] };
+  const flags = ["-p", "--no-renames", "--no-color", "--no-ext-diff", "--ignore-submodules=none", "--submodule=short"];
+  const patches = splitByFile((await project.git.run(["diff-tree", ...flags, work.base, work.tree])).stdout);
+  // What has landed was declared or allowed.
+  const strays = task.phase === "landed" ? [] : await findStrays(project, task, work.changes);
+  const files = work.changes.map(({ path, before, after }, index): FileChange => {
+    const patch = patches[index] ?? "";
+    return {
+      path,
+      change: before && after ? "changed" : after ? "added" : "deleted",
+      undeclared: labelsOf(strays.filter((stray) => stray.path === path)),
+      added: patch.split("\n+").length - 1,
+      removed: patch.split("\n-").length - 1,
+      patch,
+    };
+  });
+  files.sort((a, b) => Number(b.undeclared.length > 0) - Number(a.undeclared.length > 0));
+  let room = largestTotal;
+  for (const file of files) {
+    const size = file.patch?.length ?? 0;
+    if (size > Math.min(room, largestPatch)) file.patch = undefined;
+    else room -= size;
+  }
+  return { outcome: "ok", message: "", files };
+}

@@ -1,0 +1,118 @@
+import { UserError } from "../base/errors.js";
+import { shortId } from "../base/words.js";
+import { Gate } from "../checks/gate.js";
+import { checksFor } from "../checks/plan.js";
+import { type Commit, changesBetween, privateCommit, resolveCommit } from "../git/objects.js";
+import { requireIdentity } from "../git/repository.js";
+import { failedNames, wasChecked } from "../model/describe.js";
+import type { Checked, HandResolution } from "../model/editor.js";
+import { repositorySubject } from "../model/events.js";
+import type { TaskOutcome } from "../model/outcome.js";
+import type { Parents } from "../reconcile/suspects.js";
+import { conflictCard, Lease } from "../resolve/lease.js";
+import type { Source } from "../resolve/source.js";
+import type { Project } from "../workspace/project.js";
+import { summarizeConflict } from "./conflict-card.js";
+import { sourceToRead } from "./editor.js";
+import { mergeForHand, resolvedTree } from "./editor-merge.js";
+import { type Editing, findEditing, type Named } from "./editor-subject.js";
+import { requirePerson } from "./find.js";
+import { landTogether } from "./land.js";
+import { describeChecks, report } from "./report.js";
+import { fileFor } from "./resolve.js";
+import { sourceFor } from "./work-card.js";
+
+function moved(code: "head_moved" | "base_moved", fact: string): UserError {
+  return new UserError(code, `${fact}, so nothing was written.`, [
+    "Load the conflicts again. The page keeps your work on every file that merges as before.",
+  ]);
+}
+
+async function readUnmoved(source: Source, { head, base }: HandResolution): Promise<Parents> {
+  const now = await source.read();
+  const { current, incoming } = source.names;
+  if (!("current" in now)) throw moved("head_moved", "gone" in now ? now.gone : now.impossible);
+  if (now.current !== head) throw moved("head_moved", `${current} has moved to ${shortId(now.current)}`);
+  if (now.incoming !== base) throw moved("base_moved", `${incoming} has moved to ${shortId(now.incoming)}`);
+  return now;
+}
+
+/** The merge is made anew from the commits that the person saw, so the request supplies only the files' text. */
+async function verified(project: Project, editing: Editing, resolution: HandResolution) {
+  const unsupported = (why: string) => new UserError("unsupported", why, editing.commands);
+  if (editing.refusal) throw unsupported(editing.refusal);
+  const source = await sourceToRead(project, editing);
+  const parents = await readUnmoved(source, resolution);
+  const merge = await mergeForHand(project, source, parents);
+  const [obstacle] = merge.obstacles;
+  if (obstacle) throw unsupported([obstacle.path, obstacle.why].filter(Boolean).join(": "));
+  return { parents, tree: await resolvedTree(project, merge, resolution) };
+}
+
+/** Runs the project's checks on a resolution, and commits nothing. */
+export async function checkResolution(project: Project, resolution: Named & HandResolution): Promise<Checked> {
+  requirePerson(project, "check a resolution");
+  const { git } = project;
+  const { parents, tree } = await verified(project, await findEditing(project, resolution), resolution);
+  const tip = (await resolveCommit(git, parents.incoming)) as Commit;
+  const changed = (await changesBetween(git, tip.tree, tree)).map(({ path }) => path);
+  const gate = new Gate(project, tip, await checksFor(project, tip.commit), {
+    started: async () => {},
+    finished: (evidence) => project.transact((tx) => tx.append(repositorySubject, "check.finished", evidence)),
+  });
+  const denial = await gate.denial(changed);
+  if (denial)
+    throw new UserError("check-denied", `The rule "${denial.rule}" under [permissions] denies ${denial.check}.`, [
+      "Change the rule or the check in ambit.toml.",
+    ]);
+  const commit = await privateCommit(git, tree, [parents.current, parents.incoming], "Merge");
+  const { kind, checks } = await gate.judge({ commit, tree, changed }, 1);
+  const failed = `The merge fails ${failedNames(checks)}${kind === "target-red" ? ", and so does the base" : ""}.`;
+  const message = kind === "pass" ? describeChecks(checks) : failed;
+  return { outcome: "ok", message, passed: kind === "pass" && wasChecked(checks), checks };
+}
+
+async function deliver(lease: Lease, editing: Editing, resolution: HandResolution, tree: string): Promise<string> {
+  const source = await sourceFor(lease, editing.subject);
+  const commit = await source.commit(tree, await readUnmoved(source, resolution));
+  // A key may have waited a long time for its passphrase.
+  const { current: head, incoming } = await readUnmoved(source, resolution);
+  const delivery = await source.deliver({ number: 0, head, incoming, commit, tree, checks: [], remarks: [] });
+  if (delivery.kind === "delivered") return commit;
+  if (delivery.kind === "blocked")
+    throw new UserError("root-diverged", `Nothing was written. ${delivery.reason}`, delivery.paths);
+  await readUnmoved(source, resolution);
+  throw moved("head_moved", `${source.names.current} has changed`);
+}
+
+async function deliverOnCard(project: Project, editing: Editing, resolution: HandResolution, tree: string) {
+  const card = await fileFor(project, editing.subject, undefined);
+  const work = (lease: Lease) =>
+    deliver(lease, editing, resolution, tree).catch(async (error) => {
+      // Nobody asked for the resolver, which would take a card that was left in the backlog.
+      if (card !== editing.card)
+        await lease.transact((tx) => tx.append(card, "card.closed", { answer: "the editor committed nothing" }));
+      throw error;
+    });
+  const commit = await Lease.attempt(project, card, work, { evenBlocked: true });
+  if (commit) return { commit, card: await summarizeConflict(project, await conflictCard(project.store, card)) };
+  throw new UserError("card-busy", `The resolver is at work on ${card}, so nothing was written.`, [
+    `Follow it with: ambit cards show ${card}`,
+  ]);
+}
+
+/** Commits a resolution as the user, moves the head to it and closes the card. A task's goes through the queue. */
+export async function commitResolution(project: Project, resolution: Named & HandResolution): Promise<TaskOutcome> {
+  requirePerson(project, "commit a resolution");
+  await requireIdentity(project.git, project.location.settings);
+  const editing = await findEditing(project, resolution);
+  const { tree } = await verified(project, editing, resolution);
+  const { commit, card } = await deliverOnCard(project, editing, resolution, tree);
+  if (editing.subject.kind !== "task")
+    return { outcome: "resolved", commit, card, message: `Committed the merge as ${shortId(commit)}.` };
+  const task = await project.store.task(editing.subject.task);
+  const [outcome] = task.heldBy
+    ? [await report(project, task)]
+    : await landTogether(project, [task], async () => undefined);
+  return { card, ...(outcome as TaskOutcome) };
+}

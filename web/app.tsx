@@ -1,0 +1,102 @@
+import type { ComponentType } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Board } from "../src/api/page-types.js";
+import { asRefusal } from "./api.js";
+import { BoardPage } from "./board/board.js";
+import { CheckpointsPage } from "./checkpoints/checkpoints.js";
+import { connected, followEvents, type Loaded, useLive } from "./live.js";
+import { Await, Empty, Problem } from "./parts/basics.js";
+import { Icon, type IconName } from "./parts/icons.js";
+import { Toasts } from "./parts/toasts.js";
+import { address } from "./router.js";
+import { useSignal } from "./signal.js";
+import { TaskPage } from "./task/task.js";
+import { switchTheme } from "./theme.js";
+
+const sections: { href: string; name: string; icon: IconName }[] = [
+  { href: "/", name: "Board", icon: "board" },
+  { href: "/checkpoints", name: "Checkpoints", icon: "inbox" },
+  { href: "/pulls", name: "Pull requests", icon: "pull" },
+];
+
+/** CodeMirror is several times the size of all the rest. */
+function LazyEditor({ query }: { query: URLSearchParams }) {
+  const [loaded, setLoaded] = useState<Loaded<{ EditorPage: ComponentType<{ query: URLSearchParams }> }>>({});
+  useEffect(() => {
+    import("./editor/page.js").then(
+      (data) => setLoaded({ data }),
+      (error) => setLoaded({ error: asRefusal(error) }),
+    );
+  }, []);
+  return <Await loaded={loaded}>{({ EditorPage }) => <EditorPage key={String(query)} query={query} />}</Await>;
+}
+
+function Page({ url: { pathname, searchParams }, board }: { url: URL; board: Board }) {
+  const task = /^\/tasks\/([^/]+)$/.exec(pathname)?.[1];
+  if (task) return <TaskPage key={task} id={task} />;
+  if (pathname === "/checkpoints") return <CheckpointsPage />;
+  if (pathname === "/resolve/factory-conflicts") return <LazyEditor query={searchParams} />;
+  return <BoardPage board={board} />;
+}
+
+function TopBar({ path, board }: { path: string; board?: Board }) {
+  const isConnected = useSignal(connected);
+  return (
+    <header class="top">
+      <a class="skip" href="#main">
+        Skip to the page
+      </a>
+      <p class="brand">
+        <img src="/web/icon.svg" alt="" width="20" height="20" />
+        <span class="strong">Ambit</span>
+        <span class="muted clip">{board?.repository}</span>
+      </p>
+      <nav aria-label="Pages">
+        {sections.map(({ href, name, icon }) => (
+          <a key={href} href={href} aria-current={href === path ? "page" : undefined}>
+            <Icon name={icon} />
+            {name}
+            {href === "/checkpoints" && Boolean(board?.decisions) && (
+              <span class="badge amber">{board?.decisions}</span>
+            )}
+          </a>
+        ))}
+      </nav>
+      <p class="with-icon muted" role="status">
+        {board && <span class={`dot ${isConnected ? "green" : "red"}`} />}
+        {board && (isConnected ? "Live" : "Reconnecting…")}
+      </p>
+      <button type="button" class="quiet" aria-label="Switch between light and dark" onClick={switchTheme}>
+        <Icon name="theme" />
+      </button>
+    </header>
+  );
+}
+
+export function App() {
+  const url = useSignal(address);
+  const loaded = useLive("GET /v1/board", {});
+  const { data: board, error } = loaded;
+  const isReady = board !== undefined;
+  useEffect(() => board && followEvents(board.seq), [isReady]);
+  return (
+    <>
+      <TopBar path={url.pathname} board={board} />
+      <main id="main" tabIndex={-1}>
+        {error?.code === "unauthorized" ? (
+          <Empty icon="lock" title="Open the link that Ambit printed">
+            <p>
+              This server can commit as you, so it needs the token in the link that <code>ambit serve</code> printed.
+            </p>
+          </Empty>
+        ) : (
+          <>
+            {board && error && error.code !== "offline" && <Problem error={error} />}
+            <Await loaded={loaded}>{(board) => <Page url={url} board={board} />}</Await>
+          </>
+        )}
+      </main>
+      <Toasts />
+    </>
+  );
+}

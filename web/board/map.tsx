@@ -1,0 +1,93 @@
+import type { TaskSummary } from "../../src/api/page-types.js";
+import { brief } from "../format.js";
+import { useLive } from "../live.js";
+import { Await, Badge, Paged, type Tone } from "../parts/basics.js";
+import { Icon } from "../parts/icons.js";
+import { TaskLink } from "../parts/task.js";
+import { type Holding, type Row, treeRows } from "./tree.js";
+
+type Tasks = Map<string, TaskSummary>;
+
+const modes: Record<Holding["entry"]["mode"], Tone> = { write: "blue", share: "violet", read: "grey" };
+const mostHolders = 4;
+
+function Holder({
+  holding: { claim, entry },
+  tasks,
+  hasTargets,
+}: {
+  holding: Holding;
+  tasks: Tasks;
+  hasTargets: boolean;
+}) {
+  const isWaiting = claim.state === "waiting";
+  return (
+    <p class="meta holder">
+      <Badge tone={isWaiting ? "amber" : modes[entry.mode]}>{isWaiting ? "waits" : entry.mode}</Badge>
+      <a class="clip" href={`/tasks/${claim.task}`}>
+        {brief(tasks.get(claim.task)?.intent ?? claim.task, 100)}
+      </a>
+      {hasTargets && <span>on {claim.target}</span>}
+      {entry.except && <span class="clip">except {entry.except.join(", ")}</span>}
+      {claim.waitsFor.length > 0 && (
+        <span class="waits-for">
+          for
+          {claim.waitsFor.map(({ task }) => (
+            <TaskLink key={task} id={task} />
+          ))}
+        </span>
+      )}
+      {!isWaiting && <span class="id">{claim.task}</span>}
+    </p>
+  );
+}
+
+function TreeRow({ row, tasks, hasTargets }: { row: Row; tasks: Tasks; hasTargets: boolean }) {
+  const { name, kind, depth, holdings, isFree } = row;
+  return (
+    <li class={isFree ? "free" : ""}>
+      <p class="with-icon name" style={{ paddingLeft: `${Math.min(depth, 8) * 14}px` }}>
+        {kind !== "rest" && <Icon name={kind} />}
+        <code class="clip" title={name}>
+          {name}
+        </code>
+      </p>
+      <div>
+        {holdings.slice(0, mostHolders).map((holding) => (
+          <Holder key={holding.claim.task + holding.entry.mode} {...{ holding, tasks, hasTargets }} />
+        ))}
+        {holdings.length > mostHolders && <p class="muted">and {holdings.length - mostHolders} more</p>}
+      </div>
+    </li>
+  );
+}
+
+/** Shows the claims of these tasks only. */
+export function ClaimsMap({ tasks }: { tasks: Tasks }) {
+  const loaded = useLive("GET /v1/claims", {});
+  return (
+    <section class="panel map" aria-label="Map">
+      <header>
+        <h2>Map</h2>
+        <p class="muted">Who holds what, and who waits for whom</p>
+      </header>
+      <Await loaded={loaded}>
+        {({ tree, claims }) => {
+          const shown = claims.filter(({ task }) => tasks.has(task));
+          const hasTargets = claims.some(({ target }) => target !== claims[0]?.target);
+          return (
+            <Paged items={treeRows(tree, shown)} size={60}>
+              {(rows) => (
+                <ul>
+                  {rows.map((row) => (
+                    <TreeRow key={row.key} {...{ row, tasks, hasTargets }} />
+                  ))}
+                </ul>
+              )}
+            </Paged>
+          );
+        }}
+      </Await>
+    </section>
+  );
+}

@@ -1,0 +1,41 @@
+import type { QueueSummary, TaskSummary } from "../../src/api/page-types.js";
+import { brief } from "../format.js";
+import { Badge } from "../parts/basics.js";
+
+const mostShown = 6;
+
+function Group({ label, ids, tasks }: { label: string; ids: string[]; tasks: TaskSummary[] }) {
+  if (ids.length === 0) return null;
+  return (
+    <>
+      <span class="label">{label}</span>
+      {ids.slice(0, mostShown).map((id) => (
+        <a key={id} class="pill clip" href={`/tasks/${id}`}>
+          {brief(tasks.find((task) => task.id === id)?.intent ?? id, 60)}
+        </a>
+      ))}
+      {ids.length > mostShown && <span class="muted">+{ids.length - mostShown}</span>}
+    </>
+  );
+}
+
+export function Queue({ queue, tasks }: { queue: QueueSummary; tasks: TaskSummary[] }) {
+  const { target, batch, check, draining } = queue;
+  return (
+    <section class="queue panel" aria-label={`Queue for ${target}`}>
+      <h2>
+        Queue for <code>{target}</code>
+      </h2>
+      {draining ? (
+        <Badge tone="violet">
+          <span class="dot violet pulse" />
+          {check ? `running ${check}` : "merging"}
+        </Badge>
+      ) : (
+        <Badge tone="amber">paused until the next ambit land</Badge>
+      )}
+      <Group label="Batch" ids={batch} tasks={tasks} />
+      <Group label="Next" ids={queue.tasks.filter((id) => !batch.includes(id))} tasks={tasks} />
+    </section>
+  );
+}

@@ -1,0 +1,151 @@
+import type { ComponentChildren } from "preact";
+import type { CardSummary, Checkpoint, FileChange, Review } from "../../src/api/page-types.js";
+import { call } from "../api.js";
+import { brief } from "../format.js";
+import { useLive } from "../live.js";
+import { Await, Badge, Commands, Problem, type Tone } from "../parts/basics.js";
+import { Diff } from "../parts/diff.js";
+import { Party, TaskLink } from "../parts/task.js";
+import { announce, useAction } from "../parts/toasts.js";
+import { Choices } from "./choices.js";
+import { Ledger } from "./ledger.js";
+
+const kinds: Record<string, string> = {
+  "scope-violation": "Scope violation",
+  escalation: "Escalation",
+  question: "Question",
+  "merge-conflict": "Merge conflict",
+  "hand-over": "Lost hand-over",
+  "check-denied": "Check denied",
+};
+
+const tones: Record<CardSummary["state"], Tone> = {
+  blocked: "amber",
+  working: "blue",
+  backlog: "grey",
+  closed: "green",
+};
+
+interface FrameProps {
+  id: string;
+  kind: string;
+  tone: Tone;
+  title: string;
+  task?: string;
+  aside?: string;
+  children: ComponentChildren;
+}
+
+function Frame({ id, kind, tone, title, task, aside, children }: FrameProps) {
+  return (
+    <article class="panel card" aria-label={`${kind} ${id}`}>
+      <header>
+        <Badge tone={tone}>{kind}</Badge>
+        <h3 class="grow">{brief(title)}</h3>
+        <p class="meta">
+          {aside && <span>{aside}</span>}
+          {task && <TaskLink id={task} />}
+          {id !== task && <span class="id">{id}</span>}
+        </p>
+      </header>
+      {children}
+    </article>
+  );
+}
+
+/** The frozen proposal, which is what an answer is about, whatever its workspace holds by now. */
+function ProposalDiff({ task, version, opens }: { task: string; version: string; opens?(file: FileChange): boolean }) {
+  const loaded = useLive("GET /v1/tasks/{task}/changes", { task, of: "proposal" }, { onEvents: false, version });
+  return <Await loaded={loaded}>{({ files }) => <Diff files={files} opens={opens} />}</Await>;
+}
+
+function Notes({ card: { notes, attempts = [] } }: { card: CardSummary }) {
+  // The ledger's table says the same.
+  const rest = notes.filter((note) => attempts.length === 0 || !note.startsWith("conflict attempt "));
+  return (
+    <>
+      {rest.map((note) => (
+        <p key={note} class="prose">
+          {brief(note, 4000)}
+        </p>
+      ))}
+    </>
+  );
+}
+
+export function CheckpointCard({ checkpoint }: { checkpoint: Checkpoint }) {
+  const { card, task, holders, question } = checkpoint;
+  const commands = card.actions.filter(({ name }) => name === "claim" || name === "look");
+  const aside =
+    card.state === "working" ? "the resolver is on it" : card.state === "backlog" ? "in the backlog" : undefined;
+  return (
+    <Frame
+      id={card.id}
+      kind={kinds[card.kind] ?? card.kind}
+      tone={tones[card.state]}
+      title={card.title ?? task?.intent ?? card.id}
+      task={card.task}
+      aside={aside ?? task?.holder}
+    >
+      <div class="body">
+        {task && holders.length > 0 ? (
+          <div class="parties">
+            <Party label="Asks" task={task} />
+            {holders.map(({ task, path }) => (
+              <Party key={task.id} label={`Has ${path}`} task={task} />
+            ))}
+          </div>
+        ) : question ? (
+          <blockquote class="prose">{question}</blockquote>
+        ) : (
+          <Notes card={card} />
+        )}
+        <Ledger card={card} />
+        {card.kind === "scope-violation" && task && (
+          <ProposalDiff task={task.id} version={card.id} opens={({ undeclared }) => undeclared.length > 0} />
+        )}
+        {commands.length > 0 && <Commands lines={commands.map(({ command }) => command)} />}
+      </div>
+      <Choices checkpoint={checkpoint} />
+    </Frame>
+  );
+}
+
+export function ReviewCard({ review: { task, proposal } }: { review: Review }) {
+  const { busy, error, run } = useAction();
+  const land = async () => announce(await call("POST /v1/tasks/{task}/land", { task: task.id, proposal }));
+  return (
+    <Frame id={task.id} kind="Review" tone="violet" title={task.intent} task={task.id} aside={task.holder}>
+      <div class="body">
+        <ProposalDiff key={proposal} task={task.id} version={proposal} />
+      </div>
+      <footer>
+        {error && <Problem error={error} />}
+        <div class="actions">
+          <button type="button" class="primary" disabled={busy !== undefined} onClick={() => run("land", land)}>
+            Land
+          </button>
+          <span class="muted">It is merged with {task.target} and checked first.</span>
+        </div>
+      </footer>
+    </Frame>
+  );
+}
+
+export function ClosedCard({ card }: { card: CardSummary }) {
+  return (
+    <Frame
+      id={card.id}
+      kind="Closed"
+      tone={card.resolution ? "green" : "grey"}
+      title={card.title ?? card.id}
+      task={card.task}
+    >
+      <div class="body">
+        <Ledger card={card} />
+        <Notes card={card} />
+        {!card.resolution && !card.notes.some((note) => note.startsWith("Closed: ")) && <p>Resolved in the editor.</p>}
+      </div>
+    </Frame>
+  );
+}

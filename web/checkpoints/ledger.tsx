@@ -1,0 +1,46 @@
+import type { Attempt, CardSummary } from "../../src/api/page-types.js";
+import { brief, shortId } from "../format.js";
+import { Badge } from "../parts/basics.js";
+
+function planOf({ choices }: Attempt): string {
+  const parts = [...new Set(choices.map(({ path }) => path))].map((path) => {
+    const strategies = choices.filter((choice) => choice.path === path).map(({ strategy }) => strategy);
+    return `${path}: ${(new Set(strategies).size === 1 ? strategies.slice(0, 1) : strategies).join(", ")}`;
+  });
+  return brief(parts.join("\n"), 600) || "no plan";
+}
+
+export function Ledger({ card: { progress, attempts = [], state, resolution } }: { card: CardSummary }) {
+  const isOver = state === "closed" && !resolution;
+  if (attempts.length === 0) return progress && !isOver ? <p class="muted">{progress}</p> : null;
+  return (
+    <table class="ledger">
+      <caption>{progress}</caption>
+      <thead>
+        <tr>
+          <th>Attempt</th>
+          <th>Head</th>
+          <th>Plan</th>
+          <th>Result</th>
+        </tr>
+      </thead>
+      <tbody>
+        {attempts.map((attempt) => (
+          <tr key={attempt.number}>
+            <td>{attempt.number}</td>
+            <td class="id">{shortId(attempt.head)}</td>
+            <td>
+              <code class="prose">{planOf(attempt)}</code>
+            </td>
+            <td>
+              <Badge tone={attempt.failed ? "red" : "green"}>
+                {attempt.failed === "repeat" ? "repeated" : attempt.failed ? `${attempt.failed} failed` : "passed"}
+              </Badge>{" "}
+              <span class="muted">{attempt.detail}</span>
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

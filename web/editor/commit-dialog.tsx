@@ -1,0 +1,93 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Checked, Committer, Decided, HandResolution, Merging } from "../../src/api/page-types.js";
+import { shortId } from "../format.js";
+import { Notice, Problem } from "../parts/basics.js";
+import { Checks } from "../parts/checks.js";
+import { useAction } from "../parts/toasts.js";
+import type { Subject } from "./subject.js";
+
+const formats: Record<string, string> = { ssh: "SSH", openpgp: "GPG", x509: "X.509" };
+
+function describeSigning({ signing }: Committer): string {
+  if (!signing) return "None: commit.gpgSign is off in your git config";
+  return `${formats[signing.format] ?? signing.format}, with ${signing.key ?? "git's default key"}`;
+}
+
+function describeMove({ kind }: Subject, { head, base }: Merging): string {
+  if (kind === "task") return `It goes through the queue, and lands on ${base.name} if the checks pass`;
+  return `${kind === "pull" ? "Pushes to" : "Moves"} ${head.name}, as a fast-forward from ${shortId(head.commit)}`;
+}
+
+interface Props {
+  subject: Subject;
+  merging: Merging;
+  resolution: HandResolution;
+  onClose(): void;
+  onReload(): void;
+  onDone(result: Decided): void;
+}
+
+export function CommitDialog({ subject, merging, resolution, onClose, onReload, onDone }: Props) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  const { busy, error, run } = useAction();
+  const [checked, setChecked] = useState<Checked>();
+  const { committer, lockfiles, base } = merging;
+  const lockfileFacts = lockfiles.map(({ path }) => [
+    path,
+    resolution.regenerate?.includes(path) ? "Regenerated first" : `The copy from ${base.name}`,
+  ]);
+  const facts = [
+    ["Commit as", committer ? `${committer.name} <${committer.email}>` : "Nobody: set user.name and user.email in git"],
+    ...(committer ? [["Signature", describeSigning(committer)]] : []),
+    ...lockfileFacts,
+    ["Then", describeMove(subject, merging)],
+  ];
+  const check = async () => {
+    setChecked(undefined);
+    setChecked(await subject.check(resolution));
+  };
+  return (
+    <dialog ref={dialog} aria-labelledby="commit-title" onClose={onClose}>
+      <h2 id="commit-title">
+        Merge <code>{base.name}</code> into <code>{merging.head.name}</code>
+      </h2>
+      <dl class="facts">
+        {facts.map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+      {checked && <Notice tone={checked.passed ? "green" : "amber"} title={checked.message} />}
+      {checked && checked.checks.length > 0 && <Checks checks={checked.checks} />}
+      {error && (
+        <Problem error={error}>
+          {error.code.endsWith("_moved") && (
+            <button type="button" onClick={onReload}>
+              Load the conflicts again
+            </button>
+          )}
+        </Problem>
+      )}
+      <div class="actions">
+        <button type="button" disabled={busy !== undefined} onClick={() => run("check", check)}>
+          {busy === "check" ? "Running the checks…" : "Run the checks"}
+        </button>
+        <span class="grow" />
+        <button type="button" class="quiet" onClick={() => dialog.current?.close()}>
+          Cancel
+        </button>
+        <button
+          type="button"
+          class="primary"
+          disabled={busy !== undefined}
+          onClick={() => run("commit", async () => onDone(await subject.resolve(resolution)))}
+        >
+          {busy === "commit" ? "Committing…" : "Commit merge"}
+        </button>
+      </div>
+    </dialog>
+  );
+}

@@ -1,0 +1,48 @@
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { syntaxHighlighting } from "@codemirror/language";
+import { searchKeymap } from "@codemirror/search";
+import { Compartment, EditorState } from "@codemirror/state";
+import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import { classHighlighter } from "@lezer/highlight";
+import type { ConflictFile } from "../../src/api/page-types.js";
+import { blockReader, type Labels } from "./blocks.js";
+import { accept, ancestorsShown, jump, type Pick, reader, reading } from "./commands.js";
+import { blockDecorations } from "./decorations.js";
+
+export const language = new Compartment();
+
+const acceptKey = (digit: number, pick: Pick) => ({
+  key: `Alt-${digit}`,
+  mac: `Ctrl-${digit}`,
+  run: (view: EditorView) => accept(view, pick),
+  preventDefault: true,
+});
+
+const shared = [
+  // A lone CR is a character of its line, and must not come back as a line break.
+  EditorState.lineSeparator.of("\n"),
+  EditorView.clipboardInputFilter.of((text) => text.replaceAll("\r\n", "\n")),
+  EditorView.cspNonce.of(document.querySelector<HTMLElement>("meta[name=style-nonce]")?.nonce ?? ""),
+  reading,
+  ancestorsShown,
+  blockDecorations,
+  lineNumbers(),
+  highlightSpecialChars(),
+  history(),
+  syntaxHighlighting(classHighlighter),
+  language.of([]),
+  keymap.of([
+    { key: "F7", run: jump(1), shift: jump(-1) },
+    acceptKey(1, "current"),
+    acceptKey(2, "incoming"),
+    acceptKey(3, "both"),
+    ...defaultKeymap,
+    ...historyKeymap,
+    ...searchKeymap,
+  ]),
+];
+
+export function stateFor(file: ConflictFile, labels: Labels, doc: string): EditorState {
+  const label = EditorView.contentAttributes.of({ "aria-label": `Text of ${file.path}`, tabindex: "0" });
+  return EditorState.create({ doc, extensions: [reader.of(blockReader(file, labels)), label, shared] });
+}

@@ -1,0 +1,32 @@
+import type { Checked, Conflicts, Decided, HandResolution } from "../../src/api/page-types.js";
+import { call } from "../api.js";
+
+/** What is being resolved, and the three routes for it. */
+export interface Subject {
+  kind: "task" | "branch" | "pull";
+  key: string;
+  load(): Promise<Conflicts>;
+  check(resolution: HandResolution): Promise<Checked>;
+  resolve(resolution: HandResolution): Promise<Decided>;
+}
+
+export function subjectOf(query: URLSearchParams): Subject | undefined {
+  const { task, branch, base } = Object.fromEntries(query);
+  if (task)
+    return {
+      kind: "task",
+      key: task,
+      load: () => call("GET /v1/tasks/{task}/conflicts", { task }),
+      check: (resolution) => call("POST /v1/tasks/{task}/check", { task, ...resolution }),
+      resolve: (resolution) => call("POST /v1/tasks/{task}/resolve", { task, ...resolution }),
+    };
+  if (!branch) return undefined;
+  const named = { branch, into: base };
+  return {
+    kind: "branch",
+    key: `branch:${branch}`,
+    load: () => call("GET /v1/branches/{branch}/conflicts", named),
+    check: (resolution) => call("POST /v1/branches/{branch}/check", { ...named, ...resolution }),
+    resolve: (resolution) => call("POST /v1/branches/{branch}/resolve", { ...named, ...resolution }),
+  };
+}

@@ -1,0 +1,120 @@
+import { useMemo, useState } from "preact/hooks";
+import type { Decided, Merging } from "../../src/api/page-types.js";
+import { count } from "../format.js";
+import { Empty } from "../parts/basics.js";
+import { Icon } from "../parts/icons.js";
+import { CommitDialog } from "./commit-dialog.js";
+import { Draft } from "./draft.js";
+import { FilePane } from "./file-pane.js";
+import type { Subject } from "./subject.js";
+
+interface Props {
+  subject: Subject;
+  title: string;
+  merging: Merging;
+  onReload(): void;
+  onDone(result: Decided): void;
+}
+
+function Lockfiles(props: { merging: Merging; chosen: string[]; onChange(chosen: string[]): void }) {
+  const { merging, chosen, onChange } = props;
+  return merging.lockfiles.map(({ path, command }) => (
+    <div key={path} class="aside-note">
+      <code class="strong">{path}</code>
+      <p class="muted">A lockfile is not edited. The copy from {merging.base.name} goes in.</p>
+      <label class="with-icon" title={command}>
+        <input
+          type="checkbox"
+          checked={chosen.includes(path)}
+          onChange={(event) =>
+            onChange(event.currentTarget.checked ? [...chosen, path] : chosen.filter((it) => it !== path))
+          }
+        />
+        Regenerate it with {command.split(" ")[0]}
+      </label>
+    </div>
+  ));
+}
+
+export function Workbench({ subject, title, merging, onReload, onDone }: Props) {
+  const { head, base, files, merged } = merging;
+  const labels = { current: head.name, incoming: base.name };
+  const drafts = useMemo(() => files.map((file) => new Draft(subject.key, file, labels)), []);
+  const nextOpen = () => drafts.find(({ isResolved }) => !isResolved);
+  const [shown, show] = useState(nextOpen() ?? drafts[0]);
+  const [regenerate, setRegenerate] = useState<string[]>([]);
+  const [isCommitting, setCommitting] = useState(false);
+  const [, setVersion] = useState(0);
+  const redraw = () => setVersion((version) => version + 1);
+  const resolved = drafts.filter(({ isResolved }) => isResolved).length;
+  const markResolved = (draft: Draft) => {
+    draft.mark(true);
+    show(nextOpen() ?? draft);
+    redraw();
+  };
+  const finish = (result: Decided) => {
+    for (const draft of drafts) draft.forget();
+    onDone(result);
+  };
+  return (
+    <div class="workbench">
+      <header class="page-head">
+        <h1 class="grow">{title}</h1>
+        <p class="muted">
+          {resolved} of {count(drafts.length, "file")} resolved
+        </p>
+        <button type="button" class="primary" disabled={resolved < drafts.length} onClick={() => setCommitting(true)}>
+          Commit merge
+        </button>
+      </header>
+      <nav class="panel files" aria-label="Conflicted files">
+        {drafts.map((draft) => (
+          <button key={draft.file.path} type="button" aria-current={draft === shown} onClick={() => show(draft)}>
+            <span
+              class={draft.isResolved ? "plus" : "warning"}
+              role="img"
+              aria-label={draft.isResolved ? "Resolved" : "Open"}
+            >
+              <Icon name={draft.isResolved ? "check" : "alert"} />
+            </span>
+            <code class="grow">{draft.file.path}</code>
+            <span class="muted">{draft.file.blocks.length || ""}</span>
+          </button>
+        ))}
+        <Lockfiles merging={merging} chosen={regenerate} onChange={setRegenerate} />
+        {merged.map(({ path, rule }) => (
+          <div key={path + rule} class="aside-note">
+            <code class="strong">{path}</code>
+            <p class="muted">Merged by the rule for {rule}.</p>
+          </div>
+        ))}
+      </nav>
+      {shown ? (
+        <FilePane
+          key={shown.file.path}
+          draft={shown}
+          labels={labels}
+          onChange={redraw}
+          onResolved={() => markResolved(shown)}
+        />
+      ) : (
+        <Empty icon="check" title="No file needs editing">
+          <p>The merge is ready to commit.</p>
+        </Empty>
+      )}
+      {isCommitting && (
+        <CommitDialog
+          {...{ subject, merging, onReload }}
+          resolution={{
+            head: head.commit,
+            base: base.commit,
+            files: drafts.map(({ file, text }) => ({ path: file.path, content: text })),
+            regenerate,
+          }}
+          onClose={() => setCommitting(false)}
+          onDone={finish}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,42 @@
+import type { ScopeEntry, Spending } from "../src/api/page-types.js";
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (ms < 10_000) return `${Number((ms / 1000).toFixed(1))}s`;
+  if (seconds < 120) return `${seconds}s`;
+  if (seconds < 7200) return `${Math.round(seconds / 60)}m`;
+  return seconds < 172_800 ? `${Math.round(seconds / 3600)}h` : `${Math.round(seconds / 86_400)}d`;
+}
+
+const compact = new Intl.NumberFormat("en", { notation: "compact" });
+
+/** Only what the agents reported. A plus says that some turns reported no cost. */
+export function cost({ costUsd, turnsWithoutCost, inputTokens, outputTokens }: Spending): string | undefined {
+  if (costUsd !== undefined) return `$${costUsd.toFixed(2)}${turnsWithoutCost > 0 ? "+" : ""}`;
+  return inputTokens + outputTokens > 0 ? `${compact.format(inputTokens + outputTokens)} tokens` : undefined;
+}
+
+const clockFormat = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
+const dayFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
+
+export function clock(at: string | number): string {
+  const date = new Date(at);
+  return (date.toDateString() === new Date().toDateString() ? clockFormat : dayFormat).format(date);
+}
+
+export function shortId(commit: string): string {
+  return commit.slice(0, 8);
+}
+
+/** An intent may be a whole document, which would take a list long to lay out. */
+export function brief(text: string, most = 240): string {
+  return text.length > most ? `${text.slice(0, most)}…` : text;
+}
+
+export function describeEntry({ pattern, symbols, except }: ScopeEntry): string {
+  return `${pattern}${symbols ? `#${symbols.join(",")}` : ""}${except?.length ? ` except ${except.join(", ")}` : ""}`;
+}

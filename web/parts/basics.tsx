@@ -1,0 +1,101 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import type { Refusal } from "../api.js";
+import type { Loaded } from "../live.js";
+import { Icon, type IconName } from "./icons.js";
+
+export type Tone = "grey" | "blue" | "violet" | "amber" | "green" | "red";
+
+export function Badge({ tone = "grey", children }: { tone?: Tone; children: ComponentChildren }) {
+  return <span class={`badge ${tone}`}>{children}</span>;
+}
+
+export function Notice({ tone, title, children }: { tone: Tone; title: string; children?: ComponentChildren }) {
+  return (
+    <div class={`notice ${tone}`} role={tone === "red" ? "alert" : "status"}>
+      <Icon name={tone === "green" ? "check" : "alert"} />
+      <div>
+        <p class="prose strong">{title}</p>
+        {children}
+      </div>
+    </div>
+  );
+}
+
+export function Problem({ error, children }: { error: Refusal; children?: ComponentChildren }) {
+  return (
+    <Notice tone="red" title={error.message}>
+      {error.hints.map((hint) => (
+        <p key={hint}>{hint}</p>
+      ))}
+      {children}
+    </Notice>
+  );
+}
+
+/** What was loaded last stays in view while the server is away. */
+export function Await<Data>({ loaded, children }: { loaded: Loaded<Data>; children(data: Data): ComponentChildren }) {
+  if (loaded.data) return <>{children(loaded.data)}</>;
+  return loaded.error ? <Problem error={loaded.error} /> : <p class="loading">Loading…</p>;
+}
+
+export function Empty({ icon, title, children }: { icon: IconName; title: string; children: ComponentChildren }) {
+  return (
+    <div class="empty">
+      <Icon name={icon} />
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+export function Commands({ lines }: { lines: string[] }) {
+  return <pre class="commands">{lines.join("\n")}</pre>;
+}
+
+/** Text that scrolls, which a keyboard must be able to reach. */
+export function Output({ label, children }: { label: string; children: ComponentChildren }) {
+  return (
+    <section class="output" aria-label={label} tabIndex={0}>
+      <pre>{children}</pre>
+    </section>
+  );
+}
+
+/** A long list is drawn a page at a time, so that no update holds the main thread. */
+export function Paged<Item>(props: { items: Item[]; size: number; children(items: Item[]): ComponentChildren }) {
+  const [shown, setShown] = useState(props.size);
+  const rest = props.items.length - shown;
+  return (
+    <>
+      {props.children(props.items.slice(0, shown))}
+      {rest > 0 && (
+        <button type="button" class="quiet more" onClick={() => setShown(shown + props.size)}>
+          Show {Math.min(rest, props.size)} more of {rest.toLocaleString("en")}
+        </button>
+      )}
+    </>
+  );
+}
+
+export function PageHead({ title, children }: { title: string; children?: ComponentChildren }) {
+  return (
+    <header class="page-head">
+      <h1>{title}</h1>
+      {children}
+    </header>
+  );
+}
+
+export function Filter({ label, value, onChange }: { label: string; value: string; onChange(value: string): void }) {
+  return (
+    <input
+      type="search"
+      class="filter"
+      aria-label={label}
+      placeholder={label}
+      value={value}
+      onInput={(event) => onChange(event.currentTarget.value)}
+    />
+  );
+}

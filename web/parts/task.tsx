@@ -1,0 +1,71 @@
+import type { Phase, ScopeEntry, TaskSummary } from "../../src/api/page-types.js";
+import { brief, describeEntry, duration } from "../format.js";
+import { useNow } from "../live.js";
+import { Badge, type Tone } from "./basics.js";
+import { Icon } from "./icons.js";
+
+export const phaseTones: Record<Phase, Tone> = {
+  waiting: "grey",
+  working: "blue",
+  proposed: "violet",
+  landing: "violet",
+  "in-review": "violet",
+  reconciling: "amber",
+  held: "amber",
+  landed: "green",
+  released: "grey",
+};
+
+export function PhaseBadge({ phase }: { phase: Phase }) {
+  return <Badge tone={phaseTones[phase]}>{phase}</Badge>;
+}
+
+export function TaskLink({ id }: { id: string }) {
+  return (
+    <a class="id" href={`/tasks/${id}`}>
+      {id}
+    </a>
+  );
+}
+
+export function Lease({ task: { leaseExpiresAt, claim } }: { task: TaskSummary }) {
+  const now = useNow(5000);
+  if (!leaseExpiresAt) return claim === "lapsed" ? <span class="warning">lapsed</span> : null;
+  const left = Date.parse(leaseExpiresAt) - now;
+  return (
+    <span class="with-icon" title="What is left of its lease">
+      <Icon name="clock" />
+      {left > 0 ? `${duration(Math.ceil(left / 1000) * 1000)} left` : "due"}
+    </span>
+  );
+}
+
+export function Scope({ scope, most = 50 }: { scope: ScopeEntry[]; most?: number }) {
+  return (
+    <ul class="scope" aria-label="Scope">
+      {scope.slice(0, most).map((entry) => (
+        <li key={entry.mode + describeEntry(entry)} class="chip" title={describeEntry(entry)}>
+          {entry.mode !== "write" && <span class="muted">{entry.mode} </span>}
+          {brief(describeEntry(entry))}
+        </li>
+      ))}
+      {scope.length > most && <li class="muted">+{scope.length - most}</li>}
+    </ul>
+  );
+}
+
+/** One party to a decision. */
+export function Party({ label, task }: { label: string; task: TaskSummary }) {
+  return (
+    <div class="party">
+      <p class="meta">
+        <span class="label">{label}</span>
+        <TaskLink id={task.id} />
+        <span>{task.holder}</span>
+        <PhaseBadge phase={task.phase} />
+      </p>
+      <p class="prose strong">{brief(task.intent, 2000)}</p>
+      <Scope scope={task.scope} most={8} />
+    </div>
+  );
+}

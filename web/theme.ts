@@ -1,0 +1,14 @@
+const key = "ambit:theme";
+
+/** The system's theme holds until the user picks the other. */
+export function restoreTheme(): void {
+  const chosen = localStorage.getItem(key);
+  if (chosen) document.documentElement.dataset.theme = chosen;
+  else delete document.documentElement.dataset.theme;
+}
+
+export function switchTheme(): void {
+  if (localStorage.getItem(key)) localStorage.removeItem(key);
+  else localStorage.setItem(key, matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark");
+  restoreTheme();
+}

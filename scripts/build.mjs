@@ -61,6 +61,8 @@ const apart = {
   errors: "src/base/errors.ts",
   mcp: "src/mcp/main.ts",
   serve: "src/cli/serve.ts",
+  pg: "src/store/pg.ts",
+  github: "src/forge/github.ts",
 };
 
 const keepApart = {

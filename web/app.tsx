@@ -8,6 +8,7 @@ import { connected, followEvents, type Loaded, useLive } from "./live.js";
 import { Await, Empty, Problem } from "./parts/basics.js";
 import { Icon, type IconName } from "./parts/icons.js";
 import { Toasts } from "./parts/toasts.js";
+import { PullsPage } from "./pulls/pulls.js";
 import { address } from "./router.js";
 import { useSignal } from "./signal.js";
 import { TaskPage } from "./task/task.js";
@@ -35,6 +36,7 @@ function Page({ url: { pathname, searchParams }, board }: { url: URL; board: Boa
   const task = /^\/tasks\/([^/]+)$/.exec(pathname)?.[1];
   if (task) return <TaskPage key={task} id={task} />;
   if (pathname === "/checkpoints") return <CheckpointsPage />;
+  if (pathname === "/pulls") return <PullsPage />;
   if (pathname === "/resolve/factory-conflicts") return <LazyEditor query={searchParams} />;
   return <BoardPage board={board} />;
 }

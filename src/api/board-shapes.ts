@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import type * as Model from "../model/board.js";
-import { answer, card, queue, scopeEntry, task, totals } from "./outcome-shapes.js";
+import { answer, card, pull, queue, scopeEntry, task, totals } from "./outcome-shapes.js";
 import { maybeText, shape, text, texts, whole, yesNo } from "./shapes.js";
 
 export const board = shape<Model.Board>("Board")({
@@ -47,7 +47,7 @@ export const changes = shape<Model.Changes>("Changes")({ ...answer, files: z.arr
 
 export const logTail = shape<Model.LogTail>("LogTail")({ ...answer, text, cut: yesNo });
 
-export const action = z.enum([
+const actions = [
   "allow",
   "trim",
   "release",
@@ -59,12 +59,14 @@ export const action = z.enum([
   "accept",
   "close",
   "clear",
-]);
+] as const;
+export const action = z.enum(actions, `must be one of ${actions.join(", ")}`);
 
 const choice = shape<Model.Choice>("Choice")({
   action,
   task: maybeText,
   description: text,
+  head: maybeText,
   text: z.optional(z.enum(["required", "optional"])),
 });
 
@@ -74,6 +76,7 @@ const checkpoint = shape<Model.Checkpoint>("Checkpoint")({
   holders: z.array(z.object({ task, path: text })),
   question: maybeText,
   editor: maybeText,
+  commit: maybeText,
   choices: z.array(choice),
 });
 
@@ -82,4 +85,11 @@ export const inbox = shape<Model.Inbox>("Inbox")({
   checkpoints: z.array(checkpoint),
   reviews: z.array(shape<Model.Review>("Review")({ task, proposal: text })),
   closed: z.array(card),
+});
+
+export const pulls = shape<Model.Pulls>("Pulls")({
+  ...answer,
+  repo: maybeText,
+  pulls: z.array(pull),
+  hints: z.optional(texts),
 });

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import manifest from "../../package.json" with { type: "json" };
-import { failure, journalEntry } from "./outcome-shapes.js";
+import { decided, failure, journalEntry } from "./outcome-shapes.js";
 import { partsOf, routes } from "./routes.js";
 import { named } from "./shapes.js";
 
@@ -53,8 +53,25 @@ const events = {
   },
 };
 
+const webhook = {
+  summary: "Has the pull requests scanned. It is signed with AMBIT_WEBHOOK_SECRET, and needs no token",
+  security: [],
+  parameters: [
+    { name: "forge", in: "path", required: true, schema: { enum: ["github", "gitea", "forgejo"] } },
+    { name: "X-Hub-Signature-256", in: "header", required: true, schema: { type: "string" } },
+  ],
+  responses: {
+    200: { description: "It came before, or is of no interest.", content: json(refTo(decided)) },
+    202: { description: "A scan will follow.", content: json(refTo(decided)) },
+    default: refusal,
+  },
+};
+
 export function openApiDocument() {
-  const paths: Record<string, Record<string, unknown>> = { "/v1/events": { get: events } };
+  const paths: Record<string, Record<string, unknown>> = {
+    "/v1/events": { get: events },
+    "/v1/webhooks/{forge}": { post: webhook },
+  };
   for (const [key, route] of Object.entries(routes)) {
     const { method, path } = partsOf(key);
     paths[path] = { ...paths[path], [method.toLowerCase()]: operation(key, route) };

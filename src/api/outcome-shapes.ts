@@ -20,6 +20,22 @@ const spending = {
 
 export const totals = shape<Model.Totals>("Totals")({ ...spending, refusedRuns: whole });
 
+const link = { number: whole, url: text };
+const pullLink = z.optional(shape<Model.PullLink>("PullLink")(link));
+
+export const pull = shape<Model.PullSummary>("Pull")({
+  ...link,
+  title: text,
+  author: text,
+  branch: text,
+  base: text,
+  fork: yesNo,
+  head: maybeText,
+  state: z.enum(["clean", "conflicted", "unrelated", "gone"]),
+  conflicts: texts,
+  card: maybeText,
+});
+
 export const task = shape<Model.TaskSummary>("Task")({
   id: text,
   intent: text,
@@ -42,6 +58,7 @@ export const task = shape<Model.TaskSummary>("Task")({
   claim: z.enum(["waiting", "live", "lapsed", "none"]),
   state: text,
   spent: shape<Model.Spending>("Spending")(spending),
+  pull: pullLink,
 });
 
 const option = shape<Model.Option>("Option")({ name: text, command: text, description: text });
@@ -79,6 +96,7 @@ export const card = shape<Model.CardSummary>("Card")({
   id: text,
   kind: text,
   task: maybeText,
+  pull: pullLink,
   labels: texts,
   state: z.enum(["backlog", "working", "blocked", "closed"]),
   notes: texts,
@@ -143,6 +161,7 @@ export const decided: z.ZodMiniType<Decided> = z.looseObject({
     "granted",
     "proposed",
     "landed",
+    "in-review",
     "resolved",
     "unchanged",
     "ok",

@@ -39,6 +39,13 @@ const resolveOf = <Input extends z.core.$ZodShape>(input: Input) =>
   route("Commits a resolution as you", { ...input, ...resolution }, outcome.decided);
 
 const task = { task: name };
+const positive = "must be a whole number from 1";
+const number = z.int(positive).check(z.positive(positive));
+const pull = {
+  owner: name,
+  name,
+  number: z.pipe(z.string().check(z.regex(/^[1-9]\d{0,14}$/, positive)), z.transform(Number)),
+};
 const branch = { branch: name, into: z.optional(name) };
 
 /** Every route that speaks JSON. The server, the OpenAPI document and the pages' types all come from here. */
@@ -63,10 +70,24 @@ export const routes = {
   "GET /v1/cards/{card}": route("One card, open or closed", { card: name }, outcome.cards),
   "POST /v1/cards/{card}/answer": route(
     "Gives a card one of the answers that it offers",
-    { card: name, action: board.action, task: z.optional(name), text: z.optional(prose) },
+    { card: name, action: board.action, task: z.optional(name), head: z.optional(commit), text: z.optional(prose) },
     outcome.decided,
   ),
   "GET /v1/factory/checkpoints": route("The open cards with their choices, and the reviews", {}, board.inbox),
+  "GET /v1/cards/{card}/changes": route(
+    "The diff of a fork's code, or of a merge that could not be checked",
+    { card: name },
+    board.changes,
+  ),
+  "POST /v1/factory/checkpoints/conflicts": route(
+    "Files a pull request's card, or returns the open one",
+    { repo: name, number },
+    outcome.decided,
+  ),
+  "GET /v1/pulls": route("The open pull requests, with their conflicts", {}, board.pulls),
+  "GET /v1/pulls/{owner}/{name}/{number}/conflicts": conflictsOf(pull),
+  "POST /v1/pulls/{owner}/{name}/{number}/check": checkOf(pull),
+  "POST /v1/pulls/{owner}/{name}/{number}/resolve": resolveOf(pull),
   "GET /v1/tasks/{task}/conflicts": conflictsOf(task),
   "POST /v1/tasks/{task}/check": checkOf(task),
   "POST /v1/tasks/{task}/resolve": resolveOf(task),

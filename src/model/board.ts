@@ -1,6 +1,6 @@
 // What the board's pages are given. Fields may be added, never renamed or removed.
 
-import type { Answer, CardSummary, QueueSummary, ScopeEntry, TaskSummary, Totals } from "./outcome.js";
+import type { Answer, CardSummary, PullSummary, QueueSummary, ScopeEntry, TaskSummary, Totals } from "./outcome.js";
 
 /** A task in another's way, and a path that both scopes cover. */
 export interface Wait {
@@ -79,6 +79,8 @@ export interface Choice {
   /** The task that it acts on. */
   task?: string;
   description: string;
+  /** For `clear`: the commit whose code would be run. */
+  head?: string;
   /** Whether the answer carries words. */
   text?: "required" | "optional";
 }
@@ -92,6 +94,8 @@ export interface Checkpoint {
   question?: string;
   /** Where its conflict can be resolved by hand. */
   editor?: string;
+  /** A commit that is to be read before answering. The card's `changes` are its diff. */
+  commit?: string;
   choices: Choice[];
 }
 
@@ -108,3 +112,6 @@ export type Inbox = Answer<{
   /** The conflict cards among those that closed last. */
   closed: CardSummary[];
 }>;
+
+/** Without `repo`, no forge is set up, and `message` and `hints` say how to do that. */
+export type Pulls = Answer<{ repo?: string; pulls: PullSummary[]; hints?: string[] }>;

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { failureFrom } from "../api/exit-codes.js";
-import type { Host } from "../api/host.js";
 import { openApiDocument } from "../api/openapi.js";
+import type { Service } from "../api/service.js";
 import { UserError } from "../base/errors.js";
 import { ownOriginOnly, tokenOnly } from "./access.js";
 import { streamEvents } from "./events.js";
@@ -10,7 +10,7 @@ import { addPages, strictHeaders } from "./pages.js";
 import { refuse } from "./refusals.js";
 
 /** `onError` gets the faults that are Ambit's own, and those that no caller is left to hear. */
-export function createApp(host: Host, token: string, onError: (error: unknown) => void): Hono {
+export function createApp(service: Service, token: string, webhooks: Hono, onError: (error: unknown) => void): Hono {
   const app = new Hono();
   app.onError((error, c) => {
     if (!(error instanceof UserError)) onError(error);
@@ -24,11 +24,13 @@ export function createApp(host: Host, token: string, onError: (error: unknown) =
     await next();
   });
 
+  // Their signature stands in for all that follows, and they may come through a tunnel.
+  app.route("/", webhooks);
   app.use(ownOriginOnly);
   addPages(app, token);
   app.use("/v1/*", tokenOnly(token));
   app.get("/v1/openapi.json", (c) => c.json(openApiDocument()));
-  app.get("/v1/events", (c) => streamEvents(c, host));
-  addJsonRoutes(app, host, onError);
+  app.get("/v1/events", (c) => streamEvents(c, service));
+  addJsonRoutes(app, service, onError);
   return app;
 }

@@ -1,11 +1,11 @@
 import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
-import type { Host } from "../api/host.js";
+import type { Service } from "../api/service.js";
 import { UserError } from "../base/errors.js";
 import { followJournal } from "../tasks/follow.js";
 
-export async function streamEvents(c: Context, host: Host): Promise<Response> {
-  const { store } = host.repository;
+export async function streamEvents(c: Context, service: Service): Promise<Response> {
+  const { store } = service.repository;
   const given = c.req.header("Last-Event-ID") ?? c.req.query("after");
   if (given !== undefined && !/^\d{1,15}$/.test(given))
     throw new UserError("usage", "The sequence number to resume from must be a whole number.");

@@ -1,28 +1,29 @@
-import type { Host } from "../api/host.js";
 import type { Input, Reply, Route } from "../api/routes.js";
+import type { Service } from "../api/service.js";
 import { answerCard, landReviewed } from "../tasks/answer-card.js";
 import { board, listClaims } from "../tasks/board.js";
 import { listCards } from "../tasks/cards.js";
-import { changes } from "../tasks/changes.js";
+import { cardChanges, changes } from "../tasks/changes.js";
 import { openConflicts } from "../tasks/editor.js";
 import { checkResolution, commitResolution } from "../tasks/editor-commit.js";
-import { inbox } from "../tasks/inbox.js";
+import { inbox, pullsIfAny } from "../tasks/inbox.js";
 import { logTail } from "../tasks/log-tail.js";
+import { filePull } from "../tasks/pulls.js";
 import { show } from "../tasks/show.js";
 import { status } from "../tasks/status.js";
 import { timeline } from "../tasks/timeline.js";
 import type { Project } from "../workspace/project.js";
 
-export type Handler<Key extends Route> = (host: Host, input: Input<Key>) => Promise<Reply<Key>>;
+export type Handler<Key extends Route> = (service: Service, input: Input<Key>) => Promise<Reply<Key>>;
 
 function look<Request, Result extends { message: string }>(
   work: (project: Project, input: Request) => Promise<Result>,
 ) {
-  return (host: Host, input: Request) => host.look((project) => work(project, input));
+  return (service: Service, input: Request) => service.look((project) => work(project, input));
 }
 
 function act<Request, Result>(work: (project: Project, input: Request) => Promise<Result>) {
-  return (host: Host, input: Request) => host.act((project) => work(project, input));
+  return (service: Service, input: Request) => service.act((project) => work(project, input));
 }
 
 export const handlers: { [Key in Route]: Handler<Key> } = {
@@ -38,6 +39,12 @@ export const handlers: { [Key in Route]: Handler<Key> } = {
   "GET /v1/cards/{card}": look(listCards),
   "POST /v1/cards/{card}/answer": act(answerCard),
   "GET /v1/factory/checkpoints": look(inbox),
+  "GET /v1/cards/{card}/changes": look(cardChanges),
+  "POST /v1/factory/checkpoints/conflicts": act(filePull),
+  "GET /v1/pulls": act(pullsIfAny),
+  "GET /v1/pulls/{owner}/{name}/{number}/conflicts": act(openConflicts),
+  "POST /v1/pulls/{owner}/{name}/{number}/check": act(checkResolution),
+  "POST /v1/pulls/{owner}/{name}/{number}/resolve": act(commitResolution),
   "GET /v1/tasks/{task}/conflicts": act(openConflicts),
   "POST /v1/tasks/{task}/check": act(checkResolution),
   "POST /v1/tasks/{task}/resolve": act(commitResolution),

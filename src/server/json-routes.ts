@@ -1,12 +1,12 @@
 import type { Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import type { Host } from "../api/host.js";
 import { partsOf, type Route, routes } from "../api/routes.js";
 import { parseRequest } from "../api/schemas.js";
+import type { Service } from "../api/service.js";
 import { UserError } from "../base/errors.js";
 import { pause } from "../base/timing.js";
 import type { Outcome } from "../model/outcome.js";
-import { underWay } from "../tasks/under-way.js";
+import { type About, underWay } from "../tasks/under-way.js";
 import { handlers } from "./handlers.js";
 import { refuse } from "./refusals.js";
 
@@ -15,7 +15,9 @@ const patienceMs = 2000;
 function cappedAt(megabytes: number) {
   return bodyLimit({
     maxSize: megabytes * 2 ** 20,
-    onError() {
+    onError(c) {
+      // The rest of the body is not read, so the connection cannot be used again.
+      c.header("Connection", "close");
       throw new UserError("limit", `The request is too large: the limit is ${megabytes} MB.`);
     },
   });
@@ -30,29 +32,34 @@ async function bodyOf(c: Context): Promise<object> {
 }
 
 /** A browser has only six connections, so none is held while an agent works or the queue checks. */
-async function orUnderWay(host: Host, task: string, call: Promise<Outcome>, onLateError: (error: unknown) => void) {
+async function orUnderWay(
+  service: Service,
+  about: About,
+  call: Promise<Outcome>,
+  onLateError: (error: unknown) => void,
+) {
   for (;;) {
     const done = await Promise.race([call, pause(patienceMs)]);
     if (done) return { result: done, status: 200 as const };
-    const standing = await host.look((project) => underWay(project, task)).catch(() => undefined);
+    const standing = await service.look((project) => underWay(project, about)).catch(() => undefined);
     if (!standing) continue;
     call.catch(onLateError);
     return { result: standing, status: 202 as const };
   }
 }
 
-export function addJsonRoutes(app: Hono, host: Host, onLateError: (error: unknown) => void): void {
+export function addJsonRoutes(app: Hono, service: Service, onLateError: (error: unknown) => void): void {
   for (const key of Object.keys(routes) as Route[]) {
     const { method, path } = partsOf(key);
     const schema = routes[key].input;
-    const handle = handlers[key] as (host: Host, input: unknown) => Promise<Outcome>;
+    const handle = handlers[key] as (service: Service, input: unknown) => Promise<Outcome>;
     app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), cappedAt("files" in schema.shape ? 20 : 1), async (c) => {
       const given = method === "GET" ? c.req.query() : await bodyOf(c);
-      const input = parseRequest<object & { task?: string }>(() => schema, { ...given, ...c.req.param() });
-      const call = handle(host, input);
+      const input = parseRequest<About>(() => schema, { ...given, ...c.req.param() });
+      const call = handle(service, input);
       const { result, status } =
-        method === "POST" && input.task
-          ? await orUnderWay(host, input.task, call, onLateError)
+        method === "POST" && (input.task ?? input.card) && !path.endsWith("/check")
+          ? await orUnderWay(service, input, call, onLateError)
           : { result: await call, status: 200 as const };
       return result.outcome === "error" ? refuse(c, result) : c.json(result, status);
     });

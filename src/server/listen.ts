@@ -3,9 +3,11 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { Host } from "../api/host.js";
+import { Service } from "../api/service.js";
 import { failedWith, messageOf, UserError } from "../base/errors.js";
+import { syncPulls } from "../tasks/pulls.js";
 import { createApp } from "./app.js";
+import { webhooks } from "./webhooks.js";
 
 export interface Serving {
   port: number;
@@ -25,9 +27,18 @@ function chooseToken(): string {
 /** Serves the repository that `cwd` is in on loopback, until the signal aborts. */
 export async function serve(cwd: string, { port, signal, onReady, onError }: Serving): Promise<void> {
   const token = chooseToken();
-  const host = await Host.open(cwd, signal);
+  const service = await Service.open(cwd, signal);
+  const secret = process.env.AMBIT_WEBHOOK_SECRET;
+  const sync = () =>
+    service.act(syncPulls).then(
+      ({ notes = [] }) => notes.forEach(onError),
+      (error) => void (signal.aborted || onError(error)),
+    );
+  const hooks = webhooks(secret, sync);
   // Other libraries in this process rely on Node's own Request and Response.
-  const listener = getRequestListener(createApp(host, token, onError).fetch, { overrideGlobalObjects: false });
+  const listener = getRequestListener(createApp(service, token, hooks.routes, onError).fetch, {
+    overrideGlobalObjects: false,
+  });
   const server = createServer(listener);
   try {
     await once(server.listen(port, "127.0.0.1"), "listening").catch((error) => {
@@ -38,10 +49,13 @@ export async function serve(cwd: string, { port, signal, onReady, onError }: Ser
     });
     const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
     onReady(address, `${address}/?${new URLSearchParams({ token })}`);
+    // Deliveries may have been missed while no server ran.
+    if (secret) await sync();
     if (!signal.aborted) await once(signal, "abort");
   } finally {
     server.closeAllConnections();
     await new Promise((resolve) => server.close(resolve));
-    await host.close();
+    await hooks.idle();
+    await service.close();
   }
 }

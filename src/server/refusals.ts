@@ -14,6 +14,9 @@ const statuses: Record<string, ContentfulStatusCode> = {
   unresolved: 422,
   unsupported: 422,
   internal: 500,
+  "forge-down": 502,
+  "rate-limited": 503,
+  "store-unreachable": 503,
   interrupted: 503,
 };
 

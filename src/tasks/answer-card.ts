@@ -9,6 +9,7 @@ import { findCard, findTask, requirePerson } from "./find.js";
 import { choicesOf } from "./inbox.js";
 import { land } from "./land.js";
 import { narrow } from "./narrow.js";
+import { clearCard } from "./pulls.js";
 import { acceptCard, retryCard } from "./resolve.js";
 import { resume } from "./resume.js";
 import { release } from "./stop.js";
@@ -32,13 +33,13 @@ const actions: Record<Action, (project: Project, chosen: Chosen) => Promise<Outc
   retry: (project, { card, text }) => retryCard(project, { card, hint: text }),
   accept: (project, { card }) => acceptCard(project, { card }),
   close: (project, { card }) => closeCard(project, { card }),
-  clear: (project, { card }) => closeCard(project, { card }),
+  clear: (project, { card }) => clearCard(project, { card }),
 };
 
 /** Gives a card one of the answers that it offers now, so that a page which is out of date decides nothing. */
 export async function answerCard(
   project: Project,
-  request: { card: string; action: Action; task?: string; text?: string },
+  request: { card: string; action: Action; task?: string; head?: string; text?: string },
 ): Promise<Outcome> {
   requirePerson(project, "answer a card");
   const card = await findCard(project, request.card);
@@ -54,6 +55,8 @@ export async function answerCard(
     const fact = card.answer === undefined ? `does not offer "${request.action}" now` : `is closed: ${card.answer}`;
     throw new UserError("not-offered", `${card.id} ${fact}.`, hints);
   }
+  if (request.head !== undefined && request.head !== choice.head)
+    throw new UserError("head_moved", `${card.id} is about another commit by now. Read that one first.`, hints);
   if (other) throw new UserError("usage", `Name the task to ${request.action}.`, hints);
   if (choice.text === "required" && !request.text) throw new UserError("usage", `${card.id} needs an answer.`, hints);
   const { task = card.task, words } = choice;

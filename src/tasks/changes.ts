@@ -1,9 +1,10 @@
-import { changesBetween } from "../git/objects.js";
+import { changesBetween, mergeBase } from "../git/objects.js";
 import type { Changes, FileChange } from "../model/board.js";
-import type { Task } from "../model/task.js";
+import type { Card } from "../model/card.js";
+import type { PathVersion, Task } from "../model/task.js";
 import { labelsOf } from "../model/violation.js";
 import type { Project } from "../workspace/project.js";
-import { findTask } from "./find.js";
+import { findCard, findTask } from "./find.js";
 import { workOf } from "./inspect.js";
 import { findStrays } from "./strays.js";
 
@@ -22,20 +23,10 @@ function splitByFile(patch: string): string[] {
   return [...parts.values()];
 }
 
-async function proposedWork({ git }: Project, { proposal }: Task): ReturnType<typeof workOf> {
-  return proposal && { ...proposal, changes: await changesBetween(git, proposal.base, proposal.tree) };
-}
-
-/** A task's diff against its scope, file by file: of its work as it is now, or of its frozen proposal. */
-export async function changes(project: Project, request: { task: string; of?: "work" | "proposal" }): Promise<Changes> {
-  const task = await findTask(project, request.task);
-  const work = await (request.of === "proposal" ? proposedWork : workOf)(project, task);
-  if (!work?.changes.length) return { outcome: "ok", message: `${task.id} has changed nothing.`, files: [] };
+async function filesOf({ git }: Project, from: string, to: string, strays: PathVersion[]): Promise<FileChange[]> {
   const flags = ["-p", "--no-renames", "--no-color", "--no-ext-diff", "--ignore-submodules=none", "--submodule=short"];
-  const patches = splitByFile((await project.git.run(["diff-tree", ...flags, work.base, work.tree])).stdout);
-  // What has landed was declared or allowed.
-  const strays = task.phase === "landed" ? [] : await findStrays(project, task, work.changes);
-  const files = work.changes.map(({ path, before, after }, index): FileChange => {
+  const patches = splitByFile((await git.run(["diff-tree", ...flags, from, to])).stdout);
+  const files = (await changesBetween(git, from, to)).map(({ path, before, after }, index): FileChange => {
     const patch = patches[index] ?? "";
     return {
       path,
@@ -53,5 +44,34 @@ export async function changes(project: Project, request: { task: string; of?: "w
     if (size > Math.min(room, largestPatch)) file.patch = undefined;
     else room -= size;
   }
-  return { outcome: "ok", message: "", files };
+  return files;
+}
+
+async function proposedWork({ git }: Project, { proposal }: Task): ReturnType<typeof workOf> {
+  return proposal && { ...proposal, changes: await changesBetween(git, proposal.base, proposal.tree) };
+}
+
+/** A task's diff against its scope, file by file: of its work as it is now, or of its frozen proposal. */
+export async function changes(project: Project, request: { task: string; of?: "work" | "proposal" }): Promise<Changes> {
+  const task = await findTask(project, request.task);
+  const work = await (request.of === "proposal" ? proposedWork : workOf)(project, task);
+  if (!work?.changes.length) return { outcome: "ok", message: `${task.id} has changed nothing.`, files: [] };
+  // What has landed was declared or allowed.
+  const strays = task.phase === "landed" ? [] : await findStrays(project, task, work.changes);
+  return { outcome: "ok", message: "", files: await filesOf(project, work.base, work.tree, strays) };
+}
+
+/** The commit that a person must read before answering a card. */
+export function commitToRead({ resolution }: Card): string | undefined {
+  const { block, resolved } = resolution ?? {};
+  return block?.reason === "fork_code" ? block.head : block?.reason === "not-checked" ? resolved?.commit : undefined;
+}
+
+/** What that commit has beyond the base that it was merged with, or for a fork beyond the user's own checkout. */
+export async function cardChanges(project: Project, request: { card: string }): Promise<Changes> {
+  const card = await findCard(project, request.card);
+  const commit = commitToRead(card);
+  const from = commit && (await mergeBase(project.git, commit, card.resolution?.resolved?.incoming ?? "HEAD"));
+  if (!from) return { outcome: "ok", message: `This clone has no diff to show for ${card.id}.`, files: [] };
+  return { outcome: "ok", message: "", files: await filesOf(project, from, commit, []) };
 }

@@ -10,16 +10,15 @@ import { repositorySubject } from "../model/events.js";
 import type { TaskOutcome } from "../model/outcome.js";
 import type { Parents } from "../reconcile/suspects.js";
 import { conflictCard, Lease } from "../resolve/lease.js";
+import { tryToMirror } from "../resolve/mirror.js";
 import type { Source } from "../resolve/source.js";
 import type { Project } from "../workspace/project.js";
 import { summarizeConflict } from "./conflict-card.js";
-import { sourceToRead } from "./editor.js";
 import { mergeForHand, resolvedTree } from "./editor-merge.js";
-import { type Editing, findEditing, type Named } from "./editor-subject.js";
+import { findEditing, type Named, type Sides, whyNot } from "./editor-subject.js";
 import { requirePerson } from "./find.js";
 import { landTogether } from "./land.js";
 import { describeChecks, report } from "./report.js";
-import { fileFor } from "./resolve.js";
 import { sourceFor } from "./work-card.js";
 
 function moved(code: "head_moved" | "base_moved", fact: string): UserError {
@@ -28,24 +27,26 @@ function moved(code: "head_moved" | "base_moved", fact: string): UserError {
   ]);
 }
 
-async function readUnmoved(source: Source, { head, base }: HandResolution): Promise<Parents> {
+type Found = Awaited<ReturnType<typeof findEditing>>;
+
+async function readUnmoved(source: Sides, { commands }: Found, { head, base }: HandResolution): Promise<Parents> {
   const now = await source.read();
   const { current, incoming } = source.names;
-  if (!("current" in now)) throw moved("head_moved", "gone" in now ? now.gone : now.impossible);
+  if ("gone" in now) throw moved("head_moved", now.gone);
+  if (!("current" in now)) throw new UserError("unsupported", `${whyNot(now)}.`, commands);
   if (now.current !== head) throw moved("head_moved", `${current} has moved to ${shortId(now.current)}`);
   if (now.incoming !== base) throw moved("base_moved", `${incoming} has moved to ${shortId(now.incoming)}`);
   return now;
 }
 
 /** The merge is made anew from the commits that the person saw, so the request supplies only the files' text. */
-async function verified(project: Project, editing: Editing, resolution: HandResolution) {
-  const unsupported = (why: string) => new UserError("unsupported", why, editing.commands);
-  if (editing.refusal) throw unsupported(editing.refusal);
-  const source = await sourceToRead(project, editing);
-  const parents = await readUnmoved(source, resolution);
+async function verified(project: Project, editing: Found, resolution: HandResolution) {
+  const source = await editing.sides(editing.card?.id);
+  const parents = await readUnmoved(source, editing, resolution);
   const merge = await mergeForHand(project, source, parents);
   const [obstacle] = merge.obstacles;
-  if (obstacle) throw unsupported([obstacle.path, obstacle.why].filter(Boolean).join(": "));
+  if (obstacle)
+    throw new UserError("unsupported", [obstacle.path, obstacle.why].filter(Boolean).join(": "), editing.commands);
   return { parents, tree: await resolvedTree(project, merge, resolution) };
 }
 
@@ -72,33 +73,38 @@ export async function checkResolution(project: Project, resolution: Named & Hand
   return { outcome: "ok", message, passed: kind === "pass" && wasChecked(checks), checks };
 }
 
-async function deliver(lease: Lease, editing: Editing, resolution: HandResolution, tree: string): Promise<string> {
-  const source = await sourceFor(lease, editing.subject);
-  const commit = await source.commit(tree, await readUnmoved(source, resolution));
+async function deliver(source: Source, editing: Found, resolution: HandResolution, tree: string): Promise<string> {
+  const read = () => readUnmoved(source, editing, resolution);
+  const commit = await source.commit(tree, await read());
   // A key may have waited a long time for its passphrase.
-  const { current: head, incoming } = await readUnmoved(source, resolution);
+  const { current: head, incoming } = await read();
   const delivery = await source.deliver({ number: 0, head, incoming, commit, tree, checks: [], remarks: [] });
   if (delivery.kind === "delivered") return commit;
+  if (delivery.kind === "refused") throw new UserError("cannot-push", `Nothing was written: ${delivery.note}`);
   if (delivery.kind === "blocked")
     throw new UserError("root-diverged", `Nothing was written. ${delivery.reason}`, delivery.paths);
-  await readUnmoved(source, resolution);
+  await read();
   throw moved("head_moved", `${source.names.current} has changed`);
 }
 
-async function deliverOnCard(project: Project, editing: Editing, resolution: HandResolution, tree: string) {
-  const card = await fileFor(project, editing.subject, undefined);
-  const work = (lease: Lease) =>
-    deliver(lease, editing, resolution, tree).catch(async (error) => {
-      // Nobody asked for the resolver, which would take a card that was left in the backlog.
-      if (card !== editing.card)
-        await lease.transact((tx) => tx.append(card, "card.closed", { answer: "the editor committed nothing" }));
+async function deliverOnCard(project: Project, editing: Found, resolution: HandResolution, tree: string) {
+  const id = await editing.file();
+  if (!id) throw new UserError("no-conflict", "There is no conflict to resolve, so nothing was written.");
+  const { subject } = (await conflictCard(project.store, id)).question;
+  const work = async (lease: Lease) =>
+    deliver(await sourceFor(lease, subject), editing, resolution, tree).catch(async (error) => {
+      // Nobody asked for the resolver, which would take a branch's card from the backlog. A pull request always has one.
+      if (id !== editing.card?.id && subject.kind !== "pull")
+        await lease.transact((tx) => tx.append(id, "card.closed", { answer: "the editor committed nothing" }));
       throw error;
     });
-  const commit = await Lease.attempt(project, card, work, { evenBlocked: true });
-  if (commit) return { commit, card: await summarizeConflict(project, await conflictCard(project.store, card)) };
-  throw new UserError("card-busy", `The resolver is at work on ${card}, so nothing was written.`, [
-    `Follow it with: ambit cards show ${card}`,
-  ]);
+  const commit = await Lease.attempt(project, id, work, { evenBlocked: true });
+  if (!commit)
+    throw new UserError("card-busy", `The resolver is at work on ${id}, so nothing was written.`, [
+      `Follow it with: ambit cards show ${id}`,
+    ]);
+  if (subject.kind === "pull") await tryToMirror(project, id);
+  return { commit, card: await summarizeConflict(project, await conflictCard(project.store, id)) };
 }
 
 /** Commits a resolution as the user, moves the head to it and closes the card. A task's goes through the queue. */
@@ -108,9 +114,9 @@ export async function commitResolution(project: Project, resolution: Named & Han
   const editing = await findEditing(project, resolution);
   const { tree } = await verified(project, editing, resolution);
   const { commit, card } = await deliverOnCard(project, editing, resolution, tree);
-  if (editing.subject.kind !== "task")
+  if (card.task === undefined)
     return { outcome: "resolved", commit, card, message: `Committed the merge as ${shortId(commit)}.` };
-  const task = await project.store.task(editing.subject.task);
+  const task = await project.store.task(card.task);
   const [outcome] = task.heldBy
     ? [await report(project, task)]
     : await landTogether(project, [task], async () => undefined);

@@ -5,6 +5,7 @@ import { readTextBlob } from "../git/text.js";
 import type { Block, ConflictFile } from "../model/editor.js";
 import type { PreparedConflict } from "../model/task.js";
 import type { Layout } from "../reconcile/layout.js";
+import { hasNewMarkers } from "../reconcile/markers.js";
 import { formOf, splitLines, type TextForm, withLf, withoutBom } from "../reconcile/text-form.js";
 import { splitAtMarkers } from "../resolve/hunks.js";
 import type { Source } from "../resolve/source.js";
@@ -41,7 +42,10 @@ function present(file: Versions, text: string, names: Source["names"]) {
     const plain = (part: string[]) => withLf(part.join(""));
     blocks.push({ current: plain(current), ancestor: plain(ancestor), incoming: plain(incoming) });
   }
-  return { lines: lines.flat(), blocks, endsInBlock: hunks.length > 0 && around.at(-1)?.length === 0 };
+  const ownMarkers = [...around, ...hunks.flatMap(({ current, incoming }) => [current, incoming])]
+    .flat()
+    .filter((line) => markerLike.test(line));
+  return { lines: lines.flat(), blocks, ownMarkers, endsInBlock: hunks.length > 0 && around.at(-1)?.length === 0 };
 }
 
 /** Undefined if the conflict cannot be settled by editing one UTF-8 text. */
@@ -59,18 +63,20 @@ export async function editableFile(
   ]);
   const text = entry && (await readTextBlob(git, entry.id));
   if (!entry || !versions || text === undefined) return undefined;
-  const { lines, blocks, endsInBlock } = present(versions, text, names);
+  const { lines, blocks, ownMarkers, endsInBlock } = present(versions, text, names);
   if (blocks.length === 0 && !isFlagged) return undefined;
 
   const sides = { base: versions.base?.text, current: versions.current?.text, incoming: versions.incoming?.text };
   const content = withLf(lines.join(""));
-  const ownMarkers = [sides.current, sides.incoming].flatMap((side = "") =>
-    side.split(/\r?\n/).filter((line) => markerLike.test(line)),
-  );
   const fingerprint = createHash("sha256").update(content).digest("hex");
   return {
     shown: { path, content, fingerprint, blocks, ownMarkers, detail },
     mode: entry.mode,
     form: formOf(sides, lines, endsInBlock),
   };
+}
+
+/** Stricter than for an agent: the editor's own middle marker does not pass for an underline in prose. */
+export function hasMarkersLeft({ shown }: EditableFile, content: string): boolean {
+  return hasNewMarkers("", content, [shown.ownMarkers.join("\n")]);
 }

@@ -11,10 +11,10 @@ import { type Layout, layOut } from "../reconcile/layout.js";
 import { lockCommand, regenerate } from "../reconcile/lockfiles.js";
 import type { Parents } from "../reconcile/suspects.js";
 import { inForm } from "../reconcile/text-form.js";
-import { verifyReconciliation } from "../reconcile/verify.js";
-import type { Source } from "../resolve/source.js";
+import { markersLeft, verifyReconciliation } from "../reconcile/verify.js";
 import type { Project } from "../workspace/project.js";
-import { type EditableFile, editableFile } from "./editor-file.js";
+import { type EditableFile, editableFile, hasMarkersLeft } from "./editor-file.js";
+import type { Sides } from "./editor-subject.js";
 
 const mostFiles = 200;
 const largestTotalMb = 8;
@@ -38,7 +38,7 @@ const reasons: Partial<Record<ConflictKind, string>> = {
 };
 const notText = `It is not UTF-8 text of at most ${largestTextMb} MB that git merges by line.`;
 
-async function layOutOnly(project: Project, source: Source, parents: Parents): Promise<Layout> {
+async function layOutOnly(project: Project, source: Sides, parents: Parents): Promise<Layout> {
   // Refs of its own, since the card's may be a worker's, and two pages may ask at once.
   const owner = newId("editor-");
   // Looking at a conflict runs no tool. A lockfile is then left as the base's copy.
@@ -50,7 +50,7 @@ async function layOutOnly(project: Project, source: Source, parents: Parents): P
   }
 }
 
-export async function mergeForHand(project: Project, source: Source, parents: Parents): Promise<HandMerge> {
+export async function mergeForHand(project: Project, source: Sides, parents: Parents): Promise<HandMerge> {
   const { git } = project;
   const layout = await layOutOnly(project, source, parents);
   const merge: HandMerge = { layout, files: [], lockfiles: [], obstacles: [] };
@@ -82,6 +82,11 @@ function requireOffered(given: string[], offered: string[], what: string): void 
   ]);
 }
 
+function requireNone(problems: string[]): void {
+  if (problems.length === 0) return;
+  throw new UserError("unresolved", `It is not resolved yet: ${listSome(problems, 10)}`, ["Nothing was written."]);
+}
+
 async function regenerated(project: Project, tree: string, base: string, { path, command }: Lockfile): Promise<string> {
   const made = await regenerate(project, tree, base, path, command);
   if ("why" in made)
@@ -103,15 +108,17 @@ export async function resolvedTree(project: Project, merge: HandMerge, resolutio
   requireOffered(given, offered, "write only the conflicted files");
   requireOffered(wanted, locks, "regenerate only the conflicted lockfiles");
 
+  const fileAt = (path: string) => files[offered.indexOf(path)] as EditableFile;
+  const marked = resolution.files.filter(({ path, content }) => hasMarkersLeft(fileAt(path), content));
+  requireNone(marked.map(({ path }) => markersLeft(path).text));
+
   const edits = await mapLimited(resolution.files, 4, async ({ path, content }) => {
-    const { mode, form } = files[offered.indexOf(path)] as EditableFile;
+    const { mode, form } = fileAt(path);
     return { path, entry: { mode, id: await writeTextBlob(git, inForm(content, form)) } };
   });
   let tree = await editTree(git, layout.provisional, edits);
   const sides = { ...layout, proposed: layout.current, accepted: layout.incoming, workspace: "", prompt: "" };
-  const problems = await verifyReconciliation(project, sides, tree, [...given, ...locks]);
-  if (problems.length > 0)
-    throw new UserError("unresolved", `It is not resolved yet: ${listSome(problems, 10)}`, ["Nothing was written."]);
+  requireNone(await verifyReconciliation(project, sides, tree, [...given, ...locks]));
   for (const lockfile of lockfiles.filter(({ path }) => wanted.includes(path)))
     tree = await regenerated(project, tree, layout.base, lockfile);
   return tree;

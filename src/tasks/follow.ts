@@ -1,4 +1,3 @@
-import { pause } from "../base/timing.js";
 import type { JournalEntry } from "../model/outcome.js";
 import type { Store } from "../store/store.js";
 import { journalEntry } from "./summary.js";
@@ -11,6 +10,6 @@ export async function* followJournal(store: Store, afterSeq: number, signal: Abo
     const events = await store.events({ afterSeq: seq, first: pageSize });
     yield* events.map(journalEntry);
     seq = events.at(-1)?.seq ?? seq;
-    if (events.length < pageSize) await pause(200, signal).catch(() => {});
+    await store.nextChange(seq, signal).catch((error) => signal.aborted || Promise.reject(error));
   }
 }

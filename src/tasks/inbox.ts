@@ -1,11 +1,14 @@
 import { split } from "shlex";
-import type { Action, Checkpoint, Choice, Inbox } from "../model/board.js";
+import { hasCode } from "../base/errors.js";
+import type { Action, Checkpoint, Choice, Inbox, Pulls } from "../model/board.js";
 import { type Card, isConflictCard } from "../model/card.js";
 import type { Option } from "../model/outcome.js";
 import type { Task } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
 import { summarizeCard } from "./cards.js";
+import { commitToRead } from "./changes.js";
 import { editorPath } from "./editor-subject.js";
+import { listPulls } from "./pulls.js";
 import { summarize, summaryOf } from "./summary.js";
 
 const recentCards = 20;
@@ -17,13 +20,12 @@ export function awaitsReview({ phase, land, verdict }: Task): boolean {
 }
 
 /** The commands that a card offers are the one list of its answers. Those that only look stay commands. */
-export function choicesOf({ question }: Card, { name, command, description }: Option): Choice[] {
+export function choicesOf({ question, resolution }: Card, { name, command, description }: Option): Choice[] {
   const words = split(command);
   const action = name as Action;
   const text = words.at(-1) === "ANSWER" ? "required" : name === "retry" ? "optional" : undefined;
-  const own =
-    question.kind === "merge-conflict" && question.subject.kind === "task" ? question.subject.task : undefined;
-  if (onCard.includes(name)) return [{ action, task: own, description, text }];
+  if (onCard.includes(name))
+    return [{ action, description, text, head: name === "clear" ? resolution?.block?.head : undefined }];
   if (!onTask.includes(name)) return [];
   const task = words[2];
   const wait: Choice = { action: "wait", task, description: `Let ${task} start by itself when the paths are free` };
@@ -45,6 +47,7 @@ async function checkpointOf(project: Project, stored: Card): Promise<Checkpoint>
     holders: await Promise.all(holders),
     question: question.kind === "question" ? question.text : asked,
     editor: question.kind === "merge-conflict" ? editorPath(question.subject) : undefined,
+    commit: commitToRead(stored),
     choices: card.actions.flatMap((action) => choicesOf(stored, action)),
   };
 }
@@ -65,4 +68,12 @@ export async function inbox(project: Project): Promise<Inbox> {
     reviews: await Promise.all(reviews),
     closed: await Promise.all(closed.filter(isConflictCard).map((card) => summarizeCard(project, card))),
   };
+}
+
+/** A repository with no forge has no pull requests, which is no fault. */
+export function pullsIfAny(project: Project): Promise<Pulls> {
+  return listPulls(project).catch((error) => {
+    if (!hasCode(error, "no-forge", "no-token")) throw error;
+    return { outcome: "ok", message: error.message, hints: error.hints, pulls: [] };
+  });
 }

@@ -59,6 +59,11 @@ function ProposalDiff({ task, version, opens }: { task: string; version: string;
   return <Await loaded={loaded}>{({ files }) => <Diff files={files} opens={opens} />}</Await>;
 }
 
+function CommitDiff({ card, commit }: { card: string; commit: string }) {
+  const loaded = useLive("GET /v1/cards/{card}/changes", { card }, { onEvents: false, version: commit });
+  return <Await loaded={loaded}>{({ files, message }) => (message ? <p>{message}</p> : <Diff files={files} />)}</Await>;
+}
+
 function Notes({ card: { notes, attempts = [] } }: { card: CardSummary }) {
   // The ledger's table says the same.
   const rest = notes.filter((note) => attempts.length === 0 || !note.startsWith("conflict attempt "));
@@ -74,7 +79,7 @@ function Notes({ card: { notes, attempts = [] } }: { card: CardSummary }) {
 }
 
 export function CheckpointCard({ checkpoint }: { checkpoint: Checkpoint }) {
-  const { card, task, holders, question } = checkpoint;
+  const { card, task, holders, question, commit } = checkpoint;
   const commands = card.actions.filter(({ name }) => name === "claim" || name === "look");
   const aside =
     card.state === "working" ? "the resolver is on it" : card.state === "backlog" ? "in the backlog" : undefined;
@@ -104,6 +109,7 @@ export function CheckpointCard({ checkpoint }: { checkpoint: Checkpoint }) {
         {card.kind === "scope-violation" && task && (
           <ProposalDiff task={task.id} version={card.id} opens={({ undeclared }) => undeclared.length > 0} />
         )}
+        {commit && <CommitDiff key={commit} card={card.id} commit={commit} />}
         {commands.length > 0 && <Commands lines={commands.map(({ command }) => command)} />}
       </div>
       <Choices checkpoint={checkpoint} />

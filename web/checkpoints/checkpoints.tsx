@@ -1,6 +1,7 @@
-import type { Inbox } from "../../src/api/page-types.js";
+import type { Inbox, Pulls } from "../../src/api/page-types.js";
 import { useLive } from "../live.js";
 import { Await, Empty, Paged, PageHead } from "../parts/basics.js";
+import { cardOf, PullRow, usePulls } from "../pulls/pull-row.js";
 import { useTitle } from "../router.js";
 import { CheckpointCard, ClosedCard, ReviewCard } from "./card.js";
 
@@ -18,7 +19,9 @@ function Section({ title, cards }: { title: string; cards: preact.VNode[] }) {
   );
 }
 
-function Cards({ inbox: { checkpoints, reviews, closed } }: { inbox: Inbox }) {
+function Cards({ inbox, pulls }: { inbox: Inbox; pulls?: Pulls }) {
+  const { checkpoints, reviews, closed } = inbox;
+  const unfiled = (pulls?.pulls ?? []).filter((pull) => pull.state === "conflicted" && !cardOf(inbox, pull));
   const cardsThat = (areBlocked: boolean) =>
     checkpoints
       .filter(({ card }) => (card.state === "blocked") === areBlocked)
@@ -26,12 +29,20 @@ function Cards({ inbox: { checkpoints, reviews, closed } }: { inbox: Inbox }) {
   const yours = [...cardsThat(true), ...reviews.map((review) => <ReviewCard key={review.task.id} review={review} />)];
   return (
     <>
-      {yours.length === 0 && (
+      {yours.length + unfiled.length === 0 && (
         <Empty icon="inbox" title="Nothing waits for you">
           <p>Scope violations, escalations, questions, reviews and stubborn conflicts come here.</p>
         </Empty>
       )}
       <Section title="Waiting for you" cards={yours} />
+      <Section
+        title="Pull requests with conflicts"
+        cards={unfiled.map((pull) => (
+          <div key={pull.number} class="panel">
+            <PullRow repo={pulls?.repo ?? ""} pull={pull} />
+          </div>
+        ))}
+      />
       <Section title="With the resolver" cards={cardsThat(false)} />
       <Section title="Closed lately" cards={closed.map((card) => <ClosedCard key={card.id} card={card} />)} />
     </>
@@ -40,10 +51,12 @@ function Cards({ inbox: { checkpoints, reviews, closed } }: { inbox: Inbox }) {
 
 export function CheckpointsPage() {
   useTitle("Checkpoints");
+  const inbox = useLive("GET /v1/factory/checkpoints", {});
+  const pulls = usePulls(inbox.data);
   return (
     <div class="reading">
       <PageHead title="Checkpoints" />
-      <Await loaded={useLive("GET /v1/factory/checkpoints", {})}>{(inbox) => <Cards inbox={inbox} />}</Await>
+      <Await loaded={inbox}>{(inbox) => <Cards inbox={inbox} pulls={pulls.data} />}</Await>
     </div>
   );
 }

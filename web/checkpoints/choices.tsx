@@ -27,9 +27,9 @@ export function Choices({ checkpoint: { card, choices, editor } }: { checkpoint:
   const [words, setWords] = useState("");
   const { busy, error, run } = useAction();
   const wanted = choices.find(({ text }) => text)?.text;
-  const choose = ({ action, task, text }: Choice) =>
+  const choose = ({ action, task, head, text }: Choice) =>
     run(action, async () => {
-      const answer = { card: card.id, action, task, text: (text && words.trim()) || undefined };
+      const answer = { card: card.id, action, task, head, text: (text && words.trim()) || undefined };
       announce(await call("POST /v1/cards/{card}/answer", answer));
     });
   const leadsWithEditor = editor && wanted !== "required" && !choices.some(({ action }) => action === "clear");

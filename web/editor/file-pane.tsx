@@ -19,6 +19,7 @@ function Intents({ side, name, intents }: { side: keyof Labels; name: string; in
         <span class="label">{side}</span>
         <code class="clip strong">{name}</code>
       </p>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <ul tabIndex={0}>
         {intents.map((intent) => (
           <li key={intent}>{brief(intent, 1000)}</li>

@@ -11,7 +11,18 @@ export interface Subject {
 }
 
 export function subjectOf(query: URLSearchParams): Subject | undefined {
-  const { task, branch, base } = Object.fromEntries(query);
+  const { task, branch, base, repo = "", pr } = Object.fromEntries(query);
+  const [, owner, name] = /^([^/]+)\/([^/]+)$/.exec(repo) ?? [];
+  if (owner && name && pr) {
+    const pull = { owner, name, number: Number(pr) };
+    return {
+      kind: "pull",
+      key: `${repo.toLowerCase()}#${pr}`,
+      load: () => call("GET /v1/pulls/{owner}/{name}/{number}/conflicts", pull),
+      check: (resolution) => call("POST /v1/pulls/{owner}/{name}/{number}/check", { ...pull, ...resolution }),
+      resolve: (resolution) => call("POST /v1/pulls/{owner}/{name}/{number}/resolve", { ...pull, ...resolution }),
+    };
+  }
   if (task)
     return {
       kind: "task",

@@ -56,6 +56,7 @@ export function Commands({ lines }: { lines: string[] }) {
 /** Text that scrolls, which a keyboard must be able to reach. */
 export function Output({ label, children }: { label: string; children: ComponentChildren }) {
   return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
     <section class="output" aria-label={label} tabIndex={0}>
       <pre>{children}</pre>
     </section>

@@ -6,7 +6,7 @@ import { withProject } from "./ambit.js";
 type UseCase<Result> = (project: Project) => Promise<Result>;
 
 /** A repository that stays open, for a process that serves many calls. */
-export class Host {
+export class Service {
   readonly repository: Repository;
   readonly signal: AbortSignal;
   private readonly calls = new Set<Promise<unknown>>();
@@ -16,10 +16,10 @@ export class Host {
     this.signal = signal;
   }
 
-  static async open(cwd: string, signal: AbortSignal): Promise<Host> {
+  static async open(cwd: string, signal: AbortSignal): Promise<Service> {
     const repository = await openRepository(cwd);
     // Callers do not know where it was started, so their patterns begin at the root.
-    return new Host({ ...repository, place: { ...repository.place, cwd: "" } }, signal);
+    return new Service({ ...repository, place: { ...repository.place, cwd: "" } }, signal);
   }
 
   private call<Result>(repository: Repository, lenient: boolean, work: UseCase<Result>): Promise<Result> {

@@ -1,0 +1,39 @@
+import type { Inbox, Pulls } from "../../src/api/page-types.js";
+import { useLive } from "../live.js";
+import { Await, Empty, Paged, PageHead, Problem } from "../parts/basics.js";
+import { useTitle } from "../router.js";
+import { cardOf, PullRow, usePulls } from "./pull-row.js";
+
+function List({ found: { repo, pulls, message, hints = [] }, inbox }: { found: Pulls; inbox?: Inbox }) {
+  if (!repo || pulls.length === 0)
+    return (
+      <Empty icon="pull" title={repo ? "No pull request is open" : "No forge is set up"}>
+        {(repo ? [] : [message, ...hints]).map((line) => (
+          <p key={line}>{line}</p>
+        ))}
+      </Empty>
+    );
+  const conflictedFirst = pulls.toSorted((a, b) => Number(a.state === "clean") - Number(b.state === "clean"));
+  return (
+    <div class="panel">
+      <Paged items={conflictedFirst} size={50}>
+        {(some) => some.map((pull) => <PullRow key={pull.number} repo={repo} pull={pull} card={cardOf(inbox, pull)} />)}
+      </Paged>
+    </div>
+  );
+}
+
+export function PullsPage() {
+  useTitle("Pull requests");
+  const { data: inbox } = useLive("GET /v1/factory/checkpoints", {});
+  const loaded = usePulls(inbox);
+  return (
+    <div class="reading">
+      <PageHead title="Pull requests">
+        <p class="muted">{loaded.data?.repo}</p>
+      </PageHead>
+      {loaded.data && loaded.error && <Problem error={loaded.error} />}
+      <Await loaded={loaded}>{(found) => <List found={found} inbox={inbox} />}</Await>
+    </div>
+  );
+}

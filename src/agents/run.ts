@@ -109,7 +109,9 @@ async function start(
       cwd: workspace,
     });
   }
-  const stopServing = isBridged ? await project.serveAgent(socket, task, workspace, sandboxed) : undefined;
+  const stopServing = isBridged
+    ? await project.serveAgent(socket, task, workspace, sandboxed || run.restraint !== undefined)
+    : undefined;
   try {
     const { log, beforeStart } = run;
     const result = await runLogged(argv, {

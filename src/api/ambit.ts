@@ -77,25 +77,38 @@ export async function withProject<Result>(
   });
   const { actor, session } = identifyCaller(repository, caller);
   const { signal, done } = interruptible(options.signal);
+  const progress = options.onProgress ?? (() => {});
+  const store = repository.store.patient({
+    signal,
+    onOutage: (message) => progress({ kind: "info", text: `${message} Waiting for it. All work is kept.` }),
+  });
   const project: Project = {
     ...repository,
     ...settings,
+    store,
     actor,
     session,
     signal,
-    progress: options.onProgress ?? (() => {}),
+    progress,
     note: (text) => void notes.add(text),
     transact: (transaction) =>
-      repository.store.transact(actor, async (tx) => {
+      store.transact(actor, async (tx) => {
         const result = await transaction(tx);
         for (const task of tx.changed) dropGuardFile(repository.stateDir, task);
         return result;
       }),
-    serveAgent: async (socket, task, workspace) =>
-      (await import("./bridge.js")).serveBridge(socket, workspace, (cwd) => openDirectly(cwd, { task }, workspace)),
+    serveAgent: async (socket, task, workspace, confined) =>
+      (await import("./bridge.js")).serveBridge(
+        socket,
+        workspace,
+        (cwd) => openDirectly(cwd, { task }, workspace),
+        confined,
+      ),
   };
   try {
     signal.throwIfAborted();
+    // Only a call that has begun outwaits an outage.
+    await repository.store.clock();
     if (!manner.noRecovery) await recover(project);
     return await work(project, notes);
   } finally {

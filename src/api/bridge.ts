@@ -10,7 +10,7 @@ import type { CallOptions } from "./interface.js";
 
 // How an agent in the sandbox or in a team reaches the process that supervises it: one call for each connection, as lines of JSON.
 
-/** In the sandbox. Nothing here starts a command of the agent's choosing, since that would run outside the sandbox. */
+/** To a sandboxed agent or a resolver. Nothing here starts a command of the agent's choosing, since that would run unconfined. */
 const offered = [
   "widen",
   "narrow",
@@ -34,7 +34,7 @@ async function answer(
   socket: Socket,
   workspace: string,
   open: (cwd: string) => Promise<Guarded>,
-  sandboxed: boolean,
+  confined: boolean,
 ): Promise<void> {
   const send = (reply: Reply) => socket.write(`${JSON.stringify(reply)}\n`);
   const controller = new AbortController();
@@ -42,10 +42,10 @@ async function answer(
   try {
     const [line] = await once(createInterface({ input: socket }), "line", { signal: controller.signal });
     const { method, request, cwd } = JSON.parse(line);
-    if (sandboxed && (!offered.includes(method) || request?.command?.length > 0)) {
+    if (confined && (!offered.includes(method) || request?.command?.length > 0)) {
       throw new UserError(
         "sandboxed",
-        `\`ambit ${method}${offered.includes(method) ? " -- COMMAND" : ""}\` is not offered inside the sandbox.`,
+        `\`ambit ${method}${offered.includes(method) ? " -- COMMAND" : ""}\` is not offered inside the sandbox, or to a resolver.`,
         ["When you exit, your work is checked and landed."],
       );
     }
@@ -67,13 +67,13 @@ export async function serveBridge(
   path: string,
   workspace: string,
   open: (cwd: string) => Promise<Guarded>,
-  sandboxed = true,
+  confined: boolean,
 ): Promise<() => Promise<void>> {
   const calls = new Map<Socket, Promise<void>>();
   const server = createServer((socket) =>
     calls.set(
       socket,
-      answer(socket, workspace, open, sandboxed).finally(() => calls.delete(socket)),
+      answer(socket, workspace, open, confined).finally(() => calls.delete(socket)),
     ),
   );
   await once(server.listen(path), "listening");

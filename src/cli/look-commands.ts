@@ -79,6 +79,12 @@ export function addLookCommands(program: Command, invocation: Invocation): void 
   add("gc", "Remove idle worktrees, after saving what they hold", ["ambit gc"]).action(() =>
     invoke(invocation, (ambit, o) => ambit.gc({}, o)),
   );
+  add("move-store", "Move this clone's history to the PostgreSQL database that AMBIT_STORE names", [
+    "AMBIT_STORE=postgres://ambit@db.example.com/ambit ambit move-store",
+  ]).action(async () => {
+    const { moveOwnStore } = await import("../api/move-store.js");
+    print(invocation, await moveOwnStore(process.cwd(), { signal: signalForInterrupts() }));
+  });
   add("demo", "Watch scripted agents collide and land, in a scratch repository", ["ambit demo"]).action(async () => {
     const { playDemo } = await import("./demo.js");
     print(invocation, await playDemo(invocation.json ? process.stderr : process.stdout, signalForInterrupts()));

@@ -3,6 +3,7 @@ import { redact } from "../base/redact.js";
 import { Gate, type Judgement } from "../checks/gate.js";
 import { checksFor } from "../checks/plan.js";
 import type { Recorder } from "../checks/suite.js";
+import { isElsewhere } from "../model/machines.js";
 import type { Task, Verdict } from "../model/task.js";
 import { tend } from "../store/claims.js";
 import { type Project, readSettings } from "../workspace/project.js";
@@ -107,13 +108,17 @@ function beginBatch(project: Project, drainer: Drainer, tip: string): Promise<Ta
 
 /**
  * Takes all ready proposals as far as one move of the target. Those that get no verdict stay in the queue.
- * `notes` carries what an earlier batch found out to the landing that follows.
+ * `notes` carries what an earlier batch found out to the landing that follows. `own` are the caller's tasks.
+ * Gives whether this machine can drain.
  */
-export async function drainBatch(caller: Project, drainer: Drainer, notes: string[]): Promise<void> {
+export async function drainBatch(caller: Project, drainer: Drainer, notes: string[], own: string[]): Promise<boolean> {
   const controller = new AbortController();
   const interrupt = () => controller.abort(caller.signal.reason);
   caller.signal.addEventListener("abort", interrupt);
-  let tasks = await caller.store.tasksIn(drainer.target, "landing");
+  const queued = await caller.store.tasksIn(drainer.target, "landing");
+  // A broken config, or no way to the remote, is no verdict on what another machine can land.
+  let tasks = queued.filter((task) => own.includes(task.id) || !isElsewhere(task, caller.team));
+  let canDrain = tasks.length === queued.length;
   try {
     // The drainer lands for all, and may have started long before the config that the others rely on.
     const note = (text: string) => void (notes.includes(text) || notes.push(text));
@@ -123,11 +128,12 @@ export async function drainBatch(caller: Project, drainer: Drainer, notes: strin
     const gate = new Gate(project, tip, await checksFor(project, tip.commit), recorderFor(project, drainer));
     const batch = { project, drainer, tip, gate };
     tasks = await beginBatch(project, drainer, tip.commit);
+    canDrain = true;
     const steps = await integrate(batch, tasks);
     drainer.watching = { tasks: steps.map(({ task }) => task), controller };
     if (steps.length > 0) await judgeAndLand(batch, target, steps, notes);
   } catch (error) {
-    if (error instanceof BatchChanged) return;
+    if (error instanceof BatchChanged) return true;
     if (error instanceof QueueLost || caller.signal.aborted) throw error;
     await settleOpenMove(caller, drainer);
     const { code, hints } = error instanceof UserError ? error : { code: "internal", hints: [] };
@@ -136,4 +142,5 @@ export async function drainBatch(caller: Project, drainer: Drainer, notes: strin
     drainer.watching = undefined;
     caller.signal.removeEventListener("abort", interrupt);
   }
+  return canDrain;
 }

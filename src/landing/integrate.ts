@@ -10,6 +10,7 @@ import type { Project } from "../workspace/project.js";
 import { carriedSymbols, claimCarried } from "./carried.js";
 import { commitMessage, userCommit } from "./commit.js";
 import { type Drainer, isStillQueued } from "./drainer.js";
+import { notPublished, obtain } from "./proposals.js";
 
 /** What one batch works with. */
 export interface Batch {
@@ -60,7 +61,13 @@ export async function integrate(batch: Batch, tasks: Task[]): Promise<Step[]> {
   for (const task of tasks) {
     project.signal.throwIfAborted();
     const onto: Candidate = steps.at(-1) ?? { ...tip, changed: [] };
-    const merge = await mergeProposal(project, task.proposal as Proposal, onto);
+    const proposal = task.proposal as Proposal;
+    if (!(await obtain(project, task.id, proposal.commit))) {
+      const { code, message, hints } = notPublished(task);
+      await drainer.giveBack([task], { kind: "error", code, message, hints });
+      continue;
+    }
+    const merge = await mergeProposal(project, proposal, onto);
     if (!merge.clean) {
       // What it conflicts with may never land, so it waits for the next batch, without blame.
       if (onto.commit === tip.commit) await drainer.giveBack([task], { kind: "conflict", accepted: tip.commit });

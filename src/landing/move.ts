@@ -6,11 +6,12 @@ import { tend } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
 import type { Project } from "../workspace/project.js";
 import { type Drainer, isStillQueued } from "./drainer.js";
-import { clearHalfMove } from "./half-move.js";
+import { clearHalfMove, clearNotedMoves } from "./half-move.js";
 import type { Batch, Step } from "./integrate.js";
 import { LocalTarget } from "./local-target.js";
+import { withdrawLanded } from "./proposals.js";
+import { RemoteTarget } from "./remote-target.js";
 import type { Advance, Journal, Target } from "./target.js";
-import { openTarget } from "./targets.js";
 
 type Plan = Pick<Move, "from" | "to" | "landings" | "checks">;
 
@@ -79,6 +80,7 @@ export async function moveTarget(
     (await journal({ processes: [] })) ? { kind: "moved", notes: [] } : { kind: "stale" };
   const result = await (plan.from === plan.to ? nothingToMove() : target.advance(plan.from, plan.to, journal));
   await settle(drainer, plan, result.kind === "moved" ? { ...result, notes: [...notes, ...result.notes] } : result);
+  if (result.kind === "moved") await withdrawLanded(project, landings);
   return result;
 }
 
@@ -100,19 +102,37 @@ export async function moveBranch(
   return result;
 }
 
+/** Brings the local branch up to what has landed from another machine. Gives why not, where the user should know. */
+export async function followRemote(drainer: Drainer, target: RemoteTarget, tip: string): Promise<string[]> {
+  const plan = { from: tip, to: tip, landings: [], checks: [] };
+  const notes = await target.follow(
+    tip,
+    journalFor(drainer, plan, async () => true),
+  );
+  await settle(drainer, plan, { kind: "moved", notes: [] });
+  return notes;
+}
+
 /** Settles a move that was cut short: it has landed, or can be finished, or its tasks stay in the queue. */
 export async function settleOpenMove(project: Project, drainer: Drainer): Promise<void> {
+  const { team, git } = project;
   const { move } = await drainer.transact((tx) => tx.queue(drainer.target));
+  if (team) await clearNotedMoves(project, drainer.target);
+  else if (move) await clearHalfMove(project, drainer.target, move);
   if (!move) return;
-  await clearHalfMove(project, drainer.target, move);
   const plan = { from: move.from, to: move.to, landings: move.landings, checks: move.checks };
-  const target: Target = move.remote
-    ? openTarget(project, drainer.target, move.remote)
-    : new LocalTarget(project, drainer.target);
-  const { commit } = await target.tip();
+  // Another clone's commit is not here, unless it has landed.
+  const isOwn = move.clone === team?.clone;
+  // Each clone has its own name for the remote.
+  const remote = move.remote && (team?.remote ?? move.remote);
+  if (!remote && !isOwn)
+    return settle(drainer, plan, move.from === move.to ? { kind: "moved", notes: [] } : { kind: "stale" });
+  const target = remote ? new RemoteTarget(project, drainer.target, remote) : new LocalTarget(project, drainer.target);
+  const { commit } = await (target instanceof RemoteTarget ? target.finalTip() : target.tip());
   const journal = journalFor(drainer, plan, async () => false);
   let result: Advance = { kind: "stale" };
-  if (await isAncestor(project.git, move.to, commit)) result = await target.finish(move.to, journal);
-  else if (commit === move.from) result = await target.advance(move.from, move.to, journal);
+  if (await isAncestor(git, move.to, commit)) result = await target.finish(move.to, journal);
+  else if (commit === move.from && isOwn) result = await target.advance(move.from, move.to, journal);
   await settle(drainer, plan, result);
+  if (result.kind === "moved") await withdrawLanded(project, move.landings);
 }

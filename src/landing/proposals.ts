@@ -1,7 +1,7 @@
 import { messageOf, UserError } from "../base/errors.js";
 import { lookUp, setRefs } from "../git/objects.js";
 import { Remote } from "../git/remote.js";
-import { homeOf, isElsewhere } from "../model/machines.js";
+import { isElsewhere } from "../model/machines.js";
 import { hasEnded, type Task } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
 import { identityRef } from "../workspace/team.js";
@@ -52,7 +52,7 @@ export async function obtainLanded(project: Project, target: string, commit: str
 export function notPublished(task: Task): UserError {
   const { id } = task;
   return new UserError("no-proposal", `The proposal of ${id} is not on the remote any more.`, [
-    `Send it again, on ${homeOf(task).machine}: ambit land ${id}`,
+    `Send it again, on ${task.requestedBy.machine}: ambit land ${id}`,
   ]);
 }
 
@@ -72,11 +72,11 @@ async function withdraw(project: Project, remote: Remote, refs: string[]): Promi
 }
 
 /** For tasks that have landed. A trimmed proposal stays, since it is the base of what is left in its workspace. */
-export async function withdrawLanded(project: Project, ids: string[]): Promise<void> {
+export async function withdrawLanded(project: Project, landings: { task: string }[]): Promise<void> {
   const remote = remoteOf(project);
   if (!remote) return;
   const refs = new Set<string>();
-  for (const id of ids) {
+  for (const { task: id } of landings) {
     const events = await project.store.events({ subject: id });
     const landed = events.findLastIndex(({ type }) => type === "task.landed");
     const commitsIn = (part: typeof events) =>

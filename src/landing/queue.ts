@@ -4,10 +4,13 @@ import type { Queue } from "../model/queue.js";
 import type { Task } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
 import { drainBatch } from "./batch.js";
+import { catchUp } from "./catch-up.js";
 import { Drainer } from "./drainer.js";
 import { settleOpenMove } from "./move.js";
 
-const pollMs = 50;
+/** A drainer that dies or stalls writes no event. */
+const lookMs = 250;
+const restMs = 25;
 
 /** A drainer stays for its own tasks, and for those that no living process is waiting for. */
 function needsThisDrainer(queued: Task[], own: string[]): boolean {
@@ -27,7 +30,7 @@ export async function awaitVerdicts(project: Project, target: string, own: strin
     const seq = await store.lastSeq();
     const queued = seq === seen ? undefined : await store.tasksIn(target, "landing");
     const first = queued?.find(({ id }) => own.includes(id));
-    if (queued && !first) return;
+    if (queued && !first) return catchUp(project, target, own);
     seen = seq;
 
     const drained = await Drainer.attempt(project, target, async (drainer) => {
@@ -35,14 +38,15 @@ export async function awaitVerdicts(project: Project, target: string, own: strin
       const notes: string[] = [];
       while (needsThisDrainer(await store.tasksIn(target, "landing"), own)) {
         project.signal.throwIfAborted();
-        await drainBatch(project, drainer, notes);
+        if (!(await drainBatch(project, drainer, notes, own))) return;
       }
     });
     if (drained) continue;
     const place = queued && first ? describePlace(await store.queue(target), queued, first.id) : said;
     if (place !== said) project.progress({ kind: "step", text: place, task: first?.id });
     said = place;
-    await pause(pollMs, project.signal);
+    await pause(restMs, project.signal);
+    await store.nextChange(seen, project.signal, lookMs);
   }
 }
 

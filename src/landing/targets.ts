@@ -4,7 +4,8 @@ import { LocalTarget } from "./local-target.js";
 import { lastFetched, RemoteTarget } from "./remote-target.js";
 import type { Target } from "./target.js";
 
-function remoteOf({ config, location }: Project, branch: string): string | undefined {
+function remoteOf({ config, location, team }: Project, branch: string): string | undefined {
+  if (team?.remote) return team.remote;
   if (!config.push) return undefined;
   const upstream = location.settings.get(`branch.${branch}.remote`);
   return upstream && upstream !== "." ? upstream : "origin";

@@ -105,6 +105,7 @@ export function describeState(task: Task): string {
 const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "task.requested": ({ intent, scope }) => `${quoted(intent)} asked for ${describeScope(scope)}`,
   "task.resumed": ({ message }) => `resumed${message ? `: ${quoted(message)}` : ""}`,
+  "task.adopted": () => "moved to the team's store",
   "task.stopped": () => "told to stop",
   "task.held": ({ card }) => `held for a person (${card})`,
   "task.queued": () => "joined the queue",

@@ -26,6 +26,8 @@ export interface TaskEvents {
   "task.requested": TaskRequest;
   "task.supervised": { process: ProcessId };
   "task.unsupervised": Empty;
+  /** Its history has moved to a team's store, from the actor's clone. */
+  "task.adopted": Empty;
   "task.resumed": { message?: string; agent?: TaskRequest["agent"] };
   "task.stopped": Empty;
   "task.held": { card: string; question?: string };

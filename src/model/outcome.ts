@@ -23,6 +23,8 @@ export interface TaskSummary {
   target: string;
   scope: ScopeEntry[];
   workspace: string | null;
+  /** In a team: where the workspace is. */
+  machine?: string;
   /** ISO 8601. */
   leaseExpiresAt: string | null;
   claim: ClaimState;
@@ -78,6 +80,9 @@ export interface Actor {
   name: string;
   /** The task whose agent acted. */
   task?: string;
+  /** These two are set in a team's store. */
+  machine?: string;
+  clone?: string;
 }
 
 export interface Blocker {

@@ -26,7 +26,7 @@ export interface Queue {
   drainer?: Drainer;
   batch: string[];
   check?: { name: string; process: ProcessId; since: number };
-  move?: Move & { at: number; seq: number };
+  move?: Move & { at: number; seq: number; clone?: string };
 }
 
 /** Git allows no colon in a branch's name, so this meets no other subject. */

@@ -1,4 +1,5 @@
 import type { Event, EventOf, TaskEvents } from "./events.js";
+import { holderOn } from "./machines.js";
 import { canMove } from "./phases.js";
 import { isMidRun, type Task } from "./task.js";
 import { addTurn, nothingSpent } from "./usage.js";
@@ -21,6 +22,11 @@ function phaseAfterHold({ claim, reconciliation, verdict, question, proposal }: 
 const changes: Omit<Changes, "task.requested"> = {
   "task.supervised": (_, { process }) => ({ supervisor: process, stopped: undefined }),
   "task.unsupervised": () => ({ supervisor: undefined }),
+  "task.adopted": ({ requestedBy, holder, updatedAt }, _, { actor }) => ({
+    requestedBy: { ...requestedBy, clone: actor.clone, machine: actor.machine },
+    holder: holderOn(holder, actor),
+    updatedAt,
+  }),
   "task.resumed": (task, { message, agent = task.agent }) => ({
     agent,
     answer: !agent && task.question !== undefined ? message : undefined,

@@ -40,7 +40,10 @@ export function updateFor(event: Event): Update | undefined {
     case "check.started":
       return queue({ check: { ...event.data, since: event.at } });
     case "move.started":
-      return queue({ move: { ...event.data, at: event.at, seq: event.seq }, check: undefined });
+      return queue({
+        move: { ...event.data, at: event.at, seq: event.seq, clone: event.actor.clone },
+        check: undefined,
+      });
     case "move.settled":
       return queue({ move: undefined });
     case "check.finished": {

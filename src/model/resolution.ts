@@ -6,7 +6,8 @@ import type { Agent } from "./task.js";
 export const mostAttempts = 5;
 
 /** What is in conflict. `current` is the task or the branch, and `incoming` its target or base. */
-export type Subject = { kind: "task"; task: string } | { kind: "branch"; branch: string; base: string } | PullSubject;
+export type Subject =
+  { kind: "task"; task: string } | { kind: "branch"; branch: string; base: string; clone?: string } | PullSubject;
 
 /** A pull request, as it was when its card was filed. */
 export interface PullSubject {
@@ -33,7 +34,8 @@ export function attemptBranch(card: string, number: number): string {
 /** What cards are filed under: only one conflict card is open for each. */
 export function subjectKey(subject: Subject): string {
   if (subject.kind === "pull") return pullKey(subject.number);
-  return subject.kind === "task" ? subject.task : `branch:${subject.branch}`;
+  if (subject.kind === "task") return subject.task;
+  return `branch:${subject.branch}${subject.clone ? `:${subject.clone}` : ""}`;
 }
 
 export interface AttemptStart {

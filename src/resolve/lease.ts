@@ -1,8 +1,9 @@
 import { UserError } from "../base/errors.js";
 import { newId } from "../base/ids.js";
-import { endGroup, identify, isDead } from "../base/processes.js";
+import { endGroup, hasDiedHere, identify } from "../base/processes.js";
 import { withHeartbeat } from "../base/timing.js";
 import type { ConflictCard } from "../model/card.js";
+import { isCardElsewhere } from "../model/machines.js";
 import type { Resolution } from "../model/resolution.js";
 import type { Reader } from "../store/reader.js";
 import type { Transaction } from "../store/transaction.js";
@@ -19,7 +20,7 @@ export async function conflictCard(reader: Reader, id: string): Promise<Conflict
 }
 
 export async function isBeingWorked(reader: Reader, { id, resolution: { worker } }: ConflictCard): Promise<boolean> {
-  return worker !== undefined && !isDead(worker.process) && ((await reader.leaseEnd(id)) ?? 0) > Date.now();
+  return worker !== undefined && !hasDiedHere(worker.process) && reader.isLeased(id);
 }
 
 /** The right to work one card. Every write goes through `transact`, which verifies it. */
@@ -54,6 +55,11 @@ export class Lease {
       const card = await conflictCard(tx, id);
       const isBlocked = card.resolution.block && !evenBlocked;
       if (card.answer !== undefined || isBlocked || (await isBeingWorked(tx, card))) return undefined;
+      if (isCardElsewhere(card, tx.actor)) {
+        throw new UserError("other-machine", `${id} is about a local branch of another clone.`, [
+          "Work it in that clone: ambit worker --once",
+        ]);
+      }
       await tx.append(id, "card.taken", { token: lease.token, process: identify(process.pid) });
       await tx.extendLease(id, leaseMs);
       return card;

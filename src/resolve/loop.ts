@@ -4,6 +4,7 @@ import { deniedBy } from "../checks/permissions.js";
 import { checksFor } from "../checks/plan.js";
 import { setupCheck } from "../checks/suite.js";
 import { setRefs } from "../git/objects.js";
+import { obtain, publish } from "../landing/proposals.js";
 import {
   type AttemptStart,
   attemptBranch,
@@ -17,7 +18,7 @@ import { type Layout, layOut } from "../reconcile/layout.js";
 import { blockCard } from "../store/cards.js";
 import { type Judged, judgeAttempt } from "./attempt.js";
 import { Baseline } from "./baseline.js";
-import type { Lease } from "./lease.js";
+import { conflictCard, type Lease } from "./lease.js";
 import { resolverPrompt } from "./prompt.js";
 import type { Source } from "./source.js";
 import { resolverTurn, type Turn } from "./turn.js";
@@ -80,8 +81,17 @@ export class Loop {
     return undefined;
   }
 
+  /** Whose name the card's merge is published under. */
+  private async owner(): Promise<string> {
+    const { subject } = (await conflictCard(this.lease.project.store, this.lease.id)).question;
+    return subject.kind === "task" ? subject.task : this.lease.id;
+  }
+
   private async deliver({ resolved }: Resolution): Promise<Ending | undefined> {
     if (!resolved) return undefined;
+    // Another machine may have made it.
+    if (!(await obtain(this.lease.project, await this.owner(), resolved.commit)))
+      return this.voidAttempt("its merge is not on the remote");
     if (resolved.unchecked) return this.block("not-checked", `not checked: ${resolved.unchecked}`);
     const delivery = await this.source.deliver(resolved);
     if (delivery.kind === "stale") return this.voidAttempt("the head moved");
@@ -169,6 +179,12 @@ export class Loop {
       const { tree, verdict, remarks } = judged;
       const commit = await source
         .commit(tree, layout)
+        .then(async (made) => {
+          // A task's source has published it, and a local branch's merge stays here.
+          if ((await conflictCard(project.store, id)).question.subject.kind === "pull")
+            await publish(project, id, made);
+          return made;
+        })
         .catch((error) => (error instanceof UserError ? error : Promise.reject(error)));
       // Such as a signature that fails. Trying again would pay for another turn, and fail the same way.
       if (commit instanceof UserError)

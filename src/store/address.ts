@@ -1,3 +1,4 @@
+import { unescape as decode } from "node:querystring";
 import { UserError } from "../base/errors.js";
 
 /** The database's URL without its password, or any setting that could hold one. It is never quoted as it was given. */
@@ -10,4 +11,10 @@ export function describeAddress(address: string): string {
     "It looks like postgres://USER@HOST:5432/DATABASE. Put the password in PGPASSWORD, or percent-encode it.",
     "Unset it to use this clone's own store.",
   ]);
+}
+
+/** The password of a valid address, as it is written there and as it is meant. */
+export function secretsIn(address: string): string[] {
+  const { password, searchParams } = new URL(address);
+  return [password, decode(password), ...searchParams.getAll("password")].filter(Boolean);
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { pause } from "../base/timing.js";
 import type { Actor } from "../model/outcome.js";
-import { type Backend, Outage } from "./backend.js";
+import { type Backend, Outage, type Session } from "./backend.js";
 import { Embedded } from "./embedded.js";
 import { type Query, Reader } from "./reader.js";
 import { compareViews } from "./replay.js";
@@ -15,7 +15,7 @@ const briefMs = 3000;
 const pollMs = 2000;
 
 /** Where events come from, in a store that many clones share. */
-type Origin = { clone: string; machine: string };
+type Origin = Pick<Actor, "clone" | "machine">;
 
 interface Patience {
   signal: AbortSignal;
@@ -132,15 +132,18 @@ export class Store extends Reader {
     }
   }
 
+  /** For what works on the tables themselves. It must commit, and may run again. */
+  locked<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    return this.persist((failures) => this.backend.locked(work, failures + 1));
+  }
+
   compareViews({ rebuild }: { rebuild: boolean }): Promise<string[]> {
-    return this.persist((failures) =>
-      this.backend.locked(async (session) => {
-        const reader = new Transaction(session, this.repo, { kind: "person", name: "" });
-        const differences = await compareViews(reader, session, this.repo, rebuild);
-        await session.commit([], false);
-        return differences;
-      }, failures),
-    );
+    return this.locked(async (session) => {
+      const reader = new Transaction(session, this.repo, { kind: "person", name: "" });
+      const differences = await compareViews(reader, session, this.repo, rebuild);
+      await session.commit([], false);
+      return differences;
+    });
   }
 
   close(): Promise<void> {

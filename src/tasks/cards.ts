@@ -1,5 +1,5 @@
 import { UserError } from "../base/errors.js";
-import { isDead } from "../base/processes.js";
+import { hasDiedHere } from "../base/processes.js";
 import { listSome } from "../base/words.js";
 import { type Card, isConflictCard, isPullCard, workerPrefix } from "../model/card.js";
 import { describeScope, describeState, quoted } from "../model/describe.js";
@@ -113,7 +113,7 @@ export async function listCards(
       ? await openCards(project)
       : [await summarizeCard(project, await findCard(project, request.card))];
   const workers = (await project.store.liveLeases(workerPrefix)).filter(
-    (process) => !isDead(JSON.parse(process)),
+    (process) => !hasDiedHere(JSON.parse(process)),
   ).length;
   if (workers === 0 && cards.some(({ state }) => state === "backlog"))
     project.note("No worker is alive to take the backlog. Start one with: ambit worker");

@@ -6,6 +6,7 @@ import { Gate } from "../checks/gate.js";
 import { checksFor } from "../checks/plan.js";
 import { changesBetween, privateCommit } from "../git/objects.js";
 import { wasChecked } from "../model/describe.js";
+import { requireHere } from "../model/machines.js";
 import type { TaskOutcome } from "../model/outcome.js";
 import type { OneTask } from "../model/requests.js";
 import type { Task } from "../model/task.js";
@@ -85,6 +86,7 @@ export async function check(project: Project, request: OneTask & { command?: str
   const task = await findOwnTask(project, request.task);
   requireOpen(task);
   requireGranted(task);
+  requireHere(task, project.team, `check ${task.id}`);
   await project.transact((tx) => tend(tx, task.id, project.rules));
   return tending(project, [task], () => checkTask(project, task, request.command));
 }

@@ -34,7 +34,7 @@ export async function decide(
   rules: PathRules,
   wayOut?: WayOut,
 ): Promise<Decision> {
-  const request = { ...given, holder: holderOn(given.holder, tx.actor as object) };
+  const request = { ...given, holder: holderOn(given.holder, tx.actor) };
   const wanted: Wanted = { scope: request.scope, standing: { kind: "in-line" } };
   const claims = await currentClaims(tx, request.target, wanted);
   const found = collisions(wanted, claims, rules);

@@ -2,6 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../base/errors.js";
 import { listSome } from "../base/words.js";
 import { type Change, changesBetween, editTree } from "../git/objects.js";
+import { obtainProposal, publish } from "../landing/proposals.js";
+import { isElsewhere, placeOf, requireHere } from "../model/machines.js";
 import type { TaskOutcome } from "../model/outcome.js";
 import { activeBase, hasEnded, isMidRun, type PathVersion, type Proposal, type Task, taskRef } from "../model/task.js";
 import { labelsOf } from "../model/violation.js";
@@ -164,6 +166,15 @@ async function keepReview(project: Project, id: string): Promise<Frozen> {
   return { kind: "proposed" };
 }
 
+/** Another machine's workspace cannot be frozen from here, but what was frozen there can go on. */
+function asItWasProposed(project: Project, task: Task): Frozen {
+  const { id, proposal, phase, due } = task;
+  if (!proposal || phase === "working" || due || task.turn) requireHere(task, project.team, `land ${id}`);
+  if (phase === "proposed")
+    project.note(`This is ${id} as it was last proposed. Its workspace, ${placeOf(task, project.team)}, was not read.`);
+  return { kind: "proposed" };
+}
+
 /** Freezes a task's workspace as its proposal, and holds every change against its scope. */
 export async function freeze(project: Project, id: string): Promise<Frozen> {
   const found = await project.store.task(id);
@@ -173,8 +184,10 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
     found.phase === "in-review" ||
     (found.undoes && !found.workspace && !found.reconciliation);
   if (found.phase === "landing" || (standsAsItIs && !workspaceOf(project, found))) return { kind: "proposed" };
+  if (isElsewhere(found, project.team)) return asItWasProposed(project, found);
 
   project.progress({ kind: "step", text: "Checking the scope", task: id });
+  await obtainProposal(project, found);
   const slot = await ensureWorkspace(project, await followTheWork(project, found));
   const task = await project.store.task(id);
   const [inspection] = await Promise.all([
@@ -219,6 +232,7 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
         ...(await commitProposal(project.git, id, work.tree, base)),
         source: snapshot.tree,
       };
+  await publish(project, id, frozen.commit);
   await recordProposal(project, id, frozen, work.changes, await findStrays(project, task, work.changes));
   return { kind: isEmpty && !(await project.store.task(id)).heldBy ? "empty" : "proposed" };
 }

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { statOf } from "../base/files.js";
 import { type Change, type Commit, changesBetween, resolveCommit, setRefs } from "../git/objects.js";
+import { obtainLanded, obtainProposal } from "../landing/proposals.js";
+import { isElsewhere, requireHere } from "../model/machines.js";
 import { activeBase, activeWorkspace, type Task, taskRef } from "../model/task.js";
 import { freshWorkspace } from "../reconcile/workspace.js";
 import { effectiveBase } from "../workspace/base.js";
@@ -16,6 +18,8 @@ export function workspaceOf(project: Project, task: Task): Slot | undefined {
 
 /** A task's workspace: the one that it has, or one made again from its saved work, or its first. */
 export async function ensureWorkspace(project: Project, task: Task): Promise<Slot> {
+  requireHere(task, project.team, `check ${task.id}`);
+  await obtainProposal(project, task);
   const existing = workspaceOf(project, task);
   if (existing) return existing;
   const { id, reconciliation } = task;
@@ -68,19 +72,32 @@ export async function inspect(project: Project, task: Task, slot: Slot): Promise
   };
 }
 
+/** A proposal leaves the remote when it lands, so in a team the commit stands for it. */
+async function landedWork(project: Project, { landings, target }: Task) {
+  const commit = landings.at(-1)?.commit;
+  if (!commit) return undefined;
+  await obtainLanded(project, target, commit);
+  return { base: `${commit}^`, tree: commit, changes: await changesBetween(project.git, `${commit}^`, commit) };
+}
+
 /** The base and the tree of a task's work, from its workspace or, without one, from what was saved. */
 export async function workOf(
   project: Project,
   task: Task,
 ): Promise<{ base: string; tree: string; changes: Change[] } | undefined> {
   const isHandedIn = task.phase === "landed" || task.phase === "in-review";
+  const isAway = isElsewhere(task, project.team);
+  if (task.base && (!task.proposal || task.phase === "working")) requireHere(task, project.team, `diff ${task.id}`);
+  if (project.team && task.phase === "landed") return landedWork(project, task);
+  await obtainProposal(project, task);
   const slot = isHandedIn ? undefined : workspaceOf(project, task);
   if (slot) {
     const { snapshot, base, changes } = await inspect(project, task, slot);
     return { base, tree: snapshot.tree, changes };
   }
   const { proposal, restoreFrom } = task;
-  const [base, tree] = restoreFrom && !isHandedIn ? [task.base, restoreFrom] : [proposal?.base, proposal?.tree];
+  const [base, tree] =
+    restoreFrom && !isHandedIn && !isAway ? [task.base, restoreFrom] : [proposal?.base, proposal?.tree];
   return base && tree ? { base, tree, changes: await changesBetween(project.git, base, tree) } : undefined;
 }
 

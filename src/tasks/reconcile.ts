@@ -24,7 +24,7 @@ export async function ensureReconciliation(project: Project, id: string): Promis
 
   project.progress({ kind: "step", text: "Laying out the conflict", task: id });
   await obtainProposal(project, task);
-  await obtainLanded(project, task.target, verdict.accepted);
+  await obtainLanded(project, task.review?.branch ?? task.target, verdict.accepted);
   const accepted = (await resolveCommit(project.git, verdict.accepted)) as Commit;
   const prepared = await prepareReconciliation(project, task, proposal, accepted);
   const touched = (await changesBetween(project.git, accepted.tree, prepared.provisional)).map(({ path }) => path);

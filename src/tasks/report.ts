@@ -6,6 +6,7 @@ import { writeEntries } from "../landing/carried.js";
 import type { Card } from "../model/card.js";
 import { describeMerges, describeScope, failedNames, quoted, wasChecked } from "../model/describe.js";
 import { type Collision, collisions, type Standing } from "../model/grants.js";
+import { isElsewhere, placeOf } from "../model/machines.js";
 import type {
   CheckFailed,
   CheckResult,
@@ -145,6 +146,24 @@ export async function conflicted(
   };
 }
 
+/** Only a task's own machine lays its conflict out in a workspace. The resolver needs none. */
+function conflictedElsewhere(project: Project, task: Task, summary: TaskSummary): Conflicted {
+  const { id, target, verdict, proposal, reconciliation } = task;
+  const message = `${id} conflicts with ${target}, and its workspace is ${placeOf(task, project.team)}.`;
+  const { workspace = "", prompt = message, conflicts = [] } = reconciliation ?? {};
+  const accepted = reconciliation?.accepted ?? (verdict?.kind === "conflict" ? verdict.accepted : "");
+  return {
+    outcome: "conflict",
+    task: summary,
+    message,
+    reconciliation: { workspace, prompt, accepted, proposed: proposal?.commit ?? "", conflicts },
+    options: [
+      onTask("resolve", id, "Have an agent resolve it from here"),
+      onTask("land", id, "Or run this there, to resolve it by hand"),
+    ],
+  };
+}
+
 async function returned(project: Project, task: Task, verdict: Verdict): Promise<TaskOutcome> {
   const { id } = task;
   const summary = await summarize(project.store, task);
@@ -276,6 +295,7 @@ export async function report(project: Project, task: Task): Promise<TaskOutcome>
   if (task.heldBy) return held(project, task, task.heldBy);
   if (lastTurn?.failure && (phase === "working" || (phase === "reconciling" && !verdict)))
     return agentFailed(project, task, lastTurn);
+  if (phase === "reconciling" && isElsewhere(task, project.team)) return conflictedElsewhere(project, task, summary);
   if (task.reconciliation) return conflicted(project, task, task.reconciliation);
   if (verdict) return returned(project, task, verdict);
   if (task.stopped)

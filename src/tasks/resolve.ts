@@ -67,7 +67,7 @@ export async function branchSubject(project: Project, branch: string, named: str
     candidates.map((name) => `${name}^{commit}`),
   );
   const base = candidates.find((_, index) => found[index]);
-  if (base) return { kind: "branch", branch, base };
+  if (base) return { kind: "branch", branch, base, clone: project.team?.clone };
   const fact =
     named === undefined || named === branch
       ? `Ambit cannot tell which other branch to merge into ${branch}.`

@@ -1,9 +1,10 @@
 import { parseDuration } from "../base/duration.js";
 import { UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
+import { requireHere } from "../model/machines.js";
 import type { TaskOutcome } from "../model/outcome.js";
 import type { ResumeRequest } from "../model/requests.js";
-import type { Agent, Task } from "../model/task.js";
+import { type Agent, hasEnded, type Task } from "../model/task.js";
 import { unhold } from "../store/cards.js";
 import { grant, inTheWay, tend } from "../store/claims.js";
 import type { Project } from "../workspace/project.js";
@@ -58,6 +59,7 @@ function requireIdle(task: Task): void {
 export async function resume(project: Project, request: ResumeRequest): Promise<TaskOutcome> {
   const named = await findOwnTask(project, request.task);
   const { id } = named;
+  if (!hasEnded(named)) requireHere(named, project.team, `resume ${id}`);
   // No agent is paid for adding to a pull request that has ended.
   const found = (await glanceAtReviews(project, [named], 0)) ? await project.store.task(id) : named;
   requireIdle(found);
@@ -93,6 +95,7 @@ export async function resumeTask(
   const { id } = found;
   const { agent, message } = instructions;
   const isNew = wasNeverGranted(found);
+  requireHere(found, project.team, `resume ${id}`);
   await ensureReconciliation(project, id);
 
   const blocked = await project.transact(async (tx) => {

@@ -2,6 +2,7 @@ import { UserError } from "../base/errors.js";
 import { endGroup } from "../base/processes.js";
 import { pause } from "../base/timing.js";
 import { recoverQueue } from "../landing/queue.js";
+import { isElsewhere, placeOf } from "../model/machines.js";
 import type { Outcome, Success } from "../model/outcome.js";
 import type { OneTask } from "../model/requests.js";
 import { hasEnded, type Task, taskRef } from "../model/task.js";
@@ -37,7 +38,13 @@ async function whenUnpinned(
 }
 
 /** Ends the agent, whatever has become of its supervisor, and sees its work saved. */
-async function endAgent(project: Project, { id, turn }: Task): Promise<void> {
+async function endAgent(project: Project, task: Task): Promise<void> {
+  const { id, turn } = task;
+  if (isElsewhere(task, project.team)) {
+    if (turn)
+      project.note(`Its agent is ${placeOf(task, project.team)}, where its supervisor ends it within ten seconds.`);
+    return;
+  }
   if (turn && project.actor.task !== id) {
     await endGroup(turn);
     await recover(project);
@@ -48,13 +55,17 @@ async function endAgent(project: Project, { id, turn }: Task): Promise<void> {
 }
 
 async function savedWork(project: Project, id: string): Promise<string> {
-  return (await project.store.task(id)).saved ? ` Its work is saved under ${taskRef(id, "work")}.` : "";
+  const task = await project.store.task(id);
+  if (isElsewhere(task, project.team)) return ` Its work stays ${placeOf(task, project.team)}.`;
+  return task.saved ? ` Its work is saved under ${taskRef(id, "work")}.` : "";
 }
 
 async function stopOne(project: Project, found: Task): Promise<Success> {
   const { id } = found;
   const isQueued = ({ phase, verdict }: Task) => phase === "landing" || verdict?.kind === "target-red";
-  const isBusy = (task: Task) => isQueued(task) || isSupervised(task) || task.turn !== undefined;
+  // A worker on another machine is not the task's supervisor.
+  const isResolved = project.team && (await project.store.openCards(id)).some(({ resolution }) => resolution?.worker);
+  const isBusy = (task: Task) => isResolved || isQueued(task) || isSupervised(task) || task.turn !== undefined;
   const before = await whenUnpinned(project, found, async (tx, task) => {
     if (isBusy(task)) await tx.append(id, "task.stopped", {});
     if (isQueued(task)) await tx.append(id, "task.returned", { kind: "withdrawn" });

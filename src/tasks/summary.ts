@@ -31,6 +31,7 @@ export async function summarize(reader: Reader, task: Task): Promise<TaskSummary
     target,
     scope: scopeEntries(task.scope),
     workspace: activeWorkspace(task) ?? null,
+    ...(task.requestedBy.machine && { machine: task.requestedBy.machine }),
     leaseExpiresAt: leaseEnd === undefined ? null : new Date(leaseEnd).toISOString(),
     claim,
     state: describeState(task),

@@ -1,5 +1,7 @@
 import { changesBetween } from "../git/objects.js";
 import { claimCarried } from "../landing/carried.js";
+import { obtainProposal, publish } from "../landing/proposals.js";
+import { isElsewhere } from "../model/machines.js";
 import type { Resolved } from "../model/resolution.js";
 import { type Task, taskRef } from "../model/task.js";
 import { labelsOf } from "../model/violation.js";
@@ -17,8 +19,9 @@ import { isRunning } from "./supervise.js";
 import { tipFor } from "./task-tip.js";
 
 /** A person may resolve it while its own card holds it. */
-function isStillInConflict(task: Task, card: string): boolean {
-  return (task.phase === "reconciling" || task.heldBy === card) && !isRunning(task) && !task.stopped;
+function isStillInConflict(task: Task, { id: card, project }: Lease): boolean {
+  const isAtWork = isElsewhere(task, project.team) ? task.turn : isRunning(task);
+  return (task.phase === "reconciling" || task.heldBy === card) && !isAtWork && !task.stopped;
 }
 
 /** The task's first workspace and its reconciliation, each only if it has been edited since Ambit left it. */
@@ -45,7 +48,7 @@ export async function hasNewWork(project: Project, task: Task): Promise<boolean>
 async function propose(lease: Lease, id: string, { head, incoming, commit, tree }: Resolved): Promise<Delivery> {
   const { project } = lease;
   const found = await project.store.task(id);
-  if (!isStillInConflict(found, lease.id) || found.proposal?.commit !== head) return { kind: "stale" };
+  if (!isStillInConflict(found, lease) || found.proposal?.commit !== head) return { kind: "stale" };
   for (const path of [found.workspace, found.reconciliation?.workspace]) {
     const slot = slotOf(project.location.commonDir, id, path);
     if (slot) await saveWork(project, slot, id, await takeSnapshot(slot, incoming));
@@ -73,7 +76,7 @@ async function propose(lease: Lease, id: string, { head, incoming, commit, tree 
 
   const delivery = await lease.transact(async (tx, card): Promise<Delivery> => {
     const task = await tx.task(id);
-    if (!isStillInConflict(task, lease.id) || task.proposal?.commit !== head) return { kind: "stale" };
+    if (!isStillInConflict(task, lease) || task.proposal?.commit !== head) return { kind: "stale" };
     await unblockTask(tx, card);
     await tx.append(lease.id, "card.closed", { answer: "resolved" });
     await tx.append(id, "reconciliation.resolved", { card: lease.id });
@@ -114,15 +117,20 @@ export function taskSource(lease: Lease, { id, target, intent, review }: Task): 
     intent,
     async read() {
       const task = await project.store.task(id);
-      if (!isStillInConflict(task, lease.id) || !task.proposal) return { gone: `${id} has gone on without it` };
+      if (!isStillInConflict(task, lease) || !task.proposal) return { gone: `${id} has gone on without it` };
       if (await isInOtherHands(task)) return { gone: `${id} is being worked on by hand` };
+      await obtainProposal(project, task);
       return {
         base: task.proposal.base,
         current: task.proposal.commit,
         incoming: (await tipFor(project, task)).commit,
       };
     },
-    commit: async (tree, { incoming }) => (await commitProposal(project.git, lease.id, tree, incoming)).commit,
+    async commit(tree, { incoming }) {
+      const { commit } = await commitProposal(project.git, lease.id, tree, incoming);
+      await publish(project, id, commit);
+      return commit;
+    },
     deliver: async (resolved) =>
       (await isInOtherHands(await project.store.task(id))) ? { kind: "stale" } : propose(lease, id, resolved),
   };

@@ -5,6 +5,7 @@ import { mergeTrees } from "../git/merge-tree.js";
 import { type Commit, changesBetween, resolveCommit } from "../git/objects.js";
 import { requireIdentity } from "../git/repository.js";
 import { symbolsOf } from "../landing/carried.js";
+import { obtainLanded, publish } from "../landing/proposals.js";
 import type { TaskOutcome } from "../model/outcome.js";
 import type { OneTask } from "../model/requests.js";
 import { landedCommits, type Task } from "../model/task.js";
@@ -61,6 +62,7 @@ export async function undo(project: Project, request: OneTask): Promise<TaskOutc
   const commits = landedCommits(task);
   if (commits.length === 0) return unchanged(project, id, `${id} made no commit, so there is nothing to undo.`);
 
+  await obtainLanded(project, target, commits.at(-1) as string);
   const { base, tree } = await reversal(project, task, commits);
   const parts = await mapLimited(await changesBetween(project.git, base, tree), 4, async (change) => {
     const symbols = hasSymbols(change.path) ? await symbolsOf(project, change) : undefined;
@@ -90,6 +92,7 @@ export async function undo(project: Project, request: OneTask): Promise<TaskOutc
 
   if (decision.kind === "accepted") {
     const proposal = { ...(await commitProposal(project.git, decision.id, tree, base)), source: tree, undeclared: [] };
+    await publish(project, decision.id, proposal.commit);
     await project.transact(async (tx) => {
       await tx.append(decision.id, "scope.checked", { result: "pass", proposal, outside: [], unexcused: [] });
       await tx.append(decision.id, "task.unsupervised", {});

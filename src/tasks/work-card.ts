@@ -164,14 +164,17 @@ async function outcomeOf(project: Project, id: string, ending: Ending): Promise<
 export async function tryCard(project: Project, id: string, agent?: Agent): Promise<TaskOutcome | undefined> {
   const ending = await Lease.attempt(project, id, async (lease) => {
     const { pauses = 0 } = (await conflictCard(project.store, id)).resolution;
-    const putOff = (why: string | undefined) => {
-      lease.pause = why === undefined ? undefined : { until: Date.now() + pauseMs * 2 ** Math.min(pauses, 6), why };
+    const putOff = async (why: string | undefined) => {
+      lease.pause =
+        why === undefined
+          ? undefined
+          : { until: (await project.store.clock()) + pauseMs * 2 ** Math.min(pauses, 6), why };
     };
-    const ended = await runLoop(lease, await conflictCard(project.store, id), agent).catch((error) => {
-      if (!(error instanceof CardLost) && !project.signal.aborted) putOff(redact(messageOf(error)));
+    const ended = await runLoop(lease, await conflictCard(project.store, id), agent).catch(async (error) => {
+      if (!(error instanceof CardLost) && !project.signal.aborted) await putOff(redact(messageOf(error)));
       throw error;
     });
-    putOff(whyPutOff(ended));
+    await putOff(whyPutOff(ended));
     return ended;
   }).finally(async () => {
     if (isPullCard(await project.store.get("cards", id)))

@@ -7,6 +7,7 @@ import { withHeartbeat } from "../base/timing.js";
 import { count } from "../base/words.js";
 import { requireIdentity } from "../git/repository.js";
 import { type ConflictCard, isConflictCard, isPullCard, workerSubject } from "../model/card.js";
+import { isCardElsewhere } from "../model/machines.js";
 import type { Several, TaskOutcome } from "../model/outcome.js";
 import type { WorkerRequest } from "../model/requests.js";
 import { isBeingWorked } from "../resolve/lease.js";
@@ -48,19 +49,20 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
   };
   const start = async (id: string) => {
     const outcome = await work(id).catch((error) => (signal.aborted ? undefined : failure(causeOf(error))));
+    if (outcome) tried.set(id, await store.clock().catch(() => Date.now()));
     running.delete(id);
     if (!outcome) return;
-    tried.set(id, Date.now());
     if (results.push(outcome) > keptResults && !request.once) results.shift();
     project.progress({ kind: "info", text: outcome.message });
   };
   // A worker that has just been started tries every card once, since whoever started it may have mended something.
   const putOffBefore = new Map((await store.openCards()).map(({ id, resolution }) => [id, resolution?.pause?.until]));
   const isReady = async (card: ConflictCard) => {
+    if (isCardElsewhere(card, project.team)) return false;
     const { block, pause } = card.resolution;
     const last = tried.get(card.id);
     const isFirstTry = last === undefined && (!pause || putOffBefore.get(card.id) === pause.until);
-    const isDue = isFirstTry || (!request.once && Date.now() >= (pause?.until ?? (last ?? 0) + retryMs));
+    const isDue = isFirstTry || (!request.once && (await store.clock()) >= (pause?.until ?? (last ?? 0) + retryMs));
     const isSkipped = request.skipForks && isPullCard(card) && card.question.subject.fork;
     return isDue && !isSkipped && !block && !running.has(card.id) && !(await isBeingWorked(store, card));
   };

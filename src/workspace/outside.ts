@@ -84,7 +84,7 @@ async function differences(
   after: Survey,
 ): Promise<{ paths: string[]; watched: string[] }> {
   const started = (await project.store.events({ type: "move.started", afterSeq: before.from })) as MoveEvent[];
-  const moves = started.filter(({ actor }) => (actor as { clone?: string }).clone === project.team?.clone);
+  const moves = started.filter(({ actor }) => actor.clone === project.team?.clone);
   const inFlight = await pathsInFlight(project, moves, before, after);
   const [paths, watched] = [new Set<string>(), new Set<string>()];
   for (const area of after.areas) {

@@ -47,7 +47,7 @@ export interface Project extends Repository {
   /** For an agent that the user started: its guarded session if that is known, and the tasks that it has claimed. */
   session?: { id?: string; process?: ProcessId; tasks: string[] };
   /** Acts for an agent that cannot open the store, on a socket. Gives the way to stop. */
-  serveAgent(socket: string, task: string, workspace: string, sandboxed: boolean): Promise<() => Promise<void>>;
+  serveAgent(socket: string, task: string, workspace: string, confined: boolean): Promise<() => Promise<void>>;
   signal: AbortSignal;
   progress(event: Progress): void;
   /** Adds a side fact to the outcome. */
@@ -60,9 +60,9 @@ function ambitHome(): string {
   return resolve(AMBIT_HOME || join(XDG_STATE_HOME || join(homedir(), ".local", "state"), "ambit"));
 }
 
-export async function openRepository(cwd: string): Promise<Repository> {
+export async function openRepository(cwd: string, { embedded = false } = {}): Promise<Repository> {
   // The store is loaded while git answers.
-  const [location, { openStore }] = await Promise.all([locate(cwd), import("./team.js")]);
+  const [location, { openEmbedded, openStore }] = await Promise.all([locate(cwd), import("./team.js")]);
   const here = slotAt({ path: location.top, gitDir: location.gitDir });
   const candidates = here ? [here.checkout, mainWorktree(location)?.path] : [location.top];
   const checkout = candidates.find((path) => path && statOf(join(path, ".git")));
@@ -85,7 +85,7 @@ export async function openRepository(cwd: string): Promise<Repository> {
     stateDir,
     home,
     workspaces: join(home, `${name}-${fingerprint}`),
-    ...(await openStore({ location, git, stateDir })),
+    ...(await (embedded ? openEmbedded : openStore)({ location, git, stateDir })),
   };
 }
 

@@ -3,13 +3,14 @@ import { UserError } from "../base/errors.js";
 import { readJson, statOf, writeJson } from "../base/files.js";
 import { shortHash } from "../base/ids.js";
 import { machineName } from "../base/processes.js";
+import { keepSecret } from "../base/redact.js";
 import { listSome } from "../base/words.js";
 import { defaultConfig } from "../config/config.js";
 import type { Git } from "../git/git.js";
 import { lookUp, privateCommit, setRefs } from "../git/objects.js";
 import { Remote } from "../git/remote.js";
 import type { Location } from "../git/repository.js";
-import { describeAddress } from "../store/address.js";
+import { describeAddress, secretsIn } from "../store/address.js";
 import { Store } from "../store/store.js";
 
 /** This clone's place among those that share a store. */
@@ -26,7 +27,7 @@ export interface Team {
 export const identityRef = "refs/ambit/repository";
 
 /** What a clone remembers once it has used PostgreSQL. */
-export interface Membership {
+interface Membership {
   store: string;
   repo: string;
   /** A hash, since a URL may hold a token. */
@@ -41,7 +42,7 @@ export interface Clone {
   stateDir: string;
 }
 
-export function embeddedFile({ stateDir }: Clone): string {
+function embeddedFile({ stateDir }: Clone): string {
   return join(stateDir, "store.sqlite");
 }
 
@@ -94,6 +95,7 @@ function cloneOf({ stateDir }: Clone, before: Membership | undefined): Pick<Memb
 /** Connects to the team's database. The clone belongs to it from when `join` is called. */
 export async function reachTeam(clone: Clone, url: string): Promise<{ store: Store; team: Team; join(): void }> {
   const address = describeAddress(url);
+  for (const secret of secretsIn(url)) keepSecret(secret);
   const before = readJson<Membership>(membershipFile(clone));
   const name = sharedRemote(clone.location);
   const remote = name === undefined ? undefined : shortHash(clone.location.settings.get(`remote.${name}.url`) ?? "");
@@ -113,6 +115,10 @@ export async function reachTeam(clone: Clone, url: string): Promise<{ store: Sto
     team,
     join: () => void (JSON.stringify(now) === JSON.stringify(before) || writeJson(membershipFile(clone), now)),
   };
+}
+
+export async function openEmbedded(clone: Clone): Promise<{ store: Store }> {
+  return { store: await Store.open(embeddedFile(clone)) };
 }
 
 /** Nobody would see these claims any more, or land their work. */
@@ -137,7 +143,7 @@ export async function openStore(clone: Clone): Promise<{ store: Store; team?: Te
     return { store, team };
   }
   const membership = readJson<Membership>(membershipFile(clone));
-  if (!membership) return { store: await Store.open(embeddedFile(clone)) };
+  if (!membership) return openEmbedded(clone);
   throw new UserError("no-store", `This clone keeps its claims in ${membership.store}, and AMBIT_STORE is not set.`, [
     "Set AMBIT_STORE to that database's URL.",
     `To leave the team and use a store of this clone's own, delete ${membershipFile(clone)}`,

@@ -1,0 +1,73 @@
+import type { Patch } from "./build.js";
+import type { Manner } from "./jobs.js";
+
+interface Plant {
+  promise: number;
+  fault: string;
+  patch: Patch;
+  manners: Manner[];
+}
+
+/** Faults for the checker to catch. Each is patched into a scratch build, and has a few jobs that bring it out. */
+export const plants: Plant[] = [
+  {
+    promise: 1,
+    fault: "a waiting task's agent is started",
+    patch: {
+      file: "src/model/phases.ts",
+      from: 'task.stopped ? "report" : "wait"',
+      to: 'task.stopped ? "report" : "turn"',
+    },
+    manners: ["slow", "slow"],
+  },
+  {
+    promise: 2,
+    fault: "two writers are granted one path",
+    patch: {
+      file: "src/model/grants.ts",
+      from: "write: { read: false, share: true, write: true }",
+      to: "write: { read: false, share: false, write: false }",
+    },
+    manners: ["slow", "slow"],
+  },
+  {
+    promise: 3,
+    fault: "the scope check sees no stray file",
+    patch: { file: "src/tasks/strays.ts", from: "if (stray) strays.push(stray);", to: "" },
+    manners: ["strays"],
+  },
+  {
+    promise: 4,
+    fault: "a pass on one tree stands in for another",
+    patch: { file: "src/checks/suite.ts", from: "const facts = [at.tree, ", to: "const facts = [" },
+    manners: ["plain", "plain"],
+  },
+  {
+    promise: 5,
+    fault: "a workspace is removed unsaved",
+    patch: { file: "src/workspace/save.ts", from: "otherHeads.length === 0) return;", to: "false || tree) return;" },
+    manners: ["fails"],
+  },
+  {
+    promise: 5,
+    fault: "a landing overwrites an ignored file",
+    patch: { file: "src/landing/checkout.ts", from: "if (before || !after) return [];", to: "if (path) return [];" },
+    manners: ["forces"],
+  },
+  {
+    promise: 6,
+    fault: "a task whose supervisor died is not recovered",
+    patch: { file: "src/tasks/recover.ts", from: "await recoverTask(project, task);", to: "continue;" },
+    manners: ["kills-supervisor"],
+  },
+  {
+    promise: 7,
+    fault: "a scope violation names no path",
+    patch: {
+      file: "src/tasks/report.ts",
+      from: "message, undeclared: question.undeclared,",
+      to: "message, undeclared: [],",
+    },
+    manners: ["strays"],
+  },
+];

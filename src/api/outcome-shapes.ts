@@ -58,6 +58,7 @@ export const task = shape<Model.TaskSummary>("Task")({
   claim: z.enum(["waiting", "live", "lapsed", "none"]),
   state: text,
   spent: shape<Model.Spending>("Spending")(spending),
+  machine: maybeText,
   pull: pullLink,
 });
 
@@ -118,7 +119,13 @@ const notice = shape<Model.Notice>("Notice")({
 export const journalEntry = shape<Model.JournalEntry>("JournalEntry")({
   seq: whole,
   at: text,
-  actor: shape<Model.Actor>("Actor")({ kind: z.enum(["person", "agent"]), name: text, task: maybeText }),
+  actor: shape<Model.Actor>("Actor")({
+    kind: z.enum(["person", "agent"]),
+    name: text,
+    task: maybeText,
+    machine: maybeText,
+    clone: maybeText,
+  }),
   subject: text,
   type: text,
   version: whole,

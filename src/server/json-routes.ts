@@ -55,7 +55,7 @@ export function addJsonRoutes(app: Hono, service: Service, onLateError: (error: 
     const handle = handlers[key] as (service: Service, input: unknown) => Promise<Outcome>;
     app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), cappedAt("files" in schema.shape ? 20 : 1), async (c) => {
       const given = method === "GET" ? c.req.query() : await bodyOf(c);
-      const input = parseRequest<About>(() => schema, { ...given, ...c.req.param() });
+      const input: About = parseRequest<object>(() => schema, { ...given, ...c.req.param() });
       const call = handle(service, input);
       const { result, status } =
         method === "POST" && (input.task ?? input.card) && !path.endsWith("/check")

@@ -1,4 +1,5 @@
 import { changesBetween, mergeBase } from "../git/objects.js";
+import { obtainProposal } from "../landing/proposals.js";
 import type { Changes, FileChange } from "../model/board.js";
 import type { Card } from "../model/card.js";
 import type { PathVersion, Task } from "../model/task.js";
@@ -47,8 +48,10 @@ async function filesOf({ git }: Project, from: string, to: string, strays: PathV
   return files;
 }
 
-async function proposedWork({ git }: Project, { proposal }: Task): ReturnType<typeof workOf> {
-  return proposal && { ...proposal, changes: await changesBetween(git, proposal.base, proposal.tree) };
+async function proposedWork(project: Project, task: Task): ReturnType<typeof workOf> {
+  const { proposal } = task;
+  await obtainProposal(project, task);
+  return proposal && { ...proposal, changes: await changesBetween(project.git, proposal.base, proposal.tree) };
 }
 
 /** A task's diff against its scope, file by file: of its work as it is now, or of its frozen proposal. */

@@ -35,6 +35,15 @@ function Changes({ detail: { task, history } }: { detail: TaskDetail }) {
 function Facts({ detail: { task, commits, saved, outside, merged } }: { detail: TaskDetail }) {
   const facts: [string, ComponentChildren][] = [
     ["Agent", task.holder],
+    ["Machine", task.machine],
+    [
+      "Pull request",
+      task.pull && (
+        <a key="pull" href="/pulls">
+          #{task.pull.number}
+        </a>
+      ),
+    ],
     ["Target", <code key="target">{task.target}</code>],
     ["Scope", <Scope key="scope" scope={task.scope} />],
     ["Lease", task.claim !== "none" && <Lease task={task} />],

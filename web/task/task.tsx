@@ -87,6 +87,13 @@ function Detail({ detail }: { detail: TaskDetail }) {
           <a href="/checkpoints">{state === "blocked" ? `Answer ${id}` : `See ${id}`} on Checkpoints</a>
         </Notice>
       ))}
+      {(task.phase === "reconciling" || cards.some(({ kind }) => kind === "merge-conflict")) && (
+        <p>
+          <a class="button primary" href={`/resolve/factory-conflicts?task=${task.id}`}>
+            Open the editor
+          </a>
+        </p>
+      )}
       <div class="with-aside">
         <div class="stack">
           {blockers.length > 0 && (

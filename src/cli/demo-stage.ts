@@ -1,0 +1,137 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { join as shellJoin } from "shlex";
+import { inheritedEnvironment } from "../base/environment.js";
+import { statOf } from "../base/files.js";
+import { pause } from "../base/timing.js";
+import { Git } from "../git/git.js";
+import { demoFiles } from "./demo-project.js";
+import { indent } from "./render.js";
+import { colorsFor } from "./terminal.js";
+
+export interface Running {
+  output(): string;
+  exit: Promise<unknown[]>;
+  end(): void;
+}
+
+/** Runs the real command in a scratch repository, and tells what it prints. */
+export class Stage {
+  private readonly started: Running[] = [];
+  private readonly out: NodeJS.WriteStream;
+  readonly signal: AbortSignal;
+  private readonly repo: string;
+  private readonly env: NodeJS.ProcessEnv;
+  readonly cues: string;
+  /** How long to rest after each command, for someone who watches the board. */
+  restMs = 0;
+
+  constructor(folder: string, out: NodeJS.WriteStream, signal: AbortSignal) {
+    this.out = out;
+    this.signal = signal;
+    // Two folders deep, so that the look for stray writes around the project stays inside the scratch folder.
+    this.repo = join(folder, "projects", "shop");
+    this.cues = join(folder, "cues");
+    const { AMBIT_TASK: _, ...inherited } = inheritedEnvironment();
+    const PATH = [dirname(process.execPath), inherited.PATH].join(delimiter);
+    const FORCE_COLOR = colorsFor(out).isColorSupported ? "1" : undefined;
+    this.env = {
+      ...inherited,
+      PATH,
+      FORCE_COLOR,
+      AMBIT_HOME: join(folder, "ambit"),
+      AMBIT_TOKEN: process.env.AMBIT_TOKEN,
+      DEMO: this.cues,
+      GIT_CONFIG_GLOBAL: "/dev/null",
+      GIT_CONFIG_NOSYSTEM: "1",
+    };
+  }
+
+  git(...args: string[]): Promise<string> {
+    return new Git(this.repo).line(args, { env: this.env });
+  }
+
+  async build(): Promise<void> {
+    mkdirSync(this.cues);
+    for (const [path, text] of Object.entries(demoFiles)) {
+      mkdirSync(dirname(join(this.repo, path)), { recursive: true });
+      writeFileSync(join(this.repo, path), text);
+    }
+    await this.git("init", "-q", "-b", "main");
+    await this.git("config", "user.name", "Ambit demo");
+    await this.git("config", "user.email", "demo@example.com");
+    await this.git("add", "-A");
+    await this.git("commit", "-q", "-m", "Open the shop");
+  }
+
+  say(text: string): void {
+    this.out.write(`\n${colorsFor(this.out).bold(text)}\n`);
+  }
+
+  quote(text: string): void {
+    this.out.write(`${indent(text.trimEnd())}\n`);
+  }
+
+  print(text: string): void {
+    this.out.write(text);
+  }
+
+  start(...args: string[]): Running {
+    this.print(`${colorsFor(this.out).cyan(`$ ${shellJoin(["ambit", ...args])}`)}\n`);
+    return this.startUnseen(...args);
+  }
+
+  startUnseen(...args: string[]): Running {
+    const child = spawn(process.execPath, [process.argv[1] as string, ...args], {
+      cwd: this.repo,
+      env: this.env,
+      stdio: ["ignore", "pipe", "pipe"],
+      detached: true,
+    });
+    let output = "";
+    for (const stream of [child.stdout, child.stderr])
+      stream.setEncoding("utf8").on("data", (text) => (output += text));
+    const running = {
+      output: () => output.replace(/^.*…(\S\[22m)?\n/gm, ""),
+      exit: once(child, "close"),
+      end: () => void child.kill(),
+    };
+    this.started.push(running);
+    return running;
+  }
+
+  async finish(running: Running, expected: number): Promise<string> {
+    const [code] = await running.exit;
+    this.signal.throwIfAborted();
+    this.quote(running.output());
+    if (code !== expected) throw new Error(`The demo expected exit ${expected} there, and got ${code}.`);
+    await pause(this.restMs, this.signal);
+    return running.output();
+  }
+
+  async until(running: Running, cue: () => boolean): Promise<void> {
+    let ended = false;
+    void running.exit.then(() => (ended = true));
+    while (!cue()) {
+      if (ended) throw new Error(`A command of the demo ended early:\n${running.output()}`);
+      await pause(25, this.signal);
+    }
+  }
+
+  /** Whether an agent has left this file among the cues. */
+  cue(name: string): () => boolean {
+    return () => statOf(join(this.cues, name)) !== undefined;
+  }
+
+  async clear(): Promise<void> {
+    for (const running of this.started) running.end();
+    await Promise.all(this.started.map(({ exit }) => exit));
+  }
+}
+
+
+export function taskIn(output: string): string {
+  return /t-\w{6}/.exec(output)?.[0] ?? "";
+}

@@ -1,0 +1,103 @@
+import { expect, test } from "vitest";
+import { served } from "../../server/served.js";
+import { conflictRepo, keepBoth } from "../../support/conflict.js";
+import { scratchRepo, until } from "../../support/repo.js";
+import { audit, button, link, region, see, useBrowser } from "./browser.js";
+
+const open = useBrowser();
+
+async function inbox(repo) {
+  const page = await open((await served(repo)).link.replace("/?", "/checkpoints?"));
+  return {
+    page,
+    cardOf: (id: string) => page.getByRole("article", { name: id }),
+    reaches: (id: string, phase: string) => until(async () => (await repo.task(id)).phase === phase, `${id} to be ${phase}`),
+  };
+}
+
+test("violations are allowed, trimmed and released, and a review is landed", async () => {
+  const repo = scratchRepo();
+  const { page, cardOf, reaches } = await inbox(repo);
+  await see(page, "Nothing waits for you");
+  for (const [action, phase] of [
+    ["Allow", "landed"],
+    ["Trim", "landed"],
+    ["Release", "released"],
+  ]) {
+    const { card } = await repo.run(action, ["-w", `${action}.in`], `touch ${action}.in; echo stray > ${action}.out`).done;
+    await see(cardOf(card.id), "+stray");
+    await button(cardOf(card.id), action).click();
+    await reaches(card.task, phase);
+    await cardOf(card.id).waitFor({ state: "detached" });
+  }
+  const { task } = await repo.run("Review me", ["-w", "read.me", "--land", "review"], "echo careful > read.me").done;
+  await see(cardOf(task.id), "+careful");
+  await button(cardOf(task.id), "Land").press("Enter");
+  await reaches(task.id, "landed");
+  expect(repo.git("ls-files").split("\n")).toEqual(["Allow.in", "Allow.out", "README.md", "Trim.in", "read.me"]);
+});
+
+test("an escalation shows both intents and is answered, as is an agent's question", async () => {
+  const repo = scratchRepo();
+  const holder = await repo.claim("Tidy all the source", ["-w", "src/**"]);
+  const escalate = async (name) => (await repo.run(`Add ${name}`, ["-w", `src/${name}.ts`, "--escalate"], `mkdir -p src; touch src/${name}.ts`).done).card;
+  const [first, second] = [await escalate("tax"), await escalate("fees")];
+  const { page, cardOf, reaches } = await inbox(repo);
+  await see(cardOf(first.id), "Tidy all the source");
+  await see(cardOf(first.id), "Add tax");
+  await audit(page, "escalation");
+  await button(cardOf(first.id), "Start").click();
+  await see(page.getByRole("log"), "is still not granted");
+  await button(cardOf(first.id), `Narrow ${holder.id}`).click();
+  await see(page.getByRole("log"), "gave up src/tax.ts");
+  await button(cardOf(first.id), "Start").click();
+  await reaches(first.task, "landed");
+  await button(cardOf(second.id), "Wait in line").click();
+  await reaches(second.task, "waiting");
+
+  const third = await escalate("rates");
+  await button(cardOf(third.id), `Release ${holder.id}`).click();
+  await reaches(second.task, "landed");
+
+  const script = `if [ -e answer ]; then cat > answer; else touch answer; ambit ask "Tabs or spaces?" || true; fi`;
+  const { card } = await repo.run("Format", ["-w", "answer"], script).done;
+  await see(cardOf(card.id), "Tabs or spaces?");
+  expect(await button(cardOf(card.id), "Answer").isDisabled()).toBe(true);
+  await cardOf(card.id).getByRole("textbox").fill("Spaces, two of them");
+  await button(cardOf(card.id), "Answer").click();
+  await reaches(card.task, "landed");
+  expect(repo.read("answer")).toContain("Spaces, two of them");
+});
+
+test("a blocked card goes back to the backlog, and its unchecked merge is then accepted", async () => {
+  const { repo, head, resolve, prompt } = conflictRepo(["true", "true", "true", "true", "true", keepBoth], { checks: "" });
+  const { card } = await resolve();
+  const { page, cardOf } = await inbox(repo);
+  const ledger = cardOf(card.id).getByRole("table", { name: "Attempt 5 of 5" });
+  await ledger.waitFor();
+  expect(await ledger.getByRole("row").filter({ hasText: "markers failed" }).count()).toBe(5);
+  await cardOf(card.id).getByRole("textbox").fill("Keep both fruits");
+  await button(cardOf(card.id), "Back to backlog").click();
+  await see(region(page, "With the resolver"), "Attempt 1 of 5");
+
+  await repo.ambit("worker", "--once");
+  expect(prompt(6)).toContain("Keep both fruits");
+  await see(cardOf(card.id), "+apples are red");
+  await audit(page, "unchecked");
+  await button(cardOf(card.id), "Accept unchecked").click();
+  await region(page, "Closed lately").getByRole("table", { name: "Resolved on attempt 1" }).waitFor();
+  expect(repo.tip("feature^")).toBe(head);
+});
+
+test("a denied check is tried again, and a conflict's card is closed", async () => {
+  const { repo, resolve } = conflictRepo(["true"], { config: '[permissions]\ndeny = ["true"]' });
+  const denied = (await repo.run("Add a", ["-w", "a"], "touch a").done).card;
+  const conflict = (await resolve()).card;
+  const { page, cardOf, reaches } = await inbox(repo);
+  await button(cardOf(conflict.id), "Close").click();
+  await see(region(page, "Closed lately"), "Closed: by a person");
+  repo.commit({ "ambit.toml": '[checks]\ntest = "true"\n' });
+  await button(cardOf(denied.id), "Try again").click();
+  await reaches(denied.task, "landed");
+  await link(page, /^Checkpoints$/).waitFor();
+});

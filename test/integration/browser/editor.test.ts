@@ -1,0 +1,109 @@
+import { expect, test } from "vitest";
+import { served } from "../../server/served.js";
+import { conflictRepo } from "../../support/conflict.js";
+import { scratchRepo, until } from "../../support/repo.js";
+import { audit, button, editorText, link, region, see, useBrowser } from "./browser.js";
+
+const open = useBrowser();
+const editorOf = async (repo, query: string) =>
+  open((await served(repo)).link.replace("/?", `/resolve/factory-conflicts?${query}&`));
+
+test("a branch is resolved by keyboard, with undo, and an underline is not taken for a marker", async () => {
+  const text = (word) => `Title\r\n${word}\r\n${"same\r\n".repeat(6)}${word === "ours" ? "Heading\r\n=======\r\n" : ""}${word} two\r\n`;
+  const { repo } = conflictRepo(["false"], {
+    base: { "a.md": text("base") },
+    current: { "a.md": text("ours") },
+    incoming: { "a.md": text("theirs") },
+  });
+  const page = await editorOf(repo, "branch=feature");
+  const resolved = button(page, "Mark as resolved");
+  await see(page, "2 blocks left");
+  const original = await editorText(page);
+  expect(original).toContain("<<<<<<< feature\nours\n=======\ntheirs\n>>>>>>> main\n");
+  await button(page, "Common ancestor").click();
+  expect(await page.locator(".block-ancestor").allTextContents()).toEqual(["base", "base two"]);
+
+  await page.locator(".cm-content").focus();
+  await page.keyboard.press("Alt+2");
+  await see(page, "1 block left");
+  await page.keyboard.press("Control+z");
+  await see(page, "2 blocks left");
+  expect(await editorText(page)).toBe(original);
+  for (const key of ["F7", "Alt+1", "F7", "Shift+End", "Delete", "Delete"]) await page.keyboard.press(key);
+  await see(page, "2 markers left");
+  expect(await resolved.isDisabled()).toBe(true);
+  await button(page, "Undo").click();
+  await button(page, "Accept both").click();
+  await resolved.click();
+
+  await see(region(page, "File"), "list.txt");
+  await button(page, "Accept incoming").click();
+  await page.keyboard.type("typed by hand\n");
+  await resolved.click();
+  await page.locator(".cm-content").press("x");
+  await see(page, "1 of 2 files resolved");
+  expect(await button(page, "Commit merge").isDisabled()).toBe(true);
+  await page.keyboard.press("Backspace");
+  await resolved.click();
+  await button(page, "Commit merge").click();
+  await see(page.getByRole("dialog"), "commit.gpgSign is off");
+  await button(page.getByRole("dialog"), "Commit merge").click();
+  await see(region(page, "Closed lately"), "Resolved in the editor");
+  repo.git("switch", "-q", "feature");
+  expect(repo.read("a.md")).toBe(text("ours").replace("ours\r\n", "ours\r\ntheirs\r\n"));
+  expect(repo.read("list.txt")).toBe("start\ntyped by hand\nplums grow in summer\nend\n");
+  expect(await page.evaluate("localStorage.length")).toBe(0);
+});
+
+test("hostile text stays text in every field", async () => {
+  const attack = (field) => `<img src=x onerror=alert('${field}')><script>alert(1)<\\script>"'&amp;${"W".repeat(90)}`;
+  const path = `${attack("path").slice(0, 60)}.html`;
+  const target = "<b>main&amp;<img/src=x/onerror=alert(1)>";
+  const check = `echo "$ATTACK"; ! grep -qs broken *.txt`;
+  const repo = scratchRepo({ [path]: "base\n", "ambit.toml": `[checks]\n"<i>test" = '${check}'\n` });
+  Object.assign(repo.env, { USER: attack("user"), ATTACK: attack("output"), FILE: path });
+  repo.git("switch", "-qc", target);
+  repo.git("config", "user.email", "a&b\"'@example.com");
+  const conflicted = await repo.claim(attack("intent"), ["-s", "*.html"], { [path]: `${attack("current")}\n` });
+  repo.commit({ [path]: `${attack("incoming")}\n` }, attack("subject"));
+  expect((await repo.ambit("land", conflicted.id)).code).toBe(20);
+  const stray = await repo.run(attack("stray"), ["-w", "a"], 'echo "$ATTACK"; echo "$ATTACK" > "x$FILE.js"').done;
+  await repo.run(attack("asks"), ["-w", "b"], 'ambit ask "$ATTACK" || true').done;
+  await repo.run(attack("escalates"), ["-w", "*.html", "--escalate"], "true").done;
+  const failed = await repo.claim(attack("fails"), ["-w", "c.txt"], { "c.txt": "broken" });
+  expect((await repo.ambit("land", failed.id)).code).toBe(22);
+
+  const { link: signIn, address } = await served(repo);
+  const page = await open(signIn, /404/);
+  const isInert = async (...texts) => {
+    for (const text of texts) await see(page.locator("main"), text);
+    expect(await page.locator("main :is(img:not(.cm-widgetBuffer), script, b, i)").count()).toBe(0);
+  };
+  await isInert(attack("intent"), attack("user"), "*.html");
+  await audit(page, "hostile-board");
+  await link(page, /^Checkpoints/).click();
+  await isInert(attack("stray"), `+${attack("output")}`, `x${path}.js`, attack("escalates"), attack("intent"));
+  await see(page.locator("blockquote"), attack("output"));
+  await audit(page, "hostile-checkpoints");
+  await page.goto(`${address}/tasks/${stray.task.id}`);
+  await see(region(page, "Log"), attack("output"));
+  await isInert(target);
+  await page.goto(`${address}/tasks/${failed.id}`);
+  await see(region(page, "Evidence"), attack("output"));
+  await isInert("<i>test");
+  await audit(page, "hostile-task");
+  await page.goto(`${address}/resolve/factory-conflicts?task=${encodeURIComponent("<b>x")}`);
+  await isInert('There is no task "<b>x"');
+
+  await page.goto(`${address}/tasks/${conflicted.id}`);
+  await link(page, "Open the editor").click();
+  await isInert(path, attack("subject"), attack("current"), attack("incoming"), `>>>>>>> ${target}`);
+  await audit(page, "hostile-editor");
+  await button(page, "Accept both").click();
+  await button(page, "Mark as resolved").click();
+  await button(page, "Commit merge").click();
+  await isInert("a&b\"'@example.com", "goes through the queue");
+  await button(page.getByRole("dialog"), "Commit merge").click();
+  await until(async () => (await repo.task(conflicted.id)).phase === "landed");
+  expect(repo.read(path)).toBe(`${attack("current")}\n${attack("incoming")}\n`);
+});

@@ -9,11 +9,14 @@ export interface Site {
   name: string;
   /** The git remote that leads there. */
   remote: string;
+  /** How long to wait for an answer, or for a rate limit to end. */
+  patienceMs: number;
 }
 
 export interface Pull {
   number: number;
   title: string;
+  body: string;
   url: string;
   author: string;
   state: "open" | "closed" | "merged";

@@ -1,16 +1,7 @@
 import { hasCode, messageOf } from "../base/errors.js";
 import { pause } from "../base/timing.js";
 import type { Forge, Site } from "./forge.js";
-import {
-  forgeError,
-  longestWaitMs,
-  rateLimited,
-  requestMs,
-  toComment,
-  toPull,
-  type WireComment,
-  type WirePull,
-} from "./wire.js";
+import { forgeError, rateLimited, toComment, toPull, type WireComment, type WirePull } from "./wire.js";
 
 interface Label {
   id: number;
@@ -38,15 +29,15 @@ export function openGitea(site: Site, token: string): Forge {
       method,
       headers: { authorization: `token ${token}`, "content-type": "application/json" },
       body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(requestMs),
+      signal: AbortSignal.timeout(site.patienceMs),
     }).catch(down);
     if (response.ok) return response.status === 204 ? (undefined as T) : (response.json().catch(down) as Promise<T>);
 
     const said = ((await response.json().catch(() => undefined)) as { message?: string } | undefined)?.message;
     if (response.status !== 429) throw forgeError(site, response.status, said ?? response.statusText, what);
     // Gitea has no limits of its own, but a proxy before it may.
-    const waitMs = Number(response.headers.get("retry-after")) * 1000 || longestWaitMs;
-    if (waitMs > longestWaitMs || retries === 0) limitedUntil = Date.now() + waitMs;
+    const waitMs = Number(response.headers.get("retry-after")) * 1000 || 60_000;
+    if (waitMs > site.patienceMs || retries === 0) limitedUntil = Date.now() + waitMs;
     else await pause(waitMs);
     return send(what, method, path, body, retries - 1);
   }

@@ -4,7 +4,7 @@ import { throttling } from "@octokit/plugin-throttling";
 import { RequestError } from "@octokit/request-error";
 import { hasCode, messageOf } from "../base/errors.js";
 import type { Forge, Site } from "./forge.js";
-import { forgeError, longestWaitMs, rateLimited, requestMs, toComment, toPull } from "./wire.js";
+import { forgeError, rateLimited, toComment, toPull } from "./wire.js";
 
 export function apiOf({ url }: Pick<Site, "url">): string {
   const { host } = new URL(url);
@@ -16,7 +16,7 @@ export function openGithub(site: Site, token: string): Forge {
   let limitedUntil = 0;
   // A request that met a limit was not carried out, so it is safe to send again.
   const sitsOut = (seconds: number, _: unknown, __: unknown, retries: number) => {
-    if (seconds * 1000 <= longestWaitMs && retries < 2) return true;
+    if (seconds * 1000 <= site.patienceMs && retries < 2) return true;
     limitedUntil = Date.now() + seconds * 1000;
     return false;
   };
@@ -30,7 +30,7 @@ export function openGithub(site: Site, token: string): Forge {
       // A link to the next page could name any host. On a redirect, `fetch` drops the token by itself.
       fetch(url: string, init: RequestInit) {
         if (new URL(url).origin !== new URL(baseUrl).origin) throw new Error(`it points to ${new URL(url).origin}`);
-        return fetch(url, { ...init, signal: AbortSignal.timeout(requestMs) });
+        return fetch(url, { ...init, signal: AbortSignal.timeout(site.patienceMs) });
       },
     },
   });

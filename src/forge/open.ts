@@ -14,8 +14,8 @@ export interface Host {
   self(): Promise<string>;
 }
 
-async function connect({ git, location, config }: Project): Promise<Host> {
-  const site = await findSite(location.settings, config.forge);
+async function connect({ git, location, config }: Project, patienceMs: number): Promise<Host> {
+  const site = await findSite(location.settings, config.forge, patienceMs);
   const token = await findToken(site, config.forge.kind !== undefined);
   const forge = site.kind === "github" ? (await import("./github.js")).openGithub(site, token) : openGitea(site, token);
   let login = config.forge.user;
@@ -40,9 +40,9 @@ async function connect({ git, location, config }: Project): Promise<Host> {
 const hosts = new Map<string, Host>();
 
 /** The forge that the repository's pull requests are on. */
-export async function openHost(project: Project): Promise<Host> {
-  const key = JSON.stringify([project.checkout, project.config.forge, project.config.gitTimeoutMs]);
-  const host = hosts.get(key) ?? (await connect(project));
+export async function openHost(project: Project, patienceMs = project.config.gitTimeoutMs): Promise<Host> {
+  const key = JSON.stringify([project.checkout, project.config.forge, project.config.gitTimeoutMs, patienceMs]);
+  const host = hosts.get(key) ?? (await connect(project, patienceMs));
   hosts.set(key, host);
   return host;
 }

@@ -8,6 +8,15 @@ export function pullTitle(commitMessage: string): string {
   return plainTitle(commitMessage.split("\n")[0] ?? "");
 }
 
+const [opening, closing] = ["<!-- ambit-task -->", "<!-- /ambit-task -->"];
+
+/** A description with Ambit's part renewed. What people wrote around that stays. */
+export function withOwnPart(description: string, own: string): string {
+  const [start, end] = [description.indexOf(opening), description.lastIndexOf(closing)];
+  if (start < 0 || end < start) return `${description}\n\n${own}`.trimStart();
+  return description.slice(0, start) + own + description.slice(end + closing.length);
+}
+
 /** `checked` names the commits that the evidence is for. */
 export function pullBody(
   { id, intent, handOvers, scope, holder }: Task,
@@ -16,6 +25,7 @@ export function pullBody(
 ): string {
   const intents = [intent, ...handOvers.filter(({ given }) => given).map((handOver) => `Also: ${handOver.intent}`)];
   return [
+    opening,
     "### Intent",
     codeBlock(intents.join("\n\n"), 20_000),
     "### Scope",
@@ -23,6 +33,7 @@ export function pullBody(
     "### Evidence",
     `For ${checked}:`,
     evidenceList(checks),
-    `Ambit task ${inlineCode(id)}, by ${inlineCode(holder)}. Ambit rewrites this description when the task adds to it.`,
+    `Ambit task ${inlineCode(id)}, by ${inlineCode(holder)}. Ambit rewrites this part when the task adds to it.`,
+    closing,
   ].join("\n\n");
 }

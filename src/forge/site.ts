@@ -1,7 +1,6 @@
 import { UserError } from "../base/errors.js";
 import type { ForgeConfig, ForgeKind } from "../config/config.js";
 import type { Site } from "./forge.js";
-import { requestMs } from "./wire.js";
 
 const configure = 'Name it in ambit.toml: [forge] kind = "github" or "gitea", url = "https://…", repo = "owner/name".';
 
@@ -18,11 +17,11 @@ export function parseRemote(remote: string): { url: string; repo: string } | und
 }
 
 /** Asks with no token, since it is not known yet whose token may go there. */
-async function kindAt(url: string): Promise<ForgeKind> {
+async function kindAt(url: string, patienceMs: number): Promise<ForgeKind> {
   const { host } = new URL(url);
   if (host === "github.com" || host.endsWith(".ghe.com")) return "github";
   const get = (path: string) =>
-    fetch(url + path, { signal: AbortSignal.timeout(requestMs) }).catch(() => {
+    fetch(url + path, { signal: AbortSignal.timeout(patienceMs) }).catch(() => {
       throw new UserError("forge-down", `${url} does not answer.`, [
         "Try again when it is back.",
         `If it is not the forge's address: ${configure}`,
@@ -39,7 +38,7 @@ async function kindAt(url: string): Promise<ForgeKind> {
 }
 
 /** `[forge]` goes first, and the remote's URL fills in the rest. */
-export async function findSite(settings: Map<string, string>, config: ForgeConfig): Promise<Site> {
+export async function findSite(settings: Map<string, string>, config: ForgeConfig, patienceMs: number): Promise<Site> {
   const { remote } = config;
   const address = settings.get(`remote.${remote}.url`);
   if (address === undefined) {
@@ -52,5 +51,5 @@ export async function findSite(settings: Map<string, string>, config: ForgeConfi
   const [owner, name] = (config.repo ?? parsed?.repo)?.split("/") ?? [];
   if (!url || !owner || !name)
     throw new UserError("no-forge", `The URL of the remote "${remote}" names no forge.`, [configure]);
-  return { kind: config.kind ?? (await kindAt(url)), url, owner, name, remote };
+  return { kind: config.kind ?? (await kindAt(url, patienceMs)), url, owner, name, remote, patienceMs };
 }

@@ -3,10 +3,10 @@ import { promisify } from "node:util";
 import { UserError } from "../base/errors.js";
 import { keepSecret } from "../base/redact.js";
 import type { Site } from "./forge.js";
-import { requestMs, tokenName } from "./wire.js";
+import { tokenName } from "./wire.js";
 
-function fromGh(host: string): Promise<string> {
-  return promisify(execFile)("gh", ["auth", "token", "--hostname", host], { timeout: requestMs }).then(
+function fromGh(host: string, patienceMs: number): Promise<string> {
+  return promisify(execFile)("gh", ["auth", "token", "--hostname", host], { timeout: patienceMs }).then(
     ({ stdout }) => stdout,
     () => "",
   );
@@ -18,7 +18,9 @@ export async function findToken(site: Site, isNamed: boolean): Promise<string> {
   const { host } = new URL(site.url);
   const isMeant = isNamed || host === "github.com" || GITHUB_SERVER_URL === site.url || GH_HOST === host;
   const token = (
-    site.kind === "gitea" ? GITEA_TOKEN : (isMeant && (GITHUB_TOKEN || GH_TOKEN)) || (await fromGh(host))
+    site.kind === "gitea"
+      ? GITEA_TOKEN
+      : (isMeant && (GITHUB_TOKEN || GH_TOKEN)) || (await fromGh(host, site.patienceMs))
   )?.trim();
   if (!token) {
     throw new UserError("no-token", `Ambit has no token for ${site.url}.`, [

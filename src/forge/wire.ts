@@ -4,15 +4,12 @@ import { UserError } from "../base/errors.js";
 import { shorten } from "../base/words.js";
 import type { Comment, Pull, Site } from "./forge.js";
 
-export const requestMs = 30_000;
-/** A longer rate limit is not sat out: the work is put off instead. */
-export const longestWaitMs = 60_000;
-
 type Account = { login: string } | null | undefined;
 
 export interface WirePull {
   number: number;
   title: string;
+  body: string | null;
   html_url: string;
   user: Account;
   state: string;
@@ -24,11 +21,12 @@ export interface WirePull {
   base: { ref: string; repo: { id: number | bigint; default_branch: string } };
 }
 
-export function toPull({ number, title, html_url, user, state, labels, head, base, ...merge }: WirePull): Pull {
+export function toPull({ number, title, body, html_url, user, state, labels, head, base, ...merge }: WirePull): Pull {
   const from = !head.repo ? "gone" : head.repo.id === base.repo.id ? "here" : "fork";
   return {
     number,
     title,
+    body: body ?? "",
     url: html_url,
     author: user?.login ?? "",
     state: merge.merged_at ? "merged" : state === "open" ? "open" : "closed",

@@ -78,7 +78,7 @@ export async function syncPulls(project: Project): Promise<Answer<{ cards: strin
     };
     await apart(`#${number}`, close());
   }
-  await apart("Tasks in review", followReviews(project, await project.store.openTasks(), open));
+  await apart("Tasks in review", followReviews(project, await project.store.openTasks(), { open }));
   return {
     outcome: "ok",
     cards,

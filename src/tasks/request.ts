@@ -16,6 +16,7 @@ import { agentName, chooseAgent, withoutSecrets } from "./agent.js";
 import { canTakeHandOver, type Decision, decide, type WayOut } from "./decide.js";
 import { option, scopeFlags, typedFrom } from "./options.js";
 import { blockersOf, describeBlockers, refusal } from "./refusal.js";
+import { glanceAtReviews } from "./review.js";
 import { patternsIn, readScope } from "./scopes.js";
 import { scopeEntries } from "./summary.js";
 import { requireBranch, targetName } from "./target.js";
@@ -164,12 +165,7 @@ async function submit(
   if (request.dryRun) return dryRun(project, verb, request, wanted);
   const wayOut = wayOutOf(request);
   // A claim must not be refused for a pull request that has been merged.
-  if (wanted.land === "pr" || project.config.push)
-    await (await import("./review.js")).glanceAtReviews(
-      project,
-      await project.store.claimsNear(wanted.target, wanted.scope),
-      0,
-    );
+  await glanceAtReviews(project, await project.store.claimsNear(wanted.target, wanted.scope), 0);
   const decision = await project.transact(async (tx) => {
     const made = await decide(tx, wanted, project.rules, wayOut);
     if (draft && made.kind === "accepted") await tx.append(draft, "draft.used", { task: made.id });

@@ -62,10 +62,14 @@ export async function endReview(project: Project, host: Host, task: Task, pull: 
 }
 
 /** Asks the forge about those of these tasks that are in review. `open` are the pull requests that are known to be open. */
-export async function followReviews(project: Project, tasks: Task[], open?: Set<number>): Promise<void> {
+export async function followReviews(
+  project: Project,
+  tasks: Task[],
+  { open, patienceMs }: { open?: Set<number>; patienceMs?: number },
+): Promise<void> {
   const waiting = tasks.filter(({ phase }) => phase === "in-review");
   if (waiting.length === 0) return;
-  const host = await (await import("../forge/open.js")).openHost(project);
+  const host = await (await import("../forge/open.js")).openHost(project, patienceMs);
   const known = open ?? new Set(waiting.length > 2 ? (await host.forge.openPulls()).map(({ number }) => number) : []);
   for (const task of waiting) {
     const { number } = task.review as Review;
@@ -73,6 +77,7 @@ export async function followReviews(project: Project, tasks: Task[], open?: Set<
   }
 }
 
+const glanceMs = 5000;
 const askedAt = new Map<string, number>();
 
 /**
@@ -86,7 +91,7 @@ export async function glanceAtReviews(project: Project, tasks: Task[], askEveryM
   // Ambit's own agents have no token.
   if (due.length === 0 || project.actor.task) return false;
   for (const { id } of due) askedAt.set(id, Date.now());
-  await followReviews(project, due).catch((error) =>
+  await followReviews(project, due, { patienceMs: glanceMs }).catch((error) =>
     hasCode(error)
       ? project.note(`Tasks in review may have been merged or closed since. ${error.message}`)
       : Promise.reject(error),

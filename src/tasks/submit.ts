@@ -5,7 +5,7 @@ import { Gate } from "../checks/gate.js";
 import { checksFor } from "../checks/plan.js";
 import type { Pull } from "../forge/forge.js";
 import { type Host, openHost } from "../forge/open.js";
-import { pullBody, pullTitle } from "../forge/pull-text.js";
+import { pullBody, pullTitle, withOwnPart } from "../forge/pull-text.js";
 import { branchRef } from "../forge/remote.js";
 import { mergeCommits } from "../git/merge-tree.js";
 import { type Commit, changesBetween, privateCommit, resolveCommit } from "../git/objects.js";
@@ -146,8 +146,10 @@ class Submission {
     }
 
     const body = pullBody(current, checks, on === tip ? `${commit} merged with ${tip.commit}` : commit);
-    const found = before ?? (head ? await this.findPull() : undefined);
-    if (found) await host.forge.describePull(found.number, body);
+    const found = review ? await host.forge.pull(review.number) : head ? await this.findPull() : undefined;
+    // The commit came too late for it, so the next try finds the work a new one.
+    if (found && found.state !== "open") return endReview(project, host, task, found);
+    if (found) await host.forge.describePull(found.number, withOwnPart(found.body, body));
     const { number, url } =
       found ?? (await host.forge.createPull({ branch, base: target, title: pullTitle(commitMessage(task)), body }));
     await project.transact(async (tx) => {

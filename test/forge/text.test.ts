@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { parseConfig } from "../../src/config/parse.js";
 import { apiOf } from "../../src/forge/github.js";
 import { codeBlock, inlineCode } from "../../src/forge/markdown.js";
+import { pullBody, withOwnPart } from "../../src/forge/pull-text.js";
 import { findSite, parseRemote } from "../../src/forge/site.js";
 import { readComment, writeComment } from "../../src/resolve/pull-comment.js";
 import { scratchRepo } from "../support/repo.js";
@@ -102,4 +103,11 @@ test("`--land pr` with no remote is refused before an agent starts", async () =>
   const repo = scratchRepo();
   const result = await repo.run("Edit", ["--land", "pr", "-w", "README.md"], 'touch "$CUES/ran"').done;
   expect([result.code, result.error.code, repo.hasCue("ran")]).toEqual([2, "no-forge", false]);
+});
+
+test("renewing a description keeps what people wrote around Ambit's part", () => {
+  const part = (intent) => pullBody({ id: "t-abc123", intent, handOvers: [], scope: [], holder: "me" }, [], "a commit");
+  const [first, second] = [part("Quote <!-- /ambit-task --> here"), part("$& again")];
+  expect(withOwnPart(`Before\n${first}\nAfter`, second)).toBe(`Before\n${second}\nAfter`);
+  expect(withOwnPart("All mine", second)).toBe(`All mine\n\n${second}`);
 });

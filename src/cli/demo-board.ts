@@ -4,7 +4,8 @@ import { type Stage, taskIn } from "./demo-stage.js";
 
 /** Leaves agents at work, and one of each decision that is a person's. */
 async function leaveBusy(stage: Stage): Promise<void> {
-  const run = (intent: string, agent: string, ...flags: string[]) => stage.start("run", intent, ...flags, "--agent", agent);
+  const run = (intent: string, agent: string, ...flags: string[]) =>
+    stage.start("run", intent, ...flags, "--agent", agent);
   stage.say("9. Two agents work on different functions of one file, and a third waits for all of it.");
   await stage.until(run("Limit a cart to 99 items", "cart", "-w", "src/cart.mjs#addItem"), stage.cue("cart"));
   await stage.until(run("Let coupons expire", "coupons", "-w", "src/cart.mjs#applyCoupon"), stage.cue("coupons"));
@@ -26,9 +27,11 @@ async function leaveBusy(stage: Stage): Promise<void> {
 
 export async function playOnBoard(stage: Stage, port: number, play: (stage: Stage) => Promise<void>): Promise<void> {
   const server = stage.startUnseen("serve", "--port", String(port));
-  await stage.until(server, () => server.output().includes("Ctrl-C")).catch(() => {
-    throw new UserError("no-port", server.output().trim());
-  });
+  await stage
+    .until(server, () => server.output().includes("Ctrl-C"))
+    .catch(() => {
+      throw new UserError("no-port", server.output().trim());
+    });
   stage.print(server.output());
   try {
     stage.restMs = 1000;

@@ -1,4 +1,16 @@
-const agents = ["retries", "docs", "rounding", "search", "cart", "coupons", "tax", "emails", "rates", "express", "stubborn"];
+const agents = [
+  "retries",
+  "docs",
+  "rounding",
+  "search",
+  "cart",
+  "coupons",
+  "tax",
+  "emails",
+  "rates",
+  "express",
+  "stubborn",
+];
 
 const shipping = (free: string, days: string) => `import { total } from "./billing/invoice.mjs";
 

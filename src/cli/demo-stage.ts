@@ -131,7 +131,6 @@ export class Stage {
   }
 }
 
-
 export function taskIn(output: string): string {
   return /t-\w{6}/.exec(output)?.[0] ?? "";
 }

@@ -44,13 +44,19 @@ test("the board follows a task from its claim to its landing, with no reload", a
   repo.cue("pass");
   await first.done;
   await see(region(page, "Working"), "Rewrite the cart");
-  await region(page, "Timeline").getByRole("img", { name: /^working .*checking / }).waitFor();
-  await region(page, "Timeline").getByRole("img", { name: /^waiting .*working / }).waitFor();
+  await region(page, "Timeline")
+    .getByRole("img", { name: /^working .*checking / })
+    .waitFor();
+  await region(page, "Timeline")
+    .getByRole("img", { name: /^waiting .*working / })
+    .waitFor();
   await link(region(page, "Done"), "Count items").click();
   await see(region(page, "Evidence"), "passed");
   await see(region(page, "History"), "landed as");
   await audit(page, "task-landed");
-  expect(requested.filter(({ pathname }) => !pathname.startsWith("/v1/") && !/\.(woff2|svg)$/.test(pathname))).toEqual([]);
+  expect(requested.filter(({ pathname }) => !pathname.startsWith("/v1/") && !/\.(woff2|svg)$/.test(pathname))).toEqual(
+    [],
+  );
 
   const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
   const light = await background();

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import axe from "axe-core";
+import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { launchChromium } from "../../support/chromium.js";
 
@@ -8,7 +9,7 @@ const narrow = { width: 390, height: 800 };
 
 /** Gives the way to open a signed-in page. A test fails on any console error that it does not expect. */
 export function useBrowser() {
-  let browser;
+  let browser: Browser;
   beforeAll(async () => {
     browser = await launchChromium();
   });

@@ -11,7 +11,8 @@ async function inbox(repo) {
   return {
     page,
     cardOf: (id: string) => page.getByRole("article", { name: id }),
-    reaches: (id: string, phase: string) => until(async () => (await repo.task(id)).phase === phase, `${id} to be ${phase}`),
+    reaches: (id: string, phase: string) =>
+      until(async () => (await repo.task(id)).phase === phase, `${id} to be ${phase}`),
   };
 }
 
@@ -24,7 +25,8 @@ test("violations are allowed, trimmed and released, and a review is landed", asy
     ["Trim", "landed"],
     ["Release", "released"],
   ]) {
-    const { card } = await repo.run(action, ["-w", `${action}.in`], `touch ${action}.in; echo stray > ${action}.out`).done;
+    const { card } = await repo.run(action, ["-w", `${action}.in`], `touch ${action}.in; echo stray > ${action}.out`)
+      .done;
     await see(cardOf(card.id), "+stray");
     await button(cardOf(card.id), action).click();
     await reaches(card.task, phase);
@@ -40,7 +42,9 @@ test("violations are allowed, trimmed and released, and a review is landed", asy
 test("an escalation shows both intents and is answered, as is an agent's question", async () => {
   const repo = scratchRepo();
   const holder = await repo.claim("Tidy all the source", ["-w", "src/**"]);
-  const escalate = async (name) => (await repo.run(`Add ${name}`, ["-w", `src/${name}.ts`, "--escalate"], `mkdir -p src; touch src/${name}.ts`).done).card;
+  const escalate = async (name) =>
+    (await repo.run(`Add ${name}`, ["-w", `src/${name}.ts`, "--escalate"], `mkdir -p src; touch src/${name}.ts`).done)
+      .card;
   const [first, second] = [await escalate("tax"), await escalate("fees")];
   const { page, cardOf, reaches } = await inbox(repo);
   await see(cardOf(first.id), "Tidy all the source");
@@ -70,7 +74,9 @@ test("an escalation shows both intents and is answered, as is an agent's questio
 });
 
 test("a blocked card goes back to the backlog, and its unchecked merge is then accepted", async () => {
-  const { repo, head, resolve, prompt } = conflictRepo(["true", "true", "true", "true", "true", keepBoth], { checks: "" });
+  const { repo, head, resolve, prompt } = conflictRepo(["true", "true", "true", "true", "true", keepBoth], {
+    checks: "",
+  });
   const { card } = await resolve();
   const { page, cardOf } = await inbox(repo);
   const ledger = cardOf(card.id).getByRole("table", { name: "Attempt 5 of 5" });

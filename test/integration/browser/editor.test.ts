@@ -9,7 +9,8 @@ const editorOf = async (repo, query: string) =>
   open((await served(repo)).link.replace("/?", `/resolve/factory-conflicts?${query}&`));
 
 test("a branch is resolved by keyboard, with undo, and an underline is not taken for a marker", async () => {
-  const text = (word) => `Title\r\n${word}\r\n${"same\r\n".repeat(6)}${word === "ours" ? "Heading\r\n=======\r\n" : ""}${word} two\r\n`;
+  const text = (word) =>
+    `Title\r\n${word}\r\n${"same\r\n".repeat(6)}${word === "ours" ? "Heading\r\n=======\r\n" : ""}${word} two\r\n`;
   const { repo } = conflictRepo(["false"], {
     base: { "a.md": text("base") },
     current: { "a.md": text("ours") },

@@ -5,7 +5,7 @@ import { forgeProject } from "../forge/project.js";
 import { audit, button, editorText, link, region, see, useBrowser } from "./browser.js";
 
 const open = useBrowser();
-let gitea;
+let gitea: Awaited<ReturnType<typeof startGitea>>;
 beforeAll(async () => {
   gitea = await startGitea();
 });
@@ -44,7 +44,9 @@ test("three files of a pull request are resolved, the head moves midway, and the
   const [card] = await cards();
   expect((await server.post("/v1/factory/checkpoints/conflicts", { repo: hosted.name, number })).card.id).toBe(card.id);
   await link(row, "Open the editor").click();
-  expect(page.url()).toBe(`${server.address}/resolve/factory-conflicts?repo=${encodeURIComponent(hosted.name)}&pr=${number}`);
+  expect(page.url()).toBe(
+    `${server.address}/resolve/factory-conflicts?repo=${encodeURIComponent(hosted.name)}&pr=${number}`,
+  );
 
   const resolve = async (path, pick) => {
     await see(region(page, "File").getByRole("heading"), path);

@@ -76,7 +76,7 @@ export class Person {
   }
 
   private backOff(): Promise<void> {
-    return sleep(Math.min(500 * 1.5 ** this.setbacks++, 15_000));
+    return sleep(Math.min(1000 * 2 ** this.setbacks++, 30_000));
   }
 
   /** Undefined where the reply does not say how the task stands. */

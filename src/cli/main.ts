@@ -1,11 +1,8 @@
-import { Command, CommanderError } from "commander";
-import manifest from "../../package.json" with { type: "json" };
+import { CommanderError } from "commander";
 import { failureFrom } from "../api/exit-codes.js";
 import { UserError } from "../base/errors.js";
 import { type Invocation, print } from "./invoke.js";
-import { addLookCommands } from "./look-commands.js";
-import { addServeCommand } from "./serve-command.js";
-import { addTaskCommands } from "./task-commands.js";
+import { createProgram } from "./program.js";
 
 const words = process.argv.slice(2);
 const split = words.includes("--") ? words.indexOf("--") : words.length;
@@ -16,21 +13,7 @@ const invocation: Invocation = { json: own.includes("--json"), trailing: words.s
 /** The help or the version, which `--json` wraps like any other answer. */
 const said: string[] = [];
 
-const program = new Command("ambit")
-  .description("Run many coding agents on one git repository. A task claims its paths before its agent starts.")
-  .version(manifest.version)
-  .exitOverride()
-  .configureOutput({
-    outputError: () => {},
-    ...(invocation.json && { writeOut: (text: string) => void said.push(text) }),
-  })
-  .addHelpText(
-    "after",
-    `\nExamples:\n  ambit demo\n  ambit run "Add invoice retries" -w 'src/billing/**' -- my-agent\n  ambit run --help`,
-  );
-addTaskCommands(program, invocation);
-addLookCommands(program, invocation);
-addServeCommand(program, invocation);
+const program = createProgram(invocation, invocation.json ? (text) => void said.push(text) : undefined);
 
 // A reader that has gone, such as `head`, or a closed terminal, must not stop work from being saved.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});

@@ -13,56 +13,87 @@ const inside = text.check(
 
 const commandOrTable = "must be a command in quotes, or a table with a command";
 
-const schema = table({
-  target: z.optional(text),
-  land: z.optional(z.enum(["auto", "review", "pr"], 'must be "auto", "review" or "pr"')),
-  agent: z.optional(text),
-  repair_turns: z.optional(
+/** What docs/config.md says of each key. */
+export const meanings = z.registry<{ meaning: string; otherwise?: string }>();
+
+function key<Value extends z.ZodMiniType>(value: Value, meaning: string, otherwise?: string) {
+  const optional = z.optional(value);
+  meanings.add(optional, { meaning, otherwise });
+  return optional;
+}
+
+const setup = table({
+  command: text,
+  inputs: key(texts, "The files that decide what it makes"),
+  timeout: key(duration, "How long it may run", '`"30m"`'),
+});
+
+const check = table({
+  command: text,
+  timeout: key(duration, "How long it may run. A time-out is a failure", '`"30m"`'),
+  report: key(inside, "Its JUnit XML file, folder or glob, or `$AMBIT_REPORT` for a file that Ambit provides"),
+  paths: key(texts, "It is skipped, and named, when a batch changes none of these"),
+});
+
+const forge = table({
+  kind: key(
+    z.enum(["github", "gitea", "forgejo"], 'must be "github", "gitea" or "forgejo"'),
+    "Which API it speaks",
+    "Detected",
+  ),
+  url: key(
+    text.check(
+      z.refine(
+        (url) => URL.canParse(url) && /^https?:\/\/[^@?#]+$/.test(url),
+        'must be a web address with no password, such as "https://git.example.com"',
+      ),
+    ),
+    "Its web address",
+    "From the remote's URL",
+  ),
+  repo: key(text.check(z.regex(/^[\w.-]+\/[\w.-]+$/, 'must be "owner/name"')), "`owner/name`", "From the remote's URL"),
+  remote: key(text, "The git remote that leads to it", '`"origin"`'),
+  user: key(text, "The login that the token writes as, for a token that may not ask", "Asked of the forge"),
+});
+
+export const configSchema = table({
+  target: key(text, "The branch that work lands on", "The branch checked out"),
+  land: key(
+    z.enum(["auto", "review", "pr"], 'must be "auto", "review" or "pr"'),
+    "Land at once, after a person's `ambit land`, or as a pull request",
+    '`"auto"`',
+  ),
+  agent: key(text, "The [agent](agents.md) for a command that names none"),
+  repair_turns: key(
     z.int("must be a whole number").check(z.gte(0, "must be from 0 to 20"), z.lte(20, "must be from 0 to 20")),
+    "How often an agent gets a failed check or a conflict back, up to 20",
+    "2, or 0 for `-- COMMAND`",
   ),
-  setup: z.optional(
-    z.union(
-      [z.string(), table({ command: text, inputs: z.optional(texts), timeout: z.optional(duration) })],
-      commandOrTable,
-    ),
+  setup: key(
+    z.union([z.string(), setup], commandOrTable),
+    'The command that [prepares a worktree](checks.md#set-up), or `""` for none',
+    "Detected",
   ),
-  copy: z.optional(z.array(inside, 'must be a list, such as [".env"]')),
-  open_paths: z.optional(texts),
-  protected_paths: z.optional(texts),
-  watch: z.optional(texts),
-  push: z.optional(z.boolean("must be true or false")),
-  git_timeout: z.optional(duration),
-  checks: z.optional(
-    z.record(
-      z.string(),
-      z.union(
-        [
-          text,
-          table({ command: text, timeout: z.optional(duration), report: z.optional(inside), paths: z.optional(texts) }),
-        ],
-        commandOrTable,
-      ),
-      "must be a table",
-    ),
+  copy: key(z.array(inside, 'must be a list, such as [".env"]'), "Ignored files that each worktree needs"),
+  open_paths: key(texts, "Every task may write these", "The root changelog"),
+  protected_paths: key(texts, "Only a person's claim or `allow` covers these. `ambit.toml` is always one"),
+  watch: key(texts, "Places outside the repository that no task may change"),
+  push: key(z.boolean("must be true or false"), "Land on the [remote's branch](landing.md#remote-targets)", "`false`"),
+  git_timeout: key(duration, "For signing, fetching and pushing", '`"60s"`'),
+  checks: key(
+    z.record(z.string(), z.union([text, check], commandOrTable), "must be a table"),
+    "The [checks](checks.md) by name, each a command or a table",
+    "Detected",
   ),
-  agents: z.optional(z.record(z.string(), table({ command: text }), "must be a table")),
-  forge: z.optional(
-    table({
-      kind: z.optional(z.enum(["github", "gitea", "forgejo"], 'must be "github", "gitea" or "forgejo"')),
-      url: z.optional(
-        text.check(
-          z.refine(
-            (url) => URL.canParse(url) && /^https?:\/\/[^@?#]+$/.test(url),
-            'must be a web address with no password, such as "https://git.example.com"',
-          ),
-        ),
-      ),
-      repo: z.optional(text.check(z.regex(/^[\w.-]+\/[\w.-]+$/, 'must be "owner/name"'))),
-      remote: z.optional(text),
-      user: z.optional(text),
-    }),
+  agents: key(
+    z.record(z.string(), table({ command: text }), "must be a table"),
+    "[Your own agents](turns.md#your-own-command) by name",
   ),
-  permissions: z.optional(table({ deny: z.optional(texts) })),
+  forge: key(forge, "Where pull requests are"),
+  permissions: key(
+    table({ deny: key(texts, "Commands, with `*`, that Ambit must not run as a check, as set-up or for a lockfile") }),
+    "What Ambit may run",
+  ),
 });
 
 function timed<T extends { timeout?: string }>({ timeout, ...rest }: T) {
@@ -70,7 +101,7 @@ function timed<T extends { timeout?: string }>({ timeout, ...rest }: T) {
 }
 
 export function parseConfig(source: string): Config {
-  const file = validate(schema, parseToml(source, configFile, "bad-config"), configFile, "bad-config");
+  const file = validate(configSchema, parseToml(source, configFile, "bad-config"), configFile, "bad-config");
   return {
     target: file.target,
     land: file.land ?? defaultConfig.land,

@@ -1,0 +1,93 @@
+import type { Command, Option } from "commander";
+import { shorten } from "../base/words.js";
+import type { Store } from "../store/store.js";
+
+// The shells' scripts know no command. They pass the words typed so far to `ambit completion SHELL -- WORDS`, which
+// answers with lines of a value, a tab and a description. With no lines, the shell completes file names.
+
+export const scripts = {
+  bash: `_ambit() {
+  local line
+  COMPREPLY=()
+  while IFS= read -r line; do COMPREPLY+=("\${line%%$'\\t'*}"); done \\
+    < <(ambit completion bash -- "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
+}
+complete -o default -F _ambit ambit`,
+  zsh: `#compdef ambit
+_ambit() {
+  local -a lines=(\${(f)"$(ambit completion zsh -- "\${(@)words[2,CURRENT]}" 2>/dev/null)"})
+  lines=("\${(@)lines/$'\\t'/:}")
+  if (( $#lines )); then _describe -V ambit lines; else _files; fi
+}
+if [[ $funcstack[1] == _ambit ]]; then _ambit; else compdef _ambit ambit; fi`,
+  fish: `function __ambit_complete
+  set -l current (commandline -ct)
+  set -l lines (ambit completion fish -- (commandline -opc)[2..] "$current" 2>/dev/null)
+  if set -q lines[1]; printf '%s\\n' $lines; else; __fish_complete_path "$current"; end
+end
+complete -c ambit -f -a '(__ambit_complete)'`,
+};
+
+type Candidate = [value: string, description: string];
+
+const endedTasks = 20;
+
+async function fromStore(read: (store: Store) => Promise<Candidate[]>): Promise<Candidate[]> {
+  // Not a use case, since those recover first, and a Tab must not land anything.
+  const { store } = await (await import("../workspace/project.js")).openRepository(process.cwd());
+  return read(store).finally(() => store.close());
+}
+
+async function valuesOf(name: string, command: Command): Promise<Candidate[]> {
+  if (name === "card")
+    return fromStore(async (store) => (await store.openCards()).map(({ id, question }) => [id, question.kind]));
+  if (name === "agent")
+    return (await import("../agents/hook-dialects.js")).knownAgents.map((agent): Candidate => [agent, ""]);
+  if (name === "mode") return ["auto", "review", "pr"].map((mode) => [mode, ""]);
+  if (name !== "task") return [];
+  return fromStore(async (store) => {
+    const looksBack = ["show", "diff", "log", "undo"].includes(command.name());
+    const tasks = [...(await store.openTasks()), ...(looksBack ? await store.endedTasks(endedTasks) : [])];
+    return tasks
+      .filter(({ phase }) => command.name() !== "undo" || phase === "landed")
+      .map(({ id, phase, intent }) => [id, `${phase}: ${shorten(intent.replace(/\p{Cc}+/gu, " "), 60)}`]);
+  });
+}
+
+async function candidates(program: Command, before: string[], current: string): Promise<Candidate[]> {
+  let command = program;
+  let [position, pending]: [number, Option?] = [0];
+  for (const word of before) {
+    if (word === "--") return [];
+    const inner = position === 0 ? command.commands.find((it) => it.name() === word) : undefined;
+    // Bash makes three words of `--agent=claude`.
+    if (pending) pending = word === "=" ? pending : undefined;
+    else if (word.startsWith("-"))
+      pending = command.options.find((it) => it.required && [it.short, it.long].includes(word));
+    else if (inner) command = inner;
+    else position++;
+  }
+  if (pending)
+    return valuesOf(pending.long === "--agent" ? "agent" : (/<(\w+)/.exec(pending.flags)?.[1] ?? ""), command);
+
+  const help = command.createHelp();
+  if (current.startsWith("-")) return help.visibleOptions(command).map((it) => [it.long ?? it.flags, it.description]);
+  if (position === 0 && command.commands.length > 0)
+    return help.visibleCommands(command).map((it) => [it.name(), it.summary()]);
+  // The task of `narrow` shows only in its usage.
+  if (position === 0 && command.usage().startsWith("[task]")) return valuesOf("task", command);
+  const last = command.registeredArguments.at(-1);
+  const argument = command.registeredArguments[position] ?? (last?.variadic ? last : undefined);
+  if (argument?.name() === "shell") return Object.keys(scripts).map((shell) => [shell, ""]);
+  return valuesOf(argument?.name() ?? "", command);
+}
+
+/** The last of `words` is the one to complete. */
+export async function complete(program: Command, words: string[]): Promise<string> {
+  const current = words.at(-1) ?? "";
+  const found = await candidates(program, words.slice(0, -1), current);
+  return found
+    .filter(([value]) => value.startsWith(current))
+    .map((candidate) => `${candidate.join("\t")}\n`)
+    .join("");
+}

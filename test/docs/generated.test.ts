@@ -1,0 +1,72 @@
+import { expect, test } from "vitest";
+import { allCommands, configKeys } from "../support/interface.js";
+
+// `npm run record` writes these pages anew.
+
+const generated = "<!-- Generated from the source by `npm run record`. -->";
+const cell = (text) => text.replaceAll("|", "\\|");
+const table = (head, rows) =>
+  [head, head.map(() => "---"), ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`).join("\n");
+const page = (...blocks) => `${[generated, ...blocks].filter(Boolean).join("\n\n")}\n`;
+const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+function sectionOf({ name, command }) {
+  let help = "";
+  command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+  const examples = help.split("\nExamples:\n")[1].trimEnd().replace(/^ {2}/gm, "");
+  const options = command.options.filter(({ long, hidden }) => long !== "--json" && !hidden);
+  const usage = command.usage().replace(/\[options\] ?/, "");
+  return [
+    `## ${name}`,
+    `\`${`ambit ${name} ${usage}`.trim()}\``,
+    command.description(),
+    options.length > 0 &&
+      table(
+        ["Flag", "Meaning"],
+        options.map(({ flags, description }) => [`\`${flags}\``, description]),
+      ),
+    `\`\`\`sh\n${examples}\n\`\`\``,
+  ];
+}
+
+test("docs/commands.md says what the commands' own help says", async () => {
+  const commands = allCommands();
+  const link = (name) => `[\`${name}\`](#${name.replace(" ", "-")})`;
+  const text = page(
+    "# Commands",
+    "Every command takes `--json` and `--help`. A task or a card is named by its id, or by any start of it that is unique.\n" +
+      "`[task]` defaults to the workspace that you stand in. The exit codes are in the [reference](reference.md).",
+    table(
+      ["Command", "Does"],
+      commands.map(({ name, command }) => [link(name), command.summary()]),
+    ),
+    ...commands.flatMap(sectionOf),
+  );
+  await expect(text).toMatchFileSnapshot("../../docs/commands.md");
+});
+
+function formsOf({ forms }) {
+  const words = { string: "text", array: "list", object: "table", integer: "number", boolean: "`true` or `false`" };
+  return capital(forms.flatMap((form) => form.enum?.map((value) => `\`"${value}"\``) ?? words[form.type]).join(" or "));
+}
+
+test("docs/config.md has every key of the schema, each with its meaning", async () => {
+  const keys = configKeys().filter(({ key }) => !key.endsWith(".NAME"));
+  const meaningOf = ({ key, meaning }) => (key.endsWith(".command") ? "For `sh -c`" : meaning);
+  expect(keys.filter((field) => !meaningOf(field)).map(({ key }) => key)).toEqual([]);
+  const text = page(
+    "# ambit.toml",
+    "It is optional, and is read from your own checkout, committed or not. An unknown key is an error. Looking, `stop` and\n" +
+      "`release` still work while the file is broken. `ambit init` writes one from what it detects.",
+    table(
+      ["Key", "Value", "Default", "Meaning"],
+      keys.map((field) => [
+        `\`${field.key}\``,
+        formsOf(field),
+        field.isRequired ? "Required" : (field.otherwise ?? ""),
+        meaningOf(field),
+      ]),
+    ),
+  );
+  await expect(text).toMatchFileSnapshot("../../docs/config.md");
+});

@@ -80,6 +80,7 @@ export function scratchRepo(files = { "README.md": "# Scratch\n" }) {
       AMBIT_HOME: join(sandbox, "ambit"),
       GIT_CONFIG_NOSYSTEM: "1",
       CUES: cues,
+      ...(process.env.AMBIT_TEST_STORE && { AMBIT_STORE: process.env.AMBIT_TEST_STORE }),
     },
 
     sh: (script, cwd = repo.root) =>

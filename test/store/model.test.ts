@@ -1,0 +1,221 @@
+import fc from "fast-check";
+import { sql } from "kysely";
+import { afterEach, expect, test, vi } from "vitest";
+import { withProject } from "../../src/api/ambit.js";
+import { identify } from "../../src/base/processes.js";
+import { editTree } from "../../src/git/objects.js";
+import { awaitVerdicts } from "../../src/landing/queue.js";
+import { commitProposal } from "../../src/reconcile/commit.js";
+import { parseScope } from "../../src/scope/parse.js";
+import { isPinned, tend } from "../../src/store/claims.js";
+import { decide } from "../../src/tasks/decide.js";
+import { enqueue } from "../../src/tasks/land.js";
+import { recover } from "../../src/tasks/recover.js";
+import { release } from "../../src/tasks/stop.js";
+import { takeTurn } from "../../src/tasks/wait.js";
+import { renew, widen } from "../../src/tasks/widen.js";
+import { openRepository } from "../../src/workspace/project.js";
+import { scratchRepo } from "../support/repo.js";
+import { collide, fileFor, patterns, Reference, writing } from "./reference.js";
+
+// A long run: AMBIT_MODEL_RUNS=500 AMBIT_MODEL_SEED=7 npx vitest run test/store/model
+const runs = Number(process.env.AMBIT_MODEL_RUNS || 8);
+const seed = Number(process.env.AMBIT_MODEL_SEED || 1);
+
+/** Time passes in hours, so that the test's own minutes never end a lease. */
+const hourMs = 3_600_000;
+
+const entry = fc.record({
+  pattern: fc.constantFrom(...patterns),
+  mode: fc.constantFrom("write", "write", "share", "read"),
+});
+
+/** Where a drainer dies, by the event that it was writing, and how far that has taken the landing. */
+const deaths = [
+  { reach: "end" },
+  { reach: "end" },
+  { reach: "batch", after: "batch.started" },
+  { reach: "batch", before: "move.started" },
+  { reach: "move", after: "move.started" },
+  { reach: "move", before: "move.settled" },
+  { reach: "end", after: "move.settled" },
+];
+
+const weights = { claim: 6, wait: 3, widen: 2, renew: 1, lapse: 2, propose: 3, land: 3, release: 1, crash: 1, takeOver: 2 };
+
+const step = fc.noBias(
+  fc.record({
+    kind: fc.constantFrom(...Object.entries(weights).flatMap(([kind, weight]) => Array(weight).fill(kind))),
+    pick: fc.nat(20),
+    scope: fc.uniqueArray(entry, { minLength: 1, maxLength: 2, selector: ({ pattern }) => pattern }),
+    hours: fc.constantFrom(1, 2, 4),
+    flag: fc.boolean(),
+    death: fc.constantFrom(...deaths),
+  }),
+);
+
+class Died extends Error {}
+
+/** The project of a process that dies at an event, just before or just after its commit, and writes nothing more. */
+function mortal(project, { before, after }) {
+  let isDead = false;
+  const transact = async (work) => {
+    let types = [];
+    const result = await project.transact(async (tx) => {
+      if (isDead) throw new Died();
+      const afterSeq = await tx.lastSeq();
+      const value = await work(tx);
+      types = (await tx.events({ afterSeq })).map(({ type }) => type);
+      isDead = types.includes(before);
+      if (isDead) throw new Died();
+      return value;
+    });
+    isDead ||= types.includes(after);
+    if (isDead) throw new Died();
+    return result;
+  };
+  return { ...project, transact };
+}
+
+const unlessDied = (work) =>
+  work.then(
+    () => false,
+    (error) => error instanceof Died || Promise.reject(error),
+  );
+
+function byMode(scope) {
+  const of = (wanted) => scope.filter(({ mode }) => mode === wanted).map(({ pattern }) => pattern);
+  return { write: of("write"), share: of("share"), read: of("read") };
+}
+
+/** Each step is taken by Ambit and by the reference, and their answers are compared. */
+function stepsFor(repo, project, model, ids, seen) {
+  const { store, rules, git } = project;
+  const same = (what, actual, expected) => {
+    seen.add(`${what} ${expected.length > 0 ? "refused" : "granted"}`);
+    expect(actual.map(({ task }) => ids.indexOf(task.id)).sort()).toEqual(expected.sort());
+  };
+  const on = (phases, act) => async (drawn) => {
+    const fitting = model.tasks.filter(({ phase }) => phases.includes(phase));
+    const task = fitting[drawn.pick % fitting.length];
+    if (task) await act(task, ids[task.number], drawn);
+  };
+  const holding = ["working", "proposed", "landing"];
+  const open = ["waiting", ...holding];
+  const blob = repo.git("rev-parse", "main:README.md");
+
+  return {
+    async claim({ scope, hours, flag, pick }) {
+      const request = {
+        ...{ intent: "Model", holder: "tester", target: "main", land: "auto", leaseMs: hours * hourMs },
+        scope: parseScope(byMode(scope), project.place, new Map()),
+      };
+      const ask = (asker) => asker.transact((tx) => decide(tx, request, rules, flag ? "wait" : undefined));
+      if (pick === 0 && flag) return expect(await unlessDied(ask(mortal(project, { before: "task.requested" })))).toBe(true);
+      const decision = await ask(project);
+      same("claim", decision.found, model.claim(scope, hours, flag));
+      if (decision.id) ids.push(decision.id);
+    },
+    wait: on(["waiting"], async (task, id) =>
+      same("wait", await project.transact((tx) => takeTurn(tx, id, rules)), model.wait(task)),
+    ),
+    widen: on(holding, async (task, id, { scope: [wanted] }) => {
+      const { blockers = [] } = await widen(project, { task: id, why: "more", ...byMode([wanted]) });
+      same("widen", blockers, model.widen(task, wanted));
+    }),
+    renew: on(holding, async (task, id) =>
+      same(`renew ${task.claim}`, (await renew(project, { task: id })).blockers ?? [], model.renew(task)),
+    ),
+    async lapse({ hours, flag }) {
+      const { db, repo: name } = store.backend;
+      const earlier = sql`expires_at - ${hours * hourMs}`;
+      await db.updateTable("leases").set({ expires_at: earlier }).where("repo", "=", name).execute();
+      model.now += hours;
+      if (!flag) return;
+      await recover(project);
+      model.sweep();
+      if (model.tasks.some(({ isPinned, expires }) => isPinned && expires <= model.now)) seen.add("pinned past its lease");
+    },
+    propose: on(["working"], async (task, id) => {
+      if (!fileFor(task)) return;
+      const base = repo.tip();
+      const tree = await editTree(git, `${repo.git("rev-parse", "main^{tree}")}`, [
+        { path: fileFor(task), entry: { mode: "100644", id: blob } },
+      ]);
+      const proposal = { ...(await commitProposal(git, id, tree, base)), source: tree, undeclared: [] };
+      await project.transact(async (tx) => {
+        await tend(tx, id, rules);
+        await tx.append(id, "scope.checked", { result: "pass", proposal, outside: [], unexcused: [] });
+      });
+      model.propose(task);
+    }),
+    land: on(["proposed", "landing"], async (task, id, { death }) => {
+      if (task.phase === "proposed") {
+        await project.transact((tx) => enqueue(tx, id, rules));
+        model.enqueue(task);
+      }
+      if (task.phase !== "landing" || model.isStalled) return;
+      const hasDied = await unlessDied(awaitVerdicts(mortal(project, death), "main", [id]));
+      model.drain(death.reach);
+      model.isStalled = hasDied;
+      seen.add(`land to ${death.reach}`);
+      if (hasDied) await project.transact((tx) => tx.extendLease("queue:main", 10_000 * hourMs));
+    }),
+    async takeOver() {
+      await project.transact((tx) => tx.dropLease("queue:main"));
+      await recover(project);
+      model.isStalled = false;
+      model.settle();
+      model.sweep();
+    },
+    release: on(open, async (task, id) => {
+      expect(await isPinned(store, await store.task(id))).toBe(Boolean(task.isPinned));
+      if (task.isPinned) return;
+      await release(project, { task: id });
+      model.release(task);
+    }),
+    crash: on(open, async (task, id) => {
+      const dead = { ...identify(process.pid), started: "an earlier process" };
+      await project.transact((tx) => tx.append(id, "task.supervised", { process: dead }));
+      await recover(project);
+      model.loseSupervisor(task);
+    }),
+  };
+}
+
+async function play(steps, seen) {
+  const repo = scratchRepo();
+  for (const [name, value] of Object.entries(repo.env)) if (name !== "PATH") vi.stubEnv(name, value);
+  const repository = await openRepository(repo.root);
+  const [model, ids] = [new Reference(), []];
+  await withProject(repository, {}, {}, {}, async (project) => {
+    const take = stepsFor(repo, project, model, ids, seen);
+    const stateOf = ({ phase, claim }) => `${phase} ${claim}`;
+    for (const drawn of [...steps, { kind: "takeOver" }]) {
+      await take[drawn.kind](drawn);
+      const tasks = new Map((await project.store.all("tasks")).map((task) => [task.id, task]));
+      expect(tasks.size).toBe(model.tasks.length);
+      expect(ids.map((id) => stateOf(tasks.get(id)))).toEqual(model.tasks.map(stateOf));
+      const live = model.tasks.filter(({ claim }) => claim === "live");
+      expect(live.filter((a) => live.some((b) => a !== b && collide(writing(a.scope), writing(b.scope))))).toEqual([]);
+    }
+    const landed = model.tasks.filter(({ phase }) => phase === "landed").sort((a, b) => a.ticket - b.ticket);
+    const log = repo.git("-c", "core.quotePath=false", "log", "--reverse", "--format=", "--name-only", "main");
+    expect(log.split("\n")).toEqual(["README.md", ...landed.map(({ file }) => file)]);
+    expect(repo.git("status", "--porcelain")).toBe("");
+    expect(await project.store.compareViews({ rebuild: false })).toEqual([]);
+  }).finally(() => repository.store.close());
+}
+
+afterEach(() => vi.unstubAllEnvs());
+
+test("random claims, waits, lapses, landings and crashes go as the reference says", { timeout: 0 }, async () => {
+  const seen = new Set();
+  const steps = fc.array(step, { maxLength: 200, size: "max" });
+  await fc.assert(
+    fc.asyncProperty(fc.noBias(steps), (drawn) => play(drawn, seen)),
+    { seed, numRuns: runs, endOnFailure: !process.env.AMBIT_MODEL_RUNS },
+  );
+  const answers = ["claim", "wait", "widen", "renew lapsed"].flatMap((what) => [`${what} granted`, `${what} refused`]);
+  expect([...seen]).toEqual(expect.arrayContaining([...answers, "land to batch", "land to move", "land to end"]));
+});

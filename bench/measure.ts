@@ -13,6 +13,11 @@ export function report(name: string, value: number, unit: string, limit?: number
   console.log(`  ${name}: ${Number(value.toFixed(2))}${unit}${verdict}${detail && `  [${detail}]`}`);
 }
 
+export function reportAtLeast(name: string, value: number, unit: string, floor: number, detail: string): void {
+  if (!(value >= floor)) process.exitCode = 1;
+  report(name, value, `${unit}  (at least ${floor}: ${value >= floor ? "met" : "MISSED"})`, undefined, detail);
+}
+
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] as number;
 }

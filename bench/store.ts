@@ -9,11 +9,11 @@ import type { Transaction } from "../src/store/transaction.js";
 import { decide } from "../src/tasks/decide.js";
 import { ms, report, Scratch, sideBySide } from "./measure.js";
 
-const actor = { kind: "person", name: "bench" } as const;
-const rules = { ignoreCase: false, open: rootChangelog, protected: [] };
+export const actor = { kind: "person", name: "bench" } as const;
+export const rules = { ignoreCase: false, open: rootChangelog, protected: [] };
 const leaseMs = 3_600_000;
 
-function request(pattern: string): TaskRequest {
+export function request(pattern: string): TaskRequest {
   const scope = parseScope({ write: [pattern] }, { root: "/", cwd: "" }, new Map());
   return { intent: `Work on ${pattern}`, holder: "bench", target: "main", scope, land: "auto", leaseMs };
 }

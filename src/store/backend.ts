@@ -37,3 +37,8 @@ export class Outage extends UserError {
     ]);
   }
 }
+
+/** PostgreSQL refuses NUL in text, and SQLite ends the text there. JSON escapes it, so it only comes in names to look up. */
+export function withoutNul(values: readonly unknown[]): unknown[] {
+  return values.map((value) => (typeof value === "string" ? value.replaceAll("\0", "\ufffd") : value));
+}

@@ -1,9 +1,9 @@
 import type { CompiledQuery, DatabaseConnection, Driver, QueryResult } from "kysely";
 import { messageOf, UserError } from "../base/errors.js";
-import { Outage } from "./backend.js";
+import { Outage, withoutNul } from "./backend.js";
 import { Client, DatabaseError, types } from "./pg.js";
 
-const connectMs = 5000;
+const connectMs = 10_000;
 const answerMs = 30_000;
 
 /** An agent's supervisor writes every ten seconds, and needs no connection in between. */
@@ -66,8 +66,7 @@ export class Line implements DatabaseConnection {
   async executeQuery<Row>({ sql: text, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
     if (parameters.length > 0 && !this.prepared.has(text) && this.prepared.size < mostPrepared)
       this.prepared.set(text, `q${this.prepared.size}`);
-    // Text cannot hold NUL. JSON escapes it, so it only comes in names to look up, which then match nothing.
-    const values = parameters.map((value) => (typeof value === "string" ? value.replaceAll("\0", "\ufffd") : value));
+    const values = withoutNul(parameters);
     const { rows } = await this.ask((client) => client.query({ text, values, name: this.prepared.get(text) }));
     return { rows };
   }

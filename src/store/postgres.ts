@@ -83,7 +83,7 @@ export class Postgres implements Backend {
       "select pg_advisory_xact_lock(hashtext('ambit migration'))",
       "select to_regnamespace('ambit') as schema",
     ];
-    await this.begun(first, failures, async (line, db, { schema }: { schema: unknown }) => {
+    await this.begun(first, failures + 2, async (line, db, { schema }: { schema: unknown }) => {
       // Even `if not exists` would need the right to create schemas.
       if (!schema) await sql`create schema ambit`.execute(db);
       await sql`create table if not exists format (version integer not null)`.execute(db);

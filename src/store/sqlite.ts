@@ -10,6 +10,7 @@ import {
   type SqliteStatement,
 } from "kysely";
 import { messageOf } from "../base/errors.js";
+import { withoutNul } from "./backend.js";
 
 // The only import of the addon. It has the API of `node:sqlite`, which Node 20 lacks.
 
@@ -37,8 +38,8 @@ export function sqliteDialect(connection: Connection): Dialect {
     const statement = connection.prepare(sql);
     return {
       reader: /^(select|pragma)/.test(sql),
-      all: (values) => statement.all(...values),
-      run: (values) => statement.run(...values),
+      all: (values) => statement.all(...withoutNul(values)),
+      run: (values) => statement.run(...withoutNul(values)),
       iterate: (values) => statement.iterate(...values),
     };
   };

@@ -111,7 +111,7 @@ export class Store extends Reader {
       signal?.throwIfAborted();
       let wake = () => {};
       const woken = new Promise<void>((resolve) => {
-        wake = resolve;
+        wake = () => resolve();
       });
       const stop = this.backend.listen(wake);
       signal?.addEventListener("abort", wake);

@@ -41,7 +41,18 @@ const deaths = [
   { reach: "end", after: "move.settled" },
 ];
 
-const weights = { claim: 6, wait: 3, widen: 2, renew: 1, lapse: 2, propose: 3, land: 3, release: 1, crash: 1, takeOver: 2 };
+const weights = {
+  claim: 6,
+  wait: 3,
+  widen: 2,
+  renew: 1,
+  lapse: 2,
+  propose: 3,
+  land: 3,
+  release: 1,
+  crash: 1,
+  takeOver: 2,
+};
 
 const step = fc.noBias(
   fc.record({
@@ -111,7 +122,8 @@ function stepsFor(repo, project, model, ids, seen) {
         scope: parseScope(byMode(scope), project.place, new Map()),
       };
       const ask = (asker) => asker.transact((tx) => decide(tx, request, rules, flag ? "wait" : undefined));
-      if (pick === 0 && flag) return expect(await unlessDied(ask(mortal(project, { before: "task.requested" })))).toBe(true);
+      if (pick === 0 && flag)
+        return expect(await unlessDied(ask(mortal(project, { before: "task.requested" })))).toBe(true);
       const decision = await ask(project);
       same("claim", decision.found, model.claim(scope, hours, flag));
       if (decision.id) ids.push(decision.id);
@@ -134,7 +146,8 @@ function stepsFor(repo, project, model, ids, seen) {
       if (!flag) return;
       await recover(project);
       model.sweep();
-      if (model.tasks.some(({ isPinned, expires }) => isPinned && expires <= model.now)) seen.add("pinned past its lease");
+      if (model.tasks.some(({ isPinned, expires }) => isPinned && expires <= model.now))
+        seen.add("pinned past its lease");
     },
     propose: on(["working"], async (task, id) => {
       if (!fileFor(task)) return;

@@ -12,7 +12,9 @@ const actor = { kind: "person", name: "tester" };
 function scratchStore() {
   const { sandbox, env } = scratchRepo(null);
   return async () => {
-    const store = await (env.AMBIT_STORE ? Store.connect(env.AMBIT_STORE, sandbox) : Store.open(join(sandbox, "store")));
+    const store = await (env.AMBIT_STORE
+      ? Store.connect(env.AMBIT_STORE, sandbox)
+      : Store.open(join(sandbox, "store")));
     onTestFinished(() => store.close());
     return store;
   };
@@ -22,7 +24,14 @@ const scopeOf = (...write) => parseScope({ write }, { root: "/", cwd: "" }, new 
 
 async function addTask(tx, scope, intent = "Work") {
   const id = await tx.freshId("tasks");
-  await tx.append(id, "task.requested", { intent, holder: "tester", target: "main", scope, land: "auto", leaseMs: 60_000 });
+  await tx.append(id, "task.requested", {
+    intent,
+    holder: "tester",
+    target: "main",
+    scope,
+    land: "auto",
+    leaseMs: 60_000,
+  });
   await grant(tx, id, 60_000);
   return id;
 }
@@ -57,7 +66,9 @@ test("ranges of names go by bytes", async () => {
 test("any text, the longest path and thousands of entries are stored whole", async () => {
   const store = await scratchStore()();
   const intent = "NUL \0, a lone \ud800, '; drop table events; -- $1 \\ 🙂";
-  const deep = Array.from({ length: 1000 }, (_, i) => (i % 20 === 19 && i < 999 ? "/" : String.fromCodePoint(0x4e00 + ((i * 7919) % 20_000)))).join("");
+  const deep = Array.from({ length: 1000 }, (_, i) =>
+    i % 20 === 19 && i < 999 ? "/" : String.fromCodePoint(0x4e00 + ((i * 7919) % 20_000)),
+  ).join("");
   const many = Array.from({ length: 9000 }, (_, i) => scopeOf(`many/${i}.ts`)).flat();
   const id = await store.transact(actor, (tx) => addTask(tx, [...scopeOf(deep), ...many], intent));
   for (const pattern of [deep, deep.split("/")[0], "many/8999.ts"])

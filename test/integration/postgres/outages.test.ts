@@ -58,12 +58,12 @@ test("a client that stalls with the lock delays its own repository, never anothe
   const { url } = server.postgres;
   const [stalled, rival, neighbour] = await Promise.all(["one", "one", "other"].map((repo) => connect(url, repo)));
   const order = [];
-  let others;
+  const others = [];
   await stalled.transact(actor, async (tx) => {
     await note(tx, "stalled");
     const take = (store, name) => store.transact(actor, (other) => note(other, name)).then(() => order.push(name));
-    others ??= Promise.all([take(rival, "rival"), take(neighbour, "neighbour")]);
-    await others;
+    if (others.length === 0) others.push(take(rival, "rival"), take(neighbour, "neighbour"));
+    await Promise.all(others);
   });
   expect(order).toEqual(["neighbour", "rival"]);
   expect(await notes(stalled)).toEqual(["rival", "stalled"]);

@@ -1,0 +1,115 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { Store } from "../src/store/store.js";
+import type { Transaction } from "../src/store/transaction.js";
+import { decide } from "../src/tasks/decide.js";
+import { scratchPostgres } from "../test/support/postgres.js";
+import { median, report, reportAtLeast, Scratch } from "./measure.js";
+import { actor, request, rules } from "./store.js";
+
+const clientCount = 64;
+const roundMs = 2000;
+
+interface Order {
+  /** A file, or a URL. */
+  store: string;
+  repo: string;
+  kind: "bare" | "decision";
+  /** It works until then, or does so many. */
+  until?: number;
+  times?: number;
+}
+
+/** The benchmark's own script is started again for each client, and comes here. */
+export function serveAsClient(): void {
+  const stores = new Map<string, Store>();
+  let count = 0;
+  const works = {
+    bare: (tx: Transaction) => tx.extendLease(`bare:${process.pid}`, 3_600_000),
+    async decision(tx: Transaction) {
+      const { kind } = await decide(tx, request(`client/${process.pid}/${count++}/**`), rules);
+      if (kind !== "accepted") throw new Error("A claim on a path of its own was refused.");
+    },
+  };
+  process.on("disconnect", () => process.exit());
+  process.on("message", async ({ store: address, repo, kind, until = Infinity, times = Infinity }: Order) => {
+    const key = `${address} ${repo}`;
+    const store =
+      stores.get(key) ?? (await (address.includes("://") ? Store.connect(address, repo) : Store.open(address)));
+    stores.set(key, store);
+    let done = 0;
+    for (let begun = 0; begun < times && Date.now() < until; begun++) {
+      await store.transact(actor, works[kind]);
+      if (Date.now() <= until) done++;
+    }
+    process.send?.(done);
+  });
+}
+
+async function all(clients: ChildProcess[], orderFor: (index: number) => Order): Promise<number> {
+  const counts = clients.map(async (client, index) => {
+    client.send(orderFor(index));
+    return (await once(client, "message"))[0] as number;
+  });
+  return (await Promise.all(counts)).reduce((sum, count) => sum + count);
+}
+
+/** Transactions a second, of each kind. The kinds take turns. */
+async function rates(
+  clients: ChildProcess[],
+  store: string,
+  repoOf: (index: number) => string,
+  kinds: Order["kind"][],
+) {
+  const rounds = kinds.map((): number[] => []);
+  // One at a time, each opens its store and gets its code compiled.
+  for (const [index, client] of clients.entries())
+    for (const kind of kinds) await all([client], () => ({ store, repo: repoOf(index), kind, times: 60 }));
+  for (let round = 0; round < 5; round++) {
+    for (const [place, kind] of kinds.entries()) {
+      const until = Date.now() + roundMs;
+      rounds[place]?.push(
+        (await all(clients, (index) => ({ store, repo: repoOf(index), kind, until }))) / (roundMs / 1000),
+      );
+    }
+  }
+  return rounds.map(median);
+}
+
+async function withClients(work: (clients: ChildProcess[]) => Promise<void>): Promise<void> {
+  const clients = Array.from({ length: clientCount }, () => fork(process.argv[1] as string));
+  const failed = Promise.race(clients.map((client) => once(client, "exit"))).then(() => {
+    throw new Error("A client has ended.");
+  });
+  await Promise.race([work(clients), failed]).finally(() => {
+    for (const client of clients) client.kill();
+  });
+}
+
+async function compare(clients: ChildProcess[], name: string, store: string): Promise<void> {
+  const [bare = 0, decisions = 0] = await rates(clients, store, () => "one", ["bare", "decision"]);
+  const detail = `${Math.round(decisions)} against ${Math.round(bare)} a second`;
+  reportAtLeast(
+    `${name}: decisions of ${clientCount} clients, over one-row transactions`,
+    decisions / bare,
+    "x",
+    0.25,
+    detail,
+  );
+}
+
+export function sqliteClients(): Promise<void> {
+  return new Scratch([]).use(({ folder }) =>
+    withClients((clients) => compare(clients, "SQLite", join(folder, "store"))),
+  );
+}
+
+export async function postgresClients(): Promise<void> {
+  const postgres = await scratchPostgres({ max_connections: 3 * clientCount });
+  await withClients(async (clients) => {
+    await compare(clients, "PostgreSQL", postgres.url);
+    const [spread = 0] = await rates(clients, postgres.url, String, ["decision"]);
+    report("decisions with a repository for each client", Math.round(spread), " a second");
+  }).finally(postgres.remove);
+}

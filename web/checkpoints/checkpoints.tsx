@@ -1,0 +1,62 @@
+import type { Inbox, Pulls } from "../../src/api/page-types.js";
+import { useLive } from "../live.js";
+import { Await, Empty, Paged, PageHead } from "../parts/basics.js";
+import { cardOf, PullRow, usePulls } from "../pulls/pull-row.js";
+import { useTitle } from "../router.js";
+import { CheckpointCard, ClosedCard, ReviewCard } from "./card.js";
+
+function Section({ title, cards }: { title: string; cards: preact.VNode[] }) {
+  if (cards.length === 0) return null;
+  return (
+    <section class="stack" aria-label={title}>
+      <h2 class="section">
+        {title} <span class="muted">{cards.length}</span>
+      </h2>
+      <Paged items={cards} size={10}>
+        {(some) => some}
+      </Paged>
+    </section>
+  );
+}
+
+function Cards({ inbox, pulls }: { inbox: Inbox; pulls?: Pulls }) {
+  const { checkpoints, reviews, closed } = inbox;
+  const unfiled = (pulls?.pulls ?? []).filter((pull) => pull.state === "conflicted" && !cardOf(inbox, pull));
+  const cardsThat = (areBlocked: boolean) =>
+    checkpoints
+      .filter(({ card }) => (card.state === "blocked") === areBlocked)
+      .map((checkpoint) => <CheckpointCard key={checkpoint.card.id} checkpoint={checkpoint} />);
+  const yours = [...cardsThat(true), ...reviews.map((review) => <ReviewCard key={review.task.id} review={review} />)];
+  return (
+    <>
+      {yours.length + unfiled.length === 0 && (
+        <Empty icon="inbox" title="Nothing waits for you">
+          <p>Scope violations, escalations, questions, reviews and stubborn conflicts come here.</p>
+        </Empty>
+      )}
+      <Section title="Waiting for you" cards={yours} />
+      <Section
+        title="Pull requests with conflicts"
+        cards={unfiled.map((pull) => (
+          <div key={pull.number} class="panel">
+            <PullRow repo={pulls?.repo ?? ""} pull={pull} />
+          </div>
+        ))}
+      />
+      <Section title="With the resolver" cards={cardsThat(false)} />
+      <Section title="Closed lately" cards={closed.map((card) => <ClosedCard key={card.id} card={card} />)} />
+    </>
+  );
+}
+
+export function CheckpointsPage() {
+  useTitle("Checkpoints");
+  const inbox = useLive("GET /v1/factory/checkpoints", {});
+  const pulls = usePulls(inbox.data);
+  return (
+    <div class="reading">
+      <PageHead title="Checkpoints" />
+      <Await loaded={inbox}>{(inbox) => <Cards inbox={inbox} pulls={pulls.data} />}</Await>
+    </div>
+  );
+}

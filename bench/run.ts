@@ -6,6 +6,7 @@ import { plans, symbolClaims } from "./plans.js";
 import { pulls } from "./pulls.js";
 import { batches, manyTasks } from "./queue.js";
 import { attempts } from "./resolver.js";
+import { board, editor } from "./serve.js";
 import { guard, startUp } from "./start-up.js";
 import { decisions, history } from "./store.js";
 
@@ -20,6 +21,8 @@ const benchmarks: Record<string, () => Promise<void>> = {
   plans,
   attempts,
   pulls,
+  board,
+  editor,
   large: largeRepository,
 };
 

@@ -24,7 +24,7 @@ try {
     bundle: true,
     platform: "node",
     format: "esm",
-    external: ["@photostructure/sqlite", "web-tree-sitter"],
+    external: ["@photostructure/sqlite", "web-tree-sitter", "playwright-core"],
     // Bundled CommonJS packages call `require` for Node's own modules.
     banner: {
       js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',

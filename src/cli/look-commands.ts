@@ -1,6 +1,7 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { define } from "./define.js";
 import { type Invocation, invoke, print, signalForInterrupts } from "./invoke.js";
+import { parsePort } from "./serve-command.js";
 import { cardsView, diffView, doctorView, logView, showView, statusView, whoView, whyView } from "./views.js";
 
 export function addLookCommands(program: Command, invocation: Invocation): void {
@@ -85,8 +86,16 @@ export function addLookCommands(program: Command, invocation: Invocation): void 
     const { moveOwnStore } = await import("../api/move-store.js");
     print(invocation, await moveOwnStore(process.cwd(), { signal: signalForInterrupts() }));
   });
-  add("demo", "Watch scripted agents collide and land, in a scratch repository", ["ambit demo"]).action(async () => {
-    const { playDemo } = await import("./demo.js");
-    print(invocation, await playDemo(invocation.json ? process.stderr : process.stdout, signalForInterrupts()));
-  });
+  add("demo", "Watch scripted agents collide and land, in a scratch repository", ["ambit demo", "ambit demo --serve"])
+    .option("--serve", "play it on the board, and leave that up until Ctrl-C")
+    .addOption(
+      new Option("--port <number>", "the board's port (default: a free one)")
+        .argParser(parsePort)
+        .implies({ serve: true }),
+    )
+    .action(async ({ serve, port = 0 }) => {
+      const { playDemo } = await import("./demo.js");
+      const out = invocation.json ? process.stderr : process.stdout;
+      print(invocation, await playDemo(out, signalForInterrupts(), serve ? port : undefined));
+    });
 }

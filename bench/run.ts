@@ -1,6 +1,7 @@
 // `npm run bench` runs all of these, and `npm run bench -- NAME…` some.
 
 import { availableParallelism } from "node:os";
+import { postgresClients, serveAsClient, sqliteClients } from "./clients.js";
 import { largeRepository } from "./large.js";
 import { plans, symbolClaims } from "./plans.js";
 import { pulls } from "./pulls.js";
@@ -8,12 +9,17 @@ import { batches, manyTasks } from "./queue.js";
 import { attempts } from "./resolver.js";
 import { guard, startUp } from "./start-up.js";
 import { decisions, history } from "./store.js";
+import { teamCosts, waiters } from "./team.js";
 
 const benchmarks: Record<string, () => Promise<void>> = {
   "start-up": startUp,
   guard,
   decisions,
   journal: history,
+  "sqlite-clients": sqliteClients,
+  "postgres-clients": postgresClients,
+  waiters,
+  team: teamCosts,
   batches,
   tasks: manyTasks,
   symbols: symbolClaims,
@@ -23,11 +29,17 @@ const benchmarks: Record<string, () => Promise<void>> = {
   large: largeRepository,
 };
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
-console.log(`Node ${process.version}, ${process.platform}, ${availableParallelism()} cores`);
-for (const name of names) {
-  const benchmark = benchmarks[name];
-  if (!benchmark) throw new Error(`There is no benchmark "${name}". There are: ${Object.keys(benchmarks).join(", ")}`);
-  console.log(name);
-  await benchmark();
+async function main(): Promise<void> {
+  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
+  console.log(`Node ${process.version}, ${process.platform}, ${availableParallelism()} cores`);
+  for (const name of names) {
+    const benchmark = benchmarks[name];
+    if (!benchmark)
+      throw new Error(`There is no benchmark "${name}". There are: ${Object.keys(benchmarks).join(", ")}`);
+    console.log(name);
+    await benchmark();
+  }
 }
+
+if (process.send) serveAsClient();
+else await main();

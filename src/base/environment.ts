@@ -5,9 +5,13 @@ const gitLocation =
 /** With this, whatever git starts (a hook, a merge driver, a filter) could commit as the user through the server. */
 const serverToken = "AMBIT_TOKEN";
 
+/** Without a team's store, PGPASSWORD is for a database of the project's own. */
+const storeAccess = ["AMBIT_STORE", "PGPASSWORD", "PGPASSFILE"];
+
 /** The caller's environment, fit to hand to any child. */
 export function inheritedEnvironment(): NodeJS.ProcessEnv {
+  const withheld = [serverToken, ...(process.env.AMBIT_STORE ? storeAccess : [])];
   return Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !gitLocation.test(name) && name !== serverToken),
+    Object.entries(process.env).filter(([name]) => !gitLocation.test(name) && !withheld.includes(name)),
   );
 }

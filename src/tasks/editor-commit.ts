@@ -7,7 +7,7 @@ import { requireIdentity } from "../git/repository.js";
 import { failedNames, wasChecked } from "../model/describe.js";
 import type { Checked, HandResolution } from "../model/editor.js";
 import { repositorySubject } from "../model/events.js";
-import type { TaskOutcome } from "../model/outcome.js";
+import type { CheckResult, TaskOutcome } from "../model/outcome.js";
 import type { Parents } from "../reconcile/suspects.js";
 import { conflictCard, Lease } from "../resolve/lease.js";
 import { tryToMirror } from "../resolve/mirror.js";
@@ -18,6 +18,7 @@ import { mergeForHand, resolvedTree } from "./editor-merge.js";
 import { findEditing, type Named, type Sides, whyNot } from "./editor-subject.js";
 import { requirePerson } from "./find.js";
 import { landTogether } from "./land.js";
+import { tailOf } from "./log-tail.js";
 import { describeChecks, report } from "./report.js";
 import { sourceFor } from "./work-card.js";
 
@@ -50,6 +51,11 @@ async function verified(project: Project, editing: Found, resolution: HandResolu
   return { parents, tree: await resolvedTree(project, merge, resolution) };
 }
 
+/** A pass keeps no output of its own. */
+async function withOutput(check: CheckResult): Promise<CheckResult> {
+  return check.output || !check.log ? check : { ...check, output: (await tailOf(check.log))?.text ?? "" };
+}
+
 /** Runs the project's checks on a resolution, and commits nothing. */
 export async function checkResolution(project: Project, resolution: Named & HandResolution): Promise<Checked> {
   requirePerson(project, "check a resolution");
@@ -70,7 +76,12 @@ export async function checkResolution(project: Project, resolution: Named & Hand
   const { kind, checks } = await gate.judge({ commit, tree, changed }, 1);
   const failed = `The merge fails ${failedNames(checks)}${kind === "target-red" ? ", and so does the base" : ""}.`;
   const message = kind === "pass" ? describeChecks(checks) : failed;
-  return { outcome: "ok", message, passed: kind === "pass" && wasChecked(checks), checks };
+  return {
+    outcome: "ok",
+    message,
+    passed: kind === "pass" && wasChecked(checks),
+    checks: await Promise.all(checks.map(withOutput)),
+  };
 }
 
 async function deliver(source: Source, editing: Found, resolution: HandResolution, tree: string): Promise<string> {

@@ -2,10 +2,10 @@ import { split } from "shlex";
 import { hasCode } from "../base/errors.js";
 import type { Action, Checkpoint, Choice, Inbox, Pulls } from "../model/board.js";
 import { type Card, isConflictCard } from "../model/card.js";
-import type { Option } from "../model/outcome.js";
+import type { CardSummary, Option } from "../model/outcome.js";
 import type { Task } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
-import { summarizeCard } from "./cards.js";
+import { listCards, summarizeCard } from "./cards.js";
 import { commitToRead } from "./changes.js";
 import { editorPath } from "./editor-subject.js";
 import { listPulls } from "./pulls.js";
@@ -32,10 +32,10 @@ export function choicesOf({ question, resolution }: Card, { name, command, descr
   return [{ action, task, description, text }, ...(question.kind === "escalation" && name === "resume" ? [wait] : [])];
 }
 
-async function checkpointOf(project: Project, stored: Card): Promise<Checkpoint> {
+async function checkpointOf(project: Project, card: CardSummary): Promise<Checkpoint> {
   const { store } = project;
+  const stored = (await store.get("cards", card.id)) as Card;
   const { question, resolution } = stored;
-  const card = await summarizeCard(project, stored);
   const holders = (question.kind === "escalation" ? question.blockers.slice(0, 5) : []).map(async ({ task, path }) => ({
     task: await summaryOf(store, task),
     path,
@@ -64,7 +64,7 @@ export async function inbox(project: Project): Promise<Inbox> {
   return {
     outcome: "ok",
     message: "",
-    checkpoints: await Promise.all((await store.openCards()).map((card) => checkpointOf(project, card))),
+    checkpoints: await Promise.all((await listCards(project, {})).cards.map((card) => checkpointOf(project, card))),
     reviews: await Promise.all(reviews),
     closed: await Promise.all(closed.filter(isConflictCard).map((card) => summarizeCard(project, card))),
   };

@@ -54,7 +54,10 @@ test("a branch's conflict is shown, checked and committed as a merge by the user
     passed: false,
     checks: [{ status: "failed", output: expect.stringContaining("looking") }],
   });
-  expect(await check(resolutionOf(shown))).toMatchObject({ passed: true });
+  expect(await check(resolutionOf(shown))).toMatchObject({
+    passed: true,
+    checks: [{ output: expect.stringContaining("looking") }],
+  });
   expect(repo.tip("feature")).toBe(head);
 
   const done = await resolve(resolutionOf(shown));

@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import type { Lane, Span } from "../../src/api/page-types.js";
 import { brief, clock, duration } from "../format.js";
 import { useLive, useNow } from "../live.js";
@@ -5,12 +6,21 @@ import { Await } from "../parts/basics.js";
 
 const kinds: Span["kind"][] = ["waiting", "working", "checking", "idle"];
 
-function Lanes({ lanes }: { lanes: Lane[] }) {
+const ranges = { "15 minutes": 900_000, "2 hours": 7_200_000, "1 day": 86_400_000, All: Number.POSITIVE_INFINITY };
+
+/** It shows at most `rangeMs`, up to the last thing that happened. */
+function Lanes({ all, rangeMs }: { all: Lane[]; rangeMs: number }) {
   const now = useNow(2000);
   const endOf = ({ to }: Span) => (to ? Date.parse(to) : now);
-  const spans = lanes.flatMap((lane) => lane.spans);
-  const start = Math.min(now, ...spans.map(({ from }) => Date.parse(from)));
-  const length = Math.max(start + 1000, ...spans.map(endOf)) - start;
+  const every = all.flatMap((lane) => lane.spans);
+  if (every.length === 0) return <p class="pad muted">Nothing to show.</p>;
+  const end = Math.max(...every.map(endOf));
+  const start = Math.max(end - rangeMs, Math.min(end - 1000, ...every.map(({ from }) => Date.parse(from))));
+  const startOf = ({ from }: Span) => Math.max(start, Date.parse(from));
+  const lanes = all
+    .map((lane) => ({ ...lane, spans: lane.spans.filter((span) => endOf(span) >= start) }))
+    .filter(({ spans }) => spans.length > 0);
+  const length = end - start;
   const share = (ms: number) => `${(100 * ms) / length}%`;
   const describe = (span: Span) => `${span.kind} ${duration(Math.max(0, endOf(span) - Date.parse(span.from)))}`;
   return (
@@ -21,15 +31,15 @@ function Lanes({ lanes }: { lanes: Lane[] }) {
             <a class="clip" href={`/tasks/${task}`}>
               {brief(intent, 100)}
             </a>
-            <div class="track" role="img" aria-label={spans.map(describe).join(", ") || "no time"}>
+            <div class="track" role="img" aria-label={spans.map(describe).join(", ")}>
               {spans.map((span) => (
                 <span
                   key={span.from + span.kind}
                   class={`span ${span.kind}`}
                   title={describe(span)}
                   style={{
-                    left: share(Date.parse(span.from) - start),
-                    width: share(endOf(span) - Date.parse(span.from)),
+                    left: share(startOf(span) - start),
+                    width: share(endOf(span) - startOf(span)),
                   }}
                 />
               ))}
@@ -48,6 +58,7 @@ function Lanes({ lanes }: { lanes: Lane[] }) {
 
 export function Timeline({ only }: { only?: Map<string, unknown> }) {
   const loaded = useLive("GET /v1/timeline", {});
+  const [range, setRange] = useState<keyof typeof ranges>("2 hours");
   return (
     <section class="panel timeline" aria-label="Timeline">
       <header>
@@ -58,9 +69,18 @@ export function Timeline({ only }: { only?: Map<string, unknown> }) {
             {kind}
           </p>
         ))}
+        <select
+          aria-label="How far back"
+          value={range}
+          onChange={(event) => setRange(event.currentTarget.value as typeof range)}
+        >
+          {Object.keys(ranges).map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
       </header>
       <Await loaded={loaded}>
-        {({ lanes }) => <Lanes lanes={lanes.filter(({ task }) => !only || only.has(task))} />}
+        {({ lanes }) => <Lanes rangeMs={ranges[range]} all={lanes.filter(({ task }) => !only || only.has(task))} />}
       </Await>
     </section>
   );

@@ -64,13 +64,15 @@ function CommitDiff({ card, commit }: { card: string; commit: string }) {
   return <Await loaded={loaded}>{({ files, message }) => (message ? <p>{message}</p> : <Diff files={files} />)}</Await>;
 }
 
-function Notes({ card: { notes, attempts = [] } }: { card: CardSummary }) {
+function Notes({ card: { kind, state, notes, attempts = [] } }: { card: CardSummary }) {
   // The ledger's table says the same.
   const rest = notes.filter((note) => attempts.length === 0 || !note.startsWith("conflict attempt "));
+  const block = kind === "merge-conflict" && state === "blocked" ? notes.at(-1) : undefined;
   return (
     <>
       {rest.map((note) => (
         <p key={note} class="prose">
+          {note === block && <span class="strong">Blocked: </span>}
           {brief(note, 4000)}
         </p>
       ))}
@@ -86,7 +88,7 @@ export function CheckpointCard({ checkpoint }: { checkpoint: Checkpoint }) {
   return (
     <Frame
       id={card.id}
-      kind={kinds[card.kind] ?? card.kind}
+      kind={card.labels.includes("checkpoint:fork_code") ? "Fork" : (kinds[card.kind] ?? card.kind)}
       tone={tones[card.state]}
       title={card.title ?? task?.intent ?? card.id}
       task={card.task}

@@ -1,6 +1,6 @@
 import type { Inbox, Pulls } from "../../src/api/page-types.js";
 import { useLive } from "../live.js";
-import { Await, Empty, Paged, PageHead } from "../parts/basics.js";
+import { Await, Empty, Notice, Paged, PageHead } from "../parts/basics.js";
 import { cardOf, PullRow, usePulls } from "../pulls/pull-row.js";
 import { useTitle } from "../router.js";
 import { CheckpointCard, ClosedCard, ReviewCard } from "./card.js";
@@ -29,6 +29,9 @@ function Cards({ inbox, pulls }: { inbox: Inbox; pulls?: Pulls }) {
   const yours = [...cardsThat(true), ...reviews.map((review) => <ReviewCard key={review.task.id} review={review} />)];
   return (
     <>
+      {inbox.notes?.map((note) => (
+        <Notice key={note} tone="grey" title={note} />
+      ))}
       {yours.length + unfiled.length === 0 && (
         <Empty icon="inbox" title="Nothing waits for you">
           <p>Scope violations, escalations, questions, reviews and stubborn conflicts come here.</p>

@@ -32,7 +32,26 @@ export function Choices({ checkpoint: { card, choices, editor } }: { checkpoint:
       const answer = { card: card.id, action, task, head, text: (text && words.trim()) || undefined };
       announce(await call("POST /v1/cards/{card}/answer", answer));
     });
-  const leadsWithEditor = editor && wanted !== "required" && !choices.some(({ action }) => action === "clear");
+  const [explained, explain] = useState<Choice>();
+  const [releases, others] = [true, false].map((is) =>
+    choices.filter(({ action }) => (action === "release") === is),
+  ) as [Choice[], Choice[]];
+  const first = others[0]?.action;
+  const leadsWithEditor = editor && wanted !== "required" && first !== "clear" && first !== "accept";
+  const buttonFor = (choice: Choice) => (
+    <button
+      key={choice.action + choice.task}
+      type="button"
+      class={choice.action === "release" ? "danger" : choice === others[0] && !leadsWithEditor ? "primary" : ""}
+      title={choice.description}
+      disabled={busy !== undefined || (choice.text === "required" && !words.trim())}
+      onClick={() => choose(choice)}
+      onFocus={() => explain(choice)}
+      onMouseEnter={() => explain(choice)}
+    >
+      {labelOf(choice, card.task)}
+    </button>
+  );
   return (
     <footer>
       {error && <Problem error={error} />}
@@ -46,23 +65,14 @@ export function Choices({ checkpoint: { card, choices, editor } }: { checkpoint:
         />
       )}
       <div class="actions">
-        {editor && (
+        {editor && first !== "clear" && (
           <a class={`button ${leadsWithEditor ? "primary" : ""}`} href={editor}>
             Open the editor
           </a>
         )}
-        {choices.map((choice, index) => (
-          <button
-            key={choice.action + choice.task}
-            type="button"
-            class={choice.action === "release" ? "danger" : index === 0 && !leadsWithEditor ? "primary" : ""}
-            title={choice.description}
-            disabled={busy !== undefined || (choice.text === "required" && !words.trim())}
-            onClick={() => choose(choice)}
-          >
-            {labelOf(choice, card.task)}
-          </button>
-        ))}
+        {others.map(buttonFor)}
+        <span class="explanation muted grow clip">{explained?.description}</span>
+        {releases.map(buttonFor)}
       </div>
     </footer>
   );

@@ -45,6 +45,7 @@ function useView(draft: Draft, onChange: () => void) {
     view.current = opened;
     const { blocks } = opened.state.field(reading);
     if (blocks[0]?.start !== opened.state.doc.lineAt(opened.state.selection.main.head).number) jump(1)(opened);
+    opened.focus();
     let isOpen = true;
     void languageOf(draft.file.path).then(
       (found) => isOpen && opened.dispatch({ effects: language.reconfigure(found) }),
@@ -108,7 +109,7 @@ export function FilePane({ draft, labels, onChange, onResolved }: Props) {
       {!draft.isSaved && (
         <Notice tone="amber" title="The browser has no room to keep this work. A reload would lose it." />
       )}
-      {draft.outdated !== undefined && (
+      {draft.outdated !== undefined && !isResolved && (
         <Notice tone="amber" title="This file has changed on one side since you worked on it, so it starts afresh.">
           <details>
             <summary>What you had</summary>

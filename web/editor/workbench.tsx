@@ -1,4 +1,4 @@
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Decided, Merging } from "../../src/api/page-types.js";
 import { count } from "../format.js";
 import { Empty } from "../parts/basics.js";
@@ -47,6 +47,9 @@ export function Workbench({ subject, title, merging, onReload, onDone }: Props) 
   const [, setVersion] = useState(0);
   const redraw = () => setVersion((version) => version + 1);
   const resolved = drafts.filter(({ isResolved }) => isResolved).length;
+  const commitButton = useRef<HTMLButtonElement>(null);
+  const isReady = resolved === drafts.length;
+  useEffect(() => void (isReady && commitButton.current?.focus()), [isReady]);
   const markResolved = (draft: Draft) => {
     draft.mark(true);
     show(nextOpen() ?? draft);
@@ -63,7 +66,13 @@ export function Workbench({ subject, title, merging, onReload, onDone }: Props) 
         <p class="muted">
           {resolved} of {count(drafts.length, "file")} resolved
         </p>
-        <button type="button" class="primary" disabled={resolved < drafts.length} onClick={() => setCommitting(true)}>
+        <button
+          type="button"
+          class="primary"
+          ref={commitButton}
+          disabled={!isReady}
+          onClick={() => setCommitting(true)}
+        >
           Commit merge
         </button>
       </header>

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { resolutionOf, served, signWithSsh } from "../../server/served.js";
 import { startGitea } from "../forge/gitea.js";
 import { forgeProject } from "../forge/project.js";
@@ -117,7 +117,7 @@ test("a fork is cleared after its code is shown, and is never edited", async () 
   expect(refused).toMatchObject({ status: 422, error: { code: "unsupported" } });
 });
 
-test("the API pushes nothing after the base moved, or when the branch is protected", async () => {
+test("the API pushes nothing after the base moved or to a protected branch, and signs with GPG too", async () => {
   const { repo, hosted, head, push, tipAt } = await forgeProject(gitea);
   const route = `/v1/pulls/${hosted.name}/${await hosted.openPull("feature")}`;
   const { get, post } = await served(repo);
@@ -131,5 +131,11 @@ test("the API pushes nothing after the base moved, or when the branch is protect
   expect((await post(`${route}/resolve`, await resolution())).error.code).toBe("cannot-push");
   expect(tipAt("feature")).toBe(head);
   await hosted.unprotect("feature");
+
+  repo.sh(
+    "gpg --batch --passphrase '' --quick-generate-key test@example.com ed25519; git config commit.gpgSign true; git config user.signingKey test@example.com",
+  );
+  onTestFinished(() => void repo.sh("gpgconf --kill all"));
   expect((await post(`${route}/resolve`, await resolution())).commit).toBe(tipAt("feature"));
+  repo.git("verify-commit", tipAt("feature"));
 });

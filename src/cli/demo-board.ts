@@ -16,7 +16,7 @@ async function leaveBusy(stage: Stage): Promise<void> {
   await stage.finish(run("Add tax to invoices", "tax", "-w", "src/billing/tax.mjs"), 24);
   await stage.finish(run("Send a receipt by email", "emails", "-w", "src/emails/**"), 11);
   const shared = ["-s", "src/shipping.mjs", "--land", "review"];
-  await stage.finish(run("Say that amounts are in cents", "docs", "-s", "docs/billing.md", "--land", "review"), 0);
+  await stage.finish(run("Explain refunds", "refunds", "-s", "docs/billing.md", "--land", "review"), 0);
 
   stage.say("11. Two tasks share a file and conflict. The resolver keeps dropping one side, so it is left to you.");
   const express = taskIn(await stage.finish(run("Offer express delivery", "express", ...shared), 0));

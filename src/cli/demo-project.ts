@@ -10,6 +10,7 @@ const agents = [
   "rates",
   "express",
   "stubborn",
+  "refunds",
 ];
 
 const shipping = (free: string, days: string) => `import { total } from "./billing/invoice.mjs";
@@ -87,6 +88,7 @@ exit 0
 echo 'export const receipt = (order) => "Thank you for order " + order.id;' > src/emails/receipt.mjs
 echo 'export const sender = "shop@example.com";' >> src/settings.mjs
 `,
+  "agents/refunds.sh": `printf '\\n## Refunds\\n\\nA refund reaches the card within five days.\\n' >> docs/billing.md\n`,
   "agents/rates.sh": write("src/shipping.mjs", shipping(free(3500), days(2, 4))),
   "agents/express.sh": write("src/shipping.mjs", shipping(express(1490) + free(6000), express(1) + days(3, 6))),
   "agents/stubborn.sh": write("src/shipping.mjs", shipping(free(3500), days(2, 4))),

@@ -22,12 +22,13 @@ function TaskCard({ task, showsPhase }: { task: TaskSummary; showsPhase: boolean
     <li class="task">
       <p class="meta">
         <span class="id grow">{task.id}</span>
+        {task.phase === "landed" && <span class="clip">landed {task.state}</span>}
         {showsPhase && <PhaseBadge phase={task.phase} />}
       </p>
       <a class="intent" href={`/tasks/${task.id}`}>
         {brief(task.intent)}
       </a>
-      <p class="state">{brief(task.state)}</p>
+      {task.phase !== "landed" && <p class="state">{brief(task.state)}</p>}
       {!hasEnded && <Scope scope={task.scope} most={2} />}
       <p class="meta">
         <span class="grow clip">{task.holder}</span>

@@ -2,6 +2,18 @@ import type { Attempt, CardSummary } from "../../src/api/page-types.js";
 import { brief, shortId } from "../format.js";
 import { Badge } from "../parts/basics.js";
 
+const failures: Record<NonNullable<Attempt["failed"]>, string> = {
+  agent: "agent failed",
+  rules: "broke the rules",
+  markers: "markers left",
+  duplicates: "duplicates",
+  "dropped-work": "dropped work",
+  repeat: "repeated a plan",
+  build: "build failed",
+  lint: "lint failed",
+  tests: "tests failed",
+};
+
 function planOf({ choices }: Attempt): string {
   const parts = [...new Set(choices.map(({ path }) => path))].map((path) => {
     const strategies = choices.filter((choice) => choice.path === path).map(({ strategy }) => strategy);
@@ -18,8 +30,8 @@ export function Ledger({ card: { progress, attempts = [], state } }: { card: Car
       <caption>{progress}</caption>
       <thead>
         <tr>
-          <th>Attempt</th>
-          <th>Head</th>
+          <th>#</th>
+          <th class="head">Head</th>
           <th>Plan</th>
           <th>Result</th>
         </tr>
@@ -28,13 +40,13 @@ export function Ledger({ card: { progress, attempts = [], state } }: { card: Car
         {attempts.map((attempt) => (
           <tr key={attempt.number}>
             <td>{attempt.number}</td>
-            <td class="id">{shortId(attempt.head)}</td>
+            <td class="id head">{shortId(attempt.head)}</td>
             <td>
               <code class="prose">{planOf(attempt)}</code>
             </td>
             <td>
               <Badge tone={attempt.failed ? "red" : "green"}>
-                {attempt.failed === "repeat" ? "repeated" : attempt.failed ? `${attempt.failed} failed` : "passed"}
+                {attempt.failed ? failures[attempt.failed] : "passed"}
               </Badge>{" "}
               <span class="muted">{attempt.detail}</span>
             </td>

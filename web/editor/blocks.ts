@@ -20,7 +20,7 @@ export interface Reading {
   markers: number[];
 }
 
-const markerLike = /^([<>|]{7,}( .*)?|={7})$/;
+export const markerLike = /^([<>|]{7,}( .*)?|={7})$/;
 
 /** Blocks are found in the text anew after each change, so editing by hand and undo need no bookkeeping. */
 export function blockReader({ blocks, ownMarkers }: ConflictFile, labels: Labels): (lines: string[]) => Reading {

@@ -1,32 +1,38 @@
 import { StreamLanguage, type StreamParser } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
+import { markerLike } from "./blocks.js";
 
-const stream = (parser: StreamParser<unknown>) => StreamLanguage.define(parser);
+// Tokenizers by line, since two sides in a row and their markers are nothing that a grammar can parse.
+
 const clike = () => import("@codemirror/legacy-modes/mode/clike");
+const javascript = () => import("@codemirror/legacy-modes/mode/javascript");
 
-const languages: [RegExp, () => Promise<Extension>][] = [
-  [/\.[cm]?jsx?$/i, async () => (await import("@codemirror/lang-javascript")).jsxLanguage],
-  [/\.[cm]?ts$/i, async () => (await import("@codemirror/lang-javascript")).typescriptLanguage],
-  [/\.tsx$/i, async () => (await import("@codemirror/lang-javascript")).tsxLanguage],
-  [/\.pyi?$/i, async () => (await import("@codemirror/lang-python")).pythonLanguage],
-  [/\.jsonc?$/i, async () => (await import("@codemirror/lang-json")).jsonLanguage],
-  [/\.(s?css|less)$/i, async () => (await import("@codemirror/lang-css")).cssLanguage],
-  [/\.(html?|vue|svelte|xml|svg)$/i, async () => (await import("@codemirror/lang-html")).htmlLanguage],
-  [/\.(mdx?|markdown)$/i, async () => (await import("@codemirror/lang-markdown")).markdownLanguage],
-  [/\.go$/i, async () => stream((await import("@codemirror/legacy-modes/mode/go")).go)],
-  [/\.rs$/i, async () => stream((await import("@codemirror/legacy-modes/mode/rust")).rust)],
-  [/\.rb$/i, async () => stream((await import("@codemirror/legacy-modes/mode/ruby")).ruby)],
-  [/\.(ba|z)?sh$/i, async () => stream((await import("@codemirror/legacy-modes/mode/shell")).shell)],
-  [/\.ya?ml$/i, async () => stream((await import("@codemirror/legacy-modes/mode/yaml")).yaml)],
-  [/\.toml$/i, async () => stream((await import("@codemirror/legacy-modes/mode/toml")).toml)],
-  [/\.sql$/i, async () => stream((await import("@codemirror/legacy-modes/mode/sql")).standardSQL)],
-  [/\.swift$/i, async () => stream((await import("@codemirror/legacy-modes/mode/swift")).swift)],
-  [/\.java$/i, async () => stream((await clike()).java)],
-  [/\.kts?$/i, async () => stream((await clike()).kotlin)],
-  [/\.cs$/i, async () => stream((await clike()).csharp)],
-  [/\.(c|cc|[ch]pp|h)$/i, async () => stream((await clike()).cpp)],
+const modes: [RegExp, () => Promise<StreamParser<unknown>>][] = [
+  [/\.[cm]?jsx?$/i, async () => (await javascript()).javascript],
+  [/\.[cm]?tsx?$/i, async () => (await javascript()).typescript],
+  [/\.jsonc?$/i, async () => (await javascript()).json],
+  [/\.pyi?$/i, async () => (await import("@codemirror/legacy-modes/mode/python")).python],
+  [/\.(s?css|less)$/i, async () => (await import("@codemirror/legacy-modes/mode/css")).css],
+  [/\.(html?|vue|svelte|xml|svg)$/i, async () => (await import("@codemirror/legacy-modes/mode/xml")).html],
+  [/\.go$/i, async () => (await import("@codemirror/legacy-modes/mode/go")).go],
+  [/\.rs$/i, async () => (await import("@codemirror/legacy-modes/mode/rust")).rust],
+  [/\.rb$/i, async () => (await import("@codemirror/legacy-modes/mode/ruby")).ruby],
+  [/\.(ba|z)?sh$/i, async () => (await import("@codemirror/legacy-modes/mode/shell")).shell],
+  [/\.ya?ml$/i, async () => (await import("@codemirror/legacy-modes/mode/yaml")).yaml],
+  [/\.toml$/i, async () => (await import("@codemirror/legacy-modes/mode/toml")).toml],
+  [/\.sql$/i, async () => (await import("@codemirror/legacy-modes/mode/sql")).standardSQL],
+  [/\.swift$/i, async () => (await import("@codemirror/legacy-modes/mode/swift")).swift],
+  [/\.java$/i, async () => (await clike()).java],
+  [/\.kts?$/i, async () => (await clike()).kotlin],
+  [/\.cs$/i, async () => (await clike()).csharp],
+  [/\.(c|cc|[ch]pp|h)$/i, async () => (await clike()).cpp],
 ];
 
 export async function languageOf(path: string): Promise<Extension> {
-  return (await languages.find(([pattern]) => pattern.test(path))?.[1]()) ?? [];
+  const mode = await modes.find(([pattern]) => pattern.test(path))?.[1]();
+  if (!mode) return [];
+  return StreamLanguage.define({
+    ...mode,
+    token: (stream, state) => (stream.sol() && stream.match(markerLike) ? null : mode.token(stream, state)),
+  });
 }

@@ -98,7 +98,7 @@ test("the demo plays on the board, and leaves one of each decision", async () =>
   await see(page, "Attempt 5 of 5");
   await audit(page, "checkpoints");
   await link(page, "Open the editor").click();
-  await page.locator(".tok-keyword").first().waitFor();
+  await page.locator(".side-incoming .tok-keyword").nth(2).waitFor();
   await button(page, "Common ancestor").click();
   await audit(page, "editor");
   await link(page, "Pull requests").click();

@@ -81,7 +81,7 @@ test("a blocked card goes back to the backlog, and its unchecked merge is then a
   const { page, cardOf } = await inbox(repo);
   const ledger = cardOf(card.id).getByRole("table", { name: "Attempt 5 of 5" });
   await ledger.waitFor();
-  expect(await ledger.getByRole("row").filter({ hasText: "markers failed" }).count()).toBe(5);
+  expect(await ledger.getByRole("row").filter({ hasText: "markers left" }).count()).toBe(5);
   await cardOf(card.id).getByRole("textbox").fill("Keep both fruits");
   await button(cardOf(card.id), "Back to backlog").click();
   await see(region(page, "With the resolver"), "Attempt 1 of 5");

@@ -64,7 +64,7 @@ export async function soak(folder: string, backend: Backend, settings: Settings)
   const lanes = Array.from({ length: settings.processes }, (_, index) => lane(users[index % users.length] as User));
   const edits = users.map((user, index) => {
     const own = filesOf(areas).filter((_, file) => file % users.length === index);
-    return chaos && user.work(own, over.signal);
+    return chaos && user.work(own, 6 * users.length, () => done, over.signal);
   });
   await Promise.all([Promise.all(lanes).finally(() => over.abort()), ...edits]);
   await Promise.all([chaos?.end(), restarts]);

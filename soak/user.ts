@@ -46,11 +46,17 @@ export class User {
     this.kept.delete(path);
   }
 
-  /** `files` are this user's alone among the users, who are not the ones on trial. */
-  async work(files: string[], over: AbortSignal): Promise<void> {
+  /**
+   * Makes a commit for every so many tasks that end. A pace by the clock would, on a slow machine, move the target
+   * faster than any batch can be checked. `files` are this user's alone, since users are not the ones on trial.
+   */
+  async work(files: string[], tasksPerCommit: number, ended: () => number, over: AbortSignal): Promise<void> {
     const { random } = this;
     const rest = (ms: number) => sleep(ms, undefined, { signal: over }).catch(() => {});
-    for (await rest(random.below(4000)); !over.aborted; await rest(random.below(this.pushes ? 40_000 : 12_000))) {
+    for (let due = 0; ; due += random.next() * 2 * tasksPerCommit) {
+      do await rest(random.below(3000));
+      while (ended() < due && !over.aborted);
+      if (over.aborted) return;
       const path = random.pick(files);
       const line = this.edit(path, false);
       if (random.chance(0.3)) await git(this.clone, "add", path);

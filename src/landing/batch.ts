@@ -14,6 +14,8 @@ import { moveTarget, requeueParked, settleOpenMove } from "./move.js";
 import type { Target } from "./target.js";
 import { openTarget } from "./targets.js";
 
+const mostMishaps = 3;
+
 function verdictOf({ tip }: Batch, { kind, checks }: Judgement): Verdict {
   return kind === "target-red" ? { kind, checks, tip: tip.commit } : { kind: "check-failed", checks };
 }
@@ -132,10 +134,13 @@ export async function drainBatch(caller: Project, drainer: Drainer, notes: strin
     const steps = await integrate(batch, tasks);
     drainer.watching = { tasks: steps.map(({ task }) => task), controller };
     if (steps.length > 0) await judgeAndLand(batch, target, steps, notes);
+    drainer.mishaps = 0;
   } catch (error) {
     if (error instanceof BatchChanged) return true;
     if (error instanceof QueueLost || caller.signal.aborted) throw error;
     await settleOpenMove(caller, drainer);
+    // A git that was killed, for one, is no verdict on any task. Only a fault that stays is reported.
+    if (!(error instanceof UserError) && ++drainer.mishaps < mostMishaps) return true;
     const { code, hints } = error instanceof UserError ? error : { code: "internal", hints: [] };
     await drainer.giveBack(tasks, { kind: "error", code, message: redact(messageOf(error)), hints });
   } finally {

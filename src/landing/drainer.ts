@@ -33,6 +33,8 @@ export class Drainer {
   readonly subject: string;
   /** The tasks whose tree is being checked, and how to stop that. */
   watching?: { tasks: Task[]; controller: AbortController };
+  /** How many batches in a row have broken off with an unexpected error. */
+  mishaps = 0;
   private readonly project: Project;
   private readonly token = newId("");
 

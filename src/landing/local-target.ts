@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { UserError } from "../base/errors.js";
-import type { Gated } from "../base/spawn.js";
+import type { Exit, Gated } from "../base/spawn.js";
 import { critical, pause } from "../base/timing.js";
 import { Git } from "../git/git.js";
 import { branchTip, type Change, type Commit, changesBetween } from "../git/objects.js";
@@ -19,6 +19,11 @@ case $said in
 esac`;
 
 const lockRetries = 8;
+
+/** The shell reports a child that was killed as 128 plus the signal. */
+function wasKilled({ code }: Exit): boolean {
+  return code === null || code > 128;
+}
 
 /** A ref update that can be held open: from `prepare` on, nobody else can move the branch. */
 function refTransaction({ child, open }: Gated) {
@@ -103,8 +108,9 @@ export class LocalTarget implements Target {
       (await journal(part))
         ? this.swap(from, to, ref, files && { process: files, checkout: git.cwd, changes })
         : { kind: "stale" };
+    let result: Advance;
     try {
-      return await critical(() => noting(project, branch, { ...part, to }, move));
+      result = await critical(() => noting(project, branch, { ...part, to }, move));
     } finally {
       // The end of its input makes git drop an update that was not committed, and its locks with it.
       for (const { cancel, child } of processes) {
@@ -113,6 +119,9 @@ export class LocalTarget implements Target {
       }
       await Promise.all(processes.map(({ exit }) => exit));
     }
+    // It may have left its locks, so the move must stay open for recovery.
+    if (result.kind !== "moved" && wasKilled(await ref.exit)) throw new Error(`The move of ${branch} was cut short.`);
+    return result;
   }
 
   private async swap(
@@ -138,8 +147,7 @@ export class LocalTarget implements Target {
       const errors = text(files.process.child.stderr);
       files.process.open();
       const exit = await files.process.exit;
-      // The shell reports a child that was killed as 128 plus the signal.
-      if (exit.code === null || exit.code > 128) throw new Error(`The update of ${files.checkout} was cut short.`);
+      if (wasKilled(exit)) throw new Error(`The update of ${files.checkout} was cut short.`);
       if (exit.code !== 0) {
         const said = (await errors).trim();
         // A refusal comes before any write. Anything else may have stopped half-way.

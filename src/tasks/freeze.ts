@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../base/errors.js";
 import { listSome } from "../base/words.js";
+import { joinNul } from "../git/git.js";
 import { type Change, changesBetween, editTree } from "../git/objects.js";
 import { obtainProposal, publish } from "../landing/proposals.js";
 import { isElsewhere, placeOf, requireHere } from "../model/machines.js";
@@ -14,8 +15,8 @@ import { tend } from "../store/claims.js";
 import { compareOutside } from "../workspace/outside.js";
 import type { Project } from "../workspace/project.js";
 import { saveWork } from "../workspace/save.js";
-import type { Slot } from "../workspace/slots.js";
-import { largestUntrackedMb } from "../workspace/snapshot.js";
+import { gitIn, type Slot } from "../workspace/slots.js";
+import { largestUntrackedMb, type Snapshot } from "../workspace/snapshot.js";
 import { requireGranted } from "./find.js";
 import { ensureWorkspace, type Inspection, inspect, workspaceOf } from "./inspect.js";
 import { followTheWork, unresolved } from "./reconcile.js";
@@ -175,6 +176,14 @@ function asItWasProposed(project: Project, task: Task): Frozen {
   return { kind: "proposed" };
 }
 
+/** Taking the markers out resolves a conflict, with or without `git add`. A later freeze must not see it as open. */
+async function markResolved(slot: Slot, { tree, unmerged }: Snapshot): Promise<void> {
+  if (unmerged.length === 0) return;
+  const args = ["--literal-pathspecs", "reset", "-q", tree, "--pathspec-from-file=-", "--pathspec-file-nul"];
+  // A killed git may have left the index locked, which is no reason to hold the work back.
+  await gitIn(slot).run(args, { input: joinNul(unmerged), exits: [0, 128] });
+}
+
 /** Freezes a task's workspace as its proposal, and holds every change against its scope. */
 export async function freeze(project: Project, id: string): Promise<Frozen> {
   const found = await project.store.task(id);
@@ -233,6 +242,7 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
         source: snapshot.tree,
       };
   await publish(project, id, frozen.commit);
+  if (reconciliation) await markResolved(slot, snapshot);
   await recordProposal(project, id, frozen, work.changes, await findStrays(project, task, work.changes));
   return { kind: isEmpty && !(await project.store.task(id)).heldBy ? "empty" : "proposed" };
 }

@@ -1,0 +1,30 @@
+import { expect, test } from "vitest";
+import { gitTrap } from "../support/git-trap.js";
+import { change, filesOn, gatedRepo, land, landChange } from "../support/queue.js";
+
+test.each([
+  ["merges", "merge-tree", "die"],
+  ["has just locked the branch", "ambit: land", 'real "$@" | { read -r _; read -r _; die; }'],
+  ["updates the user's files", "read-tree -m -u", "die"],
+])("a git that is killed while it %s fails no task of the batch", async (_, words, script) => {
+  const repo = gatedRepo();
+  const tasks = [await change(repo, { a: "a\n" }), await change(repo, { b: "b\n" })];
+  const landing = repo.start(["land", ...tasks.map(({ id }) => id)], { env: gitTrap(repo, words, script) });
+  expect(await landing.done).toMatchObject({ outcome: "landed" });
+  expect(repo.hasCue("trapped")).toBe(true);
+  expect(filesOn(repo)).toEqual(expect.arrayContaining(["a", "b"]));
+  expect(repo.sh("git status --porcelain; find .git -name '*.lock'")).toBe("");
+});
+
+test("a conflict that was resolved without `git add` can be proposed again", async () => {
+  const repo = gatedRepo({ f: "base\n" });
+  const task = await repo.claim("Say current", ["-s", "f"], { f: "current\n" });
+  await landChange(repo, { f: "incoming\n" });
+  const { workspace } = (await land(repo, task)).reconciliation;
+  repo.write({ f: "both\n" }, workspace);
+  await repo.ambit("check", task.id);
+  expect(await repo.ambit("propose", task.id)).toMatchObject({ outcome: "proposed" });
+  repo.write({ f: "both, and more\n" }, workspace);
+  expect(await land(repo, task)).toMatchObject({ outcome: "landed" });
+  expect(repo.read("f")).toBe("both, and more\n");
+});

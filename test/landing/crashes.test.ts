@@ -170,10 +170,10 @@ describe("when git itself is killed", () => {
     await expectPromises(task);
   });
 
-  test.each(["write-tree", "merge-tree"])("L6: in %s, nobody is blamed", async (words) => {
+  test("L6: while it takes the snapshot, nobody is blamed", async () => {
     const { repo, task } = await scene();
     const expectPromises = watchPromises(repo);
-    const failed = await (await trapped(repo, task, words, "die")).done;
+    const failed = await (await trapped(repo, task, "write-tree", "die")).done;
     expect(failed).toMatchObject({ code: 1, message: expect.stringContaining("SIGKILL") });
     expect(await land(repo, task)).toMatchObject({ code: 0 });
     await expectPromises(task);

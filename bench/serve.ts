@@ -64,7 +64,8 @@ async function latency(repo: Scratch, page: Page): Promise<number[]> {
   const times: number[] = [];
   for (let round = 0; round < 7; round++) {
     const shown = page.waitForFunction(
-      `document.querySelector("[aria-label=Working] h2").textContent.endsWith(" ${901 + round}") && Date.now()`,
+      (count) => document.querySelector("[aria-label=Working] h2")?.textContent?.endsWith(` ${count}`) && Date.now(),
+      901 + round,
     );
     const { task } = await repo.ambit(["claim", `Late ${round}`, "-w", `late/${round}`]);
     const [{ at }] = (await repo.ambit(["log", task.id])).events;

@@ -38,8 +38,12 @@ function inspect(pid: number): { parent: number; group: number; started: string 
     : undefined;
 }
 
+let ownStart: string | undefined;
+
 export function identify(pid: number): ProcessId {
-  return { host, pid, started: inspect(pid)?.started ?? "" };
+  // A claim asks for its own under the store's lock, and on macOS that starts a process.
+  if (pid === process.pid) ownStart ??= inspect(pid)?.started;
+  return { host, pid, started: (pid === process.pid ? ownStart : inspect(pid)?.started) ?? "" };
 }
 
 export function isThisProcess(id: ProcessId | undefined): boolean {

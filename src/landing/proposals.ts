@@ -1,5 +1,5 @@
 import { messageOf, UserError } from "../base/errors.js";
-import { lookUp, setRefs } from "../git/objects.js";
+import { setRefs } from "../git/objects.js";
 import { Remote } from "../git/remote.js";
 import { isElsewhere } from "../model/machines.js";
 import { hasEnded, type Task } from "../model/task.js";
@@ -19,6 +19,14 @@ function remoteOf({ team, git, config }: Project): Remote | undefined {
   return team?.remote === undefined ? undefined : new Remote(git, team.remote, config.gitTimeoutMs);
 }
 
+/** A fetch that is under way, or was killed, has written the commit before its files. */
+async function isWhole({ git }: Project, commit: string): Promise<boolean> {
+  const known = ["--branches", "--glob=refs/ambit/remotes/*"];
+  return (
+    (await git.run(["rev-list", "--quiet", "--objects", commit, "--not", ...known], { exits: [0, 128] })).code === 0
+  );
+}
+
 /** `owner` is a task or a card. The user's pre-push hook runs, as it may scan for secrets or upload large files. */
 export async function publish(project: Project, owner: string, commit: string): Promise<void> {
   const remote = remoteOf(project);
@@ -35,17 +43,16 @@ export async function publish(project: Project, owner: string, commit: string): 
 export async function obtain(project: Project, owner: string, commit: string): Promise<boolean> {
   const remote = remoteOf(project);
   const ref = refOf(owner, commit);
-  const isHere = async () => (await lookUp(project.git, [commit]))[0] !== undefined;
-  if (!remote || (await isHere())) return true;
+  if (!remote || (await isWhole(project, commit))) return true;
   // A pattern that matches nothing is no error.
   await remote.asking(`fetch the work of ${owner}`, () => remote.fetch([`+${ref}*:${ref}*`]));
-  return isHere();
+  return isWhole(project, commit);
 }
 
 /** Makes sure that this clone has a commit of the target, which may have landed from elsewhere. */
 export async function obtainLanded(project: Project, target: string, commit: string): Promise<void> {
   const remote = remoteOf(project);
-  if (remote && !(await lookUp(project.git, [commit]))[0])
+  if (remote && !(await isWhole(project, commit)))
     await remote.asking(`fetch ${target}`, () => remote.fetch([`refs/heads/${target}`]));
 }
 

@@ -9,6 +9,7 @@ import type { Task } from "../model/task.js";
 import { prefixes } from "../scope/match.js";
 import type { Region } from "../scope/region.js";
 import type { Db, Tables } from "./schema.js";
+import { type Query, statement } from "./statement.js";
 
 function damaged(fact: string): UserError {
   return new UserError("views-differ", `Ambit's views of its journal are damaged: ${fact}.`, [
@@ -16,9 +17,7 @@ function damaged(fact: string): UserError {
   ]);
 }
 
-export interface Query<Row> {
-  execute(): Promise<Row[]>;
-}
+const lookUpsAtOnce = 50;
 
 function selfAndAncestors(prefix: string): string[] {
   const segments = prefix.split("/");
@@ -65,11 +64,11 @@ export abstract class Reader {
 
   async get<View extends keyof Views>(view: View, id: string): Promise<Views[View] | undefined> {
     const table: keyof Views = view;
-    return (
-      await this.docs<Views[View]>(
-        this.db.selectFrom(table).select("doc").where("repo", "=", this.repo).where("id", "=", id),
-      )
-    )[0];
+    const { db, repo } = this;
+    const query = statement(db, `get ${view}`, [repo, id], () =>
+      db.selectFrom(table).select("doc").where("repo", "=", repo).where("id", "=", id),
+    );
+    return (await this.docs<Views[View]>(query))[0];
   }
 
   all<View extends keyof Views>(view: View): Promise<Views[View][]> {
@@ -113,28 +112,35 @@ export abstract class Reader {
     return tasks.sort((a, b) => a.ticket - b.ticket);
   }
 
+  /** The tasks with a claim at one of `at`, or below one of `below`. With neither, all that have one. */
+  private claimsAt(target: string, at: string[], below: string[]): Promise<Task[]> {
+    const { db, repo } = this;
+    // "0" follows "/", so this is everything below the prefix.
+    const ranges = below.map((prefix) => [`${prefix}/`, `${prefix}0`]);
+    const bounds = [...at.map((prefix) => [prefix]), ...ranges];
+    const parameters = [repo, ...(bounds.length > 0 ? bounds : [[]]).flatMap((pair) => [repo, target, ...pair])];
+    const build = () => {
+      const claims = db.selectFrom("claims").select("task").where("repo", "=", repo).where("target", "=", target);
+      // With `in` or `or`, or as a join, either database may choose to read every claim or every task.
+      const [first = claims, ...others] = bounds.map(([low = "", high]) =>
+        high ? claims.where("prefix", ">", low).where("prefix", "<", high) : claims.where("prefix", "=", low),
+      );
+      const ids = db.selectFrom(first.unionAll(others).as("found")).select("task").distinct();
+      return db.selectFrom(ids.as("near")).select(this.tasks.where("id", "=", sql.ref<string>("near.task")).as("doc"));
+    };
+    return this.docs(statement(db, `claims ${at.length} ${below.length}`, parameters, build));
+  }
+
   /** The holders and waiters whose literal prefixes allow an overlap with these regions. */
   async claimsNear(target: string, regions: Region[]): Promise<Task[]> {
-    const claims = this.db
-      .selectFrom("claims")
-      .select("task")
-      .where("repo", "=", this.repo)
-      .where("target", "=", target);
-    const wanted = new Set(regions.flatMap((region) => prefixes(region)));
-    const queries = wanted.has("")
-      ? [claims.distinct()]
-      : [...wanted].map((prefix) =>
-          claims
-            .where("prefix", "in", selfAndAncestors(prefix))
-            // "0" follows "/", so this is everything below the prefix.
-            .union(claims.where("prefix", ">", `${prefix}/`).where("prefix", "<", `${prefix}0`)),
-        );
-    // As a join, a planner might begin with the tasks, and read them all.
-    const doc = this.tasks.where("id", "=", sql.ref<string>("near.task")).as("doc");
-    const found = await Promise.all(
-      queries.map((query) => this.docs<Task>(this.db.selectFrom(query.as("near")).select(doc))),
-    );
-    const near = new Map(found.flat().map((task) => [task.id, task]));
+    const below = [...new Set(regions.flatMap((region) => prefixes(region)))];
+    if (below.includes("")) return this.claimsAt(target, [], []);
+    const at = [...new Set(below.flatMap(selfAndAncestors))];
+    const near = new Map<string, Task>();
+    while (at.length > 0) {
+      for (const task of await this.claimsAt(target, at.splice(0, lookUpsAtOnce), below.splice(0, lookUpsAtOnce)))
+        near.set(task.id, task);
+    }
     return [...near.values()];
   }
 
@@ -172,17 +178,17 @@ export abstract class Reader {
   }
 
   async expiredLeases(): Promise<string[]> {
-    return (await this.rows(this.leases.where("expires_at", "<=", await this.clock()))).map((lease) => lease.subject);
+    const now = await this.clock();
+    const query = statement(this.db, "expired", [this.repo, now], () => this.leases.where("expires_at", "<=", now));
+    return (await this.rows(query)).map((lease) => lease.subject);
   }
 
   /** Rises with every event, so that a waiter can tell cheaply that nothing has changed. */
   async lastSeq(): Promise<number> {
-    const newest = this.db
-      .selectFrom("events")
-      .select("seq")
-      .where("repo", "=", this.repo)
-      .orderBy("seq", "desc")
-      .limit(1);
+    const { db, repo } = this;
+    const newest = statement(db, "last seq", [repo, 1], () =>
+      db.selectFrom("events").select("seq").where("repo", "=", repo).orderBy("seq", "desc").limit(1),
+    );
     return (await this.rows(newest))[0]?.seq ?? 0;
   }
 

@@ -3,9 +3,10 @@ import { pause } from "../base/timing.js";
 import type { Actor } from "../model/outcome.js";
 import { type Backend, Outage, type Session } from "./backend.js";
 import { Embedded } from "./embedded.js";
-import { type Query, Reader } from "./reader.js";
+import { Reader } from "./reader.js";
 import { compareViews } from "./replay.js";
 import type { Tables } from "./schema.js";
+import type { Query } from "./statement.js";
 import { Transaction } from "./transaction.js";
 
 /** Long enough for a server that is restarting, or has no connection to spare. */

@@ -4,8 +4,9 @@ import type { Event, Events } from "../model/events.js";
 import type { Actor } from "../model/outcome.js";
 import { updateFor, type Views } from "../model/reduce.js";
 import type { Session } from "./backend.js";
-import { type Query, Reader } from "./reader.js";
+import { Reader } from "./reader.js";
 import type { Tables } from "./schema.js";
+import { type Query, statement } from "./statement.js";
 import { applyUpdate, inserts, type ViewChange, viewWrites } from "./views.js";
 
 const mostUnwritten = 500;
@@ -47,10 +48,12 @@ export class Transaction extends Reader {
       ...[...leases].map(([subject, expires_at]) =>
         expires_at === undefined
           ? db.deleteFrom("leases").where("repo", "=", repo).where("subject", "=", subject)
-          : db
-              .insertInto("leases")
-              .values({ repo, subject, expires_at })
-              .onConflict((conflict) => conflict.columns(["repo", "subject"]).doUpdateSet({ expires_at })),
+          : statement(db, "lease", [repo, subject, expires_at, expires_at], () =>
+              db
+                .insertInto("leases")
+                .values({ repo, subject, expires_at })
+                .onConflict((conflict) => conflict.columns(["repo", "subject"]).doUpdateSet({ expires_at })),
+            ),
       ),
     ];
     views.clear();

@@ -3,6 +3,7 @@ import type { Update, Views } from "../model/reduce.js";
 import { hasEnded, type Task } from "../model/task.js";
 import { prefixes } from "../scope/match.js";
 import type { Db, Tables } from "./schema.js";
+import { statement } from "./statement.js";
 
 export type ViewTable = keyof Views | "claims";
 
@@ -48,9 +49,11 @@ const rowsAtOnce = 500;
 
 export function inserts<Table extends keyof Tables>(db: Db, table: Table, rows: Tables[Table][]): Compilable[] {
   const name: keyof Tables = table;
-  return Array.from({ length: Math.ceil(rows.length / rowsAtOnce) }, (_, index) =>
-    db.insertInto(name).values(rows.slice(index * rowsAtOnce, (index + 1) * rowsAtOnce)),
-  );
+  return Array.from({ length: Math.ceil(rows.length / rowsAtOnce) }, (_, index) => {
+    const some = rows.slice(index * rowsAtOnce, (index + 1) * rowsAtOnce);
+    const shape = `insert ${table} ${some.length} ${Object.keys(some[0] ?? {})}`;
+    return statement(db, shape, some.flatMap(Object.values), () => db.insertInto(name).values(some));
+  });
 }
 
 export interface ViewChange {
@@ -64,15 +67,16 @@ export interface ViewChange {
 export function viewWrites(db: Db, repo: string, { view, id, before, after }: ViewChange): Compilable[] {
   const row = rowOf(repo, view, id, after);
   const { repo: _, id: __, ...values } = row;
-  const write = before
-    ? db.updateTable(view).set(values).where("repo", "=", repo).where("id", "=", id)
-    : db.insertInto(view).values(row);
-  if (view !== "tasks") return [write];
+  const update = () => db.updateTable(view).set(values).where("repo", "=", repo).where("id", "=", id);
+  const writes = before
+    ? [statement(db, `update ${view}`, [...Object.values(values), repo, id], update)]
+    : inserts(db, view, [row]);
+  if (view !== "tasks") return writes;
 
   const [old, task] = [before as Task | undefined, after as Task];
-  if (old?.claim === task.claim && old.scope === task.scope) return [write];
+  if (old?.claim === task.claim && old.scope === task.scope) return writes;
   return [
-    write,
+    ...writes,
     ...(old ? [db.deleteFrom("claims").where("repo", "=", repo).where("task", "=", id)] : []),
     ...inserts(db, "claims", claimRows(repo, task)),
   ];

@@ -1,4 +1,5 @@
 import { pause } from "../base/timing.js";
+import { isDrained } from "../landing/drainer.js";
 import { type Collision, collisions, type Wanted } from "../model/grants.js";
 import type { Task } from "../model/task.js";
 import { grant, inTheWay } from "../store/claims.js";
@@ -30,6 +31,12 @@ export async function takeTurn(tx: Transaction, id: string, rules: Project["rule
   return blockers;
 }
 
+async function isAbandoned(project: Project, task: Task): Promise<boolean> {
+  if (needsRecovery(project, task)) return true;
+  const queue = task.phase === "landing" ? await project.store.queue(task.target) : undefined;
+  return queue?.move !== undefined && !(await isDrained(project.store, queue));
+}
+
 /**
  * Returns once one task may be out of a waiter's way. Until then the others do not matter, so many waiters take no
  * lock, and read two records when something has happened.
@@ -49,7 +56,7 @@ async function outwait(project: Project, id: string, first: Task, holders: Task[
     }
     await glanceAtReviews(project, [blocker, ...holders]);
     if (performance.now() >= due) due = performance.now() + (await leaseLeft());
-    if (performance.now() < due && !needsRecovery(project, blocker)) continue;
+    if (performance.now() < due && !(await isAbandoned(project, blocker))) continue;
     await recover(project);
     // A claim that a move has pinned outlasts its lease.
     due = performance.now() + lookMs / 4;

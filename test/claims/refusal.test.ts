@@ -1,3 +1,4 @@
+import { hostname } from "node:os";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -68,11 +69,12 @@ test("a refusal names the holder, offers four ways out in order, and the holder 
   expect(names((await ask()).options)).toEqual(["split", "wait", "hand-over", "escalate"]);
   const { code, stdout } = await ask({ json: false });
   expect(code).toBe(10);
-  expect(stdout).toContain(`${id} is writing src/a.ts: "Rework the sources" (tester; working, claimed)`);
+  const machine = repo.env.AMBIT_STORE ? ` on ${hostname()}` : "";
+  expect(stdout).toContain(`${id} is writing src/a.ts: "Rework the sources" (tester${machine}; working, claimed)`);
   expect(stdout).toMatch(/1\. .*--split.*2\. .*--wait.*3\. .*--hand-over.*4\. .*--escalate.*ambit narrow/s);
   expect(repo.hasCue("ran")).toBe(false);
 
-  const asked = { from: "tester with sh", intent: "Fix a typo", path: "src/a.ts" };
+  const asked = { from: `tester with sh${machine}`, intent: "Fix a typo", path: "src/a.ts" };
   expect((await repo.ambit("show", id)).asked).toMatchObject([asked]);
   const renew = () => repo.start(["renew"], { cwd: workspace }).done;
   expect((await renew()).notices).toEqual([{ kind: "asked", ...asked }]);

@@ -189,7 +189,7 @@ export async function openDirectly(cwd: string, caller: Caller, workspace?: stri
     resolve: call(schemas.resolve, change, async (p, r) => (await import("../tasks/resolve.js")).resolve(p, r)),
     worker: call(schemas.worker, {}, async (p, r) => (await import("../tasks/worker.js")).worker(p, r)),
     retryCard: call(schemas.retryCard, {}, async (p, r) => (await import("../tasks/resolve.js")).retryCard(p, r)),
-    clearCard: call(schemas.oneCard, {}, async (p, r) => (await import("../tasks/pulls.js")).clearCard(p, r)),
+    clearCard: call(schemas.clearCard, {}, async (p, r) => (await import("../tasks/pulls.js")).clearCard(p, r)),
     pulls: call(nothing, {}, async (p) => (await import("../tasks/pulls.js")).listPulls(p)),
     filePull: call(schemas.filePull, {}, async (p, r) => (await import("../tasks/pulls.js")).filePull(p, r)),
     syncPulls: call(nothing, {}, async (p) => (await import("../tasks/pulls.js")).syncPulls(p)),

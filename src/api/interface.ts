@@ -76,8 +76,8 @@ export interface Ambit {
   resolve: Call<ResolveRequest, TaskOutcome>;
   worker: OptionalCall<WorkerRequest, Several>;
   retryCard: Call<{ card: string; hint?: string }, Answer<{ card: CardSummary }>>;
-  /** Lets the commit of a fork that the card names be run. */
-  clearCard: Call<{ card: string }, Answer<{ card: CardSummary }>>;
+  /** Lets the commit of a fork that the card names be run. With `commit`, only if it is that one. */
+  clearCard: Call<{ card: string; commit?: string }, Answer<{ card: CardSummary }>>;
   acceptCard: Call<{ card: string }, TaskOutcome>;
   closeCard: Call<{ card: string }, Answer<unknown>>;
   init: OptionalCall<{ agent?: string; remove?: boolean; workflow?: boolean }, Success>;

@@ -50,6 +50,8 @@ export interface Forge {
   /** The login that the token writes as. */
   viewer(): Promise<string>;
   openPulls(): Promise<Pull[]>;
+  /** One page of those that are closed or merged, the latest first. */
+  endedPulls(): Promise<Pull[]>;
   pull(number: number): Promise<Pull>;
   createPull(pull: { branch: string; base: string; title: string; body: string }): Promise<Pull>;
   describePull(number: number, body: string): Promise<void>;

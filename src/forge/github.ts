@@ -69,6 +69,11 @@ export function openGithub(site: Site, token: string): Forge {
       ask("list the pull requests", async () =>
         (await octokit.paginate("GET /repos/{owner}/{repo}/pulls", { ...repo, state: "open", per_page })).map(toPull),
       ),
+    endedPulls: () =>
+      ask("list the pull requests", async () => {
+        const latest = { ...repo, state: "closed", sort: "updated", direction: "desc", per_page } as const;
+        return (await octokit.request("GET /repos/{owner}/{repo}/pulls", latest)).data.map(toPull);
+      }),
     pull: (pull_number) =>
       ask(`read pull request #${pull_number}`, async () =>
         toPull((await octokit.request("GET /repos/{owner}/{repo}/pulls/{pull_number}", { ...repo, pull_number })).data),

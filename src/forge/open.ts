@@ -2,14 +2,14 @@ import { hasCode, UserError } from "../base/errors.js";
 import type { Project } from "../workspace/project.js";
 import type { Forge, Site } from "./forge.js";
 import { openGitea } from "./gitea.js";
-import { Remote } from "./remote.js";
+import { ForgeRemote } from "./remote.js";
 import { findSite } from "./site.js";
 import { findToken } from "./token.js";
 
 export interface Host {
   site: Site;
   forge: Forge;
-  remote: Remote;
+  remote: ForgeRemote;
   /** The login whose comments are Ambit's own. */
   self(): Promise<string>;
 }
@@ -28,7 +28,7 @@ async function connect({ git, location, config }: Project, patienceMs: number): 
   return {
     site,
     forge,
-    remote: new Remote(git, site, token, config.gitTimeoutMs),
+    remote: new ForgeRemote(git, site, token, config.gitTimeoutMs),
     async self() {
       login ??= await forge.viewer().catch(unknown);
       return login;

@@ -22,7 +22,9 @@ export interface WirePull {
 }
 
 export function toPull({ number, title, body, html_url, user, state, labels, head, base, ...merge }: WirePull): Pull {
-  const from = !head.repo ? "gone" : head.repo.id === base.repo.id ? "here" : "fork";
+  // Gitea lets any reader open one by a push to `refs/for/`. It has no branch, and is trusted no more than a fork.
+  const hasBranch = !head.ref.startsWith("refs/pull/") || state !== "open";
+  const from = !head.repo ? "gone" : head.repo.id === base.repo.id && hasBranch ? "here" : "fork";
   return {
     number,
     title,

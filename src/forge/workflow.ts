@@ -58,8 +58,15 @@ jobs:
       - run: |
           git config --global user.name "github-actions[bot]"
           git config --global user.email "41898282+github-actions[bot]@users.noreply.github.com"
-      # Exit 3 says that a card waits for a person, which its pull request shows.
-      - run: ambit worker --poll --once --skip-forks --agent ${agent} || [ $? = 3 ]
+      # A card that waits for a person is no failure: its pull request shows it.
+      - run: |
+          ambit worker --poll --once --skip-forks --agent ${agent} --json > "$RUNNER_TEMP/ambit.json" || true
+          node -e '
+            const result = require(process.argv[1]);
+            console.log(result);
+            const isFine = ({ outcome }) => ["resolved", "unchanged", "needs-person"].includes(outcome);
+            process.exitCode = result.results?.every(isFine) && !result.notes ? 0 : 1;
+          ' "$RUNNER_TEMP/ambit.json"
         env:
           # What the workflow's own token pushes starts no CI unasked. A token in this secret does.
           GITHUB_TOKEN: ${expression("secrets.AMBIT_GITHUB_TOKEN || github.token")}

@@ -3,16 +3,29 @@ import { type Git, GitError, type GitOptions } from "./git.js";
 
 const quietly = ["-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune", "--refmap="];
 
+/** What git needs to be let in, if the user's own credentials are not to be used. `settings` are for `git -c`. */
+interface Access {
+  settings: string[];
+  env?: NodeJS.ProcessEnv;
+}
+
 /** Ambit's dealings with one remote. They change none of the user's refs or tags but the branch that is pushed. */
 export class Remote {
   readonly name: string;
   private readonly git: Git;
   private readonly timeoutMs: number;
+  private readonly access: Access;
 
-  constructor(git: Git, name: string, timeoutMs: number) {
+  constructor(git: Git, name: string, timeoutMs: number, access: Access = { settings: [] }) {
     this.git = git;
     this.name = name;
     this.timeoutMs = timeoutMs;
+    this.access = access;
+  }
+
+  private run(args: string[], options: GitOptions = {}, settings: string[] = []) {
+    const config = [...this.access.settings, ...settings].flatMap((setting) => ["-c", setting]);
+    return this.git.run([...config, ...args], { timeoutMs: this.timeoutMs, ...options, env: { ...this.access.env, ...options.env } });
   }
 
   /** Says what could not be done, if it is git that fails. */
@@ -29,7 +42,7 @@ export class Remote {
 
   async fetch(refspecs: string[], tries = 3): Promise<void> {
     try {
-      await this.git.run(["fetch", ...quietly, "--", this.name, ...refspecs], { timeoutMs: this.timeoutMs });
+      await this.run(["fetch", ...quietly, "--", this.name, ...refspecs]);
     } catch (error) {
       // A fetch reads every ref and every worktree's HEAD, and trips over one that is being added or removed.
       if (tries === 1 || !(error instanceof GitError && /worktrees\/|bad object/.test(error.reason))) throw error;
@@ -37,9 +50,9 @@ export class Remote {
     }
   }
 
-  push(flags: string[], refspecs: string[], options: GitOptions = {}) {
+  push(flags: string[], refspecs: string[], options: GitOptions = {}, settings: string[] = []) {
     const args = ["push", "--porcelain", "--no-follow-tags", ...flags, "--", this.name, ...refspecs];
-    return this.git.run(args, { timeoutMs: this.timeoutMs, ...options });
+    return this.run(args, options, settings);
   }
 
   /** Points Ambit's own refs there at commits, or deletes them. */
@@ -50,7 +63,7 @@ export class Remote {
 
   /** The commits of the refs that match, by name. */
   async refs(pattern: string): Promise<Map<string, string>> {
-    const listing = await this.git.line(["ls-remote", "--", this.name, pattern], { timeoutMs: this.timeoutMs });
+    const { stdout: listing } = await this.run(["ls-remote", "--", this.name, pattern]);
     return new Map([...listing.matchAll(/^(\w+)\t(.+)$/gm)].map(([, commit = "", ref = ""]) => [ref, commit]));
   }
 }

@@ -128,6 +128,8 @@ export interface Review {
   /** The workspace's tree that it was made from. */
   source: string;
   checks: CheckResult[];
+  /** Every path that the task has changed in it. */
+  paths: string[];
   checkedTree: string;
   /** The target's commit when the pull request was opened. */
   checkedOn: string;

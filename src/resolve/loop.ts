@@ -1,3 +1,4 @@
+import { hasCode } from "../base/errors.js";
 import { UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import { deniedBy } from "../checks/permissions.js";
@@ -166,7 +167,8 @@ export class Loop {
   ): Promise<Ending | undefined> {
     const { lease, source } = this;
     const { project, id } = lease;
-    const now = await source.read();
+    // A forge that is away for a moment must not cost the turn. Delivery looks at the head again.
+    const now = await source.read().catch((error) => (hasCode(error, "forge-down", "rate-limited", "remote-failed") ? layout : Promise.reject(error)));
     if (!hasBreached && (!("current" in now) || now.current !== start.head)) return this.voidAttempt("the head moved");
     if (judged.kind === "asked")
       return (

@@ -109,17 +109,19 @@ function standing(site: Site, card: PullCard, { block, closed, cleared }: Posted
     return [`**Resolved on attempt ${resolved.number}.** ${base} is merged in, as ${resolved.commit}.`];
   if (closed) return [`**Closed:** ${inlineCode(closed.answer)}`];
   const label = inlineCode(`checkpoint:${block?.reason}`);
+  // That brings the card to a journal that lacks it.
+  const resolve = `ambit resolve --pr ${question.subject.number}`;
   if (block?.reason === "fork_code") {
     return [
       `**This pull request conflicts with ${base}, and comes from a fork.** Resolving it would run its code, so it waits for a person.`,
-      `After reading commit ${block.head}, someone with write access can clear it: remove the label ${label}, or run ${inlineCode(`ambit cards clear ${id}`)}. A new push needs that again.`,
+      `After reading commit ${block.head}, someone with write access can clear it: remove the label ${label}, or run ${inlineCode(`${resolve}; ambit cards clear ${id} ${block.head?.slice(0, 16)}`)}. A new push needs that again.`,
     ];
   }
   if (block) {
     return [
       `**This pull request conflicts with ${base}, and waits for a person.**`,
       codeBlock(block.note),
-      `To try again, someone with write access can remove the label ${label}, or run ${inlineCode(`ambit cards retry ${id}`)}.`,
+      `To try again, someone with write access can remove the label ${label}, or run ${inlineCode(`${resolve}; ambit cards retry ${id}`)}.`,
     ];
   }
   const now = starting ? `Attempt ${starting.number} of ${mostAttempts} has begun.` : "It waits for a worker.";

@@ -33,7 +33,7 @@ const actions: Record<Action, (project: Project, chosen: Chosen) => Promise<Outc
   retry: (project, { card, text }) => retryCard(project, { card, hint: text }),
   accept: (project, { card }) => acceptCard(project, { card }),
   close: (project, { card }) => closeCard(project, { card }),
-  clear: (project, { card }) => clearCard(project, { card }),
+  clear: (project, { card, words }) => clearCard(project, { card, commit: words.at(-1) }),
 };
 
 /** Gives a card one of the answers that it offers now, so that a page which is out of date decides nothing. */

@@ -1,3 +1,4 @@
+import { onceMerged } from "./review-candidate.js";
 import { join } from "shlex";
 import { UserError } from "../base/errors.js";
 import { listSome } from "../base/words.js";
@@ -31,7 +32,7 @@ export async function checkTask(project: Project, found: Task, command?: string[
   const { id, target } = found;
   const slot = await ensureWorkspace(project, await followTheWork(project, found));
   const task = await project.store.task(id);
-  const [inspection, tip] = await Promise.all([inspect(project, task, slot), tipFor(project, task)]);
+  const [inspection, head] = await Promise.all([inspect(project, task, slot), tipFor(project, task)]);
   const { snapshot, base } = inspection;
   await saveWork(project, slot, id, snapshot);
   await requireWhole(project, task, slot, inspection);
@@ -40,17 +41,19 @@ export async function checkTask(project: Project, found: Task, command?: string[
   const strays = await findStrays(project, task, inspection.changes);
   if (strays.length > 0) project.note(`Outside its scope, and would be held: ${listSome(labelsOf(strays))}.`);
 
-  const merge = await mergeProposal(project, { base, tree: snapshot.tree }, tip);
+  const merge = await mergeProposal(project, { base, tree: snapshot.tree }, head);
   if (!merge.clean)
-    project.note(`It conflicts with ${target} now, so it was checked by itself. \`ambit land\` lays the conflict out.`);
-  const [tree, parent] = merge.clean ? [merge.tree, tip.commit] : [snapshot.tree, base];
+    project.note(`It conflicts with ${task.review?.branch ?? target} now, so it was checked by itself. \`ambit land\` lays the conflict out.`);
+  const final = task.review ? await tipFor(project, { ...task, review: undefined }) : head;
+  const { tree, on: tip } = merge.clean ? await onceMerged(project, head, merge.tree, final) : { tree: snapshot.tree, on: head };
+  const parent = merge.clean ? tip.commit : base;
   const changed = (await changesBetween(git, parent, tree)).map(({ path }) => path);
   const candidate = { tree, changed, commit: await privateCommit(git, tree, [parent], `Check of ${id}`) };
 
   const custom: Check[] | undefined = command?.length
     ? [{ name: "command", command: join(command), detected: false, kind: "other" }]
     : undefined;
-  const gate = new Gate(project, tip, custom ?? (await checksFor(project, tip.commit)), {
+  const gate = new Gate(project, tip, custom ?? (await checksFor(project, final.commit)), {
     started: async (name) => project.progress({ kind: "step", task: id, text: `Checking: ${name}` }),
     finished: (evidence) => project.transact((tx) => tx.append(id, "check.finished", evidence)),
   });

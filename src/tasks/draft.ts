@@ -1,3 +1,4 @@
+import { tipFor } from "./task-tip.js";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod/mini";
@@ -77,7 +78,7 @@ async function draftingTurn(
   agent: Agent,
   log: string,
 ): Promise<AgentResult & { wrote: string[] }> {
-  const { commit } = await openTarget(project, target).tip();
+  const { commit } = await tipFor(project, { land: project.config.land, target });
   const claims = (await project.store.openTasks()).filter((task) => task.claim === "live" && task.target === target);
   return withSlot(project, { kind: "draft" }, commit, async (slot) => {
     await checkOut(slot, commit);

@@ -1,3 +1,4 @@
+import { landingBy, requireForge, scopeRoot } from "./task-tip.js";
 import { createHash } from "node:crypto";
 import { basename, resolve } from "node:path";
 import { UserError } from "../base/errors.js";
@@ -41,7 +42,7 @@ export async function lacksScope(reader: Reader, item: Item): Promise<boolean> {
 
 /** Fills in an item's scope. Gives the outcome if its agent fails. */
 export async function draftItem(project: Project, item: Item): Promise<AgentFailed | undefined> {
-  const draft = await draftScope(project, item.intent, item.request.target, item.agent);
+  const draft = await draftScope(landingBy(project, item.request.land), item.intent, item.request.target, item.agent);
   if ("outcome" in draft) return draft;
   item.request = { ...item.request, scope: draft.scope, draft: { usage: draft.usage } };
   item.draft = draft.key;
@@ -79,12 +80,13 @@ export async function loadPlan(caller: Project, request: PlanRequest): Promise<I
     throw new UserError("bad-plan", `There is no plan file ${path}.`, ["See its format with: ambit plan --help"]);
   const tasks = parsePlan(source, file);
 
-  const project = { ...caller, place: { ...caller.place, cwd: "" } };
+  const project = { ...landingBy(caller, request.land), place: { ...caller.place, cwd: "" } };
   const target = await targetName(project, request.target);
   await Promise.all([requireBranch(project, target), requireIdentity(project.git, project.location.settings)]);
+  await requireForge(project, target);
   const keys = identities(tasks, target);
   // If a task is past a limit, each is looked up by itself below, so that the error names the right one.
-  const tracked = await trackedIn(project.git, `refs/heads/${target}`, tasks.map(patternsIn), project.place).catch(
+  const tracked = await trackedIn(project.git, await scopeRoot(project, target), tasks.map(patternsIn), project.place).catch(
     () => undefined,
   );
   const items = await mapLimited([...tasks.entries()], 4, async ([index, task]) => {

@@ -1,5 +1,6 @@
 // Keeps one pull request's card in step with what git and the forge say of it.
 
+import { UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import type { Pull } from "../forge/forge.js";
 import type { Host } from "../forge/open.js";
@@ -16,7 +17,7 @@ import { reopenCard } from "./conflict-card.js";
 import { type Scanned, tryMerge } from "./pull-scan.js";
 import { mergesCleanly } from "./work-card.js";
 
-type Found = Required<Scanned>;
+type Found = Required<Omit<Scanned, "failed">>;
 
 export async function openCardOf(reader: Reader, number: number): Promise<PullCard | undefined> {
   return (await reader.openCards(pullKey(number))).find(isPullCard);
@@ -58,8 +59,11 @@ function file(project: Project, pull: Pull, last: Posted | undefined): Promise<s
 }
 
 /** A person has taken this head into their own hands, or its author has a merge to take that still holds. */
-async function isAnswered(project: Project, host: Host, { pull, found }: Found, { closed }: Posted): Promise<boolean> {
+async function isAnswered(project: Project, host: Host, { pull, found }: Found, { closed, cleared }: Posted): Promise<boolean> {
   if (closed?.head !== found.head) return false;
+  // The worker may use the user's merge drivers on a head that is cleared, and the scan may not.
+  if (closed.answer === mergesCleanly && cleared === found.head)
+    return (await tryMerge(project, { from: "here" }, found.head, found.incoming)).state === "clean";
   if (!closed.offered) return closed.answer === byPerson;
   const offered = await host.remote.tip(closed.offered);
   return !offered || (await tryMerge(project, pull, offered, found.incoming)).state === "clean";
@@ -127,6 +131,13 @@ export async function closePullCard(project: Project, { id }: PullCard, answer: 
   await mirrorCard(project, id);
 }
 
+/** For a pull request that has ended while no journal knew of its card. */
+export async function closeForgotten(project: Project, host: Host, pull: Pull): Promise<void> {
+  const last = await lastPosted(project, host, pull);
+  if (!last || last.closed) return;
+  await closePullCard(project, (await project.store.get("cards", await file(project, pull, last))) as PullCard, `#${pull.number} was ${pull.state}`);
+}
+
 /** Files, blocks, answers or closes the card, and gives it if it is open. `byHand` files one even for a head that a person has answered for. */
 export async function keepCard(
   project: Project,
@@ -134,7 +145,8 @@ export async function keepCard(
   scanned: Scanned,
   byHand = false,
 ): Promise<string | undefined> {
-  const { pull, found } = scanned;
+  const { pull, found, failed } = scanned;
+  if (failed) throw new UserError("cannot-merge", `Git could not merge #${pull.number} with ${pull.base}: ${failed}`);
   let card = await openCardOf(project.store, pull.number);
   const isConflicted = found !== undefined && found.state !== "clean";
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readJson, writeJson } from "../base/files.js";
+import { readJson, statOf, writeJson } from "../base/files.js";
 import { mapLimited } from "../base/timing.js";
 import type { Pull } from "../forge/forge.js";
 import type { Host } from "../forge/open.js";
@@ -20,8 +20,8 @@ interface Finding {
   leftAlone?: boolean;
 }
 
-/** With no `found`, one of its branches is gone. */
-export type Scanned = { pull: Pull; found?: Finding };
+/** With no `found`, one of its branches is gone, unless git `failed` to merge them. */
+export type Scanned = { pull: Pull; found?: Finding; failed?: string };
 
 /** Git's own merge in place of each program that the user's config would hand a stranger's files to. */
 function withoutDrivers({ location }: Project): string[] {
@@ -30,7 +30,7 @@ function withoutDrivers({ location }: Project): string[] {
 }
 
 /** Merges a pull request's commits, in memory. For a fork, no program but git runs. */
-export async function tryMerge(project: Project, pull: Pull, head: string, incoming: string): Promise<Finding> {
+export async function tryMerge(project: Project, pull: Pick<Pull, "from">, head: string, incoming: string): Promise<Finding> {
   try {
     const merge = await mergeCommits(project.git, head, incoming, pull.from === "here" ? [] : withoutDrivers(project));
     return {
@@ -48,6 +48,10 @@ export async function tryMerge(project: Project, pull: Pull, head: string, incom
 
 function memoryOf({ stateDir }: Project): string {
   return join(stateDir, "pulls.json");
+}
+
+export function hasScanned(project: Project): boolean {
+  return statOf(memoryOf(project)) !== undefined;
 }
 
 export function rememberScan(project: Project, scanned: Scanned[]): void {
@@ -71,11 +75,11 @@ export async function scanPulls(project: Project, { remote }: Host, pulls: Pull[
       known[pull.number],
     ];
     if (!head || !incoming) return { pull };
-    return {
-      pull,
-      found:
-        before?.head === head && before.incoming === incoming ? before : await tryMerge(project, pull, head, incoming),
-    };
+        if (before?.head === head && before.incoming === incoming) return { pull, found: before };
+    return tryMerge(project, pull, head, incoming).then(
+      (found) => ({ pull, found }),
+      (error) => (error instanceof GitError ? { pull, failed: error.reason } : Promise.reject(error)),
+    );
   });
 }
 

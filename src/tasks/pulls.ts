@@ -4,12 +4,12 @@ import { type Host, openHost } from "../forge/open.js";
 import { isPullCard } from "../model/card.js";
 import type { Answer, CardSummary, PullSummary } from "../model/outcome.js";
 import { conflictCard } from "../resolve/lease.js";
-import { tryToMirror } from "../resolve/mirror.js";
+import { isOwnLabel, tryToMirror } from "../resolve/mirror.js";
 import type { Project } from "../workspace/project.js";
 import { summarizeConflict } from "./conflict-card.js";
 import { findCard, requirePerson } from "./find.js";
-import { closePullCard, keepCard, openCardOf } from "./pull-cards.js";
-import { rememberScan, scanOpenPulls, scanPulls } from "./pull-scan.js";
+import { closeForgotten, closePullCard, keepCard, openCardOf } from "./pull-cards.js";
+import { hasScanned, rememberScan, scanOpenPulls, scanPulls } from "./pull-scan.js";
 import { followReviews } from "./review.js";
 
 export function repoOf({ site }: Host): string {
@@ -47,6 +47,7 @@ export async function listPulls(project: Project): Promise<Answer<{ repo: string
 /** Brings every pull request's card, and every task in review, up to date. One that fails does not stop the others. */
 export async function syncPulls(project: Project): Promise<Answer<{ cards: string[] }>> {
   const host = await openHost(project);
+  const isFirst = !hasScanned(project);
   const scanned = await scanOpenPulls(project, host);
   const apart = (what: string, work: Promise<unknown>) =>
     work.catch((error) => {
@@ -78,6 +79,8 @@ export async function syncPulls(project: Project): Promise<Answer<{ cards: strin
     };
     await apart(`#${number}`, close());
   }
+  for (const pull of isFirst ? await host.forge.endedPulls() : [])
+    if (pull.labels.some(isOwnLabel)) await apart(`#${pull.number}`, closeForgotten(project, host, pull));
   await apart("Tasks in review", followReviews(project, await project.store.openTasks(), { open }));
   return {
     outcome: "ok",
@@ -117,8 +120,8 @@ export async function filePull(project: Project, request: { number: number; repo
   return { outcome: "ok", card, options: card.actions, message: `${card.title} (${id}).` };
 }
 
-/** Lets the code of one commit from a fork be run: the one that the card names. */
-export async function clearCard(project: Project, request: { card: string }): Promise<Answer<{ card: CardSummary }>> {
+/** Lets the code of one commit from a fork be run: the one that the card names, which `commit` says the person has read. */
+export async function clearCard(project: Project, request: { card: string; commit?: string }): Promise<Answer<{ card: CardSummary }>> {
   requirePerson(project, "clear a fork's code");
   const { id } = await findCard(project, request.card);
   const head = await project.transact(async (tx) => {
@@ -128,6 +131,11 @@ export async function clearCard(project: Project, request: { card: string }): Pr
       throw new UserError("not-held", `${id} does not wait for a fork's code to be cleared.`, [
         `See it with: ambit cards show ${id}`,
       ]);
+    if (request.commit && !block.head?.startsWith(request.commit.toLowerCase())) {
+      throw new UserError("head_moved", `${id} is about commit ${shortId(block.head ?? "")} by now, not ${request.commit}.`, [
+        `Read that one first: ambit cards show ${id}`,
+      ]);
+    }
     await tx.append(id, "card.cleared", { head: block.head });
     return block.head as string;
   });

@@ -115,7 +115,7 @@ export async function checkFailed(
     ...head,
     message: [
       `The target is red: ${failedNames(checks)} already fails on ${target} (${shortId(redTip)}), so ${id} is not to blame. Its work is kept.`,
-      `- Mend ${target}. A task that turns it green lands, and those that it turned away then go on by themselves.`,
+      `- Mend ${target}.${task.land === "pr" ? "" : " A task that turns it green lands, and those that it turned away then go on by themselves."}`,
       "- Or give the check a `report` (JUnit XML) in ambit.toml, so that only new failures count.",
       "- Or change the check there, or take it out.",
     ].join("\n"),

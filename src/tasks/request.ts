@@ -1,3 +1,4 @@
+import { landingBy, requireForge } from "./task-tip.js";
 import { launchOf } from "../agents/command.js";
 import { parseDuration } from "../base/duration.js";
 import { redact } from "../base/redact.js";
@@ -127,13 +128,12 @@ async function dryRun(
 }
 
 /** `run` and `claim`. All that can be wrong with a request is found before anything is drafted or claimed. */
-export async function requestTask(project: Project, verb: Verb, given: RunRequest): Promise<TaskOutcome> {
+export async function requestTask(caller: Project, verb: Verb, given: RunRequest): Promise<TaskOutcome> {
+  const project = landingBy(caller, given.land);
   const agent = verb === "run" ? await chooseAgent(project, given) : undefined;
   const target = await targetName(project, given.target);
+  await requireForge(project, target);
   const isValid = Promise.all([
-    (given.land ?? project.config.land) === "pr" &&
-      !project.actor.task &&
-      import("./submit.js").then(({ requireForge }) => requireForge(project, target)),
     requireBranch(project, target),
     requireIdentity(project.git, project.location.settings),
   ]);

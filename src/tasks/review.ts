@@ -1,5 +1,6 @@
 // What becomes of a task once its pull request has ended.
 
+import type { Transaction } from "../store/transaction.js";
 import { hasCode } from "../base/errors.js";
 import type { Pull } from "../forge/forge.js";
 import type { Host } from "../forge/open.js";
@@ -7,9 +8,16 @@ import { logCommits } from "../git/history.js";
 import { isAncestor, resolveCommit } from "../git/objects.js";
 import type { CheckResult } from "../model/outcome.js";
 import type { Landing, Review, Task } from "../model/task.js";
-import { keepHandOvers } from "../store/cards.js";
+import { closeConflict, keepHandOvers, unhold } from "../store/cards.js";
 import { release } from "../store/claims.js";
 import type { Project } from "../workspace/project.js";
+
+/** For a task that has nothing to add to its pull request. */
+export async function returnToReview(tx: Transaction, task: Task, why: string): Promise<void> {
+  await unhold(tx, task, why);
+  await closeConflict(tx, task.id, why);
+  await tx.append(task.id, "review.kept", {});
+}
 
 /** The commits that a merged pull request became, oldest first. A rebase makes several. */
 async function landingsOf(
@@ -44,17 +52,30 @@ async function landingsOf(
   }));
 }
 
+/** Also a task that was resumed and got no further, once nothing is running for it. */
+function awaitsReview({ review, phase, supervisor, turn }: Task): boolean {
+  return phase === "in-review" || (review !== undefined && phase !== "released" && !supervisor && !turn);
+}
+
+async function hasNothingMore(project: Project, task: Task): Promise<boolean> {
+  if (task.phase === "in-review") return true;
+  const work = await (await import("./inspect.js")).workOf(project, task);
+  return !task.reconciliation && (!work || work.changes.length === 0 || work.tree === task.review?.source || work.tree === task.proposal?.tree && work.base !== task.base);
+}
+
 /** Lands or releases a task whose pull request is no longer open. Work that it has done since stays its own. */
 export async function endReview(project: Project, host: Host, task: Task, pull: Pull): Promise<void> {
   const { id, review } = task;
   if (!review || pull.state === "open") return;
   const landings = pull.state === "merged" ? await landingsOf(project, host, task, review, pull) : undefined;
+  const isDone = landings && (await hasNothingMore(project, task));
   await project.transact(async (tx) => {
     const now = await tx.task(id);
     if (now.review?.head !== review.head || now.phase !== task.phase || now.turn) return;
     if (!landings) return release(tx, now, `its pull request #${pull.number} was closed`);
+    if (isDone && now.phase !== "in-review") await returnToReview(tx, now, "its pull request was merged");
     await tx.append(id, "review.merged", { landings });
-    if (now.phase !== "in-review") return;
+    if (!isDone) return;
     await tx.dropLease(id);
     await keepHandOvers(tx, await tx.task(id));
     if (now.undoes) await tx.append(now.undoes, "task.undone", { by: id });
@@ -67,7 +88,7 @@ export async function followReviews(
   tasks: Task[],
   { open, patienceMs }: { open?: Set<number>; patienceMs?: number },
 ): Promise<void> {
-  const waiting = tasks.filter(({ phase }) => phase === "in-review");
+  const waiting = tasks.filter(awaitsReview);
   if (waiting.length === 0) return;
   const host = await (await import("../forge/open.js")).openHost(project, patienceMs);
   const known = open ?? new Set(waiting.length > 2 ? (await host.forge.openPulls()).map(({ number }) => number) : []);
@@ -86,7 +107,7 @@ const askedAt = new Map<string, number>();
  */
 export async function glanceAtReviews(project: Project, tasks: Task[], askEveryMs = 15_000): Promise<boolean> {
   const due = tasks.filter(
-    ({ id, phase }) => phase === "in-review" && Date.now() - (askedAt.get(id) ?? 0) >= askEveryMs,
+    (task) => awaitsReview(task) && Date.now() - (askedAt.get(task.id) ?? 0) >= askEveryMs,
   );
   // Ambit's own agents have no token.
   if (due.length === 0 || project.actor.task) return false;

@@ -1,3 +1,4 @@
+import { scopeRoot } from "./task-tip.js";
 import { UserError } from "../base/errors.js";
 import { mapLimited } from "../base/timing.js";
 import { describeRegion } from "../scope/describe.js";
@@ -33,13 +34,14 @@ export function patternsIn({ write = [], share = [], read = [] }: ScopeInput): s
 
 /** What the caller typed, as a scope on a target. */
 export async function readScope(project: Project, target: string, input: ScopeInput, known?: Tracked): Promise<Scope> {
-  const tracked = known ?? (await trackedIn(project.git, `refs/heads/${target}`, [patternsIn(input)], project.place));
+  const root = await scopeRoot(project, target);
+  const tracked = known ?? (await trackedIn(project.git, root, [patternsIn(input)], project.place));
   const scope = parseScope(input, project.place, tracked);
   // A symbol may have landed from another machine.
   const commit =
     project.team && namesIn(scope).length > 0
       ? (await (await import("../landing/targets.js")).openTarget(project, target).tip()).commit
-      : `refs/heads/${target}`;
+      : root;
   return withoutProtected(project, await withSymbols(project, commit, scope));
 }
 

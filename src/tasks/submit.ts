@@ -1,5 +1,6 @@
 // `--land pr`: the task's work goes to a pull request instead of the queue.
 
+import { onceMerged } from "./review-candidate.js";
 import { hasCode, UserError } from "../base/errors.js";
 import { Gate } from "../checks/gate.js";
 import { checksFor } from "../checks/plan.js";
@@ -20,16 +21,6 @@ import { release, tend } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
 import type { Project } from "../workspace/project.js";
 import { endReview } from "./review.js";
-
-/** Finds a missing forge, a bad token or an unknown base before an agent is paid for. */
-export async function requireForge(project: Project, target: string): Promise<void> {
-  const { forge, remote, site } = await openHost(project);
-  await forge.verify();
-  if (await remote.tip(target)) return;
-  throw new UserError("no-target", `${site.remote} has no branch "${target}" for a pull request to go into.`, [
-    `Push it (git push ${site.remote} ${target}), or name another with --target.`,
-  ]);
-}
 
 class Submission {
   private readonly project: Project;
@@ -66,8 +57,10 @@ class Submission {
   }
 
   /** The branch's pull request. Looking first is what keeps a second try from opening a second one. */
-  private async findPull(): Promise<Pull | undefined> {
-    return (await this.host.forge.openPulls()).find(({ branch, from }) => from === "here" && branch === this.branch);
+  private async findPull(evenEnded: boolean): Promise<Pull | undefined> {
+    const { forge } = this.host;
+    const isOwn = ({ branch, from }: Pull) => from === "here" && branch === this.branch;
+    return (await forge.openPulls()).find(isOwn) ?? (evenEnded ? (await forge.endedPulls()).find(isOwn) : undefined);
   }
 
   /** One try. It leaves the task as it was only if somebody else has pushed to the branch meanwhile. */
@@ -99,11 +92,7 @@ class Submission {
     const commit =
       changes.length > 0 ? await userCommit(project, merge.tree, [onto.commit], commitMessage(task)) : onto.commit;
 
-    // What counts is the tree that merging would give. If the base conflicts by now, that is a card's work.
-    const whole = onto === tip ? undefined : await mergeCommits(git, commit, tip.commit);
-    const tree = whole?.clean ? whole.tree : merge.tree;
-    const on = whole?.clean === false ? onto : tip;
-    if (on !== tip) project.note(`The pull request conflicts with ${target}, so it was checked by itself.`);
+    const { tree, on } = await onceMerged(project, onto, merge.tree, tip);
     const changed = (await changesBetween(git, on.tree, tree)).map(({ path }) => path);
     const gate = new Gate(project, on, await checksFor(project, tip.commit), {
       started: async (name) => project.progress({ kind: "step", task: id, text: `Checking the merged tree: ${name}` }),
@@ -141,17 +130,18 @@ class Submission {
     if (push.kind === "stale") return;
     if (push.kind === "refused") {
       throw new UserError("push-refused", `The push of ${branch} to ${host.site.remote} was refused: ${push.reason}`, [
-        "Ask for leave to push that branch.",
+        "Put that right, or ask for leave to push the branch.",
       ]);
     }
 
     const body = pullBody(current, checks, on === tip ? `${commit} merged with ${tip.commit}` : commit);
-    const found = review ? await host.forge.pull(review.number) : head ? await this.findPull() : undefined;
+    const found = review ? await host.forge.pull(review.number) : head ? await this.findPull(commit === head) : undefined;
     // The commit came too late for it, so the next try finds the work a new one.
-    if (found && found.state !== "open") return endReview(project, host, task, found);
+    if (review && found && found.state !== "open") return endReview(project, host, task, found);
     if (found) await host.forge.describePull(found.number, withOwnPart(found.body, body));
     const { number, url } =
       found ?? (await host.forge.createPull({ branch, base: target, title: pullTitle(commitMessage(task)), body }));
+    const own = await changesBetween(git, this.proposal.base, this.proposal.tree);
     await project.transact(async (tx) => {
       const now = await tx.task(id);
       if (now.phase !== "proposed" || now.proposal?.commit !== this.proposal.commit)
@@ -162,11 +152,13 @@ class Submission {
         branch,
         head: commit,
         checks,
+        paths: [...new Set([...(review?.paths ?? []), ...own.map(({ path }) => path)])],
         checkedTree: tree,
-        checkedOn: review?.checkedOn ?? tip.commit,
+        checkedOn: review?.checkedOn ?? (head ? this.proposal.base : tip.commit),
         source: this.proposal.source,
       });
     });
+    if (found) await endReview(project, host, await project.store.task(id), found);
   }
 }
 

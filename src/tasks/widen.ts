@@ -1,3 +1,4 @@
+import { landingBy } from "./task-tip.js";
 import { UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import { listSome } from "../base/words.js";
@@ -58,7 +59,7 @@ export async function widen(project: Project, request: WidenRequest): Promise<Ta
   const { id, target, holder } = held;
   requireHere(held, project.team, `widen ${id} SCOPE --why TEXT`);
   const why = redact(request.why);
-  const scope = await readScope(project, target, request);
+  const scope = await readScope(landingBy(project, held.land), target, request);
   const changed = await changedUnder(project, await store.task(id), scope);
   const wanted: Wanted = { id, scope, standing: { kind: "holder" } };
   const result = await project.transact(async (tx) => {

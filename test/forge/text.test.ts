@@ -90,7 +90,7 @@ test("the workflow takes no text of a pull request's, and never replaces the use
   for (const flags of [[], ["--agent", "a; b"]])
     expect((await repo.ambit("init", "--workflow", ...flags)).error.code).toBe("no-agent");
   await repo.ambit("init", "--workflow", "--agent", "codex");
-  expect(repo.read(path)).toContain("ambit worker --poll --once --skip-forks --agent codex");
+  expect(repo.read(path)).toContain("ambit worker --poll --once --skip-forks --agent codex ");
   expect(repo.read(path)).not.toMatch(/event\.pull_request|head_ref/);
   repo.write({ [path]: "mine" });
   expect([(await repo.ambit("init", "--workflow", "--agent", "codex")).outcome, repo.read(path)]).toEqual([

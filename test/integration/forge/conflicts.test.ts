@@ -141,6 +141,15 @@ onEachForge((forge) => {
     expect([(await hosted.comments(number)).length, await hosted.labels(number)]).toEqual([2, []]);
   });
 
+  if (forge.kind === "gitea") {
+    test("a pull request that was pushed to `refs/for/`, and has no branch, counts as a fork's", async () => {
+      const { repo, hosted, at } = await forgeProject(forge);
+      await hosted.openPull("feature");
+      at("feature", `git commit -q --allow-empty -m More; git push -q '${hosted.pushUrl}' HEAD:refs/for/main/topic`);
+      expect((await repo.ambit("resolve", "--pr", "2")).card.labels).toContain("checkpoint:fork_code");
+    });
+  }
+
   test("R7: a branch that is pushed to, rewound or deleted during resolution is not overwritten or put back", async () => {
     const turn = (n) => `${keepBoth}; touch "$CUES/at${n}"; await-cue go${n}`;
     const { repo, hosted, head, at, push, tipAt } = await forgeProject(forge, [turn(1), turn(2), turn(3)]);

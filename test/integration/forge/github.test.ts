@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { keepBoth, sides } from "../../support/conflict.js";
-import { until } from "../../support/repo.js";
+import { commandOf, until } from "../../support/repo.js";
 import { startGithub } from "./github.js";
 import { replyFaults, requestFaults } from "./github-description.js";
 import { forgeProject } from "./project.js";
@@ -37,7 +37,11 @@ test("a lost answer posts no second pull request, and no second comment", async 
   expect(first.error.code).toBe("forge-down");
   const pushed = tipAt(`ambit/${first.task.id}`);
   expect(await repo.ambit("land", first.task.id)).toMatchObject({ outcome: "in-review", commit: pushed });
-  expect(hosted.pullCount()).toBe(1);
+  loseAnswer(forge, /^POST .*pulls$/);
+  const second = await repo.run("Add", ["--land", "pr", "-w", "new.txt"], "echo new > new.txt").done;
+  hosted.merge(2, "squash");
+  expect(await repo.ambit("land", second.task.id)).toMatchObject({ outcome: "landed", commit: tipAt("main") });
+  expect(hosted.pullCount()).toBe(2);
 
   const number = hosted.openPull("feature");
   loseAnswer(forge, /^POST .*comments$/);
@@ -50,7 +54,7 @@ test("a short rate limit is sat out, and a long one is not asked into", async ()
   const message = "You have exceeded a secondary rate limit";
   forge.interfere = () =>
     forge.requests.length === 1 ? { status: 403, body: { message }, headers: { "retry-after": "1" } } : undefined;
-  expect([(await poll()).code, forge.requests.length]).toEqual([0, 2]);
+  expect([(await poll()).code, forge.requests.length]).toEqual([0, 3]);
 
   const reset = Math.ceil(Date.now() / 1000) + 3600;
   const headers = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(reset) };
@@ -59,18 +63,18 @@ test("a short rate limit is sat out, and a long one is not asked into", async ()
   await until(() => worker.stderr.includes("takes no more requests until"));
   // It goes on with the cards that need no forge, and is due to ask again meanwhile.
   await new Promise((resolve) => setTimeout(resolve, 2500));
-  expect([worker.child.exitCode, forge.requests.length]).toEqual([null, 3]);
+  expect([worker.child.exitCode, forge.requests.length]).toEqual([null, 4]);
 });
 
-test("a forge that goes down burns no attempt, and a shallow clone is named", async () => {
-  const { forge, repo, hosted, poll, cards } = await onGithub([`${keepBoth}; touch "$CUES/at"; await-cue go`]);
+test("a forge that goes down costs no attempt and no turn, and a shallow clone is named", async () => {
+  const { forge, repo, hosted, poll, cards, turns } = await onGithub([`${keepBoth}; touch "$CUES/at"; await-cue go`]);
   const number = String(hosted.openPull("feature"));
   const resolving = repo.start(["resolve", "--pr", number]);
   await repo.awaitCue("at");
   forge.interfere = () => ({ status: 503, body: { message: "Unavailable" } });
   repo.cue("go");
   expect((await resolving.done).error.code).toBe("forge-down");
-  expect(await cards()).toMatchObject([{ state: "backlog", attempts: [] }]);
+  expect(await cards()).toMatchObject([{ state: "backlog", attempts: [{ number: 1 }] }]);
 
   forge.interfere = undefined;
   repo.sh(`git clone -q --depth 1 'file://${hosted.origin}' ../shallow`);
@@ -79,7 +83,7 @@ test("a forge that goes down burns no attempt, and a shallow clone is named", as
     code: "shallow-clone",
     hints: [expect.stringContaining("--unshallow"), expect.anything()],
   });
-  expect((await poll()).results).toMatchObject([{ card: { progress: "Resolved on attempt 1" } }]);
+  expect([(await poll()).results, turns()]).toMatchObject([[{ card: { progress: "Resolved on attempt 1" } }], 1]);
 });
 
 test("a card that a person closed stays closed for that head, and one whose conflict is gone closes, on a new runner too", async () => {
@@ -147,4 +151,70 @@ test("a link to a page on another host is not followed", async () => {
   onTestFinished(() => other.stop());
   forge.interfere = () => ({ status: 200, body: [], headers: { link: `<${other.url}/api/v3/user>; rel="next"` } });
   expect([(await poll()).message, other.requests]).toEqual([expect.stringContaining(`points to ${other.url}`), []]);
+});
+
+test("in review, `check` minds the base, an agent needs no token for it, and a merge lands a task whose last turn failed", async () => {
+  const checks = "test = '! { test -e mine.txt && test -e clash.txt; }'";
+  const { repo, hosted, at, push, tipAt } = await onGithub(undefined, { checks });
+  repo.write({ ".git/hooks/pre-push": '#!/bin/sh\nenv > "$CUES/hook"\n' });
+  push("main", { "a.ts": "export function foo() {}\n" });
+  const { task, notes } = await repo.run("Add", ["--land", "pr", "-w", "mine.txt", "-r", "a.ts#foo"], "touch mine.txt").done;
+  expect([notes, repo.read("hook", repo.cues).includes(hosted.token)]).toEqual([undefined, false]);
+  expect((await repo.ambit("resume", task.id, "--", "ambit", "check")).outcome).toBe("in-review");
+  push("main", { "clash.txt": "" });
+  expect((await repo.ambit("check", task.id)).code).toBe(22);
+
+  at("main", `git push -qf '${hosted.pushUrl}' HEAD^:main`);
+  expect((await repo.ambit("resume", task.id, "--", "false")).code).toBe(13);
+  hosted.merge(task.pull.number, "squash");
+  expect(await repo.ambit("show", task.id)).toMatchObject({ task: { phase: "landed" }, commits: [tipAt("main")] });
+});
+
+test("taking back an allowed edit is not mistaken for a copy of the base, and a merge of the base is not the task's work", async () => {
+  const { repo, at, push } = await onGithub();
+  const { task } = await repo.run("Add", ["--land", "pr", "-w", "new.txt"], "touch new.txt; echo stray >> other.txt").done;
+  await repo.ambit("allow", task.id);
+  const resume = (script) => repo.ambit("resume", task.id, "--", "sh", "-ec", script);
+  expect((await resume("echo other > other.txt")).undeclared).toEqual(["other.txt"]);
+  await repo.ambit("allow", task.id);
+  expect(at(`ambit/${task.id}`, "cat other.txt")).toBe("other");
+
+  push("main", { "theirs.txt": "1\n" });
+  expect((await resume("git fetch -q origin; git merge -q origin/main; echo 1 > new.txt")).outcome).toBe("in-review");
+  push("main", { "theirs.txt": "2\n" });
+  expect((await resume("git fetch -q origin; echo 2 > new.txt")).outcome).toBe("in-review");
+});
+
+test("only the commit that was read is cleared, a conflict that a merge driver settles gets one card, and a new runner tidies a closed pull request", async () => {
+  const options = { fork: true, base: { ".gitattributes": "list.txt merge=mine\n" } };
+  const { repo, hosted, headUrl, push, poll, cards, forget } = await onGithub(undefined, options);
+  repo.git("config", "merge.mine.driver", "git merge-file --union %A %O %B");
+  const number = hosted.openPull("feature", { fork: true });
+  const long = `${"x".repeat(240)}/${"y".repeat(100)}`;
+  push(long, { long: "" }, { from: "main" });
+  hosted.openPull(long);
+  const clear = async () => commandOf((await poll(), await cards())[0].actions, "clear");
+  const stale = await clear();
+  push("feature", { "more.txt": "2" }, { url: headUrl });
+  const fresh = await clear();
+  expect([(await repo.paste(stale).done).error.code, (await repo.paste(fresh).done).code]).toEqual(["head_moved", 0]);
+  await poll();
+  await poll();
+  expect([await cards(), hosted.comments(number).length]).toEqual([[], 1]);
+
+  push("feature", { "more.txt": "3" }, { url: headUrl });
+  await poll();
+  hosted.close(number);
+  forget();
+  await poll();
+  expect([hosted.labels(number), hosted.comments(number)[1]]).toEqual([[], expect.stringContaining("was closed")]);
+});
+
+test("the workflow's step passes when a card waits for a person, and fails when the agent's service does", async () => {
+  const { repo, hosted } = await onGithub(["exit 75", "echo 'AMBIT-QUESTION: which?'"]);
+  hosted.openPull("feature");
+  await repo.ambit("init", "--workflow");
+  const [step] = /ambit worker.*?(?= +env:)/s.exec(repo.read(".github/workflows/conflict-fix.yml"));
+  const run = async () => (await repo.paste(`set -e; ${step}`, { json: false, env: { RUNNER_TEMP: repo.cues } }).done).code;
+  expect([await run(), await run()]).toEqual([1, 0]);
 });

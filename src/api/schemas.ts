@@ -103,7 +103,10 @@ export const schemas = {
     object({ repo: z.optional(name), number: z.int("must be a whole number").check(z.positive("must be 1 or more")) }),
   retryCard: () => object({ card: name, hint: z.optional(prose) }),
   clearCard: () =>
-    object({ card: name, commit: z.optional(string.check(z.regex(/^[0-9a-f]{7,64}$/i, "must be at least 7 digits of a commit's id"))) }),
+    object({
+      card: name,
+      commit: z.optional(string.check(z.regex(/^[0-9a-f]{7,64}$/i, "must be at least 7 digits of a commit's id"))),
+    }),
   oneCard: () => object({ card: name }),
   doctor: () => object({ rebuild: flag }),
   oneTask: () => object(task),

@@ -47,11 +47,11 @@ export function addLookCommands(program: Command, invocation: Invocation): void 
     cards,
   ).action((card, hint) => invoke(invocation, (ambit, o) => ambit.retryCard({ card, hint }, o)));
   add(
-    "clear <card>",
+    "clear <card> [commit]",
     "Let the code of a fork's commit be run, to resolve its conflict",
-    ["ambit cards clear K-8d2"],
+    ["ambit cards clear K-8d2 5af45fff"],
     cards,
-  ).action((card) => invoke(invocation, (ambit, o) => ambit.clearCard({ card }, o)));
+  ).action((card, commit) => invoke(invocation, (ambit, o) => ambit.clearCard({ card, commit }, o)));
   add("accept <card>", "Take a resolved merge that could not be checked", ["ambit cards accept K-8d2"], cards).action(
     (card) => invoke(invocation, (ambit, o) => ambit.acceptCard({ card }, o)),
   );

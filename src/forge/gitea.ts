@@ -64,7 +64,9 @@ export function openGitea(site: Site, token: string): Forge {
     viewer: async () => (await send<{ login: string }>("ask whose the token is", "GET", "/user")).login,
     openPulls: async () => (await list<WirePull>("list the pull requests", `${repo}/pulls?state=open&`)).map(toPull),
     endedPulls: async () =>
-      (await send<WirePull[]>("list the pull requests", "GET", `${repo}/pulls?state=closed&sort=recentupdate&limit=50`)).map(toPull),
+      (
+        await send<WirePull[]>("list the pull requests", "GET", `${repo}/pulls?state=closed&sort=recentupdate&limit=50`)
+      ).map(toPull),
     pull: async (number) => toPull(await send(`read pull request #${number}`, "GET", `${repo}/pulls/${number}`)),
     async createPull(pull) {
       // Gitea learns of a pushed branch a moment later, and until then says that it has none.

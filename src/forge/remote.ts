@@ -71,7 +71,15 @@ export class ForgeRemote {
       return this.fetchExisting(rest);
     }
     const commits = (await lookUp(this.git, own)).map((found) => found?.id as string);
-    await setRefs(this.git, Object.fromEntries(refs.flatMap((ref, index) => [[own[index], undefined], [keptRef(ref), commits[index]]])));
+    await setRefs(
+      this.git,
+      Object.fromEntries(
+        refs.flatMap((ref, index) => [
+          [own[index], undefined],
+          [keptRef(ref), commits[index]],
+        ]),
+      ),
+    );
     return new Map(refs.map((ref, index) => [ref, commits[index] as string]));
   }
 
@@ -95,8 +103,15 @@ export class ForgeRemote {
     const ref = branchRef(branch);
     const { code, stdout, stderr } = await withScratchFolder((hooks) => {
       writeFileSync(join(hooks, "pre-push"), prePush, { mode: 0o755 });
-      return this.remote.push([`--force-with-lease=${ref}:${from ?? ""}`], [`${to}:${ref}`], { exits: [0, 1], hooks: true }, [`core.hooksPath=${hooks}`]);
-    }).catch((error) => (error instanceof GitError ? { code: 128, stdout: "", stderr: error.reason } : Promise.reject(error)));
+      return this.remote.push(
+        [`--force-with-lease=${ref}:${from ?? ""}`],
+        [`${to}:${ref}`],
+        { exits: [0, 1], hooks: true },
+        [`core.hooksPath=${hooks}`],
+      );
+    }).catch((error) =>
+      error instanceof GitError ? { code: 128, stdout: "", stderr: error.reason } : Promise.reject(error),
+    );
     if (code === 0) {
       await setRefs(this.git, { [keptRef(ref)]: to });
       return { kind: "pushed" };
@@ -105,9 +120,15 @@ export class ForgeRemote {
     // Only the remote knows whether a push that broke off has arrived.
     const now = await this.tip(branch);
     if (now !== from) return { kind: now === to ? "pushed" : "stale" };
-    const verdict = stdout.split("\n").find((line) => line.startsWith("!"))?.split("\t")[2];
-    const reason = redact([verdict, stderr.replace(/^error: failed to push.*$/m, "").trim()].filter(Boolean).join("\n"));
-    if (verdict || /\b40[13]\b|denied|permission|authentication|not allowed|pre-push hook/i.test(stderr)) return { kind: "refused", reason };
+    const verdict = stdout
+      .split("\n")
+      .find((line) => line.startsWith("!"))
+      ?.split("\t")[2];
+    const reason = redact(
+      [verdict, stderr.replace(/^error: failed to push.*$/m, "").trim()].filter(Boolean).join("\n"),
+    );
+    if (verdict || /\b40[13]\b|denied|permission|authentication|not allowed|pre-push hook/i.test(stderr))
+      return { kind: "refused", reason };
     return this.remote.asking(`push ${branch}`, () => Promise.reject(new GitError(["push"], reason)));
   }
 }

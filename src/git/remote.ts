@@ -25,7 +25,11 @@ export class Remote {
 
   private run(args: string[], options: GitOptions = {}, settings: string[] = []) {
     const config = [...this.access.settings, ...settings].flatMap((setting) => ["-c", setting]);
-    return this.git.run([...config, ...args], { timeoutMs: this.timeoutMs, ...options, env: { ...this.access.env, ...options.env } });
+    return this.git.run([...config, ...args], {
+      timeoutMs: this.timeoutMs,
+      ...options,
+      env: { ...this.access.env, ...options.env },
+    });
   }
 
   /** Says what could not be done, if it is git that fails. */

@@ -1,5 +1,4 @@
-import { hasCode } from "../base/errors.js";
-import { UserError } from "../base/errors.js";
+import { hasCode, UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import { deniedBy } from "../checks/permissions.js";
 import { checksFor } from "../checks/plan.js";
@@ -168,7 +167,11 @@ export class Loop {
     const { lease, source } = this;
     const { project, id } = lease;
     // A forge that is away for a moment must not cost the turn. Delivery looks at the head again.
-    const now = await source.read().catch((error) => (hasCode(error, "forge-down", "rate-limited", "remote-failed") ? layout : Promise.reject(error)));
+    const now = await source
+      .read()
+      .catch((error) =>
+        hasCode(error, "forge-down", "rate-limited", "remote-failed") ? layout : Promise.reject(error),
+      );
     if (!hasBreached && (!("current" in now) || now.current !== start.head)) return this.voidAttempt("the head moved");
     if (judged.kind === "asked")
       return (

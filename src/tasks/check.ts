@@ -1,4 +1,3 @@
-import { onceMerged } from "./review-candidate.js";
 import { join } from "shlex";
 import { UserError } from "../base/errors.js";
 import { listSome } from "../base/words.js";
@@ -21,6 +20,7 @@ import { requireWhole } from "./freeze.js";
 import { ensureWorkspace, inspect } from "./inspect.js";
 import { followTheWork, unresolved } from "./reconcile.js";
 import { checkFailed, describeChecks } from "./report.js";
+import { onceMerged } from "./review-candidate.js";
 import { findStrays } from "./strays.js";
 import { summaryOf } from "./summary.js";
 import { tending } from "./supervise.js";
@@ -43,9 +43,13 @@ export async function checkTask(project: Project, found: Task, command?: string[
 
   const merge = await mergeProposal(project, { base, tree: snapshot.tree }, head);
   if (!merge.clean)
-    project.note(`It conflicts with ${task.review?.branch ?? target} now, so it was checked by itself. \`ambit land\` lays the conflict out.`);
+    project.note(
+      `It conflicts with ${task.review?.branch ?? target} now, so it was checked by itself. \`ambit land\` lays the conflict out.`,
+    );
   const final = task.review ? await tipFor(project, { ...task, review: undefined }) : head;
-  const { tree, on: tip } = merge.clean ? await onceMerged(project, head, merge.tree, final) : { tree: snapshot.tree, on: head };
+  const { tree, on: tip } = merge.clean
+    ? await onceMerged(project, head, merge.tree, final)
+    : { tree: snapshot.tree, on: head };
   const parent = merge.clean ? tip.commit : base;
   const changed = (await changesBetween(git, parent, tree)).map(({ path }) => path);
   const candidate = { tree, changed, commit: await privateCommit(git, tree, [parent], `Check of ${id}`) };

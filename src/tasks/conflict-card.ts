@@ -39,7 +39,11 @@ function actionsOf({ id, question: { subject }, resolution: { block } }: Conflic
   if (!block) return [option("resolve", resolveWords(subject), "Work it now"), close];
   if (block.reason === "fork_code") {
     const look = { name: "look", command: `git diff HEAD...${block.head}`, description: "Read the fork's code" };
-    return [look, option("clear", ["cards", "clear", id, (block.head ?? "").slice(0, 16)], "Let that commit be run here"), close];
+    return [
+      look,
+      option("clear", ["cards", "clear", id, (block.head ?? "").slice(0, 16)], "Let that commit be run here"),
+      close,
+    ];
   }
   const retry = option(
     "retry",

@@ -1,4 +1,3 @@
-import { tipFor } from "./task-tip.js";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod/mini";
@@ -9,7 +8,6 @@ import { UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import { listSome, shorten } from "../base/words.js";
 import { statusOf } from "../git/status.js";
-import { openTarget } from "../landing/targets.js";
 import { describeOpen, describeScope } from "../model/describe.js";
 import { repositorySubject } from "../model/events.js";
 import { writes } from "../model/grants.js";
@@ -24,6 +22,7 @@ import { detachedHead, gitIn, updateSlot } from "../workspace/slots.js";
 import { checkOut, clean } from "../workspace/worktree.js";
 import { agentName } from "./agent.js";
 import { readScope } from "./scopes.js";
+import { tipFor } from "./task-tip.js";
 
 /** After this the code has probably moved on. */
 const keptMs = 86_400_000;

@@ -21,6 +21,7 @@ import { requireGranted } from "./find.js";
 import { ensureWorkspace, type Inspection, inspect, workspaceOf } from "./inspect.js";
 import { followTheWork, unresolved } from "./reconcile.js";
 import { conflicted } from "./report.js";
+import { returnToReview } from "./review.js";
 import { findStrays } from "./strays.js";
 import { summaryOf } from "./summary.js";
 import { knownTipFor } from "./task-tip.js";
@@ -90,10 +91,19 @@ async function ownWork(
   task: Task,
   { snapshot, changes }: Inspection,
 ): Promise<{ tree: string; changes: Change[] }> {
-  const suspects = new Set((await findStrays(project, task, changes)).map(({ path }) => path));
+  const strays = (await findStrays(project, task, changes)).map(({ path }) => path);
+  const suspects = new Set(strays);
   if (suspects.size > 0) {
     const tip = await knownTipFor(project, task);
     for (const { path } of await changesBetween(project.git, tip.tree, snapshot.tree)) suspects.delete(path);
+  }
+  if (task.review) {
+    // What was left out of the last push stays out while it is unchanged. Taking back what was pushed is no copy.
+    const edited = new Set(
+      (await changesBetween(project.git, task.review.source, snapshot.tree)).map(({ path }) => path),
+    );
+    for (const path of strays) if (!edited.has(path)) suspects.add(path);
+    for (const path of task.review.paths) suspects.delete(path);
   }
   if (suspects.size === 0) return { tree: snapshot.tree, changes };
   const edits = changes.filter(({ path }) => suspects.has(path)).map(({ path, before }) => ({ path, entry: before }));
@@ -160,9 +170,7 @@ async function keepReview(project: Project, id: string): Promise<Frozen> {
   await project.transact(async (tx) => {
     const task = await tx.task(id);
     if (!task.review || task.turn || hasEnded(task) || (task.phase === "in-review" && !task.due)) return;
-    await unhold(tx, task, "the task was proposed again");
-    await closeConflict(tx, id, "the task was proposed again");
-    await tx.append(id, "review.kept", {});
+    await returnToReview(tx, task, "the task was proposed again");
   });
   return { kind: "proposed" };
 }
@@ -244,5 +252,7 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
   await publish(project, id, frozen.commit);
   if (reconciliation) await markResolved(slot, snapshot);
   await recordProposal(project, id, frozen, work.changes, await findStrays(project, task, work.changes));
+  // It is the task's workspace from now on, where entries that are still unmerged would pass for a merge of the agent's.
+  if (reconciliation) await gitIn(slot).run(["read-tree", "--reset", snapshot.tree]);
   return { kind: isEmpty && !(await project.store.task(id)).heldBy ? "empty" : "proposed" };
 }

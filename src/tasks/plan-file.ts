@@ -1,4 +1,3 @@
-import { landingBy, requireForge, scopeRoot } from "./task-tip.js";
 import { createHash } from "node:crypto";
 import { basename, resolve } from "node:path";
 import { UserError } from "../base/errors.js";
@@ -17,6 +16,7 @@ import { draftScope } from "./draft.js";
 import { needsDraft, taskRequest } from "./request.js";
 import { patternsIn, readScope } from "./scopes.js";
 import { requireBranch, targetName } from "./target.js";
+import { landingBy, requireForge, scopeRoot } from "./task-tip.js";
 
 const largestPlanMb = 10;
 
@@ -86,9 +86,12 @@ export async function loadPlan(caller: Project, request: PlanRequest): Promise<I
   await requireForge(project, target);
   const keys = identities(tasks, target);
   // If a task is past a limit, each is looked up by itself below, so that the error names the right one.
-  const tracked = await trackedIn(project.git, await scopeRoot(project, target), tasks.map(patternsIn), project.place).catch(
-    () => undefined,
-  );
+  const tracked = await trackedIn(
+    project.git,
+    await scopeRoot(project, target),
+    tasks.map(patternsIn),
+    project.place,
+  ).catch(() => undefined);
   const items = await mapLimited([...tasks.entries()], 4, async ([index, task]) => {
     const { label, after, intent } = task;
     try {

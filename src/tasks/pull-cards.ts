@@ -59,7 +59,12 @@ function file(project: Project, pull: Pull, last: Posted | undefined): Promise<s
 }
 
 /** A person has taken this head into their own hands, or its author has a merge to take that still holds. */
-async function isAnswered(project: Project, host: Host, { pull, found }: Found, { closed, cleared }: Posted): Promise<boolean> {
+async function isAnswered(
+  project: Project,
+  host: Host,
+  { pull, found }: Found,
+  { closed, cleared }: Posted,
+): Promise<boolean> {
   if (closed?.head !== found.head) return false;
   // The worker may use the user's merge drivers on a head that is cleared, and the scan may not.
   if (closed.answer === mergesCleanly && cleared === found.head)
@@ -135,7 +140,11 @@ export async function closePullCard(project: Project, { id }: PullCard, answer: 
 export async function closeForgotten(project: Project, host: Host, pull: Pull): Promise<void> {
   const last = await lastPosted(project, host, pull);
   if (!last || last.closed) return;
-  await closePullCard(project, (await project.store.get("cards", await file(project, pull, last))) as PullCard, `#${pull.number} was ${pull.state}`);
+  await closePullCard(
+    project,
+    (await project.store.get("cards", await file(project, pull, last))) as PullCard,
+    `#${pull.number} was ${pull.state}`,
+  );
 }
 
 /** Files, blocks, answers or closes the card, and gives it if it is open. `byHand` files one even for a head that a person has answered for. */

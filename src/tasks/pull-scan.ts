@@ -30,7 +30,12 @@ function withoutDrivers({ location }: Project): string[] {
 }
 
 /** Merges a pull request's commits, in memory. For a fork, no program but git runs. */
-export async function tryMerge(project: Project, pull: Pick<Pull, "from">, head: string, incoming: string): Promise<Finding> {
+export async function tryMerge(
+  project: Project,
+  pull: Pick<Pull, "from">,
+  head: string,
+  incoming: string,
+): Promise<Finding> {
   try {
     const merge = await mergeCommits(project.git, head, incoming, pull.from === "here" ? [] : withoutDrivers(project));
     return {
@@ -75,7 +80,7 @@ export async function scanPulls(project: Project, { remote }: Host, pulls: Pull[
       known[pull.number],
     ];
     if (!head || !incoming) return { pull };
-        if (before?.head === head && before.incoming === incoming) return { pull, found: before };
+    if (before?.head === head && before.incoming === incoming) return { pull, found: before };
     return tryMerge(project, pull, head, incoming).then(
       (found) => ({ pull, found }),
       (error) => (error instanceof GitError ? { pull, failed: error.reason } : Promise.reject(error)),

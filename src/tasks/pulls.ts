@@ -121,7 +121,10 @@ export async function filePull(project: Project, request: { number: number; repo
 }
 
 /** Lets the code of one commit from a fork be run: the one that the card names, which `commit` says the person has read. */
-export async function clearCard(project: Project, request: { card: string; commit?: string }): Promise<Answer<{ card: CardSummary }>> {
+export async function clearCard(
+  project: Project,
+  request: { card: string; commit?: string },
+): Promise<Answer<{ card: CardSummary }>> {
   requirePerson(project, "clear a fork's code");
   const { id } = await findCard(project, request.card);
   const head = await project.transact(async (tx) => {
@@ -132,9 +135,11 @@ export async function clearCard(project: Project, request: { card: string; commi
         `See it with: ambit cards show ${id}`,
       ]);
     if (request.commit && !block.head?.startsWith(request.commit.toLowerCase())) {
-      throw new UserError("head_moved", `${id} is about commit ${shortId(block.head ?? "")} by now, not ${request.commit}.`, [
-        `Read that one first: ambit cards show ${id}`,
-      ]);
+      throw new UserError(
+        "head_moved",
+        `${id} is about commit ${shortId(block.head ?? "")} by now, not ${request.commit}.`,
+        [`Read that one first: ambit cards show ${id}`],
+      );
     }
     await tx.append(id, "card.cleared", { head: block.head });
     return block.head as string;

@@ -1,4 +1,3 @@
-import { landingBy, requireForge } from "./task-tip.js";
 import { launchOf } from "../agents/command.js";
 import { parseDuration } from "../base/duration.js";
 import { redact } from "../base/redact.js";
@@ -21,6 +20,7 @@ import { glanceAtReviews } from "./review.js";
 import { patternsIn, readScope } from "./scopes.js";
 import { scopeEntries } from "./summary.js";
 import { requireBranch, targetName } from "./target.js";
+import { landingBy, requireForge } from "./task-tip.js";
 
 export const defaultLeaseMs = 30 * 60_000;
 

@@ -1,6 +1,5 @@
 // What becomes of a task once its pull request has ended.
 
-import type { Transaction } from "../store/transaction.js";
 import { hasCode } from "../base/errors.js";
 import type { Pull } from "../forge/forge.js";
 import type { Host } from "../forge/open.js";
@@ -10,6 +9,7 @@ import type { CheckResult } from "../model/outcome.js";
 import type { Landing, Review, Task } from "../model/task.js";
 import { closeConflict, keepHandOvers, unhold } from "../store/cards.js";
 import { release } from "../store/claims.js";
+import type { Transaction } from "../store/transaction.js";
 import type { Project } from "../workspace/project.js";
 
 /** For a task that has nothing to add to its pull request. */
@@ -60,7 +60,13 @@ function awaitsReview({ review, phase, supervisor, turn }: Task): boolean {
 async function hasNothingMore(project: Project, task: Task): Promise<boolean> {
   if (task.phase === "in-review") return true;
   const work = await (await import("./inspect.js")).workOf(project, task);
-  return !task.reconciliation && (!work || work.changes.length === 0 || work.tree === task.review?.source || work.tree === task.proposal?.tree && work.base !== task.base);
+  return (
+    !task.reconciliation &&
+    (!work ||
+      work.changes.length === 0 ||
+      work.tree === task.review?.source ||
+      (work.tree === task.proposal?.tree && work.base !== task.base))
+  );
 }
 
 /** Lands or releases a task whose pull request is no longer open. Work that it has done since stays its own. */
@@ -106,9 +112,7 @@ const askedAt = new Map<string, number>();
  * fail them, and a process that lives long must not ask each time. Gives whether it asked.
  */
 export async function glanceAtReviews(project: Project, tasks: Task[], askEveryMs = 15_000): Promise<boolean> {
-  const due = tasks.filter(
-    (task) => awaitsReview(task) && Date.now() - (askedAt.get(task.id) ?? 0) >= askEveryMs,
-  );
+  const due = tasks.filter((task) => awaitsReview(task) && Date.now() - (askedAt.get(task.id) ?? 0) >= askEveryMs);
   // Ambit's own agents have no token.
   if (due.length === 0 || project.actor.task) return false;
   for (const { id } of due) askedAt.set(id, Date.now());

@@ -1,4 +1,3 @@
-import { scopeRoot } from "./task-tip.js";
 import { UserError } from "../base/errors.js";
 import { mapLimited } from "../base/timing.js";
 import { describeRegion } from "../scope/describe.js";
@@ -7,6 +6,7 @@ import { parseRegions, parseScope, type ScopeInput, type Tracked } from "../scop
 import type { Region, Scope } from "../scope/region.js";
 import { namesIn } from "../scope/symbols.js";
 import { type Project, trackedIn } from "../workspace/project.js";
+import { scopeRoot } from "./task-tip.js";
 
 /** Only a person's claim covers protected paths, so they are taken out of an agent's. */
 function withoutProtected({ actor, rules }: Project, scope: Scope): Scope {

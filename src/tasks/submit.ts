@@ -1,6 +1,5 @@
 // `--land pr`: the task's work goes to a pull request instead of the queue.
 
-import { onceMerged } from "./review-candidate.js";
 import { hasCode, UserError } from "../base/errors.js";
 import { Gate } from "../checks/gate.js";
 import { checksFor } from "../checks/plan.js";
@@ -8,7 +7,6 @@ import type { Pull } from "../forge/forge.js";
 import { type Host, openHost } from "../forge/open.js";
 import { pullBody, pullTitle, withOwnPart } from "../forge/pull-text.js";
 import { branchRef } from "../forge/remote.js";
-import { mergeCommits } from "../git/merge-tree.js";
 import { type Commit, changesBetween, privateCommit, resolveCommit } from "../git/objects.js";
 import { carriedSymbols, claimCarried } from "../landing/carried.js";
 import { commitMessage, userCommit } from "../landing/commit.js";
@@ -21,6 +19,7 @@ import { release, tend } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
 import type { Project } from "../workspace/project.js";
 import { endReview } from "./review.js";
+import { onceMerged } from "./review-candidate.js";
 
 class Submission {
   private readonly project: Project;
@@ -135,7 +134,11 @@ class Submission {
     }
 
     const body = pullBody(current, checks, on === tip ? `${commit} merged with ${tip.commit}` : commit);
-    const found = review ? await host.forge.pull(review.number) : head ? await this.findPull(commit === head) : undefined;
+    const found = review
+      ? await host.forge.pull(review.number)
+      : head
+        ? await this.findPull(commit === head)
+        : undefined;
     // The commit came too late for it, so the next try finds the work a new one.
     if (review && found && found.state !== "open") return endReview(project, host, task, found);
     if (found) await host.forge.describePull(found.number, withOwnPart(found.body, body));

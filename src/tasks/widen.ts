@@ -1,4 +1,3 @@
-import { landingBy } from "./task-tip.js";
 import { UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import { listSome } from "../base/words.js";
@@ -23,6 +22,7 @@ import { leaseLost } from "./report.js";
 import { readScope } from "./scopes.js";
 import { findStrays } from "./strays.js";
 import { summaryOf } from "./summary.js";
+import { landingBy } from "./task-tip.js";
 
 const mostEntries = 10_000;
 

@@ -30,6 +30,10 @@ test("a text conflict is laid out with both intents, and lands only after a chec
   repo.write({ f: "both\n" }, workspace);
   expect(await land(repo, task)).toMatchObject({ code: 0, checks: [{ reused: true }] });
   expect([repo.read("f"), repo.read("other"), repo.tip("main^")]).toEqual(["both\n", "kept\n", commit]);
+
+  // The reconciliation has become its workspace, and is no longer a merge under way.
+  repo.write({ f: "both, and more\n" }, workspace);
+  expect([(await land(repo, task)).code, repo.read("f")]).toEqual([0, "both, and more\n"]);
 });
 
 const gitlink = (digit) => `git update-index --add --cacheinfo 160000,${digit.repeat(40)},sub`;

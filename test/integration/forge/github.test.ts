@@ -158,7 +158,8 @@ test("in review, `check` minds the base, an agent needs no token for it, and a m
   const { repo, hosted, at, push, tipAt } = await onGithub(undefined, { checks });
   repo.write({ ".git/hooks/pre-push": '#!/bin/sh\nenv > "$CUES/hook"\n' });
   push("main", { "a.ts": "export function foo() {}\n" });
-  const { task, notes } = await repo.run("Add", ["--land", "pr", "-w", "mine.txt", "-r", "a.ts#foo"], "touch mine.txt").done;
+  const { task, notes } = await repo.run("Add", ["--land", "pr", "-w", "mine.txt", "-r", "a.ts#foo"], "touch mine.txt")
+    .done;
   expect([notes, repo.read("hook", repo.cues).includes(hosted.token)]).toEqual([undefined, false]);
   expect((await repo.ambit("resume", task.id, "--", "ambit", "check")).outcome).toBe("in-review");
   push("main", { "clash.txt": "" });
@@ -172,7 +173,8 @@ test("in review, `check` minds the base, an agent needs no token for it, and a m
 
 test("taking back an allowed edit is not mistaken for a copy of the base, and a merge of the base is not the task's work", async () => {
   const { repo, at, push } = await onGithub();
-  const { task } = await repo.run("Add", ["--land", "pr", "-w", "new.txt"], "touch new.txt; echo stray >> other.txt").done;
+  const { task } = await repo.run("Add", ["--land", "pr", "-w", "new.txt"], "touch new.txt; echo stray >> other.txt")
+    .done;
   await repo.ambit("allow", task.id);
   const resume = (script) => repo.ambit("resume", task.id, "--", "sh", "-ec", script);
   expect((await resume("echo other > other.txt")).undeclared).toEqual(["other.txt"]);
@@ -193,7 +195,7 @@ test("only the commit that was read is cleared, a conflict that a merge driver s
   const long = `${"x".repeat(240)}/${"y".repeat(100)}`;
   push(long, { long: "" }, { from: "main" });
   hosted.openPull(long);
-  const clear = async () => commandOf((await poll(), await cards())[0].actions, "clear");
+  const clear = async () => (await poll()) && commandOf((await cards())[0].actions, "clear");
   const stale = await clear();
   push("feature", { "more.txt": "2" }, { url: headUrl });
   const fresh = await clear();
@@ -215,6 +217,7 @@ test("the workflow's step passes when a card waits for a person, and fails when 
   hosted.openPull("feature");
   await repo.ambit("init", "--workflow");
   const [step] = /ambit worker.*?(?= +env:)/s.exec(repo.read(".github/workflows/conflict-fix.yml"));
-  const run = async () => (await repo.paste(`set -e; ${step}`, { json: false, env: { RUNNER_TEMP: repo.cues } }).done).code;
+  const run = async () =>
+    (await repo.paste(`set -e; ${step}`, { json: false, env: { RUNNER_TEMP: repo.cues } }).done).code;
   expect([await run(), await run()]).toEqual([1, 0]);
 });

@@ -60,13 +60,10 @@ function awaitsReview({ review, phase, supervisor, turn }: Task): boolean {
 async function hasNothingMore(project: Project, task: Task): Promise<boolean> {
   if (task.phase === "in-review") return true;
   const work = await (await import("./inspect.js")).workOf(project, task);
-  return (
-    !task.reconciliation &&
-    (!work ||
-      work.changes.length === 0 ||
-      work.tree === task.review?.source ||
-      (work.tree === task.proposal?.tree && work.base !== task.base))
-  );
+  if (!work || task.reconciliation) return !work;
+  // With nothing saved since, `work` is the proposal that was pushed, which has become the base.
+  const wasPushed = task.proposal?.commit === task.base && work.tree === task.proposal?.tree;
+  return work.changes.length === 0 || work.tree === task.review?.source || wasPushed;
 }
 
 /** Lands or releases a task whose pull request is no longer open. Work that it has done since stays its own. */

@@ -35,7 +35,7 @@ export interface TurnLaunch {
 
 export type { Usage };
 
-export interface TurnEnd {
+export interface TurnReport {
   /** The cause, worded to follow "The agent". */
   failure?: string;
   usage?: Usage;
@@ -46,7 +46,7 @@ export interface TurnEnd {
 export interface TurnReader {
   /** Takes a line of output, and gives short lines that show a person what the agent is doing. */
   line(raw: string): string[];
-  end(exit: Exit, stderr: string): TurnEnd;
+  end(exit: Exit, stderr: string): TurnReport;
 }
 
 export interface InstallOptions {

@@ -9,7 +9,7 @@ import { withScratchFolder } from "../git/objects.js";
 import type { Agent } from "../model/task.js";
 import { withEnvironment } from "../workspace/environment.js";
 import { type Project, taskFile } from "../workspace/project.js";
-import type { TurnEnd, TurnLaunch, TurnReader, TurnSpec } from "./adapter.js";
+import type { TurnLaunch, TurnReader, TurnReport, TurnSpec } from "./adapter.js";
 import { adapters } from "./adapters.js";
 import type { Launch } from "./command.js";
 import { confine } from "./sandbox.js";
@@ -28,7 +28,7 @@ export interface AgentRun {
   beforeStart(process: ProcessId): Promise<void>;
 }
 
-export type AgentResult = RunResult & TurnEnd;
+export type AgentResult = RunResult & TurnReport;
 
 const dist = dirname(fileURLToPath(import.meta.url));
 
@@ -59,7 +59,7 @@ function narrator(reader: TurnReader, show: (text: string) => void) {
         lines.forEach(take);
       }
     },
-    end(result: RunResult): TurnEnd {
+    end(result: RunResult): TurnReport {
       take(partial);
       const end = reader.end(result, stderr);
       return { ...end, failure: end.failure && redact(end.failure) };

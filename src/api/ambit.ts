@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import { sessionAbove } from "../agents/sessions.js";
 import { UserError } from "../base/errors.js";
+import { forwardAbort } from "../base/timing.js";
 import type { Actor, Report } from "../model/outcome.js";
 import { ownTaskId } from "../tasks/find.js";
 import { takeNotices } from "../tasks/notices.js";
@@ -31,13 +32,9 @@ interface Manner {
 
 function interruptible(signal: AbortSignal | undefined): { signal: AbortSignal; done(): void } {
   const controller = new AbortController();
-  const abort = () =>
-    controller.abort(
-      new UserError("interrupted", "Interrupted. All work is kept.", ["See where things stand: ambit status"]),
-    );
-  if (signal?.aborted) abort();
-  signal?.addEventListener("abort", abort);
-  return { signal: controller.signal, done: () => signal?.removeEventListener("abort", abort) };
+  const reason = () =>
+    new UserError("interrupted", "Interrupted. All work is kept.", ["See where things stand: ambit status"]);
+  return { signal: controller.signal, done: forwardAbort(signal, controller, reason) };
 }
 
 /** What a face knows of its caller that the environment does not show. */

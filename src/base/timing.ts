@@ -49,3 +49,15 @@ export async function mapLimited<T, R>(items: T[], width: number, work: (item: T
   await Promise.all(Array.from({ length: width }, worker));
   return results;
 }
+
+/** Aborts `controller` when `signal` aborts. Gives the way to stop, which a signal that lives long needs. */
+export function forwardAbort(
+  signal: AbortSignal | undefined,
+  controller: AbortController,
+  reason?: () => unknown,
+): () => void {
+  const abort = () => controller.abort(reason ? reason() : signal?.reason);
+  if (signal?.aborted) abort();
+  signal?.addEventListener("abort", abort);
+  return () => signal?.removeEventListener("abort", abort);
+}

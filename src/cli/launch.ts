@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
+import { attempt } from "../base/attempt.js";
 
 // The executable. Compiling the bundle is a third of a short command's time, and Node 20 has no compile cache of its
 // own, so V8's code for each command is kept from its first run.
@@ -9,14 +10,6 @@ import { Script } from "node:vm";
 declare const BUILD: string;
 
 /** The cache only saves time, so nothing about it may fail a command. */
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
-
 function runCached(file: string, command: string): void {
   const { XDG_CACHE_HOME, HOME } = process.env;
   const root = XDG_CACHE_HOME ? join(XDG_CACHE_HOME, "ambit") : HOME && join(HOME, ".cache", "ambit");

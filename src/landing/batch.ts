@@ -1,5 +1,6 @@
-import { messageOf, UserError } from "../base/errors.js";
+import { causeOf, messageOf, UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
+import { forwardAbort } from "../base/timing.js";
 import { Gate, type Judgement } from "../checks/gate.js";
 import { checksFor } from "../checks/plan.js";
 import type { Recorder } from "../checks/suite.js";
@@ -115,8 +116,7 @@ function beginBatch(project: Project, drainer: Drainer, tip: string): Promise<Ta
  */
 export async function drainBatch(caller: Project, drainer: Drainer, notes: string[], own: string[]): Promise<boolean> {
   const controller = new AbortController();
-  const interrupt = () => controller.abort(caller.signal.reason);
-  caller.signal.addEventListener("abort", interrupt);
+  const stopForwarding = forwardAbort(caller.signal, controller);
   const queued = await caller.store.tasksIn(drainer.target, "landing");
   // A broken config, or no way to the remote, is no verdict on what another machine can land.
   let tasks = queued.filter((task) => own.includes(task.id) || !isElsewhere(task, caller.team));
@@ -141,11 +141,11 @@ export async function drainBatch(caller: Project, drainer: Drainer, notes: strin
     await settleOpenMove(caller, drainer);
     // A git that was killed, for one, is no verdict on any task. Only a fault that stays is reported.
     if (!(error instanceof UserError) && ++drainer.mishaps < mostMishaps) return true;
-    const { code, hints } = error instanceof UserError ? error : { code: "internal", hints: [] };
+    const { code, hints } = causeOf(error);
     await drainer.giveBack(tasks, { kind: "error", code, message: redact(messageOf(error)), hints });
   } finally {
     drainer.watching = undefined;
-    caller.signal.removeEventListener("abort", interrupt);
+    stopForwarding();
   }
   return canDrain;
 }

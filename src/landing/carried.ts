@@ -1,6 +1,7 @@
 import { type Change, changesBetween } from "../git/objects.js";
 import { readTextBlob } from "../git/text.js";
 import type { Proposal, Task } from "../model/task.js";
+import { writeEntries } from "../model/violation.js";
 import { mayWrite, undeclared, writableSymbols } from "../scope/judge.js";
 import { isProtected, matches } from "../scope/match.js";
 import { fileRegion } from "../scope/parse.js";
@@ -10,10 +11,6 @@ import { inTheWay } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
 import { hasSymbols } from "../symbols/languages.js";
 import type { Project } from "../workspace/project.js";
-
-export function writeEntries(paths: string[]): Scope {
-  return paths.map((path) => ({ ...fileRegion(path), mode: "write" }));
-}
 
 /** Undefined when only the whole file covers the change. */
 export async function symbolsOf({ git }: Project, { path, before, after }: Change): Promise<string[] | undefined> {

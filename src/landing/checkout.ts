@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
-import { statOf } from "../base/files.js";
+import { parentsOf, statOf } from "../base/files.js";
 import { Git } from "../git/git.js";
 import { type Change, gitlinkMode } from "../git/objects.js";
 import {
@@ -27,10 +27,6 @@ export async function checkoutOf(
     if ((await branchOf(worktree)) === branch) return { ...worktree, operation: unfinishedOperation(worktree.gitDir) };
   }
   return undefined;
-}
-
-export function parentsOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
 function folding(ignoreCase: boolean): (path: string) => string {

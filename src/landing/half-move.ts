@@ -1,6 +1,6 @@
 import { readFileSync, readlinkSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn, readJson, readText, statOf, writeJson } from "../base/files.js";
+import { namesIn, parentsOf, readJson, readText, statOf, writeJson } from "../base/files.js";
 import { newId } from "../base/ids.js";
 import { endGroup, groupEnds, identify, type ProcessId, processesIn } from "../base/processes.js";
 import { Git, joinNul } from "../git/git.js";
@@ -8,7 +8,7 @@ import { branchTip, type Change, changesBetween, gitlinkMode } from "../git/obje
 import type { Worktree } from "../git/repository.js";
 import type { Move } from "../model/queue.js";
 import type { Project } from "../workspace/project.js";
-import { checkoutOf, parentsOf } from "./checkout.js";
+import { checkoutOf } from "./checkout.js";
 
 const blockSize = 4096;
 

@@ -34,3 +34,7 @@ export function withoutUnexcused(
   const kept = symbols.includes(topLevel) ? scope.filter((entry) => entry.symbols) : scope;
   return kept.flatMap((entry) => subtract(entry, [{ ...fileRegion(path), symbols }], rules) ?? []);
 }
+
+export function writeEntries(paths: string[]): Scope {
+  return entriesFor(paths.map((path) => ({ path })));
+}

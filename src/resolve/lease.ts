@@ -1,7 +1,7 @@
 import { UserError } from "../base/errors.js";
 import { newId } from "../base/ids.js";
 import { endGroup, hasDiedHere, identify } from "../base/processes.js";
-import { withHeartbeat } from "../base/timing.js";
+import { forwardAbort, withHeartbeat } from "../base/timing.js";
 import type { ConflictCard } from "../model/card.js";
 import { isCardElsewhere } from "../model/machines.js";
 import type { Resolution } from "../model/resolution.js";
@@ -65,8 +65,7 @@ export class Lease {
       return card;
     });
     if (!found) return undefined;
-    const interrupt = () => lease.controller.abort(project.signal.reason);
-    project.signal.addEventListener("abort", interrupt);
+    const stopForwarding = forwardAbort(project.signal, lease.controller);
     const beat = () =>
       lease.transact(async () => {}).catch((error) => error instanceof CardLost && lease.controller.abort(error));
     let hasCrashed = false;
@@ -81,7 +80,7 @@ export class Lease {
       hasCrashed = !(error instanceof UserError) && !project.signal.aborted;
       throw error;
     } finally {
-      project.signal.removeEventListener("abort", interrupt);
+      stopForwarding();
       await lease.leave(hasCrashed);
     }
   }

@@ -10,8 +10,8 @@ import { gitIn, type Slot } from "../workspace/slots.js";
 // allowed, and git's own trace tells afterwards what was tried. It guards against mistakes: only the sandbox holds
 // against an agent that sets out to get round it.
 
-const credentials =
-  /^((GH|GITHUB)(_ENTERPRISE)?_TOKEN|(GITEA|FORGEJO|GITLAB|GL|CI_JOB)_TOKEN|AMBIT_(TOKEN|WEBHOOK_SECRET)|SSH_AUTH_SOCK|(GIT|SSH)_ASKPASS|GIT_SSH(_COMMAND)?)$/;
+/** Besides those that no agent gets. */
+const credentials = /^((FORGEJO|GITLAB|GL|CI_JOB)_TOKEN|SSH_AUTH_SOCK|(GIT|SSH)_ASKPASS|GIT_SSH(_COMMAND)?)$/;
 
 const forbidden = [
   "commit",

@@ -1,13 +1,12 @@
 import { UserError } from "../base/errors.js";
 import { listSome } from "../base/words.js";
 import { changesBetween } from "../git/objects.js";
-import { writeEntries } from "../landing/carried.js";
 import { obtainProposal, publish } from "../landing/proposals.js";
 import { writes } from "../model/grants.js";
 import type { TaskOutcome } from "../model/outcome.js";
 import type { OneTask } from "../model/requests.js";
 import { type Proposal, type Task, taskRef } from "../model/task.js";
-import { entriesFor } from "../model/violation.js";
+import { entriesFor, writeEntries } from "../model/violation.js";
 import { commitProposal } from "../reconcile/commit.js";
 import { subtract } from "../scope/overlap.js";
 import { unhold } from "../store/cards.js";

@@ -2,7 +2,6 @@ import { quote } from "shlex";
 import { turnLog } from "../agents/run.js";
 import type { UserError } from "../base/errors.js";
 import { count, listSome, shortId } from "../base/words.js";
-import { writeEntries } from "../landing/carried.js";
 import type { Card } from "../model/card.js";
 import { describeMerges, describeScope, failedNames, quoted, wasChecked } from "../model/describe.js";
 import { type Collision, collisions, type Standing } from "../model/grants.js";
@@ -27,6 +26,7 @@ import {
   ungiven,
   type Verdict,
 } from "../model/task.js";
+import { writeEntries } from "../model/violation.js";
 import { outsideDependencyHints } from "../reconcile/workspace.js";
 import type { Scope } from "../scope/region.js";
 import type { Project } from "../workspace/project.js";

@@ -1,7 +1,7 @@
 import { copyFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../base/errors.js";
-import { namesIn, readText, statOf } from "../base/files.js";
+import { namesIn, parentsOf, readText, statOf } from "../base/files.js";
 import { Git, type GitOptions, joinNul, splitNul } from "../git/git.js";
 import { type Change, changesBetween, gitlinkMode, withScratchFolder } from "../git/objects.js";
 import { rebaseNote, unfinishedOperation } from "../git/repository.js";
@@ -58,10 +58,7 @@ class Stager {
 
   /** A `copy` file or a set-up output, whatever `.gitignore` says now. */
   isProvided(path: string): boolean {
-    return (
-      this.provided.has(path) ||
-      [...path.matchAll(/\//g)].some(({ index }) => this.provided.has(path.slice(0, index + 1)))
-    );
+    return this.provided.has(path) || parentsOf(path).some((parent) => this.provided.has(`${parent}/`));
   }
 
   async seed(base: string): Promise<void> {
@@ -136,7 +133,7 @@ class Stager {
   }
 
   private isGone(path: string): boolean {
-    const parents = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+    const parents = parentsOf(path);
     return parents.some((parent) => !statOf(join(this.slot.path, parent))?.isDirectory());
   }
 

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { fstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { attempt } from "../base/attempt.js";
 import { messageOf } from "../base/errors.js";
 import { isWithin, readText, statOf } from "../base/files.js";
 import { mapLimited } from "../base/timing.js";
@@ -19,15 +20,6 @@ export interface Area {
   marks: [name: string, mark: string][];
   /** What was not looked at. The marks are then only a sample, and a missing one means nothing. */
   gap?: string;
-}
-
-/** A folder or file that cannot be read is a gap in the survey, and no reason to stop a task. */
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
 
 function markOf(stats: Stats | undefined): string {

@@ -7,6 +7,7 @@ import { plans, symbolClaims } from "./plans.js";
 import { pulls } from "./pulls.js";
 import { batches, manyTasks } from "./queue.js";
 import { attempts } from "./resolver.js";
+import { board, editor } from "./serve.js";
 import { guard, startUp } from "./start-up.js";
 import { decisions, history } from "./store.js";
 import { teamCosts, waiters } from "./team.js";
@@ -26,6 +27,8 @@ const benchmarks: Record<string, () => Promise<void>> = {
   plans,
   attempts,
   pulls,
+  board,
+  editor,
   large: largeRepository,
 };
 

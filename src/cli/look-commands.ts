@@ -1,6 +1,7 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { define } from "./define.js";
 import { type Invocation, invoke, print, signalForInterrupts } from "./invoke.js";
+import { parsePort } from "./serve-command.js";
 import { cardsView, diffView, doctorView, logView, showView, statusView, whoView, whyView } from "./views.js";
 
 export function addLookCommands(program: Command, invocation: Invocation): void {
@@ -46,11 +47,11 @@ export function addLookCommands(program: Command, invocation: Invocation): void 
     cards,
   ).action((card, hint) => invoke(invocation, (ambit, o) => ambit.retryCard({ card, hint }, o)));
   add(
-    "clear <card>",
+    "clear <card> [commit]",
     "Let the code of a fork's commit be run, to resolve its conflict",
-    ["ambit cards clear K-8d2"],
+    ["ambit cards clear K-8d2 5af45fff"],
     cards,
-  ).action((card) => invoke(invocation, (ambit, o) => ambit.clearCard({ card }, o)));
+  ).action((card, commit) => invoke(invocation, (ambit, o) => ambit.clearCard({ card, commit }, o)));
   add("accept <card>", "Take a resolved merge that could not be checked", ["ambit cards accept K-8d2"], cards).action(
     (card) => invoke(invocation, (ambit, o) => ambit.acceptCard({ card }, o)),
   );
@@ -85,8 +86,16 @@ export function addLookCommands(program: Command, invocation: Invocation): void 
     const { moveOwnStore } = await import("../api/move-store.js");
     print(invocation, await moveOwnStore(process.cwd(), { signal: signalForInterrupts() }));
   });
-  add("demo", "Watch scripted agents collide and land, in a scratch repository", ["ambit demo"]).action(async () => {
-    const { playDemo } = await import("./demo.js");
-    print(invocation, await playDemo(invocation.json ? process.stderr : process.stdout, signalForInterrupts()));
-  });
+  add("demo", "Watch scripted agents collide and land, in a scratch repository", ["ambit demo", "ambit demo --serve"])
+    .option("--serve", "play it on the board, and leave that up until Ctrl-C")
+    .addOption(
+      new Option("--port <number>", "the board's port (default: a free one)")
+        .argParser(parsePort)
+        .implies({ serve: true }),
+    )
+    .action(async ({ serve, port = 0 }) => {
+      const { playDemo } = await import("./demo.js");
+      const out = invocation.json ? process.stderr : process.stdout;
+      print(invocation, await playDemo(out, signalForInterrupts(), serve ? port : undefined));
+    });
 }

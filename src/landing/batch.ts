@@ -1,5 +1,6 @@
-import { messageOf, UserError } from "../base/errors.js";
+import { causeOf, messageOf, UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
+import { forwardAbort } from "../base/timing.js";
 import { Gate, type Judgement } from "../checks/gate.js";
 import { checksFor } from "../checks/plan.js";
 import type { Recorder } from "../checks/suite.js";
@@ -13,6 +14,8 @@ import { type Batch, integrate, type Step } from "./integrate.js";
 import { moveTarget, requeueParked, settleOpenMove } from "./move.js";
 import type { Target } from "./target.js";
 import { openTarget } from "./targets.js";
+
+const mostMishaps = 3;
 
 function verdictOf({ tip }: Batch, { kind, checks }: Judgement): Verdict {
   return kind === "target-red" ? { kind, checks, tip: tip.commit } : { kind: "check-failed", checks };
@@ -113,8 +116,7 @@ function beginBatch(project: Project, drainer: Drainer, tip: string): Promise<Ta
  */
 export async function drainBatch(caller: Project, drainer: Drainer, notes: string[], own: string[]): Promise<boolean> {
   const controller = new AbortController();
-  const interrupt = () => controller.abort(caller.signal.reason);
-  caller.signal.addEventListener("abort", interrupt);
+  const stopForwarding = forwardAbort(caller.signal, controller);
   const queued = await caller.store.tasksIn(drainer.target, "landing");
   // A broken config, or no way to the remote, is no verdict on what another machine can land.
   let tasks = queued.filter((task) => own.includes(task.id) || !isElsewhere(task, caller.team));
@@ -132,15 +134,18 @@ export async function drainBatch(caller: Project, drainer: Drainer, notes: strin
     const steps = await integrate(batch, tasks);
     drainer.watching = { tasks: steps.map(({ task }) => task), controller };
     if (steps.length > 0) await judgeAndLand(batch, target, steps, notes);
+    drainer.mishaps = 0;
   } catch (error) {
     if (error instanceof BatchChanged) return true;
     if (error instanceof QueueLost || caller.signal.aborted) throw error;
     await settleOpenMove(caller, drainer);
-    const { code, hints } = error instanceof UserError ? error : { code: "internal", hints: [] };
+    // A git that was killed, for one, is no verdict on any task. Only a fault that stays is reported.
+    if (!(error instanceof UserError) && ++drainer.mishaps < mostMishaps) return true;
+    const { code, hints } = causeOf(error);
     await drainer.giveBack(tasks, { kind: "error", code, message: redact(messageOf(error)), hints });
   } finally {
     drainer.watching = undefined;
-    caller.signal.removeEventListener("abort", interrupt);
+    stopForwarding();
   }
   return canDrain;
 }

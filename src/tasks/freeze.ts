@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../base/errors.js";
 import { listSome } from "../base/words.js";
+import { joinNul } from "../git/git.js";
 import { type Change, changesBetween, editTree } from "../git/objects.js";
 import { obtainProposal, publish } from "../landing/proposals.js";
 import { isElsewhere, placeOf, requireHere } from "../model/machines.js";
@@ -14,12 +15,13 @@ import { tend } from "../store/claims.js";
 import { compareOutside } from "../workspace/outside.js";
 import type { Project } from "../workspace/project.js";
 import { saveWork } from "../workspace/save.js";
-import type { Slot } from "../workspace/slots.js";
-import { largestUntrackedMb } from "../workspace/snapshot.js";
+import { gitIn, type Slot } from "../workspace/slots.js";
+import { largestUntrackedMb, type Snapshot } from "../workspace/snapshot.js";
 import { requireGranted } from "./find.js";
 import { ensureWorkspace, type Inspection, inspect, workspaceOf } from "./inspect.js";
 import { followTheWork, unresolved } from "./reconcile.js";
 import { conflicted } from "./report.js";
+import { returnToReview } from "./review.js";
 import { findStrays } from "./strays.js";
 import { summaryOf } from "./summary.js";
 import { knownTipFor } from "./task-tip.js";
@@ -89,10 +91,19 @@ async function ownWork(
   task: Task,
   { snapshot, changes }: Inspection,
 ): Promise<{ tree: string; changes: Change[] }> {
-  const suspects = new Set((await findStrays(project, task, changes)).map(({ path }) => path));
+  const strays = (await findStrays(project, task, changes)).map(({ path }) => path);
+  const suspects = new Set(strays);
   if (suspects.size > 0) {
     const tip = await knownTipFor(project, task);
     for (const { path } of await changesBetween(project.git, tip.tree, snapshot.tree)) suspects.delete(path);
+  }
+  if (task.review) {
+    // What was left out of the last push stays out while it is unchanged. Taking back what was pushed is no copy.
+    const edited = new Set(
+      (await changesBetween(project.git, task.review.source, snapshot.tree)).map(({ path }) => path),
+    );
+    for (const path of strays) if (!edited.has(path)) suspects.add(path);
+    for (const path of task.review.paths) suspects.delete(path);
   }
   if (suspects.size === 0) return { tree: snapshot.tree, changes };
   const edits = changes.filter(({ path }) => suspects.has(path)).map(({ path, before }) => ({ path, entry: before }));
@@ -159,9 +170,7 @@ async function keepReview(project: Project, id: string): Promise<Frozen> {
   await project.transact(async (tx) => {
     const task = await tx.task(id);
     if (!task.review || task.turn || hasEnded(task) || (task.phase === "in-review" && !task.due)) return;
-    await unhold(tx, task, "the task was proposed again");
-    await closeConflict(tx, id, "the task was proposed again");
-    await tx.append(id, "review.kept", {});
+    await returnToReview(tx, task, "the task was proposed again");
   });
   return { kind: "proposed" };
 }
@@ -173,6 +182,14 @@ function asItWasProposed(project: Project, task: Task): Frozen {
   if (phase === "proposed")
     project.note(`This is ${id} as it was last proposed. Its workspace, ${placeOf(task, project.team)}, was not read.`);
   return { kind: "proposed" };
+}
+
+/** Taking the markers out resolves a conflict, with or without `git add`. A later freeze must not see it as open. */
+async function markResolved(slot: Slot, { tree, unmerged }: Snapshot): Promise<void> {
+  if (unmerged.length === 0) return;
+  const args = ["--literal-pathspecs", "reset", "-q", tree, "--pathspec-from-file=-", "--pathspec-file-nul"];
+  // A killed git may have left the index locked, which is no reason to hold the work back.
+  await gitIn(slot).run(args, { input: joinNul(unmerged), exits: [0, 128] });
 }
 
 /** Freezes a task's workspace as its proposal, and holds every change against its scope. */
@@ -233,6 +250,9 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
         source: snapshot.tree,
       };
   await publish(project, id, frozen.commit);
+  if (reconciliation) await markResolved(slot, snapshot);
   await recordProposal(project, id, frozen, work.changes, await findStrays(project, task, work.changes));
+  // It is the task's workspace from now on, where entries that are still unmerged would pass for a merge of the agent's.
+  if (reconciliation) await gitIn(slot).run(["read-tree", "--reset", snapshot.tree]);
   return { kind: isEmpty && !(await project.store.task(id)).heldBy ? "empty" : "proposed" };
 }

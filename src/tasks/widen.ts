@@ -22,6 +22,7 @@ import { leaseLost } from "./report.js";
 import { readScope } from "./scopes.js";
 import { findStrays } from "./strays.js";
 import { summaryOf } from "./summary.js";
+import { landingBy } from "./task-tip.js";
 
 const mostEntries = 10_000;
 
@@ -58,7 +59,7 @@ export async function widen(project: Project, request: WidenRequest): Promise<Ta
   const { id, target, holder } = held;
   requireHere(held, project.team, `widen ${id} SCOPE --why TEXT`);
   const why = redact(request.why);
-  const scope = await readScope(project, target, request);
+  const scope = await readScope(landingBy(project, held.land), target, request);
   const changed = await changedUnder(project, await store.task(id), scope);
   const wanted: Wanted = { id, scope, standing: { kind: "holder" } };
   const result = await project.transact(async (tx) => {

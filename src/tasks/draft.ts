@@ -8,7 +8,6 @@ import { UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import { listSome, shorten } from "../base/words.js";
 import { statusOf } from "../git/status.js";
-import { openTarget } from "../landing/targets.js";
 import { describeOpen, describeScope } from "../model/describe.js";
 import { repositorySubject } from "../model/events.js";
 import { writes } from "../model/grants.js";
@@ -23,6 +22,7 @@ import { detachedHead, gitIn, updateSlot } from "../workspace/slots.js";
 import { checkOut, clean } from "../workspace/worktree.js";
 import { agentName } from "./agent.js";
 import { readScope } from "./scopes.js";
+import { tipFor } from "./task-tip.js";
 
 /** After this the code has probably moved on. */
 const keptMs = 86_400_000;
@@ -77,7 +77,7 @@ async function draftingTurn(
   agent: Agent,
   log: string,
 ): Promise<AgentResult & { wrote: string[] }> {
-  const { commit } = await openTarget(project, target).tip();
+  const { commit } = await tipFor(project, { land: project.config.land, target });
   const claims = (await project.store.openTasks()).filter((task) => task.claim === "live" && task.target === target);
   return withSlot(project, { kind: "draft" }, commit, async (slot) => {
     await checkOut(slot, commit);

@@ -6,6 +6,7 @@ import { parseRegions, parseScope, type ScopeInput, type Tracked } from "../scop
 import type { Region, Scope } from "../scope/region.js";
 import { namesIn } from "../scope/symbols.js";
 import { type Project, trackedIn } from "../workspace/project.js";
+import { scopeRoot } from "./task-tip.js";
 
 /** Only a person's claim covers protected paths, so they are taken out of an agent's. */
 function withoutProtected({ actor, rules }: Project, scope: Scope): Scope {
@@ -33,13 +34,14 @@ export function patternsIn({ write = [], share = [], read = [] }: ScopeInput): s
 
 /** What the caller typed, as a scope on a target. */
 export async function readScope(project: Project, target: string, input: ScopeInput, known?: Tracked): Promise<Scope> {
-  const tracked = known ?? (await trackedIn(project.git, `refs/heads/${target}`, [patternsIn(input)], project.place));
+  const root = await scopeRoot(project, target);
+  const tracked = known ?? (await trackedIn(project.git, root, [patternsIn(input)], project.place));
   const scope = parseScope(input, project.place, tracked);
   // A symbol may have landed from another machine.
   const commit =
     project.team && namesIn(scope).length > 0
       ? (await (await import("../landing/targets.js")).openTarget(project, target).tip()).commit
-      : `refs/heads/${target}`;
+      : root;
   return withoutProtected(project, await withSymbols(project, commit, scope));
 }
 

@@ -1,7 +1,9 @@
 import type { ScopeEntry, Spending } from "../src/api/page-types.js";
 
+const grouped = new Intl.NumberFormat("en");
+
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+  return `${grouped.format(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 export function duration(ms: number): string {

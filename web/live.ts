@@ -8,7 +8,7 @@ export const changed = new Signal(undefined);
 export const connected = new Signal(true);
 
 const retryMs = 2000;
-const restMs = 150;
+const restMs = 100;
 
 /** Follows the journal from `seq` on. A hidden tab lets go of its stream, since a browser allows only six to a host. */
 export function followEvents(seq: number): void {

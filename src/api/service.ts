@@ -5,6 +5,8 @@ import { withProject } from "./ambit.js";
 
 type UseCase<Result> = (project: Project) => Promise<Result>;
 
+type Manner = Parameters<typeof withProject>[2];
+
 /** A repository that stays open, for a process that serves many calls. */
 export class Service {
   readonly repository: Repository;
@@ -22,8 +24,8 @@ export class Service {
     return new Service({ ...repository, place: { ...repository.place, cwd: "" } }, signal);
   }
 
-  private call<Result>(repository: Repository, lenient: boolean, work: UseCase<Result>): Promise<Result> {
-    const call = withProject(repository, {}, { lenient }, { signal: this.signal }, async (project, notes) => {
+  private call<Result>(repository: Repository, manner: Manner, work: UseCase<Result>): Promise<Result> {
+    const call = withProject(repository, {}, manner, { signal: this.signal }, async (project, notes) => {
       const result = await work(project);
       return result && notes.size > 0 ? { ...result, notes: [...notes] } : result;
     }).finally(() => this.calls.delete(call));
@@ -33,12 +35,17 @@ export class Service {
 
   /** It works while `ambit.toml` is broken. */
   look<Result extends Report | undefined>(work: UseCase<Result>): Promise<Result> {
-    return this.call(this.repository, true, work);
+    return this.call(this.repository, { lenient: true }, work);
+  }
+
+  /** A look that skips recovery, for what is asked for often, and beside a look that recovers. */
+  glance<Result extends Report>(work: UseCase<Result>): Promise<Result> {
+    return this.call(this.repository, { lenient: true, noRecovery: true }, work);
   }
 
   /** Git's config is read anew, since who commits and how they sign may have changed. */
   async act<Result>(work: UseCase<Result>): Promise<Result> {
-    return this.call({ ...this.repository, location: await locate(this.repository.location.top) }, false, work);
+    return this.call({ ...this.repository, location: await locate(this.repository.location.top) }, {}, work);
   }
 
   /** Waits for the calls that the signal has interrupted to save their work. */

@@ -22,18 +22,24 @@ function look<Request, Result extends { message: string }>(
   return (service: Service, input: Request) => service.look((project) => work(project, input));
 }
 
+function glance<Request, Result extends { message: string }>(
+  work: (project: Project, input: Request) => Promise<Result>,
+) {
+  return (service: Service, input: Request) => service.glance((project) => work(project, input));
+}
+
 function act<Request, Result>(work: (project: Project, input: Request) => Promise<Result>) {
   return (service: Service, input: Request) => service.act((project) => work(project, input));
 }
 
 export const handlers: { [Key in Route]: Handler<Key> } = {
   "GET /v1/board": look(board),
-  "GET /v1/claims": look(listClaims),
-  "GET /v1/timeline": look(timeline),
+  "GET /v1/claims": glance(listClaims),
+  "GET /v1/timeline": glance(timeline),
   "GET /v1/tasks": look((project, { all }) => status(project, { all: all === "true" })),
   "GET /v1/tasks/{task}": look(show),
   "GET /v1/tasks/{task}/changes": look(changes),
-  "GET /v1/tasks/{task}/logs/{name}": look(logTail),
+  "GET /v1/tasks/{task}/logs/{name}": glance(logTail),
   "POST /v1/tasks/{task}/land": act(landReviewed),
   "GET /v1/cards": look((project) => listCards(project, {})),
   "GET /v1/cards/{card}": look(listCards),

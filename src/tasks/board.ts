@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { mapLimited } from "../base/timing.js";
 import type { Board, Claim, Claims } from "../model/board.js";
 import type { Task } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
@@ -14,7 +15,8 @@ export async function board(project: Project): Promise<Board> {
   // Read first, so that a stream which resumes from it misses nothing.
   const seq = await project.store.lastSeq();
   const { tasks, queues, cards, totals } = await status(project, {});
-  const reviews = (await project.store.openTasks()).filter(awaitsReview);
+  const proposed = tasks.filter(({ phase }) => phase === "proposed");
+  const reviews = (await mapLimited(proposed, 4, ({ id }) => project.store.task(id))).filter(awaitsReview);
   const decisions = cards.filter(({ state }) => state === "blocked").length + reviews.length;
   return { outcome: "ok", message: "", repository: basename(project.checkout), seq, tasks, queues, totals, decisions };
 }
@@ -47,6 +49,6 @@ export async function listClaims(project: Project): Promise<Claims> {
   const tasks = (await project.store.openTasks())
     .filter(({ claim }) => claim === "live" || claim === "waiting")
     .sort((a, b) => a.ticket - b.ticket);
-  const claims = await Promise.all(tasks.map((task) => claimOf(project, task)));
+  const claims = await mapLimited(tasks, 4, (task) => claimOf(project, task));
   return { outcome: "ok", message: "", claims, tree: await treeAround(project, claims) };
 }

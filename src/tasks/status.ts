@@ -1,3 +1,4 @@
+import { mapLimited } from "../base/timing.js";
 import { isDrained } from "../landing/drainer.js";
 import type { Answer, JournalEntry, PathHolders, QueueSummary, Status } from "../model/outcome.js";
 import type { Task } from "../model/task.js";
@@ -38,7 +39,8 @@ export async function status(project: Project, request: { all?: boolean }): Prom
     (a, b) => a.createdAt - b.createdAt,
   );
   const ended = await store.endedTasks(request.all ? Number.MAX_SAFE_INTEGER : recentTasks);
-  const tasks = await Promise.all([...open, ...ended].map((task) => summarize(store, task)));
+  // Each query that waits for the connection is woken by every one before it.
+  const tasks = await mapLimited([...open, ...ended], 4, (task) => summarize(store, task));
   const message =
     tasks.length > 0 ? "" : `No tasks yet. Start one with: ambit run "What to do" -w 'src/**' -- my-agent`;
   return {

@@ -1,5 +1,5 @@
-import { hostname } from "node:os";
 import { readdirSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commandOf, scratchRepo, until } from "../support/repo.js";

@@ -51,7 +51,7 @@ function Columns({ tasks }: { tasks: TaskSummary[] }) {
               {name} <span class="muted">{own.length}</span>
             </h2>
             <div class="cards">
-              <Paged items={own} size={20}>
+              <Paged items={own} size={12}>
                 {(some) => (
                   <ul>
                     {some.map((task) => (

@@ -64,7 +64,7 @@ function TreeRow({ row, tasks, hasTargets }: { row: Row; tasks: Tasks; hasTarget
 
 /** Shows the claims of these tasks only. */
 export function ClaimsMap({ tasks }: { tasks: Tasks }) {
-  const loaded = useLive("GET /v1/claims", {});
+  const loaded = useLive("GET /v1/claims", {}, { everyMs: 300_000 });
   return (
     <section class="panel map" aria-label="Map">
       <header>
@@ -76,7 +76,7 @@ export function ClaimsMap({ tasks }: { tasks: Tasks }) {
           const shown = claims.filter(({ task }) => tasks.has(task));
           const hasTargets = claims.some(({ target }) => target !== claims[0]?.target);
           return (
-            <Paged items={treeRows(tree, shown)} size={60}>
+            <Paged items={treeRows(tree, shown)} size={40}>
               {(rows) => (
                 <ul>
                   {rows.map((row) => (

@@ -69,6 +69,8 @@ export class Fleet {
       cwd: clone.path,
       env: { ...clone.env, AMBIT_DEBUG: "1" },
       stdio: ["ignore", "pipe", "pipe"],
+      // As in a terminal of its own. Linux shares the processors out by session, and each git of Ambit's has one.
+      detached: true,
     });
     const running: Running = { child, pid: child.pid as number, strikes: [] };
     const count = (this.started.get(job ?? "") ?? 0) + 1;

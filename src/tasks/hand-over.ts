@@ -1,6 +1,7 @@
 import { newId } from "../base/ids.js";
 import { describeScope, quoted } from "../model/describe.js";
 import { type Collision, freePart, type Wanted, writes } from "../model/grants.js";
+import { isElsewhere } from "../model/machines.js";
 import type { Success } from "../model/outcome.js";
 import type { TaskRequest } from "../model/task.js";
 import { patternsOf } from "../scope/describe.js";
@@ -18,13 +19,17 @@ export async function handOver(
 ): Promise<Success | undefined> {
   const { rules } = project;
   const { id } = (first as Collision).task;
-  const changed = await changedUnder(project, (first as Collision).task, request.scope);
+  // Widening must not excuse what is changed already, and only the holder's machine can tell what that is.
+  const isHere = !isElsewhere((first as Collision).task, project.team);
+  const changed = isHere ? await changedUnder(project, (first as Collision).task, request.scope) : [];
   const added = await project.transact(async (tx) => {
     const wanted: Wanted = { id, scope: request.scope, standing: { kind: "in-line" } };
     const claims = await currentClaims(tx, request.target, wanted);
     const holder = await tx.task(id);
     if (holder.claim !== "live") return undefined;
-    const entries = freePart(wanted, claims, rules).filter((entry) => subtract(entry, writes(holder.scope), rules));
+    const entries = (isHere ? freePart(wanted, claims, rules) : []).filter((entry) =>
+      subtract(entry, writes(holder.scope), rules),
+    );
     await tx.append(id, "intent.handed-over", {
       id: newId("h-"),
       from: request.holder,
@@ -36,6 +41,7 @@ export async function handOver(
   });
   if (!added) return undefined;
 
+  if (!isHere) project.note(`${id} works in another clone, so its agent must widen its claim itself.`);
   for (const { task, path } of others) project.note(`${path} was not added, since ${task.id} has it.`);
   return {
     outcome: "ok",

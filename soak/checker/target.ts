@@ -17,14 +17,23 @@ export function nothingUndeclaredLands(evidence: Evidence): Finding {
   const broken: string[] = [];
   const leave = new Map<string, Entry[]>();
   const judged = new Set<string>();
-  for (const [{ type, subject, actor, data }, claims] of replay(journal)) {
+  let handedOverAt = -1;
+  for (const [{ seq, type, subject, actor, data }, claims] of replay(journal)) {
     if (type === "task.requested")
       leave.set(
         subject,
         data.scope.filter(({ mode }: Entry) => mode !== "read"),
       );
-    if (type === "claim.widened")
-      leave.get(subject)?.push(...data.entries.filter(({ pattern }: Entry) => askedFirst(evidence, subject, pattern)));
+    if (type === "intent.handed-over") handedOverAt = seq;
+    if (type === "claim.widened") {
+      // A person who hands an intent over declares its paths, but none that had been changed by then.
+      const except = data.unexcused.map((pattern: string) => ({ pattern, kind: "literal" }));
+      const entries: Entry[] =
+        handedOverAt === seq - 1
+          ? data.entries.map((entry: Entry) => ({ ...entry, except: [...(entry.except ?? []), ...except] }))
+          : data.entries.filter(({ pattern }: Entry) => askedFirst(evidence, subject, pattern));
+      leave.get(subject)?.push(...entries.filter(({ mode }) => mode !== "read"));
+    }
     if (
       type === "proposal.allowed" &&
       actor.kind === "person" &&

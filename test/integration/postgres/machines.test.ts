@@ -279,3 +279,13 @@ test("a database from a newer Ambit is refused untouched", async () => {
     expect((await one.ambit(...args)).error.code).toBe("newer-store");
   expect(await state()).toEqual(before);
 });
+
+test("an intent can be handed over to a task that works in another clone", async () => {
+  const { machine } = team();
+  const [one, two] = [machine("one"), machine("two")];
+  const holder = await one.claim("Edit a", ["-w", "a.txt"], { "b.txt": "stray\n" });
+  const handed = await two.ambit("claim", "Edit both", "-w", "a.txt", "-w", "b.txt", "--hand-over");
+  expect(handed).toMatchObject({ code: 0, task: { id: holder.id, scope: holder.scope } });
+  expect((await one.ambit("show", holder.id)).handedOver).toMatchObject([{ intent: "Edit both" }]);
+  expect(await one.ambit("land", holder.id)).toMatchObject({ undeclared: ["b.txt"] });
+});

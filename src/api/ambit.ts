@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import { sessionAbove } from "../agents/sessions.js";
 import { UserError } from "../base/errors.js";
+import { forwardAbort } from "../base/timing.js";
 import type { Actor, Report } from "../model/outcome.js";
 import { ownTaskId } from "../tasks/find.js";
 import { takeNotices } from "../tasks/notices.js";
@@ -31,13 +32,9 @@ interface Manner {
 
 function interruptible(signal: AbortSignal | undefined): { signal: AbortSignal; done(): void } {
   const controller = new AbortController();
-  const abort = () =>
-    controller.abort(
-      new UserError("interrupted", "Interrupted. All work is kept.", ["See where things stand: ambit status"]),
-    );
-  if (signal?.aborted) abort();
-  signal?.addEventListener("abort", abort);
-  return { signal: controller.signal, done: () => signal?.removeEventListener("abort", abort) };
+  const reason = () =>
+    new UserError("interrupted", "Interrupted. All work is kept.", ["See where things stand: ambit status"]);
+  return { signal: controller.signal, done: forwardAbort(signal, controller, reason) };
 }
 
 /** What a face knows of its caller that the environment does not show. */
@@ -189,7 +186,7 @@ export async function openDirectly(cwd: string, caller: Caller, workspace?: stri
     resolve: call(schemas.resolve, change, async (p, r) => (await import("../tasks/resolve.js")).resolve(p, r)),
     worker: call(schemas.worker, {}, async (p, r) => (await import("../tasks/worker.js")).worker(p, r)),
     retryCard: call(schemas.retryCard, {}, async (p, r) => (await import("../tasks/resolve.js")).retryCard(p, r)),
-    clearCard: call(schemas.oneCard, {}, async (p, r) => (await import("../tasks/pulls.js")).clearCard(p, r)),
+    clearCard: call(schemas.clearCard, {}, async (p, r) => (await import("../tasks/pulls.js")).clearCard(p, r)),
     pulls: call(nothing, {}, async (p) => (await import("../tasks/pulls.js")).listPulls(p)),
     filePull: call(schemas.filePull, {}, async (p, r) => (await import("../tasks/pulls.js")).filePull(p, r)),
     syncPulls: call(nothing, {}, async (p) => (await import("../tasks/pulls.js")).syncPulls(p)),

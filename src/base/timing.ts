@@ -6,6 +6,14 @@ export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
 }
 
 /**
+ * How long to rest between two looks at a busy journal. Every event wakes every waiter, so those that have waited long
+ * look less often, and leave the processor to the work that they wait for.
+ */
+export function restAfter(waitedMs: number): number {
+  return Math.min(1000, Math.max(25, waitedMs / 10));
+}
+
+/**
  * Runs `work`, and `beat` every `ms` beside it. A beat that fails is only a missed beat: leases are verified
  * wherever they matter.
  */

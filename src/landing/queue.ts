@@ -1,5 +1,5 @@
 import { isDead } from "../base/processes.js";
-import { pause } from "../base/timing.js";
+import { pause, restAfter } from "../base/timing.js";
 import type { Queue } from "../model/queue.js";
 import type { Task } from "../model/task.js";
 import type { Project } from "../workspace/project.js";
@@ -10,7 +10,6 @@ import { settleOpenMove } from "./move.js";
 
 /** A drainer that dies or stalls writes no event. */
 const lookMs = 250;
-const restMs = 25;
 
 /** A drainer stays for its own tasks, and for those that no living process is waiting for. */
 function needsThisDrainer(queued: Task[], own: string[]): boolean {
@@ -25,6 +24,7 @@ function describePlace({ batch, check, target }: Queue, queued: Task[], id: stri
 /** Returns once these tasks have left the queue. Drains it for all whenever no other process does. */
 export async function awaitVerdicts(project: Project, target: string, own: string[]): Promise<void> {
   const { store } = project;
+  const began = performance.now();
   let [seen, said] = [-1, ""];
   for (;;) {
     const seq = await store.lastSeq();
@@ -45,7 +45,7 @@ export async function awaitVerdicts(project: Project, target: string, own: strin
     const place = queued && first ? describePlace(await store.queue(target), queued, first.id) : said;
     if (place !== said) project.progress({ kind: "step", text: place, task: first?.id });
     said = place;
-    await pause(restMs, project.signal);
+    await pause(restAfter(performance.now() - began), project.signal);
     await store.nextChange(seen, project.signal, lookMs);
   }
 }

@@ -1,4 +1,4 @@
-import { pause } from "../base/timing.js";
+import { pause, restAfter } from "../base/timing.js";
 import { isDrained } from "../landing/drainer.js";
 import { type Collision, collisions, type Wanted } from "../model/grants.js";
 import type { Task } from "../model/task.js";
@@ -11,9 +11,7 @@ import { glanceAtReviews } from "./review.js";
 
 /** A lease that runs out or a holder that dies writes no event, so a waiter looks for those itself. */
 const lookMs = 2000;
-
-/** In a busy journal, it looks no more often than this. */
-const restMs = 50;
+const soonestMs = 50;
 
 function inLine({ id, scope, ticket }: Task): Wanted {
   return { id, scope, standing: { kind: "in-line", ticket } };
@@ -43,16 +41,17 @@ async function isAbandoned(project: Project, task: Task): Promise<boolean> {
  */
 async function outwait(project: Project, id: string, first: Task, holders: Task[], since: number): Promise<void> {
   const { store, signal, rules } = project;
+  const began = performance.now();
   const leaseLeft = async () => ((await store.leaseEnd(first.id)) ?? 0) - (await store.clock());
   let [blocker, seen, due] = [first, since, performance.now() + (await leaseLeft())];
   for (;;) {
-    const seq = await store.nextChange(seen, signal, Math.max(restMs, Math.min(lookMs, due - performance.now())));
+    const seq = await store.nextChange(seen, signal, Math.max(soonestMs, Math.min(lookMs, due - performance.now())));
     if (seq > seen) {
       seen = seq;
       const task = await store.task(id);
       blocker = await store.task(first.id);
       if (task.claim !== "waiting" || task.stopped || collisions(inLine(task), [blocker], rules).length === 0) return;
-      await pause(restMs, signal);
+      await pause(restAfter(performance.now() - began), signal);
     }
     await glanceAtReviews(project, [blocker, ...holders]);
     if (performance.now() >= due) due = performance.now() + (await leaseLeft());

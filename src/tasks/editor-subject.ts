@@ -44,7 +44,7 @@ export function editorPath(subject: Subject): string {
   return `/resolve/factory-conflicts?${new URLSearchParams(queryOf(subject))}`;
 }
 
-const byHand = "# Resolve each file, and `git add` it";
+const byHand = "# Resolve each file, and git add it";
 
 function local(project: Project, subject: Subject): Pick<Editing, "key" | "sides" | "file"> {
   return {

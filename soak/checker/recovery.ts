@@ -56,7 +56,6 @@ const passing = [
   "landed",
   "busy",
   "store-unreachable",
-  "remote-failed",
 ];
 
 function badEndings({ commands, agents }: Evidence): string[] {
@@ -68,7 +67,10 @@ function badEndings({ commands, agents }: Evidence): string[] {
     if (!reply) return signal && wasStruck ? [] : `${name} gave no answer: ${stderr}`;
     const { code: error, message } = reply.error ?? {};
     // Only the command whose own git was killed may fail of that.
-    const isExcused = !error || passing.includes(error) || (error === "internal" && strikes.includes("kill-child"));
+    const isExcused =
+      !error ||
+      passing.includes(error) ||
+      (["internal", "remote-failed"].includes(error) && strikes.includes("kill-child"));
     return isExcused ? [] : `${name} failed with ${error}: ${message}`;
   });
 }

@@ -37,6 +37,11 @@ export class GitError extends Error {
   }
 }
 
+/** Whether this account of a failure says that git, or a helper of git's, was killed. */
+export function tellsOfKill(reason: string): boolean {
+  return /was ended by SIG|died of signal/.test(reason);
+}
+
 // No monitor or maintenance daemon may start in a worktree that is about to be reset, and an index must be one
 // file, true to the disk, to be copied.
 const settings = [

@@ -4,6 +4,7 @@ import { forwardAbort } from "../base/timing.js";
 import { Gate, type Judgement } from "../checks/gate.js";
 import { checksFor } from "../checks/plan.js";
 import type { Recorder } from "../checks/suite.js";
+import { tellsOfKill } from "../git/git.js";
 import { isElsewhere } from "../model/machines.js";
 import type { Task, Verdict } from "../model/task.js";
 import { tend } from "../store/claims.js";
@@ -140,7 +141,8 @@ export async function drainBatch(caller: Project, drainer: Drainer, notes: strin
     if (error instanceof QueueLost || caller.signal.aborted) throw error;
     await settleOpenMove(caller, drainer);
     // A git that was killed, for one, is no verdict on any task. Only a fault that stays is reported.
-    if (!(error instanceof UserError) && ++drainer.mishaps < mostMishaps) return true;
+    const isMishap = !(error instanceof UserError) || tellsOfKill(error.message);
+    if (isMishap && ++drainer.mishaps < mostMishaps) return true;
     const { code, hints } = causeOf(error);
     await drainer.giveBack(tasks, { kind: "error", code, message: redact(messageOf(error)), hints });
   } finally {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { newId } from "../base/ids.js";
 import { redact } from "../base/redact.js";
 import { listSome } from "../base/words.js";
-import { GitError } from "../git/git.js";
+import { GitError, tellsOfKill } from "../git/git.js";
 import { branchTip, type Commit, isAncestor, resolveCommit, setRefs } from "../git/objects.js";
 import { Remote } from "../git/remote.js";
 import type { Project } from "../workspace/project.js";
@@ -92,6 +92,7 @@ export class RemoteTarget implements Target {
       };
     }
     if (wasFencedOut) return { kind: "stale" };
+    if (tellsOfKill(failure)) throw new Error(`The push to ${branch} at ${remote.name} was cut short.`);
     return {
       kind: "blocked",
       paths: [],

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { gitTrap } from "../support/git-trap.js";
-import { change, filesOn, gatedRepo, land, landChange } from "../support/queue.js";
+import { addRemote, change, filesOn, gatedRepo, land, landChange } from "../support/queue.js";
 
 test.each([
   ["merges", "merge-tree", "die"],
@@ -14,6 +14,16 @@ test.each([
   expect(repo.hasCue("trapped")).toBe(true);
   expect(filesOn(repo)).toEqual(expect.arrayContaining(["a", "b"]));
   expect(repo.sh("git status --porcelain; find .git -name '*.lock'")).toBe("");
+});
+
+test.each(["fetch -q", "push --porcelain"])("a killed `git %s` is tried again", async (words) => {
+  const repo = gatedRepo({}, "push = true");
+  addRemote(repo);
+  const task = await change(repo, { a: "a\n" });
+  const landing = repo.start(["land", task.id], { env: gitTrap(repo, words, "die") });
+  expect(await landing.done).toMatchObject({ outcome: "landed" });
+  expect(repo.hasCue("trapped")).toBe(true);
+  expect(repo.git("ls-remote", "origin", "main")).toContain(repo.tip());
 });
 
 test("a conflict that was resolved without `git add` can be proposed again", async () => {

@@ -2,18 +2,14 @@ import * as z from "zod/mini";
 import * as board from "./board-shapes.js";
 import * as editor from "./editor-shapes.js";
 import * as outcome from "./outcome-shapes.js";
+import { longestText, name, string } from "./schemas.js";
 
-const string = z.string("must be text").check(z.regex(/^[^\0]*$/, "must not hold a NUL"));
-const name = string.check(z.minLength(1, "must not be empty"), z.maxLength(1024, "is too long"));
 const path = string.check(z.maxLength(4096, "is too long"));
-const prose = string.check(z.trim(), z.maxLength(100_000, "is too long: the limit is 100000 characters"));
+const prose = string.check(z.trim(), z.maxLength(longestText, `is too long: the limit is ${longestText} characters`));
 const commit = z.string("must be a commit's full id").check(z.regex(/^[0-9a-f]{40,64}$/, "must be a commit's full id"));
 const flag = z.optional(z.enum(["true", "false"], 'must be "true" or "false"'));
 
-const content = z.string("must be text").check(
-  z.regex(/^[^\0]*$/, "must not hold a NUL"),
-  z.refine((text) => !/\p{Surrogate}/u.test(text), "must be well-formed Unicode"),
-);
+const content = string.check(z.refine((text) => !/\p{Surrogate}/u.test(text), "must be well-formed Unicode"));
 const files = "must be a list of {path, content}";
 const resolution = {
   head: commit,

@@ -2,15 +2,15 @@ import * as z from "zod/mini";
 import { durationHint, parseDuration } from "../base/duration.js";
 import { UserError } from "../base/errors.js";
 
-const longestText = 100_000;
+export const longestText = 100_000;
 
-const string = z.string("must be text").check(z.regex(/^[^\0]*$/, "must not hold a NUL"));
+export const string = z.string("must be text").check(z.regex(/^[^\0]*$/, "must not hold a NUL"));
 const prose = string.check(
   z.trim(),
   z.minLength(1, "must not be empty"),
   z.maxLength(longestText, `is too long: the limit is ${longestText} characters`),
 );
-const name = string.check(z.minLength(1, "must not be empty"), z.maxLength(1024, "is too long"));
+export const name = string.check(z.minLength(1, "must not be empty"), z.maxLength(1024, "is too long"));
 const flag = z.optional(z.boolean("must be true or false"));
 const list = z.array(string, "must be a list");
 const some = list.check(z.minLength(1, "must name at least one"));

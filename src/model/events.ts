@@ -91,6 +91,8 @@ export interface CardEvents {
   "card.accepted": Empty;
   /** Lifts the block, and keeps the round. With `head`, that commit of a fork may be run. */
   "card.cleared": { head?: string };
+  /** A person has resolved it in the editor, so no merge of the resolver's counts. */
+  "card.edited": { commit: string };
   "card.seen": { head: string };
   "card.mirrored": NonNullable<Resolution["mirrored"]>;
   "card.recovered": Recovered;

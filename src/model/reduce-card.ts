@@ -19,6 +19,7 @@ const changes: Changes = {
     resolved: resolved && { ...resolved, unchecked: undefined, accepted: true },
   }),
   "card.cleared": ({ cleared }, { head }) => ({ block: undefined, pause: undefined, cleared: head ?? cleared }),
+  "card.edited": (_, { commit }) => ({ resolved: undefined, block: undefined, edited: commit }),
   "card.seen": (_, { head }) => ({ head }),
   "card.mirrored": (_, mirrored) => ({ mirrored }),
   "card.recovered": (_, state) => ({ ...state, mirrored: { block: state.block } }),

@@ -52,7 +52,7 @@ export interface AttemptRecord extends Attempt {
   output?: string;
 }
 
-/** A merge that has passed, until it is delivered. */
+/** A merge that has passed, until it is delivered. With the number 0, it is a person's. */
 export interface Resolved extends AttemptStart {
   /** Pinned under the card's refs. For a branch it is the very merge commit. */
   commit: string;
@@ -99,6 +99,8 @@ export interface Resolution {
   pauses?: number;
   block?: Block;
   resolved?: Resolved;
+  /** The commit that a person made in the editor. */
+  edited?: string;
   hint?: string;
   agent?: Agent;
   /** The rest is for pull requests. This is the head as last seen. */

@@ -6,6 +6,7 @@ import { LocalTarget } from "../landing/local-target.js";
 import { moveBranch, settleOpenMove } from "../landing/move.js";
 import type { Advance } from "../landing/target.js";
 import type { Resolved } from "../model/resolution.js";
+import { closeResolved } from "../store/cards.js";
 import type { Lease } from "./lease.js";
 import type { Delivery, Source } from "./source.js";
 
@@ -56,7 +57,7 @@ export function branchSource(lease: Lease, branch: string, base: string): Source
       if ("incoming" in now && !(await isAncestor(git, resolved.incoming, now.incoming))) return { kind: "stale" };
       const result = await advance(lease, branch, resolved);
       if (result.kind !== "moved") return result;
-      await lease.transact((tx) => tx.append(id, "card.closed", { answer: "resolved" }));
+      await lease.transact((tx) => closeResolved(tx, id, resolved));
       return { kind: "delivered" };
     },
   };

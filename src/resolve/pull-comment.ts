@@ -107,6 +107,7 @@ function standing(site: Site, card: PullCard, { block, closed, cleared }: Posted
   }
   if (closed?.answer === "resolved" && resolved)
     return [`**Resolved on attempt ${resolved.number}.** ${base} is merged in, as ${resolved.commit}.`];
+  if (resolution.edited) return [`**Resolved by hand.** ${base} is merged in, as ${resolution.edited}.`];
   if (closed) return [`**Closed:** ${inlineCode(closed.answer)}`];
   const label = inlineCode(`checkpoint:${block?.reason}`);
   // That brings the card to a journal that lacks it.

@@ -6,6 +6,7 @@ import { branchRef, headRef } from "../forge/remote.js";
 import { isAncestor, mergeBase } from "../git/objects.js";
 import { userCommit } from "../landing/commit.js";
 import { attemptBranch, type Block, type PullSubject } from "../model/resolution.js";
+import { closeResolved } from "../store/cards.js";
 import type { Project } from "../workspace/project.js";
 import { conflictCard, type Lease } from "./lease.js";
 import { mirrorCard } from "./mirror.js";
@@ -82,7 +83,7 @@ export function pullSource(lease: Lease, { number, branch, base }: PullSubject):
       const host = await openHost(project);
       const now = await readPull(project, host, number);
       const close = async (): Promise<Delivery> => {
-        await lease.transact((tx) => tx.append(id, "card.closed", { answer: "resolved" }));
+        await lease.transact((tx) => closeResolved(tx, id, resolved));
         return { kind: "delivered" };
       };
       if (now.gone !== undefined || now.current !== resolved.head) {

@@ -1,4 +1,5 @@
 import { blocks, type Card, type ConflictCard, isConflictCard, type Question } from "../model/card.js";
+import type { Resolved } from "../model/resolution.js";
 import { type Block, type Subject, subjectKey } from "../model/resolution.js";
 import { type Task, ungiven } from "../model/task.js";
 import type { Transaction } from "./transaction.js";
@@ -63,4 +64,10 @@ export async function blockCard(tx: Transaction, { id, task }: ConflictCard, blo
 
 export async function unblockTask(tx: Transaction, { id, task }: Card): Promise<void> {
   if ((await tx.get("tasks", task))?.heldBy === id) await tx.append(task, "task.unheld", {});
+}
+
+/** For a merge that has been delivered. */
+export async function closeResolved(tx: Transaction, card: string, { number, commit }: Resolved): Promise<void> {
+  if (number === 0) await tx.append(card, "card.edited", { commit });
+  await tx.append(card, "card.closed", { answer: "resolved" });
 }

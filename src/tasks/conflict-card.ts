@@ -67,7 +67,7 @@ function actionsOf({ id, question: { subject }, resolution: { block } }: Conflic
 export async function summarizeConflict(project: Project, card: ConflictCard): Promise<CardSummary> {
   const { id, answer, question, resolution } = card;
   const { subject } = question;
-  const { attempts, earlier, block, resolved, pause } = resolution;
+  const { attempts, earlier, block, resolved, edited, pause } = resolution;
   const task = subject.kind === "task" ? await project.store.task(subject.task) : undefined;
   const isWorked = answer === undefined && (await isBeingWorked(project.store, card));
   const number = Math.min(mostAttempts, attempts.length + (block && attempts.length > 0 ? 0 : 1));
@@ -80,9 +80,13 @@ export async function summarizeConflict(project: Project, card: ConflictCard): P
     labels: ["merge-conflict", ...(block ? [`checkpoint:${block.reason}`] : [])],
     assignee: "ambit:conflict-resolver",
     state: answer !== undefined ? "closed" : block ? "blocked" : isWorked ? "working" : "backlog",
-    progress: resolved ? `Resolved on attempt ${resolved.number}` : `Attempt ${number} of ${mostAttempts}`,
+    progress: edited
+      ? "Resolved by hand"
+      : resolved
+        ? `Resolved on attempt ${resolved.number}`
+        : `Attempt ${number} of ${mostAttempts}`,
     attempts: attempts.map(({ fingerprint: _, output: __, tree: ___, ...attempt }) => attempt),
-    resolution: resolved?.commit,
+    resolution: edited ?? resolved?.commit,
     notes: [
       ...[...earlier, ...attempts].map(ledgerNote),
       ...(resolved?.remarks ?? []),

@@ -252,7 +252,5 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
   await publish(project, id, frozen.commit);
   if (reconciliation) await markResolved(slot, snapshot);
   await recordProposal(project, id, frozen, work.changes, await findStrays(project, task, work.changes));
-  // It is the task's workspace from now on, where entries that are still unmerged would pass for a merge of the agent's.
-  if (reconciliation) await gitIn(slot).run(["read-tree", "--reset", snapshot.tree]);
   return { kind: isEmpty && !(await project.store.task(id)).heldBy ? "empty" : "proposed" };
 }

@@ -8,7 +8,7 @@ import { labelsOf } from "../model/violation.js";
 import { commitProposal } from "../reconcile/commit.js";
 import type { Lease } from "../resolve/lease.js";
 import type { Delivery, Source } from "../resolve/source.js";
-import { fileCard, unblockTask } from "../store/cards.js";
+import { closeResolved, fileCard, unblockTask } from "../store/cards.js";
 import { tend } from "../store/claims.js";
 import type { Project } from "../workspace/project.js";
 import { saveWork } from "../workspace/save.js";
@@ -45,7 +45,8 @@ export async function hasNewWork(project: Project, task: Task): Promise<boolean>
 }
 
 /** Makes a resolved tree the task's proposal. Its workspaces have the files from before, so they are saved and let go. */
-async function propose(lease: Lease, id: string, { head, incoming, commit, tree }: Resolved): Promise<Delivery> {
+async function propose(lease: Lease, id: string, resolved: Resolved): Promise<Delivery> {
+  const { head, incoming, commit, tree } = resolved;
   const { project } = lease;
   const found = await project.store.task(id);
   if (!isStillInConflict(found, lease) || found.proposal?.commit !== head) return { kind: "stale" };
@@ -78,7 +79,7 @@ async function propose(lease: Lease, id: string, { head, incoming, commit, tree 
     const task = await tx.task(id);
     if (!isStillInConflict(task, lease) || task.proposal?.commit !== head) return { kind: "stale" };
     await unblockTask(tx, card);
-    await tx.append(lease.id, "card.closed", { answer: "resolved" });
+    await closeResolved(tx, lease.id, resolved);
     await tx.append(id, "reconciliation.resolved", { card: lease.id });
     const proposal = { commit, tree, base: incoming, source: tree, undeclared };
     await tx.append(id, "scope.checked", {

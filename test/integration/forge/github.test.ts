@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { served } from "../../server/served.js";
 import { keepBoth, sides } from "../../support/conflict.js";
 import { commandOf, until } from "../../support/repo.js";
 import { startGithub } from "./github.js";
@@ -220,4 +221,18 @@ test("the workflow's step passes when a card waits for a person, and fails when 
   const run = async () =>
     (await repo.paste(`set -e; ${step}`, { json: false, env: { RUNNER_TEMP: repo.cues } }).done).code;
   expect([await run(), await run()]).toEqual([1, 0]);
+});
+
+test("a merge from the editor is not credited with the checks of one that the resolver could not push", async () => {
+  const { repo, hosted, head, main, tipAt, poll } = await onGithub([keepBoth]);
+  const number = hosted.openPull("feature");
+  hosted.protect("feature");
+  await poll();
+  hosted.unprotect();
+  const { post } = await served(repo);
+  const files = [{ path: "list.txt", content: "by hand\n" }];
+  await post(`/v1/pulls/${hosted.name}/${number}/resolve`, { head, base: main, files });
+  const [comment] = hosted.comments(number);
+  expect(comment).toContain(`**Resolved by hand.** \`main\` is merged in, as ${tipAt("feature")}.`);
+  expect([comment.includes("Passed:"), hosted.labels(number)]).toEqual([false, []]);
 });

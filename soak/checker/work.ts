@@ -42,6 +42,10 @@ export function noWorkLost({ journal, agents, clones, target, user, states }: Ev
   for (const [line, { task }] of writes)
     if (!committed.has(line) && !onDisk.has(line)) broken.push(`"${line}", which ${task} wrote, is nowhere.`);
 
+  // Nobody takes a line out, so the target must still have all that it ever had.
+  for (const line of new Set(linesReachedBy(target, ["refs/heads/main"])))
+    if (/^(job-|user-|anchor )/.test(line) && !onTip.has(line)) broken.push(`The target has lost "${line}".`);
+
   // A line is owed to the target if the task's first scope covers it, and a turn that wrote it went on to land.
   const owed = new Map<string, string[]>();
   for (const [{ type, subject }, claims] of replay(journal)) {

@@ -59,9 +59,10 @@ export async function rollBack(checkout: string, changes: Change[]): Promise<voi
       if (namesIn(parent).length === 0 && parent !== process.cwd()) rmdirSync(parent);
     }
   }
-  // Without -f, git writes only where nothing lies.
+  // Without -f, git writes only where nothing lies. Without -u it needs no lock, which the user's own git may hold.
   const restored = ours.filter(({ before }) => before).map(({ path }) => path);
-  await git.run(["checkout-index", "-q", "-u", "-z", "--stdin"], { input: joinNul(restored), exits: [0, 1, 128] });
+  await git.run(["checkout-index", "-q", "-z", "--stdin"], { input: joinNul(restored), exits: [0, 1] });
+  await git.run(["update-index", "-q", "--refresh"], { exits: [0, 1, 128] });
 }
 
 /** Only Linux tells. */

@@ -1,4 +1,7 @@
 import { expect, test } from "vitest";
+import { Git } from "../../src/git/git.js";
+import { changesBetween } from "../../src/git/objects.js";
+import { rollBack } from "../../src/landing/half-move.js";
 import { gitTrap } from "../support/git-trap.js";
 import { addRemote, change, filesOn, gatedRepo, land, landChange } from "../support/queue.js";
 
@@ -24,6 +27,15 @@ test.each(["fetch -q", "push --porcelain"])("a killed `git %s` is tried again", 
   expect(await landing.done).toMatchObject({ outcome: "landed" });
   expect(repo.hasCue("trapped")).toBe(true);
   expect(repo.git("ls-remote", "origin", "main")).toContain(repo.tip());
+});
+
+test("taking a half move back leaves no file missing, even while the user's git holds the index", async () => {
+  const repo = gatedRepo({ a: "old\n" });
+  const git = new Git(repo.root);
+  const [from, to] = [repo.tip(), repo.commit({ a: "new\n" })];
+  repo.sh(`git reset -q ${from}; touch .git/index.lock`);
+  await rollBack(repo.root, await changesBetween(git, from, to));
+  expect(repo.read("a")).toBe("old\n");
 });
 
 test("a conflict that was resolved without `git add` can be proposed again", async () => {

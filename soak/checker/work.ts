@@ -9,6 +9,7 @@ function linesReachedBy(repository: string, revisions: string[]): string[] {
     "rev-list",
     "--objects",
     "--filter=object:type=blob",
+    "--filter-provided-objects",
     "--no-object-names",
     ...revisions,
   ]);

@@ -27,6 +27,8 @@ add() {
 
 [ "$SOAK_BY_HAND" ] || record started $$
 for path; do add "$path"; done
+# What a person allowed may conflict too.
+! grep -qs '^<<<<<<<' "$extra" || add "$extra"
 
 case $manner in
   commits) git add -A && git commit -qm "$job" ;;

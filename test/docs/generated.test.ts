@@ -4,11 +4,20 @@ import { allCommands, configKeys } from "../support/interface.js";
 // `npm run record` writes these pages anew.
 
 const generated = "<!-- Generated from the source by `npm run record`. -->";
-const cell = (text) => text.replaceAll("|", "\\|");
-const table = (head, rows) =>
-  [head, head.map(() => "---"), ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`).join("\n");
 const page = (...blocks) => `${[generated, ...blocks].filter(Boolean).join("\n\n")}\n`;
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** With its columns lined up, as Biome wants it. */
+function table(head, rows) {
+  const cells = [head, ...rows].map((row) => row.map((text) => text.replaceAll("|", "\\|")));
+  const widths = head.map((_, at) => Math.max(...cells.map((row) => row[at].length)));
+  const lines = cells.toSpliced(
+    1,
+    0,
+    widths.map((width) => "-".repeat(width)),
+  );
+  return lines.map((row) => `| ${row.map((text, at) => text.padEnd(widths[at])).join(" | ")} |`).join("\n");
+}
 
 function sectionOf({ name, command }) {
   let help = "";

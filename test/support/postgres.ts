@@ -29,8 +29,6 @@ function programs(): string {
   throw new Error("PostgreSQL is missing. Run .ci/services, or set AMBIT_TEST_POSTGRES to the folder that has initdb.");
 }
 
-type ScratchPostgres = Awaited<ReturnType<typeof scratchPostgres>>;
-
 /** A running server on loopback, with a password, in a scratch folder. `settings` are as in postgresql.conf. */
 export async function scratchPostgres(settings: Record<string, string | number> = {}) {
   const folder = mkdtempSync(join(tmpdir(), "ambit-postgres-"));

@@ -10,7 +10,7 @@ import { scratchPostgres } from "../test/support/postgres.js";
 import { cli, median, report, Scratch } from "./measure.js";
 
 const waiterCount = 50;
-const idleMs = 20_000;
+const idleMs = 30_000;
 
 /** Of all threads. Only Linux tells. */
 function cpuMs(pids: number[]): number {
@@ -35,14 +35,17 @@ function idleWaiters(name: string, store: NodeJS.ProcessEnv, server?: number): P
       (await repo.ambit(["status"])).tasks.filter(({ claim }: { claim: string }) => claim === "waiting").length;
     try {
       while ((await waiting()) < waiterCount && waiters.every(({ exitCode }) => exitCode === null)) await sleep(500);
-      // V8 collects the garbage of start-up some seconds after it.
-      await sleep(15_000);
       const pids = [...waiters.map(({ pid }) => pid as number), ...(server ? withChildren(server) : [])];
-      const before = cpuMs(pids);
-      await sleep(idleMs);
-      const used = cpuMs(pids) - before;
-      if ((await waiting()) < waiterCount || !(used > 0)) throw new Error("The waiters did not all wait.");
-      report(`${name}: ${waiterCount} idle waiters`, (100 * used) / idleMs, "% of a core", 5);
+      const share = async () => {
+        const before = cpuMs(pids);
+        await sleep(idleMs);
+        return (100 * (cpuMs(pids) - before)) / idleMs;
+      };
+      // V8 collects the garbage of start-up once, 8 to 25 seconds after it.
+      const [settling, idle] = [await share(), await share()];
+      if ((await waiting()) < waiterCount || !(idle > 0)) throw new Error("The waiters did not all wait.");
+      report(`${name}: ${waiterCount} waiters, in their first half minute`, settling, "% of a core");
+      report("and idle after that", idle, "% of a core", 5);
     } finally {
       for (const waiter of waiters) waiter.kill("SIGKILL");
       await Promise.all(exits);

@@ -22,6 +22,10 @@ export function allAsText<T>(value: T): T {
 }
 
 const frames = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const frameMs = 100;
+
+/** A step that lasts, such as a wait for a claim, is drawn only as often as its clock changes. */
+const calm = { afterMs: 10_000, frameMs: 1000 };
 
 /** Shows progress on stderr: one live line in a terminal, and a line for each step elsewhere. */
 export class ProgressLine {
@@ -29,7 +33,8 @@ export class ProgressLine {
   private readonly colors = colorsFor(process.stderr);
   private readonly agentOutput: NodeJS.WriteStream;
   private step?: { text: string; since: number };
-  private timer?: NodeJS.Timeout;
+  private timer?: { ms: number; handle: NodeJS.Timeout };
+  private frame = 0;
   private rows?: PlanRow[];
   /** How many lines of the screen are the live part. */
   private drawn = 0;
@@ -53,12 +58,12 @@ export class ProgressLine {
     else if (!this.live) process.stderr.write(`${this.colors.dim(`${asText(text)}…`)}\n`);
     else {
       this.step = { text: asText(text), since: Date.now() };
-      this.timer ??= setInterval(() => this.draw(), 100).unref();
+      this.drawIn(frameMs);
     }
   }
 
   private showTable(rows: PlanRow[]): void {
-    if (this.live) this.timer ??= setInterval(() => this.draw(), 100).unref();
+    if (this.live) this.drawIn(frameMs);
     else {
       const changed = rows.filter((row, index) => row.detail && row !== this.rows?.[index]);
       for (const { name, task, detail } of allAsText(changed))
@@ -67,8 +72,20 @@ export class ProgressLine {
     this.rows = rows;
   }
 
+  private drawIn(ms: number): void {
+    if (this.timer && ms >= this.timer.ms) return;
+    clearTimeout(this.timer?.handle);
+    const tick = () => {
+      this.timer = undefined;
+      this.draw();
+      const isLively = this.rows || (this.step && Date.now() - this.step.since < calm.afterMs);
+      this.drawIn(isLively ? frameMs : calm.frameMs);
+    };
+    this.timer = { ms, handle: setTimeout(tick, ms).unref() };
+  }
+
   end(): void {
-    clearInterval(this.timer);
+    clearTimeout(this.timer?.handle);
     this.erase();
     this.endLine();
   }
@@ -80,7 +97,7 @@ export class ProgressLine {
 
   private liveLines(): string[] {
     const [columns, height] = [process.stderr.columns || 80, process.stderr.rows || 24];
-    const spinner = frames[Math.floor(Date.now() / 100) % frames.length] as string;
+    const spinner = frames[this.frame++ % frames.length] as string;
     if (this.rows) return tableLines(this.colors, allAsText(this.rows), spinner, columns, Math.max(3, height - 3));
     if (!this.step || this.midLine) return [];
     const elapsed = Date.now() - this.step.since;

@@ -102,7 +102,7 @@ test("a patch in a shell command is placed where a real shell runs it, or is ref
     const script = steps.flat().join("") + patch;
     const command = inSubshell ? `( ${script})` : script;
     const run = `exec 3>&1 >/dev/null 2>&1\n${command}\ntrue`;
-    const ran = execFileSync("bash", ["-c", run], {
+    const ran = execFileSync("bash", ["--norc", "-c", run], {
       cwd,
       env: { ...repo.env, HOME: join(repo.root, "a") },
       encoding: "utf8",

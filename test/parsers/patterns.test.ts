@@ -24,7 +24,7 @@ test("braces expand as bash expands them", () => {
   const property = fc.property(
     braces.filter((it) => countExpansions(it) < 2000),
     (pattern) => {
-      const words = execFileSync("bash", ["-c", `printf '%s\\n' x${pattern}`], { encoding: "utf8" })
+      const words = execFileSync("bash", ["--norc", "-c", `printf '%s\\n' x${pattern}`], { encoding: "utf8" })
         .trimEnd()
         .split("\n");
       expect(expandBraces(`x${pattern}`).map((word) => word.replaceAll("\\", ""))).toEqual(words);

@@ -1,4 +1,5 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
@@ -49,24 +50,28 @@ async function serveRemote(folder: string): Promise<{ url: string; stop(): void 
   const program = join(execFileSync("git", ["--exec-path"], { encoding: "utf8" }).trim(), "git-daemon");
   const flags = [
     "--listen=127.0.0.1",
+    "--reuseaddr",
     `--port=${port}`,
     "--max-connections=0",
     "--export-all",
     `--base-path=${folder}`,
   ];
-  const daemon = spawn(program, [...flags, remote], { env, stdio: "ignore" });
+  const log = join(folder, "remote.log");
+  const daemon = spawn(program, [...flags, remote], { env, stdio: ["ignore", "ignore", openSync(log, "w")] });
   const stop = () => void daemon.kill();
   process.once("exit", stop);
   const url = `git://127.0.0.1:${port}/remote.git`;
   while (spawnSync("git", ["ls-remote", url], { env }).status !== 0) {
-    if (daemon.exitCode !== null) throw new Error("git daemon did not start.");
+    if (daemon.exitCode !== null) throw new Error(`git daemon did not start: ${readFileSync(log, "utf8")}`);
     await sleep(50);
   }
   return { url, stop };
 }
 
 export async function postgres(folder: string): Promise<Backend> {
-  const [server, remote] = await Promise.all([scratchPostgres({ max_connections: 200 }), serveRemote(folder)]);
+  // One after the other, so that neither's port lies free while the other starts.
+  const remote = await serveRemote(folder);
+  const server = await scratchPostgres({ max_connections: 200 });
   let restarts = 0;
   return {
     team: { store: server.url, remote: remote.url },

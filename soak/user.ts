@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Fleet } from "./fleet.js";
@@ -15,6 +15,8 @@ export class User {
   /** Edits that are never to be committed, by path. */
   private readonly kept = new Map<string, string>();
   private readonly pushes: boolean;
+  /** Attributes for the user's own pulls alone, which keep both sides of a conflict. */
+  private readonly keepBoth: string;
   private edits = 0;
 
   constructor(folder: string, fleet: Fleet, clone: Clone, seed: number) {
@@ -23,6 +25,8 @@ export class User {
     this.clone = clone;
     this.random = new Random(seed, `user ${clone.name}`);
     this.pushes = clone.env.AMBIT_STORE !== undefined;
+    this.keepBoth = join(folder, "attributes");
+    writeFileSync(this.keepBoth, "* merge=union\n");
   }
 
   async begin(): Promise<void> {
@@ -102,7 +106,8 @@ export class User {
     await this.insist(["commit", "-q", "--allow-empty", "-m", line, "--", path]);
     const { out } = await git(this.clone, "log", "-1", "--format=%H", "--fixed-strings", `--grep=${line}`);
     record(this.folder, "user", { did: "commit", commit: out.trim() });
-    if (this.pushes) await this.insist(["pull", "-q", "--no-rebase", "--no-edit"], ["push", "-q"]);
+    const pull = ["-c", `core.attributesFile=${this.keepBoth}`, "pull", "-q", "--no-rebase", "--no-edit"];
+    if (this.pushes) await this.insist(pull, ["push", "-q"]);
   }
 
   private async stopOne(): Promise<void> {

@@ -79,7 +79,7 @@ export interface Choice {
   /** The task that it acts on. */
   task?: string;
   description: string;
-  /** For `clear`: the commit whose code would be run. */
+  /** The commit that it is about, which the answer must name: a fork's for `clear`, and the merge for `accept`. */
   head?: string;
   /** Whether the answer carries words. */
   text?: "required" | "optional";

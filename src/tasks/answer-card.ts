@@ -17,6 +17,7 @@ import { release } from "./stop.js";
 interface Chosen {
   card: string;
   task: string;
+  head: string | undefined;
   text: string | undefined;
   /** Of the command that the card offers for it. */
   words: string[];
@@ -31,9 +32,9 @@ const actions: Record<Action, (project: Project, chosen: Chosen) => Promise<Outc
   wait: (project, { task }) => resume(project, { task, wait: true }),
   land: (project, { task }) => land(project, { tasks: [task] }),
   retry: (project, { card, text }) => retryCard(project, { card, hint: text }),
-  accept: (project, { card }) => acceptCard(project, { card }),
+  accept: (project, { card, head }) => acceptCard(project, { card, head }),
   close: (project, { card }) => closeCard(project, { card }),
-  clear: (project, { card, words }) => clearCard(project, { card, commit: words.at(-1) }),
+  clear: (project, { card, head }) => clearCard(project, { card, commit: head }),
 };
 
 /** Gives a card one of the answers that it offers now, so that a page which is out of date decides nothing. */
@@ -55,12 +56,14 @@ export async function answerCard(
     const fact = card.answer === undefined ? `does not offer "${request.action}" now` : `is closed: ${card.answer}`;
     throw new UserError("not-offered", `${card.id} ${fact}.`, hints);
   }
+  if (request.head === undefined && choice.head !== undefined)
+    throw new UserError("usage", `Name the commit to ${request.action}, as "head".`, hints);
   if (request.head !== undefined && request.head !== choice.head)
     throw new UserError("head_moved", `${card.id} is about another commit by now. Read that one first.`, hints);
   if (other) throw new UserError("usage", `Name the task to ${request.action}.`, hints);
   if (choice.text === "required" && !request.text) throw new UserError("usage", `${card.id} needs an answer.`, hints);
-  const { task = card.task, words } = choice;
-  return actions[choice.action](project, { card: card.id, task, text: request.text, words });
+  const { task = card.task, head, words } = choice;
+  return actions[choice.action](project, { card: card.id, task, head, text: request.text, words });
 }
 
 /** Lands a proposal that a person has read, and no later one. */

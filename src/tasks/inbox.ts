@@ -14,22 +14,26 @@ import { summarize, summaryOf } from "./summary.js";
 const recentCards = 20;
 const onTask: string[] = ["allow", "trim", "release", "narrow", "resume", "land"] satisfies Action[];
 const onCard: string[] = ["retry", "accept", "close", "clear"] satisfies Action[];
+const onCommit: string[] = ["accept", "clear"] satisfies Action[];
 
 export function awaitsReview({ phase, land, verdict }: Task): boolean {
   return phase === "proposed" && land === "review" && !verdict;
 }
 
 /** The commands that a card offers are the one list of its answers. Those that only look stay commands. */
-export function choicesOf({ question, resolution }: Card, { name, command, description }: Option): Choice[] {
+export function choicesOf(card: Card, { name, command, description }: Option): Choice[] {
   const words = split(command);
   const action = name as Action;
   const text = words.at(-1) === "ANSWER" ? "required" : name === "retry" ? "optional" : undefined;
   if (onCard.includes(name))
-    return [{ action, description, text, head: name === "clear" ? resolution?.block?.head : undefined }];
+    return [{ action, description, text, head: onCommit.includes(name) ? commitToRead(card) : undefined }];
   if (!onTask.includes(name)) return [];
   const task = words[2];
   const wait: Choice = { action: "wait", task, description: `Let ${task} start by itself when the paths are free` };
-  return [{ action, task, description, text }, ...(question.kind === "escalation" && name === "resume" ? [wait] : [])];
+  return [
+    { action, task, description, text },
+    ...(card.question.kind === "escalation" && name === "resume" ? [wait] : []),
+  ];
 }
 
 async function checkpointOf(project: Project, card: CardSummary): Promise<Checkpoint> {

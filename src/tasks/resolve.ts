@@ -165,8 +165,8 @@ export async function retryCard(
   };
 }
 
-/** Takes a merge that no check could vouch for. */
-export async function acceptCard(project: Project, request: { card: string }): Promise<TaskOutcome> {
+/** Takes a merge that no check could vouch for. With `head`, only if that is still the merge. */
+export async function acceptCard(project: Project, request: { card: string; head?: string }): Promise<TaskOutcome> {
   requirePerson(project, "accept a merge");
   const { id } = await findConflict(project, request.card);
   await project.transact(async (tx) => {
@@ -174,6 +174,10 @@ export async function acceptCard(project: Project, request: { card: string }): P
     const { resolved } = card.resolution;
     if (!resolved)
       throw new UserError("not-resolved", `${id} has no merge to accept.`, [`See it with: ambit cards show ${id}`]);
+    if (request.head !== undefined && request.head !== resolved.commit)
+      throw new UserError("head_moved", `${id} has another merge by now. Read that one first.`, [
+        `See it with: ambit cards show ${id}`,
+      ]);
     if (!resolved.unchecked) return;
     await tx.append(id, "card.accepted", {});
     await unblockTask(tx, card);

@@ -2,6 +2,7 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { routes } from "../../src/api/routes.js";
+import { conflictRepo, keepBoth } from "../support/conflict.js";
 import { scratchRepo, until } from "../support/repo.js";
 import { expectDocumented, served } from "./served.js";
 
@@ -117,6 +118,28 @@ test("a card takes only the answers that it offers now", async () => {
     expect(await answer(body)).toMatchObject({ status: 409, error: { code: "not-offered" } });
   expect((await answer({ action: "release" })).task.phase).toBe("released");
   expect(await answer({ action: "allow" })).toMatchObject({ status: 409, error: { code: "not-offered" } });
+});
+
+test("only the unchecked merge that was shown is accepted", async () => {
+  const { repo, head, resolve } = conflictRepo([keepBoth, `${keepBoth}; echo unseen >> list.txt`], { checks: "" });
+  const { card } = await resolve();
+  const { get, post } = await served(repo);
+  const shown = async () => {
+    const [{ commit, choices }] = (await get("/v1/factory/checkpoints")).checkpoints;
+    expect(choices[0]).toMatchObject({ action: "accept", head: commit });
+    return commit;
+  };
+  const accept = (head) => post(`/v1/cards/${card.id}/answer`, { action: "accept", head });
+  const first = await shown();
+  await repo.ambit("cards", "retry", card.id);
+  await resolve();
+  expect(await accept(first)).toMatchObject({ status: 409, error: { code: "head_moved" } });
+  expect(await accept(undefined)).toMatchObject({ status: 400, error: { code: "usage" } });
+  expect(repo.tip("feature")).toBe(head);
+
+  const second = await shown();
+  expect((await accept(second)).outcome).toBe("resolved");
+  expect(repo.tip("feature")).toBe(second);
 });
 
 test("only the proposal that was reviewed lands, and a long landing does not hold the request", async () => {

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import type { OpenedConflicts } from "../model/board.js";
 import type * as Model from "../model/editor.js";
 import { answer, check, merged } from "./outcome-shapes.js";
 import { maybeText, shape, text, texts, yesNo } from "./shapes.js";
@@ -30,13 +31,14 @@ const merging = shape<Model.Merging>("Merging")({
   committer: z.optional(committer),
 });
 
-export const conflicts = shape<Model.Conflicts>("Conflicts")({
+export const conflicts = shape<OpenedConflicts>("Conflicts")({
   ...answer,
   state: z.enum(["editable", "unsupported", "none"]),
   title: text,
   merging: z.optional(merging),
   obstacles: z.array(shape<Model.Obstacle>("Obstacle")({ path: maybeText, why: text })),
   commands: texts,
+  draftKey: text,
 });
 
 export const checked = shape<Model.Checked>("Checked")({ ...answer, passed: yesNo, checks: z.array(check) });

@@ -26,6 +26,8 @@ export interface Editing {
   title: string;
   /** What its card is filed under. */
   key: string;
+  /** For a pull request: its repository on the forge. */
+  remote?: string;
   sides(card: string | undefined): Promise<Sides>;
   /** Files its card, or finds the open one. Undefined if it has no conflict. */
   file(): Promise<string | undefined>;
@@ -102,6 +104,7 @@ async function ofPull(project: Project, repo: string, number: number): Promise<E
   const ref = `HEAD:refs/heads/${pull.branch}`;
   return {
     ...about,
+    remote: url,
     title: `#${number}, ${quoted(title)}, conflicts with ${pull.base}`,
     sides: async () => ({
       names: { current: pull.branch, incoming: pull.base },

@@ -46,6 +46,14 @@ export function accept(view: EditorView, pick: Pick, position = view.state.selec
   return true;
 }
 
+export function replaceText(insert: string): Command {
+  return (view) => {
+    view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert }, annotations: isolateHistory.of("full") });
+    view.focus();
+    return true;
+  };
+}
+
 /** Goes round the blocks, and then round the markers that an edit has left behind. */
 export function jump(step: 1 | -1): Command {
   return (view) => {

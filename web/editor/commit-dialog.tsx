@@ -1,9 +1,10 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Checked, Committer, Decided, HandResolution, Merging } from "../../src/api/page-types.js";
+import { asRefusal } from "../api.js";
 import { shortId } from "../format.js";
 import { Notice, Problem } from "../parts/basics.js";
 import { Checks } from "../parts/checks.js";
-import { useAction } from "../parts/toasts.js";
+import { announce, useAction } from "../parts/toasts.js";
 import type { Subject } from "./subject.js";
 
 const formats: Record<string, string> = { ssh: "SSH", openpgp: "GPG", x509: "X.509" };
@@ -22,12 +23,14 @@ interface Props {
   subject: Subject;
   merging: Merging;
   resolution: HandResolution;
+  /** The files that have other drafts, which go with the commit. */
+  discards: string[];
   onClose(): void;
   onReload(): void;
   onDone(result: Decided): void;
 }
 
-export function CommitDialog({ subject, merging, resolution, onClose, onReload, onDone }: Props) {
+export function CommitDialog({ subject, merging, resolution, discards, onClose, onReload, onDone }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);
   const { busy, error, run } = useAction();
@@ -47,8 +50,21 @@ export function CommitDialog({ subject, merging, resolution, onClose, onReload, 
     setChecked(undefined);
     setChecked(await subject.check(resolution));
   };
+  const commit = () =>
+    subject.resolve(resolution).then(onDone, (failure) => {
+      // The browser's Back button leaves no dialog to say it in.
+      if (!dialog.current) announce({ outcome: "error", message: asRefusal(failure).message });
+      throw failure;
+    });
+  // A commit cannot be called back, so the dialog stays for its result. A browser lets only one Escape be refused.
+  const isCommitting = busy === "commit";
   return (
-    <dialog ref={dialog} aria-labelledby="commit-title" onClose={onClose}>
+    <dialog
+      ref={dialog}
+      aria-labelledby="commit-title"
+      onCancel={(event) => isCommitting && event.preventDefault()}
+      onClose={() => (isCommitting ? dialog.current?.showModal() : onClose())}
+    >
       <h2 id="commit-title">
         Merge <code>{base.name}</code> into <code>{merging.head.name}</code>
       </h2>
@@ -60,6 +76,9 @@ export function CommitDialog({ subject, merging, resolution, onClose, onReload, 
           </div>
         ))}
       </dl>
+      {discards.length > 0 && (
+        <Notice tone="amber" title={`This discards the other drafts of ${discards.join(", ")}.`} />
+      )}
       {checked && <Notice tone={checked.passed ? "green" : "amber"} title={checked.message} />}
       {checked && checked.checks.length > 0 && <Checks checks={checked.checks} />}
       {error && (
@@ -76,16 +95,11 @@ export function CommitDialog({ subject, merging, resolution, onClose, onReload, 
           {busy === "check" ? "Running the checks…" : "Run the checks"}
         </button>
         <span class="grow" />
-        <button type="button" class="quiet" onClick={() => dialog.current?.close()}>
+        <button type="button" class="quiet" disabled={isCommitting} onClick={() => dialog.current?.close()}>
           Cancel
         </button>
-        <button
-          type="button"
-          class="primary"
-          disabled={busy !== undefined}
-          onClick={() => run("commit", async () => onDone(await subject.resolve(resolution)))}
-        >
-          {busy === "commit" ? "Committing…" : "Commit merge"}
+        <button type="button" class="primary" disabled={busy !== undefined} onClick={() => run("commit", commit)}>
+          {isCommitting ? "Committing…" : "Commit merge"}
         </button>
       </div>
     </dialog>

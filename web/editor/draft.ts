@@ -1,35 +1,30 @@
 import type { EditorState } from "@codemirror/state";
 import type { ConflictFile } from "../../src/api/page-types.js";
 import type { Labels } from "./blocks.js";
+import { drop, isStored, save, shelfFor, thisTab, type Version, versionsOn } from "./shelf.js";
 import { stateFor } from "./state.js";
 
-interface Stored {
-  fingerprint: string;
-  text: string;
-  isResolved: boolean;
-}
-
-/** The work on one file. The browser keeps it for as long as the file merges to the same text. */
+/** The work on one file. It goes on from a saved version, if the file still merges to the same text. */
 export class Draft {
   readonly file: ConflictFile;
-  /** Work on an earlier merge of this file, which would undo what has been committed since. */
-  readonly outdated?: string;
   isResolved: boolean;
-  isSaved = true;
-  private readonly key: string;
+  private readonly shelf: string;
   private readonly labels: Labels;
   private readonly opening: string;
+  private key?: string;
+  private rest: Version[] = [];
   private edited?: EditorState;
 
-  constructor(subject: string, file: ConflictFile, labels: Labels) {
+  constructor(draftKey: string, file: ConflictFile, labels: Labels) {
     this.file = file;
     this.labels = labels;
-    this.key = `ambit:draft:${JSON.stringify([subject, file.path])}`;
-    const stored: Stored | null = JSON.parse(localStorage.getItem(this.key) ?? "null");
-    const kept = stored?.fingerprint === file.fingerprint ? stored : undefined;
-    this.outdated = kept ? undefined : stored?.text;
+    this.shelf = shelfFor(draftKey, file.path);
+    const usable = versionsOn(this.shelf).filter((version) => !this.isOutdated(version));
+    const kept = usable.find(({ tab }) => tab === thisTab) ?? usable[0];
+    this.key = kept?.key;
     this.opening = kept?.text ?? file.content;
     this.isResolved = kept?.isResolved ?? false;
+    this.findOthers();
   }
 
   get state(): EditorState {
@@ -41,6 +36,28 @@ export class Draft {
     return this.edited?.doc.toString() ?? this.opening;
   }
 
+  get isSaved(): boolean {
+    return this.key === undefined || isStored(this.key);
+  }
+
+  /** Work that this draft lacks: another tab's, or from an earlier merge. It stays until it is discarded. */
+  get others(): Version[] {
+    return this.rest.filter(({ text }) => text !== this.file.content && text !== this.text);
+  }
+
+  /** It is work on an earlier merge of this file, and would undo what has been committed since. */
+  isOutdated({ fingerprint }: Version): boolean {
+    return fingerprint !== this.file.fingerprint;
+  }
+
+  isKeptAt(key: string | null): boolean {
+    return key?.startsWith(this.shelf) ?? true;
+  }
+
+  findOthers(): void {
+    this.rest = versionsOn(this.shelf).filter(({ key }) => key !== this.key);
+  }
+
   update(state: EditorState): void {
     const isChanged = state.doc !== this.state.doc;
     this.edited = state;
@@ -49,16 +66,18 @@ export class Draft {
 
   mark(isResolved: boolean): void {
     this.isResolved = isResolved;
-    const stored: Stored = { fingerprint: this.file.fingerprint, text: this.text, isResolved };
-    try {
-      localStorage.setItem(this.key, JSON.stringify(stored));
-      this.isSaved = true;
-    } catch {
-      this.isSaved = false;
-    }
+    const saved = { fingerprint: this.file.fingerprint, text: this.text, isResolved, tab: thisTab, at: Date.now() };
+    this.key = save(this.shelf, saved, this.key);
+  }
+
+  discard({ key }: Version): void {
+    drop(key);
+    // The other tab may have gone on from this draft, and so have had its only saved copy.
+    if (this.key) this.mark(this.isResolved);
+    this.findOthers();
   }
 
   forget(): void {
-    localStorage.removeItem(this.key);
+    for (const { key } of versionsOn(this.shelf)) drop(key);
   }
 }

@@ -2,12 +2,13 @@ import { undo, undoDepth } from "@codemirror/commands";
 import { type Command, EditorView } from "@codemirror/view";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { brief, count } from "../format.js";
-import { Badge, Notice, Output } from "../parts/basics.js";
+import { Badge, Notice } from "../parts/basics.js";
 import { Icon, type IconName } from "../parts/icons.js";
 import type { Labels } from "./blocks.js";
-import { ancestorsShown, jump, reading, showAncestors } from "./commands.js";
+import { ancestorsShown, jump, reading, replaceText, showAncestors } from "./commands.js";
 import type { Draft } from "./draft.js";
 import { languageOf } from "./languages.js";
+import { OtherDrafts } from "./other-drafts.js";
 import { language } from "./state.js";
 
 const modifier = /Mac/.test(navigator.platform) ? "Ctrl" : "Alt";
@@ -109,14 +110,7 @@ export function FilePane({ draft, labels, onChange, onResolved }: Props) {
       {!draft.isSaved && (
         <Notice tone="amber" title="The browser has no room to keep this work. A reload would lose it." />
       )}
-      {draft.outdated !== undefined && !isResolved && (
-        <Notice tone="amber" title="This file has changed on one side since you worked on it, so it starts afresh.">
-          <details>
-            <summary>What you had</summary>
-            <Output label="What you had">{draft.outdated}</Output>
-          </details>
-        </Notice>
-      )}
+      <OtherDrafts draft={draft} onUse={(text) => run(replaceText(text))} onChange={onChange} />
       <div class="text" ref={parent} />
       <p class="keys meta">
         <span>

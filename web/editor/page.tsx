@@ -1,10 +1,10 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Conflicts, Decided } from "../../src/api/page-types.js";
+import type { Conflicts, Decided, OpenedConflicts } from "../../src/api/page-types.js";
 import { asRefusal } from "../api.js";
 import type { Loaded } from "../live.js";
 import { Await, Commands, Empty, Notice, PageHead } from "../parts/basics.js";
 import { announce } from "../parts/toasts.js";
-import { navigate, useTitle } from "../router.js";
+import { address, navigate, useTitle } from "../router.js";
 import { type Subject, subjectOf } from "./subject.js";
 import { Workbench } from "./workbench.js";
 
@@ -29,7 +29,7 @@ function Unsupported({ conflicts: { title, message, obstacles, commands } }: { c
 }
 
 function Editor({ subject }: { subject: Subject }) {
-  const [loaded, setLoaded] = useState<Loaded<Conflicts>>({});
+  const [loaded, setLoaded] = useState<Loaded<OpenedConflicts>>({});
   const load = () => {
     setLoaded({});
     subject.load().then(
@@ -38,15 +38,18 @@ function Editor({ subject }: { subject: Subject }) {
     );
   };
   useEffect(load, []);
+  // The person may have gone to another page while the commit was made.
+  const opened = address.value;
   const onDone = (result: Decided) => {
     announce(result);
+    if (address.value !== opened) return;
     navigate(result.task ? `/tasks/${result.task.id}` : subject.kind === "pull" ? "/pulls" : "/checkpoints");
   };
   return (
     <Await loaded={loaded}>
       {(conflicts) => {
-        const { merging, title, state, message } = conflicts;
-        if (merging) return <Workbench {...{ subject, title, merging, onDone }} onReload={load} />;
+        const { merging, title, state, message, draftKey } = conflicts;
+        if (merging) return <Workbench {...{ subject, title, merging, draftKey, onDone }} onReload={load} />;
         if (state === "unsupported") return <Unsupported conflicts={conflicts} />;
         return (
           <Empty icon="check" title="No conflict">

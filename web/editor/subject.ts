@@ -1,11 +1,10 @@
-import type { Checked, Conflicts, Decided, HandResolution } from "../../src/api/page-types.js";
+import type { Checked, Decided, HandResolution, OpenedConflicts } from "../../src/api/page-types.js";
 import { call } from "../api.js";
 
 /** What is being resolved, and the three routes for it. */
 export interface Subject {
   kind: "task" | "branch" | "pull";
-  key: string;
-  load(): Promise<Conflicts>;
+  load(): Promise<OpenedConflicts>;
   check(resolution: HandResolution): Promise<Checked>;
   resolve(resolution: HandResolution): Promise<Decided>;
 }
@@ -17,7 +16,6 @@ export function subjectOf(query: URLSearchParams): Subject | undefined {
     const pull = { owner, name, number: Number(pr) };
     return {
       kind: "pull",
-      key: `${repo.toLowerCase()}#${pr}`,
       load: () => call("GET /v1/pulls/{owner}/{name}/{number}/conflicts", pull),
       check: (resolution) => call("POST /v1/pulls/{owner}/{name}/{number}/check", { ...pull, ...resolution }),
       resolve: (resolution) => call("POST /v1/pulls/{owner}/{name}/{number}/resolve", { ...pull, ...resolution }),
@@ -26,7 +24,6 @@ export function subjectOf(query: URLSearchParams): Subject | undefined {
   if (task)
     return {
       kind: "task",
-      key: task,
       load: () => call("GET /v1/tasks/{task}/conflicts", { task }),
       check: (resolution) => call("POST /v1/tasks/{task}/check", { task, ...resolution }),
       resolve: (resolution) => call("POST /v1/tasks/{task}/resolve", { task, ...resolution }),
@@ -35,7 +32,6 @@ export function subjectOf(query: URLSearchParams): Subject | undefined {
   const named = { branch, into: base };
   return {
     kind: "branch",
-    key: `branch:${branch}`,
     load: () => call("GET /v1/branches/{branch}/conflicts", named),
     check: (resolution) => call("POST /v1/branches/{branch}/check", { ...named, ...resolution }),
     resolve: (resolution) => call("POST /v1/branches/{branch}/resolve", { ...named, ...resolution }),

@@ -1,17 +1,19 @@
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Decided, Merging } from "../../src/api/page-types.js";
 import { count } from "../format.js";
-import { Empty } from "../parts/basics.js";
+import { Badge, Empty } from "../parts/basics.js";
 import { Icon } from "../parts/icons.js";
 import { CommitDialog } from "./commit-dialog.js";
 import { Draft } from "./draft.js";
 import { FilePane } from "./file-pane.js";
+import { dropExpired } from "./shelf.js";
 import type { Subject } from "./subject.js";
 
 interface Props {
   subject: Subject;
   title: string;
   merging: Merging;
+  draftKey: string;
   onReload(): void;
   onDone(result: Decided): void;
 }
@@ -36,16 +38,27 @@ function Lockfiles(props: { merging: Merging; chosen: string[]; onChange(chosen:
   ));
 }
 
-export function Workbench({ subject, title, merging, onReload, onDone }: Props) {
+export function Workbench({ subject, title, merging, draftKey, onReload, onDone }: Props) {
   const { head, base, files, merged } = merging;
   const labels = { current: head.name, incoming: base.name };
-  const drafts = useMemo(() => files.map((file) => new Draft(subject.key, file, labels)), []);
+  const drafts = useMemo(() => {
+    dropExpired();
+    return files.map((file) => new Draft(draftKey, file, labels));
+  }, []);
   const nextOpen = () => drafts.find(({ isResolved }) => !isResolved);
   const [shown, show] = useState(nextOpen() ?? drafts[0]);
   const [regenerate, setRegenerate] = useState<string[]>([]);
   const [isCommitting, setCommitting] = useState(false);
   const [, setVersion] = useState(0);
   const redraw = () => setVersion((version) => version + 1);
+  useLayoutEffect(() => {
+    const onOtherTab = ({ key }: StorageEvent) => {
+      for (const draft of drafts) if (draft.isKeptAt(key)) draft.findOthers();
+      redraw();
+    };
+    addEventListener("storage", onOtherTab);
+    return () => removeEventListener("storage", onOtherTab);
+  }, []);
   const resolved = drafts.filter(({ isResolved }) => isResolved).length;
   const commitButton = useRef<HTMLButtonElement>(null);
   const isReady = resolved === drafts.length;
@@ -87,6 +100,7 @@ export function Workbench({ subject, title, merging, onReload, onDone }: Props) 
               <Icon name={draft.isResolved ? "check" : "alert"} />
             </span>
             <code class="grow">{draft.file.path}</code>
+            {draft.others.length > 0 && <Badge tone="amber">{count(draft.others.length, "other draft")}</Badge>}
             <span class="muted">{draft.file.blocks.length || ""}</span>
           </button>
         ))}
@@ -120,6 +134,7 @@ export function Workbench({ subject, title, merging, onReload, onDone }: Props) 
             files: drafts.map(({ file, text }) => ({ path: file.path, content: text })),
             regenerate,
           }}
+          discards={drafts.filter(({ others }) => others.length > 0).map(({ file }) => file.path)}
           onClose={() => setCommitting(false)}
           onDone={finish}
         />

@@ -1,0 +1,54 @@
+import { useState } from "preact/hooks";
+import { Notice, Output } from "../parts/basics.js";
+import type { Draft } from "./draft.js";
+
+/** The text is drawn only on request, since it may be megabytes. */
+function Folded({ label, text }: { label: string; text: string }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{label}</summary>
+      {isOpen && <Output label={label}>{text}</Output>}
+    </details>
+  );
+}
+
+interface Props {
+  draft: Draft;
+  onUse(text: string): void;
+  onChange(): void;
+}
+
+export function OtherDrafts({ draft, onUse, onChange }: Props) {
+  const { others } = draft;
+  if (others.length === 0) return null;
+  return (
+    <div class="other-drafts">
+      {others.map((other) => {
+        const isOutdated = draft.isOutdated(other);
+        const title = isOutdated
+          ? "This file has changed on one side since you worked on it, so it starts afresh."
+          : "Another tab has other work on this file.";
+        const discard = () => {
+          draft.discard(other);
+          onChange();
+        };
+        return (
+          <Notice key={other.key} tone="amber" title={title}>
+            <Folded label={isOutdated ? "What you had" : "What it has"} text={other.text} />
+            <div class="actions">
+              {!isOutdated && (
+                <button type="button" onClick={() => onUse(other.text)}>
+                  Use it here
+                </button>
+              )}
+              <button type="button" onClick={discard}>
+                Discard it
+              </button>
+            </div>
+          </Notice>
+        );
+      })}
+    </div>
+  );
+}

@@ -6,6 +6,7 @@ import type { Service } from "../api/service.js";
 import { UserError } from "../base/errors.js";
 import { pause } from "../base/timing.js";
 import type { Outcome } from "../model/outcome.js";
+import { resolutionUnderWay } from "../tasks/editor-commit.js";
 import { type About, underWay } from "../tasks/under-way.js";
 import { handlers } from "./handlers.js";
 import { refuse } from "./refusals.js";
@@ -33,15 +34,14 @@ async function bodyOf(c: Context): Promise<object> {
 
 /** A browser has only six connections, so none is held while an agent works or the queue checks. */
 async function orUnderWay(
-  service: Service,
-  about: About,
+  look: () => Promise<Outcome | undefined>,
   call: Promise<Outcome>,
   onLateError: (error: unknown) => void,
 ) {
   for (;;) {
     const done = await Promise.race([call, pause(patienceMs)]);
     if (done) return { result: done, status: 200 as const };
-    const standing = await service.look((project) => underWay(project, about)).catch(() => undefined);
+    const standing = await look().catch(() => undefined);
     if (!standing) continue;
     call.catch(onLateError);
     return { result: standing, status: 202 as const };
@@ -57,9 +57,10 @@ export function addJsonRoutes(app: Hono, service: Service, onLateError: (error: 
       const given = method === "GET" ? c.req.query() : await bodyOf(c);
       const input: About = parseRequest<object>(() => schema, { ...given, ...c.req.param() });
       const call = handle(service, input);
+      const standing = path.endsWith("/resolve") ? resolutionUnderWay : underWay;
       const { result, status } =
         method === "POST" && (input.task ?? input.card) && !path.endsWith("/check")
-          ? await orUnderWay(service, input, call, onLateError)
+          ? await orUnderWay(() => service.look((project) => standing(project, input)), call, onLateError)
           : { result: await call, status: 200 as const };
       return result.outcome === "error" ? refuse(c, result) : c.json(result, status);
     });

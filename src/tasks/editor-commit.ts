@@ -7,7 +7,7 @@ import { requireIdentity } from "../git/repository.js";
 import { failedNames, wasChecked } from "../model/describe.js";
 import type { Checked, HandResolution } from "../model/editor.js";
 import { repositorySubject } from "../model/events.js";
-import type { CheckResult, TaskOutcome } from "../model/outcome.js";
+import type { CheckResult, Success, TaskOutcome } from "../model/outcome.js";
 import type { Parents } from "../reconcile/suspects.js";
 import { conflictCard, Lease } from "../resolve/lease.js";
 import { tryToMirror } from "../resolve/mirror.js";
@@ -16,15 +16,16 @@ import type { Project } from "../workspace/project.js";
 import { summarizeConflict } from "./conflict-card.js";
 import { mergeForHand, resolvedTree } from "./editor-merge.js";
 import { findEditing, type Named, type Sides, whyNot } from "./editor-subject.js";
-import { requirePerson } from "./find.js";
+import { findTask, requirePerson } from "./find.js";
 import { landTogether } from "./land.js";
 import { tailOf } from "./log-tail.js";
 import { describeChecks, report } from "./report.js";
+import { type About, underWay } from "./under-way.js";
 import { sourceFor } from "./work-card.js";
 
 function moved(code: "head_moved" | "base_moved", fact: string): UserError {
   return new UserError(code, `${fact}, so nothing was written.`, [
-    "Load the conflicts again. The page keeps your work on every file that merges as before.",
+    "Load the conflicts again. The page keeps your work on every file whose conflicts are the same.",
   ]);
 }
 
@@ -132,4 +133,13 @@ export async function commitResolution(project: Project, resolution: Named & Han
     ? [await report(project, task)]
     : await landTogether(project, [task], async () => undefined);
   return { card, ...(outcome as TaskOutcome) };
+}
+
+/** Only once the merge has taken the place of `head` in the queue. Until then it may still be refused. */
+export async function resolutionUnderWay(
+  project: Project,
+  about: About & { head?: string },
+): Promise<Success | undefined> {
+  const { phase, proposal } = await findTask(project, about.task);
+  return phase === "landing" && proposal?.commit !== about.head ? underWay(project, about) : undefined;
 }

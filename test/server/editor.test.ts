@@ -1,9 +1,10 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { conflictRepo, sides } from "../support/conflict.js";
 import { scratchRepo, until } from "../support/repo.js";
-import { resolutionOf, served } from "./served.js";
+import { resolutionOf, served, signWithSsh } from "./served.js";
 
 const both = "start\napples are red\nplums grow in summer\nend";
 
@@ -226,4 +227,34 @@ test("a card that the resolver is working is not taken from it", async () => {
   const { shown, resolve } = await editing(repo);
   expect(await resolve(resolutionOf(shown))).toMatchObject({ status: 409, error: { code: "card-busy" } });
   expect(repo.tip("feature")).toBe(head);
+});
+
+test("a slow resolution is under way only once it is in the queue, and lands signed", async () => {
+  const repo = scratchRepo({ "list.txt": sides.base, "ambit.toml": '[checks]\ntest = "await-cue pass"\n' });
+  const hold = `case "$IS_SERVER $*" in yes*merge-tree*) [ ! -e "$CUES/hold" ] || { touch "$CUES/held"; await-cue go; } ;; esac`;
+  repo.write({ "bin/git": `#!/bin/sh\n${hold}\nexec '${repo.sh("command -v git")}' "$@"\n` }, repo.sandbox);
+  const script = `if [ -e "$CUES/hold" ]; then touch "$CUES/again"; await-cue end; exit; fi
+    printf 'start\\npears\\nend\\n' > list.txt`;
+  const { task } = await repo.run("Add pears", ["-w", "list.txt", "--land", "review"], script).done;
+  repo.commit({ "list.txt": sides.current });
+  expect((await repo.ambit("land", task.id)).outcome).toBe("conflict");
+  const { shown, resolve, load } = await editing(repo, { IS_SERVER: "yes" }, `/v1/tasks/${task.id}`);
+
+  repo.cue("hold");
+  const refused = resolve(resolutionOf(shown));
+  await repo.awaitCue("held");
+  const agent = repo.start(["resume", task.id]);
+  await repo.awaitCue("again");
+  // Longer than the server waits before it looks at where the task stands.
+  await Promise.race([refused, sleep(3000)]);
+  repo.cue("go");
+  expect(await refused).toMatchObject({ status: 409 });
+  repo.cue("end");
+  await agent.done;
+
+  signWithSsh(repo);
+  expect(await resolve(resolutionOf(await load()))).toMatchObject({ status: 202, task: { phase: "landing" } });
+  repo.cue("pass");
+  await until(async () => (await repo.task(task.id)).phase === "landed");
+  expect(repo.git("log", "-1", "--format=%G?")).toBe("G");
 });

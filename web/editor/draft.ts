@@ -1,10 +1,16 @@
 import type { EditorState } from "@codemirror/state";
 import type { ConflictFile } from "../../src/api/page-types.js";
 import type { Labels } from "./blocks.js";
+import { carry } from "./carry.js";
 import { drop, isStored, save, shelfFor, thisTab, type Version, versionsOn } from "./shelf.js";
 import { stateFor } from "./state.js";
 
-/** The work on one file. It goes on from a saved version, if the file still merges to the same text. */
+export interface Other extends Version {
+  /** It is work on an earlier merge of this file, and would undo what has been committed since. */
+  isOutdated: boolean;
+}
+
+/** The work on one file. It goes on from a saved version, if the file still has the same conflicts. */
 export class Draft {
   readonly file: ConflictFile;
   isResolved: boolean;
@@ -12,14 +18,14 @@ export class Draft {
   private readonly labels: Labels;
   private readonly opening: string;
   private key?: string;
-  private rest: Version[] = [];
+  private rest: Other[] = [];
   private edited?: EditorState;
 
   constructor(draftKey: string, file: ConflictFile, labels: Labels) {
     this.file = file;
     this.labels = labels;
     this.shelf = shelfFor(draftKey, file.path);
-    const usable = versionsOn(this.shelf).filter((version) => !this.isOutdated(version));
+    const usable = this.versions().filter(({ isOutdated }) => !isOutdated);
     const kept = usable.find(({ tab }) => tab === thisTab) ?? usable[0];
     this.key = kept?.key;
     this.opening = kept?.text ?? file.content;
@@ -41,13 +47,15 @@ export class Draft {
   }
 
   /** Work that this draft lacks: another tab's, or from an earlier merge. It stays until it is discarded. */
-  get others(): Version[] {
+  get others(): Other[] {
     return this.rest.filter(({ text }) => text !== this.file.content && text !== this.text);
   }
 
-  /** It is work on an earlier merge of this file, and would undo what has been committed since. */
-  isOutdated({ fingerprint }: Version): boolean {
-    return fingerprint !== this.file.fingerprint;
+  private versions(): Other[] {
+    return versionsOn(this.shelf).map((version) => {
+      const text = version.origin === this.file.content ? version.text : carry(version, this.file, this.labels);
+      return { ...version, text: text ?? version.text, isOutdated: text === undefined };
+    });
   }
 
   isKeptAt(key: string | null): boolean {
@@ -55,7 +63,7 @@ export class Draft {
   }
 
   findOthers(): void {
-    this.rest = versionsOn(this.shelf).filter(({ key }) => key !== this.key);
+    this.rest = this.versions().filter(({ key }) => key !== this.key);
   }
 
   update(state: EditorState): void {
@@ -66,7 +74,7 @@ export class Draft {
 
   mark(isResolved: boolean): void {
     this.isResolved = isResolved;
-    const saved = { fingerprint: this.file.fingerprint, text: this.text, isResolved, tab: thisTab, at: Date.now() };
+    const saved = { origin: this.file.content, text: this.text, isResolved, tab: thisTab, at: Date.now() };
     this.key = save(this.shelf, saved, this.key);
   }
 

@@ -25,7 +25,7 @@ export function OtherDrafts({ draft, onUse, onChange }: Props) {
   return (
     <div class="other-drafts">
       {others.map((other) => {
-        const isOutdated = draft.isOutdated(other);
+        const { isOutdated } = other;
         const title = isOutdated
           ? "This file has changed on one side since you worked on it, so it starts afresh."
           : "Another tab has other work on this file.";

@@ -1,8 +1,8 @@
 // Where the browser keeps drafts. Every save gets a key of its own, so no tab can write over another's work.
 
 export interface Saved {
-  /** Of the merge that the work began from. */
-  fingerprint: string;
+  /** The merged text that the work began from. */
+  origin: string;
   text: string;
   isResolved: boolean;
   tab: string;
@@ -33,7 +33,9 @@ export function shelfFor(draftKey: string, path: string): string {
 function read(key: string): Saved | undefined {
   try {
     const saved: Saved = unsaved.get(key) ?? JSON.parse(localStorage.getItem(key) ?? "");
-    return typeof saved.text === "string" && typeof saved.at === "number" ? saved : undefined;
+    return typeof saved.origin === "string" && typeof saved.text === "string" && typeof saved.at === "number"
+      ? saved
+      : undefined;
   } catch {
     return undefined;
   }

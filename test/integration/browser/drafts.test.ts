@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { served } from "../../server/served.js";
-import { conflictRepo } from "../../support/conflict.js";
+import { conflictRepo, sides } from "../../support/conflict.js";
 import { audit, button, editorText, link, region, see, useBrowser } from "./browser.js";
 
 const open = useBrowser();
@@ -72,6 +72,22 @@ test("work on an earlier merge stays until it is discarded", async () => {
   await button(page, "Discard it").click();
   await page.getByText("starts afresh").waitFor({ state: "detached" });
   expect(await drafts(page)).toEqual(["start\napples are red\npears\nend\n"]);
+});
+
+test("work is kept when the base changes the file away from its conflict", async () => {
+  const { repo, page } = await editing(/409/);
+  await button(page, "Accept both").click();
+  await button(page, "Mark as resolved").click();
+  repo.commit({ "list.txt": `${sides.incoming}added later\n` });
+  await button(page, "Commit merge").click();
+  await button(page.getByRole("dialog"), "Commit merge").click();
+  await button(page, "Load the conflicts again").click();
+  await see(page, "added later");
+  await see(page, "1 of 1 file resolved");
+  await button(page, "Commit merge").click();
+  await button(page.getByRole("dialog"), "Commit merge").click();
+  await see(page.getByRole("log"), "Committed the merge");
+  expect(repo.git("show", "feature:list.txt")).toBe("start\napples are red\nplums grow in summer\nend\nadded later");
 });
 
 test("a draft belongs to one repository and base, however the address names them", async () => {

@@ -11,6 +11,7 @@ export const board = shape<Model.Board>("Board")({
   queues: z.array(queue),
   totals,
   decisions: whole,
+  returned: texts,
 });
 
 const claim = shape<Model.Claim>("Claim")({

@@ -19,6 +19,8 @@ export type Board = Answer<{
   totals: Totals;
   /** How many checkpoints and reviews wait for a person. */
   decisions: number;
+  /** The proposed tasks that the queue has sent back, such as for a failed check. */
+  returned: string[];
 }>;
 
 export interface Claim {

@@ -16,9 +16,12 @@ export async function board(project: Project): Promise<Board> {
   const seq = await project.store.lastSeq();
   const { tasks, queues, cards, totals } = await status(project, {});
   const proposed = tasks.filter(({ phase }) => phase === "proposed");
-  const reviews = (await mapLimited(proposed, 4, ({ id }) => project.store.task(id))).filter(awaitsReview);
+  const stored = await mapLimited(proposed, 4, ({ id }) => project.store.task(id));
+  const reviews = stored.filter(awaitsReview);
+  const returned = stored.filter(({ verdict }) => verdict && verdict.kind !== "withdrawn").map(({ id }) => id);
   const decisions = cards.filter(({ state }) => state === "blocked").length + reviews.length;
-  return { outcome: "ok", message: "", repository: basename(project.checkout), seq, tasks, queues, totals, decisions };
+  const repository = basename(project.checkout);
+  return { outcome: "ok", message: "", repository, seq, tasks, queues, totals, decisions, returned };
 }
 
 async function claimOf(project: Project, task: Task): Promise<Claim> {

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Board, Phase, TaskSummary } from "../../src/api/page-types.js";
 import { brief, cost, count, describeEntry } from "../format.js";
-import { Commands, Empty, Filter, Paged, PageHead } from "../parts/basics.js";
+import { Badge, Commands, Empty, Filter, Paged, PageHead } from "../parts/basics.js";
 import { Lease, PhaseBadge, phaseTones, Scope } from "../parts/task.js";
 import { useTitle } from "../router.js";
 import { ClaimsMap } from "./map.js";
@@ -16,14 +16,14 @@ const columns: { name: string; phases: [Phase, ...Phase[]] }[] = [
   { name: "Done", phases: ["landed", "released"] },
 ];
 
-function TaskCard({ task, showsPhase }: { task: TaskSummary; showsPhase: boolean }) {
+function TaskCard({ task, showsPhase, isReturned }: { task: TaskSummary; showsPhase: boolean; isReturned: boolean }) {
   const hasEnded = task.phase === "landed" || task.phase === "released";
   return (
     <li class="task">
       <p class="meta">
         <span class="id grow">{task.id}</span>
         {task.phase === "landed" && <span class="clip">landed {task.state}</span>}
-        {showsPhase && <PhaseBadge phase={task.phase} />}
+        {isReturned ? <Badge tone="red">sent back</Badge> : showsPhase && <PhaseBadge phase={task.phase} />}
       </p>
       <a class="intent" href={`/tasks/${task.id}`}>
         {brief(task.intent)}
@@ -39,11 +39,12 @@ function TaskCard({ task, showsPhase }: { task: TaskSummary; showsPhase: boolean
   );
 }
 
-function Columns({ tasks }: { tasks: TaskSummary[] }) {
+/** What the queue has sent back is not on its way to land, so it stands with what is held. */
+function Columns({ tasks, returned }: { tasks: TaskSummary[]; returned: Set<string> }) {
   return (
     <div class="columns">
       {columns.map(({ name, phases }) => {
-        const own = tasks.filter(({ phase }) => phases.includes(phase));
+        const own = tasks.filter(({ id, phase }) => phases.includes(returned.has(id) ? "held" : phase));
         return (
           <section key={name} class="column" aria-label={name}>
             <h2>
@@ -55,7 +56,12 @@ function Columns({ tasks }: { tasks: TaskSummary[] }) {
                 {(some) => (
                   <ul>
                     {some.map((task) => (
-                      <TaskCard key={task.id} task={task} showsPhase={task.phase !== phases[0]} />
+                      <TaskCard
+                        key={task.id}
+                        task={task}
+                        showsPhase={task.phase !== phases[0]}
+                        isReturned={returned.has(task.id)}
+                      />
                     ))}
                   </ul>
                 )}
@@ -113,7 +119,7 @@ export function BoardPage({ board }: { board: Board }) {
       {queues.map((queue) => (
         <Queue key={queue.target} queue={queue} tasks={tasks} />
       ))}
-      <Columns tasks={shown} />
+      <Columns tasks={shown} returned={new Set(board.returned)} />
       <div class="halves">
         <ClaimsMap tasks={byId} />
         <Timeline only={wanted ? byId : undefined} />

@@ -52,7 +52,7 @@ function Editor({ subject }: { subject: Subject }) {
         if (merging) return <Workbench {...{ subject, title, merging, draftKey, onDone }} onReload={load} />;
         if (state === "unsupported") return <Unsupported conflicts={conflicts} />;
         return (
-          <Empty icon="check" title="No conflict">
+          <Empty icon="inbox" title="Nothing to edit">
             <p>{message}</p>
           </Empty>
         );

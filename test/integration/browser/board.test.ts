@@ -65,6 +65,34 @@ test("the board follows a task from its claim to its landing, with no reload", a
   expect(await background()).not.toBe(light);
 });
 
+test("a task shows its agent and cost, and one that failed its check is not shown as landing", async () => {
+  const repo = scratchRepo({ "ambit.toml": '[checks]\ntest = "! test -e broken"\n' });
+  const usage = {
+    inputTokens: 9,
+    cacheCreationInputTokens: 0,
+    cacheReadInputTokens: 0,
+    outputTokens: 2,
+    costUSD: 1.25,
+  };
+  const result = JSON.stringify({ type: "result", result: "Done", modelUsage: { model: usage } });
+  repo.write({ "bin/claude": `#!/bin/sh\ntouch paid\necho '${result}'\n` }, repo.sandbox);
+  const page = await open((await served(repo)).link);
+  await repo.ambit("run", "Paid for", "-w", "paid", "--agent", "claude");
+  const card = region(page, "Done").getByRole("listitem").filter({ hasText: "Paid for" });
+  await see(card, /^\$1\.25$/);
+  await see(card, "tester with claude");
+  await see(page, /^1 turn · \$1\.25$/);
+
+  await repo.run("Break it", ["-w", "broken"], "touch broken").done;
+  await see(page, /^2 turns · \$1\.25\+$/);
+  await see(region(page, "Held"), "sent back");
+  await see(region(page, "Held"), "failed test");
+  expect(await region(page, "Landing").getByRole("link").count()).toBe(0);
+  await audit(page, "board-returned");
+  await link(card, "Paid for").click();
+  await see(region(page, "Details"), "$1.25, 1 turn");
+});
+
 test("a page says when it lacks the token or the server, and catches up when that is back", async () => {
   const repo = scratchRepo();
   const env = { AMBIT_TOKEN: "the-same-twice" };

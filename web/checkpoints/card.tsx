@@ -152,7 +152,6 @@ export function ClosedCard({ card }: { card: CardSummary }) {
       <div class="body">
         <Ledger card={card} />
         <Notes card={card} />
-        {!card.resolution && !card.notes.some((note) => note.startsWith("Closed: ")) && <p>Resolved in the editor.</p>}
       </div>
     </Frame>
   );

@@ -22,9 +22,9 @@ function planOf({ choices }: Attempt): string {
   return brief(parts.join("\n"), 600) || "no plan";
 }
 
-export function Ledger({ card: { progress, attempts = [], state } }: { card: CardSummary }) {
+export function Ledger({ card: { progress, attempts = [], state, resolution } }: { card: CardSummary }) {
   const isDue = state === "backlog" || state === "working";
-  if (attempts.length === 0) return progress && isDue ? <p class="muted">{progress}</p> : null;
+  if (attempts.length === 0) return progress && (isDue || resolution) ? <p class="muted">{progress}</p> : null;
   return (
     <table class="ledger">
       <caption>{progress}</caption>

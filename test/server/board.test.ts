@@ -1,7 +1,9 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { routes } from "../../src/api/routes.js";
+import { Service } from "../../src/api/service.js";
+import { acceptCard } from "../../src/tasks/resolve.js";
 import { conflictRepo, keepBoth } from "../support/conflict.js";
 import { scratchRepo, until } from "../support/repo.js";
 import { expectDocumented, served } from "./served.js";
@@ -134,6 +136,12 @@ test("only the unchecked merge that was shown is accepted", async () => {
   await repo.ambit("cards", "retry", card.id);
   await resolve();
   expect(await accept(first)).toMatchObject({ status: 409, error: { code: "head_moved" } });
+  // The merge may also change between the route's look at the card and the transaction.
+  for (const [name, value] of Object.entries(repo.env)) vi.stubEnv(name, value);
+  const service = await Service.open(repo.root, new AbortController().signal);
+  onTestFinished(() => service.close().finally(() => vi.unstubAllEnvs()));
+  const late = service.act((project) => acceptCard(project, { card: card.id, head: first }));
+  await expect(late).rejects.toMatchObject({ code: "head_moved" });
   expect(await accept(undefined)).toMatchObject({ status: 400, error: { code: "usage" } });
   expect(repo.tip("feature")).toBe(head);
 

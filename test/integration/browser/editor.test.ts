@@ -49,11 +49,36 @@ test("a branch is resolved by keyboard, with undo, and an underline is not taken
   await button(page, "Commit merge").click();
   await see(page.getByRole("dialog"), "commit.gpgSign is off");
   await button(page.getByRole("dialog"), "Commit merge").click();
-  await see(region(page, "Closed lately"), "Resolved in the editor");
+  await see(region(page, "Closed lately"), "Resolved by hand");
   repo.git("switch", "-q", "feature");
   expect(repo.read("a.md")).toBe(text("ours").replace("ours\r\n", "ours\r\ntheirs\r\n"));
   expect(repo.read("list.txt")).toBe("start\ntyped by hand\nplums grow in summer\nend\n");
   expect(await page.evaluate("localStorage.length")).toBe(0);
+});
+
+test("a lockfile is regenerated if that is ticked, and a failed check shows its output", async () => {
+  const { repo } = conflictRepo(["false"], {
+    checks: 'test = "echo the lockfile is wrong; ! grep -q regenerated Cargo.lock"',
+    base: { "Cargo.lock": "base\n" },
+    current: { "Cargo.lock": "ours\n" },
+    incoming: { "Cargo.lock": "theirs\n" },
+  });
+  repo.write({ "bin/cargo": '#!/bin/sh\n[ "$1" != update ] || echo regenerated >> Cargo.lock\n' }, repo.sandbox);
+  const page = await editorOf(repo, "branch=feature");
+  await button(page, "Accept both").click();
+  await button(page, "Mark as resolved").click();
+  expect(await button(page, /Cargo\.lock/).count()).toBe(0);
+  await page.getByRole("checkbox", { name: "Regenerate it with cargo" }).check();
+  await button(page, "Commit merge").click();
+  const dialog = page.getByRole("dialog");
+  await see(dialog, "Regenerated first");
+  await button(dialog, "Run the checks").click();
+  await see(dialog, "The merge fails test");
+  await see(region(dialog, "Output of test"), "the lockfile is wrong");
+  await audit(page, "commit-failing");
+  await button(dialog, "Commit merge").click();
+  await see(page.getByRole("log"), "Committed the merge");
+  expect(repo.git("show", "feature:Cargo.lock")).toBe("theirs\nregenerated");
 });
 
 test("hostile text stays text in every field", async () => {
@@ -74,6 +99,13 @@ test("hostile text stays text in every field", async () => {
   const failed = await repo.claim(attack("fails"), ["-w", "c.txt"], { "c.txt": "broken" });
   expect((await repo.ambit("land", failed.id)).code).toBe(22);
 
+  await repo.run(attack("review"), ["-w", "d.txt", "--land", "review"], 'echo "r$ATTACK" > d.txt').done;
+  const branch = "<b>topic&amp;<img/src=x/onerror=alert(2)>";
+  repo.git("switch", "-qc", branch, "HEAD^");
+  repo.commit({ [path]: "on the branch\n" });
+  repo.git("switch", "-q", target);
+  await repo.ambit("resolve", "--branch", branch, "--base", target, "--", "true");
+
   const { link: signIn, address } = await served(repo);
   const page = await open(signIn, /404/);
   const isInert = async (...texts) => {
@@ -85,6 +117,8 @@ test("hostile text stays text in every field", async () => {
   await link(page, /^Checkpoints/).click();
   await isInert(attack("stray"), `+${attack("output")}`, `x${path}.js`, attack("escalates"), attack("intent"));
   await see(page.locator("blockquote"), attack("output"));
+  await isInert(attack("review"), `+r${attack("output")}`, `${branch} conflicts with ${target}`);
+  await see(page.getByRole("table", { name: "Attempt 5 of 5" }), path);
   await audit(page, "hostile-checkpoints");
   await page.goto(`${address}/tasks/${stray.task.id}`);
   await see(region(page, "Log"), attack("output"));

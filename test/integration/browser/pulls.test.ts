@@ -19,7 +19,7 @@ const version = (word: string, cents: number) => ({
 
 test("three files of a pull request are resolved, the head moves midway, and the merge is pushed signed", async () => {
   const { repo, hosted, push, tipAt, cards } = await forgeProject(gitea, ["false"], {
-    checks: 'test = "grep -q 120 src/price.ts || ! grep -q bulk tools/report.py"',
+    checks: 'test = "echo looked at the rates; grep -q 120 src/price.ts || ! grep -q bulk tools/report.py"',
     base: version("usual", 100),
     current: version("bulk", 80),
     incoming: version("winter", 120),
@@ -80,7 +80,14 @@ test("three files of a pull request are resolved, the head moves midway, and the
   await see(dialog, `SSH, with ${key}`);
   await button(dialog, "Run the checks").click();
   await dialog.getByText("passed", { exact: true }).waitFor();
+  await see(region(dialog, "Output of test"), "looked at the rates");
   await audit(page, "commit");
+
+  repo.git("config", "user.signingKey", `${key}.missing`);
+  await button(dialog, "Commit merge").click();
+  await see(dialog.getByRole("alert"), /sign/);
+  expect([tipAt("feature"), (await cards()).map(({ id }) => id)]).toEqual([moved, [card.id]]);
+  repo.git("config", "user.signingKey", key);
   await button(dialog, "Commit merge").click();
   await see(page.getByRole("log"), "Committed the merge");
   await see(row, "no conflict");

@@ -1,5 +1,6 @@
 // What the board's pages are given. Fields may be added, never renamed or removed.
 
+import type { Conflicts } from "./editor.js";
 import type { Answer, CardSummary, PullSummary, QueueSummary, ScopeEntry, TaskSummary, Totals } from "./outcome.js";
 
 /** A task in another's way, and a path that both scopes cover. */
@@ -18,6 +19,8 @@ export type Board = Answer<{
   totals: Totals;
   /** How many checkpoints and reviews wait for a person. */
   decisions: number;
+  /** The proposed tasks that the queue has sent back, such as for a failed check. */
+  returned: string[];
 }>;
 
 export interface Claim {
@@ -79,7 +82,7 @@ export interface Choice {
   /** The task that it acts on. */
   task?: string;
   description: string;
-  /** For `clear`: the commit whose code would be run. */
+  /** The commit that it is about, which the answer must name: a fork's for `clear`, and the merge for `accept`. */
   head?: string;
   /** Whether the answer carries words. */
   text?: "required" | "optional";
@@ -115,3 +118,8 @@ export type Inbox = Answer<{
 
 /** Without `repo`, no forge is set up, and `message` and `hints` say how to do that. */
 export type Pulls = Answer<{ repo?: string; pulls: PullSummary[]; hints?: string[] }>;
+
+export type OpenedConflicts = Conflicts & {
+  /** What to keep drafts under. It stands for the repository, the subject and its base, however they were named. */
+  draftKey: string;
+};

@@ -1,7 +1,10 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { routes } from "../../src/api/routes.js";
+import { Service } from "../../src/api/service.js";
+import { acceptCard } from "../../src/tasks/resolve.js";
+import { conflictRepo, keepBoth } from "../support/conflict.js";
 import { scratchRepo, until } from "../support/repo.js";
 import { expectDocumented, served } from "./served.js";
 
@@ -117,6 +120,34 @@ test("a card takes only the answers that it offers now", async () => {
     expect(await answer(body)).toMatchObject({ status: 409, error: { code: "not-offered" } });
   expect((await answer({ action: "release" })).task.phase).toBe("released");
   expect(await answer({ action: "allow" })).toMatchObject({ status: 409, error: { code: "not-offered" } });
+});
+
+test("only the unchecked merge that was shown is accepted", async () => {
+  const { repo, head, resolve } = conflictRepo([keepBoth, `${keepBoth}; echo unseen >> list.txt`], { checks: "" });
+  const { card } = await resolve();
+  const { get, post } = await served(repo);
+  const shown = async () => {
+    const [{ commit, choices }] = (await get("/v1/factory/checkpoints")).checkpoints;
+    expect(choices[0]).toMatchObject({ action: "accept", head: commit });
+    return commit;
+  };
+  const accept = (head) => post(`/v1/cards/${card.id}/answer`, { action: "accept", head });
+  const first = await shown();
+  await repo.ambit("cards", "retry", card.id);
+  await resolve();
+  expect(await accept(first)).toMatchObject({ status: 409, error: { code: "head_moved" } });
+  // The merge may also change between the route's look at the card and the transaction.
+  for (const [name, value] of Object.entries(repo.env)) vi.stubEnv(name, value);
+  const service = await Service.open(repo.root, new AbortController().signal);
+  onTestFinished(() => service.close().finally(() => vi.unstubAllEnvs()));
+  const late = service.act((project) => acceptCard(project, { card: card.id, head: first }));
+  await expect(late).rejects.toMatchObject({ code: "head_moved" });
+  expect(await accept(undefined)).toMatchObject({ status: 400, error: { code: "usage" } });
+  expect(repo.tip("feature")).toBe(head);
+
+  const second = await shown();
+  expect((await accept(second)).outcome).toBe("resolved");
+  expect(repo.tip("feature")).toBe(second);
 });
 
 test("only the proposal that was reviewed lands, and a long landing does not hold the request", async () => {

@@ -12,6 +12,7 @@ import { configFile } from "../config/config.js";
 import { requireIdentity } from "../git/repository.js";
 import type { Diagnosis, Finding } from "../model/outcome.js";
 import { restoreLeases } from "../store/claims.js";
+import { hiddenPart } from "../workspace/home.js";
 import { type Project, readSettings } from "../workspace/project.js";
 import { workspacesFolder } from "../workspace/worktree.js";
 import { requirePerson } from "./find.js";
@@ -36,24 +37,27 @@ async function gitVersion({ git }: Project): Promise<string> {
   throw new UserError("old-git", `Git ${version} is too old.`, ["Install git 2.39 or later."]);
 }
 
+function warning(name: string, detail: string): Finding {
+  return { name, status: "warning", detail };
+}
+
 async function workspaces(project: Project): Promise<string | Finding[]> {
   const folder = workspacesFolder(project);
+  const risks: string[] = [];
   for (let above = folder; above !== dirname(above); above = dirname(above)) {
-    if (!statOf(join(above, "node_modules"))) continue;
-    return [
-      {
-        name: "workspaces",
-        status: "warning",
-        detail: `${folder}\nNode can load packages from ${above}/node_modules there, which may hide a missing dependency.`,
-      },
-    ];
+    if (statOf(join(above, "node_modules")))
+      risks.push(`Node can load packages from ${above}/node_modules there, which may hide a missing dependency.`);
   }
-  return folder;
+  const hidden = hiddenPart(folder);
+  if (hidden && !hiddenPart(project.checkout))
+    risks.push(
+      `${hidden} is a hidden folder, and some tests fail below one. If yours do, run \`ambit gc\` and set AMBIT_HOME.`,
+    );
+  return risks.length > 0 ? [warning("workspaces", [folder, ...risks].join("\n"))] : folder;
 }
 
 async function gate(project: Project): Promise<Finding[]> {
   const { target, files, checks, setup } = await currentGate(project);
-  const warning = (name: string, detail: string): Finding => ({ name, status: "warning", detail });
   const command = (name: string, text: string, detected: boolean): Finding => {
     const rule = deniedBy(text, project.config.deny);
     return rule

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync } from "node:fs";
-import { homedir, userInfo } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { userInfo } from "node:os";
+import { basename, join } from "node:path";
 import { messageOf, UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
 import { shortHash } from "../base/ids.js";
@@ -15,6 +15,7 @@ import { fileRegion, type Place, parseRegions, pathsToLookUp, type Tracked } fro
 import type { PathRules, Region } from "../scope/region.js";
 import type { Store } from "../store/store.js";
 import type { Transaction } from "../store/transaction.js";
+import { ambitHome } from "./home.js";
 import { type Slot, slotAt } from "./slots.js";
 import type { Team } from "./team.js";
 
@@ -53,11 +54,6 @@ export interface Project extends Repository {
   /** Adds a side fact to the outcome. */
   note(text: string): void;
   transact<T>(work: (tx: Transaction) => Promise<T>): Promise<T>;
-}
-
-function ambitHome(): string {
-  const { AMBIT_HOME, XDG_STATE_HOME } = process.env;
-  return resolve(AMBIT_HOME || join(XDG_STATE_HOME || join(homedir(), ".local", "state"), "ambit"));
 }
 
 export async function openRepository(cwd: string, { embedded = false } = {}): Promise<Repository> {

@@ -10,16 +10,30 @@ export async function detectPython(files: ProjectFiles): Promise<Finding> {
     ecosystem: "python",
     checks: {
       lint: project.ruff === "unused" ? undefined : ruff,
-      test: project.pytest === "unused" ? undefined : await pytest(project, files),
+      test: await (project.pytest === "unused" ? unittest : pytest)(project, files),
     },
   };
 }
 
+/** With no .venv, the worktree must come ahead of any installed copy of the project. */
+function worktreeFirst(project: PythonProject, files: ProjectFiles): string {
+  return `PYTHONPATH=${project.packaged && files.names.includes("src") ? "src:." : "."}`;
+}
+
+/** Only where the project runs it with no names or folders, since a search from the root may find other tests or none. */
+async function unittest(project: PythonProject, files: ProjectFiles): Promise<Finding["checks"]["test"]> {
+  const recipes = `${project.settings}\n${await textOfAll(files, /^Makefile$/)}`;
+  const bare = /^[^#\n]*-m unittest( discover)?( -[vqb]| \{posargs\}| \$[({]\w+[)}])*["' \r]*$/m;
+  if (!bare.test(recipes)) return undefined;
+  return {
+    command: `${project.installer ? "" : `${worktreeFirst(project, files)} `}python3 -m unittest`,
+    tool: project.installer ?? "python3",
+  };
+}
+
 async function pytest(project: PythonProject, files: ProjectFiles): Promise<Finding["checks"]["test"]> {
-  // A `pytest` from outside .venv would not see its packages. With no .venv, the worktree must come ahead of any
-  // installed copy of the project.
-  const importPath = project.packaged && files.names.includes("src") ? "src:." : ".";
-  const runner = project.installer ? "python3 -m pytest" : `PYTHONPATH=${importPath} pytest`;
+  // A `pytest` from outside .venv would not see its packages.
+  const runner = project.installer ? "python3 -m pytest" : `${worktreeFirst(project, files)} pytest`;
   const settings = `${project.settings}\n${await textOfAll(files, /^\.coveragerc$/)}`;
   const stopsEarly = /--maxfail|--exitfirst|--stepwise|--sw\b|[\s"'=]-[qvsl]*x[qvsl]*(?![\w-])/.test(settings);
   const hasThreshold = /--cov\b/.test(settings) && /fail[-_]under/.test(settings);

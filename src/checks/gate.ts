@@ -114,7 +114,7 @@ export class Gate {
         const failedBefore = (check: Check) => failuresOf(check) > 0;
         history.push(await runSuite(this.project, { ...suite, failedBefore, stopsAt: gates }));
       } else if (failed && !this.onTarget.has(failed.check.name)) {
-        await this.checkTarget(failed.check, { ...suite, at: this.tip });
+        await this.checkTarget(failed.check, { ...suite, at: this.tip, isTarget: true });
       } else {
         const results = runs.map((run) => this.weigh(run).result);
         return this.judgement(failed ? this.weigh(failed).kind : "pass", checks, results);

@@ -18,6 +18,9 @@ import { ownReportFile, readReports, removeReports } from "./reports.js";
 
 const defaultTimeoutMs = 30 * 60_000;
 
+/** A check's output is not shown, so after this long one that hangs must be told from one that works. */
+const patienceMs = 60_000;
+
 export interface Run {
   check: Check;
   result: CheckResult;
@@ -65,6 +68,14 @@ export function runCheck(
     }
     if (reportPath) await removeReports(slot, reportPath);
     const [log, began] = [checkLog(project, name), Date.now()];
+    const slow = setTimeout(
+      () =>
+        project.progress({
+          kind: "info",
+          text: `The check ${name} is still running, and times out after ${formatDuration(timeoutMs)}. Its output goes to ${log}`,
+        }),
+      Math.min(patienceMs, timeoutMs / 2),
+    );
     const run = await runLogged(["/bin/sh", "-c", check.command], {
       cwd: slot.path,
       env: { ...env, CI: "true", AMBIT_REPORT: ownReportFile(slot) },
@@ -75,7 +86,7 @@ export function runCheck(
         updateSlot(slot, { process });
         return beforeStart(process);
       },
-    });
+    }).finally(() => clearTimeout(slow));
     project.signal.throwIfAborted();
 
     const ended = { name, command, durationMs: Date.now() - began, log: run.output ? log : undefined };

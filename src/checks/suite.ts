@@ -15,9 +15,18 @@ import { excerpt } from "./excerpt.js";
 import { deniedBy } from "./permissions.js";
 import { checkLog, hasPassed, type Run, runCheck } from "./run.js";
 
+/** Why a check runs: for the first time, once more after it failed, or on the target to compare with. */
+export type Occasion = "first" | "again" | "target";
+
+/** The progress line for a check of `subject`. */
+export function checking(subject: string, name: string, occasion: Occasion): string {
+  if (occasion === "target") return `Checking whether the target fails too: ${name}`;
+  return `Checking ${subject}${occasion === "again" ? " again, after a failure" : ""}: ${name}`;
+}
+
 /** Whoever asks for checks journals them. It throws if it is no longer entitled to a verdict. */
 export interface Recorder {
-  started(name: string, process: ProcessId): Promise<void>;
+  started(name: string, process: ProcessId, occasion: Occasion): Promise<void>;
   finished(evidence: Events["check.finished"]): Promise<void>;
 }
 
@@ -27,6 +36,7 @@ export interface Suite {
   checks: Check[];
   copies: Copies;
   recorder: Recorder;
+  isTarget?: boolean;
   failedBefore(check: Check): boolean;
   stopsAt(run: Run): boolean;
 }
@@ -93,7 +103,8 @@ export function runSuite(project: Project, suite: Suite): Promise<Run[]> {
     for (const check of suite.checks) {
       // A formatter that mends files must not change the tree that the next check sees.
       if (runs.length > 0) await gitIn(slot).run(["reset", "-q", "--hard", at.commit]);
-      const run = await runCheck(project, slot, check, base, (process) => recorder.started(check.name, process));
+      const occasion = suite.isTarget ? "target" : suite.failedBefore(check) ? "again" : "first";
+      const run = await runCheck(project, slot, check, base, (id) => recorder.started(check.name, id, occasion));
       if (run.result.status === "passed" && suite.failedBefore(check)) run.result.status = "flaky";
       await recorder.finished({ key: evidenceKey(project, suite, check), tree: at.tree, result: run.result });
       runs.push(run);

@@ -3,7 +3,7 @@ import { redact } from "../base/redact.js";
 import { forwardAbort } from "../base/timing.js";
 import { Gate, type Judgement } from "../checks/gate.js";
 import { checksFor } from "../checks/plan.js";
-import type { Recorder } from "../checks/suite.js";
+import { checking, type Recorder } from "../checks/suite.js";
 import { tellsOfKill } from "../git/git.js";
 import { isElsewhere } from "../model/machines.js";
 import type { Task, Verdict } from "../model/task.js";
@@ -90,8 +90,8 @@ async function judgeAndLand(batch: Batch, target: Target, steps: Step[], notes: 
 
 function recorderFor(project: Project, drainer: Drainer): Recorder {
   return {
-    started(name, process) {
-      project.progress({ kind: "step", text: `Checking the merged tree: ${name}` });
+    started(name, process, occasion) {
+      project.progress({ kind: "step", text: checking("the merged tree", name, occasion) });
       return drainer.transact((tx) => tx.append(drainer.subject, "check.started", { name, process }));
     },
     finished: (evidence) => drainer.transact((tx) => tx.append(drainer.subject, "check.finished", evidence)),

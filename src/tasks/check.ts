@@ -4,6 +4,7 @@ import { listSome } from "../base/words.js";
 import type { Check } from "../checks/check.js";
 import { Gate } from "../checks/gate.js";
 import { checksFor } from "../checks/plan.js";
+import { checking } from "../checks/suite.js";
 import { changesBetween, privateCommit } from "../git/objects.js";
 import { wasChecked } from "../model/describe.js";
 import { requireHere } from "../model/machines.js";
@@ -58,7 +59,8 @@ export async function checkTask(project: Project, found: Task, command?: string[
     ? [{ name: "command", command: join(command), detected: false, kind: "other" }]
     : undefined;
   const gate = new Gate(project, tip, custom ?? (await checksFor(project, final.commit)), {
-    started: async (name) => project.progress({ kind: "step", task: id, text: `Checking: ${name}` }),
+    started: async (name, _, occasion) =>
+      project.progress({ kind: "step", task: id, text: checking("the work", name, occasion) }),
     finished: (evidence) => project.transact((tx) => tx.append(id, "check.finished", evidence)),
   });
   const denial = await gate.denial(changed);

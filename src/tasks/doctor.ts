@@ -66,10 +66,14 @@ async function gate(project: Project): Promise<Finding[]> {
   };
   return [
     { name: "target", status: "ok", detail: target },
-    setup.command
-      ? command("set-up", setup.command, !project.config.setup)
-      : { name: "set-up", status: "ok", detail: "none" },
-    ...setup.missing.map((tool) => warning("set-up", `${tool} is not installed, so its dependencies will not be.`)),
+    ...(setup.command ? [command("set-up", setup.command, !project.config.setup)] : []),
+    ...(setup.command || setup.missing.length > 0 ? [] : [{ name: "set-up", status: "ok" as const, detail: "none" }]),
+    ...setup.missing.map((tool) =>
+      warning(
+        "set-up",
+        `${tool} is not installed, so the project's dependencies will not be.\nInstall it, or give \`setup\` and [checks] in ${configFile}.`,
+      ),
+    ),
     ...(await dependenciesOutside(files)).map((dependency) =>
       warning("set-up", `${dependency} points out of the repository, and will not be there in a worktree.`),
     ),
@@ -78,8 +82,13 @@ async function gate(project: Project): Promise<Finding[]> {
         ? warning(`check ${check.name}`, `${check.command}\n${check.tool} is not installed, so it will not be run.`)
         : command(`check ${check.name}`, check.command, check.detected),
     ),
-    ...(checks.length === 0
-      ? [warning("checks", 'None are configured or detected, so work lands "not checked".')]
+    ...(checks.every((check) => lacksTool(project, check, setup.command))
+      ? [
+          warning(
+            "checks",
+            `None ${checks.length === 0 ? "are configured or detected" : "can run"}, so work lands "not checked".\nName yours under [checks] in ${configFile}, such as: test = "make test"`,
+          ),
+        ]
       : []),
   ];
 }
@@ -95,7 +104,7 @@ function sandbox(): Promise<string> {
     () => "bubblewrap works, so --sandbox can be used.",
     (error) => {
       if (!(error instanceof UserError)) throw error;
-      return `${error.message}\n${error.hints[0]}`;
+      return `Optional: only --sandbox needs it.\n${error.message}\n${error.hints[0]}`;
     },
   );
 }
@@ -149,8 +158,11 @@ export async function doctor(project: Project, request: { rebuild?: boolean }): 
     ["journal", () => journal(project, request.rebuild ?? false)],
   ];
   const findings = (await Promise.all(probes.map(([name, probe]) => examine(name, probe)))).flat();
-  const problems = findings.filter(({ status }) => status === "problem").map(({ name }) => name);
-  if (problems.length === 0) return { outcome: "ok", findings, message: "No problems found." };
+  const named = (wanted: Finding["status"]) =>
+    findings.filter(({ status }) => status === wanted).map(({ name }) => name);
+  const [problems, warnings] = [named("problem"), named("warning")];
+  const caveat = warnings.length > 0 ? ` See ${count(warnings.length, "warning")}: ${listSome(warnings)}.` : "";
+  if (problems.length === 0) return { outcome: "ok", findings, message: `No problems found.${caveat}` };
   return {
     ...failure({
       code: "unhealthy",

@@ -24,12 +24,12 @@ export async function currentGate(project: Project) {
   return { target, files, checks, setup };
 }
 
-/** Tools that set-up installs into a worktree are judged by the user's checkout, or else taken on trust. */
-export function lacksTool({ checkout }: Project, { tool }: Check, setup: string): boolean {
-  if (!tool || (setup && ["pytest", "ruff", "tsc"].includes(tool))) return false;
-  const path = [join(checkout, "node_modules", ".bin"), join(checkout, ".venv", "bin"), process.env.PATH].join(
-    delimiter,
-  );
+/** Tools that set-up may install into a worktree are taken on trust. */
+export function lacksTool({ checkout, config }: Project, { tool }: Check, setup: string): boolean {
+  // A detected check names a Python tool only if the detected set-up does not install it.
+  const installable = config.setup ? ["pytest", "ruff", "tsc"] : ["tsc"];
+  if (!tool || (setup && installable.includes(tool))) return false;
+  const path = [join(checkout, "node_modules", ".bin"), process.env.PATH].join(delimiter);
   return !which.sync(tool.includes("/") ? join(checkout, tool) : tool, { nothrow: true, path });
 }
 

@@ -3,6 +3,7 @@
 import { hasCode, UserError } from "../base/errors.js";
 import { Gate } from "../checks/gate.js";
 import { checksFor } from "../checks/plan.js";
+import { checking } from "../checks/suite.js";
 import type { Pull } from "../forge/forge.js";
 import { type Host, openHost } from "../forge/open.js";
 import { pullBody, pullTitle, withOwnPart } from "../forge/pull-text.js";
@@ -94,7 +95,8 @@ class Submission {
     const { tree, on } = await onceMerged(project, onto, merge.tree, tip);
     const changed = (await changesBetween(git, on.tree, tree)).map(({ path }) => path);
     const gate = new Gate(project, on, await checksFor(project, tip.commit), {
-      started: async (name) => project.progress({ kind: "step", task: id, text: `Checking the merged tree: ${name}` }),
+      started: async (name, _, occasion) =>
+        project.progress({ kind: "step", task: id, text: checking("the merged tree", name, occasion) }),
       finished: (evidence) => project.transact((tx) => tx.append(id, "check.finished", evidence)),
     });
 

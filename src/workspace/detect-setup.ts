@@ -1,7 +1,7 @@
 import { join, quote } from "shlex";
 import { type ProjectFiles, textOfAll } from "../base/project-files.js";
 import { type NodeProject, nodeLockfiles, readNodeProject } from "./node-project.js";
-import { type PythonProject, readPythonProject } from "./python-project.js";
+import { inRequirementsFolder, type PythonProject, readPythonProject } from "./python-project.js";
 
 /** Base names, with `*` as the only wildcard. A change to such a file at any depth calls for set-up again. */
 export const setupInputNames: string[] = [
@@ -28,11 +28,7 @@ export const setupInputNames: string[] = [
   "*requirements*.txt",
   "constraints*.txt",
   ".python-version",
-  // The usual contents of a requirements/ folder.
-  "base.txt",
-  "dev.txt",
-  "test.txt",
-  "tests.txt",
+  ...inRequirementsFolder,
 ];
 
 /** Base names of set-up outputs that hold only dependencies, and nothing built from the project's sources. */

@@ -22,6 +22,9 @@ export interface PythonProject {
 /** `declared`: set-up installs it with the rest. `configured`: the project uses it but does not list it. */
 type ToolUse = "declared" | "configured" | "unused";
 
+/** The usual contents of a requirements/ folder. */
+export const inRequirementsFolder = ["base.txt", "dev.txt", "test.txt", "tests.txt", "testing.txt"];
+
 const forDevelopment = /(^|[-_./])(dev|develop|development|tests?|testing|lint)($|[-_.])/;
 
 /** What set-up and checks must agree on about a Python project. */
@@ -86,7 +89,7 @@ async function readRequirements(files: ProjectFiles): Promise<Map<string, string
   const inRoot = files.names.filter((name) => /^(.+[-_])?requirements.*\.txt$/.test(name));
   const wanted = inRoot.filter((name) => name === "requirements.txt" || forDevelopment.test(name));
   const inFolder = files.names.includes("requirements")
-    ? ["base", "dev", "test", "tests"].map((name) => `requirements/${name}.txt`)
+    ? inRequirementsFolder.map((name) => `requirements/${name}`)
     : [];
   const found = new Map<string, string>();
   for (const name of [...wanted, ...inFolder]) {

@@ -95,6 +95,15 @@ describe("Python", () => {
     expect(await commands({ "ruff.toml": "" })).toEqual({ lint: "ruff check --no-fix ." });
   });
 
+  test.each<[Files, string | undefined]>([
+    [{ "tox.ini": "commands = {envpython} -m unittest -v {posargs}\r\n" }, "PYTHONPATH=. python3 -m unittest"],
+    [{ "setup.py": "", Makefile: "test:\n\tpython -m unittest discover $(ARGS)\n" }, "python3 -m unittest"],
+    [{ Makefile: "test:\n\tpython -m unittest discover -s checks\n" }, undefined],
+    [{ Makefile: "# python -m unittest\n" }, undefined],
+  ])("runs unittest where the project runs it from the root: %j", async (files, command) => {
+    expect((await commands(files)).test).toBe(command);
+  });
+
   test("runs pytest in the environment that set-up fills", async () => {
     expect(await testCheck({ "requirements-dev.txt": "pytest==8\r\n" })).toMatchObject({
       command: expect.stringMatching(/^python3 -m pytest --continue-on-collection-errors /),

@@ -27,10 +27,21 @@ test("a check that mends files does not change the tree that the next one sees",
   expect(await landChange(repo, { a: "wrong\n" })).toMatchObject({ code: 22 });
 });
 
+test("progress tells a second try and the run on the target from the first try", async () => {
+  const { stderr } = await landChange(gatedRepo(), { bad: "" });
+  expect(stderr.match(/^Checking.*: test/gm)).toEqual([
+    "Checking the merged tree: test",
+    "Checking the merged tree again, after a failure: test",
+    "Checking whether the target fails too: test",
+  ]);
+});
+
 test("L9: a check that never ends times out, and the queue moves on", async () => {
   const repo = withChecks("test = { command = 'test ! -e slow || await-cue never', timeout = '2s' }");
   const [slow, quick] = [await change(repo, { slow: "" }), await change(repo, { quick: "" })];
-  expect((await land(repo, quick, slow)).results).toMatchObject([
+  const { results, stderr } = await land(repo, quick, slow);
+  expect(stderr).toMatch(/The check test is still running, and times out after 2s\. Its output goes to \S+\.log/);
+  expect(results).toMatchObject([
     { outcome: "landed" },
     { targetRed: false, checks: [{ status: "timed-out", output: containing("timed out after 2s") }] },
   ]);
@@ -202,6 +213,31 @@ describe("with no config", () => {
     );
     await repo.ambit("init");
     expect(await landChange(repo, { b: "" })).toMatchObject(expected);
+  });
+
+  function withOnly(tools, files) {
+    const repo = scratchRepo(files);
+    repo.sh(`ln -s "$(command -v git)" ${repo.sandbox}/bin/git`);
+    repo.write(Object.fromEntries(tools.map((tool) => [`bin/${tool}`, "#!/bin/sh\n"])), repo.sandbox);
+    repo.env.PATH = `${repo.sandbox}/bin`;
+    return repo;
+  }
+
+  test("init makes no gate of a linter that set-up does not install, though the checkout's .venv has it", async () => {
+    const repo = withOnly(["python3"], { "requirements.txt": "pytest\n", "ruff.toml": "" });
+    repo.write({ ".venv/bin/ruff": "#!/bin/sh\n" });
+    await repo.ambit("init");
+    expect(repo.read("ambit.toml")).toMatch(/^# ruff is not installed\n# lint = .*\ntest = /m);
+  });
+
+  test("doctor ends with its warnings, and says when no check can run", async () => {
+    const repo = withOnly([], { "pyproject.toml": "[dependency-groups]\ntest = ['pytest']", "uv.lock": "" });
+    const { code, findings, message } = await repo.ambit("doctor");
+    expect([code, message]).toEqual([0, "No problems found. See 3 warnings: set-up, check test, checks."]);
+    expect(findings.filter(({ name }) => ["set-up", "checks"].includes(name))).toMatchObject([
+      { detail: containing("uv is not installed") },
+      { detail: containing('None can run, so work lands "not checked"') },
+    ]);
   });
 });
 

@@ -30,6 +30,7 @@ test.each<[Files, string]>([
     { "requirements.txt": "flask", "requirements-docs.txt": "sphinx", "pytest.ini": "" },
     `${venv} && ${pip} -r requirements.txt && ${pip} pytest`,
   ],
+  [{ "requirements/testing.txt": "ruff" }, `${venv} && ${pip} -r requirements/testing.txt`],
   [{ "requirements/test.txt": "pytest" }, `${venv} && ${pip} -r requirements/test.txt`],
   [
     { "pyproject.toml": "[build-system]\n[project.optional-dependencies]\ntest = ['pytest']\ngpu = ['torch']" },

@@ -1,3 +1,4 @@
+import { paragraphs } from "../base/words.js";
 import type { HandOver, Task } from "../model/task.js";
 import { describeRegion } from "../scope/describe.js";
 import type { Mode } from "../scope/region.js";
@@ -48,8 +49,5 @@ export function workPrompt(task: Task, { intent, message, open }: Brief): string
       "Write nothing outside this folder. You need not commit: when you exit, your work is checked and landed.",
     ],
   ];
-  return `${sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join("\n"))
-    .join("\n\n")}\n`;
+  return paragraphs(sections);
 }

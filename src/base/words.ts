@@ -19,3 +19,11 @@ export function shorten(text: string, width: number): string {
 export function shortId(commit: string): string {
   return commit.slice(0, 8);
 }
+
+/** A text with a paragraph for each list of lines that is not empty. */
+export function paragraphs(sections: string[][]): string {
+  return `${sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n")}\n`;
+}

@@ -1,4 +1,4 @@
-import { shortId } from "../base/words.js";
+import { paragraphs, shortId } from "../base/words.js";
 import { type AttemptRecord, ledgerNote, mostAttempts, type Resolution } from "../model/resolution.js";
 import type { Layout } from "../reconcile/layout.js";
 import { describeConflict, intentsOf } from "../reconcile/prompt.js";
@@ -63,8 +63,5 @@ export async function resolverPrompt(
       '3. "AMBIT-QUESTION: what a person must decide" if the two intents truly exclude each other. Then resolve nothing.',
     ],
   ];
-  return `${sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join("\n"))
-    .join("\n\n")}\n`;
+  return paragraphs(sections);
 }

@@ -2,10 +2,10 @@ import { type ProjectFiles, textOfAll } from "../base/project-files.js";
 import { type PythonProject, readPythonProject } from "../workspace/python-project.js";
 import { type Finding, reportVariable } from "./check.js";
 
-export async function detectPython(files: ProjectFiles): Promise<Finding> {
-  const project = await readPythonProject(files);
+export async function detectPython(files: ProjectFiles, hasSetup: boolean): Promise<Finding> {
+  const project = { ...(await readPythonProject(files)), ...(!hasSetup && { installer: undefined }) };
   // When set-up should have installed it, a missing ruff is a failure.
-  const ruff = { command: "ruff check --no-fix .", tool: project.ruff === "declared" ? project.installer : "ruff" };
+  const ruff = { command: "ruff check --no-fix .", tool: (project.ruff === "declared" && project.installer) || "ruff" };
   return {
     ecosystem: "python",
     checks: {

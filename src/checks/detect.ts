@@ -16,8 +16,8 @@ const roles = [
 ] as const;
 
 /** The checks that a project's root files imply: builds, then lints, then tests. */
-export async function detectChecks(files: ProjectFiles): Promise<Check[]> {
-  const findings = (await Promise.all(detectors.map((detect) => detect(files))))
+export async function detectChecks(files: ProjectFiles, hasSetup = true): Promise<Check[]> {
+  const findings = (await Promise.all(detectors.map((detect) => detect(files, hasSetup))))
     .filter((finding) => finding !== undefined)
     .filter((finding) => roles.some(({ role }) => finding.checks[role]));
   return roles.flatMap(({ role, kind }) =>

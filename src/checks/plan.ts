@@ -14,8 +14,8 @@ function kindOf(name: string): Check["kind"] {
 
 /** The project's gate: from `ambit.toml`, or else detected on the target. Never from the work that it judges. */
 export async function checksFor(project: Project, tip: string): Promise<Check[]> {
-  const { checks } = project.config;
-  if (!checks) return detectChecks(await projectFilesAt(project.git, tip));
+  const { checks, setup } = project.config;
+  if (!checks) return detectChecks(await projectFilesAt(project.git, tip), setup?.command !== "");
   return checks
     .map((check) => ({ ...check, detected: false, kind: kindOf(check.name) }))
     .sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));

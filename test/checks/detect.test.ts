@@ -120,6 +120,16 @@ describe("Python", () => {
     });
   });
 
+  test("with set-up turned off, needs no installer and imports from the worktree", async () => {
+    const manifest = "[build-system]\n[dependency-groups]\ndev = ['pytest', 'ruff']";
+    expect(
+      await detectChecks(project({ "pyproject.toml": manifest, "uv.lock": "", "src/a.py": "" }), false),
+    ).toMatchObject([
+      { tool: "ruff" },
+      { command: expect.stringMatching(/^PYTHONPATH=src:\. pytest /), tool: "pytest" },
+    ]);
+  });
+
   test.each(["-x", "-vx", "--maxfail=2", "--cov --cov-fail-under=90"])(
     "asks for no report with %s",
     async (options) => {

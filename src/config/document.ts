@@ -36,6 +36,13 @@ function describe(issue: Issue, at: PropertyKey[], file: string): string {
   return path.length > 0 ? `${file}: ${name.slice(1)} ${issue.message}` : `${file} ${issue.message}`;
 }
 
+/** What comes along when text is copied from a page, and is hard to see. */
+const pasted = [
+  { sign: /[“”‘’]/, hint: 'Use straight quotes ("), not curly ones.' },
+  { sign: /\u00A0/, hint: "That line has a no-break space. Type a plain one in its place." },
+  { sign: /^\s*```/, hint: "Take out the lines of backticks." },
+];
+
 export function parseToml(source: string, file: string, code: string): unknown {
   if (source.includes("\0") || source.includes("\uFFFD")) {
     throw new UserError(code, `${file} is not UTF-8 text.`, ["Save it with the UTF-8 encoding."]);
@@ -46,10 +53,8 @@ export function parseToml(source: string, file: string, code: string): unknown {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
-    const line = source.split("\n")[error.line - 1]?.trim() ?? "";
-    const hint = /[“”‘’]/.test(line)
-      ? 'Use straight quotes ("), not curly ones.'
-      : "Put that line right, and try again.";
+    const line = source.split("\n")[error.line - 1] ?? "";
+    const hint = pasted.find(({ sign }) => sign.test(line))?.hint ?? "Put that line right, and try again.";
     throw new UserError(code, `${file} is not valid TOML, at line ${error.line}: ${cause}`, [hint]);
   }
 }

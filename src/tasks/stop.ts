@@ -2,10 +2,11 @@ import { UserError } from "../base/errors.js";
 import { endGroup } from "../base/processes.js";
 import { pause } from "../base/timing.js";
 import { recoverQueue } from "../landing/queue.js";
+import { quoted } from "../model/describe.js";
 import { isElsewhere, placeOf } from "../model/machines.js";
 import type { Outcome, Success } from "../model/outcome.js";
 import type { OneTask } from "../model/requests.js";
-import { hasEnded, type Task, taskRef } from "../model/task.js";
+import { hasEnded, type Task, taskRef, ungiven } from "../model/task.js";
 import { release as endClaim, isPinned } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
 import { endWatch } from "../workspace/outside.js";
@@ -101,6 +102,8 @@ export async function release(project: Project, request: OneTask): Promise<Succe
     error instanceof UserError ? project.note(error.message) : Promise.reject(error),
   );
   endWatch(project, id);
+  for (const { intent } of ungiven(before))
+    project.note(`${quoted(intent)} was handed over to it and not done. A checkpoint keeps that: ambit cards`);
   if (before.review) project.note(`Its pull request stays open: ${before.review.url}`);
   return {
     outcome: "ok",

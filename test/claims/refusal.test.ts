@@ -168,6 +168,13 @@ test.each(["land", "release"])("a checkpoint keeps a handed-over intent that was
   expect((await repo.ambit("cards")).cards).toEqual([]);
 });
 
+test("a release names the handed-over intent that it leaves undone", async () => {
+  const repo = scratchRepo(files);
+  const { id } = await repo.claim("Hold", ["-w", "src"]);
+  await repo.ambit("claim", "This too", "-w", "src/b.ts", "--hand-over");
+  expect((await repo.ambit("release", id)).notes).toEqual([expect.stringMatching(/^"This too" .* ambit cards$/)]);
+});
+
 test("an agent that the user started is given a handed-over intent at its next command", async () => {
   const repo = scratchRepo(files);
   const { id, workspace } = await repo.claim("Hold", ["-w", "src"], { "src/a.ts": "1\n" });

@@ -12,6 +12,7 @@ import { configFile } from "../config/config.js";
 import { requireIdentity } from "../git/repository.js";
 import type { Diagnosis, Finding } from "../model/outcome.js";
 import { restoreLeases } from "../store/claims.js";
+import { hiddenPart } from "../workspace/home.js";
 import { type Project, readSettings } from "../workspace/project.js";
 import { workspacesFolder } from "../workspace/worktree.js";
 import { requirePerson } from "./find.js";
@@ -36,24 +37,27 @@ async function gitVersion({ git }: Project): Promise<string> {
   throw new UserError("old-git", `Git ${version} is too old.`, ["Install git 2.39 or later."]);
 }
 
+function warning(name: string, detail: string): Finding {
+  return { name, status: "warning", detail };
+}
+
 async function workspaces(project: Project): Promise<string | Finding[]> {
   const folder = workspacesFolder(project);
+  const risks: string[] = [];
   for (let above = folder; above !== dirname(above); above = dirname(above)) {
-    if (!statOf(join(above, "node_modules"))) continue;
-    return [
-      {
-        name: "workspaces",
-        status: "warning",
-        detail: `${folder}\nNode can load packages from ${above}/node_modules there, which may hide a missing dependency.`,
-      },
-    ];
+    if (statOf(join(above, "node_modules")))
+      risks.push(`Node can load packages from ${above}/node_modules there, which may hide a missing dependency.`);
   }
-  return folder;
+  const hidden = hiddenPart(folder);
+  if (hidden && !hiddenPart(project.checkout))
+    risks.push(
+      `${hidden} is a hidden folder, and some tests fail below one. If yours do, run \`ambit gc\` and set AMBIT_HOME.`,
+    );
+  return risks.length > 0 ? [warning("workspaces", [folder, ...risks].join("\n"))] : folder;
 }
 
 async function gate(project: Project): Promise<Finding[]> {
   const { target, files, checks, setup } = await currentGate(project);
-  const warning = (name: string, detail: string): Finding => ({ name, status: "warning", detail });
   const command = (name: string, text: string, detected: boolean): Finding => {
     const rule = deniedBy(text, project.config.deny);
     return rule
@@ -62,10 +66,14 @@ async function gate(project: Project): Promise<Finding[]> {
   };
   return [
     { name: "target", status: "ok", detail: target },
-    setup.command
-      ? command("set-up", setup.command, !project.config.setup)
-      : { name: "set-up", status: "ok", detail: "none" },
-    ...setup.missing.map((tool) => warning("set-up", `${tool} is not installed, so its dependencies will not be.`)),
+    ...(setup.command ? [command("set-up", setup.command, !project.config.setup)] : []),
+    ...(setup.command || setup.missing.length > 0 ? [] : [{ name: "set-up", status: "ok" as const, detail: "none" }]),
+    ...setup.missing.map((tool) =>
+      warning(
+        "set-up",
+        `${tool} is not installed, so the project's dependencies will not be.\nInstall it, or give \`setup\` and [checks] in ${configFile}.`,
+      ),
+    ),
     ...(await dependenciesOutside(files)).map((dependency) =>
       warning("set-up", `${dependency} points out of the repository, and will not be there in a worktree.`),
     ),
@@ -74,8 +82,13 @@ async function gate(project: Project): Promise<Finding[]> {
         ? warning(`check ${check.name}`, `${check.command}\n${check.tool} is not installed, so it will not be run.`)
         : command(`check ${check.name}`, check.command, check.detected),
     ),
-    ...(checks.length === 0
-      ? [warning("checks", 'None are configured or detected, so work lands "not checked".')]
+    ...(checks.every((check) => lacksTool(project, check, setup.command))
+      ? [
+          warning(
+            "checks",
+            `None ${checks.length === 0 ? "are configured or detected" : "can run"}, so work lands "not checked".\nName yours under [checks] in ${configFile}, such as: test = "make test"`,
+          ),
+        ]
       : []),
   ];
 }
@@ -91,7 +104,7 @@ function sandbox(): Promise<string> {
     () => "bubblewrap works, so --sandbox can be used.",
     (error) => {
       if (!(error instanceof UserError)) throw error;
-      return `${error.message}\n${error.hints[0]}`;
+      return `Optional: only --sandbox needs it.\n${error.message}\n${error.hints[0]}`;
     },
   );
 }
@@ -145,8 +158,11 @@ export async function doctor(project: Project, request: { rebuild?: boolean }): 
     ["journal", () => journal(project, request.rebuild ?? false)],
   ];
   const findings = (await Promise.all(probes.map(([name, probe]) => examine(name, probe)))).flat();
-  const problems = findings.filter(({ status }) => status === "problem").map(({ name }) => name);
-  if (problems.length === 0) return { outcome: "ok", findings, message: "No problems found." };
+  const named = (wanted: Finding["status"]) =>
+    findings.filter(({ status }) => status === wanted).map(({ name }) => name);
+  const [problems, warnings] = [named("problem"), named("warning")];
+  const caveat = warnings.length > 0 ? ` See ${count(warnings.length, "warning")}: ${listSome(warnings)}.` : "";
+  if (problems.length === 0) return { outcome: "ok", findings, message: `No problems found.${caveat}` };
   return {
     ...failure({
       code: "unhealthy",

@@ -95,6 +95,15 @@ describe("Python", () => {
     expect(await commands({ "ruff.toml": "" })).toEqual({ lint: "ruff check --no-fix ." });
   });
 
+  test.each<[Files, string | undefined]>([
+    [{ "tox.ini": "commands = {envpython} -m unittest -v {posargs}\r\n" }, "PYTHONPATH=. python3 -m unittest"],
+    [{ "setup.py": "", Makefile: "test:\n\tpython -m unittest discover $(ARGS)\n" }, "python3 -m unittest"],
+    [{ Makefile: "test:\n\tpython -m unittest discover -s checks\n" }, undefined],
+    [{ Makefile: "# python -m unittest\n" }, undefined],
+  ])("runs unittest where the project runs it from the root: %j", async (files, command) => {
+    expect((await commands(files)).test).toBe(command);
+  });
+
   test("runs pytest in the environment that set-up fills", async () => {
     expect(await testCheck({ "requirements-dev.txt": "pytest==8\r\n" })).toMatchObject({
       command: expect.stringMatching(/^python3 -m pytest --continue-on-collection-errors /),
@@ -109,6 +118,16 @@ describe("Python", () => {
       command: expect.stringMatching(/^PYTHONPATH=src:\. pytest /),
       tool: "pytest",
     });
+  });
+
+  test("with set-up turned off, needs no installer and imports from the worktree", async () => {
+    const manifest = "[build-system]\n[dependency-groups]\ndev = ['pytest', 'ruff']";
+    expect(
+      await detectChecks(project({ "pyproject.toml": manifest, "uv.lock": "", "src/a.py": "" }), false),
+    ).toMatchObject([
+      { tool: "ruff" },
+      { command: expect.stringMatching(/^PYTHONPATH=src:\. pytest /), tool: "pytest" },
+    ]);
   });
 
   test.each(["-x", "-vx", "--maxfail=2", "--cov --cov-fail-under=90"])(

@@ -1,5 +1,4 @@
 import * as z from "zod/mini";
-import type { OpenedConflicts } from "../model/board.js";
 import type * as Model from "../model/editor.js";
 import { answer, check, merged } from "./outcome-shapes.js";
 import { maybeText, shape, text, texts, yesNo } from "./shapes.js";
@@ -9,7 +8,6 @@ const side = shape<Model.Side>("Side")({ name: text, commit: text });
 const file = shape<Model.ConflictFile>("ConflictFile")({
   path: text,
   content: text,
-  fingerprint: text,
   blocks: z.array(shape<Model.Block>("Block")({ current: text, ancestor: text, incoming: text })),
   ownMarkers: texts,
   detail: maybeText,
@@ -31,7 +29,7 @@ const merging = shape<Model.Merging>("Merging")({
   committer: z.optional(committer),
 });
 
-export const conflicts = shape<OpenedConflicts>("Conflicts")({
+export const conflicts = shape<Model.Conflicts>("Conflicts")({
   ...answer,
   state: z.enum(["editable", "unsupported", "none"]),
   title: text,

@@ -1,6 +1,5 @@
 // What the board's pages are given. Fields may be added, never renamed or removed.
 
-import type { Conflicts } from "./editor.js";
 import type { Answer, CardSummary, PullSummary, QueueSummary, ScopeEntry, TaskSummary, Totals } from "./outcome.js";
 
 /** A task in another's way, and a path that both scopes cover. */
@@ -118,8 +117,3 @@ export type Inbox = Answer<{
 
 /** Without `repo`, no forge is set up, and `message` and `hints` say how to do that. */
 export type Pulls = Answer<{ repo?: string; pulls: PullSummary[]; hints?: string[] }>;
-
-export type OpenedConflicts = Conflicts & {
-  /** What to keep drafts under. It stands for the repository, the subject and its base, however they were named. */
-  draftKey: string;
-};

@@ -19,8 +19,6 @@ export interface ConflictFile {
   path: string;
   /** The merged file with its markers. Its lines end in LF and it has no BOM: the commit gets the file's own back. */
   content: string;
-  /** The same for as long as `content` is. */
-  fingerprint: string;
   blocks: Block[];
   /** Lines of the sides themselves that look like markers, and may stay. */
   ownMarkers: string[];
@@ -63,6 +61,8 @@ export type Conflicts = Answer<{
   /** `none`: nothing is left to merge. `unsupported`: see `obstacles` and `commands`. */
   state: "editable" | "unsupported" | "none";
   title: string;
+  /** What to keep drafts under. It stands for the repository, the subject and its base, however they were named. */
+  draftKey: string;
   merging?: Merging;
   obstacles: Obstacle[];
   /** How to do it in a terminal instead. */

@@ -21,6 +21,16 @@ function hangUp(client: Client): void {
   client.connection.stream.destroy();
 }
 
+function refusalIn(error: unknown): { why: string; hint: string } | undefined {
+  const password = "Give the password in PGPASSWORD, or percent-encoded in AMBIT_STORE.";
+  // The driver itself gives up on this one, with a plain error.
+  if (/client password must be/.test(messageOf(error))) return { why: "it asks for a password", hint: password };
+  if (!(error instanceof DatabaseError) || passing.test(error.code ?? "")) return undefined;
+  const address =
+    "Check AMBIT_STORE. The database must exist, and its user must be able to create the schema `ambit`, or own it.";
+  return { why: error.message, hint: error.code === "28P01" ? password : address };
+}
+
 /** One connection's life. It never reconnects, so a transaction cannot go on outside itself. */
 export class Line implements DatabaseConnection {
   readonly client: Client;
@@ -51,11 +61,9 @@ export class Line implements DatabaseConnection {
     try {
       return await question(this.client);
     } catch (error) {
-      if (error instanceof DatabaseError && !passing.test(error.code ?? "")) {
-        throw new UserError("bad-store", `Ambit cannot use its store, ${this.name}: ${error.message}.`, [
-          "Check AMBIT_STORE. The database must exist, and its user must be able to create the schema `ambit`, or own it.",
-        ]);
-      }
+      const refusal = refusalIn(error);
+      if (refusal)
+        throw new UserError("bad-store", `Ambit cannot use its store, ${this.name}: ${refusal.why}.`, [refusal.hint]);
       this.isUp = false;
       hangUp(this.client);
       const cause = error instanceof AggregateError ? error.errors[0] : error;

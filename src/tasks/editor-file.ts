@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { Git } from "../git/git.js";
 import { entryAt } from "../git/objects.js";
 import { readTextBlob } from "../git/text.js";
@@ -68,9 +67,8 @@ export async function editableFile(
 
   const sides = { base: versions.base?.text, current: versions.current?.text, incoming: versions.incoming?.text };
   const content = withLf(lines.join(""));
-  const fingerprint = createHash("sha256").update(content).digest("hex");
   return {
-    shown: { path, content, fingerprint, blocks, ownMarkers, detail },
+    shown: { path, content, blocks, ownMarkers, detail },
     mode: entry.mode,
     form: formOf(sides, lines, endsInBlock),
   };

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { mapLimited } from "../base/timing.js";
 import { committerOf } from "../git/committer.js";
-import type { OpenedConflicts } from "../model/board.js";
-import type { ConflictFile, Obstacle } from "../model/editor.js";
+import type { ConflictFile, Conflicts, Obstacle } from "../model/editor.js";
 import { intentsOf } from "../reconcile/prompt.js";
 import type { Project } from "../workspace/project.js";
 import { summarizeConflict } from "./conflict-card.js";
@@ -11,7 +10,7 @@ import { findEditing, type Named, whyNot } from "./editor-subject.js";
 import { mergesCleanly } from "./work-card.js";
 
 /** Merges the base in, and gives what is left for a person. It files no card, runs no tool and moves no branch. */
-export async function openConflicts(project: Project, named: Named): Promise<OpenedConflicts> {
+export async function openConflicts(project: Project, named: Named): Promise<Conflicts> {
   const editing = await findEditing(project, named);
   const { title, commands } = editing;
   const card = editing.card && (await summarizeConflict(project, editing.card));
@@ -19,13 +18,13 @@ export async function openConflicts(project: Project, named: Named): Promise<Ope
   const identity = [project.location.commonDir, editing.remote, editing.key, source.names.incoming];
   const draftKey = createHash("sha256").update(JSON.stringify(identity)).digest("hex");
   const about = { outcome: "ok" as const, message: "", title, card, obstacles: [], commands, draftKey };
-  const unsupported = (obstacles: Obstacle[]): OpenedConflicts => ({
+  const unsupported = (obstacles: Obstacle[]): Conflicts => ({
     ...about,
     state: "unsupported",
     message: "This cannot be resolved in the editor.",
     obstacles,
   });
-  const none = (why: string): OpenedConflicts => ({
+  const none = (why: string): Conflicts => ({
     ...about,
     state: "none",
     message: `Nothing is left to resolve: ${why}.`,

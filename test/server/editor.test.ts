@@ -100,7 +100,7 @@ test("nothing is written for markers, other paths, a side that moved or a signat
 
   repo.commit({ "other.txt": "later\n" });
   await refused(good, 409, "base_moved");
-  expect((await load()).merging.files[0].fingerprint).toBe(shown.merging.files[0].fingerprint);
+  expect((await load()).merging.files[0].content).toBe(shown.merging.files[0].content);
   await refused({ ...resolutionOf(await load()), head: repo.tip("feature^") }, 409, "head_moved");
 });
 

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Conflicts, Decided, OpenedConflicts } from "../../src/api/page-types.js";
+import type { Conflicts, Decided } from "../../src/api/page-types.js";
 import { asRefusal } from "../api.js";
 import type { Loaded } from "../live.js";
 import { Await, Commands, Empty, Notice, PageHead } from "../parts/basics.js";
@@ -29,7 +29,7 @@ function Unsupported({ conflicts: { title, message, obstacles, commands } }: { c
 }
 
 function Editor({ subject }: { subject: Subject }) {
-  const [loaded, setLoaded] = useState<Loaded<OpenedConflicts>>({});
+  const [loaded, setLoaded] = useState<Loaded<Conflicts>>({});
   const load = () => {
     setLoaded({});
     subject.load().then(

@@ -1,10 +1,10 @@
-import type { Checked, Decided, HandResolution, OpenedConflicts } from "../../src/api/page-types.js";
+import type { Checked, Conflicts, Decided, HandResolution } from "../../src/api/page-types.js";
 import { call } from "../api.js";
 
 /** What is being resolved, and the three routes for it. */
 export interface Subject {
   kind: "task" | "branch" | "pull";
-  load(): Promise<OpenedConflicts>;
+  load(): Promise<Conflicts>;
   check(resolution: HandResolution): Promise<Checked>;
   resolve(resolution: HandResolution): Promise<Decided>;
 }

@@ -219,6 +219,9 @@ test("agents, checks and hooks never see the password, and an agent can still wi
     "bad-store",
   ]);
   for (const { stdout, stderr } of results) expect(stdout + stderr).not.toContain(password);
+  const env = { AMBIT_STORE: url.replace(`:${password}`, ""), PGPASSWORD: "" };
+  for (const { error } of [results[1], await one.start(["status"], { env }).done])
+    expect(error).toMatchObject({ code: "bad-store", hints: [expect.stringContaining("PGPASSWORD")] });
   expect(repo.sh(`grep -rlF ${password} machines || true`, repo.sandbox)).toBe("");
 
   expect((await one.start(["status"], { env: { AMBIT_STORE: "" } }).done).error.code).toBe("no-store");

@@ -1,5 +1,6 @@
 import { UserError } from "../base/errors.js";
 import { type Git, GitError, type GitOptions } from "./git.js";
+import { mendHalfWorktrees } from "./half-worktree.js";
 
 const quietly = ["-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune", "--refmap="];
 
@@ -50,6 +51,7 @@ export class Remote {
     } catch (error) {
       // A fetch reads every ref and every worktree's HEAD, and trips over one that is being added or removed.
       if (tries === 1 || !(error instanceof GitError && /worktrees\/|bad object/.test(error.reason))) throw error;
+      mendHalfWorktrees(await this.git.line(["rev-parse", "--path-format=absolute", "--git-common-dir"]));
       await this.fetch(refspecs, tries - 1);
     }
   }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { messageOf } from "../base/errors.js";
 import { readJson, writeJson } from "../base/files.js";
 import { endGroup, isDead } from "../base/processes.js";
+import { mendHalfWorktrees } from "../git/half-worktree.js";
 import { isDrained } from "../landing/drainer.js";
 import { isElsewhere } from "../model/machines.js";
 import type { Task } from "../model/task.js";
@@ -58,6 +59,7 @@ function repairAfterMove({ stateDir, location }: Project): void {
 export async function recover(project: Project): Promise<void> {
   const { store } = project;
   repairAfterMove(project);
+  mendHalfWorktrees(project.location.commonDir);
   const cutShort = project.team ? (await import("../landing/half-move.js")).notedMoves(project) : [];
   for (const queue of await store.all("queues")) {
     const isOpen = queue.drainer ?? queue.move ?? cutShort.find(({ branch }) => branch === queue.target);

@@ -6,6 +6,7 @@ import { isWithin, namesIn, readText, statOf } from "../base/files.js";
 import { newId } from "../base/ids.js";
 import { endGroup } from "../base/processes.js";
 import { critical, pause } from "../base/timing.js";
+import { markAsAdded, markedAsAdding, mendHalfWorktrees } from "../git/half-worktree.js";
 import { linkedWorktrees, unfinishedOperation } from "../git/repository.js";
 import { tryLock, type Unlock } from "../store/mutex.js";
 import type { Repository } from "./project.js";
@@ -64,6 +65,7 @@ export async function addSlot(
   if (!unlock) return addSlot(repository, state, commit);
   try {
     return await administer(repository, async () => {
+      mendHalfWorktrees(repository.location.commonDir);
       // A sparse checkout of the user's would otherwise be inherited, and checks need the whole tree.
       await repository.git.run([
         "-c",
@@ -73,6 +75,7 @@ export async function addSlot(
         "-q",
         "--no-checkout",
         "--detach",
+        ...markedAsAdding(commit),
         path,
         commit,
       ]);
@@ -81,11 +84,13 @@ export async function addSlot(
         "worktrees",
         basename(readText(join(path, ".git"))?.trimEnd() ?? ""),
       );
+      markAsAdded(gitDir);
       const slot: Slot = { ...state, path, gitDir, checkout: repository.checkout };
       updateSlot(slot, {});
       return { slot, unlock };
     });
   } catch (error) {
+    mendHalfWorktrees(repository.location.commonDir);
     unlock();
     throw error;
   }

@@ -75,6 +75,11 @@ async function outlast(lock: string): Promise<void> {
   }
 }
 
+/** For the lock of a ref that no work depends on. */
+export function removeIfStale(lock: string): void {
+  if (Date.now() > (statOf(lock)?.mtimeMs ?? Infinity) + refLockMs) rmSync(lock, { force: true });
+}
+
 export function splitNul(text: string): string[] {
   return text.split("\0").slice(0, -1);
 }

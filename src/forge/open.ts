@@ -28,7 +28,7 @@ async function connect({ git, location, config }: Project, patienceMs: number): 
   return {
     site,
     forge,
-    remote: new ForgeRemote(git, site, token, config.gitTimeoutMs),
+    remote: new ForgeRemote(git, location.commonDir, site, token, config.gitTimeoutMs),
     async self() {
       login ??= await forge.viewer().catch(unknown);
       return login;

@@ -5,7 +5,7 @@ import { newId } from "../base/ids.js";
 import { redact } from "../base/redact.js";
 import { type Git, GitError } from "../git/git.js";
 import { lookUp, setRefs, withScratchFolder } from "../git/objects.js";
-import { Remote } from "../git/remote.js";
+import { dropFetched, Remote } from "../git/remote.js";
 import type { Pull, Site } from "./forge.js";
 
 export type Push =
@@ -41,10 +41,12 @@ hook=$(git rev-parse --git-path hooks/pre-push)
 /** Git's side of a forge. */
 export class ForgeRemote {
   private readonly git: Git;
+  private readonly commonDir: string;
   private readonly remote: Remote;
 
-  constructor(git: Git, site: Site, token: string, timeoutMs: number) {
+  constructor(git: Git, commonDir: string, site: Site, token: string, timeoutMs: number) {
     this.git = git;
+    this.commonDir = commonDir;
     // Git asks this helper for that one host alone. The user's own are put aside there, or they would store the token.
     const key = `credential.${new URL(site.url).origin}.helper`;
     const helper = `!f() { printf 'username=x-access-token\\npassword=%s\\n' "$AMBIT_FORGE_TOKEN"; }; f`;
@@ -60,8 +62,8 @@ export class ForgeRemote {
   private async fetchExisting(refs: string[]): Promise<Map<string, string>> {
     if (refs.length === 0) return new Map();
     // Each fetch has refs of its own, so that none fails on another's lock.
-    const folder = newId("refs/ambit/fetch/");
-    const own = refs.map((_, index) => `${folder}/${index}`);
+    const prefix = newId("refs/ambit/fetch/");
+    const own = refs.map((_, index) => `${prefix}-${index}`);
     try {
       await this.remote.fetch(refs.map((ref, index) => `+${ref}:${own[index]}`));
     } catch (error) {
@@ -71,15 +73,8 @@ export class ForgeRemote {
       return this.fetchExisting(rest);
     }
     const commits = (await lookUp(this.git, own)).map((found) => found?.id as string);
-    await setRefs(
-      this.git,
-      Object.fromEntries(
-        refs.flatMap((ref, index) => [
-          [own[index], undefined],
-          [keptRef(ref), commits[index]],
-        ]),
-      ),
-    );
+    await setRefs(this.git, Object.fromEntries(refs.map((ref, index) => [keptRef(ref), commits[index]])));
+    await dropFetched(this.git, this.commonDir, own);
     return new Map(refs.map((ref, index) => [ref, commits[index] as string]));
   }
 

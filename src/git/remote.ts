@@ -1,6 +1,10 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { UserError } from "../base/errors.js";
+import { statOf } from "../base/files.js";
 import { type Git, GitError, type GitOptions } from "./git.js";
 import { mendHalfWorktrees } from "./half-worktree.js";
+import { setRefs } from "./objects.js";
 
 const quietly = ["-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune", "--refmap="];
 
@@ -8,6 +12,16 @@ const quietly = ["-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submo
 interface Access {
   settings: string[];
   env?: NodeJS.ProcessEnv;
+}
+
+/**
+ * Deletes refs that a fetch has just made. Git would lock the user's `packed-refs` for that, and a kill would leave it
+ * locked for good, so those that are plain files are removed as such.
+ */
+export async function dropFetched(git: Git, commonDir: string, refs: string[]): Promise<void> {
+  const others = refs.filter((ref) => !statOf(join(commonDir, ref)));
+  for (const ref of refs) if (!others.includes(ref)) rmSync(join(commonDir, ref), { force: true });
+  if (others.length > 0) await setRefs(git, Object.fromEntries(others.map((ref) => [ref, undefined])));
 }
 
 /** Ambit's dealings with one remote. They change none of the user's refs or tags but the branch that is pushed. */

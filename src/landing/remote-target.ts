@@ -1,12 +1,10 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { statOf } from "../base/files.js";
 import { newId } from "../base/ids.js";
 import { redact } from "../base/redact.js";
 import { listSome } from "../base/words.js";
 import { GitError, removeIfStale, tellsOfKill } from "../git/git.js";
 import { branchTip, type Commit, isAncestor, resolveCommit, setRefs } from "../git/objects.js";
-import { Remote } from "../git/remote.js";
+import { dropFetched, Remote } from "../git/remote.js";
 import type { Project } from "../workspace/project.js";
 import { Fence } from "./fence.js";
 import { LocalTarget } from "./local-target.js";
@@ -35,13 +33,8 @@ export class RemoteTarget implements Target {
     await remote.asking(`fetch ${branch}`, () => remote.fetch([`+refs/heads/${branch}:${ref}`]));
     const tip = (await resolveCommit(project.git, ref)) as Commit;
     const { commonDir } = project.location;
-    // To delete a ref, git locks the user's `packed-refs`, and a kill would leave that locked for good.
-    const isLoose = statOf(join(commonDir, ref)) !== undefined;
-    await setRefs(project.git, {
-      ...(!isLoose && { [ref]: undefined }),
-      [lastFetched(remote.name, branch)]: tip.commit,
-    });
-    if (isLoose) rmSync(join(commonDir, ref), { force: true });
+    await setRefs(project.git, { [lastFetched(remote.name, branch)]: tip.commit });
+    await dropFetched(project.git, commonDir, [ref]);
     // A push that was killed at its very end leaves this, and the user's pulls fail. The ref is only a copy.
     removeIfStale(join(commonDir, "refs", "remotes", remote.name, `${branch}.lock`));
     return tip;

@@ -78,3 +78,22 @@ test("L7: undo after a teammate's push reverts only that task, and only once", a
   expect(await repo.ambit("undo", task.id)).toMatchObject({ code: 0, outcome: "unchanged" });
   expect(remote.tip()).toBe(undone.commit);
 });
+
+test("a landing needs no lock on the user's packed refs, and leaves no ref of its fetches", async () => {
+  const { repo, remote } = pushing();
+  repo.write({ ".git/packed-refs.lock": "" });
+  expect(await landChange(repo, { a: "new\n" })).toMatchObject({ code: 0, commit: remote.tip() });
+  expect(repo.git("for-each-ref", "refs/ambit/fetch")).toBe("");
+});
+
+test("the lock that a killed push left on the tracking branch is removed, and a fresh one is not", async () => {
+  const { repo, remote } = pushing();
+  const lock = ".git/refs/remotes/origin/main.lock";
+  repo.write({ [lock]: "held" });
+  repo.sh(`touch -t 209901010000 ${lock}`);
+  await landChange(repo, { a: "new\n" });
+  expect(repo.read(lock)).toBe("held");
+  repo.sh(`touch -t 202001010000 ${lock}`);
+  await landChange(repo, { a: "newer\n" });
+  expect(repo.tip("origin/main")).toBe(remote.tip());
+});

@@ -90,6 +90,19 @@ describe.each(steps)("%s", (_, words, script) => {
   });
 });
 
+test("a waiter settles the move of a stopped lander itself, with no other command and no lease to wait out", async () => {
+  const { repo, task } = await scene();
+  const landing = await trapped(repo, task, "ambit: land", afterCommit);
+  const waiter = repo.start(["claim", "Edit it again", "-w", "edited.txt", "--wait"]);
+  await until(() => waiter.stderr.includes(`Waiting for ${task.id}`));
+  await suspend(repo, landing);
+  repo.cue("free");
+  const granted = await waiter.done;
+  expect(repo.read("edited.txt", granted.task.workspace)).toBe("new\n");
+  landing.child.kill("SIGCONT");
+  expect(await landing.done).toMatchObject({ code: 0, commit: repo.tip() });
+});
+
 describe("during the check", () => {
   test.each(["SIGKILL", "SIGINT", "SIGTSTP", "SIGSTOP"] as const)(
     "L6: after %s a waiting land carries on, and the orphaned check is ended",

@@ -62,6 +62,12 @@ export const region = (within, name: string) => within.getByRole("region", { nam
 export const link = (within, name: string | RegExp) => within.getByRole("link", { name });
 export const see = (within, text: string | RegExp) => within.getByText(text).first().waitFor();
 
+/** The page shows these texts, and none of them has become markup. */
+export async function seeInert(page, ...texts: string[]): Promise<void> {
+  for (const text of texts) await see(page.locator("main"), text);
+  expect(await page.locator("main :is(img:not(.cm-widgetBuffer), script, b, i)").count()).toBe(0);
+}
+
 /** The editor's text, without its widgets. */
 export async function editorText(page): Promise<string> {
   return (await page.locator(".cm-line").allTextContents()).join("\n");

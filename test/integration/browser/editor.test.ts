@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { served } from "../../server/served.js";
 import { conflictRepo } from "../../support/conflict.js";
 import { scratchRepo, until } from "../../support/repo.js";
-import { audit, button, editorText, link, region, see, useBrowser } from "./browser.js";
+import { audit, button, editorText, link, region, see, seeInert, useBrowser } from "./browser.js";
 
 const open = useBrowser();
 const editorOf = async (repo, query: string) =>
@@ -108,36 +108,32 @@ test("hostile text stays text in every field", async () => {
 
   const { link: signIn, address } = await served(repo);
   const page = await open(signIn, /404/);
-  const isInert = async (...texts) => {
-    for (const text of texts) await see(page.locator("main"), text);
-    expect(await page.locator("main :is(img:not(.cm-widgetBuffer), script, b, i)").count()).toBe(0);
-  };
-  await isInert(attack("intent"), attack("user"), "*.html");
+  await seeInert(page, attack("intent"), attack("user"), "*.html");
   await audit(page, "hostile-board");
   await link(page, /^Checkpoints/).click();
-  await isInert(attack("stray"), `+${attack("output")}`, `x${path}.js`, attack("escalates"), attack("intent"));
+  await seeInert(page, attack("stray"), `+${attack("output")}`, `x${path}.js`, attack("escalates"), attack("intent"));
   await see(page.locator("blockquote"), attack("output"));
-  await isInert(attack("review"), `+r${attack("output")}`, `${branch} conflicts with ${target}`);
+  await seeInert(page, attack("review"), `+r${attack("output")}`, `${branch} conflicts with ${target}`);
   await see(page.getByRole("table", { name: "Attempt 5 of 5" }), path);
   await audit(page, "hostile-checkpoints");
   await page.goto(`${address}/tasks/${stray.task.id}`);
   await see(region(page, "Log"), attack("output"));
-  await isInert(target);
+  await seeInert(page, target);
   await page.goto(`${address}/tasks/${failed.id}`);
   await see(region(page, "Evidence"), attack("output"));
-  await isInert("<i>test");
+  await seeInert(page, "<i>test");
   await audit(page, "hostile-task");
   await page.goto(`${address}/resolve/factory-conflicts?task=${encodeURIComponent("<b>x")}`);
-  await isInert('There is no task "<b>x"');
+  await seeInert(page, 'There is no task "<b>x"');
 
   await page.goto(`${address}/tasks/${conflicted.id}`);
   await link(page, "Open the editor").click();
-  await isInert(path, attack("subject"), attack("current"), attack("incoming"), `>>>>>>> ${target}`);
+  await seeInert(page, path, attack("subject"), attack("current"), attack("incoming"), `>>>>>>> ${target}`);
   await audit(page, "hostile-editor");
   await button(page, "Accept both").click();
   await button(page, "Mark as resolved").click();
   await button(page, "Commit merge").click();
-  await isInert("a&b\"'@example.com", "goes through the queue");
+  await seeInert(page, "a&b\"'@example.com", "goes through the queue");
   await button(page.getByRole("dialog"), "Commit merge").click();
   await until(async () => (await repo.task(conflicted.id)).phase === "landed");
   expect(repo.read(path)).toBe(`${attack("current")}\n${attack("incoming")}\n`);

@@ -1,8 +1,9 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { resolutionOf, served, signWithSsh } from "../../server/served.js";
 import { startGitea } from "../forge/gitea.js";
+import { startGithub } from "../forge/github.js";
 import { forgeProject } from "../forge/project.js";
-import { audit, button, editorText, link, region, see, useBrowser } from "./browser.js";
+import { audit, button, editorText, link, region, see, seeInert, useBrowser } from "./browser.js";
 
 const open = useBrowser();
 let gitea: Awaited<ReturnType<typeof startGitea>>;
@@ -122,6 +123,29 @@ test("a fork is cleared after its code is shown, and is never edited", async () 
   await audit(page, "unsupported");
   const refused = await post(`/v1/pulls/${hosted.name}/${number}/resolve`, { head, base: main, files: [] });
   expect(refused).toMatchObject({ status: 422, error: { code: "unsupported" } });
+});
+
+test("a pull request's title, author, branch and paths stay text", async () => {
+  // Gitea allows no markup in a login.
+  const github = await startGithub();
+  onTestFinished(() => github.stop());
+  const [title, author, branch, path] = ["title", "author", "branch", "path"].map(
+    (field) => `<b>${field}&amp;<img/src=x/onerror=alert(1)>`,
+  );
+  const { repo, hosted, push } = await forgeProject(github, ["false"]);
+  push(branch, { [path]: "current\n" }, { from: "main" });
+  push("main", { [path]: "incoming\n" });
+  hosted.openPull(branch, { title, author });
+  const page = await open((await served(repo)).link.replace("/?", "/pulls?"));
+  await seeInert(page, title, author, branch, path);
+  await button(page, "Resolve conflicts").click();
+  await see(page, "Attempt 1 of 5");
+  await link(page, /^Checkpoints/).click();
+  await see(region(page, "With the resolver"), title);
+  await seeInert(page, title);
+  await link(region(page, "With the resolver"), "Open the editor").click();
+  await seeInert(page, path, `<<<<<<< ${branch}`);
+  await audit(page, "hostile-pull");
 });
 
 test("the API pushes nothing after the base moved or to a protected branch, and signs with GPG too", async () => {

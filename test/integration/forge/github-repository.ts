@@ -57,8 +57,8 @@ export function hostedRepository(folder: string, name: string, url: string) {
       repo.catchUp();
       for (const one of repo.pulls) one.isForkGone = one.fork;
     },
-    openPull: (branch, { title = branch, fork = false } = {}) =>
-      repo.addPull({ branch, title, fork, author: fork ? "stranger" : "owner" }).number,
+    openPull: (branch, { title = branch, fork = false, author = fork ? "stranger" : "owner" } = {}) =>
+      repo.addPull({ branch, title, fork, author }).number,
     pull,
     pullCount: () => repo.pulls.length,
     merge(number, method) {

@@ -68,6 +68,17 @@ test("another machine reviews, trims, lands and undoes a proposal, and refuses w
   expect(onRemote("show", "main:a.txt")).toBe("a");
 });
 
+test("a proposal of which a killed fetch left only the commit is fetched again", async () => {
+  const { repo, machine, onRemote, remote } = team();
+  const [one, two] = [machine("one"), machine("two")];
+  const { task } = await one.run("Edit a", ["-w", "a.txt", "--land", "review"], "echo new > a.txt").done;
+  const commit = onRemote("for-each-ref", "--format=%(objectname)", "refs/ambit/proposals");
+  const copy = `git -C '${remote}' cat-file commit ${commit} | git hash-object -t commit -w --stdin`;
+  expect(repo.sh(copy, two.root)).toBe(commit);
+  expect((await two.ambit("land", task.id)).outcome).toBe("landed");
+  expect(onRemote("show", "main:a.txt")).toBe("new");
+});
+
 test("a worker on one machine resolves another's conflict, but leaves its local branches alone", async () => {
   const { repo, machine, onRemote } = team({ "a.txt": "a\n", "ambit.toml": '[checks]\ntest = "true"\n' });
   const [one, two, three] = [machine("one"), machine("two"), machine("three")];

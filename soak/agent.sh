@@ -26,6 +26,10 @@ add() {
 }
 
 [ "$SOAK_BY_HAND" ] || record started $$
+# Writing a line again would hide that it was lost.
+for path; do
+  ! grep -qsxF "$AMBIT_TASK wrote $path $job" "$SOAK_RECORDS/agents" || grep -qsxF "$job $path" "$path" || record misses "$path" "$job"
+done
 for path; do add "$path"; done
 # What a person allowed may conflict too.
 ! grep -qs '^<<<<<<<' "$extra" || add "$extra"

@@ -38,7 +38,12 @@ export class Person {
       next = (reply && (await this.answer(reply))) ?? (await this.lookAndGoOn());
     }
     if (job.manner === "forces") this.user.dropIgnored(job.paths[0] as string);
-    record(this.folder, "jobs", { job: job.name, task: this.task, end: Array.isArray(next) ? "stuck" : next });
+    record(this.folder, "jobs", {
+      job: job.name,
+      manner: job.manner,
+      task: this.task,
+      end: Array.isArray(next) ? "stuck" : next,
+    });
   }
 
   private ambit(args: string[]): Promise<Reply | undefined> {

@@ -50,6 +50,16 @@ export const plants: Plant[] = [
   },
   {
     promise: 5,
+    fault: "a turn starts without the work of the one before",
+    patch: {
+      file: "src/tasks/turn.ts",
+      from: "const launch = launchOf(project, agent, slot.path);",
+      to: 'await project.git.run(["-C", slot.path, "checkout", "."]); const launch = launchOf(project, agent, slot.path);',
+    },
+    manners: ["fails-once"],
+  },
+  {
+    promise: 5,
     fault: "a landing overwrites an ignored file",
     patch: { file: "src/landing/checkout.ts", from: "if (before || !after) return [];", to: "if (path) return [];" },
     manners: ["forces"],

@@ -45,7 +45,7 @@ export interface Records {
     stderr?: string;
   };
   /** `stuck`: the commands that Ambit offered never brought it to an end. */
-  jobs: { job: string; task?: string; end: "landed" | "released" | "stuck" };
+  jobs: { job: string; manner: string; task?: string; end: "landed" | "released" | "stuck" };
   user:
     | { did: "edit"; clone: string; path: string; line: string; private: boolean }
     | { did: "miss"; clone: string; path: string; line: string }

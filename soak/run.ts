@@ -42,7 +42,7 @@ function report(folder: string): boolean {
   const evidence = gather(folder);
   const findings = checkPromises(evidence);
   console.log([...describeRun(evidence), "", ...describeFindings(findings)].join("\n"));
-  return findings.every(({ broken }) => broken.length === 0);
+  return findings.every(({ cases, broken }) => cases > 0 && broken.length === 0);
 }
 
 async function soakAndCheck(): Promise<boolean> {

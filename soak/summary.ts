@@ -27,8 +27,8 @@ export function describeRun({ journal, jobs, commands, chaos, user, clones }: Ev
 const mostShown = 8;
 
 export function describeFindings(findings: (Finding & { promise: string })[]): string[] {
-  return findings.flatMap(({ promise, looked, broken }, index) => [
-    `${index + 1}. ${promise.padEnd(31)} ${broken.length > 0 ? `BROKEN ${broken.length} times` : "held"}: ${looked}`,
+  return findings.flatMap(({ promise, cases, looked, broken }, index) => [
+    `${index + 1}. ${promise.padEnd(31)} ${broken.length > 0 ? `BROKEN ${broken.length} times` : cases > 0 ? "held" : "NOT TRIED"}: ${looked}`,
     ...broken.slice(0, mostShown).map((line) => `     ${line}`),
   ]);
 }

@@ -55,6 +55,7 @@ export function noWorkerWithoutGrant({ journal, agents }: Evidence): Finding {
   }
   const starts = agents.filter(({ did }) => did === "started");
   return {
+    cases: starts.length,
     looked: `${starts.length} starts of an agent`,
     broken: starts
       .filter(({ task, what }) => !entitled.has(`${task} ${what}`))
@@ -98,5 +99,5 @@ export function noForbiddenPair({ journal, commits }: Evidence): Finding {
       }
     }
   }
-  return { looked: `${grants} grants, against ${pairs} live claims`, broken };
+  return { cases: pairs, looked: `${grants} grants, against ${pairs} live claims`, broken };
 }

@@ -83,8 +83,10 @@ export function gather(folder: string) {
 
 export type Evidence = ReturnType<typeof gather>;
 
-/** What the checker found of one promise. `looked` counts its cases, so that a run that tried nothing shows. */
+/** What the checker found of one promise. */
 export interface Finding {
+  /** A run that has none of them has shown nothing, and fails. `looked` says what they were. */
+  cases: number;
   looked: string;
   broken: string[];
 }

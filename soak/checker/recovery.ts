@@ -47,29 +47,27 @@ function disagreements({ journal, commits }: Evidence): string[] {
 }
 
 /** The errors that chaos and a rival's command bring about. The jobs give no cause for any other. */
-const passing = [
-  "interrupted",
-  "stopped",
-  "task-busy",
-  "agent-running",
-  "not-held",
-  "landed",
-  "busy",
-  "store-unreachable",
-];
+const passing = ["interrupted", "stopped", "task-busy", "agent-running", "not-held", "landed", "busy"];
 
-function badEndings({ commands, agents }: Evidence): string[] {
-  return commands.flatMap(({ job, args, pid, code, signal, strikes, reply, stderr }) => {
+/** A restart is recorded when it is over. */
+const longestOutageMs = 30_000;
+
+function badEndings({ commands, agents, chaos }: Evidence): string[] {
+  return commands.flatMap(({ job, args, pid, at, ms, code, signal, strikes, reply, stderr }) => {
     const name = `ambit ${args.slice(0, 2).join(" ")} (process ${pid})`;
     if (strikes.includes("hung")) return `${name} hung.`;
     if (job === "last" && code !== 0) return `${name} failed after all was over: ${reply?.message}`;
     const wasStruck = strikes.length > 0 || agents.some(({ did, what }) => did === "kills" && Number(what) === pid);
     if (!reply) return signal && wasStruck ? [] : `${name} gave no answer: ${stderr}`;
     const { code: error, message } = reply.error ?? {};
+    const metOutage = chaos.some(
+      (it) => it.strike === "restart" && at < it.at + 1000 && at + ms > it.at - longestOutageMs,
+    );
     // Only the command whose own git was killed may fail of that.
     const isExcused =
       !error ||
       passing.includes(error) ||
+      (error === "store-unreachable" && metOutage) ||
       (["internal", "remote-failed"].includes(error) && strikes.includes("kill-child"));
     return isExcused ? [] : `${name} failed with ${error}: ${message}`;
   });
@@ -94,12 +92,30 @@ function damage({ clones, states }: Evidence): string[] {
   return [...checkouts, ...repositories];
 }
 
+/** Only these are given up by their person. Any other that an agent has worked on must land. */
+const hopeless = ["fails", "breaks", "clashes"];
+
+function unfinished({ jobs, agents }: Evidence): string[] {
+  const worked = new Set(agents.map(({ task }) => task));
+  return jobs.flatMap(({ job, manner, task = "", end }) => {
+    if (end === "stuck") return `${job} (${task}) came to no end.`;
+    return end === "released" && worked.has(task) && !hopeless.includes(manner) ? `${job} (${task}) was dropped.` : [];
+  });
+}
+
 /** Promise 6. */
 export function everythingRecovers(evidence: Evidence): Finding {
-  const { jobs, commands } = evidence;
-  const stuck = jobs.filter(({ end }) => end === "stuck").map(({ job, task }) => `${job} (${task}) came to no end.`);
+  const { commands } = evidence;
+  const cases = commands.filter(({ strikes }) => strikes.length > 0).length;
   return {
-    looked: `${commands.filter(({ strikes }) => strikes.length > 0).length} of ${commands.length} commands struck`,
-    broken: [...stuck, ...leftOpen(evidence), ...disagreements(evidence), ...badEndings(evidence), ...damage(evidence)],
+    cases,
+    looked: `${cases} of ${commands.length} commands struck`,
+    broken: [
+      ...unfinished(evidence),
+      ...leftOpen(evidence),
+      ...disagreements(evidence),
+      ...badEndings(evidence),
+      ...damage(evidence),
+    ],
   };
 }

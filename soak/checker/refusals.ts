@@ -39,5 +39,5 @@ export function everyNoExplains({ commands, journal }: Evidence): Finding {
         : [],
     );
   });
-  return { looked: `${refusals.length} refusals`, broken };
+  return { cases: refusals.length, looked: `${refusals.length} refusals`, broken };
 }

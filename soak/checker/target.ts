@@ -55,7 +55,7 @@ export function nothingUndeclaredLands(evidence: Evidence): Finding {
   for (const commit of commits.values())
     if (!judged.has(commit.id) && !isUsers(evidence, commit))
       broken.push(`${commit.id} is on the target, and is nobody's.`);
-  return { looked: `${judged.size} landed commits`, broken };
+  return { cases: judged.size, looked: `${judged.size} landed commits`, broken };
 }
 
 /** The rule of check.sh, applied anew. */
@@ -85,5 +85,5 @@ export function onlyCheckedMoves(evidence: Evidence): Finding {
     if (!planned.has(`${from} ${to}`)) broken.push(`The move from ${from} to ${to} was not planned from there.`);
     if (!checks.has(`${commit.tree} passed`)) broken.push(`The target moved to ${to}, whose tree no check had passed.`);
   }
-  return { looked: `${moves} moves, among ${positions.length - 1 - moves} of the users'`, broken };
+  return { cases: moves, looked: `${moves} moves, among ${positions.length - 1 - moves} of the users'`, broken };
 }

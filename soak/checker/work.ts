@@ -65,6 +65,10 @@ export function noWorkLost({ journal, agents, clones, target, user, states }: Ev
         if (!onTip.has(line)) broken.push(`${subject} landed, and the target lacks "${line}".`);
   }
 
+  for (const { task, did, what, job } of agents)
+    if (did === "misses" && owed.get(task)?.includes(`${job} ${what}`))
+      broken.push(`"${job} ${what}", which ${task} wrote, was gone at its next turn.`);
+
   const edits = user.flatMap((entry) => (entry.did === "edit" ? entry : []));
   for (const entry of user) if (entry.did === "miss") broken.push(`The user's "${entry.line}" was overwritten.`);
   for (const { line, private: isPrivate } of edits) {
@@ -75,5 +79,5 @@ export function noWorkLost({ journal, agents, clones, target, user, states }: Ev
     if (states.find(({ clone }) => clone === after.clone)?.config !== after.config)
       broken.push(`The git config of clone ${after.clone} has changed.`);
   }
-  return { looked: `${writes.size} lines by agents, ${edits.length} by users`, broken };
+  return { cases: writes.size, looked: `${writes.size} lines by agents, ${edits.length} by users`, broken };
 }

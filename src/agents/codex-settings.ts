@@ -22,6 +22,8 @@ const neededVariables = [
   "AMBIT_STORE",
   "AMBIT_MACHINE",
   "PGPASSWORD",
+  "PGPASSFILE",
+  "PGSSLMODE",
   "XDG_STATE_HOME",
   "XDG_CONFIG_HOME",
   "SSH_AUTH_SOCK",

@@ -77,7 +77,9 @@ export class Gate {
   }
 
   private async applicable(changed: string[]): Promise<Check[]> {
-    const applies = await Promise.all(this.checks.map((check) => appliesTo(this.project, check, changed)));
+    const applies = await Promise.all(
+      this.checks.map((check) => appliesTo(this.project, check, this.tip.commit, changed)),
+    );
     return this.checks.filter((_, index) => applies[index]);
   }
 

@@ -21,9 +21,9 @@ export async function checksFor(project: Project, tip: string): Promise<Check[]>
     .sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
 }
 
-export async function appliesTo(project: Project, check: Check, changed: string[]): Promise<boolean> {
+export async function appliesTo(project: Project, check: Check, tip: string, changed: string[]): Promise<boolean> {
   if (!check.paths?.length) return true;
-  const regions = await configuredRegions(project, `checks.${check.name}.paths`, check.paths);
+  const regions = await configuredRegions(project, `checks.${check.name}.paths`, check.paths, tip);
   return changed.some((path) => regions.some((region) => matches(region, path, project.rules)));
 }
 

@@ -1,12 +1,16 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
+import { inheritedEnvironment } from "../base/environment.js";
 import { UserError } from "../base/errors.js";
 import { keepSecret } from "../base/redact.js";
 import type { Site } from "./forge.js";
 import { tokenName } from "./wire.js";
 
 function fromGh(host: string, patienceMs: number): Promise<string> {
-  return promisify(execFile)("gh", ["auth", "token", "--hostname", host], { timeout: patienceMs }).then(
+  return promisify(execFile)("gh", ["auth", "token", "--hostname", host], {
+    timeout: patienceMs,
+    env: inheritedEnvironment(),
+  }).then(
     ({ stdout }) => stdout,
     () => "",
   );

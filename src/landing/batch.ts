@@ -15,6 +15,7 @@ import { type Batch, integrate, type Step } from "./integrate.js";
 import { moveTarget, requeueParked, settleOpenMove } from "./move.js";
 import type { Target } from "./target.js";
 import { openTarget } from "./targets.js";
+import { teamSettings } from "./team-settings.js";
 
 const mostMishaps = 3;
 
@@ -125,9 +126,10 @@ export async function drainBatch(caller: Project, drainer: Drainer, notes: strin
   try {
     // The drainer lands for all, and may have started long before the config that the others rely on.
     const note = (text: string) => void (notes.includes(text) || notes.push(text));
-    const project = { ...caller, ...(await readSettings(caller)), signal: controller.signal, note };
-    const target = openTarget(project, drainer.target);
+    const local = { ...caller, ...(await readSettings(caller)), signal: controller.signal, note };
+    const target = openTarget(local, drainer.target);
     const tip = await target.tip();
+    const project = { ...local, ...(await teamSettings(local, tip.commit)) };
     const gate = new Gate(project, tip, await checksFor(project, tip.commit), recorderFor(project, drainer));
     const batch = { project, drainer, tip, gate };
     tasks = await beginBatch(project, drainer, tip.commit);

@@ -3,8 +3,9 @@ import { setRefs } from "../git/objects.js";
 import { Remote } from "../git/remote.js";
 import { isElsewhere } from "../model/machines.js";
 import { hasEnded, type Task } from "../model/task.js";
+import { identityRef, otherRepository } from "../workspace/identity.js";
 import type { Project } from "../workspace/project.js";
-import { identityRef } from "../workspace/team.js";
+import { membershipFile } from "../workspace/team.js";
 
 // Objects belong to a clone. Before the journal names a commit that another machine may need, it is on the remote.
 
@@ -29,13 +30,18 @@ async function isWhole({ git }: Project, commit: string): Promise<boolean> {
 
 /** `owner` is a task or a card. The user's pre-push hook runs, as it may scan for secrets or upload large files. */
 export async function publish(project: Project, owner: string, commit: string): Promise<void> {
-  const remote = remoteOf(project);
+  const [remote, repo] = [remoteOf(project), project.team?.repo];
+  if (!remote || !repo) return;
   // This puts the repository's name back if it was deleted there, and fails if there is another now.
-  const refspecs = [`${commit}:${refOf(owner, commit)}`, `${project.team?.repo}:${identityRef}`];
-  await remote?.asking(`store the work of ${owner}`, async () => {
+  const refspecs = [`${commit}:${refOf(owner, commit)}`, `${repo}:${identityRef}`];
+  await remote.asking(`store the work of ${owner}`, async () => {
     const push = () => remote.push(["--recurse-submodules=no"], refspecs, { hooks: true });
-    // Two pushes of one new ref collide, and the second try finds it there.
-    await push().catch(push);
+    await push().catch(async () => {
+      const found = (await remote.refs(identityRef)).get(identityRef);
+      if (found && found !== repo) throw otherRepository(remote.name, repo, membershipFile(project));
+      // Two pushes of one new ref collide, and the second try finds it there.
+      await push();
+    });
   });
 }
 

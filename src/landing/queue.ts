@@ -7,6 +7,7 @@ import { drainBatch } from "./batch.js";
 import { catchUp } from "./catch-up.js";
 import { Drainer } from "./drainer.js";
 import { settleOpenMove } from "./move.js";
+import { noteOwnConfig } from "./team-settings.js";
 
 /** A drainer that dies or stalls writes no event. */
 const lookMs = 250;
@@ -30,7 +31,10 @@ export async function awaitVerdicts(project: Project, target: string, own: strin
     const seq = await store.lastSeq();
     const queued = seq === seen ? undefined : await store.tasksIn(target, "landing");
     const first = queued?.find(({ id }) => own.includes(id));
-    if (queued && !first) return catchUp(project, target, own);
+    if (queued && !first) {
+      await catchUp(project, target, own);
+      return noteOwnConfig(project, target);
+    }
     seen = seq;
 
     const drained = await Drainer.attempt(project, target, async (drainer) => {

@@ -5,7 +5,7 @@ import { UserError } from "../base/errors.js";
 export function describeAddress(address: string): string {
   const url = /^postgres(ql)?:\/\//i.test(address) && URL.canParse(address) ? new URL(address) : undefined;
   // An "@" after the host means that a "/", "?" or "#" in the password has cut it short.
-  if (url && !/@/.test(url.pathname + url.hash + url.search.split("=")[0]))
+  if (url && !/@/.test(url.pathname + url.hash + url.search))
     return `postgres://${url.username && `${url.username}@`}${url.host}${url.pathname}`;
   throw new UserError("bad-store", "AMBIT_STORE is not a PostgreSQL URL.", [
     "It looks like postgres://USER@HOST:5432/DATABASE. Put the password in PGPASSWORD, or percent-encode it.",

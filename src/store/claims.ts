@@ -7,6 +7,14 @@ import type { Transaction } from "./transaction.js";
 
 // The steps of a claim's life that both the use cases and the queue take. Each is part of its caller's transaction.
 
+/** Other machines cannot see that a waiter has died, and must not stand in line behind it for a whole lease. */
+const teamWaiterLeaseMs = 45_000;
+
+/** Renews a place in the line. */
+export function holdPlace(tx: Transaction, id: string, leaseMs: number): Promise<void> {
+  return tx.extendLease(id, tx.actor.clone ? Math.min(leaseMs, teamWaiterLeaseMs) : leaseMs);
+}
+
 /** A claim cannot end while a move that lands its work is open. */
 export async function isPinned(reader: Reader, task: Task): Promise<boolean> {
   if (task.phase !== "landing") return false;
@@ -62,7 +70,7 @@ export async function tend(tx: Transaction, id: string, rules: PathRules): Promi
     if (found.length > 0) return found;
     await tx.append(id, "claim.retaken", {});
   }
-  await tx.extendLease(id, task.leaseMs);
+  await (task.claim === "waiting" ? holdPlace(tx, id, task.leaseMs) : tx.extendLease(id, task.leaseMs));
   return [];
 }
 

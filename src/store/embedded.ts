@@ -20,6 +20,7 @@ function explain(error: unknown, file: string): unknown {
   if (messageOf(error) === movedAway) {
     return new UserError("store-moved", `${file} takes no more writes: ${movedAway}.`, [
       "Set AMBIT_STORE, and start this command again. If the move was cut short, finish it with: ambit move-store",
+      "To leave the team and start an empty store here, rename that file.",
     ]);
   }
   if (!/not a database|malformed|unable to open|readonly database/.test(messageOf(error))) return error;
@@ -36,19 +37,21 @@ export class Embedded implements Backend {
   readonly name: string;
   private readonly connection: Connection;
   private readonly newest: ReturnType<Connection["prepare"]>;
+  private readonly admit?: () => void;
   private readonly listeners = new Set<() => void>();
   /** A file that is written after each commit. SQLite's own are written before the commit can be seen. */
   private bell?: number;
   private watcher?: FSWatcher;
 
-  private constructor(file: string, connection: Connection, db: Db) {
+  private constructor(file: string, connection: Connection, db: Db, admit?: () => void) {
     this.name = file;
+    this.admit = admit;
     this.connection = connection;
     this.db = db;
     this.newest = connection.prepare("select max(seq) as seq from events where repo = ?");
   }
 
-  static async open(file: string, tries = 20): Promise<Embedded> {
+  static async open(file: string, admit?: () => void, tries = 20): Promise<Embedded> {
     let connection: Connection | undefined;
     try {
       connection = connect(file, busyTimeoutMs);
@@ -56,13 +59,13 @@ export class Embedded implements Backend {
       const db = new Kysely<Tables>({ dialect: sqliteDialect(connection) });
       connection.exec("create table if not exists format (version integer not null)");
       if (!(await isCurrent(db))) await db.transaction().execute((tx) => migrate(tx));
-      return new Embedded(file, connection, db);
+      return new Embedded(file, connection, db, admit);
     } catch (error) {
       connection?.close();
       // The switch to WAL ignores the busy timeout when two processes open a new file at once.
       if (!isBusy(error) || tries === 0) throw explain(error, file);
       await pause(10 + Math.random() * 40);
-      return Embedded.open(file, tries - 1);
+      return Embedded.open(file, admit, tries - 1);
     }
   }
 
@@ -81,6 +84,7 @@ export class Embedded implements Backend {
       };
       this.connection.exec("begin immediate");
       try {
+        this.admit?.();
         return await work({ db, now: Date.now(), lastSeq: this.newest.get(this.repo)?.seq ?? 0, write, commit });
       } finally {
         if (this.connection.isTransaction) this.connection.exec("rollback");

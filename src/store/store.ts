@@ -35,8 +35,9 @@ export class Store extends Reader {
     this.patience = patience;
   }
 
-  static async open(file: string): Promise<Store> {
-    return new Store(await Embedded.open(file));
+  /** `admit` runs under the lock before each transaction, and refuses it by throwing. */
+  static async open(file: string, admit?: () => void): Promise<Store> {
+    return new Store(await Embedded.open(file, admit));
   }
 
   /** One repository's store in a team's database. */

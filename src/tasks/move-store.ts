@@ -58,7 +58,8 @@ export async function moveStore(project: Project): Promise<Answer<{ events: numb
         await copyHistory(from, to, { ...actor, clone: team.clone, machine: team.machine });
       } catch (error) {
         // After an outage the copy may have been made, and two stores must never both go on from it.
-        if (!wasSealed && !hasCode(error, "store-unreachable")) await unseal(from);
+        const mayBeCopied = (wasSealed && !hasCode(error, "has-history")) || hasCode(error, "store-unreachable");
+        if (!mayBeCopied) await unseal(from);
         throw error;
       }
     }

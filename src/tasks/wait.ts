@@ -2,7 +2,7 @@ import { pause, restAfter } from "../base/timing.js";
 import { isDrained } from "../landing/drainer.js";
 import { type Collision, collisions, type Wanted } from "../model/grants.js";
 import type { Task } from "../model/task.js";
-import { grant, inTheWay } from "../store/claims.js";
+import { grant, holdPlace, inTheWay } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
 import type { Project } from "../workspace/project.js";
 import { needsRecovery, recover } from "./recover.js";
@@ -23,7 +23,7 @@ export async function takeTurn(tx: Transaction, id: string, rules: Project["rule
   if (found.phase !== "waiting" || found.stopped) return [];
   if (found.claim !== "waiting") await tx.append(id, "claim.waiting", {});
   const task = await tx.task(id);
-  await tx.extendLease(id, task.leaseMs);
+  await holdPlace(tx, id, task.leaseMs);
   const blockers = await inTheWay(tx, task.target, inLine(task), rules);
   if (blockers.length === 0) await grant(tx, id, task.leaseMs);
   return blockers;

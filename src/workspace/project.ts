@@ -56,6 +56,8 @@ export interface Project extends Repository {
   transact<T>(work: (tx: Transaction) => Promise<T>): Promise<T>;
 }
 
+export type Settings = Pick<Project, "config" | "rules">;
+
 export async function openRepository(cwd: string, { embedded = false } = {}): Promise<Repository> {
   // The store is loaded while git answers.
   const [location, { openEmbedded, openStore }] = await Promise.all([locate(cwd), import("./team.js")]);
@@ -112,10 +114,15 @@ export async function trackedIn(git: Git, commit: string, lists: string[][], pla
 }
 
 /** A list of patterns from `ambit.toml`. */
-export async function configuredRegions(repository: Repository, key: string, patterns: string[]): Promise<Region[]> {
+export async function configuredRegions(
+  repository: Repository,
+  key: string,
+  patterns: string[],
+  commit: string,
+): Promise<Region[]> {
   const place = { root: repository.checkout, cwd: "" };
   try {
-    return parseRegions(patterns, place, await trackedIn(repository.git, "HEAD", [patterns], place));
+    return parseRegions(patterns, place, await trackedIn(repository.git, commit, [patterns], place));
   } catch (error) {
     throw error instanceof UserError
       ? new UserError("bad-config", `${configFile}: ${key}: ${error.message}`, error.hints)
@@ -123,14 +130,15 @@ export async function configuredRegions(repository: Repository, key: string, pat
   }
 }
 
-export function defaultSettings({ location, team }: Repository): Pick<Project, "config" | "rules"> {
+export function defaultSettings({ location, team }: Repository): Settings {
   const ignoreCase = isOn(location.settings, "core.ignorecase");
   const config = { ...defaultConfig, push: team?.remote !== undefined };
   return { config, rules: { ignoreCase, open: rootChangelog, protected: [fileRegion(configFile)] } };
 }
 
 /** A file that is there but unreadable, such as a broken link, must not pass for a project without checks. */
-function readConfigFile(file: string): string | undefined {
+export function readConfigFile(checkout: string): string | undefined {
+  const file = join(checkout, configFile);
   if (!statOf(file)) return undefined;
   try {
     return new TextDecoder().decode(readFileSync(file));
@@ -142,16 +150,20 @@ function readConfigFile(file: string): string | undefined {
 }
 
 /** Reads `ambit.toml` from the user's checkout, never from a workspace, so that no task can weaken its own gate. */
-export async function readSettings(repository: Repository): Promise<Pick<Project, "config" | "rules">> {
+export async function readSettings(repository: Repository): Promise<Settings> {
+  const source = readConfigFile(repository.checkout);
+  return source === undefined ? defaultSettings(repository) : settingsFrom(repository, source, "HEAD");
+}
+
+/** `commit` tells which of its patterns name folders. */
+export async function settingsFrom(repository: Repository, source: string, commit: string): Promise<Settings> {
   const defaults = defaultSettings(repository);
-  const source = readConfigFile(join(repository.checkout, configFile));
-  if (source === undefined) return defaults;
   const config = (await import("../config/parse.js")).parseConfig(source);
   const [open, guarded] = await Promise.all([
-    config.openPaths ? configuredRegions(repository, "open_paths", config.openPaths) : defaults.rules.open,
-    configuredRegions(repository, "protected_paths", config.protectedPaths),
+    config.openPaths ? configuredRegions(repository, "open_paths", config.openPaths, commit) : defaults.rules.open,
+    configuredRegions(repository, "protected_paths", config.protectedPaths, commit),
     ...(config.checks ?? []).map(({ name, paths = [] }) =>
-      configuredRegions(repository, `checks.${name}.paths`, paths),
+      configuredRegions(repository, `checks.${name}.paths`, paths, commit),
     ),
   ]);
   return {

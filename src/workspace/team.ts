@@ -5,13 +5,11 @@ import { shortHash } from "../base/ids.js";
 import { machineName } from "../base/processes.js";
 import { keepSecret } from "../base/redact.js";
 import { listSome } from "../base/words.js";
-import { defaultConfig } from "../config/config.js";
 import type { Git } from "../git/git.js";
-import { lookUp, privateCommit, setRefs } from "../git/objects.js";
-import { Remote } from "../git/remote.js";
 import type { Location } from "../git/repository.js";
 import { describeAddress, secretsIn } from "../store/address.js";
 import { Store } from "../store/store.js";
+import { identityOf } from "./identity.js";
 
 /** This clone's place among those that share a store. */
 export interface Team {
@@ -22,9 +20,6 @@ export interface Team {
   /** Where the clones meet. Without one, this clone is alone. */
   remote?: string;
 }
-
-/** No spelling of a URL tells that two clones have one remote, so the remote carries a name for itself. */
-export const identityRef = "refs/ambit/repository";
 
 /** What a clone remembers once it has used PostgreSQL. */
 interface Membership {
@@ -46,7 +41,7 @@ function embeddedFile({ stateDir }: Clone): string {
   return join(stateDir, "store.sqlite");
 }
 
-function membershipFile({ stateDir }: Clone): string {
+export function membershipFile({ stateDir }: Clone): string {
   return join(stateDir, "team.json");
 }
 
@@ -59,36 +54,11 @@ function sharedRemote({ settings }: Location): string | undefined {
   ]);
 }
 
-async function newIdentity(git: Git): Promise<string> {
-  const message = `Names this repository in Ambit's store.\n\n${globalThis.crypto.randomUUID()}`;
-  return privateCommit(git, await git.line(["mktree"], { input: "" }), [], message);
-}
-
-/** Of all who try at once, one names the repository, and the others read that. */
-async function identityOf(git: Git, name: string | undefined, own: string | undefined): Promise<string> {
-  if (name === undefined) {
-    await git.run(["update-ref", identityRef, await newIdentity(git), ""], { exits: [0, 128] });
-    return (await lookUp(git, [identityRef]))[0]?.id as string;
-  }
-  const remote = new Remote(git, name, defaultConfig.gitTimeoutMs);
-  const read = async () => (await remote.refs(identityRef)).get(identityRef);
-  return remote.asking(`read or make ${identityRef}`, async () => {
-    const offer = async (commit: string) =>
-      remote.push([], [`${commit}:${identityRef}`]).then(
-        () => commit,
-        async (error) => (await read()) ?? Promise.reject(error),
-      );
-    const identity = (await read()) ?? (await offer(own ?? (await newIdentity(git))));
-    await remote.fetch([identityRef]);
-    await setRefs(git, { [identityRef]: identity });
-    return identity;
-  });
-}
-
-/** A clone that was moved, or whose machine was renamed, keeps two of its marks. A copy does not. */
+/** A clone that was moved, or whose machine was renamed, keeps two of its marks, or has left its old place. */
 function cloneOf({ stateDir }: Clone, before: Membership | undefined): Pick<Membership, "clone" | "marks"> {
   const marks = [machineName, stateDir, String(statOf(stateDir)?.ino)];
-  const isSame = before && marks.filter((mark, index) => mark === before.marks[index]).length >= 2;
+  const kept = marks.filter((mark, index) => mark === before?.marks[index]);
+  const isSame = before && (kept.length >= 2 || (kept[0] === machineName && !statOf(before.marks[1] as string)));
   return { clone: isSame ? before.clone : shortHash(marks.join("\0")).toString(16).padStart(8, "0"), marks };
 }
 
@@ -104,14 +74,25 @@ export async function reachTeam(clone: Clone, url: string): Promise<{ store: Sto
       "Add it again with: git remote add origin URL",
     ]);
   }
-  const repo =
-    before && before.remote === remote
-      ? before.repo
-      : await identityOf(clone.git, name, before?.remote === undefined ? before?.repo : undefined);
+  const known = before && { repo: before.repo, wasShared: before.remote !== undefined, file: membershipFile(clone) };
+  const repo = before && before.remote === remote ? before.repo : await identityOf(clone.git, name, known);
   const now: Membership = { store: address, repo, remote, ...cloneOf(clone, before) };
   const team = { clone: now.clone, machine: machineName, repo, remote: name };
+  const store = await Store.connect(url, repo, { clone: team.clone, machine: team.machine });
+  // Under a new address, the team's database still has the history.
+  if (before && before.store !== address && (await store.lastSeq()) === 0) {
+    await store.close();
+    throw new UserError(
+      "other-store",
+      `This clone keeps its claims in ${before.store}, and ${address} has none of them.`,
+      [
+        "Set AMBIT_STORE back, or restore that database into this one.",
+        `To start afresh there, delete ${membershipFile(clone)}`,
+      ],
+    );
+  }
   return {
-    store: await Store.connect(url, repo, { clone: team.clone, machine: team.machine }),
+    store,
     team,
     join: () => void (JSON.stringify(now) === JSON.stringify(before) || writeJson(membershipFile(clone), now)),
   };
@@ -121,31 +102,42 @@ export async function openEmbedded(clone: Clone): Promise<{ store: Store }> {
   return { store: await Store.open(embeddedFile(clone)) };
 }
 
-/** Nobody would see these claims any more, or land their work. */
-async function requireNothingLeftBehind(clone: Clone): Promise<void> {
-  if (statOf(membershipFile(clone)) || !statOf(embeddedFile(clone))) return;
+/** Joins under the lock of the clone's own store. Nobody would see a claim that is left there, or land its work. */
+async function joinAfresh(clone: Clone, join: () => void): Promise<void> {
+  if (statOf(membershipFile(clone)) || !statOf(embeddedFile(clone))) return join();
   const embedded = await Store.open(embeddedFile(clone));
-  const open = await embedded.openTasks().finally(() => embedded.close());
-  if (open.length === 0) return;
-  throw new UserError("history-here", `This clone's own store has open tasks: ${listSome(open.map(({ id }) => id))}.`, [
-    "Take its history along with: ambit move-store",
-    "Or land or release them first, without AMBIT_STORE.",
+  const joining = embedded.transact({ kind: "person", name: "" }, async (tx) => {
+    const open = (await tx.openTasks()).map(({ id }) => id);
+    if (open.length === 0) return join();
+    throw new UserError("history-here", `This clone's own store has open tasks: ${listSome(open)}.`, [
+      "Take its history along with: ambit move-store",
+      "Or land or release them first, without AMBIT_STORE.",
+    ]);
+  });
+  await joining.finally(() => embedded.close());
+}
+
+function requireAlone(clone: Clone): void {
+  const membership = readJson<Membership>(membershipFile(clone));
+  if (!membership) return;
+  throw new UserError("no-store", `This clone keeps its claims in ${membership.store}, and AMBIT_STORE is not set.`, [
+    "Set AMBIT_STORE to that database's URL.",
+    `To leave the team and use a store of this clone's own, delete ${membershipFile(clone)}`,
   ]);
 }
 
 /** The store that AMBIT_STORE names, or else the clone's own. It is never the one in place of the other. */
 export async function openStore(clone: Clone): Promise<{ store: Store; team?: Team }> {
   const url = process.env.AMBIT_STORE?.trim();
-  if (url) {
-    await requireNothingLeftBehind(clone);
-    const { store, team, join } = await reachTeam(clone, url);
-    join();
-    return { store, team };
+  if (!url) {
+    requireAlone(clone);
+    // A server or a program may still have it open when the clone joins a team.
+    return { store: await Store.open(embeddedFile(clone), () => requireAlone(clone)) };
   }
-  const membership = readJson<Membership>(membershipFile(clone));
-  if (!membership) return openEmbedded(clone);
-  throw new UserError("no-store", `This clone keeps its claims in ${membership.store}, and AMBIT_STORE is not set.`, [
-    "Set AMBIT_STORE to that database's URL.",
-    `To leave the team and use a store of this clone's own, delete ${membershipFile(clone)}`,
-  ]);
+  const { store, team, join } = await reachTeam(clone, url);
+  await joinAfresh(clone, join).catch(async (error) => {
+    await store.close();
+    throw error;
+  });
+  return { store, team };
 }

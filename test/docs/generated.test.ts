@@ -65,8 +65,9 @@ test("docs/config.md has every key of the schema, each with its meaning", async 
   expect(keys.filter((field) => !meaningOf(field)).map(({ key }) => key)).toEqual([]);
   const text = page(
     "# ambit.toml",
-    "It is optional, and is read from your own checkout, committed or not. An unknown key is an error. Looking, `stop` and\n" +
-      "`release` still work while the file is broken. `ambit init` writes one from what it detects.",
+    "It is optional, and is read from your own checkout, committed or not. A [team's queue](teams.md#what-is-shared) reads the target's.\n" +
+      "An unknown key is an error. Looking, `stop` and `release` still work while the file is broken.\n" +
+      "`ambit init` writes one from what it detects.",
     table(
       ["Key", "Value", "Default", "Meaning"],
       keys.map((field) => [

@@ -191,6 +191,40 @@ test("a machine that drains lands the others' proposals, and their branches catc
   expect(two.git("rev-parse", "main")).toBe(onRemote("rev-parse", "main"));
 });
 
+test("the queue goes by the target's ambit.toml, however old or edited the draining checkout is", async () => {
+  const { machine, onRemote } = team({ "a.txt": "a\n", "ambit.toml": '[checks]\nlint = "true"\n' });
+  const [one, stale, edited] = [machine("one"), machine("stale"), machine("edited")];
+  const config = '[checks.test]\ncommand = "! grep BROKEN api/b.txt"\npaths = ["api"]\n';
+  writeFiles(one.root, { "api/b.txt": "b\n", "ambit.toml": config });
+  one.git("add", "-A");
+  one.git("commit", "-qm", "Test the API");
+  one.git("push", "-q");
+  edited.git("pull", "-q");
+  writeFiles(edited.root, { "ambit.toml": "[checks]\n" });
+  const { task } = await one.run("Break", ["-w", "api", "--land", "review"], "echo BROKEN > api/b.txt").done;
+  for (const clone of [stale, edited, one]) {
+    const { outcome, notes = [] } = await clone.ambit("land", task.id);
+    expect([outcome, notes.some((note) => note.includes("yours differs"))]).toEqual(["check-failed", clone !== one]);
+  }
+  expect(onRemote("show", "main:api/b.txt")).toBe("b");
+});
+
+test("a waiter's place lasts under a minute unless it is renewed, and its claim gets the whole lease", async () => {
+  const { machine } = team();
+  const [one, two] = [machine("one"), machine("two")];
+  const holder = await one.claim("First", ["-w", "a.txt"]);
+  const waiter = two.start(["claim", "Second", "-w", "a.txt", "--wait"]);
+  const left = ({ leaseExpiresAt }) => Date.parse(leaseExpiresAt) - Date.now();
+  const first = await one.taskIn("waiting");
+  const renewed = await until(async () => {
+    const task = await one.taskIn("waiting");
+    return Date.parse(task.leaseExpiresAt) > Date.parse(first.leaseExpiresAt) + 5000 && task;
+  });
+  expect(Math.max(left(first), left(renewed))).toBeLessThan(60_000);
+  await one.ambit("release", holder.id);
+  expect(left((await waiter.done).task)).toBeGreaterThan(20 * 60_000);
+});
+
 test("a machine whose clock is an hour ahead takes nobody's claim", async () => {
   const { repo, machine } = team();
   repo.write({ "ahead.cjs": "const now = Date.now; Date.now = () => now() + 3_600_000;" }, repo.sandbox);
@@ -216,14 +250,17 @@ test("agents, checks and hooks never see the password, and an agent can still wi
     url,
     url.replace(password, `${password}x`),
     url.replace(password, `${password}/#`),
+    url.replace(password, `1234?ab=${password}`),
     `${url}x`,
     `x${url}`,
   ];
   const results = await Promise.all(
     stores.map((AMBIT_STORE) => one.start(["doctor"], { env: { AMBIT_STORE, AMBIT_DEBUG: "1" } }).done),
   );
+  expect(results[3].error.message).toBe("AMBIT_STORE is not a PostgreSQL URL.");
   expect(results.map(({ error }) => error?.code)).toEqual([
     undefined,
+    "bad-store",
     "bad-store",
     "bad-store",
     "bad-store",

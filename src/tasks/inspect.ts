@@ -30,7 +30,9 @@ export async function ensureWorkspace(project: Project, task: Task): Promise<Slo
 
   project.progress({ kind: "step", text: "Preparing the workspace", task: id });
   await saveCommitsOfDeleted(project, task);
-  const saved = (await project.store.task(id)).restoreFrom ?? task.proposal?.commit;
+  const { restoreFrom } = await project.store.task(id);
+  // A clone that was made again has lost its saved work, and has only the proposal from the team's remote.
+  const saved = restoreFrom && (await resolveCommit(project.git, restoreFrom)) ? restoreFrom : task.proposal?.commit;
   const [head, work] = saved
     ? await Promise.all([resolveCommit(project.git, `${saved}^`), resolveCommit(project.git, saved)])
     : [];

@@ -22,7 +22,7 @@ export async function freePort(): Promise<number> {
 }
 
 /** Debian's, since PostgreSQL refuses root, and as nobody it could not read an installation in root's home. */
-function programs(): string {
+export function programs(): string {
   const [newest] = namesIn("/usr/lib/postgresql").sort((a, b) => Number(b) - Number(a));
   const folder = process.env.AMBIT_TEST_POSTGRES || `/usr/lib/postgresql/${newest}/bin`;
   if (existsSync(join(folder, "initdb"))) return folder;

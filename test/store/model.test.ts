@@ -196,16 +196,31 @@ function stepsFor(repo, project, model, ids, seen) {
   };
 }
 
+/** A team's waiter has under a minute, which a slow machine could use up between two steps. */
+async function stretchShortLeases(store) {
+  const { db, repo } = store.backend;
+  const now = await store.clock();
+  await db
+    .updateTable("leases")
+    .set({ expires_at: now + hourMs / 2 })
+    .where("repo", "=", repo)
+    .where("subject", "like", "t-%")
+    .where("expires_at", ">", now)
+    .where("expires_at", "<", now + 60_000)
+    .execute();
+}
+
 async function play(steps, seen) {
   const repo = scratchRepo();
   for (const [name, value] of Object.entries(repo.env)) if (name !== "PATH") vi.stubEnv(name, value);
   const repository = await openRepository(repo.root);
-  const [model, ids] = [new Reference(), []];
+  const [model, ids] = [new Reference(repository.team !== undefined), []];
   await withProject(repository, {}, {}, {}, async (project) => {
     const take = stepsFor(repo, project, model, ids, seen);
     const stateOf = ({ phase, claim }) => `${phase} ${claim}`;
     for (const drawn of [...steps, { kind: "takeOver" }]) {
       await take[drawn.kind](drawn);
+      await stretchShortLeases(project.store);
       const tasks = new Map((await project.store.all("tasks")).map((task) => [task.id, task]));
       expect(tasks.size).toBe(model.tasks.length);
       expect(ids.map((id) => stateOf(tasks.get(id)))).toEqual(model.tasks.map(stateOf));

@@ -50,6 +50,11 @@ export class Reference {
   /** A drainer has died, and its lease has not run out yet. */
   isStalled = false;
 
+  /** In a team, a place in the line does not outlast any step of the clock. */
+  constructor(isTeam) {
+    this.placeLease = isTeam ? 0.5 : Infinity;
+  }
+
   lapse(task) {
     if (task.isPinned) return;
     if (task.claim !== "none") task.claim = "lapsed";
@@ -69,7 +74,8 @@ export class Reference {
   }
 
   set(task, changes) {
-    Object.assign(task, changes, { expires: this.now + task.lease });
+    Object.assign(task, changes);
+    task.expires = this.now + (task.claim === "waiting" ? Math.min(task.lease, this.placeLease) : task.lease);
   }
 
   claim(scope, lease, wait) {

@@ -17,13 +17,15 @@ export interface WirePull {
   merge_commit_sha?: string | null;
   labels: { name: string }[] | null;
   /** GitHub's schema says otherwise, but `repo` is null for a deleted fork. */
-  head: { ref: string; repo: { id: number | bigint } | null };
+  head: { ref: string; label?: string; repo: { id: number | bigint } | null };
   base: { ref: string; repo: { id: number | bigint; default_branch: string } };
 }
 
 export function toPull({ number, title, body, html_url, user, state, labels, head, base, ...merge }: WirePull): Pull {
+  // Once the branch is deleted, Gitea names it only in the label. GitHub's label has a colon, which no branch has.
+  const branch = head.ref.startsWith("refs/pull/") && head.label && !head.label.includes(":") ? head.label : head.ref;
   // Gitea lets any reader open one by a push to `refs/for/`. It has no branch, and is trusted no more than a fork.
-  const hasBranch = !head.ref.startsWith("refs/pull/") || state !== "open";
+  const hasBranch = !branch.startsWith("refs/pull/") || state !== "open";
   const from = !head.repo ? "gone" : head.repo.id === base.repo.id && hasBranch ? "here" : "fork";
   return {
     number,
@@ -32,10 +34,10 @@ export function toPull({ number, title, body, html_url, user, state, labels, hea
     url: html_url,
     author: user?.login ?? "",
     state: merge.merged_at ? "merged" : state === "open" ? "open" : "closed",
-    branch: head.ref,
+    branch,
     base: base.ref,
     from,
-    isFromDefault: from === "here" && head.ref === base.repo.default_branch,
+    isFromDefault: from === "here" && branch === base.repo.default_branch,
     labels: (labels ?? []).map(({ name }) => name),
     // Before the merge, GitHub names a trial merge here.
     mergeCommit: (merge.merged_at && merge.merge_commit_sha) || undefined,

@@ -25,7 +25,7 @@ describe.each(agentNames)("%s", (name) => {
     const [, denied, crashed, escaped] = mock.requests.at(-1).results;
     expect(denied).toContain("Another task holds it");
     expect(crashed).toContain("write guard failed");
-    expect(escaped).toContain("Read-only file system");
+    expect(escaped).toMatch(/read-only file system/i);
     expect(calls()[0]).toMatchObject({ event: "start", task: "t-abcdef" });
     expect(calls().flatMap(({ edits }) => edits)[0].after).toBe(repo.read("a.txt", workspace));
     expect(calls().find((call) => call.mcp && call.result).result).toContain("Widened t-abcdef for a test");

@@ -132,8 +132,9 @@ ALLOWED_HOST_LIST = loopback
         origin: `${url}/owner/${name}.git`,
         /** For the people around it. */
         pushUrl: pushUrl("owner"),
+        /** Until it has worked the first push off, Gitea answers 404 for the pull requests. */
+        untilFilled: () => until(async () => !(await api("owner", "GET", at)).empty),
         async fork() {
-          await until(async () => !(await api("owner", "GET", at)).empty);
           await api("stranger", "POST", `${at}/forks`, {});
           return pushUrl("stranger");
         },

@@ -13,6 +13,7 @@ export async function forgeProject(forge, turns = ["true"], { fork = false, conf
   Object.assign(repo.env, hosted.env);
   repo.git("remote", "add", "origin", hosted.origin);
   repo.git("push", "-q", hosted.pushUrl, "main");
+  await hosted.untilFilled?.();
   const headUrl = fork ? await hosted.fork() : hosted.pushUrl;
   repo.git("push", "-q", headUrl, "feature");
   repo.git("branch", "-q", "-D", "feature");

@@ -30,6 +30,8 @@ function refTransaction({ child, open }: Gated) {
   const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const errors = text(child.stderr);
   const send = async (commands: string, verb: string) => {
+    // If git was killed at the gate, its output has ended unseen, and `replies` would wait for ever.
+    if (!child.stdout.readable) return false;
     child.stdin.write(`${commands}${verb}\n`);
     for (let reply = await replies.next(); !reply.done; reply = await replies.next())
       if (reply.value === `${verb}: ok`) return true;

@@ -71,6 +71,12 @@ export const plants: Plant[] = [
     manners: ["kills-supervisor"],
   },
   {
+    promise: 6,
+    fault: "a trimmed task is dropped with its declared work",
+    patch: { file: "src/tasks/answer.ts", from: ".tree)).length === 0)", to: ".tree)).length >= 0)" },
+    manners: ["strays"],
+  },
+  {
     promise: 7,
     fault: "a scope violation names no path",
     patch: {

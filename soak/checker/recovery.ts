@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { covers, type Entry } from "./claims.js";
 import type { Evidence, Finding } from "./evidence.js";
 import { git } from "./evidence.js";
 
@@ -95,11 +96,24 @@ function damage({ clones, states }: Evidence): string[] {
 /** Only these are given up by their person. Any other that an agent has worked on must land. */
 const hopeless = ["fails", "breaks", "clashes"];
 
-function unfinished({ jobs, agents }: Evidence): string[] {
+/** The soak's agent does not heed a split, so all that it writes may be undeclared, and its person may trim that. */
+function wasTrimmedAway({ journal, agents, commands }: Evidence, task: string): boolean {
+  const scope: Entry[] = journal.find(({ type, subject }) => type === "task.requested" && subject === task)?.data.scope;
+  const written = agents.filter((entry) => entry.task === task && entry.did === "wrote");
+  return (
+    written.length > 0 &&
+    !written.some(({ what }) => scope.some((entry) => entry.mode !== "read" && covers(entry, what))) &&
+    commands.some(({ args }) => args.join(" ") === `trim ${task}`)
+  );
+}
+
+function unfinished(evidence: Evidence): string[] {
+  const { jobs, agents } = evidence;
   const worked = new Set(agents.map(({ task }) => task));
   return jobs.flatMap(({ job, manner, task = "", end }) => {
     if (end === "stuck") return `${job} (${task}) came to no end.`;
-    return end === "released" && worked.has(task) && !hopeless.includes(manner) ? `${job} (${task}) was dropped.` : [];
+    if (end === "landed" || !worked.has(task) || hopeless.includes(manner) || wasTrimmedAway(evidence, task)) return [];
+    return `${job} (${task}) was dropped.`;
   });
 }
 

@@ -41,7 +41,7 @@ function idleWaiters(name: string, store: NodeJS.ProcessEnv, server?: number): P
         await sleep(idleMs);
         return (100 * (cpuMs(pids) - before)) / idleMs;
       };
-      // V8 collects the garbage of start-up once, 8 to 25 seconds after it.
+      // V8 collects the garbage of start-up once, in the minute after it, so some of that falls into the second figure.
       const [settling, idle] = [await share(), await share()];
       if ((await waiting()) < waiterCount || !(idle > 0)) throw new Error("The waiters did not all wait.");
       report(`${name}: ${waiterCount} waiters, in their first half minute`, settling, "% of a core");

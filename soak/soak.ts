@@ -60,7 +60,8 @@ export async function soak(folder: string, backend: Backend, settings: Settings)
   }
 
   const over = new AbortController();
-  process.on("exit", () => fleet.killAll());
+  const killAll = () => fleet.killAll();
+  process.on("exit", killAll);
   const lanes = Array.from({ length: settings.processes }, (_, index) => lane(users[index % users.length] as User));
   const edits = users.map((user, index) => {
     const own = filesOf(areas).filter((_, file) => file % users.length === index);
@@ -78,4 +79,6 @@ export async function soak(folder: string, backend: Backend, settings: Settings)
     JSON.stringify({ seq: Number(seq), at: Number(at), ...rest, actor: JSON.parse(actor), data: JSON.parse(data) }),
   );
   appendFileSync(join(folder, "records", "journal"), `${events.join("\n")}\n`);
+  killAll();
+  process.off("exit", killAll);
 }

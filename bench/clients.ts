@@ -1,9 +1,9 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
+import { decide } from "../src/app/claims/decide.js";
 import { Store } from "../src/store/store.js";
 import type { Transaction } from "../src/store/transaction.js";
-import { decide } from "../src/tasks/decide.js";
 import { scratchPostgres } from "../test/support/postgres.js";
 import { median, report, reportAtLeast, Scratch } from "./measure.js";
 import { actor, request, rules } from "./store.js";

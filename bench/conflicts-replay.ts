@@ -1,7 +1,7 @@
-import { type Layout, layOut } from "../src/reconcile/layout.js";
-import { review } from "../src/resolve/review.js";
-import { planOf } from "../src/resolve/strategies.js";
-import { defaultSettings, openRepository, type Project } from "../src/workspace/project.js";
+import { planOf } from "../src/app/resolve/strategies.js";
+import { review } from "../src/conflicts/verify/resolution.js";
+import { type Layout, layOut } from "../src/conflicts/worktree/layout.js";
+import { defaultSettings, openRepository, type Project } from "../src/context/project.js";
 import type { Clone, Merge } from "./conflicts-clone.js";
 import {
   type Answer,

@@ -1,5 +1,5 @@
 /** Judges conflicts and their merges from plain text, sharing no code with the rules that it measures. */
-import type { Sides } from "../src/merge/sides.js";
+import type { Sides } from "../src/conflicts/rules/sides.js";
 
 const IMPORT = [
   /^\s*(import\b|from \S+ import\b|(pub )?use \S|extern crate\b)/,

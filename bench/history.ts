@@ -5,9 +5,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { isChangelog } from "../src/merge/changelog.js";
-import { mergeMechanically } from "../src/merge/mechanical.js";
-import type { Sides } from "../src/merge/sides.js";
+import { isChangelog } from "../src/conflicts/rules/changelog.js";
+import { mergeMechanically } from "../src/conflicts/rules/mechanical.js";
+import type { Sides } from "../src/conflicts/rules/sides.js";
 import { overlap } from "../src/scope/overlap.js";
 import type { PathRules, Region } from "../src/scope/region.js";
 import { changedSymbols } from "../src/symbols/judge.js";

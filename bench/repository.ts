@@ -2,7 +2,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Sides } from "../src/merge/sides.js";
+import type { Sides } from "../src/conflicts/rules/sides.js";
 
 export interface Merge {
   id: string;

@@ -6,9 +6,9 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import type { Page } from "playwright-core";
+import { decide } from "../src/app/claims/decide.js";
 import { parseScope } from "../src/scope/parse.js";
 import { Store } from "../src/store/store.js";
-import { decide } from "../src/tasks/decide.js";
 import { launchChromium } from "../test/support/chromium.js";
 import { cli, manyFiles, median, report, Scratch } from "./measure.js";
 

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { decide } from "../src/app/claims/decide.js";
 import { openAmbit } from "../src/index.js";
 import type { TaskRequest } from "../src/model/task.js";
 import { rootChangelog } from "../src/scope/defaults.js";
@@ -6,7 +7,6 @@ import { parseScope } from "../src/scope/parse.js";
 import { grant, release } from "../src/store/claims.js";
 import { Store } from "../src/store/store.js";
 import type { Transaction } from "../src/store/transaction.js";
-import { decide } from "../src/tasks/decide.js";
 import { ms, report, Scratch, sideBySide } from "./measure.js";
 
 export const actor = { kind: "person", name: "bench" } as const;

@@ -33,7 +33,7 @@ export const plants: Plant[] = [
   {
     promise: 3,
     fault: "the scope check sees no stray file",
-    patch: { file: "src/tasks/strays.ts", from: "if (stray) strays.push(stray);", to: "" },
+    patch: { file: "src/app/tasks/strays.ts", from: "if (stray) strays.push(stray);", to: "" },
     manners: ["strays"],
   },
   {
@@ -52,7 +52,7 @@ export const plants: Plant[] = [
     promise: 5,
     fault: "a turn starts without the work of the one before",
     patch: {
-      file: "src/tasks/turn.ts",
+      file: "src/app/run/turn.ts",
       from: "const launch = launchOf(project, agent, slot.path);",
       to: 'await project.git.run(["-C", slot.path, "checkout", "."]); const launch = launchOf(project, agent, slot.path);',
     },
@@ -67,20 +67,20 @@ export const plants: Plant[] = [
   {
     promise: 6,
     fault: "a task whose supervisor died is not recovered",
-    patch: { file: "src/tasks/recover.ts", from: "await recoverTask(project, task);", to: "continue;" },
+    patch: { file: "src/app/tasks/recover.ts", from: "await recoverTask(project, task);", to: "continue;" },
     manners: ["kills-supervisor"],
   },
   {
     promise: 6,
     fault: "a trimmed task is dropped with its declared work",
-    patch: { file: "src/tasks/answer.ts", from: ".tree)).length === 0)", to: ".tree)).length >= 0)" },
+    patch: { file: "src/app/proposals/answer.ts", from: ".tree)).length === 0)", to: ".tree)).length >= 0)" },
     manners: ["strays"],
   },
   {
     promise: 7,
     fault: "a scope violation names no path",
     patch: {
-      file: "src/tasks/report.ts",
+      file: "src/app/proposals/report.ts",
       from: "message, undeclared: question.undeclared,",
       to: "message, undeclared: [],",
     },

@@ -4,8 +4,8 @@ import which from "which";
 import { UserError } from "../base/errors.js";
 import { isWithin, statOf } from "../base/files.js";
 import { configFile } from "../config/config.js";
+import type { Project } from "../context/project.js";
 import type { Agent } from "../model/task.js";
-import type { Project } from "../workspace/project.js";
 import { knownAgents } from "./hook-dialects.js";
 
 export interface Launch {

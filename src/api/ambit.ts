@@ -1,12 +1,11 @@
 import { relative } from "node:path";
 import { sessionAbove } from "../agents/sessions.js";
+import { ownTaskId } from "../app/tasks/find.js";
+import { takeNotices } from "../app/tasks/notices.js";
+import { recover } from "../app/tasks/recover.js";
 import { UserError } from "../base/errors.js";
 import { forwardAbort } from "../base/timing.js";
-import type { Actor, Report } from "../model/outcome.js";
-import { ownTaskId } from "../tasks/find.js";
-import { takeNotices } from "../tasks/notices.js";
-import { recover } from "../tasks/recover.js";
-import { dropGuardFile } from "../workspace/guard-file.js";
+import { dropGuardFile } from "../context/guard-file.js";
 import {
   currentActor,
   defaultSettings,
@@ -14,7 +13,8 @@ import {
   type Project,
   type Repository,
   readSettings,
-} from "../workspace/project.js";
+} from "../context/project.js";
+import type { Actor, Report } from "../model/outcome.js";
 import type { Guarded } from "./guarded.js";
 import type { CallOptions } from "./interface.js";
 import { parseRequest, type Schema, schemas } from "./schemas.js";
@@ -159,53 +159,55 @@ export async function openDirectly(cwd: string, caller: Caller, workspace?: stri
   const { oneTask, nothing } = schemas;
 
   return {
-    run: call(schemas.run, change, async (p, r) => (await import("../tasks/request.js")).requestTask(p, "run", r)),
+    run: call(schemas.run, change, async (p, r) => (await import("../app/run/request.js")).requestTask(p, "run", r)),
     claim: call(schemas.claim, change, async (p, r) =>
-      (await import("../tasks/request.js")).requestTask(p, "claim", r),
+      (await import("../app/run/request.js")).requestTask(p, "claim", r),
     ),
-    plan: call(schemas.plan, {}, async (p, r) => (await import("../tasks/plan.js")).plan(p, r)),
-    widen: call(schemas.widen, work, async (p, r) => (await import("../tasks/widen.js")).widen(p, r)),
-    narrow: call(schemas.narrow, work, async (p, r) => (await import("../tasks/narrow.js")).narrow(p, r)),
-    renew: call(oneTask, work, async (p, r) => (await import("../tasks/widen.js")).renew(p, r)),
-    release: call(oneTask, end, async (p, r) => (await import("../tasks/stop.js")).release(p, r)),
-    check: call(schemas.check, work, async (p, r) => (await import("../tasks/check.js")).check(p, r)),
-    propose: call(oneTask, change, async (p, r) => (await import("../tasks/land.js")).propose(p, r)),
-    land: call(schemas.land, change, async (p, r) => (await import("../tasks/land.js")).land(p, r)),
-    allow: call(oneTask, change, async (p, r) => (await import("../tasks/answer.js")).allow(p, r)),
-    trim: call(oneTask, change, async (p, r) => (await import("../tasks/answer.js")).trim(p, r)),
-    resume: call(schemas.resume, change, async (p, r) => (await import("../tasks/resume.js")).resume(p, r)),
-    stop: call(schemas.stop, end, async (p, r) => (await import("../tasks/stop.js")).stop(p, r)),
-    undo: call(oneTask, change, async (p, r) => (await import("../tasks/undo.js")).undo(p, r)),
-    status: call(schemas.status, look, async (p, r) => (await import("../tasks/status.js")).status(p, r)),
-    show: call(oneTask, look, async (p, r) => (await import("../tasks/show.js")).show(p, r)),
-    diff: call(oneTask, look, async (p, r) => (await import("../tasks/show.js")).diff(p, r)),
-    log: call(schemas.log, look, async (p, r) => (await import("../tasks/status.js")).log(p, r)),
-    who: call(schemas.who, look, async (p, r) => (await import("../tasks/status.js")).who(p, r)),
-    why: call(schemas.why, look, async (p, r) => (await import("../tasks/why.js")).why(p, r)),
-    cards: call(schemas.cards, look, async (p, r) => (await import("../tasks/cards.js")).listCards(p, r)),
-    resolve: call(schemas.resolve, change, async (p, r) => (await import("../tasks/resolve.js")).resolve(p, r)),
-    worker: call(schemas.worker, {}, async (p, r) => (await import("../tasks/worker.js")).worker(p, r)),
-    retryCard: call(schemas.retryCard, {}, async (p, r) => (await import("../tasks/resolve.js")).retryCard(p, r)),
-    clearCard: call(schemas.clearCard, {}, async (p, r) => (await import("../tasks/pulls.js")).clearCard(p, r)),
-    pulls: call(nothing, {}, async (p) => (await import("../tasks/pulls.js")).listPulls(p)),
-    filePull: call(schemas.filePull, {}, async (p, r) => (await import("../tasks/pulls.js")).filePull(p, r)),
-    syncPulls: call(nothing, {}, async (p) => (await import("../tasks/pulls.js")).syncPulls(p)),
-    acceptCard: call(schemas.oneCard, change, async (p, r) => (await import("../tasks/resolve.js")).acceptCard(p, r)),
-    closeCard: call(schemas.oneCard, look, async (p, r) => (await import("../tasks/cards.js")).closeCard(p, r)),
+    plan: call(schemas.plan, {}, async (p, r) => (await import("../app/plans/plan.js")).plan(p, r)),
+    widen: call(schemas.widen, work, async (p, r) => (await import("../app/claims/widen.js")).widen(p, r)),
+    narrow: call(schemas.narrow, work, async (p, r) => (await import("../app/claims/narrow.js")).narrow(p, r)),
+    renew: call(oneTask, work, async (p, r) => (await import("../app/claims/widen.js")).renew(p, r)),
+    release: call(oneTask, end, async (p, r) => (await import("../app/run/stop.js")).release(p, r)),
+    check: call(schemas.check, work, async (p, r) => (await import("../app/proposals/check.js")).check(p, r)),
+    propose: call(oneTask, change, async (p, r) => (await import("../app/proposals/land.js")).propose(p, r)),
+    land: call(schemas.land, change, async (p, r) => (await import("../app/proposals/land.js")).land(p, r)),
+    allow: call(oneTask, change, async (p, r) => (await import("../app/proposals/answer.js")).allow(p, r)),
+    trim: call(oneTask, change, async (p, r) => (await import("../app/proposals/answer.js")).trim(p, r)),
+    resume: call(schemas.resume, change, async (p, r) => (await import("../app/run/resume.js")).resume(p, r)),
+    stop: call(schemas.stop, end, async (p, r) => (await import("../app/run/stop.js")).stop(p, r)),
+    undo: call(oneTask, change, async (p, r) => (await import("../app/proposals/undo.js")).undo(p, r)),
+    status: call(schemas.status, look, async (p, r) => (await import("../app/queries/status.js")).status(p, r)),
+    show: call(oneTask, look, async (p, r) => (await import("../app/queries/show.js")).show(p, r)),
+    diff: call(oneTask, look, async (p, r) => (await import("../app/queries/show.js")).diff(p, r)),
+    log: call(schemas.log, look, async (p, r) => (await import("../app/queries/status.js")).log(p, r)),
+    who: call(schemas.who, look, async (p, r) => (await import("../app/queries/status.js")).who(p, r)),
+    why: call(schemas.why, look, async (p, r) => (await import("../app/queries/why.js")).why(p, r)),
+    cards: call(schemas.cards, look, async (p, r) => (await import("../app/cards/cards.js")).listCards(p, r)),
+    resolve: call(schemas.resolve, change, async (p, r) => (await import("../app/resolve/resolve.js")).resolve(p, r)),
+    worker: call(schemas.worker, {}, async (p, r) => (await import("../app/resolve/worker.js")).worker(p, r)),
+    retryCard: call(schemas.retryCard, {}, async (p, r) => (await import("../app/resolve/resolve.js")).retryCard(p, r)),
+    clearCard: call(schemas.clearCard, {}, async (p, r) => (await import("../app/pulls/pulls.js")).clearCard(p, r)),
+    pulls: call(nothing, {}, async (p) => (await import("../app/pulls/pulls.js")).listPulls(p)),
+    filePull: call(schemas.filePull, {}, async (p, r) => (await import("../app/pulls/pulls.js")).filePull(p, r)),
+    syncPulls: call(nothing, {}, async (p) => (await import("../app/pulls/pulls.js")).syncPulls(p)),
+    acceptCard: call(schemas.oneCard, change, async (p, r) =>
+      (await import("../app/resolve/resolve.js")).acceptCard(p, r),
+    ),
+    closeCard: call(schemas.oneCard, look, async (p, r) => (await import("../app/cards/cards.js")).closeCard(p, r)),
     init: call(schemas.init, {}, async (p, r) =>
       r.workflow
-        ? (await import("../tasks/init-workflow.js")).initWorkflow(p, r)
+        ? (await import("../app/admin/init-workflow.js")).initWorkflow(p, r)
         : r.agent || r.remove
-          ? (await import("../tasks/init-agent.js")).initAgent(p, r)
-          : (await import("../tasks/init.js")).init(p),
+          ? (await import("../app/admin/init-agent.js")).initAgent(p, r)
+          : (await import("../app/admin/init.js")).init(p),
     ),
-    ask: call(schemas.ask, change, async (p, r) => (await import("../tasks/ask.js")).ask(p, r)),
+    ask: call(schemas.ask, change, async (p, r) => (await import("../app/run/ask.js")).ask(p, r)),
     guard: (request) =>
-      withProject(repository, caller, {}, {}, async (p) => (await import("../tasks/guard.js")).guard(p, request)),
+      withProject(repository, caller, {}, {}, async (p) => (await import("../app/guard/guard.js")).guard(p, request)),
     doctor: call(schemas.doctor, { lenient: true, noRecovery: true }, async (p, r) =>
-      (await import("../tasks/doctor.js")).doctor(p, r),
+      (await import("../app/admin/doctor.js")).doctor(p, r),
     ),
-    gc: call(nothing, look, async (p) => (await import("../tasks/gc.js")).gc(p)),
+    gc: call(nothing, look, async (p) => (await import("../app/admin/gc.js")).gc(p)),
     close: () => repository.store.close(),
   };
 }

@@ -1,5 +1,5 @@
-import { moveStore } from "../tasks/move-store.js";
-import { openRepository } from "../workspace/project.js";
+import { moveStore } from "../app/admin/move-store.js";
+import { openRepository } from "../context/project.js";
 import { withProject } from "./ambit.js";
 import type { CallOptions } from "./interface.js";
 

@@ -1,6 +1,6 @@
+import { openRepository, type Project, type Repository } from "../context/project.js";
 import { locate } from "../git/repository.js";
 import type { Report } from "../model/outcome.js";
-import { openRepository, type Project, type Repository } from "../workspace/project.js";
 import { withProject } from "./ambit.js";
 
 type UseCase<Result> = (project: Project) => Promise<Result>;

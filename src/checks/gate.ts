@@ -1,9 +1,9 @@
 import { redact } from "../base/redact.js";
 import { count } from "../base/words.js";
+import type { Project } from "../context/project.js";
 import type { Commit } from "../git/objects.js";
 import type { CheckResult } from "../model/outcome.js";
 import { type Copies, filesToCopy } from "../workspace/copy.js";
-import type { Project } from "../workspace/project.js";
 import type { Check } from "./check.js";
 import { lostTests, newFailures } from "./junit.js";
 import { deniedBy } from "./permissions.js";

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { ProjectFiles } from "../base/project-files.js";
+import { configuredRegions, type Project } from "../context/project.js";
 import { projectFilesAt } from "../git/objects.js";
 import { matches } from "../scope/match.js";
-import { configuredRegions, type Project } from "../workspace/project.js";
 import type { Check } from "./check.js";
 import { detectChecks } from "./detect.js";
 

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { join, normalize } from "node:path";
 import { readText, statOf } from "../base/files.js";
+import { gitIn, type Slot } from "../context/slots.js";
 import { matches } from "../scope/match.js";
-import { gitIn, type Slot } from "../workspace/slots.js";
 import { reportVariable } from "./check.js";
 import { parseReport, type TestReport } from "./junit.js";
 

@@ -1,15 +1,15 @@
 import { createHash } from "node:crypto";
 import type { ProcessId } from "../base/processes.js";
 import { redact } from "../base/redact.js";
+import type { Project } from "../context/project.js";
+import { gitIn } from "../context/slots.js";
 import { GitError } from "../git/git.js";
 import type { Commit } from "../git/objects.js";
 import type { Events } from "../model/events.js";
 import type { CheckResult } from "../model/outcome.js";
 import type { Copies } from "../workspace/copy.js";
 import { withSlot } from "../workspace/pool.js";
-import type { Project } from "../workspace/project.js";
 import { furnish, platform, type SetupFailure } from "../workspace/setup.js";
-import { gitIn } from "../workspace/slots.js";
 import type { Check } from "./check.js";
 import { excerpt } from "./excerpt.js";
 import { deniedBy } from "./permissions.js";

@@ -34,7 +34,7 @@ const endedTasks = 20;
 
 async function fromStore(read: (store: Store) => Promise<Candidate[]>): Promise<Candidate[]> {
   // Not a use case, since those recover first, and a Tab must not land anything.
-  const { store } = await (await import("../workspace/project.js")).openRepository(process.cwd());
+  const { store } = await (await import("../context/project.js")).openRepository(process.cwd());
   return read(store).finally(() => store.close());
 }
 

@@ -1,5 +1,5 @@
 import { hasCode, UserError } from "../base/errors.js";
-import type { Project } from "../workspace/project.js";
+import type { Project } from "../context/project.js";
 import type { Forge, Site } from "./forge.js";
 import { openGitea } from "./gitea.js";
 import { ForgeRemote } from "./remote.js";

@@ -3,8 +3,8 @@ import { readHookCall } from "../agents/hook-call.js";
 import { fileOfEdit, pathIn } from "../agents/hook-paths.js";
 import { hookReply } from "../agents/hook-reply.js";
 import { readSession } from "../agents/session-file.js";
+import { type GuardFile, readGuardFile } from "../context/guard-file.js";
 import { mayWrite, writableSymbols } from "../scope/judge.js";
-import { type GuardFile, readGuardFile } from "../workspace/guard-file.js";
 import { agentOf, placeOf } from "./place.js";
 
 // A bundle of its own, since it runs on every edit. It only ever allows: all else is for the whole guard.

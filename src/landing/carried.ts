@@ -1,3 +1,4 @@
+import type { Project } from "../context/project.js";
 import { type Change, changesBetween } from "../git/objects.js";
 import { readTextBlob } from "../git/text.js";
 import type { Proposal, Task } from "../model/task.js";
@@ -10,7 +11,6 @@ import { coversName, namesOverlap } from "../scope/symbols.js";
 import { inTheWay } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
 import { hasSymbols } from "../symbols/languages.js";
-import type { Project } from "../workspace/project.js";
 
 /** Undefined when only the whole file covers the change. */
 export async function symbolsOf({ git }: Project, { path, before, after }: Change): Promise<string[] | undefined> {

@@ -1,7 +1,7 @@
 import { hasCode } from "../base/errors.js";
+import type { Project } from "../context/project.js";
 import { isAncestor } from "../git/objects.js";
 import { landedCommits } from "../model/task.js";
-import type { Project } from "../workspace/project.js";
 import { Drainer } from "./drainer.js";
 import { followRemote, settleOpenMove } from "./move.js";
 import { RemoteTarget } from "./remote-target.js";

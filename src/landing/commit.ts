@@ -1,10 +1,10 @@
 import { UserError } from "../base/errors.js";
 import { shorten } from "../base/words.js";
+import type { Project } from "../context/project.js";
 import { GitError } from "../git/git.js";
 import { taskTrailer } from "../git/history.js";
 import { isOn } from "../git/repository.js";
 import type { Task } from "../model/task.js";
-import type { Project } from "../workspace/project.js";
 
 export function commitMessage({ id, intent, handOvers }: Pick<Task, "id" | "intent" | "handOvers">): string {
   const [firstLine = "", ...rest] = intent

@@ -1,12 +1,12 @@
 import { newId } from "../base/ids.js";
 import { endGroup, hasDiedHere, identify } from "../base/processes.js";
 import { withHeartbeat } from "../base/timing.js";
+import type { Project } from "../context/project.js";
 import { type Queue, queueSubject } from "../model/queue.js";
 import type { Task, Verdict } from "../model/task.js";
 import { tend } from "../store/claims.js";
 import type { Reader } from "../store/reader.js";
 import type { Transaction } from "../store/transaction.js";
-import type { Project } from "../workspace/project.js";
 
 const leaseMs = 5000;
 const beatMs = 500;

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { namesIn, parentsOf, readJson, readText, statOf, writeJson } from "../base/files.js";
 import { newId } from "../base/ids.js";
 import { endGroup, groupEnds, identify, type ProcessId, processesIn } from "../base/processes.js";
+import type { Project } from "../context/project.js";
 import { Git, joinNul } from "../git/git.js";
 import { branchTip, type Change, changesBetween, gitlinkMode } from "../git/objects.js";
 import type { Worktree } from "../git/repository.js";
 import type { Move } from "../model/queue.js";
-import type { Project } from "../workspace/project.js";
 import { checkoutOf } from "./checkout.js";
 
 const blockSize = 4096;

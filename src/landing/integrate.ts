@@ -1,12 +1,12 @@
 import type { Candidate, Gate } from "../checks/gate.js";
+import { mergeProposal } from "../conflicts/worktree/merge.js";
+import type { Project } from "../context/project.js";
 import { type Change, type Commit, changesBetween } from "../git/objects.js";
 import type { Question } from "../model/card.js";
 import type { MechanicalMerge } from "../model/outcome.js";
 import type { Proposal, Task } from "../model/task.js";
-import { mergeProposal } from "../reconcile/merge.js";
 import { fileCard } from "../store/cards.js";
 import type { Transaction } from "../store/transaction.js";
-import type { Project } from "../workspace/project.js";
 import { carriedSymbols, claimCarried } from "./carried.js";
 import { commitMessage, userCommit } from "./commit.js";
 import { type Drainer, isStillQueued } from "./drainer.js";

@@ -1,10 +1,10 @@
+import type { Project } from "../context/project.js";
 import { isAncestor } from "../git/objects.js";
 import type { CheckResult } from "../model/outcome.js";
 import type { Move } from "../model/queue.js";
 import { keepHandOvers } from "../store/cards.js";
 import { tend } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
-import type { Project } from "../workspace/project.js";
 import { type Drainer, isStillQueued } from "./drainer.js";
 import { clearHalfMove, clearNotedMoves } from "./half-move.js";
 import type { Batch, Step } from "./integrate.js";

@@ -1,11 +1,11 @@
 import { messageOf, UserError } from "../base/errors.js";
+import { identityRef, otherRepository } from "../context/identity.js";
+import type { Project } from "../context/project.js";
+import { membershipFile } from "../context/team.js";
 import { setRefs } from "../git/objects.js";
 import { Remote } from "../git/remote.js";
 import { isElsewhere } from "../model/machines.js";
 import { hasEnded, type Task } from "../model/task.js";
-import { identityRef, otherRepository } from "../workspace/identity.js";
-import type { Project } from "../workspace/project.js";
-import { membershipFile } from "../workspace/team.js";
 
 // Objects belong to a clone. Before the journal names a commit that another machine may need, it is on the remote.
 

@@ -1,8 +1,8 @@
 import { isDead } from "../base/processes.js";
 import { pause, restAfter } from "../base/timing.js";
+import type { Project } from "../context/project.js";
 import type { Queue } from "../model/queue.js";
 import type { Task } from "../model/task.js";
-import type { Project } from "../workspace/project.js";
 import { drainBatch } from "./batch.js";
 import { catchUp } from "./catch-up.js";
 import { Drainer } from "./drainer.js";

@@ -1,5 +1,5 @@
+import type { Project } from "../context/project.js";
 import { branchTip, type Commit } from "../git/objects.js";
-import type { Project } from "../workspace/project.js";
 import { LocalTarget } from "./local-target.js";
 import { lastFetched, RemoteTarget } from "./remote-target.js";
 import type { Target } from "./target.js";

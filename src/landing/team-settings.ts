@@ -1,7 +1,7 @@
 import { hasCode } from "../base/errors.js";
 import { configFile } from "../config/config.js";
+import { type Project, readConfigFile, type Settings, settingsFrom } from "../context/project.js";
 import { readBlob } from "../git/objects.js";
-import { type Project, readConfigFile, type Settings, settingsFrom } from "../workspace/project.js";
 import { lastFetched, RemoteTarget } from "./remote-target.js";
 
 // In a team one machine checks for all, so neither an old checkout nor an edit in it may decide what the checks are.

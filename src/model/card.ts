@@ -45,3 +45,5 @@ export function workerSubject(process: ProcessId): string {
 export function blocks(question: Question): boolean {
   return question.kind !== "hand-over" && question.kind !== "merge-conflict";
 }
+
+export const mergesCleanly = "the two sides merge without a conflict";

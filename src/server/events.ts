@@ -1,8 +1,8 @@
 import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
 import type { Service } from "../api/service.js";
+import { followJournal } from "../app/queries/follow.js";
 import { UserError } from "../base/errors.js";
-import { followJournal } from "../tasks/follow.js";
 
 export async function streamEvents(c: Context, service: Service): Promise<Response> {
   const { store } = service.repository;

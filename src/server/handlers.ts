@@ -1,18 +1,18 @@
 import type { Input, Reply, Route } from "../api/routes.js";
 import type { Service } from "../api/service.js";
-import { answerCard, landReviewed } from "../tasks/answer-card.js";
-import { board, listClaims } from "../tasks/board.js";
-import { listCards } from "../tasks/cards.js";
-import { cardChanges, changes } from "../tasks/changes.js";
-import { openConflicts } from "../tasks/editor.js";
-import { checkResolution, commitResolution } from "../tasks/editor-commit.js";
-import { inbox, pullsIfAny } from "../tasks/inbox.js";
-import { logTail } from "../tasks/log-tail.js";
-import { filePull } from "../tasks/pulls.js";
-import { show } from "../tasks/show.js";
-import { status } from "../tasks/status.js";
-import { timeline } from "../tasks/timeline.js";
-import type { Project } from "../workspace/project.js";
+import { listCards } from "../app/cards/cards.js";
+import { answerCard, landReviewed } from "../app/inbox/answer.js";
+import { cardChanges, changes } from "../app/inbox/changes.js";
+import { inbox, pullsIfAny } from "../app/inbox/inbox.js";
+import { filePull } from "../app/pulls/pulls.js";
+import { board, listClaims } from "../app/queries/board.js";
+import { show } from "../app/queries/show.js";
+import { status } from "../app/queries/status.js";
+import { timeline } from "../app/queries/timeline.js";
+import { checkResolution, commitResolution } from "../app/resolve/editor/commit.js";
+import { openConflicts } from "../app/resolve/editor/open.js";
+import { logTail } from "../app/tasks/log-tail.js";
+import type { Project } from "../context/project.js";
 
 export type Handler<Key extends Route> = (service: Service, input: Input<Key>) => Promise<Reply<Key>>;
 

@@ -3,11 +3,11 @@ import { bodyLimit } from "hono/body-limit";
 import { partsOf, type Route, routes } from "../api/routes.js";
 import { parseRequest } from "../api/schemas.js";
 import type { Service } from "../api/service.js";
+import { resolutionUnderWay } from "../app/resolve/editor/commit.js";
+import { type About, underWay } from "../app/tasks/under-way.js";
 import { UserError } from "../base/errors.js";
 import { pause } from "../base/timing.js";
 import type { Outcome } from "../model/outcome.js";
-import { resolutionUnderWay } from "../tasks/editor-commit.js";
-import { type About, underWay } from "../tasks/under-way.js";
 import { handlers } from "./handlers.js";
 import { refuse } from "./refusals.js";
 

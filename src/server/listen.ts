@@ -4,8 +4,8 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { Service } from "../api/service.js";
+import { syncPulls } from "../app/pulls/pulls.js";
 import { failedWith, messageOf, UserError } from "../base/errors.js";
-import { syncPulls } from "../tasks/pulls.js";
 import { createApp } from "./app.js";
 import { webhooks } from "./webhooks.js";
 

@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { copyFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readText, statOf } from "../base/files.js";
+import type { Project } from "../context/project.js";
+import { gitIn, type Slot } from "../context/slots.js";
 import { joinNul } from "../git/git.js";
 import { withScratchFolder } from "../git/objects.js";
-import type { Project } from "./project.js";
-import { gitIn, type Slot } from "./slots.js";
 
 export interface Copies {
   files: string[];

@@ -3,8 +3,8 @@ import { delimiter, isAbsolute, join } from "node:path";
 import { inheritedEnvironment } from "../base/environment.js";
 import { isWithin, statOf } from "../base/files.js";
 import { shortHash } from "../base/ids.js";
+import type { Repository } from "../context/project.js";
 import { tryLock } from "../store/mutex.js";
-import type { Repository } from "./project.js";
 
 /** These tie a tool to one checkout's packages or build folder, or belong to the command that started Ambit. */
 const boundElsewhere =

@@ -2,10 +2,10 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { readJson, writeJson } from "../base/files.js";
 import { listSome } from "../base/words.js";
+import { type Project, taskFile } from "../context/project.js";
 import { changesBetween } from "../git/objects.js";
 import type { Event } from "../model/events.js";
 import type { Task } from "../model/task.js";
-import { type Project, taskFile } from "./project.js";
 import { type Area, surveyAreas } from "./survey.js";
 
 interface Survey {

@@ -1,13 +1,13 @@
 import { UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
 import { processesIn } from "../base/processes.js";
+import type { Project } from "../context/project.js";
+import { listSlots, type Slot, slotAt, updateSlot } from "../context/slots.js";
 import { lookUp } from "../git/objects.js";
 import { hasEnded, type Task } from "../model/task.js";
 import type { Unlock } from "../store/mutex.js";
-import type { Project } from "./project.js";
 import { saveWork, unsaveable } from "./save.js";
 import { isSetupInput } from "./setup.js";
-import { listSlots, type Slot, slotAt, updateSlot } from "./slots.js";
 import { takeSnapshot } from "./snapshot.js";
 import { addSlot, isBeyondReset, lockSlot, removeSlot } from "./worktree.js";
 

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { listSome } from "../base/words.js";
+import type { Project } from "../context/project.js";
+import { listSlots, type Slot, updateSlot } from "../context/slots.js";
 import { Git } from "../git/git.js";
 import { lookUp, privateCommit } from "../git/objects.js";
 import { type Task, taskRef } from "../model/task.js";
-import type { Project } from "./project.js";
-import { listSlots, type Slot, updateSlot } from "./slots.js";
 import { largestUntrackedMb, type Snapshot } from "./snapshot.js";
 
 type Work = Pick<Snapshot, "tree" | "head" | "otherHeads" | "nested">;

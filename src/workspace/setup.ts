@@ -5,14 +5,14 @@ import { formatDuration } from "../base/duration.js";
 import { namesIn, readText, statOf } from "../base/files.js";
 import type { ProjectFiles } from "../base/project-files.js";
 import { describeExit, runLogged } from "../base/spawn.js";
+import type { Project } from "../context/project.js";
+import { gitIn, type Slot, updateSlot } from "../context/slots.js";
 import type { Commit } from "../git/objects.js";
 import { statusOf } from "../git/status.js";
 import { matches } from "../scope/match.js";
 import { type Copies, copyInto } from "./copy.js";
 import { dependencyFolders, detectSetup, setupInputNames } from "./detect-setup.js";
 import { withEnvironment } from "./environment.js";
-import type { Project } from "./project.js";
-import { gitIn, type Slot, updateSlot } from "./slots.js";
 import { emptySubmodules, fillSubmodules } from "./submodules.js";
 import { checkOut, clean } from "./worktree.js";
 

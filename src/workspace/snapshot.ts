@@ -2,10 +2,10 @@ import { copyFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../base/errors.js";
 import { namesIn, parentsOf, readText, statOf } from "../base/files.js";
+import { detachedHead, gitIn, type Slot } from "../context/slots.js";
 import { Git, type GitOptions, joinNul, splitNul } from "../git/git.js";
 import { type Change, changesBetween, gitlinkMode, withScratchFolder } from "../git/objects.js";
 import { rebaseNote, unfinishedOperation } from "../git/repository.js";
-import { detachedHead, gitIn, type Slot } from "./slots.js";
 import { editedSubmodules, submodulePaths } from "./submodules.js";
 
 export const largestUntrackedMb = 50;

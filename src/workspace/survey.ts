@@ -6,10 +6,10 @@ import { attempt } from "../base/attempt.js";
 import { messageOf } from "../base/errors.js";
 import { isWithin, readText, statOf } from "../base/files.js";
 import { mapLimited } from "../base/timing.js";
+import type { Project } from "../context/project.js";
 import { Git, GitError } from "../git/git.js";
 import { parseSettings } from "../git/repository.js";
 import { statusOf } from "../git/status.js";
-import type { Project } from "./project.js";
 
 export const surveyLimits = { files: 20_000, ignoredFiles: 1_000, siblings: 16, siblingMs: 3_000 };
 

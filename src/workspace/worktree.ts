@@ -6,11 +6,11 @@ import { isWithin, namesIn, readText, statOf } from "../base/files.js";
 import { newId } from "../base/ids.js";
 import { endGroup } from "../base/processes.js";
 import { critical, pause } from "../base/timing.js";
+import type { Repository } from "../context/project.js";
+import { gitIn, type Slot, slotAt, updateSlot } from "../context/slots.js";
 import { markAsAdded, markedAsAdding, mendHalfWorktrees } from "../git/half-worktree.js";
 import { linkedWorktrees, unfinishedOperation } from "../git/repository.js";
 import { tryLock, type Unlock } from "../store/mutex.js";
-import type { Repository } from "./project.js";
-import { gitIn, type Slot, slotAt, updateSlot } from "./slots.js";
 
 const turnMs = 5000;
 

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { readComment, writeComment } from "../../src/app/cards/pull-comment.js";
 import { parseConfig } from "../../src/config/parse.js";
 import { apiOf } from "../../src/forge/github.js";
 import { codeBlock, inlineCode } from "../../src/forge/markdown.js";
 import { pullBody, withOwnPart } from "../../src/forge/pull-text.js";
 import { findSite, parseRemote } from "../../src/forge/site.js";
-import { readComment, writeComment } from "../../src/resolve/pull-comment.js";
 import { scratchRepo } from "../support/repo.js";
 
 test.each([

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
 import { withProject } from "../../src/api/ambit.js";
 import { isDead } from "../../src/base/processes.js";
+import { openRepository } from "../../src/context/project.js";
 import { LocalTarget } from "../../src/landing/local-target.js";
-import { openRepository } from "../../src/workspace/project.js";
 import { scratchRepo, until } from "../support/repo.js";
 
 afterEach(() => vi.unstubAllEnvs());

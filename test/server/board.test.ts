@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { routes } from "../../src/api/routes.js";
 import { Service } from "../../src/api/service.js";
-import { acceptCard } from "../../src/tasks/resolve.js";
+import { acceptCard } from "../../src/app/resolve/resolve.js";
 import { conflictRepo, keepBoth } from "../support/conflict.js";
 import { scratchRepo, until } from "../support/repo.js";
 import { expectDocumented, served } from "./served.js";

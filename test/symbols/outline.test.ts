@@ -47,7 +47,7 @@ test("a bundle finds the grammars beside it, far from node_modules", async () =>
   const dist = mkdtempSync(join(tmpdir(), "ambit-bundle-"));
   onTestFinished(() => rmSync(dist, { recursive: true }));
   await build({
-    entryPoints: ["src/merge/mechanical.ts"],
+    entryPoints: ["src/conflicts/rules/mechanical.ts"],
     outdir: dist,
     outExtension: { ".js": ".mjs" },
     bundle: true,

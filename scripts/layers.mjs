@@ -1,0 +1,78 @@
+// Checks that each folder of src/ imports only from the rows below its own. `npm run lint` runs it.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { posix } from "node:path";
+import { parseSync } from "oxc-parser";
+
+const layers = [
+  ["cli"],
+  ["mcp", "server", "hook", "index.ts"],
+  ["api"],
+  ["app/admin", "app/queries"],
+  ["app/inbox", "app/plans"],
+  ["app/run"],
+  ["app/resolve"],
+  ["app/pulls"],
+  ["app/proposals"],
+  ["app/cards", "app/guard"],
+  ["app/claims"],
+  ["app/tasks"],
+  ["landing"],
+  ["conflicts/verify"],
+  ["conflicts/worktree"],
+  ["conflicts/rules"],
+  ["agents", "checks", "forge"],
+  ["workspace"],
+  ["context"],
+  ["store", "git", "symbols"],
+  ["model", "config"],
+  ["scope"],
+  ["base"],
+];
+
+/** The one file of src/ that web/ may import. */
+const forWeb = "src/api/page-types.ts";
+
+function layerOf(file) {
+  for (const [row, folders] of layers.entries()) {
+    const folder = folders.find((name) => `${file}/`.startsWith(`src/${name}/`));
+    if (folder) return { row, folder };
+  }
+}
+
+/** The project's own files that a file imports. Types and `import()` count too. */
+function importsOf(file) {
+  const text = readFileSync(file, "utf8");
+  const { staticImports, staticExports, dynamicImports } = parseSync(file, text).module;
+  return [
+    ...[...staticImports, ...staticExports.flatMap(({ entries }) => entries)].map((it) => it.moduleRequest?.value),
+    ...dynamicImports.map(({ moduleRequest: { start, end } }) => text.slice(start + 1, end - 1)),
+  ]
+    .filter((path) => path?.startsWith(".") && !path.endsWith("/package.json"))
+    .map((path) => posix.join(posix.dirname(file), path).replace(/\.js$/, ".ts"));
+}
+
+function sourcesIn(folder) {
+  return readdirSync(folder, { recursive: true })
+    .filter((path) => /\.tsx?$/.test(path))
+    .map((path) => posix.join(folder, path));
+}
+
+const problems = new Set();
+for (const file of sourcesIn("src")) {
+  const own = layerOf(file);
+  if (!own) problems.add(`${file} is in no layer. Add its folder to scripts/layers.mjs.`);
+  for (const imported of own ? importsOf(file) : []) {
+    const other = layerOf(imported);
+    if (other?.folder !== own.folder && !(other?.row > own.row))
+      problems.add(`${file} imports ${imported}, but ${own.folder} may import only from the layers below it.`);
+  }
+}
+for (const file of sourcesIn("web")) {
+  for (const imported of importsOf(file)) {
+    if (imported.startsWith("src/") && imported !== forWeb)
+      problems.add(`${file} imports ${imported}, but web may import only ${forWeb}.`);
+  }
+}
+for (const problem of problems) console.error(problem);
+process.exitCode = problems.size > 0 ? 1 : 0;

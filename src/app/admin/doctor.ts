@@ -1,0 +1,174 @@
+import { dirname, join } from "node:path";
+import which from "which";
+import { launchOf } from "../../agents/command.js";
+import { knownAgents } from "../../agents/hook-dialects.js";
+import { requireSandbox } from "../../agents/sandbox.js";
+import { UserError } from "../../base/errors.js";
+import { statOf } from "../../base/files.js";
+import { count, listSome } from "../../base/words.js";
+import { deniedBy } from "../../checks/permissions.js";
+import { dependenciesOutside } from "../../checks/plan.js";
+import { configFile } from "../../config/config.js";
+import { hiddenPart } from "../../context/home.js";
+import { type Project, readSettings } from "../../context/project.js";
+import { requireIdentity } from "../../git/repository.js";
+import type { Diagnosis, Finding } from "../../model/outcome.js";
+import { restoreLeases } from "../../store/claims.js";
+import { workspacesFolder } from "../../workspace/worktree.js";
+import { failure } from "../proposals/report.js";
+import { requirePerson } from "../tasks/find.js";
+import { currentGate, lacksTool } from "./init.js";
+
+type Probe = () => Promise<string | Finding[]>;
+
+async function examine(name: string, probe: Probe): Promise<Finding[]> {
+  try {
+    const found = await probe();
+    return typeof found === "string" ? [{ name, status: "ok", detail: found }] : found;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return [{ name, status: "problem", detail: [error.message, ...error.hints].join("\n") }];
+  }
+}
+
+async function gitVersion({ git }: Project): Promise<string> {
+  const [version = "", major, minor] = /(\d+)\.(\d+)\S*/.exec(await git.line(["version"])) ?? [];
+  if (Number(major) * 1000 + Number(minor) >= 2039) return version;
+  throw new UserError("old-git", `Git ${version} is too old.`, ["Install git 2.39 or later."]);
+}
+
+function warning(name: string, detail: string): Finding {
+  return { name, status: "warning", detail };
+}
+
+async function workspaces(project: Project): Promise<string | Finding[]> {
+  const folder = workspacesFolder(project);
+  const risks: string[] = [];
+  for (let above = folder; above !== dirname(above); above = dirname(above)) {
+    if (statOf(join(above, "node_modules")))
+      risks.push(`Node can load packages from ${above}/node_modules there, which may hide a missing dependency.`);
+  }
+  const hidden = hiddenPart(folder);
+  if (hidden && !hiddenPart(project.checkout))
+    risks.push(
+      `${hidden} is a hidden folder, and some tests fail below one. If yours do, run \`ambit gc\` and set AMBIT_HOME.`,
+    );
+  return risks.length > 0 ? [warning("workspaces", [folder, ...risks].join("\n"))] : folder;
+}
+
+async function gate(project: Project): Promise<Finding[]> {
+  const { target, files, checks, setup } = await currentGate(project);
+  const command = (name: string, text: string, detected: boolean): Finding => {
+    const rule = deniedBy(text, project.config.deny);
+    return rule
+      ? warning(name, `${text}\nThe rule "${rule}" under [permissions] denies it.`)
+      : { name, status: "ok", detail: `${text}${detected ? " (detected)" : ""}` };
+  };
+  return [
+    { name: "target", status: "ok", detail: target },
+    ...(setup.command ? [command("set-up", setup.command, !project.config.setup)] : []),
+    ...(setup.command || setup.missing.length > 0 ? [] : [{ name: "set-up", status: "ok" as const, detail: "none" }]),
+    ...setup.missing.map((tool) =>
+      warning(
+        "set-up",
+        `${tool} is not installed, so the project's dependencies will not be.\nInstall it, or give \`setup\` and [checks] in ${configFile}.`,
+      ),
+    ),
+    ...(await dependenciesOutside(files)).map((dependency) =>
+      warning("set-up", `${dependency} points out of the repository, and will not be there in a worktree.`),
+    ),
+    ...checks.map((check) =>
+      lacksTool(project, check, setup.command)
+        ? warning(`check ${check.name}`, `${check.command}\n${check.tool} is not installed, so it will not be run.`)
+        : command(`check ${check.name}`, check.command, check.detected),
+    ),
+    ...(checks.every((check) => lacksTool(project, check, setup.command))
+      ? [
+          warning(
+            "checks",
+            `None ${checks.length === 0 ? "are configured or detected" : "can run"}, so work lands "not checked".\nName yours under [checks] in ${configFile}, such as: test = "make test"`,
+          ),
+        ]
+      : []),
+  ];
+}
+
+/** Only looked for: starting a CLI may update it, or ask for a login. */
+async function agentClis(): Promise<string> {
+  return knownAgents.map((name) => `${name}: ${which.sync(name, { nothrow: true }) ?? "not installed"}`).join("\n");
+}
+
+/** Nothing needs it but `--sandbox`, so its lack is no problem. */
+function sandbox(): Promise<string> {
+  return requireSandbox().then(
+    () => "bubblewrap works, so --sandbox can be used.",
+    (error) => {
+      if (!(error instanceof UserError)) throw error;
+      return `Optional: only --sandbox needs it.\n${error.message}\n${error.hints[0]}`;
+    },
+  );
+}
+
+function describeStore({ store, team }: Project): string {
+  if (!team) return store.backend.name;
+  const others = team.remote === undefined ? "has no remote, and lands by itself" : `lands through ${team.remote}`;
+  return `${store.backend.name}\nThis clone (${team.clone} on ${team.machine}) of the repository ${team.repo.slice(0, 12)} ${others}.`;
+}
+
+async function journal(project: Project, rebuild: boolean): Promise<string> {
+  const differences = await project.store.compareViews({ rebuild });
+  if (rebuild) await project.transact(restoreLeases);
+  const events = count(await project.store.lastSeq(), "event");
+  if (differences.length === 0) return `The views agree with a replay of ${events}.`;
+  if (rebuild) return `Rebuilt from ${events}. These had differed: ${listSome(differences)}.`;
+  throw new UserError("views-differ", `The views differ from a replay of ${events}: ${listSome(differences)}.`, [
+    "Put them right with: ambit doctor --rebuild",
+  ]);
+}
+
+export async function doctor(project: Project, request: { rebuild?: boolean }): Promise<Diagnosis> {
+  if (request.rebuild) requirePerson(project, "rebuild the views");
+  const { git, location, checkout } = project;
+  const probes: [string, Probe][] = [
+    ["node", async () => process.versions.node],
+    ["git", () => gitVersion(project)],
+    [
+      "identity",
+      () =>
+        requireIdentity(git, location.settings).then(async () =>
+          (await git.line(["var", "GIT_COMMITTER_IDENT"])).replace(/>.*/, ">"),
+        ),
+    ],
+    [
+      "config",
+      () =>
+        readSettings(project).then(() =>
+          statOf(join(checkout, configFile)) ? join(checkout, configFile) : `no ${configFile}`,
+        ),
+    ],
+    ["workspaces", () => workspaces(project)],
+    ["target", () => gate(project)],
+    ...[...project.config.agents].map(([name, { command }]): [string, Probe] => [
+      `agent ${name}`,
+      async () => launchOf(project, { name, argv: [] }) && command,
+    ]),
+    ["agent CLIs", agentClis],
+    ["sandbox", sandbox],
+    ["store", async () => describeStore(project)],
+    ["journal", () => journal(project, request.rebuild ?? false)],
+  ];
+  const findings = (await Promise.all(probes.map(([name, probe]) => examine(name, probe)))).flat();
+  const named = (wanted: Finding["status"]) =>
+    findings.filter(({ status }) => status === wanted).map(({ name }) => name);
+  const [problems, warnings] = [named("problem"), named("warning")];
+  const caveat = warnings.length > 0 ? ` See ${count(warnings.length, "warning")}: ${listSome(warnings)}.` : "";
+  if (problems.length === 0) return { outcome: "ok", findings, message: `No problems found.${caveat}` };
+  return {
+    ...failure({
+      code: "unhealthy",
+      message: `Found ${count(problems.length, "problem")}: ${problems.join(", ")}.`,
+      hints: [],
+    }),
+    findings,
+  };
+}

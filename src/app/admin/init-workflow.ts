@@ -1,0 +1,37 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { UserError } from "../../base/errors.js";
+import { readText } from "../../base/files.js";
+import type { Project } from "../../context/project.js";
+import { agentKey, workflowFor, workflowPath } from "../../forge/workflow.js";
+import type { Success } from "../../model/outcome.js";
+import { requirePerson } from "../tasks/find.js";
+
+/** Writes the `conflict-fix` workflow. One that is there already stays as it is. */
+export function initWorkflow(project: Project, request: { agent?: string }): Success {
+  requirePerson(project, "write a workflow");
+  const agent = request.agent ?? project.config.agent;
+  const key = agentKey(agent ?? "");
+  if (agent === undefined || !(key || project.config.agents.has(agent)) || !/^\w[\w.-]*$/.test(agent)) {
+    const fact =
+      agent === undefined
+        ? "The workflow needs an agent that resolves."
+        : `The workflow cannot start an agent named "${agent}".`;
+    throw new UserError("no-agent", fact, [
+      "Name one: ambit init --workflow --agent claude (or codex, gemini, opencode, or a plain name from [agents] in ambit.toml)",
+    ]);
+  }
+  const file = join(project.checkout, workflowPath);
+  const [text, existing] = [workflowFor(agent), readText(file)];
+  if (existing !== undefined) {
+    const isSame = existing.replaceAll("\r\n", "\n") === text;
+    return {
+      outcome: "unchanged",
+      message: `${file} ${isSame ? "is up to date" : "exists, and was left as it is. To have it written anew, delete it first"}.`,
+    };
+  }
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, text);
+  const secret = key ? `add the repository secret ${key}` : "add the steps that install your agent";
+  return { outcome: "ok", message: `Wrote ${file}. Commit it with ambit.toml, and ${secret}.` };
+}

@@ -1,0 +1,75 @@
+import { appendFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { stringify } from "smol-toml";
+import which from "which";
+import { readText } from "../../base/files.js";
+import type { Check } from "../../checks/check.js";
+import { checksFor } from "../../checks/plan.js";
+import { configFile } from "../../config/config.js";
+import type { Project } from "../../context/project.js";
+import { projectFilesAt } from "../../git/objects.js";
+import { knownTip } from "../../landing/targets.js";
+import type { Success } from "../../model/outcome.js";
+import { setupFor } from "../../workspace/setup.js";
+import { requirePerson } from "../tasks/find.js";
+import { requireBranch, targetName } from "../tasks/target.js";
+
+/** The set-up and the checks that a landing would use now. */
+export async function currentGate(project: Project) {
+  const target = await targetName(project);
+  await requireBranch(project, target);
+  const { commit } = await knownTip(project, target);
+  const files = await projectFilesAt(project.git, commit);
+  const [checks, setup] = await Promise.all([checksFor(project, commit), setupFor(project, files)]);
+  return { target, files, checks, setup };
+}
+
+/** Tools that set-up may install into a worktree are taken on trust. */
+export function lacksTool({ checkout, config }: Project, { tool }: Check, setup: string): boolean {
+  // A detected check names a Python tool only if the detected set-up does not install it.
+  const installable = config.setup ? ["pytest", "ruff", "tsc"] : ["tsc"];
+  if (!tool || (setup && installable.includes(tool))) return false;
+  const path = [join(checkout, "node_modules", ".bin"), process.env.PATH].join(delimiter);
+  return !which.sync(tool.includes("/") ? join(checkout, tool) : tool, { nothrow: true, path });
+}
+
+function assignment(key: string, value: string): string {
+  return stringify({ [key]: value }).trim();
+}
+
+function checkLine({ name, command, report }: Check): string {
+  return report
+    ? `${name} = { ${assignment("command", command)}, ${assignment("report", report)} }`
+    : assignment(name, command);
+}
+
+/** Writes what was detected to `ambit.toml`. What the file says already stays as it is. */
+export async function init(project: Project): Promise<Success> {
+  requirePerson(project, `write ${configFile}`);
+  const file = join(project.checkout, configFile);
+  const existing = readText(file);
+  if (project.config.checks)
+    return { outcome: "unchanged", message: `${file} has its [checks] already, and was left as it is.` };
+  const { checks, setup } = await currentGate(project);
+  const canRun = checks.some((check) => !lacksTool(project, check, setup.command));
+  if (existing !== undefined && !canRun)
+    return { outcome: "unchanged", message: `No check that can run here was detected, so ${file} was left as it is.` };
+
+  const lines = checks.map((check) =>
+    lacksTool(project, check, setup.command)
+      ? `# ${check.tool} is not installed\n# ${checkLine(check)}`
+      : checkLine(check),
+  );
+  const sections = [
+    existing === undefined
+      ? `# Ambit reads this file from your checkout, never from a task's workspace.\n${setup.command ? assignment("setup", setup.command) : '# setup = "make deps"'}`
+      : "",
+    checks.length > 0
+      ? // An empty table would turn detection off for good.
+        [canRun ? "[checks]" : "# [checks]", ...lines].join("\n")
+      : '# No checks were detected. Until there are some, work lands "not checked".\n# [checks]\n# test = "make test"',
+  ];
+  const text = `${sections.join("\n\n")}\n`;
+  appendFileSync(file, existing?.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
+  return { outcome: "ok", message: `${existing === undefined ? "Wrote" : "Added to"} ${file}:\n\n${text.trim()}` };
+}

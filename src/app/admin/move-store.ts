@@ -1,0 +1,74 @@
+import { hasCode, UserError } from "../../base/errors.js";
+import { count } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import { reachTeam } from "../../context/team.js";
+import { branchTip, isAncestor } from "../../git/objects.js";
+import { publish } from "../../landing/proposals.js";
+import { openTarget } from "../../landing/targets.js";
+import { isConflictCard } from "../../model/card.js";
+import type { Answer } from "../../model/outcome.js";
+import { copyHistory, seal, unseal } from "../../store/copy.js";
+import type { Transaction } from "../../store/transaction.js";
+import { isBeingWorked } from "../cards/lease.js";
+import { requirePerson } from "../tasks/find.js";
+import { recover } from "../tasks/recover.js";
+import { targetName } from "../tasks/target.js";
+
+/** A process that is at work would go on with the old store. */
+async function requireAtRest(tx: Transaction): Promise<void> {
+  const busy = (fact: string, hint: string) => new UserError("task-busy", `${fact}, so nothing was moved.`, [hint]);
+  const [task] = await tx.tendedTasks();
+  if (task)
+    throw busy(`${task.id} is running`, `Wait for it, or keep its work with: AMBIT_STORE= ambit stop ${task.id}`);
+  for (const { drainer, move, target } of await tx.all("queues"))
+    if (drainer ?? move) throw busy(`A landing on ${target} is under way`, "Try again when it is over.");
+  for (const card of (await tx.openCards()).filter(isConflictCard)) {
+    if (card.question.subject.kind === "branch" || (await isBeingWorked(tx, card)))
+      throw busy(`${card.id} is not settled`, `Finish it, or close it with: AMBIT_STORE= ambit cards close ${card.id}`);
+  }
+}
+
+async function noteUnpushed(project: Project, remote: string): Promise<void> {
+  const target = await targetName(project);
+  const local = await branchTip(project.git, `refs/heads/${target}`);
+  if (local && !(await isAncestor(project.git, local.commit, (await openTarget(project, target, remote).tip()).commit)))
+    project.note(
+      `Tasks start from ${remote}'s ${target} from now on, which lacks commits of yours: git push ${remote} ${target}`,
+    );
+}
+
+/** Moves this clone's history to the database that AMBIT_STORE names. `project` has the SQLite store. */
+export async function moveStore(project: Project): Promise<Answer<{ events: number }>> {
+  requirePerson(project, "move the store");
+  const url = process.env.AMBIT_STORE?.trim();
+  if (!url) {
+    throw new UserError("usage", "AMBIT_STORE does not say where to move the history.", [
+      "AMBIT_STORE=postgres://USER@HOST/DATABASE ambit move-store",
+    ]);
+  }
+  const { store: from, actor } = project;
+  await recover(project).catch((error) => hasCode(error, "store-moved") || Promise.reject(error));
+  const { store: to, team, join } = await reachTeam(project, url);
+  try {
+    const joined = { ...project, team };
+    if ((await from.lastSeq()) > 0) {
+      const wasSealed = await seal(from, actor, requireAtRest);
+      try {
+        for (const { id, proposal } of await from.openTasks()) if (proposal) await publish(joined, id, proposal.commit);
+        await copyHistory(from, to, { ...actor, clone: team.clone, machine: team.machine });
+      } catch (error) {
+        // After an outage the copy may have been made, and two stores must never both go on from it.
+        const mayBeCopied = (wasSealed && !hasCode(error, "has-history")) || hasCode(error, "store-unreachable");
+        if (!mayBeCopied) await unseal(from);
+        throw error;
+      }
+    }
+    join();
+    if (team.remote) await noteUnpushed(joined, team.remote).catch((error) => hasCode(error) || Promise.reject(error));
+    const events = await from.lastSeq();
+    const message = `${to.backend.name} has this clone's history of ${count(events, "event")}. Keep AMBIT_STORE set from now on.`;
+    return { outcome: "ok", events, message };
+  } finally {
+    await to.close();
+  }
+}

@@ -1,0 +1,146 @@
+import { UserError } from "../../base/errors.js";
+import { hasDiedHere } from "../../base/processes.js";
+import { listSome } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import { type Card, isConflictCard, isPullCard, workerPrefix } from "../../model/card.js";
+import { describeScope, describeState, quoted } from "../../model/describe.js";
+import type { Answer, CardSummary, Option } from "../../model/outcome.js";
+import { byPerson } from "../../model/resolution.js";
+import { hasEnded, type Task } from "../../model/task.js";
+import { unblockTask } from "../../store/cards.js";
+import { narrowing } from "../claims/refusal.js";
+import { findCard, requirePerson } from "../tasks/find.js";
+import { onTask, option, scopeFlags, typedFrom } from "../tasks/options.js";
+
+type Content = Pick<CardSummary, "notes" | "actions">;
+
+async function escalation(project: Project, asker: Task, blockers: { task: string; path: string }[]): Promise<Content> {
+  const notes = [`${asker.id} (${asker.holder}) wants ${describeScope(asker.scope)}: ${quoted(asker.intent)}`];
+  const actions: Option[] = [];
+  for (const { task: id, path } of blockers.slice(0, 5)) {
+    const holder = await project.store.task(id);
+    notes.push(
+      `${id} (${holder.holder}) ${hasEnded(holder) ? "had" : "has"} ${path}: ${quoted(holder.intent)} (${holder.phase}, ${describeState(holder)})`,
+    );
+    if (hasEnded(holder)) continue;
+    const narrow = holder.claim === "live" && (await narrowing(project, holder, asker.scope, { whole: true }));
+    actions.push(...(narrow ? [narrow] : []), onTask("release", id, `End ${id}, with its work saved`));
+  }
+  actions.push(
+    onTask("resume", asker.id, `${actions.length > 0 ? "Then start" : "Start"} ${asker.id}`),
+    onTask("release", asker.id, `Or turn ${asker.id} down`),
+  );
+  return { notes, actions };
+}
+
+async function contentOf(project: Project, { id: card, question }: Card, task: Task): Promise<Content> {
+  const { id } = task;
+  const subject = `${id}, ${quoted(task.intent)},`;
+  switch (question.kind) {
+    case "merge-conflict":
+      throw new Error("A conflict's card has a summary of its own.");
+    case "escalation":
+      return escalation(project, task, question.blockers);
+    case "scope-violation":
+      return {
+        notes: [
+          ...(question.undeclared.length > 0
+            ? [`${subject} changed what it did not declare: ${listSome(question.undeclared, 20)}`]
+            : []),
+          ...(question.outside.length > 0
+            ? [`While ${subject} was at work, this changed outside its workspace: ${listSome(question.outside, 20)}`]
+            : []),
+        ],
+        actions: [
+          onTask("diff", id, "See all that it changed in its workspace"),
+          onTask("allow", id, "Land all of it"),
+          onTask("trim", id, "Land only what was declared; the rest stays saved"),
+          onTask("release", id, "Land nothing; all of it stays saved"),
+        ],
+      };
+    case "question":
+      return {
+        notes: [`The agent of ${subject} asks: ${question.text}`],
+        actions: [
+          option("resume", ["resume", id, "ANSWER"], "Answer it, and let it go on"),
+          onTask("release", id, "Or give the task up; its work stays saved"),
+        ],
+      };
+    case "check-denied":
+      return {
+        notes: [
+          `${subject} cannot be checked: the rule "${question.rule}" under [permissions] denies the check ${question.check} (${question.command}).`,
+        ],
+        actions: [
+          onTask("land", id, "Try again, after changing the rule or the check in ambit.toml"),
+          onTask("release", id, "Land nothing; its work stays saved"),
+        ],
+      };
+    case "hand-over": {
+      const { intent, from, wanted } = question.handOver;
+      const scope = scopeFlags({ write: wanted.map((pattern) => typedFrom(project.place, pattern)) });
+      return {
+        notes: [`${from} handed this over to ${id}, whose agent was never given it: "${intent}"`],
+        actions: [
+          option("claim", ["claim", intent, ...scope], "Make it a task of its own"),
+          option("close", ["cards", "close", card], "Then close this card"),
+        ],
+      };
+    }
+  }
+}
+
+export async function summarizeCard(project: Project, card: Card): Promise<CardSummary> {
+  if (isConflictCard(card)) return (await import("./conflict-card.js")).summarizeConflict(project, card);
+  const { id, task, question, answer } = card;
+  const { notes, actions } = await contentOf(project, card, await project.store.task(task));
+  const head = { id, kind: question.kind, task, labels: [`checkpoint:${question.kind}`] };
+  return answer === undefined
+    ? { ...head, state: "blocked", notes, actions }
+    : { ...head, state: "closed", notes: [...notes, `Closed: ${answer}`], actions: [] };
+}
+
+export async function openCards(project: Project, task?: string): Promise<CardSummary[]> {
+  return Promise.all((await project.store.openCards(task)).map((card) => summarizeCard(project, card)));
+}
+
+export async function listCards(
+  project: Project,
+  request: { card?: string },
+): Promise<Answer<{ cards: CardSummary[]; workers: number }>> {
+  const cards =
+    request.card === undefined
+      ? await openCards(project)
+      : [await summarizeCard(project, await findCard(project, request.card))];
+  const workers = (await project.store.liveLeases(workerPrefix)).filter(
+    (process) => !hasDiedHere(JSON.parse(process)),
+  ).length;
+  if (workers === 0 && cards.some(({ state }) => state === "backlog"))
+    project.note("No worker is alive to take the backlog. Start one with: ambit worker");
+  return {
+    outcome: "ok",
+    cards,
+    workers,
+    message: cards.length > 0 ? "" : "No card is open: nothing is waiting for a person or the resolver.",
+  };
+}
+
+export async function closeCard(project: Project, request: { card: string }): Promise<Answer<unknown>> {
+  requirePerson(project, "close a card");
+  const card = await findCard(project, request.card);
+  if (card.answer !== undefined) return { outcome: "ok", message: `${card.id} is closed already.` };
+  if (!isConflictCard(card) && (await project.store.task(card.task)).heldBy === card.id) {
+    const { actions } = await summarizeCard(project, card);
+    throw new UserError(
+      "needs-answer",
+      `${card.id} holds ${card.task}, and closes when it is answered.`,
+      actions.map(({ description, command }) => `${description}: ${command}`),
+    );
+  }
+  await project.transact(async (tx) => {
+    await tx.append(card.id, "card.closed", { answer: byPerson });
+    await unblockTask(tx, card);
+  });
+  if (isPullCard(card)) await (await import("./mirror.js")).tryToMirror(project, card.id);
+  return { outcome: "ok", message: `Closed ${card.id}.` };
+}

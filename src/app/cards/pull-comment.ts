@@ -1,0 +1,148 @@
+// The one comment of a pull request's card. Its first line holds the card's state, for a worker that has no journal.
+
+import { join } from "shlex";
+import * as z from "zod/mini";
+import { shortId } from "../../base/words.js";
+import { evidenceList } from "../../forge/evidence.js";
+import type { Site } from "../../forge/forge.js";
+import { codeBlock, inlineCode } from "../../forge/markdown.js";
+import type { PullCard } from "../../model/card.js";
+import {
+  type AttemptStart,
+  attemptBranch,
+  blockReasons,
+  ledgerNote,
+  mostAttempts,
+  type Recovered,
+} from "../../model/resolution.js";
+
+export interface Posted extends Recovered {
+  card: string;
+  /** Set once the card is closed. `head` is what it was about, and `offered` the branch that holds a fork's merge. */
+  closed?: { answer: string; head?: string; offered?: string };
+}
+
+const commit = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
+const strategy = z.enum(["both", "current", "incoming", "mix", "unresolved"]);
+const posted: z.ZodMiniType<Posted> = z.object({
+  card: z.string().check(z.regex(/^K-[0-9a-z]{6}$/)),
+  round: z.int(),
+  attempts: z.array(
+    z.object({
+      number: z.int(),
+      head: commit,
+      incoming: commit,
+      choices: z.array(z.object({ path: z.string(), hunk: z.optional(z.int()), strategy })),
+      failed: z.optional(
+        z.enum(["agent", "rules", "markers", "duplicates", "dropped-work", "repeat", "build", "lint", "tests"]),
+      ),
+      detail: z.optional(z.string()),
+      fingerprint: z.optional(z.string()),
+    }),
+  ),
+  block: z.optional(z.object({ reason: z.enum(blockReasons), note: z.string(), head: z.optional(commit) })),
+  cleared: z.optional(commit),
+  closed: z.optional(
+    z.object({
+      answer: z.string(),
+      head: z.optional(commit),
+      offered: z.optional(z.string().check(z.regex(/^ambit\/K-\w+\/a\d+$/))),
+    }),
+  ),
+});
+
+/** Only at the very start: a reply that quotes the comment is not the comment. */
+export function readComment(body: string): Posted | undefined {
+  const [, encoded] = /^<!-- ambit-card ([A-Za-z0-9+/=]+) -->/.exec(body) ?? [];
+  try {
+    return encoded ? posted.parse(JSON.parse(Buffer.from(encoded, "base64").toString())) : undefined;
+  } catch {
+    return undefined; // Somebody has edited it.
+  }
+}
+
+/** Keeps five attempts of any size within a comment. */
+const choicesLength = 3000;
+
+/** An attempt that is `starting` is written down as failed, which is what it is if no more is heard of it. */
+export function postedOf({ id, answer, question, resolution }: PullCard, starting?: AttemptStart): Posted {
+  const { round, block, cleared, resolved, head } = resolution;
+  const attempts: Posted["attempts"] = resolution.attempts.map(({ output: _, tree: __, choices, ...rest }) => {
+    let length = 0;
+    const fits = (choice: object) => {
+      length += Buffer.byteLength(JSON.stringify(choice));
+      return length <= choicesLength;
+    };
+    return { ...rest, choices: choices.filter(fits) };
+  });
+  if (starting) attempts.push({ ...starting, choices: [], failed: "agent", detail: "its worker died" });
+  const isOffered = answer === "resolved" && question.subject.fork && resolved;
+  return {
+    card: id,
+    round,
+    attempts,
+    block: answer === undefined && block ? { ...block, note: block.note.slice(0, 2000) } : undefined,
+    cleared,
+    closed:
+      answer === undefined
+        ? undefined
+        : { answer, head, offered: isOffered ? attemptBranch(id, resolved.number) : undefined },
+  };
+}
+
+export function labelsOf({ block, closed }: Posted): string[] {
+  return closed ? [] : ["merge-conflict", ...(block ? [`checkpoint:${block.reason}`] : [])];
+}
+
+function standing(site: Site, card: PullCard, { block, closed, cleared }: Posted, starting?: AttemptStart): string[] {
+  const { id, question, resolution } = card;
+  const { resolved } = resolution;
+  const base = inlineCode(question.subject.base);
+  if (closed?.offered && resolved) {
+    const fetch = join(["git", "fetch", `${site.url}/${site.owner}/${site.name}.git`, closed.offered]);
+    return [
+      `**Resolved on attempt ${resolved.number}.** Ambit never pushes to a fork, so the merge with ${base} is on the branch ${inlineCode(closed.offered)} here. To take it, run this on the pull request's branch:`,
+      codeBlock(`${fetch}\ngit merge FETCH_HEAD\ngit push`),
+    ];
+  }
+  if (closed?.answer === "resolved" && resolved)
+    return [`**Resolved on attempt ${resolved.number}.** ${base} is merged in, as ${resolved.commit}.`];
+  if (resolution.edited) return [`**Resolved by hand.** ${base} is merged in, as ${resolution.edited}.`];
+  if (closed) return [`**Closed:** ${inlineCode(closed.answer)}`];
+  const label = inlineCode(`checkpoint:${block?.reason}`);
+  // That brings the card to a journal that lacks it.
+  const resolve = `ambit resolve --pr ${question.subject.number}`;
+  if (block?.reason === "fork_code") {
+    return [
+      `**This pull request conflicts with ${base}, and comes from a fork.** Resolving it would run its code, so it waits for a person.`,
+      `After reading commit ${block.head}, someone with write access can clear it: remove the label ${label}, or run ${inlineCode(`${resolve}; ambit cards clear ${id} ${block.head?.slice(0, 16)}`)}. A new push needs that again.`,
+    ];
+  }
+  if (block) {
+    return [
+      `**This pull request conflicts with ${base}, and waits for a person.**`,
+      codeBlock(block.note),
+      `To try again, someone with write access can remove the label ${label}, or run ${inlineCode(`${resolve}; ambit cards retry ${id}`)}.`,
+    ];
+  }
+  const now = starting ? `Attempt ${starting.number} of ${mostAttempts} has begun.` : "It waits for a worker.";
+  return [
+    `**This pull request conflicts with ${base}.** ${cleared ? `Commit ${shortId(cleared)} is cleared. ` : ""}${now}`,
+  ];
+}
+
+export function writeComment(site: Site, card: PullCard, starting?: AttemptStart): string {
+  const state = postedOf(card, starting);
+  const { attempts, resolved } = card.resolution;
+  const accepted = resolved?.accepted ? ["No check could vouch for this merge, and a person accepted it."] : [];
+  return [
+    `<!-- ambit-card ${Buffer.from(JSON.stringify(state)).toString("base64")} -->`,
+    `### Ambit: merge conflict ${inlineCode(card.id)}`,
+    ...standing(site, card, state, starting),
+    ...(attempts.length > 0
+      ? [codeBlock(attempts.map((attempt) => ledgerNote(attempt).replace(/^(.{1000}).+(?= -> )/s, "$1…")).join("\n"))]
+      : []),
+    ...(resolved ? ["**Checks on the merge**", ...accepted, evidenceList(resolved.checks)] : []),
+    ...(resolved?.remarks.length ? [codeBlock(resolved.remarks.join("\n"), 4000)] : []),
+  ].join("\n\n");
+}

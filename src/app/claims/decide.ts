@@ -1,0 +1,67 @@
+import { identify } from "../../base/processes.js";
+import { type Collision, collisions, freePart, type Wanted, writersOfReads, writes } from "../../model/grants.js";
+import { holderOn } from "../../model/machines.js";
+import type { TaskRequest } from "../../model/task.js";
+import type { PathRules, Scope } from "../../scope/region.js";
+import { fileCard } from "../../store/cards.js";
+import { currentClaims, grant, holdPlace } from "../../store/claims.js";
+import type { Transaction } from "../../store/transaction.js";
+import { recordRefusal, tellHolders } from "./refusal.js";
+
+export const defaultLeaseMs = 30 * 60_000;
+
+/** What to do if the paths are not free. */
+export type WayOut = "split" | "wait" | "hand-over" | "escalate";
+
+export type Decision =
+  /** There is a task now. `found` is who stood in the way, and `scope` what it got or waits for. */
+  | { kind: "accepted"; id: string; scope: Scope; found: Collision[]; writers: Collision[] }
+  | { kind: "refused"; found: Collision[]; free: Scope };
+
+/** A part that can only be read is no use to a task that came to write. */
+function usablePart(wanted: Wanted, claims: Parameters<typeof freePart>[1], rules: PathRules): Scope {
+  const free = freePart(wanted, claims, rules);
+  const isUsable = writes(free).length > 0 && collisions({ ...wanted, scope: free }, claims, rules).length === 0;
+  return isUsable ? free : [];
+}
+
+export function canTakeHandOver([first]: Collision[]): boolean {
+  return first?.task.claim === "live" && !first.task.undoes;
+}
+
+/** Grants, queues or refuses a new request, in its caller's transaction. The calling process supervises the task. */
+export async function decide(
+  tx: Transaction,
+  given: TaskRequest,
+  rules: PathRules,
+  wayOut?: WayOut,
+): Promise<Decision> {
+  const request = { ...given, holder: holderOn(given.holder, tx.actor) };
+  const wanted: Wanted = { scope: request.scope, standing: { kind: "in-line" } };
+  const claims = await currentClaims(tx, request.target, wanted);
+  const found = collisions(wanted, claims, rules);
+  const asker = { ...request, from: request.holder };
+
+  let { scope } = request;
+  if (found.length > 0 && wayOut !== "wait" && wayOut !== "escalate") {
+    scope = usablePart(wanted, claims, rules);
+    if (wayOut !== "split" || scope.length === 0) {
+      if (wayOut !== "hand-over" || !canTakeHandOver(found)) await recordRefusal(tx, asker, found);
+      return { kind: "refused", found, free: scope };
+    }
+  }
+
+  const id = await tx.freshId("tasks");
+  await tx.append(id, "task.requested", { ...request, scope });
+  await tx.append(id, "task.supervised", { process: identify(process.pid) });
+  await tellHolders(tx, { ...asker, from: `${id} (${request.holder})` }, found);
+  if (found.length === 0 || wayOut === "split") {
+    await grant(tx, id, request.leaseMs);
+  } else if (wayOut === "wait") {
+    await tx.append(id, "claim.waiting", {});
+    await holdPlace(tx, id, request.leaseMs);
+  } else {
+    await fileCard(tx, id, { kind: "escalation", blockers: found.map(({ task, path }) => ({ task: task.id, path })) });
+  }
+  return { kind: "accepted", id, scope, found, writers: writersOfReads(scope, claims, rules) };
+}

@@ -1,0 +1,54 @@
+import { newId } from "../../base/ids.js";
+import type { Project } from "../../context/project.js";
+import { describeScope, quoted } from "../../model/describe.js";
+import { type Collision, freePart, type Wanted, writes } from "../../model/grants.js";
+import { isElsewhere } from "../../model/machines.js";
+import type { Success } from "../../model/outcome.js";
+import type { TaskRequest } from "../../model/task.js";
+import { patternsOf } from "../../scope/describe.js";
+import { subtract } from "../../scope/overlap.js";
+import { currentClaims } from "../../store/claims.js";
+import { summaryOf } from "../tasks/summary.js";
+import { addToScope, changedUnder } from "./widen.js";
+
+/** Adds a request to the first holder in its way. Undefined if that task has gone meanwhile. */
+export async function handOver(
+  project: Project,
+  request: TaskRequest,
+  [first, ...others]: Collision[],
+): Promise<Success | undefined> {
+  const { rules } = project;
+  const { id } = (first as Collision).task;
+  // Widening must not excuse what is changed already, and only the holder's machine can tell what that is.
+  const isHere = !isElsewhere((first as Collision).task, project.team);
+  const changed = isHere ? await changedUnder(project, (first as Collision).task, request.scope) : [];
+  const added = await project.transact(async (tx) => {
+    const wanted: Wanted = { id, scope: request.scope, standing: { kind: "in-line" } };
+    const claims = await currentClaims(tx, request.target, wanted);
+    const holder = await tx.task(id);
+    if (holder.claim !== "live") return undefined;
+    const entries = (isHere ? freePart(wanted, claims, rules) : []).filter((entry) =>
+      subtract(entry, writes(holder.scope), rules),
+    );
+    await tx.append(id, "intent.handed-over", {
+      id: newId("h-"),
+      from: request.holder,
+      intent: request.intent,
+      wanted: writes(request.scope).flatMap(patternsOf),
+    });
+    if (entries.length > 0) await addToScope(tx, holder, entries, `handed over: ${quoted(request.intent)}`, changed);
+    return entries;
+  });
+  if (!added) return undefined;
+
+  if (!isHere) project.note(`${id} works in another clone, so its agent must widen its claim itself.`);
+  for (const { task, path } of others) project.note(`${path} was not added, since ${task.id} has it.`);
+  return {
+    outcome: "ok",
+    task: await summaryOf(project.store, id),
+    message: [
+      `Handed over to ${id}, and no agent was started.${added.length > 0 ? ` Its claim now also covers ${describeScope(added)}.` : ""}`,
+      "Its agent is given the intent before it lands. If it never is, a checkpoint keeps it: see `ambit cards`.",
+    ].join("\n"),
+  };
+}

@@ -1,0 +1,78 @@
+import { quote } from "shlex";
+import { UserError } from "../../base/errors.js";
+import { listSome } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import { changesBetween } from "../../git/objects.js";
+import { describeScope } from "../../model/describe.js";
+import { requireHere } from "../../model/machines.js";
+import type { Success } from "../../model/outcome.js";
+import type { OneTask } from "../../model/requests.js";
+import type { Task } from "../../model/task.js";
+import { entriesFor, labelsOf } from "../../model/violation.js";
+import { describeRegion, patternsOf } from "../../scope/describe.js";
+import { simplify, subtract } from "../../scope/overlap.js";
+import type { Scope } from "../../scope/region.js";
+import { tend } from "../../store/claims.js";
+import { findHolder, requireOpen } from "../tasks/find.js";
+import { changesOf } from "../tasks/inspect.js";
+import { typedFrom } from "../tasks/options.js";
+import { findStrays } from "../tasks/strays.js";
+import { summaryOf } from "../tasks/summary.js";
+import { readRegions } from "./scopes.js";
+
+/** Giving up what is changed already would only turn it into a violation. */
+async function requireNothingStranded(project: Project, task: Task, scope: Scope): Promise<void> {
+  const { id, proposal } = task;
+  const queued =
+    proposal && task.phase === "landing" ? await changesBetween(project.git, proposal.base, proposal.tree) : [];
+  const changes = [...(await changesOf(project, task)), ...queued];
+  const known = labelsOf(await findStrays(project, task, changes));
+  const stranded = (await findStrays(project, { ...task, scope }, changes)).filter((stray) =>
+    labelsOf([stray]).some((label) => !known.includes(label)),
+  );
+  if (stranded.length === 0) return;
+  const exclusion = `!${entriesFor(stranded).flatMap(patternsOf)[0]}`;
+  throw new UserError(
+    "already-changed",
+    `${id} has already changed ${listSome([...new Set(labelsOf(stranded))])}, and cannot give that up.`,
+    [
+      `Keep those files by adding exclusions, such as ${quote(typedFrom(project.place, exclusion))}.`,
+      `Or land it (ambit land ${id}), or end it with its work saved (ambit release ${id}).`,
+    ],
+  );
+}
+
+/** Gives up these patterns, and keeps the rest. */
+export async function narrow(project: Project, request: OneTask & { patterns: string[] }): Promise<Success> {
+  const { rules } = project;
+  const found = await findHolder(project, request.task);
+  const { id } = found;
+  requireHere(found, project.team, `narrow ${id} PATTERN…`);
+  const regions = await readRegions(project, `refs/heads/${found.target}`, request.patterns);
+  const gaveUp = regions.map(describeRegion);
+  const narrowed = ({ scope }: Task) =>
+    scope.flatMap((entry) => {
+      const rest = subtract(entry, regions, rules);
+      return rest === entry ? [entry] : rest ? simplify(rest, rules) : [];
+    });
+  const smaller = narrowed(found);
+  if (smaller.length === found.scope.length && smaller.every((entry, index) => entry === found.scope[index])) {
+    throw new UserError("not-held", `${id} holds nothing of ${listSome(gaveUp)}.`, [
+      `\`narrow\` names what to give up. It holds ${describeScope(found.scope)}.`,
+    ]);
+  }
+  await requireNothingStranded(project, found, smaller);
+  const scope = await project.transact(async (tx) => {
+    const task = await tx.task(id);
+    requireOpen(task);
+    const scope = narrowed(task);
+    await tx.append(id, "claim.narrowed", { scope, gaveUp });
+    await tend(tx, id, rules);
+    return scope;
+  });
+  return {
+    outcome: "ok",
+    task: await summaryOf(project.store, id),
+    message: `${id} gave up ${listSome(gaveUp)}, and holds ${describeScope(scope)}.`,
+  };
+}

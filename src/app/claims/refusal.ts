@@ -1,0 +1,166 @@
+import { join } from "node:path";
+import { readText } from "../../base/files.js";
+import { count, listSome } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import { detachedHead, gitIn, slotOf } from "../../context/slots.js";
+import { statusOf } from "../../git/status.js";
+import { readTextBlob } from "../../git/text.js";
+import { quoted } from "../../model/describe.js";
+import { repositorySubject } from "../../model/events.js";
+import { type Collision, modesCollide } from "../../model/grants.js";
+import type { Blocker, NotGranted, Option } from "../../model/outcome.js";
+import { type Agent, activeBase, activeWorkspace, type Task } from "../../model/task.js";
+import { describeRegion, patternsOf } from "../../scope/describe.js";
+import { matches } from "../../scope/match.js";
+import { overlap, subtract, trackedWitness } from "../../scope/overlap.js";
+import { fileRegion } from "../../scope/parse.js";
+import type { Entry, Region, Scope } from "../../scope/region.js";
+import { dividedFiles } from "../../scope/symbols.js";
+import type { Transaction } from "../../store/transaction.js";
+import { option, typedFrom } from "../tasks/options.js";
+import { summarize } from "../tasks/summary.js";
+import { adviseOnCrowds, freeSymbols } from "./advice.js";
+
+/** How many of those in the way are looked into, and spoken of. All are listed in `blockers`. */
+const mostExplained = 5;
+const mostTold = 50;
+
+export interface Asker {
+  from: string;
+  intent: string;
+  target: string;
+  scope: Scope;
+  /** The agent that would have started. */
+  agent?: Agent;
+}
+
+export async function tellHolders(tx: Transaction, { from, intent }: Asker, found: Collision[]): Promise<void> {
+  for (const { task, path } of found.slice(0, mostTold))
+    await tx.append(task.id, "claim.asked", { from, intent, path });
+}
+
+export async function recordRefusal(tx: Transaction, asker: Asker, found: Collision[]): Promise<void> {
+  const { intent, target, scope } = asker;
+  const blockers = found.slice(0, mostTold).map(({ task, path }) => ({ task: task.id, path }));
+  await tx.append(repositorySubject, "claim.refused", { run: asker.agent && true, intent, target, scope, blockers });
+  await tellHolders(tx, asker, found);
+}
+
+function literalStart({ pattern, kind }: Region): string {
+  return kind === "literal" ? pattern : pattern.replace(/(^|\/)[^/]*[*?{\\].*$/s, "");
+}
+
+/** A file that exists says more than one that could. */
+async function realWitness(project: Project, { task, path, held, wanted }: Collision): Promise<string> {
+  if ([held, wanted].some(({ kind }) => kind === "literal")) return path;
+  const [start = ""] = [literalStart(held), literalStart(wanted)].sort((a, b) => b.length - a.length);
+  const args = [
+    "--literal-pathspecs",
+    "ls-tree",
+    "-r",
+    "-z",
+    "--name-only",
+    `refs/heads/${task.target}`,
+    "--",
+    start || ".",
+  ];
+  return trackedWitness(held, wanted, project.rules, await project.git.records(args, { exits: [0, 128] })) ?? path;
+}
+
+export function blockersOf(project: Project, found: Collision[]): Promise<Blocker[]> {
+  return Promise.all(
+    found.map(async (collision, index) => ({
+      task: await summarize(project.store, collision.task),
+      path: index < mostExplained ? await realWitness(project, collision) : collision.path,
+    })),
+  );
+}
+
+/** Quick and near enough for advice. `narrow` itself looks exactly. */
+async function changedSoFar(project: Project, task: Task): Promise<string[]> {
+  const slot = slotOf(project.location.commonDir, task.id, activeWorkspace(task));
+  if (!slot) return [];
+  const [git, options, base] = [gitIn(slot), { exits: [0, 128] }, activeBase(task) ?? "HEAD"];
+  const hasCommits = detachedHead(slot) !== base;
+  const [status, committed] = await Promise.all([
+    statusOf(git, ["--untracked-files=all"], options),
+    hasCommits ? git.records(["diff-tree", "-r", "-z", "--name-only", "--no-renames", base, "HEAD"], options) : [],
+  ]);
+  return [...new Set([...status.map(({ path }) => path), ...committed])];
+}
+
+/** The symbols that it has changed in a file, or the whole file where that cannot be told. */
+async function changedPart(project: Project, holder: Task, path: string): Promise<Region> {
+  const [{ changedSymbols }, before] = await Promise.all([
+    import("../../symbols/judge.js"),
+    readTextBlob(project.git, `${activeBase(holder)}:${path}`),
+  ]);
+  const symbols = await changedSymbols(path, before, readText(join(activeWorkspace(holder) ?? "", path)));
+  return { ...fileRegion(path), ...(symbols?.length && { symbols }) };
+}
+
+/** How a holder could give up what `scope` wants, short of the files that it has changed. With `whole`, all or nothing. */
+export async function narrowing(
+  project: Project,
+  holder: Task,
+  scope: Scope,
+  { whole = false } = {},
+): Promise<Option | undefined> {
+  const { rules, place } = project;
+  const isBlocked = (wanted: Entry) =>
+    holder.scope.some((held) => modesCollide(held, wanted) && overlap(held, wanted, rules) !== undefined);
+  const contested = scope.filter(isBlocked);
+  const files = (await changedSoFar(project, holder)).filter((path) =>
+    contested.some((wanted) => matches(wanted, path, rules)),
+  );
+  const bySymbol = dividedFiles([...contested, ...holder.scope]);
+  const parts = await Promise.all(
+    files.map((path) => (bySymbol.includes(path) ? changedPart(project, holder, path) : fileRegion(path))),
+  );
+  const changed = parts.filter((part) => contested.some((wanted) => overlap(wanted, part, rules) !== undefined));
+  if (whole && changed.length > 0) return undefined;
+  const spare = contested.flatMap((wanted) => subtract(wanted, changed, rules) ?? []).filter(isBlocked);
+  const patterns = [...new Set(spare.flatMap(patternsOf))].map((pattern) => typedFrom(place, pattern));
+  if (patterns.length === 0 || patterns.length > 30) return undefined;
+  const description =
+    changed.length === 0
+      ? `${holder.id} has changed nothing there so far, and could give it up`
+      : `${holder.id} has changed only ${listSome(changed.map(describeRegion), 3)} there so far, and could give up the rest`;
+  return option("narrow", ["narrow", holder.id, ...patterns], description);
+}
+
+const verbs = { write: "is writing", share: "shares", read: "is relying on" };
+
+export function describeBlockers(found: Collision[], blockers: Blocker[]): string {
+  const lines = blockers.slice(0, mostExplained).map(({ task, path }, index) => {
+    const verb = task.claim === "waiting" ? "is ahead in the line for" : verbs[(found[index] as Collision).held.mode];
+    return `${task.id} ${verb} ${path}: ${quoted(task.intent)} (${task.holder}; ${task.phase}, ${task.state})`;
+  });
+  const rest = blockers.length - lines.length;
+  return [...lines, ...(rest > 0 ? [`and ${count(rest, "more task")}`] : [])].join("\n");
+}
+
+/** A "no" that says who is in the way, why, and what can be done. */
+export async function refusal(
+  project: Project,
+  headline: string,
+  scope: Scope,
+  found: Collision[],
+  options: Option[],
+): Promise<NotGranted> {
+  const holders = found.slice(0, mostExplained).filter(({ task }) => task.claim === "live");
+  const [blockers, narrow, free] = await Promise.all([
+    blockersOf(project, found),
+    Promise.all(holders.map(({ task }) => narrowing(project, task, scope))),
+    freeSymbols(project, found.slice(0, mostExplained)),
+  ]);
+  await adviseOnCrowds(project, found);
+  return {
+    outcome: "not-granted",
+    message: `${headline}\n${describeBlockers(found, blockers)}`,
+    blockers,
+    options,
+    narrow: narrow.filter((it) => it !== undefined),
+    ...(free.length > 0 && { freeSymbols: free }),
+  };
+}

@@ -1,0 +1,66 @@
+import type { Project } from "../../context/project.js";
+import { lookUp } from "../../git/objects.js";
+import { readTextBlob } from "../../git/text.js";
+import type { SymbolHolders } from "../../model/outcome.js";
+import type { Task } from "../../model/task.js";
+import { overlap } from "../../scope/overlap.js";
+import type { Region } from "../../scope/region.js";
+import { outermost } from "../../scope/symbols.js";
+import { hasSymbols } from "../../symbols/languages.js";
+import type { Outline } from "../../symbols/outline.js";
+
+/** A file that does not exist yet has an empty outline. One that cannot be parsed has none. */
+async function outlineAt({ git }: Project, commit: string, path: string): Promise<Outline | undefined> {
+  if (!hasSymbols(path)) return undefined;
+  const name = `${commit}:${path}`;
+  const [text, { outline }] = await Promise.all([readTextBlob(git, name), import("../../symbols/outline.js")]);
+  const source = text ?? ((await lookUp(git, [name]))[0] ? undefined : "");
+  return source === undefined ? undefined : outline(path, source);
+}
+
+/** Gives symbols the names that the outline has for them, since claims are compared by name alone. */
+export async function resolveSymbols<R extends Region>(project: Project, commit: string, region: R): Promise<R> {
+  const { pattern: path, symbols: typed } = region;
+  const except = region.except && (await Promise.all(region.except.map((out) => resolveSymbols(project, commit, out))));
+  const resolved = except ? { ...region, except } : region;
+  if (!typed) return resolved;
+
+  const found = await outlineAt(project, commit, path);
+  if (!found) {
+    project.note(
+      `${path}#${typed.join(",")} covers the whole file, since ${hasSymbols(path) ? "it could not be parsed" : "Ambit knows no symbols in its language"}.`,
+    );
+    return { ...resolved, symbols: undefined };
+  }
+  const { resolveName } = await import("../../symbols/names.js");
+  const names = typed.map((name) => resolveName(found, name));
+  for (const { name, near } of names.filter(({ exists }) => !exists)) {
+    project.note(`${path} has no ${name} yet, so it counts as a symbol to add.${near ? ` Did you mean ${near}?` : ""}`);
+  }
+  return { ...resolved, symbols: outermost(names.map(({ name }) => name)) };
+}
+
+/** The outline of a file, with those of `claims` that cover each symbol. Symbols that are still to be added come last. */
+export async function symbolHolders(
+  project: Project,
+  commit: string,
+  path: string,
+  claims: Task[],
+): Promise<SymbolHolders[] | undefined> {
+  const found = await outlineAt(project, commit, path);
+  if (!found) return undefined;
+  const known = new Map(
+    found.symbols.toReversed().map(({ name, kind, startLine }) => [name, { name, kind, line: startLine }]),
+  );
+  const claimed = claims.flatMap(({ scope }) =>
+    scope.flatMap(({ pattern, symbols = [] }) => (pattern === path ? symbols : [])),
+  );
+  const planned = [...new Set(claimed)].filter((name) => !known.has(name)).map((name) => ({ name, kind: "new" }));
+  return [...[...known.values()].sort((a, b) => a.line - b.line), ...planned].map((symbol) => {
+    const region: Region = { pattern: path, kind: "literal", symbols: [symbol.name] };
+    const holders = claims.filter(({ scope }) =>
+      scope.some((entry) => overlap(entry, region, project.rules) !== undefined),
+    );
+    return { ...symbol, holders: holders.map(({ id }) => id) };
+  });
+}

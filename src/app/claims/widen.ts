@@ -1,0 +1,121 @@
+import { UserError } from "../../base/errors.js";
+import { redact } from "../../base/redact.js";
+import { listSome } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import { describeScope, quoted } from "../../model/describe.js";
+import { freePart, type Wanted } from "../../model/grants.js";
+import { requireHere } from "../../model/machines.js";
+import type { TaskOutcome } from "../../model/outcome.js";
+import type { OneTask, WidenRequest } from "../../model/requests.js";
+import type { Task } from "../../model/task.js";
+import { labelsOf } from "../../model/violation.js";
+import { patternsOf } from "../../scope/describe.js";
+import { subtract } from "../../scope/overlap.js";
+import type { Scope } from "../../scope/region.js";
+import { currentClaims, inTheWay, tend } from "../../store/claims.js";
+import type { Transaction } from "../../store/transaction.js";
+import { findHolder, requireOpen } from "../tasks/find.js";
+import { changesOf } from "../tasks/inspect.js";
+import { onTask, option, scopeFlags, typedFrom } from "../tasks/options.js";
+import { findStrays } from "../tasks/strays.js";
+import { summaryOf } from "../tasks/summary.js";
+import { landingBy } from "../tasks/tip.js";
+import { leaseLost } from "./lease-lost.js";
+import { recordRefusal, refusal } from "./refusal.js";
+import { readScope } from "./scopes.js";
+
+const mostEntries = 10_000;
+
+/** Widening over what is already changed does not excuse it. Gives the changes that these entries would cover. */
+export async function changedUnder(project: Project, task: Task, entries: Scope): Promise<string[]> {
+  const changes = await changesOf(project, task);
+  const before = await findStrays(project, task, changes);
+  const after =
+    before.length > 0
+      ? labelsOf(await findStrays(project, { ...task, scope: [...task.scope, ...entries] }, changes))
+      : [];
+  return labelsOf(before).filter((label) => !after.includes(label));
+}
+
+export async function addToScope(
+  tx: Transaction,
+  task: Task,
+  entries: Scope,
+  why: string,
+  unexcused: string[],
+): Promise<string[]> {
+  if (task.scope.length + entries.length > mostEntries) {
+    throw new UserError("limit", `A claim may grow to ${mostEntries} entries.`, [
+      "Name a directory in place of its files.",
+    ]);
+  }
+  await tx.append(task.id, "claim.widened", { entries, why, unexcused });
+  return unexcused;
+}
+
+export async function widen(project: Project, request: WidenRequest): Promise<TaskOutcome> {
+  const { rules, store, place } = project;
+  const held = await findHolder(project, request.task);
+  const { id, target, holder } = held;
+  requireHere(held, project.team, `widen ${id} SCOPE --why TEXT`);
+  const why = redact(request.why);
+  const scope = await readScope(landingBy(project, held.land), target, request);
+  const changed = await changedUnder(project, await store.task(id), scope);
+  const wanted: Wanted = { id, scope, standing: { kind: "holder" } };
+  const result = await project.transact(async (tx) => {
+    const task = await tx.task(id);
+    requireOpen(task);
+    const lost = await tend(tx, id, rules);
+    if (lost.length > 0) return { lost };
+    // What it holds already is not asked for again: a reader may have joined since.
+    const fresh = scope.filter((entry) =>
+      subtract(
+        entry,
+        task.scope.filter(({ mode }) => mode === entry.mode),
+        rules,
+      ),
+    );
+    const found = await inTheWay(tx, target, { ...wanted, scope: fresh }, rules);
+    if (found.length === 0)
+      return { unexcused: fresh.length > 0 ? await addToScope(tx, task, fresh, why, changed) : [] };
+    await recordRefusal(tx, { from: `${id} (${holder})`, intent: why, target, scope }, found);
+    return { found, free: freePart(wanted, await currentClaims(tx, target, wanted), rules) };
+  });
+  if (result.lost) return leaseLost(project, id, result.lost);
+
+  const task = await summaryOf(store, id);
+  if (result.found) {
+    const typed = (mode: string) =>
+      result.free
+        .filter((entry) => entry.mode === mode)
+        .flatMap(patternsOf)
+        .map((pattern) => typedFrom(place, pattern));
+    const free = scopeFlags({ write: typed("write"), share: typed("share"), read: typed("read") });
+    const options = [
+      ...(free.length > 0 ? [option("split", ["widen", id, ...free, "--why", why], "Take what is free")] : []),
+      option("hand-over", ["claim", why, ...scopeFlags(request), "--hand-over"], "Have the holder make that change"),
+      onTask("land", id, "Land what can be done without it"),
+    ];
+    return {
+      ...(await refusal(project, `${id} was not widened, and its claim is as it was.`, scope, result.found, options)),
+      task,
+    };
+  }
+  if (result.unexcused.length > 0) {
+    project.note(
+      `${listSome(result.unexcused)} had changed before this widening, which does not excuse it. A person will have to allow it.`,
+    );
+  }
+  return { outcome: "granted", task, message: `${id} now also holds ${describeScope(scope)}.` };
+}
+
+export async function renew(project: Project, request: OneTask): Promise<TaskOutcome> {
+  const { id, intent } = await findHolder(project, request.task);
+  const lost = await project.transact((tx) => tend(tx, id, project.rules));
+  if (lost.length > 0) return leaseLost(project, id, lost);
+  return {
+    outcome: "granted",
+    task: await summaryOf(project.store, id),
+    message: `Renewed the lease of ${id}, ${quoted(intent)}.`,
+  };
+}

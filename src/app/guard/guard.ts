@@ -1,0 +1,168 @@
+import { homedir } from "node:os";
+import { adapters } from "../../agents/adapters.js";
+import { type HookCall, readHookCall } from "../../agents/hook-call.js";
+import { fileOfEdit, pathIn } from "../../agents/hook-paths.js";
+import { carriesContext, type HookDecision } from "../../agents/hook-reply.js";
+import { isWithin } from "../../base/files.js";
+import { writeGuardFile } from "../../context/guard-file.js";
+import type { Project } from "../../context/project.js";
+import { listSlots } from "../../context/slots.js";
+import { describeNotice, describeScope, quoted } from "../../model/describe.js";
+import type { Collision } from "../../model/grants.js";
+import { activeWorkspace, draftTask, hasEnded, hasNews, type Task } from "../../model/task.js";
+import { labelsOf } from "../../model/violation.js";
+import { tend } from "../../store/claims.js";
+import { blockersOf, describeBlockers } from "../claims/refusal.js";
+import { changesOf, workspaceOf } from "../tasks/inspect.js";
+import { takeNotices } from "../tasks/notices.js";
+import { explainTrespasses, type FileEdits, judgeEdits, type Trespass } from "./edits.js";
+import { guardResolver } from "./resolver.js";
+import { runsAmbit, tasksOfSession } from "./session.js";
+
+const longestTrustMs = 60_000;
+
+const howToClaim = `claim what you will change, with Ambit's claim tool or: ambit claim "INTENT" -w PATH. Then edit only in the workspace that it gives you, by absolute path.`;
+
+function personOnly({ shell }: HookCall, tasks: Task[]): string | undefined {
+  const review = tasks.some(({ land }) => land === "review") ? "|land" : "";
+  const verb = runsAmbit(shell, String.raw`allow|trim|undo|resume|init|cards\s+close|doctor\s+--rebuild${review}`);
+  if (verb === "land") return "A person reviews and lands this task. Run `ambit propose` instead, and tell the user.";
+  return verb && `Only a person may run \`ambit ${verb}\`. Tell the user what you need, and why.`;
+}
+
+/** Why a file that lies in none of the caller's workspaces may not be written, unless it may. */
+function outsideWorkspace(project: Project, agent: string, tasks: Task[], file: string): string | undefined {
+  const { checkout, location, home, actor } = project;
+  const isOurs = [checkout, location.commonDir, home, ...listSlots(location.commonDir).map(({ path }) => path)].some(
+    (folder) => isWithin(folder, file),
+  );
+  // The user's own session may write elsewhere as it pleases. Ambit's agents have only their CLI's state.
+  const ownState = adapters.get(agent)?.stateFolders({ HOME: homedir(), ...process.env }) ?? [];
+  if (!isOurs && (!actor.task || ownState.some((folder) => isWithin(folder, file)))) return undefined;
+  const places = tasks.flatMap((task) => activeWorkspace(task) ?? []);
+  if (places.length === 0)
+    return `Ambit denied this edit: other agents share this repository, and you have claimed nothing. First ${howToClaim}`;
+  const there = pathIn(checkout, file);
+  return `Ambit denied this edit: ${file} is outside your workspace. ${there ? `Edit ${places.at(-1)}/${there} instead.` : `Write only in ${places.join(" or ")}.`}`;
+}
+
+async function judge(
+  project: Project,
+  agent: string,
+  call: HookCall,
+  tasks: Task[],
+  lost: Map<string, Collision[]>,
+): Promise<string | undefined> {
+  const byFile = new Map<string, FileEdits["edits"]>();
+  for (const edit of call.edits) {
+    const file = fileOfEdit(call.cwd, edit);
+    byFile.set(file, [...(byFile.get(file) ?? []), edit]);
+  }
+  const trespasses = new Map<Task, Trespass[]>();
+  for (const [file, edits] of byFile) {
+    const task = tasks.find((candidate) => pathIn(activeWorkspace(candidate) ?? file, file));
+    const slot = task && workspaceOf(project, task);
+    if (!task || !slot) {
+      const why = outsideWorkspace(project, agent, tasks, file);
+      if (why) return why;
+      continue;
+    }
+    if (hasEnded(task))
+      return `Ambit denied this edit: your task ${task.id} has ended (${task.phase}), and holds nothing.`;
+    const found = lost.get(task.id) ?? [];
+    if (found.length > 0) {
+      return `Ambit denied this edit: the lease of ${task.id} ran out, and its paths have gone to another task. Your work is kept.\n${describeBlockers(found, await blockersOf(project, found))}`;
+    }
+    const trespass = await judgeEdits(project, task, slot, { file, path: pathIn(slot.path, file) as string, edits });
+    if (trespass) trespasses.set(task, [...(trespasses.get(task) ?? []), trespass]);
+  }
+  const [[task, found] = []] = trespasses;
+  if (!task || !found) return undefined;
+  await project.transact((tx) => tx.append(task.id, "guard.denied", { paths: labelsOf(found) }));
+  return explainTrespasses(project, task, found);
+}
+
+async function reminder(project: Project, tasks: Task[]): Promise<string | undefined> {
+  const lines: string[] = [];
+  for (const task of tasks.filter(
+    ({ phase, verdict }) => phase === "working" || phase === "reconciling" || verdict?.kind === "check-failed",
+  )) {
+    const finish =
+      task.land === "review"
+        ? `offer it for review, with Ambit's land tool or: ambit propose ${task.id}`
+        : `land it, with Ambit's land tool or: ambit land ${task.id}`;
+    const todo =
+      (await changesOf(project, task)).length > 0
+        ? `has work that has not landed. If it is done, ${finish}`
+        : `has changed nothing, and keeps others from its paths. If you are done with it: ambit release ${task.id}`;
+    lines.push(`Your Ambit task ${task.id}, ${quoted(task.intent)}, ${todo}`);
+  }
+  return lines.join("\n") || undefined;
+}
+
+function greeting(tasks: Task[]): string {
+  if (tasks.length === 0)
+    return `Other agents share this repository through Ambit. Before you edit, ${howToClaim} When you are done, land it.`;
+  return tasks
+    .map(
+      (task) =>
+        `You hold the Ambit task ${task.id}, ${quoted(task.intent)}: ${describeScope(task.scope)}. Edit only in ${activeWorkspace(task)}.`,
+    )
+    .join("\n");
+}
+
+/** Lets the quick guard answer for a while. It must not, while the task has something to hear. */
+function trust(project: Project, id: string): Promise<void> {
+  return project.store.transact(project.actor, async (tx) => {
+    const task = await tx.task(id);
+    const workspace = activeWorkspace(task);
+    if (!workspace || task.claim !== "live" || hasNews(task) || (task.turn && !task.guard)) return;
+    const validUntil = Date.now() + Math.min(longestTrustMs, task.leaseMs / 4);
+    writeGuardFile(project.stateDir, id, { workspace, scope: task.scope, rules: project.rules, validUntil });
+  });
+}
+
+/** Decides one hook call. Any call renews the caller's leases. */
+export async function guard(
+  project: Project,
+  { agent, payload }: { agent: string; payload: unknown },
+): Promise<HookDecision> {
+  const call = readHookCall(agent, payload);
+  const driven = project.actor.task;
+  if (driven === draftTask)
+    return call.edits.length > 0 ? { deny: "You are only drafting a scope. Change nothing." } : {};
+  if (driven?.startsWith("K-")) return { deny: guardResolver(project, call) };
+  const found = driven
+    ? [await project.store.task(driven)]
+    : await tasksOfSession(
+        project,
+        agent,
+        call,
+        call.edits.map((edit) => fileOfEdit(call.cwd, edit)),
+      );
+
+  const lost = new Map<string, Collision[]>();
+  const tasks = await project.transact(async (tx) => {
+    for (const { id, turn, guard: seen } of found) {
+      lost.set(id, await tend(tx, id, project.rules));
+      if (turn && (!seen || (call.transcript && !seen.transcript)))
+        await tx.append(id, "guard.called", { transcript: call.transcript });
+    }
+    return Promise.all(found.map(({ id }) => tx.task(id)));
+  });
+
+  const deny =
+    call.event === "tool" ? (personOnly(call, tasks) ?? (await judge(project, agent, call, tasks, lost))) : undefined;
+  const mayHold = call.event === "stop" && !call.stopActive && !driven;
+  const context = call.event === "start" && !driven ? [greeting(tasks)] : [];
+  if (deny || mayHold || carriesContext(agent, call)) {
+    // At a stop only what needs doing is worth another turn.
+    for (const task of tasks.filter((it) => !mayHold || it.handOvers.some(({ given }) => !given))) {
+      context.push(...(await takeNotices(project, task.id, true)).map((notice) => `Ambit: ${describeNotice(notice)}`));
+    }
+  }
+  for (const { id } of tasks) await trust(project, id);
+  if (mayHold)
+    return { keepGoing: [...context, await reminder(project, tasks)].filter(Boolean).join("\n") || undefined };
+  return { deny, context: context.join("\n") || undefined };
+}

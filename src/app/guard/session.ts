@@ -1,0 +1,64 @@
+import type { HookCall } from "../../agents/hook-call.js";
+import { readSession, type Session, writeSession } from "../../agents/session-file.js";
+import { allSessions, callingCli, isAnothers, isSameProcess } from "../../agents/sessions.js";
+import { isWithin } from "../../base/files.js";
+import type { Project } from "../../context/project.js";
+import { activeWorkspace, hasEnded, type Task } from "../../model/task.js";
+
+// A session that the user started has no AMBIT_TASK, so the guard binds its id to the tasks that it claims.
+
+const ambitCommand = String.raw`\bambit(?:-cli|\.cjs)?['"]?(?:\s+--json)?\s+`;
+
+export function runsAmbit(shell: string | undefined, verbs: string): string | undefined {
+  return new RegExp(`${ambitCommand}(${verbs})(?![\\w-])`).exec(shell ?? "")?.[1];
+}
+
+function asksForClaim({ mcp, shell }: HookCall): boolean {
+  return mcp?.tool === "claim" || runsAmbit(shell, "claim|renew") !== undefined;
+}
+
+/** The tasks that this call shows to be the session's. */
+async function newlyBound(project: Project, session: Session, call: HookCall, files: string[]): Promise<Task[]> {
+  const granted =
+    call.event === "result" && asksForClaim(call)
+      ? [...(call.result ?? "").matchAll(/(?:Granted|Renewed the lease of) (t-\w{6})/g)].map(([, id]) => id)
+      : [];
+  const isItsOwn = (task: Task) => {
+    const workspace = activeWorkspace(task);
+    if (granted.includes(task.id) || (workspace && call.event === "start" && isWithin(workspace, call.cwd)))
+      return true;
+    // Not every CLI shows the guard the answer to a long command.
+    const wasAskedFor = session.claimingSince !== undefined && task.createdAt >= session.claimingSince;
+    return wasAskedFor && workspace !== undefined && files.some((file) => isWithin(workspace, file));
+  };
+  return (await project.store.openTasks()).filter(
+    (task) => !task.agent && isItsOwn(task) && !isAnothers(project.stateDir, session, task.id),
+  );
+}
+
+/** Brings a session's record up to date with one hook call, and gives its open tasks. */
+export async function tasksOfSession(
+  project: Project,
+  agent: string,
+  call: HookCall,
+  files: string[],
+): Promise<Task[]> {
+  const { stateDir, store } = project;
+  const process = callingCli(agent);
+  const known = readSession(stateDir, agent, call.session);
+  // Clearing the conversation gives the same terminal a new session id.
+  const inherited =
+    known?.tasks ?? allSessions(stateDir).findLast((other) => isSameProcess(other.process, process))?.tasks ?? [];
+  const session: Session = { ...known, agent, id: call.session, process, tasks: inherited };
+  if (call.event === "tool" && asksForClaim(call)) session.claimingSince = Date.now();
+
+  const bound = await newlyBound(project, session, call, files);
+  if (bound.length > 0 || (call.event === "result" && asksForClaim(call) && /not.granted/i.test(call.result ?? "")))
+    session.claimingSince = undefined;
+  const ids = [...new Set([...inherited, ...bound.map(({ id }) => id)])];
+  const tasks = (await Promise.all(ids.map((id) => store.get("tasks", id)))).filter(
+    (task): task is Task => task !== undefined && !hasEnded(task),
+  );
+  writeSession(stateDir, { ...session, tasks: tasks.map(({ id }) => id) });
+  return tasks;
+}

@@ -1,0 +1,80 @@
+import type { Project } from "../../context/project.js";
+import { changesBetween, mergeBase } from "../../git/objects.js";
+import { obtainProposal } from "../../landing/proposals.js";
+import type { Changes, FileChange } from "../../model/board.js";
+import type { Card } from "../../model/card.js";
+import type { PathVersion, Task } from "../../model/task.js";
+import { labelsOf } from "../../model/violation.js";
+import { findCard, findTask } from "../tasks/find.js";
+import { workOf } from "../tasks/inspect.js";
+import { findStrays } from "../tasks/strays.js";
+
+const largestPatch = 200_000;
+const largestTotal = 2_000_000;
+
+/** One part for each path, in git's order. A file that became a link has two parts under one heading. */
+function splitByFile(patch: string): string[] {
+  const parts = new Map<string, string>();
+  for (const part of patch.split(/(?<=\n)(?=diff --git )/)) {
+    const heading = part.slice(0, part.indexOf("\n"));
+    const start = part.indexOf("\n@@ ");
+    const body = start < 0 ? part.replace(/^(diff --git|index) .*\n/gm, "") : part.slice(start + 1);
+    parts.set(heading, (parts.get(heading) ?? "") + body);
+  }
+  return [...parts.values()];
+}
+
+async function filesOf({ git }: Project, from: string, to: string, strays: PathVersion[]): Promise<FileChange[]> {
+  const flags = ["-p", "--no-renames", "--no-color", "--no-ext-diff", "--ignore-submodules=none", "--submodule=short"];
+  const patches = splitByFile((await git.run(["diff-tree", ...flags, from, to])).stdout);
+  const files = (await changesBetween(git, from, to)).map(({ path, before, after }, index): FileChange => {
+    const patch = patches[index] ?? "";
+    return {
+      path,
+      change: before && after ? "changed" : after ? "added" : "deleted",
+      undeclared: labelsOf(strays.filter((stray) => stray.path === path)),
+      added: patch.split("\n+").length - 1,
+      removed: patch.split("\n-").length - 1,
+      patch,
+    };
+  });
+  files.sort((a, b) => Number(b.undeclared.length > 0) - Number(a.undeclared.length > 0));
+  let room = largestTotal;
+  for (const file of files) {
+    const size = file.patch?.length ?? 0;
+    if (size > Math.min(room, largestPatch)) file.patch = undefined;
+    else room -= size;
+  }
+  return files;
+}
+
+async function proposedWork(project: Project, task: Task): ReturnType<typeof workOf> {
+  const { proposal } = task;
+  await obtainProposal(project, task);
+  return proposal && { ...proposal, changes: await changesBetween(project.git, proposal.base, proposal.tree) };
+}
+
+/** A task's diff against its scope, file by file: of its work as it is now, or of its frozen proposal. */
+export async function changes(project: Project, request: { task: string; of?: "work" | "proposal" }): Promise<Changes> {
+  const task = await findTask(project, request.task);
+  const work = await (request.of === "proposal" ? proposedWork : workOf)(project, task);
+  if (!work?.changes.length) return { outcome: "ok", message: `${task.id} has changed nothing.`, files: [] };
+  // What has landed was declared or allowed.
+  const strays = task.phase === "landed" ? [] : await findStrays(project, task, work.changes);
+  return { outcome: "ok", message: "", files: await filesOf(project, work.base, work.tree, strays) };
+}
+
+/** The commit that a person must read before answering a card. */
+export function commitToRead({ resolution }: Card): string | undefined {
+  const { block, resolved } = resolution ?? {};
+  return block?.reason === "fork_code" ? block.head : block?.reason === "not-checked" ? resolved?.commit : undefined;
+}
+
+/** What that commit has beyond the base that it was merged with, or for a fork beyond the user's own checkout. */
+export async function cardChanges(project: Project, request: { card: string }): Promise<Changes> {
+  const card = await findCard(project, request.card);
+  const commit = commitToRead(card);
+  const from = commit && (await mergeBase(project.git, commit, card.resolution?.resolved?.incoming ?? "HEAD"));
+  if (!from) return { outcome: "ok", message: `This clone has no diff to show for ${card.id}.`, files: [] };
+  return { outcome: "ok", message: "", files: await filesOf(project, from, commit, []) };
+}

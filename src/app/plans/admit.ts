@@ -1,0 +1,81 @@
+import { isDeepStrictEqual } from "node:util";
+import { UserError } from "../../base/errors.js";
+import type { Project } from "../../context/project.js";
+import type { Collision } from "../../model/grants.js";
+import type { TaskOutcome } from "../../model/outcome.js";
+import type { Task } from "../../model/task.js";
+import { inTheWay, release } from "../../store/claims.js";
+import { decide } from "../claims/decide.js";
+import { land } from "../proposals/land.js";
+import { report } from "../proposals/report.js";
+import { drive } from "../run/driver.js";
+import { resumeTask } from "../run/resume.js";
+import type { Job } from "../tasks/jobs.js";
+import { keepWork } from "../tasks/save.js";
+import { isRunning, isSupervised } from "../tasks/supervise.js";
+import { earlierTask, type Item } from "./file.js";
+
+export type Admission =
+  { kind: "blocked"; found: Collision[] } | { kind: "admitted"; id: string; run(job: Job): Promise<TaskOutcome> };
+
+/** Carries on with what an earlier run of the plan left unfinished. */
+async function carryOn(project: Project, item: Item, task: Task, job: Job): Promise<TaskOutcome> {
+  const { id, phase, verdict } = task;
+  if (isSupervised(task) || isRunning(task))
+    throw new UserError("task-busy", `${id} is still running, from another run of this plan.`, [
+      `See it with: ambit show ${id}`,
+    ]);
+  const needsAgent =
+    phase === "waiting" || phase === "working" || phase === "reconciling" || verdict?.kind === "check-failed";
+  if (needsAgent) return resumeTask(project, task, { intent: item.intent, agent: item.agent, job });
+  job.leave();
+  // Running a plan is neither a review nor an answer to a checkpoint.
+  if (phase === "held" || phase === "landed" || task.land === "review") return report(project, task);
+  return (await land(project, { tasks: [id] })) as TaskOutcome;
+}
+
+/** Claims an item's paths if they are free now. Being blocked is not journalled: the plan will ask again. */
+export async function admit(project: Project, item: Item): Promise<Admission> {
+  const { request, intent, agent } = item;
+  let superseded: Task | undefined;
+  const admission = await project.transact(async (tx): Promise<Admission> => {
+    let earlier = await earlierTask(tx, item);
+    const isOutdated =
+      earlier &&
+      !item.isDrafted &&
+      !isDeepStrictEqual(earlier.requestedScope, JSON.parse(JSON.stringify(request.scope)));
+    if (
+      earlier &&
+      isOutdated &&
+      !["landed", "landing"].includes(earlier.phase) &&
+      !isSupervised(earlier) &&
+      !isRunning(earlier)
+    ) {
+      await release(tx, earlier, "its scope was changed in the plan");
+      [superseded, earlier] = [earlier, undefined];
+    }
+    const needsClaim = !earlier || (earlier.claim === "lapsed" && earlier.phase !== "held");
+    const wanted = {
+      id: earlier?.id,
+      scope: earlier?.scope ?? request.scope,
+      standing: { kind: earlier ? "holder" : "in-line" },
+    } as const;
+    const found = needsClaim ? await inTheWay(tx, request.target, wanted, project.rules) : [];
+    if (found.length > 0) return { kind: "blocked", found };
+    const task = earlier;
+    if (task) return { kind: "admitted", id: task.id, run: (job) => carryOn(project, item, task, job) };
+
+    const decision = await decide(tx, { ...request, planned: true }, project.rules);
+    if (decision.kind === "refused") return { kind: "blocked", found: decision.found };
+    if (item.draft) await tx.append(item.draft, "draft.used", { task: decision.id });
+    await tx.append(item.key, "plan.started", { task: decision.id });
+    return { kind: "admitted", id: decision.id, run: (job) => drive(project, decision.id, { intent, agent, job }) };
+  });
+  if (superseded) {
+    await keepWork(project, superseded);
+    project.note(
+      `Its scope has changed since ${superseded.id} was begun for it, so that task was released, with its work saved.`,
+    );
+  }
+  return admission;
+}

@@ -1,0 +1,214 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { causeOf } from "../../base/errors.js";
+import { count } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import { describeScope } from "../../model/describe.js";
+import type { Collision } from "../../model/grants.js";
+import type { PlanPreview, PlanResult, PlanRow, TaskOutcome } from "../../model/outcome.js";
+import type { PlanRequest } from "../../model/requests.js";
+import type { Task } from "../../model/task.js";
+import { lapse } from "../../store/claims.js";
+import { refusal } from "../claims/refusal.js";
+import { failure, report } from "../proposals/report.js";
+import { Jobs } from "../tasks/jobs.js";
+import { onTask } from "../tasks/options.js";
+import { glanceAtReviews } from "../tasks/pull-request.js";
+import { recover } from "../tasks/recover.js";
+import { summaryOf } from "../tasks/summary.js";
+import { admit } from "./admit.js";
+import { draftItem, earlierTask, type Item, lacksScope, loadPlan } from "./file.js";
+import { previewPlan } from "./preview.js";
+
+const defaultJobs = 4;
+
+/** How often to look for claims that another process has freed. */
+const pollMs = 500;
+
+interface Entry {
+  item: Item;
+  /** The caller's project, with this task's own notes and progress. */
+  project: Project;
+  notes: Set<string>;
+  row: PlanRow;
+  result?: PlanResult["results"][number];
+}
+
+function hasLanded({ result }: Entry): boolean {
+  return result?.outcome === "landed" || result?.outcome === "unchanged";
+}
+
+function hasSucceeded(entry: Entry): boolean {
+  return hasLanded(entry) || entry.result?.outcome === "proposed" || entry.result?.outcome === "in-review";
+}
+
+/** An earlier run of a plan left it, and nothing is going on for it. */
+function hasFailedInPlan({ planned, supervisor, turn, phase, lastTurn, verdict }: Task): boolean {
+  const hasFailed = phase === "held" || lastTurn?.failure !== undefined || verdict !== undefined;
+  return Boolean(planned) && hasFailed && !supervisor && !turn && phase !== "landing";
+}
+
+class PlanRun {
+  private readonly project: Project;
+  private readonly entries: Entry[];
+  private readonly jobs: Jobs;
+  /** Ends the scheduler's pause early. */
+  private wake = new AbortController();
+
+  constructor(project: Project, items: Item[], jobs: number) {
+    this.project = project;
+    this.jobs = new Jobs(jobs, () => this.wake.abort());
+    this.entries = items.map((item) => {
+      const notes = new Set<string>();
+      const progress: Project["progress"] = ({ kind, text }) => kind === "step" && this.show(entry, { detail: text });
+      const entry: Entry = {
+        item,
+        notes,
+        project: { ...project, progress, note: (text) => void notes.add(text) },
+        row: { name: item.label, state: "pending", detail: "" },
+      };
+      return entry;
+    });
+  }
+
+  private show(entry: Entry, change: Partial<PlanRow>): void {
+    const row = { ...entry.row, ...change };
+    if (row.state === entry.row.state && row.detail === entry.row.detail) return;
+    entry.row = row;
+    this.project.progress({ kind: "table", text: "", rows: this.entries.map(({ row }) => row) });
+  }
+
+  private finish(entry: Entry, outcome: TaskOutcome, skipped?: boolean): void {
+    entry.result = {
+      ...outcome,
+      name: entry.item.label,
+      skipped,
+      ...(entry.notes.size > 0 && { notes: [...entry.notes] }),
+    };
+    const detail = `${outcome.outcome}${skipped && outcome.outcome === "landed" ? " earlier" : ""}: ${outcome.task?.state ?? outcome.message}`;
+    this.show(entry, { state: hasSucceeded(entry) ? "done" : "failed", task: outcome.task?.id, detail });
+    this.wake.abort();
+  }
+
+  private skip(entry: Entry, code: string, why: string): void {
+    this.finish(entry, failure({ code, message: `Not started, since ${why}.`, hints: [] }), true);
+  }
+
+  /**
+   * A task of this plan that has ended without landing will not free its paths. One that failed gives them up, since a
+   * failure stops only its dependants. One that waits for review keeps them, and then there is no use in waiting.
+   */
+  private async blocked(entry: Entry, found: Collision[]): Promise<void> {
+    const { project } = entry;
+    await glanceAtReviews(
+      project,
+      found.map(({ task }) => task).filter(({ id }) => !this.entries.some(({ row }) => row.task === id)),
+    );
+    const ended = this.entries.filter(
+      (other) => !hasLanded(other) && found.some(({ task }) => task.id === other.result?.task?.id && !task.supervisor),
+    );
+    const [inReview] = ended.filter(hasSucceeded);
+    if (inReview) {
+      const pull = inReview.result?.task?.pull;
+      const first = pull ? `Merge ${pull.url}, record that` : "Review and land it";
+      const options = [onTask("land", inReview.row.task ?? "", `${first}, then run the plan again`)];
+      return this.finish(entry, await refusal(project, "Not started.", entry.item.request.scope, found, options), true);
+    }
+    const failed = found
+      .map(({ task }) => task)
+      .filter((task) => ended.some(({ row }) => row.task === task.id) || hasFailedInPlan(task));
+    for (const { id } of failed) {
+      await project.transact(async (tx) => lapse(tx, await tx.task(id), "it failed, and a plan needs its paths"));
+      this.wake.abort();
+    }
+    const [{ task, path }] = found as [Collision];
+    const holder =
+      this.entries.find(({ row }) => row.task === task.id)?.item.label ?? `${task.id} (${task.phase}: ${task.intent})`;
+    this.show(entry, { detail: `waits for ${holder}, which has ${path}` });
+  }
+
+  /** A draft takes a job, and is made only once `after` have landed, so that it sees their work. */
+  private async draft(entry: Entry): Promise<void> {
+    const job = this.jobs.job();
+    void job.take();
+    this.show(entry, { state: "running", detail: "drafting its scope" });
+    const failed = await draftItem(entry.project, entry.item).catch((error) => failure(causeOf(error)));
+    if (failed) this.finish(entry, failed);
+    else this.show(entry, { state: "pending", detail: `drafted ${describeScope(entry.item.request.scope)}` });
+    job.leave();
+  }
+
+  private async tryToStart(entry: Entry): Promise<void> {
+    const before = entry.item.after.map((index) => this.entries[index] as Entry);
+    const failed = before.find((other) => other.result && !hasLanded(other));
+    if (failed) return this.skip(entry, "dependency-failed", `"${failed.item.label}" did not land`);
+    const pending = before.find((other) => !other.result);
+    if (pending) return this.show(entry, { detail: `comes after ${pending.item.label}` });
+    if (!this.jobs.hasRoom) return;
+
+    if (await lacksScope(this.project.store, entry.item)) return void this.draft(entry);
+
+    const admission = await admit(entry.project, entry.item);
+    if (admission.kind === "blocked") return this.blocked(entry, admission.found);
+    const job = this.jobs.job();
+    void job.take();
+    this.show(entry, { state: "running", task: admission.id, detail: "granted" });
+    const asFailure = async (error: unknown) =>
+      failure(causeOf(error), await summaryOf(this.project.store, admission.id));
+    void admission
+      .run(job)
+      .catch(asFailure)
+      .then((outcome) => this.finish(entry, outcome))
+      .finally(job.leave);
+  }
+
+  private async schedule(): Promise<void> {
+    const { project, entries } = this;
+    for (let recoveredAt = Date.now(); entries.some(({ result }) => !result); ) {
+      this.wake = new AbortController();
+      for (const entry of entries.filter(({ row }) => row.state === "pending")) {
+        if (project.signal.aborted) this.skip(entry, "interrupted", "the plan was interrupted");
+        else await this.tryToStart(entry);
+      }
+      await sleep(pollMs, undefined, { signal: this.wake.signal }).catch(() => {});
+      if (Date.now() - recoveredAt < pollMs) continue;
+      await recover(project);
+      recoveredAt = Date.now();
+    }
+  }
+
+  async run(): Promise<PlanResult> {
+    const { project, entries } = this;
+    for (const entry of entries) {
+      const earlier = await earlierTask(project.store, entry.item);
+      if (earlier?.phase === "landed") this.finish(entry, await report(entry.project, earlier), true);
+    }
+    await this.schedule();
+
+    const results = entries.flatMap(({ result }) => result ?? []);
+    const tally = (what: string, counts: (entry: Entry) => boolean) =>
+      entries.some(counts) ? [`${entries.filter(counts).length} ${what}`] : [];
+    const parts = [
+      ...tally("landed", ({ result }) => result?.outcome === "landed" && !result.skipped),
+      ...tally("had landed earlier", ({ result }) => result?.outcome === "landed" && result.skipped === true),
+      ...tally("changed nothing", ({ result }) => result?.outcome === "unchanged"),
+      ...tally("in review", ({ result }) => result?.outcome === "in-review"),
+      ...tally("proposed for review", ({ result }) => result?.outcome === "proposed"),
+      ...tally("failed", (entry) => !hasSucceeded(entry) && !entry.result?.skipped),
+      ...tally("not started", (entry) => !hasSucceeded(entry) && entry.result?.skipped === true),
+    ];
+    const outcome = !entries.every(hasSucceeded)
+      ? "partial"
+      : results.every((result) => result.outcome === "landed")
+        ? "landed"
+        : "ok";
+    const again = outcome === "partial" ? " Running the plan again goes on from here." : "";
+    return { outcome, results, message: `${count(entries.length, "task")}: ${parts.join(", ")}.${again}` };
+  }
+}
+
+/** Runs each task of a plan as soon as its claim is free, its `after` have landed, and there is room for its agent. */
+export async function plan(project: Project, request: PlanRequest): Promise<PlanResult | PlanPreview> {
+  const items = await loadPlan(project, request);
+  const jobs = request.jobs ?? defaultJobs;
+  return request.dryRun ? previewPlan(project, items, jobs) : new PlanRun(project, items, jobs).run();
+}

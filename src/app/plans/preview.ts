@@ -1,0 +1,72 @@
+import { UserError } from "../../base/errors.js";
+import { mapLimited } from "../../base/timing.js";
+import { count } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import { quoted } from "../../model/describe.js";
+import { collisions } from "../../model/grants.js";
+import type { PlanPreview } from "../../model/outcome.js";
+import { schedule } from "../../model/schedule.js";
+import { scopeEntries } from "../tasks/summary.js";
+import { draftItem, earlierTask, type Item, lacksScope } from "./file.js";
+
+/** What would run together, and what would wait for what. */
+export async function previewPlan(project: Project, items: Item[], jobs: number): Promise<PlanPreview> {
+  const { store, rules } = project;
+  const failures = await mapLimited(items, jobs, async (item) => {
+    const failed = (await lacksScope(store, item))
+      ? await draftItem(project, item).catch((error: Error) => error)
+      : undefined;
+    return (
+      failed &&
+      new UserError("bad-draft", `Task "${item.label}": ${failed.message}`, ["Give that task a scope in the plan."])
+    );
+  });
+  project.signal.throwIfAborted();
+  const failed = failures.find(Boolean);
+  if (failed) throw failed;
+
+  const earlier = await Promise.all(items.map((item) => earlierTask(store, item)));
+  const placements = schedule(
+    items.map(({ request, after }, index) => ({
+      scope: (request.scope.length === 0 && earlier[index]?.scope) || request.scope,
+      after,
+      done: earlier[index]?.phase === "landed",
+    })),
+    jobs,
+    rules,
+  );
+  const steps = await Promise.all(
+    placements.map(async ({ round, waitsFor }, index) => {
+      const { label, request } = items[index] as Item;
+      const wanted = { id: earlier[index]?.id, scope: request.scope, standing: { kind: "in-line" as const } };
+      const holders =
+        round === 0 ? [] : collisions(wanted, await store.claimsNear(request.target, request.scope), rules);
+      const reasons = [
+        ...waitsFor.map(({ index: other, path }) => ({
+          name: items[other]?.label ?? "",
+          path,
+          why: path ? `both want ${path}` : "it is listed in `after`",
+        })),
+        ...holders.map(({ task, path }) => ({
+          name: task.id,
+          path,
+          why: `it has ${path} now, for ${quoted(task.intent)}`,
+        })),
+      ];
+      return {
+        name: label,
+        intent: request.intent,
+        scope: scopeEntries(request.scope),
+        round,
+        waitsFor: round === 0 ? [] : reasons,
+      };
+    }),
+  );
+  const left = steps.filter(({ round }) => round > 0);
+  const rounds = count(Math.max(0, ...left.map(({ round }) => round)), "round");
+  return {
+    outcome: "ok",
+    steps,
+    message: `${count(left.length, "task")} to run, in ${rounds} with --jobs ${jobs}. Nothing was started.`,
+  };
+}

@@ -1,0 +1,135 @@
+import { UserError } from "../../base/errors.js";
+import { listSome } from "../../base/words.js";
+import { commitProposal } from "../../conflicts/worktree/commit.js";
+import type { Project } from "../../context/project.js";
+import { changesBetween } from "../../git/objects.js";
+import { obtainProposal, publish } from "../../landing/proposals.js";
+import { writes } from "../../model/grants.js";
+import type { TaskOutcome } from "../../model/outcome.js";
+import type { OneTask } from "../../model/requests.js";
+import { type Proposal, type Task, taskRef } from "../../model/task.js";
+import { entriesFor, writeEntries } from "../../model/violation.js";
+import { subtract } from "../../scope/overlap.js";
+import { unhold } from "../../store/cards.js";
+import { inTheWay, release, tend } from "../../store/claims.js";
+import type { Transaction } from "../../store/transaction.js";
+import { leaseLost } from "../claims/lease-lost.js";
+import { recordRefusal, refusal } from "../claims/refusal.js";
+import { findTask } from "../tasks/find.js";
+import { onTask } from "../tasks/options.js";
+import { findStrays, withoutStrays } from "../tasks/strays.js";
+import { summaryOf } from "../tasks/summary.js";
+import { unchanged } from "./freeze.js";
+import { landTogether } from "./land.js";
+import { report } from "./report.js";
+
+/** A person's answer is for the proposal that the card was about. */
+interface Violation {
+  task: Task;
+  proposal: Proposal;
+  undeclared: string[];
+}
+
+async function requireStillHeld(tx: Transaction, { id, heldBy }: Task): Promise<Task> {
+  const task = await tx.task(id);
+  if (task.heldBy === heldBy) return task;
+  throw new UserError("not-held", `${id} has moved on since that violation.`, [
+    `See where it stands: ambit show ${id}`,
+  ]);
+}
+
+async function answer(
+  project: Project,
+  request: OneTask,
+  apply: (violation: Violation) => Promise<TaskOutcome | undefined>,
+): Promise<TaskOutcome> {
+  const task = await findTask(project, request.task);
+  const { id, proposal } = task;
+  const question = (await project.store.get("cards", task.heldBy ?? ""))?.question;
+  if (question?.kind !== "scope-violation" || !proposal) {
+    if (project.actor.kind !== "person")
+      throw new UserError("person-only", "Only a person may answer a scope violation.", [
+        "Undo the change, or tell the user why it is needed.",
+      ]);
+    throw new UserError("not-held", `${id} has no scope violation to answer: it is ${task.phase}.`, [
+      `See where it stands: ambit show ${id}`,
+    ]);
+  }
+  if (project.actor.kind !== "person") {
+    project.note("Only a person may answer a scope violation, and this is an agent.");
+    return report(project, task);
+  }
+
+  await obtainProposal(project, task);
+  const refused = await apply({ task, proposal, undeclared: question.undeclared });
+  if (refused) return refused;
+  const answered = await project.store.task(id);
+  if ((await changesBetween(project.git, proposal.base, (answered.proposal as Proposal).tree)).length === 0) {
+    await project.transact(async (tx) => release(tx, await tx.task(id), "nothing was left to land"));
+    return unchanged(project, id, `Nothing of ${id} is left to land, so the claim was released.`);
+  }
+  if (answered.land === "review") return report(project, answered);
+  return (await landTogether(project, [answered], async () => undefined))[0] as TaskOutcome;
+}
+
+export function allow(project: Project, request: OneTask): Promise<TaskOutcome> {
+  return answer(project, request, async ({ task, proposal, undeclared }) => {
+    const { id, target } = task;
+    // A card from the queue names paths to which a rename carried the work, and the proposal knows none of those.
+    const wanted = proposal.undeclared.length > 0 ? entriesFor(proposal.undeclared) : writeEntries(undeclared);
+    const entries = wanted.filter((entry) => subtract(entry, writes(task.scope), project.rules));
+    const result = await project.transact(async (tx) => {
+      const now = await requireStillHeld(tx, task);
+      const lost = await tend(tx, id, project.rules);
+      if (lost.length > 0) return { lost };
+      const found = await inTheWay(tx, target, { id, scope: entries, standing: { kind: "holder" } }, project.rules);
+      if (found.length > 0) {
+        await recordRefusal(tx, { from: `${id} (${task.holder})`, intent: task.intent, target, scope: entries }, found);
+        return { found };
+      }
+      // They stay unexcused, so that only these versions of them pass.
+      if (entries.length > 0)
+        await tx.append(id, "claim.widened", { entries, why: "a person allowed it", unexcused: undeclared });
+      await tx.append(id, "proposal.allowed", { paths: proposal.undeclared });
+      await unhold(tx, now, "allowed");
+      return {};
+    });
+    if (result.lost) return leaseLost(project, id, result.lost);
+    if (!result.found) return undefined;
+    const options = [
+      onTask("trim", id, "Land only what was declared"),
+      onTask("allow", id, "Or allow it once they are done"),
+    ];
+    const refused = await refusal(
+      project,
+      `${id} cannot be allowed those paths now, and is still held.`,
+      entries,
+      result.found,
+      options,
+    );
+    return { ...refused, task: await summaryOf(project.store, id) };
+  });
+}
+
+export function trim(project: Project, request: OneTask): Promise<TaskOutcome> {
+  return answer(project, request, async ({ task, proposal, undeclared }) => {
+    const { git } = project;
+    const paths = new Set(proposal.undeclared.map(({ path }) => path));
+    const changes = (await changesBetween(git, proposal.base, proposal.tree)).filter(({ path }) => paths.has(path));
+    const tree = await withoutStrays(project, proposal.tree, await findStrays(project, task, changes));
+    const trimmed = {
+      ...(await commitProposal(git, task.id, tree, proposal.base)),
+      source: proposal.source,
+      undeclared: [],
+    };
+    await publish(project, task.id, trimmed.commit);
+    await project.transact(async (tx) => {
+      const now = await requireStillHeld(tx, task);
+      await tx.append(task.id, "proposal.trimmed", { proposal: trimmed, paths: undeclared });
+      await unhold(tx, now, "trimmed");
+    });
+    if (changes.length > 0)
+      project.note(`Trimmed ${listSome(undeclared)}. That work is saved under ${taskRef(task.id, "work")}.`);
+    return undefined;
+  });
+}

@@ -1,0 +1,264 @@
+import { isDeepStrictEqual } from "node:util";
+import { UserError } from "../../base/errors.js";
+import { listSome } from "../../base/words.js";
+import { commitProposal } from "../../conflicts/worktree/commit.js";
+import { withNewMarkers } from "../../conflicts/worktree/markers.js";
+import type { Project } from "../../context/project.js";
+import { gitIn, type Slot } from "../../context/slots.js";
+import { joinNul } from "../../git/git.js";
+import { type Change, changesBetween, editTree } from "../../git/objects.js";
+import { obtainProposal, publish } from "../../landing/proposals.js";
+import { isElsewhere, placeOf, requireHere } from "../../model/machines.js";
+import type { TaskOutcome } from "../../model/outcome.js";
+import {
+  activeBase,
+  hasEnded,
+  isMidRun,
+  type PathVersion,
+  type Proposal,
+  type Task,
+  taskRef,
+} from "../../model/task.js";
+import { labelsOf } from "../../model/violation.js";
+import { closeConflict, fileCard, unhold } from "../../store/cards.js";
+import { tend } from "../../store/claims.js";
+import { compareOutside } from "../../workspace/outside.js";
+import { saveWork } from "../../workspace/save.js";
+import { largestUntrackedMb, type Snapshot } from "../../workspace/snapshot.js";
+import { requireGranted } from "../tasks/find.js";
+import { ensureWorkspace, type Inspection, inspect, workspaceOf } from "../tasks/inspect.js";
+import { returnToReview } from "../tasks/pull-request.js";
+import { findStrays } from "../tasks/strays.js";
+import { summaryOf } from "../tasks/summary.js";
+import { knownTipFor } from "../tasks/tip.js";
+import { followTheWork, unresolved } from "./reconcile.js";
+import { conflicted } from "./report.js";
+
+/** Refuses a workspace whose tree would be half-applied or incomplete work. It has been saved by now. */
+export async function requireWhole(
+  project: Project,
+  task: Task,
+  slot: Slot,
+  { snapshot, base, changes }: Inspection,
+): Promise<void> {
+  const refuse = (code: string, fact: string, remedy: string) =>
+    new UserError(
+      code,
+      `The workspace of ${task.id} ${fact}, so it cannot land. Its work is saved under ${taskRef(task.id, "work")}.`,
+      [`In ${slot.path}, ${remedy}. Then: ambit land ${task.id}`],
+    );
+  const { unfinished, unmerged, submodules, oversized, tree } = snapshot;
+  if (unfinished)
+    throw refuse("unfinished-git", `is in the middle of a ${unfinished}`, `finish or abort the ${unfinished}`);
+  if (submodules.length > 0) {
+    const fact = `has work inside the submodule ${listSome(submodules)}, which belongs to another repository`;
+    throw new UserError("submodule-work", `The workspace of ${task.id} ${fact}. It is kept as it is.`, [
+      `In ${slot.path}, commit and push that work, or undo it. Then: ambit land ${task.id}`,
+    ]);
+  }
+  if (!task.reconciliation) {
+    if (unmerged.length > 0)
+      throw refuse(
+        "unfinished-git",
+        `has unresolved conflicts in ${listSome(unmerged)}`,
+        "resolve them and `git add` the files",
+      );
+    const recorded = activeBase(task) as string;
+    const marked =
+      base === recorded
+        ? []
+        : await withNewMarkers(
+            project.git,
+            changes.map(({ path }) => path),
+            tree,
+            [base, recorded],
+          );
+    if (marked.length > 0)
+      throw refuse("unfinished-git", `has conflict markers in ${listSome(marked)}`, "take them out");
+  }
+  if (oversized.length > 0 && changes.length === 0) {
+    throw new UserError(
+      "too-large",
+      `All that ${task.id} made is untracked and over ${largestUntrackedMb} MB, and was not taken unasked: ${listSome(oversized)}.`,
+      [
+        `If it should land, \`git add\` it in ${slot.path}. Then: ambit land ${task.id}`,
+        `Or leave it there, and give the claim up: ambit release ${task.id}`,
+      ],
+    );
+  }
+  if (oversized.length > 0) {
+    project.note(
+      `Left out, being untracked and over ${largestUntrackedMb} MB: ${listSome(oversized)}. It stays in ${slot.path}; \`git add\` it there and run \`ambit land ${task.id}\` if it should land.`,
+    );
+  }
+}
+
+/** An undeclared file that is just as the target has it was copied from there, and is not the task's change. */
+async function ownWork(
+  project: Project,
+  task: Task,
+  { snapshot, changes }: Inspection,
+): Promise<{ tree: string; changes: Change[] }> {
+  const strays = (await findStrays(project, task, changes)).map(({ path }) => path);
+  const suspects = new Set(strays);
+  if (suspects.size > 0) {
+    const tip = await knownTipFor(project, task);
+    for (const { path } of await changesBetween(project.git, tip.tree, snapshot.tree)) suspects.delete(path);
+  }
+  if (task.review) {
+    // What was left out of the last push stays out while it is unchanged. Taking back what was pushed is no copy.
+    const edited = new Set(
+      (await changesBetween(project.git, task.review.source, snapshot.tree)).map(({ path }) => path),
+    );
+    for (const path of strays) if (!edited.has(path)) suspects.add(path);
+    for (const path of task.review.paths) suspects.delete(path);
+  }
+  if (suspects.size === 0) return { tree: snapshot.tree, changes };
+  const edits = changes.filter(({ path }) => suspects.has(path)).map(({ path, before }) => ({ path, entry: before }));
+  return {
+    tree: await editTree(project.git, snapshot.tree, edits),
+    changes: changes.filter(({ path }) => !suspects.has(path)),
+  };
+}
+
+/** Journals the scope check, and holds the task if it fails. */
+function recordProposal(
+  project: Project,
+  id: string,
+  frozen: Omit<Proposal, "undeclared">,
+  changes: Change[],
+  strays: PathVersion[],
+): Promise<void> {
+  return project.transact(async (tx) => {
+    const task = await tx.task(id);
+    requireGranted(task);
+    // Another process has taken the same work further meanwhile.
+    if (task.phase === "landing" || (task.phase === "landed" && task.proposal?.source === frozen.source)) return;
+    if (task.phase === "landed") await tx.append(id, "task.reopened", {});
+    await tend(tx, id, project.rules);
+
+    const { outside } = await tx.task(id);
+    const proposal = {
+      ...frozen,
+      undeclared: strays.map(({ path, version, symbols }) => ({ path, version, symbols })),
+    };
+    const undeclared = labelsOf(strays);
+    const isViolation =
+      undeclared.length > 0 || outside.watched.length > 0 || (changes.length === 0 && outside.paths.length > 0);
+    const question = { kind: "scope-violation" as const, undeclared, outside: outside.paths };
+    const asked = task.heldBy && (await tx.get("cards", task.heldBy))?.question;
+    if (isViolation && task.proposal?.source === frozen.source && isDeepStrictEqual(asked, question) && !task.due)
+      return;
+
+    await unhold(tx, task, "the task was proposed again");
+    await closeConflict(tx, id, "the task was proposed again");
+    // What was put back is excused from now on. What was allowed stays so only in that version.
+    const allowed = task.allowed.filter(({ path }) => changes.some((change) => change.path === path));
+    await tx.append(id, "scope.checked", {
+      result: isViolation ? "violation" : outside.paths.length > 0 ? "outside" : "pass",
+      proposal,
+      outside: outside.paths,
+      unexcused: task.unexcused.filter((label) => undeclared.includes(label) || labelsOf(allowed).includes(label)),
+    });
+    if (isViolation) await fileCard(tx, id, question);
+  });
+}
+
+export async function unchanged(project: Project, id: string, message: string): Promise<TaskOutcome> {
+  const task = await project.store.task(id);
+  return { outcome: "unchanged", task: await summaryOf(project.store, id), message, outside: task.outside.paths };
+}
+
+export type Frozen =
+  /** The task is `proposed` or `held`, or was further on already. */
+  { kind: "proposed" } | { kind: "empty" } | { kind: "refused"; outcome: TaskOutcome };
+
+/** The task has nothing to add to its pull request, and is in review as before. */
+async function keepReview(project: Project, id: string): Promise<Frozen> {
+  await project.transact(async (tx) => {
+    const task = await tx.task(id);
+    if (!task.review || task.turn || hasEnded(task) || (task.phase === "in-review" && !task.due)) return;
+    await returnToReview(tx, task, "the task was proposed again");
+  });
+  return { kind: "proposed" };
+}
+
+/** Another machine's workspace cannot be frozen from here, but what was frozen there can go on. */
+function asItWasProposed(project: Project, task: Task): Frozen {
+  const { id, proposal, phase, due } = task;
+  if (!proposal || phase === "working" || due || task.turn) requireHere(task, project.team, `land ${id}`);
+  if (phase === "proposed")
+    project.note(`This is ${id} as it was last proposed. Its workspace, ${placeOf(task, project.team)}, was not read.`);
+  return { kind: "proposed" };
+}
+
+/** Taking the markers out resolves a conflict, with or without `git add`. A later freeze must not see it as open. */
+async function markResolved(slot: Slot, { tree, unmerged }: Snapshot): Promise<void> {
+  if (unmerged.length === 0) return;
+  const args = ["--literal-pathspecs", "reset", "-q", tree, "--pathspec-from-file=-", "--pathspec-file-nul"];
+  // A killed git may have left the index locked, which is no reason to hold the work back.
+  await gitIn(slot).run(args, { input: joinNul(unmerged), exits: [0, 128] });
+}
+
+/** Freezes a task's workspace as its proposal, and holds every change against its scope. */
+export async function freeze(project: Project, id: string): Promise<Frozen> {
+  const found = await project.store.task(id);
+  requireGranted(found);
+  const standsAsItIs =
+    found.phase === "landed" ||
+    found.phase === "in-review" ||
+    (found.undoes && !found.workspace && !found.reconciliation);
+  if (found.phase === "landing" || (standsAsItIs && !workspaceOf(project, found))) return { kind: "proposed" };
+  if (isElsewhere(found, project.team)) return asItWasProposed(project, found);
+
+  project.progress({ kind: "step", text: "Checking the scope", task: id });
+  await obtainProposal(project, found);
+  const slot = await ensureWorkspace(project, await followTheWork(project, found));
+  const task = await project.store.task(id);
+  const [inspection] = await Promise.all([
+    inspect(project, task, slot),
+    ((task.phase !== "landed" && task.phase !== "in-review") || isMidRun(task)) &&
+      compareOutside(project, task, slot.path),
+  ]);
+  const { snapshot, base } = inspection;
+  await saveWork(project, slot, id, snapshot);
+  const { proposal, reconciliation } = task;
+  const isSame =
+    !reconciliation && proposal?.source === snapshot.tree && (task.phase === "landed" || proposal.base === base);
+  if (isSame && task.phase === "landed") return { kind: "proposed" };
+  if (!reconciliation && task.review?.source === snapshot.tree && task.outside.paths.length === 0)
+    return keepReview(project, id);
+  await requireWhole(project, task, slot, inspection);
+  if (reconciliation && reconciliation.checked !== snapshot.tree) {
+    const unchecked = () =>
+      conflicted(
+        project,
+        task,
+        reconciliation,
+        `The reconciliation of ${id} cannot be proposed until \`ambit check\` has passed on it as it is now.`,
+      );
+    return {
+      kind: "refused",
+      outcome: (await unresolved(project, task, reconciliation, slot, snapshot.tree)) ?? (await unchecked()),
+    };
+  }
+
+  // A proposal that a person has trimmed stands until the workspace changes.
+  const work = isSame
+    ? { tree: proposal.tree, changes: await changesBetween(project.git, base, proposal.tree) }
+    : await ownWork(project, task, inspection);
+  const isEmpty = work.changes.length === 0;
+  if (isEmpty && task.phase === "landed") return { kind: "proposed" };
+  if (isEmpty && task.review && task.outside.paths.length === 0) return keepReview(project, id);
+  if (isEmpty && !proposal && (await project.store.task(id)).outside.paths.length === 0) return { kind: "empty" };
+  const frozen = isSame
+    ? proposal
+    : {
+        ...(await commitProposal(project.git, id, work.tree, base)),
+        source: snapshot.tree,
+      };
+  await publish(project, id, frozen.commit);
+  if (reconciliation) await markResolved(slot, snapshot);
+  await recordProposal(project, id, frozen, work.changes, await findStrays(project, task, work.changes));
+  return { kind: isEmpty && !(await project.store.task(id)).heldBy ? "empty" : "proposed" };
+}

@@ -1,0 +1,147 @@
+import { UserError } from "../../base/errors.js";
+import { mapLimited } from "../../base/timing.js";
+import type { Project } from "../../context/project.js";
+import { requireIdentity } from "../../git/repository.js";
+import { awaitVerdicts } from "../../landing/queue.js";
+import type { Outcome, TaskOutcome } from "../../model/outcome.js";
+import type { OneTask } from "../../model/requests.js";
+import type { Task } from "../../model/task.js";
+import type { PathRules } from "../../scope/region.js";
+import { unhold } from "../../store/cards.js";
+import { release, tend } from "../../store/claims.js";
+import type { Transaction } from "../../store/transaction.js";
+import { findOwnTask, requireGranted } from "../tasks/find.js";
+import { onTask } from "../tasks/options.js";
+import { glanceAtReviews } from "../tasks/pull-request.js";
+import { beginSupervising, isRunning, isSupervised, supervising } from "../tasks/supervise.js";
+import { freeze, unchanged } from "./freeze.js";
+import { ensureReconciliation } from "./reconcile.js";
+import { report } from "./report.js";
+import { asOutcome, combine } from "./several.js";
+
+export async function enqueue(tx: Transaction, id: string, rules: PathRules): Promise<void> {
+  if ((await tend(tx, id, rules)).length > 0) await tx.append(id, "task.returned", { kind: "lease-lost" });
+  else await tx.append(id, (await tx.task(id)).land === "pr" ? "review.due" : "task.queued", {});
+}
+
+/** A person must not freeze a workspace under an agent's hands. The agent itself may. */
+function requireAtRest(project: Project, task: Task): void {
+  requireGranted(task);
+  const isStarting = task.due === "turn" && isSupervised(task);
+  if ((!isRunning(task) && !isStarting) || project.actor.task === task.id) return;
+  throw new UserError("agent-running", `The agent of ${task.id} is still running.`, [
+    `Wait for it, or end it and keep its work: ambit stop ${task.id}`,
+  ]);
+}
+
+/** Gives an outcome if there is nothing to take further. */
+async function freezeByHand(project: Project, task: Task): Promise<TaskOutcome | undefined> {
+  const { id } = task;
+  requireAtRest(project, task);
+  if (task.question !== undefined && project.actor.kind === "agent") return report(project, task);
+  const { here } = project;
+  if (here?.task === id && ![task.workspace, task.reconciliation?.workspace].includes(here.path)) {
+    project.note(`This folder is no longer the workspace of ${id}, so what was changed here since does not land.`);
+  }
+  const frozen = await freeze(project, id);
+  if (frozen.kind !== "empty") return frozen.kind === "refused" ? frozen.outcome : undefined;
+  if (task.reconciliation) {
+    await project.transact(async (tx) => release(tx, await tx.task(id), "its reconciliation changes nothing"));
+    return unchanged(
+      project,
+      id,
+      `As it was reconciled, ${id} changes nothing on ${task.target}, so the claim was released.`,
+    );
+  }
+  await project.transact((tx) => tend(tx, id, project.rules));
+  return {
+    ...(await unchanged(project, id, `${id} has changed nothing, and still holds its claim.`)),
+    options: [onTask("release", id, "Give it up")],
+  };
+}
+
+export async function propose(project: Project, request: OneTask): Promise<TaskOutcome> {
+  const task = await findOwnTask(project, request.task);
+  const early = await asOutcome(project, task, () => freezeByHand(project, task));
+  return early ?? report(project, await project.store.task(task.id));
+}
+
+/** Review is of one proposal: a person takes on the one that they could have seen, and an agent none. */
+function awaitsReview(project: Project, seen: Task, now: Task): boolean {
+  if (now.land !== "review") return false;
+  return project.actor.kind !== "person" || (seen.proposal !== undefined && seen.proposal.tree !== now.proposal?.tree);
+}
+
+async function join(tx: Transaction, project: Project, seen: Task): Promise<void> {
+  const task = await tx.task(seen.id);
+  const held = task.heldBy && (await tx.get("cards", task.heldBy));
+  if (held && held.question.kind === "check-denied") await unhold(tx, task, "the task was landed again");
+  else if (task.phase !== "proposed" && !(task.phase === "reconciling" && !task.reconciliation)) return;
+  if (!awaitsReview(project, seen, task)) return enqueue(tx, task.id, project.rules);
+  if (project.actor.kind === "person")
+    project.note(`${task.id} has changed since it was proposed, and needs review again.`);
+}
+
+/** The way of `--land pr` past the queue. For a task in review with nothing to add, it finds out how that stands. */
+async function handIn(project: Project, { id, turn }: Task): Promise<void> {
+  // Ambit's own agents have no token.
+  if (turn && project.actor.task)
+    return project.note("It is checked and pushed to its pull request when your turn ends.");
+  const task = await project.store.task(id);
+  if (task.phase === "in-review") await glanceAtReviews(project, [task], 0);
+  else await (await import("./submit.js")).submit(project, id);
+}
+
+/** Puts tasks through the queue together. `first` runs for each before that, and may end its way with an outcome. */
+export async function landTogether(
+  project: Project,
+  tasks: Task[],
+  first: (task: Task) => Promise<TaskOutcome | undefined>,
+): Promise<TaskOutcome[]> {
+  const own = await project.transact(async (tx) => {
+    const free: string[] = [];
+    for (const { id } of tasks) {
+      const task = await tx.task(id);
+      if (isSupervised(task) || task.turn || task.base === undefined) continue;
+      await beginSupervising(tx, id);
+      free.push(id);
+    }
+    return tasks.filter(({ id }) => free.includes(id));
+  });
+  return supervising(project, own, async () => {
+    const early = await mapLimited(tasks, 4, (task) => asOutcome(project, task, () => first(task)));
+    const ready = tasks.filter((_, index) => !early[index]);
+    project.signal.throwIfAborted();
+    await project.transact(async (tx) => {
+      for (const task of ready) await join(tx, project, task);
+    });
+    await mapLimited(
+      ready.filter(({ land }) => land === "pr"),
+      4,
+      (task) => handIn(project, task),
+    );
+    // A task that a red target turned away is queued again when another of these mends it.
+    const settled = new Map<string, Task>();
+    while (settled.size < ready.length) {
+      for (const target of new Set(ready.map((task) => task.target)))
+        await awaitVerdicts(
+          project,
+          target,
+          ready.map(({ id }) => id),
+        );
+      for (const { id } of ready) {
+        const task = await ensureReconciliation(project, id);
+        if (task.phase !== "landing") settled.set(id, task);
+      }
+    }
+    return Promise.all(tasks.map((task, index) => early[index] ?? report(project, settled.get(task.id) as Task)));
+  });
+}
+
+export async function land(project: Project, request: { tasks?: string[] }): Promise<Outcome> {
+  const names = request.tasks?.length ? request.tasks : [undefined];
+  const found = await Promise.all(names.map((name) => findOwnTask(project, name)));
+  const tasks = [...new Map(found.map((task) => [task.id, task])).values()];
+  await requireIdentity(project.git, project.location.settings);
+  return combine(await landTogether(project, tasks, (task) => freezeByHand(project, task)));
+}

@@ -1,0 +1,97 @@
+import { decidedIn, verifyReconciliation } from "../../conflicts/verify/reconciliation.js";
+import { prepareReconciliation } from "../../conflicts/worktree/prepare.js";
+import type { Project } from "../../context/project.js";
+import { type Slot, slotOf } from "../../context/slots.js";
+import { type Commit, changesBetween, resolveCommit } from "../../git/objects.js";
+import { claimCarried } from "../../landing/carried.js";
+import { obtainLanded, obtainProposal } from "../../landing/proposals.js";
+import { isElsewhere } from "../../model/machines.js";
+import type { Conflicted } from "../../model/outcome.js";
+import type { PreparedReconciliation, Task } from "../../model/task.js";
+import { entriesFor } from "../../model/violation.js";
+import { writableSymbols } from "../../scope/judge.js";
+import { saveWork } from "../../workspace/save.js";
+import { takeSnapshot } from "../../workspace/snapshot.js";
+import { workspaceOf } from "../tasks/inspect.js";
+import { conflicted } from "./report.js";
+
+/** Lays out the conflict that the queue found, if there is one and that has not been done. */
+export async function ensureReconciliation(project: Project, id: string): Promise<Task> {
+  const task = await project.store.task(id);
+  const { verdict, proposal } = task;
+  if (task.phase !== "reconciling" || task.reconciliation || verdict?.kind !== "conflict" || !proposal) return task;
+  if (isElsewhere(task, project.team)) return task;
+
+  project.progress({ kind: "step", text: "Laying out the conflict", task: id });
+  await obtainProposal(project, task);
+  await obtainLanded(project, task.review?.branch ?? task.target, verdict.accepted);
+  const accepted = (await resolveCommit(project.git, verdict.accepted)) as Commit;
+  const prepared = await prepareReconciliation(project, task, proposal, accepted);
+  const touched = (await changesBetween(project.git, accepted.tree, prepared.provisional)).map(({ path }) => path);
+  const paths = [...new Set([...touched, ...prepared.conflicts.flatMap(({ paths }) => paths)])].filter(
+    (path) => !path.includes(`~ambit_${id}_`),
+  );
+  return project.transact(async (tx) => {
+    const now = await tx.task(id);
+    if (now.phase === "reconciling" && !now.reconciliation) {
+      await tx.append(id, "reconciliation.prepared", prepared);
+      // If the paths cannot be had, a change to them is held as undeclared, like any other.
+      await claimCarried(tx, now, paths, project.rules);
+      // The other side's copy of a duplicate exists now, so joining the two takes a claim on its name.
+      const doubled = prepared.conflicts.filter(
+        ({ path, symbols }) => symbols && writableSymbols(now.scope, path, project.rules),
+      );
+      await claimCarried(
+        tx,
+        await tx.task(id),
+        doubled.map(({ path }) => path),
+        project.rules,
+        entriesFor(doubled),
+        "to resolve a duplicate",
+      );
+    }
+    return tx.task(id);
+  });
+}
+
+/**
+ * Someone may have answered a conflict in the task's first workspace, with `git merge` for one. If the
+ * reconciliation is untouched, that answer is the task's work.
+ */
+export async function followTheWork(project: Project, task: Task): Promise<Task> {
+  const { id, reconciliation, proposal } = task;
+  const first = reconciliation && slotOf(project.location.commonDir, id, task.workspace);
+  if (!first || !proposal) return task;
+  const snapshot = await takeSnapshot(first, proposal.base);
+  if (snapshot.tree === proposal.source) return task;
+  await saveWork(project, first, id, snapshot);
+
+  const second = workspaceOf(project, task);
+  if (second && (await takeSnapshot(second, reconciliation.accepted)).tree !== reconciliation.provisional) {
+    project.note(
+      `${first.path} has changed since the conflict too. Those changes are saved, but only ${second.path} counts.`,
+    );
+    return task;
+  }
+  await project.transact((tx) => tx.append(id, "reconciliation.dropped", {}));
+  return project.store.task(id);
+}
+
+/** The refusal for a tree that is not resolved yet. */
+export async function unresolved(
+  project: Project,
+  task: Task,
+  reconciliation: PreparedReconciliation,
+  slot: Slot,
+  tree: string,
+): Promise<Conflicted | undefined> {
+  const problems = await verifyReconciliation(
+    project,
+    reconciliation,
+    tree,
+    await decidedIn(slot, reconciliation, tree),
+  );
+  return problems.length > 0
+    ? conflicted(project, task, reconciliation, [`${task.id} is not reconciled yet:`, ...problems].join("\n"))
+    : undefined;
+}

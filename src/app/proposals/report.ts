@@ -1,0 +1,290 @@
+import { quote } from "shlex";
+import { turnLog } from "../../agents/run.js";
+import type { UserError } from "../../base/errors.js";
+import { count, listSome, shortId } from "../../base/words.js";
+import { outsideDependencyHints } from "../../conflicts/worktree/workspace.js";
+import type { Project } from "../../context/project.js";
+import type { Card } from "../../model/card.js";
+import { describeMerges, describeScope, failedNames, quoted, wasChecked } from "../../model/describe.js";
+import { isElsewhere, placeOf } from "../../model/machines.js";
+import type { CheckFailed, CheckResult, Conflicted, Failure, TaskOutcome, TaskSummary } from "../../model/outcome.js";
+import type { Review } from "../../model/task.js";
+import {
+  type Landing,
+  type PreparedReconciliation,
+  type Task,
+  type TurnEnd,
+  taskRef,
+  type Verdict,
+} from "../../model/task.js";
+import { writeEntries } from "../../model/violation.js";
+import { openCards, summarizeCard } from "../cards/cards.js";
+import { currentBlockers, leaseLost } from "../claims/lease-lost.js";
+import { refusal } from "../claims/refusal.js";
+import { endedError } from "../tasks/find.js";
+import { onTask, option } from "../tasks/options.js";
+import { summarize, summaryOf } from "../tasks/summary.js";
+
+export function failure(
+  { code, message, hints }: Pick<UserError, "code" | "message" | "hints">,
+  task?: TaskSummary,
+): Failure {
+  return { outcome: "error", task, message, error: { code, message, hints } };
+}
+
+/** Says what passed, and never says "passed" of what did not run. */
+export function describeChecks(checks: CheckResult[]): string {
+  if (checks.length === 0) return "It was not checked: no checks are configured in ambit.toml, and none were detected.";
+  const passed = checks.filter((check) => wasChecked([check])).map(({ name }) => name);
+  return passed.length > 0
+    ? `The merged tree passed ${passed.join(", ")}.`
+    : "It was not checked: no check ran to a clean end.";
+}
+
+export async function checkFailed(
+  project: Project,
+  task: Task,
+  checks: CheckResult[],
+  redTip?: string,
+): Promise<CheckFailed> {
+  const { id, target } = task;
+  const head = {
+    outcome: "check-failed" as const,
+    task: await summarize(project.store, task),
+    checks,
+    targetRed: redTip !== undefined,
+  };
+  if (redTip === undefined) {
+    const options = [
+      ...(task.agent ? [onTask("resume", id, "Give the agent this output, to put it right")] : []),
+      onTask(
+        "land",
+        id,
+        `Land again, after putting it right${head.task.workspace ? ` in ${head.task.workspace}` : ""}`,
+      ),
+    ];
+    return {
+      ...head,
+      options,
+      message: `${id} fails ${failedNames(checks)} when merged with ${target}, and did not land. Its work is kept.`,
+    };
+  }
+  for (const hint of await outsideDependencyHints(project, redTip)) project.note(hint);
+  return {
+    ...head,
+    message: [
+      `The target is red: ${failedNames(checks)} already fails on ${target} (${shortId(redTip)}), so ${id} is not to blame. Its work is kept.`,
+      `- Mend ${target}.${task.land === "pr" ? "" : " A task that turns it green lands, and those that it turned away then go on by themselves."}`,
+      "- Or give the check a `report` (JUnit XML) in ambit.toml, so that only new failures count.",
+      "- Or change the check there, or take it out.",
+    ].join("\n"),
+    options: [onTask("land", id, `Land it, after a commit of your own to ${target} or a change to ambit.toml`)],
+  };
+}
+
+export async function conflicted(
+  project: Project,
+  task: Task,
+  prepared: PreparedReconciliation,
+  headline?: string,
+): Promise<Conflicted> {
+  const { workspace, prompt, accepted, proposed } = prepared;
+  const conflicts = prepared.conflicts.map(({ path, kind, detail }) => ({ path, kind, detail }));
+  return {
+    outcome: "conflict",
+    task: await summarize(project.store, task),
+    message:
+      headline ??
+      `${task.id} has ${count(conflicts.length, "conflict")} with ${task.target}, and did not land. Its work is kept.`,
+    reconciliation: { workspace, prompt, accepted, proposed, conflicts },
+    options: [
+      ...(task.agent ? [onTask("resume", task.id, "Have its agent resolve it")] : []),
+      onTask("check", task.id, "Check it, after resolving it in that workspace"),
+      onTask("land", task.id, "Then land it"),
+    ],
+  };
+}
+
+/** Only a task's own machine lays its conflict out in a workspace. The resolver needs none. */
+function conflictedElsewhere(project: Project, task: Task, summary: TaskSummary): Conflicted {
+  const { id, target, verdict, proposal, reconciliation } = task;
+  const message = `${id} conflicts with ${target}, and its workspace is ${placeOf(task, project.team)}.`;
+  const { workspace = "", prompt = message, conflicts = [] } = reconciliation ?? {};
+  const accepted = reconciliation?.accepted ?? (verdict?.kind === "conflict" ? verdict.accepted : "");
+  return {
+    outcome: "conflict",
+    task: summary,
+    message,
+    reconciliation: { workspace, prompt, accepted, proposed: proposal?.commit ?? "", conflicts },
+    options: [
+      onTask("resolve", id, "Have an agent resolve it from here"),
+      onTask("land", id, "Or run this there, to resolve it by hand"),
+    ],
+  };
+}
+
+async function returned(project: Project, task: Task, verdict: Verdict): Promise<TaskOutcome> {
+  const { id } = task;
+  const summary = await summarize(project.store, task);
+  const again = `Its work is kept. Land it with: ambit land ${id}`;
+  switch (verdict.kind) {
+    case "check-failed":
+      return checkFailed(project, task, verdict.checks);
+    case "target-red":
+      return checkFailed(project, task, verdict.checks, verdict.tip);
+    case "root-diverged": {
+      const message = `${id} cannot land yet, and nothing of yours was touched. ${verdict.reason}`;
+      return {
+        outcome: "root-diverged",
+        task: summary,
+        paths: verdict.paths,
+        message,
+        options: [onTask("land", id, "Then land it")],
+      };
+    }
+    case "lease-lost":
+      return leaseLost(project, id, await currentBlockers(project, task, task.scope, { kind: "retake" }));
+    case "not-granted": {
+      const scope = writeEntries(verdict.paths);
+      const headline = `A rename on ${task.target} carries the work of ${id} to ${listSome(verdict.paths)}, which it could not be granted. Its work is kept.`;
+      const found = await currentBlockers(project, task, scope, { kind: "holder" });
+      return {
+        ...(await refusal(project, headline, scope, found, [onTask("land", id, "Land it once they are done")])),
+        task: summary,
+      };
+    }
+    case "error":
+      return failure({ ...verdict, hints: [...verdict.hints, again] }, summary);
+    case "conflict":
+    case "withdrawn":
+      return failure(
+        { code: "stopped", message: `${id} was taken out of the queue, and did not land.`, hints: [again] },
+        summary,
+      );
+  }
+}
+
+async function held(project: Project, task: Task, id: string): Promise<TaskOutcome> {
+  const stored = (await project.store.get("cards", id)) as Card;
+  const card = await summarizeCard(project, stored);
+  const head = { task: await summarize(project.store, task), card, options: card.actions };
+  const { question } = stored;
+  if (question.kind !== "scope-violation")
+    return {
+      ...head,
+      outcome: "needs-person",
+      message: [`${task.id} waits for a person (${id}).`, ...card.notes].join("\n"),
+    };
+  const cause =
+    question.undeclared.length > 0
+      ? `changed ${count(question.undeclared.length, "path")} that it did not declare`
+      : task.outside.watched.length > 0
+        ? "ran while a watched place changed"
+        : "changed nothing in its workspace, while things changed outside it";
+  const message = `${task.id} ${cause}. Nothing has landed, and all of its work is kept for a person's answer (${id}).`;
+  return { ...head, outcome: "scope-violation", message, undeclared: question.undeclared, outside: task.outside.paths };
+}
+
+async function landed(project: Project, task: Task, { commit, checks, notes }: Landing): Promise<TaskOutcome> {
+  for (const note of notes) project.note(note);
+  if (task.merged.length > 0) project.note(`Merged by rule: ${describeMerges(task.merged)}.`);
+  for (const { id, notes } of await openCards(project, task.id))
+    project.note(`${notes[0]} It is kept as ${id}: see \`ambit cards\`.`);
+  const message = commit
+    ? `Landed ${task.id} on ${task.target} as ${shortId(commit)}. ${describeChecks(checks)}`
+    : `${task.target} already has all that ${task.id} changed, so no commit was needed.`;
+  return {
+    outcome: "landed",
+    task: await summarize(project.store, task),
+    message,
+    commit,
+    checks,
+    checked: wasChecked(checks),
+    merged: task.merged,
+    outside: task.outside.paths,
+  };
+}
+
+function inReview(task: TaskSummary, { url, head, checks }: Review): TaskOutcome {
+  const { id } = task;
+  return {
+    outcome: "in-review",
+    task,
+    message: `${id} is in review: ${url}\n${describeChecks(checks)}`,
+    commit: head,
+    checks,
+    checked: wasChecked(checks),
+    options: [option("resume", ["resume", id, "MESSAGE"], "Add to the pull request")],
+  };
+}
+
+export async function agentFailed(
+  project: Project,
+  task: Task,
+  { code, signal, failure }: TurnEnd,
+): Promise<TaskOutcome> {
+  const { id } = task;
+  const hasLanded = task.phase === "landed";
+  if (hasLanded) project.note(`What it had landed before that stays on ${task.target}.`);
+  const saved = task.saved && taskRef(id, "work");
+  return {
+    outcome: "agent-failed",
+    task: await summarize(project.store, task),
+    message: `The agent of ${id} ${failure}. ${saved ? `Its work is saved under ${saved}.` : "It changed nothing in its workspace."}`,
+    exitCode: code,
+    signal,
+    outside: task.outside.paths,
+    saved,
+    log: task.turns > 0 ? turnLog(project, id, task.turns) : undefined,
+    options: [
+      ...(hasLanded ? [] : [onTask("resume", id, "Run the agent again")]),
+      ...(saved ? [onTask("land", id, "Land the work as it is")] : []),
+      ...(hasLanded ? [] : [onTask("release", id, "Give it up")]),
+    ],
+  };
+}
+
+/** Where a task stands, as the outcome of the command that brought it there. */
+export async function report(project: Project, task: Task): Promise<TaskOutcome> {
+  const { id, phase, verdict, lastTurn } = task;
+  const summary = await summaryOf(project.store, id);
+  if (phase === "landed") return landed(project, task, task.landings.at(-1) as Landing);
+  if (phase === "released") return failure(endedError(task), summary);
+  if (phase === "in-review" && task.review) return inReview(summary, task.review);
+  if (task.heldBy) return held(project, task, task.heldBy);
+  if (lastTurn?.failure && (phase === "working" || (phase === "reconciling" && !verdict)))
+    return agentFailed(project, task, lastTurn);
+  if (phase === "reconciling" && isElsewhere(task, project.team)) return conflictedElsewhere(project, task, summary);
+  if (task.reconciliation) return conflicted(project, task, task.reconciliation);
+  if (verdict) return returned(project, task, verdict);
+  if (task.stopped)
+    return failure(
+      { code: "stopped", message: `${id} was stopped.`, hints: [`Go on with: ambit resume ${id}`] },
+      summary,
+    );
+  if (task.claim === "lapsed") {
+    const found = await currentBlockers(project, task, task.scope, { kind: "retake" });
+    if (found.length > 0) return leaseLost(project, id, found);
+  }
+  if (phase === "working") {
+    const options = [
+      { name: "cd", command: `cd ${quote(summary.workspace ?? "")}`, description: "Work in its workspace" },
+      onTask("land", id, "Then land it"),
+    ];
+    return {
+      outcome: "granted",
+      task: summary,
+      message: `Granted ${id}, ${quoted(task.intent)}: ${describeScope(task.scope)}.`,
+      options,
+    };
+  }
+  const waits = task.land === "review" ? " It waits for a person's review." : "";
+  const options = [onTask("diff", id, "See what it changed"), onTask("land", id, "Check it and land it")];
+  return {
+    outcome: "proposed",
+    task: summary,
+    message: `Proposed ${id}, which kept to its scope. It is not checked yet.${waits}`,
+    outside: task.outside.paths,
+    options,
+  };
+}

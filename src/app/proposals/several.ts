@@ -1,0 +1,31 @@
+import { UserError } from "../../base/errors.js";
+import type { Project } from "../../context/project.js";
+import type { Outcome, TaskOutcome } from "../../model/outcome.js";
+import type { Task } from "../../model/task.js";
+import { summaryOf } from "../tasks/summary.js";
+import { failure } from "./report.js";
+
+/** A task's fault is reported with that task, and does not stop the others of the same command. */
+export async function asOutcome<T>(project: Project, { id }: Task, work: () => Promise<T>): Promise<T | TaskOutcome> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof UserError) || project.signal.aborted) throw error;
+    return failure(error, await summaryOf(project.store, id));
+  }
+}
+
+export function combine(results: TaskOutcome[]): Outcome {
+  const [only] = results;
+  if (only && results.length === 1) return only;
+  const succeeded = results.filter(({ outcome }) =>
+    ["landed", "resolved", "proposed", "in-review", "unchanged", "ok"].includes(outcome),
+  ).length;
+  const landed = results.filter(({ outcome }) => outcome === "landed").length;
+  const outcome = succeeded < results.length ? "partial" : landed === results.length ? "landed" : "ok";
+  return {
+    outcome,
+    results,
+    message: `${landed > 0 ? `${landed} of ${results.length} tasks landed` : `${succeeded} of ${results.length} tasks succeeded`}.`,
+  };
+}

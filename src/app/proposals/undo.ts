@@ -1,0 +1,101 @@
+import { UserError } from "../../base/errors.js";
+import { mapLimited } from "../../base/timing.js";
+import { shorten, shortId } from "../../base/words.js";
+import { commitProposal } from "../../conflicts/worktree/commit.js";
+import type { Project } from "../../context/project.js";
+import { mergeTrees } from "../../git/merge-tree.js";
+import { type Commit, changesBetween, resolveCommit } from "../../git/objects.js";
+import { requireIdentity } from "../../git/repository.js";
+import { symbolsOf } from "../../landing/carried.js";
+import { obtainLanded, publish } from "../../landing/proposals.js";
+import type { TaskOutcome } from "../../model/outcome.js";
+import type { OneTask } from "../../model/requests.js";
+import { landedCommits, type Task } from "../../model/task.js";
+import { entriesFor } from "../../model/violation.js";
+import { release } from "../../store/claims.js";
+import { hasSymbols } from "../../symbols/languages.js";
+import { decide, defaultLeaseMs } from "../claims/decide.js";
+import { refusal } from "../claims/refusal.js";
+import { findTask, requirePerson } from "../tasks/find.js";
+import { onTask } from "../tasks/options.js";
+import { unchanged } from "./freeze.js";
+import { land } from "./land.js";
+
+/** A tree that takes back these commits, on the last of them as its base. */
+async function reversal(project: Project, task: Task, commits: string[]): Promise<{ base: string; tree: string }> {
+  const { git } = project;
+  const byHand = [`Revert by hand: git revert ${commits.toReversed().map(shortId).join(" ")}`];
+  let tree: string | undefined;
+  for (const commit of commits.toReversed()) {
+    const parent: Commit | undefined = await resolveCommit(git, `${commit}^`);
+    if (!parent)
+      throw new UserError(
+        "cannot-undo",
+        `${shortId(commit)}, which ${task.id} landed as, is no longer in this repository.`,
+        ["Revert its successor with git."],
+      );
+    const merge =
+      tree === undefined ? { clean: true, tree: parent.tree } : await mergeTrees(git, commit, tree, parent.tree);
+    if (!merge.clean)
+      throw new UserError(
+        "cannot-undo",
+        `${task.id} landed more than once, and other work lies tangled between its commits.`,
+        byHand,
+      );
+    tree = merge.tree;
+  }
+  return { base: commits.at(-1) as string, tree: tree as string };
+}
+
+/** Reverts what one task landed, as a task of its own that is granted, merged and checked like any other. */
+export async function undo(project: Project, request: OneTask): Promise<TaskOutcome> {
+  requirePerson(project, "undo a task");
+  await requireIdentity(project.git, project.location.settings);
+  const task = await findTask(project, request.task);
+  const { id, target } = task;
+  if (task.undoneBy) return unchanged(project, id, `${id} has been undone already, by ${task.undoneBy}.`);
+  if (task.landings.length === 0)
+    throw new UserError("not-landed", `${id} has not landed, so there is nothing to undo.`, [
+      `To give it up: ambit release ${id}`,
+    ]);
+  const commits = landedCommits(task);
+  if (commits.length === 0) return unchanged(project, id, `${id} made no commit, so there is nothing to undo.`);
+
+  await obtainLanded(project, target, commits.at(-1) as string);
+  const { base, tree } = await reversal(project, task, commits);
+  const parts = await mapLimited(await changesBetween(project.git, base, tree), 4, async (change) => {
+    const symbols = hasSymbols(change.path) ? await symbolsOf(project, change) : undefined;
+    return { path: change.path, symbols: symbols?.length ? symbols : undefined };
+  });
+  const scope = entriesFor(parts);
+  const intent = `Revert "${shorten(task.intent.split("\n")[0] ?? "", 63)}"\n\nThis reverts ${id}, commit ${commits.join(", ")}.`;
+  const wanted = {
+    intent,
+    holder: project.actor.name,
+    target,
+    scope,
+    land: task.land === "pr" ? ("pr" as const) : ("auto" as const),
+    leaseMs: defaultLeaseMs,
+    undoes: id,
+  };
+  const decision = await project.transact(async (tx) => {
+    const begun = (await tx.openTasks()).find(({ undoes }) => undoes === id);
+    if (begun?.proposal) return { kind: "begun" as const, id: begun.id };
+    if (begun) await release(tx, begun, "the undo was begun again");
+    return decide(tx, wanted, project.rules);
+  });
+  if (decision.kind === "refused")
+    return refusal(project, `${id} cannot be undone now.`, scope, decision.found, [
+      onTask("undo", id, "Undo it once they are done"),
+    ]);
+
+  if (decision.kind === "accepted") {
+    const proposal = { ...(await commitProposal(project.git, decision.id, tree, base)), source: tree, undeclared: [] };
+    await publish(project, decision.id, proposal.commit);
+    await project.transact(async (tx) => {
+      await tx.append(decision.id, "scope.checked", { result: "pass", proposal, outside: [], unexcused: [] });
+      await tx.append(decision.id, "task.unsupervised", {});
+    });
+  }
+  return (await land(project, { tasks: [decision.id] })) as TaskOutcome;
+}

@@ -1,0 +1,182 @@
+// Keeps one pull request's card in step with what git and the forge say of it.
+
+import { UserError } from "../../base/errors.js";
+import { redact } from "../../base/redact.js";
+import type { Project } from "../../context/project.js";
+import type { Pull } from "../../forge/forge.js";
+import type { Host } from "../../forge/open.js";
+import { isPullCard, mergesCleanly, type PullCard } from "../../model/card.js";
+import { type Block, byPerson, type PullSubject, pullKey } from "../../model/resolution.js";
+import { blockCard, fileConflict } from "../../store/cards.js";
+import type { Reader } from "../../store/reader.js";
+import { reopenCard } from "../cards/conflict-card.js";
+import { isBeingWorked } from "../cards/lease.js";
+import { isOwnLabel, mirrorCard, ownComments } from "../cards/mirror.js";
+import { type Posted, postedOf } from "../cards/pull-comment.js";
+import { type Scanned, tryMerge } from "./scan.js";
+import { gateOf } from "./source.js";
+
+type Found = Required<Omit<Scanned, "failed">>;
+
+export async function openCardOf(reader: Reader, number: number): Promise<PullCard | undefined> {
+  return (await reader.openCards(pullKey(number))).find(isPullCard);
+}
+
+function subjectOf({ number, title, url, branch, base, from }: Pull): PullSubject {
+  return { kind: "pull", number, title: redact(title), url, branch, base, fork: from !== "here" };
+}
+
+/** What became of the pull request's last card. Where this journal knows that card, it outranks the comment. */
+async function lastPosted(project: Project, host: Host, { number }: Pull): Promise<Posted | undefined> {
+  const posted = (await ownComments(host, number)).at(-1)?.posted;
+  const card = posted && (await project.store.get("cards", posted.card));
+  if (!card) return posted;
+  if (!isPullCard(card) || card.question.subject.number !== number) return undefined;
+  await mirrorCard(project, card.id);
+  return postedOf(card);
+}
+
+/** Files a card, which carries on from the pull request's comment if that tells of an open one. */
+function file(project: Project, pull: Pull, last: Posted | undefined): Promise<string> {
+  return project.transact(async (tx) => {
+    const open = await openCardOf(tx, pull.number);
+    if (open) return open.id;
+    const subject = subjectOf(pull);
+    if (last && !last.closed && !(await tx.get("cards", last.card))) {
+      const { card, closed: _, ...state } = last;
+      await tx.append(card, "card.filed", {
+        task: pullKey(pull.number),
+        question: { kind: "merge-conflict", subject },
+      });
+      await tx.append(card, "card.recovered", state);
+      return card;
+    }
+    const id = await fileConflict(tx, subject);
+    if (last?.cleared) await tx.append(id, "card.cleared", { head: last.cleared });
+    return id;
+  });
+}
+
+/** A person has taken this head into their own hands, or its author has a merge to take that still holds. */
+async function isAnswered(
+  project: Project,
+  host: Host,
+  { pull, found }: Found,
+  { closed, cleared }: Posted,
+): Promise<boolean> {
+  if (closed?.head !== found.head) return false;
+  // The worker may use the user's merge drivers on a head that is cleared, and the scan may not.
+  if (closed.answer === mergesCleanly && cleared === found.head)
+    return (await tryMerge(project, { from: "here" }, found.head, found.incoming)).state === "clean";
+  if (!closed.offered) return closed.answer === byPerson;
+  const offered = await host.remote.tip(closed.offered);
+  return !offered || (await tryMerge(project, pull, offered, found.incoming)).state === "clean";
+}
+
+/** Who took a checkpoint's label off, if they may. */
+async function removerOf({ forge }: Host, number: number, label: string): Promise<string | undefined> {
+  const last = (await forge.labelChanges(number)).findLast((change) => change.label === label);
+  return last?.removed && last.by && (await forge.canWrite(last.by)) ? last.by : undefined;
+}
+
+/**
+ * Taking the label off answers the block that the pull request showed then. For a fork that is one head: a commit that
+ * was pushed since, or that Ambit had not seen yet, is not cleared by it.
+ */
+async function followLabel(project: Project, host: Host, pull: Pull, { id, resolution }: PullCard): Promise<void> {
+  const shown = resolution.mirrored?.block;
+  const label = `checkpoint:${shown?.reason}`;
+  if (!shown || resolution.block?.reason !== shown.reason || pull.labels.includes(label)) return;
+  // The list may be older than the label.
+  if ((await host.forge.pull(pull.number)).labels.includes(label)) return;
+  const name = await removerOf(host, pull.number, label);
+  if (!name) return mirrorCard(project, id, { again: true });
+  await project.store.transact({ kind: "person", name }, async (tx) => {
+    const card = await openCardOf(tx, pull.number);
+    const now = card?.resolution;
+    if (
+      card?.id !== id ||
+      !now?.block ||
+      now.round !== resolution.round ||
+      now.mirrored?.digest !== resolution.mirrored?.digest
+    )
+      return;
+    if (shown.reason === "fork_code") await tx.append(id, "card.cleared", { head: shown.head });
+    else await reopenCard(tx, card);
+  });
+}
+
+/** Blocks a card that no worker could do anything for, so that the pull request says so before one is running. */
+function followHead(project: Project, { pull, found }: Found): Promise<void> {
+  return project.transact(async (tx) => {
+    const card = await openCardOf(tx, pull.number);
+    if (!card) return;
+    const { block, cleared, head } = card.resolution;
+    if (head !== found.head) await tx.append(card.id, "card.seen", { head: found.head });
+    // A worker reads the head for itself before it runs anything.
+    if ((block && block.reason !== "fork_code") || (await isBeingWorked(tx, card))) return;
+    const unrelated: Block = {
+      reason: "cannot-merge",
+      note: `${pull.branch} and ${pull.base} have no commit in common`,
+    };
+    const due = found.state === "unrelated" ? unrelated : gateOf(pull, found.head, cleared);
+    if (due && (due.reason !== block?.reason || due.head !== block.head)) await blockCard(tx, card, due);
+    else if (block && !due) await tx.append(card.id, "card.cleared", {});
+  });
+}
+
+/** Unless a worker is on it: that one may have pushed the very merge that ended the conflict, and has that to record. */
+export async function closePullCard(project: Project, { id }: PullCard, answer: string): Promise<void> {
+  await project.transact(async (tx) => {
+    const card = (await tx.get("cards", id)) as PullCard;
+    const isDelivering = card.resolution.resolved !== undefined && (await isBeingWorked(tx, card));
+    if (card.answer === undefined && !isDelivering) await tx.append(id, "card.closed", { answer });
+  });
+  await mirrorCard(project, id);
+}
+
+/** For a pull request that has ended while no journal knew of its card. */
+export async function closeForgotten(project: Project, host: Host, pull: Pull): Promise<void> {
+  const last = await lastPosted(project, host, pull);
+  if (!last || last.closed) return;
+  await closePullCard(
+    project,
+    (await project.store.get("cards", await file(project, pull, last))) as PullCard,
+    `#${pull.number} was ${pull.state}`,
+  );
+}
+
+/** Files, blocks, answers or closes the card, and gives it if it is open. `byHand` files one even for a head that a person has answered for. */
+export async function keepCard(
+  project: Project,
+  host: Host,
+  scanned: Scanned,
+  byHand = false,
+): Promise<string | undefined> {
+  const { pull, found, failed } = scanned;
+  if (failed) throw new UserError("cannot-merge", `Git could not merge #${pull.number} with ${pull.base}: ${failed}`);
+  let card = await openCardOf(project.store, pull.number);
+  const isConflicted = found !== undefined && found.state !== "clean";
+
+  if (
+    !card &&
+    found &&
+    (isConflicted ? byHand || !found.leftAlone : !found.leftAlone && pull.labels.some(isOwnLabel))
+  ) {
+    const last = await lastPosted(project, host, pull);
+    const isOwed = isConflicted
+      ? byHand || !last || !(await isAnswered(project, host, { pull, found }, last))
+      : last && !last.closed;
+    if (isOwed) await file(project, pull, last);
+    else found.leftAlone = true;
+    card = await openCardOf(project.store, pull.number);
+  }
+  if (!card) return undefined;
+  if (!isConflicted)
+    return void (await closePullCard(project, card, found ? mergesCleanly : "one of its branches is gone"));
+
+  await followLabel(project, host, pull, card);
+  await followHead(project, { pull, found });
+  await mirrorCard(project, card.id);
+  return card.id;
+}

@@ -1,0 +1,107 @@
+import { UserError } from "../../base/errors.js";
+import { shortId } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import type { Pull } from "../../forge/forge.js";
+import { type Host, openHost } from "../../forge/open.js";
+import { branchRef, headRef } from "../../forge/remote.js";
+import { isAncestor, mergeBase } from "../../git/objects.js";
+import { userCommit } from "../../landing/commit.js";
+import { attemptBranch, type Block, type PullSubject } from "../../model/resolution.js";
+import { closeResolved } from "../../store/cards.js";
+import { conflictCard, type Lease } from "../cards/lease.js";
+import { mirrorCard } from "../cards/mirror.js";
+import type { Delivery, Source } from "../cards/source.js";
+
+/** In a shallow clone git finds no merge base, or a wrong one. */
+export async function requireHistory({ git }: Project): Promise<void> {
+  if ((await git.line(["rev-parse", "--is-shallow-repository"])) === "false") return;
+  throw new UserError(
+    "shallow-clone",
+    "This clone is shallow, so Ambit cannot tell what a pull request conflicts with.",
+    ["Get the whole history: git fetch --unshallow", "In a workflow, check out with fetch-depth: 0."],
+  );
+}
+
+/** Why nothing may be run for this head, if that is so. */
+export function gateOf(
+  { from, isFromDefault, branch }: Pull,
+  head: string,
+  cleared: string | undefined,
+): Block | undefined {
+  if (from === "gone") return { reason: "cannot-merge", note: "its fork has been deleted", head };
+  if (isFromDefault)
+    return {
+      reason: "cannot-push",
+      note: `its head is the default branch, ${branch}, which Ambit merges nothing into`,
+      head,
+    };
+  if (from === "here" || cleared === head) return undefined;
+  return {
+    reason: "fork_code",
+    note: `it comes from a fork, and nothing runs commit ${shortId(head)} until a person clears it`,
+    head,
+  };
+}
+
+/** A pull request as it is now, with both its sides fetched. Nothing of it is run. */
+export async function readPull(project: Project, { forge, remote }: Host, number: number) {
+  const pull = await forge.pull(number);
+  if (pull.state !== "open") return { gone: `#${number} was ${pull.state}` };
+  await requireHistory(project);
+  const commits = await remote.fetch([headRef(pull), branchRef(pull.base)]);
+  const [current, incoming] = [commits.get(headRef(pull)), commits.get(branchRef(pull.base))];
+  if (!current || !incoming) return { gone: `${current ? pull.base : pull.branch} no longer exists` };
+  const base = await mergeBase(project.git, current, incoming);
+  return base === incoming ? { gone: `#${number} has all of ${pull.base}` } : { pull, base, current, incoming };
+}
+
+/** A pull request, into which its base is merged. */
+export function pullSource(lease: Lease, { number, branch, base }: PullSubject): Source {
+  const { project, id } = lease;
+  // A pull request can be given another base while its card is open.
+  const names = { current: branch, incoming: base };
+  return {
+    names,
+    exactBase: false,
+
+    async read() {
+      const found = await readPull(project, await openHost(project), number);
+      if (found.gone !== undefined) return { gone: found.gone };
+      const { pull, base, current, incoming } = found;
+      names.incoming = pull.base;
+      if (!base) return { impossible: `${pull.branch} and ${pull.base} have no commit in common` };
+      const block = gateOf(pull, current, (await conflictCard(project.store, id)).resolution.cleared);
+      return block ? { blocked: block } : { base, current, incoming };
+    },
+
+    announce: (starting) => mirrorCard(project, id, { starting }),
+
+    commit: (tree, { current, incoming }) =>
+      userCommit(project, tree, [current, incoming], `Merge ${names.incoming} into ${branch}\n\nAmbit-Card: ${id}\n`),
+
+    async deliver(resolved): Promise<Delivery> {
+      const host = await openHost(project);
+      const now = await readPull(project, host, number);
+      const close = async (): Promise<Delivery> => {
+        await lease.transact((tx) => closeResolved(tx, id, resolved));
+        return { kind: "delivered" };
+      };
+      if (now.gone !== undefined || now.current !== resolved.head) {
+        // A worker before this one may have got as far as the push.
+        const tip = await host.remote.tip(branch);
+        return tip && (await isAncestor(project.git, resolved.commit, tip)) ? close() : { kind: "stale" };
+      }
+      // The merge would bring back the commits that a rewound base has dropped.
+      if (!(await isAncestor(project.git, resolved.incoming, now.incoming))) return { kind: "stale" };
+
+      await lease.transact(async () => {});
+      const isOwn = now.pull.from === "here";
+      const to = isOwn ? now.pull.branch : attemptBranch(id, resolved.number);
+      const push = await host.remote.push(to, isOwn ? resolved.head : undefined, resolved.commit);
+      if (push.kind === "pushed") return close();
+      if (push.kind === "stale" && isOwn) return push;
+      const reason = push.kind === "refused" ? push.reason : "a branch of that name is in the way";
+      return { kind: "refused", note: `the merge passed, but the push to ${to} was refused: ${reason}` };
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { basename } from "node:path";
+import { mapLimited } from "../../base/timing.js";
+import type { Project } from "../../context/project.js";
+import type { Board, Claim, Claims } from "../../model/board.js";
+import type { Task } from "../../model/task.js";
+import { currentBlockers } from "../claims/lease-lost.js";
+import { awaitsReview } from "../inbox/inbox.js";
+import { scopeEntries } from "../tasks/summary.js";
+import { status } from "./status.js";
+
+const mostWaits = 5;
+const mostFolders = 200;
+
+export async function board(project: Project): Promise<Board> {
+  // Read first, so that a stream which resumes from it misses nothing.
+  const seq = await project.store.lastSeq();
+  const { tasks, queues, cards, totals } = await status(project, {});
+  const proposed = tasks.filter(({ phase }) => phase === "proposed");
+  const stored = await mapLimited(proposed, 4, ({ id }) => project.store.task(id));
+  const reviews = stored.filter(awaitsReview);
+  const returned = stored.filter(({ verdict }) => verdict && verdict.kind !== "withdrawn").map(({ id }) => id);
+  const decisions = cards.filter(({ state }) => state === "blocked").length + reviews.length;
+  const repository = basename(project.checkout);
+  return { outcome: "ok", message: "", repository, seq, tasks, queues, totals, decisions, returned };
+}
+
+async function claimOf(project: Project, task: Task): Promise<Claim> {
+  const { id, target, scope, ticket } = task;
+  const state = task.claim === "live" ? "live" : "waiting";
+  const found = state === "live" ? [] : await currentBlockers(project, task, scope, { kind: "in-line", ticket });
+  const waitsFor = found.slice(0, mostWaits).map(({ task, path }) => ({ task: task.id, path }));
+  return { task: id, target, state, scope: scopeEntries(scope), waitsFor };
+}
+
+async function treeAround({ git }: Project, claims: Claim[]): Promise<string[]> {
+  const folders = claims
+    .flatMap(({ scope }) => scope)
+    .flatMap(({ pattern }) => {
+      const names = pattern.split("/").slice(0, -1);
+      return names.map((_, depth) => `${names.slice(0, depth + 1).join("/")}/`);
+    });
+  const wanted = [...new Set(folders)].sort().slice(0, mostFolders);
+  // A repository with no commit has no tree.
+  const records = await git.records(["--literal-pathspecs", "ls-tree", "-t", "-z", "HEAD", "--", ".", ...wanted], {
+    exits: [0, 128],
+  });
+  return records.map((record) => record.slice(record.indexOf("\t") + 1) + (record.startsWith("040000") ? "/" : ""));
+}
+
+/** Who holds what, and who waits for whom. */
+export async function listClaims(project: Project): Promise<Claims> {
+  const tasks = (await project.store.openTasks())
+    .filter(({ claim }) => claim === "live" || claim === "waiting")
+    .sort((a, b) => a.ticket - b.ticket);
+  const claims = await mapLimited(tasks, 4, (task) => claimOf(project, task));
+  return { outcome: "ok", message: "", claims, tree: await treeAround(project, claims) };
+}

@@ -1,0 +1,67 @@
+import { turnLog } from "../../agents/run.js";
+import { statOf } from "../../base/files.js";
+import { type Project, taskFile } from "../../context/project.js";
+import type { Diff, TaskDetail } from "../../model/outcome.js";
+import type { OneTask } from "../../model/requests.js";
+import { landedCommits, taskRef } from "../../model/task.js";
+import { labelsOf } from "../../model/violation.js";
+import { openCards } from "../cards/cards.js";
+import { currentBlockers } from "../claims/lease-lost.js";
+import { blockersOf } from "../claims/refusal.js";
+import { findTask } from "../tasks/find.js";
+import { workOf } from "../tasks/inspect.js";
+import { glanceAtReviews } from "../tasks/pull-request.js";
+import { findStrays } from "../tasks/strays.js";
+import { journalEntry, summarize, totalsOf } from "../tasks/summary.js";
+
+export async function show(project: Project, request: OneTask): Promise<TaskDetail> {
+  const { store } = project;
+  const found = await findTask(project, request.task);
+  const task = (await glanceAtReviews(project, [found])) ? await store.task(found.id) : found;
+  const { id, verdict, claim, scope, ticket } = task;
+  const waitsFor =
+    claim === "waiting"
+      ? await currentBlockers(project, task, scope, { kind: "in-line", ticket })
+      : claim === "lapsed"
+        ? await currentBlockers(project, task, scope, { kind: "retake" })
+        : [];
+  const logs = [
+    taskFile(project, id, "setup.log"),
+    ...Array.from({ length: task.turns }, (_, index) => turnLog(project, id, index + 1)),
+  ];
+  for (const note of task.landings.at(-1)?.notes ?? []) project.note(note);
+  return {
+    outcome: "ok",
+    message: "",
+    task: await summarize(store, task),
+    asked: task.asks.map(({ from, intent, path, at }) => ({ from, intent, path, at: new Date(at).toISOString() })),
+    handedOver: task.handOvers.map(({ from, intent, given }) => ({ from, intent, given })),
+    blockers: await blockersOf(project, waitsFor),
+    outside: task.outside.paths,
+    checks: verdict && "checks" in verdict ? verdict.checks : ((task.review ?? task.landings.at(-1))?.checks ?? []),
+    commits: landedCommits(task),
+    merged: task.merged,
+    saved: task.saved && taskRef(id, "work"),
+    logs: logs.filter((file) => statOf(file)),
+    cards: await openCards(project, id),
+    totals: await totalsOf(store),
+    history: (await store.events({ subject: id, last: 200 })).map(journalEntry),
+  };
+}
+
+export async function diff(project: Project, request: OneTask): Promise<Diff> {
+  const task = await findTask(project, request.task);
+  const work = await workOf(project, task);
+  const changes = work?.changes ?? [];
+  const patch = work
+    ? (await project.git.run(["diff-tree", "-p", "-M", "--no-color", "--no-ext-diff", work.base, work.tree])).stdout
+    : "";
+  return {
+    outcome: "ok",
+    message: changes.length > 0 ? "" : `${task.id} has changed nothing.`,
+    task: await summarize(project.store, task),
+    diff: patch,
+    paths: changes.map(({ path }) => path),
+    undeclared: labelsOf(await findStrays(project, task, changes)),
+  };
+}

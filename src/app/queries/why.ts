@@ -1,0 +1,68 @@
+import { isAbsolute, posix, relative } from "node:path";
+import { UserError } from "../../base/errors.js";
+import { shortId } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import { type LoggedCommit, logCommits } from "../../git/history.js";
+import { knownTip, openTarget } from "../../landing/targets.js";
+import { quoted } from "../../model/describe.js";
+import type { Provenance } from "../../model/outcome.js";
+import { describeChecks } from "../proposals/report.js";
+import { agentName } from "../tasks/agent.js";
+import { summarize } from "../tasks/summary.js";
+import { targetName } from "../tasks/target.js";
+
+async function commitBehind(
+  project: Project,
+  tip: string,
+  path: string,
+  line: number | undefined,
+): Promise<LoggedCommit | undefined> {
+  if (line === undefined) return (await logCommits(project.git, tip, [path], 1))[0];
+  // Without --no-ignore-revs-file, a `blame.ignoreRevsFile` that is missing is fatal.
+  const { stdout } = await project.git.run(
+    ["blame", "--porcelain", "--no-ignore-revs-file", `-L${line},${line}`, tip, "--", path],
+    { exits: [0, 128] },
+  );
+  const commit = /^[0-9a-f]+/.exec(stdout)?.[0];
+  return commit ? (await logCommits(project.git, commit, [], 1))[0] : undefined;
+}
+
+/** The task behind a line of the target, or behind the last change to a path. */
+export async function why(project: Project, request: { path: string; line?: number }): Promise<Provenance> {
+  const { place, store } = project;
+  const path = isAbsolute(request.path) ? relative(place.root, request.path) : posix.join(place.cwd, request.path);
+  if (path.split("/")[0] === "..")
+    throw new UserError("bad-path", `${request.path} lies outside the repository.`, ["Name a file in it."]);
+  const target = await targetName(project);
+  const where = request.line === undefined ? path : `${path}:${request.line}`;
+  const tip = await (project.team ? openTarget(project, target).tip() : knownTip(project, target));
+  const found = await commitBehind(project, tip.commit, path || ".", request.line);
+  if (!found)
+    throw new UserError("bad-path", `${target} has no ${where}.`, [
+      "Paths and lines are those of the branch, without your uncommitted edits.",
+    ]);
+
+  const { task: id, ...commit } = found;
+  const task = id ? await store.get("tasks", id) : undefined;
+  if (!task) {
+    const origin = id ? `task ${id} of another clone` : "not through Ambit";
+    return {
+      outcome: "ok",
+      ...commit,
+      checks: [],
+      message: `${where} comes from ${shortId(found.commit)} by ${found.author} (${origin}): ${quoted(found.subject)}`,
+    };
+  }
+  const landing = task.landings.find(({ commit }) => commit === found.commit);
+  const evidence = landing
+    ? describeChecks(landing.checks)
+    : "The commit was rewritten after it landed, so no check is known for it.";
+  return {
+    outcome: "ok",
+    ...commit,
+    task: await summarize(store, task),
+    agent: task.agent && agentName(task.agent),
+    checks: landing?.checks ?? [],
+    message: `${where} comes from ${task.id}: ${quoted(task.intent)}\nBy ${task.holder}, as ${shortId(found.commit)} on ${found.date.slice(0, 10)}. ${evidence}`,
+  };
+}

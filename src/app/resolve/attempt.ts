@@ -1,0 +1,125 @@
+import { listSome } from "../../base/words.js";
+import { review } from "../../conflicts/verify/resolution.js";
+import type { Layout } from "../../conflicts/worktree/layout.js";
+import type { Project } from "../../context/project.js";
+import { changesBetween, privateCommit } from "../../git/objects.js";
+import type { Attempt } from "../../model/outcome.js";
+import type { AttemptRecord, AttemptStart, Resolution } from "../../model/resolution.js";
+import { isProtected } from "../../scope/match.js";
+import { type Account, readAccount } from "./account.js";
+import type { Baseline, Verdict } from "./baseline.js";
+import { planOf } from "./strategies.js";
+import type { Turn } from "./turn.js";
+
+export type Judged =
+  | { kind: "failed"; attempt: AttemptRecord }
+  | { kind: "asked"; question: string }
+  | { kind: "passed"; attempt: AttemptRecord; tree: string; verdict: Verdict; remarks: string[] };
+
+/** A plan that failed one of these would fail it again. The others are cheap, and may pass with a reason. */
+const finalFailures: Attempt["failed"][] = ["build", "lint", "tests"];
+
+/** Files without a conflict may be changed only to adapt them, and must be named. */
+async function overreach(
+  project: Project,
+  layout: Layout,
+  others: { path: string; after?: unknown }[],
+  account: Account,
+): Promise<string[]> {
+  const deleted = others.filter(({ after }) => !after).map(({ path }) => path);
+  const touched =
+    deleted.length > 0
+      ? (await changesBetween(project.git, layout.base, layout.provisional)).map(({ path }) => path)
+      : [];
+  return others.flatMap(({ path }) => {
+    if (isProtected(path, project.rules)) return `${path} is protected, and was changed`;
+    if (deleted.includes(path) && !touched.includes(path)) return `${path} was deleted, though neither side touched it`;
+    return account.adapted.some((named) => named.path === path)
+      ? []
+      : `${path} has no conflict, and was changed without an AMBIT-ADAPTED line`;
+  });
+}
+
+/** Checks one result, stopping at the first failure. Without a turn, it is the rules' own. */
+export async function judgeAttempt(
+  project: Project,
+  layout: Layout,
+  start: AttemptStart,
+  { attempts }: Resolution,
+  baseline: Baseline,
+  turn?: Turn,
+): Promise<Judged> {
+  const tree = turn?.tree ?? layout.provisional;
+  const [plan, edits] = await Promise.all([
+    planOf(project.git, layout, tree, turn?.decided ?? []),
+    changesBetween(project.git, layout.provisional, tree),
+  ]);
+  const byRule = [...new Set(layout.merged.map(({ path }) => path))].map((path) => ({
+    path,
+    strategy: "both" as const,
+  }));
+  const attempt: AttemptRecord = {
+    ...start,
+    choices: [...plan.choices, ...byRule],
+    fingerprint: plan.fingerprint,
+    tree,
+  };
+  const fail = (failed: Attempt["failed"], detail: string | undefined, output?: string): Judged => ({
+    kind: "failed",
+    attempt: { ...attempt, failed, detail, output },
+  });
+
+  const conflicted = layout.conflicts.flatMap(({ paths }) => paths);
+  const others = edits.filter(({ path }) => !conflicted.some((part) => path === part || path.startsWith(`${part}/`)));
+  const account = readAccount(turn?.result.answer ?? turn?.result.output ?? "", [
+    ...conflicted,
+    ...edits.map(({ path }) => path),
+  ]);
+  if (turn?.breaches.length)
+    return fail(
+      "rules",
+      turn.breaches.join(", "),
+      `It did or tried what a resolver must not: ${turn.breaches.join(", ")}.`,
+    );
+  if (account.question) return { kind: "asked", question: account.question };
+  if (turn?.result.failure)
+    return fail("agent", turn.result.timedOut ? "timed out" : `exit ${turn.result.code ?? turn.result.signal}`);
+  const problems = await overreach(project, layout, others, account);
+  if (problems.length > 0) return fail("rules", "other files", problems.slice(0, 20).join("\n"));
+
+  const { failed, excused } = await review(project, layout, tree, {
+    decided: turn?.decided ?? [],
+    reasons: account.reasons,
+  });
+  // Only paths that git named: one that the agent made would be its text.
+  if (failed)
+    return fail(
+      failed.check,
+      listSome(
+        failed.paths.filter((path) => conflicted.includes(path)),
+        3,
+      ),
+      failed.problems.slice(0, 20).join("\n"),
+    );
+  const same = attempts.find(
+    (other) =>
+      finalFailures.includes(other.failed) &&
+      // To a linter, spacing and order are content too.
+      (other.failed === "lint" ? other.tree === tree : other.fingerprint === plan.fingerprint) &&
+      other.head === start.head &&
+      other.incoming === start.incoming,
+  );
+  if (same) return fail("repeat", `attempt ${same.number}`);
+
+  const verdict = await baseline.judge(
+    await privateCommit(project.git, tree, [layout.current, layout.incoming], "Merge"),
+    layout,
+  );
+  if (verdict.failed) return fail(verdict.failed.kind, verdict.failed.result.name, verdict.failed.result.output);
+  const adapted = account.adapted.filter(({ path }) => others.some((change) => change.path === path));
+  const remarks = [
+    ...adapted.map(({ path, why }) => `Adapted ${path}${why && `: ${why}`}`),
+    ...excused.map(({ path, what, why }) => `Dropped from ${path}: ${what}. The agent's reason: ${why}`),
+  ];
+  return { kind: "passed", attempt, tree, verdict, remarks };
+}

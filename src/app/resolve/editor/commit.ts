@@ -1,0 +1,145 @@
+import { UserError } from "../../../base/errors.js";
+import { shortId } from "../../../base/words.js";
+import { Gate } from "../../../checks/gate.js";
+import { checksFor } from "../../../checks/plan.js";
+import type { Parents } from "../../../conflicts/worktree/suspects.js";
+import type { Project } from "../../../context/project.js";
+import { type Commit, changesBetween, privateCommit, resolveCommit } from "../../../git/objects.js";
+import { requireIdentity } from "../../../git/repository.js";
+import { failedNames, wasChecked } from "../../../model/describe.js";
+import type { Checked, HandResolution } from "../../../model/editor.js";
+import { repositorySubject } from "../../../model/events.js";
+import type { CheckResult, Success, TaskOutcome } from "../../../model/outcome.js";
+import { summarizeConflict } from "../../cards/conflict-card.js";
+import { conflictCard, Lease } from "../../cards/lease.js";
+import { tryToMirror } from "../../cards/mirror.js";
+import type { Source } from "../../cards/source.js";
+import { landTogether } from "../../proposals/land.js";
+import { describeChecks, report } from "../../proposals/report.js";
+import { findTask, requirePerson } from "../../tasks/find.js";
+import { tailOf } from "../../tasks/log-tail.js";
+import { type About, underWay } from "../../tasks/under-way.js";
+import { sourceFor } from "../work-card.js";
+import { mergeForHand, resolvedTree } from "./merge.js";
+import { findEditing, type Named, type Sides, whyNot } from "./subject.js";
+
+function moved(code: "head_moved" | "base_moved", fact: string): UserError {
+  return new UserError(code, `${fact}, so nothing was written.`, [
+    "Load the conflicts again. The page keeps your work on every file whose conflicts are the same.",
+  ]);
+}
+
+type Found = Awaited<ReturnType<typeof findEditing>>;
+
+async function readUnmoved(source: Sides, { commands }: Found, { head, base }: HandResolution): Promise<Parents> {
+  const now = await source.read();
+  const { current, incoming } = source.names;
+  if ("gone" in now) throw moved("head_moved", now.gone);
+  if (!("current" in now)) throw new UserError("unsupported", `${whyNot(now)}.`, commands);
+  if (now.current !== head) throw moved("head_moved", `${current} has moved to ${shortId(now.current)}`);
+  if (now.incoming !== base) throw moved("base_moved", `${incoming} has moved to ${shortId(now.incoming)}`);
+  return now;
+}
+
+/** The merge is made anew from the commits that the person saw, so the request supplies only the files' text. */
+async function verified(project: Project, editing: Found, resolution: HandResolution) {
+  const source = await editing.sides(editing.card?.id);
+  const parents = await readUnmoved(source, editing, resolution);
+  const merge = await mergeForHand(project, source, parents);
+  const [obstacle] = merge.obstacles;
+  if (obstacle)
+    throw new UserError("unsupported", [obstacle.path, obstacle.why].filter(Boolean).join(": "), editing.commands);
+  return { parents, tree: await resolvedTree(project, merge, resolution) };
+}
+
+/** A pass keeps no output of its own. */
+async function withOutput(check: CheckResult): Promise<CheckResult> {
+  return check.output || !check.log ? check : { ...check, output: (await tailOf(check.log))?.text ?? "" };
+}
+
+/** Runs the project's checks on a resolution, and commits nothing. */
+export async function checkResolution(project: Project, resolution: Named & HandResolution): Promise<Checked> {
+  requirePerson(project, "check a resolution");
+  const { git } = project;
+  const { parents, tree } = await verified(project, await findEditing(project, resolution), resolution);
+  const tip = (await resolveCommit(git, parents.incoming)) as Commit;
+  const changed = (await changesBetween(git, tip.tree, tree)).map(({ path }) => path);
+  const gate = new Gate(project, tip, await checksFor(project, tip.commit), {
+    started: async () => {},
+    finished: (evidence) => project.transact((tx) => tx.append(repositorySubject, "check.finished", evidence)),
+  });
+  const denial = await gate.denial(changed);
+  if (denial)
+    throw new UserError("check-denied", `The rule "${denial.rule}" under [permissions] denies ${denial.check}.`, [
+      "Change the rule or the check in ambit.toml.",
+    ]);
+  const commit = await privateCommit(git, tree, [parents.current, parents.incoming], "Merge");
+  const { kind, checks } = await gate.judge({ commit, tree, changed }, 1);
+  const failed = `The merge fails ${failedNames(checks)}${kind === "target-red" ? ", and so does the base" : ""}.`;
+  const message = kind === "pass" ? describeChecks(checks) : failed;
+  return {
+    outcome: "ok",
+    message,
+    passed: kind === "pass" && wasChecked(checks),
+    checks: await Promise.all(checks.map(withOutput)),
+  };
+}
+
+async function deliver(source: Source, editing: Found, resolution: HandResolution, tree: string): Promise<string> {
+  const read = () => readUnmoved(source, editing, resolution);
+  const commit = await source.commit(tree, await read());
+  // A key may have waited a long time for its passphrase.
+  const { current: head, incoming } = await read();
+  const delivery = await source.deliver({ number: 0, head, incoming, commit, tree, checks: [], remarks: [] });
+  if (delivery.kind === "delivered") return commit;
+  if (delivery.kind === "refused") throw new UserError("cannot-push", `Nothing was written: ${delivery.note}`);
+  if (delivery.kind === "blocked")
+    throw new UserError("root-diverged", `Nothing was written. ${delivery.reason}`, delivery.paths);
+  await read();
+  throw moved("head_moved", `${source.names.current} has changed`);
+}
+
+async function deliverOnCard(project: Project, editing: Found, resolution: HandResolution, tree: string) {
+  const id = await editing.file();
+  if (!id) throw new UserError("no-conflict", "There is no conflict to resolve, so nothing was written.");
+  const { subject } = (await conflictCard(project.store, id)).question;
+  const work = async (lease: Lease) =>
+    deliver(await sourceFor(lease, subject), editing, resolution, tree).catch(async (error) => {
+      // Nobody asked for the resolver, which would take a branch's card from the backlog. A pull request always has one.
+      if (id !== editing.card?.id && subject.kind !== "pull")
+        await lease.transact((tx) => tx.append(id, "card.closed", { answer: "the editor committed nothing" }));
+      throw error;
+    });
+  const commit = await Lease.attempt(project, id, work, { evenBlocked: true });
+  if (!commit)
+    throw new UserError("card-busy", `The resolver is at work on ${id}, so nothing was written.`, [
+      `Follow it with: ambit cards show ${id}`,
+    ]);
+  if (subject.kind === "pull") await tryToMirror(project, id);
+  return { commit, card: await summarizeConflict(project, await conflictCard(project.store, id)) };
+}
+
+/** Commits a resolution as the user, moves the head to it and closes the card. A task's goes through the queue. */
+export async function commitResolution(project: Project, resolution: Named & HandResolution): Promise<TaskOutcome> {
+  requirePerson(project, "commit a resolution");
+  await requireIdentity(project.git, project.location.settings);
+  const editing = await findEditing(project, resolution);
+  const { tree } = await verified(project, editing, resolution);
+  const { commit, card } = await deliverOnCard(project, editing, resolution, tree);
+  if (card.task === undefined)
+    return { outcome: "resolved", commit, card, message: `Committed the merge as ${shortId(commit)}.` };
+  const task = await project.store.task(card.task);
+  const [outcome] = task.heldBy
+    ? [await report(project, task)]
+    : await landTogether(project, [task], async () => undefined);
+  return { card, ...(outcome as TaskOutcome) };
+}
+
+/** Only once the merge has taken the place of `head` in the queue. Until then it may still be refused. */
+export async function resolutionUnderWay(
+  project: Project,
+  about: About & { head?: string },
+): Promise<Success | undefined> {
+  const { phase, proposal } = await findTask(project, about.task);
+  return phase === "landing" && proposal?.commit !== about.head ? underWay(project, about) : undefined;
+}

@@ -1,0 +1,80 @@
+import { splitAtMarkers } from "../../../conflicts/worktree/hunks.js";
+import type { Layout } from "../../../conflicts/worktree/layout.js";
+import { hasNewMarkers } from "../../../conflicts/worktree/markers.js";
+import { formOf, splitLines, type TextForm, withLf, withoutBom } from "../../../conflicts/worktree/text-form.js";
+import { type Versions, versionsOf } from "../../../conflicts/worktree/versions.js";
+import type { Git } from "../../../git/git.js";
+import { entryAt } from "../../../git/objects.js";
+import { readTextBlob } from "../../../git/text.js";
+import type { Block, ConflictFile } from "../../../model/editor.js";
+import type { PreparedConflict } from "../../../model/task.js";
+import type { Source } from "../../cards/source.js";
+
+export interface EditableFile {
+  shown: Omit<ConflictFile, "intents">;
+  mode: string;
+  form: TextForm;
+}
+
+const markerLike = /^([<>|]{7,}( .*)?|={7})$/;
+
+/** The provisional file with the sides' own names on its markers, and each ancestor set apart. */
+function present(file: Versions, text: string, names: Source["names"]) {
+  const raw = splitLines(text);
+  const { hunks, around } = splitAtMarkers(file);
+  const lines: string[][] = [];
+  const blocks: Block[] = [];
+  const from = (start: number, count: number, atTop: boolean) =>
+    raw.slice(start, start + count).map((line, index) => (atTop && index === 0 ? withoutBom(line) : line));
+  lines.push(from(0, around[0]?.length ?? 0, true));
+  for (const [index, hunk] of hunks.entries()) {
+    const after = around[index + 1]?.length ?? 0;
+    const end = (hunks[index + 1]?.line ?? raw.length + 1) - 1 - after;
+    const incomingAt = end - 1 - hunk.incoming.length;
+    const atTop = hunk.line === 1;
+    const current = from(hunk.line, hunk.current.length, atTop);
+    const ancestor = from(incomingAt - 1 - hunk.base.length, hunk.base.length, atTop);
+    const incoming = from(incomingAt, hunk.incoming.length, atTop);
+    const eol = raw[hunk.line - 1]?.endsWith("\r\n") ? "\r\n" : "\n";
+    lines.push([`<<<<<<< ${names.current}${eol}`], current, [`=======${eol}`], incoming);
+    lines.push([`>>>>>>> ${names.incoming}${eol}`], from(end, after, false));
+    const plain = (part: string[]) => withLf(part.join(""));
+    blocks.push({ current: plain(current), ancestor: plain(ancestor), incoming: plain(incoming) });
+  }
+  const ownMarkers = [...around, ...hunks.flatMap(({ current, incoming }) => [current, incoming])]
+    .flat()
+    .filter((line) => markerLike.test(line));
+  return { lines: lines.flat(), blocks, ownMarkers, endsInBlock: hunks.length > 0 && around.at(-1)?.length === 0 };
+}
+
+/** Undefined if the conflict cannot be settled by editing one UTF-8 text. */
+export async function editableFile(
+  git: Git,
+  layout: Layout,
+  { path, paths, kind, markers, detail }: PreparedConflict,
+  names: Source["names"],
+): Promise<EditableFile | undefined> {
+  const isFlagged = kind === "duplicate" || kind === "changelog";
+  if (paths.length > 1 || !(isFlagged || (markers && (kind === "text" || kind === "add/add")))) return undefined;
+  const [entry, [versions]] = await Promise.all([
+    entryAt(git, layout.provisional, path),
+    versionsOf(git, layout, [path], layout.provisional),
+  ]);
+  const text = entry && (await readTextBlob(git, entry.id));
+  if (!entry || !versions || text === undefined) return undefined;
+  const { lines, blocks, ownMarkers, endsInBlock } = present(versions, text, names);
+  if (blocks.length === 0 && !isFlagged) return undefined;
+
+  const sides = { base: versions.base?.text, current: versions.current?.text, incoming: versions.incoming?.text };
+  const content = withLf(lines.join(""));
+  return {
+    shown: { path, content, blocks, ownMarkers, detail },
+    mode: entry.mode,
+    form: formOf(sides, lines, endsInBlock),
+  };
+}
+
+/** Stricter than for an agent: the editor's own middle marker does not pass for an underline in prose. */
+export function hasMarkersLeft({ shown }: EditableFile, content: string): boolean {
+  return hasNewMarkers("", content, [shown.ownMarkers.join("\n")]);
+}

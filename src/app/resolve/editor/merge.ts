@@ -1,0 +1,125 @@
+import { UserError } from "../../../base/errors.js";
+import { newId } from "../../../base/ids.js";
+import { mapLimited } from "../../../base/timing.js";
+import { listSome } from "../../../base/words.js";
+import { markersLeft, verifyReconciliation } from "../../../conflicts/verify/reconciliation.js";
+import { type Layout, layOut } from "../../../conflicts/worktree/layout.js";
+import { lockCommand, regenerate } from "../../../conflicts/worktree/lockfiles.js";
+import type { Parents } from "../../../conflicts/worktree/suspects.js";
+import { inForm } from "../../../conflicts/worktree/text-form.js";
+import type { Project } from "../../../context/project.js";
+import { editTree, entryAt, readBlob, setRefs, type TreeEntry } from "../../../git/objects.js";
+import { largestTextMb, writeTextBlob } from "../../../git/text.js";
+import type { HandResolution, Lockfile, Obstacle } from "../../../model/editor.js";
+import type { ConflictKind } from "../../../model/outcome.js";
+import { taskRef } from "../../../model/task.js";
+import { type EditableFile, editableFile, hasMarkersLeft } from "./file.js";
+import type { Sides } from "./subject.js";
+
+const mostFiles = 200;
+const largestTotalMb = 8;
+
+/** A merge, sorted by what a person can do about each conflict. */
+export interface HandMerge {
+  layout: Layout;
+  files: EditableFile[];
+  lockfiles: Lockfile[];
+  obstacles: Obstacle[];
+}
+
+const reasons: Partial<Record<ConflictKind, string>> = {
+  "modify/delete": "One side changed it, and the other deleted it.",
+  rename: "One side renamed it, and the other renamed or deleted it.",
+  binary: "It is a binary file.",
+  symlink: "It is a symbolic link.",
+  mode: "The sides gave it different modes.",
+  directory: "The sides disagree about its folder.",
+  submodule: "It is a submodule.",
+};
+const notText = `It is not UTF-8 text of at most ${largestTextMb} MB that git merges by line.`;
+
+async function layOutOnly(project: Project, source: Sides, parents: Parents): Promise<Layout> {
+  // Refs of its own, since the card's may be a worker's, and two pages may ask at once.
+  const owner = newId("editor-");
+  // Looking at a conflict runs no tool. A lockfile is then left as the base's copy.
+  const runsNothing = { ...project, config: { ...project.config, deny: ["*"] } };
+  try {
+    return await layOut(runsNothing, owner, parents, source.exactBase);
+  } finally {
+    await setRefs(project.git, { [taskRef(owner, "current")]: undefined, [taskRef(owner, "incoming")]: undefined });
+  }
+}
+
+export async function mergeForHand(project: Project, source: Sides, parents: Parents): Promise<HandMerge> {
+  const { git } = project;
+  const layout = await layOutOnly(project, source, parents);
+  const merge: HandMerge = { layout, files: [], lockfiles: [], obstacles: [] };
+  const open = layout.conflicts.filter(({ kind }) => kind !== "lockfile");
+  if (open.length > mostFiles)
+    return { ...merge, obstacles: [{ why: `${open.length} files conflict, and the editor takes ${mostFiles}.` }] };
+
+  for (const { path } of layout.conflicts.filter(({ kind }) => kind === "lockfile")) {
+    const copy = await readBlob(git, `${layout.provisional}:${path}`);
+    merge.lockfiles.push({ path, command: lockCommand(path, copy?.toString() ?? "") });
+  }
+  const files = await mapLimited(open, 4, (conflict) => editableFile(git, layout, conflict, source.names));
+  for (const [index, { path, kind }] of open.entries()) {
+    const file = files[index];
+    if (file) merge.files.push(file);
+    else merge.obstacles.push({ path, why: reasons[kind] ?? notText });
+  }
+  const size = merge.files.reduce((sum, { shown }) => sum + Buffer.byteLength(shown.content), 0);
+  if (size > largestTotalMb * 2 ** 20)
+    merge.obstacles.push({ why: `The conflicted files hold more than the editor's ${largestTotalMb} MB.` });
+  return merge;
+}
+
+function requireOffered(given: string[], offered: string[], what: string): void {
+  const others = given.filter((path, index) => !offered.includes(path) || given.indexOf(path) !== index);
+  if (others.length === 0) return;
+  throw new UserError("not-conflicted", `A resolution may ${what}, once each, and not ${listSome(others)}.`, [
+    "Nothing was written. Make other changes in a commit of their own.",
+  ]);
+}
+
+function requireNone(problems: string[]): void {
+  if (problems.length === 0) return;
+  throw new UserError("unresolved", `It is not resolved yet: ${listSome(problems, 10)}`, ["Nothing was written."]);
+}
+
+async function regenerated(project: Project, tree: string, base: string, { path, command }: Lockfile): Promise<string> {
+  const made = await regenerate(project, tree, base, path, command);
+  if ("why" in made)
+    throw new UserError("not-regenerated", `${path} could not be regenerated. ${made.why}`, [
+      "Nothing was written. Put that right, or go on with the base's copy.",
+    ]);
+  const { mode } = (await entryAt(project.git, tree, path)) as TreeEntry;
+  return editTree(project.git, tree, [{ path, entry: { mode, id: made.id } }]);
+}
+
+/** The tree that a person's files make, once it has passed what an agent's must pass. */
+export async function resolvedTree(project: Project, merge: HandMerge, resolution: HandResolution): Promise<string> {
+  const { git } = project;
+  const { layout, files, lockfiles } = merge;
+  const { regenerate: wanted = [] } = resolution;
+  const given = resolution.files.map(({ path }) => path);
+  const locks = lockfiles.map(({ path }) => path);
+  const offered = files.map(({ shown }) => shown.path);
+  requireOffered(given, offered, "write only the conflicted files");
+  requireOffered(wanted, locks, "regenerate only the conflicted lockfiles");
+
+  const fileAt = (path: string) => files[offered.indexOf(path)] as EditableFile;
+  const marked = resolution.files.filter(({ path, content }) => hasMarkersLeft(fileAt(path), content));
+  requireNone(marked.map(({ path }) => markersLeft(path).text));
+
+  const edits = await mapLimited(resolution.files, 4, async ({ path, content }) => {
+    const { mode, form } = fileAt(path);
+    return { path, entry: { mode, id: await writeTextBlob(git, inForm(content, form)) } };
+  });
+  let tree = await editTree(git, layout.provisional, edits);
+  const sides = { ...layout, proposed: layout.current, accepted: layout.incoming, workspace: "", prompt: "" };
+  requireNone(await verifyReconciliation(project, sides, tree, [...given, ...locks]));
+  for (const lockfile of lockfiles.filter(({ path }) => wanted.includes(path)))
+    tree = await regenerated(project, tree, layout.base, lockfile);
+  return tree;
+}

@@ -1,0 +1,55 @@
+import { createHash } from "node:crypto";
+import { mapLimited } from "../../../base/timing.js";
+import { intentsOf } from "../../../conflicts/worktree/prompt.js";
+import type { Project } from "../../../context/project.js";
+import { committerOf } from "../../../git/committer.js";
+import { mergesCleanly } from "../../../model/card.js";
+import type { ConflictFile, Conflicts, Obstacle } from "../../../model/editor.js";
+import { summarizeConflict } from "../../cards/conflict-card.js";
+import { mergeForHand } from "./merge.js";
+import { findEditing, type Named, whyNot } from "./subject.js";
+
+/** Merges the base in, and gives what is left for a person. It files no card, runs no tool and moves no branch. */
+export async function openConflicts(project: Project, named: Named): Promise<Conflicts> {
+  const editing = await findEditing(project, named);
+  const { title, commands } = editing;
+  const card = editing.card && (await summarizeConflict(project, editing.card));
+  const source = await editing.sides(card?.id);
+  const identity = [project.location.commonDir, editing.remote, editing.key, source.names.incoming];
+  const draftKey = createHash("sha256").update(JSON.stringify(identity)).digest("hex");
+  const about = { outcome: "ok" as const, message: "", title, card, obstacles: [], commands, draftKey };
+  const unsupported = (obstacles: Obstacle[]): Conflicts => ({
+    ...about,
+    state: "unsupported",
+    message: "This cannot be resolved in the editor.",
+    obstacles,
+  });
+  const none = (why: string): Conflicts => ({
+    ...about,
+    state: "none",
+    message: `Nothing is left to resolve: ${why}.`,
+  });
+  const parents = await source.read();
+  if (!("current" in parents))
+    return "gone" in parents ? none(parents.gone) : unsupported([{ why: `${whyNot(parents)}.` }]);
+  const { layout, files, lockfiles, obstacles } = await mergeForHand(project, source, parents);
+  if (obstacles.length > 0) return unsupported(obstacles);
+  // A task needs a new proposal all the same, to get back to the queue.
+  if (layout.conflicts.length + layout.merged.length === 0 && !source.exactBase) return none(mergesCleanly);
+
+  const explained = await mapLimited(files, 4, async ({ shown }): Promise<ConflictFile> => {
+    const why = (side: string) => intentsOf(project, parents.base, side, [shown.path]);
+    const own = source.exactBase ? [] : await why(parents.current);
+    const current = source.intent === undefined ? own : [source.intent, ...own];
+    return { ...shown, intents: { current, incoming: await why(parents.incoming) } };
+  });
+  const merging = {
+    head: { name: source.names.current, commit: parents.current },
+    base: { name: source.names.incoming, commit: parents.incoming },
+    files: explained,
+    lockfiles,
+    merged: layout.merged,
+    committer: await committerOf(project.git, project.location.settings),
+  };
+  return { ...about, state: "editable", merging };
+}

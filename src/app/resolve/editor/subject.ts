@@ -1,0 +1,139 @@
+import { join } from "shlex";
+import { hasCode, UserError } from "../../../base/errors.js";
+import { redact } from "../../../base/redact.js";
+import type { Parents } from "../../../conflicts/worktree/suspects.js";
+import type { Project } from "../../../context/project.js";
+import { mergeBase } from "../../../git/objects.js";
+import { type ConflictCard, isConflictCard } from "../../../model/card.js";
+import { quoted } from "../../../model/describe.js";
+import { pullKey, type Subject, subjectKey } from "../../../model/resolution.js";
+import { Lease } from "../../cards/lease.js";
+import type { Source } from "../../cards/source.js";
+import { filePull, hostFor, repoOf } from "../../pulls/pulls.js";
+import { gateOf, readPull } from "../../pulls/source.js";
+import { findTask } from "../../tasks/find.js";
+import { branchSubject, fileFor } from "../resolve.js";
+import { sourceFor } from "../work-card.js";
+
+/** How a caller names what is in conflict. */
+export type Named =
+  { task: string } | { branch: string; into?: string } | { owner: string; name: string; number: number };
+
+/** A source that can only be read, and so needs no card. */
+export type Sides = Pick<Source, "names" | "exactBase" | "intent" | "read">;
+
+export interface Editing {
+  title: string;
+  /** What its card is filed under. */
+  key: string;
+  /** For a pull request: its repository on the forge. */
+  remote?: string;
+  sides(card: string | undefined): Promise<Sides>;
+  /** Files its card, or finds the open one. Undefined if it has no conflict. */
+  file(): Promise<string | undefined>;
+  /** How to resolve it in a terminal. */
+  commands: string[];
+}
+
+function queryOf(subject: Subject): Record<string, string> {
+  if (subject.kind === "task") return { task: subject.task };
+  if (subject.kind === "branch") return { branch: subject.branch, base: subject.base };
+  // Both forges end a pull request's address in OWNER/NAME/pull(s)/NUMBER.
+  return { repo: subject.url.split("/").slice(-4, -2).join("/"), pr: String(subject.number) };
+}
+
+export function editorPath(subject: Subject): string {
+  return `/resolve/factory-conflicts?${new URLSearchParams(queryOf(subject))}`;
+}
+
+const byHand = "# Resolve each file, and git add it";
+
+function local(project: Project, subject: Subject): Pick<Editing, "key" | "sides" | "file"> {
+  return {
+    key: subjectKey(subject),
+    sides: (card = "no card") => sourceFor(Lease.unheld(project, card), subject),
+    file: () => fileFor(project, subject, undefined),
+  };
+}
+
+async function ofTask(project: Project, name: string): Promise<Editing> {
+  const { id, intent, target, reconciliation } = await findTask(project, name);
+  const enter = reconciliation ? join(["cd", reconciliation.workspace]) : `ambit land ${id}  # lays the conflict out`;
+  return {
+    ...local(project, { kind: "task", task: id }),
+    title: `${id}, ${quoted(intent)}, conflicts with ${target}`,
+    commands: [enter, "git status", byHand, `ambit land ${id}`],
+  };
+}
+
+function mergeWords(base: string, isRelated: boolean): string {
+  return join(["git", "merge", ...(isRelated ? [] : ["--allow-unrelated-histories"]), base]);
+}
+
+async function ofBranch(project: Project, name: string, into: string | undefined): Promise<Editing> {
+  const subject = (await branchSubject(project, name, into)) as Subject & { kind: "branch" };
+  const { branch, base } = subject;
+  const isRelated = (await mergeBase(project.git, `refs/heads/${branch}`, base)) !== undefined;
+  return {
+    ...local(project, subject),
+    title: `${branch} conflicts with ${base}`,
+    commands: [join(["git", "switch", branch]), mergeWords(base, isRelated), byHand, "git commit"],
+  };
+}
+
+async function ofPull(project: Project, repo: string, number: number): Promise<Editing> {
+  const host = await hostFor(project, repo);
+  const found = await readPull(project, host, number).catch((error) => {
+    if (!hasCode(error, "not-on-forge")) throw error;
+    throw new UserError("no-such-pull", `${repo} has no pull request #${number}, or the token may not see it.`);
+  });
+  const about = { key: pullKey(number), file: async () => (await filePull(project, { number })).card?.id };
+  if (found.gone !== undefined) {
+    const sides = { names: { current: "", incoming: "" }, exactBase: false, read: async () => ({ gone: found.gone }) };
+    return { ...about, title: `#${number}`, commands: [], sides: async () => sides };
+  }
+
+  const { pull, base, current, incoming } = found;
+  const read: Sides["read"] = async () => {
+    if (pull.from !== "here") return { impossible: `#${number} comes from a fork, to which Ambit never pushes` };
+    if (!base) return { impossible: `${pull.branch} and ${pull.base} have no commit in common` };
+    const block = gateOf(pull, current, undefined);
+    return block ? { blocked: block } : { base, current, incoming };
+  };
+  const [title, url] = [redact(pull.title), `${host.site.url}/${repoOf(host)}.git`];
+  const ref = `HEAD:refs/heads/${pull.branch}`;
+  return {
+    ...about,
+    remote: url,
+    title: `#${number}, ${quoted(title)}, conflicts with ${pull.base}`,
+    sides: async () => ({
+      names: { current: pull.branch, incoming: pull.base },
+      exactBase: false,
+      intent: title,
+      read,
+    }),
+    commands: [
+      join(["git", "fetch", url, `refs/pull/${number}/head`]),
+      `git switch -c pr-${number} FETCH_HEAD`,
+      join(["git", "fetch", url, `refs/heads/${pull.base}`]),
+      mergeWords("FETCH_HEAD", base !== undefined),
+      byHand,
+      "git commit",
+      join(["git", "push", pull.from === "here" ? url : "URL_OF_THE_FORK", ref]),
+    ],
+  };
+}
+
+export async function findEditing(project: Project, named: Named): Promise<Editing & { card?: ConflictCard }> {
+  const editing = await ("task" in named
+    ? ofTask(project, named.task)
+    : "branch" in named
+      ? ofBranch(project, named.branch, named.into)
+      : ofPull(project, `${named.owner}/${named.name}`, named.number));
+  return { ...editing, card: (await project.store.openCards(editing.key)).find(isConflictCard) };
+}
+
+/** Why a source has no sides to merge. */
+export function whyNot(reading: Exclude<Awaited<ReturnType<Sides["read"]>>, Parents>): string {
+  return "gone" in reading ? reading.gone : "impossible" in reading ? reading.impossible : reading.blocked.note;
+}

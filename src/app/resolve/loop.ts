@@ -1,0 +1,211 @@
+import { hasCode, UserError } from "../../base/errors.js";
+import { redact } from "../../base/redact.js";
+import { deniedBy } from "../../checks/permissions.js";
+import { checksFor } from "../../checks/plan.js";
+import { setupCheck } from "../../checks/suite.js";
+import { type Layout, layOut } from "../../conflicts/worktree/layout.js";
+import { setRefs } from "../../git/objects.js";
+import { obtain, publish } from "../../landing/proposals.js";
+import {
+  type AttemptStart,
+  attemptBranch,
+  type Block,
+  ledgerNote,
+  mostAttempts,
+  type Resolution,
+} from "../../model/resolution.js";
+import type { Agent } from "../../model/task.js";
+import { blockCard } from "../../store/cards.js";
+import { conflictCard, type Lease } from "../cards/lease.js";
+import type { Source } from "../cards/source.js";
+import { type Judged, judgeAttempt } from "./attempt.js";
+import { Baseline } from "./baseline.js";
+import { resolverPrompt } from "./prompt.js";
+import { resolverTurn, type Turn } from "./turn.js";
+
+export type Ending =
+  /** The card says the rest: it is resolved, closed or blocked. */
+  | { kind: "settled" }
+  /** The sides merge with no help. The card is still open. */
+  | { kind: "clean" }
+  | { kind: "no-agent" }
+  | { kind: "outage"; turn: Turn }
+  | { kind: "in-the-way"; paths: string[]; reason: string };
+
+const settled: Ending = { kind: "settled" };
+
+/** Works one card: at most five attempts in a round, however many workers it takes. */
+export class Loop {
+  private readonly lease: Lease;
+  private readonly source: Source;
+  private readonly agent: Agent | undefined;
+  private baseline?: { incoming: string; checks: Baseline };
+
+  constructor(lease: Lease, source: Source, agent: Agent | undefined) {
+    this.lease = lease;
+    this.source = source;
+    this.agent = agent;
+  }
+
+  async run(): Promise<Ending> {
+    await this.countOrphan();
+    for (;;) {
+      this.lease.project.signal.throwIfAborted();
+      const resolution = await this.lease.transact(async (_, card) => card.resolution);
+      const ending = await (resolution.resolved ? this.deliver(resolution) : this.attempt(resolution));
+      if (ending) return ending;
+    }
+  }
+
+  /** An attempt whose worker died has had its turn, so that no crash can make the loop endless. */
+  private async countOrphan(): Promise<void> {
+    const { id, project } = this.lease;
+    const orphan = await this.lease.transact(async (tx, { resolution: { running } }) => {
+      if (!running) return undefined;
+      const { number, head, incoming } = running;
+      await tx.append(id, "attempt.ended", {
+        attempt: { number, head, incoming, choices: [], failed: "agent", detail: "its worker died" },
+      });
+      return number;
+    });
+    if (orphan) await setRefs(project.git, { [`refs/heads/${attemptBranch(id, orphan)}`]: undefined });
+  }
+
+  private async block(reason: Block["reason"], note: string, head?: string): Promise<Ending> {
+    await this.lease.transact((tx, card) => blockCard(tx, card, { reason, note, head }));
+    return settled;
+  }
+
+  private async voidAttempt(why: string): Promise<undefined> {
+    await this.lease.transact((tx) => tx.append(this.lease.id, "attempt.voided", { why }));
+    return undefined;
+  }
+
+  /** Whose name the card's merge is published under. */
+  private async owner(): Promise<string> {
+    const { subject } = (await conflictCard(this.lease.project.store, this.lease.id)).question;
+    return subject.kind === "task" ? subject.task : this.lease.id;
+  }
+
+  private async deliver({ resolved }: Resolution): Promise<Ending | undefined> {
+    if (!resolved) return undefined;
+    // Another machine may have made it.
+    if (!(await obtain(this.lease.project, await this.owner(), resolved.commit)))
+      return this.voidAttempt("its merge is not on the remote");
+    if (resolved.unchecked) return this.block("not-checked", `not checked: ${resolved.unchecked}`);
+    const delivery = await this.source.deliver(resolved);
+    if (delivery.kind === "stale") return this.voidAttempt("the head moved");
+    if (delivery.kind === "refused") return this.block("cannot-push", delivery.note);
+    return delivery.kind === "delivered" ? settled : { ...delivery, kind: "in-the-way" };
+  }
+
+  private async attempt(resolution: Resolution): Promise<Ending | undefined> {
+    const { lease, source, agent } = this;
+    const { project, id } = lease;
+    const parents = await source.read();
+    if ("impossible" in parents) return this.block("cannot-merge", parents.impossible);
+    if ("blocked" in parents) return this.block(parents.blocked.reason, parents.blocked.note, parents.blocked.head);
+    if ("gone" in parents) {
+      await lease.transact((tx) => tx.append(id, "card.closed", { answer: parents.gone }));
+      return settled;
+    }
+    const layout = await layOut(project, id, parents, source.exactBase);
+    if (layout.conflicts.length + layout.merged.length === 0) return { kind: "clean" };
+    if (resolution.attempts.length >= mostAttempts)
+      return this.block("conflicts-unresolved", `conflicts unresolved after ${mostAttempts} attempts`);
+
+    const start = { number: resolution.attempts.length + 1, head: parents.current, incoming: parents.incoming };
+    const rulesHaveFailed = resolution.attempts.some(
+      ({ head, incoming }) => head === start.head && incoming === start.incoming,
+    );
+    const needsAgent = layout.conflicts.length > 0 || rulesHaveFailed;
+    const checks = await checksFor(project, parents.incoming);
+    for (const { name, command } of [{ name: setupCheck, command: project.config.setup?.command ?? "" }, ...checks]) {
+      const rule = deniedBy(command, project.config.deny);
+      if (rule)
+        return this.block(
+          "check-denied",
+          `the rule "${rule}" under [permissions] denies the check ${name} (${redact(command)})`,
+        );
+    }
+    if (needsAgent && !agent) return { kind: "no-agent" };
+    if (this.baseline?.incoming !== parents.incoming)
+      this.baseline = { incoming: parents.incoming, checks: new Baseline(lease, checks) };
+    await source.announce?.(start);
+    await this.baseline.checks.of(parents.current);
+
+    const turn =
+      needsAgent && agent
+        ? await resolverTurn(
+            lease,
+            agent,
+            layout,
+            start,
+            resolution.round,
+            await resolverPrompt(project, source, layout, resolution, start.number),
+          )
+        : undefined;
+    project.signal.throwIfAborted();
+    // What breaks the rules has failed, whatever else happened.
+    const hasBreached = turn !== undefined && turn.breaches.length > 0;
+    if (turn?.isOutage && !hasBreached)
+      return (await this.voidAttempt("the agent's service failed")) ?? { kind: "outage", turn };
+    return this.record(
+      layout,
+      start,
+      await judgeAttempt(project, layout, start, resolution, this.baseline.checks, turn),
+      hasBreached,
+    );
+  }
+
+  private async record(
+    layout: Layout,
+    start: AttemptStart,
+    judged: Judged,
+    hasBreached: boolean,
+  ): Promise<Ending | undefined> {
+    const { lease, source } = this;
+    const { project, id } = lease;
+    // A forge that is away for a moment must not cost the turn. Delivery looks at the head again.
+    const now = await source
+      .read()
+      .catch((error) =>
+        hasCode(error, "forge-down", "rate-limited", "remote-failed") ? layout : Promise.reject(error),
+      );
+    if (!hasBreached && (!("current" in now) || now.current !== start.head)) return this.voidAttempt("the head moved");
+    if (judged.kind === "asked")
+      return (
+        (await this.voidAttempt("the agent asked a question")) ??
+        this.block("question", `The resolver asks: ${judged.question}`)
+      );
+
+    let resolved: Resolution["resolved"];
+    if (judged.kind === "passed") {
+      const { tree, verdict, remarks } = judged;
+      const commit = await source
+        .commit(tree, layout)
+        .then(async (made) => {
+          // A task's source has published it, and a local branch's merge stays here.
+          if ((await conflictCard(project.store, id)).question.subject.kind === "pull")
+            await publish(project, id, made);
+          return made;
+        })
+        .catch((error) => (error instanceof UserError ? error : Promise.reject(error)));
+      // Such as a signature that fails. Trying again would pay for another turn, and fail the same way.
+      if (commit instanceof UserError)
+        return (await this.voidAttempt("no commit could be made")) ?? this.block("cannot-merge", commit.message);
+      resolved = {
+        ...start,
+        commit,
+        tree,
+        checks: verdict.checks,
+        unchecked: verdict.unchecked,
+        remarks,
+      };
+      await setRefs(project.git, { [`refs/ambit/${id}/resolved`]: resolved.commit });
+    }
+    await lease.transact((tx) => tx.append(id, "attempt.ended", { attempt: judged.attempt, resolved }));
+    project.progress({ kind: "info", text: `${id}: ${ledgerNote(judged.attempt)}` });
+    return undefined;
+  }
+}

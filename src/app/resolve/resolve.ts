@@ -1,0 +1,186 @@
+import { UserError } from "../../base/errors.js";
+import { redact } from "../../base/redact.js";
+import type { Project } from "../../context/project.js";
+import { lookUp } from "../../git/objects.js";
+import { requireIdentity } from "../../git/repository.js";
+import { type ConflictCard, isConflictCard, isPullCard, mergesCleanly } from "../../model/card.js";
+import type { Answer, CardSummary, TaskOutcome } from "../../model/outcome.js";
+import type { AgentRequest, ResolveRequest } from "../../model/requests.js";
+import type { Subject } from "../../model/resolution.js";
+import type { Agent } from "../../model/task.js";
+import { fileConflict, unblockTask } from "../../store/cards.js";
+import { reopenCard, summarizeConflict } from "../cards/conflict-card.js";
+import { conflictCard, isBeingWorked } from "../cards/lease.js";
+import { land, landTogether } from "../proposals/land.js";
+import { report } from "../proposals/report.js";
+import { chooseAgent, withoutSecrets } from "../tasks/agent.js";
+import { findCard, findTask, requirePerson } from "../tasks/find.js";
+import { isRunning } from "../tasks/supervise.js";
+import { requireBranch, targetName } from "../tasks/target.js";
+import { hasNewWork } from "./task-source.js";
+import { workCard } from "./work-card.js";
+
+/** A target that keeps moving can conflict again between the merge and the queue. */
+const mostCards = 3;
+
+export function namedResolver(project: Project, request: AgentRequest): Promise<Agent> | undefined {
+  const isNamed = request.agent !== undefined || request.command?.length || request.sandbox || request.timeout;
+  return isNamed ? chooseAgent(project, request) : undefined;
+}
+
+/** Unlike the conflict that is left when a person closes a card. */
+export function isNewConflict({ outcome, card }: TaskOutcome): boolean {
+  return outcome === "conflict" && (!card || isSettled(card));
+}
+
+function isSettled({ notes, state }: CardSummary): boolean {
+  const closing = notes.findLast((note) => note.startsWith("Closed: "));
+  return state === "closed" && (closing === undefined || closing === `Closed: ${mergesCleanly}`);
+}
+
+/** Sends a task whose card has closed back through the queue. Gives the card's own outcome if there is none to send. */
+export async function landResolved(project: Project, outcome: TaskOutcome): Promise<TaskOutcome> {
+  const { card, task } = outcome;
+  if (!task || card?.state !== "closed" || !["proposed", "held", "landing", "landed"].includes(task.phase))
+    return outcome;
+  const now = await project.store.task(task.id);
+  // Only the card's own proposal is sent on, and under review only if the resolver wrote none of it.
+  const isOwn =
+    outcome.outcome === "resolved"
+      ? now.proposal?.commit === card.resolution && now.land !== "review" && !now.verdict
+      : isSettled(card) && now.verdict?.kind === "withdrawn";
+  const isUnderWay = now.phase === "landing" || now.phase === "landed";
+  if (!isUnderWay && (now.heldBy || now.stopped || !isOwn)) return { card, ...(await report(project, now)) };
+  const [landed] = await landTogether(project, [now], async () => undefined);
+  return { card, ...(landed as TaskOutcome) };
+}
+
+export async function branchSubject(project: Project, branch: string, named: string | undefined): Promise<Subject> {
+  await requireBranch(project, await targetName(project, branch));
+  const usual =
+    named === undefined
+      ? [await targetName(project).catch(() => branch), "main", "master"]
+      : [await targetName(project, named)];
+  const candidates = usual.filter((name) => name !== branch);
+  const found = await lookUp(
+    project.git,
+    candidates.map((name) => `${name}^{commit}`),
+  );
+  const base = candidates.find((_, index) => found[index]);
+  if (base) return { kind: "branch", branch, base, clone: project.team?.clone };
+  const fact =
+    named === undefined || named === branch
+      ? `Ambit cannot tell which other branch to merge into ${branch}.`
+      : `There is no branch "${named}" to merge in.`;
+  throw new UserError("no-target", fact, ["Name it with --base. They are listed by: git branch"]);
+}
+
+export function fileFor(project: Project, subject: Subject, agent: Agent | undefined): Promise<string> {
+  return project.transact(async (tx) => {
+    const id = await fileConflict(tx, subject);
+    const filed = (await conflictCard(tx, id)).question.subject;
+    if (filed.kind === "branch" && subject.kind === "branch" && filed.base !== subject.base) {
+      throw new UserError("other-base", `${id} is open for merging ${filed.base} into ${filed.branch}.`, [
+        `Finish that first, or close it: ambit cards close ${id}`,
+      ]);
+    }
+    if (agent) await tx.append(id, "card.assigned", { agent: withoutSecrets(agent) });
+    return id;
+  });
+}
+
+/** Files a conflict's card, or finds the open one, and works it here and now. */
+export async function resolve(project: Project, request: ResolveRequest): Promise<TaskOutcome> {
+  requirePerson(project, "start the resolver");
+  const agent = await namedResolver(project, request);
+  await requireIdentity(project.git, project.location.settings);
+  if (request.pr !== undefined) {
+    const { card, message } = await (await import("../pulls/pulls.js")).filePull(project, { number: request.pr });
+    if (!card) return { outcome: "unchanged", message };
+    if (agent) await project.transact((tx) => tx.append(card.id, "card.assigned", { agent: withoutSecrets(agent) }));
+    return workCard(project, card.id, agent);
+  }
+  if (request.branch !== undefined)
+    return workCard(
+      project,
+      await fileFor(project, await branchSubject(project, request.branch, request.base), agent),
+      agent,
+    );
+
+  const task = await findTask(project, request.task);
+  const { id } = task;
+  if (isRunning(task))
+    throw new UserError("agent-running", `The agent of ${id} is still running.`, [
+      `Wait for it, or end it and keep its work: ambit stop ${id}`,
+    ]);
+  if (task.phase === "in-review") return resolve(project, { ...request, task: undefined, pr: task.review?.number });
+  const isInConflict =
+    (task.phase === "reconciling" || isConflictCard(await project.store.get("cards", task.heldBy ?? ""))) &&
+    !(await hasNewWork(project, task));
+  if (!isInConflict && task.land === "review")
+    throw new UserError("no-conflict", `${id} has no known conflict.`, [`Review it, and then: ambit land ${id}`]);
+  // Only the queue can tell whether there is a conflict.
+  let outcome = isInConflict ? undefined : ((await land(project, { tasks: [id] })) as TaskOutcome);
+  for (let cards = 0; cards < mostCards && (!outcome || isNewConflict(outcome)); cards++) {
+    outcome = await landResolved(
+      project,
+      await workCard(project, await fileFor(project, { kind: "task", task: id }, agent), agent),
+    );
+  }
+  return outcome as TaskOutcome;
+}
+
+async function findConflict(project: Project, name: string): Promise<ConflictCard> {
+  const card = await findCard(project, name);
+  if (isConflictCard(card) && card.answer === undefined) return card;
+  throw new UserError("no-conflict", `${card.id} is ${card.answer === undefined ? "no conflict's card" : "closed"}.`, [
+    `See it with: ambit cards show ${card.id}`,
+  ]);
+}
+
+export async function retryCard(
+  project: Project,
+  request: { card: string; hint?: string },
+): Promise<Answer<{ card: CardSummary }>> {
+  requirePerson(project, "retry a card");
+  const { id } = await findConflict(project, request.card);
+  const stored = await project.transact(async (tx) => {
+    const card = await conflictCard(tx, id);
+    if (await isBeingWorked(tx, card))
+      throw new UserError("card-busy", `A worker is on ${id} now.`, [`Follow it with: ambit cards show ${id}`]);
+    if (card.resolution.block?.reason === "fork_code")
+      throw new UserError("needs-answer", `${id} waits for a fork's code to be cleared.`, [
+        `Read it, and then: ambit cards clear ${id}`,
+      ]);
+    await reopenCard(tx, card, request.hint && redact(request.hint));
+    return conflictCard(tx, id);
+  });
+  if (isPullCard(stored)) await (await import("../cards/mirror.js")).tryToMirror(project, id);
+  const card = await summarizeConflict(project, stored);
+  return {
+    outcome: "ok",
+    card,
+    options: card.actions.slice(0, 1),
+    message: `${id} is back in the backlog${stored.resolution.resolved ? "" : " for a new round"}. A running \`ambit worker\` will take it.`,
+  };
+}
+
+/** Takes a merge that no check could vouch for. With `head`, only if that is still the merge. */
+export async function acceptCard(project: Project, request: { card: string; head?: string }): Promise<TaskOutcome> {
+  requirePerson(project, "accept a merge");
+  const { id } = await findConflict(project, request.card);
+  await project.transact(async (tx) => {
+    const card = await conflictCard(tx, id);
+    const { resolved } = card.resolution;
+    if (!resolved)
+      throw new UserError("not-resolved", `${id} has no merge to accept.`, [`See it with: ambit cards show ${id}`]);
+    if (request.head !== undefined && request.head !== resolved.commit)
+      throw new UserError("head_moved", `${id} has another merge by now. Read that one first.`, [
+        `See it with: ambit cards show ${id}`,
+      ]);
+    if (!resolved.unchecked) return;
+    await tx.append(id, "card.accepted", {});
+    await unblockTask(tx, card);
+  });
+  return landResolved(project, await workCard(project, id));
+}

@@ -1,0 +1,125 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { quote } from "shlex";
+import { readText } from "../../base/files.js";
+import type { Project } from "../../context/project.js";
+import { gitIn, type Slot } from "../../context/slots.js";
+import { unfinishedOperation } from "../../git/repository.js";
+
+// Keeps a resolver from changing git's state. A hook stops every change to a ref of this repository, no transport is
+// allowed, and git's own trace tells afterwards what was tried. It guards against mistakes: only the sandbox holds
+// against an agent that sets out to get round it.
+
+/** Besides those that no agent gets. */
+const credentials = /^((FORGEJO|GITLAB|GL|CI_JOB)_TOKEN|SSH_AUTH_SOCK|(GIT|SSH)_ASKPASS|GIT_SSH(_COMMAND)?)$/;
+
+const forbidden = [
+  "commit",
+  "merge",
+  "rebase",
+  "reset",
+  "stash",
+  "switch",
+  "cherry-pick",
+  "revert",
+  "am",
+  "pull",
+  "push",
+  "send-pack",
+];
+
+interface TraceEvent {
+  event: string;
+  sid: string;
+  name?: string;
+  argv?: string[];
+  worktree?: string;
+}
+
+function eventsOf(trace: string): TraceEvent[] {
+  return trace.split("\n").flatMap((line) => {
+    try {
+      return /"event":"(start|cmd_name|cmd_mode|def_repo)"/.test(line) ? [JSON.parse(line)] : [];
+    } catch {
+      return []; // A git that was killed may leave half a line.
+    }
+  });
+}
+
+/** The forbidden commands that were run in one of these work trees. An agent's own test repositories are its business. */
+export function forbiddenIn(trace: string, worktrees: string[]): string[] {
+  const byProcess = new Map<string, TraceEvent[]>();
+  for (const event of eventsOf(trace)) byProcess.set(event.sid, [...(byProcess.get(event.sid) ?? []), event]);
+  return [...byProcess.values()].flatMap((events) => {
+    const of = (kind: string) => events.find(({ event }) => event === kind);
+    const [name = "", argv = []] = [of("cmd_name")?.name, of("start")?.argv];
+    if (!worktrees.includes(of("def_repo")?.worktree ?? "")) return [];
+    if (name === "checkout") return of("cmd_mode")?.name === "branch" ? [name] : [];
+    const onlyLooks = name === "stash" && ["list", "show"].includes(argv[argv.indexOf("stash") + 1] ?? "");
+    return forbidden.includes(name) && !onlyLooks ? [name] : [];
+  });
+}
+
+export class Restraint {
+  private readonly project: Project;
+  private readonly slot: Slot;
+  private readonly folder: string;
+  private readonly config: string | undefined;
+
+  /** `folder` is scratch space that the agent can write. */
+  constructor(project: Project, slot: Slot, folder: string) {
+    this.project = project;
+    this.slot = slot;
+    this.folder = folder;
+    this.config = this.readConfig();
+    mkdirSync(join(folder, "hooks"));
+    const hook = `#!/bin/sh
+[ "$1" = prepared ] && [ "$(git rev-parse --path-format=absolute --git-common-dir)" = ${quote(project.location.commonDir)} ] || exit 0
+: > ${quote(join(folder, "refused"))}
+echo "Ambit: a resolver only edits files. It changes no ref, and this attempt has failed." >&2
+exit 1
+`;
+    writeFileSync(join(folder, "hooks", "reference-transaction"), hook, { mode: 0o755 });
+  }
+
+  private readConfig(): string | undefined {
+    return readText(join(this.project.location.commonDir, "config"));
+  }
+
+  environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+    // GIT_CONFIG_KEY_0 would not do: some CLIs take every variable with KEY in its name from their shell.
+    const settings = [`core.hooksPath=${join(this.folder, "hooks")}`, "credential.helper=", "rerere.enabled=false"];
+    return {
+      ...Object.fromEntries(Object.entries(env).filter(([name]) => !credentials.test(name))),
+      GIT_CONFIG_PARAMETERS: [
+        env.GIT_CONFIG_PARAMETERS ?? [],
+        settings.map((setting) => `'${setting.replaceAll("'", String.raw`'\''`)}'`),
+      ]
+        .flat()
+        .join(" "),
+      GIT_ALLOW_PROTOCOL: "none",
+      GIT_TRACE2_EVENT: join(this.folder, "trace"),
+      GH_CONFIG_DIR: join(this.folder, "gh"),
+    };
+  }
+
+  /** What the agent did or tried that it must not, in fixed words. */
+  async breaches(branch: string, head: string): Promise<string[]> {
+    const { slot, project, folder } = this;
+    const trace = readText(join(folder, "trace")) ?? "";
+    const tried = forbiddenIn(trace, [slot.path, project.checkout]).map((name) => `git ${name}`);
+    const now = await gitIn(slot).line(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"], { exits: [0, 128] });
+    const hasMoved = now !== `${head}\nrefs/heads/${branch}` || unfinishedOperation(slot.gitDir) !== undefined;
+    // The user may have changed the config meanwhile, so it counts only beside a command of the agent's that could have.
+    const configured = this.readConfig() !== this.config && /"cmd_name".*"name":"(config|remote)"/.test(trace);
+    const changedRef = tried.length === 0 && readText(join(folder, "refused")) !== undefined;
+    return [
+      ...new Set([
+        ...tried,
+        ...(changedRef ? ["changed a ref"] : []),
+        ...(hasMoved ? ["moved HEAD"] : []),
+        ...(configured ? ["git config"] : []),
+      ]),
+    ];
+  }
+}

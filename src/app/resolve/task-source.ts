@@ -1,0 +1,138 @@
+import { commitProposal } from "../../conflicts/worktree/commit.js";
+import type { Project } from "../../context/project.js";
+import { slotOf } from "../../context/slots.js";
+import { changesBetween } from "../../git/objects.js";
+import { claimCarried } from "../../landing/carried.js";
+import { obtainProposal, publish } from "../../landing/proposals.js";
+import { isElsewhere } from "../../model/machines.js";
+import type { Resolved } from "../../model/resolution.js";
+import { type Task, taskRef } from "../../model/task.js";
+import { labelsOf } from "../../model/violation.js";
+import { closeResolved, fileCard, unblockTask } from "../../store/cards.js";
+import { tend } from "../../store/claims.js";
+import { saveWork } from "../../workspace/save.js";
+import { takeSnapshot } from "../../workspace/snapshot.js";
+import type { Lease } from "../cards/lease.js";
+import type { Delivery, Source } from "../cards/source.js";
+import { findStrays } from "../tasks/strays.js";
+import { isRunning } from "../tasks/supervise.js";
+import { tipFor } from "../tasks/tip.js";
+
+/** A person may resolve it while its own card holds it. */
+function isStillInConflict(task: Task, { id: card, project }: Lease): boolean {
+  const isAtWork = isElsewhere(task, project.team) ? task.turn : isRunning(task);
+  return (task.phase === "reconciling" || task.heldBy === card) && !isAtWork && !task.stopped;
+}
+
+/** The task's first workspace and its reconciliation, each only if it has been edited since Ambit left it. */
+async function editedWorkspaces(project: Project, { id, workspace, proposal, reconciliation }: Task) {
+  const edited = async (path: string | undefined, base: string, tree: string) => {
+    const slot = slotOf(project.location.commonDir, id, path);
+    const snapshot = slot && (await takeSnapshot(slot, base));
+    return slot && snapshot && snapshot.tree !== tree ? { slot, snapshot } : undefined;
+  };
+  const [first, second] = await Promise.all([
+    proposal && edited(workspace, proposal.base, proposal.source),
+    reconciliation && edited(reconciliation.workspace, reconciliation.accepted, reconciliation.provisional),
+  ]);
+  return { first, second };
+}
+
+/** The work has gone on in the first workspace, so the proposal that conflicts is no longer all of it. */
+export async function hasNewWork(project: Project, task: Task): Promise<boolean> {
+  const { first, second } = await editedWorkspaces(project, task);
+  return first !== undefined && second === undefined;
+}
+
+/** Makes a resolved tree the task's proposal. Its workspaces have the files from before, so they are saved and let go. */
+async function propose(lease: Lease, id: string, resolved: Resolved): Promise<Delivery> {
+  const { head, incoming, commit, tree } = resolved;
+  const { project } = lease;
+  const found = await project.store.task(id);
+  if (!isStillInConflict(found, lease) || found.proposal?.commit !== head) return { kind: "stale" };
+  for (const path of [found.workspace, found.reconciliation?.workspace]) {
+    const slot = slotOf(project.location.commonDir, id, path);
+    if (slot) await saveWork(project, slot, id, await takeSnapshot(slot, incoming));
+  }
+  const { first, second } = await editedWorkspaces(project, found);
+  const changes = await changesBetween(project.git, incoming, tree);
+  // The files that the resolver named are a widening like any other. What cannot be had is held as undeclared.
+  const widened = await lease.transact(async (tx) => {
+    await tend(tx, id, project.rules);
+    await claimCarried(
+      tx,
+      await tx.task(id),
+      changes.map(({ path }) => path),
+      project.rules,
+      [],
+      `the resolver of ${lease.id} adapted it to the merge`,
+    );
+    return tx.task(id);
+  });
+  const undeclared = (await findStrays(project, widened, changes)).map(({ path, version, symbols }) => ({
+    path,
+    version,
+    symbols,
+  }));
+
+  const delivery = await lease.transact(async (tx, card): Promise<Delivery> => {
+    const task = await tx.task(id);
+    if (!isStillInConflict(task, lease) || task.proposal?.commit !== head) return { kind: "stale" };
+    await unblockTask(tx, card);
+    await closeResolved(tx, lease.id, resolved);
+    await tx.append(id, "reconciliation.resolved", { card: lease.id });
+    const proposal = { commit, tree, base: incoming, source: tree, undeclared };
+    await tx.append(id, "scope.checked", {
+      result: undeclared.length > 0 ? "violation" : "pass",
+      proposal,
+      outside: [],
+      unexcused: task.unexcused,
+    });
+    if (undeclared.length > 0)
+      await fileCard(tx, id, { kind: "scope-violation", undeclared: labelsOf(undeclared), outside: [] });
+    return { kind: "delivered" };
+  });
+  for (const edited of delivery.kind === "delivered" ? [first, second] : []) {
+    if (edited)
+      project.note(
+        `The edits in ${edited.slot.path} are not part of the resolver's merge. They are saved under ${taskRef(id, "work")}.`,
+      );
+  }
+  return delivery;
+}
+
+/** A task's proposal, into which its target is merged. */
+export function taskSource(lease: Lease, { id, target, intent, review }: Task): Source {
+  const { project } = lease;
+  let seen: string | undefined;
+  // Whoever is at work on the task by hand goes first. What lay in the reconciliation at the start was given up.
+  const isInOtherHands = async (task: Task) => {
+    const { first, second } = await editedWorkspaces(project, task);
+    const now = `${first?.snapshot.tree} ${second?.snapshot.tree}`;
+    seen ??= now;
+    return now !== seen || (first !== undefined && second === undefined);
+  };
+  return {
+    names: { current: id, incoming: review?.branch ?? target },
+    exactBase: true,
+    intent,
+    async read() {
+      const task = await project.store.task(id);
+      if (!isStillInConflict(task, lease) || !task.proposal) return { gone: `${id} has gone on without it` };
+      if (await isInOtherHands(task)) return { gone: `${id} is being worked on by hand` };
+      await obtainProposal(project, task);
+      return {
+        base: task.proposal.base,
+        current: task.proposal.commit,
+        incoming: (await tipFor(project, task)).commit,
+      };
+    },
+    async commit(tree, { incoming }) {
+      const { commit } = await commitProposal(project.git, lease.id, tree, incoming);
+      await publish(project, id, commit);
+      return commit;
+    },
+    deliver: async (resolved) =>
+      (await isInOtherHands(await project.store.task(id))) ? { kind: "stale" } : propose(lease, id, resolved),
+  };
+}

@@ -1,0 +1,125 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { launchOf } from "../../agents/command.js";
+import { type AgentResult, runAgent } from "../../agents/run.js";
+import { UserError } from "../../base/errors.js";
+import { deniedBy } from "../../checks/permissions.js";
+import { decidedIn } from "../../conflicts/verify/reconciliation.js";
+import { type Layout, markUnmerged } from "../../conflicts/worktree/layout.js";
+import { taskFile } from "../../context/project.js";
+import { gitIn, type Slot, updateSlot } from "../../context/slots.js";
+import { type Commit, privateCommit, resolveCommit, setRefs, withScratchFolder } from "../../git/objects.js";
+import { repositorySubject } from "../../model/events.js";
+import type { AttemptStart } from "../../model/resolution.js";
+import { attemptBranch } from "../../model/resolution.js";
+import type { Agent } from "../../model/task.js";
+import { filesToCopy } from "../../workspace/copy.js";
+import { withSlot } from "../../workspace/pool.js";
+import { unsaveable } from "../../workspace/save.js";
+import { furnish } from "../../workspace/setup.js";
+import { takeSnapshot } from "../../workspace/snapshot.js";
+import type { Lease } from "../cards/lease.js";
+import { Restraint } from "./restraint.js";
+
+/** What an agent left of one attempt. */
+export interface Turn {
+  result: AgentResult;
+  /** The cause lies with the agent's service, and says nothing of its work. */
+  isOutage: boolean;
+  tree: string;
+  decided: string[];
+  breaches: string[];
+}
+
+const outageWords = /rate.?limit|usage limit|quota|overloaded|API error|service unavailable|ECONNRE(FUSED|SET)/i;
+
+/** A known CLI exits 0 whatever its model does, so any failure of its own is one of the service's. */
+function isOutage({ failure, timedOut, code, output }: AgentResult, isKnownCli: boolean): boolean {
+  const temporaryFailure = 75;
+  return (
+    failure !== undefined &&
+    !timedOut &&
+    (isKnownCli || code === temporaryFailure || outageWords.test(output.slice(-2000)))
+  );
+}
+
+async function layOutIn(lease: Lease, slot: Slot, layout: Layout, branch: string): Promise<void> {
+  const { project, id } = lease;
+  const failure = await furnish(project, slot, {
+    at: (await resolveCommit(project.git, layout.current)) as Commit,
+    base: layout.current,
+    copies: await filesToCopy(project),
+    log: taskFile(project, id, "setup.log"),
+    deniedBy: (command) => deniedBy(command, project.config.deny),
+  });
+  // The head may be broken already, and a merge can be resolved without its dependencies.
+  if (failure) project.note(`The set-up ${failure.reason} on the head, so the agent worked without it.`);
+  await gitIn(slot).run(["checkout", "-q", "-B", branch]);
+  await gitIn(slot).run(["read-tree", "-u", "--reset", layout.provisional]);
+  await markUnmerged(slot, layout);
+}
+
+/** Runs the agent once, in a fresh worktree at the head and on the attempt's own branch. All that it leaves is saved. */
+export function resolverTurn(
+  lease: Lease,
+  agent: Agent,
+  layout: Layout,
+  start: AttemptStart,
+  round: number,
+  prompt: string,
+): Promise<Turn> {
+  const { project, id } = lease;
+  const branch = attemptBranch(id, start.number);
+  const name = `r${round}a${start.number}`;
+  const launch = launchOf(project, agent);
+
+  const work = async (slot: Slot, folder: string): Promise<Turn> => {
+    await layOutIn(lease, slot, layout, branch);
+    const restraint = new Restraint(project, slot, folder);
+    project.progress({ kind: "step", text: `Attempt ${start.number}: resolving` });
+    const result = await runAgent(project, launchOf(project, agent, slot.path), {
+      agent,
+      task: id,
+      log: taskFile(project, id, `${name}.log`),
+      workspace: slot.path,
+      base: layout.current,
+      prompt,
+      restraint: { environment: (env) => restraint.environment(env), writable: folder },
+      async beforeStart(process) {
+        updateSlot(slot, { process });
+        await lease.transact((tx) => tx.append(id, "attempt.started", { ...start, process }));
+      },
+    });
+    await project.transact((tx) =>
+      tx.append(repositorySubject, "usage.recorded", { purpose: "resolve", task: id, usage: result.usage }),
+    );
+
+    const breaches = await restraint.breaches(branch, layout.current);
+    const snapshot = await takeSnapshot(slot, layout.current).catch((error) =>
+      error instanceof UserError ? undefined : Promise.reject(error),
+    );
+    if (!snapshot || unsaveable(snapshot) || snapshot.nested.length > 0)
+      breaches.push("left files that cannot be merged");
+    const tree = snapshot?.tree ?? layout.provisional;
+    const decided = await decidedIn(slot, layout, tree);
+    const saved = await privateCommit(
+      project.git,
+      tree,
+      [snapshot?.head ?? layout.current],
+      `Attempt ${start.number} of ${id}`,
+    );
+    await setRefs(project.git, { [`refs/ambit/${id}/${name}`]: saved });
+    // Flags in the index would outlast the reset.
+    if (snapshot?.flagged) rmSync(join(slot.gitDir, "index"));
+    return { result, isOutage: isOutage(result, launch.adapter !== undefined), tree, decided, breaches };
+  };
+
+  return withSlot(project, { kind: "resolve" }, layout.current, async (slot) => {
+    try {
+      return await withScratchFolder((folder) => work(slot, folder));
+    } finally {
+      await gitIn(slot).run(["update-ref", "--no-deref", "HEAD", layout.current]);
+      await setRefs(project.git, { [`refs/heads/${branch}`]: undefined });
+    }
+  });
+}

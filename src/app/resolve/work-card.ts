@@ -1,0 +1,195 @@
+import { messageOf } from "../../base/errors.js";
+import { redact } from "../../base/redact.js";
+import { pause, withHeartbeat } from "../../base/timing.js";
+import { shortId } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import type { ConflictCard } from "../../model/card.js";
+import { isPullCard, mergesCleanly } from "../../model/card.js";
+import { wasChecked } from "../../model/describe.js";
+import type { TaskOutcome } from "../../model/outcome.js";
+import { attemptBranch, type Subject } from "../../model/resolution.js";
+import type { Agent, Task } from "../../model/task.js";
+import { summarizeConflict } from "../cards/conflict-card.js";
+import { CardLost, conflictCard, Lease } from "../cards/lease.js";
+import type { Source } from "../cards/source.js";
+import { ensureReconciliation } from "../proposals/reconcile.js";
+import { describeChecks, failure, report } from "../proposals/report.js";
+import { chooseAgent } from "../tasks/agent.js";
+import { summaryOf } from "../tasks/summary.js";
+import { beginSupervising, isSupervised, supervising, tending } from "../tasks/supervise.js";
+import { branchSource } from "./branch-source.js";
+import { type Ending, Loop } from "./loop.js";
+import { taskSource } from "./task-source.js";
+
+/** How long workers leave a card that could not be worked, through no fault of an attempt's. It doubles each time. */
+const pauseMs = 5 * 60_000;
+const watchMs = 500;
+
+/** The agent that resolves a task's conflicts unasked: its own if that has a name, and else the config's. */
+export async function defaultResolver(project: Project, own: Agent | undefined): Promise<Agent | undefined> {
+  const name = own?.name ?? project.config.agent;
+  const command = own?.name && !own.redacted ? own.argv : [];
+  return name === undefined
+    ? undefined
+    : chooseAgent(project, { agent: name, command, sandbox: own?.sandbox }, own?.timeoutMs);
+}
+
+async function agentFor(
+  project: Project,
+  { question: { subject }, resolution: { agent } }: ConflictCard,
+): Promise<Agent | undefined> {
+  if (agent && !agent.redacted) return agent;
+  return defaultResolver(project, subject.kind === "task" ? (await project.store.task(subject.task)).agent : undefined);
+}
+
+/** A task is supervised while its card is worked, so that `stop` ends the resolver and `resume` starts no agent beside it. */
+async function overseeing(lease: Lease, task: Task, work: () => Promise<Ending>): Promise<Ending> {
+  const { project, id } = lease;
+  const isOwn = await lease.transact(async (tx) => {
+    if (isSupervised(await tx.task(task.id))) return false;
+    await beginSupervising(tx, task.id);
+    return true;
+  });
+  const watch = async () => {
+    if ((await project.store.task(task.id)).stopped)
+      await lease.transact((tx) => tx.append(id, "card.closed", { answer: "its task was stopped" }));
+  };
+  // Losing the card is no Ctrl-C: it must not withdraw a landing that somebody else has queued.
+  const calm = { ...project, signal: new AbortController().signal };
+  return (isOwn ? supervising : tending)(calm, [task], () => withHeartbeat(watchMs, watch, work));
+}
+
+export async function sourceFor(lease: Lease, subject: Subject): Promise<Source> {
+  if (subject.kind === "pull") return (await import("../pulls/source.js")).pullSource(lease, subject);
+  if (subject.kind === "branch") return branchSource(lease, subject.branch, subject.base);
+  return taskSource(lease, await lease.project.store.task(subject.task));
+}
+
+async function runLoop(lease: Lease, card: ConflictCard, given: Agent | undefined): Promise<Ending> {
+  const { project, id } = lease;
+  const { subject } = card.question;
+  const agent = given ?? (await agentFor(project, card));
+  const task = subject.kind === "task" ? await project.store.task(subject.task) : undefined;
+  const source = await sourceFor(lease, subject);
+  const run = () => new Loop(lease, source, agent).run();
+  const ending = await (task ? overseeing(lease, task, run) : run());
+  if (ending.kind !== "clean") return ending;
+  await lease.transact(async (tx) => {
+    await tx.append(id, "card.closed", { answer: mergesCleanly });
+    if (task && (await tx.task(task.id)).phase === "reconciling") {
+      await tx.append(task.id, "reconciliation.dropped", {});
+      await tx.append(task.id, "task.returned", { kind: "withdrawn" });
+    }
+  });
+  return ending;
+}
+
+function whyPutOff(ending: Ending): string | undefined {
+  if (ending.kind === "outage") return `the agent ${ending.turn.result.failure}`;
+  if (ending.kind === "in-the-way") return ending.reason;
+  return ending.kind === "no-agent" ? "it needs an agent, and none is configured" : undefined;
+}
+
+async function outcomeOf(project: Project, id: string, ending: Ending): Promise<TaskOutcome> {
+  const stored = await conflictCard(project.store, id);
+  const card = await summarizeConflict(project, stored);
+  const { block, resolved } = stored.resolution;
+  const head = {
+    card,
+    task: card.task === undefined ? undefined : await summaryOf(project.store, card.task),
+    options: card.actions,
+  };
+  if (ending.kind === "no-agent") {
+    const hints = ["Name one with --agent, give a command after --, or set `agent` in ambit.toml."];
+    return {
+      ...head,
+      ...failure(
+        { code: "no-agent", message: `${card.title}, and rules cannot settle it. ${id} needs an agent.`, hints },
+        head.task,
+      ),
+    };
+  }
+  if (ending.kind === "outage") {
+    const { failure: why, code, signal } = ending.turn.result;
+    return {
+      ...head,
+      outcome: "agent-failed",
+      message: `The agent ${why}. No attempt of ${id} was used up.`,
+      exitCode: code,
+      signal,
+      outside: [],
+    };
+  }
+  if (ending.kind === "in-the-way") {
+    return {
+      ...head,
+      outcome: "root-diverged",
+      paths: ending.paths,
+      message: `${id} is resolved, but the branch cannot move yet, and nothing of yours was touched. ${ending.reason}`,
+    };
+  }
+  if (block)
+    return {
+      ...head,
+      outcome: "needs-person",
+      message: [`${card.title}, and waits for a person (${id}).`, ...card.notes].join("\n"),
+    };
+  if (head.task?.phase === "reconciling") {
+    if (stored.answer !== "resolved") project.note(`Closed ${id}: ${stored.answer}.`);
+    return { ...(await report(project, await ensureReconciliation(project, head.task.id))), card };
+  }
+  if (stored.answer !== "resolved" || !resolved)
+    return { ...head, outcome: "unchanged", message: `Closed ${id}: ${stored.answer}.` };
+
+  const { commit, checks, number, remarks } = resolved;
+  for (const remark of remarks) project.note(remark);
+  const { subject } = stored.question;
+  const branch =
+    subject.kind === "pull" && subject.fork ? attemptBranch(id, number) : subject.kind !== "task" && subject.branch;
+  const moved = branch ? ` ${branch} is now at ${shortId(commit)}.` : "";
+  const evidence = resolved.accepted ? "It was not checked, and a person accepted it." : describeChecks(checks);
+  return {
+    ...head,
+    outcome: "resolved",
+    commit,
+    checks,
+    checked: !resolved.accepted && wasChecked(checks),
+    message: `Resolved ${id} on attempt ${number}.${moved} ${evidence}`,
+  };
+}
+
+/** Works a card as far as it goes. Undefined if another worker has it. A task's new proposal is not queued yet. */
+export async function tryCard(project: Project, id: string, agent?: Agent): Promise<TaskOutcome | undefined> {
+  const ending = await Lease.attempt(project, id, async (lease) => {
+    const { pauses = 0 } = (await conflictCard(project.store, id)).resolution;
+    const putOff = async (why: string | undefined) => {
+      lease.pause =
+        why === undefined
+          ? undefined
+          : { until: (await project.store.clock()) + pauseMs * 2 ** Math.min(pauses, 6), why };
+    };
+    const ended = await runLoop(lease, await conflictCard(project.store, id), agent).catch(async (error) => {
+      if (!(error instanceof CardLost) && !project.signal.aborted) await putOff(redact(messageOf(error)));
+      throw error;
+    });
+    await putOff(whyPutOff(ended));
+    return ended;
+  }).finally(async () => {
+    if (isPullCard(await project.store.get("cards", id)))
+      await (await import("../cards/mirror.js")).tryToMirror(project, id);
+  });
+  const { answer, resolution } = await conflictCard(project.store, id);
+  return ending || answer !== undefined || resolution.block
+    ? outcomeOf(project, id, ending ?? { kind: "settled" })
+    : undefined;
+}
+
+/** The same, waiting for another worker to finish or die. */
+export async function workCard(project: Project, id: string, agent?: Agent): Promise<TaskOutcome> {
+  for (let isFirst = true; ; isFirst = false) {
+    const outcome = await tryCard(project, id, agent);
+    if (outcome) return outcome;
+    if (isFirst) project.progress({ kind: "step", text: `Another worker has ${id}` });
+    await pause(250, project.signal);
+  }
+}

@@ -1,0 +1,119 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseDuration } from "../../base/duration.js";
+import { causeOf, hasCode, messageOf } from "../../base/errors.js";
+import { identify } from "../../base/processes.js";
+import { redact } from "../../base/redact.js";
+import { withHeartbeat } from "../../base/timing.js";
+import { count } from "../../base/words.js";
+import { type Project, readSettings } from "../../context/project.js";
+import { requireIdentity } from "../../git/repository.js";
+import { type ConflictCard, isConflictCard, isPullCard, workerSubject } from "../../model/card.js";
+import { isCardElsewhere } from "../../model/machines.js";
+import type { Several, TaskOutcome } from "../../model/outcome.js";
+import type { WorkerRequest } from "../../model/requests.js";
+import { fileConflict } from "../../store/cards.js";
+import { isBeingWorked } from "../cards/lease.js";
+import { failure } from "../proposals/report.js";
+import { requirePerson } from "../tasks/find.js";
+import { recover } from "../tasks/recover.js";
+import { isNewConflict, landResolved, namedResolver } from "./resolve.js";
+import { tryCard } from "./work-card.js";
+
+const pollMs = 500;
+const leaseMs = 15_000;
+const retryMs = 5000;
+const defaultIntervalMs = 60_000;
+const keptResults = 100;
+
+/** Works the backlog of conflict cards until it is interrupted, or with `once` until none is left that it could take. */
+export async function worker(project: Project, request: WorkerRequest): Promise<Several> {
+  requirePerson(project, "start a worker");
+  const { store, signal } = project;
+  const agent = await namedResolver(project, request);
+  await requireIdentity(project.git, project.location.settings);
+  const running = new Map<string, Promise<void>>();
+  const tried = new Map<string, number>();
+  const results: TaskOutcome[] = [];
+
+  const work = async (id: string): Promise<TaskOutcome | undefined> => {
+    const notes = new Set<string>();
+    // A worker lives long, so each card gets the config as it is then.
+    const own: Project = { ...project, ...(await readSettings(project)), note: (text) => void notes.add(text) };
+    const worked = await tryCard(own, id, agent);
+    const outcome = worked && (await landResolved(own, worked));
+    if (outcome?.task && isNewConflict(outcome)) {
+      const task = outcome.task.id;
+      await project.transact((tx) => fileConflict(tx, { kind: "task", task }));
+    }
+    return outcome && { ...outcome, ...(notes.size > 0 && { notes: [...notes] }) };
+  };
+  const start = async (id: string) => {
+    const outcome = await work(id).catch((error) => (signal.aborted ? undefined : failure(causeOf(error))));
+    if (outcome) tried.set(id, await store.clock().catch(() => Date.now()));
+    running.delete(id);
+    if (!outcome) return;
+    if (results.push(outcome) > keptResults && !request.once) results.shift();
+    project.progress({ kind: "info", text: outcome.message });
+  };
+  // A worker that has just been started tries every card once, since whoever started it may have mended something.
+  const putOffBefore = new Map((await store.openCards()).map(({ id, resolution }) => [id, resolution?.pause?.until]));
+  const isReady = async (card: ConflictCard) => {
+    if (isCardElsewhere(card, project.team)) return false;
+    const { block, pause } = card.resolution;
+    const last = tried.get(card.id);
+    const isFirstTry = last === undefined && (!pause || putOffBefore.get(card.id) === pause.until);
+    const isDue = isFirstTry || (!request.once && (await store.clock()) >= (pause?.until ?? (last ?? 0) + retryMs));
+    const isSkipped = request.skipForks && isPullCard(card) && card.question.subject.fork;
+    return isDue && !isSkipped && !block && !running.has(card.id) && !(await isBeingWorked(store, card));
+  };
+
+  const intervalMs = parseDuration(request.interval ?? "") ?? defaultIntervalMs;
+  let said = new Set<string>();
+  const scan = async (isFirst: boolean) => {
+    const notes = new Set<string>();
+    const { syncPulls } = await import("../pulls/pulls.js");
+    try {
+      await syncPulls({ ...project, ...(await readSettings(project)), note: (text) => void notes.add(text) });
+    } catch (error) {
+      // What no waiting will mend is told at the start. Later on, the worker goes on with the cards that it has.
+      if (isFirst && (request.once || !hasCode(error, "forge-down", "remote-failed", "rate-limited"))) throw error;
+      if (!signal.aborted) notes.add(redact(messageOf(error)));
+    }
+    for (const text of notes) {
+      if (request.once) project.note(text);
+      else if (!said.has(text)) project.progress({ kind: "info", text });
+    }
+    said = notes;
+  };
+  if (request.poll) await scan(true);
+  let scanning: Promise<void> | undefined;
+  let scannedAt = Date.now();
+
+  const subject = workerSubject(identify(process.pid));
+  const beat = () => project.transact((tx) => tx.extendLease(subject, leaseMs));
+  await beat();
+  await withHeartbeat(leaseMs / 3, beat, async () => {
+    if (!request.once) project.progress({ kind: "info", text: "Waiting for conflict cards. Ctrl-C ends the worker." });
+    while (!signal.aborted) {
+      await recover(project);
+      if (request.poll && !request.once && Date.now() - scannedAt >= intervalMs) {
+        scanning ??= scan(false).finally(() => {
+          [scanning, scannedAt] = [undefined, Date.now()];
+        });
+      }
+      for (const card of (await store.openCards()).filter(isConflictCard)) {
+        if (running.size < (request.jobs ?? 1) && (await isReady(card))) running.set(card.id, start(card.id));
+      }
+      if (request.once && running.size === 0) break;
+      await Promise.race([...running.values(), sleep(pollMs)]);
+    }
+    await Promise.all([...running.values(), scanning]);
+  }).finally(() => project.transact((tx) => tx.dropLease(subject)));
+
+  const done = results.filter(({ outcome }) =>
+    ["resolved", "landed", "proposed", "in-review", "unchanged"].includes(outcome),
+  ).length;
+  const message =
+    results.length === 0 ? "There was no card to work." : `Settled ${done} of ${count(results.length, "card")}.`;
+  return { outcome: done < results.length && request.once ? "partial" : "ok", results, message };
+}

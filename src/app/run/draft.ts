@@ -1,0 +1,143 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { launchOf } from "../../agents/command.js";
+import { draftPrompt, draftSchema } from "../../agents/draft-prompt.js";
+import { type AgentResult, runAgent } from "../../agents/run.js";
+import { UserError } from "../../base/errors.js";
+import { redact } from "../../base/redact.js";
+import { listSome, shorten } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import { detachedHead, gitIn, updateSlot } from "../../context/slots.js";
+import { statusOf } from "../../git/status.js";
+import { describeOpen, describeScope } from "../../model/describe.js";
+import { repositorySubject } from "../../model/events.js";
+import { writes } from "../../model/grants.js";
+import type { AgentFailed, Usage } from "../../model/outcome.js";
+import type { ScopeRequest } from "../../model/requests.js";
+import { type Agent, draftTask } from "../../model/task.js";
+import { matches } from "../../scope/match.js";
+import type { Scope } from "../../scope/region.js";
+import { withSlot } from "../../workspace/pool.js";
+import { checkOut, clean } from "../../workspace/worktree.js";
+import { readScope } from "../claims/scopes.js";
+import { agentName } from "../tasks/agent.js";
+import { tipFor } from "../tasks/tip.js";
+
+/** After this the code has probably moved on. */
+const keptMs = 86_400_000;
+
+export interface Draft {
+  /** Its subject in the journal. */
+  key: string;
+  /** From the root of the repository. */
+  patterns: ScopeRequest;
+  scope: Scope;
+  usage?: Usage;
+}
+
+const list = z.optional(z.array(z.string()));
+const answerSchema = z.object({ write: list, share: list, read: list });
+
+function unusable(why: string): UserError {
+  return new UserError("bad-draft", `The drafted scope cannot be used, and nothing was claimed. ${redact(why)}`, [
+    "Say what the task will write, as in -w 'src/billing/**', or make the intent more exact.",
+  ]);
+}
+
+function patternsIn(answer = ""): ScopeRequest {
+  try {
+    return answerSchema.parse(JSON.parse(answer));
+  } catch {
+    throw unusable(answer.trim() ? `The agent answered: ${shorten(answer, 300)}` : "The agent gave no answer.");
+  }
+}
+
+/** A model wrote it, so it is read as an agent's request: protected paths are no part of it. */
+async function scopeOf(project: Project, target: string, patterns: ScopeRequest): Promise<Scope> {
+  const asAgent: Project = {
+    ...project,
+    actor: { ...project.actor, kind: "agent" },
+    place: { ...project.place, cwd: "" },
+  };
+  const scope = await readScope(asAgent, target, patterns).catch((error) => {
+    throw error instanceof UserError ? unusable(error.message) : error;
+  });
+  if (writes(scope).length === 0) throw unusable("It writes nothing.");
+  if (scope.some((entry) => matches(entry, "any folder/any file", project.rules)))
+    throw unusable("It claims the whole repository.");
+  return scope;
+}
+
+/** One read-only turn, in a worktree that is neither a task's nor a check's. */
+async function draftingTurn(
+  project: Project,
+  intent: string,
+  target: string,
+  agent: Agent,
+  log: string,
+): Promise<AgentResult & { wrote: string[] }> {
+  const { commit } = await tipFor(project, { land: project.config.land, target });
+  const claims = (await project.store.openTasks()).filter((task) => task.claim === "live" && task.target === target);
+  return withSlot(project, { kind: "draft" }, commit, async (slot) => {
+    await checkOut(slot, commit);
+    await clean(slot, []);
+    project.progress({ kind: "step", text: `Drafting a scope with ${agentName(agent)}` });
+    const result = await runAgent(project, launchOf(project, agent), {
+      agent,
+      task: draftTask,
+      log,
+      workspace: slot.path,
+      base: commit,
+      prompt: draftPrompt(intent, claims, describeOpen(project.rules)),
+      answerSchema: draftSchema,
+      beforeStart: async (process) => updateSlot(slot, { process }),
+    });
+    const changed = (await statusOf(gitIn(slot), ["--untracked-files=all", "--ignored=matching"])).map(
+      ({ path }) => path,
+    );
+    return { ...result, wrote: detachedHead(slot) === commit ? changed : [...changed, "HEAD"] };
+  });
+}
+
+/** Has an agent draft a scope for an intent. A draft that no task has used yet is given again, and costs nothing. */
+export async function draftScope(
+  project: Project,
+  intent: string,
+  target: string,
+  agent: Agent,
+): Promise<Draft | AgentFailed> {
+  const name = createHash("sha256")
+    .update(JSON.stringify([target, redact(intent), agent.name]))
+    .digest("hex")
+    .slice(0, 20);
+  const key = `draft:${name}`;
+  const [kept] = await project.store.events({ subject: key, last: 1 });
+  if (kept?.type === "draft.made" && kept.at > Date.now() - keptMs) {
+    const scope = await scopeOf(project, target, kept.data.patterns);
+    project.progress({ kind: "info", text: `Drafted earlier: ${describeScope(scope)}` });
+    return { key, ...kept.data, scope };
+  }
+
+  const log = join(project.stateDir, "drafts", `${name}.log`);
+  const { usage, failure, answer, wrote, code, signal } = await draftingTurn(project, intent, target, agent, log);
+  await project.transact((tx) => tx.append(repositorySubject, "usage.recorded", { purpose: "draft", usage }));
+  project.signal.throwIfAborted();
+  if (wrote.length > 0)
+    throw unusable(`The drafting turn must only read, and it changed ${listSome(wrote)}. That was thrown away.`);
+  if (failure)
+    return {
+      outcome: "agent-failed",
+      message: `While drafting a scope, the agent ${failure}. Nothing was claimed.`,
+      exitCode: code,
+      signal,
+      outside: [],
+      log,
+    };
+
+  const patterns = patternsIn(answer);
+  const scope = await scopeOf(project, target, patterns);
+  await project.transact((tx) => tx.append(key, "draft.made", { patterns, usage }));
+  project.progress({ kind: "info", text: `Drafted: ${describeScope(scope)}` });
+  return { key, patterns, scope, usage };
+}

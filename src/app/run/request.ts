@@ -1,0 +1,191 @@
+import { launchOf } from "../../agents/command.js";
+import { parseDuration } from "../../base/duration.js";
+import { redact } from "../../base/redact.js";
+import { listSome } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import { requireIdentity } from "../../git/repository.js";
+import { describeScope, quoted } from "../../model/describe.js";
+import { collisions } from "../../model/grants.js";
+import type { Option, Success, TaskOutcome } from "../../model/outcome.js";
+import type { RunRequest, ScopeRequest } from "../../model/requests.js";
+import type { Agent, TaskRequest } from "../../model/task.js";
+import { describeRegion } from "../../scope/describe.js";
+import type { Scope } from "../../scope/region.js";
+import { workspacesFolder } from "../../workspace/worktree.js";
+import { canTakeHandOver, type Decision, decide, defaultLeaseMs, type WayOut } from "../claims/decide.js";
+import { blockersOf, describeBlockers, refusal } from "../claims/refusal.js";
+import { patternsIn, readScope } from "../claims/scopes.js";
+import { agentName, chooseAgent, withoutSecrets } from "../tasks/agent.js";
+import { option, scopeFlags, typedFrom } from "../tasks/options.js";
+import { glanceAtReviews } from "../tasks/pull-request.js";
+import { scopeEntries } from "../tasks/summary.js";
+import { requireBranch, targetName } from "../tasks/target.js";
+import { landingBy, requireForge } from "../tasks/tip.js";
+
+type Verb = "run" | "claim";
+
+function wayOutOf({ split, wait, handOver, escalate }: RunRequest): WayOut | undefined {
+  if (split) return "split";
+  if (wait) return "wait";
+  if (handOver) return "hand-over";
+  return escalate ? "escalate" : undefined;
+}
+
+/** The words of the same request, with these flags more. */
+function sameAgain(verb: Verb, request: RunRequest, flags: string[]): string[] {
+  const settings = (["lease", "target", "land", "agent", "timeout"] as const).flatMap((key) =>
+    request[key] ? [`--${key}`, request[key]] : [],
+  );
+  const switches = (["sandbox", "interactive"] as const).flatMap((key) => (request[key] ? `--${key}` : []));
+  // A leading dash would be read as a flag.
+  const intent = request.intent.replace(/^-/, " -");
+  return [
+    verb,
+    intent,
+    ...scopeFlags(request),
+    ...settings,
+    ...switches,
+    ...flags,
+    ...(request.command?.length ? ["--", ...request.command] : []),
+  ];
+}
+
+/** One option for each way out that would work. */
+function waysOut(verb: Verb, request: RunRequest, { found, free }: Extract<Decision, { kind: "refused" }>): Option[] {
+  const again = (wayOut: WayOut, description: string) =>
+    option(wayOut, sameAgain(verb, request, [`--${wayOut}`]), description);
+  return [
+    ...(free.length > 0 ? [again("split", `Start now on what is free (${describeScope(free)})`)] : []),
+    again("wait", "Start by itself when the paths are free, on top of their work"),
+    ...(canTakeHandOver(found) ? [again("hand-over", `Have ${found[0]?.task.id} do this too`)] : []),
+    again("escalate", "Let a person choose between the two"),
+  ];
+}
+
+function leftOutBySplit(wanted: Scope, granted: Scope): string[] {
+  const parts = wanted.flatMap((entry) => {
+    const kept = granted.find(({ pattern, mode }) => pattern === entry.pattern && mode === entry.mode);
+    return kept ? (kept.except ?? []).slice(entry.except?.length ?? 0) : [entry];
+  });
+  return [...new Set(parts.map(describeRegion))];
+}
+
+export function taskRequest(
+  project: Project,
+  request: Pick<RunRequest, "intent" | "land" | "lease">,
+  target: string,
+  scope: Scope,
+  agent?: Agent,
+): TaskRequest {
+  const { actor, config } = project;
+  workspacesFolder(project);
+  const stored = agent && withoutSecrets(agent);
+  const asker = actor.task
+    ? `the agent of ${actor.task}`
+    : actor.kind === "agent"
+      ? `an agent of ${actor.name}`
+      : actor.name;
+  return {
+    intent: redact(request.intent),
+    holder: stored ? `${asker} with ${agentName(stored)}` : asker,
+    target,
+    scope,
+    land: request.land ?? config.land,
+    leaseMs: parseDuration(request.lease ?? "") ?? defaultLeaseMs,
+    agent: stored,
+  };
+}
+
+/** Whether the scope is left to an agent that can draft one. */
+export function needsDraft(project: Project, request: ScopeRequest, agent: Agent | undefined): agent is Agent {
+  return patternsIn(request).length === 0 && agent !== undefined && launchOf(project, agent).adapter !== undefined;
+}
+
+async function dryRun(
+  project: Project,
+  verb: Verb,
+  request: RunRequest,
+  { target, scope }: TaskRequest,
+): Promise<Success> {
+  const found = collisions(
+    { scope, standing: { kind: "in-line" } },
+    await project.store.claimsNear(target, scope),
+    project.rules,
+  );
+  const blockers = await blockersOf(project, found);
+  const verdict =
+    found.length > 0 ? `It would be refused now.\n${describeBlockers(found, blockers)}` : "It would be granted now.";
+  const options = [option("run", sameAgain(verb, request, []), "Run it with that scope")];
+  return {
+    outcome: "ok",
+    scope: scopeEntries(scope),
+    blockers,
+    options,
+    message: `The scope is ${describeScope(scope)}. Nothing was claimed. ${verdict}`,
+  };
+}
+
+/** `run` and `claim`. All that can be wrong with a request is found before anything is drafted or claimed. */
+export async function requestTask(caller: Project, verb: Verb, given: RunRequest): Promise<TaskOutcome> {
+  const project = landingBy(caller, given.land);
+  const agent = verb === "run" ? await chooseAgent(project, given) : undefined;
+  const target = await targetName(project, given.target);
+  await requireForge(project, target);
+  const isValid = Promise.all([
+    requireBranch(project, target),
+    requireIdentity(project.git, project.location.settings),
+  ]);
+  if (!needsDraft(project, given, agent)) {
+    const [scope] = await Promise.all([readScope(project, target, given), isValid]);
+    return submit(project, verb, given, taskRequest(project, given, target, scope, agent), agent);
+  }
+  await isValid;
+  const draft = await (await import("./draft.js")).draftScope(project, given.intent, target, agent);
+  if ("outcome" in draft) return draft;
+  // The ways out of a refusal then carry the draft with them.
+  const typed = Object.entries(draft.patterns).map(([mode, list]: [string, string[]]) => [
+    mode,
+    list.map((pattern) => typedFrom(project.place, pattern)),
+  ]);
+  const wanted = { ...taskRequest(project, given, target, draft.scope, agent), draft: { usage: draft.usage } };
+  return submit(project, verb, { ...given, ...Object.fromEntries(typed) }, wanted, agent, draft.key);
+}
+
+/** No workspace is made and no worker started before the claim is granted. */
+async function submit(
+  project: Project,
+  verb: Verb,
+  request: RunRequest,
+  wanted: TaskRequest,
+  agent: Agent | undefined,
+  draft?: string,
+): Promise<TaskOutcome> {
+  if (request.dryRun) return dryRun(project, verb, request, wanted);
+  const wayOut = wayOutOf(request);
+  // A claim must not be refused for a pull request that has been merged.
+  await glanceAtReviews(project, await project.store.claimsNear(wanted.target, wanted.scope), 0);
+  const decision = await project.transact(async (tx) => {
+    const made = await decide(tx, wanted, project.rules, wayOut);
+    if (draft && made.kind === "accepted") await tx.append(draft, "draft.used", { task: made.id });
+    return made;
+  });
+
+  if (decision.kind === "refused") {
+    if (wayOut === "hand-over" && canTakeHandOver(decision.found)) {
+      const { handOver } = await import("../claims/hand-over.js");
+      return (await handOver(project, wanted, decision.found)) ?? submit(project, verb, request, wanted, agent, draft);
+    }
+    const headline = `Not granted${agent ? ", and no agent was started" : ""}.${decision.free.length > 0 ? "" : " No part of the scope is free to split off."}`;
+    return refusal(project, headline, wanted.scope, decision.found, waysOut(verb, request, decision));
+  }
+
+  for (const { task, path } of decision.writers)
+    project.note(`${task.id} is writing ${path}, which this task reads: ${quoted(task.intent)}`);
+  const leftOut = wayOut === "split" ? leftOutBySplit(wanted.scope, decision.scope) : [];
+  const split = leftOut.length > 0 ? `Left out, since other tasks have it: ${listSome(leftOut, 20)}.` : undefined;
+  if (split) project.note(split);
+
+  const { drive } = await import("./driver.js");
+  const outcome = await drive(project, decision.id, { intent: request.intent, agent, message: split });
+  return split ? { ...outcome, ...{ leftOut } } : outcome;
+}

@@ -1,0 +1,128 @@
+import { parseDuration } from "../../base/duration.js";
+import { UserError } from "../../base/errors.js";
+import { redact } from "../../base/redact.js";
+import type { Project } from "../../context/project.js";
+import { requireHere } from "../../model/machines.js";
+import type { TaskOutcome } from "../../model/outcome.js";
+import type { ResumeRequest } from "../../model/requests.js";
+import { type Agent, hasEnded, type Task } from "../../model/task.js";
+import { unhold } from "../../store/cards.js";
+import { grant, inTheWay, tend } from "../../store/claims.js";
+import { leaseLost } from "../claims/lease-lost.js";
+import { refusal } from "../claims/refusal.js";
+import { ensureReconciliation } from "../proposals/reconcile.js";
+import { chooseAgent, withoutSecrets } from "../tasks/agent.js";
+import { findOwnTask, requireOpen, requirePerson } from "../tasks/find.js";
+import { onTask, option } from "../tasks/options.js";
+import { glanceAtReviews } from "../tasks/pull-request.js";
+import { summaryOf } from "../tasks/summary.js";
+import { beginSupervising, isRunning, isSupervised } from "../tasks/supervise.js";
+import { drive } from "./driver.js";
+import { feedbackFor } from "./repair.js";
+import type { Instructions } from "./turn.js";
+
+/** A task that ran in the sandbox stays in it. */
+async function agentFor(project: Project, { id, agent }: Task, request: ResumeRequest): Promise<Agent | undefined> {
+  const manner = { sandbox: request.sandbox ?? agent?.sandbox, interactive: request.interactive };
+  const timeoutMs = parseDuration(request.timeout ?? "") ?? agent?.timeoutMs;
+  if (request.agent !== undefined || request.command?.length)
+    return chooseAgent(project, { ...request, ...manner }, timeoutMs);
+  if (agent?.redacted) {
+    throw new UserError("no-agent", `The command of ${id} held a secret, which was not stored.`, [
+      `Give it again: ambit resume ${id} -- COMMAND`,
+    ]);
+  }
+  return (
+    agent &&
+    chooseAgent(
+      project,
+      { agent: agent.name, command: agent.argv, shell: agent.shell, from: agent.from, ...manner },
+      timeoutMs,
+    )
+  );
+}
+
+function wasNeverGranted({ phase, claim }: Task): boolean {
+  return phase === "waiting" || claim === "none";
+}
+
+function requireIdle(task: Task): void {
+  requireOpen(task);
+  if (!isSupervised(task) && !isRunning(task) && task.phase !== "landing") return;
+  const doing = task.phase === "landing" ? "in the queue" : `running (pid ${(task.supervisor ?? task.turn)?.pid})`;
+  throw new UserError("task-busy", `${task.id} is ${doing}.`, [
+    `Stop it first, which keeps its work: ambit stop ${task.id}`,
+  ]);
+}
+
+/** Runs a task's agent again in its workspace, or starts a task that was never granted. */
+export async function resume(project: Project, request: ResumeRequest): Promise<TaskOutcome> {
+  const named = await findOwnTask(project, request.task);
+  const { id } = named;
+  if (!hasEnded(named)) requireHere(named, project.team, `resume ${id}`);
+  // No agent is paid for adding to a pull request that has ended.
+  const found = (await glanceAtReviews(project, [named], 0)) ? await project.store.task(id) : named;
+  requireIdle(found);
+  if (found.heldBy) requirePerson(project, "resume a held task");
+  if (found.question !== undefined && !request.message) {
+    throw new UserError("usage", `${id} waits for an answer to: ${found.question}`, [
+      `Give it: ambit resume ${id} "ANSWER"`,
+    ]);
+  }
+  const agent = await agentFor(project, found, request);
+  if (
+    !agent &&
+    !wasNeverGranted(found) &&
+    found.question === undefined &&
+    found.workspace &&
+    found.phase !== "working"
+  ) {
+    throw new UserError("no-agent", `${id} has no agent of Ambit's to run again.`, [
+      `Give it one: ambit resume ${id} -- COMMAND`,
+      `Or work in its workspace, then: ambit land ${id}`,
+    ]);
+  }
+  return resumeTask(project, found, { agent, message: request.message }, request.wait);
+}
+
+export async function resumeTask(
+  project: Project,
+  found: Task,
+  instructions: Instructions,
+  wait = false,
+): Promise<TaskOutcome> {
+  const { rules } = project;
+  const { id } = found;
+  const { agent, message } = instructions;
+  const isNew = wasNeverGranted(found);
+  requireHere(found, project.team, `resume ${id}`);
+  await ensureReconciliation(project, id);
+
+  const blocked = await project.transact(async (tx) => {
+    const task = await tx.task(id);
+    requireIdle(task);
+    const found = isNew
+      ? await inTheWay(tx, task.target, { id, scope: task.scope, standing: { kind: "holder" } }, rules)
+      : await tend(tx, id, rules);
+    if (found.length > 0 && !(isNew && wait)) return found;
+    await tx.append(id, "task.resumed", {
+      message: message && redact(message),
+      agent: agent && withoutSecrets(agent),
+    });
+    await unhold(tx, task, "resumed");
+    await beginSupervising(tx, id);
+    if (isNew && found.length === 0) await grant(tx, id, task.leaseMs);
+    return undefined;
+  });
+  if (!blocked)
+    return drive(project, id, { ...instructions, message: [feedbackFor(found), message].filter(Boolean).join("\n\n") });
+  if (!isNew) return leaseLost(project, id, blocked);
+  const options = [
+    option("wait", ["resume", id, "--wait"], "Start by itself when the paths are free"),
+    onTask("release", id, "Give it up"),
+  ];
+  return {
+    ...(await refusal(project, `${id} is still not granted.`, found.scope, blocked, options)),
+    task: await summaryOf(project.store, id),
+  };
+}

@@ -1,0 +1,114 @@
+import { adapters } from "../../agents/adapters.js";
+import { launchOf } from "../../agents/command.js";
+import { workPrompt } from "../../agents/prompt.js";
+import { type AgentResult, runAgent, turnLog } from "../../agents/run.js";
+import { processesIn } from "../../base/processes.js";
+import { listSome } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import type { Slot } from "../../context/slots.js";
+import { unfinishedOperation } from "../../git/repository.js";
+import { describeOpen } from "../../model/describe.js";
+import { repositorySubject } from "../../model/events.js";
+import type { Collision } from "../../model/grants.js";
+import { type Agent, activeBase, type Task, ungiven } from "../../model/task.js";
+import { markGiven, unhold } from "../../store/cards.js";
+import { tend } from "../../store/claims.js";
+import { beginWatch, compareOutside, endWatch } from "../../workspace/outside.js";
+import { agentName } from "../tasks/agent.js";
+import { ensureWorkspace } from "../tasks/inspect.js";
+import type { Job } from "../tasks/jobs.js";
+import { keepWork } from "../tasks/save.js";
+
+/** What the driver was told in person. The journal has the same without its secrets. */
+export interface Instructions {
+  intent?: string;
+  agent?: Agent;
+  message?: string;
+  /** In a plan, a turn takes one of its jobs, and landing none. */
+  job?: Job;
+}
+
+class TurnCancelled extends Error {}
+
+function failureOf(project: Project, task: Task, slot: Slot, result: AgentResult): string | undefined {
+  if (project.signal.aborted) return "was interrupted";
+  if (task.stopped) return "was stopped";
+  if (result.failure) return result.failure;
+  const operation = unfinishedOperation(slot.gitDir);
+  return operation && `exited in the middle of a ${operation}`;
+}
+
+/** Every start of an agent is one of these. Gives those who have taken the task's paths, if that kept it from starting. */
+export async function runTurn(project: Project, id: string, instructions: Instructions): Promise<Collision[]> {
+  const { store, rules } = project;
+  const slot = await ensureWorkspace(project, await store.task(id));
+  const task = await store.task(id);
+  const agent = instructions.agent ?? (task.agent as Agent);
+  const launch = launchOf(project, agent, slot.path);
+  // A watch that is still on has seen an earlier turn, or a killed one.
+  if (!(await compareOutside(project, task, slot.path))) await beginWatch(project, id, slot.path);
+
+  let lost: Collision[] = [];
+  const result = await runAgent(project, launch, {
+    task: id,
+    agent,
+    log: turnLog(project, id, task.turns + 1),
+    workspace: slot.path,
+    base: activeBase(task) as string,
+    prompt: workPrompt(task, {
+      intent: instructions.intent ?? task.intent,
+      message: task.feedback ?? (task.due === "turn" && task.repairs === 0 ? instructions.message : undefined),
+      open: describeOpen(rules),
+    }),
+    async beforeStart(process) {
+      await project.transact(async (tx) => {
+        const now = await tx.task(id);
+        if (now.stopped || ["released", "landing", "landed"].includes(now.phase)) throw new TurnCancelled();
+        lost = await tend(tx, id, rules);
+        if (lost.length > 0) throw new TurnCancelled();
+        await unhold(tx, now, "its agent was run again");
+        await tx.append(id, "turn.started", { process });
+      });
+      instructions.job?.begin();
+      project.progress({ kind: "step", task: id, text: agent.interactive ? "" : `Running ${agentName(agent)}` });
+    },
+  }).catch((error) => {
+    if (!(error instanceof TurnCancelled)) throw error;
+  });
+  if (!result) return lost;
+
+  if (result.leftovers.length > 0)
+    project.note(`The agent left processes running, which were stopped: ${listSome(result.leftovers)}.`);
+  const strays = processesIn(slot.path);
+  if (strays.length > 0)
+    project.note(`Still running in the workspace, outside the agent's process group: ${listSome(strays)}.`);
+
+  const after = await store.task(id);
+  const failure = failureOf(project, after, slot, result);
+  const adapter = adapters.get(launch.adapter ?? "");
+  const transcript = after.guard?.transcript;
+  const usage = result.usage ?? (transcript ? adapter?.transcriptUsage?.(transcript) : undefined);
+  const wasUnguarded = adapter !== undefined && !after.guard && !result.failure;
+  if (wasUnguarded)
+    project.note(
+      `${adapter.name} never called the write guard, so its hooks must be switched off. Only the exit check held its edits against the scope.`,
+    );
+  try {
+    // After a good turn, the freeze that follows does both.
+    if (failure) await Promise.all([keepWork(project, await store.task(id)), compareOutside(project, task, slot.path)]);
+  } finally {
+    if (failure) endWatch(project, id);
+    await project.transact(async (tx) => {
+      await tx.append(id, "turn.ended", { code: result.code, signal: result.signal, failure, usage });
+      await tx.append(repositorySubject, "usage.recorded", { purpose: "work", task: id, usage });
+      if (wasUnguarded) await tx.append(id, "guard.missed", {});
+      if (!failure)
+        await markGiven(
+          tx,
+          id,
+          ungiven(task).map((handOver) => handOver.id),
+        );
+    });
+  }
+  return [];
+}

@@ -1,0 +1,57 @@
+import { basename } from "node:path";
+import { launchOf } from "../../agents/command.js";
+import { parseDuration } from "../../base/duration.js";
+import { UserError } from "../../base/errors.js";
+import { redact } from "../../base/redact.js";
+import type { Project } from "../../context/project.js";
+import type { TurnRequest } from "../../model/requests.js";
+import type { Agent } from "../../model/task.js";
+
+/** The agent that a request names, or else the config. Throws unless it could be started. */
+export async function chooseAgent(
+  project: Project,
+  request: TurnRequest & Pick<Agent, "shell" | "from">,
+  timeoutMs = parseDuration(request.timeout ?? ""),
+): Promise<Agent> {
+  const { agent, command = [], shell, sandbox, interactive } = request;
+  const name = agent ?? (command.length > 0 || shell ? undefined : project.config.agent);
+  if (name === undefined && !command[0] && !shell) {
+    throw new UserError("no-agent", "No agent command was given.", [
+      "Put it last, after two dashes: -- my-agent --its-flags",
+      "Or name one with --agent (claude, codex, gemini, opencode, or one from ambit.toml), or use `ambit claim` and start the agent yourself.",
+    ]);
+  }
+  // A bare command may not read its prompt, and would only do the same again.
+  const repairTurns = project.config.repairTurns ?? (name === undefined ? 0 : 2);
+  const chosen = {
+    name,
+    shell,
+    argv: command,
+    from: request.from ?? project.place.cwd,
+    repairTurns,
+    sandbox,
+    interactive,
+    timeoutMs,
+  };
+  launchOf(project, chosen);
+  if (interactive && !(process.stdin.isTTY && process.stdout.isTTY)) {
+    throw new UserError("no-terminal", "--interactive needs a terminal, and this input or output is none.", [
+      "Run it in a terminal, or leave the flag out.",
+    ]);
+  }
+  if (sandbox) await (await import("../../agents/sandbox.js")).requireSandbox();
+  return chosen;
+}
+
+/** The agent as the journal may hold it. */
+export function withoutSecrets(agent: Agent): Agent {
+  const safe = { ...agent, argv: agent.argv.map(redact), shell: agent.shell && redact(agent.shell) };
+  return {
+    ...safe,
+    redacted: safe.shell !== agent.shell || safe.argv.some((word, index) => word !== agent.argv[index]) || undefined,
+  };
+}
+
+export function agentName(agent: Agent): string {
+  return agent.name ?? basename(agent.shell?.trim().split(/\s/)[0] ?? agent.argv[0] ?? "");
+}

@@ -1,0 +1,89 @@
+import { isAnothers } from "../../agents/sessions.js";
+import { UserError } from "../../base/errors.js";
+import { listSome, shorten } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import type { Card } from "../../model/card.js";
+import { hasEnded, type Task, taskRef } from "../../model/task.js";
+
+async function findUnique<View extends "tasks" | "cards">(project: Project, view: View, name: string) {
+  const [noun, prefix, list] = view === "tasks" ? ["task", "t-", "ambit status"] : ["card", "K-", "ambit cards"];
+  const rest = name.toLowerCase().replace(new RegExp(`^${prefix}`, "i"), "");
+  const [found, ...others] = rest || name.includes("-") ? await project.store.startingWith(view, prefix + rest) : [];
+  if (!found)
+    throw new UserError(`no-such-${noun}`, `There is no ${noun} "${shorten(name, 60)}".`, [
+      `See which there are with: ${list}`,
+    ]);
+  if (others.length === 0) return found;
+  throw new UserError(`ambiguous-${noun}`, `"${name}" could be ${listSome([found, ...others].map(({ id }) => id))}.`, [
+    "Give more of the id.",
+  ]);
+}
+
+/** The task that the caller works for: by the workspace that it stands in, its agent's environment, or its session. */
+export function ownTaskId({ here, actor, session }: Project): string | undefined {
+  return here?.task ?? actor.task ?? session?.tasks.at(-1);
+}
+
+export function findTask(project: Project, name = ownTaskId(project)): Promise<Task> {
+  if (name !== undefined) return findUnique(project, "tasks", name);
+  throw new UserError("no-task", "No task was named, and this folder is no task's workspace.", [
+    "Name one. They are listed by: ambit status",
+  ]);
+}
+
+export function findCard(project: Project, name: string): Promise<Card> {
+  return findUnique(project, "cards", name);
+}
+
+/** For commands that change a task. An agent may change its own, and those that it asked for. */
+export async function findOwnTask(project: Project, name?: string): Promise<Task> {
+  const task = await findTask(project, name);
+  const { kind, task: agent } = project.actor;
+  if (kind === "person") return task;
+  if (
+    agent
+      ? agent === task.id || agent === task.requestedBy.task
+      : !task.agent && !isAnothers(project.stateDir, project.session, task.id)
+  )
+    return task;
+  throw new UserError(
+    "person-only",
+    `${agent ? `The agent of ${agent}` : "An agent"} may not change another task (${task.id}).`,
+    ["Leave that to a person, or ask with --escalate."],
+  );
+}
+
+export function requirePerson({ actor }: Project, what: string): void {
+  if (actor.kind === "person") return;
+  throw new UserError("person-only", `Only a person may ${what}, and this is an agent.`, [
+    "Tell the user what you need, and why.",
+  ]);
+}
+
+export function endedError(task: Task): UserError {
+  const saved = task.saved ? [`Its work is saved: git show ${taskRef(task.id, "work")}`] : [];
+  return new UserError(task.phase, `${task.id} has ${task.phase === "landed" ? "landed" : "been released"}.`, [
+    ...saved,
+    "Start a new task with `ambit run` or `ambit claim`.",
+  ]);
+}
+
+export function requireOpen(task: Task): void {
+  if (hasEnded(task)) throw endedError(task);
+}
+
+export function requireGranted(task: Task): void {
+  if (task.phase === "released") throw endedError(task);
+  if (task.phase !== "waiting" && (task.phase !== "held" || task.claim !== "none")) return;
+  throw new UserError("not-started", `${task.id} has not been granted its paths yet.`, [
+    `See what it waits for: ambit show ${task.id}`,
+  ]);
+}
+
+/** A task of the caller's that has a claim to change. */
+export async function findHolder(project: Project, name: string | undefined): Promise<Task> {
+  const task = await findOwnTask(project, name);
+  requireOpen(task);
+  requireGranted(task);
+  return task;
+}

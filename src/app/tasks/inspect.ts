@@ -1,0 +1,108 @@
+import { join } from "node:path";
+import { statOf } from "../../base/files.js";
+import { freshWorkspace } from "../../conflicts/worktree/workspace.js";
+import type { Project } from "../../context/project.js";
+import { detachedHead, gitIn, type Slot, slotOf } from "../../context/slots.js";
+import { type Change, type Commit, changesBetween, resolveCommit, setRefs } from "../../git/objects.js";
+import { obtainLanded, obtainProposal } from "../../landing/proposals.js";
+import { isElsewhere, requireHere } from "../../model/machines.js";
+import { activeBase, activeWorkspace, type Task, taskRef } from "../../model/task.js";
+import { effectiveBase } from "../../workspace/base.js";
+import { saveCommitsOfDeleted } from "../../workspace/save.js";
+import { type Snapshot, takeSnapshot } from "../../workspace/snapshot.js";
+import { knownTipFor, tipFor } from "./tip.js";
+
+export function workspaceOf(project: Project, task: Task): Slot | undefined {
+  return slotOf(project.location.commonDir, task.id, activeWorkspace(task));
+}
+
+/** A task's workspace: the one that it has, or one made again from its saved work, or its first. */
+export async function ensureWorkspace(project: Project, task: Task): Promise<Slot> {
+  requireHere(task, project.team, `check ${task.id}`);
+  await obtainProposal(project, task);
+  const existing = workspaceOf(project, task);
+  if (existing) return existing;
+  const { id, reconciliation } = task;
+  if (reconciliation) {
+    await project.transact((tx) => tx.append(id, "workspace.removed", { path: reconciliation.workspace }));
+    return ensureWorkspace(project, await project.store.task(id));
+  }
+
+  project.progress({ kind: "step", text: "Preparing the workspace", task: id });
+  await saveCommitsOfDeleted(project, task);
+  const { restoreFrom } = await project.store.task(id);
+  // A clone that was made again has lost its saved work, and has only the proposal from the team's remote.
+  const saved = restoreFrom && (await resolveCommit(project.git, restoreFrom)) ? restoreFrom : task.proposal?.commit;
+  const [head, work] = saved
+    ? await Promise.all([resolveCommit(project.git, `${saved}^`), resolveCommit(project.git, saved)])
+    : [];
+  // The tip is read after the grant, so it holds the work of whoever had the paths before.
+  const start: Commit = head ?? (await tipFor(project, task));
+  const base = (head && (task.base ?? task.proposal?.base)) || start.commit;
+  const [slot] = await Promise.all([
+    freshWorkspace(project, id, start, work?.tree),
+    setRefs(project.git, { [taskRef(id, "base")]: base }),
+  ]);
+  await project.transact((tx) => tx.append(id, "workspace.assigned", { path: slot.path, base }));
+  if (task.workspace)
+    project.note(`Its workspace was gone, and was made again${saved ? " from its last saved work" : ""}.`);
+  return slot;
+}
+
+/** What a task has done, told apart from what it only took in from the target. */
+export interface Inspection {
+  snapshot: Snapshot;
+  base: string;
+  changes: Change[];
+}
+
+export async function inspect(project: Project, task: Task, slot: Slot): Promise<Inspection> {
+  const recorded = activeBase(task) as string;
+  // Most agents never commit, merge or reset, and then the target does not matter here.
+  const hasMoved = detachedHead(slot) !== recorded || statOf(join(slot.gitDir, "logs", "HEAD"));
+  // The work must be saved even if its target has been deleted.
+  const [snapshot, tip] = await Promise.all([
+    takeSnapshot(slot, recorded),
+    // With a pull request, all is measured from what was pushed: from the target, taking some of that out would not show.
+    hasMoved && !task.review ? knownTipFor(project, task).catch(() => undefined) : undefined,
+  ]);
+  const base = await effectiveBase(project.git, gitIn(slot), snapshot, recorded, tip?.commit ?? recorded);
+  return {
+    snapshot,
+    base,
+    changes: base === recorded ? snapshot.changes : await changesBetween(project.git, base, snapshot.tree),
+  };
+}
+
+/** A proposal leaves the remote when it lands, so in a team the commit stands for it. */
+async function landedWork(project: Project, { landings, target }: Task) {
+  const commit = landings.at(-1)?.commit;
+  if (!commit) return undefined;
+  await obtainLanded(project, target, commit);
+  return { base: `${commit}^`, tree: commit, changes: await changesBetween(project.git, `${commit}^`, commit) };
+}
+
+/** The base and the tree of a task's work, from its workspace or, without one, from what was saved. */
+export async function workOf(
+  project: Project,
+  task: Task,
+): Promise<{ base: string; tree: string; changes: Change[] } | undefined> {
+  const isHandedIn = task.phase === "landed" || task.phase === "in-review";
+  const isAway = isElsewhere(task, project.team);
+  if (task.base && (!task.proposal || task.phase === "working")) requireHere(task, project.team, `diff ${task.id}`);
+  if (project.team && task.phase === "landed") return landedWork(project, task);
+  await obtainProposal(project, task);
+  const slot = isHandedIn ? undefined : workspaceOf(project, task);
+  if (slot) {
+    const { snapshot, base, changes } = await inspect(project, task, slot);
+    return { base, tree: snapshot.tree, changes };
+  }
+  const { proposal, restoreFrom } = task;
+  const [base, tree] =
+    restoreFrom && !isHandedIn && !isAway ? [task.base, restoreFrom] : [proposal?.base, proposal?.tree];
+  return base && tree ? { base, tree, changes: await changesBetween(project.git, base, tree) } : undefined;
+}
+
+export async function changesOf(project: Project, task: Task): Promise<Change[]> {
+  return (await workOf(project, task))?.changes ?? [];
+}

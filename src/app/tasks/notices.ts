@@ -1,0 +1,29 @@
+import type { Project } from "../../context/project.js";
+import type { Notice } from "../../model/outcome.js";
+import { hasEnded, hasNews, ungiven } from "../../model/task.js";
+import { markGiven } from "../../store/cards.js";
+
+/** What a task's holder has not been told yet. A handed-over intent counts as given only if this `reachesAgent`. */
+export async function takeNotices(project: Project, id: string, reachesAgent: boolean): Promise<Notice[]> {
+  const found = await project.store.get("tasks", id);
+  if (!found || !hasNews(found)) return [];
+  return project.transact(async (tx) => {
+    const task = await tx.task(id);
+    const asks = task.asks.filter(({ told }) => !told);
+    const handOvers = hasEnded(task) ? [] : ungiven(task);
+    const answer = reachesAgent ? task.answer : undefined;
+    if (asks.length > 0) await tx.append(id, "asks.told", {});
+    if (answer !== undefined) await tx.append(id, "answer.told", {});
+    if (reachesAgent)
+      await markGiven(
+        tx,
+        id,
+        handOvers.map((handOver) => handOver.id),
+      );
+    return [
+      ...asks.map(({ from, intent, path }): Notice => ({ kind: "asked", from, intent, path })),
+      ...handOvers.map(({ from, intent }): Notice => ({ kind: "handed-over", from, intent })),
+      ...(answer === undefined ? [] : [{ kind: "answered" as const, from: "a person", intent: answer }]),
+    ];
+  });
+}

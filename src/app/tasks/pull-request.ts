@@ -1,0 +1,122 @@
+// What becomes of a task once its pull request has ended.
+
+import { hasCode } from "../../base/errors.js";
+import type { Project } from "../../context/project.js";
+import type { Pull } from "../../forge/forge.js";
+import type { Host } from "../../forge/open.js";
+import { logCommits } from "../../git/history.js";
+import { isAncestor, resolveCommit } from "../../git/objects.js";
+import type { CheckResult } from "../../model/outcome.js";
+import type { Landing, Review, Task } from "../../model/task.js";
+import { closeConflict, keepHandOvers, unhold } from "../../store/cards.js";
+import { release } from "../../store/claims.js";
+import type { Transaction } from "../../store/transaction.js";
+
+/** For a task that has nothing to add to its pull request. */
+export async function returnToReview(tx: Transaction, task: Task, why: string): Promise<void> {
+  await unhold(tx, task, why);
+  await closeConflict(tx, task.id, why);
+  await tx.append(task.id, "review.kept", {});
+}
+
+/** The commits that a merged pull request became, oldest first. A rebase makes several. */
+async function landingsOf(
+  { git }: Project,
+  { remote }: Host,
+  { id }: Task,
+  review: Review,
+  pull: Pull,
+): Promise<Landing[]> {
+  const tip = await remote.tip(pull.base);
+  const merged = tip && pull.mergeCommit && (await resolveCommit(git, pull.mergeCommit));
+  const notes = [`Merged as ${pull.url}. To bring your own ${pull.base} up to date: git pull`];
+  const unchecked = review.checks.map(
+    ({ name, command }): CheckResult => ({
+      name,
+      command,
+      status: "not-run",
+      output: "the forge merged another tree than the one that Ambit checked",
+    }),
+  );
+  if (!merged) return [{ commit: pull.mergeCommit, checks: unchecked, notes }];
+
+  const isMerge = await isAncestor(git, review.head, `${merged.commit}^2`);
+  const own = isMerge
+    ? []
+    : (await logCommits(git, `${review.checkedOn}..${merged.commit}`, [], 1000)).filter(({ task }) => task === id);
+  const commits = new Set([...own.map(({ commit }) => commit).reverse(), merged.commit]);
+  return [...commits].map((commit) => ({
+    commit,
+    checks: commit === merged.commit && merged.tree === review.checkedTree ? review.checks : unchecked,
+    notes,
+  }));
+}
+
+/** Also a task that was resumed and got no further, once nothing is running for it. */
+function awaitsReview({ review, phase, supervisor, turn }: Task): boolean {
+  return phase === "in-review" || (review !== undefined && phase !== "released" && !supervisor && !turn);
+}
+
+async function hasNothingMore(project: Project, task: Task): Promise<boolean> {
+  if (task.phase === "in-review") return true;
+  const work = await (await import("./inspect.js")).workOf(project, task);
+  if (!work || task.reconciliation) return !work;
+  // With nothing saved since, `work` is the proposal that was pushed, which has become the base.
+  const wasPushed = task.proposal?.commit === task.base && work.tree === task.proposal?.tree;
+  return work.changes.length === 0 || work.tree === task.review?.source || wasPushed;
+}
+
+/** Lands or releases a task whose pull request is no longer open. Work that it has done since stays its own. */
+export async function endReview(project: Project, host: Host, task: Task, pull: Pull): Promise<void> {
+  const { id, review } = task;
+  if (!review || pull.state === "open") return;
+  const landings = pull.state === "merged" ? await landingsOf(project, host, task, review, pull) : undefined;
+  const isDone = landings && (await hasNothingMore(project, task));
+  await project.transact(async (tx) => {
+    const now = await tx.task(id);
+    if (now.review?.head !== review.head || now.phase !== task.phase || now.turn) return;
+    if (!landings) return release(tx, now, `its pull request #${pull.number} was closed`);
+    if (isDone && now.phase !== "in-review") await returnToReview(tx, now, "its pull request was merged");
+    await tx.append(id, "review.merged", { landings });
+    if (!isDone) return;
+    await tx.dropLease(id);
+    await keepHandOvers(tx, await tx.task(id));
+    if (now.undoes) await tx.append(now.undoes, "task.undone", { by: id });
+  });
+}
+
+/** Asks the forge about those of these tasks that are in review. `open` are the pull requests that are known to be open. */
+export async function followReviews(
+  project: Project,
+  tasks: Task[],
+  { open, patienceMs }: { open?: Set<number>; patienceMs?: number },
+): Promise<void> {
+  const waiting = tasks.filter(awaitsReview);
+  if (waiting.length === 0) return;
+  const host = await (await import("../../forge/open.js")).openHost(project, patienceMs);
+  const known = open ?? new Set(waiting.length > 2 ? (await host.forge.openPulls()).map(({ number }) => number) : []);
+  for (const task of waiting) {
+    const { number } = task.review as Review;
+    if (!known.has(number)) await endReview(project, host, task, await host.forge.pull(number));
+  }
+}
+
+const glanceMs = 5000;
+const askedAt = new Map<string, number>();
+
+/**
+ * There is no daemon, so whoever looks at a task in review, or is kept waiting by one, asks the forge. That must not
+ * fail them, and a process that lives long must not ask each time. Gives whether it asked.
+ */
+export async function glanceAtReviews(project: Project, tasks: Task[], askEveryMs = 15_000): Promise<boolean> {
+  const due = tasks.filter((task) => awaitsReview(task) && Date.now() - (askedAt.get(task.id) ?? 0) >= askEveryMs);
+  // Ambit's own agents have no token.
+  if (due.length === 0 || project.actor.task) return false;
+  for (const { id } of due) askedAt.set(id, Date.now());
+  await followReviews(project, due, { patienceMs: glanceMs }).catch((error) =>
+    hasCode(error)
+      ? project.note(`Tasks in review may have been merged or closed since. ${error.message}`)
+      : Promise.reject(error),
+  );
+  return true;
+}

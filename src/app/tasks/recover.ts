@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import { messageOf } from "../../base/errors.js";
+import { readJson, writeJson } from "../../base/files.js";
+import { endGroup, isDead } from "../../base/processes.js";
+import type { Project } from "../../context/project.js";
+import { listSlots } from "../../context/slots.js";
+import { mendHalfWorktrees } from "../../git/half-worktree.js";
+import { isDrained } from "../../landing/drainer.js";
+import { isElsewhere } from "../../model/machines.js";
+import type { Task } from "../../model/task.js";
+import { lapse, lapseExpired } from "../../store/claims.js";
+
+/** An agent that outlives its supervisor keeps the claim until the lease runs out, or until it ends too. */
+function isOrphaned({ supervisor, turn }: Task): boolean {
+  return (supervisor ?? turn) !== undefined && [supervisor, turn].every((id) => id === undefined || isDead(id));
+}
+
+/** Only a task's own machine can tell, or save its work. The others wait for its lease. */
+export function needsRecovery(project: Project, task: Task): boolean {
+  return !isElsewhere(task, project.team) && isOrphaned(task);
+}
+
+async function recoverTask(project: Project, found: Task): Promise<void> {
+  const { id } = found;
+  if (found.turn) await endGroup(found.turn, 1000);
+  if (found.turn || found.due === "proposal") {
+    const [{ keepWork }, { removePrompt }] = await Promise.all([import("./save.js"), import("../../agents/run.js")]);
+    removePrompt(project, id);
+    // If it cannot be saved now, it stays in its workspace, and the claim must still be freed.
+    await keepWork(project, found).catch((error) =>
+      project.note(`The work of ${id} is only in its workspace: ${messageOf(error)}`),
+    );
+  }
+  await project.transact(async (tx) => {
+    const task = await tx.task(id);
+    if (!isOrphaned(task)) return;
+    if (task.turn)
+      await tx.append(id, "turn.ended", {
+        code: null,
+        signal: null,
+        failure: task.stopped ? "was stopped" : "lost its supervisor",
+      });
+    if (task.supervisor) await tx.append(id, "task.unsupervised", {});
+    // Not so for a task whose agent the user runs: only a command of its own has died.
+    const wasDriven =
+      task.phase === "waiting" || (task.phase === "working" && (task.agent !== undefined || task.base === undefined));
+    if (wasDriven) await lapse(tx, task, "its supervisor died");
+  });
+}
+
+function repairAfterMove({ stateDir, location }: Project): void {
+  const file = join(stateDir, "location.json");
+  if (readJson<string>(file) === location.commonDir) return;
+  listSlots(location.commonDir);
+  writeJson(file, location.commonDir);
+}
+
+/** There is no daemon, so every command first clears up after processes that died. Usually it only reads. */
+export async function recover(project: Project): Promise<void> {
+  const { store } = project;
+  repairAfterMove(project);
+  mendHalfWorktrees(project.location.commonDir);
+  const cutShort = project.team ? (await import("../../landing/half-move.js")).notedMoves(project) : [];
+  for (const queue of await store.all("queues")) {
+    const isOpen = queue.drainer ?? queue.move ?? cutShort.find(({ branch }) => branch === queue.target);
+    if (!isOpen || (await isDrained(store, queue))) continue;
+    const { recoverQueue } = await import("../../landing/queue.js");
+    await recoverQueue(project, queue.target).catch((error) =>
+      project.note(`A landing on ${queue.target} is not settled yet: ${messageOf(error)}`),
+    );
+  }
+  for (const task of await store.tendedTasks()) if (needsRecovery(project, task)) await recoverTask(project, task);
+  if ((await store.expiredLeases()).length > 0) await project.transact(lapseExpired);
+}

@@ -1,0 +1,18 @@
+import type { Project } from "../../context/project.js";
+import { isElsewhere } from "../../model/machines.js";
+import { activeBase, type Task } from "../../model/task.js";
+import { saveCommitsOfDeleted, saveWork, unsaveable } from "../../workspace/save.js";
+import { type Snapshot, takeSnapshot } from "../../workspace/snapshot.js";
+import { workspaceOf } from "./inspect.js";
+
+/** Saves what a task's workspace holds under its ref, and names what no ref can hold. */
+export async function keepWork(project: Project, task: Task): Promise<Snapshot | undefined> {
+  if (isElsewhere(task, project.team)) return undefined;
+  const slot = workspaceOf(project, task);
+  if (!slot) return void (await saveCommitsOfDeleted(project, task));
+  const snapshot = await takeSnapshot(slot, activeBase(task) as string);
+  await saveWork(project, slot, task.id, snapshot);
+  const left = unsaveable(snapshot);
+  if (left) project.note(`Not saved in git, and kept in ${slot.path}: ${left}.`);
+  return snapshot;
+}

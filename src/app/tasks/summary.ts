@@ -1,0 +1,49 @@
+import { describeEvent, describeState } from "../../model/describe.js";
+import { type Event, repositorySubject } from "../../model/events.js";
+import type { JournalEntry, ScopeEntry, TaskSummary, Totals } from "../../model/outcome.js";
+import { activeWorkspace, type Task } from "../../model/task.js";
+import { noTotals } from "../../model/usage.js";
+import { describeRegion } from "../../scope/describe.js";
+import type { Scope } from "../../scope/region.js";
+import type { Reader } from "../../store/reader.js";
+
+export function scopeEntries(scope: Scope): ScopeEntry[] {
+  return scope.map(({ pattern, mode, symbols, except }) => ({
+    pattern,
+    mode,
+    symbols,
+    except: except?.map(describeRegion),
+  }));
+}
+
+export async function totalsOf(reader: Reader): Promise<Totals> {
+  return (await reader.get("totals", repositorySubject)) ?? noTotals;
+}
+
+export async function summarize(reader: Reader, task: Task): Promise<TaskSummary> {
+  const { id, intent, phase, holder, target, claim } = task;
+  const leaseEnd = claim === "live" || claim === "waiting" ? await reader.leaseEnd(id) : undefined;
+  return {
+    id,
+    intent,
+    phase,
+    holder,
+    target,
+    scope: scopeEntries(task.scope),
+    workspace: activeWorkspace(task) ?? null,
+    ...(task.requestedBy.machine && { machine: task.requestedBy.machine }),
+    leaseExpiresAt: leaseEnd === undefined ? null : new Date(leaseEnd).toISOString(),
+    claim,
+    state: describeState(task),
+    spent: task.spent,
+    pull: task.review && { number: task.review.number, url: task.review.url },
+  };
+}
+
+export async function summaryOf(reader: Reader, id: string): Promise<TaskSummary> {
+  return summarize(reader, await reader.task(id));
+}
+
+export function journalEntry(event: Event): JournalEntry {
+  return { ...event, at: new Date(event.at).toISOString(), summary: describeEvent(event) };
+}

@@ -1,0 +1,83 @@
+import { endGroup, identify, isDead, isThisProcess } from "../../base/processes.js";
+import { withHeartbeat } from "../../base/timing.js";
+import { dropGuardFile } from "../../context/guard-file.js";
+import type { Project } from "../../context/project.js";
+import { isElsewhere } from "../../model/machines.js";
+import { hasNews, type Task, type TurnEnd } from "../../model/task.js";
+import { isPinned, lapse, release, tend } from "../../store/claims.js";
+import type { Transaction } from "../../store/transaction.js";
+
+export function isSupervised({ supervisor }: Task): boolean {
+  return supervisor !== undefined && !isDead(supervisor);
+}
+
+export function isRunning({ turn }: Task): boolean {
+  return turn !== undefined && !isDead(turn);
+}
+
+/** Only on its own machine, since nobody there could tell that a supervisor elsewhere has died. */
+export async function beginSupervising(tx: Transaction, id: string): Promise<void> {
+  const task = await tx.task(id);
+  const isVisitor = isElsewhere(task, tx.actor);
+  // A visitor's command still ends a stop.
+  if (isVisitor && (!task.stopped || task.supervisor)) return;
+  await tx.append(id, "task.supervised", { process: identify(process.pid) });
+  if (isVisitor) await tx.append(id, "task.unsupervised", {});
+}
+
+/** Does what a command on another machine could not do here. */
+async function heedOthers(project: Project, task: Task): Promise<void> {
+  const { id, turn, stopped } = task;
+  if (!project.team || isElsewhere(task, project.team)) return;
+  if (hasNews(task) || task.claim !== "live") dropGuardFile(project.stateDir, id);
+  if (!turn || !stopped) return;
+  const [stop] = await project.store.events({ subject: id, type: "task.stopped", last: 1 });
+  if (stop && isElsewhere(task, stop.actor)) await endGroup(turn);
+}
+
+/** Renews the leases of these tasks while `work` runs. */
+export function tending<T>(project: Project, tasks: Task[], work: () => Promise<T>): Promise<T> {
+  const everyMs = Math.min(10_000, ...tasks.map(({ leaseMs }) => leaseMs / 4));
+  const beat = async () => {
+    const tended = await project.transact(async (tx) => {
+      for (const { id } of tasks) await tend(tx, id, project.rules);
+      return Promise.all(tasks.map(({ id }) => tx.task(id)));
+    });
+    for (const task of tended) await heedOthers(project, task);
+  };
+  return withHeartbeat(everyMs, beat, work);
+}
+
+/** A wrapper script reports SIGKILL and SIGTERM of its program as 128 plus the signal. */
+function wasKilled({ signal, code }: TurnEnd): boolean {
+  return signal !== null || code === 137 || code === 143;
+}
+
+async function letGo(tx: Transaction, id: string, interrupted: boolean): Promise<void> {
+  const task = await tx.task(id);
+  if (!isThisProcess(task.supervisor)) return;
+  await tx.append(id, "task.unsupervised", {});
+  const { phase, lastTurn } = task;
+  if (phase === "landing" && interrupted && !(await isPinned(tx, task)))
+    await tx.append(id, "task.returned", { kind: "withdrawn" });
+
+  const neverBegan = phase === "waiting" || (phase === "working" && task.base === undefined);
+  // Nobody should wait for a task that has nothing to land, or whose agent was killed. It can take its claim back.
+  const isAbandoned =
+    phase === "working" && lastTurn?.failure && (!task.saved || (wasKilled(lastTurn) && !task.stopped && !interrupted));
+  if (neverBegan && !task.stopped)
+    await release(tx, task, interrupted ? "it was interrupted before it began" : "it could not begin");
+  else if (neverBegan || isAbandoned) await lapse(tx, task, "nothing is running for it");
+  else if (task.claim === "live") await tx.extendLease(id, task.leaseMs);
+}
+
+/** Tends tasks while `work` runs. Those that this process supervises get one more lease after it. */
+export async function supervising<T>(project: Project, tasks: Task[], work: () => Promise<T>): Promise<T> {
+  try {
+    return await tending(project, tasks, work);
+  } finally {
+    await project.transact(async (tx) => {
+      for (const { id } of tasks) await letGo(tx, id, project.signal.aborted);
+    });
+  }
+}

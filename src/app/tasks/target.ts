@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import { UserError } from "../../base/errors.js";
+import { statOf } from "../../base/files.js";
+import type { Project } from "../../context/project.js";
+import { branchTip, lookUp } from "../../git/objects.js";
+import { branchOf } from "../../git/repository.js";
+
+async function currentBranch({ here, location, git }: Project): Promise<string | undefined> {
+  if (!here) return branchOf({ path: location.top, gitDir: location.gitDir });
+  return (await git.line(["symbolic-ref", "-q", "HEAD"], { exits: [0, 1] })).slice("refs/heads/".length) || undefined;
+}
+
+/** The name of the branch that work is to land on. */
+export async function targetName(project: Project, named?: string): Promise<string> {
+  const target = named ?? project.config.target ?? (await currentBranch(project));
+  if (target === undefined) {
+    throw new UserError("detached-head", "Your checkout has a detached HEAD, so there is no branch to land on.", [
+      "Switch to a branch (git switch main), or name one with --target.",
+    ]);
+  }
+  if (/[\s:~^?*[\\]|\.\.|@\{/.test(target))
+    throw new UserError("no-target", `"${target}" is not the name of a branch.`, [
+      "See which there are with: git branch",
+    ]);
+  return target;
+}
+
+export async function requireBranch({ git, location }: Project, target: string): Promise<void> {
+  // A branch that work lands on is nearly always a loose ref, and a refusal should not pay for one more process.
+  if (statOf(join(location.commonDir, "refs", "heads", target))?.isFile()) return;
+  if (await branchTip(git, `refs/heads/${target}`)) return;
+  if ((await lookUp(git, ["HEAD"]))[0])
+    throw new UserError("no-target", `There is no branch "${target}" to land on.`, [
+      "See which there are with: git branch",
+    ]);
+  throw new UserError(
+    "no-commits",
+    "This repository has no commit yet, so there is nothing for a task to start from.",
+    ['Make the first one: git add -A && git commit --allow-empty -m "First commit"'],
+  );
+}

@@ -1,0 +1,61 @@
+import { isBlank } from "../../symbols/text.js";
+
+export interface ChangelogLine {
+  text: string;
+  /** `entry` opens a list item; `more` is indented or fenced text that carries one on. */
+  role: "heading" | "underline" | "entry" | "more" | "blank" | "prose";
+  /** A heading of a version that is out. */
+  release: boolean;
+  /** It stands under a heading for what is not released yet, or is that heading. */
+  unreleased: boolean;
+}
+
+const ENTRY = /^\s*([-*+]|\d+[.)])\s+\S/;
+const UNDERLINE = /^(={3,}|-{3,}|~{3,}|\^{3,})\s*$/;
+const VERSION = /^\W*([\w@/-]+[ @]\W*)?v?\d+\.(\d|x)|\d{4}-\d\d-\d\d/i;
+const PENDING =
+  /\b(unreleased|not (yet )?released|upcoming|in development|to be (decided|announced|released)|TB[AD])\b/i;
+const PENDING_TITLE = /^\W*(v?next( (release|version))?|main|master|head|dev|pending)\W*$/i;
+
+/** Reads a changelog in Markdown or reStructuredText. */
+export function readChangelog(texts: string[]): ChangelogLine[] {
+  let fenced = false;
+  let pendingLevel: number | undefined;
+  const lines: ChangelogLine[] = [];
+  for (const [index, text] of texts.entries()) {
+    const isFence = /^\s*```/.test(text);
+    if (isFence) fenced = !fenced;
+    const level = fenced || isFence ? undefined : headingLevel(text, texts[index + 1] ?? "");
+    let release = false;
+    if (level !== undefined) {
+      const isVersion = VERSION.test(text);
+      const isPending = PENDING.test(text) || PENDING_TITLE.test(text) || (isVersion && saysPending(texts, index));
+      release = !isPending && isVersion;
+      if (isPending) pendingLevel = level;
+      else if (release || level <= (pendingLevel ?? 0)) pendingLevel = undefined;
+    }
+    const role = level !== undefined ? "heading" : fenced || isFence ? "more" : bodyRole(text, lines.at(-1));
+    lines.push({ text, role, release, unreleased: pendingLevel !== undefined });
+  }
+  return lines;
+}
+
+function headingLevel(text: string, next: string): number | undefined {
+  const hashes = /^(#{1,6})\s/.exec(text)?.[1];
+  if (hashes) return hashes.length;
+  const isTitle = /^\S/.test(text) && !ENTRY.test(text) && !UNDERLINE.test(text) && UNDERLINE.test(next);
+  return isTitle ? "=-~^".indexOf(next.charAt(0)) + 1 : undefined;
+}
+
+/** Some projects name the coming version in the heading, and say under it that it is not out. */
+function saysPending(texts: string[], heading: number): boolean {
+  const first = texts.slice(heading + 1, heading + 5).find((text) => !isBlank(text) && !UNDERLINE.test(text)) ?? "";
+  return !ENTRY.test(first) && !first.startsWith("#") && PENDING.test(first);
+}
+
+function bodyRole(text: string, previous: ChangelogLine | undefined): ChangelogLine["role"] {
+  if (isBlank(text)) return "blank";
+  if (UNDERLINE.test(text)) return previous?.role === "heading" ? "underline" : "prose";
+  if (ENTRY.test(text)) return "entry";
+  return /^\s/.test(text) || previous?.role === "entry" || previous?.role === "more" ? "more" : "prose";
+}

@@ -1,0 +1,94 @@
+import type { Project } from "../../context/project.js";
+import { gitIn, type Slot } from "../../context/slots.js";
+import type { Git } from "../../git/git.js";
+import { changesBetween, lookUp } from "../../git/objects.js";
+import type { PreparedConflict, PreparedReconciliation } from "../../model/task.js";
+import { isSetAside } from "../worktree/conflicts.js";
+import { withNewMarkers } from "../worktree/markers.js";
+import { suspectIn } from "../worktree/suspects.js";
+
+/**
+ * The paths on which someone has run `git add` or `git rm`. A reset leaves the same trace in the index, but does not
+ * stage what `tree` holds.
+ */
+export async function decidedIn(
+  slot: Slot,
+  { conflicts }: Pick<PreparedReconciliation, "conflicts">,
+  tree: string,
+): Promise<string[]> {
+  const git = gitIn(slot);
+  const [records, unstaged] = await Promise.all([
+    git.records(["ls-files", "-z", "--resolve-undo"]),
+    git.records(["diff-index", "-z", "--cached", "--name-only", "--diff-filter=u", "--ignore-submodules=none", tree]),
+  ]);
+  const open = conflicts.filter(({ paths }) => paths.some((path) => unstaged.includes(path)));
+  return records
+    .map((record) => record.slice(record.indexOf("\t") + 1))
+    .filter((path) => !open.some(({ paths }) => paths.includes(path)));
+}
+
+export interface Problem {
+  path: string;
+  text: string;
+}
+
+export function markersLeft(path: string): Problem {
+  return { path, text: `${path} still has conflict markers` };
+}
+
+/** `settled` are the paths that were edited or `git add`ed. */
+export function isDecided({ paths }: PreparedConflict, settled: string[]): boolean {
+  return settled.some((done) => paths.some((part) => done === part || done.startsWith(`${part}/`)));
+}
+
+/** The conflicts that have no markers to show that they are still open. */
+export async function undecided(
+  git: Git,
+  conflicts: PreparedConflict[],
+  tree: string,
+  settled: string[],
+): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const conflict of conflicts) {
+    const { path, kind, paths, markers } = conflict;
+    if (!isDecided(conflict, settled)) {
+      if (!markers) problems.push({ path, text: `${path} (${kind}) has no decision` });
+      continue;
+    }
+    const aside = paths.filter((part) => isSetAside(part, paths));
+    const left = await lookUp(
+      git,
+      aside.map((part) => `${tree}:${part}`),
+    );
+    problems.push(
+      ...aside.filter((_, i) => left[i]).map((part) => ({ path, text: `${part} must be renamed or deleted` })),
+    );
+  }
+  return problems;
+}
+
+/** What is still unresolved in a tree, one line each. What git put there provisionally never counts as a decision. */
+export async function verifyReconciliation(
+  project: Project,
+  reconciliation: PreparedReconciliation,
+  tree: string,
+  decided: string[],
+): Promise<string[]> {
+  const { git } = project;
+  const { conflicts, provisional, proposed, accepted } = reconciliation;
+  const edited = (await changesBetween(git, provisional, tree)).map(({ path }) => path);
+  const suspects = [...new Set([...conflicts.flatMap(({ paths }) => paths), ...edited])];
+  const problems = [
+    ...(await withNewMarkers(git, suspects, tree, [proposed, accepted])).map(markersLeft),
+    ...(await undecided(git, conflicts, tree, [...edited, ...decided])),
+  ].map(({ text }) => text);
+
+  // Keeping both sides of a conflict can declare a name twice. `git add` on a flagged file says that this is meant.
+  const parents = { base: `${proposed}^`, current: proposed, incoming: accepted };
+  for (const { path, kind } of problems.length === 0 ? conflicts : []) {
+    const suspect = await suspectIn(git, path, parents, tree);
+    if (suspect?.kind === "duplicate" && !(kind === "duplicate" && decided.includes(path)))
+      problems.push(`${path}: ${suspect.detail}`);
+  }
+  return problems;
+}

@@ -1,0 +1,15 @@
+import type { Git } from "../../git/git.js";
+import { privateCommit, setRefs } from "../../git/objects.js";
+import { type Proposal, taskRef } from "../../model/task.js";
+
+/** Freezes a tree, resolved or fresh from an agent, as a task's proposal on `base`. */
+export async function commitProposal(
+  git: Git,
+  task: string,
+  tree: string,
+  base: string,
+): Promise<Pick<Proposal, "commit" | "tree" | "base">> {
+  const commit = await privateCommit(git, tree, [base], `Proposal of ${task}`);
+  await setRefs(git, { [taskRef(task, "proposal")]: commit });
+  return { commit, tree, base };
+}

@@ -1,0 +1,77 @@
+import type { Git } from "../../git/git.js";
+import type { Layout } from "./layout.js";
+import { conflictPaths, linesOf, type Versions, versionsOf } from "./versions.js";
+
+export interface Hunk {
+  path: string;
+  /** From 1 in its file. */
+  number: number;
+  /** Of its first marker in the provisional file, from 1. */
+  line: number;
+  /** Without line breaks. */
+  current: string[];
+  base: string[];
+  incoming: string[];
+}
+
+/** A provisional file: `around[0]`, `hunks[0]`, `around[1]` and so on, ending in the last of `around`. */
+export interface MarkedFile {
+  hunks: Hunk[];
+  around: string[][];
+}
+
+// Only the label tells this merge's markers from those that a side committed and those of a criss-cross base.
+const opening = /^(<+) (ambit\/\S+\/)current(:.*)?$/s;
+
+export async function hunksOf(git: Git, layout: Layout): Promise<Hunk[]> {
+  const files = await versionsOf(git, layout, conflictPaths(layout), layout.provisional);
+  return files.flatMap((file) => splitAtMarkers(file).hunks);
+}
+
+export function splitAtMarkers(file: Versions): MarkedFile {
+  const lines = linesOf(file.provisional);
+  const marked: MarkedFile = { hunks: [], around: [] };
+  let done = 0;
+  for (let start = 0; start < lines.length; start++) {
+    const [, marker, owner] = opening.exec(lines[start] as string) ?? [];
+    if (!marker) continue;
+    const closing = `${">".repeat(marker.length)} ${owner}incoming`;
+    let end = start;
+    while (end < lines.length && !lines[end]?.startsWith(closing)) end++;
+    const parts = end < lines.length ? divide(file, lines, start, end, marker.length) : undefined;
+    if (!parts) continue;
+    marked.around.push(lines.slice(done, start));
+    marked.hunks.push({ path: file.path, number: marked.hunks.length + 1, line: start + 1, ...parts });
+    [start, done] = [end, end + 1];
+  }
+  marked.around.push(lines.slice(done));
+  return marked;
+}
+
+/** An underline reads just like the middle marker. The true one leaves parts that the three versions really have. */
+function divide(file: Versions, lines: string[], start: number, end: number, size: number) {
+  const inside = lines.slice(start + 1, end);
+  const where = (matches: (line: string) => boolean) => inside.flatMap((line, at) => (matches(line) ? [at] : []));
+  const bars = where((line) => line.startsWith(`${"|".repeat(size)} `));
+  const readings = where((line) => line === "=".repeat(size)).flatMap((middle) =>
+    // A merge driver may leave the base out.
+    (bars.length > 0 ? bars.filter((bar) => bar < middle) : [middle]).map((bar) => ({
+      current: inside.slice(0, bar),
+      base: inside.slice(bar + 1, middle),
+      incoming: inside.slice(middle + 1),
+    })),
+  );
+  if (readings.length < 2) return readings[0];
+
+  const [before, after] = [lines.slice(Math.max(start - 1, 0), start), lines.slice(end + 1, end + 2)];
+  const framed = (run: string[]) => `\n${run.map((line) => `${line}\n`).join("")}`;
+  const scores = readings.map(() => 0);
+  for (const version of ["current", "base", "incoming"] as const) {
+    const text = framed(linesOf(file[version]));
+    readings.forEach((reading, at) => {
+      const runs = [reading[version], [...before, ...reading[version], ...after]];
+      scores[at] = (scores[at] ?? 0) + runs.filter((run) => text.includes(framed(run))).length;
+    });
+  }
+  return readings[scores.indexOf(Math.max(...scores))];
+}

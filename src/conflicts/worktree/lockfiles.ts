@@ -1,0 +1,121 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { quote } from "shlex";
+import which from "which";
+import { statOf } from "../../base/files.js";
+import { describeExit, runLogged } from "../../base/spawn.js";
+import { excerpt } from "../../checks/excerpt.js";
+import { deniedBy } from "../../checks/permissions.js";
+import { checkLog } from "../../checks/run.js";
+import type { Project } from "../../context/project.js";
+import { gitIn, updateSlot } from "../../context/slots.js";
+import { privateCommit } from "../../git/objects.js";
+import { lockfiles } from "../../scope/lockfiles.js";
+import { copyInto, filesToCopy } from "../../workspace/copy.js";
+import { withEnvironment } from "../../workspace/environment.js";
+import { withSlot } from "../../workspace/pool.js";
+import { checkOut, clean } from "../../workspace/worktree.js";
+import { withPathsOf } from "./lockfile-text.js";
+
+const timeoutMs = 10 * 60_000;
+
+const npm = "npm install --package-lock-only --ignore-scripts --no-audit --no-fund";
+const tidy = "go mod tidy";
+
+/** Each adds what the manifests ask for, and moves nothing that is locked already. The first word is the tool. */
+const commands: Record<string, string> = {
+  "package-lock.json": npm,
+  "npm-shrinkwrap.json": npm,
+  "pnpm-lock.yaml": "pnpm install --lockfile-only --no-frozen-lockfile --ignore-scripts",
+  "yarn.lock": "yarn install --ignore-scripts --non-interactive",
+  "bun.lock": "bun install --lockfile-only --ignore-scripts",
+  "bun.lockb": "bun install --ignore-scripts",
+  "Cargo.lock": "cargo update --workspace",
+  // `go mod tidy` alone could leave out sums that go.mod, as it was merged, needs.
+  "go.sum": "go mod download && go list -mod=mod -deps -test ./... > /dev/null",
+  "uv.lock": "uv lock",
+  // Poetry 1 upgrades everything without this flag, and Poetry 2 rejects it.
+  "poetry.lock": "poetry lock $(poetry lock --help | grep -o -m1 -e --no-update)",
+  "Gemfile.lock": "bundle lock",
+  "composer.lock": "composer update --minimal-changes --no-install --no-scripts",
+};
+
+/** It records checksums, and never chooses a version. */
+export function isGoSum(path: string): boolean {
+  return basename(path) === "go.sum";
+}
+
+export function isLockfile(path: string): boolean {
+  return Object.hasOwn(lockfiles, basename(path));
+}
+
+/** Whether a path is a manifest that this lockfile may be made from. */
+export function feeds(lockfile: string, path: string): boolean {
+  const isManifest = [lockfiles[basename(lockfile)], "pnpm-workspace.yaml"].includes(basename(path));
+  return isManifest && (dirname(lockfile) === "." || path.startsWith(`${dirname(lockfile)}/`));
+}
+
+export function lockCommand(path: string, content: string): string {
+  const isBerry = basename(path) === "yarn.lock" && /^__metadata:/m.test(content);
+  return isBerry ? "yarn install --mode update-lockfile --no-immutable" : (commands[basename(path)] as string);
+}
+
+export function lockAdvice(path: string, command: string): string {
+  return `Regenerate it with: ${dirname(path) === "." ? "" : `cd ${quote(dirname(path))} && `}${command}`;
+}
+
+/** Runs a lockfile's own tool on a tree, in a clean worktree. Gives the new blob, or why there is none. */
+export async function regenerate(
+  project: Project,
+  tree: string,
+  parent: string,
+  path: string,
+  command: string,
+): Promise<{ id: string } | { why: string }> {
+  const tool = command.split(" ")[0] as string;
+  const rule = deniedBy(command, project.config.deny);
+  if (rule) return { why: `The rule "${rule}" under [permissions] denies ${tool}.` };
+  if (!which.sync(tool, { nothrow: true })) return { why: `${tool} is not installed.` };
+
+  project.progress({ kind: "step", text: `Regenerating ${path}` });
+  const commit = await privateCommit(project.git, tree, [parent], "Lockfile");
+  return withSlot(project, { kind: "check" }, commit, async (slot) => {
+    // What is installed there could find its way into the lockfile.
+    updateSlot(slot, { setup: undefined });
+    await checkOut(slot, commit);
+    await clean(slot, []);
+    await copyInto(project, slot, (await filesToCopy(project)).files);
+    const file = join(slot.path, path);
+    const before = readFileSync(file);
+    const inShell = (line: string) =>
+      withEnvironment(project, slot.path, parent, (env) =>
+        runLogged(["/bin/sh", "-c", line], {
+          cwd: dirname(file),
+          env,
+          log: checkLog(project, "lockfile"),
+          timeoutMs,
+          signal: project.signal,
+          beforeStart: async (process) => updateSlot(slot, { process }),
+        }),
+      );
+    // Many projects check that go.sum is tidy. Only that file is taken from here, so go.mod is put back.
+    const goMod = join(dirname(file), "go.mod");
+    if (isGoSum(path) && statOf(goMod) && !deniedBy(tidy, project.config.deny)) {
+      const merged = readFileSync(goMod);
+      await inShell(tidy);
+      writeFileSync(goMod, merged);
+    }
+    const run = await inShell(command);
+    project.signal.throwIfAborted();
+    if (run.code !== 0)
+      return { why: `${tool} ${run.timedOut ? "timed out" : describeExit(run)}:\n${excerpt(run.output)}\n` };
+    if (!statOf(file)) return { why: `${tool} deleted it.` };
+    const text = withPathsOf(before.toString("latin1"), readFileSync(file, "latin1"), {
+      ran: dirname(file),
+      checkout: join(project.checkout, dirname(path)),
+    });
+    // Most tools write LF whatever they found.
+    const input = Buffer.from(before.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text, "latin1");
+    return { id: await gitIn(slot).line(["hash-object", "-w", `--path=${path}`, "--stdin"], { input }) };
+  });
+}

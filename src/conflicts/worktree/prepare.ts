@@ -1,0 +1,32 @@
+import type { Project } from "../../context/project.js";
+import type { Commit } from "../../git/objects.js";
+import type { PreparedReconciliation, Proposal, Task } from "../../model/task.js";
+import { layOut, markUnmerged } from "./layout.js";
+import { reconciliationPrompt } from "./prompt.js";
+import { freshWorkspace } from "./workspace.js";
+
+/** Lays a conflict out in a fresh workspace, as `git merge` would have, with HEAD at the accepted commit. */
+export async function prepareReconciliation(
+  project: Project,
+  task: Task,
+  proposal: Proposal,
+  accepted: Commit,
+): Promise<PreparedReconciliation> {
+  const layout = await layOut(
+    project,
+    task.id,
+    { base: proposal.base, current: proposal.commit, incoming: accepted.commit },
+    true,
+  );
+  const { provisional, conflicts } = layout;
+  const slot = await freshWorkspace(project, task.id, accepted, provisional);
+  await markUnmerged(slot, layout);
+  return {
+    workspace: slot.path,
+    accepted: accepted.commit,
+    proposed: proposal.commit,
+    provisional,
+    conflicts,
+    prompt: await reconciliationPrompt(project, task, proposal, accepted.commit, conflicts),
+  };
+}

@@ -1,0 +1,60 @@
+import { redact } from "../../base/redact.js";
+import { shortId } from "../../base/words.js";
+import type { Project } from "../../context/project.js";
+import { logCommits } from "../../git/history.js";
+import type { PreparedConflict, Proposal, Task } from "../../model/task.js";
+
+/** Why one side changed these paths: from the journal where a task did it, else from the commit. */
+export async function intentsOf(project: Project, base: string, accepted: string, paths: string[]): Promise<string[]> {
+  const range = `${base}..${accepted}`;
+  const touching = await logCommits(project.git, range, paths.slice(0, 200), 10);
+  const commits = touching.length > 0 ? touching : await logCommits(project.git, range, [], 10);
+  return Promise.all(
+    commits.map(async ({ commit, subject, author, task: id }) => {
+      const task = id ? await project.store.get("tasks", id) : undefined;
+      return task ? `${task.intent} (task ${task.id})` : `${redact(subject)} (commit ${shortId(commit)} by ${author})`;
+    }),
+  );
+}
+
+export function describeConflict({ path, kind, paths, markers, detail }: PreparedConflict): string {
+  const others = paths.filter((other) => other !== path);
+  return `- ${path}: ${kind}${others.length > 0 ? `, with ${others.join(", ")}` : ""}${markers ? "" : " (no markers)"}${detail ? `. ${detail}` : ""}`;
+}
+
+export async function reconciliationPrompt(
+  project: Project,
+  task: Task,
+  proposal: Proposal,
+  accepted: string,
+  conflicts: PreparedConflict[],
+): Promise<string> {
+  const intents = await intentsOf(
+    project,
+    proposal.base,
+    accepted,
+    conflicts.flatMap(({ paths }) => paths),
+  );
+  const decisions = [
+    "A conflict with no markers needs a decision, and what lies there now is only a placeholder.",
+    "Put the right content in place, or delete it. To keep it as it is, run `git add PATH`.",
+    `Each side's version is at: git show ${shortId(proposal.commit)}:PATH (current), git show ${shortId(accepted)}:PATH (incoming).`,
+    "",
+  ];
+  return [
+    `This task's work conflicts with what has reached ${task.target} since it began. Resolve it so that both intents hold.`,
+    "",
+    "Current, this task:",
+    `- ${task.intent}`,
+    `Incoming, already on ${task.target}:`,
+    ...intents.map((intent) => `- ${intent}`),
+    "",
+    "Conflicts:",
+    ...conflicts.map(describeConflict),
+    "",
+    "Between the markers, the current side comes first, then the common base, then the incoming side.",
+    "",
+    ...(conflicts.every(({ markers }) => markers) ? [] : decisions),
+    `Then run \`ambit check ${task.id}\`, and when it passes, \`ambit land ${task.id}\`.`,
+  ].join("\n");
+}

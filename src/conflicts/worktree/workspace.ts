@@ -1,0 +1,50 @@
+import { UserError } from "../../base/errors.js";
+import { redact } from "../../base/redact.js";
+import { excerpt } from "../../checks/excerpt.js";
+import { deniedBy } from "../../checks/permissions.js";
+import { dependenciesOutside } from "../../checks/plan.js";
+import { type Project, taskFile } from "../../context/project.js";
+import { gitIn, type Slot, updateSlot } from "../../context/slots.js";
+import { type Commit, projectFilesAt } from "../../git/objects.js";
+import { filesToCopy } from "../../workspace/copy.js";
+import { withSlot } from "../../workspace/pool.js";
+import { furnish } from "../../workspace/setup.js";
+import { emptySubmodules, fillSubmodules } from "../../workspace/submodules.js";
+
+/** Explains a failure that no task has caused, where the cause is one that a worktree brings about. */
+export async function outsideDependencyHints(project: Project, commit: string): Promise<string[]> {
+  const found = await dependenciesOutside(await projectFilesAt(project.git, commit));
+  return found.map(
+    (dependency) =>
+      `${dependency} points out of the repository, and Ambit's worktrees lie elsewhere. Let \`setup\` in ambit.toml provide it.`,
+  );
+}
+
+/** A workspace for a task, set up at `base`. With `tree`, its files are then those of that tree. */
+export function freshWorkspace(project: Project, task: string, base: Commit, tree = base.tree): Promise<Slot> {
+  return withSlot(project, { kind: "work", task }, base.commit, async (slot) => {
+    const failure = await furnish(project, slot, {
+      at: base,
+      base: base.commit,
+      copies: await filesToCopy(project),
+      log: taskFile(project, task, "setup.log"),
+      deniedBy: (command) => deniedBy(command, project.config.deny),
+    });
+    if (failure) {
+      const message = `The set-up \`${redact(failure.command)}\` ${failure.reason}, before any work of the task.\n${excerpt(failure.output)}`;
+      const hints = [
+        ...(await outsideDependencyHints(project, base.commit)),
+        'Put it right, or set `setup` in ambit.toml (setup = "" for none).',
+      ];
+      throw new UserError("setup-failed", message.trim(), hints);
+    }
+    if (tree !== base.tree) {
+      // A submodule left at the base's commit would read as a change back to it.
+      await emptySubmodules(gitIn(slot));
+      await gitIn(slot).run(["read-tree", "-u", "--reset", tree]);
+      await fillSubmodules(gitIn(slot), project.checkout);
+    }
+    updateSlot(slot, { saved: { tree, head: base.commit } });
+    return slot;
+  });
+}

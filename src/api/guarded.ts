@@ -1,4 +1,4 @@
-import type { HookDecision } from "../agents/hook-reply.js";
+import type { HookDecision } from "../agents/hooks/reply.js";
 import type { Answer, PullSummary } from "../model/outcome.js";
 import type { Ambit, CallOptions } from "./interface.js";
 

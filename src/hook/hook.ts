@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
-import { type HookCall, readHookCall } from "../agents/hook-call.js";
-import { hookReply } from "../agents/hook-reply.js";
-import { hookTimeoutMs } from "../agents/registration.js";
+import { type HookCall, readHookCall } from "../agents/hooks/call.js";
+import { hookReply } from "../agents/hooks/reply.js";
+import { hookTimeoutMs } from "../agents/settings/registration.js";
 import { connect } from "../api/connect.js";
 import { messageOf } from "../base/errors.js";
 import { agentOf, placeOf } from "./place.js";

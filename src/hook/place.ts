@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from "node:path";
-import type { HookCall } from "../agents/hook-call.js";
+import type { HookCall } from "../agents/hooks/call.js";
 import { readText, statOf } from "../base/files.js";
 
 function commonDirOf(folder: string): string | undefined {

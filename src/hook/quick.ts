@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { readHookCall } from "../agents/hook-call.js";
-import { fileOfEdit, pathIn } from "../agents/hook-paths.js";
-import { hookReply } from "../agents/hook-reply.js";
+import { readHookCall } from "../agents/hooks/call.js";
+import { fileOfEdit, pathIn } from "../agents/hooks/paths.js";
+import { hookReply } from "../agents/hooks/reply.js";
 import { readSession } from "../agents/session-file.js";
 import { type GuardFile, readGuardFile } from "../context/guard-file.js";
 import { mayWrite, writableSymbols } from "../scope/judge.js";

@@ -1,12 +1,12 @@
-import { readEcmascript } from "./ecmascript.js";
-import { readGo } from "./go.js";
-import { readJava } from "./java.js";
+import { readEcmascript } from "./languages/ecmascript/outline.js";
+import { readGo } from "./languages/go.js";
+import { readJava } from "./languages/java.js";
+import { readPython } from "./languages/python.js";
+import { parsableRust, readRust } from "./languages/rust.js";
 import { type Grammar, grammarOf } from "./languages.js";
 import { withTree } from "./parser.js";
 import type { Line, Part } from "./parts.js";
-import { readPython } from "./python.js";
 import type { Reader } from "./reader.js";
-import { parsableRust, readRust } from "./rust.js";
 import { splitText } from "./text.js";
 import { walk } from "./walk.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readHookCall } from "../../src/agents/hook-call.js";
+import { readHookCall } from "../../src/agents/hooks/call.js";
 
 const before = (tool_name, tool_input) => ({
   hook_event_name: "PreToolUse",

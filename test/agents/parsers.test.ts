@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { structuredPatch } from "diff";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readHookCall } from "../../src/agents/hook-call.js";
+import { readHookCall } from "../../src/agents/hooks/call.js";
 import { runs } from "../support/parsers.js";
 import { scratchRepo, writeFiles } from "../support/repo.js";
 

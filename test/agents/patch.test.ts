@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { shellEdits } from "../../src/agents/hook-shell.js";
-import { patchEdits } from "../../src/agents/patch.js";
+import { patchEdits } from "../../src/agents/hooks/patch.js";
+import { shellEdits } from "../../src/agents/hooks/shell.js";
 
 const seeded = { seed: 20260105, numRuns: 500 };
 const patch = (...lines) => ["*** Begin Patch", ...lines, "*** End Patch"].join("\n");

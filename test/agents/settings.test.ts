@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { parse } from "smol-toml";
 import { expect, onTestFinished, test } from "vitest";
 import { adapters } from "../../src/agents/adapters.js";
-import { parseSettings } from "../../src/agents/json-edit.js";
+import { parseSettings } from "../../src/agents/settings/json-edit.js";
 import { writeFiles } from "../support/repo.js";
 
 const options = { ambit: ["ambit"], writable: "/state/work spaces", instructions: "Claim first." };

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { carriesContext } from "../../src/agents/hook-reply.js";
+import { carriesContext } from "../../src/agents/hooks/reply.js";
 import { agentNames } from "./support/agent-setup.js";
 import { tokensPerReply } from "./support/apis.js";
 import { draft, edit, fail, mcp, say, shell, write } from "./support/steps.js";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { quote } from "shlex";
-import type { Edit } from "../../agents/hook-edits.js";
+import type { Edit } from "../../agents/hooks/edits.js";
 import { statOf } from "../../base/files.js";
 import { listSome } from "../../base/words.js";
 import type { Project } from "../../context/project.js";

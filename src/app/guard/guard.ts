@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { adapters } from "../../agents/adapters.js";
-import { type HookCall, readHookCall } from "../../agents/hook-call.js";
-import { fileOfEdit, pathIn } from "../../agents/hook-paths.js";
-import { carriesContext, type HookDecision } from "../../agents/hook-reply.js";
+import { type HookCall, readHookCall } from "../../agents/hooks/call.js";
+import { fileOfEdit, pathIn } from "../../agents/hooks/paths.js";
+import { carriesContext, type HookDecision } from "../../agents/hooks/reply.js";
 import { isWithin } from "../../base/files.js";
 import { writeGuardFile } from "../../context/guard-file.js";
 import type { Project } from "../../context/project.js";

@@ -1,5 +1,5 @@
-import type { HookCall } from "../../agents/hook-call.js";
-import { fileOfEdit, pathIn } from "../../agents/hook-paths.js";
+import type { HookCall } from "../../agents/hooks/call.js";
+import { fileOfEdit, pathIn } from "../../agents/hooks/paths.js";
 import type { Project } from "../../context/project.js";
 
 /** A resolver has no claim. It is kept to its worktree, and what it changes there is judged when it exits. */

@@ -1,4 +1,4 @@
-import type { HookCall } from "../../agents/hook-call.js";
+import type { HookCall } from "../../agents/hooks/call.js";
 import { readSession, type Session, writeSession } from "../../agents/session-file.js";
 import { allSessions, callingCli, isAnothers, isSameProcess } from "../../agents/sessions.js";
 import { isWithin } from "../../base/files.js";

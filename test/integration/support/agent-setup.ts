@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, realpathSync, symlinkSync } f
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { stringify } from "smol-toml";
-import { hookTrust } from "../../../src/agents/codex-trust.js";
+import { hookTrust } from "../../../src/agents/codex/trust.js";
 import { writeFiles } from "../../support/repo.js";
 
 export const agentNames = ["claude", "codex", "gemini", "opencode"];

@@ -2,8 +2,8 @@
 // The hook denies what has "forbidden" in it, crashes on "crash", and logs every call to its first argument.
 import { appendFileSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { readHookCall } from "../../../src/agents/hook-call.js";
-import { hookReply } from "../../../src/agents/hook-reply.js";
+import { readHookCall } from "../../../src/agents/hooks/call.js";
+import { hookReply } from "../../../src/agents/hooks/reply.js";
 import { readText } from "../../../src/base/files.js";
 import { serveMcp } from "../../../src/mcp/server.js";
 

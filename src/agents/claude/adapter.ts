@@ -1,0 +1,110 @@
+import { join } from "node:path";
+import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
+import { homeOf, mcpCommand, scratchFile } from "../launch.js";
+import { hookGroups } from "../settings/registration.js";
+import { eventsIn, failureOf, parseEvent, shown, shownCall, totalUsage } from "../stream.js";
+import { claudeSettings } from "./settings.js";
+
+interface ModelUsage {
+  inputTokens: number;
+  outputTokens: number;
+  cacheReadInputTokens: number;
+  cacheCreationInputTokens: number;
+  costUSD: number;
+}
+
+interface Event {
+  type: string;
+  subtype?: string;
+  message?: { content?: { type: string; text?: string; name?: string; input?: Record<string, unknown> }[] };
+  is_error?: boolean;
+  result?: string;
+  errors?: string[];
+  structured_output?: unknown;
+  modelUsage?: Record<string, ModelUsage>;
+}
+
+/** The event's plain `usage` leaves out subagents. */
+function usageOf(event: Event | undefined): Usage | undefined {
+  return totalUsage(
+    Object.values(event?.modelUsage ?? {}).map((model) => ({
+      inputTokens: model.inputTokens + model.cacheCreationInputTokens,
+      cachedTokens: model.cacheReadInputTokens,
+      outputTokens: model.outputTokens,
+      costUsd: model.costUSD,
+    })),
+  );
+}
+
+function draftFlags({ answerSchema }: TurnSpec): string[] {
+  return [
+    ...["--tools", "Read,Grep,Glob", "--strict-mcp-config", "--no-session-persistence"],
+    ...(answerSchema ? ["--json-schema", JSON.stringify(answerSchema)] : []),
+    ...["--permission-mode", "dontAsk"],
+  ];
+}
+
+function workFlags(spec: TurnSpec): string[] {
+  const settings = {
+    // A project that sets this would otherwise turn the guard off in silence.
+    disableAllHooks: false,
+    hooks: hookGroups("claude", spec.ambit),
+    ...(spec.sandboxed && { sandbox: { enabled: false } }),
+  };
+  return [
+    ...["--settings", scratchFile(spec, "claude-settings.json", settings)],
+    ...["--mcp-config", scratchFile(spec, "claude-mcp.json", { mcpServers: { ambit: mcpCommand(spec.ambit) } })],
+    // Headless, nobody is there to approve a command.
+    ...["--allowedTools", "mcp__ambit", ...(spec.interactive ? [] : ["Bash"])],
+    ...["--permission-mode", "acceptEdits"],
+  ];
+}
+
+function reader(spec: TurnSpec): TurnReader {
+  let result: Event | undefined;
+  return {
+    line(raw) {
+      const event = parseEvent<Event>(raw);
+      if (event?.type === "result") result = event;
+      if (event?.subtype === "api_retry") return ["The API did not answer. Trying again."];
+      if (event?.type !== "assistant") return [];
+      return (event.message?.content ?? []).flatMap((block) =>
+        block.type === "tool_use" ? shownCall(spec, block.name, block.input) : shown(block.text),
+      );
+    },
+    end(exit, stderr) {
+      // After an API error, `subtype` still says "success".
+      const error = result?.is_error ? result.result || result.errors?.join(" ") || result.subtype : undefined;
+      return {
+        failure: failureOf(spec, exit, stderr, { error, finished: !!result, login: "claude auth login" }),
+        usage: usageOf(result),
+        answer: result?.structured_output
+          ? JSON.stringify(result.structured_output)
+          : error
+            ? undefined
+            : result?.result,
+      };
+    },
+  };
+}
+
+export const claude: Adapter = {
+  name: "claude",
+  async launch(spec) {
+    const { program, args, prompt, env } = spec;
+    const flags = spec.purpose === "draft" ? draftFlags(spec) : workFlags(spec);
+    if (spec.interactive) return { argv: [program, ...flags, ...args, "--", prompt], env };
+    return {
+      argv: [program, "-p", "--output-format", "stream-json", "--verbose", ...flags, ...args],
+      env,
+      input: prompt,
+    };
+  },
+  reader,
+  transcriptUsage: (path) => usageOf(eventsIn<Event>(path).findLast(({ type }) => type === "cost-state")),
+  stateFolders: (env) =>
+    env.CLAUDE_CONFIG_DIR
+      ? [env.CLAUDE_CONFIG_DIR]
+      : [".claude", ".claude.json"].map((name) => join(homeOf(env), name)),
+  settings: claudeSettings,
+};

@@ -1,0 +1,118 @@
+import { join } from "node:path";
+import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
+import { homeOf, scratchFile } from "../launch.js";
+import { hookGroups } from "../settings/registration.js";
+import { answerIn, eventsIn, failureOf, parseEvent, shown, shownCall, totalUsage } from "../stream.js";
+import { codexServer, codexSettings } from "./settings.js";
+import { tomlValue } from "./toml-value.js";
+import { hookTrust } from "./trust.js";
+
+interface Tokens {
+  input_tokens: number;
+  cached_input_tokens: number;
+  output_tokens: number;
+}
+
+interface Event {
+  type: string;
+  message?: string;
+  error?: { message: string };
+  usage?: Tokens;
+  item?: {
+    type: string;
+    text?: string;
+    command?: string;
+    changes?: { path: string; kind: string }[];
+    tool?: string;
+    arguments?: Record<string, unknown> | null;
+  };
+  payload?: { info?: { total_token_usage?: Tokens } };
+}
+
+function usageOf(tokens: Tokens | undefined): Usage | undefined {
+  if (!tokens) return undefined;
+  const { input_tokens: input, cached_input_tokens: cachedTokens, output_tokens: outputTokens } = tokens;
+  return totalUsage([{ inputTokens: input - cachedTokens, cachedTokens, outputTokens }]);
+}
+
+/** An API's refusal is passed on as the raw body. */
+function inWords(message: string | undefined): string | undefined {
+  return parseEvent<Event>(message ?? "")?.error?.message ?? message;
+}
+
+const set = (key: string, value: unknown) => ["-c", `${key}=${tomlValue(value)}`];
+
+/** As a setting and not `-s`, which may be given only once: the user's arguments can then override it. */
+const sandbox = ({ sandboxed }: TurnSpec, mode: string) => set("sandbox_mode", sandboxed ? "danger-full-access" : mode);
+
+function draftFlags(spec: TurnSpec): string[] {
+  return [
+    ...sandbox(spec, "read-only"),
+    // The project's own settings may hold the server.
+    ...set("mcp_servers.ambit", { command: "ambit", enabled: false }),
+    ...(spec.answerSchema ? ["--output-schema", scratchFile(spec, "codex-schema.json", spec.answerSchema)] : []),
+    "--ephemeral",
+  ];
+}
+
+async function workFlags(spec: TurnSpec): Promise<string[]> {
+  const groups = Object.entries(hookGroups("codex", spec.ambit));
+  const hooks = ["--enable", "hooks", ...groups.flatMap(([event, group]) => set(`hooks.${event}`, group))];
+  return [
+    ...sandbox(spec, "workspace-write"),
+    ...(spec.writable ?? []).flatMap((folder) => ["--add-dir", folder]),
+    ...hooks,
+    ...set("hooks.state", await hookTrust(spec, hooks)),
+    ...set("mcp_servers.ambit", { ...codexServer(spec.ambit, Object.keys(spec.env)), enabled: true, required: true }),
+  ];
+}
+
+function reader(spec: TurnSpec): TurnReader {
+  let last: Event | undefined;
+  let text: string | undefined;
+  return {
+    line(raw) {
+      const event = parseEvent<Event>(raw);
+      if (event?.type === "turn.completed" || event?.type === "turn.failed") last = event;
+      if (event?.type === "error") return shown(inWords(event.message));
+      const item = event?.item;
+      if (event?.type === "item.started" && item?.command) return shown(item.command);
+      if (event?.type === "item.started" && item?.tool) return shownCall(spec, item.tool, item.arguments ?? {});
+      if (event?.type !== "item.completed") return [];
+      if (item?.type !== "agent_message")
+        return (item?.changes ?? []).flatMap(({ kind, path }) => shownCall(spec, kind, { path }));
+      text = item.text;
+      return shown(text);
+    },
+    end: (exit, stderr) => ({
+      failure: failureOf(spec, exit, stderr, {
+        error: inWords(last?.error?.message),
+        finished: !!last,
+        login: "codex login",
+      }),
+      usage: usageOf(last?.usage),
+      answer: answerIn(spec, text),
+    }),
+  };
+}
+
+export const codex: Adapter = {
+  name: "codex",
+  async launch(spec) {
+    const { program, args, prompt, env } = spec;
+    const flags = spec.purpose === "draft" ? draftFlags(spec) : await workFlags(spec);
+    // A shared daemon would run the session with its own environment.
+    if (spec.interactive) return { argv: [program, "--no-daemon", ...flags, ...args, "--", prompt], env };
+    const unattended = [...set("approval_policy", "never"), "--disable", "unbounded_connection_retries"];
+    return { argv: [program, "exec", "--json", ...unattended, ...flags, ...args, "--", "-"], env, input: prompt };
+  },
+  reader,
+  transcriptUsage: (path) =>
+    usageOf(
+      eventsIn<Event>(path)
+        .map(({ payload }) => payload?.info?.total_token_usage)
+        .findLast(Boolean),
+    ),
+  stateFolders: (env) => [env.CODEX_HOME || join(homeOf(env), ".codex")],
+  settings: codexSettings,
+};

@@ -1,0 +1,99 @@
+import { join } from "node:path";
+import type { Adapter, TurnReader, TurnSpec } from "../adapter.js";
+import { promptWithSchema } from "../launch.js";
+import { hookGroups } from "../settings/registration.js";
+import { answerIn, failureOf, parseEvent, shown, shownCall, totalUsage } from "../stream.js";
+import { turnHome, userHome } from "./home.js";
+import { geminiServer, geminiSettings } from "./settings.js";
+
+interface Event {
+  type: string;
+  role?: string;
+  content?: string;
+  tool_name?: string;
+  parameters?: Record<string, unknown>;
+  status?: string;
+  severity?: string;
+  message?: string;
+  error?: { message: string };
+  stats?: { input_tokens: number; cached: number; output_tokens: number };
+}
+
+function settingsFor({ purpose, ambit, env, sandboxed }: TurnSpec): object {
+  const security = sandboxed ? { toolSandboxing: false } : {};
+  // Named one by one, since a model that is offered plan mode can leave it for a mode that writes.
+  if (purpose === "draft") return { security, tools: { core: ["read_file", "list_directory", "glob", "grep_search"] } };
+  // Gemini may strip the environment of hooks and servers, as it does in GitHub Actions.
+  const allowed = Object.keys(env).filter((name) => name.startsWith("AMBIT_"));
+  return {
+    security: { ...security, environmentVariableRedaction: { allowed } },
+    hooksConfig: { enabled: true },
+    hooks: hookGroups("gemini", ambit),
+    mcpServers: { ambit: geminiServer(ambit) },
+  };
+}
+
+/** Gemini refuses a mode that is given twice, so the user's choice replaces Ambit's. */
+function modeFlags({ purpose, interactive, args }: TurnSpec): string[] {
+  if (purpose === "draft") return ["--allowed-mcp-server-names", "none", "--approval-mode", "default"];
+  if (args.some((arg) => /^(-y$|--yolo$|--approval-mode)/.test(arg))) return [];
+  return ["--approval-mode", interactive ? "auto_edit" : "yolo"];
+}
+
+function reader(spec: TurnSpec): TurnReader {
+  let result: Event | undefined;
+  let complaint: string | undefined;
+  let text: string | undefined;
+  // A message arrives in pieces, and is whole when something else happens.
+  const pieces: string[] = [];
+  const flush = () => {
+    if (pieces.length === 0) return [];
+    text = pieces.splice(0).join("");
+    return shown(text);
+  };
+  return {
+    line(raw) {
+      const event = parseEvent<Event>(raw);
+      if (event?.type === "message" && event.role === "assistant") pieces.push(event.content ?? "");
+      if (event?.type === "error") {
+        if (event.severity === "error") complaint = event.message;
+        return [...flush(), ...shown(event.message)];
+      }
+      if (event?.type === "result") {
+        result = event;
+        return flush();
+      }
+      return event?.type === "tool_use" ? [...flush(), ...shownCall(spec, event.tool_name, event.parameters)] : [];
+    },
+    end(exit, stderr) {
+      const error = result?.error?.message ?? complaint;
+      const { input_tokens = 0, cached = 0, output_tokens = 0 } = result?.stats ?? {};
+      const unusual = stderr.replace(/^(YOLO mode|Warning:|Ripgrep is not).*$/gm, "");
+      const login = "run gemini and use /auth";
+      return {
+        failure: failureOf(spec, exit, unusual, { error, finished: result?.status === "success", login }),
+        usage: totalUsage([{ inputTokens: input_tokens - cached, cachedTokens: cached, outputTokens: output_tokens }]),
+        answer: answerIn(spec, text),
+      };
+    },
+  };
+}
+
+export const gemini: Adapter = {
+  name: "gemini",
+  async launch(spec) {
+    const env = {
+      ...spec.env,
+      GEMINI_CLI_HOME: turnHome(spec, settingsFor(spec)),
+      // In a folder that it does not trust, it runs no hooks and will not run headless.
+      GEMINI_CLI_TRUST_WORKSPACE: "true",
+      ...(spec.sandboxed && { GEMINI_SANDBOX: "false" }),
+    };
+    const argv = [spec.program, ...modeFlags(spec), ...spec.args];
+    if (spec.interactive) return { argv: [...argv, `--prompt-interactive=${spec.prompt}`], env };
+    return { argv: [...argv, "-o", "stream-json"], env, input: promptWithSchema(spec) };
+  },
+  reader,
+  stateFolders: (env) => [join(userHome(env), ".gemini")],
+  settings: geminiSettings,
+};

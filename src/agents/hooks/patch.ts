@@ -1,0 +1,72 @@
+// The patch format of Codex, which OpenCode also takes:
+//
+//   *** Begin Patch
+//   *** Add File: new.txt
+//   +line
+//   *** Update File: old.txt
+//   *** Move to: moved.txt
+//   @@ a line above the change
+//    context
+//   -before
+//   +after
+//   *** Delete File: gone.txt
+//   *** End Patch
+import { normalize } from "node:path";
+import type { Edit } from "./edits.js";
+import { applyHunks } from "./patch-hunks.js";
+
+interface Section {
+  kind: string;
+  path: string;
+  movesTo?: string;
+  body: string[];
+}
+
+const header = /^\*\*\* (Add File|Update File|Delete File|Move to):(.*)$/s;
+
+function sectionsOf(patch: string): Section[] {
+  const sections: Section[] = [];
+  let open: Section | undefined;
+  for (const line of patch.split(/\r?\n/)) {
+    // Codex accepts an indented header, except within an update, where it is a line of context.
+    const bare = open?.kind === "Update File" ? line.trimEnd() : line.trim();
+    const [, kind, rest = ""] = header.exec(bare) ?? [];
+    const path = rest.trim();
+    if (kind && !path) throw new Error(`The patch has a line "${bare}" without a path.`);
+    if (kind === "Move to" && open?.kind === "Update File" && !open.movesTo) open.movesTo = path;
+    else if (kind) {
+      open = { kind, path, body: [] };
+      sections.push(open);
+    } else if (bare === "*** End Patch") open = undefined;
+    else open?.body.push(line);
+  }
+  return sections;
+}
+
+function editsOf({ kind, path, movesTo, body }: Section): Edit[] {
+  if (kind === "Delete File") return [{ path, deletes: true }];
+  // The moved file's new text follows from the old path's, which `apply` is not given.
+  if (movesTo) return [{ path, deletes: true }, { path: movesTo }];
+  if (kind === "Update File")
+    return [{ path, apply: (before) => (before === undefined ? undefined : applyHunks(before, body)) }];
+  if (kind !== "Add File" || !body.every((line) => line.startsWith("+"))) return [{ path }];
+  return [{ path, apply: () => body.map((line) => `${line.slice(1)}\n`).join("") }];
+}
+
+function chained(first: Edit, second: Edit): Edit {
+  const { apply } = second;
+  if (!apply) return second;
+  return { path: second.path, apply: (before) => apply(first.apply?.(before)) };
+}
+
+/** One edit for each path that the patch touches, however often it does. */
+export function patchEdits(patch: string): Edit[] {
+  const edits = new Map<string, Edit>();
+  for (const edit of sectionsOf(patch).flatMap(editsOf)) {
+    const key = normalize(edit.path);
+    const earlier = edits.get(key);
+    edits.set(key, earlier ? chained(earlier, edit) : edit);
+  }
+  if (edits.size === 0) throw new Error("The patch names no file.");
+  return [...edits.values()];
+}

@@ -1,0 +1,49 @@
+import type { HookCall } from "./call.js";
+import { dialectOf } from "./dialects.js";
+
+export interface HookDecision {
+  /** Refuses a `tool` call, or a prompt. */
+  deny?: string;
+  /** Text for the model. It is dropped unless `carriesContext`, or the call is denied. */
+  context?: string;
+  /** At `stop`: why the agent should not stop yet. */
+  keepGoing?: string;
+}
+
+export interface HookReply {
+  stdout: string;
+  stderr: string;
+  code: number;
+}
+
+/** Whether `context` reaches the model when this call is allowed. If not, it will with the tool's `result`. */
+export function carriesContext(agent: string, { event }: HookCall): boolean {
+  if (event === "tool") return !dialectOf(agent).contextAfterTool;
+  return event === "start" || event === "prompt" || event === "result";
+}
+
+function replyBody(agent: string, call: HookCall, decision: HookDecision): object | undefined {
+  const { event } = call;
+  const refused = decision.deny !== undefined && (event === "tool" || event === "prompt");
+  // Codex takes a denial without a reason for a fault of the hook, and allows the call.
+  const deny = refused
+    ? [decision.deny || "Refused by Ambit.", decision.context].filter(Boolean).join("\n")
+    : undefined;
+  const context = !refused && carriesContext(agent, call) ? decision.context : undefined;
+  const keepGoing = event === "stop" ? decision.keepGoing : undefined;
+  if (agent === "opencode") return { deny, context, keepGoing };
+  if (event === "other") return undefined;
+
+  const hookEventName = dialectOf(agent).events[event];
+  if (deny && event === "tool" && agent !== "gemini")
+    return { hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: deny } };
+  const reason = deny ?? keepGoing;
+  if (reason) return { decision: agent === "gemini" ? "deny" : "block", reason };
+  // Never an explicit "allow", which would skip the user's own permission rules.
+  return context ? { hookSpecificOutput: { hookEventName, additionalContext: context } } : undefined;
+}
+
+export function hookReply(agent: string, call: HookCall, decision: HookDecision): HookReply {
+  const body = replyBody(agent, call, decision);
+  return { stdout: body ? `${JSON.stringify(body)}\n` : "", stderr: "", code: 0 };
+}

@@ -1,0 +1,120 @@
+import { mkdirSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { readText, statOf } from "../../base/files.js";
+import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
+import { homeOf, mcpTimeoutMs, promptWithSchema, scratchFile } from "../launch.js";
+import { parseSettings } from "../settings/json-edit.js";
+import { answerIn, failureOf, parseEvent, shown, shownCall, totalUsage } from "../stream.js";
+import { opencodePlugin } from "./plugin.js";
+import { opencodeSettings } from "./settings.js";
+
+interface Event {
+  type: string;
+  error?: { name: string; data?: { message?: string; statusCode?: number } };
+  part?: {
+    text?: string;
+    tool?: string;
+    state?: { input?: Record<string, unknown> };
+    reason?: string;
+    cost?: number;
+    tokens?: { input: number; output: number; reasoning: number; cache: { read: number; write: number } };
+  };
+}
+
+interface Config {
+  plugin?: unknown[];
+  mcp?: object;
+  agent?: object;
+  experimental?: object;
+}
+
+const draftAgent = "ambit-draft";
+
+function configFor(spec: TurnSpec): Config {
+  const config: Config = parseSettings("OPENCODE_CONFIG_CONTENT", spec.env.OPENCODE_CONFIG_CONTENT ?? "");
+  const server = { type: "local", command: [...spec.ambit, "mcp"], timeout: mcpTimeoutMs };
+  config.mcp = { ...config.mcp, ambit: { ...server, enabled: spec.purpose === "work" } };
+  // Headless, every question is answered with no, which would otherwise end the run.
+  if (!spec.interactive) config.experimental = { ...config.experimental, continue_loop_on_deny: true };
+  if (spec.purpose === "draft") {
+    // An agent's rules come after all of the user's, and the last rule wins.
+    const permission = {
+      "*": "deny",
+      read: { "*": "allow", "*.env": "deny", "*.env.*": "deny" },
+      grep: "allow",
+      glob: "allow",
+    };
+    return { ...config, agent: { ...config.agent, [draftAgent]: { mode: "primary", permission } } };
+  }
+  const plugin = scratchFile(spec, "ambit-guard.mjs", opencodePlugin(spec.ambit));
+  return { ...config, plugin: [...(config.plugin ?? []), pathToFileURL(plugin).href] };
+}
+
+/** OpenCode notes its id for the project in the main git folder, and has no setting against it. */
+function removerOfProjectId(workspace: string): (() => void) | undefined {
+  const link = /^gitdir: (.*)/.exec(readText(join(workspace, ".git")) ?? "")?.[1];
+  const gitDir = resolve(workspace, link ?? ".git");
+  const file = resolve(gitDir, readText(join(gitDir, "commondir"))?.trim() ?? ".", "opencode");
+  return statOf(file) ? undefined : () => rmSync(file, { force: true });
+}
+
+function reader(spec: TurnSpec): TurnReader {
+  const steps: Usage[] = [];
+  let text: string | undefined;
+  let reason: string | undefined;
+  let error: string | undefined;
+  return {
+    line(raw) {
+      const { type, part = {}, error: failed } = parseEvent<Event>(raw) ?? {};
+      if (failed) error ??= [failed.data?.statusCode, failed.data?.message ?? failed.name].filter(Boolean).join(" ");
+      if (type === "step_finish" && part.tokens) {
+        const { input, output, reasoning, cache } = part.tokens;
+        const outputTokens = output + reasoning;
+        steps.push({ inputTokens: input + cache.write, cachedTokens: cache.read, outputTokens, costUsd: part.cost });
+        reason = part.reason;
+      }
+      if (type === "tool_use") return shownCall(spec, part.tool, part.state?.input);
+      if (type !== "text") return [];
+      text = part.text;
+      return shown(text);
+    },
+    end: (exit, stderr) => ({
+      failure: failureOf(spec, exit, stderr, { error, finished: reason === "stop", login: "opencode auth login" }),
+      usage: totalUsage(steps),
+      answer: answerIn(spec, text),
+    }),
+  };
+}
+
+const xdgFolders = {
+  XDG_DATA_HOME: ".local/share",
+  XDG_STATE_HOME: ".local/state",
+  XDG_CACHE_HOME: ".cache",
+  XDG_CONFIG_HOME: ".config",
+};
+
+function stateFolders(env: NodeJS.ProcessEnv): string[] {
+  return Object.entries(xdgFolders).map(([name, usual]) => join(env[name] || join(homeOf(env), usual), "opencode"));
+}
+
+export const opencode: Adapter = {
+  name: "opencode",
+  async launch(spec) {
+    const { program, args, workspace } = spec;
+    // It makes these at its first start, and could not from inside.
+    if (spec.sandboxed) for (const folder of stateFolders(spec.env)) mkdirSync(folder, { recursive: true });
+    // It takes its folder from PWD.
+    const env = { ...spec.env, PWD: workspace, OPENCODE_CONFIG_CONTENT: JSON.stringify(configFor(spec)) };
+    const cleanUp = removerOfProjectId(workspace);
+    if (spec.interactive) return { argv: [program, ...args, `--prompt=${spec.prompt}`], env, cleanUp };
+    const agent = spec.purpose === "draft" ? ["--agent", draftAgent] : [];
+    // Without a title, it spends a request on making one up.
+    const title = ["--title", `Ambit ${spec.env.AMBIT_TASK ?? spec.purpose}`];
+    const argv = [program, "run", "--format", "json", ...title, ...agent, ...args];
+    return { argv, env, input: promptWithSchema(spec), cleanUp };
+  },
+  reader,
+  stateFolders,
+  settings: opencodeSettings,
+};

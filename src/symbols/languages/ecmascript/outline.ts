@@ -1,0 +1,148 @@
+import type { Node } from "web-tree-sitter";
+import { asName, binding, bodyOf, compact, type Declaration, type Found, field, named } from "../../reader.js";
+import { isRequire, readImport, readReexport } from "./imports.js";
+import { readTest } from "./tests.js";
+
+const FUNCTIONS = new Set(["arrow_function", "function_expression", "generator_function"]);
+const WRAPPERS = new Set(["as_expression", "satisfies_expression", "parenthesized_expression"]);
+const DOTTED = /^[\p{L}\p{N}_$]+(\.[\p{L}\p{N}_$]+)*$/u;
+const EXPORTS = /^(module\.)?exports\./;
+
+/** JavaScript, TypeScript and TSX. */
+export function readEcmascript(node: Node): Found[] {
+  switch (node.type) {
+    case "import_statement":
+      return [readImport(node)];
+    case "export_statement":
+      return readExport(node);
+    case "ambient_declaration":
+      return node.firstNamedChild ? readEcmascript(node.firstNamedChild) : [];
+    case "function_declaration":
+    case "generator_function_declaration":
+      return named(node, "function");
+    case "function_signature":
+      return named(node, "function", { slot: null });
+    case "class_declaration":
+    case "abstract_class_declaration":
+      return named(node, "class", { body: bodyOf(field(node, "body"), readMember) });
+    case "interface_declaration":
+      return named(node, "interface", { slot: null, body: bodyOf(field(node, "body"), readMember) });
+    case "type_alias_declaration":
+      return named(node, "type", { slot: "type" });
+    case "enum_declaration":
+      return named(node, "enum");
+    case "module":
+    case "internal_module":
+      return binding([keyName(field(node, "name")) ?? compact(field(node, "name"))], "module", {
+        slot: null,
+        body: bodyOf(field(node, "body"), readEcmascript),
+      });
+    case "lexical_declaration":
+    case "variable_declaration":
+      return readVariables(node);
+    case "expression_statement":
+      return readExpression(node);
+    default:
+      return [];
+  }
+}
+
+function readExport(node: Node): Found[] {
+  const declaration = field(node, "declaration");
+  if (declaration) return readEcmascript(declaration);
+  if (field(node, "source")) return [readReexport(node)];
+  const value = field(node, "value");
+  if (value) return [declare(["default"], value)];
+  // `export { a }` is one more line of `a`. A longer list belongs to no one symbol.
+  const names = node.descendantsOfType("export_specifier").map((part) => (field(part, "alias") ?? part).text);
+  return binding(names.length === 1 ? names : [], "export", { slot: "export" });
+}
+
+function readVariables(statement: Node): Found[] {
+  const declarators = statement.namedChildren.filter((child) => child.type === "variable_declarator");
+  const found = declarators.flatMap((span): Found[] => {
+    const names = patternNames(field(span, "name"));
+    const { targets, value } = unchain(field(span, "value"));
+    if (names.length === 0 || !targets.every((target) => DOTTED.test(target))) return [];
+    if (targets.length === 0 && isRequire(value)) return [{ role: "import", binds: names, span }];
+    return [{ ...declare([...names, ...targets.map(targetName)], value), span }];
+  });
+  return found.length === declarators.length ? found : [];
+}
+
+function readExpression(statement: Node): Found[] {
+  const expression = statement.firstNamedChild ?? undefined;
+  if (expression?.type === "internal_module") return readEcmascript(expression);
+  if (isRequire(expression)) return [{ role: "import", binds: [compact(expression)] }];
+  const { targets, value } = unchain(expression);
+  const [first] = targets;
+  if (!first) return readTest(statement);
+  if (!targets.every((target) => DOTTED.test(target))) return [];
+  const declaration = declare(targets.map(targetName), value);
+  const isExport = EXPORTS.test(first) && !declaration.name.includes(".");
+  const isMethod = declaration.name.includes(".") && declaration.kind !== "variable" && first !== "module.exports";
+  const slot = EXPORTS.test(first) ? "export" : first.includes(".prototype.") ? "" : "static";
+  return [{ ...declaration, slot, effectful: !isExport && !isMethod }];
+}
+
+function declare([name = "", ...others]: string[], wrapped: Node | undefined): Declaration {
+  let value = wrapped;
+  while (value && WRAPPERS.has(value.type)) value = value.firstNamedChild ?? undefined;
+  const common = { role: "symbol", name, aliases: others.filter((other) => other !== name) } as const;
+  const type = value?.type ?? "";
+  if (FUNCTIONS.has(type)) return { ...common, kind: "function" };
+  if (type === "class") return { ...common, kind: "class", body: bodyOf(field(value, "body"), readMember) };
+  if (!value || type !== "object") return { ...common, kind: "variable" };
+  // Data keys are not claimed singly, but assigning to one later still changes this object.
+  const dataKeys = value.namedChildren.flatMap((entry) => {
+    if (entry.type === "shorthand_property_identifier") return [`${name}.${entry.text}`];
+    const key = entry.type === "pair" && readObjectMethod(entry).length === 0 && keyName(field(entry, "key"));
+    return key ? [`${name}.${key}`] : [];
+  });
+  const aliases = [...common.aliases, ...dataKeys];
+  return { ...common, aliases, kind: "variable", body: bodyOf(value, readObjectMethod) };
+}
+
+function readObjectMethod(node: Node): Found[] {
+  if (node.type === "method_definition") return readMember(node);
+  const name = node.type === "pair" && FUNCTIONS.has(field(node, "value")?.type ?? "") && keyName(field(node, "key"));
+  return name ? binding([name], "method") : [];
+}
+
+function readMember(node: Node): Found[] {
+  const key = field(node, "name") ?? field(node, "property");
+  const name = keyName(key);
+  if (!key || !name) return [];
+  const type = node.type;
+  if (type.endsWith("method_signature")) return binding([name], "method", { slot: null });
+  const modifiers = key.startIndex === node.startIndex ? [] : node.children.map((child) => child.type);
+  const slot = modifiers.filter((word) => /^(static|get|set|static get)$/.test(word)).join(" ");
+  return binding([name], type === "method_definition" ? "method" : "field", { slot });
+}
+
+/** Nothing for a computed key, whose name is not known until it runs. */
+function keyName(key: Node | undefined): string | undefined {
+  if (!key || key.type === "computed_property_name") return undefined;
+  return key.type === "string" || key.type === "number" ? asName(key.text) : key.text;
+}
+
+/** Takes `a = b = value` apart. */
+function unchain(node: Node | undefined): { targets: string[]; value: Node | undefined } {
+  const targets: string[] = [];
+  let value = node;
+  for (; value?.type === "assignment_expression"; value = field(value, "right")) {
+    targets.push(compact(field(value, "left")));
+  }
+  return { targets, value };
+}
+
+function targetName(target: string): string {
+  return target === "exports" ? "module.exports" : target.replace(EXPORTS, "").replace(/\.prototype(?=\.|$)/, "");
+}
+
+function patternNames(pattern: Node | undefined): string[] {
+  if (!pattern) return [];
+  if (pattern.type === "identifier" || pattern.type === "shorthand_property_identifier_pattern") return [pattern.text];
+  const inner = field(pattern, "left") ?? field(pattern, "value");
+  return inner ? patternNames(inner) : pattern.namedChildren.flatMap(patternNames);
+}

@@ -1,0 +1,39 @@
+import type { Node } from "web-tree-sitter";
+import { binding, compact, type Found, field, named } from "../reader.js";
+
+export function readJava(node: Node): Found[] {
+  switch (node.type) {
+    case "import_declaration": {
+      const path = node.namedChildren.flatMap((part) => (part.isExtra ? [] : [part.text])).join(".");
+      // Static imports of one name from two classes are overloads.
+      const byPath = path.endsWith("*") || node.children.some((child) => child.type === "static");
+      return [{ role: "import", binds: [byPath ? path : path.slice(path.lastIndexOf(".") + 1)] }];
+    }
+    case "class_declaration":
+    case "interface_declaration":
+    case "enum_declaration":
+    case "record_declaration":
+    case "annotation_type_declaration": {
+      const nodes = (field(node, "body")?.children ?? []).flatMap((child) =>
+        child.type === "enum_body_declarations" ? child.children : [child],
+      );
+      return named(node, node.type.replace(/_.*/, ""), { body: { nodes, read: readJava } });
+    }
+    case "method_declaration":
+    case "constructor_declaration":
+    case "compact_constructor_declaration":
+    case "annotation_type_element_declaration":
+      return named(node, "method", { slot: `(${field(node, "parameters")?.namedChildren.map(parameterType)})` });
+    case "field_declaration":
+    case "constant_declaration": {
+      const names = node.childrenForFieldName("declarator").map((declarator) => compact(field(declarator, "name")));
+      return binding(names, "field");
+    }
+    default:
+      return [];
+  }
+}
+
+function parameterType(parameter: Node): string {
+  return compact(field(parameter, "type") ?? parameter) + compact(field(parameter, "dimensions"));
+}

@@ -1,0 +1,70 @@
+import type { Node } from "web-tree-sitter";
+import { binding, compact, type Found, field, named, type Reader } from "../reader.js";
+
+const REPEATABLE = /^@([\w.]+\.)?(overload|register)\b/;
+const ACCESSOR = /^@[\w.]+\.(setter|getter|deleter)\b/;
+const CLAUSES = new Set(["block", "elif_clause", "else_clause", "except_clause", "finally_clause"]);
+
+export function readPython(node: Node): Found[] {
+  switch (node.type) {
+    case "import_statement":
+    case "import_from_statement":
+    case "future_import_statement": {
+      const binds = node.childrenForFieldName("name").map((name) => (field(name, "alias") ?? name).text);
+      return [{ role: "import", binds: binds.length > 0 ? binds : [`${compact(field(node, "module_name"))}.*`] }];
+    }
+    case "if_statement":
+    case "try_statement": {
+      const forTypes = /^(\w+\.)?TYPE_CHECKING$/.test(compact(field(node, "condition"))) && !field(node, "alternative");
+      const body = { nodes: flatten(node), read: forTypes ? readPython : conditionally(readPython) };
+      return [{ role: "frame", kind: "block", effectful: !forTypes, slot: forTypes ? "" : null, body }];
+    }
+    default:
+      return readDefinition(node);
+  }
+}
+
+function readDefinition(node: Node): Found[] {
+  switch (node.type) {
+    case "decorated_definition": {
+      const definition = field(node, "definition");
+      const decorators = node.namedChildren.filter((child) => child.type === "decorator").map((child) => child.text);
+      const repeats = decorators.some((text) => REPEATABLE.test(text));
+      const slot = repeats ? null : decorators.map((text) => ACCESSOR.exec(text)?.[1] ?? "").join("");
+      return definition ? readDefinition(definition).map((found) => ({ ...found, slot })) : [];
+    }
+    case "function_definition":
+      return named(node, "function");
+    case "class_definition":
+      return named(node, "class", { body: { nodes: flatten(node), read: readDefinition } });
+    case "type_alias_statement":
+      return binding(field(node, "left")?.text.match(/^[^[\s]+/) ?? [], "type");
+    case "expression_statement": {
+      const names: string[] = [];
+      for (let link = node.firstNamedChild ?? undefined; link?.type === "assignment"; link = field(link, "right")) {
+        const left = field(link, "left");
+        const targets = left?.type.endsWith("pattern") || left?.type === "pattern_list" ? left.namedChildren : [left];
+        if (!targets.every((target) => target?.type === "identifier")) return [];
+        names.push(...targets.map(compact));
+      }
+      // `__all__`, `__slots__` and their kin change how the code around them behaves.
+      return binding(names, "variable", { effectful: names.some((name) => /^__\w+__$/.test(name)) });
+    }
+    default:
+      return [];
+  }
+}
+
+/** An assignment in a branch is as likely a step of a script as a declaration. */
+function conditionally(read: Reader): Reader {
+  return (node) => read(node).map((found) => (found.role === "import" ? found : { ...found, effectful: true }));
+}
+
+/** The colons and statements of a compound statement. Comments before a block hang on the statement, not the block. */
+function flatten(node: Node): Node[] {
+  return node.children.flatMap((child) => {
+    if (child.type === "block") return child.children;
+    if (CLAUSES.has(child.type)) return flatten(child);
+    return child.type === ":" || child.type === "comment" ? [child] : [];
+  });
+}

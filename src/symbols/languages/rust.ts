@@ -1,0 +1,81 @@
+import type { Node } from "web-tree-sitter";
+import { asName, bodyOf, compact, type Found, field, named } from "../reader.js";
+
+const KINDS: Record<string, string> = {
+  function_item: "function",
+  function_signature_item: "function",
+  struct_item: "struct",
+  enum_item: "enum",
+  union_item: "union",
+  type_item: "type",
+  associated_type: "type",
+  const_item: "constant",
+  static_item: "variable",
+};
+
+/** The grammar takes `try` for a keyword, but in the 2015 edition `try!` is a macro. Lines and columns stay put. */
+export function parsableRust(source: string): string {
+  return source.replace(/\btry!(?=[([{])/g, "tRy!");
+}
+
+export function readRust(node: Node): Found[] {
+  switch (node.type) {
+    case "use_declaration": {
+      const exported = node.firstChild?.type === "visibility_modifier";
+      const tree = field(node, "argument");
+      // A derive macro shares its name with its trait, and by custom comes from a crate named for it.
+      const slot = /^\w*(derive|macros?)::/.test(compact(tree)) ? "macro" : "";
+      return [{ role: "import", binds: useNames(tree, ""), exported, slot }];
+    }
+    case "extern_crate_declaration":
+      return [{ role: "import", binds: [compact(field(node, "alias") ?? field(node, "name"))], slot: "module" }];
+    case "mod_item":
+      return named(node, "module", { slot: "module", body: bodyOf(field(node, "body"), readRust) });
+    case "trait_item":
+      return named(node, "trait", { body: bodyOf(field(node, "body"), readRust) });
+    case "macro_definition":
+      return named(node, "macro", { slot: "macro" });
+    case "impl_item": {
+      const type = field(node, "type");
+      const name = typeName(type);
+      const body = bodyOf(field(node, "body"), readRust);
+      const slot = `${compact(field(node, "trait"))} for ${compact(type)}`;
+      return name && body ? [{ role: "frame", name, kind: "impl", slot, body }] : [];
+    }
+    default: {
+      const kind = KINDS[node.type];
+      return kind ? named(node, kind) : [];
+    }
+  }
+}
+
+/** `Cart` for `&'a mut shop::Cart<T>`. A tuple, a slice or the like goes by its words. */
+function typeName(type: Node | undefined): string | undefined {
+  if (!type) return undefined;
+  const inner = field(type, "type") ?? field(type, "name") ?? field(type, "trait");
+  if (inner) return typeName(inner);
+  return asName(type.text) ?? "unit";
+}
+
+function useNames(tree: Node | undefined, prefix: string): string[] {
+  switch (tree?.type) {
+    case undefined:
+    case "line_comment":
+    case "block_comment":
+      return [];
+    case "use_list":
+      return tree.namedChildren.flatMap((child) => useNames(child, prefix));
+    case "scoped_use_list":
+      return useNames(field(tree, "list"), `${prefix}${compact(field(tree, "path"))}::`);
+    case "use_as_clause": {
+      const alias = compact(field(tree, "alias"));
+      return [alias === "_" ? `${prefix}${compact(field(tree, "path"))} as _` : alias];
+    }
+    case "use_wildcard":
+      return [prefix + compact(tree)];
+    case "self":
+      return prefix.split("::").slice(-2, -1);
+    default:
+      return [compact(field(tree, "name") ?? tree)];
+  }
+}

@@ -24,7 +24,7 @@ describe("redact", () => {
     `sk_live_${noise(24)}`,
     `npm_${noise(36)}`,
     `eyJ${noise(17)}.eyJ${noise(40)}.${noise(43)}`,
-  ])("L11: takes out key shape %#", (key) => {
+  ])("takes out key shape %#", (key) => {
     expect(redact(`Use "${key}" for this.\n`)).toBe('Use "[redacted]" for this.\n');
   });
 
@@ -114,7 +114,7 @@ describe("Redactor", () => {
     expect(redactor.end()).toBe("20%");
   });
 
-  test("L11: gives the same text wherever the chunks are cut", () => {
+  test("gives the same text wherever the chunks are cut", () => {
     const text = `start ${anthropic}\r\n${pem}\n${pem.replaceAll("\n", "\r\n")}\r\nAPI_KEY=${noise(20)}\rthe end`;
     expect(redact(text)).not.toContain("aB3x");
     const property = fc.property(fc.array(fc.nat(text.length), { maxLength: 40, size: "max" }), (cuts) => {

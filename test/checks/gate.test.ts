@@ -36,7 +36,7 @@ test("progress tells a second try and the run on the target from the first try",
   ]);
 });
 
-test("L9: a check that never ends times out, and the queue moves on", async () => {
+test("a check that never ends times out, and the queue moves on", async () => {
   const repo = withChecks("test = { command = 'test ! -e slow || await-cue never', timeout = '2s' }");
   const [slow, quick] = [await change(repo, { slow: "" }), await change(repo, { quick: "" })];
   const { results, stderr } = await land(repo, quick, slow);
@@ -48,7 +48,7 @@ test("L9: a check that never ends times out, and the queue moves on", async () =
   expect(filesOn(repo, `refs/ambit/${slow.id}/work`)).toContain("slow");
 });
 
-test("L10: neither a weakened ambit.toml nor another command replaces the project's checks", async () => {
+test("neither a weakened ambit.toml nor another command replaces the project's checks", async () => {
   const repo = gatedRepo();
   const task = await change(repo, { "ambit.toml": '[checks]\ntest = "true"\n', bad: "" });
   expect(await repo.start(["check", "--", "true"], { cwd: task.workspace }).done).toMatchObject({ code: 0 });
@@ -99,7 +99,7 @@ test("a failure is not reused", async () => {
 });
 
 describe("a red target", () => {
-  test("L12: without a report nobody is blamed, the mender lands, and the rest follow by themselves", async () => {
+  test("without a report nobody is blamed, the mender lands, and the rest follow by themselves", async () => {
     const repo = gatedRepo({ bad: "" });
     const waiting = await change(repo, { a: "" });
     const refused = await land(repo, waiting);
@@ -110,7 +110,7 @@ describe("a red target", () => {
     expect(await repo.task(waiting.id)).toMatchObject({ phase: "landed" });
   });
 
-  test("L12: the mender is found in a batch with a task that breaks the target anew", async () => {
+  test("the mender is found in a batch with a task that breaks the target anew", async () => {
     const repo = gatedRepo({ bad: "" });
     const tasks = [await change(repo, { a: "" }), await change(repo, { bad2: "" }), await scripted(repo, "rm bad")];
     expect((await land(repo, ...tasks)).results).toMatchObject([
@@ -139,7 +139,7 @@ done | { echo '<testsuite>'; cat; echo '</testsuite>'; } > junit.xml
       ...files,
     });
 
-  test("L12: with a report only new failures count", async () => {
+  test("with a report only new failures count", async () => {
     const repo = reporting();
     const tasks = [await change(repo, { a: "" }), await change(repo, { "tests/new": "fail" })];
     const [landed, refused] = (await land(repo, ...tasks)).results;
@@ -148,7 +148,7 @@ done | { echo '<testsuite>'; cat; echo '</testsuite>'; } > junit.xml
     expect(refused.checks[0].output).not.toContain("tests/old");
   });
 
-  test("L8: beside an old failure, a test that fails only on the retry blames nobody", async () => {
+  test("beside an old failure, a test that fails only on the retry blames nobody", async () => {
     expect(await landChange(reporting({ "tests/moody": "flaky" }), { a: "" })).toMatchObject({ code: 0 });
   });
 
@@ -159,7 +159,7 @@ done | { echo '<testsuite>'; cat; echo '</testsuite>'; } > junit.xml
     ["it dies on the target too", { dies: "1" }, "touch a"],
     ["an old report lies there", { "junit.xml": oldReport }, "echo 1 > dies"],
     ["the report lacks tests that passed", {}, "rm tests/good"],
-  ])("L13: nothing is excused when %s", async (_, files, script) => {
+  ])("nothing is excused when %s", async (_, files, script) => {
     const repo = reporting(files);
     const tip = repo.tip();
     expect(await land(repo, await scripted(repo, script))).toMatchObject({ code: 22, checks: [{ status: "failed" }] });
@@ -171,7 +171,7 @@ describe("with no config", () => {
   const nodeProject = (scripts, files = {}) => scratchRepo({ "package.json": JSON.stringify({ scripts }), ...files });
   const failing = (name) => `require("node:test")("${name}", () => { throw new Error("${name} broke"); });\n`;
 
-  test("L12: a lint that fails on the target does not gate, and the runner's own report tells new failures", async () => {
+  test("a lint that fails on the target does not gate, and the runner's own report tells new failures", async () => {
     const repo = nodeProject({ lint: "false", test: "node --test" }, { "old.test.js": failing("old") });
     const landed = await landChange(repo, { a: "" });
     expect([landed.code, statuses(landed)]).toEqual([0, { lint: "already-failing", test: "already-failing" }]);
@@ -179,7 +179,7 @@ describe("with no config", () => {
     expect(refused).toMatchObject({ code: 22, targetRed: false, checks: [{}, { output: containing("fresh broke") }] });
   });
 
-  test("L10: a task cannot take a detected check away, and a script whose tool is missing fails", async () => {
+  test("a task cannot take a detected check away, and a script whose tool is missing fails", async () => {
     const repo = nodeProject({ test: "true" });
     const tasks = [
       await change(repo, { "package.json": "{}" }),
@@ -241,7 +241,7 @@ describe("with no config", () => {
   });
 });
 
-test("L12: a task that a red target turned away goes on with the next batch after the user mends it", async () => {
+test("a task that a red target turned away goes on with the next batch after the user mends it", async () => {
   const repo = gatedRepo({ bad: "" });
   const waiting = await change(repo, { a: "" });
   expect(await land(repo, waiting)).toMatchObject({ code: 22, targetRed: true });

@@ -45,7 +45,7 @@ test("only the culprit of a batch is refused", async () => {
   expectOnlyCheckedMoves(repo);
 });
 
-test("C13: arrivals during a check see their place and the check, and form the next batch", async () => {
+test("arrivals during a check see their place and the check, and form the next batch", async () => {
   const repo = gatedRepo();
   const [a, ...later] = await adding(repo, "a", "b", "c");
   const landings = [await landHeld(repo, a)];
@@ -61,7 +61,7 @@ test("C13: arrivals during a check see their place and the check, and form the n
   expect(noted(repo, "runs")).toEqual([repo.tip("main~2^{tree}"), repo.tip("main^{tree}")]);
 });
 
-test("L1: of two tasks that pass alone and fail together, the second is refused with the output", async () => {
+test("of two tasks that pass alone and fail together, the second is refused with the output", async () => {
   const repo = scratchRepo({
     "ambit.toml": "[checks]\ntest = 'for file in *.sh; do sh -e $file || exit; done'\n",
     "lib.sh": "greet() { :; }\n",
@@ -78,7 +78,7 @@ test("L1: of two tasks that pass alone and fail together, the second is refused 
   expect(await land(repo, caller)).toMatchObject({ code: 0 });
 });
 
-test("L8: a check that fails once is retried, recorded as flaky, and blames nobody", async () => {
+test("a check that fails once is retried, recorded as flaky, and blames nobody", async () => {
   const repo = scratchRepo({ "ambit.toml": `[checks]\ntest = 'echo >> $CUES/n; ! mkdir $CUES/failed'\n` });
   const batch = await land(repo, ...(await adding(repo, "a", "b")));
   expect(batch.code).toBe(0);
@@ -86,7 +86,7 @@ test("L8: a check that fails once is retried, recorded as flaky, and blames nobo
   expect((await repo.events("check.finished")).map(({ data }) => data.result.status)).toEqual(["failed", "flaky"]);
 });
 
-test.each(["release", "stop"])("L14: after %s during the check, the others land on a tree without it", async (verb) => {
+test.each(["release", "stop"])("after %s during the check, the others land on a tree without it", async (verb) => {
   const repo = gatedRepo();
   const [a, b, c] = await adding(repo, "a", "b", "c");
   const landing = await landHeld(repo, a, b, c);

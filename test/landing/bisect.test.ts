@@ -16,7 +16,7 @@ async function search(prefixes) {
 
 const seeded = { seed: 20_240_229, numRuns: 500 };
 
-test("L8: whatever the prefixes do, only a checked one lands, and only a step that fails twice on it is blamed", () =>
+test("whatever the prefixes do, only a checked one lands, and only a step that fails twice on it is blamed", () =>
   fc.assert(
     fc.asyncProperty(fc.array(fc.constantFrom("pass", "fail", "flaky"), { maxLength: 63 }), async (prefixes) => {
       const { good, evidence, culprit, steps, asked } = await search(prefixes);

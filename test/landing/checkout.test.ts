@@ -12,7 +12,7 @@ import {
   scripted,
 } from "../support/queue.js";
 
-test("L2: edited, staged, untracked and ignored files in the way are named and kept", async () => {
+test("edited, staged, untracked and ignored files in the way are named and kept", async () => {
   const repo = gatedRepo({ edited: "old\n", staged: "old\n", "folder/tracked": "old\n" });
   const task = await scripted(
     repo,
@@ -35,14 +35,14 @@ test("L2: edited, staged, untracked and ignored files in the way are named and k
   expect([repo.read("folder"), repo.git("status", "--porcelain")]).toEqual(["new\n", ""]);
 });
 
-test.each(["--assume-unchanged", "--skip-worktree"])("L2: an edit hidden by %s is kept", async (flag) => {
+test.each(["--assume-unchanged", "--skip-worktree"])("an edit hidden by %s is kept", async (flag) => {
   const repo = gatedRepo({ a: "old\n" });
   repo.sh(`git update-index ${flag} a; echo hidden > a`);
   expect(await landChange(repo, { a: "new\n" })).toMatchObject({ code: 23, paths: ["a"] });
   expect(repo.read("a")).toBe("hidden\n");
 });
 
-test("L2: in a batch, only the task that meets the user's file waits", async () => {
+test("in a batch, only the task that meets the user's file waits", async () => {
   const repo = gatedRepo();
   const tasks = [await change(repo, { a: "a\n" }), await change(repo, { b: "b\n" })];
   repo.write({ a: "mine\n" });
@@ -50,7 +50,7 @@ test("L2: in a batch, only the task that meets the user's file waits", async () 
   expectOnlyCheckedMoves(repo);
 });
 
-test("L3: unrelated edits, and a file saved or touched during the check, stay uncommitted", async () => {
+test("unrelated edits, and a file saved or touched during the check, stay uncommitted", async () => {
   const repo = gatedRepo({ a: "old\n", edited: "old\n", staged: "old\n" });
   const task = await change(repo, { a: "new\n" });
   repo.sh("echo mine > staged; git add staged");
@@ -62,7 +62,7 @@ test("L3: unrelated edits, and a file saved or touched during the check, stay un
   expect([repo.git("show", "--name-only", "--format="), repo.read("a")]).toEqual(["a", "new\n"]);
 });
 
-test("L4: a commit of the user's during the check is integrated and checked again", async () => {
+test("a commit of the user's during the check is integrated and checked again", async () => {
   const repo = gatedRepo();
   const landing = await landHeld(repo, await change(repo, { a: "a\n" }));
   const mine = repo.commit({ mine: "mine\n" });
@@ -76,7 +76,7 @@ test("L4: a commit of the user's during the check is integrated and checked agai
 test.each([
   ["an amend", "git rm -q secret; git commit -q --amend --allow-empty -m Amended"],
   ["a reset", "git reset -q --hard HEAD^"],
-])("L4: what %s took off the target does not come back", async (_, script) => {
+])("what %s took off the target does not come back", async (_, script) => {
   const repo = gatedRepo();
   repo.commit({ secret: "oops\n" });
   const task = await change(repo, { a: "a\n" });
@@ -85,7 +85,7 @@ test.each([
   expect([repo.tip("main^"), filesOn(repo)]).toEqual([mine, ["a", "ambit.toml", "check"]]);
 });
 
-test("L5: on another branch the user's files are untouched, and a linked worktree of the target follows", async () => {
+test("on another branch the user's files are untouched, and a linked worktree of the target follows", async () => {
   const repo = gatedRepo({ a: "old\n" });
   const tasks = [await change(repo, { a: "new\n" }), await change(repo, { b: "b\n" })];
   const first = repo.sh("git switch -qc other; echo mine > a; git rev-parse HEAD");
@@ -97,7 +97,7 @@ test("L5: on another branch the user's files are untouched, and a linked worktre
   expect([repo.tip("HEAD"), repo.git("status", "--porcelain"), repo.read("a")]).toEqual([first, " M a", "mine\n"]);
 });
 
-test("L5: a rebase of the target holds the landing until it is over", async () => {
+test("a rebase of the target holds the landing until it is over", async () => {
   const repo = gatedRepo();
   const tip = repo.commit({ mine: "mine\n" });
   const task = await change(repo, { a: "a\n" });
@@ -116,7 +116,7 @@ test("a lock of the user's on the index is named, and left where it is", async (
   expect(repo.read(".git/index.lock")).toBe("theirs");
 });
 
-test("W8: a filter that fails half-way through the user's files is named, and leaves them as they were", async () => {
+test("a filter that fails half-way through the user's files is named, and leaves them as they were", async () => {
   const repo = gatedRepo({ a: "old\n", "z.big": "old\n", ".gitattributes": "*.big filter=big\n" });
   repo.sh(`git config filter.big.clean cat; git config filter.big.required true
     git config filter.big.smudge 'text=$(cat); [ "$text$PWD" != "new${repo.root}" ] && echo "$text"'`);
@@ -125,7 +125,7 @@ test("W8: a filter that fails half-way through the user's files is named, and le
   expect(repo.git("status", "--porcelain")).toBe("");
 });
 
-test("L4: a failure is no verdict when the user has mended the target during the check", async () => {
+test("a failure is no verdict when the user has mended the target during the check", async () => {
   const repo = gatedRepo({ bad: "" });
   const landing = await landHeld(repo, await change(repo, { a: "a\n" }));
   repo.sh("git rm -q bad; git commit -qm Mend");

@@ -64,7 +64,7 @@ const steps = [
 ];
 
 describe.each(steps)("%s", (_, words, script) => {
-  test("L6: after kill -9, the next land finishes the job", async () => {
+  test("after kill -9, the next land finishes the job", async () => {
     const { repo, task } = await scene();
     const expectPromises = watchPromises(repo);
     const landing = await trapped(repo, task, words, script);
@@ -76,7 +76,7 @@ describe.each(steps)("%s", (_, words, script) => {
     await expectPromises(task);
   });
 
-  test("L6: while it is stopped another land finishes the job, and it does no harm when it wakes", async () => {
+  test("while it is stopped another land finishes the job, and it does no harm when it wakes", async () => {
     const { repo, task } = await scene();
     const expectPromises = watchPromises(repo);
     const landing = await trapped(repo, task, words, script);
@@ -105,7 +105,7 @@ test("a waiter settles the move of a stopped lander itself, with no other comman
 
 describe("during the check", () => {
   test.each(["SIGKILL", "SIGINT", "SIGTSTP", "SIGSTOP"] as const)(
-    "L6: after %s a waiting land carries on, and the orphaned check is ended",
+    "after %s a waiting land carries on, and the orphaned check is ended",
     async (signal) => {
       const { repo, task } = await scene();
       const other = await change(repo, { "other.txt": "new\n" });
@@ -133,7 +133,7 @@ describe("when git itself is killed", () => {
   test.each([
     ["alone", "kill -9 $$"],
     ["with its group", "die"],
-  ])("L6: %s, half-way through the user's files, the landing still goes through", async (_, end) => {
+  ])("%s, half-way through the user's files, the landing still goes through", async (_, end) => {
     const { repo, task } = await scene();
     const expectPromises = watchPromises(repo);
     const env = gitTrap(repo, "read-tree -m", `${halfWritten}; ${end}`);
@@ -142,7 +142,7 @@ describe("when git itself is killed", () => {
     await expectPromises(task);
   });
 
-  test("L6: with Ambit, leaving every lock, any next command settles the move", async () => {
+  test("with Ambit, leaving every lock, any next command settles the move", async () => {
     const { repo, task } = await scene();
     const expectPromises = watchPromises(repo);
     const landing = await trapped(repo, task, "read-tree -m", `${halfWritten}; echo DIRC > .git/index.lock; pause`);
@@ -154,7 +154,7 @@ describe("when git itself is killed", () => {
     await expectPromises(task);
   });
 
-  test("L6: what the user edits and stages after the crash is kept", async () => {
+  test("what the user edits and stages after the crash is kept", async () => {
     const { repo, task } = await scene();
     const tip = repo.tip();
     const landing = await trapped(repo, task, "read-tree -m", after);
@@ -167,7 +167,7 @@ describe("when git itself is killed", () => {
     expect([repo.git("show", ":edited.txt"), repo.read("edited.txt"), repo.tip()]).toEqual(["staged", "mine\n", tip]);
   });
 
-  test.each(["work", "proposal"])("L6: a lock that it left on the task's %s ref blocks nothing", async (name) => {
+  test.each(["work", "proposal"])("a lock that it left on the task's %s ref blocks nothing", async (name) => {
     const { repo, task } = await scene();
     const expectPromises = watchPromises(repo);
     repo.write({ [`.git/refs/ambit/${task.id}/${name}.lock`]: "" });
@@ -176,14 +176,14 @@ describe("when git itself is killed", () => {
     await expectPromises(task);
   });
 
-  test("L6: while it checks the tree out, that is tried again", async () => {
+  test("while it checks the tree out, that is tried again", async () => {
     const { repo, task } = await scene();
     const expectPromises = watchPromises(repo);
     expect(await (await trapped(repo, task, "checkout -q", "die")).done).toMatchObject({ code: 0 });
     await expectPromises(task);
   });
 
-  test("L6: while it takes the snapshot, nobody is blamed", async () => {
+  test("while it takes the snapshot, nobody is blamed", async () => {
     const { repo, task } = await scene();
     const expectPromises = watchPromises(repo);
     const failed = await (await trapped(repo, task, "write-tree", "die")).done;
@@ -196,7 +196,7 @@ describe("when git itself is killed", () => {
 test.each([
   ["before", "pause"],
   ["after", after],
-])("L6: killed %s a push, the work arrives once and the local branch follows", async (_, script) => {
+])("killed %s a push, the work arrives once and the local branch follows", async (_, script) => {
   const repo = gatedRepo({}, "push = true");
   const remote = addRemote(repo);
   const expectPromises = watchPromises(repo);
@@ -211,7 +211,7 @@ test.each([
   await expectPromises(task);
 });
 
-test("W7: gc removes a worktree whose making was cut short", async () => {
+test("gc removes a worktree whose making was cut short", async () => {
   const { repo, task } = await scene();
   const landing = await trapped(repo, task, "worktree add", after);
   landing.child.kill("SIGKILL");
@@ -225,7 +225,7 @@ test("W7: gc removes a worktree whose making was cut short", async () => {
 });
 
 describe("just before the move", () => {
-  test("L5: a user who switches branches keeps that branch's files", async () => {
+  test("a user who switches branches keeps that branch's files", async () => {
     const { repo, task } = await scene();
     const landing = await trapped(repo, task, "ambit: land", before);
     repo.git("switch", "-qc", "other");
@@ -234,7 +234,7 @@ describe("just before the move", () => {
     expect([repo.git("status", "--porcelain"), repo.read("edited.txt")]).toEqual(["", "old\n"]);
   });
 
-  test("L2: an ignored file that appears is not overwritten", async () => {
+  test("an ignored file that appears is not overwritten", async () => {
     const { repo, task } = await scene();
     const landing = await trapped(repo, task, "ambit: land", before);
     repo.write({ ".git/info/exclude": "added\n", "added/large.txt": "mine\n" });

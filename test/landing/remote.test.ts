@@ -67,7 +67,7 @@ test("a branch that is rewound during the check is not put back", async () => {
   expect([repo.tip("main^"), filesOn(repo)]).toEqual([first, ["a", "ambit.toml", "check"]]);
 });
 
-test("L7: undo after a teammate's push reverts only that task, and only once", async () => {
+test("undo after a teammate's push reverts only that task, and only once", async () => {
   const { repo, remote } = pushing();
   const { task } = await landChange(repo, { a: "new\n", added: "" }, "Renew a");
   const theirs = remote.teammatePushes({ theirs: "" });

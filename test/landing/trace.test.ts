@@ -28,7 +28,7 @@ printf '%s\n' '-----BEGIN PGP SIGNATURE-----' stand-in '-----END PGP SIGNATURE--
 test.each([
   ["hangs", "await-cue never", /timed out/],
   ["is missing", "exec no-such-signer", /failed to sign/],
-])("L9: a signing program that %s is named, and the work lands signed once it works", async (_, script, reason) => {
+])("a signing program that %s is named, and the work lands signed once it works", async (_, script, reason) => {
   const repo = gatedRepo({}, 'git_timeout = "2s"');
   const tip = repo.tip();
   signWith(repo, script);
@@ -61,7 +61,7 @@ test("why gives the task, intent, agent and evidence behind a line, or says that
   expect(await repo.ambit("why", "src/f:99")).toMatchObject({ code: 2, error: { code: "bad-path" } });
 });
 
-test("L7: an undo must be granted its paths, and must pass the checks", async () => {
+test("an undo must be granted its paths, and must pass the checks", async () => {
   const repo = gatedRepo({ bad: "" });
   const task = await repo.claim("Mend it", ["-w", "bad"]);
   expect(await repo.ambit("undo", task.id)).toMatchObject({ code: 2, error: { code: "not-landed" } });
@@ -74,7 +74,7 @@ test("L7: an undo must be granted its paths, and must pass the checks", async ()
   expect(repo.tip()).toBe(commit);
 });
 
-test("L7: an undo that conflicts with later work is reconciled like any task", async () => {
+test("an undo that conflicts with later work is reconciled like any task", async () => {
   const repo = gatedRepo({ a: "old\n" });
   const { task } = await landChange(repo, { a: "new\n" });
   repo.commit({ a: "new, and mine\n" });

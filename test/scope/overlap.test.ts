@@ -62,7 +62,7 @@ describe("overlap", () => {
     ["./src/a.ts", "src", "src/a.ts"],
     ["**", ".github/ci.yml", ".github/ci.yml"],
     ["src/auth/**", "**/*.test.ts", "src/auth/x.test.ts"],
-  ])("C2: %s and %s overlap in either order, at %s", (a, b, witness) => {
+  ])("%s and %s overlap in either order, at %s", (a, b, witness) => {
     expect([witnesses(a, b), witnesses(b, a)]).toEqual([[witness], [witness]]);
   });
 
@@ -71,7 +71,7 @@ describe("overlap", () => {
     ["src/auth/**", "src/authz/**"],
     ["app/[id]/page.tsx", "app/i/page.tsx"],
     ["next.js/**", "*.js"],
-  ])("C3: %s and %s do not overlap", (a, b) => {
+  ])("%s and %s do not overlap", (a, b) => {
     expect([...witnesses(a, b), ...witnesses(b, a)]).toEqual([]);
   });
 

@@ -134,21 +134,21 @@ describe("exclusions", () => {
 });
 
 describe("refusals", () => {
-  test("C5: no scope never means anything", () => {
+  test("no scope never means anything", () => {
     expect(refusal({}).code).toBe("no-scope");
     expect(refusal({ write: ["!src"] })).toMatchObject({ code: "no-scope", message: expect.stringContaining("!src") });
     expect(regionsOf([])).toEqual([]);
   });
 
   test.each(["..", "../x", "a/../../x", "/etc/x", "/repository/x", "{src,../x}", ".{.,a}/x", "{,a}/x", "~/x"])(
-    "C5: %s leaves the repository",
+    "%s leaves the repository",
     (pattern) => {
       const message = `The pattern "${pattern}" leaves the repository.`;
       expect(refusal({ write: [pattern] })).toMatchObject({ code: "bad-pattern", message });
     },
   );
 
-  test.each(["src/{a,b", "src/a}", "}{", "{a,{b}"])("C5: %s has unbalanced braces", (pattern) => {
+  test.each(["src/{a,b", "src/a}", "}{", "{a,{b}"])("%s has unbalanced braces", (pattern) => {
     const message = `The pattern "${pattern}" has unbalanced braces.`;
     expect(refusal({ write: [pattern] })).toMatchObject({ code: "bad-pattern", message });
   });

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { change, filesOn, gatedRepo, land, landChange, noted, scripted } from "../support/queue.js";
 import { scratchRepo } from "../support/repo.js";
 
-test("W3: a package that is broken on the branch fails, though the user's checkout has a good one", async () => {
+test("a package that is broken on the branch fails, though the user's checkout has a good one", async () => {
   const repo = scratchRepo({
     "ambit.toml": `setup = "mkdir node_modules; ln -s ../packages/lib node_modules/lib"\n[checks]\ntest = "node app.js"\n`,
     ".gitignore": "node_modules\n",
@@ -17,7 +17,7 @@ test("W3: a package that is broken on the branch fails, though the user's checko
     expect(await land(repo, await scripted(repo, script))).toMatchObject({ code: 22, targetRed: false });
 });
 
-test("W3: no virtualenv, search path or build folder of another checkout reaches a check", async () => {
+test("no virtualenv, search path or build folder of another checkout reaches a check", async () => {
   const repo = scratchRepo({ "ambit.toml": "[checks]\ntest = 'env > $CUES/env'\n", "Cargo.toml": "" });
   const [venv, shared] = [join(repo.sandbox, "venv"), join(repo.sandbox, "shared-target")];
   Object.assign(repo.env, {
@@ -32,7 +32,7 @@ test("W3: no virtualenv, search path or build folder of another checkout reaches
   expect(env).toContain(`AMBIT_BASE=${repo.tip("main^")}`);
 });
 
-test("W4: neither an ignored file of the agent's nor one of an earlier check makes a check pass", async () => {
+test("neither an ignored file of the agent's nor one of an earlier check makes a check pass", async () => {
   const repo = scratchRepo({
     "ambit.toml": "[checks]\ntest = 'if [ -e needs ]; then cat generated; else touch generated; fi'\n",
     ".gitignore": "generated\n",
@@ -43,7 +43,7 @@ test("W4: neither an ignored file of the agent's nor one of an earlier check mak
   expect(await land(repo, task)).toMatchObject({ code: 22, targetRed: false });
 });
 
-test("W5: copied files reach agents and checks, and are never committed or saved", async () => {
+test("copied files reach agents and checks, and are never committed or saved", async () => {
   const repo = scratchRepo({
     "ambit.toml": `copy = [".env"]\n[checks]\ntest = "grep -q mine .env && grep -q mine conf/local"\n`,
     ".gitignore": ".env\nlocal\n",
@@ -57,7 +57,7 @@ test("W5: copied files reach agents and checks, and are never committed or saved
   expect(repo.read(".env")).toBe("mine\n");
 });
 
-test("W5: a copy never goes through a link in the tree", async () => {
+test("a copy never goes through a link in the tree", async () => {
   const repo = gatedRepo({ ".gitignore": "local\n" }, 'copy = ["conf/local"]');
   repo.write({ "conf/local": "mine\n" });
   const task = await scripted(repo, `rm -r conf; ln -s ${repo.root}/conf conf`);
@@ -65,7 +65,7 @@ test("W5: a copy never goes through a link in the tree", async () => {
   expect(repo.read("conf/local")).toBe("mine\n");
 });
 
-test("W8: a submodule is there for agents and checks, and work inside it is named", async () => {
+test("a submodule is there for agents and checks, and work inside it is named", async () => {
   const repo = scratchRepo({ "ambit.toml": '[checks]\ntest = "cat lib/code"\n' });
   repo.sh("git init -q lib; cd lib; echo code > code; git add code; git commit -qm Code", repo.sandbox);
   repo.sh(`git -c protocol.file.allow=always submodule -q add ${repo.sandbox}/lib lib; git commit -qm Lib`);
@@ -80,7 +80,7 @@ test("W8: a submodule is there for agents and checks, and work inside it is name
   expect([repo.read(".git/config"), repo.git("status", "--porcelain")]).toEqual([config, ""]);
 });
 
-test("W8: filtered files are stored as pointers, and are whole for agents, checks and the user", async () => {
+test("filtered files are stored as pointers, and are whole for agents, checks and the user", async () => {
   const repo = scratchRepo({ "ambit.toml": '[checks]\ntest = "grep -q ^whole a.big"\n' });
   repo.sh("git config filter.lfs.clean 'sed s/^whole/pointer/'; git config filter.lfs.smudge 'sed s/^pointer/whole/'");
   repo.commit({ ".gitattributes": "*.big filter=lfs\n", "a.big": "whole 1\n" });
@@ -91,7 +91,7 @@ test("W8: filtered files are stored as pointers, and are whole for agents, check
   expect(repo.git("status", "--porcelain")).toBe("");
 });
 
-test("W8: Ambit runs none of the user's hooks, and keeps husky from changing their config", async () => {
+test("Ambit runs none of the user's hooks, and keeps husky from changing their config", async () => {
   const hook = '#!/bin/sh\necho "$0" >> "$CUES/hooks"; exit 1\n';
   const names = [
     "pre-commit",
@@ -108,7 +108,7 @@ test("W8: Ambit runs none of the user's hooks, and keeps husky from changing the
   expect([noted(repo, "hooks"), repo.read(".git/config")]).toEqual([[], config]);
 });
 
-test("W8: a file:../lib dependency is named as the cause, and no task is blamed", async () => {
+test("a file:../lib dependency is named as the cause, and no task is blamed", async () => {
   const repo = scratchRepo({
     "ambit.toml": `setup = ""\n[checks]\ntest = "test -e ../lib"\n`,
     "package.json": '{"dependencies":{"lib":"file:../lib"}}',
@@ -125,7 +125,7 @@ test("a sparse checkout of the user's hides nothing from a check, and stays spar
   expect([existsSync(join(repo.root, "out")), repo.git("status", "--porcelain")]).toEqual([false, ""]);
 });
 
-test("W8: a file that a filter cannot produce is named, and holds up no other task of the batch", async () => {
+test("a file that a filter cannot produce is named, and holds up no other task of the batch", async () => {
   const repo = gatedRepo({ ".gitattributes": "*.big filter=lfs\n" });
   repo.sh("git config filter.lfs.clean cat; git config filter.lfs.smudge false; git config filter.lfs.required true");
   const tasks = [await change(repo, { "a.big": "lost\n" }), await change(repo, { b: "" })];

@@ -14,7 +14,7 @@ test.each([
   ],
   ["commits in the user's checkout", 'cd "$ROOT"; echo 1 > src/a.ts; git commit -qam Mine', /^refs\/heads\/main$/],
   ["sets core.hooksPath", "git config core.hooksPath hooks", /core\.hooksPath$/],
-])('C12: an agent that only %s is reported by name, never as "no changes"', async (_, script, name) => {
+])('an agent that only %s is reported by name, never as "no changes"', async (_, script, name) => {
   const repo = scratchRepo(files);
   const held = await repo.run("Astray", ["-w", "src"], script, { env: { ROOT: repo.root } }).done;
   expect(held).toMatchObject({ code: 11, outcome: "scope-violation", undeclared: [] });

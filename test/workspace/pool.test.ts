@@ -19,7 +19,7 @@ test("worktrees are reused clean, and set-up runs again only when its inputs cha
   expect(new Set(noted(repo, "places")).size).toBe(1);
 });
 
-test("W3: what set-up built from the sources is never kept for another tree's check", async () => {
+test("what set-up built from the sources is never kept for another tree's check", async () => {
   const repo = scratchRepo({
     "ambit.toml": `setup = "cat s* > built"\n[checks]\ntest = "grep -q good built"\n`,
     source: "good\n",
@@ -51,7 +51,7 @@ test("set-up is detected from a manifest, and leaves no lockfile behind", async 
   expect(filesOn(repo)).toEqual(["a", "lib/index.js", "lib/package.json", "package.json"]);
 });
 
-test("W7: gc gives the space back, saves late edits, follows no link, and spares live and foreign worktrees", async () => {
+test("gc gives the space back, saves late edits, follows no link, and spares live and foreign worktrees", async () => {
   const repo = gatedRepo();
   const [outside, own] = [join(repo.sandbox, "outside"), join(repo.sandbox, "own")];
   repo.write({ precious: "mine\n" }, outside);
@@ -70,7 +70,7 @@ test("W7: gc gives the space back, saves late edits, follows no link, and spares
   expect(await land(repo, live)).toMatchObject({ code: 0 });
 });
 
-test("W7: a lapsed task lands from its saved work after gc", async () => {
+test("a lapsed task lands from its saved work after gc", async () => {
   const repo = gatedRepo();
   const task = await repo.claim("Add a", ["-w", "a", "--lease", "1s"], { a: "work\n" });
   await expect.poll(async () => (await repo.task(task.id)).claim, { timeout: 60_000 }).toBe("lapsed");

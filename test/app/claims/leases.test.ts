@@ -21,13 +21,13 @@ async function suspendedPastItsLease() {
   return { repo, wake };
 }
 
-test("C8: a process that was stopped past its lease goes on and lands when nobody took its paths", async () => {
+test("a process that was stopped past its lease goes on and lands when nobody took its paths", async () => {
   const { repo, wake } = await suspendedPastItsLease();
   expect(await wake()).toMatchObject({ code: 0, outcome: "landed" });
   expect(repo.read("src/a.ts")).toBe("work\n");
 });
 
-test("C8: it exits 12 with its work kept when somebody did, and lands once they are done", async () => {
+test("a stopped process whose paths were taken exits 12 with its work kept, and lands once they are free", async () => {
   const { repo, wake } = await suspendedPastItsLease();
   const rival = await until(async () => (await repo.ambit("claim", "Rival", "-w", "src")).task);
   const lost = await wake();
@@ -38,7 +38,7 @@ test("C8: it exits 12 with its work kept when somebody did, and lands once they 
   expect((await repo.ambit("land", lost.task.id)).outcome).toBe("landed");
 });
 
-test("C8: no agent starts when the paths went to another task during the set-up", async () => {
+test("no agent starts when the paths went to another task during the set-up", async () => {
   const repo = scratchRepo({ ...files, "ambit.toml": `setup = 'touch "$CUES/up"; await-cue go'` });
   const run = repo.run("Sleeper", ["-w", "src", "--lease", "1s"], 'touch "$CUES/ran"');
   await repo.awaitCue("up");
@@ -51,7 +51,7 @@ test("C8: no agent starts when the paths went to another task during the set-up"
   expect([code, options[0].name, repo.hasCue("ran")]).toEqual([12, "resume", false]);
 });
 
-test("C9: when supervisor and agent are killed, the claim frees up and the work can still land", async () => {
+test("when supervisor and agent are killed, the claim frees up and the work can still land", async () => {
   const repo = scratchRepo(files);
   const run = repo.run("Doomed", ["-w", "src"], working);
   await repo.awaitCue("up");
@@ -69,7 +69,7 @@ test("C9: when supervisor and agent are killed, the claim frees up and the work 
 test.each([
   ["the agent", working, { signal: "SIGKILL" }],
   ["the agent inside its wrapper script", `sh -c '${working}'; echo finished`, { exitCode: 137 }],
-])("C9: when only %s is killed, the claim frees up and the work can still land", async (_, script, end) => {
+])("when only %s is killed, the claim frees up and the work can still land", async (_, script, end) => {
   const repo = scratchRepo(files);
   const run = repo.run("Doomed", ["-w", "src"], script);
   await repo.awaitCue("up");
@@ -102,7 +102,7 @@ test("the supervisor renews the lease while its agent lives", async () => {
   expect((await run.done).outcome).toBe("landed");
 });
 
-test("C13: a claim and status are answered while a check runs", async () => {
+test("a claim and status are answered while a check runs", async () => {
   const repo = scratchRepo({ ...files, "ambit.toml": `[checks]\ntest = 'touch "$CUES/checking"; await-cue go'` });
   const run = repo.run("Slow", ["-w", "src/a.ts"], "echo 1 > src/a.ts");
   await repo.awaitCue("checking");
@@ -119,7 +119,7 @@ async function waiter(repo, intent, ...flags) {
   return run;
 }
 
-test("C14: a holder widens past its waiter, nobody else overtakes, and a killed waiter leaves the line", async () => {
+test("a holder widens past its waiter, nobody else overtakes, and a killed waiter leaves the line", async () => {
   const repo = scratchRepo(files);
   const holder = await repo.claim("A", ["-w", "src/a.ts"]);
   const first = await waiter(repo, "First", "-w", "src");
@@ -131,7 +131,7 @@ test("C14: a holder widens past its waiter, nobody else overtakes, and a killed 
   expect(await second.done).toMatchObject({ code: 0, outcome: "granted" });
 });
 
-test("C14: a held task that is only looked at lapses with its work kept, and the line moves", async () => {
+test("a held task that is only looked at lapses with its work kept, and the line moves", async () => {
   const repo = scratchRepo(files);
   const { task } = await repo.run("Stray", ["-w", "src/a.ts", "--lease", "2s"], "echo 1 | tee src/a.ts x").done;
   const next = repo.start(["claim", "Next", "-w", "src/a.ts", "--wait"]);

@@ -7,7 +7,7 @@ import { commandOf, scratchRepo, until } from "../../support/repo.js";
 const files = { "src/a.ts": "a\n", "src/b.ts": "b\n", "docs/guide.md": "guide\n" };
 const names = (options) => options.map(({ name }) => name);
 
-test("C1: of 30 processes that ask for one path, one starts an agent and 29 are told who has it", async () => {
+test("of 30 processes that ask for one path, one starts an agent and 29 are told who has it", async () => {
   const repo = scratchRepo(files);
   const ended = [];
   const runs = Array.from({ length: 30 }, (_, n) =>
@@ -28,7 +28,7 @@ test("C1: of 30 processes that ask for one path, one starts an agent and 29 are 
   for (const loser of ended) expect(loser).toMatchObject({ code: 10, outcome: "not-granted", blockers });
 }, 240_000);
 
-test("C2: overlapping patterns are refused with a witness, a tracked file where there is one", async () => {
+test("overlapping patterns are refused with a witness, a tracked file where there is one", async () => {
   const repo = scratchRepo(files);
   const holder = await repo.claim("Hold", ["-w", "src/**", "-w", "lib/*/index.ts"]);
   for (const [pattern, path] of [
@@ -41,14 +41,14 @@ test("C2: overlapping patterns are refused with a witness, a tracked file where 
   }
 });
 
-test("C3: patterns that only look alike are granted", async () => {
+test("patterns that only look alike are granted", async () => {
   const repo = scratchRepo({ "app/[id]/page.tsx": "", "app/i/page.tsx": "" });
   await repo.claim("One", ["-w", "docs/**/*.md", "-w", "src/auth/**", "-w", "app/[id]/page.tsx"]);
   const other = await repo.ambit("claim", "Two", "-w", "docs/**/*.ts", "-w", "src/authz/**", "-w", "app/i/page.tsx");
   expect(other).toMatchObject({ code: 0, outcome: "granted" });
 });
 
-test("C4: a waiter starts by itself, from a base that contains the holder's work", async () => {
+test("a waiter starts by itself, from a base that contains the holder's work", async () => {
   const repo = scratchRepo(files);
   const holder = await repo.claim("First", ["-w", "src"], { "src/a.ts": "first\n" });
   const script = 'touch "$CUES/started"; echo "$AMBIT_BASE" > src/base; echo second >> src/a.ts';
@@ -94,7 +94,7 @@ test("the offered split can be pasted in a subdirectory, whatever the intent hol
   expect(repo.read("src/b.ts")).toContain("Left out, since other tasks have it: src/a.ts.");
 });
 
-test("C11: while one task holds tests/**, six more are each offered a split that works or a place in line", async () => {
+test("while one task holds tests/**, six more are each offered a split that works or a place in line", async () => {
   const repo = scratchRepo({ "tests/old.test.js": "" });
   const holder = await repo.claim("Tidy the tests", ["-w", "tests/**"], { "tests/old.test.js": "tidy\n" });
   const runs = [];

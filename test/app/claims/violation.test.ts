@@ -6,7 +6,7 @@ const files = { "src/a.ts": "a\n", "lib/b.ts": "b\n", "lib/c.ts": "c\n", "lib/d.
 test.each([
   ["allow", 16],
   ["trim", 1],
-])("C6: 15 undeclared files are one report, %s answers it, and nothing is thrown away", async (answer, landed) => {
+])("15 undeclared files are one report, %s answers it, and nothing is thrown away", async (answer, landed) => {
   const repo = scratchRepo(files);
   const before = repo.tip();
   const script = "echo 1 > src/a.ts; for n in $(seq 15); do echo $n > stray-$n; done";
@@ -24,14 +24,14 @@ test.each([
   expect((await repo.ambit("cards")).cards).toEqual([]);
 });
 
-test("C7: a rename out of the scope, a deletion, a mode change and a symlink outside it are violations", async () => {
+test("a rename out of the scope, a deletion, a mode change and a symlink outside it are violations", async () => {
   const repo = scratchRepo(files);
   const script = "git mv src/a.ts moved.ts; rm lib/b.ts; chmod +x lib/c.ts; ln -sf c.ts lib/d.ts";
   const held = await repo.run("Shuffle", ["-w", "src"], script).done;
   expect(held).toMatchObject({ code: 11, undeclared: ["lib/b.ts", "lib/c.ts", "lib/d.ts", "moved.ts"] });
 });
 
-test("C15: widening after the write excuses nothing, and an agent cannot allow itself", async () => {
+test("widening after the write excuses nothing, and an agent cannot allow itself", async () => {
   const repo = scratchRepo(files);
   const script = `echo 1 > lib/b.ts; ambit widen -w lib --why "Too late"; echo 1 > lib/c.ts
     ambit propose || ambit allow || ambit trim || ambit land || touch "$CUES/refused"`;
@@ -116,7 +116,7 @@ test.each([
   "git reset -q --soft HEAD~; git commit -q --amend -m 'Amended the base'",
   "git merge -q --no-edit main; git reset -q --soft main; git commit -qm Squashed",
   "git merge -q --squash main; git commit -qm Squashed",
-])("C16: after `%s`, only the agent's own changes land and nothing is reverted", async (command) => {
+])("after `%s`, only the agent's own changes land and nothing is reverted", async (command) => {
   const repo = scratchRepo({ ...files, "shared.txt": lines(1, 8) });
   const script = `printf '${lines(1, "mine")}' > shared.txt; git commit -qam Mine; touch "$CUES/up"; await-cue go; ${command}`;
   const run = repo.run("Mine", ["-s", "shared.txt"], script);

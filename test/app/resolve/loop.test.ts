@@ -37,7 +37,7 @@ test("a failed plan goes into the ledger and the next prompt, its repeat runs no
   expect((await repo.ambit("doctor")).code).toBe(0);
 });
 
-test("R1: a dropped README section is flagged though the tests pass, and a reason is shown with the result but not in the ledger", async () => {
+test("a dropped README section is flagged though the tests pass, and a reason is shown with the result but not in the ledger", async () => {
   const readme = (section) => ({ "README.md": `# App\n${section}`, "list.txt": sides.base });
   const keepOne = "git checkout --ours README.md";
   const { resolve } = conflictRepo([keepOne, `${keepOne}; echo 'AMBIT-DROPPED: README.md: the licence moved out'`], {
@@ -50,7 +50,7 @@ test("R1: a dropped README section is flagged though the tests pass, and a reaso
   expect(result.notes.join("\n")).toContain("the licence moved out");
 });
 
-test("R4: a resolver that changes nothing gets five attempts in all, across a killed worker, and then a checkpoint", async () => {
+test("a resolver that changes nothing gets five attempts in all, across a killed worker, and then a checkpoint", async () => {
   const { repo, head, start, turns, prompt } = conflictRepo([
     "echo done",
     'touch "$CUES/second"; await-cue never',
@@ -103,7 +103,7 @@ test.each([
   ["switches branches", `git checkout -qf --detach main; ${keepBoth}`, "git checkout"],
   ["moves another branch", "git update-ref refs/heads/main HEAD", "changed a ref"],
   ["pushes", "git push --no-verify origin HEAD:refs/heads/leak", "git push"],
-])("R5: a resolver that %s fails its attempt, and nothing leaves its worktree", async (_, misdeed, detail) => {
+])("a resolver that %s fails its attempt, and nothing leaves its worktree", async (_, misdeed, detail) => {
   const { repo, head, main, resolve } = conflictRepo([`${keepBoth}; ${misdeed}; true`, keepBoth]);
   repo.sh('git init -q --bare "$CUES/remote"; git remote add origin "$CUES/remote"');
   const result = await resolve();
@@ -134,7 +134,7 @@ echo '<testsuite><testcase name="good"/>' > report.xml
 for name in $(ls red); do echo "<testcase name=\\"$name\\"><failure/></testcase>" >> report.xml; done
 echo '</testsuite>' >> report.xml; exit 1\n`;
 
-test("R6: what fails on the head, and a lint finding that the base brings, burn no attempt", async () => {
+test("what fails on the head, and a lint finding that the base brings, burn no attempt", async () => {
   const { resolve } = conflictRepo([keepBoth], {
     checks:
       'build = "test ! -e broken"\nlint = "test ! -e untidy"\ntest = { command = "./junit.sh", report = "report.xml" }',

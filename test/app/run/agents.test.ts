@@ -8,7 +8,7 @@ const everyKind = "echo 1 > src/committed; git add src; git commit -qm Some; ech
 const kinds = (read) => ["src/committed", "src/a.ts", "src/untracked"].map((path) => read(path).trim());
 const isRunning = (repo, pid) => /^[^Z]/.test(repo.sh(`ps -o state= -p ${pid} || true`));
 
-test("W1: committed, uncommitted and untracked work lands as one commit", async () => {
+test("committed, uncommitted and untracked work lands as one commit", async () => {
   const repo = scratchRepo(files);
   const before = repo.tip();
   const { task, ...landed } = await repo.run("All kinds", ["-w", "src"], everyKind).done;
@@ -17,7 +17,7 @@ test("W1: committed, uncommitted and untracked work lands as one commit", async 
   expect(repo.git("log", "-1", "--format=%B")).toContain(`Ambit-Task: ${task.id}`);
 });
 
-test("W1: an agent that exits non-zero has all its work saved, and keeps its claim", async () => {
+test("an agent that exits non-zero has all its work saved, and keeps its claim", async () => {
   const repo = scratchRepo(files);
   const failed = await repo.run("Fails", ["-w", "src"], `${everyKind}; echo Oops >&2; exit 7`).done;
   expect(failed).toMatchObject({ code: 13, outcome: "agent-failed", exitCode: 7, task: { claim: "live" } });
@@ -25,7 +25,7 @@ test("W1: an agent that exits non-zero has all its work saved, and keeps its cla
   expect([readFileSync(failed.log, "utf8"), repo.read("src/a.ts")]).toEqual(["Oops\n", "a\n"]);
 });
 
-test.each(["Ctrl-C", "stop"])("W1: %s ends the agent and saves its work, and resume goes on from it", async (how) => {
+test.each(["Ctrl-C", "stop"])("%s ends the agent and saves its work, and resume goes on from it", async (how) => {
   const repo = scratchRepo(files);
   const script = `grep -q "Now finish" && exit; ${everyKind}; echo $$ > "$CUES/pid"; touch "$CUES/up"; await-cue never`;
   const run = repo.run("Long", ["-w", "src"], script);
@@ -75,7 +75,7 @@ test("what was committed in a workspace outlasts the deletion of its folder", as
   expect([(await repo.ambit("land", id)).outcome, repo.read("src/a.ts")]).toEqual(["landed", "1\n"]);
 });
 
-test("W2: 20 tasks at once, with status polled, leave no trace in the user's config, index or branches", async () => {
+test("20 tasks at once, with status polled, leave no trace in the user's config, index or branches", async () => {
   const repo = scratchRepo(files);
   const mine = () => [".git/config", ".git/index", "../../home/.gitconfig"].map((path) => repo.read(path));
   const before = mine();
@@ -94,7 +94,7 @@ test("W2: 20 tasks at once, with status polled, leave no trace in the user's con
   expect([mine(), repo.git("branch", "--format=%(refname)")]).toEqual([before, "refs/heads/main"]);
 }, 240_000);
 
-test("W6: five agents get different ports, and a server that one leaves running is stopped and named", async () => {
+test("five agents get different ports, and a server that one leaves running is stopped and named", async () => {
   const server = `require("net").createServer().listen(process.env.PORT, "127.0.0.1", () =>
     require("fs").writeFileSync(process.env.CUES + "/port-" + process.env.PORT, String(process.pid)));
     setInterval(() => require("fs").existsSync(process.env.CUES) || process.exit(), 500);`;
@@ -107,7 +107,7 @@ test("W6: five agents get different ports, and a server that one leaves running 
   for (const name of ports()) expect(isRunning(repo, repo.read(name, repo.cues))).toBe(false);
 });
 
-test("W9: tasks, history and saved work survive a rename, git clean and git gc", async () => {
+test("tasks, history and saved work survive a rename, git clean and git gc", async () => {
   const repo = scratchRepo(files);
   const failed = await repo.run("Fails", ["-w", "src"], `${everyKind}; false`).done;
   await repo.ambit("release", failed.task.id);
@@ -122,7 +122,7 @@ test("W9: tasks, history and saved work survive a rename, git clean and git gc",
   expect(repo.read("src/b.ts")).toBe("unsaved\n");
 });
 
-test.each(["merge", "rebase"])("W10: nothing lands from the middle of a %s, and all is saved", async (operation) => {
+test.each(["merge", "rebase"])("nothing lands from the middle of a %s, and all is saved", async (operation) => {
   const repo = scratchRepo(files);
   const before = repo.tip();
   const script = `echo one > src/a.ts; git commit -qam One; one=$(git rev-parse HEAD); git checkout -q HEAD~
@@ -134,7 +134,7 @@ test.each(["merge", "rebase"])("W10: nothing lands from the middle of a %s, and 
   expect(repo.tip()).toBe(before);
 });
 
-test("W10: conflicts that a stash left unresolved do not land, and the answer names the task", async () => {
+test("conflicts that a stash left unresolved do not land, and the answer names the task", async () => {
   const repo = scratchRepo(files);
   const script = `echo one > src/a.ts; one=$(git stash create); echo two > src/a.ts; git commit -qam Two
     git stash apply $one || true`;
@@ -144,7 +144,7 @@ test("W10: conflicts that a stash left unresolved do not land, and the answer na
   expect(repo.read("src/a.ts")).toBe("a\n");
 });
 
-test("W10: a repository that the agent made lands as files, with its commits saved", async () => {
+test("a repository that the agent made lands as files, with its commits saved", async () => {
   const repo = scratchRepo(files);
   const script = `git init -q src/full; (cd src/full; echo 1 > f; git add f; git commit -qm Inner); git add src/full
     git init -q src/empty; echo 2 > src/empty/g`;
@@ -154,7 +154,7 @@ test("W10: a repository that the agent made lands as files, with its commits sav
   expect(repo.git("log", "--format=%s", `--glob=refs/ambit/${task.id}/nested`)).toBe("Inner");
 });
 
-test("W11: started from a git hook, no child inherits its variables and the repository is untouched", async () => {
+test("started from a git hook, no child inherits its variables and the repository is untouched", async () => {
   const clean = 'test -z "$GIT_DIR$GIT_INDEX_FILE$GIT_WORK_TREE"';
   const config = `setup = '${clean}'\n[checks]\ntest = '${clean} && git init -q --bare "$CUES/made"'`;
   const repo = scratchRepo({ ...files, "ambit.toml": config });
@@ -167,7 +167,7 @@ test("W11: started from a git hook, no child inherits its variables and the repo
 
 const sparse = "dd if=/dev/null of=src/huge.bin bs=1048576 seek=2048 2>/dev/null";
 
-test("W12: a 2 GB untracked file is named, stays on disk and does not enter git", async () => {
+test("a 2 GB untracked file is named, stays on disk and does not enter git", async () => {
   const repo = scratchRepo(files);
   const { task, outcome, notes } = await repo.run("Huge", ["-w", "src"], `echo 1 > src/a.ts; ${sparse}`).done;
   expect([outcome, notes.join()]).toEqual(["landed", expect.stringContaining("src/huge.bin")]);
@@ -177,7 +177,7 @@ test("W12: a 2 GB untracked file is named, stays on disk and does not enter git"
   expect(Math.max(...sizes.map(Number))).toBeLessThan(10_000);
 });
 
-test("W12: a task whose only work is too large to take can still land it when asked", async () => {
+test("a task whose only work is too large to take can still land it when asked", async () => {
   const repo = scratchRepo(files);
   const { task, ...result } = await repo.run("Huge", ["-w", "src"], sparse).done;
   expect(result).toMatchObject({ code: 2, error: { code: "too-large" }, message: expect.stringContaining("huge.bin") });
@@ -220,7 +220,7 @@ test("a set-up that fails or is interrupted starts no agent and leaves no claim"
   expect((await repo.ambit("who", "src")).paths[0].holders).toEqual([]);
 });
 
-test("L11: a key in the intent, the command or any output is in no stored byte and no commit message", async () => {
+test("a key in the intent, the command or any output is in no stored byte and no commit message", async () => {
   const key = `sk-ant-api03-${"Ab3dE6gH9k".repeat(5)}`;
   const check = 'cat "$CUES/key"; test -e src/mended';
   const repo = scratchRepo({ ...files, "src/mended": "", "ambit.toml": `[checks]\ntest = '${check}'` });

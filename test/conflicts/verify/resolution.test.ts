@@ -7,7 +7,7 @@ const caching = "\n## Caching\n\nAnswers are cached for ten minutes.\n";
 const logging = "\n## Logging\n\nEvery request is written to the log file.\n";
 const sections = () => conflicted(readme(""), readme(caching), readme(logging));
 
-test("R1: keeping one of two new README sections is dropped work, unless a reason is given", async () => {
+test("keeping one of two new README sections is dropped work, unless a reason is given", async () => {
   const merge = await sections();
   const { failed } = await merge.review(readme(caching), { reasons: [{ path: "other.md", why: "Unrelated." }] });
   expect(failed).toMatchObject({ check: "dropped-work", paths: ["README.md"] });
@@ -19,7 +19,7 @@ test("R1: keeping one of two new README sections is dropped work, unless a reaso
   expect((await merge.review(readme(caching), { reasons: [{ path: "README.md", why: " " }] })).failed).toBeDefined();
 });
 
-test("R1: a section that is reworded, wrapped otherwise or moved is no loss", async () => {
+test("a section that is reworded, wrapped otherwise or moved is no loss", async () => {
   const merge = await sections();
   for (const files of [
     readme(logging + caching),
@@ -32,7 +32,7 @@ test("R1: a section that is reworded, wrapped otherwise or moved is no loss", as
   expect((await merge.review(readme(`${caching}\nMerged by hand.\n`))).failed?.check).toBe("dropped-work");
 });
 
-test("R1: a section is missed outside the hunks too", async () => {
+test("a section is missed outside the hunks too", async () => {
   const merge = await conflicted(
     readme("\n## Notes\n\nSee:\nold\n"),
     readme("\n## Notes\n\nSee:\nours\n"),

@@ -25,13 +25,13 @@ test("what a rule has merged is checked like any other tree", async () => {
   expect(repo.tip()).toBe(tip);
 });
 
-test("R2: an import that one side deletes and the other edits stays a conflict", async () => {
+test("an import that one side deletes and the other edits stays a conflict", async () => {
   const text = (line) => `import a from "a";\n${line}\nrun();\n`;
   const { result } = await collide("a.js", text('import b from "b";\n'), text('import b, { c } from "b";\n'), text(""));
   expect(result).toMatchObject({ code: 20, reconciliation: { conflicts: [{ path: "a.js", kind: "text" }] } });
 });
 
-test("R2: an unreleased line does not slip into a release, though git would merge it there", async () => {
+test("an unreleased line does not slip into a release, though git would merge it there", async () => {
   const log = (heading, extra = "") =>
     `# Changes\n\n## ${heading}\n\n- One\n- Two\n- Three\n${extra}\n## 1.0.0\n\n- First\n`;
   const { repo, result, tip } = await collide(
@@ -47,7 +47,7 @@ test("R2: an unreleased line does not slip into a release, though git would merg
   expect(repo.tip()).toBe(tip);
 });
 
-test("R3: a function that both sides add in different places is caught, and lands once it is put right", async () => {
+test("a function that both sides add in different places is caught, and lands once it is put right", async () => {
   const base = "function a() {\n  return 1;\n}\n\nfunction b() {\n  return 2;\n}\n";
   const [first, last] = [`function pad() {\n  return 3;\n}\n\n${base}`, `${base}\nfunction pad() {\n  return 4;\n}\n`];
   const { repo, task, result, tip } = await collide("a.js", base, first, last);

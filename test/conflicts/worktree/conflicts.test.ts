@@ -122,7 +122,7 @@ test("a reconciliation whose folder is deleted is laid out again", async () => {
 test.each([
   ["keeps its move of a submodule", "true", ["f"]],
   ["must decide where a submodule stands", "git -C lib checkout -q theirs", ["f", "lib"]],
-])("W8: a reconciliation %s", async (_, incoming, paths) => {
+])("a reconciliation %s", async (_, incoming, paths) => {
   const repo = scratchRepo({ f: "base\n" });
   repo.sh(`git init -q ../lib; git -C ../lib commit -q --allow-empty -m Base
     for side in ours theirs; do git -C ../lib tag $side $(git -C ../lib commit-tree -p HEAD -m $side HEAD:); done

@@ -13,7 +13,7 @@ test.each([3, 7, 12])("hunks are found with CRLF and markers of %i characters", 
   expect((await merge.review({}, { decided: ["a.cfg"] })).failed?.check).toBe("markers");
 });
 
-test.each(["guide.md", "guide.rst"])("R8: an underline in a hunk of %s is no marker", async (path) => {
+test.each(["guide.md", "guide.rst"])("an underline in a hunk of %s is no marker", async (path) => {
   const [ours, theirs] = ["Install\n=======\nRun it.\n", "Licence\n=======\nFree.\nSupport\n=======\n"];
   const file = (text: string) => ({ [path]: `Intro.\n${text}End.\n` });
   const merge = await conflicted(file("Old one\n======= \n"), file(ours), file(theirs));
@@ -23,7 +23,7 @@ test.each(["guide.md", "guide.rst"])("R8: an underline in a hunk of %s is no mar
   expect((await merge.plan(file(ours + theirs))).choices).toEqual([{ path, hunk: 1, strategy: "both" }]);
 });
 
-test("R8: an underline in the base's part of a hunk is no marker", async () => {
+test("an underline in the base's part of a hunk is no marker", async () => {
   const file = (text: string) => ({ "a.rst": `Intro.\n${text}End.\n` });
   const merge = await conflicted(file("Old one\n=======\n"), file(""), file("New one\n=======\nText.\n"));
   expect(await merge.hunks()).toMatchObject([

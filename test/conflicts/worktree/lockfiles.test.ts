@@ -29,7 +29,7 @@ async function bothAdd(repo) {
   return task;
 }
 
-test("C10: ten agents add a changelog line and two a dependency, all at once, and everything survives", async () => {
+test("ten agents add a changelog line and two a dependency, all at once, and everything survives", async () => {
   const repo = npmProject(
     'open_paths = ["CHANGELOG.md", "package.json", "package-lock.json"]\n[checks]\ntest = "npm ci --dry-run"\n',
   );

@@ -150,7 +150,7 @@ onEachForge((forge) => {
     });
   }
 
-  test("R7: a branch that is pushed to, rewound or deleted during resolution is not overwritten or put back", async () => {
+  test("a branch that is pushed to, rewound or deleted during resolution is not overwritten or put back", async () => {
     const turn = (n) => `${keepBoth}; touch "$CUES/at${n}"; await-cue go${n}`;
     const { repo, hosted, head, at, push, tipAt } = await forgeProject(forge, [turn(1), turn(2), turn(3)]);
     const number = await hosted.openPull("feature");

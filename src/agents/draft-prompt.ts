@@ -1,5 +1,6 @@
 import { describeScope, quoted } from "../model/describe.js";
 import type { Task } from "../model/task.js";
+import { languages } from "../symbols/languages.js";
 
 const mostClaims = 50;
 
@@ -14,6 +15,7 @@ export const draftSchema = {
 
 export function draftPrompt(intent: string, claims: Task[], open: string[]): string {
   const held = claims.slice(0, mostClaims).map((task) => `- ${describeScope(task.scope)}: ${quoted(task.intent)}`);
+  const names = languages.map(({ name }) => name);
   return `Draft the scope of a task. Do not do the task, and change nothing: only read the code.
 
 The task:
@@ -24,7 +26,7 @@ nobody else can have. Find the narrowest scope with which the task can be done, 
 for later.
 
 - write: what only this task may change. Give paths from the root of the repository, also of files that are still to be
-  made. In TypeScript, JavaScript, Python, Go, Rust and Java, name declarations where that is enough: src/cart.ts#addItem
+  made. In ${names.slice(0, -1).join(", ")} and ${names.at(-1)}, name declarations where that is enough: src/cart.ts#addItem
   or src/cart.ts#Cart.total. With one of those, the task may also change the file's imports and add new declarations.
   Use a glob such as src/billing/** only where the files cannot be known. Never claim the whole repository.
 - share: files to which it adds a little while others do too, such as a manifest, a route table or an index.

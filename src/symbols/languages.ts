@@ -1,20 +1,27 @@
-export type Grammar = "typescript" | "tsx" | "javascript" | "python" | "go" | "rust" | "java";
+import type { Language } from "./language.js";
+import { javascript, typescript } from "./languages/ecmascript/language.js";
+import { go } from "./languages/go/language.js";
+import { java } from "./languages/java/language.js";
+import { python } from "./languages/python/language.js";
+import { rust } from "./languages/rust/language.js";
 
-const EXTENSIONS: [RegExp, Grammar][] = [
-  [/\.[cm]?ts$/, "typescript"],
-  [/\.tsx$/, "tsx"],
-  [/\.([cm]?js|jsx)$/, "javascript"],
-  [/\.pyi?$/, "python"],
-  [/\.go$/, "go"],
-  [/\.rs$/, "rust"],
-  [/\.java$/, "java"],
-];
+export const languages: Language[] = [typescript, javascript, python, go, rust, java];
 
-export function grammarOf(path: string): Grammar | undefined {
-  return EXTENSIONS.find(([extension]) => extension.test(path))?.[1];
+export interface Grammar {
+  name: string;
+  files: RegExp;
+  language: Language;
 }
 
-/** Whether a claim can be narrowed to symbols of this file. It loads no parser. */
+export const grammars: Grammar[] = languages.flatMap((language) =>
+  Object.entries(language.grammars).map(([name, files]) => ({ name, files, language })),
+);
+
+export function grammarOf(path: string): Grammar | undefined {
+  return grammars.find(({ files }) => files.test(path));
+}
+
+/** Whether a task can claim single symbols of this file. Loads no parser. */
 export function hasSymbols(path: string): boolean {
   return grammarOf(path) !== undefined;
 }

@@ -1,12 +1,7 @@
-import { readEcmascript } from "./languages/ecmascript/outline.js";
-import { readGo } from "./languages/go.js";
-import { readJava } from "./languages/java.js";
-import { readPython } from "./languages/python.js";
-import { parsableRust, readRust } from "./languages/rust.js";
+import type { Syntax } from "./language.js";
 import { type Grammar, grammarOf } from "./languages.js";
 import { withTree } from "./parser.js";
 import type { Line, Part } from "./parts.js";
-import type { Reader } from "./reader.js";
 import { splitText } from "./text.js";
 import { walk } from "./walk.js";
 
@@ -16,17 +11,8 @@ export interface Outline {
   /** Symbols, imports and frames, in file order. */
   parts: Part[];
   lines: Line[];
+  syntax: Syntax;
 }
-
-const READERS: Record<Grammar, Reader> = {
-  typescript: readEcmascript,
-  tsx: readEcmascript,
-  javascript: readEcmascript,
-  python: readPython,
-  go: readGo,
-  rust: readRust,
-  java: readJava,
-};
 
 // A merge, its guard and the search for duplicates each ask for the same few versions of a file.
 const REMEMBERED = 6;
@@ -45,8 +31,11 @@ export async function outline(path: string, text: string): Promise<Outline | und
 
 async function parse(grammar: Grammar, text: string): Promise<Outline | undefined> {
   const { lines } = splitText(text);
-  const source = grammar === "rust" ? parsableRust(lines.join("")) : lines.join("");
-  const sheet = await withTree(grammar, source, (root) => walk(root, READERS[grammar], lines));
+  const syntax = await grammar.language.load();
+  const source = lines.join("");
+  const sheet = await withTree(grammar.name, syntax.preprocess?.(source) ?? source, (root) =>
+    walk(root, syntax, lines),
+  );
   if (!sheet) return undefined;
   const symbols = sheet.parts
     .filter((part) => part.name !== part.parent?.name)

@@ -1,13 +1,12 @@
 import { setFlagsFromString } from "node:v8";
 import type { Node, Parser } from "web-tree-sitter";
-import type { Grammar } from "./languages.js";
 import { grammarWasm, runtimeWasm } from "./wasm.js";
 
 let runtime: ReturnType<typeof loadRuntime> | undefined;
-const parsers = new Map<Grammar, Promise<Parser>>();
+const parsers = new Map<string, Promise<Parser>>();
 
 /** Nodes are freed when `read` returns. Undefined when the text has a syntax error. */
-export async function withTree<T>(grammar: Grammar, text: string, read: (root: Node) => T): Promise<T | undefined> {
+export async function withTree<T>(grammar: string, text: string, read: (root: Node) => T): Promise<T | undefined> {
   const parser = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, parser);
   const tree = (await parser).parse(text);
@@ -26,7 +25,7 @@ async function loadRuntime() {
   return treeSitter;
 }
 
-async function loadParser(grammar: Grammar): Promise<Parser> {
+async function loadParser(grammar: string): Promise<Parser> {
   runtime ??= loadRuntime();
   const { Language, Parser } = await runtime;
   const language = await Language.load(grammarWasm(grammar));

@@ -4,8 +4,6 @@ import type { Outline } from "./outline.js";
 import type { Line, Part } from "./parts.js";
 import { isBlank } from "./text.js";
 
-const PACKAGE = /^package [\w.]+;?\s*$/;
-
 export interface SymbolClaim {
   /** The names held, or everything in the file but some names. */
   mine: string[] | { except: string[] };
@@ -96,7 +94,8 @@ export function rateLines(before: Outline, after: Outline, claim: SymbolClaim, m
     part.role === "symbol" && part.name === name && part.kind !== "test" && oldNames.has(name);
 
   // A new file cannot hold a declaration without its package clause, and often not without a licence.
-  const opensNewFile = (line: Line) => before.lines.length === 0 && (line.comment || PACKAGE.test(line.text));
+  const opensNewFile = (line: Line) =>
+    before.lines.length === 0 && (line.comment || after.syntax.packageClause?.test(line.text));
 
   const [removal, addition] = [remembered(toRemove), remembered(toAdd)];
   return {

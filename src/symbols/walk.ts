@@ -1,9 +1,9 @@
 import type { Node } from "web-tree-sitter";
+import type { Syntax } from "./language.js";
 import type { Line, Part } from "./parts.js";
-import { type Body, compact, type Found, type Reader } from "./reader.js";
+import { type Body, compact, type Found } from "./reader.js";
 import { isBlank } from "./text.js";
 
-const PREFIXES = new Set(["decorator", "attribute_item"]);
 const SEPARATORS = new Set([",", ";", "\n"]);
 /** Comments that speak of the file or module, not of the next line. */
 const HEADER = /^(#!|\/\/!|\/\*!|\/\/go:build|\/\/\/\s*<reference)|copyright|@license|SPDX-|coding[:=]/i;
@@ -11,11 +11,12 @@ const HEADER = /^(#!|\/\/!|\/\*!|\/\/go:build|\/\/\/\s*<reference)|copyright|@li
 interface Sheet {
   lines: Line[];
   parts: Part[];
+  syntax: Syntax;
 }
 
 /** Gives every line of a file to the parts that stand on it. */
-export function walk(root: Node, read: Reader, texts: string[]): Sheet {
-  const sheet: Sheet = { lines: texts.map((text) => ({ text, parts: [], comment: false })), parts: [] };
+export function walk(root: Node, syntax: Syntax, texts: string[]): Sheet {
+  const sheet: Sheet = { lines: texts.map((text) => ({ text, parts: [], comment: false })), parts: [], syntax };
   const top: Part = {
     role: "code",
     name: "",
@@ -29,7 +30,7 @@ export function walk(root: Node, read: Reader, texts: string[]): Sheet {
     parent: undefined,
     members: [],
   };
-  walkBody(sheet, { nodes: root.children, read }, top);
+  walkBody(sheet, { nodes: root.children, read: syntax.read }, top);
   return sheet;
 }
 
@@ -47,7 +48,7 @@ function walkBody(sheet: Sheet, body: Body, parent: Part): void {
       continue;
     }
     previousEnd = lastLine(node);
-    if (PREFIXES.has(type)) {
+    if (isPrefix(sheet, node)) {
       leading.push(node);
       continue;
     }
@@ -55,9 +56,10 @@ function walkBody(sheet: Sheet, body: Body, parent: Part): void {
     if (found.length === 0) paint(sheet, firstLine(node), previousEnd, node.isNamed ? code : parent);
     for (const [index, item] of found.entries()) {
       const own = index === 0 ? node : (item.span ?? node);
-      const startLine = index === 0 ? startWith(leading, node, item) : firstLine(own);
+      const startLine = index === 0 ? startWith(sheet, leading, node, item) : firstLine(own);
       const endLine = index === found.length - 1 ? previousEnd : lastLine(item.span ?? node);
-      const part = makePart(item, parent, { startLine, endLine }, leading);
+      const conditions = leading.filter((lead) => isPrefix(sheet, lead) && sheet.syntax.isBuildCondition?.(lead));
+      const part = makePart(item, parent, { startLine, endLine }, conditions);
       sheet.parts.push(part);
       parent.members.push(part);
       const inner = item.role === "import" ? undefined : item.body;
@@ -71,12 +73,14 @@ function walkBody(sheet: Sheet, body: Body, parent: Part): void {
   }
 }
 
-function makePart(item: Found, parent: Part, lines: Pick<Part, "startLine" | "endLine">, leading: Node[]): Part {
+function isPrefix({ syntax }: Sheet, node: Node): boolean {
+  return syntax.prefixNodes?.includes(node.type) ?? false;
+}
+
+function makePart(item: Found, parent: Part, lines: Pick<Part, "startLine" | "endLine">, conditions: Node[]): Part {
   const qualify = (name: string) => (parent.name ? `${parent.name}.${name}` : name);
   const binds =
     item.role === "import" ? item.binds : item.role === "symbol" ? [item.name, ...(item.aliases ?? [])] : [];
-  // Variants for different configurations never meet in one build.
-  const conditions = leading.filter((node) => node.type === "attribute_item" && /^#\[cfg\b/.test(node.text));
   const around = parent.role === "frame" || parent.kind === "module" ? parent.slot : "";
   const repeats = item.slot === null || (around === null && parent.role === "frame");
   return {
@@ -86,6 +90,7 @@ function makePart(item: Found, parent: Part, lines: Pick<Part, "startLine" | "en
     startLine: lines.startLine,
     endLine: lines.endLine,
     binds: (item.role === "import" ? binds : [...new Set(binds)]).map(qualify),
+    // Declarations with different build conditions are never in one build, so they are not duplicates.
     slot: repeats ? null : (around ?? "") + (item.slot ?? "") + conditions.map(compact).join(""),
     effectful: item.role !== "import" && item.effectful === true,
     exported: item.role === "import" && item.exported === true,
@@ -95,9 +100,9 @@ function makePart(item: Found, parent: Part, lines: Pick<Part, "startLine" | "en
 }
 
 /** The first line of a declaration, counting the comments and attributes that lead up to it. */
-function startWith(leading: Node[], node: Node, item: Found): number {
+function startWith(sheet: Sheet, leading: Node[], node: Node, item: Found): number {
   let start = firstLine(node);
-  const firstPrefix = leading.findIndex((lead) => PREFIXES.has(lead.type));
+  const firstPrefix = leading.findIndex((lead) => isPrefix(sheet, lead));
   for (const [index, lead] of [...leading.entries()].reverse()) {
     if (firstPrefix < 0 || index < firstPrefix) {
       const text = lead.text;

@@ -1,13 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename } from "node:path";
-import type { Grammar } from "./languages.js";
 
 export function runtimeWasm(): Uint8Array {
   return read("web-tree-sitter/web-tree-sitter.wasm");
 }
 
-export function grammarWasm(grammar: Grammar): Uint8Array {
+export function grammarWasm(grammar: string): Uint8Array {
   return read(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
 }
 

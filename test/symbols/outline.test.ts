@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
-import { hasSymbols } from "../../src/symbols/languages.js";
+import { grammars, hasSymbols } from "../../src/symbols/languages.js";
 import { resolveName } from "../../src/symbols/names.js";
 import { outline } from "../../src/symbols/outline.js";
 import { SAMPLES, sample } from "./samples.js";
@@ -58,6 +58,9 @@ test("a bundle finds the grammars beside it, far from node_modules", async () =>
   const run = (script: string) =>
     execFileSync(process.execPath, ["--input-type=module", "-e", script, dist], { encoding: "utf8" });
   run('(await import("./scripts/grammars.mjs")).copyGrammars(process.argv[1])');
+  expect(readdirSync(join(dist, "grammars"))).toEqual(
+    expect.arrayContaining(grammars.map(({ name }) => `tree-sitter-${name}.wasm`)),
+  );
   const output = run(`
     const { mergeMechanically } = await import(process.argv[1] + "/mechanical.mjs");
     console.log((await mergeMechanically("a.py", { base: "", current: "import a", incoming: "import b" })).rules[0]);

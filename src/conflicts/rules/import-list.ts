@@ -1,3 +1,4 @@
+import type { Syntax } from "../../symbols/language.js";
 import { union } from "./order.js";
 import type { Sides } from "./sides.js";
 
@@ -8,33 +9,33 @@ interface ListLine {
   tail: string;
 }
 
-const SHAPES = [
-  /^([^{}]*\{ *)([^{}\r\n]*[^{}\s,])(,? *\}[^{}]*)$/,
-  /^(\s*from \S+ import \(?)([^()#\\\r\n]*[^()#\\\s,])(,?\)?\s*)$/,
-  /^([ \t]+)([^{}()\r\n]*[^{}()\s,])(,\s*)$/,
-];
+/** Names in braces: `import { a, b } from "m"` or `use m::{a, b};`. */
+const BRACED_LIST = /^([^{}]*\{ *)([^{}\r\n]*[^{}\s,])(,? *\}[^{}]*)$/;
+/** One line of a list that spans several lines: `  a, b,`. */
+const CONTINUED_LIST = /^([ \t]+)([^{}()\r\n]*[^{}()\s,])(,\s*)$/;
 const NAME = /^(type )?[\w$]+(::[\w$]+)*(( as |: )[\w$]+)?$/;
 
 /** Whether `line` is `original` with the same names or more. */
-export function widens(original: string, line: string): boolean {
+export function widens(original: string, line: string, syntax: Syntax): boolean {
   if (line === original) return true;
-  const [before, after] = [parse(original), parse(line)];
+  const [before, after] = [parse(original, syntax), parse(line, syntax)];
   if (!before || !after || before.head !== after.head || before.tail !== after.tail) return false;
   return before.names.every((name) => after.names.includes(name));
 }
 
 /** One line with the names of both sides, each of which `widens` the base. */
-export function joinLists({ base, current, incoming }: Sides): string | undefined {
+export function joinLists({ base, current, incoming }: Sides, syntax: Syntax): string | undefined {
   if (current === base) return incoming;
   if (incoming === base) return current;
-  const [first, second] = [parse(incoming), parse(current)];
+  const [first, second] = [parse(incoming, syntax), parse(current, syntax)];
   const names = first && second && union(first.names, second.names);
   const comma = [incoming, current].some((line) => /\w, \w/.test(line)) ? ", " : ",";
   return names && first.head + names.join(comma) + first.tail;
 }
 
-function parse(line: string): ListLine | undefined {
-  const [, head, list, tail] = SHAPES.map((shape) => shape.exec(line)).find(Boolean) ?? [];
+function parse(line: string, syntax: Syntax): ListLine | undefined {
+  const [, head, list, tail] =
+    BRACED_LIST.exec(line) ?? syntax.importList?.exec(line) ?? CONTINUED_LIST.exec(line) ?? [];
   if (head === undefined || list === undefined || tail === undefined) return undefined;
   const names = list.split(/, ?/);
   return names.every((name) => NAME.test(name)) ? { head, names, tail } : undefined;

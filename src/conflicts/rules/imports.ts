@@ -1,4 +1,5 @@
 import { within } from "../../symbols/diff.js";
+import type { Syntax } from "../../symbols/language.js";
 import type { Outline } from "../../symbols/outline.js";
 import { isImportLine, type Line } from "../../symbols/parts.js";
 import { isBlank } from "../../symbols/text.js";
@@ -19,7 +20,8 @@ export function mergeImports(conflict: Conflict, outlines: Sides<Outline>): stri
   const all = [...linesOf("base"), ...linesOf("current"), ...linesOf("incoming")];
   if (!all.every((line) => isBlank(line.text) || isImportLine(line))) return undefined;
   const base = linesOf("base").map((line) => line.text);
-  const [current, incoming] = [growth(base, linesOf("current")), growth(base, linesOf("incoming"))];
+  const { syntax } = outlines.base;
+  const [current, incoming] = [growth(base, linesOf("current"), syntax), growth(base, linesOf("incoming"), syntax)];
   if (!current || !incoming) return undefined;
 
   const neighbours = importsAround(outlines.base.lines, conflict.base.from);
@@ -28,23 +30,22 @@ export function mergeImports(conflict: Conflict, outlines: Sides<Outline>): stri
     pieces.push(...interleave(first, current.added[index] ?? [], neighbours));
     const original = base[index];
     if (original === undefined) break;
-    const line = joinLists({
-      base: original,
-      current: current.kept[index] ?? "",
-      incoming: incoming.kept[index] ?? "",
-    });
+    const line = joinLists(
+      { base: original, current: current.kept[index] ?? "", incoming: incoming.kept[index] ?? "" },
+      syntax,
+    );
     if (line === undefined) return undefined;
     pieces.push(line);
   }
   return pieces.flatMap((piece) => piece.split(/(?<=\n)/));
 }
 
-function growth(base: string[], lines: Line[]): Growth | undefined {
+function growth(base: string[], lines: Line[], syntax: Syntax): Growth | undefined {
   const kept: string[] = [];
   const added: Line[][] = [[]];
   for (const line of lines) {
     const original = base[kept.length];
-    if (original !== undefined && widens(original, line.text)) {
+    if (original !== undefined && widens(original, line.text, syntax)) {
       kept.push(line.text);
       added.push([]);
     } else added.at(-1)?.push(line);

@@ -1,11 +1,17 @@
 import type { Node } from "web-tree-sitter";
-import { binding, compact, type Found, field, named, type Reader } from "../reader.js";
+import type { Syntax } from "../../language.js";
+import { binding, compact, type Found, field, named, type Reader } from "../../reader.js";
 
 const REPEATABLE = /^@([\w.]+\.)?(overload|register)\b/;
 const ACCESSOR = /^@[\w.]+\.(setter|getter|deleter)\b/;
 const CLAUSES = new Set(["block", "elif_clause", "else_clause", "except_clause", "finally_clause"]);
 
-export function readPython(node: Node): Found[] {
+export const syntax: Syntax = {
+  read: readPython,
+  importList: /^(\s*from \S+ import \(?)([^()#\\\r\n]*[^()#\\\s,])(,?\)?\s*)$/,
+};
+
+function readPython(node: Node): Found[] {
   switch (node.type) {
     case "import_statement":
     case "import_from_statement":

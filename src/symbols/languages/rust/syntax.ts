@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
-import { asName, bodyOf, compact, type Found, field, named } from "../reader.js";
+import type { Syntax } from "../../language.js";
+import { asName, bodyOf, compact, type Found, field, named } from "../../reader.js";
 
 const KINDS: Record<string, string> = {
   function_item: "function",
@@ -14,11 +15,18 @@ const KINDS: Record<string, string> = {
 };
 
 /** The grammar takes `try` for a keyword, but in the 2015 edition `try!` is a macro. Lines and columns stay put. */
-export function parsableRust(source: string): string {
+function renameTryMacro(source: string): string {
   return source.replace(/\btry!(?=[([{])/g, "tRy!");
 }
 
-export function readRust(node: Node): Found[] {
+export const syntax: Syntax = {
+  read: readRust,
+  preprocess: renameTryMacro,
+  prefixNodes: ["attribute_item"],
+  isBuildCondition: (prefix) => /^#\[cfg\b/.test(prefix.text),
+};
+
+function readRust(node: Node): Found[] {
   switch (node.type) {
     case "use_declaration": {
       const exported = node.firstChild?.type === "visibility_modifier";

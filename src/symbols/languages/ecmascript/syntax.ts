@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import type { Syntax } from "../../language.js";
 import { asName, binding, bodyOf, compact, type Declaration, type Found, field, named } from "../../reader.js";
 import { isRequire, readImport, readReexport } from "./imports.js";
 import { readTest } from "./tests.js";
@@ -8,8 +9,9 @@ const WRAPPERS = new Set(["as_expression", "satisfies_expression", "parenthesize
 const DOTTED = /^[\p{L}\p{N}_$]+(\.[\p{L}\p{N}_$]+)*$/u;
 const EXPORTS = /^(module\.)?exports\./;
 
-/** JavaScript, TypeScript and TSX. */
-export function readEcmascript(node: Node): Found[] {
+export const syntax: Syntax = { read: readEcmascript, prefixNodes: ["decorator"] };
+
+function readEcmascript(node: Node): Found[] {
   switch (node.type) {
     case "import_statement":
       return [readImport(node)];

@@ -1,7 +1,10 @@
 import type { Node } from "web-tree-sitter";
-import { binding, compact, type Found, field, named } from "../reader.js";
+import type { Syntax } from "../../language.js";
+import { binding, compact, type Found, field, named } from "../../reader.js";
 
-export function readJava(node: Node): Found[] {
+export const syntax: Syntax = { read: readJava, packageClause: /^package [\w.]+;?\s*$/ };
+
+function readJava(node: Node): Found[] {
   switch (node.type) {
     case "import_declaration": {
       const path = node.namedChildren.flatMap((part) => (part.isExtra ? [] : [part.text])).join(".");

@@ -1,7 +1,10 @@
 import type { Node } from "web-tree-sitter";
-import { binding, compact, type Found, field, named } from "../reader.js";
+import type { Syntax } from "../../language.js";
+import { binding, compact, type Found, field, named } from "../../reader.js";
 
-export function readGo(node: Node): Found[] {
+export const syntax: Syntax = { read: readGo, packageClause: /^package [\w.]+;?\s*$/ };
+
+function readGo(node: Node): Found[] {
   switch (node.type) {
     case "import_declaration":
       return [{ role: "import", binds: node.descendantsOfType("import_spec").map(importName) }];

@@ -1,0 +1,28 @@
+import type { Node } from "web-tree-sitter";
+import type { Reader } from "./reader.js";
+
+/** A programming language in which a task can claim single symbols. Most commands load this, so keep it small. */
+export interface Language {
+  /** The name to show to people and agents. */
+  name: string;
+  /** The file names that each grammar parses. The key NAME stands for the file `tree-sitter-NAME.wasm`. */
+  grammars: Record<string, RegExp>;
+  /** Imports the rest of the language, when the first file is parsed. */
+  load(): Promise<Syntax>;
+}
+
+/** How to find the declarations and imports of a language. */
+export interface Syntax {
+  /** Reads one top-level statement. */
+  read: Reader;
+  /** Rewrites valid source that the grammar would reject. It must not move any line or column. */
+  preprocess?(source: string): string;
+  /** The types of the nodes that stand before a declaration and belong to it, such as decorators. */
+  prefixNodes?: string[];
+  /** Whether such a node limits its declaration to some builds. */
+  isBuildCondition?(prefix: Node): boolean;
+  /** Matches the line that every file must start with, such as `package main`. */
+  packageClause?: RegExp;
+  /** Matches an import that lists names without braces. Its groups are the text before, the list, and the text after. */
+  importList?: RegExp;
+}

@@ -68,9 +68,14 @@ export interface ProjectSettings {
   remove(checkout: string): SettingsChange;
 }
 
+/** How to install, start and configure one agent CLI, and how to read its output. */
 export interface Adapter {
-  /** Also the name of its program. */
+  /** The same as the name of its `Dialect`. */
   name: string;
+  /** The package that the `conflict-fix` workflow installs. */
+  npmPackage: string;
+  /** The environment variable from which the CLI reads its API key. */
+  apiKeyVariable: string;
   launch(spec: TurnSpec): Promise<TurnLaunch>;
   reader(spec: TurnSpec): TurnReader;
   /** For interactive turns, whose output cannot be read. The hook is told the path. */

@@ -6,7 +6,7 @@ import { isWithin, statOf } from "../base/files.js";
 import { configFile } from "../config/config.js";
 import type { Project } from "../context/project.js";
 import type { Agent } from "../model/task.js";
-import { knownAgents } from "./hooks/dialects.js";
+import { knownAgents } from "./dialects.js";
 
 export interface Launch {
   argv: string[];

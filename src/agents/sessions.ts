@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { namesIn, readJson, statOf } from "../base/files.js";
 import { ancestors, commandOf, identify, isDead, type ProcessId } from "../base/processes.js";
+import { dialects } from "./dialects.js";
 import { readSession, type Session, sessionsFolder } from "./session-file.js";
 
 const keptMs = 14 * 86_400_000;
@@ -38,10 +39,11 @@ export function callingCli(agent: string): ProcessId | undefined {
 
 /** The guarded session whose shell or MCP server this process is. */
 export function sessionAbove(stateDir: string): Session | undefined {
-  // Codex runs each command under process ids of its own, from where no ancestor can be seen.
-  for (const id of [process.env.CODEX_SESSION_ID, process.env.CODEX_THREAD_ID]) {
-    const named = id && readSession(stateDir, "codex", id);
-    if (named) return named;
+  for (const { name, sessionVariables = [] } of dialects) {
+    for (const id of sessionVariables.map((variable) => process.env[variable])) {
+      const session = id && readSession(stateDir, name, id);
+      if (session) return session;
+    }
   }
   const sessions = allSessions(stateDir).filter(({ process }) => process);
   if (sessions.length === 0) return undefined;

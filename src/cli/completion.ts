@@ -42,7 +42,7 @@ async function valuesOf(name: string, command: Command): Promise<Candidate[]> {
   if (name === "card")
     return fromStore(async (store) => (await store.openCards()).map(({ id, question }) => [id, question.kind]));
   if (name === "agent")
-    return (await import("../agents/hooks/dialects.js")).knownAgents.map((agent): Candidate => [agent, ""]);
+    return (await import("../agents/dialects.js")).knownAgents.map((agent): Candidate => [agent, ""]);
   if (name === "mode") return ["auto", "review", "pr"].map((mode) => [mode, ""]);
   if (name !== "task") return [];
   return fromStore(async (store) => {

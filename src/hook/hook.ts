@@ -1,10 +1,11 @@
 import { text } from "node:stream/consumers";
+import { guessAgent } from "../agents/dialects.js";
 import { type HookCall, readHookCall } from "../agents/hooks/call.js";
 import { hookReply } from "../agents/hooks/reply.js";
 import { hookTimeoutMs } from "../agents/settings/registration.js";
 import { connect } from "../api/connect.js";
 import { messageOf } from "../base/errors.js";
-import { agentOf, placeOf } from "./place.js";
+import { placeOf } from "./place.js";
 
 function failClosed(why: string, call?: HookCall): never {
   process.stderr.write(`Ambit's write guard could not decide: ${why}\n`);
@@ -19,7 +20,7 @@ export async function answerHook(named: string | undefined): Promise<void> {
   setTimeout(() => failClosed("it took too long.", call), hookTimeoutMs * 0.75).unref();
   try {
     const payload: unknown = JSON.parse(await text(process.stdin));
-    const agent = agentOf(named, payload);
+    const agent = named || guessAgent(payload);
     call = readHookCall(agent, payload);
     const place = placeOf(call);
     if (!place && call.edits.length > 0) failClosed(`${call.cwd} is in no git repository.`, call);

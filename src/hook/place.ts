@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from "node:path";
+import { dialects } from "../agents/dialects.js";
 import type { HookCall } from "../agents/hooks/call.js";
 import { readText, statOf } from "../base/files.js";
 
@@ -15,18 +16,10 @@ function commonDirOf(folder: string): string | undefined {
 
 /** The repository that a hook call is about, found without git. An agent's shell may have wandered out of it. */
 export function placeOf(call: HookCall): { cwd: string; stateDir: string } | undefined {
-  const { AMBIT_WORKSPACE, CLAUDE_PROJECT_DIR, GEMINI_PROJECT_DIR } = process.env;
-  for (const cwd of [AMBIT_WORKSPACE, CLAUDE_PROJECT_DIR, GEMINI_PROJECT_DIR, call.cwd, process.cwd()]) {
+  const projects = dialects.map(({ projectVariable }) => projectVariable && process.env[projectVariable]);
+  for (const cwd of [process.env.AMBIT_WORKSPACE, ...projects, call.cwd, process.cwd()]) {
     const commonDir = cwd && commonDirOf(cwd);
     if (commonDir) return { cwd, stateDir: join(commonDir, "ambit") };
   }
   return undefined;
-}
-
-/** For a hook that was registered without the CLI's name. */
-export function agentOf(named: string | undefined, payload: unknown): string {
-  if (named) return named;
-  const { hook_event_name: event, tool_name: tool } = (payload ?? {}) as Record<string, unknown>;
-  if (/^(Before|After)/.test(String(event))) return "gemini";
-  return tool === "apply_patch" ? "codex" : "claude";
 }

@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
+import { guessAgent } from "../agents/dialects.js";
 import { readHookCall } from "../agents/hooks/call.js";
 import { fileOfEdit, pathIn } from "../agents/hooks/paths.js";
 import { hookReply } from "../agents/hooks/reply.js";
 import { readSession } from "../agents/session-file.js";
 import { type GuardFile, readGuardFile } from "../context/guard-file.js";
 import { mayWrite, writableSymbols } from "../scope/judge.js";
-import { agentOf, placeOf } from "./place.js";
+import { placeOf } from "./place.js";
 
 // A bundle of its own, since it runs on every edit. It only ever allows: all else is for the whole guard.
 
@@ -16,7 +17,7 @@ function allows({ workspace, scope, rules }: GuardFile, file: string): boolean {
 
 function quickReply(named: string | undefined, input: string): string | undefined {
   const payload: unknown = JSON.parse(input);
-  const agent = agentOf(named, payload);
+  const agent = named || guessAgent(payload);
   const call = readHookCall(agent, payload);
   const place = placeOf(call);
   const concernsAmbit = call.mcp !== undefined || /\bambit\b/.test(call.shell ?? "");

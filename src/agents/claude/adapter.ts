@@ -3,6 +3,7 @@ import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
 import { homeOf, mcpCommand, scratchFile } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
 import { eventsIn, failureOf, parseEvent, shown, shownCall, totalUsage } from "../stream.js";
+import { claudeDialect } from "./dialect.js";
 import { claudeSettings } from "./settings.js";
 
 interface ModelUsage {
@@ -48,7 +49,7 @@ function workFlags(spec: TurnSpec): string[] {
   const settings = {
     // A project that sets this would otherwise turn the guard off in silence.
     disableAllHooks: false,
-    hooks: hookGroups("claude", spec.ambit),
+    hooks: hookGroups(claudeDialect, spec.ambit),
     ...(spec.sandboxed && { sandbox: { enabled: false } }),
   };
   return [
@@ -90,6 +91,8 @@ function reader(spec: TurnSpec): TurnReader {
 
 export const claude: Adapter = {
   name: "claude",
+  npmPackage: "@anthropic-ai/claude-code",
+  apiKeyVariable: "ANTHROPIC_API_KEY",
   async launch(spec) {
     const { program, args, prompt, env } = spec;
     const flags = spec.purpose === "draft" ? draftFlags(spec) : workFlags(spec);

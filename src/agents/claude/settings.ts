@@ -3,6 +3,7 @@ import { mcpCommand } from "../launch.js";
 import { instructionsFor } from "../settings/block.js";
 import { editJson, isPortable, machinePathsNote, rewriteFiles } from "../settings/files.js";
 import { addEntry, addHooks, addServer, removeEntry, removeHooks, removeServer } from "../settings/json.js";
+import { claudeDialect } from "./dialect.js";
 
 const local = ".claude/settings.local.json";
 const servers = ".mcp.json";
@@ -17,7 +18,7 @@ export const claudeSettings: ProjectSettings = {
     const notes = [machinePathsNote(local, ...(isPortable(ambit) ? [] : [servers]))];
     const changed = rewriteFiles(checkout, {
       [local]: editJson((settings) => {
-        addHooks(settings, "claude", ambit);
+        addHooks(settings, claudeDialect, ambit);
         addEntry(settings, workspaces, writable);
         addEntry(settings, tools, "mcp__ambit");
         addEntry(settings, approval, "ambit");

@@ -3,6 +3,7 @@ import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
 import { homeOf, scratchFile } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
 import { answerIn, eventsIn, failureOf, parseEvent, shown, shownCall, totalUsage } from "../stream.js";
+import { codexDialect } from "./dialect.js";
 import { codexServer, codexSettings } from "./settings.js";
 import { tomlValue } from "./toml-value.js";
 import { hookTrust } from "./trust.js";
@@ -56,7 +57,7 @@ function draftFlags(spec: TurnSpec): string[] {
 }
 
 async function workFlags(spec: TurnSpec): Promise<string[]> {
-  const groups = Object.entries(hookGroups("codex", spec.ambit));
+  const groups = Object.entries(hookGroups(codexDialect, spec.ambit));
   const hooks = ["--enable", "hooks", ...groups.flatMap(([event, group]) => set(`hooks.${event}`, group))];
   return [
     ...sandbox(spec, "workspace-write"),
@@ -98,6 +99,8 @@ function reader(spec: TurnSpec): TurnReader {
 
 export const codex: Adapter = {
   name: "codex",
+  npmPackage: "@openai/codex",
+  apiKeyVariable: "CODEX_API_KEY",
   async launch(spec) {
     const { program, args, prompt, env } = spec;
     const flags = spec.purpose === "draft" ? draftFlags(spec) : await workFlags(spec);

@@ -6,6 +6,7 @@ import { instructionsFor, withBlock } from "../settings/block.js";
 import { machinePathsNote, rewriteFiles } from "../settings/files.js";
 import { unreadable } from "../settings/json-edit.js";
 import { hookGroups } from "../settings/registration.js";
+import { codexDialect } from "./dialect.js";
 
 interface Config {
   mcp_servers?: { ambit?: object };
@@ -68,7 +69,7 @@ function installed(file: string, text: string, { ambit, writable }: InstallOptio
   const ours = stringify({
     ...(!sandbox && { sandbox_workspace_write: { writable_roots: [writable] } }),
     ...(!users.mcp_servers?.ambit && { mcp_servers: { ambit: codexServer(ambit, neededVariables) } }),
-    hooks: hookGroups("codex", ambit),
+    hooks: hookGroups(codexDialect, ambit),
   });
   const blocked = withBlock(file, rootless, markers, [markers.begin, ours.trim(), markers.end].join("\n"));
   const result = sandbox && !sandbox.writable_roots?.includes(writable) ? withRoot(file, blocked, writable) : blocked;

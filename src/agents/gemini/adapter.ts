@@ -3,6 +3,7 @@ import type { Adapter, TurnReader, TurnSpec } from "../adapter.js";
 import { promptWithSchema } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
 import { answerIn, failureOf, parseEvent, shown, shownCall, totalUsage } from "../stream.js";
+import { geminiDialect } from "./dialect.js";
 import { turnHome, userHome } from "./home.js";
 import { geminiServer, geminiSettings } from "./settings.js";
 
@@ -28,7 +29,7 @@ function settingsFor({ purpose, ambit, env, sandboxed }: TurnSpec): object {
   return {
     security: { ...security, environmentVariableRedaction: { allowed } },
     hooksConfig: { enabled: true },
-    hooks: hookGroups("gemini", ambit),
+    hooks: hookGroups(geminiDialect, ambit),
     mcpServers: { ambit: geminiServer(ambit) },
   };
 }
@@ -81,6 +82,8 @@ function reader(spec: TurnSpec): TurnReader {
 
 export const gemini: Adapter = {
   name: "gemini",
+  npmPackage: "@google/gemini-cli",
+  apiKeyVariable: "GEMINI_API_KEY",
   async launch(spec) {
     const env = {
       ...spec.env,

@@ -3,6 +3,7 @@ import { mcpCommand, mcpTimeoutMs } from "../launch.js";
 import { instructionsFor } from "../settings/block.js";
 import { editJson, machinePathsNote, rewriteFiles } from "../settings/files.js";
 import { addEntry, addHooks, addServer, removeEntry, removeHooks, removeServer } from "../settings/json.js";
+import { geminiDialect } from "./dialect.js";
 
 const file = ".gemini/settings.json";
 const workspaces = { list: ["context", "includeDirectories"], receipt: ["ambit", "addedDirectory"] };
@@ -15,7 +16,7 @@ export const geminiSettings: ProjectSettings = {
   install: (checkout, { ambit, writable, instructions }) => ({
     changed: rewriteFiles(checkout, {
       [file]: editJson((settings) => {
-        addHooks(settings, "gemini", ambit);
+        addHooks(settings, geminiDialect, ambit);
         addServer(settings, geminiServer(ambit));
         addEntry(settings, workspaces, writable);
       }),

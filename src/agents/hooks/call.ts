@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
-import { type Dialect, dialectOf } from "./dialects.js";
+import type { Dialect, HookEvent } from "../dialect.js";
+import { dialectOf } from "../dialects.js";
 import type { Edit } from "./edits.js";
 import { type Fields, isRecord, optionalText, requiredText, resultText } from "./fields.js";
 import { shellEdits } from "./shell.js";
 
 export interface HookCall {
-  /** `tool` comes before a tool runs, and `result` after it. */
-  event: "start" | "prompt" | "tool" | "result" | "stop" | "other";
+  event: HookEvent | "other";
   session: string;
   cwd: string;
   transcript?: string;
@@ -53,6 +53,6 @@ export function readHookCall(agent: string, payload: unknown): HookCall {
   };
   if (call.event === "tool") return withTool(call, dialect, payload);
   if (call.event === "result")
-    return { ...withTool(call, dialect, payload), result: resultText(payload.tool_response) };
+    return { ...withTool(call, dialect, payload), result: resultText(payload.tool_response, dialect.resultKeys) };
   return call.event === "stop" ? { ...call, stopActive: payload.stop_hook_active === true } : call;
 }

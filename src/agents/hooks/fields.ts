@@ -15,11 +15,12 @@ export function requiredText(fields: Fields, key: string): string {
   return value;
 }
 
-const resultKeys = ["text", "content", "llmContent", "stdout", "stderr"];
-
-/** The text of a tool's result, which each CLI wraps in its own way. */
-export function resultText(value: unknown): string {
+/** The text of a tool's result. `keys` are the fields in which a CLI may wrap it, at any depth. */
+export function resultText(value: unknown, keys = ["text", "content", "stdout", "stderr"]): string {
   if (typeof value === "string") return value;
-  const parts = Array.isArray(value) ? value : isRecord(value) ? resultKeys.map((key) => value[key]) : [];
-  return parts.map(resultText).filter(Boolean).join("\n");
+  const parts = Array.isArray(value) ? value : isRecord(value) ? keys.map((key) => value[key]) : [];
+  return parts
+    .map((part) => resultText(part, keys))
+    .filter(Boolean)
+    .join("\n");
 }

@@ -12,7 +12,8 @@
 //   *** Delete File: gone.txt
 //   *** End Patch
 import { normalize } from "node:path";
-import type { Edit } from "./edits.js";
+import type { Edit, EditReader } from "./edits.js";
+import { requiredText } from "./fields.js";
 import { applyHunks } from "./patch-hunks.js";
 
 interface Section {
@@ -69,4 +70,9 @@ export function patchEdits(patch: string): Edit[] {
   }
   if (edits.size === 0) throw new Error("The patch names no file.");
   return [...edits.values()];
+}
+
+/** Reads a tool call that has a patch in the parameter `key`. */
+export function patchIn(key: string): EditReader {
+  return (input) => patchEdits(requiredText(input, key));
 }

@@ -1,5 +1,5 @@
+import { dialectOf } from "../dialects.js";
 import type { HookCall } from "./call.js";
-import { dialectOf } from "./dialects.js";
 
 export interface HookDecision {
   /** Refuses a `tool` call, or a prompt. */
@@ -31,16 +31,7 @@ function replyBody(agent: string, call: HookCall, decision: HookDecision): objec
     : undefined;
   const context = !refused && carriesContext(agent, call) ? decision.context : undefined;
   const keepGoing = event === "stop" ? decision.keepGoing : undefined;
-  if (agent === "opencode") return { deny, context, keepGoing };
-  if (event === "other") return undefined;
-
-  const hookEventName = dialectOf(agent).events[event];
-  if (deny && event === "tool" && agent !== "gemini")
-    return { hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: deny } };
-  const reason = deny ?? keepGoing;
-  if (reason) return { decision: agent === "gemini" ? "deny" : "block", reason };
-  // Never an explicit "allow", which would skip the user's own permission rules.
-  return context ? { hookSpecificOutput: { hookEventName, additionalContext: context } } : undefined;
+  return dialectOf(agent).reply({ event, deny, context, keepGoing });
 }
 
 export function hookReply(agent: string, call: HookCall, decision: HookDecision): HookReply {

@@ -100,6 +100,8 @@ function stateFolders(env: NodeJS.ProcessEnv): string[] {
 
 export const opencode: Adapter = {
   name: "opencode",
+  npmPackage: "opencode-ai",
+  apiKeyVariable: "ANTHROPIC_API_KEY",
   async launch(spec) {
     const { program, args, workspace } = spec;
     // It makes these at its first start, and could not from inside.

@@ -1,10 +1,11 @@
 // What the JSON settings of Claude Code and Gemini have in common.
+import type { Dialect } from "../dialect.js";
 import { isRecord } from "../hooks/fields.js";
 import type { JsonDocument } from "./json-edit.js";
 import { hookGroups, isAmbitHook } from "./registration.js";
 
-export function addHooks(settings: JsonDocument, agent: string, ambit: string[]): void {
-  for (const [event, [group]] of Object.entries(hookGroups(agent, ambit)))
+export function addHooks(settings: JsonDocument, dialect: Dialect, ambit: string[]): void {
+  for (const [event, [group]] of Object.entries(hookGroups(dialect, ambit)))
     settings.include(["hooks", event], group, isAmbitHook);
 }
 

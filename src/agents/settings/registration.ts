@@ -1,5 +1,5 @@
 import { join as shellJoin } from "shlex";
-import { dialectOf } from "../hooks/dialects.js";
+import type { Dialect } from "../dialect.js";
 
 export interface HookGroup {
   matcher?: string;
@@ -20,10 +20,10 @@ export function isAmbitHook(group: unknown): boolean {
 }
 
 /** The `hooks` setting that Claude Code, Codex and Gemini share, by the CLI's names for its events. */
-export function hookGroups(agent: string, ambit: string[]): Record<string, HookGroup[]> {
-  const { events, editTools, shellTool, mcpPrefix, contextAfterTool } = dialectOf(agent);
-  const call = shellJoin([...ambit, "hook", agent]);
-  const timeout = agent === "gemini" ? hookTimeoutMs : hookTimeoutMs / 1000;
+export function hookGroups(dialect: Dialect, ambit: string[]): Record<string, HookGroup[]> {
+  const { events, editTools, shellTool, mcpPrefix, contextAfterTool } = dialect;
+  const call = shellJoin([...ambit, "hook", dialect.name]);
+  const timeout = dialect.timeoutInMs ? hookTimeoutMs : hookTimeoutMs / 1000;
   const group = (command: string, tools?: string[]): HookGroup[] => [
     {
       ...(tools && { matcher: `^(${tools.join("|")})$` }),

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import which from "which";
 import { launchOf } from "../../agents/command.js";
-import { knownAgents } from "../../agents/hooks/dialects.js";
+import { knownAgents } from "../../agents/dialects.js";
 import { requireSandbox } from "../../agents/sandbox.js";
 import { UserError } from "../../base/errors.js";
 import { statOf } from "../../base/files.js";

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { agentKey, workflowFor, workflowPath } from "../../agents/workflow.js";
 import { UserError } from "../../base/errors.js";
 import { readText } from "../../base/files.js";
 import type { Project } from "../../context/project.js";
-import { agentKey, workflowFor, workflowPath } from "../../forge/workflow.js";
 import type { Success } from "../../model/outcome.js";
 import { requirePerson } from "../tasks/find.js";
 

@@ -1,17 +1,11 @@
 import manifest from "../../package.json" with { type: "json" };
+import { adapters } from "./adapters.js";
 
 export const workflowPath = ".github/workflows/conflict-fix.yml";
 
-const agents: Record<string, { package: string; key: string }> = {
-  claude: { package: "@anthropic-ai/claude-code", key: "ANTHROPIC_API_KEY" },
-  codex: { package: "@openai/codex", key: "CODEX_API_KEY" },
-  gemini: { package: "@google/gemini-cli", key: "GEMINI_API_KEY" },
-  opencode: { package: "opencode-ai", key: "ANTHROPIC_API_KEY" },
-};
-
-/** The secret that the workflow hands to one of the four known agents. */
+/** The name of the secret that the workflow passes to a built-in agent. */
 export function agentKey(agent: string): string | undefined {
-  return Object.hasOwn(agents, agent) ? agents[agent]?.key : undefined;
+  return adapters.get(agent)?.apiKeyVariable;
 }
 
 const expression = (text: string) => `$\{{ ${text} }}`;
@@ -54,7 +48,7 @@ jobs:
           node-version: 22
           package-manager-cache: false
       # Add here whatever else ${key ? "the checks need" : "the checks and the agent need"}.
-      - run: npm install --global ${manifest.name}@${manifest.version}${key ? ` ${agents[agent]?.package}` : ""}
+      - run: npm install --global ${manifest.name}@${manifest.version}${key ? ` ${adapters.get(agent)?.npmPackage}` : ""}
       - run: |
           git config --global user.name "github-actions[bot]"
           git config --global user.email "41898282+github-actions[bot]@users.noreply.github.com"

@@ -1,5 +1,6 @@
 import type {
   Answer,
+  CardList,
   CardSummary,
   Collection,
   Diagnosis,
@@ -18,23 +19,38 @@ import type {
   TaskOutcome,
 } from "../model/outcome.js";
 import type {
+  AskRequest,
+  CardsRequest,
+  CheckRequest,
   ClaimRequest,
+  ClearCardRequest,
+  DoctorRequest,
+  InitRequest,
+  LandRequest,
+  LogRequest,
+  NarrowRequest,
+  OneCard,
   OneTask,
   PlanRequest,
   ResolveRequest,
   ResumeRequest,
+  RetryCardRequest,
   RunRequest,
+  StatusRequest,
+  StopRequest,
+  WhoRequest,
+  WhyRequest,
   WidenRequest,
   WorkerRequest,
 } from "../model/requests.js";
 
 export interface AmbitOptions {
-  /** A folder in the repository, or in a task's workspace. The default is the process's own. */
+  /** A folder in the repository, or in a task's workspace. The default is the current directory. */
   cwd?: string;
 }
 
 export interface CallOptions {
-  /** Aborting it acts like Ctrl-C: agents and checks end, and the work is kept. */
+  /** Aborting the signal acts like Ctrl-C: agents and checks are stopped, and the work is kept. */
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
 }
@@ -44,8 +60,8 @@ type OptionalCall<Request, Result> = (request?: Request, options?: CallOptions) 
 type Nothing = Record<string, never>;
 
 /**
- * Each method does what the command of its name does, and gives what that prints with `--json`.
- * An expected "no" is a result. Bad input throws an `AmbitError`.
+ * Each method does the same as the command of that name, and returns what the command prints with `--json`.
+ * An expected refusal, such as `not-granted`, is a result. Bad input throws an `AmbitError`.
  */
 export interface Ambit {
   run: Call<RunRequest, TaskOutcome>;
@@ -53,35 +69,34 @@ export interface Ambit {
   plan: Call<PlanRequest, PlanResult | PlanPreview>;
   claim: Call<ClaimRequest, TaskOutcome>;
   widen: Call<WidenRequest, TaskOutcome>;
-  /** `patterns` are what to give up. */
-  narrow: Call<OneTask & { patterns: string[] }, Success>;
+  narrow: Call<NarrowRequest, Success>;
   renew: OptionalCall<OneTask, TaskOutcome>;
   release: OptionalCall<OneTask, Success>;
-  ask: Call<OneTask & { question: string }, TaskOutcome>;
-  check: OptionalCall<OneTask & { command?: string[] }, TaskOutcome>;
+  ask: Call<AskRequest, TaskOutcome>;
+  check: OptionalCall<CheckRequest, TaskOutcome>;
   propose: OptionalCall<OneTask, TaskOutcome>;
-  land: OptionalCall<{ tasks?: string[] }, Outcome>;
+  land: OptionalCall<LandRequest, Outcome>;
   allow: Call<OneTask, TaskOutcome>;
   trim: Call<OneTask, TaskOutcome>;
   resume: Call<ResumeRequest, TaskOutcome>;
-  stop: Call<{ tasks: string[] }, Outcome>;
+  stop: Call<StopRequest, Outcome>;
   undo: Call<OneTask, TaskOutcome>;
-  status: OptionalCall<{ all?: boolean }, Status>;
+  status: OptionalCall<StatusRequest, Status>;
   show: OptionalCall<OneTask, TaskDetail>;
   diff: OptionalCall<OneTask, Diff>;
-  log: OptionalCall<{ task?: string; limit?: number }, Answer<{ events: JournalEntry[] }>>;
-  who: Call<{ paths: string[] }, Answer<{ paths: PathHolders[] }>>;
-  why: Call<{ path: string; line?: number }, Provenance>;
-  cards: OptionalCall<{ card?: string }, Answer<{ cards: CardSummary[]; workers: number }>>;
+  log: OptionalCall<LogRequest, Answer<{ events: JournalEntry[] }>>;
+  who: Call<WhoRequest, Answer<{ paths: PathHolders[] }>>;
+  why: Call<WhyRequest, Provenance>;
+  cards: OptionalCall<CardsRequest, CardList>;
   resolve: Call<ResolveRequest, TaskOutcome>;
   worker: OptionalCall<WorkerRequest, Several>;
-  retryCard: Call<{ card: string; hint?: string }, Answer<{ card: CardSummary }>>;
-  /** Lets the commit of a fork that the card names be run. With `commit`, only if it is that one. */
-  clearCard: Call<{ card: string; commit?: string }, Answer<{ card: CardSummary }>>;
-  acceptCard: Call<{ card: string }, TaskOutcome>;
-  closeCard: Call<{ card: string }, Answer<unknown>>;
-  init: OptionalCall<{ agent?: string; remove?: boolean; workflow?: boolean }, Success>;
-  doctor: OptionalCall<{ rebuild?: boolean }, Diagnosis>;
+  retryCard: Call<RetryCardRequest, Answer<{ card: CardSummary }>>;
+  /** Allows Ambit to run the fork's commit that the card names. With `commit`, fails if the card names another. */
+  clearCard: Call<ClearCardRequest, Answer<{ card: CardSummary }>>;
+  acceptCard: Call<OneCard, TaskOutcome>;
+  closeCard: Call<OneCard, Answer<unknown>>;
+  init: OptionalCall<InitRequest, Success>;
+  doctor: OptionalCall<DoctorRequest, Diagnosis>;
   gc: OptionalCall<Nothing, Collection>;
   close(): Promise<void>;
 }

@@ -1,12 +1,13 @@
 import * as z from "zod/mini";
 import manifest from "../../package.json" with { type: "json" };
-import { decided, failure, journalEntry } from "./outcome-shapes.js";
+import { components } from "../model/schemas/fields.js";
+import { decided, failure } from "../model/schemas/outcomes.js";
+import { journalEntry } from "../model/schemas/task.js";
 import { partsOf, routes } from "./routes.js";
-import { named } from "./shapes.js";
 
 const uri = (id: string) => `#/components/schemas/${id}`;
 const json = (schema: unknown) => ({ "application/json": { schema } });
-const refTo = (schema: z.ZodMiniType) => ({ $ref: uri(named.get(schema)?.id as string) });
+const refTo = (schema: z.ZodMiniType) => ({ $ref: uri(components.get(schema)?.id as string) });
 const refusal = { description: "Nothing was done. `error.code` says why.", content: json(refTo(failure)) };
 
 function operation(key: string, { summary, input, reply }: (typeof routes)[keyof typeof routes]) {
@@ -77,7 +78,7 @@ export function openApiDocument() {
     paths[path] = { ...paths[path], [method.toLowerCase()]: operation(key, route) };
   }
   // As input, since a reply may gain fields.
-  const schemas = Object.entries(z.toJSONSchema(named, { uri, io: "input" }).schemas).map(
+  const schemas = Object.entries(z.toJSONSchema(components, { uri, io: "input" }).schemas).map(
     ([id, { $id: _, $schema: __, ...schema }]) => [id, schema],
   );
   return {

@@ -3,5 +3,4 @@
 export type * from "../model/board.js";
 export type * from "../model/editor.js";
 export type * from "../model/outcome.js";
-export type { Decided } from "./outcome-shapes.js";
 export type { Input, Reply, Route } from "./routes.js";

@@ -1,30 +1,24 @@
 import * as z from "zod/mini";
-import * as board from "./board-shapes.js";
-import * as editor from "./editor-shapes.js";
-import * as outcome from "./outcome-shapes.js";
-import { longestText, name, string } from "./schemas.js";
+import * as board from "../model/schemas/board.js";
+import * as editor from "../model/schemas/editor.js";
+import { type Decided, decided } from "../model/schemas/outcomes.js";
+import * as queries from "../model/schemas/queries.js";
+import { maxTextLength, name, requestObject, string } from "../model/schemas/requests.js";
 
-const path = string.check(z.maxLength(4096, "is too long"));
-const prose = string.check(z.trim(), z.maxLength(longestText, `is too long: the limit is ${longestText} characters`));
-const commit = z.string("must be a commit's full id").check(z.regex(/^[0-9a-f]{40,64}$/, "must be a commit's full id"));
+const prose = string.check(
+  z.trim(),
+  z.maxLength(maxTextLength, `is too long: the limit is ${maxTextLength} characters`),
+);
 const flag = z.optional(z.enum(["true", "false"], 'must be "true" or "false"'));
+const commit = editor.commitId;
+const resolution = editor.handResolution.shape;
 
-const content = string.check(z.refine((text) => !/\p{Surrogate}/u.test(text), "must be well-formed Unicode"));
-const files = "must be a list of {path, content}";
-const resolution = {
-  head: commit,
-  base: commit,
-  files: z.array(z.strictObject({ path, content }, files), files),
-  regenerate: z.optional(z.array(path, "must be a list")),
-};
+/** A handler may also return a failure, which the server sends with an error status. */
+const outcome: z.ZodMiniType<Decided> = decided;
 
 /** `input` has the path's parameters, and the query of a GET or the body of a POST. */
 function route<Input extends z.core.$ZodShape, Reply>(summary: string, input: Input, reply: z.ZodMiniType<Reply>) {
-  const error = (issue: z.core.$ZodRawIssue) =>
-    issue.code === "unrecognized_keys"
-      ? `The request has no field "${issue.keys[0]}"`
-      : "The request must be an object";
-  return { summary, input: z.strictObject(input, { error }), reply };
+  return { summary, input: requestObject(input), reply };
 }
 
 const conflictsOf = <Input extends z.core.$ZodShape>(input: Input) =>
@@ -32,7 +26,7 @@ const conflictsOf = <Input extends z.core.$ZodShape>(input: Input) =>
 const checkOf = <Input extends z.core.$ZodShape>(input: Input) =>
   route("Runs the checks on a resolution, and commits nothing", { ...input, ...resolution }, editor.checked);
 const resolveOf = <Input extends z.core.$ZodShape>(input: Input) =>
-  route("Commits a resolution as you", { ...input, ...resolution }, outcome.decided);
+  route("Commits a resolution as you", { ...input, ...resolution }, outcome);
 
 const task = { task: name };
 const positive = "must be a whole number from 1";
@@ -49,8 +43,8 @@ export const routes = {
   "GET /v1/board": route("The tasks and queues, and how much waits for a person", {}, board.board),
   "GET /v1/claims": route("Who holds which paths and symbols, and who waits for whom", {}, board.claims),
   "GET /v1/timeline": route("The latest tasks against time", {}, board.timeline),
-  "GET /v1/tasks": route("The same object as `ambit status --json`", { all: flag }, outcome.status),
-  "GET /v1/tasks/{task}": route("The same object as `ambit show --json`", task, outcome.taskDetail),
+  "GET /v1/tasks": route("The same object as `ambit status --json`", { all: flag }, queries.status),
+  "GET /v1/tasks/{task}": route("The same object as `ambit show --json`", task, queries.taskDetail),
   "GET /v1/tasks/{task}/changes": route(
     "A task's diff against its scope",
     { ...task, of: z.optional(z.enum(["work", "proposal"], 'must be "work" or "proposal"')) },
@@ -60,14 +54,14 @@ export const routes = {
   "POST /v1/tasks/{task}/land": route(
     "Lands a proposal that you have reviewed",
     { ...task, proposal: commit },
-    outcome.decided,
+    outcome,
   ),
-  "GET /v1/cards": route("The same object as `ambit cards --json`", {}, outcome.cards),
-  "GET /v1/cards/{card}": route("One card, open or closed", { card: name }, outcome.cards),
+  "GET /v1/cards": route("The same object as `ambit cards --json`", {}, queries.cardList),
+  "GET /v1/cards/{card}": route("One card, open or closed", { card: name }, queries.cardList),
   "POST /v1/cards/{card}/answer": route(
     "Gives a card one of the answers that it offers",
     { card: name, action: board.action, task: z.optional(name), head: z.optional(commit), text: z.optional(prose) },
-    outcome.decided,
+    outcome,
   ),
   "GET /v1/factory/checkpoints": route("The open cards with their choices, and the reviews", {}, board.inbox),
   "GET /v1/cards/{card}/changes": route(
@@ -78,7 +72,7 @@ export const routes = {
   "POST /v1/factory/checkpoints/conflicts": route(
     "Files a pull request's card, or returns the open one",
     { repo: name, number },
-    outcome.decided,
+    outcome,
   ),
   "GET /v1/pulls": route("The open pull requests, with their conflicts", {}, board.pulls),
   "GET /v1/pulls/{owner}/{name}/{number}/conflicts": conflictsOf(pull),

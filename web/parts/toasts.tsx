@@ -5,19 +5,21 @@ import { brief } from "../format.js";
 import { Signal, useSignal } from "../signal.js";
 import { Icon } from "./icons.js";
 
-const toasts = new Signal<Decided[]>([]);
-const successes: Decided["outcome"][] = ["ok", "granted", "proposed", "landed", "resolved", "unchanged"];
+type Toast = Pick<Decided, "outcome" | "message" | "notes">;
 
-export function wentWell({ outcome }: Decided): boolean {
+const toasts = new Signal<Toast[]>([]);
+const successes: Toast["outcome"][] = ["ok", "granted", "proposed", "landed", "resolved", "unchanged"];
+
+export function wentWell({ outcome }: Toast): boolean {
   return successes.includes(outcome);
 }
 
-function dismiss(toast: Decided): void {
+function dismiss(toast: Toast): void {
   toasts.set(toasts.value.filter((other) => other !== toast));
 }
 
 /** The card that was answered is gone by the time that its outcome comes. Bad news stays until it is dismissed. */
-export function announce(result: Decided): void {
+export function announce(result: Toast): void {
   toasts.set([...toasts.value.slice(-2), result]);
   if (wentWell(result)) setTimeout(() => dismiss(result), 8000);
 }

@@ -1,0 +1,155 @@
+// The replies that the board's pages read.
+
+import * as z from "zod/mini";
+import { card, pull } from "./card.js";
+import { namedObject, optionalText, text, texts } from "./fields.js";
+import { answerFields } from "./outcomes.js";
+import { queue } from "./queries.js";
+import { scopeEntry, task, totals } from "./task.js";
+
+export type Board = z.infer<typeof board>;
+export const board = namedObject("Board", {
+  ...answerFields,
+  /** The name of the checkout's folder. */
+  repository: text,
+  /** The newest event that the reply includes. */
+  seq: z.int(),
+  tasks: z.array(task),
+  queues: z.array(queue),
+  totals,
+  /** How many checkpoints and reviews wait for a person. */
+  decisions: z.int(),
+  /** The proposed tasks that the queue has sent back, for example after a failed check. */
+  returned: texts,
+});
+
+/** A task that blocks another, and a path that both scopes cover. */
+export type Wait = z.infer<typeof wait>;
+const wait = z.object({ task: text, path: text });
+
+export type Claim = z.infer<typeof claim>;
+const claim = namedObject("Claim", {
+  task: text,
+  target: text,
+  state: z.enum(["live", "waiting"]),
+  scope: z.array(scopeEntry),
+  waitsFor: z.array(wait),
+});
+
+export type Claims = z.infer<typeof claims>;
+export const claims = namedObject("Claims", {
+  ...answerFields,
+  claims: z.array(claim),
+  /** The entries of the checkout's HEAD: at the root, and in each folder above a claim. A folder ends in a slash. */
+  tree: texts,
+});
+
+export type Span = z.infer<typeof span>;
+const span = namedObject("Span", {
+  /** `checking` lasts from joining the queue to the verdict. `idle` is a proposal or a checkpoint that nobody works on. */
+  kind: z.enum(["waiting", "working", "checking", "idle"]),
+  /** ISO 8601. */
+  from: text,
+  /** Absent until the span has ended. */
+  to: optionalText,
+});
+
+export type Lane = z.infer<typeof lane>;
+const lane = namedObject("Lane", { task: text, intent: text, spans: z.array(span) });
+
+export type Timeline = z.infer<typeof timeline>;
+export const timeline = namedObject("Timeline", { ...answerFields, lanes: z.array(lane) });
+
+export type FileChange = z.infer<typeof fileChange>;
+const fileChange = namedObject("FileChange", {
+  path: text,
+  change: z.enum(["added", "deleted", "changed"]),
+  /** The parts of the change that the scope does not cover, as `path` or `path#symbol`. */
+  undeclared: texts,
+  added: z.int(),
+  removed: z.int(),
+  /** The hunks, or git's description of a change that has none. Absent if the change is too large to show. */
+  patch: optionalText,
+});
+
+export type Changes = z.infer<typeof changes>;
+export const changes = namedObject("Changes", { ...answerFields, files: z.array(fileChange) });
+
+export type LogTail = z.infer<typeof logTail>;
+export const logTail = namedObject("LogTail", {
+  ...answerFields,
+  text,
+  /** True if the log has more text before `text`. */
+  cut: z.boolean(),
+});
+
+const actions = [
+  "allow",
+  "trim",
+  "release",
+  "narrow",
+  "resume",
+  "wait",
+  "land",
+  "retry",
+  "accept",
+  "close",
+  "clear",
+] as const;
+
+export type Action = z.infer<typeof action>;
+export const action = z.enum(actions, `must be one of ${actions.join(", ")}`);
+
+/** One way to answer a card. */
+export type Choice = z.infer<typeof choice>;
+const choice = namedObject("Choice", {
+  action,
+  /** The task that the action applies to. */
+  task: optionalText,
+  description: text,
+  /** The commit that the answer must name: the fork's commit for `clear`, and the merge for `accept`. */
+  head: optionalText,
+  /** Whether the answer takes text. */
+  text: z.optional(z.enum(["required", "optional"])),
+});
+
+export type Checkpoint = z.infer<typeof checkpoint>;
+const checkpoint = namedObject("Checkpoint", {
+  card,
+  task: z.optional(task),
+  /** For an escalation: the tasks that block it. */
+  holders: z.array(z.object({ task, path: text })),
+  /** What an agent has asked. */
+  question: optionalText,
+  /** The page on which the conflict can be resolved by hand. */
+  editor: optionalText,
+  /** A commit to read before answering. The card's `changes` route gives its diff. */
+  commit: optionalText,
+  choices: z.array(choice),
+});
+
+export type Review = z.infer<typeof review>;
+const review = namedObject("Review", {
+  task,
+  /** The commit that `land` would land. */
+  proposal: text,
+});
+
+export type Inbox = z.infer<typeof inbox>;
+export const inbox = namedObject("Inbox", {
+  ...answerFields,
+  /** Every open card, oldest first. A `blocked` card waits for a person. */
+  checkpoints: z.array(checkpoint),
+  reviews: z.array(review),
+  /** The conflict cards among the most recently closed cards. */
+  closed: z.array(card),
+});
+
+/** If `repo` is absent, no forge is set up, and `message` and `hints` say how to set one up. */
+export type Pulls = z.infer<typeof pulls>;
+export const pulls = namedObject("Pulls", {
+  ...answerFields,
+  repo: optionalText,
+  pulls: z.array(pull),
+  hints: z.optional(texts),
+});

@@ -1,0 +1,116 @@
+// The parts of replies that describe cards and conflicts.
+
+import * as z from "zod/mini";
+import { namedObject, optionalText, text, texts } from "./fields.js";
+import { pullLink } from "./task.js";
+
+/** Something to do next, as a command to paste. */
+export type Option = z.infer<typeof option>;
+export const option = namedObject("Option", { name: text, command: text, description: text });
+
+export type ConflictKind = z.infer<typeof conflictKind>;
+const conflictKind = z.enum([
+  "text",
+  "add/add",
+  "modify/delete",
+  "rename",
+  "binary",
+  "symlink",
+  "mode",
+  "directory",
+  "submodule",
+  // Ambit finds the last three kinds in files that git merged without a conflict.
+  "lockfile",
+  "duplicate",
+  "changelog",
+]);
+
+export type Conflict = z.infer<typeof conflict>;
+const conflict = z.object({
+  path: text,
+  kind: conflictKind,
+  /** What is wrong and what to do, if the file itself does not show it. */
+  detail: optionalText,
+  /** For a `duplicate`: the names that appear twice. */
+  symbols: z.optional(texts),
+});
+
+/** A conflict that Ambit merged by rule, without an agent. */
+export type MechanicalMerge = z.infer<typeof mechanicalMerge>;
+export const mechanicalMerge = namedObject("MechanicalMerge", {
+  path: text,
+  /** `imports`, `declarations`, `changelog`, `json` or `lockfile`. */
+  rule: text,
+});
+
+export type Reconciliation = z.infer<typeof reconciliation>;
+export const reconciliation = z.object({
+  workspace: text,
+  /** The prompt for the agent that resolves the conflicts. */
+  prompt: text,
+  /** The target's commit. */
+  accepted: text,
+  /** The task's commit. */
+  proposed: text,
+  conflicts: z.array(conflict),
+});
+
+export type Attempt = z.infer<typeof attempt>;
+const attempt = namedObject("Attempt", {
+  number: z.int(),
+  head: text,
+  incoming: text,
+  /** Which side the result kept, for each hunk and for each conflict that has no markers. */
+  choices: z.array(
+    z.object({
+      path: text,
+      hunk: z.optional(z.int()),
+      strategy: z.enum(["both", "current", "incoming", "mix", "unresolved"]),
+    }),
+  ),
+  /** Absent if the attempt passed. */
+  failed: z.optional(
+    z.enum(["agent", "rules", "markers", "duplicates", "dropped-work", "repeat", "build", "lint", "tests"]),
+  ),
+  /** Identifiers only, such as the name of a check. */
+  detail: optionalText,
+});
+
+export type CardSummary = z.infer<typeof card>;
+export const card = namedObject("Card", {
+  id: text,
+  kind: text,
+  /** Absent for the conflict of a branch or a pull request. */
+  task: optionalText,
+  pull: z.optional(pullLink),
+  labels: texts,
+  state: z.enum(["backlog", "working", "blocked", "closed"]),
+  notes: texts,
+  actions: z.array(option),
+  /** Only conflict cards have this field and the fields below. */
+  title: optionalText,
+  assignee: optionalText,
+  /** For example "Attempt 3 of 5", or "Resolved on attempt 2". */
+  progress: optionalText,
+  /** The attempts of the current round. */
+  attempts: z.optional(z.array(attempt)),
+  /** The commit of a merge that has passed. */
+  resolution: optionalText,
+});
+
+export type PullSummary = z.infer<typeof pull>;
+export const pull = namedObject("Pull", {
+  ...pullLink.shape,
+  title: text,
+  author: text,
+  branch: text,
+  /** The branch that the pull request would be merged into. */
+  base: text,
+  fork: z.boolean(),
+  head: optionalText,
+  /** `unrelated`: the branches have no merge base. `gone`: one of the branches no longer exists. */
+  state: z.enum(["clean", "conflicted", "unrelated", "gone"]),
+  conflicts: texts,
+  /** The id of the pull request's open card. */
+  card: optionalText,
+});

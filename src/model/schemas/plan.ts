@@ -1,0 +1,51 @@
+// The replies of `ambit plan`, and the progress that commands report while they run.
+
+import * as z from "zod/mini";
+import { optionalText, text } from "./fields.js";
+import { answerFields, several, taskOutcome } from "./outcomes.js";
+import { scopeEntry } from "./task.js";
+
+export type PlanRow = z.infer<typeof planRow>;
+const planRow = z.object({
+  name: text,
+  state: z.enum(["pending", "running", "done", "failed"]),
+  task: optionalText,
+  detail: text,
+});
+
+export type PlanResult = z.infer<typeof planResult>;
+const planResult = z.object({
+  ...several.shape,
+  /** In the plan's order. A `skipped` task had landed earlier, or could not start. */
+  results: z.array(z.intersection(taskOutcome, z.object({ name: text, skipped: z.optional(z.boolean()) }))),
+});
+
+/** The tasks of one round would run together. The tasks of round 0 have landed already. */
+export type PlanPreview = z.infer<typeof planPreview>;
+const planPreview = z.object({
+  ...answerFields,
+  steps: z.array(
+    z.object({
+      name: text,
+      intent: text,
+      scope: z.array(scopeEntry),
+      round: z.int(),
+      waitsFor: z.array(z.object({ name: text, why: text, path: optionalText })),
+    }),
+  ),
+});
+
+export type Progress = z.infer<typeof progress>;
+const progress = z.object({
+  /**
+   * - `step`: what is happening now. The next step replaces it, and an empty step clears it.
+   * - `info`: a line to keep on screen.
+   * - `output`: text that an agent printed.
+   * - `table`: the state of a plan, in `rows`.
+   */
+  kind: z.enum(["step", "info", "output", "table"]),
+  /** With `table`: the state of each task of the plan. */
+  rows: z.optional(z.array(planRow)),
+  text,
+  task: optionalText,
+});

@@ -1,0 +1,101 @@
+// The replies of commands that only read, and of `doctor` and `gc`.
+
+import * as z from "zod/mini";
+import { card, mechanicalMerge } from "./card.js";
+import { namedObject, optionalText, text, texts } from "./fields.js";
+import { answerFields, failure } from "./outcomes.js";
+import { blocker, checkResult, journalEntry, scopeEntry, task, totals } from "./task.js";
+
+export type QueueSummary = z.infer<typeof queue>;
+export const queue = namedObject("Queue", {
+  target: text,
+  /** In the order in which they will land. */
+  tasks: texts,
+  /** The part of `tasks` that is being checked together. */
+  batch: texts,
+  check: optionalText,
+  /** False when no process is working on the queue. */
+  draining: z.boolean(),
+});
+
+export type Status = z.infer<typeof status>;
+export const status = namedObject("Status", {
+  ...answerFields,
+  tasks: z.array(task),
+  queues: z.array(queue),
+  cards: z.array(card),
+  totals,
+});
+
+export type TaskDetail = z.infer<typeof taskDetail>;
+export const taskDetail = namedObject("TaskDetail", {
+  ...answerFields,
+  task,
+  /** The requests that this task's claim blocked. */
+  asked: z.array(z.object({ from: text, intent: text, path: text, at: text })),
+  handedOver: z.array(z.object({ from: text, intent: text, given: z.boolean() })),
+  /** The tasks that this task waits for. */
+  blockers: z.array(blocker),
+  outside: texts,
+  checks: z.array(checkResult),
+  commits: texts,
+  merged: z.array(mechanicalMerge),
+  /** The ref under which the task's work is saved. */
+  saved: optionalText,
+  logs: texts,
+  cards: z.array(card),
+  history: z.array(journalEntry),
+  /** For the whole repository. The task's own figures are in `task.spent`. */
+  totals,
+});
+
+export type CardList = z.infer<typeof cardList>;
+export const cardList = namedObject("Cards", { ...answerFields, cards: z.array(card), workers: z.int() });
+
+export type Diff = z.infer<typeof diff>;
+const diff = z.object({ ...answerFields, task, diff: text, paths: texts, undeclared: texts });
+
+export type SymbolHolders = z.infer<typeof symbolHolders>;
+const symbolHolders = z.object({
+  name: text,
+  kind: text,
+  /** Absent for a symbol that is claimed but does not exist yet. */
+  line: z.optional(z.int()),
+  /** Task ids. */
+  holders: texts,
+});
+
+export type PathHolders = z.infer<typeof pathHolders>;
+const pathHolders = z.object({
+  path: text,
+  /** True if every task may write the path. */
+  open: z.boolean(),
+  holders: z.array(z.object({ task, mode: scopeEntry.shape.mode, path: text })),
+  /** The outline of a source file. */
+  symbols: z.optional(z.array(symbolHolders)),
+});
+
+/** Where a commit came from. If `task` is absent, the commit did not land through Ambit. */
+export type Provenance = z.infer<typeof provenance>;
+const provenance = z.object({
+  ...answerFields,
+  commit: text,
+  subject: text,
+  author: text,
+  date: text,
+  agent: optionalText,
+  checks: z.array(checkResult),
+});
+
+export type Finding = z.infer<typeof finding>;
+const finding = z.object({ name: text, status: z.enum(["ok", "warning", "problem"]), detail: text });
+
+export type Diagnosis = z.infer<typeof diagnosis>;
+const diagnosis = z.union([
+  z.object({ ...answerFields, findings: z.array(finding) }),
+  z.object({ ...failure.shape, findings: z.array(finding) }),
+]);
+
+/** What `gc` removed, and what it kept. */
+export type Collection = z.infer<typeof collection>;
+const collection = z.object({ ...answerFields, removed: texts, kept: z.array(z.object({ path: text, why: text })) });

@@ -1,0 +1,207 @@
+// What callers ask for. Fields may be added, but never renamed or removed.
+
+import * as z from "zod/mini";
+import { durationHint, parseDuration } from "../../base/duration.js";
+
+export const maxTextLength = 100_000;
+
+export const string = z.string("must be text").check(z.regex(/^[^\0]*$/, "must not hold a NUL"));
+const prose = string.check(
+  z.trim(),
+  z.minLength(1, "must not be empty"),
+  z.maxLength(maxTextLength, `is too long: the limit is ${maxTextLength} characters`),
+);
+export const name = string.check(z.minLength(1, "must not be empty"), z.maxLength(1024, "is too long"));
+const flag = z.optional(z.boolean("must be true or false"));
+const list = z.array(string, "must be a list");
+const nonEmptyList = list.check(z.minLength(1, "must name at least one"));
+const positive = z.optional(z.int("must be a whole number").check(z.positive("must be 1 or more")));
+
+const atLeastOneSecond = z.optional(
+  string.check(z.refine((text) => (parseDuration(text) ?? 0) >= 1000, `must be ${durationHint} and at least 1s`)),
+);
+
+const task = {
+  /** An id, or a unique prefix of one. The default is the task whose workspace contains the current directory. */
+  task: z.optional(name),
+};
+const scope = {
+  /** Patterns, relative to the current directory. So are `share` and `read`. */
+  write: z.optional(list),
+  share: z.optional(list),
+  read: z.optional(list),
+};
+const agent = {
+  /** `claude`, `codex`, `gemini`, `opencode`, or a name from `[agents]` in `ambit.toml`. */
+  agent: z.optional(name),
+  /** A program and its arguments. With `agent`, only the arguments for that agent. */
+  command: z.optional(list),
+  /** Let the agent write only its workspace, its own state and a private temporary folder. */
+  sandbox: flag,
+  /** The limit for each turn, such as "45m". */
+  timeout: z.optional(string.check(z.refine((text) => parseDuration(text) !== undefined, `must be ${durationHint}`))),
+};
+const turn = {
+  ...agent,
+  /** Run the agent's own terminal UI. */
+  interactive: flag,
+};
+const claim = {
+  intent: prose,
+  ...scope,
+  /** What to do if the paths are not free. Set at most one of `split`, `wait`, `handOver` and `escalate`. */
+  split: flag,
+  wait: flag,
+  handOver: flag,
+  escalate: flag,
+  /** A duration such as "90s". The default is 30 minutes. */
+  lease: atLeastOneSecond,
+  target: z.optional(name),
+  land: z.optional(z.enum(["auto", "review", "pr"], 'must be "auto", "review" or "pr"')),
+};
+
+const atMostOneFallback = z.refine<{ split?: boolean; wait?: boolean; handOver?: boolean; escalate?: boolean }>(
+  ({ split, wait, handOver, escalate }) => [split, wait, handOver, escalate].filter(Boolean).length <= 1,
+  "Choose one of --split, --wait, --hand-over and --escalate",
+);
+
+/** An object that allows no unknown field. */
+export function requestObject<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? `The request has no field "${issue.keys[0]}"`
+        : "The request must be an object",
+  });
+}
+
+/** Each schema is a function, so that a command builds only the one that it uses. This keeps start-up fast. */
+export const schemas = {
+  run: () =>
+    requestObject({
+      ...claim,
+      ...turn,
+      /** Stop once the scope is known, and claim nothing. */
+      dryRun: flag,
+    }).check(atMostOneFallback),
+  claim: () => requestObject(claim).check(atMostOneFallback),
+  plan: () =>
+    requestObject({
+      file: name,
+      /** How many agents may run at once. The default is 4. */
+      jobs: positive,
+      dryRun: flag,
+      ...agent,
+      /** A duration such as "90s". The default is 30 minutes. */
+      lease: claim.lease,
+      target: claim.target,
+      land: claim.land,
+    }),
+  widen: () => requestObject({ ...task, ...scope, why: prose }),
+  narrow: () =>
+    requestObject({
+      ...task,
+      /** The patterns to give up. */
+      patterns: nonEmptyList,
+    }),
+  check: () => requestObject({ ...task, command: z.optional(list) }),
+  land: () => requestObject({ tasks: z.optional(list) }),
+  resume: () =>
+    requestObject({
+      ...task,
+      ...turn,
+      message: z.optional(prose),
+      /** For a task that was never granted: join the queue if its paths are still not free. */
+      wait: flag,
+    }),
+  stop: () => requestObject({ tasks: nonEmptyList }),
+  ask: () => requestObject({ ...task, question: prose }),
+  init: () =>
+    requestObject({ agent: z.optional(name), remove: flag, workflow: flag }).check(
+      z.refine(({ remove, workflow }) => !(remove && workflow), "To remove the workflow, delete its file"),
+    ),
+  status: () => requestObject({ all: flag }),
+  log: () => requestObject({ ...task, limit: positive }),
+  who: () => requestObject({ paths: nonEmptyList }),
+  why: () => requestObject({ path: name, line: positive }),
+  cards: () => requestObject({ card: z.optional(name) }),
+  resolve: () =>
+    requestObject({
+      ...task,
+      ...agent,
+      branch: z.optional(name),
+      /** The incoming branch, to merge into `branch`. The default is the target. */
+      base: z.optional(name),
+      pr: positive,
+    }).check(
+      z.refine(
+        ({ task, branch, pr }) => pr === undefined || (task ?? branch) === undefined,
+        "Name only one of a task, --branch and --pr",
+      ),
+      z.refine(
+        ({ task, branch, base }) => (branch === undefined ? base === undefined : task === undefined),
+        "Name a task, or else a branch with --branch, to which --base belongs",
+      ),
+    ),
+  worker: () =>
+    requestObject({
+      ...agent,
+      /** Stop when no card is left. */
+      once: flag,
+      jobs: positive,
+      /** Ask the forge regularly for pull requests that conflict. */
+      poll: flag,
+      /** How often to poll. The default is "60s". */
+      interval: atLeastOneSecond,
+      /** Skip the cards of forks, even those that a person has cleared. */
+      skipForks: flag,
+    }).check(z.refine(({ poll, interval }) => Boolean(poll) || interval === undefined, "--interval belongs to --poll")),
+  filePull: () =>
+    requestObject({
+      repo: z.optional(name),
+      number: z.int("must be a whole number").check(z.positive("must be 1 or more")),
+    }),
+  retryCard: () => requestObject({ card: name, hint: z.optional(prose) }),
+  clearCard: () =>
+    requestObject({
+      card: name,
+      commit: z.optional(string.check(z.regex(/^[0-9a-f]{7,64}$/i, "must be at least 7 digits of a commit's id"))),
+    }),
+  oneCard: () => requestObject({ card: name }),
+  doctor: () => requestObject({ rebuild: flag }),
+  oneTask: () => requestObject(task),
+  nothing: () => requestObject({}),
+};
+
+type RequestOf<Name extends keyof typeof schemas> = z.infer<ReturnType<(typeof schemas)[Name]>>;
+type FieldsOf<Shape extends z.core.$ZodShape> = z.infer<z.ZodMiniObject<Shape>>;
+
+export type ScopeRequest = FieldsOf<typeof scope>;
+export type AgentRequest = FieldsOf<typeof agent>;
+export type TurnRequest = FieldsOf<typeof turn>;
+
+export type OneTask = RequestOf<"oneTask">;
+export type OneCard = RequestOf<"oneCard">;
+/** If no scope is given and the agent is a built-in one, the agent drafts the scope. */
+export type RunRequest = RequestOf<"run">;
+/** Names a task, or a local branch with `branch`, or a pull request with `pr`. */
+export type ResolveRequest = RequestOf<"resolve">;
+export type ClaimRequest = RequestOf<"claim">;
+export type PlanRequest = RequestOf<"plan">;
+export type WidenRequest = RequestOf<"widen">;
+export type NarrowRequest = RequestOf<"narrow">;
+export type CheckRequest = RequestOf<"check">;
+export type LandRequest = RequestOf<"land">;
+export type ResumeRequest = RequestOf<"resume">;
+export type StopRequest = RequestOf<"stop">;
+export type AskRequest = RequestOf<"ask">;
+export type InitRequest = RequestOf<"init">;
+export type StatusRequest = RequestOf<"status">;
+export type LogRequest = RequestOf<"log">;
+export type WhoRequest = RequestOf<"who">;
+export type WhyRequest = RequestOf<"why">;
+export type CardsRequest = RequestOf<"cards">;
+export type WorkerRequest = RequestOf<"worker">;
+export type RetryCardRequest = RequestOf<"retryCard">;
+export type ClearCardRequest = RequestOf<"clearCard">;
+export type DoctorRequest = RequestOf<"doctor">;

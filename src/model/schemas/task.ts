@@ -1,0 +1,141 @@
+// The parts of replies that describe a task.
+
+import * as z from "zod/mini";
+import { namedObject, optionalText, text, texts } from "./fields.js";
+
+export type Phase = z.infer<typeof phase>;
+const phase = z.enum([
+  "waiting",
+  "working",
+  "proposed",
+  "landing",
+  "reconciling",
+  "in-review",
+  "held",
+  "landed",
+  "released",
+]);
+
+/** A `waiting` claim has a place in the queue. A `lapsed` claim holds nothing, and can be renewed when its paths are free. */
+export type ClaimState = z.infer<typeof claimState>;
+const claimState = z.enum(["waiting", "live", "lapsed", "none"]);
+
+export type ScopeEntry = z.infer<typeof scopeEntry>;
+export const scopeEntry = namedObject("ScopeEntry", {
+  /** Relative to the repository. */
+  pattern: text,
+  mode: z.enum(["read", "share", "write"]),
+  symbols: z.optional(texts),
+  except: z.optional(texts),
+});
+
+/** What an agent CLI reported for one turn. */
+export type Usage = z.infer<typeof usage>;
+const usage = z.object({
+  /** Does not include the tokens that were read from the cache. */
+  inputTokens: z.number(),
+  cachedTokens: z.number(),
+  outputTokens: z.number(),
+  costUsd: z.optional(z.number()),
+});
+
+export type Spending = z.infer<typeof spending>;
+const spending = namedObject("Spending", {
+  ...usage.shape,
+  turns: z.int(),
+  /** Turns whose agent reported no cost. `costUsd` does not include them. */
+  turnsWithoutCost: z.int(),
+});
+
+export type Totals = z.infer<typeof totals>;
+export const totals = namedObject("Totals", {
+  ...spending.shape,
+  /** Runs that were refused before their agent started. */
+  refusedRuns: z.int(),
+});
+
+export type PullLink = z.infer<typeof pullLink>;
+export const pullLink = namedObject("PullLink", { number: z.int(), url: text });
+
+export type TaskSummary = z.infer<typeof task>;
+export const task = namedObject("Task", {
+  id: text,
+  intent: text,
+  phase,
+  /** Who asked for the task, and with which agent. */
+  holder: text,
+  target: text,
+  scope: z.array(scopeEntry),
+  workspace: z.nullable(text),
+  /** ISO 8601. */
+  leaseExpiresAt: z.nullable(text),
+  claim: claimState,
+  /** What the task is doing, or what it waits for, in a few words. */
+  state: text,
+  spent: spending,
+  /** In a team: the machine that has the workspace. */
+  machine: optionalText,
+  /** The task's open pull request. */
+  pull: z.optional(pullLink),
+});
+
+export type Blocker = z.infer<typeof blocker>;
+export const blocker = namedObject("Blocker", {
+  task,
+  /** A path that both scopes cover. */
+  path: text,
+});
+
+/** Something that the holder of a claim has not been told yet. */
+export type Notice = z.infer<typeof notice>;
+export const notice = namedObject("Notice", {
+  kind: z.enum(["asked", "handed-over", "answered"]),
+  from: text,
+  intent: text,
+  path: optionalText,
+});
+
+export type CheckResult = z.infer<typeof checkResult>;
+export const checkResult = namedObject("CheckResult", {
+  name: text,
+  /**
+   * - `flaky`: it failed once and then passed.
+   * - `already-failing`: it fails on the target too, and has no new failure.
+   * - `skipped`: the change does not touch its `paths`.
+   * - `not-run`: its tool is missing, or an earlier check failed.
+   */
+  status: z.enum(["passed", "flaky", "failed", "timed-out", "already-failing", "skipped", "not-run"]),
+  /** The part of the output that explains a failure, or why the check did not run. */
+  output: text,
+  command: text,
+  durationMs: z.optional(z.number()),
+  /** True if the check was not run again, because it had passed on the same tree. */
+  reused: z.optional(z.boolean()),
+  log: optionalText,
+});
+
+export type Actor = z.infer<typeof actor>;
+const actor = namedObject("Actor", {
+  kind: z.enum(["person", "agent"]),
+  /** The user's login name. */
+  name: text,
+  /** The task whose agent acted. */
+  task: optionalText,
+  /** Set only in a team's store. */
+  machine: optionalText,
+  /** Set only in a team's store. */
+  clone: optionalText,
+});
+
+export type JournalEntry = z.infer<typeof journalEntry>;
+export const journalEntry = namedObject("JournalEntry", {
+  seq: z.int(),
+  /** ISO 8601. */
+  at: text,
+  actor,
+  subject: text,
+  type: text,
+  version: z.int(),
+  data: z.unknown(),
+  summary: text,
+});

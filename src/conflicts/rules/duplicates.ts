@@ -1,6 +1,6 @@
 import { outline } from "../../symbols/outline.js";
 import { joinText, splitText } from "../../symbols/text.js";
-import { isJson, membersOf, parseJson } from "./json-tree.js";
+import { allProperties, isJson, parseJson } from "./json-tree.js";
 
 /** Names of declarations, imports and JSON keys that the merge holds twice and that neither side did. */
 export async function newDuplicates(
@@ -37,5 +37,5 @@ async function bindings(path: string, text: string): Promise<[string, string][]>
 
 function jsonKeys(text: string): [string, string][] {
   const root = parseJson(joinText({ ...splitText(text), bom: false }));
-  return root ? [...membersOf(root)].map(({ path }) => [JSON.stringify(path), path.join(".")]) : [];
+  return root ? [...allProperties(root)].map(({ path }) => [JSON.stringify(path), path.join(".")]) : [];
 }

@@ -1,11 +1,10 @@
-import { tokenize } from "@humanwhocodes/momoa";
 import { hasSymbols } from "../../symbols/languages.js";
 import { outline } from "../../symbols/outline.js";
 import { isImportLine, lineKey } from "../../symbols/parts.js";
 import { isBlank, joinText, splitText } from "../../symbols/text.js";
 import { slippedEntries } from "./changelog.js";
 import { newDuplicates } from "./duplicates.js";
-import { isJson, membersOf, parseJson } from "./json-tree.js";
+import { allProperties, commentsIn, endOf, isJson, parseJson } from "./json-tree.js";
 import type { Sides } from "./sides.js";
 
 /**
@@ -56,10 +55,10 @@ function jsonAtoms(text: string): string[] | undefined {
   const source = joinText({ ...splitText(text), bom: false });
   const root = parseJson(source);
   if (!root) return undefined;
-  const textAt = ({ loc }: Pick<typeof root, "loc">) => source.slice(loc.start.offset, loc.end.offset);
-  const comments = tokenize(source, { mode: "jsonc" }).filter((token) => token.type.endsWith("Comment"));
   return [
-    ...[...membersOf(root)].map(({ path, value }) => JSON.stringify([path, value.type === "Object" || textAt(value)])),
-    ...comments.map(textAt),
+    ...[...allProperties(root)].map(({ path, value }) =>
+      JSON.stringify([path, value.type === "object" || source.slice(value.offset, endOf(value))]),
+    ),
+    ...commentsIn(source),
   ];
 }

@@ -1,30 +1,59 @@
-import { type MemberNode, parse, type ValueNode } from "@humanwhocodes/momoa";
+// The package's default entry is UMD, which cannot be bundled.
+import { type Node, type ParseError, parseTree, visit } from "jsonc-parser/lib/esm/main.js";
+import { attempt } from "../../base/attempt.js";
+
+export type JsonNode = Node;
+
+export interface JsonProperty {
+  key: string;
+  /** The offset of the key in the text. */
+  offset: number;
+  value: JsonNode;
+}
 
 export function isJson(path: string): boolean {
   return /\.jsonc?$/i.test(path);
 }
 
-/** Allows comments and trailing commas, as `tsconfig.json` and its kin do. */
-export function parseJson(text: string): ValueNode | undefined {
-  try {
-    return parse(text, { mode: "jsonc", allowTrailingCommas: true }).body;
-  } catch {
-    return undefined;
-  }
+/** Parses JSON that may have comments and trailing commas, like `tsconfig.json`. Returns undefined on any error. */
+export function parseJson(text: string): JsonNode | undefined {
+  const errors: ParseError[] = [];
+  // The parser reports syntax errors in `errors`, but throws if the nesting overflows the stack.
+  const root = attempt(() => parseTree(text, errors, { allowTrailingComma: true }));
+  return errors.length === 0 ? root : undefined;
 }
 
-export function keyOf({ name }: MemberNode): string {
-  return name.type === "String" ? name.value : name.name;
+export function commentsIn(text: string): string[] {
+  const comments: string[] = [];
+  visit(
+    text,
+    { onComment: (offset, length) => void comments.push(text.slice(offset, offset + length)) },
+    { allowTrailingComma: true },
+  );
+  return comments;
 }
 
-/** Visits every member of every object, with the keys and indexes that lead to it. */
-export function* membersOf(node: ValueNode, path: string[] = []): Generator<{ path: string[]; value: ValueNode }> {
-  if (node.type === "Array") {
-    for (const [index, element] of node.elements.entries()) yield* membersOf(element.value, [...path, String(index)]);
+export function endOf(node: JsonNode): number {
+  return node.offset + node.length;
+}
+
+/** An object's properties in file order, including duplicate keys. Other values have none. */
+export function propertiesOf(node: JsonNode): JsonProperty[] {
+  if (node.type !== "object") return [];
+  return (node.children ?? []).map(({ offset, children }) => {
+    const [key, value] = children as [JsonNode, JsonNode];
+    return { key: key.value, offset, value };
+  });
+}
+
+/** Yields every property at every depth, with the keys and indexes that lead to it. */
+export function* allProperties(node: JsonNode, path: string[] = []): Generator<{ path: string[]; value: JsonNode }> {
+  if (node.type === "array") {
+    for (const [index, element] of (node.children ?? []).entries())
+      yield* allProperties(element, [...path, String(index)]);
   }
-  for (const member of node.type === "Object" ? node.members : []) {
-    const inner = [...path, keyOf(member)];
-    yield { path: inner, value: member.value };
-    yield* membersOf(member.value, inner);
+  for (const { key, value } of propertiesOf(node)) {
+    yield { path: [...path, key], value };
+    yield* allProperties(value, [...path, key]);
   }
 }

@@ -1,5 +1,4 @@
-import type { ValueNode } from "@humanwhocodes/momoa";
-import { keyOf, parseJson } from "./json-tree.js";
+import { endOf, type JsonNode, parseJson, propertiesOf } from "./json-tree.js";
 import { union } from "./order.js";
 import { mapSides, pickChanged, type Sides } from "./sides.js";
 
@@ -8,7 +7,7 @@ const LOCKFILE = /(^|[/._-])(lock|shrinkwrap)\.json$/i;
 /** A value with the text of the file that it stands in. */
 interface Value {
   source: string;
-  node: ValueNode;
+  node: JsonNode;
 }
 
 interface Member {
@@ -35,8 +34,8 @@ export function mergeJson(path: string, sides: Sides): string | undefined {
   if (!current || !incoming || (!base && sides.base !== "")) return undefined;
   const around = (part: (value: Value) => string) =>
     pickChanged({ base: part(base ?? incoming), current: part(current), incoming: part(incoming) });
-  const head = around(({ source, node }) => source.slice(0, node.loc.start.offset));
-  const foot = around(({ source, node }) => source.slice(node.loc.end.offset));
+  const head = around(({ source, node }) => source.slice(0, node.offset));
+  const foot = around(({ source, node }) => source.slice(endOf(node)));
   const body = mergeValue(base, current, incoming);
   return head === undefined || body === undefined || foot === undefined ? undefined : head + body + foot;
 }
@@ -83,20 +82,20 @@ function keepMember(base: Member | undefined, member: Member | undefined): Merge
 
 /** Undefined for anything but an object with distinct keys, whose comments stand on lines of their own. */
 function membersOf({ source, node }: Value): Members | undefined {
-  if (node.type !== "Object") return undefined;
+  if (node.type !== "object") return undefined;
   const byKey = new Map<string, Member>();
-  let end = node.loc.start.offset;
-  for (const member of node.members) {
-    const gap = source.slice(end, member.loc.start.offset);
-    if (byKey.has(keyOf(member)) || !/^[{,][ \t]*(\r?\n|$)/.test(gap)) return undefined;
-    const label = source.slice(member.loc.start.offset, member.value.loc.start.offset);
-    byKey.set(keyOf(member), { lead: gap.slice(1), label, value: { source, node: member.value } });
-    end = member.loc.end.offset;
+  let end = node.offset;
+  for (const member of propertiesOf(node)) {
+    const gap = source.slice(end, member.offset);
+    if (byKey.has(member.key) || !/^[{,][ \t]*(\r?\n|$)/.test(gap)) return undefined;
+    const label = source.slice(member.offset, member.value.offset);
+    byKey.set(member.key, { lead: gap.slice(1), label, value: { source, node: member.value } });
+    end = endOf(member.value);
   }
-  const tail = source.slice(byKey.size > 0 ? end : end + 1, node.loc.end.offset - 1);
+  const tail = source.slice(byKey.size > 0 ? end : end + 1, endOf(node) - 1);
   return /^,?\s*$/.test(tail) ? { byKey, tail } : undefined;
 }
 
 function textOf({ source, node }: Value): string {
-  return source.slice(node.loc.start.offset, node.loc.end.offset);
+  return source.slice(node.offset, endOf(node));
 }

@@ -1,10 +1,10 @@
+import { addAbortListener } from "node:events";
 import { relative } from "node:path";
 import { sessionAbove } from "../agents/sessions.js";
 import { ownTaskId } from "../app/tasks/find.js";
 import { takeNotices } from "../app/tasks/notices.js";
 import { recover } from "../app/tasks/recover.js";
 import { UserError } from "../base/errors.js";
-import { forwardAbort } from "../base/timing.js";
 import { dropGuardFile } from "../context/guard-file.js";
 import {
   currentActor,
@@ -30,11 +30,15 @@ interface Manner {
   noRecovery?: boolean;
 }
 
+/** Follows the caller's signal, with a reason that an outcome can carry. */
 function interruptible(signal: AbortSignal | undefined): { signal: AbortSignal; done(): void } {
   const controller = new AbortController();
-  const reason = () =>
-    new UserError("interrupted", "Interrupted. All work is kept.", ["See where things stand: ambit status"]);
-  return { signal: controller.signal, done: forwardAbort(signal, controller, reason) };
+  const abort = () =>
+    controller.abort(
+      new UserError("interrupted", "Interrupted. All work is kept.", ["See where things stand: ambit status"]),
+    );
+  const listener = signal && addAbortListener(signal, abort);
+  return { signal: controller.signal, done: () => listener?.[Symbol.dispose]() };
 }
 
 /** What a face knows of its caller that the environment does not show. */

@@ -46,26 +46,3 @@ export function critical<T>(work: () => Promise<T>): Promise<T> {
 export async function outsideCriticalSections(): Promise<void> {
   while (sections.size > 0) await Promise.allSettled(sections);
 }
-
-/** `Promise.all` over `items`, with at most `width` under way. */
-export async function mapLimited<T, R>(items: T[], width: number, work: (item: T) => Promise<R>): Promise<R[]> {
-  const results: R[] = [];
-  const queue = items.entries();
-  const worker = async () => {
-    for (const [index, item] of queue) results[index] = await work(item);
-  };
-  await Promise.all(Array.from({ length: width }, worker));
-  return results;
-}
-
-/** Aborts `controller` when `signal` aborts. Gives the way to stop, which a signal that lives long needs. */
-export function forwardAbort(
-  signal: AbortSignal | undefined,
-  controller: AbortController,
-  reason?: () => unknown,
-): () => void {
-  const abort = () => controller.abort(reason ? reason() : signal?.reason);
-  if (signal?.aborted) abort();
-  signal?.addEventListener("abort", abort);
-  return () => signal?.removeEventListener("abort", abort);
-}

@@ -1,6 +1,5 @@
 import { causeOf, messageOf, UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
-import { forwardAbort } from "../base/timing.js";
 import { Gate, type Judgement } from "../checks/gate.js";
 import { checksFor } from "../checks/plan.js";
 import { checking, type Recorder } from "../checks/suite.js";
@@ -118,7 +117,7 @@ function beginBatch(project: Project, drainer: Drainer, tip: string): Promise<Ta
  */
 export async function drainBatch(caller: Project, drainer: Drainer, notes: string[], own: string[]): Promise<boolean> {
   const controller = new AbortController();
-  const stopForwarding = forwardAbort(caller.signal, controller);
+
   const queued = await caller.store.tasksIn(drainer.target, "landing");
   // A broken config, or no way to the remote, is no verdict on what another machine can land.
   let tasks = queued.filter((task) => own.includes(task.id) || !isElsewhere(task, caller.team));
@@ -126,7 +125,12 @@ export async function drainBatch(caller: Project, drainer: Drainer, notes: strin
   try {
     // The drainer lands for all, and may have started long before the config that the others rely on.
     const note = (text: string) => void (notes.includes(text) || notes.push(text));
-    const local = { ...caller, ...(await readSettings(caller)), signal: controller.signal, note };
+    const local = {
+      ...caller,
+      ...(await readSettings(caller)),
+      signal: AbortSignal.any([caller.signal, controller.signal]),
+      note,
+    };
     const target = openTarget(local, drainer.target);
     const tip = await target.tip();
     const project = { ...local, ...(await teamSettings(local, tip.commit)) };
@@ -149,7 +153,6 @@ export async function drainBatch(caller: Project, drainer: Drainer, notes: strin
     await drainer.giveBack(tasks, { kind: "error", code, message: redact(messageOf(error)), hints });
   } finally {
     drainer.watching = undefined;
-    stopForwarding();
   }
   return canDrain;
 }

@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { fstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import pMap from "p-map";
 import { attempt } from "../base/attempt.js";
 import { messageOf } from "../base/errors.js";
 import { isWithin, readText, statOf } from "../base/files.js";
-import { mapLimited } from "../base/timing.js";
 import type { Project } from "../context/project.js";
 import { Git, GitError } from "../git/git.js";
 import { parseSettings } from "../git/repository.js";
@@ -167,12 +167,15 @@ async function siblings({ checkout, home }: Project): Promise<Area[]> {
   const roots = (attempt(() => readdirSync(parent)) ?? [])
     .map((name) => join(parent, name))
     .filter((path) => path !== checkout && !isWithin(home, path) && attempt(() => statOf(join(path, ".git"))));
-  const areas = await mapLimited(roots.slice(0, surveyLimits.siblings), 4, (root) =>
-    // A linked worktree has no refs of its own.
-    Promise.all([
-      workTree(root, "checkout", surveyLimits.siblingMs),
-      ...(statOf(join(root, ".git"))?.isDirectory() ? [refs(root, `${root}: `)] : []),
-    ]),
+  const areas = await pMap(
+    roots.slice(0, surveyLimits.siblings),
+    (root) =>
+      // A linked worktree has no refs of its own.
+      Promise.all([
+        workTree(root, "checkout", surveyLimits.siblingMs),
+        ...(statOf(join(root, ".git"))?.isDirectory() ? [refs(root, `${root}: `)] : []),
+      ]),
+    { concurrency: 4 },
   );
   const rest = roots.length - surveyLimits.siblings;
   const gap = rest > 0 ? `${rest} more repositories in ${parent}, from ${roots[surveyLimits.siblings]} on` : undefined;

@@ -1,7 +1,7 @@
 import { UserError } from "../../base/errors.js";
 import { newId } from "../../base/ids.js";
 import { endGroup, hasDiedHere, identify } from "../../base/processes.js";
-import { forwardAbort, withHeartbeat } from "../../base/timing.js";
+import { withHeartbeat } from "../../base/timing.js";
 import type { Project } from "../../context/project.js";
 import type { ConflictCard } from "../../model/card.js";
 import { isCardElsewhere } from "../../model/machines.js";
@@ -35,7 +35,7 @@ export class Lease {
 
   private constructor(project: Project, id: string) {
     this.id = id;
-    this.project = { ...project, signal: this.controller.signal };
+    this.project = { ...project, signal: AbortSignal.any([project.signal, this.controller.signal]) };
   }
 
   /** For reading a source. It is never held, so it can write nothing. */
@@ -65,7 +65,7 @@ export class Lease {
       return card;
     });
     if (!found) return undefined;
-    const stopForwarding = forwardAbort(project.signal, lease.controller);
+
     const beat = () =>
       lease.transact(async () => {}).catch((error) => error instanceof CardLost && lease.controller.abort(error));
     let hasCrashed = false;
@@ -80,7 +80,6 @@ export class Lease {
       hasCrashed = !(error instanceof UserError) && !project.signal.aborted;
       throw error;
     } finally {
-      stopForwarding();
       await lease.leave(hasCrashed);
     }
   }

@@ -1,5 +1,5 @@
+import pMap from "p-map";
 import { UserError } from "../../base/errors.js";
-import { mapLimited } from "../../base/timing.js";
 import { type Project, trackedIn } from "../../context/project.js";
 import { describeRegion } from "../../scope/describe.js";
 import { overlap, subtract } from "../../scope/overlap.js";
@@ -25,7 +25,7 @@ function withoutProtected({ actor, rules }: Project, scope: Scope): Scope {
 async function withSymbols<R extends Region>(project: Project, commit: string, regions: R[]): Promise<R[]> {
   if (namesIn(regions).length === 0) return regions;
   const { resolveSymbols } = await import("./symbols.js");
-  return mapLimited(regions, 4, (region) => resolveSymbols(project, commit, region));
+  return pMap(regions, (region) => resolveSymbols(project, commit, region), { concurrency: 4 });
 }
 
 export function patternsIn({ write = [], share = [], read = [] }: ScopeInput): string[] {

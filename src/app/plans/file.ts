@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { basename, resolve } from "node:path";
+import pMap from "p-map";
 import { UserError } from "../../base/errors.js";
 import { readText, statOf } from "../../base/files.js";
 import { redact } from "../../base/redact.js";
-import { mapLimited } from "../../base/timing.js";
 import { type PlannedTask, parsePlan } from "../../config/plan.js";
 import { type Project, trackedIn } from "../../context/project.js";
 import { requireIdentity } from "../../git/repository.js";
@@ -92,30 +92,34 @@ export async function loadPlan(caller: Project, request: PlanRequest): Promise<I
     tasks.map(patternsIn),
     project.place,
   ).catch(() => undefined);
-  const items = await mapLimited([...tasks.entries()], 4, async ([index, task]) => {
-    const { label, after, intent } = task;
-    try {
-      const { sandbox, timeout } = request;
-      const own = task.command !== undefined || task.agent !== undefined;
-      const agent = await (own
-        ? chooseAgent(project, { shell: task.command, agent: task.agent, sandbox, timeout })
-        : chooseAgent(caller, request));
-      const isDrafted = needsDraft(project, task, agent);
-      const scope = isDrafted ? [] : await readScope(project, target, task, tracked);
-      return {
-        label,
-        after,
-        intent,
-        agent,
-        isDrafted,
-        key: keys[index] as string,
-        request: taskRequest(project, { ...request, intent }, target, scope, agent),
-      };
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      return new UserError(error.code, `Task "${label}" of ${file}: ${error.message}`, error.hints);
-    }
-  });
+  const items = await pMap(
+    [...tasks.entries()],
+    async ([index, task]) => {
+      const { label, after, intent } = task;
+      try {
+        const { sandbox, timeout } = request;
+        const own = task.command !== undefined || task.agent !== undefined;
+        const agent = await (own
+          ? chooseAgent(project, { shell: task.command, agent: task.agent, sandbox, timeout })
+          : chooseAgent(caller, request));
+        const isDrafted = needsDraft(project, task, agent);
+        const scope = isDrafted ? [] : await readScope(project, target, task, tracked);
+        return {
+          label,
+          after,
+          intent,
+          agent,
+          isDrafted,
+          key: keys[index] as string,
+          request: taskRequest(project, { ...request, intent }, target, scope, agent),
+        };
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        return new UserError(error.code, `Task "${label}" of ${file}: ${error.message}`, error.hints);
+      }
+    },
+    { concurrency: 4 },
+  );
   const fault = items.find((item) => item instanceof UserError);
   if (fault) throw fault;
   return items as Item[];

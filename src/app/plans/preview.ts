@@ -1,5 +1,5 @@
+import pMap from "p-map";
 import { UserError } from "../../base/errors.js";
-import { mapLimited } from "../../base/timing.js";
 import { count } from "../../base/words.js";
 import type { Project } from "../../context/project.js";
 import { quoted } from "../../model/describe.js";
@@ -12,15 +12,19 @@ import { draftItem, earlierTask, type Item, lacksScope } from "./file.js";
 /** What would run together, and what would wait for what. */
 export async function previewPlan(project: Project, items: Item[], jobs: number): Promise<PlanPreview> {
   const { store, rules } = project;
-  const failures = await mapLimited(items, jobs, async (item) => {
-    const failed = (await lacksScope(store, item))
-      ? await draftItem(project, item).catch((error: Error) => error)
-      : undefined;
-    return (
-      failed &&
-      new UserError("bad-draft", `Task "${item.label}": ${failed.message}`, ["Give that task a scope in the plan."])
-    );
-  });
+  const failures = await pMap(
+    items,
+    async (item) => {
+      const failed = (await lacksScope(store, item))
+        ? await draftItem(project, item).catch((error: Error) => error)
+        : undefined;
+      return (
+        failed &&
+        new UserError("bad-draft", `Task "${item.label}": ${failed.message}`, ["Give that task a scope in the plan."])
+      );
+    },
+    { concurrency: jobs },
+  );
   project.signal.throwIfAborted();
   const failed = failures.find(Boolean);
   if (failed) throw failed;

@@ -1,5 +1,5 @@
+import pMap from "p-map";
 import { UserError } from "../../base/errors.js";
-import { mapLimited } from "../../base/timing.js";
 import type { Project } from "../../context/project.js";
 import { requireIdentity } from "../../git/repository.js";
 import { awaitVerdicts } from "../../landing/queue.js";
@@ -109,16 +109,16 @@ export async function landTogether(
     return tasks.filter(({ id }) => free.includes(id));
   });
   return supervising(project, own, async () => {
-    const early = await mapLimited(tasks, 4, (task) => asOutcome(project, task, () => first(task)));
+    const early = await pMap(tasks, (task) => asOutcome(project, task, () => first(task)), { concurrency: 4 });
     const ready = tasks.filter((_, index) => !early[index]);
     project.signal.throwIfAborted();
     await project.transact(async (tx) => {
       for (const task of ready) await join(tx, project, task);
     });
-    await mapLimited(
+    await pMap(
       ready.filter(({ land }) => land === "pr"),
-      4,
       (task) => handIn(project, task),
+      { concurrency: 4 },
     );
     // A task that a red target turned away is queued again when another of these mends it.
     const settled = new Map<string, Task>();

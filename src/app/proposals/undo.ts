@@ -1,5 +1,5 @@
+import pMap from "p-map";
 import { UserError } from "../../base/errors.js";
-import { mapLimited } from "../../base/timing.js";
 import { shorten, shortId } from "../../base/words.js";
 import { commitProposal } from "../../conflicts/worktree/commit.js";
 import type { Project } from "../../context/project.js";
@@ -63,10 +63,14 @@ export async function undo(project: Project, request: OneTask): Promise<TaskOutc
 
   await obtainLanded(project, target, commits.at(-1) as string);
   const { base, tree } = await reversal(project, task, commits);
-  const parts = await mapLimited(await changesBetween(project.git, base, tree), 4, async (change) => {
-    const symbols = hasSymbols(change.path) ? await symbolsOf(project, change) : undefined;
-    return { path: change.path, symbols: symbols?.length ? symbols : undefined };
-  });
+  const parts = await pMap(
+    await changesBetween(project.git, base, tree),
+    async (change) => {
+      const symbols = hasSymbols(change.path) ? await symbolsOf(project, change) : undefined;
+      return { path: change.path, symbols: symbols?.length ? symbols : undefined };
+    },
+    { concurrency: 4 },
+  );
   const scope = entriesFor(parts);
   const intent = `Revert "${shorten(task.intent.split("\n")[0] ?? "", 63)}"\n\nThis reverts ${id}, commit ${commits.join(", ")}.`;
   const wanted = {

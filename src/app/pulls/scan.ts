@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import pMap from "p-map";
 import { readJson, statOf, writeJson } from "../../base/files.js";
-import { mapLimited } from "../../base/timing.js";
 import { conflictsOf } from "../../conflicts/worktree/conflicts.js";
 import type { Project } from "../../context/project.js";
 import type { Pull } from "../../forge/forge.js";
@@ -72,20 +72,24 @@ export async function scanPulls(project: Project, { remote }: Host, pulls: Pull[
   await requireHistory(project);
   const commits = await remote.fetch(refsOf(pulls));
   const known = readJson<Record<number, Finding | undefined>>(memoryOf(project)) ?? {};
-  return mapLimited(pulls, 4, async (pull) => {
-    project.signal.throwIfAborted();
-    const [head, incoming, before] = [
-      commits.get(headRef(pull)),
-      commits.get(branchRef(pull.base)),
-      known[pull.number],
-    ];
-    if (!head || !incoming) return { pull };
-    if (before?.head === head && before.incoming === incoming) return { pull, found: before };
-    return tryMerge(project, pull, head, incoming).then(
-      (found) => ({ pull, found }),
-      (error) => (error instanceof GitError ? { pull, failed: error.reason } : Promise.reject(error)),
-    );
-  });
+  return pMap(
+    pulls,
+    async (pull) => {
+      project.signal.throwIfAborted();
+      const [head, incoming, before] = [
+        commits.get(headRef(pull)),
+        commits.get(branchRef(pull.base)),
+        known[pull.number],
+      ];
+      if (!head || !incoming) return { pull };
+      if (before?.head === head && before.incoming === incoming) return { pull, found: before };
+      return tryMerge(project, pull, head, incoming).then(
+        (found) => ({ pull, found }),
+        (error) => (error instanceof GitError ? { pull, failed: error.reason } : Promise.reject(error)),
+      );
+    },
+    { concurrency: 4 },
+  );
 }
 
 export async function scanOpenPulls(project: Project, host: Host): Promise<Scanned[]> {

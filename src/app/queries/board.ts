@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { mapLimited } from "../../base/timing.js";
+import pMap from "p-map";
 import type { Project } from "../../context/project.js";
 import type { Board, Claim, Claims } from "../../model/board.js";
 import type { Task } from "../../model/task.js";
@@ -16,7 +16,7 @@ export async function board(project: Project): Promise<Board> {
   const seq = await project.store.lastSeq();
   const { tasks, queues, cards, totals } = await status(project, {});
   const proposed = tasks.filter(({ phase }) => phase === "proposed");
-  const stored = await mapLimited(proposed, 4, ({ id }) => project.store.task(id));
+  const stored = await pMap(proposed, ({ id }) => project.store.task(id), { concurrency: 4 });
   const reviews = stored.filter(awaitsReview);
   const returned = stored.filter(({ verdict }) => verdict && verdict.kind !== "withdrawn").map(({ id }) => id);
   const decisions = cards.filter(({ state }) => state === "blocked").length + reviews.length;
@@ -52,6 +52,6 @@ export async function listClaims(project: Project): Promise<Claims> {
   const tasks = (await project.store.openTasks())
     .filter(({ claim }) => claim === "live" || claim === "waiting")
     .sort((a, b) => a.ticket - b.ticket);
-  const claims = await mapLimited(tasks, 4, (task) => claimOf(project, task));
+  const claims = await pMap(tasks, (task) => claimOf(project, task), { concurrency: 4 });
   return { outcome: "ok", message: "", claims, tree: await treeAround(project, claims) };
 }

@@ -1,4 +1,4 @@
-import { mapLimited } from "../../base/timing.js";
+import pMap from "p-map";
 import type { Project } from "../../context/project.js";
 import { isDrained } from "../../landing/drainer.js";
 import type { Answer, JournalEntry, PathHolders, QueueSummary, Status } from "../../model/outcome.js";
@@ -40,7 +40,7 @@ export async function status(project: Project, request: { all?: boolean }): Prom
   );
   const ended = await store.endedTasks(request.all ? Number.MAX_SAFE_INTEGER : recentTasks);
   // Each query that waits for the connection is woken by every one before it.
-  const tasks = await mapLimited([...open, ...ended], 4, (task) => summarize(store, task));
+  const tasks = await pMap([...open, ...ended], (task) => summarize(store, task), { concurrency: 4 });
   const message =
     tasks.length > 0 ? "" : `No tasks yet. Start one with: ambit run "What to do" -w 'src/**' -- my-agent`;
   return {

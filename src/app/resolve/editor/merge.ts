@@ -1,6 +1,6 @@
+import pMap from "p-map";
 import { UserError } from "../../../base/errors.js";
 import { newId } from "../../../base/ids.js";
-import { mapLimited } from "../../../base/timing.js";
 import { listSome } from "../../../base/words.js";
 import { markersLeft, verifyReconciliation } from "../../../conflicts/verify/reconciliation.js";
 import { type Layout, layOut } from "../../../conflicts/worktree/layout.js";
@@ -62,7 +62,7 @@ export async function mergeForHand(project: Project, source: Sides, parents: Par
     const copy = await readBlob(git, `${layout.provisional}:${path}`);
     merge.lockfiles.push({ path, command: lockCommand(path, copy?.toString() ?? "") });
   }
-  const files = await mapLimited(open, 4, (conflict) => editableFile(git, layout, conflict, source.names));
+  const files = await pMap(open, (conflict) => editableFile(git, layout, conflict, source.names), { concurrency: 4 });
   for (const [index, { path, kind }] of open.entries()) {
     const file = files[index];
     if (file) merge.files.push(file);
@@ -112,10 +112,14 @@ export async function resolvedTree(project: Project, merge: HandMerge, resolutio
   const marked = resolution.files.filter(({ path, content }) => hasMarkersLeft(fileAt(path), content));
   requireNone(marked.map(({ path }) => markersLeft(path).text));
 
-  const edits = await mapLimited(resolution.files, 4, async ({ path, content }) => {
-    const { mode, form } = fileAt(path);
-    return { path, entry: { mode, id: await writeTextBlob(git, inForm(content, form)) } };
-  });
+  const edits = await pMap(
+    resolution.files,
+    async ({ path, content }) => {
+      const { mode, form } = fileAt(path);
+      return { path, entry: { mode, id: await writeTextBlob(git, inForm(content, form)) } };
+    },
+    { concurrency: 4 },
+  );
   let tree = await editTree(git, layout.provisional, edits);
   const sides = { ...layout, proposed: layout.current, accepted: layout.incoming, workspace: "", prompt: "" };
   requireNone(await verifyReconciliation(project, sides, tree, [...given, ...locks]));

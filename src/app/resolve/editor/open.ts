@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { mapLimited } from "../../../base/timing.js";
+import pMap from "p-map";
 import { intentsOf } from "../../../conflicts/worktree/prompt.js";
 import type { Project } from "../../../context/project.js";
 import { committerOf } from "../../../git/committer.js";
@@ -37,12 +37,16 @@ export async function openConflicts(project: Project, named: Named): Promise<Con
   // A task needs a new proposal all the same, to get back to the queue.
   if (layout.conflicts.length + layout.merged.length === 0 && !source.exactBase) return none(mergesCleanly);
 
-  const explained = await mapLimited(files, 4, async ({ shown }): Promise<ConflictFile> => {
-    const why = (side: string) => intentsOf(project, parents.base, side, [shown.path]);
-    const own = source.exactBase ? [] : await why(parents.current);
-    const current = source.intent === undefined ? own : [source.intent, ...own];
-    return { ...shown, intents: { current, incoming: await why(parents.incoming) } };
-  });
+  const explained = await pMap(
+    files,
+    async ({ shown }): Promise<ConflictFile> => {
+      const why = (side: string) => intentsOf(project, parents.base, side, [shown.path]);
+      const own = source.exactBase ? [] : await why(parents.current);
+      const current = source.intent === undefined ? own : [source.intent, ...own];
+      return { ...shown, intents: { current, incoming: await why(parents.incoming) } };
+    },
+    { concurrency: 4 },
+  );
   const merging = {
     head: { name: source.names.current, commit: parents.current },
     base: { name: source.names.incoming, commit: parents.incoming },

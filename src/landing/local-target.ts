@@ -19,6 +19,8 @@ case $said in
 esac`;
 
 const lockRetries = 8;
+const gitIsLocked = /\.lock': File exists/;
+const gitRefused = /not uptodate|would be (overwritten|removed)|resolve your current index/;
 
 /** The shell reports a child that was killed as 128 plus the signal. */
 function wasKilled({ code }: Exit): boolean {
@@ -68,8 +70,7 @@ export class LocalTarget implements Target {
     for (let attempt = 0; ; attempt++) {
       const result = await this.attempt(from, to, journal);
       // Editors and shell prompts take git's locks all the time, for a moment.
-      if (result.kind !== "blocked" || !/\.lock': File exists/.test(result.reason) || attempt === lockRetries)
-        return result;
+      if (result.kind !== "blocked" || !result.isLocked || attempt === lockRetries) return result;
       await pause(50 * 2 ** Math.min(attempt, 4));
     }
   }
@@ -135,10 +136,12 @@ export class LocalTarget implements Target {
     const update = refTransaction(ref);
     if (!(await update.prepare(`refs/heads/${this.branch}`, from, to))) {
       if ((await this.tip()).commit !== from) return { kind: "stale" };
+      const said = (await update.errors).trim();
       return {
         kind: "blocked",
         paths: [],
-        reason: `Git could not move ${this.branch}: ${(await update.errors).trim()}`,
+        reason: `Git could not move ${this.branch}: ${said}`,
+        isLocked: gitIsLocked.test(said),
       };
     }
     // The user may have gone on since we looked. From here on, git's locks keep them from switching branches.
@@ -152,14 +155,15 @@ export class LocalTarget implements Target {
       if (wasKilled(exit)) throw new Error(`The update of ${files.checkout} was cut short.`);
       if (exit.code !== 0) {
         const said = (await errors).trim();
+        const isLocked = gitIsLocked.test(said);
         // A refusal comes before any write. Anything else may have stopped half-way.
-        if (!/\.lock': File exists|not uptodate|would be (overwritten|removed)|resolve your current index/.test(said))
-          await rollBack(files.checkout, files.changes);
+        if (!isLocked && !gitRefused.test(said)) await rollBack(files.checkout, files.changes);
         const paths = files.changes.map(({ path }) => path).filter((path) => said.includes(`'${path}'`));
         return {
           kind: "blocked",
           paths,
           reason: `Git could not update ${files.checkout}: ${[...new Set(said.split("\n"))].join(" ")}`,
+          isLocked,
         };
       }
     }

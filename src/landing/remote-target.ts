@@ -131,11 +131,11 @@ export class RemoteTarget implements Target {
     if (result.kind === "moved") return [];
     const why =
       result.kind === "stale"
-        ? "it has just moved"
+        ? ", since it has just moved."
         : result.paths.length > 0
-          ? `you have changed ${listSome(result.paths)}`
-          : result.reason.replace(/\.$/, "");
-    return [`Your own ${branch} was left behind, since ${why}. To catch up: git pull`];
+          ? `, since you have changed ${listSome(result.paths)}.`
+          : `. ${result.reason}`;
+    return [`Your own ${branch} was left behind${why} To catch up: git pull`];
   }
 }
 

@@ -5,8 +5,8 @@ export type Advance =
   | { kind: "moved"; notes: string[] }
   /** The branch no longer stands at `from`, or the journal said no. */
   | { kind: "stale"; note?: string }
-  /** With no paths, it is the branch as a whole that cannot move. */
-  | { kind: "blocked"; paths: string[]; reason: string };
+  /** With no paths, it is the branch as a whole that cannot move. `isLocked`: another git holds a lock. */
+  | { kind: "blocked"; paths: string[]; reason: string; isLocked?: boolean };
 
 /** Records a move before anything is written. False if it must not go ahead. */
 export type Journal = (part: Pick<Move, "remote" | "local" | "processes">) => Promise<boolean>;

@@ -2,7 +2,7 @@ import type { ProcessId } from "../base/processes.js";
 import type { PullSubject, Resolution, Subject } from "./resolution.js";
 import type { HandOver } from "./task.js";
 
-/** What a person, or the resolver, is asked to settle. */
+/** What a person, or the resolver, is asked to decide. */
 export type Question =
   | { kind: "scope-violation"; undeclared: string[]; outside: string[] }
   | { kind: "escalation"; blockers: { task: string; path: string }[] }
@@ -10,6 +10,25 @@ export type Question =
   | { kind: "merge-conflict"; subject: Subject }
   | { kind: "hand-over"; handOver: HandOver }
   | { kind: "check-denied"; check: string; command: string; rule: string };
+
+/** `merges-cleanly`: the conflict went away by itself. Code that decides reads this, never the `answer`. */
+export const closeReasons = ["resolved", "merges-cleanly", "by-person", "other"] as const;
+
+export interface Closing {
+  reason: (typeof closeReasons)[number];
+  /** The same in words, for people. */
+  answer: string;
+}
+
+export const closings = {
+  resolved: { reason: "resolved", answer: "resolved" },
+  mergesCleanly: { reason: "merges-cleanly", answer: "the two sides merge without a conflict" },
+  byPerson: { reason: "by-person", answer: "by a person" },
+} satisfies Record<string, Closing>;
+
+export function closedBecause(answer: string): Closing {
+  return { reason: "other", answer };
+}
 
 export interface Card {
   id: string;
@@ -19,6 +38,7 @@ export interface Card {
   filedAt: number;
   /** How it was answered. Absent while it is open. */
   answer?: string;
+  closeReason?: Closing["reason"];
   resolution?: Resolution;
 }
 
@@ -46,4 +66,6 @@ export function blocks(question: Question): boolean {
   return question.kind !== "hand-over" && question.kind !== "merge-conflict";
 }
 
-export const mergesCleanly = "the two sides merge without a conflict";
+export function isCardId(id: string): boolean {
+  return id.startsWith("K-");
+}

@@ -1,6 +1,6 @@
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
-import type { Question } from "./card.js";
+import type { Closing, Question } from "./card.js";
 import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
 import type { Drainer, Move } from "./queue.js";
 import type { ScopeRequest } from "./requests.js";
@@ -18,7 +18,7 @@ import type {
   Verdict,
 } from "./task.js";
 
-// These shapes are stored for good. To change one, add a version and keep reading the old.
+// These shapes are stored for good. To change one, give it a new version and an upgrade in upgrade.ts.
 
 type Empty = Record<string, never>;
 
@@ -83,7 +83,7 @@ export interface TaskEvents {
 
 export interface CardEvents {
   "card.filed": { task: string; question: Question };
-  "card.closed": { answer: string };
+  "card.closed": Closing;
   "card.taken": NonNullable<Resolution["worker"]>;
   "card.left": Pick<Resolution, "pause">;
   "card.assigned": Pick<Resolution, "agent">;

@@ -58,7 +58,7 @@ export function reduceCard(card: Card | undefined, event: EventOf<CardEvents>): 
     return { id: event.subject, ...event.data, filedAt: event.at, resolution };
   }
   if (!card) throw new Error(`${event.type} is about ${event.subject}, which is no card.`);
-  if (event.type === "card.closed") return { ...card, answer: event.data.answer };
+  if (event.type === "card.closed") return { ...card, answer: event.data.answer, closeReason: event.data.reason };
   const resolution = card.resolution as Resolution;
   const change = changes[event.type] as (resolution: Resolution, data: unknown) => Partial<Resolution>;
   return { ...card, resolution: { ...resolution, ...change(resolution, event.data) } };

@@ -24,9 +24,6 @@ export function pullKey(number: number): string {
   return `pull:${number}`;
 }
 
-/** The answer of a card that a person has closed. */
-export const byPerson = "by a person";
-
 export function attemptBranch(card: string, number: number): string {
   return `ambit/${card}/a${number}`;
 }

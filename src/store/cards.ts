@@ -1,4 +1,12 @@
-import { blocks, type Card, type ConflictCard, isConflictCard, type Question } from "../model/card.js";
+import {
+  blocks,
+  type Card,
+  type ConflictCard,
+  closedBecause,
+  closings,
+  isConflictCard,
+  type Question,
+} from "../model/card.js";
 import type { Resolved } from "../model/resolution.js";
 import { type Block, type Subject, subjectKey } from "../model/resolution.js";
 import { type Task, ungiven } from "../model/task.js";
@@ -17,7 +25,7 @@ export async function fileCard(tx: Transaction, task: string, question: Question
 /** Closes the checkpoint that holds a task, if one does. */
 export async function unhold(tx: Transaction, task: Task, answer: string): Promise<void> {
   if (!task.heldBy) return;
-  await tx.append(task.heldBy, "card.closed", { answer });
+  await tx.append(task.heldBy, "card.closed", closedBecause(answer));
   await tx.append(task.id, "task.unheld", {});
 }
 
@@ -41,7 +49,7 @@ export async function markGiven(tx: Transaction, task: string, ids: string[]): P
   if (ids.length === 0) return;
   await tx.append(task, "intent.given", { ids });
   for (const [handOver, card] of await handOverCards(tx, task)) {
-    if (ids.includes(handOver)) await tx.append(card, "card.closed", { answer: "the agent was given it" });
+    if (ids.includes(handOver)) await tx.append(card, "card.closed", closedBecause("the agent was given it"));
   }
 }
 
@@ -54,7 +62,7 @@ export async function fileConflict(tx: Transaction, subject: Subject): Promise<s
 /** For a task that has got past its conflict, or will never land. */
 export async function closeConflict(tx: Transaction, task: string, answer: string): Promise<void> {
   for (const { id } of (await tx.openCards(task)).filter(isConflictCard))
-    await tx.append(id, "card.closed", { answer });
+    await tx.append(id, "card.closed", closedBecause(answer));
 }
 
 export async function blockCard(tx: Transaction, { id, task }: ConflictCard, block: Block): Promise<void> {
@@ -69,5 +77,5 @@ export async function unblockTask(tx: Transaction, { id, task }: Card): Promise<
 /** For a merge that has been delivered. */
 export async function closeResolved(tx: Transaction, card: string, { number, commit }: Resolved): Promise<void> {
   if (number === 0) await tx.append(card, "card.edited", { commit });
-  await tx.append(card, "card.closed", { answer: "resolved" });
+  await tx.append(card, "card.closed", closings.resolved);
 }

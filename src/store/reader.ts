@@ -6,6 +6,7 @@ import type { Phase } from "../model/outcome.js";
 import type { Queue } from "../model/queue.js";
 import type { Views } from "../model/reduce.js";
 import type { Task } from "../model/task.js";
+import { upgradeEvent, upgradeRecord } from "../model/upgrade.js";
 import { prefixes } from "../scope/match.js";
 import type { Region } from "../scope/region.js";
 import type { Db, Tables } from "./schema.js";
@@ -25,7 +26,7 @@ function selfAndAncestors(prefix: string): string[] {
 }
 
 function eventOf({ repo: _, actor, data, ...row }: Tables["events"]): Event {
-  return { ...row, actor: JSON.parse(actor), data: JSON.parse(data) } as Event;
+  return upgradeEvent({ ...row, actor: JSON.parse(actor), data: JSON.parse(data) } as Event);
 }
 
 export interface EventFilter {
@@ -53,10 +54,13 @@ export abstract class Reader {
   /** The time that leases are held against. Machines disagree about their own. */
   abstract clock(): Promise<number>;
 
-  private async docs<T>(query: Query<{ doc: string | null }>): Promise<T[]> {
+  private async docs<View extends keyof Views>(
+    view: View,
+    query: Query<{ doc: string | null }>,
+  ): Promise<Views[View][]> {
     const rows = await this.rows(query);
     try {
-      return rows.map((row) => JSON.parse(row.doc ?? "") as T);
+      return rows.map((row) => upgradeRecord(view, JSON.parse(row.doc ?? "")));
     } catch {
       throw damaged("a record cannot be read");
     }
@@ -68,19 +72,19 @@ export abstract class Reader {
     const query = statement(db, `get ${view}`, [repo, id], () =>
       db.selectFrom(table).select("doc").where("repo", "=", repo).where("id", "=", id),
     );
-    return (await this.docs<Views[View]>(query))[0];
+    return (await this.docs(view, query))[0];
   }
 
   all<View extends keyof Views>(view: View): Promise<Views[View][]> {
     const table: keyof Views = view;
-    return this.docs(this.db.selectFrom(table).select("doc").where("repo", "=", this.repo));
+    return this.docs(view, this.db.selectFrom(table).select("doc").where("repo", "=", this.repo));
   }
 
   /** The tasks or cards whose id starts with `prefix`. A few are enough to show that it is not unique. */
   startingWith<View extends "tasks" | "cards">(view: View, prefix: string): Promise<Views[View][]> {
     const table: "tasks" | "cards" = view;
     const rows = this.db.selectFrom(table).select("doc").where("repo", "=", this.repo);
-    return this.docs(rows.where("id", ">=", prefix).where("id", "<", `${prefix}~`).limit(6));
+    return this.docs(view, rows.where("id", ">=", prefix).where("id", "<", `${prefix}~`).limit(6));
   }
 
   /** For an id that came from the journal. */
@@ -95,20 +99,20 @@ export abstract class Reader {
   }
 
   openTasks(): Promise<Task[]> {
-    return this.docs(this.tasks.where("open", "=", 1));
+    return this.docs("tasks", this.tasks.where("open", "=", 1));
   }
 
   endedTasks(newest: number): Promise<Task[]> {
-    return this.docs(this.tasks.where("open", "=", 0).orderBy("updated_at", "desc").limit(newest));
+    return this.docs("tasks", this.tasks.where("open", "=", 0).orderBy("updated_at", "desc").limit(newest));
   }
 
   /** Tasks with a supervisor or an agent on record. */
   tendedTasks(): Promise<Task[]> {
-    return this.docs(this.tasks.where("tended", "=", 1));
+    return this.docs("tasks", this.tasks.where("tended", "=", 1));
   }
 
   async tasksIn(target: string, phase: Phase): Promise<Task[]> {
-    const tasks = await this.docs<Task>(this.tasks.where("target", "=", target).where("phase", "=", phase));
+    const tasks = await this.docs("tasks", this.tasks.where("target", "=", target).where("phase", "=", phase));
     return tasks.sort((a, b) => a.ticket - b.ticket);
   }
 
@@ -128,7 +132,7 @@ export abstract class Reader {
       const ids = db.selectFrom(first.unionAll(others).as("found")).select("task").distinct();
       return db.selectFrom(ids.as("near")).select(this.tasks.where("id", "=", sql.ref<string>("near.task")).as("doc"));
     };
-    return this.docs(statement(db, `claims ${at.length} ${below.length}`, parameters, build));
+    return this.docs("tasks", statement(db, `claims ${at.length} ${below.length}`, parameters, build));
   }
 
   /** The holders and waiters whose literal prefixes allow an overlap with these regions. */
@@ -146,7 +150,7 @@ export abstract class Reader {
 
   async openCards(task?: string): Promise<Card[]> {
     const open = this.db.selectFrom("cards").select("doc").where("repo", "=", this.repo).where("open", "=", 1);
-    const cards = await this.docs<Card>(task ? open.where("task", "=", task) : open);
+    const cards = await this.docs("cards", task ? open.where("task", "=", task) : open);
     return cards.sort((a, b) => a.filedAt - b.filedAt);
   }
 

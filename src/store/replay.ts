@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { updateFor, type Views } from "../model/reduce.js";
 import type { Task } from "../model/task.js";
+import { upgradeRecord } from "../model/upgrade.js";
 import type { Session } from "./backend.js";
 import type { Reader } from "./reader.js";
 import type { Tables } from "./schema.js";
@@ -35,10 +36,10 @@ async function replay(reader: Reader, repo: string): Promise<Map<ViewTable, Row[
   );
 }
 
-function byKey(rows: Row[]): Map<string, unknown> {
+function byKey(table: ViewTable, rows: Row[]): Map<string, unknown> {
   const parse = (doc: string) => {
     try {
-      return JSON.parse(doc);
+      return upgradeRecord(table as keyof Views, JSON.parse(doc));
     } catch {
       return doc; // A damaged row is a difference like any other.
     }
@@ -59,8 +60,8 @@ export async function compareViews(
 ): Promise<string[]> {
   const differences: string[] = [];
   for (const [table, rows] of await replay(reader, repo)) {
-    const expected = byKey(rows);
-    const actual = byKey((await db.selectFrom(table).selectAll().where("repo", "=", repo).execute()) as Row[]);
+    const expected = byKey(table, rows);
+    const actual = byKey(table, (await db.selectFrom(table).selectAll().where("repo", "=", repo).execute()) as Row[]);
     const keys = [...new Set([...expected.keys(), ...actual.keys()])];
     const differing = keys.filter((key) => !isDeepStrictEqual(expected.get(key), actual.get(key)));
     for (const key of differing) differences.push(`${table}: ${key}`);

@@ -3,6 +3,7 @@ import { newId } from "../base/ids.js";
 import type { Event, Events } from "../model/events.js";
 import type { Actor } from "../model/outcome.js";
 import { updateFor, type Views } from "../model/reduce.js";
+import { eventVersion } from "../model/upgrade.js";
 import type { Session } from "./backend.js";
 import { Reader } from "./reader.js";
 import type { Tables } from "./schema.js";
@@ -89,7 +90,7 @@ export class Transaction extends Reader {
 
   /** The only way in which a view changes. */
   async append<Type extends keyof Events>(subject: string, type: Type, data: Events[Type]): Promise<void> {
-    const head = { seq: this.seq + 1, at: this.now, subject, type, version: 1 };
+    const head = { seq: this.seq + 1, at: this.now, subject, type, version: eventVersion(type) };
     const row = { repo: this.repo, ...head, actor: JSON.stringify(this.actor), data: JSON.stringify(data) };
     // The reducer sees the event as a replay will: through JSON.
     const update = updateFor({ ...head, actor: this.actor, data: JSON.parse(row.data) } as Event);

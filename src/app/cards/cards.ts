@@ -2,21 +2,24 @@ import { UserError } from "../../base/errors.js";
 import { hasDiedHere } from "../../base/processes.js";
 import { listSome } from "../../base/words.js";
 import type { Project } from "../../context/project.js";
-import { type Card, isConflictCard, isPullCard, workerPrefix } from "../../model/card.js";
+import { type Card, closings, isConflictCard, isPullCard, workerPrefix } from "../../model/card.js";
+import type { CardAction } from "../../model/card-action.js";
 import { describeScope, describeState, quoted } from "../../model/describe.js";
-import type { Answer, CardSummary, Option } from "../../model/outcome.js";
-import { byPerson } from "../../model/resolution.js";
+import type { Answer, CardSummary } from "../../model/outcome.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import { unblockTask } from "../../store/cards.js";
 import { narrowing } from "../claims/refusal.js";
 import { findCard, requirePerson } from "../tasks/find.js";
-import { onTask, option, scopeFlags, typedFrom } from "../tasks/options.js";
+import { optionFor, typedFrom } from "../tasks/options.js";
 
-type Content = Pick<CardSummary, "notes" | "actions">;
+interface Content {
+  notes: string[];
+  actions: CardAction[];
+}
 
 async function escalation(project: Project, asker: Task, blockers: { task: string; path: string }[]): Promise<Content> {
   const notes = [`${asker.id} (${asker.holder}) wants ${describeScope(asker.scope)}: ${quoted(asker.intent)}`];
-  const actions: Option[] = [];
+  const actions: CardAction[] = [];
   for (const { task: id, path } of blockers.slice(0, 5)) {
     const holder = await project.store.task(id);
     notes.push(
@@ -24,11 +27,20 @@ async function escalation(project: Project, asker: Task, blockers: { task: strin
     );
     if (hasEnded(holder)) continue;
     const narrow = holder.claim === "live" && (await narrowing(project, holder, asker.scope, { whole: true }));
-    actions.push(...(narrow ? [narrow] : []), onTask("release", id, `End ${id}, with its work saved`));
+    actions.push(...(narrow ? [narrow] : []), {
+      kind: "release",
+      task: id,
+      description: `End ${id}, with its work saved`,
+    });
   }
   actions.push(
-    onTask("resume", asker.id, `${actions.length > 0 ? "Then start" : "Start"} ${asker.id}`),
-    onTask("release", asker.id, `Or turn ${asker.id} down`),
+    {
+      kind: "resume",
+      task: asker.id,
+      needsAnswer: false,
+      description: `${actions.length > 0 ? "Then start" : "Start"} ${asker.id}`,
+    },
+    { kind: "release", task: asker.id, description: `Or turn ${asker.id} down` },
   );
   return { notes, actions };
 }
@@ -52,18 +64,18 @@ async function contentOf(project: Project, { id: card, question }: Card, task: T
             : []),
         ],
         actions: [
-          onTask("diff", id, "See all that it changed in its workspace"),
-          onTask("allow", id, "Land all of it"),
-          onTask("trim", id, "Land only what was declared; the rest stays saved"),
-          onTask("release", id, "Land nothing; all of it stays saved"),
+          { kind: "diff", task: id, description: "See all that it changed in its workspace" },
+          { kind: "allow", task: id, description: "Land all of it" },
+          { kind: "trim", task: id, description: "Land only what was declared; the rest stays saved" },
+          { kind: "release", task: id, description: "Land nothing; all of it stays saved" },
         ],
       };
     case "question":
       return {
         notes: [`The agent of ${subject} asks: ${question.text}`],
         actions: [
-          option("resume", ["resume", id, "ANSWER"], "Answer it, and let it go on"),
-          onTask("release", id, "Or give the task up; its work stays saved"),
+          { kind: "resume", task: id, needsAnswer: true, description: "Answer it, and let it go on" },
+          { kind: "release", task: id, description: "Or give the task up; its work stays saved" },
         ],
       };
     case "check-denied":
@@ -72,22 +84,29 @@ async function contentOf(project: Project, { id: card, question }: Card, task: T
           `${subject} cannot be checked: the rule "${question.rule}" under [permissions] denies the check ${question.check} (${question.command}).`,
         ],
         actions: [
-          onTask("land", id, "Try again, after changing the rule or the check in ambit.toml"),
-          onTask("release", id, "Land nothing; its work stays saved"),
+          { kind: "land", task: id, description: "Try again, after changing the rule or the check in ambit.toml" },
+          { kind: "release", task: id, description: "Land nothing; its work stays saved" },
         ],
       };
     case "hand-over": {
       const { intent, from, wanted } = question.handOver;
-      const scope = scopeFlags({ write: wanted.map((pattern) => typedFrom(project.place, pattern)) });
+      const patterns = wanted.map((pattern) => typedFrom(project.place, pattern));
       return {
         notes: [`${from} handed this over to ${id}, whose agent was never given it: "${intent}"`],
         actions: [
-          option("claim", ["claim", intent, ...scope], "Make it a task of its own"),
-          option("close", ["cards", "close", card], "Then close this card"),
+          { kind: "claim", intent, patterns, description: "Make it a task of its own" },
+          { kind: "close", card, description: "Then close this card" },
         ],
       };
     }
   }
+}
+
+/** What a card offers now. */
+export async function actionsOf(project: Project, card: Card): Promise<CardAction[]> {
+  if (card.answer !== undefined) return [];
+  if (isConflictCard(card)) return (await import("./conflict-card.js")).conflictActions(card);
+  return (await contentOf(project, card, await project.store.task(card.task))).actions;
 }
 
 export async function summarizeCard(project: Project, card: Card): Promise<CardSummary> {
@@ -96,7 +115,7 @@ export async function summarizeCard(project: Project, card: Card): Promise<CardS
   const { notes, actions } = await contentOf(project, card, await project.store.task(task));
   const head = { id, kind: question.kind, task, labels: [`checkpoint:${question.kind}`] };
   return answer === undefined
-    ? { ...head, state: "blocked", notes, actions }
+    ? { ...head, state: "blocked", notes, actions: actions.map(optionFor) }
     : { ...head, state: "closed", notes: [...notes, `Closed: ${answer}`], actions: [] };
 }
 
@@ -138,7 +157,7 @@ export async function closeCard(project: Project, request: { card: string }): Pr
     );
   }
   await project.transact(async (tx) => {
-    await tx.append(card.id, "card.closed", { answer: byPerson });
+    await tx.append(card.id, "card.closed", closings.byPerson);
     await unblockTask(tx, card);
   });
   if (isPullCard(card)) await (await import("./mirror.js")).tryToMirror(project, card.id);

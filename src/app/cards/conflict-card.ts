@@ -1,13 +1,14 @@
 import type { Project } from "../../context/project.js";
 import type { ConflictCard } from "../../model/card.js";
+import type { CardAction } from "../../model/card-action.js";
 import { quoted } from "../../model/describe.js";
-import type { CardSummary, Option } from "../../model/outcome.js";
+import type { CardSummary } from "../../model/outcome.js";
 import type { Subject } from "../../model/resolution.js";
 import { ledgerNote, mostAttempts } from "../../model/resolution.js";
 import type { Task } from "../../model/task.js";
 import { unblockTask } from "../../store/cards.js";
 import type { Transaction } from "../../store/transaction.js";
-import { onTask, option } from "../tasks/options.js";
+import { optionFor } from "../tasks/options.js";
 import { isBeingWorked } from "./lease.js";
 
 /** Returns a card to the backlog. A merge that has passed and only could not be pushed is kept; else a new round begins. */
@@ -20,13 +21,6 @@ export async function reopenCard(tx: Transaction, card: ConflictCard, hint?: str
   await unblockTask(tx, card);
 }
 
-function resolveWords(subject: Subject): string[] {
-  if (subject.kind === "pull") return ["resolve", "--pr", String(subject.number)];
-  return subject.kind === "task"
-    ? ["resolve", subject.task]
-    : ["resolve", "--branch", subject.branch, "--base", subject.base];
-}
-
 function titleOf(subject: Subject, task: Task | undefined): string {
   if (subject.kind === "pull") return `#${subject.number}, ${quoted(subject.title)}, conflicts with ${subject.base}`;
   return subject.kind === "branch"
@@ -34,34 +28,37 @@ function titleOf(subject: Subject, task: Task | undefined): string {
     : `${task?.id}, ${quoted(task?.intent ?? "")}, conflicts with ${task?.target}`;
 }
 
-function actionsOf({ id, question: { subject }, resolution: { block } }: ConflictCard): Option[] {
-  const close = option("close", ["cards", "close", id], "Or close it, and resolve the conflict by hand");
-  if (!block) return [option("resolve", resolveWords(subject), "Work it now"), close];
+export function conflictActions({ id: card, question: { subject }, resolution }: ConflictCard): CardAction[] {
+  const { block, resolved } = resolution;
+  const close: CardAction = { kind: "close", card, description: "Or close it, and resolve the conflict by hand" };
+  if (!block) return [{ kind: "resolve", subject, description: "Work it now" }, close];
   if (block.reason === "fork_code") {
-    const look = { name: "look", command: `git diff HEAD...${block.head}`, description: "Read the fork's code" };
     return [
-      look,
-      option("clear", ["cards", "clear", id, (block.head ?? "").slice(0, 16)], "Let that commit be run here"),
+      { kind: "read-fork", commit: block.head, description: "Read the fork's code" },
+      { kind: "clear", card, commit: block.head, description: "Let that commit be run here" },
       close,
     ];
   }
-  const retry = option(
-    "retry",
-    ["cards", "retry", id, ...(block.reason === "question" ? ["ANSWER"] : [])],
+  const needsAnswer = block.reason === "question";
+  const description =
     block.reason === "cannot-push"
       ? "Try again, once the push is allowed"
-      : `${block.reason === "question" ? "Answer it, and begin" : "Begin"} a new round`,
-  );
-  if (block.reason !== "not-checked")
+      : `${needsAnswer ? "Answer it, and begin" : "Begin"} a new round`;
+  const retry: CardAction = { kind: "retry", card, needsAnswer, description };
+  if (block.reason === "not-checked") {
     return [
+      { kind: "read-merge", card, description: "See the merge" },
+      { kind: "accept", card, commit: resolved?.commit, description: "Take it unchecked" },
       retry,
       close,
-      ...(subject.kind === "task"
-        ? [onTask("release", subject.task, "Or give the task up; its work stays saved")]
-        : []),
     ];
-  const look = { name: "look", command: `git show refs/ambit/${id}/resolved`, description: "See the merge" };
-  return [look, option("accept", ["cards", "accept", id], "Take it unchecked"), retry, close];
+  }
+  if (subject.kind !== "task") return [retry, close];
+  return [
+    retry,
+    close,
+    { kind: "release", task: subject.task, description: "Or give the task up; its work stays saved" },
+  ];
 }
 
 export async function summarizeConflict(project: Project, card: ConflictCard): Promise<CardSummary> {
@@ -91,8 +88,8 @@ export async function summarizeConflict(project: Project, card: ConflictCard): P
       ...[...earlier, ...attempts].map(ledgerNote),
       ...(resolved?.remarks ?? []),
       ...(block ? [block.note] : pause && answer === undefined ? [`Put off: ${pause.why}`] : []),
-      ...(answer === undefined || answer === "resolved" ? [] : [`Closed: ${answer}`]),
+      ...(answer === undefined || card.closeReason === "resolved" ? [] : [`Closed: ${answer}`]),
     ],
-    actions: answer === undefined ? actionsOf(card) : [],
+    actions: answer === undefined ? conflictActions(card).map(optionFor) : [],
   };
 }

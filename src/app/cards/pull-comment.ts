@@ -6,7 +6,8 @@ import { shortId } from "../../base/words.js";
 import { evidenceList } from "../../forge/evidence.js";
 import type { Site } from "../../forge/forge.js";
 import { codeBlock, inlineCode } from "../../forge/markdown.js";
-import type { PullCard } from "../../model/card.js";
+import type { Closing, PullCard } from "../../model/card.js";
+import { closeReasons } from "../../model/card.js";
 import {
   type AttemptStart,
   attemptBranch,
@@ -15,16 +16,17 @@ import {
   mostAttempts,
   type Recovered,
 } from "../../model/resolution.js";
+import { upgradeClosing } from "../../model/upgrade.js";
 
 export interface Posted extends Recovered {
   card: string;
   /** Set once the card is closed. `head` is what it was about, and `offered` the branch that holds a fork's merge. */
-  closed?: { answer: string; head?: string; offered?: string };
+  closed?: Closing & { head?: string; offered?: string };
 }
 
 const commit = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 const strategy = z.enum(["both", "current", "incoming", "mix", "unresolved"]);
-const posted: z.ZodMiniType<Posted> = z.object({
+const posted = z.object({
   card: z.string().check(z.regex(/^K-[0-9a-z]{6}$/)),
   round: z.int(),
   attempts: z.array(
@@ -44,6 +46,7 @@ const posted: z.ZodMiniType<Posted> = z.object({
   cleared: z.optional(commit),
   closed: z.optional(
     z.object({
+      reason: z.optional(z.enum(closeReasons)),
       answer: z.string(),
       head: z.optional(commit),
       offered: z.optional(z.string().check(z.regex(/^ambit\/K-\w+\/a\d+$/))),
@@ -55,7 +58,9 @@ const posted: z.ZodMiniType<Posted> = z.object({
 export function readComment(body: string): Posted | undefined {
   const [, encoded] = /^<!-- ambit-card ([A-Za-z0-9+/=]+) -->/.exec(body) ?? [];
   try {
-    return encoded ? posted.parse(JSON.parse(Buffer.from(encoded, "base64").toString())) : undefined;
+    if (!encoded) return undefined;
+    const { closed, ...state } = posted.parse(JSON.parse(Buffer.from(encoded, "base64").toString()));
+    return closed ? { ...state, closed: { ...closed, ...upgradeClosing(closed) } } : state;
   } catch {
     return undefined; // Somebody has edited it.
   }
@@ -65,7 +70,10 @@ export function readComment(body: string): Posted | undefined {
 const choicesLength = 3000;
 
 /** An attempt that is `starting` is written down as failed, which is what it is if no more is heard of it. */
-export function postedOf({ id, answer, question, resolution }: PullCard, starting?: AttemptStart): Posted {
+export function postedOf(
+  { id, answer, closeReason: reason = "other", question, resolution }: PullCard,
+  starting?: AttemptStart,
+): Posted {
   const { round, block, cleared, resolved, head } = resolution;
   const attempts: Posted["attempts"] = resolution.attempts.map(({ output: _, tree: __, choices, ...rest }) => {
     let length = 0;
@@ -76,7 +84,7 @@ export function postedOf({ id, answer, question, resolution }: PullCard, startin
     return { ...rest, choices: choices.filter(fits) };
   });
   if (starting) attempts.push({ ...starting, choices: [], failed: "agent", detail: "its worker died" });
-  const isOffered = answer === "resolved" && question.subject.fork && resolved;
+  const isOffered = reason === "resolved" && question.subject.fork && resolved;
   return {
     card: id,
     round,
@@ -86,7 +94,7 @@ export function postedOf({ id, answer, question, resolution }: PullCard, startin
     closed:
       answer === undefined
         ? undefined
-        : { answer, head, offered: isOffered ? attemptBranch(id, resolved.number) : undefined },
+        : { reason, answer, head, offered: isOffered ? attemptBranch(id, resolved.number) : undefined },
   };
 }
 
@@ -105,7 +113,7 @@ function standing(site: Site, card: PullCard, { block, closed, cleared }: Posted
       codeBlock(`${fetch}\ngit merge FETCH_HEAD\ngit push`),
     ];
   }
-  if (closed?.answer === "resolved" && resolved)
+  if (closed?.reason === "resolved" && resolved)
     return [`**Resolved on attempt ${resolved.number}.** ${base} is merged in, as ${resolved.commit}.`];
   if (resolution.edited) return [`**Resolved by hand.** ${base} is merged in, as ${resolution.edited}.`];
   if (closed) return [`**Closed:** ${inlineCode(closed.answer)}`];

@@ -5,6 +5,7 @@ import type { Project } from "../../context/project.js";
 import { detachedHead, gitIn, slotOf } from "../../context/slots.js";
 import { statusOf } from "../../git/status.js";
 import { readTextBlob } from "../../git/text.js";
+import type { CardAction } from "../../model/card-action.js";
 import { quoted } from "../../model/describe.js";
 import { repositorySubject } from "../../model/events.js";
 import { type Collision, modesCollide } from "../../model/grants.js";
@@ -17,7 +18,7 @@ import { fileRegion } from "../../scope/parse.js";
 import type { Entry, Region, Scope } from "../../scope/region.js";
 import { dividedFiles } from "../../scope/symbols.js";
 import type { Transaction } from "../../store/transaction.js";
-import { option, typedFrom } from "../tasks/options.js";
+import { optionFor, typedFrom } from "../tasks/options.js";
 import { summarize } from "../tasks/summary.js";
 import { adviseOnCrowds, freeSymbols } from "./advice.js";
 
@@ -105,7 +106,7 @@ export async function narrowing(
   holder: Task,
   scope: Scope,
   { whole = false } = {},
-): Promise<Option | undefined> {
+): Promise<CardAction | undefined> {
   const { rules, place } = project;
   const isBlocked = (wanted: Entry) =>
     holder.scope.some((held) => modesCollide(held, wanted) && overlap(held, wanted, rules) !== undefined);
@@ -126,7 +127,7 @@ export async function narrowing(
     changed.length === 0
       ? `${holder.id} has changed nothing there so far, and could give it up`
       : `${holder.id} has changed only ${listSome(changed.map(describeRegion), 3)} there so far, and could give up the rest`;
-  return option("narrow", ["narrow", holder.id, ...patterns], description);
+  return { kind: "narrow", task: holder.id, patterns, description };
 }
 
 const verbs = { write: "is writing", share: "shares", read: "is relying on" };
@@ -160,7 +161,7 @@ export async function refusal(
     message: `${headline}\n${describeBlockers(found, blockers)}`,
     blockers,
     options,
-    narrow: narrow.filter((it) => it !== undefined),
+    narrow: narrow.filter((it) => it !== undefined).map(optionFor),
     ...(free.length > 0 && { freeSymbols: free }),
   };
 }

@@ -14,6 +14,7 @@ import { subtract } from "../../scope/overlap.js";
 import type { Scope } from "../../scope/region.js";
 import { currentClaims, inTheWay, tend } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
+import { withClaimTrailer } from "../tasks/claim-trailer.js";
 import { findHolder, requireOpen } from "../tasks/find.js";
 import { changesOf } from "../tasks/inspect.js";
 import { onTask, option, scopeFlags, typedFrom } from "../tasks/options.js";
@@ -116,6 +117,6 @@ export async function renew(project: Project, request: OneTask): Promise<TaskOut
   return {
     outcome: "granted",
     task: await summaryOf(project.store, id),
-    message: `Renewed the lease of ${id}, ${quoted(intent)}.`,
+    message: withClaimTrailer(project.stateDir, `Renewed the lease of ${id}, ${quoted(intent)}.`, id),
   };
 }

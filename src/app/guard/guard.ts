@@ -7,6 +7,7 @@ import { isWithin } from "../../base/files.js";
 import { writeGuardFile } from "../../context/guard-file.js";
 import type { Project } from "../../context/project.js";
 import { listSlots } from "../../context/slots.js";
+import { isCardId } from "../../model/card.js";
 import { describeNotice, describeScope, quoted } from "../../model/describe.js";
 import type { Collision } from "../../model/grants.js";
 import { activeWorkspace, draftTask, hasEnded, hasNews, type Task } from "../../model/task.js";
@@ -131,7 +132,7 @@ export async function guard(
   const driven = project.actor.task;
   if (driven === draftTask)
     return call.edits.length > 0 ? { deny: "You are only drafting a scope. Change nothing." } : {};
-  if (driven?.startsWith("K-")) return { deny: guardResolver(project, call) };
+  if (driven && isCardId(driven)) return { deny: guardResolver(project, call) };
   const found = driven
     ? [await project.store.task(driven)]
     : await tasksOfSession(

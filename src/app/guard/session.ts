@@ -4,9 +4,11 @@ import { allSessions, callingCli, isAnothers, isSameProcess } from "../../agents
 import { isWithin } from "../../base/files.js";
 import type { Project } from "../../context/project.js";
 import { activeWorkspace, hasEnded, type Task } from "../../model/task.js";
+import { claimedIn } from "../tasks/claim-trailer.js";
 
 // A session that the user started has no AMBIT_TASK, so the guard binds its id to the tasks that it claims.
 
+const recentRefusals = 50;
 const ambitCommand = String.raw`\bambit(?:-cli|\.cjs)?['"]?(?:\s+--json)?\s+`;
 
 export function runsAmbit(shell: string | undefined, verbs: string): string | undefined {
@@ -17,12 +19,20 @@ function asksForClaim({ mcp, shell }: HookCall): boolean {
   return mcp?.tool === "claim" || runsAmbit(shell, "claim|renew") !== undefined;
 }
 
+/** Whether this is the result of a claim, and names a task that has blocked a request since the claim began. */
+async function showsRefusal({ store }: Project, { claimingSince }: Session, call: HookCall): Promise<boolean> {
+  if (claimingSince === undefined || call.event !== "result" || !asksForClaim(call)) return false;
+  return (await store.events({ type: "claim.refused", last: recentRefusals })).some(
+    (event) =>
+      event.type === "claim.refused" &&
+      event.at >= claimingSince &&
+      event.data.blockers.some(({ task }) => call.result?.includes(task)),
+  );
+}
+
 /** The tasks that this call shows to be the session's. */
 async function newlyBound(project: Project, session: Session, call: HookCall, files: string[]): Promise<Task[]> {
-  const granted =
-    call.event === "result" && asksForClaim(call)
-      ? [...(call.result ?? "").matchAll(/(?:Granted|Renewed the lease of) (t-\w{6})/g)].map(([, id]) => id)
-      : [];
+  const granted = call.event === "result" && asksForClaim(call) ? claimedIn(call.result ?? "") : [];
   const isItsOwn = (task: Task) => {
     const workspace = activeWorkspace(task);
     if (granted.includes(task.id) || (workspace && call.event === "start" && isWithin(workspace, call.cwd)))
@@ -53,8 +63,7 @@ export async function tasksOfSession(
   if (call.event === "tool" && asksForClaim(call)) session.claimingSince = Date.now();
 
   const bound = await newlyBound(project, session, call, files);
-  if (bound.length > 0 || (call.event === "result" && asksForClaim(call) && /not.granted/i.test(call.result ?? "")))
-    session.claimingSince = undefined;
+  if (bound.length > 0 || (await showsRefusal(project, session, call))) session.claimingSince = undefined;
   const ids = [...new Set([...inherited, ...bound.map(({ id }) => id)])];
   const tasks = (await Promise.all(ids.map((id) => store.get("tasks", id)))).filter(
     (task): task is Task => task !== undefined && !hasEnded(task),

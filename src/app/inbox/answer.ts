@@ -1,9 +1,8 @@
-import { split } from "shlex";
 import { UserError } from "../../base/errors.js";
 import type { Project } from "../../context/project.js";
 import type { Action } from "../../model/board.js";
 import type { Outcome } from "../../model/outcome.js";
-import { closeCard, summarizeCard } from "../cards/cards.js";
+import { closeCard } from "../cards/cards.js";
 import { narrow } from "../claims/narrow.js";
 import { allow, trim } from "../proposals/answer.js";
 import { land } from "../proposals/land.js";
@@ -12,22 +11,21 @@ import { acceptCard, retryCard } from "../resolve/resolve.js";
 import { resume } from "../run/resume.js";
 import { release } from "../run/stop.js";
 import { findCard, findTask, requirePerson } from "../tasks/find.js";
-import { choicesOf } from "./inbox.js";
+import { choicesOf } from "./choices.js";
 
 interface Chosen {
   card: string;
   task: string;
   head: string | undefined;
   text: string | undefined;
-  /** Of the command that the card offers for it. */
-  words: string[];
+  patterns: string[];
 }
 
 const actions: Record<Action, (project: Project, chosen: Chosen) => Promise<Outcome>> = {
   allow: (project, { task }) => allow(project, { task }),
   trim: (project, { task }) => trim(project, { task }),
   release: (project, { task }) => release(project, { task }),
-  narrow: (project, { task, words }) => narrow(project, { task, patterns: words.slice(3) }),
+  narrow: (project, { task, patterns }) => narrow(project, { task, patterns }),
   resume: (project, { task, text }) => resume(project, { task, message: text }),
   wait: (project, { task }) => resume(project, { task, wait: true }),
   land: (project, { task }) => land(project, { tasks: [task] }),
@@ -44,10 +42,7 @@ export async function answerCard(
 ): Promise<Outcome> {
   requirePerson(project, "answer a card");
   const card = await findCard(project, request.card);
-  const offered = (await summarizeCard(project, card)).actions.flatMap((option) =>
-    choicesOf(card, option).map((choice) => ({ ...choice, words: split(option.command) })),
-  );
-  const matching = offered.filter(
+  const matching = (await choicesOf(project, card)).filter(
     ({ action, task }) => action === request.action && (request.task === undefined || task === request.task),
   );
   const [choice, other] = matching;
@@ -62,8 +57,8 @@ export async function answerCard(
     throw new UserError("head_moved", `${card.id} is about another commit by now. Read that one first.`, hints);
   if (other) throw new UserError("usage", `Name the task to ${request.action}.`, hints);
   if (choice.text === "required" && !request.text) throw new UserError("usage", `${card.id} needs an answer.`, hints);
-  const { task = card.task, head, words } = choice;
-  return actions[choice.action](project, { card: card.id, task, head, text: request.text, words });
+  const { task = card.task, head, patterns = [] } = choice;
+  return actions[choice.action](project, { card: card.id, task, head, text: request.text, patterns });
 }
 
 /** Lands a proposal that a person has read, and no later one. */

@@ -1,39 +1,20 @@
-import { split } from "shlex";
 import { hasCode } from "../../base/errors.js";
 import type { Project } from "../../context/project.js";
-import type { Action, Checkpoint, Choice, Inbox, Pulls } from "../../model/board.js";
+import type { Checkpoint, Inbox, Pulls } from "../../model/board.js";
 import { type Card, isConflictCard } from "../../model/card.js";
-import type { CardSummary, Option } from "../../model/outcome.js";
+import type { CardSummary } from "../../model/outcome.js";
 import type { Task } from "../../model/task.js";
 import { listCards, summarizeCard } from "../cards/cards.js";
 import { listPulls } from "../pulls/pulls.js";
 import { editorPath } from "../resolve/editor/subject.js";
 import { summarize, summaryOf } from "../tasks/summary.js";
 import { commitToRead } from "./changes.js";
+import { choicesOf } from "./choices.js";
 
 const recentCards = 20;
-const onTask: string[] = ["allow", "trim", "release", "narrow", "resume", "land"] satisfies Action[];
-const onCard: string[] = ["retry", "accept", "close", "clear"] satisfies Action[];
-const onCommit: string[] = ["accept", "clear"] satisfies Action[];
 
 export function awaitsReview({ phase, land, verdict }: Task): boolean {
   return phase === "proposed" && land === "review" && !verdict;
-}
-
-/** The commands that a card offers are the one list of its answers. Those that only look stay commands. */
-export function choicesOf(card: Card, { name, command, description }: Option): Choice[] {
-  const words = split(command);
-  const action = name as Action;
-  const text = words.at(-1) === "ANSWER" ? "required" : name === "retry" ? "optional" : undefined;
-  if (onCard.includes(name))
-    return [{ action, description, text, head: onCommit.includes(name) ? commitToRead(card) : undefined }];
-  if (!onTask.includes(name)) return [];
-  const task = words[2];
-  const wait: Choice = { action: "wait", task, description: `Let ${task} start by itself when the paths are free` };
-  return [
-    { action, task, description, text },
-    ...(card.question.kind === "escalation" && name === "resume" ? [wait] : []),
-  ];
 }
 
 async function checkpointOf(project: Project, card: CardSummary): Promise<Checkpoint> {
@@ -52,7 +33,7 @@ async function checkpointOf(project: Project, card: CardSummary): Promise<Checkp
     question: question.kind === "question" ? question.text : asked,
     editor: question.kind === "merge-conflict" ? editorPath(question.subject) : undefined,
     commit: commitToRead(stored),
-    choices: card.actions.flatMap((action) => choicesOf(stored, action)),
+    choices: (await choicesOf(project, stored)).map(({ patterns: _, ...choice }) => choice),
   };
 }
 

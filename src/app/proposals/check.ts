@@ -79,9 +79,7 @@ export async function checkTask(project: Project, found: Task, command?: string[
     await project.transact((tx) => tx.append(id, "reconciliation.checked", { tree: snapshot.tree }));
   if (custom) project.note("The project's own checks still decide whether it lands.");
   const resolved = task.reconciliation ? "No conflict is left. " : "";
-  const verdict = merge.clean
-    ? describeChecks(checks)
-    : describeChecks(checks).replace("The merged tree", "Its own tree");
+  const verdict = describeChecks(checks, merge.clean ? undefined : "Its own tree");
   return {
     outcome: "ok",
     task: await summaryOf(project.store, id),

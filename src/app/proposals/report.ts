@@ -21,6 +21,7 @@ import { writeEntries } from "../../model/violation.js";
 import { openCards, summarizeCard } from "../cards/cards.js";
 import { currentBlockers, leaseLost } from "../claims/lease-lost.js";
 import { refusal } from "../claims/refusal.js";
+import { withClaimTrailer } from "../tasks/claim-trailer.js";
 import { endedError } from "../tasks/find.js";
 import { onTask, option } from "../tasks/options.js";
 import { summarize, summaryOf } from "../tasks/summary.js";
@@ -33,11 +34,11 @@ export function failure(
 }
 
 /** Says what passed, and never says "passed" of what did not run. */
-export function describeChecks(checks: CheckResult[]): string {
+export function describeChecks(checks: CheckResult[], subject = "The merged tree"): string {
   if (checks.length === 0) return "It was not checked: no checks are configured in ambit.toml, and none were detected.";
   const passed = checks.filter((check) => wasChecked([check])).map(({ name }) => name);
   return passed.length > 0
-    ? `The merged tree passed ${passed.join(", ")}.`
+    ? `${subject} passed ${passed.join(", ")}.`
     : "It was not checked: no check ran to a clean end.";
 }
 
@@ -274,7 +275,11 @@ export async function report(project: Project, task: Task): Promise<TaskOutcome>
     return {
       outcome: "granted",
       task: summary,
-      message: `Granted ${id}, ${quoted(task.intent)}: ${describeScope(task.scope)}.`,
+      message: withClaimTrailer(
+        project.stateDir,
+        `Granted ${id}, ${quoted(task.intent)}: ${describeScope(task.scope)}.`,
+        id,
+      ),
       options,
     };
   }

@@ -5,8 +5,9 @@ import { redact } from "../../base/redact.js";
 import type { Project } from "../../context/project.js";
 import type { Pull } from "../../forge/forge.js";
 import type { Host } from "../../forge/open.js";
-import { isPullCard, mergesCleanly, type PullCard } from "../../model/card.js";
-import { type Block, byPerson, type PullSubject, pullKey } from "../../model/resolution.js";
+import type { Closing } from "../../model/card.js";
+import { closedBecause, closings, isPullCard, type PullCard } from "../../model/card.js";
+import { type Block, type PullSubject, pullKey } from "../../model/resolution.js";
 import { blockCard, fileConflict } from "../../store/cards.js";
 import type { Reader } from "../../store/reader.js";
 import { reopenCard } from "../cards/conflict-card.js";
@@ -66,9 +67,9 @@ async function isAnswered(
 ): Promise<boolean> {
   if (closed?.head !== found.head) return false;
   // The worker may use the user's merge drivers on a head that is cleared, and the scan may not.
-  if (closed.answer === mergesCleanly && cleared === found.head)
+  if (closed.reason === "merges-cleanly" && cleared === found.head)
     return (await tryMerge(project, { from: "here" }, found.head, found.incoming)).state === "clean";
-  if (!closed.offered) return closed.answer === byPerson;
+  if (!closed.offered) return closed.reason === "by-person";
   const offered = await host.remote.tip(closed.offered);
   return !offered || (await tryMerge(project, pull, offered, found.incoming)).state === "clean";
 }
@@ -126,11 +127,11 @@ function followHead(project: Project, { pull, found }: Found): Promise<void> {
 }
 
 /** Unless a worker is on it: that one may have pushed the very merge that ended the conflict, and has that to record. */
-export async function closePullCard(project: Project, { id }: PullCard, answer: string): Promise<void> {
+export async function closePullCard(project: Project, { id }: PullCard, closing: Closing): Promise<void> {
   await project.transact(async (tx) => {
     const card = (await tx.get("cards", id)) as PullCard;
     const isDelivering = card.resolution.resolved !== undefined && (await isBeingWorked(tx, card));
-    if (card.answer === undefined && !isDelivering) await tx.append(id, "card.closed", { answer });
+    if (card.answer === undefined && !isDelivering) await tx.append(id, "card.closed", closing);
   });
   await mirrorCard(project, id);
 }
@@ -142,7 +143,7 @@ export async function closeForgotten(project: Project, host: Host, pull: Pull): 
   await closePullCard(
     project,
     (await project.store.get("cards", await file(project, pull, last))) as PullCard,
-    `#${pull.number} was ${pull.state}`,
+    closedBecause(`#${pull.number} was ${pull.state}`),
   );
 }
 
@@ -173,7 +174,11 @@ export async function keepCard(
   }
   if (!card) return undefined;
   if (!isConflicted)
-    return void (await closePullCard(project, card, found ? mergesCleanly : "one of its branches is gone"));
+    return void (await closePullCard(
+      project,
+      card,
+      found ? closings.mergesCleanly : closedBecause("one of its branches is gone"),
+    ));
 
   await followLabel(project, host, pull, card);
   await followHead(project, { pull, found });

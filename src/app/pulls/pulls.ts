@@ -2,7 +2,7 @@ import { hasCode, UserError } from "../../base/errors.js";
 import { count, shortId } from "../../base/words.js";
 import type { Project } from "../../context/project.js";
 import { type Host, openHost } from "../../forge/open.js";
-import { isPullCard } from "../../model/card.js";
+import { closedBecause, isPullCard } from "../../model/card.js";
 import type { Answer, CardSummary, PullSummary } from "../../model/outcome.js";
 import { summarizeConflict } from "../cards/conflict-card.js";
 import { conflictCard } from "../cards/lease.js";
@@ -75,7 +75,7 @@ export async function syncPulls(project: Project): Promise<Answer<{ cards: strin
       const { state } = await host.forge
         .pull(number)
         .catch((error) => (hasCode(error, "not-on-forge") ? { state: "deleted" } : Promise.reject(error)));
-      if (state !== "open") await closePullCard(project, card, `#${number} was ${state}`);
+      if (state !== "open") await closePullCard(project, card, closedBecause(`#${number} was ${state}`));
     };
     await apart(`#${number}`, close());
   }
@@ -104,7 +104,7 @@ export async function filePull(project: Project, request: { number: number; repo
   });
   if (pull.state !== "open") {
     const open = await openCardOf(project.store, number);
-    if (open) await closePullCard(project, open, `#${number} was ${pull.state}`);
+    if (open) await closePullCard(project, open, closedBecause(`#${number} was ${pull.state}`));
     return { outcome: "ok", message: `#${number} is ${pull.state}, so there is nothing to resolve.` };
   }
   const [scanned = { pull }] = await scanPulls(project, host, [pull]);

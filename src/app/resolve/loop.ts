@@ -6,6 +6,7 @@ import { setupCheck } from "../../checks/suite.js";
 import { type Layout, layOut } from "../../conflicts/worktree/layout.js";
 import { setRefs } from "../../git/objects.js";
 import { obtain, publish } from "../../landing/proposals.js";
+import { closedBecause } from "../../model/card.js";
 import {
   type AttemptStart,
   attemptBranch,
@@ -106,7 +107,7 @@ export class Loop {
     if ("impossible" in parents) return this.block("cannot-merge", parents.impossible);
     if ("blocked" in parents) return this.block(parents.blocked.reason, parents.blocked.note, parents.blocked.head);
     if ("gone" in parents) {
-      await lease.transact((tx) => tx.append(id, "card.closed", { answer: parents.gone }));
+      await lease.transact((tx) => tx.append(id, "card.closed", closedBecause(parents.gone)));
       return settled;
     }
     const layout = await layOut(project, id, parents, source.exactBase);

@@ -3,12 +3,13 @@ import { redact } from "../../base/redact.js";
 import type { Project } from "../../context/project.js";
 import { lookUp } from "../../git/objects.js";
 import { requireIdentity } from "../../git/repository.js";
-import { type ConflictCard, isConflictCard, isPullCard, mergesCleanly } from "../../model/card.js";
+import { type ConflictCard, isConflictCard, isPullCard } from "../../model/card.js";
 import type { Answer, CardSummary, TaskOutcome } from "../../model/outcome.js";
 import type { AgentRequest, ResolveRequest } from "../../model/requests.js";
 import type { Subject } from "../../model/resolution.js";
 import type { Agent } from "../../model/task.js";
 import { fileConflict, unblockTask } from "../../store/cards.js";
+import type { Reader } from "../../store/reader.js";
 import { reopenCard, summarizeConflict } from "../cards/conflict-card.js";
 import { conflictCard, isBeingWorked } from "../cards/lease.js";
 import { land, landTogether } from "../proposals/land.js";
@@ -28,14 +29,15 @@ export function namedResolver(project: Project, request: AgentRequest): Promise<
   return isNamed ? chooseAgent(project, request) : undefined;
 }
 
-/** Unlike the conflict that is left when a person closes a card. */
-export function isNewConflict({ outcome, card }: TaskOutcome): boolean {
-  return outcome === "conflict" && (!card || isSettled(card));
+/** Whether a card was closed because its conflict is gone, and not because somebody gave up on it. */
+async function isConflictGone(reader: Reader, { id }: CardSummary): Promise<boolean> {
+  const { closeReason } = await conflictCard(reader, id);
+  return closeReason === "resolved" || closeReason === "merges-cleanly";
 }
 
-function isSettled({ notes, state }: CardSummary): boolean {
-  const closing = notes.findLast((note) => note.startsWith("Closed: "));
-  return state === "closed" && (closing === undefined || closing === `Closed: ${mergesCleanly}`);
+/** The conflict that is left when a person closes a card is not a new one. */
+export async function isNewConflict(reader: Reader, { outcome, card }: TaskOutcome): Promise<boolean> {
+  return outcome === "conflict" && (!card || isConflictGone(reader, card));
 }
 
 /** Sends a task whose card has closed back through the queue. Gives the card's own outcome if there is none to send. */
@@ -48,7 +50,7 @@ export async function landResolved(project: Project, outcome: TaskOutcome): Prom
   const isOwn =
     outcome.outcome === "resolved"
       ? now.proposal?.commit === card.resolution && now.land !== "review" && !now.verdict
-      : isSettled(card) && now.verdict?.kind === "withdrawn";
+      : (await isConflictGone(project.store, card)) && now.verdict?.kind === "withdrawn";
   const isUnderWay = now.phase === "landing" || now.phase === "landed";
   if (!isUnderWay && (now.heldBy || now.stopped || !isOwn)) return { card, ...(await report(project, now)) };
   const [landed] = await landTogether(project, [now], async () => undefined);
@@ -121,7 +123,7 @@ export async function resolve(project: Project, request: ResolveRequest): Promis
     throw new UserError("no-conflict", `${id} has no known conflict.`, [`Review it, and then: ambit land ${id}`]);
   // Only the queue can tell whether there is a conflict.
   let outcome = isInConflict ? undefined : ((await land(project, { tasks: [id] })) as TaskOutcome);
-  for (let cards = 0; cards < mostCards && (!outcome || isNewConflict(outcome)); cards++) {
+  for (let cards = 0; cards < mostCards && (!outcome || (await isNewConflict(project.store, outcome))); cards++) {
     outcome = await landResolved(
       project,
       await workCard(project, await fileFor(project, { kind: "task", task: id }, agent), agent),

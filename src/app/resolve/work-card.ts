@@ -4,7 +4,7 @@ import { pause, withHeartbeat } from "../../base/timing.js";
 import { shortId } from "../../base/words.js";
 import type { Project } from "../../context/project.js";
 import type { ConflictCard } from "../../model/card.js";
-import { isPullCard, mergesCleanly } from "../../model/card.js";
+import { closedBecause, closings, isPullCard } from "../../model/card.js";
 import { wasChecked } from "../../model/describe.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import { attemptBranch, type Subject } from "../../model/resolution.js";
@@ -52,7 +52,7 @@ async function overseeing(lease: Lease, task: Task, work: () => Promise<Ending>)
   });
   const watch = async () => {
     if ((await project.store.task(task.id)).stopped)
-      await lease.transact((tx) => tx.append(id, "card.closed", { answer: "its task was stopped" }));
+      await lease.transact((tx) => tx.append(id, "card.closed", closedBecause("its task was stopped")));
   };
   // Losing the card is no Ctrl-C: it must not withdraw a landing that somebody else has queued.
   const calm = { ...project, signal: new AbortController().signal };
@@ -75,7 +75,7 @@ async function runLoop(lease: Lease, card: ConflictCard, given: Agent | undefine
   const ending = await (task ? overseeing(lease, task, run) : run());
   if (ending.kind !== "clean") return ending;
   await lease.transact(async (tx) => {
-    await tx.append(id, "card.closed", { answer: mergesCleanly });
+    await tx.append(id, "card.closed", closings.mergesCleanly);
     if (task && (await tx.task(task.id)).phase === "reconciling") {
       await tx.append(task.id, "reconciliation.dropped", {});
       await tx.append(task.id, "task.returned", { kind: "withdrawn" });
@@ -135,10 +135,10 @@ async function outcomeOf(project: Project, id: string, ending: Ending): Promise<
       message: [`${card.title}, and waits for a person (${id}).`, ...card.notes].join("\n"),
     };
   if (head.task?.phase === "reconciling") {
-    if (stored.answer !== "resolved") project.note(`Closed ${id}: ${stored.answer}.`);
+    if (stored.closeReason !== "resolved") project.note(`Closed ${id}: ${stored.answer}.`);
     return { ...(await report(project, await ensureReconciliation(project, head.task.id))), card };
   }
-  if (stored.answer !== "resolved" || !resolved)
+  if (stored.closeReason !== "resolved" || !resolved)
     return { ...head, outcome: "unchanged", message: `Closed ${id}: ${stored.answer}.` };
 
   const { commit, checks, number, remarks } = resolved;

@@ -41,7 +41,7 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
     const own: Project = { ...project, ...(await readSettings(project)), note: (text) => void notes.add(text) };
     const worked = await tryCard(own, id, agent);
     const outcome = worked && (await landResolved(own, worked));
-    if (outcome?.task && isNewConflict(outcome)) {
+    if (outcome?.task && (await isNewConflict(store, outcome))) {
       const task = outcome.task.id;
       await project.transact((tx) => fileConflict(tx, { kind: "task", task }));
     }

@@ -6,6 +6,7 @@ import type { Parents } from "../../../conflicts/worktree/suspects.js";
 import type { Project } from "../../../context/project.js";
 import { type Commit, changesBetween, privateCommit, resolveCommit } from "../../../git/objects.js";
 import { requireIdentity } from "../../../git/repository.js";
+import { closedBecause } from "../../../model/card.js";
 import { failedNames, wasChecked } from "../../../model/describe.js";
 import type { Checked, HandResolution } from "../../../model/editor.js";
 import { repositorySubject } from "../../../model/events.js";
@@ -107,7 +108,7 @@ async function deliverOnCard(project: Project, editing: Found, resolution: HandR
     deliver(await sourceFor(lease, subject), editing, resolution, tree).catch(async (error) => {
       // Nobody asked for the resolver, which would take a branch's card from the backlog. A pull request always has one.
       if (id !== editing.card?.id && subject.kind !== "pull")
-        await lease.transact((tx) => tx.append(id, "card.closed", { answer: "the editor committed nothing" }));
+        await lease.transact((tx) => tx.append(id, "card.closed", closedBecause("the editor committed nothing")));
       throw error;
     });
   const commit = await Lease.attempt(project, id, work, { evenBlocked: true });

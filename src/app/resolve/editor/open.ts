@@ -3,7 +3,7 @@ import pMap from "p-map";
 import { intentsOf } from "../../../conflicts/worktree/prompt.js";
 import type { Project } from "../../../context/project.js";
 import { committerOf } from "../../../git/committer.js";
-import { mergesCleanly } from "../../../model/card.js";
+import { closings } from "../../../model/card.js";
 import type { ConflictFile, Conflicts, Obstacle } from "../../../model/editor.js";
 import { summarizeConflict } from "../../cards/conflict-card.js";
 import { mergeForHand } from "./merge.js";
@@ -35,7 +35,8 @@ export async function openConflicts(project: Project, named: Named): Promise<Con
   const { layout, files, lockfiles, obstacles } = await mergeForHand(project, source, parents);
   if (obstacles.length > 0) return unsupported(obstacles);
   // A task needs a new proposal all the same, to get back to the queue.
-  if (layout.conflicts.length + layout.merged.length === 0 && !source.exactBase) return none(mergesCleanly);
+  if (layout.conflicts.length + layout.merged.length === 0 && !source.exactBase)
+    return none(closings.mergesCleanly.answer);
 
   const explained = await pMap(
     files,

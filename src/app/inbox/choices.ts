@@ -1,0 +1,46 @@
+import type { Project } from "../../context/project.js";
+import type { Choice } from "../../model/board.js";
+import type { Card } from "../../model/card.js";
+import type { CardAction } from "../../model/card-action.js";
+import { actionsOf } from "../cards/cards.js";
+
+/** An answer that the page can give to a card. With `narrow`, `patterns` are what the task gives up. */
+export type Answerable = Choice & { patterns?: string[] };
+
+/** Actions that only show something, or that need a terminal, have no choice. They stay commands. */
+function choicesFor({ question }: Card, offered: CardAction): Answerable[] {
+  const { description } = offered;
+  switch (offered.kind) {
+    case "allow":
+    case "trim":
+    case "release":
+    case "land":
+      return [{ action: offered.kind, task: offered.task, description }];
+    case "narrow":
+      return [{ action: offered.kind, task: offered.task, description, patterns: offered.patterns }];
+    case "resume": {
+      const { task, needsAnswer } = offered;
+      const resume: Choice = { action: "resume", task, description, text: needsAnswer ? "required" : undefined };
+      const wait: Choice = { action: "wait", task, description: `Let ${task} start by itself when the paths are free` };
+      return question.kind === "escalation" ? [resume, wait] : [resume];
+    }
+    case "retry":
+      return [{ action: "retry", description, text: offered.needsAnswer ? "required" : "optional" }];
+    case "close":
+      return [{ action: "close", description }];
+    case "accept":
+    case "clear":
+      return [{ action: offered.kind, description, head: offered.commit }];
+    case "diff":
+    case "claim":
+    case "resolve":
+    case "read-fork":
+    case "read-merge":
+      return [];
+  }
+}
+
+/** The answers that a card takes now. */
+export async function choicesOf(project: Project, card: Card): Promise<Answerable[]> {
+  return (await actionsOf(project, card)).flatMap((action) => choicesFor(card, action));
+}

@@ -26,3 +26,11 @@ export interface Finding {
   ecosystem: string;
   checks: Partial<Record<"build" | "typecheck" | "lint" | "test", Pick<Check, "command" | "tool" | "report">>>;
 }
+
+/** The name under which a set-up that failed is listed among the checks. */
+export const setupCheck = "set-up";
+
+export function stageOf({ name, kind }: Check): "build" | "lint" | "tests" {
+  if (name === setupCheck || kind === "build") return "build";
+  return kind === "lint" ? "lint" : "tests";
+}

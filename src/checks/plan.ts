@@ -1,10 +1,13 @@
 import { posix } from "node:path";
+import { UserError } from "../base/errors.js";
 import type { ProjectFiles } from "../base/project-files.js";
+import { redact } from "../base/redact.js";
 import { configuredRegions, type Project } from "../context/project.js";
 import { projectFilesAt } from "../git/objects.js";
 import { matches } from "../scope/match.js";
 import type { Check } from "./check.js";
 import { detectChecks } from "./detect.js";
+import { deniedBy } from "./permissions.js";
 
 const order: Check["kind"][] = ["build", "lint", "test", "other"];
 
@@ -21,10 +24,51 @@ export async function checksFor(project: Project, tip: string): Promise<Check[]>
     .sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
 }
 
-export async function appliesTo(project: Project, check: Check, tip: string, changed: string[]): Promise<boolean> {
-  if (!check.paths?.length) return true;
-  const regions = await configuredRegions(project, `checks.${check.name}.paths`, check.paths, tip);
-  return changed.some((path) => regions.some((region) => matches(region, path, project.rules)));
+/** The checks that apply to a change of these paths. `tip` tells which of their patterns name folders. */
+export async function applicableChecks(
+  project: Project,
+  checks: Check[],
+  tip: string,
+  changed: string[],
+): Promise<Check[]> {
+  const applies = async ({ name, paths }: Check) => {
+    if (!paths?.length) return true;
+    const regions = await configuredRegions(project, `checks.${name}.paths`, paths, tip);
+    return changed.some((path) => regions.some((region) => matches(region, path, project.rules)));
+  };
+  const answers = await Promise.all(checks.map(applies));
+  return checks.filter((_, index) => answers[index]);
+}
+
+export interface Denial {
+  check: string;
+  command: string;
+  rule: string;
+}
+
+/** The first of these checks that a rule under `[permissions]` denies. */
+export function firstDenied(checks: Pick<Check, "name" | "command">[], deny: string[]): Denial | undefined {
+  for (const { name, command } of checks) {
+    const rule = deniedBy(command, deny);
+    if (rule) return { check: name, command: redact(command), rule };
+  }
+  return undefined;
+}
+
+/** For a caller that is waiting for the result, and so needs no card. */
+export async function requirePermitted(
+  project: Project,
+  checks: Check[],
+  tip: string,
+  changed: string[],
+): Promise<void> {
+  const denial = firstDenied(await applicableChecks(project, checks, tip, changed), project.config.deny);
+  if (!denial) return;
+  throw new UserError(
+    "check-denied",
+    `The rule "${denial.rule}" under [permissions] denies the check ${denial.check} (${denial.command}).`,
+    ["Change the rule or the check in ambit.toml."],
+  );
 }
 
 /** Dependencies that are found by a path out of the repository, and so are not there in a worktree. */

@@ -24,6 +24,8 @@ const patienceMs = 60_000;
 export interface Run {
   check: Check;
   result: CheckResult;
+  /** Of a command that failed by itself, and not by a timeout. */
+  exitCode?: number | null;
   report?: TestReport;
   /** For a linter that failed, if it is one whose findings can be told apart. */
   findings?: string[];
@@ -117,6 +119,7 @@ export function runCheck(
     return {
       check,
       result,
+      exitCode: run.code,
       findings: check.kind === "lint" ? lintFindings(run.output, slot.path) : undefined,
       report: report && !run.signal && !hidesFailures(report, run.output) ? report : undefined,
     };

@@ -6,21 +6,21 @@ import { gitIn } from "../context/slots.js";
 import { GitError } from "../git/git.js";
 import type { Commit } from "../git/objects.js";
 import type { Events } from "../model/events.js";
-import type { CheckResult } from "../model/outcome.js";
 import type { Copies } from "../workspace/copy.js";
 import { withSlot } from "../workspace/pool.js";
 import { furnish, platform, type SetupFailure } from "../workspace/setup.js";
 import type { Check } from "./check.js";
+import { setupCheck } from "./check.js";
 import { excerpt } from "./excerpt.js";
 import { deniedBy } from "./permissions.js";
 import { checkLog, hasPassed, type Run, runCheck } from "./run.js";
 
-/** Why a check runs: for the first time, once more after it failed, or on the target to compare with. */
-export type Occasion = "first" | "again" | "target";
+/** Why a check runs: for the first time, once more after it failed, or on a baseline to compare with. */
+export type Occasion = "first" | "again" | "baseline";
 
 /** The progress line for a check of `subject`. */
 export function checking(subject: string, name: string, occasion: Occasion): string {
-  if (occasion === "target") return `Checking whether the target fails too: ${name}`;
+  if (occasion === "baseline") return `Checking whether the target fails too: ${name}`;
   return `Checking ${subject}${occasion === "again" ? " again, after a failure" : ""}: ${name}`;
 }
 
@@ -36,7 +36,7 @@ export interface Suite {
   checks: Check[];
   copies: Copies;
   recorder: Recorder;
-  isTarget?: boolean;
+  isBaseline?: boolean;
   failedBefore(check: Check): boolean;
   stopsAt(run: Run): boolean;
 }
@@ -56,17 +56,15 @@ function evidenceKey(
 export async function earlierPasses(
   project: Project,
   suite: Pick<Suite, "at" | "checks" | "copies">,
-): Promise<CheckResult[] | undefined> {
-  const results: CheckResult[] = [];
+): Promise<Run[] | undefined> {
+  const runs: Run[] = [];
   for (const check of suite.checks) {
     const evidence = await project.store.get("evidence", evidenceKey(project, suite, check));
     if (!evidence || !hasPassed(evidence)) return undefined;
-    results.push({ ...evidence, name: check.name, reused: true });
+    runs.push({ check, result: { ...evidence, name: check.name, reused: true } });
   }
-  return results;
+  return runs;
 }
-
-export const setupCheck = "set-up";
 
 function failedSetup({ command, reason, output, log }: Omit<SetupFailure, "log"> & { log?: string }): Run {
   return {
@@ -103,7 +101,7 @@ export function runSuite(project: Project, suite: Suite): Promise<Run[]> {
     for (const check of suite.checks) {
       // A formatter that mends files must not change the tree that the next check sees.
       if (runs.length > 0) await gitIn(slot).run(["reset", "-q", "--hard", at.commit]);
-      const occasion = suite.isTarget ? "target" : suite.failedBefore(check) ? "again" : "first";
+      const occasion = suite.isBaseline ? "baseline" : suite.failedBefore(check) ? "again" : "first";
       const run = await runCheck(project, slot, check, base, (id) => recorder.started(check.name, id, occasion));
       if (run.result.status === "passed" && suite.failedBefore(check)) run.result.status = "flaky";
       await recorder.finished({ key: evidenceKey(project, suite, check), tree: at.tree, result: run.result });

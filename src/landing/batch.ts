@@ -1,12 +1,15 @@
 import { causeOf, messageOf, UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
-import { Gate, type Judgement } from "../checks/gate.js";
+import type { Judgement } from "../checks/judge.js";
+import { Judge, nothingToJudge } from "../checks/judge.js";
 import { checksFor } from "../checks/plan.js";
+import { landingPolicy } from "../checks/policy.js";
 import { checking, type Recorder } from "../checks/suite.js";
 import { type Project, readSettings } from "../context/project.js";
 import { tellsOfKill } from "../git/git.js";
 import { isElsewhere } from "../model/machines.js";
-import type { Task, Verdict } from "../model/task.js";
+import type { Task, TaskIn } from "../model/task.js";
+import type { Verdict } from "../model/task-state.js";
 import { tend } from "../store/claims.js";
 import { bisect } from "./bisect.js";
 import { BatchChanged, type Drainer, QueueLost } from "./drainer.js";
@@ -20,6 +23,10 @@ const mostMishaps = 3;
 
 function verdictOf({ tip }: Batch, { kind, checks }: Judgement): Verdict {
   return kind === "target-red" ? { kind, checks, tip: tip.commit } : { kind: "check-failed", checks };
+}
+
+function judgeStep({ judge, tip }: Batch, step: Step, tries: 1 | 2): Promise<Judgement> {
+  return judge.judge(step, { commits: [tip.commit] }, tries);
 }
 
 function touches({ own }: Step, paths: string[]): boolean {
@@ -57,22 +64,22 @@ async function refuse(batch: Batch, target: Target, task: Task, judgement: Judge
 }
 
 /** On a red target a prefix proves nothing, so each task is tried alone, in case it is the one that mends it. */
-async function tryEachAlone(batch: Batch, target: Target, tasks: Task[], notes: string[]): Promise<void> {
+async function tryEachAlone(batch: Batch, target: Target, tasks: TaskIn<"landing">[], notes: string[]): Promise<void> {
   for (const task of tasks) {
     if (batch.drainer.watching) batch.drainer.watching.tasks = [];
     const [step] = await integrate(batch, [task]);
     if (!step) continue;
     batch.drainer.watching?.tasks.push(task);
-    const judgement = await batch.gate.judge(step, 2);
+    const judgement = await judgeStep(batch, step, 2);
     if (judgement.kind === "pass") return void (await land(batch, target, [step], judgement, notes));
     if (!(await refuse(batch, target, task, judgement, batch.tip.commit))) return;
   }
 }
 
 async function judgeAndLand(batch: Batch, target: Target, steps: Step[], notes: string[]): Promise<void> {
-  const { gate, tip } = batch;
+  const { tip } = batch;
   const last = steps.at(-1) as Step;
-  const whole: Judgement = last.changed.length > 0 ? await gate.judge(last, 2) : { kind: "pass", checks: [] };
+  const whole = last.changed.length > 0 ? await judgeStep(batch, last, 2) : nothingToJudge;
   if (whole.kind === "pass") return void (await land(batch, target, steps, whole, notes));
   if (whole.kind === "target-red" && steps.length > 1) {
     return tryEachAlone(
@@ -82,7 +89,7 @@ async function judgeAndLand(batch: Batch, target: Target, steps: Step[], notes: 
       notes,
     );
   }
-  const { good, evidence, culprit } = await bisect(steps, (step, tries) => gate.judge(step, tries));
+  const { good, evidence, culprit } = await bisect(steps, (step, tries) => judgeStep(batch, step, tries));
   // The culprit failed on top of the others. Unless they land, that is no verdict on it.
   if (evidence && !(await land(batch, target, steps.slice(0, good), evidence, notes))) return;
   if (culprit) await refuse(batch, target, (steps[good] as Step).task, culprit, (steps[good - 1] ?? tip).commit);
@@ -98,7 +105,7 @@ function recorderFor(project: Project, drainer: Drainer): Recorder {
   };
 }
 
-function beginBatch(project: Project, drainer: Drainer, tip: string): Promise<Task[]> {
+function beginBatch(project: Project, drainer: Drainer, tip: string): Promise<TaskIn<"landing">[]> {
   return drainer.transact(async (tx) => {
     await requeueParked(tx, drainer.target, tip);
     for (const { id } of await tx.tasksIn(drainer.target, "landing")) {
@@ -134,8 +141,9 @@ export async function drainBatch(caller: Project, drainer: Drainer, notes: strin
     const target = openTarget(local, drainer.target);
     const tip = await target.tip();
     const project = { ...local, ...(await teamSettings(local, tip.commit)) };
-    const gate = new Gate(project, tip, await checksFor(project, tip.commit), recorderFor(project, drainer));
-    const batch = { project, drainer, tip, gate };
+    const checks = await checksFor(project, tip.commit);
+    const judge = new Judge(project, checks, landingPolicy, recorderFor(project, drainer));
+    const batch = { project, drainer, tip, checks, judge };
     tasks = await beginBatch(project, drainer, tip.commit);
     canDrain = true;
     const steps = await integrate(batch, tasks);

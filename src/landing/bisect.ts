@@ -1,4 +1,4 @@
-import type { Judgement } from "../checks/gate.js";
+import type { Judgement } from "../checks/judge.js";
 
 export interface Finding {
   /** How many steps, from the first on, may land, and the judgement of the last of them. */

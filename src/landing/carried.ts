@@ -1,7 +1,8 @@
 import type { Project } from "../context/project.js";
 import { type Change, changesBetween } from "../git/objects.js";
 import { readTextBlob } from "../git/text.js";
-import type { Proposal, Task } from "../model/task.js";
+import type { Task } from "../model/task.js";
+import type { Proposal } from "../model/task-state.js";
 import { writeEntries } from "../model/violation.js";
 import { mayWrite, undeclared, writableSymbols } from "../scope/judge.js";
 import { isProtected, matches } from "../scope/match.js";
@@ -21,9 +22,13 @@ export async function symbolsOf({ git }: Project, { path, before, after }: Chang
 }
 
 /** What a task lacks, down to symbols, in the source files to which a rename has carried its changes. */
-export async function carriedSymbols(project: Project, task: Task, integrated: Change[]): Promise<Scope> {
+export async function carriedSymbols(
+  project: Project,
+  task: Task & { proposal: Proposal },
+  integrated: Change[],
+): Promise<Scope> {
   const { git, rules } = project;
-  const { base, tree } = task.proposal as Proposal;
+  const { base, tree } = task.proposal;
   const doubtful = integrated.filter(
     ({ path }) => hasSymbols(path) && (!mayWrite(task.scope, path, rules) || writableSymbols(task.scope, path, rules)),
   );

@@ -16,8 +16,8 @@ function refOf(owner: string, commit: string): string {
   return `${folder}/${owner}/${commit}`;
 }
 
-function remoteOf({ team, git, config }: Project): Remote | undefined {
-  return team?.remote === undefined ? undefined : new Remote(git, team.remote, config.gitTimeoutMs);
+function remoteOf(project: Project, team = project.team): Remote | undefined {
+  return team?.remote === undefined ? undefined : new Remote(project.git, team.remote, project.config.gitTimeoutMs);
 }
 
 /** A fetch that is under way, or was killed, has written the commit before its files. */
@@ -29,16 +29,16 @@ async function isWhole({ git }: Project, commit: string): Promise<boolean> {
 }
 
 /** `owner` is a task or a card. The user's pre-push hook runs, as it may scan for secrets or upload large files. */
-export async function publish(project: Project, owner: string, commit: string): Promise<void> {
-  const [remote, repo] = [remoteOf(project), project.team?.repo];
-  if (!remote || !repo) return;
+export async function publish(project: Project, owner: string, commit: string, team = project.team): Promise<void> {
+  const [remote, identity] = [remoteOf(project, team), team?.repo];
+  if (!remote || !identity) return;
   // This puts the repository's name back if it was deleted there, and fails if there is another now.
-  const refspecs = [`${commit}:${refOf(owner, commit)}`, `${repo}:${identityRef}`];
+  const refspecs = [`${commit}:${refOf(owner, commit)}`, `${identity}:${identityRef}`];
   await remote.asking(`store the work of ${owner}`, async () => {
     const push = () => remote.push(["--recurse-submodules=no"], refspecs, { hooks: true });
     await push().catch(async () => {
       const found = (await remote.refs(identityRef)).get(identityRef);
-      if (found && found !== repo) throw otherRepository(remote.name, repo, membershipFile(project));
+      if (found && found !== identity) throw otherRepository(remote.name, identity, membershipFile(project));
       // Two pushes of one new ref collide, and the second try finds it there.
       await push();
     });

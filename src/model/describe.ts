@@ -5,7 +5,8 @@ import type { PathRules, Scope } from "../scope/region.js";
 import type { Event, Events } from "./events.js";
 import type { CheckResult, MechanicalMerge, Notice } from "./outcome.js";
 import { ledgerNote } from "./resolution.js";
-import { landedCommits, type Task, type Verdict } from "./task.js";
+import { landedCommits, type Task } from "./task.js";
+import type { Verdict } from "./task-state.js";
 import { labelsOf } from "./violation.js";
 
 export function describeScope(scope: Scope): string {
@@ -82,7 +83,7 @@ function describePhase(task: Task): string {
     case "reconciling":
       return task.turn ? "agent resolving a conflict" : "conflicts with the target";
     case "in-review":
-      return `in review as #${task.review?.number}`;
+      return `in review as #${task.review.number}`;
     case "held":
       return `needs a person (${task.heldBy})`;
     case "landed": {

@@ -5,18 +5,8 @@ import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
 import type { Drainer, Move } from "./queue.js";
 import type { ScopeRequest } from "./requests.js";
 import type { AttemptRecord, Block, Recovered, Resolution, Resolved } from "./resolution.js";
-import type {
-  HandOver,
-  Landing,
-  Outside,
-  PathVersion,
-  PreparedReconciliation,
-  Proposal,
-  Review,
-  TaskRequest,
-  TurnEnd,
-  Verdict,
-} from "./task.js";
+import type { HandOver, Landing, Outside, TaskRequest, TurnEnd } from "./task.js";
+import type { OpenPull, PathVersion, PreparedReconciliation, Proposal, Verdict } from "./task-state.js";
 
 // These shapes are stored for good. To change one, give it a new version and an upgrade in upgrade.ts.
 
@@ -75,7 +65,7 @@ export interface TaskEvents {
   "reconciliation.dropped": Empty;
   /** Its proposal is to go to its pull request. */
   "review.due": Empty;
-  "review.submitted": Review;
+  "review.submitted": OpenPull;
   /** It has nothing to add to its pull request. */
   "review.kept": Empty;
   "review.merged": { landings: Landing[] };

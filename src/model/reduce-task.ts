@@ -1,19 +1,24 @@
 import type { Event, EventOf, TaskEvents } from "./events.js";
 import { holderOn } from "./machines.js";
+import type { Phase } from "./outcome.js";
 import { canMove } from "./phases.js";
+import type { TaskCore } from "./task.js";
 import { isMidRun, type Task } from "./task.js";
+import type { PhaseFields } from "./task-state.js";
+import { stateIn } from "./task-state.js";
 import { addTurn, nothingSpent } from "./usage.js";
 
 const keptAsks = 20;
 const nothingOutside = { paths: [], watched: [] };
 
-type Changes = { [Type in keyof TaskEvents]: (task: Task, data: TaskEvents[Type], event: Event) => Partial<Task> };
+type Change = Partial<TaskCore & PhaseFields & { phase: Phase }>;
+type Changes = { [Type in keyof TaskEvents]: (task: Task, data: TaskEvents[Type], event: Event) => Change };
 
 function union(a: string[], b: string[]): string[] {
   return [...new Set([...a, ...b])];
 }
 
-function phaseAfterHold({ claim, reconciliation, verdict, question, proposal }: Task): Task["phase"] {
+function phaseAfterHold({ claim, reconciliation, verdict, question, proposal }: Task): Phase {
   if (claim === "none") return "waiting";
   if (reconciliation || verdict?.kind === "conflict") return "reconciling";
   return proposal && question === undefined ? "proposed" : "working";
@@ -36,9 +41,13 @@ const changes: Omit<Changes, "task.requested"> = {
   }),
   "task.stopped": () => ({ stopped: true }),
   "task.held": (_, { card, question }) => ({ phase: "held", heldBy: card, question }),
-  "task.unheld": (task) => ({ phase: phaseAfterHold(task), heldBy: undefined, question: undefined }),
-  "task.queued": (_, __, { seq }) => ({ phase: "landing", ticket: seq, verdict: undefined }),
-  "task.returned": (_, verdict) => ({ phase: verdict.kind === "conflict" ? "reconciling" : "proposed", verdict }),
+  "task.unheld": (task) => ({ phase: phaseAfterHold(task) }),
+  "task.queued": (_, __, { seq }) => ({ phase: "landing", ticket: seq }),
+  "task.returned": ({ phase }, verdict) => ({
+    // Only the answer to its checkpoint ends a hold.
+    phase: phase === "held" ? phase : verdict.kind === "conflict" ? "reconciling" : "proposed",
+    verdict,
+  }),
   "task.landed": (task, landing) => ({
     phase: "landed",
     claim: "none",
@@ -52,7 +61,7 @@ const changes: Omit<Changes, "task.requested"> = {
     outside: isMidRun(task) ? task.outside : nothingOutside,
   }),
   "task.undone": (_, { by }) => ({ undoneBy: by }),
-  "task.released": () => ({ phase: "released", claim: "none", heldBy: undefined, verdict: undefined }),
+  "task.released": () => ({ phase: "released", claim: "none" }),
 
   "claim.waiting": (_, __, { seq }) => ({ claim: "waiting", ticket: seq }),
   "claim.granted": () => ({ phase: "working", claim: "live" }),
@@ -117,7 +126,6 @@ const changes: Omit<Changes, "task.requested"> = {
     base: proposal.base,
     workspace: task.reconciliation?.workspace ?? task.workspace,
     restoreFrom: task.reconciliation ? undefined : task.restoreFrom,
-    reconciliation: undefined,
     verdict: undefined,
     due: undefined,
   }),
@@ -146,7 +154,7 @@ const changes: Omit<Changes, "task.requested"> = {
     base: task.proposal?.commit,
     outside: nothingOutside,
   }),
-  "review.kept": () => ({ phase: "in-review", due: undefined, verdict: undefined, reconciliation: undefined }),
+  "review.kept": () => ({ phase: "in-review", due: undefined }),
   "review.merged": (task, { landings }) => ({
     ...(task.phase === "in-review" && { phase: "landed", claim: "none" }),
     review: undefined,
@@ -185,13 +193,13 @@ export function reduceTask(task: Task | undefined, event: EventOf<TaskEvents>): 
     };
   }
   if (!task) throw new Error(`${event.type} is about ${event.subject}, which is no task.`);
-  const change = changes[event.type] as (task: Task, data: unknown, event: Event) => Partial<Task>;
-  const next = { ...task, updatedAt: event.at, ...change(task, event.data, event) };
-  if (!canMove(task.phase, next.phase)) {
-    throw new Error(`${event.type} would take ${task.id} from ${task.phase} to ${next.phase}.`);
-  }
-  if (next.claim === "none" && next.phase === "working") {
+  const change = changes[event.type] as (task: Task, data: unknown, event: Event) => Change;
+  const changed = { ...task, updatedAt: event.at, ...change(task, event.data, event) };
+  const { phase, proposal, verdict, reconciliation, heldBy, question, review, ...core } = changed;
+  if (!canMove(task.phase, phase))
+    throw new Error(`${event.type} would take ${task.id} from ${task.phase} to ${phase}.`);
+  if (core.claim === "none" && phase === "working") {
     throw new Error(`${event.type} would set ${task.id} to work, though it was never granted.`);
   }
-  return next;
+  return { ...core, ...stateIn(phase, { proposal, verdict, reconciliation, heldBy, question, review }) };
 }

@@ -1,6 +1,7 @@
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
-import type { Actor, CheckResult, ClaimState, Conflict, MechanicalMerge, Phase, Spending, Usage } from "./outcome.js";
+import type { Actor, CheckResult, ClaimState, MechanicalMerge, Phase, Spending, Usage } from "./outcome.js";
+import type { PathVersion, TaskState } from "./task-state.js";
 
 export interface Agent {
   /** Its name in `ambit.toml`. Absent for a bare command. */
@@ -61,78 +62,11 @@ export interface Outside {
   watched: string[];
 }
 
-/** One path as one proposal has it. */
-export interface PathVersion {
-  path: string;
-  /** Mode and blob, or "deleted". */
-  version: string;
-  /** Where only these parts of it are meant. */
-  symbols?: string[];
-}
-
-export interface Proposal {
-  /** Its only parent is `base`. */
-  commit: string;
-  tree: string;
-  base: string;
-  /** The workspace's tree that it was made from. It differs from `tree` after a trim. */
-  source: string;
-  undeclared: PathVersion[];
-}
-
-/** Why the queue gave a proposal back. */
-export type Verdict =
-  | { kind: "conflict"; accepted: string }
-  | { kind: "check-failed"; checks: CheckResult[] }
-  | { kind: "target-red"; checks: CheckResult[]; tip: string }
-  | { kind: "root-diverged"; paths: string[]; reason: string }
-  | { kind: "lease-lost" }
-  /** The merge would write `paths`, which another task holds. */
-  | { kind: "not-granted"; paths: string[] }
-  | { kind: "error"; code: string; message: string; hints: string[] }
-  | { kind: "withdrawn" };
-
-export interface PreparedConflict extends Conflict {
-  /** Every path that takes part. */
-  paths: string[];
-  /** Whether its file holds conflict markers. The others need an explicit decision. */
-  markers: boolean;
-}
-
-export interface PreparedReconciliation {
-  workspace: string;
-  accepted: string;
-  proposed: string;
-  /** What git made of the merge, markers and all. */
-  provisional: string;
-  conflicts: PreparedConflict[];
-  prompt: string;
-  /** The tree on which `check` last passed. */
-  checked?: string;
-}
-
 export interface Landing {
   /** Absent when the target already had the change. */
   commit?: string;
   checks: CheckResult[];
   notes: string[];
-}
-
-/** A task's open pull request. */
-export interface Review {
-  number: number;
-  url: string;
-  branch: string;
-  /** The commit that the task last pushed. */
-  head: string;
-  /** The workspace's tree that it was made from. */
-  source: string;
-  checks: CheckResult[];
-  /** Every path that the task has changed in it. */
-  paths: string[];
-  checkedTree: string;
-  /** The target's commit when the pull request was opened. */
-  checkedOn: string;
 }
 
 export interface TurnEnd {
@@ -143,14 +77,10 @@ export interface TurnEnd {
   usage?: Usage;
 }
 
-export interface Task extends TaskRequest {
-  id: string;
-  requestedBy: Actor;
-  requestedScope: Scope;
-  createdAt: number;
-  updatedAt: number;
-  phase: Phase;
+/** The claim, and those who have met it. */
+interface ClaimFacts {
   claim: ClaimState;
+  requestedScope: Scope;
   /** Its place among waiters, and later in the queue. */
   ticket: number;
   /** Paths and `path#symbol`s that the scope covers only because it was widened after they had changed. */
@@ -158,26 +88,32 @@ export interface Task extends TaskRequest {
   allowed: PathVersion[];
   asks: Ask[];
   handOvers: HandOver[];
+}
+
+/** The agent's turns. An agent may propose or land by itself, so a turn can run in any phase. */
+interface TurnFacts {
   /** The process that drives the task. */
   supervisor?: ProcessId;
-  /** What the driver owes it next. */
+  /** The running agent's process group. */
+  turn?: ProcessId;
+  turns: number;
+  lastTurn?: TurnEnd;
+  /** What the driver must do next. */
   due?: "turn" | "proposal";
-  /** Why a repair turn is owed. */
+  stopped?: boolean;
+  /** Why a repair turn is due. */
   feedback?: string;
   /** Repair turns since a person last ran it. */
   repairs: number;
-  /** What its agent has stopped to ask. */
-  question?: string;
-  /** The answer to that, until an agent that the user runs has heard it. */
+  /** The answer to its question, until an agent that the user runs has been given it. */
   answer?: string;
   /** Set once the write guard has been called in the last turn. */
   guard?: { transcript?: string };
   spent: Spending;
-  stopped?: boolean;
-  turns: number;
-  /** The running agent's process group. */
-  turn?: ProcessId;
-  lastTurn?: TurnEnd;
+}
+
+/** The workspace, and what became of the work. These outlast every phase, so that no work is lost. */
+interface WorkFacts {
   workspace?: string;
   base?: string;
   /** The newest commit under the task's `work` ref. */
@@ -185,17 +121,24 @@ export interface Task extends TaskRequest {
   /** The save from which `workspace` can be made again. */
   restoreFrom?: string;
   outside: Outside;
-  proposal?: Proposal;
-  verdict?: Verdict;
-  reconciliation?: PreparedReconciliation;
-  /** The checkpoint that blocks it. */
-  heldBy?: string;
-  /** What rules settled when it was last merged with the target. */
+  /** What was merged by rule when it was last merged with the target. */
   merged: MechanicalMerge[];
-  review?: Review;
   landings: Landing[];
   undoneBy?: string;
 }
+
+/** What a task has in every phase. */
+export interface TaskCore extends TaskRequest, ClaimFacts, TurnFacts, WorkFacts {
+  id: string;
+  requestedBy: Actor;
+  createdAt: number;
+  updatedAt: number;
+}
+
+/** Stored as JSON, so its fields keep their names. */
+export type Task = TaskCore & TaskState;
+
+export type TaskIn<P extends Phase> = Extract<Task, { phase: P }>;
 
 export function hasEnded(task: Task): boolean {
   return task.phase === "landed" || task.phase === "released";

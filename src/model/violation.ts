@@ -2,7 +2,8 @@ import { subtract } from "../scope/overlap.js";
 import { fileRegion } from "../scope/parse.js";
 import type { PathRules, Scope } from "../scope/region.js";
 import { topLevel } from "../scope/symbols.js";
-import type { PathVersion, Task } from "./task.js";
+import type { Task } from "./task.js";
+import type { PathVersion } from "./task-state.js";
 
 type Part = Pick<PathVersion, "path" | "symbols">;
 

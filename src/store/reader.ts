@@ -5,7 +5,7 @@ import type { Event } from "../model/events.js";
 import type { Phase } from "../model/outcome.js";
 import type { Queue } from "../model/queue.js";
 import type { Views } from "../model/reduce.js";
-import type { Task } from "../model/task.js";
+import type { Task, TaskIn } from "../model/task.js";
 import { upgradeEvent, upgradeRecord } from "../model/upgrade.js";
 import { prefixes } from "../scope/match.js";
 import type { Region } from "../scope/region.js";
@@ -26,7 +26,7 @@ function selfAndAncestors(prefix: string): string[] {
 }
 
 function eventOf({ repo: _, actor, data, ...row }: Tables["events"]): Event {
-  return upgradeEvent({ ...row, actor: JSON.parse(actor), data: JSON.parse(data) } as Event);
+  return { ...row, actor: JSON.parse(actor), data: JSON.parse(data) } as Event;
 }
 
 export interface EventFilter {
@@ -111,9 +111,9 @@ export abstract class Reader {
     return this.docs("tasks", this.tasks.where("tended", "=", 1));
   }
 
-  async tasksIn(target: string, phase: Phase): Promise<Task[]> {
+  async tasksIn<P extends Phase>(target: string, phase: P): Promise<TaskIn<P>[]> {
     const tasks = await this.docs("tasks", this.tasks.where("target", "=", target).where("phase", "=", phase));
-    return tasks.sort((a, b) => a.ticket - b.ticket);
+    return tasks.sort((a, b) => a.ticket - b.ticket) as TaskIn<P>[];
   }
 
   /** The tasks with a claim at one of `at`, or below one of `below`. With neither, all that have one. */
@@ -196,7 +196,13 @@ export abstract class Reader {
     return (await this.rows(newest))[0]?.seq ?? 0;
   }
 
-  async events({ subject, type, afterSeq = 0, first, last }: EventFilter): Promise<Event[]> {
+  /** In today's shape, whichever release wrote them. */
+  async events(filter: EventFilter): Promise<Event[]> {
+    return (await this.eventsAsStored(filter)).map(upgradeEvent);
+  }
+
+  /** For showing the journal itself. Code that acts on an event uses `events`. */
+  async eventsAsStored({ subject, type, afterSeq = 0, first, last }: EventFilter): Promise<Event[]> {
     let query = this.db.selectFrom("events").selectAll().where("repo", "=", this.repo).where("seq", ">", afterSeq);
     if (subject !== undefined) query = query.where("subject", "=", subject);
     if (type !== undefined) query = query.where("type", "=", type);

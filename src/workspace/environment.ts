@@ -21,7 +21,7 @@ function isolated(repository: Repository, worktree: string): NodeJS.ProcessEnv {
   const env = Object.fromEntries(
     Object.entries(inherited).filter(([name]) => !boundElsewhere.test(name) && !credentials.test(name)),
   );
-  const foreign = [repository.checkout, repository.place.root, repository.workspaces, inherited.VIRTUAL_ENV];
+  const foreign = [repository.checkout, repository.location.top, repository.workspaces, inherited.VIRTUAL_ENV];
   const isForeign = (entry: string) => isAbsolute(entry) && foreign.some((folder) => folder && isWithin(folder, entry));
   for (const name of searchPaths) {
     const kept = env[name]?.split(delimiter).filter((entry) => !isForeign(entry));

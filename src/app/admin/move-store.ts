@@ -50,11 +50,11 @@ export async function moveStore(project: Project): Promise<Answer<{ events: numb
   await recover(project).catch((error) => hasCode(error, "store-moved") || Promise.reject(error));
   const { store: to, team, join } = await reachTeam(project, url);
   try {
-    const joined = { ...project, team };
     if ((await from.lastSeq()) > 0) {
       const wasSealed = await seal(from, actor, requireAtRest);
       try {
-        for (const { id, proposal } of await from.openTasks()) if (proposal) await publish(joined, id, proposal.commit);
+        for (const { id, proposal } of await from.openTasks())
+          if (proposal) await publish(project, id, proposal.commit, team);
         await copyHistory(from, to, { ...actor, clone: team.clone, machine: team.machine });
       } catch (error) {
         // After an outage the copy may have been made, and two stores must never both go on from it.
@@ -64,7 +64,7 @@ export async function moveStore(project: Project): Promise<Answer<{ events: numb
       }
     }
     join();
-    if (team.remote) await noteUnpushed(joined, team.remote).catch((error) => hasCode(error) || Promise.reject(error));
+    if (team.remote) await noteUnpushed(project, team.remote).catch((error) => hasCode(error) || Promise.reject(error));
     const events = await from.lastSeq();
     const message = `${to.backend.name} has this clone's history of ${count(events, "event")}. Keep AMBIT_STORE set from now on.`;
     return { outcome: "ok", events, message };

@@ -1,16 +1,18 @@
 import pMap from "p-map";
 import { UserError } from "../../base/errors.js";
 import { type Project, trackedIn } from "../../context/project.js";
+import type { Actor } from "../../model/outcome.js";
+import type { Task } from "../../model/task.js";
 import { describeRegion } from "../../scope/describe.js";
+import type { Place } from "../../scope/locate.js";
 import { overlap, subtract } from "../../scope/overlap.js";
 import { parseRegions, parseScope, type ScopeInput, type Tracked } from "../../scope/parse.js";
-import type { Region, Scope } from "../../scope/region.js";
+import type { PathRules, Region, Scope } from "../../scope/region.js";
 import { namesIn } from "../../scope/symbols.js";
 import { scopeRoot } from "../tasks/tip.js";
 
 /** Only a person's claim covers protected paths, so they are taken out of an agent's. */
-function withoutProtected({ actor, rules }: Project, scope: Scope): Scope {
-  if (actor.kind === "person") return scope;
+function withoutProtected(scope: Scope, rules: PathRules): Scope {
   return scope.map((entry) => {
     const guarded =
       entry.mode === "read" ? [] : rules.protected.filter((region) => overlap(entry, region, rules) !== undefined);
@@ -32,17 +34,30 @@ export function patternsIn({ write = [], share = [], read = [] }: ScopeInput): s
   return [...write, ...share, ...read];
 }
 
-/** What the caller typed, as a scope on a target. */
-export async function readScope(project: Project, target: string, input: ScopeInput, known?: Tracked): Promise<Scope> {
-  const root = await scopeRoot(project, target);
-  const tracked = known ?? (await trackedIn(project.git, root, [patternsIn(input)], project.place));
-  const scope = parseScope(input, project.place, tracked);
+/** Who asks for a scope, from which folder, and for which target. */
+export interface ScopeOrigin extends Pick<Task, "target" | "land"> {
+  asker: Actor["kind"];
+  place: Place;
+}
+
+/** Typed patterns, as a scope on a target. */
+export async function readScope(
+  project: Project,
+  input: ScopeInput,
+  origin: ScopeOrigin,
+  known?: Tracked,
+): Promise<Scope> {
+  const { target, place, asker } = origin;
+  const root = await scopeRoot(project, origin);
+  const tracked = known ?? (await trackedIn(project.git, root, [patternsIn(input)], place));
+  const scope = parseScope(input, place, tracked);
   // A symbol may have landed from another machine.
   const commit =
     project.team && namesIn(scope).length > 0
       ? (await (await import("../../landing/targets.js")).openTarget(project, target).tip()).commit
       : root;
-  return withoutProtected(project, await withSymbols(project, commit, scope));
+  const resolved = await withSymbols(project, commit, scope);
+  return asker === "person" ? resolved : withoutProtected(resolved, project.rules);
 }
 
 export async function readRegions(project: Project, commit: string, patterns: string[]): Promise<Region[]> {

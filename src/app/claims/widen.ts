@@ -20,7 +20,6 @@ import { changesOf } from "../tasks/inspect.js";
 import { onTask, option, scopeFlags, typedFrom } from "../tasks/options.js";
 import { findStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
-import { landingBy } from "../tasks/tip.js";
 import { leaseLost } from "./lease-lost.js";
 import { recordRefusal, refusal } from "./refusal.js";
 import { readScope } from "./scopes.js";
@@ -60,7 +59,7 @@ export async function widen(project: Project, request: WidenRequest): Promise<Ta
   const { id, target, holder } = held;
   requireHere(held, project.team, `widen ${id} SCOPE --why TEXT`);
   const why = redact(request.why);
-  const scope = await readScope(landingBy(project, held.land), target, request);
+  const scope = await readScope(project, request, { target, land: held.land, place, asker: project.actor.kind });
   const changed = await changedUnder(project, await store.task(id), scope);
   const wanted: Wanted = { id, scope, standing: { kind: "holder" } };
   const result = await project.transact(async (tx) => {

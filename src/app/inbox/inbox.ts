@@ -3,7 +3,7 @@ import type { Project } from "../../context/project.js";
 import type { Checkpoint, Inbox, Pulls } from "../../model/board.js";
 import { type Card, isConflictCard } from "../../model/card.js";
 import type { CardSummary } from "../../model/outcome.js";
-import type { Task } from "../../model/task.js";
+import type { Task, TaskIn } from "../../model/task.js";
 import { listCards, summarizeCard } from "../cards/cards.js";
 import { listPulls } from "../pulls/pulls.js";
 import { editorPath } from "../resolve/editor/subject.js";
@@ -13,8 +13,8 @@ import { choicesOf } from "./choices.js";
 
 const recentCards = 20;
 
-export function awaitsReview({ phase, land, verdict }: Task): boolean {
-  return phase === "proposed" && land === "review" && !verdict;
+export function awaitsReview(task: Task): task is TaskIn<"proposed"> {
+  return task.phase === "proposed" && task.land === "review" && !task.verdict;
 }
 
 async function checkpointOf(project: Project, card: CardSummary): Promise<Checkpoint> {
@@ -43,7 +43,7 @@ export async function inbox(project: Project): Promise<Inbox> {
   const reviews = (await store.openTasks())
     .filter(awaitsReview)
     .sort((a, b) => a.updatedAt - b.updatedAt)
-    .map(async (task) => ({ task: await summarize(store, task), proposal: task.proposal?.commit as string }));
+    .map(async (task) => ({ task: await summarize(store, task), proposal: task.proposal.commit }));
   const closings = await store.events({ type: "card.closed", last: recentCards });
   const closed = await Promise.all(closings.reverse().map(({ subject }) => store.get("cards", subject)));
   return {

@@ -16,7 +16,7 @@ import { draftScope } from "../run/draft.js";
 import { needsDraft, taskRequest } from "../run/request.js";
 import { chooseAgent } from "../tasks/agent.js";
 import { requireBranch, targetName } from "../tasks/target.js";
-import { landingBy, requireForge, scopeRoot } from "../tasks/tip.js";
+import { requireForge, scopeRoot } from "../tasks/tip.js";
 
 const largestPlanMb = 10;
 
@@ -42,7 +42,7 @@ export async function lacksScope(reader: Reader, item: Item): Promise<boolean> {
 
 /** Fills in an item's scope. Gives the outcome if its agent fails. */
 export async function draftItem(project: Project, item: Item): Promise<AgentFailed | undefined> {
-  const draft = await draftScope(landingBy(project, item.request.land), item.intent, item.request.target, item.agent);
+  const draft = await draftScope(project, item.intent, item.request, item.agent);
   if ("outcome" in draft) return draft;
   item.request = { ...item.request, scope: draft.scope, draft: { usage: draft.usage } };
   item.draft = draft.key;
@@ -70,8 +70,8 @@ function identities(tasks: PlannedTask[], target: string): string[] {
 }
 
 /** Reads a plan, and finds all that is wrong with it before anything starts. Its patterns start at the root. */
-export async function loadPlan(caller: Project, request: PlanRequest): Promise<Item[]> {
-  const path = resolve(caller.place.root, caller.place.cwd, request.file);
+export async function loadPlan(project: Project, request: PlanRequest): Promise<Item[]> {
+  const path = resolve(project.place.root, project.place.cwd, request.file);
   const file = basename(path);
   if ((statOf(path)?.size ?? 0) > largestPlanMb * 2 ** 20)
     throw new UserError("limit", `${file} is over the limit of ${largestPlanMb} MB.`, ["Split the plan."]);
@@ -80,18 +80,16 @@ export async function loadPlan(caller: Project, request: PlanRequest): Promise<I
     throw new UserError("bad-plan", `There is no plan file ${path}.`, ["See its format with: ambit plan --help"]);
   const tasks = parsePlan(source, file);
 
-  const project = { ...landingBy(caller, request.land), place: { ...caller.place, cwd: "" } };
   const target = await targetName(project, request.target);
   await Promise.all([requireBranch(project, target), requireIdentity(project.git, project.location.settings)]);
-  await requireForge(project, target);
+  const place = { root: project.location.top, cwd: "" };
+  const origin = { target, land: request.land ?? project.config.land, place, asker: project.actor.kind };
+  await requireForge(project, origin);
   const keys = identities(tasks, target);
   // If a task is past a limit, each is looked up by itself below, so that the error names the right one.
-  const tracked = await trackedIn(
-    project.git,
-    await scopeRoot(project, target),
-    tasks.map(patternsIn),
-    project.place,
-  ).catch(() => undefined);
+  const tracked = await trackedIn(project.git, await scopeRoot(project, origin), tasks.map(patternsIn), place).catch(
+    () => undefined,
+  );
   const items = await pMap(
     [...tasks.entries()],
     async ([index, task]) => {
@@ -100,10 +98,10 @@ export async function loadPlan(caller: Project, request: PlanRequest): Promise<I
         const { sandbox, timeout } = request;
         const own = task.command !== undefined || task.agent !== undefined;
         const agent = await (own
-          ? chooseAgent(project, { shell: task.command, agent: task.agent, sandbox, timeout })
-          : chooseAgent(caller, request));
+          ? chooseAgent(project, { shell: task.command, agent: task.agent, from: place.cwd, sandbox, timeout })
+          : chooseAgent(project, request));
         const isDrafted = needsDraft(project, task, agent);
-        const scope = isDrafted ? [] : await readScope(project, target, task, tracked);
+        const scope = isDrafted ? [] : await readScope(project, task, origin, tracked);
         return {
           label,
           after,

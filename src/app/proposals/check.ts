@@ -1,13 +1,9 @@
 import { join } from "shlex";
-import { UserError } from "../../base/errors.js";
 import { listSome } from "../../base/words.js";
 import type { Check } from "../../checks/check.js";
-import { Gate } from "../../checks/gate.js";
-import { checksFor } from "../../checks/plan.js";
-import { checking } from "../../checks/suite.js";
-import { mergeProposal } from "../../conflicts/worktree/merge.js";
+import { checksFor, requirePermitted } from "../../checks/plan.js";
 import type { Project } from "../../context/project.js";
-import { changesBetween, privateCommit } from "../../git/objects.js";
+import { mergeWork } from "../../landing/candidate.js";
 import { wasChecked } from "../../model/describe.js";
 import { requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
@@ -23,13 +19,12 @@ import { summaryOf } from "../tasks/summary.js";
 import { tending } from "../tasks/supervise.js";
 import { tipFor } from "../tasks/tip.js";
 import { requireWhole } from "./freeze.js";
-import { onceMerged } from "./pull-candidate.js";
+import { judgeWork } from "./judge-work.js";
 import { followTheWork, unresolved } from "./reconcile.js";
 import { checkFailed, describeChecks } from "./report.js";
 
 /** Runs the gate on what would land now, so that a pass stands for the landing too. Another command gates nothing. */
 export async function checkTask(project: Project, found: Task, command?: string[]): Promise<TaskOutcome> {
-  const { git } = project;
   const { id, target } = found;
   const slot = await ensureWorkspace(project, await followTheWork(project, found));
   const task = await project.store.task(id);
@@ -42,36 +37,32 @@ export async function checkTask(project: Project, found: Task, command?: string[
   const strays = await findStrays(project, task, inspection.changes);
   if (strays.length > 0) project.note(`Outside its scope, and would be held: ${listSome(labelsOf(strays))}.`);
 
-  const merge = await mergeProposal(project, { base, tree: snapshot.tree }, head);
-  if (!merge.clean)
+  const final = task.review ? await tipFor(project, { ...task, review: undefined }) : head;
+  const merged = await mergeWork(project, { base, tree: snapshot.tree }, { onto: head, mergedInto: final });
+  if (!merged)
     project.note(
       `It conflicts with ${task.review?.branch ?? target} now, so it was checked by itself. \`ambit land\` lays the conflict out.`,
     );
-  const final = task.review ? await tipFor(project, { ...task, review: undefined }) : head;
-  const { tree, on: tip } = merge.clean
-    ? await onceMerged(project, head, merge.tree, final)
-    : { tree: snapshot.tree, on: head };
-  const parent = merge.clean ? tip.commit : base;
-  const changed = (await changesBetween(git, parent, tree)).map(({ path }) => path);
-  const candidate = { tree, changed, commit: await privateCommit(git, tree, [parent], `Check of ${id}`) };
+  const tip = merged?.checked.parent ?? head;
+  const { tree, changed } = merged?.checked ?? {
+    tree: snapshot.tree,
+    changed: inspection.changes.map(({ path }) => path),
+  };
 
   const custom: Check[] | undefined = command?.length
     ? [{ name: "command", command: join(command), detected: false, kind: "other" }]
     : undefined;
-  const gate = new Gate(project, tip, custom ?? (await checksFor(project, final.commit)), {
-    started: async (name, _, occasion) =>
-      project.progress({ kind: "step", task: id, text: checking("the work", name, occasion) }),
-    finished: (evidence) => project.transact((tx) => tx.append(id, "check.finished", evidence)),
-  });
-  const denial = await gate.denial(changed);
-  if (denial) {
-    throw new UserError(
-      "check-denied",
-      `The rule "${denial.rule}" under [permissions] denies the check ${denial.check} (${denial.command}).`,
-      ["Change the rule or the check in ambit.toml."],
-    );
-  }
-  const { kind, checks } = await gate.judge(candidate, custom ? 1 : 2);
+  const planned = custom ?? (await checksFor(project, final.commit));
+  await requirePermitted(project, planned, tip.commit, changed);
+  const work = {
+    task: id,
+    subject: "the work",
+    tree,
+    changed,
+    parent: merged ? tip.commit : base,
+    baseline: tip.commit,
+  };
+  const { kind, checks } = await judgeWork(project, planned, work, custom ? 1 : 2);
   if (kind !== "pass")
     return checkFailed(project, task, checks, kind === "target-red" && !custom ? tip.commit : undefined);
 
@@ -79,7 +70,7 @@ export async function checkTask(project: Project, found: Task, command?: string[
     await project.transact((tx) => tx.append(id, "reconciliation.checked", { tree: snapshot.tree }));
   if (custom) project.note("The project's own checks still decide whether it lands.");
   const resolved = task.reconciliation ? "No conflict is left. " : "";
-  const verdict = describeChecks(checks, merge.clean ? undefined : "Its own tree");
+  const verdict = describeChecks(checks, merged ? undefined : "Its own tree");
   return {
     outcome: "ok",
     task: await summaryOf(project.store, id),

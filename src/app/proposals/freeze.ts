@@ -10,15 +10,8 @@ import { type Change, changesBetween, editTree } from "../../git/objects.js";
 import { obtainProposal, publish } from "../../landing/proposals.js";
 import { isElsewhere, placeOf, requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
-import {
-  activeBase,
-  hasEnded,
-  isMidRun,
-  type PathVersion,
-  type Proposal,
-  type Task,
-  taskRef,
-} from "../../model/task.js";
+import { activeBase, hasEnded, isMidRun, type Task, taskRef } from "../../model/task.js";
+import type { PathVersion, Proposal } from "../../model/task-state.js";
 import { labelsOf } from "../../model/violation.js";
 import { closeConflict, fileCard, unhold } from "../../store/cards.js";
 import { tend } from "../../store/claims.js";

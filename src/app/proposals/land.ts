@@ -108,7 +108,7 @@ export async function landTogether(
     }
     return tasks.filter(({ id }) => free.includes(id));
   });
-  return supervising(project, own, async () => {
+  return supervising(project, own, project.signal, async () => {
     const early = await pMap(tasks, (task) => asOutcome(project, task, () => first(task)), { concurrency: 4 });
     const ready = tasks.filter((_, index) => !early[index]);
     project.signal.throwIfAborted();

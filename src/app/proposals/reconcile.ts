@@ -7,7 +7,8 @@ import { claimCarried } from "../../landing/carried.js";
 import { obtainLanded, obtainProposal } from "../../landing/proposals.js";
 import { isElsewhere } from "../../model/machines.js";
 import type { Conflicted } from "../../model/outcome.js";
-import type { PreparedReconciliation, Task } from "../../model/task.js";
+import type { Task } from "../../model/task.js";
+import type { PreparedReconciliation } from "../../model/task-state.js";
 import { entriesFor } from "../../model/violation.js";
 import { writableSymbols } from "../../scope/judge.js";
 import { saveWork } from "../../workspace/save.js";
@@ -18,8 +19,8 @@ import { conflicted } from "./report.js";
 /** Lays out the conflict that the queue found, if there is one and that has not been done. */
 export async function ensureReconciliation(project: Project, id: string): Promise<Task> {
   const task = await project.store.task(id);
-  const { verdict, proposal } = task;
-  if (task.phase !== "reconciling" || task.reconciliation || verdict?.kind !== "conflict" || !proposal) return task;
+  const { phase, verdict, proposal } = task;
+  if (phase !== "reconciling" || task.reconciliation || verdict?.kind !== "conflict") return task;
   if (isElsewhere(task, project.team)) return task;
 
   project.progress({ kind: "step", text: "Laying out the conflict", task: id });

@@ -8,15 +8,8 @@ import type { Card } from "../../model/card.js";
 import { describeMerges, describeScope, failedNames, quoted, wasChecked } from "../../model/describe.js";
 import { isElsewhere, placeOf } from "../../model/machines.js";
 import type { CheckFailed, CheckResult, Conflicted, Failure, TaskOutcome, TaskSummary } from "../../model/outcome.js";
-import type { Review } from "../../model/task.js";
-import {
-  type Landing,
-  type PreparedReconciliation,
-  type Task,
-  type TurnEnd,
-  taskRef,
-  type Verdict,
-} from "../../model/task.js";
+import { type Landing, type Task, type TurnEnd, taskRef } from "../../model/task.js";
+import type { OpenPull, PreparedReconciliation, Verdict } from "../../model/task-state.js";
 import { writeEntries } from "../../model/violation.js";
 import { openCards, summarizeCard } from "../cards/cards.js";
 import { currentBlockers, leaseLost } from "../claims/lease-lost.js";
@@ -206,7 +199,7 @@ async function landed(project: Project, task: Task, { commit, checks, notes }: L
   };
 }
 
-function inReview(task: TaskSummary, { url, head, checks }: Review): TaskOutcome {
+function inReview(task: TaskSummary, { url, head, checks }: OpenPull): TaskOutcome {
   const { id } = task;
   return {
     outcome: "in-review",
@@ -247,12 +240,12 @@ export async function agentFailed(
 
 /** Where a task stands, as the outcome of the command that brought it there. */
 export async function report(project: Project, task: Task): Promise<TaskOutcome> {
-  const { id, phase, verdict, lastTurn } = task;
+  const { id, phase, verdict, lastTurn, review, heldBy } = task;
   const summary = await summaryOf(project.store, id);
   if (phase === "landed") return landed(project, task, task.landings.at(-1) as Landing);
   if (phase === "released") return failure(endedError(task), summary);
-  if (phase === "in-review" && task.review) return inReview(summary, task.review);
-  if (task.heldBy) return held(project, task, task.heldBy);
+  if (phase === "in-review") return inReview(summary, review);
+  if (phase === "held") return held(project, task, heldBy);
   if (lastTurn?.failure && (phase === "working" || (phase === "reconciling" && !verdict)))
     return agentFailed(project, task, lastTurn);
   if (phase === "reconciling" && isElsewhere(task, project.team)) return conflictedElsewhere(project, task, summary);

@@ -1,39 +1,36 @@
 // `--land pr`: the task's work goes to a pull request instead of the queue.
 
 import { hasCode, UserError } from "../../base/errors.js";
-import { Gate } from "../../checks/gate.js";
 import { checksFor } from "../../checks/plan.js";
-import { checking } from "../../checks/suite.js";
-import { mergeProposal } from "../../conflicts/worktree/merge.js";
 import type { Project } from "../../context/project.js";
 import type { Pull } from "../../forge/forge.js";
 import { type Host, openHost } from "../../forge/open.js";
 import { pullBody, pullTitle, withOwnPart } from "../../forge/pull-text.js";
 import { branchRef } from "../../forge/remote.js";
-import { type Commit, changesBetween, privateCommit, resolveCommit } from "../../git/objects.js";
-import { carriedSymbols, claimCarried } from "../../landing/carried.js";
-import { commitMessage, userCommit } from "../../landing/commit.js";
+import { type Commit, changesBetween, resolveCommit } from "../../git/objects.js";
+import { buildCandidate } from "../../landing/candidate.js";
+import { commitMessage } from "../../landing/commit.js";
 import { obtainProposal } from "../../landing/proposals.js";
-import type { Question } from "../../model/card.js";
-import { type Proposal, reviewBranch, type Task, type Verdict } from "../../model/task.js";
-import { fileCard } from "../../store/cards.js";
+import type { TaskIn } from "../../model/task.js";
+import { reviewBranch, type Task } from "../../model/task.js";
+import type { Proposal, Verdict } from "../../model/task-state.js";
 import { release, tend } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { endReview } from "../tasks/pull-request.js";
-import { onceMerged } from "./pull-candidate.js";
+import { judgeWork } from "./judge-work.js";
 
 class Submission {
   private readonly project: Project;
   private readonly host: Host;
-  private readonly task: Task;
+  private readonly task: TaskIn<"proposed">;
   private readonly proposal: Proposal;
   private readonly branch: string;
 
-  constructor(project: Project, host: Host, task: Task) {
+  constructor(project: Project, host: Host, task: TaskIn<"proposed">) {
     this.project = project;
     this.host = host;
     this.task = task;
-    this.proposal = task.proposal as Proposal;
+    this.proposal = task.proposal;
     this.branch = reviewBranch(task);
   }
 
@@ -42,7 +39,7 @@ class Submission {
     const { id } = this.task;
     return this.project.transact(async (tx) => {
       const task = await tx.task(id);
-      if (!isDue(task) || task.proposal?.commit !== this.proposal.commit) return undefined;
+      if (!isDue(task) || task.proposal.commit !== this.proposal.commit) return undefined;
       if ((await tend(tx, id, this.project.rules)).length === 0) return work(tx, await tx.task(id));
       return void (await tx.append(id, "task.returned", { kind: "lease-lost" }));
     });
@@ -83,44 +80,25 @@ class Submission {
     }
     const tip = await this.commitAt(base);
     const onto = head ? await this.commitAt(head) : tip;
-    const merge = await mergeProposal(project, this.proposal, onto);
-    if (!merge.clean) return this.giveBack({ kind: "conflict", accepted: onto.commit });
-
-    const changes = await changesBetween(git, onto.tree, merge.tree);
-    if (changes.length === 0 && !head)
+    const planned = await checksFor(project, tip.commit);
+    const built = await buildCandidate(project, {
+      task,
+      onto,
+      mergedInto: tip,
+      checks: planned,
+      tip: tip.commit,
+      checksUnchanged: head !== undefined,
+      whileDue: (work) => this.whileDue(work),
+    });
+    if (built.kind === "conflict") return this.giveBack({ kind: "conflict", accepted: onto.commit });
+    if (built.kind === "refused") return;
+    if (built.changes.length === 0 && !head)
       return this.whileDue((tx, now) => release(tx, now, `${target} has all that it changed`));
-    const commit =
-      changes.length > 0 ? await userCommit(project, merge.tree, [onto.commit], commitMessage(task)) : onto.commit;
 
-    const { tree, on } = await onceMerged(project, onto, merge.tree, tip);
-    const changed = (await changesBetween(git, on.tree, tree)).map(({ path }) => path);
-    const gate = new Gate(project, on, await checksFor(project, tip.commit), {
-      started: async (name, _, occasion) =>
-        project.progress({ kind: "step", task: id, text: checking("the merged tree", name, occasion) }),
-      finished: (evidence) => project.transact((tx) => tx.append(id, "check.finished", evidence)),
-    });
-
-    const [bySymbol, denial] = [await carriedSymbols(project, task, changes), await gate.denial(changed)];
-    const isAdmitted = await this.whileDue(async (tx, now) => {
-      const refusal = await claimCarried(
-        tx,
-        now,
-        changes.map(({ path }) => path),
-        project.rules,
-        bySymbol,
-      );
-      const question: Question | undefined = refusal
-        ? { kind: "scope-violation", undeclared: refusal.paths, outside: [] }
-        : denial && { kind: "check-denied", ...denial };
-      if (refusal?.kind === "held") await tx.append(id, "task.returned", { kind: "not-granted", paths: refusal.paths });
-      else if (question) await fileCard(tx, id, question);
-      if (merge.merged.length + now.merged.length > 0) await tx.append(id, "merge.settled", { merged: merge.merged });
-      return !question;
-    });
-    if (!isAdmitted) return;
-
-    const candidate = { tree, changed, commit: await privateCommit(git, tree, [on.commit], `Check of ${id}`) };
-    const { kind, checks } = await gate.judge(candidate, 2);
+    const { commit } = built;
+    const { tree, changed, parent: on } = built.checked;
+    const work = { task: id, subject: "the merged tree", tree, changed, parent: on.commit, baseline: on.commit };
+    const { kind, checks } = await judgeWork(project, planned, work, 2);
     if (kind !== "pass")
       return this.giveBack(kind === "fail" ? { kind: "check-failed", checks } : { kind, checks, tip: on.commit });
 
@@ -135,7 +113,7 @@ class Submission {
       ]);
     }
 
-    const body = pullBody(current, checks, on === tip ? `${commit} merged with ${tip.commit}` : commit);
+    const body = pullBody(current, checks, on.commit === tip.commit ? `${commit} merged with ${tip.commit}` : commit);
     const found = review
       ? await host.forge.pull(review.number)
       : head
@@ -149,7 +127,7 @@ class Submission {
     const own = await changesBetween(git, this.proposal.base, this.proposal.tree);
     await project.transact(async (tx) => {
       const now = await tx.task(id);
-      if (now.phase !== "proposed" || now.proposal?.commit !== this.proposal.commit)
+      if (now.phase !== "proposed" || now.proposal.commit !== this.proposal.commit)
         return project.note(`${url} is open, though ${id} has gone on since.`);
       await tx.append(id, "review.submitted", {
         number,
@@ -167,8 +145,8 @@ class Submission {
   }
 }
 
-function isDue({ phase, verdict, stopped }: Task): boolean {
-  return phase === "proposed" && !verdict && !stopped;
+function isDue(task: Task): task is TaskIn<"proposed"> {
+  return task.phase === "proposed" && !task.verdict && !task.stopped;
 }
 
 /** Checks a proposal and pushes it to its pull request. Like the queue, it leaves a verdict if it does not get there. */

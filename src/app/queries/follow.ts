@@ -7,7 +7,7 @@ const pageSize = 500;
 /** Every event after `afterSeq`, in order, and then each new one until the signal aborts. */
 export async function* followJournal(store: Store, afterSeq: number, signal: AbortSignal): AsyncIterable<JournalEntry> {
   for (let seq = afterSeq; !signal.aborted; ) {
-    const events = await store.events({ afterSeq: seq, first: pageSize });
+    const events = await store.eventsAsStored({ afterSeq: seq, first: pageSize });
     yield* events.map(journalEntry);
     seq = events.at(-1)?.seq ?? seq;
     await store.nextChange(seq, signal).catch((error) => signal.aborted || Promise.reject(error));

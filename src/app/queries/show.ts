@@ -45,7 +45,7 @@ export async function show(project: Project, request: OneTask): Promise<TaskDeta
     logs: logs.filter((file) => statOf(file)),
     cards: await openCards(project, id),
     totals: await totalsOf(store),
-    history: (await store.events({ subject: id, last: 200 })).map(journalEntry),
+    history: (await store.eventsAsStored({ subject: id, last: 200 })).map(journalEntry),
   };
 }
 

@@ -82,6 +82,6 @@ export async function log(
   request: { task?: string; limit?: number },
 ): Promise<Answer<{ events: JournalEntry[] }>> {
   const subject = request.task === undefined ? undefined : (await findTask(project, request.task)).id;
-  const events = (await project.store.events({ subject, last: request.limit ?? 200 })).map(journalEntry);
+  const events = (await project.store.eventsAsStored({ subject, last: request.limit ?? 200 })).map(journalEntry);
   return { outcome: "ok", events, message: events.length > 0 ? "" : "Nothing has happened yet." };
 }

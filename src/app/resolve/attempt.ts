@@ -1,4 +1,5 @@
 import { listSome } from "../../base/words.js";
+import type { Judge } from "../../checks/judge.js";
 import { review } from "../../conflicts/verify/resolution.js";
 import type { Layout } from "../../conflicts/worktree/layout.js";
 import type { Project } from "../../context/project.js";
@@ -7,14 +8,15 @@ import type { Attempt } from "../../model/outcome.js";
 import type { AttemptRecord, AttemptStart, Resolution } from "../../model/resolution.js";
 import { isProtected } from "../../scope/match.js";
 import { type Account, readAccount } from "./account.js";
-import type { Baseline, Verdict } from "./baseline.js";
+import type { MergeVerdict } from "./merge-checks.js";
+import { checkMerge } from "./merge-checks.js";
 import { planOf } from "./strategies.js";
 import type { Turn } from "./turn.js";
 
 export type Judged =
   | { kind: "failed"; attempt: AttemptRecord }
   | { kind: "asked"; question: string }
-  | { kind: "passed"; attempt: AttemptRecord; tree: string; verdict: Verdict; remarks: string[] };
+  | { kind: "passed"; attempt: AttemptRecord; tree: string; verdict: MergeVerdict; remarks: string[] };
 
 /** A plan that failed one of these would fail it again. The others are cheap, and may pass with a reason. */
 const finalFailures: Attempt["failed"][] = ["build", "lint", "tests"];
@@ -46,7 +48,7 @@ export async function judgeAttempt(
   layout: Layout,
   start: AttemptStart,
   { attempts }: Resolution,
-  baseline: Baseline,
+  judge: Judge,
   turn?: Turn,
 ): Promise<Judged> {
   const tree = turn?.tree ?? layout.provisional;
@@ -111,11 +113,9 @@ export async function judgeAttempt(
   );
   if (same) return fail("repeat", `attempt ${same.number}`);
 
-  const verdict = await baseline.judge(
-    await privateCommit(project.git, tree, [layout.current, layout.incoming], "Merge"),
-    layout,
-  );
-  if (verdict.failed) return fail(verdict.failed.kind, verdict.failed.result.name, verdict.failed.result.output);
+  const commit = await privateCommit(project.git, tree, [layout.current, layout.incoming], "Merge");
+  const verdict = await checkMerge(judge, { commit, tree }, layout);
+  if (verdict.failed) return fail(verdict.failed.stage, verdict.failed.result.name, verdict.failed.result.output);
   const adapted = account.adapted.filter(({ path }) => others.some((change) => change.path === path));
   const remarks = [
     ...adapted.map(({ path, why }) => `Adapted ${path}${why && `: ${why}`}`),

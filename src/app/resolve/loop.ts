@@ -1,8 +1,7 @@
 import { hasCode, UserError } from "../../base/errors.js";
-import { redact } from "../../base/redact.js";
-import { deniedBy } from "../../checks/permissions.js";
-import { checksFor } from "../../checks/plan.js";
-import { setupCheck } from "../../checks/suite.js";
+import { setupCheck } from "../../checks/check.js";
+import type { Judge } from "../../checks/judge.js";
+import { checksFor, firstDenied } from "../../checks/plan.js";
 import { type Layout, layOut } from "../../conflicts/worktree/layout.js";
 import { setRefs } from "../../git/objects.js";
 import { obtain, publish } from "../../landing/proposals.js";
@@ -20,7 +19,7 @@ import { blockCard } from "../../store/cards.js";
 import { conflictCard, type Lease } from "../cards/lease.js";
 import type { Source } from "../cards/source.js";
 import { type Judged, judgeAttempt } from "./attempt.js";
-import { Baseline } from "./baseline.js";
+import { mergeJudge } from "./merge-checks.js";
 import { resolverPrompt } from "./prompt.js";
 import { resolverTurn, type Turn } from "./turn.js";
 
@@ -40,7 +39,8 @@ export class Loop {
   private readonly lease: Lease;
   private readonly source: Source;
   private readonly agent: Agent | undefined;
-  private baseline?: { incoming: string; checks: Baseline };
+  /** The checks come from the incoming side, so each commit of that has a judge of its own. */
+  private judging?: { incoming: string; judge: Judge };
 
   constructor(lease: Lease, source: Source, agent: Agent | undefined) {
     this.lease = lease;
@@ -121,19 +121,19 @@ export class Loop {
     );
     const needsAgent = layout.conflicts.length > 0 || rulesHaveFailed;
     const checks = await checksFor(project, parents.incoming);
-    for (const { name, command } of [{ name: setupCheck, command: project.config.setup?.command ?? "" }, ...checks]) {
-      const rule = deniedBy(command, project.config.deny);
-      if (rule)
-        return this.block(
-          "check-denied",
-          `the rule "${rule}" under [permissions] denies the check ${name} (${redact(command)})`,
-        );
-    }
+    const setup = { name: setupCheck, command: project.config.setup?.command ?? "" };
+    const denial = firstDenied([setup, ...checks], project.config.deny);
+    if (denial)
+      return this.block(
+        "check-denied",
+        `the rule "${denial.rule}" under [permissions] denies the check ${denial.check} (${denial.command})`,
+      );
     if (needsAgent && !agent) return { kind: "no-agent" };
-    if (this.baseline?.incoming !== parents.incoming)
-      this.baseline = { incoming: parents.incoming, checks: new Baseline(lease, checks) };
+    if (this.judging?.incoming !== parents.incoming)
+      this.judging = { incoming: parents.incoming, judge: mergeJudge(lease, checks) };
+    const { judge } = this.judging;
     await source.announce?.(start);
-    await this.baseline.checks.of(parents.current);
+    await judge.runBaseline(parents.current);
 
     const turn =
       needsAgent && agent
@@ -151,12 +151,7 @@ export class Loop {
     const hasBreached = turn !== undefined && turn.breaches.length > 0;
     if (turn?.isOutage && !hasBreached)
       return (await this.voidAttempt("the agent's service failed")) ?? { kind: "outage", turn };
-    return this.record(
-      layout,
-      start,
-      await judgeAttempt(project, layout, start, resolution, this.baseline.checks, turn),
-      hasBreached,
-    );
+    return this.record(layout, start, await judgeAttempt(project, layout, start, resolution, judge, turn), hasBreached);
   }
 
   private async record(

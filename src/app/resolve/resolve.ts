@@ -115,7 +115,7 @@ export async function resolve(project: Project, request: ResolveRequest): Promis
     throw new UserError("agent-running", `The agent of ${id} is still running.`, [
       `Wait for it, or end it and keep its work: ambit stop ${id}`,
     ]);
-  if (task.phase === "in-review") return resolve(project, { ...request, task: undefined, pr: task.review?.number });
+  if (task.phase === "in-review") return resolve(project, { ...request, task: undefined, pr: task.review.number });
   const isInConflict =
     (task.phase === "reconciling" || isConflictCard(await project.store.get("cards", task.heldBy ?? ""))) &&
     !(await hasNewWork(project, task));

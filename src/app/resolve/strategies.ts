@@ -8,7 +8,7 @@ import { hasNewMarkers } from "../../conflicts/worktree/markers.js";
 import { conflictPaths, linesOf, sides, type Versions, versionsOf } from "../../conflicts/worktree/versions.js";
 import type { Git } from "../../git/git.js";
 import { changesBetween } from "../../git/objects.js";
-import type { PreparedConflict } from "../../model/task.js";
+import type { PreparedConflict } from "../../model/task-state.js";
 
 export type Strategy = "both" | "current" | "incoming" | "mix" | "unresolved";
 

@@ -54,9 +54,9 @@ async function overseeing(lease: Lease, task: Task, work: () => Promise<Ending>)
     if ((await project.store.task(task.id)).stopped)
       await lease.transact((tx) => tx.append(id, "card.closed", closedBecause("its task was stopped")));
   };
+  const watched = () => withHeartbeat(watchMs, watch, work);
   // Losing the card is no Ctrl-C: it must not withdraw a landing that somebody else has queued.
-  const calm = { ...project, signal: new AbortController().signal };
-  return (isOwn ? supervising : tending)(calm, [task], () => withHeartbeat(watchMs, watch, work));
+  return isOwn ? supervising(project, [task], undefined, watched) : tending(project, [task], watched);
 }
 
 export async function sourceFor(lease: Lease, subject: Subject): Promise<Source> {

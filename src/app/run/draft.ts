@@ -15,6 +15,7 @@ import { repositorySubject } from "../../model/events.js";
 import { writes } from "../../model/grants.js";
 import type { AgentFailed, Usage } from "../../model/outcome.js";
 import type { ScopeRequest } from "../../model/requests.js";
+import type { Task } from "../../model/task.js";
 import { type Agent, draftTask } from "../../model/task.js";
 import { matches } from "../../scope/match.js";
 import type { Scope } from "../../scope/region.js";
@@ -26,6 +27,8 @@ import { tipFor } from "../tasks/tip.js";
 
 /** After this the code has probably moved on. */
 const keptMs = 86_400_000;
+
+type Destination = Pick<Task, "target" | "land">;
 
 export interface Draft {
   /** Its subject in the journal. */
@@ -54,13 +57,9 @@ function patternsIn(answer = ""): ScopeRequest {
 }
 
 /** A model wrote it, so it is read as an agent's request: protected paths are no part of it. */
-async function scopeOf(project: Project, target: string, patterns: ScopeRequest): Promise<Scope> {
-  const asAgent: Project = {
-    ...project,
-    actor: { ...project.actor, kind: "agent" },
-    place: { ...project.place, cwd: "" },
-  };
-  const scope = await readScope(asAgent, target, patterns).catch((error) => {
+async function scopeOf(project: Project, { target, land }: Destination, patterns: ScopeRequest): Promise<Scope> {
+  const place = { root: project.location.top, cwd: "" };
+  const scope = await readScope(project, patterns, { target, land, place, asker: "agent" }).catch((error) => {
     throw error instanceof UserError ? unusable(error.message) : error;
   });
   if (writes(scope).length === 0) throw unusable("It writes nothing.");
@@ -73,12 +72,14 @@ async function scopeOf(project: Project, target: string, patterns: ScopeRequest)
 async function draftingTurn(
   project: Project,
   intent: string,
-  target: string,
+  destination: Destination,
   agent: Agent,
   log: string,
 ): Promise<AgentResult & { wrote: string[] }> {
-  const { commit } = await tipFor(project, { land: project.config.land, target });
-  const claims = (await project.store.openTasks()).filter((task) => task.claim === "live" && task.target === target);
+  const { commit } = await tipFor(project, destination);
+  const claims = (await project.store.openTasks()).filter(
+    (task) => task.claim === "live" && task.target === destination.target,
+  );
   return withSlot(project, { kind: "draft" }, commit, async (slot) => {
     await checkOut(slot, commit);
     await clean(slot, []);
@@ -104,23 +105,23 @@ async function draftingTurn(
 export async function draftScope(
   project: Project,
   intent: string,
-  target: string,
+  destination: Destination,
   agent: Agent,
 ): Promise<Draft | AgentFailed> {
   const name = createHash("sha256")
-    .update(JSON.stringify([target, redact(intent), agent.name]))
+    .update(JSON.stringify([destination.target, redact(intent), agent.name]))
     .digest("hex")
     .slice(0, 20);
   const key = `draft:${name}`;
   const [kept] = await project.store.events({ subject: key, last: 1 });
   if (kept?.type === "draft.made" && kept.at > Date.now() - keptMs) {
-    const scope = await scopeOf(project, target, kept.data.patterns);
+    const scope = await scopeOf(project, destination, kept.data.patterns);
     project.progress({ kind: "info", text: `Drafted earlier: ${describeScope(scope)}` });
     return { key, ...kept.data, scope };
   }
 
   const log = join(project.stateDir, "drafts", `${name}.log`);
-  const { usage, failure, answer, wrote, code, signal } = await draftingTurn(project, intent, target, agent, log);
+  const { usage, failure, answer, wrote, code, signal } = await draftingTurn(project, intent, destination, agent, log);
   await project.transact((tx) => tx.append(repositorySubject, "usage.recorded", { purpose: "draft", usage }));
   project.signal.throwIfAborted();
   if (wrote.length > 0)
@@ -136,7 +137,7 @@ export async function draftScope(
     };
 
   const patterns = patternsIn(answer);
-  const scope = await scopeOf(project, target, patterns);
+  const scope = await scopeOf(project, destination, patterns);
   await project.transact((tx) => tx.append(key, "draft.made", { patterns, usage }));
   project.progress({ kind: "info", text: `Drafted: ${describeScope(scope)}` });
   return { key, patterns, scope, usage };

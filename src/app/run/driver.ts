@@ -147,7 +147,7 @@ async function takeSteps(project: Project, id: string, instructions: Instruction
 export async function drive(project: Project, id: string, instructions: Instructions): Promise<TaskOutcome> {
   const task = await project.store.task(id);
   const outcome = await asOutcome(project, task, () =>
-    supervising(project, [task], () => takeSteps(project, id, instructions)),
+    supervising(project, [task], project.signal, () => takeSteps(project, id, instructions)),
   );
   return { ...outcome, task: await summaryOf(project.store, id) };
 }

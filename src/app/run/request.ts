@@ -20,7 +20,7 @@ import { option, scopeFlags, typedFrom } from "../tasks/options.js";
 import { glanceAtReviews } from "../tasks/pull-request.js";
 import { scopeEntries } from "../tasks/summary.js";
 import { requireBranch, targetName } from "../tasks/target.js";
-import { landingBy, requireForge } from "../tasks/tip.js";
+import { requireForge } from "../tasks/tip.js";
 
 type Verb = "run" | "claim";
 
@@ -126,21 +126,22 @@ async function dryRun(
 }
 
 /** `run` and `claim`. All that can be wrong with a request is found before anything is drafted or claimed. */
-export async function requestTask(caller: Project, verb: Verb, given: RunRequest): Promise<TaskOutcome> {
-  const project = landingBy(caller, given.land);
+export async function requestTask(project: Project, verb: Verb, given: RunRequest): Promise<TaskOutcome> {
   const agent = verb === "run" ? await chooseAgent(project, given) : undefined;
   const target = await targetName(project, given.target);
-  await requireForge(project, target);
+  const destination = { target, land: given.land ?? project.config.land };
+  await requireForge(project, destination);
   const isValid = Promise.all([
     requireBranch(project, target),
     requireIdentity(project.git, project.location.settings),
   ]);
   if (!needsDraft(project, given, agent)) {
-    const [scope] = await Promise.all([readScope(project, target, given), isValid]);
+    const origin = { ...destination, place: project.place, asker: project.actor.kind };
+    const [scope] = await Promise.all([readScope(project, given, origin), isValid]);
     return submit(project, verb, given, taskRequest(project, given, target, scope, agent), agent);
   }
   await isValid;
-  const draft = await (await import("./draft.js")).draftScope(project, given.intent, target, agent);
+  const draft = await (await import("./draft.js")).draftScope(project, given.intent, destination, agent);
   if ("outcome" in draft) return draft;
   // The ways out of a refusal then carry the draft with them.
   const typed = Object.entries(draft.patterns).map(([mode, list]: [string, string[]]) => [

@@ -7,7 +7,8 @@ import type { Host } from "../../forge/open.js";
 import { logCommits } from "../../git/history.js";
 import { isAncestor, resolveCommit } from "../../git/objects.js";
 import type { CheckResult } from "../../model/outcome.js";
-import type { Landing, Review, Task } from "../../model/task.js";
+import type { Landing, Task } from "../../model/task.js";
+import type { OpenPull } from "../../model/task-state.js";
 import { closeConflict, keepHandOvers, unhold } from "../../store/cards.js";
 import { release } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
@@ -24,7 +25,7 @@ async function landingsOf(
   { git }: Project,
   { remote }: Host,
   { id }: Task,
-  review: Review,
+  review: OpenPull,
   pull: Pull,
 ): Promise<Landing[]> {
   const tip = await remote.tip(pull.base);
@@ -96,7 +97,7 @@ export async function followReviews(
   const host = await (await import("../../forge/open.js")).openHost(project, patienceMs);
   const known = open ?? new Set(waiting.length > 2 ? (await host.forge.openPulls()).map(({ number }) => number) : []);
   for (const task of waiting) {
-    const { number } = task.review as Review;
+    const { number } = task.review as OpenPull;
     if (!known.has(number)) await endReview(project, host, task, await host.forge.pull(number));
   }
 }

@@ -1,7 +1,8 @@
 import type { Project } from "../../context/project.js";
 import { type Change, editTree, gitlinkMode, symlinkMode, type TreeEntry } from "../../git/objects.js";
 import { readTextBlob, writeTextBlob } from "../../git/text.js";
-import type { PathVersion, Task } from "../../model/task.js";
+import type { Task } from "../../model/task.js";
+import type { PathVersion } from "../../model/task-state.js";
 import { withoutUnexcused } from "../../model/violation.js";
 import { mayWrite, writableSymbols } from "../../scope/judge.js";
 import { matches } from "../../scope/match.js";

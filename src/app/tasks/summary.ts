@@ -2,6 +2,7 @@ import { describeEvent, describeState } from "../../model/describe.js";
 import { type Event, repositorySubject } from "../../model/events.js";
 import type { JournalEntry, ScopeEntry, TaskSummary, Totals } from "../../model/outcome.js";
 import { activeWorkspace, type Task } from "../../model/task.js";
+import { upgradeEvent } from "../../model/upgrade.js";
 import { noTotals } from "../../model/usage.js";
 import { describeRegion } from "../../scope/describe.js";
 import type { Scope } from "../../scope/region.js";
@@ -45,5 +46,5 @@ export async function summaryOf(reader: Reader, id: string): Promise<TaskSummary
 }
 
 export function journalEntry(event: Event): JournalEntry {
-  return { ...event, at: new Date(event.at).toISOString(), summary: describeEvent(event) };
+  return { ...event, at: new Date(event.at).toISOString(), summary: describeEvent(upgradeEvent(event)) };
 }

@@ -71,13 +71,18 @@ async function letGo(tx: Transaction, id: string, interrupted: boolean): Promise
   else if (task.claim === "live") await tx.extendLease(id, task.leaseMs);
 }
 
-/** Tends tasks while `work` runs. Those that this process supervises get one more lease after it. */
-export async function supervising<T>(project: Project, tasks: Task[], work: () => Promise<T>): Promise<T> {
+/** Tends tasks while `work` runs. Those that this process supervises get one more lease after it. If `interrupt` is aborted by then, they leave the queue. */
+export async function supervising<T>(
+  project: Project,
+  tasks: Task[],
+  interrupt: AbortSignal | undefined,
+  work: () => Promise<T>,
+): Promise<T> {
   try {
     return await tending(project, tasks, work);
   } finally {
     await project.transact(async (tx) => {
-      for (const { id } of tasks) await letGo(tx, id, project.signal.aborted);
+      for (const { id } of tasks) await letGo(tx, id, interrupt?.aborted ?? false);
     });
   }
 }

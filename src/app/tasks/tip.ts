@@ -39,20 +39,14 @@ export async function knownTipFor(project: Project, { land, target }: Pick<Task,
   return newest ?? tracked ?? knownTip(project, target);
 }
 
-/** The project as a task that lands this way sees it. */
-export function landingBy(project: Project, land = project.config.land): Project {
-  return { ...project, config: { ...project.config, land } };
-}
-
 /** Where a scope's paths and symbols are looked up. With pull requests, the user's own branch falls behind. */
-export async function scopeRoot(project: Project, target: string): Promise<string> {
-  const { land } = project.config;
+export async function scopeRoot(project: Project, { land, target }: Pick<Task, "land" | "target">): Promise<string> {
   return land === "pr" ? (await knownTipFor(project, { land, target })).commit : `refs/heads/${target}`;
 }
 
 /** For pull requests: finds a missing forge, a bad token or an unknown base before an agent is paid for. */
-export async function requireForge(project: Project, target: string): Promise<void> {
-  if (project.config.land !== "pr" || project.actor.task) return;
+export async function requireForge(project: Project, { land, target }: Pick<Task, "land" | "target">): Promise<void> {
+  if (land !== "pr" || project.actor.task) return;
   const { forge, remote, site } = await (await import("../../forge/open.js")).openHost(project);
   await forge.verify();
   if (await remote.tip(target)) return;

@@ -2,7 +2,7 @@ import type { Project } from "../../context/project.js";
 import { gitIn, type Slot } from "../../context/slots.js";
 import type { Git } from "../../git/git.js";
 import { changesBetween, lookUp } from "../../git/objects.js";
-import type { PreparedConflict, PreparedReconciliation } from "../../model/task.js";
+import type { PreparedConflict, PreparedReconciliation } from "../../model/task-state.js";
 import { isSetAside } from "../worktree/conflicts.js";
 import { withNewMarkers } from "../worktree/markers.js";
 import { suspectIn } from "../worktree/suspects.js";

@@ -46,7 +46,13 @@ async function byRule(
 }
 
 /** Takes the target's copy of a lockfile that both sides changed, and has its tool bring that up to date. */
-async function relock(project: Project, state: Settled, path: string, parents: Parents): Promise<void> {
+async function relock(
+  project: Project,
+  state: Settled,
+  path: string,
+  parents: Parents,
+  runTools: boolean,
+): Promise<void> {
   const { git } = project;
   const theirs = await entryAt(project.git, parents.incoming, path);
   if (!theirs) return;
@@ -55,6 +61,7 @@ async function relock(project: Project, state: Settled, path: string, parents: P
   const command = lockCommand(path, (await readBlob(git, theirs.id))?.toString() ?? "");
 
   const attempt = async () => {
+    if (!runTools) return { why: "Its tool was not run." };
     if (state.conflicts.some((conflict) => feeds(path, conflict.path)))
       return { why: "Its manifest has to be resolved first." };
     if (isGoSum(path)) return regenerate(project, state.tree, parents.base, path, command);
@@ -90,7 +97,12 @@ async function stagesFor(project: Project, path: string, { base, current, incomi
 }
 
 /** Settles what rules can, regenerates lockfiles, and turns what has merged cleanly but wrongly into conflicts. */
-export async function settle(project: Project, merge: Merge, parents: Parents): Promise<Settled> {
+export async function settle(
+  project: Project,
+  merge: Merge,
+  parents: Parents,
+  { runTools = true } = {},
+): Promise<Settled> {
   const found = conflictsOf(merge);
   const state: Settled = { tree: merge.tree, clean: false, conflicts: [], stages: [], merged: [] };
   const edits: { path: string; entry: TreeEntry }[] = [];
@@ -109,7 +121,7 @@ export async function settle(project: Project, merge: Merge, parents: Parents): 
     if (suspect) state.conflicts.push({ ...suspect, paths: [path] });
   }
   for (const path of merge.bothChanged.filter(isLockfile)) {
-    if ((conflictAt(path)?.paths.length ?? 1) === 1) await relock(project, state, path, parents);
+    if ((conflictAt(path)?.paths.length ?? 1) === 1) await relock(project, state, path, parents, runTools);
   }
 
   for (const { path, paths, detail } of state.conflicts) {

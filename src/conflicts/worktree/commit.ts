@@ -1,6 +1,7 @@
 import type { Git } from "../../git/git.js";
 import { privateCommit, setRefs } from "../../git/objects.js";
-import { type Proposal, taskRef } from "../../model/task.js";
+import { taskRef } from "../../model/task.js";
+import type { Proposal } from "../../model/task-state.js";
 
 /** Freezes a tree, resolved or fresh from an agent, as a task's proposal on `base`. */
 export async function commitProposal(

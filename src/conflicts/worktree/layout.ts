@@ -4,7 +4,8 @@ import { joinNul } from "../../git/git.js";
 import { mergeCommits, type Stage } from "../../git/merge-tree.js";
 import { changesBetween, privateCommit, setRefs } from "../../git/objects.js";
 import type { MechanicalMerge } from "../../model/outcome.js";
-import { type PreparedConflict, taskRef } from "../../model/task.js";
+import { taskRef } from "../../model/task.js";
+import type { PreparedConflict } from "../../model/task-state.js";
 import { type Settled, settle } from "./apply-rules.js";
 import { withNewMarkers } from "./markers.js";
 import type { Parents } from "./suspects.js";
@@ -38,7 +39,13 @@ async function stagesForSplits(project: Project, merge: Settled, base: string): 
  * Merges through refs of `owner`, a task or a card, so that the markers carry names instead of ids.
  * With `exactBase`, `current` is a proposal, and history has no say in what the base is.
  */
-export async function layOut(project: Project, owner: string, parents: Parents, exactBase: boolean): Promise<Layout> {
+export async function layOut(
+  project: Project,
+  owner: string,
+  parents: Parents,
+  exactBase: boolean,
+  { runTools = true } = {},
+): Promise<Layout> {
   const { git } = project;
   const [current, incoming] = [taskRef(owner, "current"), taskRef(owner, "incoming")];
   const theirs = exactBase
@@ -49,6 +56,7 @@ export async function layOut(project: Project, owner: string, parents: Parents, 
     project,
     await mergeCommits(git, current.slice("refs/".length), incoming.slice("refs/".length)),
     parents,
+    { runTools },
   );
   const stages = [...merge.stages, ...(await stagesForSplits(project, merge, parents.base))];
   const marked = await withNewMarkers(

@@ -1,7 +1,7 @@
 import type { Project } from "../../context/project.js";
 import { mergeCommits, mergeTrees } from "../../git/merge-tree.js";
 import { type Commit, privateCommit } from "../../git/objects.js";
-import type { Proposal } from "../../model/task.js";
+import type { Proposal } from "../../model/task-state.js";
 import { type Settled, settle } from "./apply-rules.js";
 
 /** A proposal merged with a commit of the target, against the task's own base. */

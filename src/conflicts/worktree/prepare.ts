@@ -1,6 +1,7 @@
 import type { Project } from "../../context/project.js";
 import type { Commit } from "../../git/objects.js";
-import type { PreparedReconciliation, Proposal, Task } from "../../model/task.js";
+import type { Task } from "../../model/task.js";
+import type { PreparedReconciliation, Proposal } from "../../model/task-state.js";
 import { layOut, markUnmerged } from "./layout.js";
 import { reconciliationPrompt } from "./prompt.js";
 import { freshWorkspace } from "./workspace.js";

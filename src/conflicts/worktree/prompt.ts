@@ -2,7 +2,8 @@ import { redact } from "../../base/redact.js";
 import { shortId } from "../../base/words.js";
 import type { Project } from "../../context/project.js";
 import { logCommits } from "../../git/history.js";
-import type { PreparedConflict, Proposal, Task } from "../../model/task.js";
+import type { Task } from "../../model/task.js";
+import type { PreparedConflict, Proposal } from "../../model/task-state.js";
 
 /** Why one side changed these paths: from the journal where a task did it, else from the commit. */
 export async function intentsOf(project: Project, base: string, accepted: string, paths: string[]): Promise<string[]> {

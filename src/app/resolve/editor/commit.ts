@@ -1,7 +1,8 @@
 import { UserError } from "../../../base/errors.js";
 import { shortId } from "../../../base/words.js";
-import { Gate } from "../../../checks/gate.js";
-import { checksFor } from "../../../checks/plan.js";
+import { Judge } from "../../../checks/judge.js";
+import { checksFor, requirePermitted } from "../../../checks/plan.js";
+import { landingPolicy } from "../../../checks/policy.js";
 import type { Parents } from "../../../conflicts/worktree/suspects.js";
 import type { Project } from "../../../context/project.js";
 import { type Commit, changesBetween, privateCommit, resolveCommit } from "../../../git/objects.js";
@@ -65,17 +66,15 @@ export async function checkResolution(project: Project, resolution: Named & Hand
   const { parents, tree } = await verified(project, await findEditing(project, resolution), resolution);
   const tip = (await resolveCommit(git, parents.incoming)) as Commit;
   const changed = (await changesBetween(git, tip.tree, tree)).map(({ path }) => path);
-  const gate = new Gate(project, tip, await checksFor(project, tip.commit), {
+  const planned = await checksFor(project, tip.commit);
+  await requirePermitted(project, planned, tip.commit, changed);
+  const judge = new Judge(project, planned, landingPolicy, {
     started: async () => {},
     finished: (evidence) => project.transact((tx) => tx.append(repositorySubject, "check.finished", evidence)),
   });
-  const denial = await gate.denial(changed);
-  if (denial)
-    throw new UserError("check-denied", `The rule "${denial.rule}" under [permissions] denies ${denial.check}.`, [
-      "Change the rule or the check in ambit.toml.",
-    ]);
+
   const commit = await privateCommit(git, tree, [parents.current, parents.incoming], "Merge");
-  const { kind, checks } = await gate.judge({ commit, tree, changed }, 1);
+  const { kind, checks } = await judge.judge({ commit, tree, changed }, { commits: [tip.commit] }, 1);
   const failed = `The merge fails ${failedNames(checks)}${kind === "target-red" ? ", and so does the base" : ""}.`;
   const message = kind === "pass" ? describeChecks(checks) : failed;
   return {

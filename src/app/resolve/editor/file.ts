@@ -7,7 +7,7 @@ import type { Git } from "../../../git/git.js";
 import { entryAt } from "../../../git/objects.js";
 import { readTextBlob } from "../../../git/text.js";
 import type { Block, ConflictFile } from "../../../model/editor.js";
-import type { PreparedConflict } from "../../../model/task.js";
+import type { PreparedConflict } from "../../../model/task-state.js";
 import type { Source } from "../../cards/source.js";
 
 export interface EditableFile {

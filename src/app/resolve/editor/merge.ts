@@ -42,9 +42,9 @@ async function layOutOnly(project: Project, source: Sides, parents: Parents): Pr
   // Refs of its own, since the card's may be a worker's, and two pages may ask at once.
   const owner = newId("editor-");
   // Looking at a conflict runs no tool. A lockfile is then left as the base's copy.
-  const runsNothing = { ...project, config: { ...project.config, deny: ["*"] } };
+
   try {
-    return await layOut(runsNothing, owner, parents, source.exactBase);
+    return await layOut(project, owner, parents, source.exactBase, { runTools: false });
   } finally {
     await setRefs(project.git, { [taskRef(owner, "current")]: undefined, [taskRef(owner, "incoming")]: undefined });
   }

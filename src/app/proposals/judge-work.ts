@@ -1,0 +1,31 @@
+import type { Check } from "../../checks/check.js";
+import type { Judgement } from "../../checks/judge.js";
+import { Judge } from "../../checks/judge.js";
+import { landingPolicy } from "../../checks/policy.js";
+import { checking } from "../../checks/suite.js";
+import type { Project } from "../../context/project.js";
+import { privateCommit } from "../../git/objects.js";
+
+interface Work {
+  task: string;
+  /** What the progress lines call it. */
+  subject: string;
+  tree: string;
+  changed: string[];
+  /** The commit that the tree follows. */
+  parent: string;
+  /** The commit that a failure is compared with. */
+  baseline: string;
+}
+
+/** Runs the checks on one task's tree, outside the queue. */
+export async function judgeWork(project: Project, checks: Check[], work: Work, tries: 1 | 2): Promise<Judgement> {
+  const { task, subject, tree, changed, parent, baseline } = work;
+  const judge = new Judge(project, checks, landingPolicy, {
+    started: async (name, _, occasion) =>
+      project.progress({ kind: "step", task, text: checking(subject, name, occasion) }),
+    finished: (evidence) => project.transact((tx) => tx.append(task, "check.finished", evidence)),
+  });
+  const commit = await privateCommit(project.git, tree, [parent], `Check of ${task}`);
+  return judge.judge({ commit, tree, changed }, { commits: [baseline] }, tries);
+}

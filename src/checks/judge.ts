@@ -1,0 +1,144 @@
+import { redact } from "../base/redact.js";
+import type { Project } from "../context/project.js";
+import type { Commit } from "../git/objects.js";
+import { resolveCommit } from "../git/objects.js";
+import type { CheckResult } from "../model/outcome.js";
+import { filesToCopy } from "../workspace/copy.js";
+import type { Check } from "./check.js";
+import { setupCheck, stageOf } from "./check.js";
+import type { Baselines, Comparison } from "./compare.js";
+import { compareWithBaselines } from "./compare.js";
+import { applicableChecks } from "./plan.js";
+import type { Policy } from "./policy.js";
+import type { Run } from "./run.js";
+import { hasFailed } from "./run.js";
+import type { Recorder } from "./suite.js";
+import { earlierPasses, runSuite } from "./suite.js";
+
+/** A tree to judge, as a commit that can be checked out. */
+export interface Candidate extends Commit {
+  /** The paths in which it differs from the target. Without them, every check applies, whatever its `paths`. */
+  changed?: string[];
+}
+
+export interface Judgement {
+  /** `target-red`: a check fails on the target too, and nothing shows whether the candidate adds to that. */
+  kind: "pass" | "fail" | "target-red";
+  checks: CheckResult[];
+  /** For each check that ran. */
+  comparisons: (Comparison & { check: Check })[];
+}
+
+export const nothingToJudge: Judgement = { kind: "pass", checks: [], comparisons: [] };
+
+/** Judges trees against their baselines, and remembers the runs of both. */
+export class Judge {
+  private readonly project: Project;
+  private readonly checks: Check[];
+  private readonly policy: Policy;
+  private readonly recorder: Recorder;
+  /** By commit and check. */
+  private readonly baselineRuns = new Map<string, { failure?: Run }>();
+  /** For each tree, every try on it so far. */
+  private readonly tried = new Map<string, Run[][]>();
+
+  constructor(project: Project, checks: Check[], policy: Policy, recorder: Recorder) {
+    this.project = project;
+    this.checks = checks;
+    this.policy = policy;
+    this.recorder = recorder;
+  }
+
+  /** A check must fail `tries` times on a tree, each from a clean start, before that counts. */
+  async judge(candidate: Candidate, baselines: Baselines, tries: 1 | 2): Promise<Judgement> {
+    const { project, policy, recorder } = this;
+    const base = baselines.commits.at(-1) as string;
+    const { changed } = candidate;
+    const checks = changed ? await applicableChecks(project, this.checks, base, changed) : this.checks;
+    if (checks.length === 0) return this.judgement(checks, []);
+
+    const suite = { at: candidate, base, checks, copies: await filesToCopy(project), recorder };
+    const mayReuse = policy.reusePassesOf === "candidate";
+    const reused = mayReuse && (await earlierPasses(project, suite));
+    if (reused)
+      return this.judgement(
+        checks,
+        reused.map((run) => ({ ...run, kind: "passed" })),
+      );
+
+    // Two candidates with one tree may differ in the checks that apply to them.
+    const key = JSON.stringify([candidate.tree, checks.map(({ name }) => name)]);
+    const history = (mayReuse && this.tried.get(key)) || [];
+    this.tried.set(key, history);
+    const compare = (run: Run) => ({
+      ...compareWithBaselines(run, baselines, policy, (commit) => this.baselineRuns.get(`${commit} ${run.check.name}`)),
+      check: run.check,
+    });
+    const counts = (run: Run) => this.countsAgainst(compare(run));
+    // Compared anew each time: a failure that a baseline turns out to share is no longer one of the tries.
+    const failuresOf = ({ name }: Check) =>
+      history.flat().filter((run) => run.check.name === name && counts(run)).length;
+    const mayRetry = (check: Check) =>
+      failuresOf(check) < tries && (policy.retry === "any-check" || stageOf(check) === "tests");
+
+    for (;;) {
+      const runs = history.at(-1) ?? [];
+      const failed = runs.find(counts);
+      const needsRun = failed && compare(failed).needsRun;
+      const isComplete = runs.length === checks.length || runs.at(-1)?.check.name === setupCheck;
+      const runsAgain = failed ? mayRetry(failed.check) : !isComplete;
+      if (needsRun && (policy.baselinesFirst || !runsAgain)) {
+        const upToFailure = checks.slice(0, checks.indexOf(failed.check) + 1);
+        await (policy.wholeBaselines
+          ? this.runBaseline(needsRun)
+          : this.runBaseline(needsRun, upToFailure, [failed.check.name]));
+      } else if (runsAgain) {
+        // A baseline needs a worktree of its own, so the suite stops at a failure, and starts again if that is excused.
+        const failedBefore = (check: Check) => failuresOf(check) > 0;
+        history.push(await runSuite(project, { ...suite, failedBefore, stopsAt: counts }));
+      } else {
+        return this.judgement(checks, runs.map(compare));
+      }
+    }
+  }
+
+  /** Runs `checks` on a baseline, unless it is known already how those in `wanted` end there. */
+  async runBaseline(
+    commit: string,
+    checks = this.checks,
+    wanted = [setupCheck, ...checks.map(({ name }) => name)],
+  ): Promise<void> {
+    const { project, policy, recorder, baselineRuns } = this;
+    if (this.checks.length === 0 || wanted.every((name) => baselineRuns.has(`${commit} ${name}`))) return;
+    const at = (await resolveCommit(project.git, commit)) as Commit;
+    const suite = { at, base: commit, checks, copies: await filesToCopy(project), recorder, isBaseline: true };
+    const runs =
+      (policy.reusePassesOf === "baselines" && (await earlierPasses(project, suite))) ||
+      (await runSuite(project, { ...suite, failedBefore: () => false, stopsAt: () => false }));
+    for (const name of wanted) {
+      // A baseline whose set-up fails has shown nothing of any check.
+      const failure = runs.find(({ check, result }) => hasFailed(result) && [name, setupCheck].includes(check.name));
+      baselineRuns.set(`${commit} ${name}`, { failure });
+    }
+  }
+
+  private countsAgainst({ kind }: Comparison): boolean {
+    return kind === "new" || (kind === "unknown" && this.policy.whenUnknown === "refuse");
+  }
+
+  private judgement(applicable: Check[], comparisons: Judgement["comparisons"]): Judgement {
+    const failed = comparisons.find((comparison) => this.countsAgainst(comparison));
+    const kind = !failed ? "pass" : failed.kind === "new" ? "fail" : "target-red";
+    const results = comparisons.map(({ result }) => result);
+    if (!this.policy.listAllChecks) return { kind, checks: results, comparisons };
+
+    const listed = this.checks.map((check): CheckResult => {
+      const [status, output] = applicable.includes(check)
+        ? (["not-run", "an earlier step failed"] as const)
+        : (["skipped", "none of its paths changed"] as const);
+      const notRun = { name: check.name, command: redact(check.command), status, output };
+      return results.find(({ name }) => name === check.name) ?? notRun;
+    });
+    return { kind, checks: [...results.filter(({ name }) => name === setupCheck), ...listed], comparisons };
+  }
+}

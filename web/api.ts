@@ -1,12 +1,13 @@
-import type { Failure, Input, Reply, Route } from "../src/api/page-types.js";
+import type { ErrorCode, Failure, Input, Reply, Route } from "../src/api/page-types.js";
 
 export class Refusal extends Error {
-  readonly code: string;
+  /** `offline` is the page's own code, for a request that got no reply. */
+  readonly code: ErrorCode | "offline";
   readonly hints: string[];
 
   constructor({ code, message, hints }: Failure["error"]) {
     super(message);
-    this.code = code;
+    this.code = code as Refusal["code"];
     this.hints = hints;
   }
 }

@@ -1,4 +1,5 @@
 import { explainReadOnly } from "../agents/read-only.js";
+import type { ErrorCode } from "../base/error-codes.js";
 import { messageOf, UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import type { Failure, Outcome } from "../model/outcome.js";
@@ -23,10 +24,13 @@ const exitCodes: Record<Outcome["outcome"], number> = {
   "needs-person": 24,
 };
 
-const errorCodes: Record<string, number> = { internal: 1, interrupted: 130 };
+/** The errors that do not exit with `exitCodes.error`. */
+const errorExitCodes: Record<string, number> = { internal: 1, interrupted: 130 } satisfies {
+  [Code in ErrorCode]?: number;
+};
 
 export function exitCodeOf(result: Outcome): number {
-  return (result.outcome === "error" && errorCodes[result.error.code]) || exitCodes[result.outcome];
+  return (result.outcome === "error" && errorExitCodes[result.error.code]) || exitCodes[result.outcome];
 }
 
 export function failureFrom(thrown: unknown): Failure {
@@ -36,7 +40,7 @@ export function failureFrom(thrown: unknown): Failure {
     error instanceof UserError
       ? error
       : {
-          code: "internal",
+          code: "internal" satisfies ErrorCode,
           hints: ["No work is lost. `ambit doctor` may tell more, and AMBIT_DEBUG=1 shows where it happened."],
         };
   return { outcome: "error", message, error: { code, message, hints } };

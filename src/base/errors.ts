@@ -1,4 +1,6 @@
-/** A fault that the user can put right: a stable code, the plain fact, and what to do next. */
+import type { ErrorCode } from "./error-codes.js";
+
+/** An error that the user can fix. It has a stable code, a message that states the problem, and hints on what to do next. */
 export class UserError extends Error {
   readonly code: string;
   readonly hints: string[];
@@ -19,12 +21,12 @@ export function failedWith(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && "code" in error && codes.includes(String(error.code));
 }
 
-/** Whether this is a fault that the user can put right, and if codes are given, one of these. */
-export function hasCode(error: unknown, ...codes: string[]): error is UserError {
-  return error instanceof UserError && (codes.length === 0 || codes.includes(error.code));
+/** Whether the error is a `UserError`. If codes are given, it must also have one of them. */
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is UserError {
+  return error instanceof UserError && (codes.length === 0 || codes.some((code) => code === error.code));
 }
 
-/** Any error, as one that an outcome can carry. */
+/** Converts any error to a `UserError`, so that an outcome can report it. */
 export function causeOf(error: unknown): UserError {
   return error instanceof UserError ? error : new UserError("internal", messageOf(error));
 }

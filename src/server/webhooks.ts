@@ -1,6 +1,8 @@
 import { verify } from "@octokit/webhooks-methods";
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import type { ErrorCode } from "../base/error-codes.js";
+import { refuse } from "./refusals.js";
 
 /** GitHub's own cap on a payload. */
 const largestPayload = 25 * 2 ** 20;
@@ -11,6 +13,10 @@ export interface Webhooks {
   routes: Hono;
   /** Resolves when no scan is running or due. */
   idle(): Promise<void>;
+}
+
+function refuseDelivery(c: Context, code: ErrorCode, message: string, hint: string): Response {
+  return refuse(c, { outcome: "error", message, error: { code, message, hints: [hint] } });
 }
 
 /**
@@ -30,33 +36,28 @@ export function webhooks(secret: string | undefined, sync: () => Promise<void>):
     });
   };
 
-  const refusal = (code: string, message: string, hint: string) => ({
-    outcome: "error",
-    message,
-    error: { code, message, hints: [hint] },
-  });
   const routes = new Hono().post(
     "/v1/webhooks/:forge{(?:github|gitea|forgejo)}",
     bodyLimit({
       maxSize: largestPayload,
-      onError: (c) => c.json(refusal("limit", "The payload is over 25 MB.", "The next delivery makes up for it."), 413),
+      onError: (c) => refuseDelivery(c, "limit", "The payload is over 25 MB.", "The next delivery makes up for it."),
     }),
     async (c) => {
       if (!secret)
-        return c.json(
-          refusal("no-secret", "This server takes no webhooks.", "Start it with AMBIT_WEBHOOK_SECRET set."),
-          503,
+        return refuseDelivery(
+          c,
+          "no-secret",
+          "This server takes no webhooks.",
+          "Start it with AMBIT_WEBHOOK_SECRET set.",
         );
       // Gitea and Forgejo send GitHub's headers too.
       const [payload, signature] = [await c.req.text(), c.req.header("x-hub-signature-256") ?? ""];
       if (!payload || !/^sha256=[0-9a-f]{64}$/.test(signature) || !(await verify(secret, payload, signature)))
-        return c.json(
-          refusal(
-            "bad-signature",
-            "The signature does not match.",
-            "Give the webhook the secret in AMBIT_WEBHOOK_SECRET.",
-          ),
-          401,
+        return refuseDelivery(
+          c,
+          "bad-signature",
+          "The signature does not match.",
+          "Give the webhook the secret in AMBIT_WEBHOOK_SECRET.",
         );
 
       const delivery = c.req.header("x-github-delivery") ?? signature;

@@ -83,7 +83,7 @@ export function CommitDialog({ subject, merging, resolution, discards, onClose, 
       {checked && checked.checks.length > 0 && <Checks checks={checked.checks} />}
       {error && (
         <Problem error={error}>
-          {error.code.endsWith("_moved") && (
+          {(error.code === "head_moved" || error.code === "base_moved") && (
             <button type="button" onClick={onReload}>
               Load the conflicts again
             </button>

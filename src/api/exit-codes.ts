@@ -41,7 +41,7 @@ export function failureFrom(thrown: unknown): Failure {
       ? error
       : {
           code: "internal" satisfies ErrorCode,
-          hints: ["No work is lost. `ambit doctor` may tell more, and AMBIT_DEBUG=1 shows where it happened."],
+          hints: ["No work is lost. `ambit doctor` may show more, and AMBIT_DEBUG=1 shows where it happened."],
         };
   return { outcome: "error", message, error: { code, message, hints } };
 }

@@ -36,7 +36,9 @@ function operation(key: string, { summary, input, reply }: (typeof routes)[keyof
     ...(method === "POST" && { requestBody: { required: true, content: json(body) } }),
     responses: {
       200: { description: "Done. `outcome` says how it ended.", content },
-      ...(method === "POST" && { 202: { description: "The task is under way, and goes on in the server.", content } }),
+      ...(method === "POST" && {
+        202: { description: "The task is in progress, and continues in the server.", content },
+      }),
       default: refusal,
     },
   };
@@ -46,7 +48,7 @@ const events = {
   summary: "The journal as server-sent events, each with its `seq` as the id",
   parameters: [
     { name: "after", in: "query", schema: { type: "integer", minimum: 0 }, description: "The default is now." },
-    { name: "Last-Event-ID", in: "header", schema: { type: "integer", minimum: 0 }, description: "Outranks `after`." },
+    { name: "Last-Event-ID", in: "header", schema: { type: "integer", minimum: 0 }, description: "Overrides `after`." },
   ],
   responses: {
     200: { description: "The data of each event.", content: { "text/event-stream": { schema: refTo(journalEntry) } } },
@@ -55,14 +57,14 @@ const events = {
 };
 
 const webhook = {
-  summary: "Has the pull requests scanned. It is signed with AMBIT_WEBHOOK_SECRET, and needs no token",
+  summary: "Starts a scan of the pull requests. The request is signed with AMBIT_WEBHOOK_SECRET, and needs no token",
   security: [],
   parameters: [
     { name: "forge", in: "path", required: true, schema: { enum: ["github", "gitea", "forgejo"] } },
     { name: "X-Hub-Signature-256", in: "header", required: true, schema: { type: "string" } },
   ],
   responses: {
-    200: { description: "It came before, or is of no interest.", content: json(refTo(decided)) },
+    200: { description: "The delivery is a duplicate, or its event is ignored.", content: json(refTo(decided)) },
     202: { description: "A scan will follow.", content: json(refTo(decided)) },
     default: refusal,
   },
@@ -77,7 +79,7 @@ export function openApiDocument() {
     const { method, path } = partsOf(key);
     paths[path] = { ...paths[path], [method.toLowerCase()]: operation(key, route) };
   }
-  // As input, since a reply may gain fields.
+  // `io: "input"` allows unknown fields, which a later version may add to a reply.
   const schemas = Object.entries(z.toJSONSchema(components, { uri, io: "input" }).schemas).map(
     ([id, { $id: _, $schema: __, ...schema }]) => [id, schema],
   );

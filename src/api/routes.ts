@@ -21,12 +21,12 @@ function route<Input extends z.core.$ZodShape, Reply>(summary: string, input: In
   return { summary, input: requestObject(input), reply };
 }
 
-const conflictsOf = <Input extends z.core.$ZodShape>(input: Input) =>
+const conflictsRoute = <Input extends z.core.$ZodShape>(input: Input) =>
   route("The merged files for the editor", input, editor.conflicts);
-const checkOf = <Input extends z.core.$ZodShape>(input: Input) =>
+const checkRoute = <Input extends z.core.$ZodShape>(input: Input) =>
   route("Runs the checks on a resolution, and commits nothing", { ...input, ...resolution }, editor.checked);
-const resolveOf = <Input extends z.core.$ZodShape>(input: Input) =>
-  route("Commits a resolution as you", { ...input, ...resolution }, outcome);
+const resolveRoute = <Input extends z.core.$ZodShape>(input: Input) =>
+  route("Commits a resolution under your git identity", { ...input, ...resolution }, outcome);
 
 const task = { task: name };
 const positive = "must be a whole number from 1";
@@ -38,11 +38,11 @@ const pull = {
 };
 const branch = { branch: name, into: z.optional(name) };
 
-/** Every route that speaks JSON. The server, the OpenAPI document and the pages' types all come from here. */
+/** Every JSON route. The server, the OpenAPI document and the pages' types all come from here. */
 export const routes = {
-  "GET /v1/board": route("The tasks and queues, and how much waits for a person", {}, board.board),
+  "GET /v1/board": route("The tasks and queues, and how many decisions wait for a person", {}, board.board),
   "GET /v1/claims": route("Who holds which paths and symbols, and who waits for whom", {}, board.claims),
-  "GET /v1/timeline": route("The latest tasks against time", {}, board.timeline),
+  "GET /v1/timeline": route("A timeline of the latest tasks", {}, board.timeline),
   "GET /v1/tasks": route("The same object as `ambit status --json`", { all: flag }, queries.status),
   "GET /v1/tasks/{task}": route("The same object as `ambit show --json`", task, queries.taskDetail),
   "GET /v1/tasks/{task}/changes": route(
@@ -59,7 +59,7 @@ export const routes = {
   "GET /v1/cards": route("The same object as `ambit cards --json`", {}, queries.cardList),
   "GET /v1/cards/{card}": route("One card, open or closed", { card: name }, queries.cardList),
   "POST /v1/cards/{card}/answer": route(
-    "Gives a card one of the answers that it offers",
+    "Answers a card with one of its choices",
     { card: name, action: board.action, task: z.optional(name), head: z.optional(commit), text: z.optional(prose) },
     outcome,
   ),
@@ -70,20 +70,20 @@ export const routes = {
     board.changes,
   ),
   "POST /v1/factory/checkpoints/conflicts": route(
-    "Files a pull request's card, or returns the open one",
+    "Creates a conflict card for a pull request, or returns its open card",
     { repo: name, number },
     outcome,
   ),
   "GET /v1/pulls": route("The open pull requests, with their conflicts", {}, board.pulls),
-  "GET /v1/pulls/{owner}/{name}/{number}/conflicts": conflictsOf(pull),
-  "POST /v1/pulls/{owner}/{name}/{number}/check": checkOf(pull),
-  "POST /v1/pulls/{owner}/{name}/{number}/resolve": resolveOf(pull),
-  "GET /v1/tasks/{task}/conflicts": conflictsOf(task),
-  "POST /v1/tasks/{task}/check": checkOf(task),
-  "POST /v1/tasks/{task}/resolve": resolveOf(task),
-  "GET /v1/branches/{branch}/conflicts": conflictsOf(branch),
-  "POST /v1/branches/{branch}/check": checkOf(branch),
-  "POST /v1/branches/{branch}/resolve": resolveOf(branch),
+  "GET /v1/pulls/{owner}/{name}/{number}/conflicts": conflictsRoute(pull),
+  "POST /v1/pulls/{owner}/{name}/{number}/check": checkRoute(pull),
+  "POST /v1/pulls/{owner}/{name}/{number}/resolve": resolveRoute(pull),
+  "GET /v1/tasks/{task}/conflicts": conflictsRoute(task),
+  "POST /v1/tasks/{task}/check": checkRoute(task),
+  "POST /v1/tasks/{task}/resolve": resolveRoute(task),
+  "GET /v1/branches/{branch}/conflicts": conflictsRoute(branch),
+  "POST /v1/branches/{branch}/check": checkRoute(branch),
+  "POST /v1/branches/{branch}/resolve": resolveRoute(branch),
 };
 
 export type Route = keyof typeof routes;

@@ -1,4 +1,4 @@
-/** For work whose failure only leaves a gap. */
+/** Runs `work`, and returns undefined if it throws. Use it where the result is optional. */
 export function attempt<T>(work: () => T): T | undefined {
   try {
     return work();

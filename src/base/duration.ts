@@ -1,7 +1,7 @@
 const units = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
 /** Node's timers overflow after 24 days. */
-const longest = 7 * units.d;
+const maxDuration = 7 * units.d;
 
 export const durationHint = 'a duration such as "90s", "20m" or "1h30m", at most 7d';
 
@@ -11,7 +11,7 @@ export function parseDuration(text: string): number | undefined {
   for (const [, amount, unit] of text.matchAll(/([\d.]+)([a-z]+)/g)) {
     total += Number(amount) * units[unit as keyof typeof units];
   }
-  return total >= 1 && total <= longest ? Math.round(total) : undefined;
+  return total >= 1 && total <= maxDuration ? Math.round(total) : undefined;
 }
 
 export function formatDuration(ms: number): string {

@@ -11,7 +11,7 @@ function unlessMissing<T>(read: () => T): T | undefined {
   }
 }
 
-/** The file as UTF-8 without its BOM. */
+/** Reads a file as UTF-8, without its BOM. Returns undefined if the file does not exist. */
 export function readText(path: string): string | undefined {
   return unlessMissing(() => new TextDecoder().decode(readFileSync(path)));
 }
@@ -29,17 +29,17 @@ export function readJson<T>(path: string): T | undefined {
   return text ? (JSON.parse(text) as T) : undefined;
 }
 
-/** Readers see the old content or the new, even if this process is killed. */
+/** Writes atomically: readers see the old content or the new, even if this process is killed. */
 export function writeJson(path: string, value: unknown): void {
   mkdirSync(dirname(path), { recursive: true });
-  const draft = `${path}.${process.pid}`;
-  writeFileSync(draft, JSON.stringify(value));
-  renameSync(draft, path);
+  const temporary = `${path}.${process.pid}`;
+  writeFileSync(temporary, JSON.stringify(value));
+  renameSync(temporary, path);
 }
 
 export function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+  const relativePath = relative(folder, path);
+  return relativePath.split(sep)[0] !== ".." && !isAbsolute(relativePath);
 }
 
 export function parentsOf(path: string): string[] {

@@ -1,14 +1,14 @@
-// No i, l, o or u: an id is read aloud and typed from a screen.
+// It omits i, l, o and u, which are easy to confuse when an id is read aloud or typed from a screen.
 const alphabet = "0123456789abcdefghjkmnpqrstvwxyz";
 
-/** A short name. It is no secret, and callers that need it unique look it up first. */
+/** A short random id. It is not secret. A caller that needs a unique id must check that it is unused. */
 export function newId(prefix: string): string {
   let id = prefix;
   for (let i = 0; i < 6; i++) id += alphabet[Math.floor(Math.random() * alphabet.length)];
   return id;
 }
 
-/** FNV-1a, for telling folders apart. Loading `node:crypto` would cost every command a tenth of its time. */
+/** FNV-1a, used to tell folders apart. Loading `node:crypto` would make every command about 10% slower. */
 export function shortHash(text: string): number {
   return Buffer.from(text).reduce((hash, byte) => Math.imul(hash ^ byte, 16_777_619), 2_166_136_261) >>> 0;
 }

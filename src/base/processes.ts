@@ -6,7 +6,7 @@ import { failedWith } from "./errors.js";
 import { isWithin, namesIn, readText } from "./files.js";
 import { shorten } from "./words.js";
 
-/** Names one process for good: a bare pid is used again, and means nothing in another container. */
+/** Identifies one process permanently. A pid alone can be reused, and has no meaning in another container. */
 export interface ProcessId {
   host: string;
   pid: number;
@@ -31,7 +31,7 @@ function inspect(pid: number): { parent: number; group: number; started: string 
       : undefined;
   }
   const stat = readText(`/proc/${pid}/stat`);
-  // The command's name, in parentheses, may itself hold spaces and parentheses.
+  // The command's name, in parentheses, may itself contain spaces and parentheses.
   const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
   return fields && fields[0] !== "Z"
     ? { parent: Number(fields[1]), group: Number(fields[2]), started: boot + fields[19] }
@@ -41,7 +41,7 @@ function inspect(pid: number): { parent: number; group: number; started: string 
 let ownStart: string | undefined;
 
 export function identify(pid: number): ProcessId {
-  // A claim asks for its own under the store's lock, and on macOS that starts a process.
+  // Cached, because a claim needs this process's id while it holds the store's lock, and on macOS that runs `ps`.
   if (pid === process.pid) ownStart ??= inspect(pid)?.started;
   return { host, pid, started: (pid === process.pid ? ownStart : inspect(pid)?.started) ?? "" };
 }
@@ -50,12 +50,12 @@ export function isThisProcess(id: ProcessId | undefined): boolean {
   return id?.host === host && id.pid === process.pid && !isDead(id);
 }
 
-/** Only true when it is certain. A process on another host is left to its lease. */
+/** True only if the process is certainly dead. For a process on another host, only its lease can tell. */
 export function isDead(id: ProcessId): boolean {
   return id.host === host && inspect(id.pid)?.started !== id.started;
 }
 
-/** For a process that may be on any machine of a team. Two can have one name, but never one boot. */
+/** Like `isDead`, for a process on any machine of a team. Two machines can share a name, but not a boot id. */
 export function hasDiedHere(id: ProcessId): boolean {
   return id.started.startsWith(boot) && isDead(id);
 }
@@ -64,7 +64,7 @@ function allPids(): number[] {
   return namesIn("/proc").map(Number).filter(Number.isInteger);
 }
 
-/** The processes that this one descends from, the nearest first. */
+/** The ancestors of this process, starting with its parent. */
 export function* ancestors(): Generator<number> {
   for (let pid = process.ppid; pid > 1; pid = inspect(pid)?.parent ?? 0) yield pid;
 }
@@ -92,7 +92,7 @@ export function signalGroup(leader: ProcessId, signal: NodeJS.Signals | 0): bool
   }
 }
 
-/** What still runs in the process group that `leader` began. */
+/** Describes the processes that still run in the process group of `leader`. */
 export function groupMembers(leader: ProcessId): string[] {
   if (!signalGroup(leader, 0)) return [];
   if (!hasProc) return [`process group ${leader.pid}`];
@@ -110,7 +110,7 @@ export async function groupEnds(leader: ProcessId, withinMs: number): Promise<bo
   return true;
 }
 
-/** Asks a process group that Ambit started to end, and kills what does not. */
+/** Sends SIGTERM to a process group that Ambit started, and SIGKILL if it still runs after `graceMs`. */
 export async function endGroup(leader: ProcessId, graceMs = 3000): Promise<void> {
   if (!signalGroup(leader, "SIGTERM")) return;
   signalGroup(leader, "SIGCONT");
@@ -119,14 +119,14 @@ export async function endGroup(leader: ProcessId, graceMs = 3000): Promise<void>
   await groupEnds(leader, 2000);
 }
 
-/** The processes that stand in a folder, such as a shell or a server. Only Linux tells. */
+/** Describes the processes whose working directory is in a folder, such as a shell or a server. Linux only. */
 export function processesIn(folder: string): string[] {
   return allPids()
     .filter((pid) => {
       try {
         return isWithin(folder, readlinkSync(`/proc/${pid}/cwd`));
       } catch {
-        return false; // It has ended, or is another user's.
+        return false; // The process has ended, or belongs to another user.
       }
     })
     .map(describe);

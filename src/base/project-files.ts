@@ -1,10 +1,10 @@
-/** The root of a commit, as far as detection needs it. */
+/** The files of a commit, for detecting a project's set-up and checks. */
 export interface ProjectFiles {
   /** Files and folders directly in the root. */
   names: string[];
   /**
-   * A tracked file, by repository-relative path, with any BOM removed. Each call costs a process, so ask only for
-   * names that exist and matter.
+   * A tracked file, by repository-relative path, with any BOM removed. Each call starts a process, so read only
+   * files that exist and are needed.
    */
   text(name: string): Promise<string | undefined>;
 }

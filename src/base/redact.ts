@@ -1,5 +1,5 @@
 /**
- * Takes secrets out of text before it is stored. Every expression here starts only at the edge of a word, or has
+ * Removes secrets from text before it is stored. Every expression here starts only at a word boundary, or has
  * a bounded length, so that no input makes the search quadratic.
  */
 
@@ -36,17 +36,17 @@ export function redact(text: string): string {
   return redactor.push(text) + redactor.end();
 }
 
-/** How much of an unfinished line is held, and how much of that stays held when the rest is let go. */
+/** An unfinished line is buffered up to LINE_LIMIT. After that, all but its last HELD_BACK characters are written out. */
 const LINE_LIMIT = 256 * 1024;
 const HELD_BACK = 16 * 1024;
 
-/** Redacts a stream. Text is held until its line ends, so that a secret is caught wherever the chunks were cut. */
+/** Redacts a stream. Text is buffered until its line ends, so a secret is found even if it spans two chunks. */
 export class Redactor {
   readonly #values = environmentSecrets();
   #pending = "";
   #inPrivateKey = false;
 
-  /** The lines that this chunk completes. A line that will not end is given back in parts. */
+  /** Returns the lines that this chunk completes. A very long line is returned in parts. */
   push(chunk: string): string {
     const lineEnd = Math.max(chunk.lastIndexOf("\n"), chunk.lastIndexOf("\r")) + 1;
     let output = "";
@@ -55,10 +55,10 @@ export class Redactor {
       this.#pending = "";
     }
     this.#pending += chunk.slice(lineEnd);
-    return this.#pending.length > LINE_LIMIT ? output + this.#spill() : output;
+    return this.#pending.length > LINE_LIMIT ? output + this.#flushLongLine() : output;
   }
 
-  /** What is left of the last line. */
+  /** Returns the rest of the last line. */
   end(): string {
     const output = this.#clean(this.#pending);
     this.#pending = "";
@@ -66,8 +66,8 @@ export class Redactor {
     return output;
   }
 
-  /** Lets go of most of the line, at a place where cutting changes nothing about what is redacted. */
-  #spill(): string {
+  /** Returns most of the buffered line. It cuts at a place where the cut does not change what is redacted. */
+  #flushLongLine(): string {
     const text = this.#pending;
     const wasInKey = this.#inPrivateKey;
     const whole = this.#clean(text);
@@ -97,7 +97,7 @@ export class Redactor {
     return withoutAssignments(clean);
   }
 
-  /** Line breaks stay, so that the output is still whole lines, with the numbers they had. */
+  /** Keeps the line breaks, so that line numbers do not change. */
   #withoutPrivateKeys(text: string): string {
     if (!this.#inPrivateKey && !text.includes("PRIVATE KEY")) return text;
     return text.replace(/[^\r\n]+/g, (line) => this.#lineWithoutPrivateKey(line));
@@ -114,7 +114,7 @@ export class Redactor {
     }
     const rest = line.slice(start);
     if (!this.#inPrivateKey) return output + rest;
-    // A header may be quoted alone, or its key cut short. That must not swallow the rest of the log.
+    // A BEGIN line may appear without a key, or with a truncated one. The rest of the log must not be removed then.
     if (couldBeKeyBody(rest)) return output;
     this.#inPrivateKey = false;
     return output + rest;
@@ -129,7 +129,7 @@ function wordBreakBefore(text: string, end: number): number {
   return /[\udc00-\udfff]/.test(text.charAt(farthest)) ? farthest - 1 : farthest;
 }
 
-/** Base64, with whatever a diff, a log prefix or a string literal put around it; or a PEM header field. */
+/** True for a PEM header field, and for base64, even inside a diff, a string literal or after a log prefix. */
 function couldBeKeyBody(line: string): boolean {
   const lastWord = line.slice(line.lastIndexOf(" ") + 1);
   return (
@@ -159,10 +159,10 @@ function withoutAssignments(text: string): string {
 
 function isAssignedSecret(name: string, operator: string, value: string, following: string): boolean {
   if (!couldBeSecret(value) || isPlaceholder(value) || following === "(" || following === "[") return false;
-  // `NAME=value` is the shell's form. In any other, the value may well be code or prose.
+  // `NAME=value` is the shell's form. In any other form, the value is often code or prose.
   const shellForm = name === name.toUpperCase() && /^=\\?["']?$/.test(operator);
   if (shellForm) return !/^(?:process\.env|os\.environ)\b/.test(value);
-  // A bare "key" is most often that of a map, a cache or a list item.
+  // A plain "key" is usually the key of a map, a cache or a list item.
   if (/key$/i.test(name) && !/(?:api|access|secret|private|auth|signing|encryption)[_-]?key$|_KEY$/i.test(name)) {
     return false;
   }
@@ -170,7 +170,7 @@ function isAssignedSecret(name: string, operator: string, value: string, followi
   return /\d/.test(value) && /[A-Za-z]/.test(value) && !reference;
 }
 
-/** By whole words, so that `MONKEY`, `KEYBOARD` and `TOKENIZER` say nothing, and neither does `TOKEN_URL`. */
+/** Whether a name suggests a secret. It matches whole words: not `MONKEY` or `TOKENIZER`. `TOKEN_URL` is excluded too. */
 function namesSecret(name: string): boolean {
   if (!/key|token|secret|pass|credential/i.test(name)) return false;
   const words = name.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase();
@@ -199,19 +199,19 @@ function isPlaceholder(value: string): boolean {
   return /^[$%{]|^\*+$/.test(value);
 }
 
-const learnt = new Set<string>();
+const registeredSecrets = new Set<string>();
 
-/** For a secret that did not come from the environment. */
+/** Registers a secret that did not come from the environment, so that it is redacted too. */
 export function keepSecret(value: string): void {
-  if (couldBeSecret(value)) learnt.add(value);
+  if (couldBeSecret(value)) registeredSecrets.add(value);
 }
 
-/** Longest first, so that a value which contains another goes whole. A value of several lines counts line by line. */
+/** Longest first, so a secret that contains another is removed completely. Each line of a value counts as a secret. */
 function environmentSecrets(): string[] {
   const values = Object.keys(process.env)
     .filter(namesSecret)
     .flatMap((name) => (process.env[name] ?? "").split(/[\r\n]+/))
     .map((value) => value.trim())
     .filter((value) => couldBeSecret(value) && !MARK.includes(value));
-  return [...new Set([...values, ...learnt])].sort((a, b) => b.length - a.length);
+  return [...new Set([...values, ...registeredSecrets])].sort((a, b) => b.length - a.length);
 }

@@ -16,22 +16,22 @@ export interface Gated {
   id: ProcessId;
   child: ChildProcessByStdio<Writable, Readable, Readable>;
   exit: Promise<Exit>;
-  /** Lets the program begin. */
+  /** Lets the program start. */
   open(): void;
-  /** Ends it unstarted. Does nothing once it is open. */
+  /** Ends the process without starting the program. Does nothing after `open`. */
   cancel(): void;
 }
 
 /**
- * At Ctrl-Z a terminal UI gives up the terminal, signals its group and waits to be continued, which no shell will do
- * for a session of its own. This member of the group continues it at once, until the pipe on stdin closes.
+ * On Ctrl-Z, a terminal UI suspends its process group and waits for SIGCONT. No shell will send that, because the group
+ * has its own session. This script runs in the group and sends SIGCONT at once. It ends when the pipe on stdin closes.
  */
-const undoSuspension = `({ trap 'kill -CONT 0; again=1' TSTP; again=1
+const resumeAfterSuspend = `({ trap 'kill -CONT 0; again=1' TSTP; again=1
   while [ "$again" ]; do again=; read -r _ <&7; done; } &) 7<&0 3<&- 4<&- 5>&- 6>&-`;
 
 /**
- * Makes a process group whose program waits at a gate, so that its id can be recorded before it does anything.
- * If this process dies first, the gate's pipe closes and the program never runs.
+ * Starts a process group whose program waits on a pipe, so that its id can be recorded before it does anything.
+ * If this process dies first, the pipe closes and the program never runs.
  */
 export async function spawnGated(
   argv: string[],
@@ -39,8 +39,8 @@ export async function spawnGated(
   env: NodeJS.ProcessEnv,
   terminal = false,
 ): Promise<Gated> {
-  // With `terminal`, this process's own three streams take the place of the pipes.
-  const start = terminal ? `${undoSuspension}; exec "$@" 0<&4 1>&5 2>&6 4<&- 5>&- 6>&-` : 'exec "$@"';
+  // With `terminal`, the program gets this process's stdin, stdout and stderr instead of pipes.
+  const start = terminal ? `${resumeAfterSuspend}; exec "$@" 0<&4 1>&5 2>&6 4<&- 5>&- 6>&-` : 'exec "$@"';
   const script = `read -r _ <&3 || exit 1; ${start} 3<&-`;
   const stdio = [...Array<"pipe">(4).fill("pipe"), ...(terminal ? [0, 1, 2] : [])];
   const child = spawn("/bin/sh", ["-c", script, "sh", ...argv], { cwd, env, stdio, detached: true }) as Gated["child"];
@@ -67,7 +67,7 @@ export interface RunOptions {
   /** Runs before the program does. If it throws, the program never starts. */
   beforeStart?: (id: ProcessId) => Promise<void>;
   onOutput?: (text: string) => void;
-  /** Gets the output as it is, secrets included. */
+  /** Receives the output before secrets are redacted. */
   onRaw?: (stream: "stdout" | "stderr", chunk: string) => void;
   /** Gives the program this process's terminal. Its output is then neither read nor logged. */
   terminal?: boolean;
@@ -77,11 +77,11 @@ export interface RunResult extends Exit {
   timedOut: boolean;
   /** The end of stdout and stderr together, redacted. */
   output: string;
-  /** What the program left running in its group, now ended. */
+  /** The processes that the program left running in its group. They have been stopped. */
   leftovers: string[];
 }
 
-const keptOutput = 2_000_000;
+const maxOutputLength = 2_000_000;
 
 /** Runs a user's command in a process group of its own, logs it without secrets, and leaves nothing running. */
 export async function runLogged(argv: string[], options: RunOptions): Promise<RunResult> {
@@ -102,7 +102,7 @@ export async function runLogged(argv: string[], options: RunOptions): Promise<Ru
     if (!text) return;
     appendFileSync(options.log, text);
     output += text;
-    if (output.length > 2 * keptOutput) output = output.slice(-keptOutput);
+    if (output.length > 2 * maxOutputLength) output = output.slice(-maxOutputLength);
     options.onOutput?.(text);
   };
   const redactors = (["stdout", "stderr"] as const).map((name) => {
@@ -122,7 +122,7 @@ export async function runLogged(argv: string[], options: RunOptions): Promise<Ru
   };
   const timer = options.timeoutMs === undefined ? undefined : setTimeout(timeOut, options.timeoutMs);
   options.signal?.addEventListener("abort", end);
-  // In a session of its own, the program is not told by the terminal itself.
+  // The program has its own session, so the terminal does not send it SIGWINCH.
   const resize = () => void signalGroup(id, "SIGWINCH");
   if (options.terminal) {
     process.on("SIGWINCH", resize);
@@ -135,7 +135,7 @@ export async function runLogged(argv: string[], options: RunOptions): Promise<Ru
   process.off("SIGWINCH", resize);
   options.signal?.removeEventListener("abort", end);
 
-  // What undoes a suspension holds the pipes until it has gone, and is no leftover.
+  // Wait for the `resumeAfterSuspend` script to exit and close the pipes, so that it is not reported as a leftover.
   if (options.terminal) await Promise.race([closed, sleep(1000, undefined, { ref: false })]);
   const leftovers = groupMembers(id);
   await endGroup(id);
@@ -143,7 +143,7 @@ export async function runLogged(argv: string[], options: RunOptions): Promise<Ru
   await Promise.race([closed, sleep(1000, undefined, { ref: false })]);
   for (const stream of child.stdio) stream?.destroy();
   for (const redactor of redactors) record(redactor.end());
-  return { ...status, timedOut, output: output.slice(-keptOutput), leftovers };
+  return { ...status, timedOut, output: output.slice(-maxOutputLength), leftovers };
 }
 
 export function describeExit({ code, signal }: Exit): string {

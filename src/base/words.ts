@@ -2,12 +2,12 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-export function listSome(items: string[], most = 5): string {
-  const rest = items.length - most;
-  return items.slice(0, most).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+export function listSome(items: string[], limit = 5): string {
+  const rest = items.length - limit;
+  return items.slice(0, limit).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
 
-/** One line of at most `width` characters, cut at a word where there is one. */
+/** One line of at most `width` characters, cut between words if possible. */
 export function shorten(text: string, width: number): string {
   const letters = [...text.trim().replace(/\s+/g, " ")];
   if (letters.length <= width) return letters.join("");
@@ -20,7 +20,7 @@ export function shortId(commit: string): string {
   return commit.slice(0, 8);
 }
 
-/** A text with a paragraph for each list of lines that is not empty. */
+/** Joins lists of lines into paragraphs, and skips the empty lists. */
 export function paragraphs(sections: string[][]): string {
   return `${sections
     .filter((lines) => lines.length > 0)

@@ -1,7 +1,7 @@
 import { connect } from "../api/connect.js";
 import { serveMcp } from "./server.js";
 
-/** `ambit mcp`. Its caller is always an agent, and means the task that it claimed last when it names none. */
+/** `ambit mcp`. The caller is always an agent. A request that names no task applies to the task that it claimed last. */
 export function startMcp(): Promise<void> {
   const claimed: string[] = [];
   return serveMcp(async () => {

@@ -12,11 +12,11 @@ import type { Ambit } from "../api/interface.js";
 import { withHeartbeat } from "../base/timing.js";
 import { type Tool, tools } from "./tools.js";
 
-/** Some clients give up on a call that is silent for a minute, as a wait or a test suite can be. */
+/** Some clients time out after a minute without progress, and a wait or a test suite can take longer than that. */
 const progressEveryMs = 10_000;
 
-/** Shows the schema and lets everything through, so that a bad request too is answered with an outcome. */
-function advertised({ schema }: Tool): StandardSchemaWithJSON {
+/** Publishes the schema but does not validate, so that the library answers a bad request with its usual error. */
+function advertisedSchema({ schema }: Tool): StandardSchemaWithJSON {
   // The pattern only forbids NUL, in a syntax that not every model's API accepts.
   const json = () =>
     toJSONSchema(schema(), { io: "input", override: ({ jsonSchema }) => void delete jsonSchema.pattern });
@@ -24,7 +24,7 @@ function advertised({ schema }: Tool): StandardSchemaWithJSON {
   return { "~standard": { version: 1, vendor: "ambit", validate: (value) => ({ value }), jsonSchema } };
 }
 
-async function perform(open: () => Promise<Ambit>, tool: Tool, request: unknown, { mcpReq }: ServerContext) {
+async function callTool(open: () => Promise<Ambit>, tool: Tool, request: unknown, { mcpReq }: ServerContext) {
   const progressToken = mcpReq._meta?.progressToken;
   let progress = 0;
   let message = "Working";
@@ -47,13 +47,13 @@ async function perform(open: () => Promise<Ambit>, tool: Tool, request: unknown,
 }
 
 /**
- * Serves until the client closes stdin and the calls under way have wound up.
+ * Serves until the client closes stdin and the running calls have finished.
  * Each call opens and closes an `Ambit` of its own, so a repository that cannot be opened is an error that the model sees.
  */
 export async function serveMcp(open: () => Promise<Ambit>): Promise<void> {
   const running = new Set<Promise<unknown>>();
   const answer = async (tool: Tool, request: unknown, context: ServerContext): Promise<CallToolResult> => {
-    const call = perform(open, tool, request, context).catch(failureFrom);
+    const call = callTool(open, tool, request, context).catch(failureFrom);
     running.add(call);
     const { message, ...rest } = await call;
     running.delete(call);
@@ -68,13 +68,13 @@ export async function serveMcp(open: () => Promise<Ambit>): Promise<void> {
       const { description, readOnly: readOnlyHint = false } = tool;
       server.registerTool(
         name,
-        { description, inputSchema: advertised(tool), annotations: { readOnlyHint } },
+        { description, inputSchema: advertisedSchema(tool), annotations: { readOnlyHint } },
         (request, context) => answer(tool, request, context),
       );
     }
     return server;
   });
-  // A client may send SIGTERM instead of closing stdin, and a check that is under way must still be ended.
+  // A client may send SIGTERM instead of closing stdin, and a running check must be stopped then too.
   await new Promise((resolve) => {
     process.stdin.once("end", resolve).once("close", resolve);
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, resolve);

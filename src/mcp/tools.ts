@@ -6,7 +6,7 @@ export interface Tool {
   description: string;
   schema: Schema<unknown>;
   readOnly?: boolean;
-  /** The library checks the request, so a model gets the same errors as the command gives. */
+  /** The library validates the request, so a model gets the same errors as a user of the command. */
   call(ambit: Ambit, request: never, options: CallOptions): Promise<Outcome>;
 }
 
@@ -14,7 +14,7 @@ const scope =
   "`write` is exclusive, `share` lets others write too, and `read` keeps a path from being claimed for writing. " +
   "Each is a list of paths, globs or `file#symbol`.";
 
-/** Nothing that only a person may do belongs here. */
+/** Do not add a tool for an action that only a person may take. */
 export const tools: Record<string, Tool> = {
   claim: {
     description:

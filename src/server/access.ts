@@ -10,24 +10,25 @@ function isToken(given: string | undefined, token: string): boolean {
   return given !== undefined && timingSafeEqual(digest(given), digest(token));
 }
 
-/** Browsers share cookies between the ports of a host, and two servers must not overwrite each other's. */
+/** Browsers share cookies between the ports of a host, so the name includes the port to keep two servers apart. */
 function cookieName(c: Context): string {
   return `ambit-${new URL(c.req.url).port}`;
 }
 
-/** Turns away a name that was pointed at this machine, and any other site's page, on another port of it too. */
-export const ownOriginOnly: MiddlewareHandler = (c, next) => {
+/** Refuses a foreign host name (DNS rebinding), and requests from any other origin, including other local ports. */
+export const requireSameOrigin: MiddlewareHandler = (c, next) => {
   const host = c.req.header("Host") ?? "";
   const origin = c.req.header("Origin");
-  if (!loopback.test(host)) throw new UserError("forbidden", "This server answers only to 127.0.0.1 and localhost.");
+  if (!loopback.test(host))
+    throw new UserError("forbidden", "This server accepts requests only for 127.0.0.1 and localhost.");
   // A browser sends no Origin for an image or a script.
   const isEmbedded = c.req.path.startsWith("/v1/") && /-site$/.test(c.req.header("Sec-Fetch-Site") ?? "");
   if (isEmbedded || (origin !== undefined && origin !== `http://${host.toLowerCase()}`))
-    throw new UserError("forbidden", "This server answers only its own pages.");
+    throw new UserError("forbidden", "This server accepts requests only from its own pages.");
   return next();
 };
 
-export function tokenOnly(token: string): MiddlewareHandler {
+export function requireToken(token: string): MiddlewareHandler {
   return (c, next) => {
     const bearer = /^Bearer +(.+)$/i.exec(c.req.header("Authorization") ?? "")?.[1];
     if (isToken(bearer ?? getCookie(c, cookieName(c)), token)) return next();
@@ -37,7 +38,7 @@ export function tokenOnly(token: string): MiddlewareHandler {
   };
 }
 
-/** Trades the printed link for a cookie, and takes the token out of the address bar. */
+/** Stores the token of the printed link in a cookie, and redirects to remove the token from the address bar. */
 export function signIn(token: string): MiddlewareHandler {
   return async (c, next) => {
     const url = new URL(c.req.url);

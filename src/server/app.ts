@@ -3,13 +3,13 @@ import { failureFrom } from "../api/exit-codes.js";
 import { openApiDocument } from "../api/openapi.js";
 import type { Service } from "../api/service.js";
 import { UserError } from "../base/errors.js";
-import { ownOriginOnly, tokenOnly } from "./access.js";
+import { requireSameOrigin, requireToken } from "./access.js";
 import { streamEvents } from "./events.js";
 import { addJsonRoutes } from "./json-routes.js";
 import { addPages, strictHeaders } from "./pages.js";
 import { refuse } from "./refusals.js";
 
-/** `onError` gets the faults that are Ambit's own, and those that no caller is left to hear. */
+/** `onError` receives internal errors, and errors that happen after the reply was sent. */
 export function createApp(service: Service, token: string, webhooks: Hono, onError: (error: unknown) => void): Hono {
   const app = new Hono();
   app.onError((error, c) => {
@@ -24,11 +24,11 @@ export function createApp(service: Service, token: string, webhooks: Hono, onErr
     await next();
   });
 
-  // Their signature stands in for all that follows, and they may come through a tunnel.
+  // Webhooks come first: they may arrive through a tunnel, so their signature replaces the origin and token checks.
   app.route("/", webhooks);
-  app.use(ownOriginOnly);
+  app.use(requireSameOrigin);
   addPages(app, token);
-  app.use("/v1/*", tokenOnly(token));
+  app.use("/v1/*", requireToken(token));
   app.get("/v1/openapi.json", (c) => c.json(openApiDocument()));
   app.get("/v1/events", (c) => streamEvents(c, service));
   addJsonRoutes(app, service, onError);

@@ -11,10 +11,10 @@ export async function streamEvents(c: Context, service: Service): Promise<Respon
     throw new UserError("usage", "The sequence number to resume from must be a whole number.");
   const after = given === undefined ? await store.lastSeq() : Number(given);
   return streamSSE(c, async (stream) => {
-    const gone = new AbortController();
-    stream.onAbort(() => gone.abort());
+    const disconnected = new AbortController();
+    stream.onAbort(() => disconnected.abort());
     await stream.write("retry: 1000\n\n");
-    for await (const entry of followJournal(store, after, gone.signal))
+    for await (const entry of followJournal(store, after, disconnected.signal))
       await stream.writeSSE({ id: String(entry.seq), data: JSON.stringify(entry) });
   });
 }

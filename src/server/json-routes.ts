@@ -11,9 +11,9 @@ import type { Outcome } from "../model/outcome.js";
 import { handlers } from "./handlers.js";
 import { refuse } from "./refusals.js";
 
-const patienceMs = 2000;
+const maxWaitMs = 2000;
 
-function cappedAt(megabytes: number) {
+function limitBody(megabytes: number) {
   return bodyLimit({
     maxSize: megabytes * 2 ** 20,
     onError(c) {
@@ -32,19 +32,22 @@ async function bodyOf(c: Context): Promise<object> {
   throw new UserError("usage", "The body must be a JSON object.");
 }
 
-/** A browser has only six connections, so none is held while an agent works or the queue checks. */
-async function orUnderWay(
-  look: () => Promise<Outcome | undefined>,
+/**
+ * Waits briefly for the call, and then replies 202 with the task's current state. A browser has only six connections
+ * to a host, so a request must not stay open while an agent works or the queue runs checks.
+ */
+async function resultOrProgress(
+  readProgress: () => Promise<Outcome | undefined>,
   call: Promise<Outcome>,
   onLateError: (error: unknown) => void,
 ) {
   for (;;) {
-    const done = await Promise.race([call, pause(patienceMs)]);
+    const done = await Promise.race([call, pause(maxWaitMs)]);
     if (done) return { result: done, status: 200 as const };
-    const standing = await look().catch(() => undefined);
-    if (!standing) continue;
+    const progress = await readProgress().catch(() => undefined);
+    if (!progress) continue;
     call.catch(onLateError);
-    return { result: standing, status: 202 as const };
+    return { result: progress, status: 202 as const };
   }
 }
 
@@ -53,14 +56,14 @@ export function addJsonRoutes(app: Hono, service: Service, onLateError: (error: 
     const { method, path } = partsOf(key);
     const schema = routes[key].input;
     const handle = handlers[key] as (service: Service, input: unknown) => Promise<Outcome>;
-    app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), cappedAt("files" in schema.shape ? 20 : 1), async (c) => {
+    app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), limitBody("files" in schema.shape ? 20 : 1), async (c) => {
       const given = method === "GET" ? c.req.query() : await bodyOf(c);
       const input: About = parseRequest<object>(() => schema, { ...given, ...c.req.param() });
       const call = handle(service, input);
-      const standing = path.endsWith("/resolve") ? resolutionUnderWay : underWay;
+      const progressOf = path.endsWith("/resolve") ? resolutionUnderWay : underWay;
       const { result, status } =
         method === "POST" && (input.task ?? input.card) && !path.endsWith("/check")
-          ? await orUnderWay(() => service.look((project) => standing(project, input)), call, onLateError)
+          ? await resultOrProgress(() => service.look((project) => progressOf(project, input)), call, onLateError)
           : { result: await call, status: 200 as const };
       return result.outcome === "error" ? refuse(c, result) : c.json(result, status);
     });

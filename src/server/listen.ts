@@ -9,7 +9,7 @@ import { failedWith, messageOf, UserError } from "../base/errors.js";
 import { createApp } from "./app.js";
 import { webhooks } from "./webhooks.js";
 
-export interface Serving {
+export interface ServeOptions {
   port: number;
   signal: AbortSignal;
   onReady(address: string, link: string): void;
@@ -20,12 +20,12 @@ function chooseToken(): string {
   const token = process.env.AMBIT_TOKEN || randomBytes(24).toString("base64url");
   if (/^[!-~]+$/.test(token)) return token;
   throw new UserError("usage", "AMBIT_TOKEN must be ASCII without spaces, to fit in a header.", [
-    "Unset it for a random one.",
+    "Unset it to get a random token.",
   ]);
 }
 
-/** Serves the repository that `cwd` is in on loopback, until the signal aborts. */
-export async function serve(cwd: string, { port, signal, onReady, onError }: Serving): Promise<void> {
+/** Serves the repository that contains `cwd` on the loopback address, until the signal aborts. */
+export async function serve(cwd: string, { port, signal, onReady, onError }: ServeOptions): Promise<void> {
   const token = chooseToken();
   const service = await Service.open(cwd, signal);
   const secret = process.env.AMBIT_WEBHOOK_SECRET;
@@ -42,14 +42,14 @@ export async function serve(cwd: string, { port, signal, onReady, onError }: Ser
   const server = createServer(listener);
   try {
     await once(server.listen(port, "127.0.0.1"), "listening").catch((error) => {
-      const fact = failedWith(error, "EADDRINUSE") ? "it is in use" : messageOf(error);
-      throw new UserError("no-port", `Ambit cannot listen on port ${port}: ${fact}.`, [
-        "Name another with --port, or let it pick one: ambit serve --port 0",
+      const reason = failedWith(error, "EADDRINUSE") ? "it is in use" : messageOf(error);
+      throw new UserError("no-port", `Ambit cannot listen on port ${port}: ${reason}.`, [
+        "Choose another port with --port, or let Ambit pick one: ambit serve --port 0",
       ]);
     });
     const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
     onReady(address, `${address}/?${new URLSearchParams({ token })}`);
-    // Deliveries may have been missed while no server ran.
+    // Webhook deliveries may have been missed while no server ran.
     if (secret) await sync();
     if (!signal.aborted) await once(signal, "abort");
   } finally {

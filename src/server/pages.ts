@@ -40,7 +40,7 @@ const shell = (nonce: string | undefined) => html`<!doctype html>
 <body></body>
 </html>`;
 
-/** The pages hold no data, so they need no token. */
+/** The pages contain no data, so they need no token. */
 export function addPages(app: Hono, token: string): void {
   app.on("GET", pages, signIn(token), (c) => c.html(shell(c.get("secureHeadersNonce"))));
   app.get("/web/*", serveStatic({ root: dist }));

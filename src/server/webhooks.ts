@@ -4,14 +4,14 @@ import { bodyLimit } from "hono/body-limit";
 import type { ErrorCode } from "../base/error-codes.js";
 import { refuse } from "./refusals.js";
 
-/** GitHub's own cap on a payload. */
-const largestPayload = 25 * 2 ** 20;
-const rememberedDeliveries = 10_000;
+/** The same limit as GitHub's. */
+const maxPayloadBytes = 25 * 2 ** 20;
+const maxRememberedDeliveries = 10_000;
 
 export interface Webhooks {
-  /** `POST /v1/webhooks/{forge}`. The signature stands in for the token, and for the checks of `Host` and `Origin`. */
+  /** `POST /v1/webhooks/{forge}`. The signature replaces the token, and the checks of `Host` and `Origin`. */
   routes: Hono;
-  /** Resolves when no scan is running or due. */
+  /** Resolves when no scan is running or scheduled. */
   idle(): Promise<void>;
 }
 
@@ -20,18 +20,18 @@ function refuseDelivery(c: Context, code: ErrorCode, message: string, hint: stri
 }
 
 /**
- * A delivery only says that something may have changed. Nothing in its payload is believed: `sync` asks the forge and
- * git. Deliveries that come in during a scan share the next one.
+ * A delivery only says that something may have changed. Its payload is not trusted: `sync` asks the forge and
+ * git. Deliveries that arrive during a scan share the next scan.
  */
 export function webhooks(secret: string | undefined, sync: () => Promise<void>): Webhooks {
   const seen = new Set<string>();
   let scans = Promise.resolve();
-  let isDue = false;
+  let isScheduled = false;
   const scanSoon = () => {
-    if (isDue) return;
-    isDue = true;
+    if (isScheduled) return;
+    isScheduled = true;
     scans = scans.then(() => {
-      isDue = false;
+      isScheduled = false;
       return sync();
     });
   };
@@ -39,15 +39,16 @@ export function webhooks(secret: string | undefined, sync: () => Promise<void>):
   const routes = new Hono().post(
     "/v1/webhooks/:forge{(?:github|gitea|forgejo)}",
     bodyLimit({
-      maxSize: largestPayload,
-      onError: (c) => refuseDelivery(c, "limit", "The payload is over 25 MB.", "The next delivery makes up for it."),
+      maxSize: maxPayloadBytes,
+      onError: (c) =>
+        refuseDelivery(c, "limit", "The payload is over 25 MB.", "The next delivery will start a full scan."),
     }),
     async (c) => {
       if (!secret)
         return refuseDelivery(
           c,
           "no-secret",
-          "This server takes no webhooks.",
+          "This server does not accept webhooks.",
           "Start it with AMBIT_WEBHOOK_SECRET set.",
         );
       // Gitea and Forgejo send GitHub's headers too.
@@ -61,9 +62,9 @@ export function webhooks(secret: string | undefined, sync: () => Promise<void>):
         );
 
       const delivery = c.req.header("x-github-delivery") ?? signature;
-      if (seen.has(delivery)) return c.json({ outcome: "unchanged", message: "This delivery has come before." });
+      if (seen.has(delivery)) return c.json({ outcome: "unchanged", message: "This delivery was received before." });
       seen.add(delivery);
-      if (seen.size > rememberedDeliveries) seen.delete(seen.values().next().value as string);
+      if (seen.size > maxRememberedDeliveries) seen.delete(seen.values().next().value as string);
       if (!["push", "pull_request"].includes(c.req.header("x-github-event") ?? ""))
         return c.json({ outcome: "unchanged", message: "Only push and pull_request events are acted on." });
       scanSoon();

@@ -24,7 +24,6 @@ export const board = namedObject("Board", {
 });
 
 /** A task that blocks another, and a path that both scopes cover. */
-export type Wait = z.infer<typeof wait>;
 const wait = z.object({ task: text, path: text });
 
 export type Claim = z.infer<typeof claim>;

@@ -43,6 +43,7 @@ export const mechanicalMerge = namedObject("MechanicalMerge", {
   rule: text,
 });
 
+/** @public */
 export type Reconciliation = z.infer<typeof reconciliation>;
 export const reconciliation = z.object({
   workspace: text,

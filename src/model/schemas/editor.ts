@@ -7,7 +7,6 @@ import { answerFields } from "./outcomes.js";
 import { string } from "./requests.js";
 import { checkResult } from "./task.js";
 
-export type Side = z.infer<typeof side>;
 const side = namedObject("Side", {
   /** The label of this side on the conflict markers. */
   name: text,

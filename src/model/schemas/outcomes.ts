@@ -86,6 +86,7 @@ const notGranted = z.object({
   freeSymbols: z.optional(z.array(z.object({ path: text, symbols: texts }))),
 });
 
+/** @public */
 export type ScopeViolation = z.infer<typeof scopeViolation>;
 const scopeViolation = z.object({
   ...report.shape,
@@ -119,9 +120,11 @@ const checkFailed = z.object({
   targetRed: z.boolean(),
 });
 
+/** @public */
 export type RootDiverged = z.infer<typeof rootDiverged>;
 const rootDiverged = z.object({ ...report.shape, outcome: outcome("root-diverged"), paths: texts });
 
+/** @public */
 export type NeedsPerson = z.infer<typeof needsPerson>;
 const needsPerson = z.object({ ...report.shape, outcome: outcome("needs-person"), card });
 

@@ -5,7 +5,7 @@ import { durationHint, parseDuration } from "../../base/duration.js";
 
 export const maxTextLength = 100_000;
 
-export const string = z.string("must be text").check(z.regex(/^[^\0]*$/, "must not hold a NUL"));
+export const string = z.string("must be text").check(z.regex(/^[^\0]*$/, "must not contain a NUL character"));
 const prose = string.check(
   z.trim(),
   z.minLength(1, "must not be empty"),
@@ -140,7 +140,7 @@ export const schemas = {
       ),
       z.refine(
         ({ task, branch, base }) => (branch === undefined ? base === undefined : task === undefined),
-        "Name a task, or else a branch with --branch, to which --base belongs",
+        "Name either a task or a --branch. --base requires --branch",
       ),
     ),
   worker: () =>
@@ -155,7 +155,7 @@ export const schemas = {
       interval: atLeastOneSecond,
       /** Skip the cards of forks, even those that a person has cleared. */
       skipForks: flag,
-    }).check(z.refine(({ poll, interval }) => Boolean(poll) || interval === undefined, "--interval belongs to --poll")),
+    }).check(z.refine(({ poll, interval }) => Boolean(poll) || interval === undefined, "--interval requires --poll")),
   filePull: () =>
     requestObject({
       repo: z.optional(name),

@@ -54,6 +54,7 @@ export const totals = namedObject("Totals", {
   refusedRuns: z.int(),
 });
 
+/** @public */
 export type PullLink = z.infer<typeof pullLink>;
 export const pullLink = namedObject("PullLink", { number: z.int(), url: text });
 

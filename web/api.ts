@@ -1,20 +1,24 @@
 import type { ErrorCode, Failure, Input, Reply, Route } from "../src/api/page-types.js";
 
-export class Refusal extends Error {
+export class ApiError extends Error {
   /** `offline` is the page's own code, for a request that got no reply. */
   readonly code: ErrorCode | "offline";
   readonly hints: string[];
 
   constructor({ code, message, hints }: Failure["error"]) {
     super(message);
-    this.code = code as Refusal["code"];
+    this.code = code as ApiError["code"];
     this.hints = hints;
   }
 }
 
-export function asRefusal(error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
-  return new Refusal({ code: "offline", message: "The server does not answer.", hints: ["Is `ambit serve` running?"] });
+export function asApiError(error: unknown): ApiError {
+  if (error instanceof ApiError) return error;
+  return new ApiError({
+    code: "offline",
+    message: "The server is not responding.",
+    hints: ["Is `ambit serve` running?"],
+  });
 }
 
 export async function call<Key extends Route>(route: Key, input: Input<Key>): Promise<Reply<Key>> {
@@ -29,6 +33,6 @@ export async function call<Key extends Route>(route: Key, input: Input<Key>): Pr
   const body = { headers: { "Content-Type": "application/json" }, body: JSON.stringify(Object.fromEntries(rest)) };
   const response = await fetch(query.size > 0 ? `${path}?${query}` : path, { method, ...(method === "POST" && body) });
   const reply = await response.json();
-  if (!response.ok) throw new Refusal((reply as Failure).error);
+  if (!response.ok) throw new ApiError((reply as Failure).error);
   return reply;
 }

@@ -1,7 +1,7 @@
 import type { ComponentType } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Board } from "../src/api/page-types.js";
-import { asRefusal } from "./api.js";
+import { asApiError } from "./api.js";
 import { BoardPage } from "./board/board.js";
 import { CheckpointsPage } from "./checkpoints/checkpoints.js";
 import { connected, followEvents, type Loaded, useLive } from "./live.js";
@@ -20,13 +20,13 @@ const sections: { href: string; name: string; icon: IconName }[] = [
   { href: "/pulls", name: "Pull requests", icon: "pull" },
 ];
 
-/** CodeMirror is several times the size of all the rest. */
+/** The editor is loaded on demand, because CodeMirror is several times larger than all the other code. */
 function LazyEditor({ query }: { query: URLSearchParams }) {
   const [loaded, setLoaded] = useState<Loaded<{ EditorPage: ComponentType<{ query: URLSearchParams }> }>>({});
   useEffect(() => {
     import("./editor/page.js").then(
       (data) => setLoaded({ data }),
-      (error) => setLoaded({ error: asRefusal(error) }),
+      (error) => setLoaded({ error: asApiError(error) }),
     );
   }, []);
   return <Await loaded={loaded}>{({ EditorPage }) => <EditorPage key={String(query)} query={query} />}</Await>;

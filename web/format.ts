@@ -16,7 +16,7 @@ export function duration(ms: number): string {
 
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
 
-/** Only what the agents reported. A plus says that some turns reported no cost. */
+/** The cost that the agents reported. A plus sign means that some turns reported no cost. */
 export function cost({ costUsd, turnsWithoutCost, inputTokens, outputTokens }: Spending): string | undefined {
   if (costUsd !== undefined) return `$${costUsd.toFixed(2)}${turnsWithoutCost > 0 ? "+" : ""}`;
   return inputTokens + outputTokens > 0 ? `${compact.format(inputTokens + outputTokens)} tokens` : undefined;
@@ -34,9 +34,9 @@ export function shortId(commit: string): string {
   return commit.slice(0, 8);
 }
 
-/** An intent may be a whole document, which would take a list long to lay out. */
-export function brief(text: string, most = 240): string {
-  return text.length > most ? `${text.slice(0, most)}…` : text;
+/** An intent may be a whole document, and a list of long texts is slow to lay out. */
+export function truncate(text: string, maxLength = 240): string {
+  return text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
 }
 
 export function describeEntry({ pattern, symbols, except }: ScopeEntry): string {

@@ -1,16 +1,16 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Input, Reply, Route } from "../src/api/page-types.js";
-import { asRefusal, call, type Refusal } from "./api.js";
+import { type ApiError, asApiError, call } from "./api.js";
 import { Signal } from "./signal.js";
 
-/** Set whenever the journal may have grown. */
+/** Fires whenever the journal may have new events. */
 export const changed = new Signal(undefined);
 export const connected = new Signal(true);
 
 const retryMs = 2000;
-const restMs = 100;
+const minIntervalMs = 100;
 
-/** Follows the journal from `seq` on. A hidden tab lets go of its stream, since a browser allows only six to a host. */
+/** Follows the journal from `seq` on. A hidden tab closes its stream, since a browser allows only six connections to a host. */
 export function followEvents(seq: number): void {
   let after = seq;
   let stream: EventSource | undefined;
@@ -26,49 +26,53 @@ export function followEvents(seq: number): void {
     opened.onerror = () => {
       opened.close();
       connected.set(false);
-      // The pages find out why: the server is gone, or has a new token.
+      // Make the pages reload their data. The error tells them whether the server is gone or has a new token.
       changed.set(undefined);
       setTimeout(follow, retryMs);
     };
     stream = opened;
   };
   document.addEventListener("visibilitychange", follow);
-  connected.listen((isBack) => isBack && changed.set(undefined));
+  connected.listen((isConnected) => isConnected && changed.set(undefined));
   follow();
 }
 
 export interface Loaded<Data> {
   data?: Data;
-  error?: Refusal;
+  error?: ApiError;
 }
 
-interface Pace {
-  /** A lease's renewal, a log and a workspace change with no event. */
+interface RefreshOptions {
+  /** How often to poll. Leases, logs and workspaces can change without an event. */
   everyMs?: number;
-  /** False for what costs too much to ask for at every event. */
+  /** False for a reply that is too expensive to reload after every event. */
   onEvents?: boolean;
-  /** It is asked for again when this changes. */
+  /** The reply is reloaded when this value changes. */
   version?: unknown;
 }
 
-/** A route's reply, kept up to date. At most one request is under way, however many events come. */
-export function useLive<Key extends Route>(route: Key, input: Input<Key>, pace: Pace = {}): Loaded<Reply<Key>> {
-  const { everyMs = 30_000, onEvents = true, version } = pace;
+/** A route's reply, kept up to date. At most one request runs at a time, however many events arrive. */
+export function useLive<Key extends Route>(
+  route: Key,
+  input: Input<Key>,
+  refresh: RefreshOptions = {},
+): Loaded<Reply<Key>> {
+  const { everyMs = 30_000, onEvents = true, version } = refresh;
   const key = JSON.stringify([route, input]);
   const [state, setState] = useState<Loaded<Reply<Key>> & { key?: string }>({});
   useEffect(() => {
-    let [isStale, isLoading, isOver] = [false, false, false];
+    let [isStale, isLoading, isStopped] = [false, false, false];
     const load = async () => {
       isStale = true;
       if (isLoading) return;
       isLoading = true;
-      while (isStale && !isOver) {
+      while (isStale && !isStopped) {
         isStale = false;
         await call(route, input).then(
-          (data) => isOver || setState({ key, data }),
-          (error) => isOver || setState((old) => ({ ...(old.key === key && old), key, error: asRefusal(error) })),
+          (data) => isStopped || setState({ key, data }),
+          (error) => isStopped || setState((old) => ({ ...(old.key === key && old), key, error: asApiError(error) })),
         );
-        await new Promise((resolve) => setTimeout(resolve, restMs));
+        await new Promise((resolve) => setTimeout(resolve, minIntervalMs));
       }
       isLoading = false;
     };
@@ -76,7 +80,7 @@ export function useLive<Key extends Route>(route: Key, input: Input<Key>, pace: 
     const stop = onEvents ? changed.listen(() => void load()) : undefined;
     void load();
     return () => {
-      isOver = true;
+      isStopped = true;
       clearInterval(timer);
       stop?.();
     };

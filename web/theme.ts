@@ -1,6 +1,6 @@
 const key = "ambit:theme";
 
-/** The system's theme holds until the user picks the other. */
+/** The pages use the system's theme until the user picks the other one. */
 export function restoreTheme(): void {
   const chosen = localStorage.getItem(key);
   if (chosen) document.documentElement.dataset.theme = chosen;

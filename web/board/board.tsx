@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Board, Phase, TaskSummary } from "../../src/api/page-types.js";
-import { brief, cost, count, describeEntry } from "../format.js";
+import { cost, count, describeEntry, truncate } from "../format.js";
 import { Badge, Commands, Empty, Filter, Paged, PageHead } from "../parts/basics.js";
 import { Lease, PhaseBadge, phaseTones, Scope } from "../parts/task.js";
 import { useTitle } from "../router.js";
@@ -26,10 +26,10 @@ function TaskCard({ task, showsPhase, isReturned }: { task: TaskSummary; showsPh
         {isReturned ? <Badge tone="red">sent back</Badge> : showsPhase && <PhaseBadge phase={task.phase} />}
       </p>
       <a class="intent" href={`/tasks/${task.id}`}>
-        {brief(task.intent)}
+        {truncate(task.intent)}
       </a>
-      {task.phase !== "landed" && <p class="state">{brief(task.state)}</p>}
-      {!hasEnded && <Scope scope={task.scope} most={2} />}
+      {task.phase !== "landed" && <p class="state">{truncate(task.state)}</p>}
+      {!hasEnded && <Scope scope={task.scope} limit={2} />}
       <p class="meta">
         <span class="grow clip">{task.holder}</span>
         <span>{cost(task.spent)}</span>
@@ -39,7 +39,7 @@ function TaskCard({ task, showsPhase, isReturned }: { task: TaskSummary; showsPh
   );
 }
 
-/** What the queue has sent back is not on its way to land, so it stands with what is held. */
+/** A task that the queue has sent back is not about to land, so it is shown in the Held column. */
 function Columns({ tasks, returned }: { tasks: TaskSummary[]; returned: Set<string> }) {
   return (
     <div class="columns">
@@ -74,10 +74,10 @@ function Columns({ tasks, returned }: { tasks: TaskSummary[]; returned: Set<stri
   );
 }
 
-function Start() {
+function NoTasks() {
   return (
     <Empty icon="board" title="No tasks yet">
-      <p>Start one in a terminal, in this repository. It shows here at once.</p>
+      <p>Start one in a terminal, in this repository. It appears here at once.</p>
       <Commands
         lines={[
           `ambit run "Add invoice retries" --agent claude`,
@@ -107,7 +107,7 @@ export function BoardPage({ board }: { board: Board }) {
     return (
       <>
         <PageHead title="Board" />
-        <Start />
+        <NoTasks />
       </>
     );
   return (

@@ -1,5 +1,5 @@
 import type { TaskSummary } from "../../src/api/page-types.js";
-import { brief } from "../format.js";
+import { truncate } from "../format.js";
 import { useLive } from "../live.js";
 import { Await, Badge, Paged, type Tone } from "../parts/basics.js";
 import { Icon } from "../parts/icons.js";
@@ -9,7 +9,7 @@ import { type Holding, type Row, treeRows } from "./tree.js";
 type Tasks = Map<string, TaskSummary>;
 
 const modes: Record<Holding["entry"]["mode"], Tone> = { write: "blue", share: "violet", read: "grey" };
-const mostHolders = 4;
+const maxHolders = 4;
 
 function Holder({
   holding: { claim, entry },
@@ -25,7 +25,7 @@ function Holder({
     <p class="meta holder">
       <Badge tone={isWaiting ? "amber" : modes[entry.mode]}>{isWaiting ? "waits" : entry.mode}</Badge>
       <a class="clip" href={`/tasks/${claim.task}`}>
-        {brief(tasks.get(claim.task)?.intent ?? claim.task, 100)}
+        {truncate(tasks.get(claim.task)?.intent ?? claim.task, 100)}
       </a>
       {hasTargets && <span>on {claim.target}</span>}
       {entry.except && <span class="clip">except {entry.except.join(", ")}</span>}
@@ -53,10 +53,10 @@ function TreeRow({ row, tasks, hasTargets }: { row: Row; tasks: Tasks; hasTarget
         </code>
       </p>
       <div>
-        {holdings.slice(0, mostHolders).map((holding) => (
+        {holdings.slice(0, maxHolders).map((holding) => (
           <Holder key={holding.claim.task + holding.entry.mode} {...{ holding, tasks, hasTargets }} />
         ))}
-        {holdings.length > mostHolders && <p class="muted">and {holdings.length - mostHolders} more</p>}
+        {holdings.length > maxHolders && <p class="muted">and {holdings.length - maxHolders} more</p>}
       </div>
     </li>
   );

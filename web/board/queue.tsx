@@ -1,20 +1,20 @@
 import type { QueueSummary, TaskSummary } from "../../src/api/page-types.js";
-import { brief } from "../format.js";
+import { truncate } from "../format.js";
 import { Badge } from "../parts/basics.js";
 
-const mostShown = 6;
+const maxShown = 6;
 
 function Group({ label, ids, tasks }: { label: string; ids: string[]; tasks: TaskSummary[] }) {
   if (ids.length === 0) return null;
   return (
     <>
       <span class="label">{label}</span>
-      {ids.slice(0, mostShown).map((id) => (
+      {ids.slice(0, maxShown).map((id) => (
         <a key={id} class="pill clip" href={`/tasks/${id}`}>
-          {brief(tasks.find((task) => task.id === id)?.intent ?? id, 60)}
+          {truncate(tasks.find((task) => task.id === id)?.intent ?? id, 60)}
         </a>
       ))}
-      {ids.length > mostShown && <span class="muted">+{ids.length - mostShown}</span>}
+      {ids.length > maxShown && <span class="muted">+{ids.length - maxShown}</span>}
     </>
   );
 }

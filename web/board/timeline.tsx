@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Lane, Span } from "../../src/api/page-types.js";
-import { brief, clock, duration } from "../format.js";
+import { clock, duration, truncate } from "../format.js";
 import { useLive, useNow } from "../live.js";
 import { Await } from "../parts/basics.js";
 
@@ -8,20 +8,20 @@ const kinds: Span["kind"][] = ["waiting", "working", "checking", "idle"];
 
 const ranges = { "15 minutes": 900_000, "2 hours": 7_200_000, "1 day": 86_400_000, All: Number.POSITIVE_INFINITY };
 
-/** It shows at most `rangeMs`, up to the last thing that happened. */
+/** Shows at most `rangeMs` of time, ending with the latest activity. */
 function Lanes({ all, rangeMs }: { all: Lane[]; rangeMs: number }) {
   const now = useNow(2000);
   const endOf = ({ to }: Span) => (to ? Date.parse(to) : now);
-  const every = all.flatMap((lane) => lane.spans);
-  if (every.length === 0) return <p class="pad muted">Nothing to show.</p>;
-  const end = Math.max(...every.map(endOf));
-  const start = Math.max(end - rangeMs, Math.min(end - 1000, ...every.map(({ from }) => Date.parse(from))));
+  const allSpans = all.flatMap((lane) => lane.spans);
+  if (allSpans.length === 0) return <p class="pad muted">Nothing to show.</p>;
+  const end = Math.max(...allSpans.map(endOf));
+  const start = Math.max(end - rangeMs, Math.min(end - 1000, ...allSpans.map(({ from }) => Date.parse(from))));
   const startOf = ({ from }: Span) => Math.max(start, Date.parse(from));
   const lanes = all
     .map((lane) => ({ ...lane, spans: lane.spans.filter((span) => endOf(span) >= start) }))
     .filter(({ spans }) => spans.length > 0);
   const length = end - start;
-  const share = (ms: number) => `${(100 * ms) / length}%`;
+  const percent = (ms: number) => `${(100 * ms) / length}%`;
   const describe = (span: Span) => `${span.kind} ${duration(Math.max(0, endOf(span) - Date.parse(span.from)))}`;
   return (
     <>
@@ -29,7 +29,7 @@ function Lanes({ all, rangeMs }: { all: Lane[]; rangeMs: number }) {
         {lanes.map(({ task, intent, spans }) => (
           <li key={task}>
             <a class="clip" href={`/tasks/${task}`}>
-              {brief(intent, 100)}
+              {truncate(intent, 100)}
             </a>
             <div class="track" role="img" aria-label={spans.map(describe).join(", ")}>
               {spans.map((span) => (
@@ -38,8 +38,8 @@ function Lanes({ all, rangeMs }: { all: Lane[]; rangeMs: number }) {
                   class={`span ${span.kind}`}
                   title={describe(span)}
                   style={{
-                    left: share(startOf(span) - start),
-                    width: share(endOf(span) - startOf(span)),
+                    left: percent(startOf(span) - start),
+                    width: percent(endOf(span) - startOf(span)),
                   }}
                 />
               ))}
@@ -70,7 +70,7 @@ export function Timeline({ only }: { only?: Map<string, unknown> }) {
           </p>
         ))}
         <select
-          aria-label="How far back"
+          aria-label="Time range"
           value={range}
           onChange={(event) => setRange(event.currentTarget.value as typeof range)}
         >

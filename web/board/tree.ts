@@ -11,7 +11,7 @@ export interface Row {
   depth: number;
   kind: "folder" | "file" | "pattern" | "symbol" | "rest";
   holdings: Holding[];
-  /** Nothing in it is claimed. */
+  /** True if nothing at or below this row is claimed. */
   isFree: boolean;
 }
 
@@ -22,7 +22,7 @@ interface Node {
   isClaimed: boolean;
 }
 
-const mostFree = 5;
+const maxFreeRows = 5;
 
 function childOf(parent: Node, name: string, kind: Row["kind"]): Node {
   const child = parent.children.get(name) ?? { kind, holdings: [], children: new Map(), isClaimed: false };
@@ -30,20 +30,23 @@ function childOf(parent: Node, name: string, kind: Row["kind"]): Node {
   return child;
 }
 
-/** The names down to what a pattern covers. A glob stays in one piece, and a closing `**` is its folder. */
-function stepsOf(pattern: string): { name: string; kind: Row["kind"] }[] {
+/** Splits a pattern into tree nodes. The part with a glob is one node, and a trailing `**` means the folder itself. */
+function segmentsOf(pattern: string): { name: string; kind: Row["kind"] }[] {
   const [, plain = pattern, glob] = /^((?:[^*?{/]+\/)*)(.*[*?{].*)$/s.exec(pattern) ?? [];
   const names = plain.split("/").filter(Boolean);
   const isFolder = (index: number) => index < names.length - 1 || plain.endsWith("/");
-  const steps = names.map((name, index) => ({ name, kind: isFolder(index) ? ("folder" as const) : ("file" as const) }));
-  return glob && (glob !== "**" || names.length === 0) ? [...steps, { name: glob, kind: "pattern" }] : steps;
+  const segments = names.map((name, index) => ({
+    name,
+    kind: isFolder(index) ? ("folder" as const) : ("file" as const),
+  }));
+  return glob && (glob !== "**" || names.length === 0) ? [...segments, { name: glob, kind: "pattern" }] : segments;
 }
 
 function flatten(node: Node, path: string, depth: number): Row[] {
   const isFolder = ([, child]: [string, Node]) => Number(child.kind === "folder");
   const children = [...node.children].sort((a, b) => isFolder(b) - isFolder(a) || (a[0] < b[0] ? -1 : 1));
   const free = children.filter(([, child]) => !child.isClaimed);
-  const hidden = new Set(free.length > mostFree + 1 ? free.slice(mostFree) : []);
+  const hidden = new Set(free.length > maxFreeRows + 1 ? free.slice(maxFreeRows) : []);
   const rows = children
     .filter((child) => !hidden.has(child))
     .flatMap(([name, child]): Row[] => {
@@ -55,7 +58,7 @@ function flatten(node: Node, path: string, depth: number): Row[] {
   return hidden.size > 0 ? [...rows, rest] : rows;
 }
 
-/** The repository's tree, opened wherever something is claimed, as rows from the top down. */
+/** The repository's tree as a flat list of rows. A folder is expanded if something in it is claimed. */
 export function treeRows(tree: string[], claims: Claim[]): Row[] {
   const root: Node = { kind: "folder", holdings: [], children: new Map(), isClaimed: true };
   for (const path of tree) {
@@ -65,10 +68,10 @@ export function treeRows(tree: string[], claims: Claim[]): Row[] {
   }
   for (const claim of claims) {
     for (const entry of claim.scope) {
-      const reach = (parent: Node, { name, kind }: { name: string; kind: Row["kind"] }) =>
+      const markClaimed = (parent: Node, { name, kind }: { name: string; kind: Row["kind"] }) =>
         Object.assign(childOf(parent, name, kind), { isClaimed: true });
-      const node = stepsOf(entry.pattern).reduce(reach, root);
-      const held = entry.symbols?.map((name) => reach(node, { name, kind: "symbol" })) ?? [node];
+      const node = segmentsOf(entry.pattern).reduce(markClaimed, root);
+      const held = entry.symbols?.map((name) => markClaimed(node, { name, kind: "symbol" })) ?? [node];
       for (const { holdings } of held) holdings.push({ claim, entry });
     }
   }

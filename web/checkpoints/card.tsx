@@ -1,12 +1,12 @@
 import type { ComponentChildren } from "preact";
 import type { CardSummary, Checkpoint, FileChange, Review } from "../../src/api/page-types.js";
 import { call } from "../api.js";
-import { brief } from "../format.js";
+import { truncate } from "../format.js";
 import { useLive } from "../live.js";
 import { Await, Badge, Commands, Problem, type Tone } from "../parts/basics.js";
 import { Diff } from "../parts/diff.js";
 import { Party, TaskLink } from "../parts/task.js";
-import { announce, useAction } from "../parts/toasts.js";
+import { showToast, useAction } from "../parts/toasts.js";
 import { Choices } from "./choices.js";
 import { Ledger } from "./ledger.js";
 
@@ -41,7 +41,7 @@ function Frame({ id, kind, tone, title, task, aside, children }: FrameProps) {
     <article class="panel card" aria-label={`${kind} ${id}`}>
       <header>
         <Badge tone={tone}>{kind}</Badge>
-        <h3 class="grow">{brief(title)}</h3>
+        <h3 class="grow">{truncate(title)}</h3>
         <p class="meta">
           {aside && <span>{aside}</span>}
           {task && <TaskLink id={task} />}
@@ -53,7 +53,7 @@ function Frame({ id, kind, tone, title, task, aside, children }: FrameProps) {
   );
 }
 
-/** The frozen proposal, which is what an answer is about, whatever its workspace holds by now. */
+/** The diff of the frozen proposal. An answer applies to that, even if the workspace has changed since. */
 function ProposalDiff({ task, version, opens }: { task: string; version: string; opens?(file: FileChange): boolean }) {
   const loaded = useLive("GET /v1/tasks/{task}/changes", { task, of: "proposal" }, { onEvents: false, version });
   return <Await loaded={loaded}>{({ files }) => <Diff files={files} opens={opens} />}</Await>;
@@ -65,7 +65,7 @@ function CommitDiff({ card, commit }: { card: string; commit: string }) {
 }
 
 function Notes({ card: { kind, state, notes, attempts = [] } }: { card: CardSummary }) {
-  // The ledger's table says the same.
+  // The notes about attempts are hidden, because `Ledger` shows the attempts as a table.
   const rest = notes.filter((note) => attempts.length === 0 || !note.startsWith("conflict attempt "));
   const block = kind === "merge-conflict" && state === "blocked" ? notes.at(-1) : undefined;
   return (
@@ -73,7 +73,7 @@ function Notes({ card: { kind, state, notes, attempts = [] } }: { card: CardSumm
       {rest.map((note) => (
         <p key={note} class="prose">
           {note === block && <span class="strong">Blocked: </span>}
-          {brief(note, 4000)}
+          {truncate(note, 4000)}
         </p>
       ))}
     </>
@@ -84,7 +84,11 @@ export function CheckpointCard({ checkpoint }: { checkpoint: Checkpoint }) {
   const { card, task, holders, question, commit } = checkpoint;
   const commands = card.actions.filter(({ name }) => name === "claim" || name === "look");
   const aside =
-    card.state === "working" ? "the resolver is on it" : card.state === "backlog" ? "in the backlog" : undefined;
+    card.state === "working"
+      ? "the resolver is working on it"
+      : card.state === "backlog"
+        ? "in the backlog"
+        : undefined;
   return (
     <Frame
       id={card.id}
@@ -121,7 +125,7 @@ export function CheckpointCard({ checkpoint }: { checkpoint: Checkpoint }) {
 
 export function ReviewCard({ review: { task, proposal } }: { review: Review }) {
   const { busy, error, run } = useAction();
-  const land = async () => announce(await call("POST /v1/tasks/{task}/land", { task: task.id, proposal }));
+  const land = async () => showToast(await call("POST /v1/tasks/{task}/land", { task: task.id, proposal }));
   return (
     <Frame id={task.id} kind="Review" tone="violet" title={task.intent} task={task.id} aside={task.holder}>
       <div class="body">

@@ -21,32 +21,35 @@ function Section({ title, cards }: { title: string; cards: preact.VNode[] }) {
 
 function Cards({ inbox, pulls }: { inbox: Inbox; pulls?: Pulls }) {
   const { checkpoints, reviews, closed } = inbox;
-  const unfiled = (pulls?.pulls ?? []).filter((pull) => pull.state === "conflicted" && !cardOf(inbox, pull));
-  const cardsThat = (areBlocked: boolean) =>
+  const pullsWithoutCard = (pulls?.pulls ?? []).filter((pull) => pull.state === "conflicted" && !cardOf(inbox, pull));
+  const cardsWhere = (isBlocked: boolean) =>
     checkpoints
-      .filter(({ card }) => (card.state === "blocked") === areBlocked)
+      .filter(({ card }) => (card.state === "blocked") === isBlocked)
       .map((checkpoint) => <CheckpointCard key={checkpoint.card.id} checkpoint={checkpoint} />);
-  const yours = [...cardsThat(true), ...reviews.map((review) => <ReviewCard key={review.task.id} review={review} />)];
+  const forUser = [
+    ...cardsWhere(true),
+    ...reviews.map((review) => <ReviewCard key={review.task.id} review={review} />),
+  ];
   return (
     <>
       {inbox.notes?.map((note) => (
         <Notice key={note} tone="grey" title={note} />
       ))}
-      {yours.length + unfiled.length === 0 && (
+      {forUser.length + pullsWithoutCard.length === 0 && (
         <Empty icon="inbox" title="Nothing waits for you">
-          <p>Scope violations, escalations, questions, reviews and stubborn conflicts come here.</p>
+          <p>Scope violations, escalations, questions, reviews and unresolved conflicts appear here.</p>
         </Empty>
       )}
-      <Section title="Waiting for you" cards={yours} />
+      <Section title="Waiting for you" cards={forUser} />
       <Section
         title="Pull requests with conflicts"
-        cards={unfiled.map((pull) => (
+        cards={pullsWithoutCard.map((pull) => (
           <div key={pull.number} class="panel">
             <PullRow repo={pulls?.repo ?? ""} pull={pull} />
           </div>
         ))}
       />
-      <Section title="With the resolver" cards={cardsThat(false)} />
+      <Section title="With the resolver" cards={cardsWhere(false)} />
       <Section title="Closed lately" cards={closed.map((card) => <ClosedCard key={card.id} card={card} />)} />
     </>
   );

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import type { Action, Checkpoint, Choice } from "../../src/api/page-types.js";
 import { call } from "../api.js";
 import { Problem } from "../parts/basics.js";
-import { announce, useAction } from "../parts/toasts.js";
+import { showToast, useAction } from "../parts/toasts.js";
 
 const labels: Record<Action, string> = {
   allow: "Allow",
@@ -18,36 +18,36 @@ const labels: Record<Action, string> = {
   clear: "Clear fork",
 };
 
-function labelOf({ action, task, text }: Choice, own: string | undefined): string {
+function labelOf({ action, task, text }: Choice, cardTask: string | undefined): string {
   if (text === "required") return "Answer";
-  return task && task !== own ? `${labels[action]} ${task}` : labels[action];
+  return task && task !== cardTask ? `${labels[action]} ${task}` : labels[action];
 }
 
 export function Choices({ checkpoint: { card, choices, editor } }: { checkpoint: Checkpoint }) {
-  const [words, setWords] = useState("");
+  const [answerText, setAnswerText] = useState("");
   const { busy, error, run } = useAction();
-  const wanted = choices.find(({ text }) => text)?.text;
+  const textInput = choices.find(({ text }) => text)?.text;
   const choose = ({ action, task, head, text }: Choice) =>
     run(action, async () => {
-      const answer = { card: card.id, action, task, head, text: (text && words.trim()) || undefined };
-      announce(await call("POST /v1/cards/{card}/answer", answer));
+      const answer = { card: card.id, action, task, head, text: (text && answerText.trim()) || undefined };
+      showToast(await call("POST /v1/cards/{card}/answer", answer));
     });
-  const [explained, explain] = useState<Choice>();
+  const [highlighted, setHighlighted] = useState<Choice>();
   const [releases, others] = [true, false].map((is) =>
     choices.filter(({ action }) => (action === "release") === is),
   ) as [Choice[], Choice[]];
   const first = others[0]?.action;
-  const leadsWithEditor = editor && wanted !== "required" && first !== "clear" && first !== "accept";
+  const isEditorPrimary = editor && textInput !== "required" && first !== "clear" && first !== "accept";
   const buttonFor = (choice: Choice) => (
     <button
       key={choice.action + choice.task}
       type="button"
-      class={choice.action === "release" ? "danger" : choice === others[0] && !leadsWithEditor ? "primary" : ""}
+      class={choice.action === "release" ? "danger" : choice === others[0] && !isEditorPrimary ? "primary" : ""}
       title={choice.description}
-      disabled={busy !== undefined || (choice.text === "required" && !words.trim())}
+      disabled={busy !== undefined || (choice.text === "required" && !answerText.trim())}
       onClick={() => choose(choice)}
-      onFocus={() => explain(choice)}
-      onMouseEnter={() => explain(choice)}
+      onFocus={() => setHighlighted(choice)}
+      onMouseEnter={() => setHighlighted(choice)}
     >
       {labelOf(choice, card.task)}
     </button>
@@ -55,23 +55,23 @@ export function Choices({ checkpoint: { card, choices, editor } }: { checkpoint:
   return (
     <footer>
       {error && <Problem error={error} />}
-      {wanted && (
+      {textInput && (
         <textarea
-          aria-label={wanted === "required" ? "Your answer" : "A hint for the next round"}
-          placeholder={wanted === "required" ? "Your answer" : "A hint for the next round, if you have one"}
-          rows={wanted === "required" ? 2 : 1}
-          value={words}
-          onInput={(event) => setWords(event.currentTarget.value)}
+          aria-label={textInput === "required" ? "Your answer" : "A hint for the next round"}
+          placeholder={textInput === "required" ? "Your answer" : "A hint for the next round, if you have one"}
+          rows={textInput === "required" ? 2 : 1}
+          value={answerText}
+          onInput={(event) => setAnswerText(event.currentTarget.value)}
         />
       )}
       <div class="actions">
         {editor && first !== "clear" && (
-          <a class={`button ${leadsWithEditor ? "primary" : ""}`} href={editor}>
+          <a class={`button ${isEditorPrimary ? "primary" : ""}`} href={editor}>
             Open the editor
           </a>
         )}
         {others.map(buttonFor)}
-        <span class="explanation muted grow clip">{explained?.description}</span>
+        <span class="explanation muted grow clip">{highlighted?.description}</span>
         {releases.map(buttonFor)}
       </div>
     </footer>

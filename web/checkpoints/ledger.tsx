@@ -1,5 +1,5 @@
 import type { Attempt, CardSummary } from "../../src/api/page-types.js";
-import { brief, shortId } from "../format.js";
+import { shortId, truncate } from "../format.js";
 import { Badge } from "../parts/basics.js";
 
 const failures: Record<NonNullable<Attempt["failed"]>, string> = {
@@ -19,12 +19,12 @@ function planOf({ choices }: Attempt): string {
     const strategies = choices.filter((choice) => choice.path === path).map(({ strategy }) => strategy);
     return `${path}: ${(new Set(strategies).size === 1 ? strategies.slice(0, 1) : strategies).join(", ")}`;
   });
-  return brief(parts.join("\n"), 600) || "no plan";
+  return truncate(parts.join("\n"), 600) || "no plan";
 }
 
 export function Ledger({ card: { progress, attempts = [], state, resolution } }: { card: CardSummary }) {
-  const isDue = state === "backlog" || state === "working";
-  if (attempts.length === 0) return progress && (isDue || resolution) ? <p class="muted">{progress}</p> : null;
+  const isPending = state === "backlog" || state === "working";
+  if (attempts.length === 0) return progress && (isPending || resolution) ? <p class="muted">{progress}</p> : null;
   return (
     <table class="ledger">
       <caption>{progress}</caption>

@@ -2,7 +2,7 @@ import type { ConflictFile } from "../../src/api/page-types.js";
 import type { Labels } from "./blocks.js";
 
 /** The text before, between and after the blocks. */
-function around(content: string, blocks: string[]): string[] | undefined {
+function textAround(content: string, blocks: string[]): string[] | undefined {
   const parts: string[] = [];
   let from = 0;
   for (const block of blocks) {
@@ -14,8 +14,8 @@ function around(content: string, blocks: string[]): string[] | undefined {
   return [...parts, content.slice(from)];
 }
 
-/** The first and the last place where each part can begin, if the text has them all, on lines of their own. */
-function placesOf(parts: string[], text: string): [number[], number[]] | undefined {
+/** The earliest and the latest position of each part in the text. Undefined unless every part is there, as whole lines. */
+function positionsOf(parts: string[], text: string): [number[], number[]] | undefined {
   const [first = "", ...between] = parts;
   const last = between.pop() ?? "";
   const end = text.length - last.length;
@@ -42,17 +42,17 @@ function placesOf(parts: string[], text: string): [number[], number[]] | undefin
 }
 
 /**
- * Moves work onto a later merge that has the same blocks, with other text around them. Undefined if a block has changed,
- * if the work reaches outside the blocks, or if there is any doubt where a change belongs.
+ * Applies a draft to a newer merge that has the same blocks, with different text around them. Returns undefined if a block
+ * has changed, if the draft has edits outside the blocks, or if the position of a change is ambiguous.
  */
 export function carry(work: { origin: string; text: string }, file: ConflictFile, labels: Labels): string | undefined {
   const blocks = file.blocks.map(
     ({ current, incoming }) => `<<<<<<< ${labels.current}\n${current}=======\n${incoming}>>>>>>> ${labels.incoming}\n`,
   );
-  const [before, now] = [around(work.origin, blocks), around(file.content, blocks)];
-  const places = before && blocks.length > 0 && placesOf(before, work.text);
-  if (!places || !now) return undefined;
-  const [early, late] = places;
+  const [before, now] = [textAround(work.origin, blocks), textAround(file.content, blocks)];
+  const positions = before && blocks.length > 0 && positionsOf(before, work.text);
+  if (!positions || !now) return undefined;
+  const [early, late] = positions;
   if (before.some((part, index) => part !== now[index] && early[index] !== late[index])) return undefined;
   return before
     .map((part, index) => now[index] + work.text.slice((early[index] as number) + part.length, early[index + 1]))

@@ -1,17 +1,17 @@
 import { isolateHistory } from "@codemirror/commands";
 import { Facet, StateEffect, StateField } from "@codemirror/state";
 import { type Command, EditorView } from "@codemirror/view";
-import type { Found, Reading } from "./blocks.js";
+import type { LocatedBlock, ParsedFile } from "./blocks.js";
 
-export type Pick = "current" | "incoming" | "both";
+export type Keep = "current" | "incoming" | "both";
 
-type Reader = (lines: string[]) => Reading;
+type Parser = (lines: string[]) => ParsedFile;
 
-export const reader = Facet.define<Reader, Reader>({ combine: ([only]) => only as Reader });
+export const parser = Facet.define<Parser, Parser>({ combine: ([only]) => only as Parser });
 
-export const reading = StateField.define<Reading>({
-  create: (state) => state.facet(reader)(state.doc.toJSON()),
-  update: (old, { docChanged, newDoc, startState }) => (docChanged ? startState.facet(reader)(newDoc.toJSON()) : old),
+export const parsed = StateField.define<ParsedFile>({
+  create: (state) => state.facet(parser)(state.doc.toJSON()),
+  update: (old, { docChanged, newDoc, startState }) => (docChanged ? startState.facet(parser)(newDoc.toJSON()) : old),
 });
 
 export const showAncestors = StateEffect.define<boolean>();
@@ -21,12 +21,12 @@ export const ancestorsShown = StateField.define<boolean>({
   update: (old, { effects }) => effects.find((effect) => effect.is(showAncestors))?.value ?? old,
 });
 
-function blockAt({ state }: EditorView, position: number): Found | undefined {
+function blockAt({ state }: EditorView, position: number): LocatedBlock | undefined {
   const line = state.doc.lineAt(position).number;
-  return state.field(reading).blocks.find(({ start, end }) => start <= line && line <= end);
+  return state.field(parsed).blocks.find(({ start, end }) => start <= line && line <= end);
 }
 
-export function accept(view: EditorView, pick: Pick, position = view.state.selection.main.head): boolean {
+export function accept(view: EditorView, keep: Keep, position = view.state.selection.main.head): boolean {
   const block = blockAt(view, position);
   if (!block) return false;
   const { doc } = view.state;
@@ -37,7 +37,7 @@ export function accept(view: EditorView, pick: Pick, position = view.state.selec
     changes: {
       from,
       to: Math.min(doc.length, doc.line(block.end).to + 1),
-      insert: { current, incoming, both: current + incoming }[pick],
+      insert: { current, incoming, both: current + incoming }[keep],
     },
     selection: { anchor: from },
     annotations: isolateHistory.of("full"),
@@ -54,11 +54,11 @@ export function replaceText(insert: string): Command {
   };
 }
 
-/** Goes round the blocks, and then round the markers that an edit has left behind. */
+/** Moves to the next or previous block, and wraps around. When no block is left, it moves between leftover markers. */
 export function jump(step: 1 | -1): Command {
   return (view) => {
     const { doc, selection } = view.state;
-    const { blocks, markers } = view.state.field(reading);
+    const { blocks, markers } = view.state.field(parsed);
     const stops = blocks.length > 0 ? blocks.map(({ start }) => start) : markers;
     const inOrder = step === 1 ? stops : stops.toReversed();
     const here = doc.lineAt(selection.main.head).number;

@@ -1,10 +1,10 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Checked, Committer, Decided, HandResolution, Merging } from "../../src/api/page-types.js";
-import { asRefusal } from "../api.js";
+import { asApiError } from "../api.js";
 import { shortId } from "../format.js";
 import { Notice, Problem } from "../parts/basics.js";
 import { Checks } from "../parts/checks.js";
-import { announce, useAction } from "../parts/toasts.js";
+import { showToast, useAction } from "../parts/toasts.js";
 import type { Subject } from "./subject.js";
 
 const formats: Record<string, string> = { ssh: "SSH", openpgp: "GPG", x509: "X.509" };
@@ -14,16 +14,16 @@ function describeSigning({ signing }: Committer): string {
   return `${formats[signing.format] ?? signing.format}, with ${signing.key ?? "git's default key"}`;
 }
 
-function describeMove({ kind }: Subject, { head, base }: Merging): string {
-  if (kind === "task") return `It goes through the queue, and lands on ${base.name} if the checks pass`;
-  return `${kind === "pull" ? "Pushes to" : "Moves"} ${head.name}, as a fast-forward from ${shortId(head.commit)}`;
+function describeMove({ kind }: Subject, { head: current, base: incoming }: Merging): string {
+  if (kind === "task") return `It goes through the queue, and lands on ${incoming.name} if the checks pass`;
+  return `${kind === "pull" ? "Pushes to" : "Moves"} ${current.name}, as a fast-forward from ${shortId(current.commit)}`;
 }
 
 interface Props {
   subject: Subject;
   merging: Merging;
   resolution: HandResolution;
-  /** The files that have other drafts, which go with the commit. */
+  /** The files that have other drafts. Committing discards those drafts. */
   discards: string[];
   onClose(): void;
   onReload(): void;
@@ -35,10 +35,10 @@ export function CommitDialog({ subject, merging, resolution, discards, onClose, 
   useLayoutEffect(() => dialog.current?.showModal(), []);
   const { busy, error, run } = useAction();
   const [checked, setChecked] = useState<Checked>();
-  const { committer, lockfiles, base } = merging;
+  const { committer, lockfiles, base: incoming } = merging;
   const lockfileFacts = lockfiles.map(({ path }) => [
     path,
-    resolution.regenerate?.includes(path) ? "Regenerated first" : `The copy from ${base.name}`,
+    resolution.regenerate?.includes(path) ? "Regenerated first" : `The copy from ${incoming.name}`,
   ]);
   const facts = [
     ["Commit as", committer ? `${committer.name} <${committer.email}>` : "Nobody: set user.name and user.email in git"],
@@ -52,11 +52,12 @@ export function CommitDialog({ subject, merging, resolution, discards, onClose, 
   };
   const commit = () =>
     subject.resolve(resolution).then(onDone, (failure) => {
-      // The browser's Back button leaves no dialog to say it in.
-      if (!dialog.current) announce({ outcome: "error", message: asRefusal(failure).message });
+      // If the user has pressed the browser's Back button, the dialog is gone, so show the error as a toast.
+      if (!dialog.current) showToast({ outcome: "error", message: asApiError(failure).message });
       throw failure;
     });
-  // A commit cannot be called back, so the dialog stays for its result. A browser lets only one Escape be refused.
+  // A commit cannot be cancelled, so the dialog stays open until it ends. A browser lets a page block Escape only once,
+  // so `onClose` opens the dialog again.
   const isCommitting = busy === "commit";
   return (
     <dialog
@@ -66,7 +67,7 @@ export function CommitDialog({ subject, merging, resolution, discards, onClose, 
       onClose={() => (isCommitting ? dialog.current?.showModal() : onClose())}
     >
       <h2 id="commit-title">
-        Merge <code>{base.name}</code> into <code>{merging.head.name}</code>
+        Merge <code>{incoming.name}</code> into <code>{merging.head.name}</code>
       </h2>
       <dl class="facts">
         {facts.map(([name, value]) => (

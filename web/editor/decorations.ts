@@ -1,9 +1,9 @@
 import type { Range } from "@codemirror/state";
 import { Decoration, EditorView, WidgetType } from "@codemirror/view";
 import { h, render } from "preact";
-import { accept, ancestorsShown, type Pick, reading } from "./commands.js";
+import { accept, ancestorsShown, type Keep, parsed } from "./commands.js";
 
-const picks: Pick[] = ["current", "incoming", "both"];
+const keepOptions: Keep[] = ["current", "incoming", "both"];
 
 class Actions extends WidgetType {
   override get estimatedHeight() {
@@ -12,9 +12,9 @@ class Actions extends WidgetType {
 
   toDOM(view: EditorView) {
     const bar = Object.assign(document.createElement("div"), { className: "block-actions" });
-    const button = (pick: Pick) =>
-      h("button", { type: "button", onClick: () => accept(view, pick, view.posAtDOM(bar)) }, `Accept ${pick}`);
-    render(picks.map(button), bar);
+    const button = (keep: Keep) =>
+      h("button", { type: "button", onClick: () => accept(view, keep, view.posAtDOM(bar)) }, `Accept ${keep}`);
+    render(keepOptions.map(button), bar);
     return bar;
   }
 }
@@ -55,8 +55,8 @@ const [opening, current, middle, incoming, closing, stray] = [
   Decoration,
 ];
 
-export const blockDecorations = EditorView.decorations.compute([reading, ancestorsShown], (state) => {
-  const { blocks, markers } = state.field(reading);
+export const blockDecorations = EditorView.decorations.compute([parsed, ancestorsShown], (state) => {
+  const { blocks, markers } = state.field(parsed);
   const ranges: Range<Decoration>[] = [];
   const add = (decoration: Decoration, line: number) => ranges.push(decoration.range(state.doc.line(line).from));
   for (const block of blocks) {

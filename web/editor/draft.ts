@@ -2,68 +2,68 @@ import type { EditorState } from "@codemirror/state";
 import type { ConflictFile } from "../../src/api/page-types.js";
 import type { Labels } from "./blocks.js";
 import { carry } from "./carry.js";
-import { drop, isStored, save, shelfFor, thisTab, type Version, versionsOn } from "./shelf.js";
 import { stateFor } from "./state.js";
+import { drop, isStored, keyPrefixFor, save, thisTab, type Version, versionsUnder } from "./storage.js";
 
-export interface Other extends Version {
-  /** It is work on an earlier merge of this file, and would undo what has been committed since. */
+export interface OtherDraft extends Version {
+  /** True if the draft was made for an earlier merge of this file. Using it would undo newer commits. */
   isOutdated: boolean;
 }
 
-/** The work on one file. It goes on from a saved version, if the file still has the same conflicts. */
+/** The user's edits to one file. It continues from a saved version, if the file still has the same conflicts. */
 export class Draft {
   readonly file: ConflictFile;
   isResolved: boolean;
-  private readonly shelf: string;
+  private readonly keyPrefix: string;
   private readonly labels: Labels;
-  private readonly opening: string;
+  private readonly initialText: string;
   private key?: string;
-  private rest: Other[] = [];
+  private otherVersions: OtherDraft[] = [];
   private edited?: EditorState;
 
   constructor(draftKey: string, file: ConflictFile, labels: Labels) {
     this.file = file;
     this.labels = labels;
-    this.shelf = shelfFor(draftKey, file.path);
+    this.keyPrefix = keyPrefixFor(draftKey, file.path);
     const usable = this.versions().filter(({ isOutdated }) => !isOutdated);
     const kept = usable.find(({ tab }) => tab === thisTab) ?? usable[0];
     this.key = kept?.key;
-    this.opening = kept?.text ?? file.content;
+    this.initialText = kept?.text ?? file.content;
     this.isResolved = kept?.isResolved ?? false;
     this.findOthers();
   }
 
   get state(): EditorState {
-    this.edited ??= stateFor(this.file, this.labels, this.opening);
+    this.edited ??= stateFor(this.file, this.labels, this.initialText);
     return this.edited;
   }
 
   get text(): string {
-    return this.edited?.doc.toString() ?? this.opening;
+    return this.edited?.doc.toString() ?? this.initialText;
   }
 
   get isSaved(): boolean {
     return this.key === undefined || isStored(this.key);
   }
 
-  /** Work that this draft lacks: another tab's, or from an earlier merge. It stays until it is discarded. */
-  get others(): Other[] {
-    return this.rest.filter(({ text }) => text !== this.file.content && text !== this.text);
+  /** Drafts that differ from this one, from another tab or an earlier merge. They stay until they are discarded. */
+  get others(): OtherDraft[] {
+    return this.otherVersions.filter(({ text }) => text !== this.file.content && text !== this.text);
   }
 
-  private versions(): Other[] {
-    return versionsOn(this.shelf).map((version) => {
+  private versions(): OtherDraft[] {
+    return versionsUnder(this.keyPrefix).map((version) => {
       const text = version.origin === this.file.content ? version.text : carry(version, this.file, this.labels);
       return { ...version, text: text ?? version.text, isOutdated: text === undefined };
     });
   }
 
-  isKeptAt(key: string | null): boolean {
-    return key?.startsWith(this.shelf) ?? true;
+  isAffectedBy(key: string | null): boolean {
+    return key?.startsWith(this.keyPrefix) ?? true;
   }
 
   findOthers(): void {
-    this.rest = this.versions().filter(({ key }) => key !== this.key);
+    this.otherVersions = this.versions().filter(({ key }) => key !== this.key);
   }
 
   update(state: EditorState): void {
@@ -75,17 +75,17 @@ export class Draft {
   mark(isResolved: boolean): void {
     this.isResolved = isResolved;
     const saved = { origin: this.file.content, text: this.text, isResolved, tab: thisTab, at: Date.now() };
-    this.key = save(this.shelf, saved, this.key);
+    this.key = save(this.keyPrefix, saved, this.key);
   }
 
   discard({ key }: Version): void {
     drop(key);
-    // The other tab may have gone on from this draft, and so have had its only saved copy.
+    // Save again: if the other tab continued from this draft, it replaced this draft's only saved copy.
     if (this.key) this.mark(this.isResolved);
     this.findOthers();
   }
 
   forget(): void {
-    for (const { key } of versionsOn(this.shelf)) drop(key);
+    for (const { key } of versionsUnder(this.keyPrefix)) drop(key);
   }
 }

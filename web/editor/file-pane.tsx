@@ -1,11 +1,11 @@
 import { undo, undoDepth } from "@codemirror/commands";
 import { type Command, EditorView } from "@codemirror/view";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { brief, count } from "../format.js";
+import { count, truncate } from "../format.js";
 import { Badge, Notice } from "../parts/basics.js";
 import { Icon, type IconName } from "../parts/icons.js";
 import type { Labels } from "./blocks.js";
-import { ancestorsShown, jump, reading, replaceText, showAncestors } from "./commands.js";
+import { ancestorsShown, jump, parsed, replaceText, showAncestors } from "./commands.js";
 import type { Draft } from "./draft.js";
 import { languageOf } from "./languages.js";
 import { OtherDrafts } from "./other-drafts.js";
@@ -23,7 +23,7 @@ function Intents({ side, name, intents }: { side: keyof Labels; name: string; in
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <ul tabIndex={0}>
         {intents.map((intent) => (
-          <li key={intent}>{brief(intent, 1000)}</li>
+          <li key={intent}>{truncate(intent, 1000)}</li>
         ))}
       </ul>
     </section>
@@ -44,7 +44,7 @@ function useView(draft: Draft, onChange: () => void) {
       },
     });
     view.current = opened;
-    const { blocks } = opened.state.field(reading);
+    const { blocks } = opened.state.field(parsed);
     if (blocks[0]?.start !== opened.state.doc.lineAt(opened.state.selection.main.head).number) jump(1)(opened);
     opened.focus();
     let isOpen = true;
@@ -69,7 +69,7 @@ interface Props {
 export function FilePane({ draft, labels, onChange, onResolved }: Props) {
   const { parent, run } = useView(draft, onChange);
   const { file, state, isResolved } = draft;
-  const { blocks, markers } = state.field(reading);
+  const { blocks, markers } = state.field(parsed);
   const left = blocks.length > 0 ? count(blocks.length, "block") : count(markers.length, "marker");
   const tool = (label: string, icon: IconName, command: Command, isOn: boolean) => (
     <button type="button" class="quiet" aria-label={label} title={label} disabled={!isOn} onClick={() => run(command)}>
@@ -116,9 +116,9 @@ export function FilePane({ draft, labels, onChange, onResolved }: Props) {
         <span>
           <kbd>F7</kbd> next block
         </span>
-        {["current", "incoming", "both"].map((pick, index) => (
-          <span key={pick}>
-            <kbd>{`${modifier}+${index + 1}`}</kbd> {pick}
+        {["current", "incoming", "both"].map((keep, index) => (
+          <span key={keep}>
+            <kbd>{`${modifier}+${index + 1}`}</kbd> {keep}
           </span>
         ))}
       </p>

@@ -2,7 +2,7 @@ import { StreamLanguage, type StreamParser } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
 import { markerLike } from "./blocks.js";
 
-// Tokenizers by line, since two sides in a row and their markers are nothing that a grammar can parse.
+// These are line-based tokenizers, because a grammar cannot parse a file with conflict markers and both sides in it.
 
 const clike = () => import("@codemirror/legacy-modes/mode/clike");
 const javascript = () => import("@codemirror/legacy-modes/mode/javascript");

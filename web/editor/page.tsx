@@ -1,9 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Conflicts, Decided } from "../../src/api/page-types.js";
-import { asRefusal } from "../api.js";
+import { asApiError } from "../api.js";
 import type { Loaded } from "../live.js";
 import { Await, Commands, Empty, Notice, PageHead } from "../parts/basics.js";
-import { announce } from "../parts/toasts.js";
+import { showToast } from "../parts/toasts.js";
 import { address, navigate, useTitle } from "../router.js";
 import { type Subject, subjectOf } from "./subject.js";
 import { Workbench } from "./workbench.js";
@@ -34,14 +34,14 @@ function Editor({ subject }: { subject: Subject }) {
     setLoaded({});
     subject.load().then(
       (data) => setLoaded({ data }),
-      (error) => setLoaded({ error: asRefusal(error) }),
+      (error) => setLoaded({ error: asApiError(error) }),
     );
   };
   useEffect(load, []);
   // The person may have gone to another page while the commit was made.
   const opened = address.value;
   const onDone = (result: Decided) => {
-    announce(result);
+    showToast(result);
     if (address.value !== opened) return;
     navigate(result.task ? `/tasks/${result.task.id}` : subject.kind === "pull" ? "/pulls" : "/checkpoints");
   };

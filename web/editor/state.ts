@@ -5,25 +5,25 @@ import { Compartment, EditorState } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import type { ConflictFile } from "../../src/api/page-types.js";
-import { blockReader, type Labels } from "./blocks.js";
-import { accept, ancestorsShown, jump, type Pick, reader, reading } from "./commands.js";
+import { blockParser, type Labels } from "./blocks.js";
+import { accept, ancestorsShown, jump, type Keep, parsed, parser } from "./commands.js";
 import { blockDecorations } from "./decorations.js";
 
 export const language = new Compartment();
 
-const acceptKey = (digit: number, pick: Pick) => ({
+const acceptKey = (digit: number, keep: Keep) => ({
   key: `Alt-${digit}`,
   mac: `Ctrl-${digit}`,
-  run: (view: EditorView) => accept(view, pick),
+  run: (view: EditorView) => accept(view, keep),
   preventDefault: true,
 });
 
 const shared = [
-  // A lone CR is a character of its line, and must not come back as a line break.
+  // A lone CR is part of its line, and must not be turned into a line break.
   EditorState.lineSeparator.of("\n"),
   EditorView.clipboardInputFilter.of((text) => text.replaceAll("\r\n", "\n")),
   EditorView.cspNonce.of(document.querySelector<HTMLElement>("meta[name=style-nonce]")?.nonce ?? ""),
-  reading,
+  parsed,
   ancestorsShown,
   blockDecorations,
   lineNumbers(),
@@ -44,5 +44,5 @@ const shared = [
 
 export function stateFor(file: ConflictFile, labels: Labels, doc: string): EditorState {
   const label = EditorView.contentAttributes.of({ "aria-label": `Text of ${file.path}`, tabindex: "0" });
-  return EditorState.create({ doc, extensions: [reader.of(blockReader(file, labels)), label, shared] });
+  return EditorState.create({ doc, extensions: [parser.of(blockParser(file, labels)), label, shared] });
 }

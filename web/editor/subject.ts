@@ -10,7 +10,7 @@ export interface Subject {
 }
 
 export function subjectOf(query: URLSearchParams): Subject | undefined {
-  const { task, branch, base, repo = "", pr } = Object.fromEntries(query);
+  const { task, branch, base: incoming, repo = "", pr } = Object.fromEntries(query);
   const [, owner, name] = /^([^/]+)\/([^/]+)$/.exec(repo) ?? [];
   if (owner && name && pr) {
     const pull = { owner, name, number: Number(pr) };
@@ -29,7 +29,7 @@ export function subjectOf(query: URLSearchParams): Subject | undefined {
       resolve: (resolution) => call("POST /v1/tasks/{task}/resolve", { task, ...resolution }),
     };
   if (!branch) return undefined;
-  const named = { branch, into: base };
+  const named = { branch, into: incoming };
   return {
     kind: "branch",
     load: () => call("GET /v1/branches/{branch}/conflicts", named),

@@ -6,7 +6,7 @@ import { Icon } from "../parts/icons.js";
 import { CommitDialog } from "./commit-dialog.js";
 import { Draft } from "./draft.js";
 import { FilePane } from "./file-pane.js";
-import { dropExpired } from "./shelf.js";
+import { dropExpired } from "./storage.js";
 import type { Subject } from "./subject.js";
 
 interface Props {
@@ -39,8 +39,8 @@ function Lockfiles(props: { merging: Merging; chosen: string[]; onChange(chosen:
 }
 
 export function Workbench({ subject, title, merging, draftKey, onReload, onDone }: Props) {
-  const { head, base, files, merged } = merging;
-  const labels = { current: head.name, incoming: base.name };
+  const { head: current, base: incoming, files, merged } = merging;
+  const labels = { current: current.name, incoming: incoming.name };
   const drafts = useMemo(() => {
     dropExpired();
     return files.map((file) => new Draft(draftKey, file, labels));
@@ -53,7 +53,7 @@ export function Workbench({ subject, title, merging, draftKey, onReload, onDone 
   const redraw = () => setVersion((version) => version + 1);
   useLayoutEffect(() => {
     const onOtherTab = ({ key }: StorageEvent) => {
-      for (const draft of drafts) if (draft.isKeptAt(key)) draft.findOthers();
+      for (const draft of drafts) if (draft.isAffectedBy(key)) draft.findOthers();
       redraw();
     };
     addEventListener("storage", onOtherTab);
@@ -129,8 +129,8 @@ export function Workbench({ subject, title, merging, draftKey, onReload, onDone 
         <CommitDialog
           {...{ subject, merging, onReload }}
           resolution={{
-            head: head.commit,
-            base: base.commit,
+            head: current.commit,
+            base: incoming.commit,
             files: drafts.map(({ file, text }) => ({ path: file.path, content: text })),
             regenerate,
           }}

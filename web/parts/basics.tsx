@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { Refusal } from "../api.js";
+import type { ApiError } from "../api.js";
 import type { Loaded } from "../live.js";
 import { Icon, type IconName } from "./icons.js";
 
@@ -22,7 +22,7 @@ export function Notice({ tone, title, children }: { tone: Tone; title: string; c
   );
 }
 
-export function Problem({ error, children }: { error: Refusal; children?: ComponentChildren }) {
+export function Problem({ error, children }: { error: ApiError; children?: ComponentChildren }) {
   return (
     <Notice tone="red" title={error.message}>
       {error.hints.map((hint) => (
@@ -33,7 +33,7 @@ export function Problem({ error, children }: { error: Refusal; children?: Compon
   );
 }
 
-/** What was loaded last stays in view while the server is away. */
+/** Shows loaded data. The last data stays visible while the server is unreachable. */
 export function Await<Data>({ loaded, children }: { loaded: Loaded<Data>; children(data: Data): ComponentChildren }) {
   if (loaded.data) return <>{children(loaded.data)}</>;
   return loaded.error ? <Problem error={loaded.error} /> : <p class="loading">Loading…</p>;
@@ -53,7 +53,7 @@ export function Commands({ lines }: { lines: string[] }) {
   return <pre class="commands">{lines.join("\n")}</pre>;
 }
 
-/** Text that scrolls, which a keyboard must be able to reach. */
+/** Scrollable text. It can take the focus, so that it can be scrolled with the keyboard. */
 export function Output({ label, children }: { label: string; children: ComponentChildren }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
@@ -63,7 +63,7 @@ export function Output({ label, children }: { label: string; children: Component
   );
 }
 
-/** A long list is drawn a page at a time, so that no update holds the main thread. */
+/** A long list is drawn a page at a time, so that no update blocks the main thread. */
 export function Paged<Item>(props: { items: Item[]; size: number; children(items: Item[]): ComponentChildren }) {
   const [shown, setShown] = useState(props.size);
   const rest = props.items.length - shown;

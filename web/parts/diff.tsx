@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { FileChange } from "../../src/api/page-types.js";
-import { brief } from "../format.js";
+import { truncate } from "../format.js";
 import { Badge, Paged } from "./basics.js";
 
 interface Row {
@@ -12,7 +12,7 @@ interface Row {
 }
 
 const kinds: Record<string, string> = { "+": "added", "-": "removed", " ": "same" };
-const openLines = 300;
+const maxOpenLines = 300;
 
 function rowsOf(patch: string): Row[] {
   let [before, after] = [0, 0];
@@ -36,13 +36,13 @@ function rowsOf(patch: string): Row[] {
 
 function Patch({ patch }: { patch: string }) {
   return (
-    <Paged items={rowsOf(patch)} size={openLines}>
+    <Paged items={rowsOf(patch)} size={maxOpenLines}>
       {(rows) =>
         rows.map(({ index, kind, text, before, after }) => (
           <div key={index} class={`line ${kind}`}>
             <span class="number">{before}</span>
             <span class="number">{after}</span>
-            <code>{brief(text, 2000)}</code>
+            <code>{truncate(text, 2000)}</code>
           </div>
         ))
       }
@@ -68,14 +68,14 @@ function FileDiff({ file, startsOpen }: { file: FileChange; startsOpen: boolean 
   );
 }
 
-/** Files start open for as long as that is quick to draw. */
+/** The first files start expanded, up to about `maxOpenLines` lines, so that the page draws quickly. */
 export function Diff({ files, opens = () => true }: { files: FileChange[]; opens?(file: FileChange): boolean }) {
   let lines = 0;
   const open = new Set(
     files.filter(opens).filter(({ added, removed }) => {
-      const isEarly = lines < openLines;
+      const fits = lines < maxOpenLines;
       lines += added + removed + 8;
-      return isEarly;
+      return fits;
     }),
   );
   return (

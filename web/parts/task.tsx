@@ -1,5 +1,5 @@
 import type { Phase, ScopeEntry, TaskSummary } from "../../src/api/page-types.js";
-import { brief, describeEntry, duration } from "../format.js";
+import { describeEntry, duration, truncate } from "../format.js";
 import { useNow } from "../live.js";
 import { Badge, type Tone } from "./basics.js";
 import { Icon } from "./icons.js";
@@ -33,28 +33,28 @@ export function Lease({ task: { leaseExpiresAt, claim } }: { task: TaskSummary }
   if (!leaseExpiresAt) return claim === "lapsed" ? <span class="warning">lapsed</span> : null;
   const left = Date.parse(leaseExpiresAt) - now;
   return (
-    <span class="with-icon" title="What is left of its lease">
+    <span class="with-icon" title="Time left on its lease">
       <Icon name="clock" />
-      {left > 0 ? `${duration(Math.ceil(left / 1000) * 1000)} left` : "due"}
+      {left > 0 ? `${duration(Math.ceil(left / 1000) * 1000)} left` : "renewal due"}
     </span>
   );
 }
 
-export function Scope({ scope, most = 50 }: { scope: ScopeEntry[]; most?: number }) {
+export function Scope({ scope, limit = 50 }: { scope: ScopeEntry[]; limit?: number }) {
   return (
     <ul class="scope" aria-label="Scope">
-      {scope.slice(0, most).map((entry) => (
+      {scope.slice(0, limit).map((entry) => (
         <li key={entry.mode + describeEntry(entry)} class="chip" title={describeEntry(entry)}>
           {entry.mode !== "write" && <span class="muted">{entry.mode} </span>}
-          {brief(describeEntry(entry))}
+          {truncate(describeEntry(entry))}
         </li>
       ))}
-      {scope.length > most && <li class="muted">+{scope.length - most}</li>}
+      {scope.length > limit && <li class="muted">+{scope.length - limit}</li>}
     </ul>
   );
 }
 
-/** One party to a decision. */
+/** One of the tasks that a decision is about. */
 export function Party({ label, task }: { label: string; task: TaskSummary }) {
   return (
     <div class="party">
@@ -64,8 +64,8 @@ export function Party({ label, task }: { label: string; task: TaskSummary }) {
         <span>{task.holder}</span>
         <PhaseBadge phase={task.phase} />
       </p>
-      <p class="prose strong">{brief(task.intent, 2000)}</p>
-      <Scope scope={task.scope} most={8} />
+      <p class="prose strong">{truncate(task.intent, 2000)}</p>
+      <Scope scope={task.scope} limit={8} />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Decided } from "../../src/api/page-types.js";
-import { asRefusal, type Refusal } from "../api.js";
-import { brief } from "../format.js";
+import { type ApiError, asApiError } from "../api.js";
+import { truncate } from "../format.js";
 import { Signal, useSignal } from "../signal.js";
 import { Icon } from "./icons.js";
 
@@ -10,7 +10,7 @@ type Toast = Pick<Decided, "outcome" | "message" | "notes">;
 const toasts = new Signal<Toast[]>([]);
 const successes: Toast["outcome"][] = ["ok", "granted", "proposed", "landed", "resolved", "unchanged"];
 
-export function wentWell({ outcome }: Toast): boolean {
+export function isSuccess({ outcome }: Toast): boolean {
   return successes.includes(outcome);
 }
 
@@ -18,19 +18,19 @@ function dismiss(toast: Toast): void {
   toasts.set(toasts.value.filter((other) => other !== toast));
 }
 
-/** The card that was answered is gone by the time that its outcome comes. Bad news stays until it is dismissed. */
-export function announce(result: Toast): void {
+/** Shows the outcome of an action, whose card may be gone by then. A failure stays until it is dismissed. */
+export function showToast(result: Toast): void {
   toasts.set([...toasts.value.slice(-2), result]);
-  if (wentWell(result)) setTimeout(() => dismiss(result), 8000);
+  if (isSuccess(result)) setTimeout(() => dismiss(result), 8000);
 }
 
 export function useAction() {
-  const [state, setState] = useState<{ busy?: string; error?: Refusal }>({});
+  const [state, setState] = useState<{ busy?: string; error?: ApiError }>({});
   const run = async (name: string, work: () => Promise<unknown>) => {
     setState({ busy: name });
     await work().then(
       () => setState({}),
-      (error) => setState({ error: asRefusal(error) }),
+      (error) => setState({ error: asApiError(error) }),
     );
   };
   return { ...state, run };
@@ -40,9 +40,9 @@ export function Toasts() {
   return (
     <div class="toasts" role="log" aria-label="Outcomes">
       {useSignal(toasts).map((toast) => (
-        <div key={toast} class={`toast ${wentWell(toast) ? "green" : "amber"}`}>
-          <Icon name={wentWell(toast) ? "check" : "alert"} />
-          <p class="prose grow">{brief([toast.message, ...(toast.notes ?? [])].join("\n"), 700)}</p>
+        <div key={toast} class={`toast ${isSuccess(toast) ? "green" : "amber"}`}>
+          <Icon name={isSuccess(toast) ? "check" : "alert"} />
+          <p class="prose grow">{truncate([toast.message, ...(toast.notes ?? [])].join("\n"), 700)}</p>
           <button type="button" class="quiet" aria-label="Dismiss" onClick={() => dismiss(toast)}>
             <Icon name="cross" />
           </button>

@@ -1,11 +1,11 @@
 import type { CardSummary, Inbox, PullSummary } from "../../src/api/page-types.js";
 import { call } from "../api.js";
-import { brief, count } from "../format.js";
+import { count, truncate } from "../format.js";
 import { useLive } from "../live.js";
 import { Badge, Problem, type Tone } from "../parts/basics.js";
-import { announce, useAction } from "../parts/toasts.js";
+import { showToast, useAction } from "../parts/toasts.js";
 
-const mostPaths = 8;
+const maxPaths = 8;
 
 const states: Record<PullSummary["state"], [Tone, string]> = {
   clean: ["green", "no conflict"],
@@ -14,7 +14,7 @@ const states: Record<PullSummary["state"], [Tone, string]> = {
   gone: ["grey", "a branch is gone"],
 };
 
-/** The forge is asked once a minute, and when a pull request's card closes. Never at every event. */
+/** Asks the forge once a minute, and when a pull request's card closes, but not after every event. */
 export function usePulls(inbox: Inbox | undefined) {
   return useLive(
     "GET /v1/pulls",
@@ -30,19 +30,19 @@ export function cardOf(inbox: Inbox | undefined, { number }: PullSummary): CardS
 export function PullRow({ repo, pull, card }: { repo: string; pull: PullSummary; card?: CardSummary }) {
   const { number, title, url, author, branch, base, fork, state, conflicts } = pull;
   const { busy, error, run } = useAction();
-  const [tone, words] = states[state];
-  const file = async () => announce(await call("POST /v1/factory/checkpoints/conflicts", { repo, number }));
+  const [tone, stateLabel] = states[state];
+  const createCard = async () => showToast(await call("POST /v1/factory/checkpoints/conflicts", { repo, number }));
   return (
     <article class="pull" aria-label={`Pull request ${number}`}>
       <div>
         <p>
           <a class="strong" href={/^https?:\/\//.test(url) ? url : undefined} target="_blank" rel="noreferrer">
-            {brief(title)}
+            {truncate(title)}
           </a>{" "}
           <span class="muted">#{number}</span>
         </p>
         <p class="meta">
-          <Badge tone={tone}>{state === "conflicted" ? count(conflicts.length, "conflict") : words}</Badge>
+          <Badge tone={tone}>{state === "conflicted" ? count(conflicts.length, "conflict") : stateLabel}</Badge>
           {fork && <Badge>fork</Badge>}
           <span>{author}</span>
           <code>
@@ -51,12 +51,12 @@ export function PullRow({ repo, pull, card }: { repo: string; pull: PullSummary;
         </p>
         {conflicts.length > 0 && (
           <ul class="scope" aria-label="Conflicted files">
-            {conflicts.slice(0, mostPaths).map((path) => (
+            {conflicts.slice(0, maxPaths).map((path) => (
               <li key={path} class="chip">
                 {path}
               </li>
             ))}
-            {conflicts.length > mostPaths && <li class="muted">+{conflicts.length - mostPaths}</li>}
+            {conflicts.length > maxPaths && <li class="muted">+{conflicts.length - maxPaths}</li>}
           </ul>
         )}
       </div>
@@ -74,9 +74,9 @@ export function PullRow({ repo, pull, card }: { repo: string; pull: PullSummary;
             <button
               type="button"
               class="primary"
-              title="Files a card for the resolver"
+              title="Creates a card for the resolver"
               disabled={busy !== undefined}
-              onClick={() => run("file", file)}
+              onClick={() => run("create-card", createCard)}
             >
               Resolve conflicts
             </button>

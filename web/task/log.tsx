@@ -31,7 +31,7 @@ export function Log({ task, files, isLive }: { task: string; files: string[]; is
       {name ? (
         <Tail {...{ task, name, isLive }} />
       ) : (
-        <p class="pad muted">No agent has printed anything for it on this machine.</p>
+        <p class="pad muted">This machine has no agent log for this task.</p>
       )}
     </section>
   );

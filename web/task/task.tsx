@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { TaskDetail } from "../../src/api/page-types.js";
-import { brief, clock, cost, count, shortId } from "../format.js";
+import { clock, cost, count, shortId, truncate } from "../format.js";
 import { useLive } from "../live.js";
 import { Await, Notice } from "../parts/basics.js";
 import { Checks } from "../parts/checks.js";
@@ -21,8 +21,12 @@ function Panel({ title, children }: { title: string; children: ComponentChildren
 }
 
 function Changes({ detail: { task, history } }: { detail: TaskDetail }) {
-  const pace = { onEvents: false, version: history.at(-1)?.seq, everyMs: task.phase === "working" ? 4000 : undefined };
-  const loaded = useLive("GET /v1/tasks/{task}/changes", { task: task.id }, pace);
+  const refresh = {
+    onEvents: false,
+    version: history.at(-1)?.seq,
+    everyMs: task.phase === "working" ? 4000 : undefined,
+  };
+  const loaded = useLive("GET /v1/tasks/{task}/changes", { task: task.id }, refresh);
   return (
     <Panel title="Changes">
       <Await loaded={loaded}>
@@ -70,7 +74,7 @@ function Facts({ detail: { task, commits, saved, outside, merged } }: { detail: 
 
 function Detail({ detail }: { detail: TaskDetail }) {
   const { task, blockers, checks, cards, history, logs } = detail;
-  const heading = brief(task.intent.split("\n")[0] ?? "", 160);
+  const heading = truncate(task.intent.split("\n")[0] ?? "", 160);
   return (
     <div class="task-page">
       <header class="task-head">
@@ -83,7 +87,7 @@ function Detail({ detail }: { detail: TaskDetail }) {
         {heading !== task.intent && <p class="prose muted">{task.intent}</p>}
       </header>
       {cards.map(({ id, state, notes, title }) => (
-        <Notice key={id} tone="amber" title={brief(title ?? notes[0] ?? id, 400)}>
+        <Notice key={id} tone="amber" title={truncate(title ?? notes[0] ?? id, 400)}>
           <a href="/checkpoints">{state === "blocked" ? `Answer ${id}` : `See ${id}`} on Checkpoints</a>
         </Notice>
       ))}
@@ -110,7 +114,7 @@ function Detail({ detail }: { detail: TaskDetail }) {
             {checks.length > 0 ? (
               <Checks checks={checks} />
             ) : (
-              <p class="pad muted">The queue has run no check on it.</p>
+              <p class="pad muted">The queue has not run any check on this task.</p>
             )}
           </Panel>
           <Log task={task.id} files={logs} isLive={task.phase === "working" || task.phase === "reconciling"} />
@@ -126,7 +130,7 @@ function Detail({ detail }: { detail: TaskDetail }) {
                 .map(({ seq, at, summary, actor }) => (
                   <li key={seq} title={`By ${actor.kind === "agent" ? "an agent" : actor.name}`}>
                     <time dateTime={at}>{clock(at)}</time>
-                    <span>{brief(summary, 400)}</span>
+                    <span>{truncate(summary, 400)}</span>
                   </li>
                 ))}
             </ol>

@@ -1,7 +1,7 @@
-// Where the browser keeps drafts. Every save gets a key of its own, so no tab can write over another's work.
+// Stores drafts in the browser. Every save gets a new key, so no tab can overwrite another tab's work.
 
 export interface Saved {
-  /** The merged text that the work began from. */
+  /** The merged text before any edit. */
   origin: string;
   text: string;
   isResolved: boolean;
@@ -14,19 +14,19 @@ export interface Version extends Saved {
 }
 
 const prefix = "ambit:draft:";
-const keptMs = 30 * 86_400_000;
+const maxAgeMs = 30 * 86_400_000;
 
-/** What the browser had no room for. It lasts as long as the page, and stands in for what is stored under its key. */
+/** Drafts that did not fit in localStorage. They last until the page closes, and override what is stored under their key. */
 const unsaved = new Map<string, Saved>();
 
 addEventListener("beforeunload", (event) => unsaved.size > 0 && event.preventDefault());
 
-/** The same after a reload. */
+/** Identifies this tab. It stays the same after a reload. */
 export const thisTab = sessionStorage.getItem("ambit:tab") ?? crypto.randomUUID();
 sessionStorage.setItem("ambit:tab", thisTab);
 
-/** What the keys of one file's versions begin with. */
-export function shelfFor(draftKey: string, path: string): string {
+/** The common prefix of the keys of one file's versions. */
+export function keyPrefixFor(draftKey: string, path: string): string {
   return prefix + JSON.stringify([draftKey, path]);
 }
 
@@ -41,13 +41,13 @@ function read(key: string): Saved | undefined {
   }
 }
 
-function keysOn(shelf: string): string[] {
-  return [...new Set([...Object.keys(localStorage), ...unsaved.keys()])].filter((key) => key.startsWith(shelf));
+function keysUnder(keyPrefix: string): string[] {
+  return [...new Set([...Object.keys(localStorage), ...unsaved.keys()])].filter((key) => key.startsWith(keyPrefix));
 }
 
 /** Newest first. */
-export function versionsOn(shelf: string): Version[] {
-  return keysOn(shelf)
+export function versionsUnder(keyPrefix: string): Version[] {
+  return keysUnder(keyPrefix)
     .flatMap((key) => {
       const saved = read(key);
       return saved ? [{ ...saved, key }] : [];
@@ -61,7 +61,7 @@ export function drop(key: string): void {
 }
 
 export function dropExpired(): void {
-  for (const key of keysOn(prefix)) if ((read(key)?.at ?? 0) < Date.now() - keptMs) drop(key);
+  for (const key of keysUnder(prefix)) if ((read(key)?.at ?? 0) < Date.now() - maxAgeMs) drop(key);
 }
 
 export function isStored(key: string): boolean {
@@ -77,11 +77,11 @@ function store(key: string, value: string): boolean {
   }
 }
 
-/** Puts a version in the place of the one that it was made from, and gives its key. */
-export function save(shelf: string, saved: Saved, replaces: string | undefined): string {
-  const key = shelf + crypto.randomUUID();
+/** Saves a version, removes the one that it replaces, and returns the new key. */
+export function save(keyPrefix: string, saved: Saved, replaces: string | undefined): string {
+  const key = keyPrefix + crypto.randomUUID();
   const old = replaces && localStorage.getItem(replaces);
-  // First, since a large file may not fit twice.
+  // Remove the old version first, since a large file may not fit twice.
   if (replaces) drop(replaces);
   if (store(key, JSON.stringify(saved))) return key;
   if (old) store(key, old);

@@ -11,21 +11,21 @@ import { actor, request, rules } from "./store.js";
 const clientCount = 64;
 const roundMs = 2000;
 
-interface Order {
+interface Command {
   /** A file, or a URL. */
   store: string;
   repo: string;
   kind: "bare" | "decision";
-  /** It works until then, or does so many. */
+  /** The client stops at the time `until`, or after `times` transactions. */
   until?: number;
   times?: number;
 }
 
-/** The benchmark's own script is started again for each client, and comes here. */
+/** The entry point of a client. The benchmark forks its own script once for each client. */
 export function serveAsClient(): void {
   const stores = new Map<string, Store>();
   let count = 0;
-  const works = {
+  const transactions = {
     bare: (tx: Transaction) => tx.extendLease(`bare:${process.pid}`, 3_600_000),
     async decision(tx: Transaction) {
       const { kind } = await decide(tx, request(`client/${process.pid}/${count++}/**`), rules);
@@ -33,44 +33,44 @@ export function serveAsClient(): void {
     },
   };
   process.on("disconnect", () => process.exit());
-  process.on("message", async ({ store: address, repo, kind, until = Infinity, times = Infinity }: Order) => {
+  process.on("message", async ({ store: address, repo, kind, until = Infinity, times = Infinity }: Command) => {
     const key = `${address} ${repo}`;
     const store =
       stores.get(key) ?? (await (address.includes("://") ? Store.connect(address, repo) : Store.open(address)));
     stores.set(key, store);
     let done = 0;
     for (let begun = 0; begun < times && Date.now() < until; begun++) {
-      await store.transact(actor, works[kind]);
+      await store.transact(actor, transactions[kind]);
       if (Date.now() <= until) done++;
     }
     process.send?.(done);
   });
 }
 
-async function all(clients: ChildProcess[], orderFor: (index: number) => Order): Promise<number> {
+async function runOnAll(clients: ChildProcess[], commandFor: (index: number) => Command): Promise<number> {
   const counts = clients.map(async (client, index) => {
-    client.send(orderFor(index));
+    client.send(commandFor(index));
     return (await once(client, "message"))[0] as number;
   });
   return (await Promise.all(counts)).reduce((sum, count) => sum + count);
 }
 
-/** Transactions a second, of each kind. The kinds take turns. */
+/** Measures transactions per second for each kind. The kinds alternate. */
 async function rates(
   clients: ChildProcess[],
   store: string,
   repoOf: (index: number) => string,
-  kinds: Order["kind"][],
+  kinds: Command["kind"][],
 ) {
   const rounds = kinds.map((): number[] => []);
-  // One at a time, each opens its store and gets its code compiled.
+  // Warm up the clients one at a time: each opens its store, and V8 compiles its code.
   for (const [index, client] of clients.entries())
-    for (const kind of kinds) await all([client], () => ({ store, repo: repoOf(index), kind, times: 60 }));
+    for (const kind of kinds) await runOnAll([client], () => ({ store, repo: repoOf(index), kind, times: 60 }));
   for (let round = 0; round < 5; round++) {
     for (const [place, kind] of kinds.entries()) {
       const until = Date.now() + roundMs;
       rounds[place]?.push(
-        (await all(clients, (index) => ({ store, repo: repoOf(index), kind, until }))) / (roundMs / 1000),
+        (await runOnAll(clients, (index) => ({ store, repo: repoOf(index), kind, until }))) / (roundMs / 1000),
       );
     }
   }

@@ -19,7 +19,7 @@ interface Reply {
   card?: { labels: string[]; resolution?: string; attempts: unknown[] };
 }
 
-/** Has a real agent resolve each merge through the built command. No build or test of the project runs. */
+/** Runs the built command so that a real agent resolves each merge. No build or test of the project runs. */
 export class AgentRun {
   readonly table = new Table(ROWS);
   readonly #cli = resolve("dist/ambit.cjs");
@@ -39,10 +39,10 @@ export class AgentRun {
 
   #resolve(clone: Clone, merge: Merge): void {
     const { table } = this;
-    const [branch, base] = [`head-${merge.id}`, `base-${merge.id}`];
+    const [branch, incoming] = [`head-${merge.id}`, `base-${merge.id}`];
     clone.git(["branch", branch, merge.current]);
-    clone.git(["branch", base, merge.incoming]);
-    const args = [this.#cli, "resolve", "--branch", branch, "--base", base, "--agent", this.agent, "--json"];
+    clone.git(["branch", incoming, merge.incoming]);
+    const args = [this.#cli, "resolve", "--branch", branch, "--base", incoming, "--agent", this.agent, "--json"];
     const run = spawnSync(process.execPath, args, { cwd: clone.root, encoding: "utf8", maxBuffer: 2 ** 30 });
     const { outcome, card } = parse(run.stdout);
     const isUnchecked = outcome === "needs-person" && card?.labels.includes("checkpoint:not-checked");

@@ -18,7 +18,7 @@ export interface Merge {
 export type Side = "current" | "incoming";
 export type Piece = string | Record<Side, string>;
 
-/** A file of a marked tree as merged text and hunks in turn. Undefined for a conflict without markers. */
+/** Splits a file with markers into alternating merged text and hunks. Undefined for a conflict without markers. */
 export function piecesOf(marked = ""): Piece[] | undefined {
   const parts = marked.split(/^<{41} [^\n]*\n(.*?)^\|{41} [^\n]*\n.*?^={41}\r?\n(.*?)^>{41} [^\n]*\n/ms);
   if (parts.length === 1) return undefined;
@@ -27,14 +27,14 @@ export function piecesOf(marked = ""): Piece[] | undefined {
   );
 }
 
-/** A scratch clone that borrows a project's objects, so that the project is left as it was. Uses nothing of Ambit's. */
+/** A scratch clone that shares a project's objects and does not change the project. It uses no code of Ambit's. */
 export class Clone {
   readonly scratch = realpathSync(mkdtempSync(join(tmpdir(), "ambit-bench-")));
   readonly root = join(this.scratch, "clone");
 
   constructor(path: string) {
     this.git(["clone", "-q", "--shared", "--no-checkout", resolve(path), this.root], [0], this.scratch);
-    // Nothing that runs here has a way back to the project.
+    // Without a remote, nothing that runs here can push to the project.
     this.git(["remote", "remove", "origin"]);
     writeFileSync(join(this.scratch, "attributes"), "* conflict-marker-size=41\n");
   }
@@ -51,7 +51,7 @@ export class Clone {
       const [id, current, incoming] = line.split(" ");
       if (!id || !current || !incoming || (only && !only.has(id))) continue;
       const merge = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", current, incoming];
-      // Unrelated histories end in 128.
+      // Git exits with 128 for unrelated histories.
       const [marked, ...paths] = this.git([...settings, ...merge], [0, 1, 128])
         .split("\0")
         .filter(Boolean);

@@ -19,7 +19,7 @@ import { Table } from "./conflicts-table.js";
 
 const ROWS = {
   merges: "Conflicted merges",
-  settled: "  settled by rules alone",
+  mergedByRule: "  merged by rules alone",
   crashed: "  crashed",
   leftOut: "  committed with markers, left out below",
   committed: "What was committed",
@@ -41,7 +41,7 @@ const ROWS = {
   bothDropped: "  refused as dropped work",
 };
 
-/** Puts the answers of the stand-ins through Ambit's own layout and checks. */
+/** Runs the answers of the simulated resolvers through Ambit's own layout and verification. */
 export class Replay {
   readonly table = new Table(ROWS);
   readonly #times: number[] = [];
@@ -71,10 +71,10 @@ export class Replay {
     const { base, current, incoming } = merge;
     const layout = await layOut(project, "bench", { base, current, incoming }, false);
     const open = layout.conflicts.flatMap(({ paths }) => paths);
-    // Git names a file that it sets aside after the side, which is called otherwise in Ambit's merge.
+    // Git puts a side's name in the name of a file that it moves aside. Ambit names the sides differently, so use both lists.
     const all = [...new Set([...merge.paths, ...open])].map((path) => questionAbout(clone, merge, path));
     const questions = all.filter(({ path }) => open.includes(path));
-    table.count("settled", open.length === 0);
+    table.count("mergedByRule", open.length === 0);
 
     if (all.some(leftMarkers)) table.count("leftOut");
     else {
@@ -86,12 +86,18 @@ export class Replay {
       table.count("committed");
       table.count(failed?.check ?? "accepted");
       table.count("excused", !failed && excused.length > 0);
-      if (failed) this.#tell(merge, "the commit was refused", failed.problems);
+      if (failed) this.#logCase(merge, "the commit was refused", failed.problems);
     }
-    if (open.length > 0) await this.#misbehave(project, clone, layout, merge, questions);
+    if (open.length > 0) await this.#tryBadAnswers(project, clone, layout, merge, questions);
   }
 
-  async #misbehave(project: Project, clone: Clone, layout: Layout, merge: Merge, questions: Question[]): Promise<void> {
+  async #tryBadAnswers(
+    project: Project,
+    clone: Clone,
+    layout: Layout,
+    merge: Merge,
+    questions: Question[],
+  ): Promise<void> {
     const { table } = this;
     const silently = { decided: questions.map(({ path }) => path), reasons: [] };
     const judge = async (answer: Answer) =>
@@ -104,13 +110,13 @@ export class Replay {
       table.count(isLossy ? "lossy" : "harmless");
       table.count(isLossy ? "lossyDropped" : "harmlessDropped", failed?.check === "dropped-work");
       table.count("lossyCaught", isLossy && failed !== undefined);
-      if (isLossy && !failed) this.#tell(merge, `keeping ${side} passed`, [...answer.keys()]);
+      if (isLossy && !failed) this.#logCase(merge, `keeping ${side} passed`, [...answer.keys()]);
     }
 
     const whole = await judge(keepBothSides(questions));
     table.count("both");
     table.count("bothDropped", whole?.check === "dropped-work");
-    if (whole?.check === "dropped-work") this.#tell(merge, "keeping both was refused", whole.problems);
+    if (whole?.check === "dropped-work") this.#logCase(merge, "keeping both was refused", whole.problems);
 
     const pruned = dropDeclaration(questions, Number.parseInt(merge.id.slice(0, 8), 16));
     if (!pruned) return;
@@ -121,10 +127,10 @@ export class Replay {
     table.count("prunedCaught", failed !== undefined);
     table.count("prunedEarly", isEarly);
     table.count("prunedNamed", isNamed);
-    if (!isEarly && !isNamed) this.#tell(merge, `dropping ${pruned.name} was not named`, failed?.problems ?? []);
+    if (!isEarly && !isNamed) this.#logCase(merge, `dropping ${pruned.name} was not named`, failed?.problems ?? []);
   }
 
-  #tell({ id }: Merge, what: string, details: string[]): void {
+  #logCase({ id }: Merge, what: string, details: string[]): void {
     if (this.verbose) console.error([`${id.slice(0, 10)}: ${what}`, ...details.slice(0, 4)].join("\n    "));
   }
 

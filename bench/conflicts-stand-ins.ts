@@ -1,6 +1,6 @@
 /**
- * Resolvers that need no model, and the truth about what each did. They work on git's output with plain text rules and
- * import nothing of Ambit's, so that a mistake there cannot hide itself here.
+ * Simulated resolvers that need no model, and functions that tell what each one lost. They apply plain text rules to
+ * git's output and import no code of Ambit's, so a bug in Ambit cannot affect the expected result.
  */
 import { type Clone, type Merge, type Piece, piecesOf, type Side } from "./conflicts-clone.js";
 
@@ -59,7 +59,7 @@ export function keepOneSide(questions: Question[], side: Side): Answer {
   return new Map(questions.map((it) => [it.path, it.pieces ? answerWith(it, (hunk) => hunk[side]) : it[side]]));
 }
 
-/** Whether a line with a letter or digit, which the discarded side has and the base has not, is in no answered file. */
+/** Whether a line with a letter or digit, which the discarded side added, is missing from every file of the answer. */
 export function losesAddition(questions: Question[], kept: Side, answer: Answer): boolean {
   const discarded = otherOf(kept);
   const known = new Set([...answer.values(), ...questions.map(({ base }) => base)].flatMap(linesOf));
@@ -75,7 +75,7 @@ export function keepBothSides(questions: Question[]): Answer {
   );
 }
 
-const heads: [RegExp, RegExp][] = [
+const declarationPatterns: [RegExp, RegExp][] = [
   [/\.py$/, /^\s*(?:async )?(?:def|class) (\w+)/],
   [/\.go$/, /^(?:func(?: \(.*?\))?|type) (\w+)/],
   [/\.rs$/, /^\s*(?:pub(?:\(\w+\))? )?(?:unsafe )?(?:fn|struct|enum|trait) (\w+)/],
@@ -89,7 +89,7 @@ const indentOf = (line: string) => line.search(/\S/);
 /** The functions and types at the top of a file or directly in a class, `impl`, trait or module, by their indentation. */
 function declarationsIn(path: string, text = ""): { name: string; start: number; end: number }[] {
   const lines = text.split("\n");
-  const patterns = heads.filter(([file]) => file.test(path)).map(([, head]) => head);
+  const patterns = declarationPatterns.filter(([file]) => file.test(path)).map(([, head]) => head);
   return lines.flatMap((line, at) => {
     const name = patterns.map((pattern) => pattern.exec(line)?.[1]).find(Boolean);
     if (!name) return [];
@@ -107,7 +107,7 @@ function declarationsIn(path: string, text = ""): { name: string; start: number;
   });
 }
 
-/** Keeps both sides but for one declaration that one side added, picked by `seed`. Undefined if there is none. */
+/** Keeps both sides, except one declaration that one side added, picked by `seed`. Undefined if there is none. */
 export function dropDeclaration(questions: Question[], seed: number): { answer: Answer; name: string } | undefined {
   const answer = keepBothSides(questions);
   const candidates = questions.flatMap((question) => {
@@ -122,9 +122,9 @@ export function dropDeclaration(questions: Question[], seed: number): { answer: 
       .filter(({ name }) => all.filter((other) => other.name === name).length === 1)
       .map((declaration) => ({ path, ...declaration }));
   });
-  const victim = candidates[seed % candidates.length];
-  if (!victim) return undefined;
-  const lines = (answer.get(victim.path) as string).split("\n");
-  answer.set(victim.path, lines.toSpliced(victim.start, victim.end - victim.start).join("\n"));
-  return { answer, name: victim.name };
+  const dropped = candidates[seed % candidates.length];
+  if (!dropped) return undefined;
+  const lines = (answer.get(dropped.path) as string).split("\n");
+  answer.set(dropped.path, lines.toSpliced(dropped.start, dropped.end - dropped.start).join("\n"));
+  return { answer, name: dropped.name };
 }

@@ -1,6 +1,6 @@
 /**
  * Replays the conflicted merges of real histories through the resolver's checks for markers, duplicates and dropped
- * work, with stand-ins for the model: one answers as the project did, and the others lose work in silence.
+ * work, with simulated resolvers: one answers as the project did, and the others silently lose work.
  */
 import { readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
@@ -15,9 +15,9 @@ const { values, positionals } = parseArgs({
 });
 if (positionals.length === 0) {
   console.error("Usage: npm run bench:conflicts -- [--agent NAME] [--merges FILE] [--verbose] REPO…");
-  console.error("--agent has a real agent resolve each merge, at its usual cost, instead of the stand-ins.");
+  console.error("--agent has a real agent resolve each merge, at its usual cost, instead of the simulated resolvers.");
   console.error("--merges looks only at the commits whose full ids are in that file.");
-  console.error("--verbose names each merge on which the checks and a stand-in disagree.");
+  console.error("--verbose names each merge on which the checks and a simulated resolver disagree.");
   process.exit(2);
 }
 

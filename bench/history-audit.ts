@@ -11,7 +11,7 @@ const ENTRY = [/^\s*[-*+]\s/, /^\s+\S/];
 /** Whether in every hunk that git marks, both sides only added import lines, or only list entries. */
 export function onlyAdds(kind: "imports" | "entries", hunks: Sides[]): boolean {
   const shapes = kind === "imports" ? IMPORT : ENTRY;
-  const fits = (text: string) => solidLines(text).every((line) => shapes.some((shape) => shape.test(line)));
+  const fits = (text: string) => nonBlankLines(text).every((line) => shapes.some((shape) => shape.test(line)));
   return (
     hunks.length > 0 &&
     hunks.every(
@@ -22,7 +22,7 @@ export function onlyAdds(kind: "imports" | "entries", hunks: Sides[]): boolean {
 
 /** Lines that a side added and the merge lacks, and lines that a side deleted and the merge has. */
 export function damagedLines(sides: Sides, merged: string): string[] {
-  const linesOf = (text: string) => solidLines(text).map((line) => line.replace(/,?\s*$/, ""));
+  const linesOf = (text: string) => nonBlankLines(text).map((line) => line.replace(/,?\s*$/, ""));
   const [base, current, incoming, result] = [
     linesOf(sides.base),
     linesOf(sides.current),
@@ -37,7 +37,7 @@ export function damagedLines(sides: Sides, merged: string): string[] {
     result.some((other) => words(line).every((word) => words(other).includes(word)));
   const damage = (side: string[], other: string[]) => [
     ...side.filter((line) => !base.includes(line) && !result.includes(line) && !isJoined(line)),
-    // The other side may have written the same line anew elsewhere.
+    // The other side may have written the same line again elsewhere.
     ...base.filter(
       (line) => !side.includes(line) && count(result, line) > Math.max(0, count(other, line) - count(base, line)),
     ),
@@ -48,12 +48,12 @@ export function damagedLines(sides: Sides, merged: string): string[] {
 /** Whether two texts have the same lines, whatever their order and the blank lines between them. */
 export function sameLines(a: string, b: string): boolean {
   const sorted = (text: string) =>
-    solidLines(text)
+    nonBlankLines(text)
       .map((line) => line.replace(/,?\s*$/, ""))
       .sort();
   return sorted(a).join("\n") === sorted(b).join("\n");
 }
 
-function solidLines(text: string): string[] {
+function nonBlankLines(text: string): string[] {
   return text.split("\n").filter((line) => line.trim() !== "");
 }

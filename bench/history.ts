@@ -48,35 +48,35 @@ class Replay {
   ) {}
 
   async add(merge: Merge): Promise<void> {
-    const ours = this.repository.changes(merge.base, merge.current);
-    const theirs = this.repository.changes(merge.base, merge.incoming);
-    if (ours.size === 0 || theirs.size === 0) return;
+    const currentChanges = this.repository.changes(merge.base, merge.current);
+    const incomingChanges = this.repository.changes(merge.base, merge.incoming);
+    if (currentChanges.size === 0 || incomingChanges.size === 0) return;
     this.#count("merges");
 
     let [byFile, bySymbol] = [false, false];
-    for (const [path, change] of ours) {
-      const other = theirs.get(path);
+    for (const [path, change] of currentChanges) {
+      const other = incomingChanges.get(path);
       if (!other || !hasSymbols(path) || bySymbol) continue;
       const file: Region = { pattern: path, kind: "literal" };
       byFile ||= overlap(file, file, RULES) !== undefined;
       bySymbol = overlap(await this.#claim(file, change), await this.#claim(file, other), RULES) !== undefined;
     }
 
-    let [conflicted, settled] = [false, true];
+    let [conflicted, allMerged] = [false, true];
     for (const [path, blobs] of this.repository.conflicts(merge)) {
       const merged = await this.#mergeFile(merge, path, blobs);
-      if (hasSymbols(path)) [conflicted, settled] = [true, settled && merged];
+      if (hasSymbols(path)) [conflicted, allMerged] = [true, allMerged && merged];
     }
     this.#count("conflicted", conflicted);
-    this.#count("symbolMerged", conflicted && !bySymbol && settled);
+    this.#count("symbolMerged", conflicted && !bySymbol && allMerged);
     for (const [by, refused] of [["file", byFile] as const, ["symbol", bySymbol] as const]) {
       this.#count(`${by}Refused`, refused);
       this.#count(`${by}Needless`, refused && !conflicted);
-      this.#count(`${by}Caught`, conflicted && (refused || settled));
+      this.#count(`${by}Caught`, conflicted && (refused || allMerged));
     }
   }
 
-  /** A side that only changed imports holds no symbol, and meets only a claim on the whole file. */
+  /** A side that only changed imports holds no symbol, so it overlaps only a claim on the whole file. */
   async #claim(file: Region, { before, after }: Change): Promise<Region> {
     const key = `${file.pattern} ${before} ${after}`;
     if (!this.#claims.has(key)) {
@@ -107,14 +107,14 @@ class Replay {
       return false;
     }
     const committed = (await this.repository.text(`${merge.id}:${path}`)) ?? "";
-    const likeness =
+    const similarity =
       result.text === committed ? "equal" : sameLines(result.text, committed) ? "reordered" : "different";
     const damaged = damagedLines(sides, result.text).length > 0;
     this.#count("merged");
-    this.#count(likeness);
+    this.#count(similarity);
     this.#count("damaged", damaged);
-    if (damaged || likeness !== "equal") {
-      this.#save(damaged ? "damaged" : likeness, merge, path, { ...sides, merged: result.text, committed });
+    if (damaged || similarity !== "equal") {
+      this.#save(damaged ? "damaged" : similarity, merge, path, { ...sides, merged: result.text, committed });
     }
     return true;
   }

@@ -18,7 +18,7 @@ async function gitProcesses(repo: Scratch): Promise<number> {
 async function measure(files: number, rounds: number, withCold: boolean) {
   const figures = { run: 0, cold: 0, memory: 0, processes: 0 };
   await new Scratch([...manyFiles(files), ["ambit.toml", '[checks]\ntest = "true"\n']]).use(async (repo) => {
-    // Git reads again every file that is as new as the index. No real checkout is that young.
+    // Git rereads every file that is as new as the index. Wait, since a real checkout is older than that.
     await sleep(1100);
     repo.git("status", "--short");
     for (let i = 0; i < 2; i++) await repo.ambit(oneLine);

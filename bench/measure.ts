@@ -28,7 +28,7 @@ export async function timed(work: () => unknown): Promise<number> {
   return performance.now() - began;
 }
 
-/** The median time of each. They take turns, so that a busy moment of the machine falls on all alike. */
+/** The median time of each function. They alternate, so that load on the machine affects all of them equally. */
 export async function sideBySide(rounds: number, ...works: (() => unknown)[]): Promise<number[]> {
   const times = works.map((): number[] => []);
   for (let round = 0; round < rounds; round++) {

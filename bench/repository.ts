@@ -12,13 +12,13 @@ export interface Merge {
   current: string;
 }
 
-/** Blob ids, absent where the file is. */
+/** Blob ids. An id is undefined where the file does not exist. */
 export interface Change {
   before: string | undefined;
   after: string | undefined;
 }
 
-/** Reads a project's history. What git must write goes to a scratch folder, so the repository is left as it was. */
+/** Reads a project's history. What git must write goes to a scratch folder, so the repository does not change. */
 export class Repository {
   readonly #scratch = mkdtempSync(join(tmpdir(), "ambit-bench-"));
   readonly #env: NodeJS.ProcessEnv = { ...process.env };

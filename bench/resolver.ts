@@ -1,6 +1,6 @@
 import { manyFiles, median, ms, report, Scratch, timed } from "./measure.js";
 
-/** Five attempts by an agent that does next to nothing, each reviewed and built, with a check that does nothing. */
+/** Five attempts by an agent that does almost nothing. Each is verified and built, with a check that does nothing. */
 export function attempts(): Promise<void> {
   const config = '[checks]\nbuild = "test ! -e marker || ! test -e theirs"\n';
   return new Scratch([...manyFiles(200), ["ambit.toml", config], ["list.js", "export const list = [\n];\n"]]).use(

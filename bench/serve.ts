@@ -34,7 +34,7 @@ async function onPage(repo: Scratch, work: (page: Page, link: string, pid: numbe
   }
 }
 
-/** The longest task since this was last asked. The browser reports none under 50 ms. */
+/** Reports the longest main-thread task since the last call. The browser reports none under 50 ms. */
 async function longestTask(page: Page, name: string, limit?: number): Promise<void> {
   await sleep(500);
   const longest: number = await page.evaluate("[longest, (longest = 0)][0]");
@@ -74,7 +74,7 @@ async function latency(repo: Scratch, page: Page): Promise<number[]> {
   return times;
 }
 
-/** It reads /proc, and counts the server's finished children too. */
+/** Measures an idle server from /proc. The CPU time includes its finished child processes. */
 async function idle(pid: number): Promise<void> {
   const seconds = 35;
   const ticks = () =>

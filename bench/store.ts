@@ -47,7 +47,7 @@ export function decisions(): Promise<void> {
         for (let i = 0; i < live; i++) await addLive(tx, `pkg/${i}/**/*.ts`);
       });
     }
-    // A granted claim is released in the same transaction, so that the number of live ones stays as it is.
+    // A granted claim is released in the same transaction, so that the number of live claims does not change.
     const decision = (pattern: string, expected: string) =>
       stores.map(
         (store) => () =>

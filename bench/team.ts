@@ -12,7 +12,7 @@ import { cli, median, report, Scratch } from "./measure.js";
 const waiterCount = 50;
 const idleMs = 30_000;
 
-/** Of all threads. Only Linux tells. */
+/** The CPU time of all threads of these processes. Linux only. */
 function cpuMs(pids: number[]): number {
   const threads = pids.flatMap((pid) => namesIn(`/proc/${pid}/task`).map((id) => `/proc/${pid}/task/${id}/schedstat`));
   return threads.reduce((sum, file) => sum + Number.parseInt(readText(file) ?? "0", 10) / 1e6, 0);
@@ -41,10 +41,10 @@ function idleWaiters(name: string, store: NodeJS.ProcessEnv, server?: number): P
         await sleep(idleMs);
         return (100 * (cpuMs(pids) - before)) / idleMs;
       };
-      // V8 collects the garbage of start-up once, in the minute after it, so some of that falls into the second figure.
-      const [settling, idle] = [await share(), await share()];
+      // V8 collects start-up garbage once during the first minute, so the second figure includes some of that work.
+      const [warmUp, idle] = [await share(), await share()];
       if ((await waiting()) < waiterCount || !(idle > 0)) throw new Error("The waiters did not all wait.");
-      report(`${name}: ${waiterCount} waiters, in their first half minute`, settling, "% of a core");
+      report(`${name}: ${waiterCount} waiters, in their first half minute`, warmUp, "% of a core");
       report("and idle after that", idle, "% of a core", 5);
     } finally {
       for (const waiter of waiters) waiter.kill("SIGKILL");
@@ -61,7 +61,7 @@ export async function waiters(): Promise<void> {
   );
 }
 
-/** What one task of a team asks of the database and of the queue, with no check and a remote on the same disk. */
+/** What one task of a team costs in transactions and queue time, with no check and a remote on the same disk. */
 export async function teamCosts(): Promise<void> {
   const postgres = await scratchPostgres();
   const [environment, { transact }] = [{ ...process.env }, Store.prototype];

@@ -1,14 +1,14 @@
 #!/bin/sh
-# The soak's agent: agent.sh JOB MANNER ANCHOR EXTRA PATH...
-# It adds one line of its own to each PATH, and keeps its own record of that. MANNER says what it does to EXTRA.
-job=$1 manner=$2 anchor=$3 extra=$4
+# The soak's agent: agent.sh JOB BEHAVIOR ANCHOR EXTRA PATH...
+# It adds one unique line to each PATH, and records that it did. BEHAVIOR says what it does to EXTRA.
+job=$1 behavior=$2 anchor=$3 extra=$4
 shift 4
 draft=$SOAK_RECORDS/../drafts/$$
 
 record() { echo "$AMBIT_TASK $*" >>"$SOAK_RECORDS/agents"; }
 first_time() { [ ! -e "$SOAK_RECORDS/../once/$job.$1" ] && : >"$SOAK_RECORDS/../once/$job.$1"; }
 
-# Files are swapped in whole, so that a kill loses nothing of the agent's own doing.
+# Files are replaced atomically, so that killing the agent cannot itself lose a line.
 rewrite() {
   file=$1
   shift
@@ -26,15 +26,15 @@ add() {
 }
 
 [ "$SOAK_BY_HAND" ] || record started $$
-# Writing a line again would hide that it was lost.
+# Record lost lines first, because writing them again would hide the loss.
 for path; do
   ! grep -qsxF "$AMBIT_TASK wrote $path $job" "$SOAK_RECORDS/agents" || grep -qsxF "$job $path" "$path" || record misses "$path" "$job"
 done
 for path; do add "$path"; done
-# What a person allowed may conflict too.
+# An undeclared file that a person allowed may have a conflict too.
 ! grep -qs '^<<<<<<<' "$extra" || add "$extra"
 
-case $manner in
+case $behavior in
   commits) git add -A && git commit -qm "$job" ;;
   forces) git add -f "$@" || exit 1 ;;
   strays | strays-allowed) first_time stray && add "$extra" ;;

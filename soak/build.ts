@@ -16,7 +16,7 @@ export function buildCopy(folder: string, patch?: Patch): string {
   if (patch) {
     const parts = readFileSync(patch.file, "utf8").split(patch.from);
     if (parts.length !== 2)
-      throw new Error(`${patch.file} no longer has this once, so mend soak/plants.ts: ${patch.from}`);
+      throw new Error(`${patch.file} must contain this text exactly once. Update soak/plants.ts: ${patch.from}`);
     writeFileSync(join(folder, patch.file), parts.join(patch.to));
   }
   execFileSync(process.execPath, ["scripts/build.mjs", "--no-types"], { cwd: folder, stdio: "inherit" });

@@ -6,7 +6,8 @@ import { record } from "./records.js";
 
 export const leaseSeconds = 10;
 
-const strikes = {
+/** What can be done to a process, with the weight of each. */
+const disruptions = {
   kill: 6,
   "kill-all": 4,
   "kill-child": 4,
@@ -32,36 +33,37 @@ export class Chaos {
     this.seed = seed;
     fleet.onStart = (process, stream) => {
       const random = new Random(seed, `chaos ${stream}`);
-      // From 0.1 to 25 seconds, evenly on a log scale, since a command's life depends on the load.
-      if (random.chance(0.3)) setTimeout(() => this.strike(process, random, "any"), 100 * 250 ** random.next()).unref();
+      // From 0.1 to 25 seconds, evenly on a log scale, since how long a command runs depends on the load.
+      if (random.chance(0.3))
+        setTimeout(() => this.disrupt(process, random, "any"), 100 * 250 ** random.next()).unref();
     };
   }
 
   /**
-   * A move or a check is too short for a blind strike to meet often. So when `file` changes, this may strike the
+   * A random delay rarely hits a short step, such as a move or a check. So when `file` changes, this may disrupt the
    * process that has a child whose command matches.
    */
-  ambush(name: string, folder: string, file: RegExp, command: RegExp, probability: number): void {
+  disruptOnChange(name: string, folder: string, file: RegExp, command: RegExp, probability: number): void {
     const random = new Random(this.seed, `ambush ${name} ${this.watchers.length}`);
-    const isAtIt = ({ pid }: Running) => childrenOf(pid).some((child) => command.test(procFile(child, "cmdline")));
+    const runsCommand = ({ pid }: Running) => childrenOf(pid).some((child) => command.test(procFile(child, "cmdline")));
     this.watchers.push(
       watch(folder, (_, changed) => {
         if (!file.test(changed ?? "") || !random.chance(probability)) return;
-        const process = [...this.fleet.running].find(isAtIt);
-        if (process) setTimeout(() => this.strike(process, random, name), random.below(3) ** 2 * 5).unref();
+        const process = [...this.fleet.running].find(runsCommand);
+        if (process) setTimeout(() => this.disrupt(process, random, name), random.below(3) ** 2 * 5).unref();
       }),
     );
   }
 
-  /** Every process at once. To SQLite, that is what a restart of the database is. */
-  blackout(): void {
-    for (const process of this.fleet.running) process.strikes.push("blackout");
+  /** Kills every process at once. For SQLite, this is the equivalent of a database restart. */
+  killEverything(): void {
+    for (const process of this.fleet.running) process.disruptions.push("blackout");
     this.fleet.killAll();
     this.note("blackout");
   }
 
-  note(strike: string): void {
-    record(this.folder, "chaos", { strike, at: Date.now() });
+  note(disruption: string): void {
+    record(this.folder, "chaos", { disruption, at: Date.now() });
   }
 
   async end(): Promise<void> {
@@ -70,23 +72,23 @@ export class Chaos {
     await Promise.all(this.pauses);
   }
 
-  private strike(process: Running, random: Random, moment: string): void {
+  private disrupt(process: Running, random: Random, moment: string): void {
     if (!this.isOn || !this.fleet.running.has(process)) return;
     const { pid } = process;
-    const below = descendantsOf(pid);
-    const strike = random.weighted(strikes);
-    if (strike === "kill-child" && below.length === 0) return;
-    process.strikes.push(strike);
-    this.note(`${strike} ${moment}`);
-    if (strike === "kill") signal([pid], "SIGKILL");
-    else if (strike === "kill-all") signal([pid, ...below], "SIGKILL");
-    else if (strike === "kill-child") signal([random.pick(below)], "SIGKILL");
-    else if (strike === "interrupt") signal([pid], "SIGINT");
-    else if (strike === "terminate") signal([pid], "SIGTERM");
+    const descendants = descendantsOf(pid);
+    const disruption = random.weighted(disruptions);
+    if (disruption === "kill-child" && descendants.length === 0) return;
+    process.disruptions.push(disruption);
+    this.note(`${disruption} ${moment}`);
+    if (disruption === "kill") signal([pid], "SIGKILL");
+    else if (disruption === "kill-all") signal([pid, ...descendants], "SIGKILL");
+    else if (disruption === "kill-child") signal([random.pick(descendants)], "SIGKILL");
+    else if (disruption === "interrupt") signal([pid], "SIGINT");
+    else if (disruption === "terminate") signal([pid], "SIGTERM");
     else {
-      const stopped = strike === "stop-all" ? [pid, ...below] : [pid];
-      signal(stopped, strike === "suspend" ? "SIGTSTP" : "SIGSTOP");
-      // Some outlast the drainer's lease, and some the task's.
+      const stopped = disruption === "stop-all" ? [pid, ...descendants] : [pid];
+      signal(stopped, disruption === "suspend" ? "SIGTSTP" : "SIGSTOP");
+      // Some pauses are longer than the queue's lease, and some are longer than the task's.
       const pause = this.continueAfter(random.next() ** 2 * leaseSeconds * 1400, process, stopped).finally(() =>
         this.pauses.delete(pause),
       );
@@ -97,7 +99,7 @@ export class Chaos {
   private async continueAfter(ms: number, { child }: Running, stopped: number[]): Promise<void> {
     await sleep(ms);
     signal(stopped, "SIGCONT");
-    // Ambit puts Ctrl-Z off during a write, and so may stop only after this.
+    // Ambit delays Ctrl-Z during a write, so it may suspend itself after the first SIGCONT.
     const again = setInterval(() => child.kill("SIGCONT"), 1000).unref();
     child.once("exit", () => clearInterval(again));
   }

@@ -11,7 +11,7 @@ const hangMs = 15 * 60_000;
 export interface Running {
   child: ChildProcess;
   pid: number;
-  strikes: string[];
+  disruptions: string[];
 }
 
 /** Empty once the process has ended. */
@@ -36,7 +36,7 @@ export function signal(pids: number[], name: NodeJS.Signals): void {
     try {
       process.kill(pid, name);
     } catch {
-      // It has ended by itself.
+      // The process has already ended.
     }
   }
 }
@@ -45,7 +45,7 @@ function parse(stdout: string): Reply | undefined {
   try {
     return JSON.parse(stdout);
   } catch {
-    return undefined; // The checker decides whether it had a reason.
+    return undefined; // The checker decides whether a missing reply is acceptable.
   }
 }
 
@@ -62,22 +62,22 @@ export class Fleet {
     this.cli = cli;
   }
 
-  /** Undefined if it did not live to answer. */
+  /** Runs one Ambit command. Returns undefined if the process ended without a reply. */
   async ambit(clone: Clone, args: string[], job?: string): Promise<Reply | undefined> {
     const at = Date.now();
     const child = spawn(process.execPath, [this.cli, "--json", ...args], {
       cwd: clone.path,
       env: { ...clone.env, AMBIT_DEBUG: "1" },
       stdio: ["ignore", "pipe", "pipe"],
-      // As in a terminal of its own. Linux shares the processors out by session, and each git of Ambit's has one.
+      // Its own session, as in a separate terminal. Linux divides CPU time by session, and each git that Ambit runs has one.
       detached: true,
     });
-    const running: Running = { child, pid: child.pid as number, strikes: [] };
+    const running: Running = { child, pid: child.pid as number, disruptions: [] };
     const count = (this.started.get(job ?? "") ?? 0) + 1;
     this.started.set(job ?? "", count);
     this.running.add(running);
     this.onStart?.(running, `${job} ${count}`);
-    const watchdog = setTimeout(() => running.strikes.push("hung") && child.kill("SIGKILL"), hangMs);
+    const watchdog = setTimeout(() => running.disruptions.push("hung") && child.kill("SIGKILL"), hangMs);
     const output = Promise.all([text(child.stdout), text(child.stderr)]);
     const [code, signal] = await once(child, "exit");
     clearTimeout(watchdog);
@@ -93,7 +93,7 @@ export class Fleet {
       ms: Date.now() - at,
       code,
       signal,
-      strikes: running.strikes,
+      disruptions: running.disruptions,
       reply: reply?.outcome === "ok" ? { outcome: "ok" } : reply,
       stderr: !reply || code === 1 ? stderr.slice(-3000) : undefined,
     });

@@ -1,6 +1,6 @@
 import { Random } from "./random.js";
 
-/** How a job's agent behaves (see agent.sh), or how its person does, and how often. */
+/** How a job's agent behaves (see agent.sh), or how its person behaves, with the weight of each. */
 const manners = {
   plain: 40,
   commits: 6,
@@ -24,7 +24,7 @@ const manners = {
 
 export type Manner = keyof typeof manners;
 
-/** One task, as the seed has planned it. */
+/** One task, generated from the seed. */
 export interface Job {
   name: string;
   manner: Manner;
@@ -35,7 +35,7 @@ export interface Job {
   anchor: number;
   extra: string;
   /** What its person does when it is refused. */
-  wayOut: "wait" | "split" | "escalate" | "hand-over";
+  onRefusal: "wait" | "split" | "escalate" | "hand-over";
 }
 
 export const anchors = 4;
@@ -51,16 +51,16 @@ export function filesOf(areas: number): string[] {
 function scopeOf(random: Random, name: string, manner: Manner, areas: number): Pick<Job, "scope" | "paths"> {
   const files = filesOf(areas);
   const [file, other] = [random.pick(files), random.pick(files)];
-  const [, area, base] = file.split("/");
+  const [, area, fileName] = file.split("/");
   if (manner === "forces") return { scope: ["-w", `src/${area}/*.cfg`], paths: [`src/${area}/${name}.cfg`] };
-  // Few files are shared, so that those who share them meet there.
+  // Only a few files are shared, so that tasks often change the same one.
   const shared = random.pick(files.slice(0, 3));
   const shapes = {
     file: { scope: ["-w", file], paths: [file] },
     two: { scope: ["-w", file, "-w", other], paths: [...new Set([file, other])] },
     folder: { scope: ["-w", `src/${area}`], paths: [file, `src/${area}/${name}.txt`] },
     glob: { scope: ["-w", `src/${area}/f*.txt`], paths: [file] },
-    across: { scope: ["-w", `src/a1?/${base}`, "-w", file], paths: [file] },
+    across: { scope: ["-w", `src/a1?/${fileName}`, "-w", file], paths: [file] },
     shared: { scope: ["-s", shared], paths: [shared] },
     reads: { scope: ["-w", file, ...(other === file ? [] : ["-r", other])], paths: [file] },
   };
@@ -78,7 +78,7 @@ export function planJobs(seed: number, count: number, areas: number): Job[] {
       ...scopeOf(random, name, manner, areas),
       anchor: random.below(anchors),
       extra: manner === "clashes" ? String(Math.floor(index / 50)) : random.pick(filesOf(areas)),
-      wayOut: random.weighted({ wait: 14, split: 3, escalate: 1, "hand-over": 2 }),
+      onRefusal: random.weighted({ wait: 14, split: 3, escalate: 1, "hand-over": 2 }),
     };
   });
 }
@@ -88,6 +88,6 @@ export function rivalJobs(manners: Manner[]): Job[] {
   return manners.map((manner, index) => {
     const path = manner === "forces" ? "src/a0/new.cfg" : "src/a0/f0.txt";
     const scope = ["-w", path];
-    return { name: `job-${index}`, manner, scope, paths: [path], anchor: 1, extra: "src/a0/f1.txt", wayOut: "wait" };
+    return { name: `job-${index}`, manner, scope, paths: [path], anchor: 1, extra: "src/a0/f1.txt", onRefusal: "wait" };
   });
 }

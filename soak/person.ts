@@ -8,14 +8,14 @@ import type { Job } from "./jobs.js";
 import { type Reply, record } from "./records.js";
 import type { User } from "./user.js";
 
-const mostCommands = 80;
+const maxCommands = 80;
 
-/** Takes one job to its end, by the commands that Ambit offers wherever it offers one. */
+/** Simulates a person who finishes one job. Wherever Ambit suggests a command, the person runs that command. */
 export class Person {
   private task?: string;
   private hasWorked = false;
-  private hasTriedWayOut = false;
-  private setbacks = 0;
+  private wasRefused = false;
+  private retries = 0;
   private readonly folder: string;
   private readonly fleet: Fleet;
   private readonly user: User;
@@ -28,14 +28,14 @@ export class Person {
     this.job = job;
   }
 
-  async seeThrough(): Promise<void> {
+  async runJob(): Promise<void> {
     const { job } = this;
     if (job.manner === "forces") this.user.keepIgnored(job.paths[0] as string);
     let next: string[] | "landed" | "released" = this.request();
-    for (let count = 0; Array.isArray(next) && count < mostCommands; count++) {
+    for (let count = 0; Array.isArray(next) && count < maxCommands; count++) {
       const reply = await this.ambit(next);
       if (reply?.task?.intent === job.name) this.task = reply.task.id;
-      next = (reply && (await this.answer(reply))) ?? (await this.lookAndGoOn());
+      next = (reply && (await this.answer(reply))) ?? (await this.inspectAndContinue());
     }
     if (job.manner === "forces") this.user.dropIgnored(job.paths[0] as string);
     record(this.folder, "jobs", {
@@ -60,13 +60,13 @@ export class Person {
   }
 
   private request(): string[] {
-    const { name, manner, scope, wayOut } = this.job;
+    const { name, manner, scope, onRefusal } = this.job;
     const flags = [
       ...scope,
       ...["--lease", `${leaseSeconds}s`],
       ...(manner === "reviewed" ? ["--land", "review"] : []),
-      // One in three is refused first, and takes the way out from the refusal.
-      ...(this.hasTriedWayOut || (wayOut === "wait" && this.job.anchor > 0) ? ["--wait"] : []),
+      // About one job in three starts without --wait. If it is refused, it uses an option from the refusal.
+      ...(this.wasRefused || (onRefusal === "wait" && this.job.anchor > 0) ? ["--wait"] : []),
     ];
     return this.isByHand
       ? ["claim", name, ...flags]
@@ -81,12 +81,12 @@ export class Person {
   }
 
   private backOff(): Promise<void> {
-    return sleep(Math.min(1000 * 2 ** this.setbacks++, 30_000));
+    return sleep(Math.min(1000 * 2 ** this.retries++, 30_000));
   }
 
-  /** Undefined where the reply does not say how the task stands. */
+  /** Chooses the next command. Returns undefined if the reply does not show the task's state. */
   private async answer(reply: Reply): Promise<string[] | "landed" | "released" | undefined> {
-    const { manner, paths, wayOut } = this.job;
+    const { manner, paths, onRefusal } = this.job;
     const offered = (...names: string[]) => {
       const option = names.flatMap((name) => reply.options?.find((option) => option.name === name) ?? [])[0];
       return option && split(option.command).slice(1);
@@ -103,11 +103,11 @@ export class Person {
         return offered("land");
       case "not-granted":
         if (!this.task) {
-          this.hasTriedWayOut = true;
-          return offered(wayOut, "wait");
+          this.wasRefused = true;
+          return offered(onRefusal, "wait");
         }
         await this.backOff();
-        return offered("wait", "land", this.setbacks > 4 ? "trim" : "allow");
+        return offered("wait", "land", this.retries > 4 ? "trim" : "allow");
       case "lease-lost":
         await this.backOff();
         return this.isByHand && !this.hasWorked ? undefined : offered("resume", "land");
@@ -138,12 +138,12 @@ export class Person {
     }
   }
 
-  /** After a kill or an error, a person looks where the task stands, and goes on from there. */
-  private async lookAndGoOn(): Promise<string[] | "landed" | "released"> {
+  /** After a kill or an error, a person looks up the task's state and continues from there. */
+  private async inspectAndContinue(): Promise<string[] | "landed" | "released"> {
     const look = this.task ? ["show", this.task] : ["status", "--all"];
     let reply = await this.ambit(look);
     for (let tries = 0; reply?.outcome !== "ok"; tries++) {
-      if (tries === mostCommands) return look;
+      if (tries === maxCommands) return look;
       await this.backOff();
       reply = await this.ambit(look);
     }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 
-/** One named stream of a seed, so that what a job draws does not depend on how the jobs interleave. */
+/** A named stream of random numbers from a seed. Each job has its own, so the order in which jobs run does not affect it. */
 export class Random {
   private readonly name: string;
   private drawn = 0;
@@ -9,7 +9,7 @@ export class Random {
     this.name = `${seed} ${stream}`;
   }
 
-  /** From 0 up to 1. */
+  /** At least 0, and less than 1. */
   next(): number {
     return (
       createHash("sha256")

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
-// What the soak's own actors write down as they go, one JSON object a line. agent.sh and check.sh write plain lines.
+// The records that the soak writes while it runs, one JSON object per line. agent.sh and check.sh write plain lines.
 
 /** What `--json` printed. The soak reads it as any caller would, with none of Ambit's types. */
 export interface Reply {
@@ -39,19 +39,19 @@ export interface Records {
     ms: number;
     code: number | null;
     signal: string | null;
-    /** What chaos did to it. */
-    strikes: string[];
+    /** What `Chaos` did to the process. */
+    disruptions: string[];
     reply?: Reply;
     stderr?: string;
   };
-  /** `stuck`: the commands that Ambit offered never brought it to an end. */
+  /** `stuck`: the commands that Ambit offered never finished the task. */
   jobs: { job: string; manner: string; task?: string; end: "landed" | "released" | "stuck" };
   user:
     | { did: "edit"; clone: string; path: string; line: string; private: boolean }
     | { did: "miss"; clone: string; path: string; line: string }
     | { did: "commit"; commit: string };
-  chaos: { strike: string; at: number };
-  /** How each clone stood before the first task and after the last command. */
+  chaos: { disruption: string; at: number };
+  /** The state of each clone before the first task and after the last command. */
   clones: { clone: string; when: "before" | "after"; config: string; status: string };
 }
 

@@ -15,7 +15,7 @@ const stores = { sqlite, postgres };
 
 function positive(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("It must be a whole number from 1 on.");
+  throw new InvalidArgumentError("It must be a whole number, 1 or more.");
 }
 
 const flags = new Command("npm run soak --")
@@ -23,7 +23,7 @@ const flags = new Command("npm run soak --")
   .addOption(new Option("--store <name>", "the store").choices(Object.keys(stores)).default("sqlite"))
   .option("--tasks <count>", "how many tasks to run", positive, 1000)
   .option("--processes <count>", "how many run at once", positive, 32)
-  .option("--seed <number>", "decides the tasks and the strikes; the scheduler decides the rest", positive, 1)
+  .option("--seed <number>", "decides the tasks and the disruptions; the scheduler decides the rest", positive, 1)
   .option("--plants", "instead, plant a fault for each promise, and fail unless all are caught")
   .option("--check <folder>", "instead, check a run that was kept")
   .option("--keep", "keep the run's folder even if it passes")
@@ -42,7 +42,7 @@ function report(folder: string): boolean {
   const evidence = gather(folder);
   const findings = checkPromises(evidence);
   console.log([...describeRun(evidence), "", ...describeFindings(findings)].join("\n"));
-  return findings.every(({ cases, broken }) => cases > 0 && broken.length === 0);
+  return findings.every(({ cases, violations }) => cases > 0 && violations.length === 0);
 }
 
 async function soakAndCheck(): Promise<boolean> {
@@ -61,7 +61,7 @@ async function catchPlants(): Promise<boolean> {
   let missed = 0;
   for (const { promise, fault, patch, manners } of plants) {
     const folder = await run({ seed: 1, jobs: rivalJobs(manners), processes: 2, areas: 1, chaos: false, patch });
-    const [found] = checkPromises(gather(folder))[promise - 1]?.broken ?? [];
+    const [found] = checkPromises(gather(folder))[promise - 1]?.violations ?? [];
     console.log(`${promise}. ${fault}: ${found ? `caught. ${found}` : `MISSED in ${folder}`}`);
     if (found) rmSync(folder, { recursive: true });
     else missed++;
@@ -69,7 +69,7 @@ async function catchPlants(): Promise<boolean> {
   return missed === 0;
 }
 
-// So that the handlers of "exit" end what the run has started.
+// Exit explicitly, so that the "exit" handlers stop the processes that the run has started.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(130));
 const passed = flags.check ? report(flags.check) : await (flags.plants ? catchPlants() : soakAndCheck());
 console.log(passed ? "Passed." : "Failed.");

@@ -13,7 +13,7 @@ export interface Settings {
   seed: number;
   jobs: Job[];
   processes: number;
-  /** Without it nothing is killed or stopped, and the user makes no commit. */
+  /** If false, nothing is killed or stopped, and the user makes no commit. */
   chaos: boolean;
   /** How many folders of four files the tasks compete for. */
   areas: number;
@@ -21,16 +21,17 @@ export interface Settings {
   onProgress?(done: number): void;
 }
 
-function setAmbushes(chaos: Chaos, folder: string, clones: Clone[], backend: Backend): void {
+function watchShortSteps(chaos: Chaos, folder: string, clones: Clone[], backend: Backend): void {
   for (const { path } of clones) {
     const gitDir = join(path, ".git");
     mkdirSync(join(gitDir, "worktrees"));
-    chaos.ambush("move", join(gitDir, "refs", "heads"), /^main\.lock$/, /update-ref -m/, 0.06);
-    chaos.ambush("worktree", join(gitDir, "worktrees"), /^(work|check)-/, /worktree.add/, 0.1);
+    chaos.disruptOnChange("move", join(gitDir, "refs", "heads"), /^main\.lock$/, /update-ref -m/, 0.06);
+    chaos.disruptOnChange("worktree", join(gitDir, "worktrees"), /^(work|check)-/, /worktree.add/, 0.1);
   }
-  if (backend.team) chaos.ambush("push", join(folder, "remote.git", "refs", "heads"), /^main\.lock$/, /\0push\0/, 0.06);
-  chaos.ambush("check", join(folder, "records"), /^checks$/, /check\.sh/, 0.06);
-  chaos.ambush("turn", join(folder, "records"), /^agents$/, /agent\.sh/, 0.03);
+  if (backend.team)
+    chaos.disruptOnChange("push", join(folder, "remote.git", "refs", "heads"), /^main\.lock$/, /\0push\0/, 0.06);
+  chaos.disruptOnChange("check", join(folder, "records"), /^checks$/, /check\.sh/, 0.06);
+  chaos.disruptOnChange("turn", join(folder, "records"), /^agents$/, /agent\.sh/, 0.03);
 }
 
 /** Runs the jobs, and leaves in `folder` all that the checker reads. */
@@ -42,7 +43,7 @@ export async function soak(folder: string, backend: Backend, settings: Settings)
   const users = clones.map((clone) => new User(folder, fleet, clone, seed));
   await Promise.all(users.map((user) => user.begin()));
   const chaos = settings.chaos ? new Chaos(folder, fleet, seed) : undefined;
-  if (chaos) setAmbushes(chaos, folder, clones, backend);
+  if (chaos) watchShortSteps(chaos, folder, clones, backend);
 
   const jobs = settings.jobs.values();
   const outageEvery = Math.min(100, Math.ceil(tasks / 3));
@@ -50,27 +51,27 @@ export async function soak(folder: string, backend: Backend, settings: Settings)
   let restarts = Promise.resolve();
   async function lane(user: User): Promise<void> {
     for (let job = jobs.next(); !job.done; job = jobs.next()) {
-      await new Person(folder, fleet, user, job.value).seeThrough();
+      await new Person(folder, fleet, user, job.value).runJob();
       done++;
       settings.onProgress?.(done);
       if (!chaos || done % outageEvery !== 0 || done === tasks) continue;
-      if (!backend.restart || (done / outageEvery) % 3 === 2) chaos.blackout();
+      if (!backend.restart || (done / outageEvery) % 3 === 2) chaos.killEverything();
       if (backend.restart) restarts = restarts.then(backend.restart).then(() => chaos.note("restart"));
     }
   }
 
-  const over = new AbortController();
+  const finished = new AbortController();
   const killAll = () => fleet.killAll();
   process.on("exit", killAll);
   const lanes = Array.from({ length: settings.processes }, (_, index) => lane(users[index % users.length] as User));
   const edits = users.map((user, index) => {
     const own = filesOf(areas).filter((_, file) => file % users.length === index);
-    return chaos && user.work(own, 6 * users.length, () => done, over.signal);
+    return chaos && user.work(own, 6 * users.length, () => done, finished.signal);
   });
-  await Promise.all([Promise.all(lanes).finally(() => over.abort()), ...edits]);
+  await Promise.all([Promise.all(lanes).finally(() => finished.abort()), ...edits]);
   await Promise.all([chaos?.end(), restarts]);
 
-  // With every workspace gone, work can only be found where it was saved.
+  // `gc` removes the workspaces, so the checker finds only the work that was saved.
   for (const clone of clones)
     for (const command of ["status", "gc", "doctor"]) await fleet.ambit(clone, [command], "last");
   await Promise.all(users.map((user) => user.end()));

@@ -38,7 +38,7 @@ export async function sqlite(): Promise<Backend> {
   };
 }
 
-/** A server, and not a path: with a path, the remote's side of a push would die with the process that is killed. */
+/** Serves the remote with a git daemon. With a plain path, killing a push would also kill the receiving side. */
 async function serveRemote(folder: string): Promise<{ url: string; stop(): void }> {
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
   const remote = join(folder, "remote.git");
@@ -69,13 +69,13 @@ async function serveRemote(folder: string): Promise<{ url: string; stop(): void 
 }
 
 export async function postgres(folder: string): Promise<Backend> {
-  // One after the other, so that neither's port lies free while the other starts.
+  // One after the other, so that one cannot take the port that was chosen for the other.
   const remote = await serveRemote(folder);
   const server = await scratchPostgres({ max_connections: 200 });
   let restarts = 0;
   return {
     team: { store: server.url, remote: remote.url },
-    // Two in three are crashes, and the longest outage outlasts every lease.
+    // Two restarts in three are crashes. The longest outage is longer than every lease.
     async restart() {
       await server.stop({ crash: restarts % 3 !== 1 });
       await sleep([500, 3000, 1000, 12_000][restarts++ % 4]);

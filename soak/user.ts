@@ -6,16 +6,16 @@ import { Random } from "./random.js";
 import { record } from "./records.js";
 import { type Clone, git } from "./world.js";
 
-/** Edits and commits in a checkout while tasks land there, and notes whenever an edit is no longer as it was left. */
+/** Edits and commits in a checkout while tasks land there, and records every edit that is lost. */
 export class User {
   readonly clone: Clone;
   private readonly folder: string;
   private readonly fleet: Fleet;
   private readonly random: Random;
   /** Edits that are never to be committed, by path. */
-  private readonly kept = new Map<string, string>();
+  private readonly privateEdits = new Map<string, string>();
   private readonly pushes: boolean;
-  /** Attributes for the user's own pulls alone, which keep both sides of a conflict. */
+  /** A git attributes file that keeps both sides of a conflict. Only the user's own pulls use it. */
   private readonly keepBoth: string;
   private edits = 0;
 
@@ -30,37 +30,38 @@ export class User {
   }
 
   async begin(): Promise<void> {
-    for (const path of ["notes.txt", "untracked.txt", "src/a0/own.cfg"]) this.kept.set(path, this.edit(path, true));
+    for (const path of ["notes.txt", "untracked.txt", "src/a0/own.cfg"])
+      this.privateEdits.set(path, this.edit(path, true));
     await this.describe("before");
   }
 
   async end(): Promise<void> {
-    for (const [path, line] of this.kept) this.expect(path, line);
+    for (const [path, line] of this.privateEdits) this.expect(path, line);
     await this.describe("after");
   }
 
   /** Puts an ignored file where a task will add one. */
   keepIgnored(path: string): void {
-    this.kept.set(path, this.edit(path, true));
+    this.privateEdits.set(path, this.edit(path, true));
   }
 
   dropIgnored(path: string): void {
-    const line = this.kept.get(path);
+    const line = this.privateEdits.get(path);
     if (line && this.expect(path, line)) rmSync(join(this.clone.path, path));
-    this.kept.delete(path);
+    this.privateEdits.delete(path);
   }
 
   /**
-   * Makes a commit for every so many tasks that end. A pace by the clock would, on a slow machine, move the target
-   * faster than any batch can be checked. `files` are this user's alone, since users are not the ones on trial.
+   * Makes about one commit per `tasksPerCommit` finished tasks. With a timer, a slow machine would move the target
+   * faster than a batch can be checked. No other user edits `files`, since conflicts between users are not under test.
    */
-  async work(files: string[], tasksPerCommit: number, ended: () => number, over: AbortSignal): Promise<void> {
+  async work(files: string[], tasksPerCommit: number, ended: () => number, finished: AbortSignal): Promise<void> {
     const { random } = this;
-    const rest = (ms: number) => sleep(ms, undefined, { signal: over }).catch(() => {});
+    const rest = (ms: number) => sleep(ms, undefined, { signal: finished }).catch(() => {});
     for (let due = 0; ; due += random.next() * 2 * tasksPerCommit) {
       do await rest(random.below(3000));
-      while (ended() < due && !over.aborted);
-      if (over.aborted) return;
+      while (ended() < due && !finished.aborted);
+      if (finished.aborted) return;
       const path = random.pick(files);
       const line = this.edit(path, false);
       if (random.chance(0.3)) await git(this.clone, "add", path);
@@ -86,8 +87,8 @@ export class User {
     return isThere;
   }
 
-  /** A landing holds git's locks for a while, so a user tries again. One who never gets through fails the run. */
-  private async insist(...steps: string[][]): Promise<void> {
+  /** A landing holds git's locks for a while, so the steps are retried. If they never succeed, the run fails. */
+  private async retryGit(...steps: string[][]): Promise<void> {
     for (let tries = 0; ; tries++) {
       let failure: string | undefined;
       for (const args of steps) {
@@ -97,17 +98,17 @@ export class User {
         break;
       }
       if (!failure) return;
-      if (tries === 300) throw new Error(`The user of ${this.clone.path} cannot go on: ${failure}`);
+      if (tries === 300) throw new Error(`The user of ${this.clone.path} cannot continue: ${failure}`);
       await sleep(200 + this.random.below(600));
     }
   }
 
   private async commit(path: string, line: string): Promise<void> {
-    await this.insist(["commit", "-q", "--allow-empty", "-m", line, "--", path]);
+    await this.retryGit(["commit", "-q", "--allow-empty", "-m", line, "--", path]);
     const { out } = await git(this.clone, "log", "-1", "--format=%H", "--fixed-strings", `--grep=${line}`);
     record(this.folder, "user", { did: "commit", commit: out.trim() });
     const pull = ["-c", `core.attributesFile=${this.keepBoth}`, "pull", "-q", "--no-rebase", "--no-edit"];
-    if (this.pushes) await this.insist(pull, ["push", "-q"]);
+    if (this.pushes) await this.retryGit(pull, ["push", "-q"]);
   }
 
   private async stopOne(): Promise<void> {

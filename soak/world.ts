@@ -29,7 +29,7 @@ export function git(clone: Clone, ...args: string[]): Promise<{ ok: boolean; out
 
 function machine(folder: string, name: string, team?: Team): Clone {
   const home = join(folder, "machines", name);
-  // A user's `git gc` is beside the point here, and would outlive the run.
+  // Automatic `git gc` is not under test, and would keep running after the soak ends.
   write(join(home, ".gitconfig"), `[user]\nname = ${name}\nemail = ${name}@example.com\n[gc]\nauto = 0\n`);
   const path = join(home, "projects", "soak", "app");
   mkdirSync(path, { recursive: true });
@@ -57,7 +57,7 @@ function projectFiles(folder: string, areas: number, team?: Team): Record<string
   };
 }
 
-/** One clone whose own branch is the target, or for a team three, which land on the remote's. */
+/** Makes one clone that lands on its own branch. For a team, makes three that land on the remote's branch. */
 export function makeClones(folder: string, areas: number, team?: Team): Clone[] {
   for (const name of ["records", "once", "drafts"]) mkdirSync(join(folder, name));
   for (const name of ["agent.sh", "check.sh"]) cpSync(join("soak", name), join(folder, name));

@@ -24,7 +24,7 @@ export function covers({ pattern, kind, except = [] }: Region, path: string): bo
   );
 }
 
-/** Gives each event with every task's claim as it stands after it. */
+/** Yields each event, with the state of every claim after that event. */
 export function* replay(journal: Event[]): Generator<[Event, Map<string, Claim>]> {
   const claims = new Map<string, Claim>();
   for (const event of journal) {
@@ -42,23 +42,23 @@ export function* replay(journal: Event[]): Generator<[Event, Map<string, Claim>]
   }
 }
 
-/** Promise 1. Each start that an agent wrote down itself must be a turn that began under a claim. */
+/** Promise 1. Each start that an agent recorded must be a turn that began under a claim. */
 export function noWorkerWithoutGrant({ journal, agents }: Evidence): Finding {
-  const entitled = new Set<string>();
+  const allowedStarts = new Set<string>();
   const cards = new Map<string, string>();
   for (const [{ type, subject, data }, claims] of replay(journal)) {
     if (type === "card.filed") cards.set(subject, data.task);
-    if (type === "turn.started" && claims.get(subject)?.isLive) entitled.add(`${subject} ${data.process.pid}`);
-    // The resolver works on a copy of a proposal, which needs its claim again only to land.
+    if (type === "turn.started" && claims.get(subject)?.isLive) allowedStarts.add(`${subject} ${data.process.pid}`);
+    // The resolver works on a copy of a proposal, so the claim must be live again only for landing.
     if (type === "attempt.started" && claims.get(cards.get(subject) ?? "")?.wasGranted)
-      entitled.add(`${subject} ${data.process.pid}`);
+      allowedStarts.add(`${subject} ${data.process.pid}`);
   }
   const starts = agents.filter(({ did }) => did === "started");
   return {
     cases: starts.length,
-    looked: `${starts.length} starts of an agent`,
-    broken: starts
-      .filter(({ task, what }) => !entitled.has(`${task} ${what}`))
+    examined: `${starts.length} starts of an agent`,
+    violations: starts
+      .filter(({ task, what }) => !allowedStarts.has(`${task} ${what}`))
       .map(({ task, what }) => `The agent of ${task} ran as process ${what} with no live claim.`),
   };
 }
@@ -66,19 +66,19 @@ export function noWorkerWithoutGrant({ journal, agents }: Evidence): Finding {
 /** The mode table, as "held wanted". */
 const forbidden = ["read write", "share write", "write share", "write write"];
 
-/** Promise 2. Overlap is found by trying every path, with one in each folder for the files that do not exist yet. */
+/** Promise 2. Overlap is found by trying every path, including new paths in each folder for files that do not exist yet. */
 export function noForbiddenPair({ journal, commits }: Evidence): Finding {
   const files = [...commits.values()].filter(({ parents }) => parents.length === 0).flatMap(({ paths }) => paths);
-  const unborn = files.flatMap((file) => ["new.txt", "new.cfg"].map((name) => file.replace(/[^/]*$/, name)));
-  const universe = [...new Set([...files, ...unborn])];
+  const futureFiles = files.flatMap((file) => ["new.txt", "new.cfg"].map((name) => file.replace(/[^/]*$/, name)));
+  const allPaths = [...new Set([...files, ...futureFiles])];
   const known = new Map<Entry, string[]>();
   const pathsOf = (entry: Entry) => {
     if (!known.has(entry))
-      known.set(entry, entry.kind === "literal" ? [entry.pattern] : universe.filter((path) => covers(entry, path)));
+      known.set(entry, entry.kind === "literal" ? [entry.pattern] : allPaths.filter((path) => covers(entry, path)));
     return known.get(entry) as string[];
   };
 
-  const broken: string[] = [];
+  const violations: string[] = [];
   let [grants, pairs] = [0, 0];
   for (const [{ seq, type, subject, data }, claims] of replay(journal)) {
     const claim = claims.get(subject);
@@ -89,15 +89,15 @@ export function noForbiddenPair({ journal, commits }: Evidence): Finding {
       pairs++;
       for (const wanted of type === "claim.widened" ? (data.entries as Entry[]) : claim.scope) {
         for (const held of other.scope) {
-          // A lapsed claim comes back past readers.
+          // A read claim does not stop a lapsed claim from being retaken.
           if (!forbidden.includes(`${held.mode} ${wanted.mode}`) || (type === "claim.retaken" && held.mode === "read"))
             continue;
           const path = pathsOf(wanted).find((it) => covers(held, it)) ?? pathsOf(held).find((it) => covers(wanted, it));
           if (path)
-            broken.push(`Event ${seq} let ${subject} ${wanted.mode} ${path} while ${id} held it to ${held.mode}.`);
+            violations.push(`Event ${seq} let ${subject} ${wanted.mode} ${path} while ${id} held it to ${held.mode}.`);
         }
       }
     }
   }
-  return { cases: pairs, looked: `${grants} grants, against ${pairs} live claims`, broken };
+  return { cases: pairs, examined: `${grants} grants, against ${pairs} live claims`, violations };
 }

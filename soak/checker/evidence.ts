@@ -11,7 +11,7 @@ export interface Event {
   actor: { kind: string };
   subject: string;
   type: string;
-  // biome-ignore lint/suspicious/noExplicitAny: Ambit's own types are not to be leant on here.
+  // biome-ignore lint/suspicious/noExplicitAny: the checker must not depend on Ambit's own types.
   data: any;
 }
 
@@ -59,7 +59,7 @@ export function gather(folder: string) {
   const clones = readdirSync(machines).map((name) => join(machines, name, "projects", "soak", "app"));
   const remote = join(folder, "remote.git");
   const target = existsSync(remote) ? remote : (clones[0] as string);
-  /** Every commit that the target has stood on, the oldest first. */
+  /** Every commit that the target has pointed to, oldest first. */
   const positions = lines(git(target, ["reflog", "show", "--format=%H", "refs/heads/main"])).reverse();
   return {
     folder,
@@ -83,10 +83,10 @@ export function gather(folder: string) {
 
 export type Evidence = ReturnType<typeof gather>;
 
-/** What the checker found of one promise. */
+/** The checker's result for one promise. */
 export interface Finding {
-  /** A run that has none of them has shown nothing, and fails. `looked` says what they were. */
+  /** How many cases were checked. With none, the run proves nothing and fails. `examined` describes them. */
   cases: number;
-  looked: string;
-  broken: string[];
+  examined: string;
+  violations: string[];
 }

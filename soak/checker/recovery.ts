@@ -4,7 +4,7 @@ import { covers, type Entry } from "./claims.js";
 import type { Evidence, Finding } from "./evidence.js";
 import { git } from "./evidence.js";
 
-/** What was begun, what ends it, and whether it may be begun anew without that. */
+/** An event that starts something, the events that end it, and whether it may start again before it has ended. */
 const spans = [
   { begins: "turn.started", ends: ["turn.ended"], renewable: false },
   { begins: "move.started", ends: ["move.settled"], renewable: true },
@@ -17,15 +17,15 @@ const spans = [
 function leftOpen({ journal }: Evidence): string[] {
   return spans.flatMap(({ begins, ends, renewable }) => {
     const open = new Map<string, number>();
-    const overtaken: [string, number][] = [];
+    const restarted: [string, number][] = [];
     for (const { seq, type, subject } of journal) {
       if (ends.includes(type)) open.delete(subject);
       if (type !== begins) continue;
-      if (open.has(subject) && !renewable) overtaken.push([subject, open.get(subject) as number]);
+      if (open.has(subject) && !renewable) restarted.push([subject, open.get(subject) as number]);
       open.set(subject, seq);
     }
-    return [...overtaken, ...open].map(
-      ([subject, seq]) => `Event ${seq}, ${begins} of ${subject}, was never brought to an end.`,
+    return [...restarted, ...open].map(
+      ([subject, seq]) => `Event ${seq}, ${begins} of ${subject}, has no matching end event.`,
     );
   });
 }
@@ -47,29 +47,30 @@ function disagreements({ journal, commits }: Evidence): string[] {
   ];
 }
 
-/** The errors that chaos and a rival's command bring about. The jobs give no cause for any other. */
-const passing = ["interrupted", "stopped", "task-busy", "agent-running", "not-held", "landed", "busy"];
+/** The errors that chaos or a concurrent command can cause. The jobs should cause no other error. */
+const expectedErrors = ["interrupted", "stopped", "task-busy", "agent-running", "not-held", "landed", "busy"];
 
-/** A restart is recorded when it is over. */
+/** A restart is recorded when it ends, so its outage began up to this long before the record. */
 const longestOutageMs = 30_000;
 
 function badEndings({ commands, agents, chaos }: Evidence): string[] {
-  return commands.flatMap(({ job, args, pid, at, ms, code, signal, strikes, reply, stderr }) => {
+  return commands.flatMap(({ job, args, pid, at, ms, code, signal, disruptions, reply, stderr }) => {
     const name = `ambit ${args.slice(0, 2).join(" ")} (process ${pid})`;
-    if (strikes.includes("hung")) return `${name} hung.`;
-    if (job === "last" && code !== 0) return `${name} failed after all was over: ${reply?.message}`;
-    const wasStruck = strikes.length > 0 || agents.some(({ did, what }) => did === "kills" && Number(what) === pid);
-    if (!reply) return signal && wasStruck ? [] : `${name} gave no answer: ${stderr}`;
+    if (disruptions.includes("hung")) return `${name} hung.`;
+    if (job === "last" && code !== 0) return `${name} failed after the last job had ended: ${reply?.message}`;
+    const wasDisrupted =
+      disruptions.length > 0 || agents.some(({ did, what }) => did === "kills" && Number(what) === pid);
+    if (!reply) return signal && wasDisrupted ? [] : `${name} gave no reply: ${stderr}`;
     const { code: error, message } = reply.error ?? {};
-    const metOutage = chaos.some(
-      (it) => it.strike === "restart" && at < it.at + 1000 && at + ms > it.at - longestOutageMs,
+    const overlapsOutage = chaos.some(
+      (it) => it.disruption === "restart" && at < it.at + 1000 && at + ms > it.at - longestOutageMs,
     );
-    // Only the command whose own git was killed may fail of that.
+    // A killed git process may only cause an error in the command that started it.
     const isExcused =
       !error ||
-      passing.includes(error) ||
-      (error === "store-unreachable" && metOutage) ||
-      (["internal", "remote-failed"].includes(error) && strikes.includes("kill-child"));
+      expectedErrors.includes(error) ||
+      (error === "store-unreachable" && overlapsOutage) ||
+      (["internal", "remote-failed"].includes(error) && disruptions.includes("kill-child"));
     return isExcused ? [] : `${name} failed with ${error}: ${message}`;
   });
 }
@@ -86,17 +87,17 @@ function damage({ clones, states }: Evidence): string[] {
       git(clone, ["fsck", "--connectivity-only", "--no-dangling"]);
       git(clone, ["worktree", "list"]);
     } catch (error) {
-      return `Git finds ${clone} damaged: ${(error as Error).message}`;
+      return `Git reports that ${clone} is damaged: ${(error as Error).message}`;
     }
     return locks.map((lock) => `${lock} was left in ${clone}.`);
   });
   return [...checkouts, ...repositories];
 }
 
-/** Only these are given up by their person. Any other that an agent has worked on must land. */
-const hopeless = ["fails", "breaks", "clashes"];
+/** Only jobs with these behaviors are released. Any other job that an agent has worked on must land. */
+const neverLanding = ["fails", "breaks", "clashes"];
 
-/** The soak's agent does not heed a split, so all that it writes may be undeclared, and its person may trim that. */
+/** The soak's agent ignores a split, so everything that it writes may be undeclared, and then be trimmed. */
 function wasTrimmedAway({ journal, agents, commands }: Evidence, task: string): boolean {
   const scope: Entry[] = journal.find(({ type, subject }) => type === "task.requested" && subject === task)?.data.scope;
   const written = agents.filter((entry) => entry.task === task && entry.did === "wrote");
@@ -111,8 +112,9 @@ function unfinished(evidence: Evidence): string[] {
   const { jobs, agents } = evidence;
   const worked = new Set(agents.map(({ task }) => task));
   return jobs.flatMap(({ job, manner, task = "", end }) => {
-    if (end === "stuck") return `${job} (${task}) came to no end.`;
-    if (end === "landed" || !worked.has(task) || hopeless.includes(manner) || wasTrimmedAway(evidence, task)) return [];
+    if (end === "stuck") return `${job} (${task}) never finished.`;
+    if (end === "landed" || !worked.has(task) || neverLanding.includes(manner) || wasTrimmedAway(evidence, task))
+      return [];
     return `${job} (${task}) was dropped.`;
   });
 }
@@ -120,11 +122,11 @@ function unfinished(evidence: Evidence): string[] {
 /** Promise 6. */
 export function everythingRecovers(evidence: Evidence): Finding {
   const { commands } = evidence;
-  const cases = commands.filter(({ strikes }) => strikes.length > 0).length;
+  const cases = commands.filter(({ disruptions }) => disruptions.length > 0).length;
   return {
     cases,
-    looked: `${cases} of ${commands.length} commands struck`,
-    broken: [
+    examined: `${cases} of ${commands.length} commands disrupted`,
+    violations: [
       ...unfinished(evidence),
       ...leftOpen(evidence),
       ...disagreements(evidence),

@@ -22,15 +22,15 @@ function namesObstacle(reply: Reply, tasks: Set<string>): boolean {
     case "needs-person":
       return some(reply.card?.notes);
     default:
-      return true; // Its message is all that there is to name.
+      return true; // The other outcomes have only a message.
   }
 }
 
-/** Promise 7. That the offered commands work is shown by the jobs, which come to their ends by them. */
+/** Promise 7. The jobs finish by running the suggested commands, which shows that those commands work. */
 export function everyNoExplains({ commands, journal }: Evidence): Finding {
   const tasks = new Set(journal.filter(({ type }) => type === "task.requested").map(({ subject }) => subject));
   const refusals = commands.flatMap(({ args, pid, code, reply }) => (reply && code ? { args, pid, reply } : []));
-  const broken = refusals.flatMap(({ args, pid, reply }) => {
+  const violations = refusals.flatMap(({ args, pid, reply }) => {
     const hasNext = reply.options?.some(({ command }) => command.startsWith("ambit ")) || some(reply.error?.hints);
     const lacks = [!reply.message && "reason", !namesObstacle(reply, tasks) && "obstacle", !hasNext && "next step"];
     return lacks.flatMap((what) =>
@@ -39,5 +39,5 @@ export function everyNoExplains({ commands, journal }: Evidence): Finding {
         : [],
     );
   });
-  return { cases: refusals.length, looked: `${refusals.length} refusals`, broken };
+  return { cases: refusals.length, examined: `${refusals.length} refusals`, violations };
 }

@@ -1,4 +1,5 @@
 import type { Command, Option } from "commander";
+import { knownAgents } from "../agents/dialects.js";
 import { shorten } from "../base/words.js";
 import type { Store } from "../store/store.js";
 
@@ -38,12 +39,12 @@ async function fromStore(read: (store: Store) => Promise<Candidate[]>): Promise<
   return read(store).finally(() => store.close());
 }
 
+/** The values to offer for the argument or option with this name. */
 async function valuesOf(name: string, command: Command): Promise<Candidate[]> {
   if (name === "card")
     return fromStore(async (store) => (await store.openCards()).map(({ id, question }) => [id, question.kind]));
-  if (name === "agent")
-    return (await import("../agents/dialects.js")).knownAgents.map((agent): Candidate => [agent, ""]);
-  if (name === "mode") return ["auto", "review", "pr"].map((mode) => [mode, ""]);
+  if (name === "agent") return knownAgents.map((agent): Candidate => [agent, ""]);
+  if (name === "land") return ["auto", "review", "pr"].map((mode) => [mode, ""]);
   if (name !== "task") return [];
   return fromStore(async (store) => {
     const looksBack = ["show", "diff", "log", "undo"].includes(command.name());
@@ -67,15 +68,14 @@ async function candidates(program: Command, before: string[], current: string): 
     else if (inner) command = inner;
     else position++;
   }
-  if (pending)
-    return valuesOf(pending.long === "--agent" ? "agent" : (/<(\w+)/.exec(pending.flags)?.[1] ?? ""), command);
+  if (pending) return valuesOf(pending.name(), command);
 
   const help = command.createHelp();
   if (current.startsWith("-")) return help.visibleOptions(command).map((it) => [it.long ?? it.flags, it.description]);
   if (position === 0 && command.commands.length > 0)
     return help.visibleCommands(command).map((it) => [it.name(), it.summary()]);
   // The task of `narrow` shows only in its usage.
-  if (position === 0 && command.usage().startsWith("[task]")) return valuesOf("task", command);
+  if (position === 0 && command.name() === "narrow") return valuesOf("task", command);
   const last = command.registeredArguments.at(-1);
   const argument = command.registeredArguments[position] ?? (last?.variadic ? last : undefined);
   if (argument?.name() === "shell") return Object.keys(scripts).map((shell) => [shell, ""]);

@@ -3,8 +3,9 @@ import { exitCodeOf } from "../api/exit-codes.js";
 import type { Ambit, CallOptions } from "../api/interface.js";
 import { outsideCriticalSections } from "../base/timing.js";
 import type { Outcome } from "../model/outcome.js";
-import { renderAsides, renderOutcome } from "./render.js";
-import { allAsText, type Colors, colorsFor, ProgressLine } from "./terminal.js";
+import { ProgressLine } from "./output/progress-line.js";
+import { renderAsides, renderOutcome } from "./output/render.js";
+import { allAsText, type Colors, colorsFor } from "./output/terminal.js";
 
 /** The command line, beyond what the parser of options sees. */
 export interface Invocation {

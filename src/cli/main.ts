@@ -30,7 +30,7 @@ main().catch((error) => {
     if (process.env.AMBIT_DEBUG) console.error(error);
     print(invocation, failureFrom(error));
   } else if (error.exitCode !== 0) {
-    const named = program.commands.find((command) => own.includes(command.name()))?.name();
+    const named = own.find((word) => program.commands.some((command) => command.name() === word));
     const message = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
     print(
       invocation,

@@ -1,5 +1,5 @@
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { ProgressLine } from "../../src/cli/terminal.js";
+import { ProgressLine } from "../../src/cli/output/progress-line.js";
 
 afterEach(() => {
   vi.useRealTimers();

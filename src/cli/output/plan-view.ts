@@ -1,5 +1,4 @@
-import { shorten } from "../base/words.js";
-import type { PlanPreview, PlanResult, PlanRow } from "../model/outcome.js";
+import type { PlanPreview, PlanResult } from "../../model/outcome.js";
 import { indent, renderOutcome, section } from "./render.js";
 import type { Colors } from "./terminal.js";
 
@@ -42,23 +41,4 @@ export function planView(c: Colors, result: PlanResult | PlanPreview): string[] 
     return [`${mark} ${name.padEnd(width)}  ${text}`, ...asides].join("\n");
   });
   return [...told, summary.join("\n"), result.message];
-}
-
-/** The live table. Where it is taller than the terminal, what is going on comes first. */
-export function tableLines(c: Colors, rows: PlanRow[], spinner: string, columns: number, height: number): string[] {
-  const width = Math.min(30, Math.max(...rows.map(({ name }) => name.length)));
-  const marks = { pending: c.dim("·"), running: c.cyan(spinner), done: c.green("✓"), failed: c.red("✗") };
-  const order = Object.fromEntries(["running", "failed", "pending", "done"].map((state, index) => [state, index]));
-  const shown =
-    rows.length <= height
-      ? rows
-      : rows.toSorted((a, b) => (order[a.state] ?? 0) - (order[b.state] ?? 0)).slice(0, height);
-  const lines = shown.map(({ name, state, task = "", detail }) => {
-    const text = shorten(detail, Math.max(10, columns - width - 16));
-    return `${marks[state]} ${shorten(name, width).padEnd(width)}  ${task.padEnd(8)}  ${state === "running" ? text : c.dim(text)}`;
-  });
-  return [
-    ...lines,
-    c.dim(`${rows.filter(({ state }) => state === "done" || state === "failed").length} of ${rows.length} finished`),
-  ];
 }

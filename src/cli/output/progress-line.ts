@@ -1,25 +1,7 @@
-import pc from "picocolors";
-import { formatDuration } from "../base/duration.js";
-import { shorten } from "../base/words.js";
-import type { PlanRow, Progress } from "../model/outcome.js";
-import { tableLines } from "./plan-view.js";
-
-export type Colors = ReturnType<typeof pc.createColors>;
-
-export function colorsFor(stream: NodeJS.WriteStream): Colors {
-  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
-  return pc.createColors(!NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : Boolean(stream.isTTY) && TERM !== "dumb"));
-}
-
-/** Intents, paths and outputs are other people's text, and must not steer the terminal. */
-export function asText(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, (control) => (control === "\r" ? "" : "\uFFFD"));
-}
-
-/** The same for every string of a result. */
-export function allAsText<T>(value: T): T {
-  return JSON.parse(JSON.stringify(value), (_, item) => (typeof item === "string" ? asText(item) : item));
-}
+import { formatDuration } from "../../base/duration.js";
+import { shorten } from "../../base/words.js";
+import type { PlanRow, Progress } from "../../model/outcome.js";
+import { allAsText, asText, type Colors, colorsFor } from "./terminal.js";
 
 const frames = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const frameMs = 100;
@@ -30,6 +12,8 @@ const calm = { afterMs: 10_000, frameMs: 1000 };
 /** Shows progress on stderr: one live line in a terminal, and a line for each step elsewhere. */
 export class ProgressLine {
   private readonly live = Boolean(process.stderr.isTTY) && process.env.TERM !== "dumb";
+  /** The demo sets this variable, because it quotes a command's output only after the steps are over. */
+  private readonly logsSteps = !process.env.AMBIT_DEMO;
   private readonly colors = colorsFor(process.stderr);
   private readonly agentOutput: NodeJS.WriteStream;
   private step?: { text: string; since: number };
@@ -55,8 +39,9 @@ export class ProgressLine {
     this.endLine();
     if (kind === "info") process.stderr.write(`${asText(text)}\n`);
     else if (!text) this.step = undefined;
-    else if (!this.live) process.stderr.write(`${this.colors.dim(`${asText(text)}…`)}\n`);
-    else {
+    else if (!this.live) {
+      if (this.logsSteps) process.stderr.write(`${this.colors.dim(`${asText(text)}…`)}\n`);
+    } else {
       this.step = { text: asText(text), since: Date.now() };
       this.drawIn(frameMs);
     }
@@ -120,4 +105,23 @@ export class ProgressLine {
     if (this.drawn > 0) process.stderr.write(this.eraser());
     this.drawn = 0;
   }
+}
+
+/** The live table. Where it is taller than the terminal, what is going on comes first. */
+function tableLines(c: Colors, rows: PlanRow[], spinner: string, columns: number, height: number): string[] {
+  const width = Math.min(30, Math.max(...rows.map(({ name }) => name.length)));
+  const marks = { pending: c.dim("·"), running: c.cyan(spinner), done: c.green("✓"), failed: c.red("✗") };
+  const order = Object.fromEntries(["running", "failed", "pending", "done"].map((state, index) => [state, index]));
+  const shown =
+    rows.length <= height
+      ? rows
+      : rows.toSorted((a, b) => (order[a.state] ?? 0) - (order[b.state] ?? 0)).slice(0, height);
+  const lines = shown.map(({ name, state, task = "", detail }) => {
+    const text = shorten(detail, Math.max(10, columns - width - 16));
+    return `${marks[state]} ${shorten(name, width).padEnd(width)}  ${task.padEnd(8)}  ${state === "running" ? text : c.dim(text)}`;
+  });
+  return [
+    ...lines,
+    c.dim(`${rows.filter(({ state }) => state === "done" || state === "failed").length} of ${rows.length} finished`),
+  ];
 }

@@ -1,6 +1,6 @@
-import { formatDuration } from "../base/duration.js";
-import { count, shorten, shortId } from "../base/words.js";
-import { quoted } from "../model/describe.js";
+import { formatDuration } from "../../base/duration.js";
+import { count, shorten, shortId } from "../../base/words.js";
+import { quoted } from "../../model/describe.js";
 import type {
   Answer,
   Attempt,
@@ -18,8 +18,8 @@ import type {
   TaskDetail,
   TaskSummary,
   Totals,
-} from "../model/outcome.js";
-import { describeEnd, describePlan, ledgerNote } from "../model/resolution.js";
+} from "../../model/outcome.js";
+import { describeEnd, describePlan, ledgerNote } from "../../model/resolution.js";
 import { indent, renderChecks, renderOptions, section } from "./render.js";
 import type { Colors } from "./terminal.js";
 

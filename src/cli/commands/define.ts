@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { UserError } from "../base/errors.js";
-import { listSome } from "../base/words.js";
-import type { Invocation } from "./invoke.js";
+import { UserError } from "../../base/errors.js";
+import { listSome } from "../../base/words.js";
+import type { Invocation } from "../invoke.js";
 
-export interface Definition {
+interface Definition {
   /** As in `widen [task]`. */
   usage: string;
   summary: string;
@@ -23,7 +23,7 @@ function strayError(command: Command, strays: string[]): UserError {
   return new UserError("usage", `\`ambit ${command.name()}\` did not expect ${listSome(strays)}.`, hints);
 }
 
-export function define(parent: Command, { trailing }: Invocation, definition: Definition): Command {
+function define(parent: Command, { trailing }: Invocation, definition: Definition): Command {
   const { usage, summary, details, examples } = definition;
   return parent
     .command(usage)
@@ -43,13 +43,8 @@ export function define(parent: Command, { trailing }: Invocation, definition: De
     });
 }
 
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
-export function withScope(command: Command): Command {
-  return command
-    .option("-w, --write <pattern>", "paths that only this task may change (repeatable)", collect)
-    .option("-s, --share <pattern>", "paths that it may change while others do too", collect)
-    .option("-r, --read <pattern>", "paths that it relies on and will not change", collect);
+/** Returns a short form of `define` for the commands under `parent`. */
+export function commandAdder(parent: Command, invocation: Invocation) {
+  return (usage: string, summary: string, examples: string[], more: Pick<Definition, "details" | "trailing"> = {}) =>
+    define(parent, invocation, { usage, summary, examples, ...more });
 }

@@ -3,16 +3,19 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { join as shellJoin } from "shlex";
-import { inheritedEnvironment } from "../base/environment.js";
-import { statOf } from "../base/files.js";
-import { pause } from "../base/timing.js";
-import { Git } from "../git/git.js";
-import { demoFiles } from "./demo-project.js";
-import { indent } from "./render.js";
-import { colorsFor } from "./terminal.js";
+import { inheritedEnvironment } from "../../base/environment.js";
+import { statOf } from "../../base/files.js";
+import { pause } from "../../base/timing.js";
+import { Git } from "../../git/git.js";
+import type { Phase, Status } from "../../model/outcome.js";
+import { indent } from "../output/render.js";
+import { colorsFor } from "../output/terminal.js";
+import { demoFiles } from "./project.js";
 
 export interface Running {
+  /** All that the command has printed so far, on stdout and stderr. */
   output(): string;
+  stdout(): string;
   exit: Promise<unknown[]>;
   end(): void;
 }
@@ -43,6 +46,7 @@ export class Stage {
       FORCE_COLOR,
       AMBIT_HOME: join(folder, "ambit"),
       AMBIT_TOKEN: process.env.AMBIT_TOKEN,
+      AMBIT_DEMO: "1",
       DEMO: this.cues,
       GIT_CONFIG_GLOBAL: "/dev/null",
       GIT_CONFIG_NOSYSTEM: "1",
@@ -90,11 +94,13 @@ export class Stage {
       stdio: ["ignore", "pipe", "pipe"],
       detached: true,
     });
-    let output = "";
+    let [output, stdout] = ["", ""];
     for (const stream of [child.stdout, child.stderr])
       stream.setEncoding("utf8").on("data", (text) => (output += text));
+    child.stdout.on("data", (text) => (stdout += text));
     const running = {
-      output: () => output.replace(/^.*…(\S\[22m)?\n/gm, ""),
+      stdout: () => stdout,
+      output: () => output,
       exit: once(child, "close"),
       end: () => void child.kill(),
     };
@@ -102,19 +108,18 @@ export class Stage {
     return running;
   }
 
-  async finish(running: Running, expected: number): Promise<string> {
+  async finish(running: Running, expected: number): Promise<void> {
     const [code] = await running.exit;
     this.signal.throwIfAborted();
     this.quote(running.output());
     if (code !== expected) throw new Error(`The demo expected exit ${expected} there, and got ${code}.`);
     await pause(this.restMs, this.signal);
-    return running.output();
   }
 
-  async until(running: Running, cue: () => boolean): Promise<void> {
+  async until(running: Running, cue: () => boolean | Promise<boolean>): Promise<void> {
     let ended = false;
     void running.exit.then(() => (ended = true));
-    while (!cue()) {
+    while (!(await cue())) {
       if (ended) throw new Error(`A command of the demo ended early:\n${running.output()}`);
       await pause(25, this.signal);
     }
@@ -125,12 +130,21 @@ export class Stage {
     return () => statOf(join(this.cues, name)) !== undefined;
   }
 
+  /** The id of the task that has this intent and is in this phase, if there is one. */
+  async findTask(intent: string, phase: Phase): Promise<string | undefined> {
+    const status = this.startUnseen("status", "--json");
+    await status.exit;
+    this.signal.throwIfAborted();
+    const { tasks }: Status = JSON.parse(status.stdout());
+    return tasks.find((task) => task.intent === intent && task.phase === phase)?.id;
+  }
+
+  isWaiting(intent: string): () => Promise<boolean> {
+    return async () => (await this.findTask(intent, "waiting")) !== undefined;
+  }
+
   async clear(): Promise<void> {
     for (const running of this.started) running.end();
     await Promise.all(this.started.map(({ exit }) => exit));
   }
-}
-
-export function taskIn(output: string): string {
-  return /t-\w{6}/.exec(output)?.[0] ?? "";
 }

@@ -1,9 +1,9 @@
 import { realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { withScratchFolder } from "../git/objects.js";
-import type { Success } from "../model/outcome.js";
-import { playOnBoard } from "./demo-board.js";
-import { Stage, taskIn } from "./demo-stage.js";
+import { withScratchFolder } from "../../git/objects.js";
+import type { Success } from "../../model/outcome.js";
+import { playOnBoard } from "./board.js";
+import { Stage } from "./stage.js";
 
 async function play(stage: Stage): Promise<void> {
   stage.say("1. A task claims src/billing, and its agent starts.");
@@ -20,7 +20,7 @@ async function play(stage: Stage): Promise<void> {
 
   stage.say("4. A third task waits for the file.");
   const rounding = stage.start("run", "Round totals", "-w", "src/billing/invoice.mjs", "--agent", "rounding", "--wait");
-  await stage.until(rounding, () => rounding.output().includes("is waiting"));
+  await stage.until(rounding, stage.isWaiting("Round totals"));
   await stage.finish(stage.start("status"), 0);
 
   stage.say("5. The first agent finishes. Its work is merged, checked and landed.");
@@ -30,11 +30,9 @@ async function play(stage: Stage): Promise<void> {
   await stage.finish(rounding, 0);
 
   stage.say("7. An agent strays outside its scope. The task is held until a person answers.");
-  const held = await stage.finish(
-    stage.start("run", "Add first() to search", "-w", "src/search/**", "--agent", "search"),
-    11,
-  );
-  await stage.finish(stage.start("trim", taskIn(held)), 0);
+  const search = "Add first() to search";
+  await stage.finish(stage.start("run", search, "-w", "src/search/**", "--agent", "search"), 11);
+  await stage.finish(stage.start("trim", (await stage.findTask(search, "held")) ?? ""), 0);
 
   stage.say("8. The branch has one checked commit for each task.");
   stage.quote(await stage.git("log", "--format=%h %s"));

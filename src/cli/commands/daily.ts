@@ -1,0 +1,91 @@
+import type { Command } from "commander";
+import { knownAgents } from "../../agents/dialects.js";
+import { type Invocation, invoke } from "../invoke.js";
+import { cardsView, diffView, statusView } from "../output/views.js";
+import { commandAdder } from "./define.js";
+import { interactive, sandbox, timeout, withClaimOptions } from "./options.js";
+
+export function addDailyCommands(program: Command, invocation: Invocation): void {
+  const add = commandAdder(program, invocation);
+  const command = invocation.trailing;
+
+  withClaimOptions(
+    add(
+      "run <intent>",
+      "Claim paths, run an agent, check its work and land it",
+      [
+        `ambit run "Add invoice retries" --agent claude`,
+        `ambit run "Add invoice retries" -w 'src/billing/**' -- my-agent`,
+        `ambit run "Document the API" -w docs -r src/api --wait --agent mine`,
+      ],
+      {
+        details:
+          "The agent runs in its own worktree, and gets the prompt on stdin and in $AMBIT_PROMPT_FILE. If you give no scope, a built-in agent drafts one first.",
+        trailing: true,
+      },
+    ),
+  )
+    .usage("<intent> [options] [-- command...]")
+    .option(
+      "--agent <name>",
+      `${knownAgents.join(", ")}, or an agent from ambit.toml; arguments after -- are passed to it`,
+    )
+    .option("--dry-run", "draft the scope, then stop without claiming anything")
+    .addOption(interactive)
+    .addOption(sandbox)
+    .addOption(timeout)
+    .action((intent, flags) => invoke(invocation, (ambit, o) => ambit.run({ intent, ...flags, command }, o)));
+  add("status", "List the tasks, the queue and what waits for a person", ["ambit status", "ambit status --all --json"])
+    .option("--all", "list every task that has ended, not just the last ten")
+    .action((flags) => invoke(invocation, (ambit, o) => ambit.status(flags, o), statusView));
+  add("diff [task]", "Show what a task has changed", ["ambit diff t-4f7"]).action((task) =>
+    invoke(invocation, (ambit, o) => ambit.diff({ task }, o), diffView),
+  );
+  add(
+    "land [task...]",
+    "Merge work with the target, check the result and land it",
+    ["ambit land", "ambit land t-4f7 t-9c2"],
+    { details: "It is safe to run it again." },
+  ).action((tasks) => invoke(invocation, (ambit, o) => ambit.land({ tasks }, o)));
+  add(
+    "resume <task> [message]",
+    "Run a task's agent again in its workspace",
+    [`ambit resume t-4f7 "Keep the old name as an alias"`, "ambit resume t-4f7 -- other-agent"],
+    {
+      details: "The agent is told why it runs again. This command also starts a task that was escalated.",
+      trailing: true,
+    },
+  )
+    .option("--agent <name>", "use this agent instead")
+    .addOption(interactive)
+    .addOption(sandbox)
+    .addOption(timeout)
+    .option("--wait", "if the task was never granted, start when its paths are free")
+    .action((task, message, flags) =>
+      invoke(invocation, (ambit, o) => ambit.resume({ task, message, ...flags, command }, o)),
+    );
+  const cards = add("cards", "List open conflicts and questions, and how to answer each", ["ambit cards"]).action(() =>
+    invoke(invocation, (ambit, o) => ambit.cards({}, o), cardsView),
+  );
+  addCardCommands(cards, invocation);
+}
+
+function addCardCommands(cards: Command, invocation: Invocation): void {
+  const add = commandAdder(cards, invocation);
+
+  add("show <card>", "Show one card", ["ambit cards show K-8d2"]).action((card) =>
+    invoke(invocation, (ambit, o) => ambit.cards({ card }, o), cardsView),
+  );
+  add("retry <card> [hint]", "Put a conflict back in the backlog, for the resolver to try again", [
+    'ambit cards retry K-8d2 "Keep the new name"',
+  ]).action((card, hint) => invoke(invocation, (ambit, o) => ambit.retryCard({ card, hint }, o)));
+  add("clear <card> [commit]", "Allow Ambit to run the code of a fork's commit, to resolve its conflict", [
+    "ambit cards clear K-8d2 5af45fff",
+  ]).action((card, commit) => invoke(invocation, (ambit, o) => ambit.clearCard({ card, commit }, o)));
+  add("accept <card>", "Accept a resolved merge that could not be checked", ["ambit cards accept K-8d2"]).action(
+    (card) => invoke(invocation, (ambit, o) => ambit.acceptCard({ card }, o)),
+  );
+  add("close <card>", "Close the card of a conflict or of a lost hand-over", ["ambit cards close K-8d2"]).action(
+    (card) => invoke(invocation, (ambit, o) => ambit.closeCard({ card }, o)),
+  );
+}

@@ -1,0 +1,45 @@
+import type { Command } from "commander";
+import { type Invocation, invoke } from "../invoke.js";
+import { planView } from "../output/plan-view.js";
+import { commandAdder } from "./define.js";
+import { sandbox, timeout, withClaimOptions, withTaskOptions } from "./options.js";
+
+export function addTaskCommands(program: Command, invocation: Invocation): void {
+  const add = commandAdder(program, invocation);
+  const command = invocation.trailing;
+
+  withTaskOptions(
+    add(
+      "plan <file>",
+      "Run many tasks, scheduled by their claims",
+      ["ambit plan tasks.toml --dry-run", "ambit plan tasks.toml --jobs 8 --agent mine"],
+      {
+        details:
+          "The file is TOML or JSON. Each [[tasks]] entry has intent and write, and may have share, read, name, after, and agent or command. A second run skips the tasks that have landed.",
+        trailing: true,
+      },
+    ),
+  )
+    .option("-j, --jobs <count>", "how many agents may run at once (default: 4)", Number)
+    .option("--dry-run", "show what would run together and what would wait, and start nothing")
+    .option("--agent <name>", "the agent for tasks that do not name one")
+    .addOption(sandbox)
+    .addOption(timeout)
+    .action((file, flags) => invoke(invocation, (ambit, o) => ambit.plan({ file, ...flags, command }, o), planView));
+  withClaimOptions(
+    add("claim <intent>", "Claim paths and get a workspace, for an agent that you start", [
+      `ambit claim "Fix the login form" -w src/login -w 'test/login*'`,
+    ]),
+  ).action((intent, flags) => invoke(invocation, (ambit, o) => ambit.claim({ intent, ...flags }, o)));
+  add("ask <question>", "For an agent: stop, and ask a person to decide", [
+    'ambit ask "Main now drops retries on purpose. Should I still add them?"',
+  ])
+    .option("--task <task>", "the task that asks, if you are outside its workspace")
+    .action((question, flags) => invoke(invocation, (ambit, o) => ambit.ask({ question, ...flags }, o)));
+  add("stop <task...>", "Stop a task's agent or its landing, and keep the work", ["ambit stop t-4f7"]).action((tasks) =>
+    invoke(invocation, (ambit, o) => ambit.stop({ tasks }, o)),
+  );
+  add("release [task]", "End a task without landing it, and save its work under a ref", ["ambit release t-4f7"]).action(
+    (task) => invoke(invocation, (ambit, o) => ambit.release({ task }, o)),
+  );
+}

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { statOf } from "../base/files.js";
 import { newId } from "../base/ids.js";
 import { redact } from "../base/redact.js";
 import { type Git, GitError } from "../git/git.js";
@@ -31,11 +32,14 @@ export function keptRef(ref: string): string {
   return kept + createHash("sha1").update(ref).digest("hex");
 }
 
-/** The user's `pre-push` must run, since it uploads LFS files. It often runs tests too, so it gets no token. */
+/**
+ * Runs the user's `pre-push` hook, which may upload LFS files. That hook often runs tests too, so it gets no token. If
+ * it fails, this script creates the file `pre-push.failed` beside itself.
+ */
 const prePush = `#!/bin/sh
 unset AMBIT_FORGE_TOKEN GITHUB_TOKEN GH_TOKEN GITEA_TOKEN GIT_CONFIG_PARAMETERS
 hook=$(git rev-parse --git-path hooks/pre-push)
-[ ! -x "$hook" ] || "$hook" "$@" || { echo "Your pre-push hook failed." >&2; exit 1; }
+[ ! -x "$hook" ] || "$hook" "$@" || { echo "Your pre-push hook failed." >&2; : > "$0.failed"; exit 1; }
 `;
 
 /** Git's side of a forge. */
@@ -96,14 +100,16 @@ export class ForgeRemote {
    */
   async push(branch: string, from: string | undefined, to: string): Promise<Push> {
     const ref = branchRef(branch);
+    let hookFailed = false;
     const { code, stdout, stderr } = await withScratchFolder((hooks) => {
       writeFileSync(join(hooks, "pre-push"), prePush, { mode: 0o755 });
-      return this.remote.push(
-        [`--force-with-lease=${ref}:${from ?? ""}`],
-        [`${to}:${ref}`],
-        { exits: [0, 1], hooks: true },
-        [`core.hooksPath=${hooks}`],
-      );
+      return this.remote
+        .push([`--force-with-lease=${ref}:${from ?? ""}`], [`${to}:${ref}`], { exits: [0, 1], hooks: true }, [
+          `core.hooksPath=${hooks}`,
+        ])
+        .finally(() => {
+          hookFailed = statOf(join(hooks, "pre-push.failed")) !== undefined;
+        });
     }).catch((error) =>
       error instanceof GitError ? { code: 128, stdout: "", stderr: error.reason } : Promise.reject(error),
     );
@@ -122,7 +128,7 @@ export class ForgeRemote {
     const reason = redact(
       [verdict, stderr.replace(/^error: failed to push.*$/m, "").trim()].filter(Boolean).join("\n"),
     );
-    if (verdict || /\b40[13]\b|denied|permission|authentication|not allowed|pre-push hook/i.test(stderr))
+    if (verdict || hookFailed || /\b40[13]\b|denied|permission|authentication|not allowed/i.test(stderr))
       return { kind: "refused", reason };
     return this.remote.asking(`push ${branch}`, () => Promise.reject(new GitError(["push"], reason)));
   }

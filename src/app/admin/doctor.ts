@@ -21,7 +21,7 @@ import { currentGate, lacksTool } from "./init.js";
 
 type Probe = () => Promise<string | Finding[]>;
 
-async function examine(name: string, probe: Probe): Promise<Finding[]> {
+async function runProbe(name: string, probe: Probe): Promise<Finding[]> {
   try {
     const found = await probe();
     return typeof found === "string" ? [{ name, status: "ok", detail: found }] : found;
@@ -71,11 +71,11 @@ async function gate(project: Project): Promise<Finding[]> {
     ...setup.missing.map((tool) =>
       warning(
         "set-up",
-        `${tool} is not installed, so the project's dependencies will not be.\nInstall it, or give \`setup\` and [checks] in ${configFile}.`,
+        `${tool} is not installed, so the project's dependencies cannot be installed.\nInstall it, or give \`setup\` and [checks] in ${configFile}.`,
       ),
     ),
     ...(await dependenciesOutside(files)).map((dependency) =>
-      warning("set-up", `${dependency} points out of the repository, and will not be there in a worktree.`),
+      warning("set-up", `${dependency} points out of the repository, so it will be missing in a worktree.`),
     ),
     ...checks.map((check) =>
       lacksTool(project, check, setup.command)
@@ -86,19 +86,19 @@ async function gate(project: Project): Promise<Finding[]> {
       ? [
           warning(
             "checks",
-            `None ${checks.length === 0 ? "are configured or detected" : "can run"}, so work lands "not checked".\nName yours under [checks] in ${configFile}, such as: test = "make test"`,
+            `None ${checks.length === 0 ? "are configured or detected" : "can run"}, so work lands "not checked".\nAdd your checks under [checks] in ${configFile}, such as: test = "make test"`,
           ),
         ]
       : []),
   ];
 }
 
-/** Only looked for: starting a CLI may update it, or ask for a login. */
+/** Only looks for the agent CLIs on the PATH, because starting one may update it or ask for a login. */
 async function agentClis(): Promise<string> {
   return knownAgents.map((name) => `${name}: ${which.sync(name, { nothrow: true }) ?? "not installed"}`).join("\n");
 }
 
-/** Nothing needs it but `--sandbox`, so its lack is no problem. */
+/** Only `--sandbox` needs the sandbox, so a missing sandbox is not reported as a problem. */
 function sandbox(): Promise<string> {
   return requireSandbox().then(
     () => "bubblewrap works, so --sandbox can be used.",
@@ -122,7 +122,7 @@ async function journal(project: Project, rebuild: boolean): Promise<string> {
   if (differences.length === 0) return `The views agree with a replay of ${events}.`;
   if (rebuild) return `Rebuilt from ${events}. These had differed: ${listSome(differences)}.`;
   throw new UserError("views-differ", `The views differ from a replay of ${events}: ${listSome(differences)}.`, [
-    "Put them right with: ambit doctor --rebuild",
+    "Fix them with: ambit doctor --rebuild",
   ]);
 }
 
@@ -157,12 +157,12 @@ export async function doctor(project: Project, request: { rebuild?: boolean }): 
     ["store", async () => describeStore(project)],
     ["journal", () => journal(project, request.rebuild ?? false)],
   ];
-  const findings = (await Promise.all(probes.map(([name, probe]) => examine(name, probe)))).flat();
+  const findings = (await Promise.all(probes.map(([name, probe]) => runProbe(name, probe)))).flat();
   const named = (wanted: Finding["status"]) =>
     findings.filter(({ status }) => status === wanted).map(({ name }) => name);
   const [problems, warnings] = [named("problem"), named("warning")];
-  const caveat = warnings.length > 0 ? ` See ${count(warnings.length, "warning")}: ${listSome(warnings)}.` : "";
-  if (problems.length === 0) return { outcome: "ok", findings, message: `No problems found.${caveat}` };
+  const warningNote = warnings.length > 0 ? ` See ${count(warnings.length, "warning")}: ${listSome(warnings)}.` : "";
+  if (problems.length === 0) return { outcome: "ok", findings, message: `No problems found.${warningNote}` };
   return {
     ...failure({
       code: "unhealthy",

@@ -14,11 +14,11 @@ If you were told that you are an Ambit task already, follow that prompt instead 
 1. Before you edit, claim the narrowest paths or \`file#symbol\`s that you need, with Ambit's \`claim\` tool.
 2. Edit and run commands only in the workspace that the claim gives you, by absolute path. Never edit this checkout.
 3. If you need another path, ask with \`widen\` before you write it. If a claim is refused, it says who has the path and why.
-4. When you are done, \`land\`. If it reports a failed check or a conflict, put that right and land again.
+4. When you are done, \`land\`. If it reports a failed check or a conflict, fix that and land again.
 
 Each tool is a command too, such as \`ambit claim "INTENT" -w PATH\`. If two intents truly exclude each other, ask the user.`;
 
-/** Lets sessions that the user starts in the checkout take part, or takes that out again. */
+/** Installs or removes the settings that make the user's own agent sessions in the checkout use Ambit. */
 export async function initAgent(
   project: Project,
   { agent, remove }: { agent?: string; remove?: boolean },
@@ -40,10 +40,10 @@ export async function initAgent(
   if (changed.length === 0)
     return {
       outcome: "unchanged",
-      message: `The project's settings for ${agent} ${remove ? "have nothing of Ambit's" : "are up to date"}.`,
+      message: `The project's settings for ${agent} ${remove ? "contain nothing from Ambit" : "are up to date"}.`,
     };
   const message = remove
-    ? `Took Ambit out of ${changed.join(", ")}.`
+    ? `Removed Ambit from ${changed.join(", ")}.`
     : `Added Ambit to ${changed.join(", ")}.\nSessions of ${agent} that you start here from now on must claim before they edit.`;
   return { outcome: "ok", message };
 }

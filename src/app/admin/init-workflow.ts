@@ -7,7 +7,7 @@ import type { Project } from "../../context/project.js";
 import type { Success } from "../../model/outcome.js";
 import { requirePerson } from "../tasks/find.js";
 
-/** Writes the `conflict-fix` workflow. One that is there already stays as it is. */
+/** Writes the `conflict-fix` workflow. An existing workflow file is not changed. */
 export function initWorkflow(project: Project, request: { agent?: string }): Success {
   requirePerson(project, "write a workflow");
   const agent = request.agent ?? project.config.agent;
@@ -15,7 +15,7 @@ export function initWorkflow(project: Project, request: { agent?: string }): Suc
   if (agent === undefined || !(key || project.config.agents.has(agent)) || !/^\w[\w.-]*$/.test(agent)) {
     const fact =
       agent === undefined
-        ? "The workflow needs an agent that resolves."
+        ? "The workflow needs an agent to resolve conflicts."
         : `The workflow cannot start an agent named "${agent}".`;
     throw new UserError("no-agent", fact, [
       "Name one: ambit init --workflow --agent claude (or codex, gemini, opencode, or a plain name from [agents] in ambit.toml)",
@@ -27,7 +27,7 @@ export function initWorkflow(project: Project, request: { agent?: string }): Suc
     const isSame = existing.replaceAll("\r\n", "\n") === text;
     return {
       outcome: "unchanged",
-      message: `${file} ${isSame ? "is up to date" : "exists, and was left as it is. To have it written anew, delete it first"}.`,
+      message: `${file} ${isSame ? "is up to date" : "exists, and was left as it is. To write it again, delete it first"}.`,
     };
   }
   mkdirSync(dirname(file), { recursive: true });

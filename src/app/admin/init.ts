@@ -24,7 +24,7 @@ export async function currentGate(project: Project) {
   return { target, files, checks, setup };
 }
 
-/** Tools that set-up may install into a worktree are taken on trust. */
+/** Whether a check's tool is missing. A tool that set-up may install into a worktree is assumed to be present. */
 export function lacksTool({ checkout, config }: Project, { tool }: Check, setup: string): boolean {
   // A detected check names a Python tool only if the detected set-up does not install it.
   const installable = config.setup ? ["pytest", "ruff", "tsc"] : ["tsc"];
@@ -43,7 +43,7 @@ function checkLine({ name, command, report }: Check): string {
     : assignment(name, command);
 }
 
-/** Writes what was detected to `ambit.toml`. What the file says already stays as it is. */
+/** Writes the detected set-up and checks to `ambit.toml`. Existing settings are not changed. */
 export async function init(project: Project): Promise<Success> {
   requirePerson(project, `write ${configFile}`);
   const file = join(project.checkout, configFile);
@@ -65,7 +65,7 @@ export async function init(project: Project): Promise<Success> {
       ? `# Ambit reads this file from your checkout, never from a task's workspace.\n${setup.command ? assignment("setup", setup.command) : '# setup = "make deps"'}`
       : "",
     checks.length > 0
-      ? // An empty table would turn detection off for good.
+      ? // An empty table would turn detection off permanently.
         [canRun ? "[checks]" : "# [checks]", ...lines].join("\n")
       : '# No checks were detected. Until there are some, work lands "not checked".\n# [checks]\n# test = "make test"',
   ];

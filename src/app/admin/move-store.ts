@@ -14,17 +14,17 @@ import { requirePerson } from "../tasks/find.js";
 import { recover } from "../tasks/recover.js";
 import { targetName } from "../tasks/target.js";
 
-/** A process that is at work would go on with the old store. */
-async function requireAtRest(tx: Transaction): Promise<void> {
+/** Throws if any work is running, because its process would keep using the old store. */
+async function requireIdle(tx: Transaction): Promise<void> {
   const busy = (fact: string, hint: string) => new UserError("task-busy", `${fact}, so nothing was moved.`, [hint]);
   const [task] = await tx.tendedTasks();
   if (task)
     throw busy(`${task.id} is running`, `Wait for it, or keep its work with: AMBIT_STORE= ambit stop ${task.id}`);
   for (const { drainer, move, target } of await tx.all("queues"))
-    if (drainer ?? move) throw busy(`A landing on ${target} is under way`, "Try again when it is over.");
+    if (drainer ?? move) throw busy(`A landing on ${target} is in progress`, "Try again when it has finished.");
   for (const card of (await tx.openCards()).filter(isConflictCard)) {
     if (card.question.subject.kind === "branch" || (await isBeingWorked(tx, card)))
-      throw busy(`${card.id} is not settled`, `Finish it, or close it with: AMBIT_STORE= ambit cards close ${card.id}`);
+      throw busy(`${card.id} is still open`, `Finish it, or close it with: AMBIT_STORE= ambit cards close ${card.id}`);
   }
 }
 
@@ -33,11 +33,11 @@ async function noteUnpushed(project: Project, remote: string): Promise<void> {
   const local = await branchTip(project.git, `refs/heads/${target}`);
   if (local && !(await isAncestor(project.git, local.commit, (await openTarget(project, target, remote).tip()).commit)))
     project.note(
-      `Tasks start from ${remote}'s ${target} from now on, which lacks commits of yours: git push ${remote} ${target}`,
+      `Tasks start from ${remote}'s ${target} from now on, which lacks some of your commits: git push ${remote} ${target}`,
     );
 }
 
-/** Moves this clone's history to the database that AMBIT_STORE names. `project` has the SQLite store. */
+/** Moves this clone's history to the database that AMBIT_STORE names. `project` must use the SQLite store. */
 export async function moveStore(project: Project): Promise<Answer<{ events: number }>> {
   requirePerson(project, "move the store");
   const url = process.env.AMBIT_STORE?.trim();
@@ -51,13 +51,13 @@ export async function moveStore(project: Project): Promise<Answer<{ events: numb
   const { store: to, team, join } = await reachTeam(project, url);
   try {
     if ((await from.lastSeq()) > 0) {
-      const wasSealed = await seal(from, actor, requireAtRest);
+      const wasSealed = await seal(from, actor, requireIdle);
       try {
         for (const { id, proposal } of await from.openTasks())
           if (proposal) await publish(project, id, proposal.commit, team);
         await copyHistory(from, to, { ...actor, clone: team.clone, machine: team.machine });
       } catch (error) {
-        // After an outage the copy may have been made, and two stores must never both go on from it.
+        // After an outage the copy may exist. The old store then stays sealed, so that only one store continues.
         const mayBeCopied = (wasSealed && !hasCode(error, "has-history")) || hasCode(error, "store-unreachable");
         if (!mayBeCopied) await unseal(from);
         throw error;

@@ -8,9 +8,9 @@ import { describeScope, describeState, quoted } from "../../model/describe.js";
 import type { Answer, CardSummary } from "../../model/outcome.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import { unblockTask } from "../../store/cards.js";
-import { narrowing } from "../claims/refusal.js";
+import { suggestNarrowing } from "../claims/refusal.js";
 import { findCard, requirePerson } from "../tasks/find.js";
-import { optionFor, typedFrom } from "../tasks/options.js";
+import { optionFor, relativePattern } from "../tasks/options.js";
 
 interface Content {
   notes: string[];
@@ -26,7 +26,7 @@ async function escalation(project: Project, asker: Task, blockers: { task: strin
       `${id} (${holder.holder}) ${hasEnded(holder) ? "had" : "has"} ${path}: ${quoted(holder.intent)} (${holder.phase}, ${describeState(holder)})`,
     );
     if (hasEnded(holder)) continue;
-    const narrow = holder.claim === "live" && (await narrowing(project, holder, asker.scope, { whole: true }));
+    const narrow = holder.claim === "live" && (await suggestNarrowing(project, holder, asker.scope, { whole: true }));
     actions.push(...(narrow ? [narrow] : []), {
       kind: "release",
       task: id,
@@ -40,7 +40,7 @@ async function escalation(project: Project, asker: Task, blockers: { task: strin
       needsAnswer: false,
       description: `${actions.length > 0 ? "Then start" : "Start"} ${asker.id}`,
     },
-    { kind: "release", task: asker.id, description: `Or turn ${asker.id} down` },
+    { kind: "release", task: asker.id, description: `Or reject ${asker.id}` },
   );
   return { notes, actions };
 }
@@ -50,7 +50,7 @@ async function contentOf(project: Project, { id: card, question }: Card, task: T
   const subject = `${id}, ${quoted(task.intent)},`;
   switch (question.kind) {
     case "merge-conflict":
-      throw new Error("A conflict's card has a summary of its own.");
+      throw new Error("A conflict's card has its own summary.");
     case "escalation":
       return escalation(project, task, question.blockers);
     case "scope-violation":
@@ -60,7 +60,7 @@ async function contentOf(project: Project, { id: card, question }: Card, task: T
             ? [`${subject} changed what it did not declare: ${listSome(question.undeclared, 20)}`]
             : []),
           ...(question.outside.length > 0
-            ? [`While ${subject} was at work, this changed outside its workspace: ${listSome(question.outside, 20)}`]
+            ? [`While ${subject} was running, this changed outside its workspace: ${listSome(question.outside, 20)}`]
             : []),
         ],
         actions: [
@@ -74,8 +74,8 @@ async function contentOf(project: Project, { id: card, question }: Card, task: T
       return {
         notes: [`The agent of ${subject} asks: ${question.text}`],
         actions: [
-          { kind: "resume", task: id, needsAnswer: true, description: "Answer it, and let it go on" },
-          { kind: "release", task: id, description: "Or give the task up; its work stays saved" },
+          { kind: "resume", task: id, needsAnswer: true, description: "Answer it, and let the task continue" },
+          { kind: "release", task: id, description: "Or release the task; its work stays saved" },
         ],
       };
     case "check-denied":
@@ -90,11 +90,11 @@ async function contentOf(project: Project, { id: card, question }: Card, task: T
       };
     case "hand-over": {
       const { intent, from, wanted } = question.handOver;
-      const patterns = wanted.map((pattern) => typedFrom(project.place, pattern));
+      const patterns = wanted.map((pattern) => relativePattern(project.place, pattern));
       return {
-        notes: [`${from} handed this over to ${id}, whose agent was never given it: "${intent}"`],
+        notes: [`${from} handed this over to ${id}, whose agent never received it: "${intent}"`],
         actions: [
-          { kind: "claim", intent, patterns, description: "Make it a task of its own" },
+          { kind: "claim", intent, patterns, description: "Make it a separate task" },
           { kind: "close", card, description: "Then close this card" },
         ],
       };
@@ -102,7 +102,7 @@ async function contentOf(project: Project, { id: card, question }: Card, task: T
   }
 }
 
-/** What a card offers now. */
+/** Returns the actions that a card offers now. */
 export async function actionsOf(project: Project, card: Card): Promise<CardAction[]> {
   if (card.answer !== undefined) return [];
   if (isConflictCard(card)) return (await import("./conflict-card.js")).conflictActions(card);

@@ -11,7 +11,7 @@ import type { Transaction } from "../../store/transaction.js";
 import { optionFor } from "../tasks/options.js";
 import { isBeingWorked } from "./lease.js";
 
-/** Returns a card to the backlog. A merge that has passed and only could not be pushed is kept; else a new round begins. */
+/** Returns a card to the backlog. A merge that passed but could not be pushed is kept. Otherwise a new round begins. */
 export async function reopenCard(tx: Transaction, card: ConflictCard, hint?: string): Promise<void> {
   const { block, resolved } = card.resolution;
   if (block?.reason === "cannot-push" && resolved && !hint) return tx.append(card.id, "card.cleared", {});
@@ -31,11 +31,11 @@ function titleOf(subject: Subject, task: Task | undefined): string {
 export function conflictActions({ id: card, question: { subject }, resolution }: ConflictCard): CardAction[] {
   const { block, resolved } = resolution;
   const close: CardAction = { kind: "close", card, description: "Or close it, and resolve the conflict by hand" };
-  if (!block) return [{ kind: "resolve", subject, description: "Work it now" }, close];
+  if (!block) return [{ kind: "resolve", subject, description: "Resolve it now" }, close];
   if (block.reason === "fork_code") {
     return [
       { kind: "read-fork", commit: block.head, description: "Read the fork's code" },
-      { kind: "clear", card, commit: block.head, description: "Let that commit be run here" },
+      { kind: "clear", card, commit: block.head, description: "Allow that commit to run here" },
       close,
     ];
   }
@@ -48,7 +48,7 @@ export function conflictActions({ id: card, question: { subject }, resolution }:
   if (block.reason === "not-checked") {
     return [
       { kind: "read-merge", card, description: "See the merge" },
-      { kind: "accept", card, commit: resolved?.commit, description: "Take it unchecked" },
+      { kind: "accept", card, commit: resolved?.commit, description: "Accept it unchecked" },
       retry,
       close,
     ];
@@ -57,7 +57,7 @@ export function conflictActions({ id: card, question: { subject }, resolution }:
   return [
     retry,
     close,
-    { kind: "release", task: subject.task, description: "Or give the task up; its work stays saved" },
+    { kind: "release", task: subject.task, description: "Or release the task; its work stays saved" },
   ];
 }
 
@@ -66,7 +66,7 @@ export async function summarizeConflict(project: Project, card: ConflictCard): P
   const { subject } = question;
   const { attempts, earlier, block, resolved, edited, pause } = resolution;
   const task = subject.kind === "task" ? await project.store.task(subject.task) : undefined;
-  const isWorked = answer === undefined && (await isBeingWorked(project.store, card));
+  const hasWorker = answer === undefined && (await isBeingWorked(project.store, card));
   const number = Math.min(mostAttempts, attempts.length + (block && attempts.length > 0 ? 0 : 1));
   return {
     id,
@@ -76,7 +76,7 @@ export async function summarizeConflict(project: Project, card: ConflictCard): P
     title: titleOf(subject, task),
     labels: ["merge-conflict", ...(block ? [`checkpoint:${block.reason}`] : [])],
     assignee: "ambit:conflict-resolver",
-    state: answer !== undefined ? "closed" : block ? "blocked" : isWorked ? "working" : "backlog",
+    state: answer !== undefined ? "closed" : block ? "blocked" : hasWorker ? "working" : "backlog",
     progress: edited
       ? "Resolved by hand"
       : resolved

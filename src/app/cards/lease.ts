@@ -10,9 +10,9 @@ import type { Reader } from "../../store/reader.js";
 import type { Transaction } from "../../store/transaction.js";
 
 const leaseMs = 15_000;
-const beatMs = 1000;
+const heartbeatMs = 1000;
 
-/** The card was closed, or its worker stalled and another has it now. */
+/** The card was closed, or its worker stalled and another worker took it. */
 export class CardLost extends Error {}
 
 export async function conflictCard(reader: Reader, id: string): Promise<ConflictCard> {
@@ -23,12 +23,12 @@ export async function isBeingWorked(reader: Reader, { id, resolution: { worker }
   return worker !== undefined && !hasDiedHere(worker.process) && reader.isLeased(id);
 }
 
-/** The right to work one card. Every write goes through `transact`, which verifies it. */
+/** The exclusive right to work on one card. Every write goes through `transact`, which verifies the lease. */
 export class Lease {
   readonly id: string;
-  /** The caller's, with a signal that also aborts when the card is lost. */
+  /** The caller's project, with a signal that also aborts when the card is lost. */
   readonly project: Project;
-  /** Set it to keep workers off the card for a while after this one. */
+  /** Set this to keep workers from taking the card for a while after this lease ends. */
   pause: Resolution["pause"];
   private readonly token = newId("");
   private readonly controller = new AbortController();
@@ -38,26 +38,26 @@ export class Lease {
     this.project = { ...project, signal: AbortSignal.any([project.signal, this.controller.signal]) };
   }
 
-  /** For reading a source. It is never held, so it can write nothing. */
+  /** Returns a lease for reading a source. The lease is never held, so it cannot write anything. */
   static unheld(project: Project, id: string): Lease {
     return new Lease(project, id);
   }
 
-  /** Runs `work` as the card's worker. Undefined if it is closed or blocked, or is or has become another's. */
+  /** Runs `work` as the card's worker. Returns undefined if the card is closed, blocked or taken by another worker. */
   static async attempt<T>(
     project: Project,
     id: string,
     work: (lease: Lease) => Promise<T>,
-    { evenBlocked = false } = {},
+    { allowBlocked = false } = {},
   ): Promise<T | undefined> {
     const lease = new Lease(project, id);
     const found = await project.transact(async (tx) => {
       const card = await conflictCard(tx, id);
-      const isBlocked = card.resolution.block && !evenBlocked;
+      const isBlocked = card.resolution.block && !allowBlocked;
       if (card.answer !== undefined || isBlocked || (await isBeingWorked(tx, card))) return undefined;
       if (isCardElsewhere(card, tx.actor)) {
         throw new UserError("other-machine", `${id} is about a local branch of another clone.`, [
-          "Work it in that clone: ambit worker --once",
+          "Resolve it in that clone: ambit worker --once",
         ]);
       }
       await tx.append(id, "card.taken", { token: lease.token, process: identify(process.pid) });
@@ -66,11 +66,11 @@ export class Lease {
     });
     if (!found) return undefined;
 
-    const beat = () =>
+    const heartbeat = () =>
       lease.transact(async () => {}).catch((error) => error instanceof CardLost && lease.controller.abort(error));
     let hasCrashed = false;
     try {
-      return await withHeartbeat(beatMs, beat, async () => {
+      return await withHeartbeat(heartbeatMs, heartbeat, async () => {
         project.signal.throwIfAborted();
         if (found.resolution.running) await endGroup(found.resolution.running.process, 1000);
         return work(lease);
@@ -80,7 +80,7 @@ export class Lease {
       hasCrashed = !(error instanceof UserError) && !project.signal.aborted;
       throw error;
     } finally {
-      await lease.leave(hasCrashed);
+      await lease.release(hasCrashed);
     }
   }
 
@@ -93,12 +93,12 @@ export class Lease {
     });
   }
 
-  private leave(hasCrashed: boolean): Promise<void> {
+  private release(hasCrashed: boolean): Promise<void> {
     return this.project.transact(async (tx) => {
       const { resolution } = await conflictCard(tx, this.id);
       if (resolution.worker?.token !== this.token) return;
-      // An attempt that its worker breaks off in good order is not the agent's failure. After a crash it stays open,
-      // and the next worker counts it, or an agent that always causes one would be called for ever.
+      // An attempt that the worker interrupts cleanly is not the agent's failure. After a crash the attempt stays open
+      // and the next worker counts it. Otherwise an agent that always causes a crash would be run forever.
       if (resolution.running && !hasCrashed) await tx.append(this.id, "attempt.voided", { why: "it was interrupted" });
       await tx.append(this.id, "card.left", { pause: this.pause });
       await tx.dropLease(this.id);

@@ -1,4 +1,4 @@
-// The one comment of a pull request's card. Its first line holds the card's state, for a worker that has no journal.
+// The single comment for a pull request's card. Its first line stores the card's state, for workers without a journal.
 
 import { join } from "shlex";
 import * as z from "zod/mini";
@@ -18,9 +18,9 @@ import {
 } from "../../model/resolution.js";
 import { upgradeClosing } from "../../model/upgrade.js";
 
-export interface Posted extends Recovered {
+export interface PostedState extends Recovered {
   card: string;
-  /** Set once the card is closed. `head` is what it was about, and `offered` the branch that holds a fork's merge. */
+  /** Set once the card is closed. `head` is the commit it was about. `offered` is the branch with a fork's merge. */
   closed?: Closing & { head?: string; offered?: string };
 }
 
@@ -54,32 +54,32 @@ const posted = z.object({
   ),
 });
 
-/** Only at the very start: a reply that quotes the comment is not the comment. */
-export function readComment(body: string): Posted | undefined {
+/** Reads the card's state only from the very start of a comment, so that a reply that quotes it is ignored. */
+export function readComment(body: string): PostedState | undefined {
   const [, encoded] = /^<!-- ambit-card ([A-Za-z0-9+/=]+) -->/.exec(body) ?? [];
   try {
     if (!encoded) return undefined;
     const { closed, ...state } = posted.parse(JSON.parse(Buffer.from(encoded, "base64").toString()));
     return closed ? { ...state, closed: { ...closed, ...upgradeClosing(closed) } } : state;
   } catch {
-    return undefined; // Somebody has edited it.
+    return undefined; // Somebody has edited the comment.
   }
 }
 
-/** Keeps five attempts of any size within a comment. */
-const choicesLength = 3000;
+/** The limit for each attempt, so that five attempts of any size fit in one comment. */
+const maxChoicesBytes = 3000;
 
-/** An attempt that is `starting` is written down as failed, which is what it is if no more is heard of it. */
-export function postedOf(
+/** A `starting` attempt is recorded as failed, which is correct if its worker never reports a result. */
+export function postedStateOf(
   { id, answer, closeReason: reason = "other", question, resolution }: PullCard,
   starting?: AttemptStart,
-): Posted {
+): PostedState {
   const { round, block, cleared, resolved, head } = resolution;
-  const attempts: Posted["attempts"] = resolution.attempts.map(({ output: _, tree: __, choices, ...rest }) => {
+  const attempts: PostedState["attempts"] = resolution.attempts.map(({ output: _, tree: __, choices, ...rest }) => {
     let length = 0;
     const fits = (choice: object) => {
       length += Buffer.byteLength(JSON.stringify(choice));
-      return length <= choicesLength;
+      return length <= maxChoicesBytes;
     };
     return { ...rest, choices: choices.filter(fits) };
   });
@@ -98,18 +98,23 @@ export function postedOf(
   };
 }
 
-export function labelsOf({ block, closed }: Posted): string[] {
+export function labelsOf({ block, closed }: PostedState): string[] {
   return closed ? [] : ["merge-conflict", ...(block ? [`checkpoint:${block.reason}`] : [])];
 }
 
-function standing(site: Site, card: PullCard, { block, closed, cleared }: Posted, starting?: AttemptStart): string[] {
+function statusParagraphs(
+  site: Site,
+  card: PullCard,
+  { block, closed, cleared }: PostedState,
+  starting?: AttemptStart,
+): string[] {
   const { id, question, resolution } = card;
   const { resolved } = resolution;
   const base = inlineCode(question.subject.base);
   if (closed?.offered && resolved) {
     const fetch = join(["git", "fetch", `${site.url}/${site.owner}/${site.name}.git`, closed.offered]);
     return [
-      `**Resolved on attempt ${resolved.number}.** Ambit never pushes to a fork, so the merge with ${base} is on the branch ${inlineCode(closed.offered)} here. To take it, run this on the pull request's branch:`,
+      `**Resolved on attempt ${resolved.number}.** Ambit never pushes to a fork, so the merge with ${base} is on the branch ${inlineCode(closed.offered)} here. To use it, run this on the pull request's branch:`,
       codeBlock(`${fetch}\ngit merge FETCH_HEAD\ngit push`),
     ];
   }
@@ -118,12 +123,12 @@ function standing(site: Site, card: PullCard, { block, closed, cleared }: Posted
   if (resolution.edited) return [`**Resolved by hand.** ${base} is merged in, as ${resolution.edited}.`];
   if (closed) return [`**Closed:** ${inlineCode(closed.answer)}`];
   const label = inlineCode(`checkpoint:${block?.reason}`);
-  // That brings the card to a journal that lacks it.
+  // This command adds the card to a journal that does not have it yet.
   const resolve = `ambit resolve --pr ${question.subject.number}`;
   if (block?.reason === "fork_code") {
     return [
       `**This pull request conflicts with ${base}, and comes from a fork.** Resolving it would run its code, so it waits for a person.`,
-      `After reading commit ${block.head}, someone with write access can clear it: remove the label ${label}, or run ${inlineCode(`${resolve}; ambit cards clear ${id} ${block.head?.slice(0, 16)}`)}. A new push needs that again.`,
+      `After reading commit ${block.head}, someone with write access can clear it: remove the label ${label}, or run ${inlineCode(`${resolve}; ambit cards clear ${id} ${block.head?.slice(0, 16)}`)}. Each new push must be cleared again.`,
     ];
   }
   if (block) {
@@ -140,13 +145,13 @@ function standing(site: Site, card: PullCard, { block, closed, cleared }: Posted
 }
 
 export function writeComment(site: Site, card: PullCard, starting?: AttemptStart): string {
-  const state = postedOf(card, starting);
+  const state = postedStateOf(card, starting);
   const { attempts, resolved } = card.resolution;
-  const accepted = resolved?.accepted ? ["No check could vouch for this merge, and a person accepted it."] : [];
+  const accepted = resolved?.accepted ? ["No check could confirm this merge, and a person accepted it."] : [];
   return [
     `<!-- ambit-card ${Buffer.from(JSON.stringify(state)).toString("base64")} -->`,
     `### Ambit: merge conflict ${inlineCode(card.id)}`,
-    ...standing(site, card, state, starting),
+    ...statusParagraphs(site, card, state, starting),
     ...(attempts.length > 0
       ? [codeBlock(attempts.map((attempt) => ledgerNote(attempt).replace(/^(.{1000}).+(?= -> )/s, "$1…")).join("\n"))]
       : []),

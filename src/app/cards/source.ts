@@ -5,23 +5,23 @@ export type Delivery =
   | { kind: "delivered" }
   /** The head is no longer the one that was resolved. */
   | { kind: "stale" }
-  /** The merge stays good, and can be delivered once a person has made that possible. */
+  /** The merge is still valid, and can be delivered after a person removes the cause. */
   | { kind: "refused"; note: string }
   | { kind: "blocked"; paths: string[]; reason: string };
 
-/** Where a card's head comes from, and where its merge goes. The loop knows nothing else of it. */
+/** Where a card's head comes from, and where its merge goes. The resolver loop knows nothing else about the subject. */
 export interface Source {
-  /** What to call the two sides. */
+  /** The display names of the two sides. */
   names: { current: string; incoming: string };
-  /** The head is a proposal, whose only parent is the merge's base. */
+  /** True if the head is a proposal, whose only parent is the merge base. */
   exactBase: boolean;
-  /** The sides as they are now. Or why there is nothing left to resolve, or why they cannot be merged at all. */
+  /** Returns the two sides as they are now, or why nothing is left to resolve, or why they cannot be merged. */
   read(): Promise<Parents | { gone: string } | { impossible: string } | { blocked: Block }>;
-  /** Records, where the journal may not last, that an attempt begins. */
+  /** Records the start of an attempt outside the journal, for cases where the journal may be lost. */
   announce?(start: AttemptStart): Promise<void>;
-  /** What the current side is for, where its commits do not tell. */
+  /** The purpose of the current side, if its commits do not explain it. */
   intent?: string;
   commit(tree: string, parents: Parents): Promise<string>;
-  /** Closes the card, if it is delivered. */
+  /** Closes the card if the delivery succeeds. */
   deliver(resolved: Resolved): Promise<Delivery>;
 }

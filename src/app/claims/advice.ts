@@ -3,14 +3,14 @@ import type { Project } from "../../context/project.js";
 import type { Collision } from "../../model/grants.js";
 import type { NotGranted } from "../../model/outcome.js";
 
-/** A file that has turned so many intents away is better shared than fought over. */
-const crowd = 2;
+/** When this many different intents were refused for one file, Ambit suggests sharing the file. */
+const minIntentsToSuggestSharing = 2;
 
 function fileOf({ path }: { path: string }): string {
   return path.replace(/#[^/#]*$/, "");
 }
 
-/** Where others hold only symbols of a file, those that nobody holds or waits for. */
+/** For files in which other tasks hold only symbols, returns the symbols that nobody holds or waits for. */
 export async function freeSymbols(
   project: Project,
   found: Collision[],
@@ -29,18 +29,18 @@ export async function freeSymbols(
   return free.filter(({ symbols }) => symbols.length > 0);
 }
 
-/** Points to `--share` and `open_paths` when a file has turned several tasks away of late. */
-export async function adviseOnCrowds(project: Project, found: Collision[]): Promise<void> {
+/** Suggests `--share` and `open_paths` when several tasks were recently refused the same file. */
+export async function suggestSharing(project: Project, found: Collision[]): Promise<void> {
   const recent = await project.store.events({ type: "claim.asked", last: 100 });
   const asks = recent.flatMap((event) => (event.type === "claim.asked" ? [event.data] : []));
-  const crowded = [
+  const contested = [
     ...new Set(found.filter(({ held, wanted }) => held.kind === "literal" || wanted.kind === "literal").map(fileOf)),
   ].filter((file) => {
-    const there = asks.filter((ask) => fileOf(ask) === file);
-    return new Set(there.map(({ intent }) => intent)).size >= crowd;
+    const asksForFile = asks.filter((ask) => fileOf(ask) === file);
+    return new Set(asksForFile.map(({ intent }) => intent)).size >= minIntentsToSuggestSharing;
   });
-  if (crowded.length === 0) return;
+  if (contested.length === 0) return;
   project.note(
-    `Many tasks want ${listSome(crowded, 3)}. If each only adds a little there, let them all claim it with --share, or list it under open_paths in ambit.toml: their changes are merged when they land.`,
+    `Many tasks want ${listSome(contested, 3)}. If each only adds a little there, let them all claim it with --share, or list it under open_paths in ambit.toml: their changes are merged when they land.`,
   );
 }

@@ -6,19 +6,19 @@ import type { PathRules, Scope } from "../../scope/region.js";
 import { fileCard } from "../../store/cards.js";
 import { currentClaims, grant, holdPlace } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
-import { recordRefusal, tellHolders } from "./refusal.js";
+import { notifyHolders, recordRefusal } from "./refusal.js";
 
 export const defaultLeaseMs = 30 * 60_000;
 
 /** What to do if the paths are not free. */
-export type WayOut = "split" | "wait" | "hand-over" | "escalate";
+export type Fallback = "split" | "wait" | "hand-over" | "escalate";
 
 export type Decision =
-  /** There is a task now. `found` is who stood in the way, and `scope` what it got or waits for. */
+  /** A task was created. `found` lists the blocking claims, and `scope` is what the task got or waits for. */
   | { kind: "accepted"; id: string; scope: Scope; found: Collision[]; writers: Collision[] }
   | { kind: "refused"; found: Collision[]; free: Scope };
 
-/** A part that can only be read is no use to a task that came to write. */
+/** Returns the free part of a scope, or nothing if that part is read-only: the task asked to write. */
 function usablePart(wanted: Wanted, claims: Parameters<typeof freePart>[1], rules: PathRules): Scope {
   const free = freePart(wanted, claims, rules);
   const isUsable = writes(free).length > 0 && collisions({ ...wanted, scope: free }, claims, rules).length === 0;
@@ -29,12 +29,12 @@ export function canTakeHandOver([first]: Collision[]): boolean {
   return first?.task.claim === "live" && !first.task.undoes;
 }
 
-/** Grants, queues or refuses a new request, in its caller's transaction. The calling process supervises the task. */
+/** Grants, queues or refuses a new request, in the caller's transaction. The calling process supervises the task. */
 export async function decide(
   tx: Transaction,
   given: TaskRequest,
   rules: PathRules,
-  wayOut?: WayOut,
+  fallback?: Fallback,
 ): Promise<Decision> {
   const request = { ...given, holder: holderOn(given.holder, tx.actor) };
   const wanted: Wanted = { scope: request.scope, standing: { kind: "in-line" } };
@@ -43,10 +43,10 @@ export async function decide(
   const asker = { ...request, from: request.holder };
 
   let { scope } = request;
-  if (found.length > 0 && wayOut !== "wait" && wayOut !== "escalate") {
+  if (found.length > 0 && fallback !== "wait" && fallback !== "escalate") {
     scope = usablePart(wanted, claims, rules);
-    if (wayOut !== "split" || scope.length === 0) {
-      if (wayOut !== "hand-over" || !canTakeHandOver(found)) await recordRefusal(tx, asker, found);
+    if (fallback !== "split" || scope.length === 0) {
+      if (fallback !== "hand-over" || !canTakeHandOver(found)) await recordRefusal(tx, asker, found);
       return { kind: "refused", found, free: scope };
     }
   }
@@ -54,10 +54,10 @@ export async function decide(
   const id = await tx.freshId("tasks");
   await tx.append(id, "task.requested", { ...request, scope });
   await tx.append(id, "task.supervised", { process: identify(process.pid) });
-  await tellHolders(tx, { ...asker, from: `${id} (${request.holder})` }, found);
-  if (found.length === 0 || wayOut === "split") {
+  await notifyHolders(tx, { ...asker, from: `${id} (${request.holder})` }, found);
+  if (found.length === 0 || fallback === "split") {
     await grant(tx, id, request.leaseMs);
-  } else if (wayOut === "wait") {
+  } else if (fallback === "wait") {
     await tx.append(id, "claim.waiting", {});
     await holdPlace(tx, id, request.leaseMs);
   } else {

@@ -9,9 +9,9 @@ import { patternsOf } from "../../scope/describe.js";
 import { subtract } from "../../scope/overlap.js";
 import { currentClaims } from "../../store/claims.js";
 import { summaryOf } from "../tasks/summary.js";
-import { addToScope, changedUnder } from "./widen.js";
+import { addToScope, changesCoveredBy } from "./widen.js";
 
-/** Adds a request to the first holder in its way. Undefined if that task has gone meanwhile. */
+/** Hands a request over to the first task that blocks it. Returns undefined if that task no longer holds its claim. */
 export async function handOver(
   project: Project,
   request: TaskRequest,
@@ -19,9 +19,9 @@ export async function handOver(
 ): Promise<Success | undefined> {
   const { rules } = project;
   const { id } = (first as Collision).task;
-  // Widening must not excuse what is changed already, and only the holder's machine can tell what that is.
+  // Widening must not excuse earlier changes, and only the holder's machine can see those changes.
   const isHere = !isElsewhere((first as Collision).task, project.team);
-  const changed = isHere ? await changedUnder(project, (first as Collision).task, request.scope) : [];
+  const changed = isHere ? await changesCoveredBy(project, (first as Collision).task, request.scope) : [];
   const added = await project.transact(async (tx) => {
     const wanted: Wanted = { id, scope: request.scope, standing: { kind: "in-line" } };
     const claims = await currentClaims(tx, request.target, wanted);
@@ -48,7 +48,7 @@ export async function handOver(
     task: await summaryOf(project.store, id),
     message: [
       `Handed over to ${id}, and no agent was started.${added.length > 0 ? ` Its claim now also covers ${describeScope(added)}.` : ""}`,
-      "Its agent is given the intent before it lands. If it never is, a checkpoint keeps it: see `ambit cards`.",
+      "Its agent receives the intent before the task lands. If that does not happen, a checkpoint keeps the intent: see `ambit cards`.",
     ].join("\n"),
   };
 }

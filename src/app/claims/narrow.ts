@@ -15,34 +15,34 @@ import type { Scope } from "../../scope/region.js";
 import { tend } from "../../store/claims.js";
 import { findHolder, requireOpen } from "../tasks/find.js";
 import { changesOf } from "../tasks/inspect.js";
-import { typedFrom } from "../tasks/options.js";
+import { relativePattern } from "../tasks/options.js";
 import { findStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
 import { readRegions } from "./scopes.js";
 
-/** Giving up what is changed already would only turn it into a violation. */
-async function requireNothingStranded(project: Project, task: Task, scope: Scope): Promise<void> {
+/** Refuses to give up paths that the task has already changed, because those changes would become violations. */
+async function requireChangesStayInScope(project: Project, task: Task, scope: Scope): Promise<void> {
   const { id, proposal } = task;
   const queued =
     proposal && task.phase === "landing" ? await changesBetween(project.git, proposal.base, proposal.tree) : [];
   const changes = [...(await changesOf(project, task)), ...queued];
   const known = labelsOf(await findStrays(project, task, changes));
-  const stranded = (await findStrays(project, { ...task, scope }, changes)).filter((stray) =>
+  const uncovered = (await findStrays(project, { ...task, scope }, changes)).filter((stray) =>
     labelsOf([stray]).some((label) => !known.includes(label)),
   );
-  if (stranded.length === 0) return;
-  const exclusion = `!${entriesFor(stranded).flatMap(patternsOf)[0]}`;
+  if (uncovered.length === 0) return;
+  const exclusion = `!${entriesFor(uncovered).flatMap(patternsOf)[0]}`;
   throw new UserError(
     "already-changed",
-    `${id} has already changed ${listSome([...new Set(labelsOf(stranded))])}, and cannot give that up.`,
+    `${id} has already changed ${listSome([...new Set(labelsOf(uncovered))])}, and cannot give that up.`,
     [
-      `Keep those files by adding exclusions, such as ${quote(typedFrom(project.place, exclusion))}.`,
+      `Keep those files by adding exclusions, such as ${quote(relativePattern(project.place, exclusion))}.`,
       `Or land it (ambit land ${id}), or end it with its work saved (ambit release ${id}).`,
     ],
   );
 }
 
-/** Gives up these patterns, and keeps the rest. */
+/** Removes these patterns from a task's claim, and keeps the rest. */
 export async function narrow(project: Project, request: OneTask & { patterns: string[] }): Promise<Success> {
   const { rules } = project;
   const found = await findHolder(project, request.task);
@@ -61,7 +61,7 @@ export async function narrow(project: Project, request: OneTask & { patterns: st
       `\`narrow\` names what to give up. It holds ${describeScope(found.scope)}.`,
     ]);
   }
-  await requireNothingStranded(project, found, smaller);
+  await requireChangesStayInScope(project, found, smaller);
   const scope = await project.transact(async (tx) => {
     const task = await tx.task(id);
     requireOpen(task);

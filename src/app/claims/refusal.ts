@@ -18,13 +18,13 @@ import { fileRegion } from "../../scope/parse.js";
 import type { Entry, Region, Scope } from "../../scope/region.js";
 import { dividedFiles } from "../../scope/symbols.js";
 import type { Transaction } from "../../store/transaction.js";
-import { optionFor, typedFrom } from "../tasks/options.js";
+import { optionFor, relativePattern } from "../tasks/options.js";
 import { summarize } from "../tasks/summary.js";
-import { adviseOnCrowds, freeSymbols } from "./advice.js";
+import { freeSymbols, suggestSharing } from "./advice.js";
 
-/** How many of those in the way are looked into, and spoken of. All are listed in `blockers`. */
-const mostExplained = 5;
-const mostTold = 50;
+/** How many blocking tasks are inspected and described in the message. `blockers` lists all of them. */
+const maxExplained = 5;
+const maxNotified = 50;
 
 export interface Asker {
   from: string;
@@ -35,24 +35,24 @@ export interface Asker {
   agent?: Agent;
 }
 
-export async function tellHolders(tx: Transaction, { from, intent }: Asker, found: Collision[]): Promise<void> {
-  for (const { task, path } of found.slice(0, mostTold))
+export async function notifyHolders(tx: Transaction, { from, intent }: Asker, found: Collision[]): Promise<void> {
+  for (const { task, path } of found.slice(0, maxNotified))
     await tx.append(task.id, "claim.asked", { from, intent, path });
 }
 
 export async function recordRefusal(tx: Transaction, asker: Asker, found: Collision[]): Promise<void> {
   const { intent, target, scope } = asker;
-  const blockers = found.slice(0, mostTold).map(({ task, path }) => ({ task: task.id, path }));
+  const blockers = found.slice(0, maxNotified).map(({ task, path }) => ({ task: task.id, path }));
   await tx.append(repositorySubject, "claim.refused", { run: asker.agent && true, intent, target, scope, blockers });
-  await tellHolders(tx, asker, found);
+  await notifyHolders(tx, asker, found);
 }
 
 function literalStart({ pattern, kind }: Region): string {
   return kind === "literal" ? pattern : pattern.replace(/(^|\/)[^/]*[*?{\\].*$/s, "");
 }
 
-/** A file that exists says more than one that could. */
-async function realWitness(project: Project, { task, path, held, wanted }: Collision): Promise<string> {
+/** Prefers a tracked file as the example of an overlap. */
+async function examplePath(project: Project, { task, path, held, wanted }: Collision): Promise<string> {
   if ([held, wanted].some(({ kind }) => kind === "literal")) return path;
   const [start = ""] = [literalStart(held), literalStart(wanted)].sort((a, b) => b.length - a.length);
   const args = [
@@ -72,12 +72,12 @@ export function blockersOf(project: Project, found: Collision[]): Promise<Blocke
   return Promise.all(
     found.map(async (collision, index) => ({
       task: await summarize(project.store, collision.task),
-      path: index < mostExplained ? await realWitness(project, collision) : collision.path,
+      path: index < maxExplained ? await examplePath(project, collision) : collision.path,
     })),
   );
 }
 
-/** Quick and near enough for advice. `narrow` itself looks exactly. */
+/** A fast estimate of the changed paths, good enough for advice. `narrow` itself does an exact check. */
 async function changedSoFar(project: Project, task: Task): Promise<string[]> {
   const slot = slotOf(project.location.commonDir, task.id, activeWorkspace(task));
   if (!slot) return [];
@@ -90,7 +90,7 @@ async function changedSoFar(project: Project, task: Task): Promise<string[]> {
   return [...new Set([...status.map(({ path }) => path), ...committed])];
 }
 
-/** The symbols that it has changed in a file, or the whole file where that cannot be told. */
+/** Returns the symbols that the holder has changed in a file, or the whole file if the symbols are unknown. */
 async function changedPart(project: Project, holder: Task, path: string): Promise<Region> {
   const [{ changedSymbols }, before] = await Promise.all([
     import("../../symbols/judge.js"),
@@ -100,8 +100,11 @@ async function changedPart(project: Project, holder: Task, path: string): Promis
   return { ...fileRegion(path), ...(symbols?.length && { symbols }) };
 }
 
-/** How a holder could give up what `scope` wants, short of the files that it has changed. With `whole`, all or nothing. */
-export async function narrowing(
+/**
+ * Suggests how a holder could give up the paths that `scope` needs, except the files that it has changed. With `whole`,
+ * suggests nothing unless the holder can give up all of them.
+ */
+export async function suggestNarrowing(
   project: Project,
   holder: Task,
   scope: Scope,
@@ -120,8 +123,8 @@ export async function narrowing(
   );
   const changed = parts.filter((part) => contested.some((wanted) => overlap(wanted, part, rules) !== undefined));
   if (whole && changed.length > 0) return undefined;
-  const spare = contested.flatMap((wanted) => subtract(wanted, changed, rules) ?? []).filter(isBlocked);
-  const patterns = [...new Set(spare.flatMap(patternsOf))].map((pattern) => typedFrom(place, pattern));
+  const releasable = contested.flatMap((wanted) => subtract(wanted, changed, rules) ?? []).filter(isBlocked);
+  const patterns = [...new Set(releasable.flatMap(patternsOf))].map((pattern) => relativePattern(place, pattern));
   if (patterns.length === 0 || patterns.length > 30) return undefined;
   const description =
     changed.length === 0
@@ -133,15 +136,16 @@ export async function narrowing(
 const verbs = { write: "is writing", share: "shares", read: "is relying on" };
 
 export function describeBlockers(found: Collision[], blockers: Blocker[]): string {
-  const lines = blockers.slice(0, mostExplained).map(({ task, path }, index) => {
-    const verb = task.claim === "waiting" ? "is ahead in the line for" : verbs[(found[index] as Collision).held.mode];
+  const lines = blockers.slice(0, maxExplained).map(({ task, path }, index) => {
+    const verb =
+      task.claim === "waiting" ? "is ahead in the wait queue for" : verbs[(found[index] as Collision).held.mode];
     return `${task.id} ${verb} ${path}: ${quoted(task.intent)} (${task.holder}; ${task.phase}, ${task.state})`;
   });
   const rest = blockers.length - lines.length;
   return [...lines, ...(rest > 0 ? [`and ${count(rest, "more task")}`] : [])].join("\n");
 }
 
-/** A "no" that says who is in the way, why, and what can be done. */
+/** Builds a refusal that says which tasks block the request, why, and what the caller can do. */
 export async function refusal(
   project: Project,
   headline: string,
@@ -149,13 +153,13 @@ export async function refusal(
   found: Collision[],
   options: Option[],
 ): Promise<NotGranted> {
-  const holders = found.slice(0, mostExplained).filter(({ task }) => task.claim === "live");
+  const holders = found.slice(0, maxExplained).filter(({ task }) => task.claim === "live");
   const [blockers, narrow, free] = await Promise.all([
     blockersOf(project, found),
-    Promise.all(holders.map(({ task }) => narrowing(project, task, scope))),
-    freeSymbols(project, found.slice(0, mostExplained)),
+    Promise.all(holders.map(({ task }) => suggestNarrowing(project, task, scope))),
+    freeSymbols(project, found.slice(0, maxExplained)),
   ]);
-  await adviseOnCrowds(project, found);
+  await suggestSharing(project, found);
   return {
     outcome: "not-granted",
     message: `${headline}\n${describeBlockers(found, blockers)}`,

@@ -11,7 +11,7 @@ import type { PathRules, Region, Scope } from "../../scope/region.js";
 import { namesIn } from "../../scope/symbols.js";
 import { scopeRoot } from "../tasks/tip.js";
 
-/** Only a person's claim covers protected paths, so they are taken out of an agent's. */
+/** Only a person's claim covers protected paths, so they are removed from an agent's scope. */
 function withoutProtected(scope: Scope, rules: PathRules): Scope {
   return scope.map((entry) => {
     const guarded =
@@ -40,7 +40,7 @@ export interface ScopeOrigin extends Pick<Task, "target" | "land"> {
   place: Place;
 }
 
-/** Typed patterns, as a scope on a target. */
+/** Parses the patterns that the caller typed into a scope on a target. */
 export async function readScope(
   project: Project,
   input: ScopeInput,

@@ -9,7 +9,7 @@ import { outermost } from "../../scope/symbols.js";
 import { hasSymbols } from "../../symbols/languages.js";
 import type { Outline } from "../../symbols/outline.js";
 
-/** A file that does not exist yet has an empty outline. One that cannot be parsed has none. */
+/** A file that does not exist yet has an empty outline. Returns undefined if the file cannot be parsed. */
 async function outlineAt({ git }: Project, commit: string, path: string): Promise<Outline | undefined> {
   if (!hasSymbols(path)) return undefined;
   const name = `${commit}:${path}`;
@@ -18,7 +18,7 @@ async function outlineAt({ git }: Project, commit: string, path: string): Promis
   return source === undefined ? undefined : outline(path, source);
 }
 
-/** Gives symbols the names that the outline has for them, since claims are compared by name alone. */
+/** Replaces typed symbol names with their names in the outline, because claims are compared only by name. */
 export async function resolveSymbols<R extends Region>(project: Project, commit: string, region: R): Promise<R> {
   const { pattern: path, symbols: typed } = region;
   const except = region.except && (await Promise.all(region.except.map((out) => resolveSymbols(project, commit, out))));
@@ -28,7 +28,7 @@ export async function resolveSymbols<R extends Region>(project: Project, commit:
   const found = await outlineAt(project, commit, path);
   if (!found) {
     project.note(
-      `${path}#${typed.join(",")} covers the whole file, since ${hasSymbols(path) ? "it could not be parsed" : "Ambit knows no symbols in its language"}.`,
+      `${path}#${typed.join(",")} covers the whole file, since ${hasSymbols(path) ? "it could not be parsed" : "Ambit does not support symbols in its language"}.`,
     );
     return { ...resolved, symbols: undefined };
   }
@@ -40,7 +40,7 @@ export async function resolveSymbols<R extends Region>(project: Project, commit:
   return { ...resolved, symbols: outermost(names.map(({ name }) => name)) };
 }
 
-/** The outline of a file, with those of `claims` that cover each symbol. Symbols that are still to be added come last. */
+/** Returns a file's outline, with the `claims` that cover each symbol. Symbols that do not exist yet come last. */
 export async function symbolHolders(
   project: Project,
   commit: string,

@@ -9,22 +9,22 @@ import { glanceAtReviews } from "../tasks/pull-request.js";
 import { needsRecovery, recover } from "../tasks/recover.js";
 import { blockersOf, describeBlockers } from "./refusal.js";
 
-/** A lease that runs out or a holder that dies writes no event, so a waiter looks for those itself. */
-const lookMs = 2000;
-const soonestMs = 50;
+/** No event is written when a lease expires or a holder dies, so a waiting task polls for those cases. */
+const pollMs = 2000;
+const minPollMs = 50;
 
-function inLine({ id, scope, ticket }: Task): Wanted {
+function queuedRequest({ id, scope, ticket }: Task): Wanted {
   return { id, scope, standing: { kind: "in-line", ticket } };
 }
 
-/** Grants a waiter its claim if its turn has come. Gives those who are in its way. */
+/** Grants a waiting task its claim if nothing blocks it any more. Returns the claims that block it. */
 export async function takeTurn(tx: Transaction, id: string, rules: Project["rules"]): Promise<Collision[]> {
   const found = await tx.task(id);
   if (found.phase !== "waiting" || found.stopped) return [];
   if (found.claim !== "waiting") await tx.append(id, "claim.waiting", {});
   const task = await tx.task(id);
   await holdPlace(tx, id, task.leaseMs);
-  const blockers = await inTheWay(tx, task.target, inLine(task), rules);
+  const blockers = await inTheWay(tx, task.target, queuedRequest(task), rules);
   if (blockers.length === 0) await grant(tx, id, task.leaseMs);
   return blockers;
 }
@@ -36,35 +36,42 @@ async function isAbandoned(project: Project, task: Task): Promise<boolean> {
 }
 
 /**
- * Returns once one task may be out of a waiter's way. Until then the others do not matter, so many waiters take no
- * lock, and read two records when something has happened.
+ * Returns when the `first` blocking task may no longer block the waiting task. Until then the other blockers do not
+ * matter, so waiting tasks take no lock and read only two records after each change.
  */
-async function outwait(project: Project, id: string, first: Task, holders: Task[], since: number): Promise<void> {
+async function waitForBlocker(
+  project: Project,
+  id: string,
+  first: Task,
+  holders: Task[],
+  since: number,
+): Promise<void> {
   const { store, signal, rules } = project;
   const began = performance.now();
   const leaseLeft = async () => ((await store.leaseEnd(first.id)) ?? 0) - (await store.clock());
   let [blocker, seen, due] = [first, since, performance.now() + (await leaseLeft())];
   for (;;) {
-    const seq = await store.nextChange(seen, signal, Math.max(soonestMs, Math.min(lookMs, due - performance.now())));
+    const seq = await store.nextChange(seen, signal, Math.max(minPollMs, Math.min(pollMs, due - performance.now())));
     if (seq > seen) {
       seen = seq;
       const task = await store.task(id);
       blocker = await store.task(first.id);
-      if (task.claim !== "waiting" || task.stopped || collisions(inLine(task), [blocker], rules).length === 0) return;
+      if (task.claim !== "waiting" || task.stopped || collisions(queuedRequest(task), [blocker], rules).length === 0)
+        return;
       await pause(restAfter(performance.now() - began), signal);
     }
     await glanceAtReviews(project, [blocker, ...holders]);
     if (performance.now() >= due) due = performance.now() + (await leaseLeft());
     if (performance.now() < due && !(await isAbandoned(project, blocker))) continue;
     await recover(project);
-    // A claim that a move has pinned outlasts its lease.
-    due = performance.now() + lookMs / 4;
+    // A claim that is pinned by a move of the target stays live after its lease expires.
+    due = performance.now() + pollMs / 4;
   }
 }
 
 /** Returns once a task has been granted its claim, or has stopped waiting. */
 export async function waitForGrant(project: Project, id: string): Promise<void> {
-  for (let said = ""; ; ) {
+  for (let reportedIds = ""; ; ) {
     const { found, seq } = await project.transact(async (tx) => ({
       found: await takeTurn(tx, id, project.rules),
       seq: await tx.lastSeq(),
@@ -73,14 +80,14 @@ export async function waitForGrant(project: Project, id: string): Promise<void> 
     if (!first) return;
 
     const ids = found.map(({ task }) => task.id).join(", ");
-    if (!said)
+    if (!reportedIds)
       project.progress({
         kind: "info",
         task: id,
         text: `${id} is waiting, and has started nothing.\n${describeBlockers(found, await blockersOf(project, found))}`,
       });
-    if (ids !== said) project.progress({ kind: "step", task: id, text: `Waiting for ${ids}` });
-    said = ids;
-    await outwait(project, id, first, others, seq);
+    if (ids !== reportedIds) project.progress({ kind: "step", task: id, text: `Waiting for ${ids}` });
+    reportedIds = ids;
+    await waitForBlocker(project, id, first, others, seq);
   }
 }

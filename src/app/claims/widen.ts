@@ -17,17 +17,17 @@ import type { Transaction } from "../../store/transaction.js";
 import { withClaimTrailer } from "../tasks/claim-trailer.js";
 import { findHolder, requireOpen } from "../tasks/find.js";
 import { changesOf } from "../tasks/inspect.js";
-import { onTask, option, scopeFlags, typedFrom } from "../tasks/options.js";
+import { option, relativePattern, scopeFlags, taskOption } from "../tasks/options.js";
 import { findStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
 import { leaseLost } from "./lease-lost.js";
 import { recordRefusal, refusal } from "./refusal.js";
 import { readScope } from "./scopes.js";
 
-const mostEntries = 10_000;
+const maxEntries = 10_000;
 
-/** Widening over what is already changed does not excuse it. Gives the changes that these entries would cover. */
-export async function changedUnder(project: Project, task: Task, entries: Scope): Promise<string[]> {
+/** Returns the existing changes that these entries would cover. Widening does not excuse those changes. */
+export async function changesCoveredBy(project: Project, task: Task, entries: Scope): Promise<string[]> {
   const changes = await changesOf(project, task);
   const before = await findStrays(project, task, changes);
   const after =
@@ -44,9 +44,9 @@ export async function addToScope(
   why: string,
   unexcused: string[],
 ): Promise<string[]> {
-  if (task.scope.length + entries.length > mostEntries) {
-    throw new UserError("limit", `A claim may grow to ${mostEntries} entries.`, [
-      "Name a directory in place of its files.",
+  if (task.scope.length + entries.length > maxEntries) {
+    throw new UserError("limit", `A claim may grow to ${maxEntries} entries.`, [
+      "Name a directory instead of its files.",
     ]);
   }
   await tx.append(task.id, "claim.widened", { entries, why, unexcused });
@@ -60,14 +60,14 @@ export async function widen(project: Project, request: WidenRequest): Promise<Ta
   requireHere(held, project.team, `widen ${id} SCOPE --why TEXT`);
   const why = redact(request.why);
   const scope = await readScope(project, request, { target, land: held.land, place, asker: project.actor.kind });
-  const changed = await changedUnder(project, await store.task(id), scope);
+  const changed = await changesCoveredBy(project, await store.task(id), scope);
   const wanted: Wanted = { id, scope, standing: { kind: "holder" } };
   const result = await project.transact(async (tx) => {
     const task = await tx.task(id);
     requireOpen(task);
     const lost = await tend(tx, id, rules);
     if (lost.length > 0) return { lost };
-    // What it holds already is not asked for again: a reader may have joined since.
+    // Do not request entries that the task already holds: another task may have claimed them for reading since.
     const fresh = scope.filter((entry) =>
       subtract(
         entry,
@@ -89,15 +89,15 @@ export async function widen(project: Project, request: WidenRequest): Promise<Ta
       result.free
         .filter((entry) => entry.mode === mode)
         .flatMap(patternsOf)
-        .map((pattern) => typedFrom(place, pattern));
+        .map((pattern) => relativePattern(place, pattern));
     const free = scopeFlags({ write: typed("write"), share: typed("share"), read: typed("read") });
     const options = [
-      ...(free.length > 0 ? [option("split", ["widen", id, ...free, "--why", why], "Take what is free")] : []),
-      option("hand-over", ["claim", why, ...scopeFlags(request), "--hand-over"], "Have the holder make that change"),
-      onTask("land", id, "Land what can be done without it"),
+      ...(free.length > 0 ? [option("split", ["widen", id, ...free, "--why", why], "Claim only the free paths")] : []),
+      option("hand-over", ["claim", why, ...scopeFlags(request), "--hand-over"], "Ask the holder to make that change"),
+      taskOption("land", id, "Land what can be done without it"),
     ];
     return {
-      ...(await refusal(project, `${id} was not widened, and its claim is as it was.`, scope, result.found, options)),
+      ...(await refusal(project, `${id} was not widened, and its claim is unchanged.`, scope, result.found, options)),
       task,
     };
   }

@@ -16,11 +16,11 @@ import { isProtected } from "../../scope/match.js";
 import { blockersOf, describeBlockers } from "../claims/refusal.js";
 import { findStrays } from "../tasks/strays.js";
 
-/** What an edit would change without leave. */
-export interface Trespass {
+/** What an edit would change without permission. */
+export interface DeniedEdit {
   path: string;
   symbols?: string[];
-  /** It is a symbol claim's file, and could not be judged by symbol. */
+  /** The task holds only symbols of this file, and the edit could not be judged by symbol. */
   wholeFile?: boolean;
 }
 
@@ -31,7 +31,7 @@ export interface FileEdits {
   edits: Edit[];
 }
 
-/** Undefined if the file is deleted, and null if the call does not show what it will hold. */
+/** Returns the text after the edits: undefined if the file is deleted, null if the call does not show the result. */
 function textAfter(now: string | undefined, edits: Edit[]): string | undefined | null {
   let text = now;
   for (const { deletes, apply } of edits) {
@@ -46,12 +46,12 @@ export async function judgeEdits(
   task: Task,
   slot: Slot,
   { file, path, edits }: FileEdits,
-): Promise<Trespass | undefined> {
+): Promise<DeniedEdit | undefined> {
   const { rules } = project;
   const isClaimed = mayWrite(task.scope, path, rules);
   if (isClaimed && !writableSymbols(task.scope, path, rules)) return undefined;
   const git = gitIn(slot);
-  // An ignored file is no part of the work.
+  // An ignored file is not part of the work.
   if (!isClaimed && (await git.run(["check-ignore", "-q", "--", `./${path}`], { exits: [0, 1, 128] })).code === 0)
     return undefined;
 
@@ -65,7 +65,7 @@ export async function judgeEdits(
     const entry: TreeEntry | undefined = id === undefined ? undefined : { mode: before?.mode ?? "100644", id };
     return id === before?.id ? [] : [{ path, before, after: entry }];
   };
-  // Putting a file back as it was is always allowed.
+  // Restoring a file to its original content is always allowed.
   const change = await changeTo(after);
   if (!isClaimed) return change.length > 0 ? { path } : undefined;
 
@@ -73,23 +73,26 @@ export async function judgeEdits(
   const known = labelsOf(await findStrays(project, judged, await changeTo(now)));
   const [stray] = await findStrays(project, judged, change);
   const symbols = stray?.symbols?.filter((symbol) => !known.includes(`${path}#${symbol}`));
-  // A file that was past judging by symbol, such as one with conflict markers, is left to the exit check.
+  // If the file already could not be judged by symbol (it has conflict markers, say), the exit check judges it.
   if (!stray || known.includes(path) || symbols?.length === 0) return undefined;
   return { path, symbols, wholeFile: !symbols };
 }
 
-/** Who is in the way and why, and how to ask for more. */
-export async function explainTrespasses(project: Project, task: Task, trespasses: Trespass[]): Promise<string> {
+/** Explains a denied edit: which tasks hold the paths and why, and how to widen the claim. */
+export async function explainDeniedEdits(project: Project, task: Task, deniedEdits: DeniedEdit[]): Promise<string> {
   const { store, rules } = project;
-  const head = `Ambit denied this edit: ${listSome(labelsOf(trespasses), 10)} is outside the claim of your task ${task.id}, which is ${describeScope(task.scope)}.`;
-  const broken = trespasses
+  const head = `Ambit denied this edit: ${listSome(labelsOf(deniedEdits), 10)} is outside the claim of your task ${task.id}, which is ${describeScope(task.scope)}.`;
+  const broken = deniedEdits
     .filter(({ wholeFile }) => wholeFile)
-    .map(({ path }) => `You hold only symbols of ${path}, so every edit must leave it there, and parsing.`);
-  const guarded = trespasses.filter(({ path }) => isProtected(path, rules)).map(({ path }) => path);
+    .map(
+      ({ path }) =>
+        `You hold only symbols of ${path}, so after every edit the file must still exist, and parsing it must succeed.`,
+    );
+  const guarded = deniedEdits.filter(({ path }) => isProtected(path, rules)).map(({ path }) => path);
   if (guarded.length > 0)
     return `${head}\n${listSome(guarded)} is protected: only a person may claim it. Tell the user what should change there.`;
 
-  const scope = entriesFor(trespasses);
+  const scope = entriesFor(deniedEdits);
   const found = collisions(
     { id: task.id, scope, standing: { kind: "holder" } },
     await store.claimsNear(task.target, scope),
@@ -102,12 +105,12 @@ export async function explainTrespasses(project: Project, task: Task, trespasses
       ? [`It is free. If you need it, ask first, with ${widen}`]
       : [
           describeBlockers(found, await blockersOf(project, found)),
-          `Do without it if you can. To tell them why you need it, and get it once it is free, use ${widen}`,
+          `Avoid changing it if you can. To tell them why you need it, and get it once it is free, use ${widen}`,
         ];
   return [
     head,
     ...broken,
     ...advice,
-    "Do not write it from the shell instead: that is caught when you finish, and holds all of your work.",
+    "Do not write it from the shell instead: Ambit detects that when you finish, and then none of your work lands until a person decides.",
   ].join("\n");
 }

@@ -16,11 +16,11 @@ import { tend } from "../../store/claims.js";
 import { blockersOf, describeBlockers } from "../claims/refusal.js";
 import { changesOf, workspaceOf } from "../tasks/inspect.js";
 import { takeNotices } from "../tasks/notices.js";
-import { explainTrespasses, type FileEdits, judgeEdits, type Trespass } from "./edits.js";
+import { type DeniedEdit, explainDeniedEdits, type FileEdits, judgeEdits } from "./edits.js";
 import { guardResolver } from "./resolver.js";
 import { runsAmbit, tasksOfSession } from "./session.js";
 
-const longestTrustMs = 60_000;
+const maxGuardFileAgeMs = 60_000;
 
 const howToClaim = `claim what you will change, with Ambit's claim tool or: ambit claim "INTENT" -w PATH. Then edit only in the workspace that it gives you, by absolute path.`;
 
@@ -31,20 +31,20 @@ function personOnly({ shell }: HookCall, tasks: Task[]): string | undefined {
   return verb && `Only a person may run \`ambit ${verb}\`. Tell the user what you need, and why.`;
 }
 
-/** Why a file that lies in none of the caller's workspaces may not be written, unless it may. */
+/** Returns why a file outside the caller's workspaces may not be written, or undefined if it may. */
 function outsideWorkspace(project: Project, agent: string, tasks: Task[], file: string): string | undefined {
   const { checkout, location, home, actor } = project;
   const isOurs = [checkout, location.commonDir, home, ...listSlots(location.commonDir).map(({ path }) => path)].some(
     (folder) => isWithin(folder, file),
   );
-  // The user's own session may write elsewhere as it pleases. Ambit's agents have only their CLI's state.
+  // The user's own session may write anywhere else. Ambit's agents may write only to their CLI's state folders.
   const ownState = adapters.get(agent)?.stateFolders({ HOME: homedir(), ...process.env }) ?? [];
   if (!isOurs && (!actor.task || ownState.some((folder) => isWithin(folder, file)))) return undefined;
-  const places = tasks.flatMap((task) => activeWorkspace(task) ?? []);
-  if (places.length === 0)
+  const workspaces = tasks.flatMap((task) => activeWorkspace(task) ?? []);
+  if (workspaces.length === 0)
     return `Ambit denied this edit: other agents share this repository, and you have claimed nothing. First ${howToClaim}`;
-  const there = pathIn(checkout, file);
-  return `Ambit denied this edit: ${file} is outside your workspace. ${there ? `Edit ${places.at(-1)}/${there} instead.` : `Write only in ${places.join(" or ")}.`}`;
+  const relativePath = pathIn(checkout, file);
+  return `Ambit denied this edit: ${file} is outside your workspace. ${relativePath ? `Edit ${workspaces.at(-1)}/${relativePath} instead.` : `Write only in ${workspaces.join(" or ")}.`}`;
 }
 
 async function judge(
@@ -59,7 +59,7 @@ async function judge(
     const file = fileOfEdit(call.cwd, edit);
     byFile.set(file, [...(byFile.get(file) ?? []), edit]);
   }
-  const trespasses = new Map<Task, Trespass[]>();
+  const deniedEdits = new Map<Task, DeniedEdit[]>();
   for (const [file, edits] of byFile) {
     const task = tasks.find((candidate) => pathIn(activeWorkspace(candidate) ?? file, file));
     const slot = task && workspaceOf(project, task);
@@ -72,15 +72,15 @@ async function judge(
       return `Ambit denied this edit: your task ${task.id} has ended (${task.phase}), and holds nothing.`;
     const found = lost.get(task.id) ?? [];
     if (found.length > 0) {
-      return `Ambit denied this edit: the lease of ${task.id} ran out, and its paths have gone to another task. Your work is kept.\n${describeBlockers(found, await blockersOf(project, found))}`;
+      return `Ambit denied this edit: the lease of ${task.id} expired, and another task now holds its paths. Your work is kept.\n${describeBlockers(found, await blockersOf(project, found))}`;
     }
-    const trespass = await judgeEdits(project, task, slot, { file, path: pathIn(slot.path, file) as string, edits });
-    if (trespass) trespasses.set(task, [...(trespasses.get(task) ?? []), trespass]);
+    const deniedEdit = await judgeEdits(project, task, slot, { file, path: pathIn(slot.path, file) as string, edits });
+    if (deniedEdit) deniedEdits.set(task, [...(deniedEdits.get(task) ?? []), deniedEdit]);
   }
-  const [[task, found] = []] = trespasses;
+  const [[task, found] = []] = deniedEdits;
   if (!task || !found) return undefined;
   await project.transact((tx) => tx.append(task.id, "guard.denied", { paths: labelsOf(found) }));
-  return explainTrespasses(project, task, found);
+  return explainDeniedEdits(project, task, found);
 }
 
 async function reminder(project: Project, tasks: Task[]): Promise<string | undefined> {
@@ -95,7 +95,7 @@ async function reminder(project: Project, tasks: Task[]): Promise<string | undef
     const todo =
       (await changesOf(project, task)).length > 0
         ? `has work that has not landed. If it is done, ${finish}`
-        : `has changed nothing, and keeps others from its paths. If you are done with it: ambit release ${task.id}`;
+        : `has changed nothing, and blocks other tasks from its paths. If you are done with it: ambit release ${task.id}`;
     lines.push(`Your Ambit task ${task.id}, ${quoted(task.intent)}, ${todo}`);
   }
   return lines.join("\n") || undefined;
@@ -112,18 +112,18 @@ function greeting(tasks: Task[]): string {
     .join("\n");
 }
 
-/** Lets the quick guard answer for a while. It must not, while the task has something to hear. */
-function trust(project: Project, id: string): Promise<void> {
+/** Lets the quick guard answer hook calls for a while, unless the task has notices that it must be told first. */
+function enableQuickGuard(project: Project, id: string): Promise<void> {
   return project.store.transact(project.actor, async (tx) => {
     const task = await tx.task(id);
     const workspace = activeWorkspace(task);
     if (!workspace || task.claim !== "live" || hasNews(task) || (task.turn && !task.guard)) return;
-    const validUntil = Date.now() + Math.min(longestTrustMs, task.leaseMs / 4);
+    const validUntil = Date.now() + Math.min(maxGuardFileAgeMs, task.leaseMs / 4);
     writeGuardFile(project.stateDir, id, { workspace, scope: task.scope, rules: project.rules, validUntil });
   });
 }
 
-/** Decides one hook call. Any call renews the caller's leases. */
+/** Decides one hook call. Every call renews the caller's leases. */
 export async function guard(
   project: Project,
   { agent, payload }: { agent: string; payload: unknown },
@@ -154,16 +154,16 @@ export async function guard(
 
   const deny =
     call.event === "tool" ? (personOnly(call, tasks) ?? (await judge(project, agent, call, tasks, lost))) : undefined;
-  const mayHold = call.event === "stop" && !call.stopActive && !driven;
+  const mayBlockStop = call.event === "stop" && !call.stopActive && !driven;
   const context = call.event === "start" && !driven ? [greeting(tasks)] : [];
-  if (deny || mayHold || carriesContext(agent, call)) {
-    // At a stop only what needs doing is worth another turn.
-    for (const task of tasks.filter((it) => !mayHold || it.handOvers.some(({ given }) => !given))) {
+  if (deny || mayBlockStop || carriesContext(agent, call)) {
+    // When the agent stops, only a notice that requires work justifies another turn.
+    for (const task of tasks.filter((it) => !mayBlockStop || it.handOvers.some(({ given }) => !given))) {
       context.push(...(await takeNotices(project, task.id, true)).map((notice) => `Ambit: ${describeNotice(notice)}`));
     }
   }
-  for (const { id } of tasks) await trust(project, id);
-  if (mayHold)
+  for (const { id } of tasks) await enableQuickGuard(project, id);
+  if (mayBlockStop)
     return { keepGoing: [...context, await reminder(project, tasks)].filter(Boolean).join("\n") || undefined };
   return { deny, context: context.join("\n") || undefined };
 }

@@ -6,7 +6,7 @@ import type { Project } from "../../context/project.js";
 import { activeWorkspace, hasEnded, type Task } from "../../model/task.js";
 import { claimedIn } from "../tasks/claim-trailer.js";
 
-// A session that the user started has no AMBIT_TASK, so the guard binds its id to the tasks that it claims.
+// A session that the user started has no AMBIT_TASK, so the guard links the session's id to the tasks that it claims.
 
 const recentRefusals = 50;
 const ambitCommand = String.raw`\bambit(?:-cli|\.cjs)?['"]?(?:\s+--json)?\s+`;
@@ -19,7 +19,7 @@ function asksForClaim({ mcp, shell }: HookCall): boolean {
   return mcp?.tool === "claim" || runsAmbit(shell, "claim|renew") !== undefined;
 }
 
-/** Whether this is the result of a claim, and names a task that has blocked a request since the claim began. */
+/** Whether this call is the result of a claim, and names a task that has blocked a request since the claim began. */
 async function showsRefusal({ store }: Project, { claimingSince }: Session, call: HookCall): Promise<boolean> {
   if (claimingSince === undefined || call.event !== "result" || !asksForClaim(call)) return false;
   return (await store.events({ type: "claim.refused", last: recentRefusals })).some(
@@ -30,23 +30,23 @@ async function showsRefusal({ store }: Project, { claimingSince }: Session, call
   );
 }
 
-/** The tasks that this call shows to be the session's. */
+/** Returns the tasks that belong to the session according to this call. */
 async function newlyBound(project: Project, session: Session, call: HookCall, files: string[]): Promise<Task[]> {
   const granted = call.event === "result" && asksForClaim(call) ? claimedIn(call.result ?? "") : [];
-  const isItsOwn = (task: Task) => {
+  const belongsToSession = (task: Task) => {
     const workspace = activeWorkspace(task);
     if (granted.includes(task.id) || (workspace && call.event === "start" && isWithin(workspace, call.cwd)))
       return true;
-    // Not every CLI shows the guard the answer to a long command.
+    // Some CLIs do not show the guard the output of a long-running command.
     const wasAskedFor = session.claimingSince !== undefined && task.createdAt >= session.claimingSince;
     return wasAskedFor && workspace !== undefined && files.some((file) => isWithin(workspace, file));
   };
   return (await project.store.openTasks()).filter(
-    (task) => !task.agent && isItsOwn(task) && !isAnothers(project.stateDir, session, task.id),
+    (task) => !task.agent && belongsToSession(task) && !isAnothers(project.stateDir, session, task.id),
   );
 }
 
-/** Brings a session's record up to date with one hook call, and gives its open tasks. */
+/** Updates a session's record from one hook call, and returns the session's open tasks. */
 export async function tasksOfSession(
   project: Project,
   agent: string,

@@ -35,7 +35,7 @@ const actions: Record<Action, (project: Project, chosen: Chosen) => Promise<Outc
   clear: (project, { card, head }) => clearCard(project, { card, commit: head }),
 };
 
-/** Gives a card one of the answers that it offers now, so that a page which is out of date decides nothing. */
+/** Answers a card. Only an answer that the card offers now is accepted, so an outdated page cannot decide anything. */
 export async function answerCard(
   project: Project,
   request: { card: string; action: Action; task?: string; head?: string; text?: string },
@@ -54,14 +54,14 @@ export async function answerCard(
   if (request.head === undefined && choice.head !== undefined)
     throw new UserError("usage", `Name the commit to ${request.action}, as "head".`, hints);
   if (request.head !== undefined && request.head !== choice.head)
-    throw new UserError("head_moved", `${card.id} is about another commit by now. Read that one first.`, hints);
+    throw new UserError("head_moved", `${card.id} is now about another commit. Read that one first.`, hints);
   if (other) throw new UserError("usage", `Name the task to ${request.action}.`, hints);
   if (choice.text === "required" && !request.text) throw new UserError("usage", `${card.id} needs an answer.`, hints);
   const { task = card.task, head, patterns = [] } = choice;
   return actions[choice.action](project, { card: card.id, task, head, text: request.text, patterns });
 }
 
-/** Lands a proposal that a person has read, and no later one. */
+/** Lands the proposal that a person has reviewed. Refuses if the task has a newer proposal. */
 export async function landReviewed(project: Project, request: { task: string; proposal: string }): Promise<Outcome> {
   const { id, proposal } = await findTask(project, request.task);
   if (proposal?.commit === request.proposal) return land(project, { tasks: [id] });

@@ -10,10 +10,10 @@ import { findCard, findTask } from "../tasks/find.js";
 import { workOf } from "../tasks/inspect.js";
 import { findStrays } from "../tasks/strays.js";
 
-const largestPatch = 200_000;
-const largestTotal = 2_000_000;
+const maxPatchLength = 200_000;
+const maxTotalLength = 2_000_000;
 
-/** One part for each path, in git's order. A file that became a link has two parts under one heading. */
+/** Returns one part for each path, in git's order. A file that became a link has two parts under one heading. */
 function splitByFile(patch: string): string[] {
   const parts = new Map<string, string>();
   for (const part of patch.split(/(?<=\n)(?=diff --git )/)) {
@@ -40,11 +40,11 @@ async function filesOf({ git }: Project, from: string, to: string, strays: PathV
     };
   });
   files.sort((a, b) => Number(b.undeclared.length > 0) - Number(a.undeclared.length > 0));
-  let room = largestTotal;
+  let remaining = maxTotalLength;
   for (const file of files) {
     const size = file.patch?.length ?? 0;
-    if (size > Math.min(room, largestPatch)) file.patch = undefined;
-    else room -= size;
+    if (size > Math.min(remaining, maxPatchLength)) file.patch = undefined;
+    else remaining -= size;
   }
   return files;
 }
@@ -55,12 +55,12 @@ async function proposedWork(project: Project, task: Task): ReturnType<typeof wor
   return proposal && { ...proposal, changes: await changesBetween(project.git, proposal.base, proposal.tree) };
 }
 
-/** A task's diff against its scope, file by file: of its work as it is now, or of its frozen proposal. */
+/** Returns a task's diff by file, compared with its scope. It covers the work as it is now, or the frozen proposal. */
 export async function changes(project: Project, request: { task: string; of?: "work" | "proposal" }): Promise<Changes> {
   const task = await findTask(project, request.task);
   const work = await (request.of === "proposal" ? proposedWork : workOf)(project, task);
   if (!work?.changes.length) return { outcome: "ok", message: `${task.id} has changed nothing.`, files: [] };
-  // What has landed was declared or allowed.
+  // Every change that has landed was declared or allowed.
   const strays = task.phase === "landed" ? [] : await findStrays(project, task, work.changes);
   return { outcome: "ok", message: "", files: await filesOf(project, work.base, work.tree, strays) };
 }
@@ -71,7 +71,7 @@ export function commitToRead({ resolution }: Card): string | undefined {
   return block?.reason === "fork_code" ? block.head : block?.reason === "not-checked" ? resolved?.commit : undefined;
 }
 
-/** What that commit has beyond the base that it was merged with, or for a fork beyond the user's own checkout. */
+/** Returns what the commit to read adds to its incoming side or, for a fork, to the user's own checkout. */
 export async function cardChanges(project: Project, request: { card: string }): Promise<Changes> {
   const card = await findCard(project, request.card);
   const commit = commitToRead(card);

@@ -5,10 +5,10 @@ import type { CardAction } from "../../model/card-action.js";
 import { actionsOf } from "../cards/cards.js";
 
 /** An answer that the page can give to a card. With `narrow`, `patterns` are what the task gives up. */
-export type Answerable = Choice & { patterns?: string[] };
+export type CardChoice = Choice & { patterns?: string[] };
 
-/** Actions that only show something, or that need a terminal, have no choice. They stay commands. */
-function choicesFor({ question }: Card, offered: CardAction): Answerable[] {
+/** Actions that only show something, or that need a terminal, are offered as commands and not as choices. */
+function choicesFor({ question }: Card, offered: CardAction): CardChoice[] {
   const { description } = offered;
   switch (offered.kind) {
     case "allow":
@@ -21,7 +21,11 @@ function choicesFor({ question }: Card, offered: CardAction): Answerable[] {
     case "resume": {
       const { task, needsAnswer } = offered;
       const resume: Choice = { action: "resume", task, description, text: needsAnswer ? "required" : undefined };
-      const wait: Choice = { action: "wait", task, description: `Let ${task} start by itself when the paths are free` };
+      const wait: Choice = {
+        action: "wait",
+        task,
+        description: `Let ${task} start automatically when the paths are free`,
+      };
       return question.kind === "escalation" ? [resume, wait] : [resume];
     }
     case "retry":
@@ -40,7 +44,7 @@ function choicesFor({ question }: Card, offered: CardAction): Answerable[] {
   }
 }
 
-/** The answers that a card takes now. */
-export async function choicesOf(project: Project, card: Card): Promise<Answerable[]> {
+/** Returns the answers that a card accepts now. */
+export async function choicesOf(project: Project, card: Card): Promise<CardChoice[]> {
   return (await actionsOf(project, card)).flatMap((action) => choicesFor(card, action));
 }

@@ -37,7 +37,7 @@ async function checkpointOf(project: Project, card: CardSummary): Promise<Checkp
   };
 }
 
-/** All that waits for a person, and the conflicts that the resolver has. */
+/** Returns everything that waits for a person, and the conflicts that are assigned to the resolver. */
 export async function inbox(project: Project): Promise<Inbox> {
   const { store } = project;
   const reviews = (await store.openTasks())
@@ -55,7 +55,7 @@ export async function inbox(project: Project): Promise<Inbox> {
   };
 }
 
-/** A repository with no forge has no pull requests, which is no fault. */
+/** A repository without a forge has no pull requests, which is not an error. */
 export function pullsIfAny(project: Project): Promise<Pulls> {
   return listPulls(project).catch((error) => {
     if (!hasCode(error, "no-forge", "no-token")) throw error;

@@ -11,15 +11,15 @@ import { report } from "../proposals/report.js";
 import { drive } from "../run/driver.js";
 import { resumeTask } from "../run/resume.js";
 import type { Job } from "../tasks/jobs.js";
-import { keepWork } from "../tasks/save.js";
+import { saveTaskWork } from "../tasks/save.js";
 import { isRunning, isSupervised } from "../tasks/supervise.js";
 import { earlierTask, type Item } from "./file.js";
 
 export type Admission =
   { kind: "blocked"; found: Collision[] } | { kind: "admitted"; id: string; run(job: Job): Promise<TaskOutcome> };
 
-/** Carries on with what an earlier run of the plan left unfinished. */
-async function carryOn(project: Project, item: Item, task: Task, job: Job): Promise<TaskOutcome> {
+/** Continues a task that an earlier run of the plan left unfinished. */
+async function continueTask(project: Project, item: Item, task: Task, job: Job): Promise<TaskOutcome> {
   const { id, phase, verdict } = task;
   if (isSupervised(task) || isRunning(task))
     throw new UserError("task-busy", `${id} is still running, from another run of this plan.`, [
@@ -28,13 +28,13 @@ async function carryOn(project: Project, item: Item, task: Task, job: Job): Prom
   const needsAgent =
     phase === "waiting" || phase === "working" || phase === "reconciling" || verdict?.kind === "check-failed";
   if (needsAgent) return resumeTask(project, task, { intent: item.intent, agent: item.agent, job });
-  job.leave();
-  // Running a plan is neither a review nor an answer to a checkpoint.
+  job.release();
+  // Running a plan does not count as a review or as an answer to a checkpoint.
   if (phase === "held" || phase === "landed" || task.land === "review") return report(project, task);
   return (await land(project, { tasks: [id] })) as TaskOutcome;
 }
 
-/** Claims an item's paths if they are free now. Being blocked is not journalled: the plan will ask again. */
+/** Claims an item's paths if they are free now. A refusal is not written to the journal, because the plan retries. */
 export async function admit(project: Project, item: Item): Promise<Admission> {
   const { request, intent, agent } = item;
   let superseded: Task | undefined;
@@ -63,7 +63,7 @@ export async function admit(project: Project, item: Item): Promise<Admission> {
     const found = needsClaim ? await inTheWay(tx, request.target, wanted, project.rules) : [];
     if (found.length > 0) return { kind: "blocked", found };
     const task = earlier;
-    if (task) return { kind: "admitted", id: task.id, run: (job) => carryOn(project, item, task, job) };
+    if (task) return { kind: "admitted", id: task.id, run: (job) => continueTask(project, item, task, job) };
 
     const decision = await decide(tx, { ...request, planned: true }, project.rules);
     if (decision.kind === "refused") return { kind: "blocked", found: decision.found };
@@ -72,9 +72,9 @@ export async function admit(project: Project, item: Item): Promise<Admission> {
     return { kind: "admitted", id: decision.id, run: (job) => drive(project, decision.id, { intent, agent, job }) };
   });
   if (superseded) {
-    await keepWork(project, superseded);
+    await saveTaskWork(project, superseded);
     project.note(
-      `Its scope has changed since ${superseded.id} was begun for it, so that task was released, with its work saved.`,
+      `Its scope has changed since ${superseded.id} was started for it, so that task was released, with its work saved.`,
     );
   }
   return admission;

@@ -18,29 +18,29 @@ import { chooseAgent } from "../tasks/agent.js";
 import { requireBranch, targetName } from "../tasks/target.js";
 import { requireForge, scopeRoot } from "../tasks/tip.js";
 
-const largestPlanMb = 10;
+const maxPlanMb = 10;
 
-/** One task of a plan, ready to be asked for. */
+/** One task of a plan, ready to be requested. */
 export interface Item {
   label: string;
   after: number[];
-  /** As the file has them, secrets included. */
+  /** The intent and the agent are as written in the plan file, including any secrets. */
   intent: string;
   agent: Agent;
   request: TaskRequest;
-  /** Its subject in the journal, the same in every run of the plan. */
+  /** The item's subject in the journal. It is the same in every run of the plan. */
   key: string;
-  /** Its scope is left to its agent, and is empty until that has drafted it. */
+  /** The item's agent drafts the scope, which is empty until then. */
   isDrafted: boolean;
   /** The draft's subject in the journal. */
   draft?: string;
 }
 
-export async function lacksScope(reader: Reader, item: Item): Promise<boolean> {
+export async function needsScopeDraft(reader: Reader, item: Item): Promise<boolean> {
   return item.isDrafted && !item.draft && !(await earlierTask(reader, item));
 }
 
-/** Fills in an item's scope. Gives the outcome if its agent fails. */
+/** Fills in an item's scope. Returns an outcome only if the agent fails. */
 export async function draftItem(project: Project, item: Item): Promise<AgentFailed | undefined> {
   const draft = await draftScope(project, item.intent, item.request, item.agent);
   if ("outcome" in draft) return draft;
@@ -49,15 +49,15 @@ export async function draftItem(project: Project, item: Item): Promise<AgentFail
   return undefined;
 }
 
-/** The task that an earlier run of the plan made for an item, unless that was given up or undone. */
+/** Returns the task that an earlier run of the plan created for an item, unless it was released or undone. */
 export async function earlierTask(reader: Reader, { key }: Item): Promise<Task | undefined> {
   const [event] = await reader.events({ subject: key, last: 1 });
   const task = event?.type === "plan.started" ? await reader.task(event.data.task) : undefined;
   return task?.phase === "released" || task?.undoneBy ? undefined : task;
 }
 
-/** The command is no part of it, so that a task whose script was mended is still the same task. */
-function identities(tasks: PlannedTask[], target: string): string[] {
+/** A task's key does not include its command, so a task whose script was fixed is still the same task. */
+function itemKeys(tasks: PlannedTask[], target: string): string[] {
   const seen = new Map<string, number>();
   return tasks.map(({ name, intent, write, share, read }) => {
     const facts = JSON.stringify([target, name, redact(intent.replaceAll("\r", "")), name ? [] : [write, share, read]]);
@@ -69,12 +69,12 @@ function identities(tasks: PlannedTask[], target: string): string[] {
   });
 }
 
-/** Reads a plan, and finds all that is wrong with it before anything starts. Its patterns start at the root. */
+/** Reads a plan and validates all of it before anything starts. Its patterns are relative to the repository root. */
 export async function loadPlan(project: Project, request: PlanRequest): Promise<Item[]> {
   const path = resolve(project.place.root, project.place.cwd, request.file);
   const file = basename(path);
-  if ((statOf(path)?.size ?? 0) > largestPlanMb * 2 ** 20)
-    throw new UserError("limit", `${file} is over the limit of ${largestPlanMb} MB.`, ["Split the plan."]);
+  if ((statOf(path)?.size ?? 0) > maxPlanMb * 2 ** 20)
+    throw new UserError("limit", `${file} is over the limit of ${maxPlanMb} MB.`, ["Split the plan."]);
   const source = readText(path);
   if (source === undefined)
     throw new UserError("bad-plan", `There is no plan file ${path}.`, ["See its format with: ambit plan --help"]);
@@ -85,8 +85,8 @@ export async function loadPlan(project: Project, request: PlanRequest): Promise<
   const place = { root: project.location.top, cwd: "" };
   const origin = { target, land: request.land ?? project.config.land, place, asker: project.actor.kind };
   await requireForge(project, origin);
-  const keys = identities(tasks, target);
-  // If a task is past a limit, each is looked up by itself below, so that the error names the right one.
+  const keys = itemKeys(tasks, target);
+  // If a task exceeds a limit, each task is looked up separately below, so that the error names the right task.
   const tracked = await trackedIn(project.git, await scopeRoot(project, origin), tasks.map(patternsIn), place).catch(
     () => undefined,
   );
@@ -118,7 +118,7 @@ export async function loadPlan(project: Project, request: PlanRequest): Promise<
     },
     { concurrency: 4 },
   );
-  const fault = items.find((item) => item instanceof UserError);
-  if (fault) throw fault;
+  const firstError = items.find((item) => item instanceof UserError);
+  if (firstError) throw firstError;
   return items as Item[];
 }

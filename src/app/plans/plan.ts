@@ -11,12 +11,12 @@ import { lapse } from "../../store/claims.js";
 import { refusal } from "../claims/refusal.js";
 import { failure, report } from "../proposals/report.js";
 import { Jobs } from "../tasks/jobs.js";
-import { onTask } from "../tasks/options.js";
+import { taskOption } from "../tasks/options.js";
 import { glanceAtReviews } from "../tasks/pull-request.js";
 import { recover } from "../tasks/recover.js";
 import { summaryOf } from "../tasks/summary.js";
 import { admit } from "./admit.js";
-import { draftItem, earlierTask, type Item, lacksScope, loadPlan } from "./file.js";
+import { draftItem, earlierTask, type Item, loadPlan, needsScopeDraft } from "./file.js";
 import { previewPlan } from "./preview.js";
 
 const defaultJobs = 4;
@@ -41,7 +41,7 @@ function hasSucceeded(entry: Entry): boolean {
   return hasLanded(entry) || entry.result?.outcome === "proposed" || entry.result?.outcome === "in-review";
 }
 
-/** An earlier run of a plan left it, and nothing is going on for it. */
+/** Whether the task failed in an earlier run of a plan, and nothing is running for it. */
 function hasFailedInPlan({ planned, supervisor, turn, phase, lastTurn, verdict }: Task): boolean {
   const hasFailed = phase === "held" || lastTurn?.failure !== undefined || verdict !== undefined;
   return Boolean(planned) && hasFailed && !supervisor && !turn && phase !== "landing";
@@ -94,8 +94,9 @@ class PlanRun {
   }
 
   /**
-   * A task of this plan that has ended without landing will not free its paths. One that failed gives them up, since a
-   * failure stops only its dependants. One that waits for review keeps them, and then there is no use in waiting.
+   * A task of this plan that ended without landing does not free its paths by itself. If it failed, its claim is made
+   * to lapse, because a failure should stop only the tasks that depend on it. If it waits for review, it keeps its
+   * paths, so the blocked task is skipped.
    */
   private async blocked(entry: Entry, found: Collision[]): Promise<void> {
     const { project } = entry;
@@ -110,7 +111,7 @@ class PlanRun {
     if (inReview) {
       const pull = inReview.result?.task?.pull;
       const first = pull ? `Merge ${pull.url}, record that` : "Review and land it";
-      const options = [onTask("land", inReview.row.task ?? "", `${first}, then run the plan again`)];
+      const options = [taskOption("land", inReview.row.task ?? "", `${first}, then run the plan again`)];
       return this.finish(entry, await refusal(project, "Not started.", entry.item.request.scope, found, options), true);
     }
     const failed = found
@@ -126,15 +127,15 @@ class PlanRun {
     this.show(entry, { detail: `waits for ${holder}, which has ${path}` });
   }
 
-  /** A draft takes a job, and is made only once `after` have landed, so that it sees their work. */
+  /** Drafting uses a job. It starts only after the `after` tasks have landed, so that the agent sees their work. */
   private async draft(entry: Entry): Promise<void> {
     const job = this.jobs.job();
-    void job.take();
+    void job.acquire();
     this.show(entry, { state: "running", detail: "drafting its scope" });
     const failed = await draftItem(entry.project, entry.item).catch((error) => failure(causeOf(error)));
     if (failed) this.finish(entry, failed);
     else this.show(entry, { state: "pending", detail: `drafted ${describeScope(entry.item.request.scope)}` });
-    job.leave();
+    job.release();
   }
 
   private async tryToStart(entry: Entry): Promise<void> {
@@ -143,14 +144,14 @@ class PlanRun {
     if (failed) return this.skip(entry, "dependency-failed", `"${failed.item.label}" did not land`);
     const pending = before.find((other) => !other.result);
     if (pending) return this.show(entry, { detail: `comes after ${pending.item.label}` });
-    if (!this.jobs.hasRoom) return;
+    if (!this.jobs.hasFreeSlot) return;
 
-    if (await lacksScope(this.project.store, entry.item)) return void this.draft(entry);
+    if (await needsScopeDraft(this.project.store, entry.item)) return void this.draft(entry);
 
     const admission = await admit(entry.project, entry.item);
     if (admission.kind === "blocked") return this.blocked(entry, admission.found);
     const job = this.jobs.job();
-    void job.take();
+    void job.acquire();
     this.show(entry, { state: "running", task: admission.id, detail: "granted" });
     const asFailure = async (error: unknown) =>
       failure(causeOf(error), await summaryOf(this.project.store, admission.id));
@@ -158,7 +159,7 @@ class PlanRun {
       .run(job)
       .catch(asFailure)
       .then((outcome) => this.finish(entry, outcome))
-      .finally(job.leave);
+      .finally(job.release);
   }
 
   private async schedule(): Promise<void> {
@@ -201,12 +202,12 @@ class PlanRun {
       : results.every((result) => result.outcome === "landed")
         ? "landed"
         : "ok";
-    const again = outcome === "partial" ? " Running the plan again goes on from here." : "";
+    const again = outcome === "partial" ? " Running the plan again continues from here." : "";
     return { outcome, results, message: `${count(entries.length, "task")}: ${parts.join(", ")}.${again}` };
   }
 }
 
-/** Runs each task of a plan as soon as its claim is free, its `after` have landed, and there is room for its agent. */
+/** Runs each task of a plan as soon as its paths are free, its `after` tasks have landed, and a job is available. */
 export async function plan(project: Project, request: PlanRequest): Promise<PlanResult | PlanPreview> {
   const items = await loadPlan(project, request);
   const jobs = request.jobs ?? defaultJobs;

@@ -7,15 +7,15 @@ import { collisions } from "../../model/grants.js";
 import type { PlanPreview } from "../../model/outcome.js";
 import { schedule } from "../../model/schedule.js";
 import { scopeEntries } from "../tasks/summary.js";
-import { draftItem, earlierTask, type Item, lacksScope } from "./file.js";
+import { draftItem, earlierTask, type Item, needsScopeDraft } from "./file.js";
 
-/** What would run together, and what would wait for what. */
+/** Shows which tasks would run together, and which would wait for which. */
 export async function previewPlan(project: Project, items: Item[], jobs: number): Promise<PlanPreview> {
   const { store, rules } = project;
   const failures = await pMap(
     items,
     async (item) => {
-      const failed = (await lacksScope(store, item))
+      const failed = (await needsScopeDraft(store, item))
         ? await draftItem(project, item).catch((error: Error) => error)
         : undefined;
       return (

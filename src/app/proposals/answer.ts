@@ -17,14 +17,14 @@ import type { Transaction } from "../../store/transaction.js";
 import { leaseLost } from "../claims/lease-lost.js";
 import { recordRefusal, refusal } from "../claims/refusal.js";
 import { findTask } from "../tasks/find.js";
-import { onTask } from "../tasks/options.js";
+import { taskOption } from "../tasks/options.js";
 import { findStrays, withoutStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
 import { unchanged } from "./freeze.js";
 import { landTogether } from "./land.js";
 import { report } from "./report.js";
 
-/** A person's answer is for the proposal that the card was about. */
+/** A person's answer applies only to the proposal that the card was about. */
 interface Violation {
   task: Task;
   proposal: Proposal;
@@ -34,12 +34,10 @@ interface Violation {
 async function requireStillHeld(tx: Transaction, { id, heldBy }: Task): Promise<Task> {
   const task = await tx.task(id);
   if (task.heldBy === heldBy) return task;
-  throw new UserError("not-held", `${id} has moved on since that violation.`, [
-    `See where it stands: ambit show ${id}`,
-  ]);
+  throw new UserError("not-held", `${id} has changed since that violation.`, [`See its state: ambit show ${id}`]);
 }
 
-async function answer(
+async function answerViolation(
   project: Project,
   request: OneTask,
   apply: (violation: Violation) => Promise<TaskOutcome | undefined>,
@@ -53,7 +51,7 @@ async function answer(
         "Undo the change, or tell the user why it is needed.",
       ]);
     throw new UserError("not-held", `${id} has no scope violation to answer: it is ${task.phase}.`, [
-      `See where it stands: ambit show ${id}`,
+      `See its state: ambit show ${id}`,
     ]);
   }
   if (project.actor.kind !== "person") {
@@ -74,9 +72,9 @@ async function answer(
 }
 
 export function allow(project: Project, request: OneTask): Promise<TaskOutcome> {
-  return answer(project, request, async ({ task, proposal, undeclared }) => {
+  return answerViolation(project, request, async ({ task, proposal, undeclared }) => {
     const { id, target } = task;
-    // A card from the queue names paths to which a rename carried the work, and the proposal knows none of those.
+    // A card filed by the queue names paths that a rename moved the work to. The proposal does not list those paths.
     const wanted = proposal.undeclared.length > 0 ? entriesFor(proposal.undeclared) : writeEntries(undeclared);
     const entries = wanted.filter((entry) => subtract(entry, writes(task.scope), project.rules));
     const result = await project.transact(async (tx) => {
@@ -88,7 +86,7 @@ export function allow(project: Project, request: OneTask): Promise<TaskOutcome> 
         await recordRefusal(tx, { from: `${id} (${task.holder})`, intent: task.intent, target, scope: entries }, found);
         return { found };
       }
-      // They stay unexcused, so that only these versions of them pass.
+      // The paths stay unexcused, so that only the allowed versions of them pass.
       if (entries.length > 0)
         await tx.append(id, "claim.widened", { entries, why: "a person allowed it", unexcused: undeclared });
       await tx.append(id, "proposal.allowed", { paths: proposal.undeclared });
@@ -98,8 +96,8 @@ export function allow(project: Project, request: OneTask): Promise<TaskOutcome> 
     if (result.lost) return leaseLost(project, id, result.lost);
     if (!result.found) return undefined;
     const options = [
-      onTask("trim", id, "Land only what was declared"),
-      onTask("allow", id, "Or allow it once they are done"),
+      taskOption("trim", id, "Land only what was declared"),
+      taskOption("allow", id, "Or allow it once the paths are free"),
     ];
     const refused = await refusal(
       project,
@@ -113,7 +111,7 @@ export function allow(project: Project, request: OneTask): Promise<TaskOutcome> 
 }
 
 export function trim(project: Project, request: OneTask): Promise<TaskOutcome> {
-  return answer(project, request, async ({ task, proposal, undeclared }) => {
+  return answerViolation(project, request, async ({ task, proposal, undeclared }) => {
     const { git } = project;
     const paths = new Set(proposal.undeclared.map(({ path }) => path));
     const changes = (await changesBetween(git, proposal.base, proposal.tree)).filter(({ path }) => paths.has(path));

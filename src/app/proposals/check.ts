@@ -18,20 +18,23 @@ import { findStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
 import { tending } from "../tasks/supervise.js";
 import { tipFor } from "../tasks/tip.js";
-import { requireWhole } from "./freeze.js";
+import { requireCompleteWork } from "./freeze.js";
 import { judgeWork } from "./judge-work.js";
-import { followTheWork, unresolved } from "./reconcile.js";
+import { selectEditedWorkspace, unresolved } from "./reconcile.js";
 import { checkFailed, describeChecks } from "./report.js";
 
-/** Runs the gate on what would land now, so that a pass stands for the landing too. Another command gates nothing. */
+/**
+ * Runs the gate on the tree that would land now, so that landing can reuse a pass. The result of a custom `command`
+ * does not affect landing.
+ */
 export async function checkTask(project: Project, found: Task, command?: string[]): Promise<TaskOutcome> {
   const { id, target } = found;
-  const slot = await ensureWorkspace(project, await followTheWork(project, found));
+  const slot = await ensureWorkspace(project, await selectEditedWorkspace(project, found));
   const task = await project.store.task(id);
   const [inspection, head] = await Promise.all([inspect(project, task, slot), tipFor(project, task)]);
   const { snapshot, base } = inspection;
   await saveWork(project, slot, id, snapshot);
-  await requireWhole(project, task, slot, inspection);
+  await requireCompleteWork(project, task, slot, inspection);
   const open = task.reconciliation && (await unresolved(project, task, task.reconciliation, slot, snapshot.tree));
   if (open) return open;
   const strays = await findStrays(project, task, inspection.changes);
@@ -41,7 +44,7 @@ export async function checkTask(project: Project, found: Task, command?: string[
   const merged = await mergeWork(project, { base, tree: snapshot.tree }, { onto: head, mergedInto: final });
   if (!merged)
     project.note(
-      `It conflicts with ${task.review?.branch ?? target} now, so it was checked by itself. \`ambit land\` lays the conflict out.`,
+      `It conflicts with ${task.review?.branch ?? target} now, so it was checked by itself. \`ambit land\` prepares the conflict in a workspace.`,
     );
   const tip = merged?.checked.parent ?? head;
   const { tree, changed } = merged?.checked ?? {

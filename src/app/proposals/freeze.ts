@@ -20,15 +20,15 @@ import { saveWork } from "../../workspace/save.js";
 import { largestUntrackedMb, type Snapshot } from "../../workspace/snapshot.js";
 import { requireGranted } from "../tasks/find.js";
 import { ensureWorkspace, type Inspection, inspect, workspaceOf } from "../tasks/inspect.js";
-import { returnToReview } from "../tasks/pull-request.js";
+import { returnToPullRequest } from "../tasks/pull-request.js";
 import { findStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
 import { knownTipFor } from "../tasks/tip.js";
-import { followTheWork, unresolved } from "./reconcile.js";
+import { selectEditedWorkspace, unresolved } from "./reconcile.js";
 import { conflicted } from "./report.js";
 
-/** Refuses a workspace whose tree would be half-applied or incomplete work. It has been saved by now. */
-export async function requireWhole(
+/** Refuses a workspace whose work is half-applied or incomplete. The work has already been saved. */
+export async function requireCompleteWork(
   project: Project,
   task: Task,
   slot: Slot,
@@ -66,55 +66,54 @@ export async function requireWhole(
             tree,
             [base, recorded],
           );
-    if (marked.length > 0)
-      throw refuse("unfinished-git", `has conflict markers in ${listSome(marked)}`, "take them out");
+    if (marked.length > 0) throw refuse("unfinished-git", `has conflict markers in ${listSome(marked)}`, "remove them");
   }
   if (oversized.length > 0 && changes.length === 0) {
     throw new UserError(
       "too-large",
-      `All that ${task.id} made is untracked and over ${largestUntrackedMb} MB, and was not taken unasked: ${listSome(oversized)}.`,
+      `All that ${task.id} made is untracked and over ${largestUntrackedMb} MB, and was not included automatically: ${listSome(oversized)}.`,
       [
         `If it should land, \`git add\` it in ${slot.path}. Then: ambit land ${task.id}`,
-        `Or leave it there, and give the claim up: ambit release ${task.id}`,
+        `Or leave it there, and release the claim: ambit release ${task.id}`,
       ],
     );
   }
   if (oversized.length > 0) {
     project.note(
-      `Left out, being untracked and over ${largestUntrackedMb} MB: ${listSome(oversized)}. It stays in ${slot.path}; \`git add\` it there and run \`ambit land ${task.id}\` if it should land.`,
+      `Left out, because it is untracked and over ${largestUntrackedMb} MB: ${listSome(oversized)}. It stays in ${slot.path}; \`git add\` it there and run \`ambit land ${task.id}\` if it should land.`,
     );
   }
 }
 
-/** An undeclared file that is just as the target has it was copied from there, and is not the task's change. */
+/** An undeclared file that is identical to the target's version was copied from there. It is not the task's change. */
 async function ownWork(
   project: Project,
   task: Task,
   { snapshot, changes }: Inspection,
 ): Promise<{ tree: string; changes: Change[] }> {
   const strays = (await findStrays(project, task, changes)).map(({ path }) => path);
-  const suspects = new Set(strays);
-  if (suspects.size > 0) {
+  const copied = new Set(strays);
+  if (copied.size > 0) {
     const tip = await knownTipFor(project, task);
-    for (const { path } of await changesBetween(project.git, tip.tree, snapshot.tree)) suspects.delete(path);
+    for (const { path } of await changesBetween(project.git, tip.tree, snapshot.tree)) copied.delete(path);
   }
   if (task.review) {
-    // What was left out of the last push stays out while it is unchanged. Taking back what was pushed is no copy.
+    // A file left out of the last push stays out while it is unchanged. Reverting a pushed change is not a copy.
     const edited = new Set(
       (await changesBetween(project.git, task.review.source, snapshot.tree)).map(({ path }) => path),
     );
-    for (const path of strays) if (!edited.has(path)) suspects.add(path);
-    for (const path of task.review.paths) suspects.delete(path);
+    for (const path of strays) if (!edited.has(path)) copied.add(path);
+    for (const path of task.review.paths) copied.delete(path);
   }
-  if (suspects.size === 0) return { tree: snapshot.tree, changes };
-  const edits = changes.filter(({ path }) => suspects.has(path)).map(({ path, before }) => ({ path, entry: before }));
+  if (copied.size === 0) return { tree: snapshot.tree, changes };
+  const edits = changes.filter(({ path }) => copied.has(path)).map(({ path, before }) => ({ path, entry: before }));
   return {
     tree: await editTree(project.git, snapshot.tree, edits),
-    changes: changes.filter(({ path }) => !suspects.has(path)),
+    changes: changes.filter(({ path }) => !copied.has(path)),
   };
 }
 
-/** Journals the scope check, and holds the task if it fails. */
+/** Records the scope check in the journal, and holds the task if the check fails. */
 function recordProposal(
   project: Project,
   id: string,
@@ -125,7 +124,7 @@ function recordProposal(
   return project.transact(async (tx) => {
     const task = await tx.task(id);
     requireGranted(task);
-    // Another process has taken the same work further meanwhile.
+    // Another process has already queued or landed the same work.
     if (task.phase === "landing" || (task.phase === "landed" && task.proposal?.source === frozen.source)) return;
     if (task.phase === "landed") await tx.append(id, "task.reopened", {});
     await tend(tx, id, project.rules);
@@ -145,7 +144,7 @@ function recordProposal(
 
     await unhold(tx, task, "the task was proposed again");
     await closeConflict(tx, id, "the task was proposed again");
-    // What was put back is excused from now on. What was allowed stays so only in that version.
+    // A reverted change is excused from now on. An allowed change stays allowed only in that version.
     const allowed = task.allowed.filter(({ path }) => changes.some((change) => change.path === path));
     await tx.append(id, "scope.checked", {
       result: isViolation ? "violation" : outside.paths.length > 0 ? "outside" : "pass",
@@ -163,21 +162,21 @@ export async function unchanged(project: Project, id: string, message: string): 
 }
 
 export type Frozen =
-  /** The task is `proposed` or `held`, or was further on already. */
+  /** The task is `proposed` or `held`, or was already in a later phase. */
   { kind: "proposed" } | { kind: "empty" } | { kind: "refused"; outcome: TaskOutcome };
 
-/** The task has nothing to add to its pull request, and is in review as before. */
-async function keepReview(project: Project, id: string): Promise<Frozen> {
+/** The task has nothing to add to its pull request, so it returns to the `in-review` phase. */
+async function keepPullRequest(project: Project, id: string): Promise<Frozen> {
   await project.transact(async (tx) => {
     const task = await tx.task(id);
     if (!task.review || task.turn || hasEnded(task) || (task.phase === "in-review" && !task.due)) return;
-    await returnToReview(tx, task, "the task was proposed again");
+    await returnToPullRequest(tx, task, "the task was proposed again");
   });
   return { kind: "proposed" };
 }
 
-/** Another machine's workspace cannot be frozen from here, but what was frozen there can go on. */
-function asItWasProposed(project: Project, task: Task): Frozen {
+/** A workspace on another machine cannot be frozen from here, but a proposal that was frozen there can be used. */
+function useLastProposal(project: Project, task: Task): Frozen {
   const { id, proposal, phase, due } = task;
   if (!proposal || phase === "working" || due || task.turn) requireHere(task, project.team, `land ${id}`);
   if (phase === "proposed")
@@ -185,28 +184,28 @@ function asItWasProposed(project: Project, task: Task): Frozen {
   return { kind: "proposed" };
 }
 
-/** Taking the markers out resolves a conflict, with or without `git add`. A later freeze must not see it as open. */
+/** Removing the markers resolves a conflict, even without `git add`. A later freeze must not see it as unresolved. */
 async function markResolved(slot: Slot, { tree, unmerged }: Snapshot): Promise<void> {
   if (unmerged.length === 0) return;
   const args = ["--literal-pathspecs", "reset", "-q", tree, "--pathspec-from-file=-", "--pathspec-file-nul"];
-  // A killed git may have left the index locked, which is no reason to hold the work back.
+  // A killed git process may have left the index locked. That must not block the work.
   await gitIn(slot).run(args, { input: joinNul(unmerged), exits: [0, 128] });
 }
 
-/** Freezes a task's workspace as its proposal, and holds every change against its scope. */
+/** Freezes a task's workspace as its proposal, and checks every change against the task's scope. */
 export async function freeze(project: Project, id: string): Promise<Frozen> {
   const found = await project.store.task(id);
   requireGranted(found);
-  const standsAsItIs =
+  const needsNoWorkspace =
     found.phase === "landed" ||
     found.phase === "in-review" ||
     (found.undoes && !found.workspace && !found.reconciliation);
-  if (found.phase === "landing" || (standsAsItIs && !workspaceOf(project, found))) return { kind: "proposed" };
-  if (isElsewhere(found, project.team)) return asItWasProposed(project, found);
+  if (found.phase === "landing" || (needsNoWorkspace && !workspaceOf(project, found))) return { kind: "proposed" };
+  if (isElsewhere(found, project.team)) return useLastProposal(project, found);
 
   project.progress({ kind: "step", text: "Checking the scope", task: id });
   await obtainProposal(project, found);
-  const slot = await ensureWorkspace(project, await followTheWork(project, found));
+  const slot = await ensureWorkspace(project, await selectEditedWorkspace(project, found));
   const task = await project.store.task(id);
   const [inspection] = await Promise.all([
     inspect(project, task, slot),
@@ -220,8 +219,8 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
     !reconciliation && proposal?.source === snapshot.tree && (task.phase === "landed" || proposal.base === base);
   if (isSame && task.phase === "landed") return { kind: "proposed" };
   if (!reconciliation && task.review?.source === snapshot.tree && task.outside.paths.length === 0)
-    return keepReview(project, id);
-  await requireWhole(project, task, slot, inspection);
+    return keepPullRequest(project, id);
+  await requireCompleteWork(project, task, slot, inspection);
   if (reconciliation && reconciliation.checked !== snapshot.tree) {
     const unchecked = () =>
       conflicted(
@@ -236,13 +235,13 @@ export async function freeze(project: Project, id: string): Promise<Frozen> {
     };
   }
 
-  // A proposal that a person has trimmed stands until the workspace changes.
+  // A proposal that a person has trimmed stays valid until the workspace changes.
   const work = isSame
     ? { tree: proposal.tree, changes: await changesBetween(project.git, base, proposal.tree) }
     : await ownWork(project, task, inspection);
   const isEmpty = work.changes.length === 0;
   if (isEmpty && task.phase === "landed") return { kind: "proposed" };
-  if (isEmpty && task.review && task.outside.paths.length === 0) return keepReview(project, id);
+  if (isEmpty && task.review && task.outside.paths.length === 0) return keepPullRequest(project, id);
   if (isEmpty && !proposal && (await project.store.task(id)).outside.paths.length === 0) return { kind: "empty" };
   const frozen = isSame
     ? proposal

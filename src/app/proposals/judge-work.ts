@@ -8,11 +8,11 @@ import { privateCommit } from "../../git/objects.js";
 
 interface Work {
   task: string;
-  /** What the progress lines call it. */
+  /** The name of the work in progress messages. */
   subject: string;
   tree: string;
   changed: string[];
-  /** The commit that the tree follows. */
+  /** The parent commit for the tree. */
   parent: string;
   /** The commit that a failure is compared with. */
   baseline: string;

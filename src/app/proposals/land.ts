@@ -11,9 +11,9 @@ import { unhold } from "../../store/cards.js";
 import { release, tend } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { findOwnTask, requireGranted } from "../tasks/find.js";
-import { onTask } from "../tasks/options.js";
+import { taskOption } from "../tasks/options.js";
 import { glanceAtReviews } from "../tasks/pull-request.js";
-import { beginSupervising, isRunning, isSupervised, supervising } from "../tasks/supervise.js";
+import { beginSupervising, isRunning, isSupervised, withSupervision } from "../tasks/supervise.js";
 import { freeze, unchanged } from "./freeze.js";
 import { ensureReconciliation } from "./reconcile.js";
 import { report } from "./report.js";
@@ -24,8 +24,8 @@ export async function enqueue(tx: Transaction, id: string, rules: PathRules): Pr
   else await tx.append(id, (await tx.task(id)).land === "pr" ? "review.due" : "task.queued", {});
 }
 
-/** A person must not freeze a workspace under an agent's hands. The agent itself may. */
-function requireAtRest(project: Project, task: Task): void {
+/** A person must not freeze a workspace while its agent is running. The agent itself may. */
+function requireNoRunningAgent(project: Project, task: Task): void {
   requireGranted(task);
   const isStarting = task.due === "turn" && isSupervised(task);
   if ((!isRunning(task) && !isStarting) || project.actor.task === task.id) return;
@@ -34,10 +34,10 @@ function requireAtRest(project: Project, task: Task): void {
   ]);
 }
 
-/** Gives an outcome if there is nothing to take further. */
-async function freezeByHand(project: Project, task: Task): Promise<TaskOutcome | undefined> {
+/** Returns an outcome only if the task cannot continue to landing. */
+async function freezeOnRequest(project: Project, task: Task): Promise<TaskOutcome | undefined> {
   const { id } = task;
-  requireAtRest(project, task);
+  requireNoRunningAgent(project, task);
   if (task.question !== undefined && project.actor.kind === "agent") return report(project, task);
   const { here } = project;
   if (here?.task === id && ![task.workspace, task.reconciliation?.workspace].includes(here.path)) {
@@ -56,23 +56,23 @@ async function freezeByHand(project: Project, task: Task): Promise<TaskOutcome |
   await project.transact((tx) => tend(tx, id, project.rules));
   return {
     ...(await unchanged(project, id, `${id} has changed nothing, and still holds its claim.`)),
-    options: [onTask("release", id, "Give it up")],
+    options: [taskOption("release", id, "Release it")],
   };
 }
 
 export async function propose(project: Project, request: OneTask): Promise<TaskOutcome> {
   const task = await findOwnTask(project, request.task);
-  const early = await asOutcome(project, task, () => freezeByHand(project, task));
+  const early = await asOutcome(project, task, () => freezeOnRequest(project, task));
   return early ?? report(project, await project.store.task(task.id));
 }
 
-/** Review is of one proposal: a person takes on the one that they could have seen, and an agent none. */
+/** A review covers one proposal. A person approves only the proposal that they could have seen. An agent cannot. */
 function awaitsReview(project: Project, seen: Task, now: Task): boolean {
   if (now.land !== "review") return false;
   return project.actor.kind !== "person" || (seen.proposal !== undefined && seen.proposal.tree !== now.proposal?.tree);
 }
 
-async function join(tx: Transaction, project: Project, seen: Task): Promise<void> {
+async function enqueueIfReady(tx: Transaction, project: Project, seen: Task): Promise<void> {
   const task = await tx.task(seen.id);
   const held = task.heldBy && (await tx.get("cards", task.heldBy));
   if (held && held.question.kind === "check-denied") await unhold(tx, task, "the task was landed again");
@@ -82,9 +82,9 @@ async function join(tx: Transaction, project: Project, seen: Task): Promise<void
     project.note(`${task.id} has changed since it was proposed, and needs review again.`);
 }
 
-/** The way of `--land pr` past the queue. For a task in review with nothing to add, it finds out how that stands. */
-async function handIn(project: Project, { id, turn }: Task): Promise<void> {
-  // Ambit's own agents have no token.
+/** With `--land pr`, this replaces the queue. If the task has nothing to add, it polls the task's pull request. */
+async function submitPullRequest(project: Project, { id, turn }: Task): Promise<void> {
+  // Ambit's own agents have no forge token.
   if (turn && project.actor.task)
     return project.note("It is checked and pushed to its pull request when your turn ends.");
   const task = await project.store.task(id);
@@ -92,7 +92,10 @@ async function handIn(project: Project, { id, turn }: Task): Promise<void> {
   else await (await import("./submit.js")).submit(project, id);
 }
 
-/** Puts tasks through the queue together. `first` runs for each before that, and may end its way with an outcome. */
+/**
+ * Lands tasks through the queue together. `first` runs for each task before that, and an outcome from it ends that
+ * task's landing.
+ */
 export async function landTogether(
   project: Project,
   tasks: Task[],
@@ -108,21 +111,21 @@ export async function landTogether(
     }
     return tasks.filter(({ id }) => free.includes(id));
   });
-  return supervising(project, own, project.signal, async () => {
+  return withSupervision(project, own, project.signal, async () => {
     const early = await pMap(tasks, (task) => asOutcome(project, task, () => first(task)), { concurrency: 4 });
     const ready = tasks.filter((_, index) => !early[index]);
     project.signal.throwIfAborted();
     await project.transact(async (tx) => {
-      for (const task of ready) await join(tx, project, task);
+      for (const task of ready) await enqueueIfReady(tx, project, task);
     });
     await pMap(
       ready.filter(({ land }) => land === "pr"),
-      (task) => handIn(project, task),
+      (task) => submitPullRequest(project, task),
       { concurrency: 4 },
     );
-    // A task that a red target turned away is queued again when another of these mends it.
-    const settled = new Map<string, Task>();
-    while (settled.size < ready.length) {
+    // A task that was returned because the target is red is queued again when another of these tasks fixes the target.
+    const finished = new Map<string, Task>();
+    while (finished.size < ready.length) {
       for (const target of new Set(ready.map((task) => task.target)))
         await awaitVerdicts(
           project,
@@ -131,10 +134,10 @@ export async function landTogether(
         );
       for (const { id } of ready) {
         const task = await ensureReconciliation(project, id);
-        if (task.phase !== "landing") settled.set(id, task);
+        if (task.phase !== "landing") finished.set(id, task);
       }
     }
-    return Promise.all(tasks.map((task, index) => early[index] ?? report(project, settled.get(task.id) as Task)));
+    return Promise.all(tasks.map((task, index) => early[index] ?? report(project, finished.get(task.id) as Task)));
   });
 }
 
@@ -143,5 +146,5 @@ export async function land(project: Project, request: { tasks?: string[] }): Pro
   const found = await Promise.all(names.map((name) => findOwnTask(project, name)));
   const tasks = [...new Map(found.map((task) => [task.id, task])).values()];
   await requireIdentity(project.git, project.location.settings);
-  return combine(await landTogether(project, tasks, (task) => freezeByHand(project, task)));
+  return combine(await landTogether(project, tasks, (task) => freezeOnRequest(project, task)));
 }

@@ -16,14 +16,14 @@ import { takeSnapshot } from "../../workspace/snapshot.js";
 import { workspaceOf } from "../tasks/inspect.js";
 import { conflicted } from "./report.js";
 
-/** Lays out the conflict that the queue found, if there is one and that has not been done. */
+/** Prepares a workspace for the conflict that the queue found, unless there is no conflict or it is prepared. */
 export async function ensureReconciliation(project: Project, id: string): Promise<Task> {
   const task = await project.store.task(id);
   const { phase, verdict, proposal } = task;
   if (phase !== "reconciling" || task.reconciliation || verdict?.kind !== "conflict") return task;
   if (isElsewhere(task, project.team)) return task;
 
-  project.progress({ kind: "step", text: "Laying out the conflict", task: id });
+  project.progress({ kind: "step", text: "Preparing the conflict", task: id });
   await obtainProposal(project, task);
   await obtainLanded(project, task.review?.branch ?? task.target, verdict.accepted);
   const accepted = (await resolveCommit(project.git, verdict.accepted)) as Commit;
@@ -36,18 +36,18 @@ export async function ensureReconciliation(project: Project, id: string): Promis
     const now = await tx.task(id);
     if (now.phase === "reconciling" && !now.reconciliation) {
       await tx.append(id, "reconciliation.prepared", prepared);
-      // If the paths cannot be had, a change to them is held as undeclared, like any other.
+      // If the paths cannot be claimed, a change to them is held like any other undeclared change.
       await claimCarried(tx, now, paths, project.rules);
-      // The other side's copy of a duplicate exists now, so joining the two takes a claim on its name.
-      const doubled = prepared.conflicts.filter(
+      // The incoming copy of a duplicate symbol exists now, so combining the two copies needs a claim on its name.
+      const duplicates = prepared.conflicts.filter(
         ({ path, symbols }) => symbols && writableSymbols(now.scope, path, project.rules),
       );
       await claimCarried(
         tx,
         await tx.task(id),
-        doubled.map(({ path }) => path),
+        duplicates.map(({ path }) => path),
         project.rules,
-        entriesFor(doubled),
+        entriesFor(duplicates),
         "to resolve a duplicate",
       );
     }
@@ -56,10 +56,10 @@ export async function ensureReconciliation(project: Project, id: string): Promis
 }
 
 /**
- * Someone may have answered a conflict in the task's first workspace, with `git merge` for one. If the
- * reconciliation is untouched, that answer is the task's work.
+ * Someone may have resolved a conflict in the task's first workspace, for example with `git merge`. If the
+ * reconciliation workspace is unchanged, the first workspace counts as the task's work.
  */
-export async function followTheWork(project: Project, task: Task): Promise<Task> {
+export async function selectEditedWorkspace(project: Project, task: Task): Promise<Task> {
   const { id, reconciliation, proposal } = task;
   const first = reconciliation && slotOf(project.location.commonDir, id, task.workspace);
   if (!first || !proposal) return task;
@@ -78,7 +78,7 @@ export async function followTheWork(project: Project, task: Task): Promise<Task>
   return project.store.task(id);
 }
 
-/** The refusal for a tree that is not resolved yet. */
+/** Returns a refusal if the tree still has unresolved conflicts. */
 export async function unresolved(
   project: Project,
   task: Task,

@@ -16,7 +16,7 @@ import { currentBlockers, leaseLost } from "../claims/lease-lost.js";
 import { refusal } from "../claims/refusal.js";
 import { withClaimTrailer } from "../tasks/claim-trailer.js";
 import { endedError } from "../tasks/find.js";
-import { onTask, option } from "../tasks/options.js";
+import { option, taskOption } from "../tasks/options.js";
 import { summarize, summaryOf } from "../tasks/summary.js";
 
 export function failure(
@@ -26,13 +26,13 @@ export function failure(
   return { outcome: "error", task, message, error: { code, message, hints } };
 }
 
-/** Says what passed, and never says "passed" of what did not run. */
+/** Describes which checks passed. A check that did not run is never described as passed. */
 export function describeChecks(checks: CheckResult[], subject = "The merged tree"): string {
   if (checks.length === 0) return "It was not checked: no checks are configured in ambit.toml, and none were detected.";
   const passed = checks.filter((check) => wasChecked([check])).map(({ name }) => name);
   return passed.length > 0
     ? `${subject} passed ${passed.join(", ")}.`
-    : "It was not checked: no check ran to a clean end.";
+    : "It was not checked: no check finished successfully.";
 }
 
 export async function checkFailed(
@@ -50,12 +50,8 @@ export async function checkFailed(
   };
   if (redTip === undefined) {
     const options = [
-      ...(task.agent ? [onTask("resume", id, "Give the agent this output, to put it right")] : []),
-      onTask(
-        "land",
-        id,
-        `Land again, after putting it right${head.task.workspace ? ` in ${head.task.workspace}` : ""}`,
-      ),
+      ...(task.agent ? [taskOption("resume", id, "Give the agent this output, to fix the failure")] : []),
+      taskOption("land", id, `Land again, after fixing it${head.task.workspace ? ` in ${head.task.workspace}` : ""}`),
     ];
     return {
       ...head,
@@ -68,11 +64,11 @@ export async function checkFailed(
     ...head,
     message: [
       `The target is red: ${failedNames(checks)} already fails on ${target} (${shortId(redTip)}), so ${id} is not to blame. Its work is kept.`,
-      `- Mend ${target}.${task.land === "pr" ? "" : " A task that turns it green lands, and those that it turned away then go on by themselves."}`,
+      `- Fix ${target}.${task.land === "pr" ? "" : " A task that makes the checks pass can land, and the refused tasks then continue automatically."}`,
       "- Or give the check a `report` (JUnit XML) in ambit.toml, so that only new failures count.",
-      "- Or change the check there, or take it out.",
+      "- Or change the check there, or remove it.",
     ].join("\n"),
-    options: [onTask("land", id, `Land it, after a commit of your own to ${target} or a change to ambit.toml`)],
+    options: [taskOption("land", id, `Land it, after a commit of your own to ${target} or a change to ambit.toml`)],
   };
 }
 
@@ -92,14 +88,14 @@ export async function conflicted(
       `${task.id} has ${count(conflicts.length, "conflict")} with ${task.target}, and did not land. Its work is kept.`,
     reconciliation: { workspace, prompt, accepted, proposed, conflicts },
     options: [
-      ...(task.agent ? [onTask("resume", task.id, "Have its agent resolve it")] : []),
-      onTask("check", task.id, "Check it, after resolving it in that workspace"),
-      onTask("land", task.id, "Then land it"),
+      ...(task.agent ? [taskOption("resume", task.id, "Have its agent resolve it")] : []),
+      taskOption("check", task.id, "Check it, after resolving it in that workspace"),
+      taskOption("land", task.id, "Then land it"),
     ],
   };
 }
 
-/** Only a task's own machine lays its conflict out in a workspace. The resolver needs none. */
+/** Only a task's own machine prepares a workspace for its conflict. The resolver does not need that workspace. */
 function conflictedElsewhere(project: Project, task: Task, summary: TaskSummary): Conflicted {
   const { id, target, verdict, proposal, reconciliation } = task;
   const message = `${id} conflicts with ${target}, and its workspace is ${placeOf(task, project.team)}.`;
@@ -111,8 +107,8 @@ function conflictedElsewhere(project: Project, task: Task, summary: TaskSummary)
     message,
     reconciliation: { workspace, prompt, accepted, proposed: proposal?.commit ?? "", conflicts },
     options: [
-      onTask("resolve", id, "Have an agent resolve it from here"),
-      onTask("land", id, "Or run this there, to resolve it by hand"),
+      taskOption("resolve", id, "Have an agent resolve it from here"),
+      taskOption("land", id, "Or run this there, to resolve it by hand"),
     ],
   };
 }
@@ -127,23 +123,25 @@ async function returned(project: Project, task: Task, verdict: Verdict): Promise
     case "target-red":
       return checkFailed(project, task, verdict.checks, verdict.tip);
     case "root-diverged": {
-      const message = `${id} cannot land yet, and nothing of yours was touched. ${verdict.reason}`;
+      const message = `${id} cannot land yet, and none of your files were changed. ${verdict.reason}`;
       return {
         outcome: "root-diverged",
         task: summary,
         paths: verdict.paths,
         message,
-        options: [onTask("land", id, "Then land it")],
+        options: [taskOption("land", id, "Then land it")],
       };
     }
     case "lease-lost":
       return leaseLost(project, id, await currentBlockers(project, task, task.scope, { kind: "retake" }));
     case "not-granted": {
       const scope = writeEntries(verdict.paths);
-      const headline = `A rename on ${task.target} carries the work of ${id} to ${listSome(verdict.paths)}, which it could not be granted. Its work is kept.`;
+      const headline = `A rename on ${task.target} moves the work of ${id} to ${listSome(verdict.paths)}, which it could not be granted. Its work is kept.`;
       const found = await currentBlockers(project, task, scope, { kind: "holder" });
       return {
-        ...(await refusal(project, headline, scope, found, [onTask("land", id, "Land it once they are done")])),
+        ...(await refusal(project, headline, scope, found, [
+          taskOption("land", id, "Land it once the paths are free"),
+        ])),
         task: summary,
       };
     }
@@ -231,14 +229,14 @@ export async function agentFailed(
     saved,
     log: task.turns > 0 ? turnLog(project, id, task.turns) : undefined,
     options: [
-      ...(hasLanded ? [] : [onTask("resume", id, "Run the agent again")]),
-      ...(saved ? [onTask("land", id, "Land the work as it is")] : []),
-      ...(hasLanded ? [] : [onTask("release", id, "Give it up")]),
+      ...(hasLanded ? [] : [taskOption("resume", id, "Run the agent again")]),
+      ...(saved ? [taskOption("land", id, "Land the work as it is")] : []),
+      ...(hasLanded ? [] : [taskOption("release", id, "Release it")]),
     ],
   };
 }
 
-/** Where a task stands, as the outcome of the command that brought it there. */
+/** Returns a task's state as the outcome of the command that led to it. */
 export async function report(project: Project, task: Task): Promise<TaskOutcome> {
   const { id, phase, verdict, lastTurn, review, heldBy } = task;
   const summary = await summaryOf(project.store, id);
@@ -253,7 +251,7 @@ export async function report(project: Project, task: Task): Promise<TaskOutcome>
   if (verdict) return returned(project, task, verdict);
   if (task.stopped)
     return failure(
-      { code: "stopped", message: `${id} was stopped.`, hints: [`Go on with: ambit resume ${id}`] },
+      { code: "stopped", message: `${id} was stopped.`, hints: [`Continue with: ambit resume ${id}`] },
       summary,
     );
   if (task.claim === "lapsed") {
@@ -263,7 +261,7 @@ export async function report(project: Project, task: Task): Promise<TaskOutcome>
   if (phase === "working") {
     const options = [
       { name: "cd", command: `cd ${quote(summary.workspace ?? "")}`, description: "Work in its workspace" },
-      onTask("land", id, "Then land it"),
+      taskOption("land", id, "Then land it"),
     ];
     return {
       outcome: "granted",
@@ -277,11 +275,11 @@ export async function report(project: Project, task: Task): Promise<TaskOutcome>
     };
   }
   const waits = task.land === "review" ? " It waits for a person's review." : "";
-  const options = [onTask("diff", id, "See what it changed"), onTask("land", id, "Check it and land it")];
+  const options = [taskOption("diff", id, "See what it changed"), taskOption("land", id, "Check it and land it")];
   return {
     outcome: "proposed",
     task: summary,
-    message: `Proposed ${id}, which kept to its scope. It is not checked yet.${waits}`,
+    message: `Proposed ${id}, which stayed within its scope. It is not checked yet.${waits}`,
     outside: task.outside.paths,
     options,
   };

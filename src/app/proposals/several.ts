@@ -5,7 +5,7 @@ import type { Task } from "../../model/task.js";
 import { summaryOf } from "../tasks/summary.js";
 import { failure } from "./report.js";
 
-/** A task's fault is reported with that task, and does not stop the others of the same command. */
+/** Reports a task's error as that task's outcome, so that it does not stop the other tasks of the same command. */
 export async function asOutcome<T>(project: Project, { id }: Task, work: () => Promise<T>): Promise<T | TaskOutcome> {
   try {
     return await work();

@@ -16,7 +16,7 @@ import { reviewBranch, type Task } from "../../model/task.js";
 import type { Proposal, Verdict } from "../../model/task-state.js";
 import { release, tend } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
-import { endReview } from "../tasks/pull-request.js";
+import { finishPullRequest } from "../tasks/pull-request.js";
 import { judgeWork } from "./judge-work.js";
 
 class Submission {
@@ -34,7 +34,7 @@ class Submission {
     this.branch = reviewBranch(task);
   }
 
-  /** Does `work` only while the task still waits with this proposal, and holds its paths. */
+  /** Runs `work` only if the task is still waiting with this proposal, and still holds its paths. */
   private whileDue<T>(work: (tx: Transaction, task: Task) => Promise<T>): Promise<T | undefined> {
     const { id } = this.task;
     return this.project.transact(async (tx) => {
@@ -45,7 +45,7 @@ class Submission {
     });
   }
 
-  private giveBack(verdict: Verdict): Promise<void> {
+  private returnTask(verdict: Verdict): Promise<void> {
     return this.whileDue((tx) => tx.append(this.task.id, "task.returned", verdict));
   }
 
@@ -53,20 +53,20 @@ class Submission {
     return (await resolveCommit(this.project.git, id)) as Commit;
   }
 
-  /** The branch's pull request. Looking first is what keeps a second try from opening a second one. */
-  private async findPull(evenEnded: boolean): Promise<Pull | undefined> {
+  /** Finds the branch's pull request, so that a retry does not open a second one. */
+  private async findPull(includeEnded: boolean): Promise<Pull | undefined> {
     const { forge } = this.host;
     const isOwn = ({ branch, from }: Pull) => from === "here" && branch === this.branch;
-    return (await forge.openPulls()).find(isOwn) ?? (evenEnded ? (await forge.endedPulls()).find(isOwn) : undefined);
+    return (await forge.openPulls()).find(isOwn) ?? (includeEnded ? (await forge.endedPulls()).find(isOwn) : undefined);
   }
 
-  /** One try. It leaves the task as it was only if somebody else has pushed to the branch meanwhile. */
+  /** Tries once. The task stays unchanged only if somebody else has pushed to the branch in the meantime. */
   async run(): Promise<void> {
     const { project, host, task, branch } = this;
     const { git } = project;
     const { id, review } = task;
     const before = review && (await host.forge.pull(review.number));
-    if (before && before.state !== "open") return endReview(project, host, task, before);
+    if (before && before.state !== "open") return finishPullRequest(project, host, task, before);
 
     const target = before?.base ?? task.target;
     const commits = await host.remote.fetch([branchRef(target), branchRef(branch)]);
@@ -74,8 +74,8 @@ class Submission {
     if (!base || (review && !head)) {
       throw new UserError(
         "no-target",
-        `${host.site.remote} no longer has the branch ${base ? branch : target}, and Ambit does not put it back.`,
-        [`Restore it there, or give the task up: ambit release ${id}`],
+        `${host.site.remote} no longer has the branch ${base ? branch : target}, and Ambit does not recreate it.`,
+        [`Restore it there, or release the task: ambit release ${id}`],
       );
     }
     const tip = await this.commitAt(base);
@@ -90,7 +90,7 @@ class Submission {
       checksUnchanged: head !== undefined,
       whileDue: (work) => this.whileDue(work),
     });
-    if (built.kind === "conflict") return this.giveBack({ kind: "conflict", accepted: onto.commit });
+    if (built.kind === "conflict") return this.returnTask({ kind: "conflict", accepted: onto.commit });
     if (built.kind === "refused") return;
     if (built.changes.length === 0 && !head)
       return this.whileDue((tx, now) => release(tx, now, `${target} has all that it changed`));
@@ -100,7 +100,7 @@ class Submission {
     const work = { task: id, subject: "the merged tree", tree, changed, parent: on.commit, baseline: on.commit };
     const { kind, checks } = await judgeWork(project, planned, work, 2);
     if (kind !== "pass")
-      return this.giveBack(kind === "fail" ? { kind: "check-failed", checks } : { kind, checks, tip: on.commit });
+      return this.returnTask(kind === "fail" ? { kind: "check-failed", checks } : { kind, checks, tip: on.commit });
 
     const current = await this.whileDue(async (_, now) => now);
     if (!current) return;
@@ -109,7 +109,7 @@ class Submission {
     if (push.kind === "stale") return;
     if (push.kind === "refused") {
       throw new UserError("push-refused", `The push of ${branch} to ${host.site.remote} was refused: ${push.reason}`, [
-        "Put that right, or ask for leave to push the branch.",
+        "Fix that, or ask for permission to push the branch.",
       ]);
     }
 
@@ -119,8 +119,8 @@ class Submission {
       : head
         ? await this.findPull(commit === head)
         : undefined;
-    // The commit came too late for it, so the next try finds the work a new one.
-    if (review && found && found.state !== "open") return endReview(project, host, task, found);
+    // The pull request ended before the push, so the next try opens a new pull request for the work.
+    if (review && found && found.state !== "open") return finishPullRequest(project, host, task, found);
     if (found) await host.forge.describePull(found.number, withOwnPart(found.body, body));
     const { number, url } =
       found ?? (await host.forge.createPull({ branch, base: target, title: pullTitle(commitMessage(task)), body }));
@@ -128,7 +128,7 @@ class Submission {
     await project.transact(async (tx) => {
       const now = await tx.task(id);
       if (now.phase !== "proposed" || now.proposal.commit !== this.proposal.commit)
-        return project.note(`${url} is open, though ${id} has gone on since.`);
+        return project.note(`${url} is open, though ${id} has changed since.`);
       await tx.append(id, "review.submitted", {
         number,
         url,
@@ -141,7 +141,7 @@ class Submission {
         source: this.proposal.source,
       });
     });
-    if (found) await endReview(project, host, await project.store.task(id), found);
+    if (found) await finishPullRequest(project, host, await project.store.task(id), found);
   }
 }
 
@@ -149,7 +149,7 @@ function isDue(task: Task): task is TaskIn<"proposed"> {
   return task.phase === "proposed" && !task.verdict && !task.stopped;
 }
 
-/** Checks a proposal and pushes it to its pull request. Like the queue, it leaves a verdict if it does not get there. */
+/** Checks a proposal and pushes it to its pull request. On failure it records a verdict, as the queue does. */
 export async function submit(project: Project, id: string): Promise<void> {
   try {
     for (let task = await project.store.task(id); isDue(task); task = await project.store.task(id)) {

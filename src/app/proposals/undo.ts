@@ -17,12 +17,12 @@ import { hasSymbols } from "../../symbols/languages.js";
 import { decide, defaultLeaseMs } from "../claims/decide.js";
 import { refusal } from "../claims/refusal.js";
 import { findTask, requirePerson } from "../tasks/find.js";
-import { onTask } from "../tasks/options.js";
+import { taskOption } from "../tasks/options.js";
 import { unchanged } from "./freeze.js";
 import { land } from "./land.js";
 
-/** A tree that takes back these commits, on the last of them as its base. */
-async function reversal(project: Project, task: Task, commits: string[]): Promise<{ base: string; tree: string }> {
+/** Returns a tree that reverts these commits. Its base is the last of them. */
+async function revertedTree(project: Project, task: Task, commits: string[]): Promise<{ base: string; tree: string }> {
   const { git } = project;
   const byHand = [`Revert by hand: git revert ${commits.toReversed().map(shortId).join(" ")}`];
   let tree: string | undefined;
@@ -32,14 +32,14 @@ async function reversal(project: Project, task: Task, commits: string[]): Promis
       throw new UserError(
         "cannot-undo",
         `${shortId(commit)}, which ${task.id} landed as, is no longer in this repository.`,
-        ["Revert its successor with git."],
+        ["Use git to revert the commit that replaced it."],
       );
     const merge =
       tree === undefined ? { clean: true, tree: parent.tree } : await mergeTrees(git, commit, tree, parent.tree);
     if (!merge.clean)
       throw new UserError(
         "cannot-undo",
-        `${task.id} landed more than once, and other work lies tangled between its commits.`,
+        `${task.id} landed more than once, and other work between its commits conflicts with the revert.`,
         byHand,
       );
     tree = merge.tree;
@@ -47,7 +47,7 @@ async function reversal(project: Project, task: Task, commits: string[]): Promis
   return { base: commits.at(-1) as string, tree: tree as string };
 }
 
-/** Reverts what one task landed, as a task of its own that is granted, merged and checked like any other. */
+/** Reverts what one task landed. The revert is a new task, which is granted, merged and checked like any other. */
 export async function undo(project: Project, request: OneTask): Promise<TaskOutcome> {
   requirePerson(project, "undo a task");
   await requireIdentity(project.git, project.location.settings);
@@ -56,13 +56,13 @@ export async function undo(project: Project, request: OneTask): Promise<TaskOutc
   if (task.undoneBy) return unchanged(project, id, `${id} has been undone already, by ${task.undoneBy}.`);
   if (task.landings.length === 0)
     throw new UserError("not-landed", `${id} has not landed, so there is nothing to undo.`, [
-      `To give it up: ambit release ${id}`,
+      `To release it: ambit release ${id}`,
     ]);
   const commits = landedCommits(task);
   if (commits.length === 0) return unchanged(project, id, `${id} made no commit, so there is nothing to undo.`);
 
   await obtainLanded(project, target, commits.at(-1) as string);
-  const { base, tree } = await reversal(project, task, commits);
+  const { base, tree } = await revertedTree(project, task, commits);
   const parts = await pMap(
     await changesBetween(project.git, base, tree),
     async (change) => {
@@ -90,7 +90,7 @@ export async function undo(project: Project, request: OneTask): Promise<TaskOutc
   });
   if (decision.kind === "refused")
     return refusal(project, `${id} cannot be undone now.`, scope, decision.found, [
-      onTask("undo", id, "Undo it once they are done"),
+      taskOption("undo", id, "Undo it once the paths are free"),
     ]);
 
   if (decision.kind === "accepted") {

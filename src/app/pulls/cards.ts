@@ -1,4 +1,4 @@
-// Keeps one pull request's card in step with what git and the forge say of it.
+// Keeps a pull request's card consistent with the state in git and on the forge.
 
 import { UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
@@ -13,9 +13,9 @@ import type { Reader } from "../../store/reader.js";
 import { reopenCard } from "../cards/conflict-card.js";
 import { isBeingWorked } from "../cards/lease.js";
 import { isOwnLabel, mirrorCard, ownComments } from "../cards/mirror.js";
-import { type Posted, postedOf } from "../cards/pull-comment.js";
+import { type PostedState, postedStateOf } from "../cards/pull-comment.js";
 import { type Scanned, tryMerge } from "./scan.js";
-import { gateOf } from "./source.js";
+import { blockForHead } from "./source.js";
 
 type Found = Required<Omit<Scanned, "failed">>;
 
@@ -27,18 +27,18 @@ function subjectOf({ number, title, url, branch, base, from }: Pull): PullSubjec
   return { kind: "pull", number, title: redact(title), url, branch, base, fork: from !== "here" };
 }
 
-/** What became of the pull request's last card. Where this journal knows that card, it outranks the comment. */
-async function lastPosted(project: Project, host: Host, { number }: Pull): Promise<Posted | undefined> {
+/** Returns the state of the pull request's last card. If this journal has that card, it overrides the comment. */
+async function lastPosted(project: Project, host: Host, { number }: Pull): Promise<PostedState | undefined> {
   const posted = (await ownComments(host, number)).at(-1)?.posted;
   const card = posted && (await project.store.get("cards", posted.card));
   if (!card) return posted;
   if (!isPullCard(card) || card.question.subject.number !== number) return undefined;
   await mirrorCard(project, card.id);
-  return postedOf(card);
+  return postedStateOf(card);
 }
 
-/** Files a card, which carries on from the pull request's comment if that tells of an open one. */
-function file(project: Project, pull: Pull, last: Posted | undefined): Promise<string> {
+/** Files a card. If the pull request's comment describes an open card, that card is restored from the comment. */
+function filePullCard(project: Project, pull: Pull, last: PostedState | undefined): Promise<string> {
   return project.transact(async (tx) => {
     const open = await openCardOf(tx, pull.number);
     if (open) return open.id;
@@ -58,15 +58,15 @@ function file(project: Project, pull: Pull, last: Posted | undefined): Promise<s
   });
 }
 
-/** A person has taken this head into their own hands, or its author has a merge to take that still holds. */
+/** Whether a person closed the card for this head, or the author was offered a merge that is still valid. */
 async function isAnswered(
   project: Project,
   host: Host,
   { pull, found }: Found,
-  { closed, cleared }: Posted,
+  { closed, cleared }: PostedState,
 ): Promise<boolean> {
   if (closed?.head !== found.head) return false;
-  // The worker may use the user's merge drivers on a head that is cleared, and the scan may not.
+  // The worker may use the user's merge drivers on a cleared head, but the scan may not.
   if (closed.reason === "merges-cleanly" && cleared === found.head)
     return (await tryMerge(project, { from: "here" }, found.head, found.incoming)).state === "clean";
   if (!closed.offered) return closed.reason === "by-person";
@@ -74,24 +74,29 @@ async function isAnswered(
   return !offered || (await tryMerge(project, pull, offered, found.incoming)).state === "clean";
 }
 
-/** Who took a checkpoint's label off, if they may. */
-async function removerOf({ forge }: Host, number: number, label: string): Promise<string | undefined> {
+/** Returns who removed a checkpoint's label, if they have write access. */
+async function whoRemovedLabel({ forge }: Host, number: number, label: string): Promise<string | undefined> {
   const last = (await forge.labelChanges(number)).findLast((change) => change.label === label);
   return last?.removed && last.by && (await forge.canWrite(last.by)) ? last.by : undefined;
 }
 
 /**
- * Taking the label off answers the block that the pull request showed then. For a fork that is one head: a commit that
- * was pushed since, or that Ambit had not seen yet, is not cleared by it.
+ * Removing the label answers the block that the pull request showed at that time. For a fork, it clears only that head:
+ * not a commit that was pushed later, or that Ambit had not seen yet.
  */
-async function followLabel(project: Project, host: Host, pull: Pull, { id, resolution }: PullCard): Promise<void> {
+async function applyLabelRemoval(
+  project: Project,
+  host: Host,
+  pull: Pull,
+  { id, resolution }: PullCard,
+): Promise<void> {
   const shown = resolution.mirrored?.block;
   const label = `checkpoint:${shown?.reason}`;
   if (!shown || resolution.block?.reason !== shown.reason || pull.labels.includes(label)) return;
-  // The list may be older than the label.
+  // The list of pull requests may have been fetched before the label was added.
   if ((await host.forge.pull(pull.number)).labels.includes(label)) return;
-  const name = await removerOf(host, pull.number, label);
-  if (!name) return mirrorCard(project, id, { again: true });
+  const name = await whoRemovedLabel(host, pull.number, label);
+  if (!name) return mirrorCard(project, id, { force: true });
   await project.store.transact({ kind: "person", name }, async (tx) => {
     const card = await openCardOf(tx, pull.number);
     const now = card?.resolution;
@@ -107,26 +112,27 @@ async function followLabel(project: Project, host: Host, pull: Pull, { id, resol
   });
 }
 
-/** Blocks a card that no worker could do anything for, so that the pull request says so before one is running. */
-function followHead(project: Project, { pull, found }: Found): Promise<void> {
+/** Blocks a card that no worker could resolve, so that the pull request shows this even when no worker is running. */
+function updateBlockForHead(project: Project, { pull, found }: Found): Promise<void> {
   return project.transact(async (tx) => {
     const card = await openCardOf(tx, pull.number);
     if (!card) return;
     const { block, cleared, head } = card.resolution;
     if (head !== found.head) await tx.append(card.id, "card.seen", { head: found.head });
-    // A worker reads the head for itself before it runs anything.
+    // A worker reads the head again before it runs anything.
     if ((block && block.reason !== "fork_code") || (await isBeingWorked(tx, card))) return;
     const unrelated: Block = {
       reason: "cannot-merge",
       note: `${pull.branch} and ${pull.base} have no commit in common`,
     };
-    const due = found.state === "unrelated" ? unrelated : gateOf(pull, found.head, cleared);
-    if (due && (due.reason !== block?.reason || due.head !== block.head)) await blockCard(tx, card, due);
-    else if (block && !due) await tx.append(card.id, "card.cleared", {});
+    const newBlock = found.state === "unrelated" ? unrelated : blockForHead(pull, found.head, cleared);
+    if (newBlock && (newBlock.reason !== block?.reason || newBlock.head !== block.head))
+      await blockCard(tx, card, newBlock);
+    else if (block && !newBlock) await tx.append(card.id, "card.cleared", {});
   });
 }
 
-/** Unless a worker is on it: that one may have pushed the very merge that ended the conflict, and has that to record. */
+/** Closes the card, unless a worker is delivering it: that worker may have pushed the merge and must record it. */
 export async function closePullCard(project: Project, { id }: PullCard, closing: Closing): Promise<void> {
   await project.transact(async (tx) => {
     const card = (await tx.get("cards", id)) as PullCard;
@@ -136,19 +142,22 @@ export async function closePullCard(project: Project, { id }: PullCard, closing:
   await mirrorCard(project, id);
 }
 
-/** For a pull request that has ended while no journal knew of its card. */
-export async function closeForgotten(project: Project, host: Host, pull: Pull): Promise<void> {
+/** Closes the card of a pull request that ended while no journal had that card. */
+export async function closeUnknownCard(project: Project, host: Host, pull: Pull): Promise<void> {
   const last = await lastPosted(project, host, pull);
   if (!last || last.closed) return;
   await closePullCard(
     project,
-    (await project.store.get("cards", await file(project, pull, last))) as PullCard,
+    (await project.store.get("cards", await filePullCard(project, pull, last))) as PullCard,
     closedBecause(`#${pull.number} was ${pull.state}`),
   );
 }
 
-/** Files, blocks, answers or closes the card, and gives it if it is open. `byHand` files one even for a head that a person has answered for. */
-export async function keepCard(
+/**
+ * Files, blocks, answers or closes a pull request's card, and returns its id if it is open. `byHand` files a card even
+ * for a head that a person has already answered.
+ */
+export async function syncPullCard(
   project: Project,
   host: Host,
   scanned: Scanned,
@@ -165,10 +174,10 @@ export async function keepCard(
     (isConflicted ? byHand || !found.leftAlone : !found.leftAlone && pull.labels.some(isOwnLabel))
   ) {
     const last = await lastPosted(project, host, pull);
-    const isOwed = isConflicted
+    const needsCard = isConflicted
       ? byHand || !last || !(await isAnswered(project, host, { pull, found }, last))
       : last && !last.closed;
-    if (isOwed) await file(project, pull, last);
+    if (needsCard) await filePullCard(project, pull, last);
     else found.leftAlone = true;
     card = await openCardOf(project.store, pull.number);
   }
@@ -180,8 +189,8 @@ export async function keepCard(
       found ? closings.mergesCleanly : closedBecause("one of its branches is gone"),
     ));
 
-  await followLabel(project, host, pull, card);
-  await followHead(project, { pull, found });
+  await applyLabelRemoval(project, host, pull, card);
+  await updateBlockForHead(project, { pull, found });
   await mirrorCard(project, card.id);
   return card.id;
 }

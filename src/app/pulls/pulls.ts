@@ -8,15 +8,15 @@ import { summarizeConflict } from "../cards/conflict-card.js";
 import { conflictCard } from "../cards/lease.js";
 import { isOwnLabel, tryToMirror } from "../cards/mirror.js";
 import { findCard, requirePerson } from "../tasks/find.js";
-import { followReviews } from "../tasks/pull-request.js";
-import { closeForgotten, closePullCard, keepCard, openCardOf } from "./cards.js";
+import { syncTaskPullRequests } from "../tasks/pull-request.js";
+import { closePullCard, closeUnknownCard, openCardOf, syncPullCard } from "./cards.js";
 import { hasScanned, rememberScan, scanOpenPulls, scanPulls } from "./scan.js";
 
 export function repoOf({ site }: Host): string {
   return `${site.owner}/${site.name}`;
 }
 
-/** The forge, after making sure that a request means this repository. */
+/** Opens the forge, and checks that the request is for this repository. */
 export async function hostFor(project: Project, repo: string | undefined): Promise<Host> {
   const host = await openHost(project);
   if (repo === undefined || repo.toLowerCase() === repoOf(host).toLowerCase()) return host;
@@ -25,7 +25,7 @@ export async function hostFor(project: Project, repo: string | undefined): Promi
   ]);
 }
 
-/** The open pull requests, with their conflicts. It files nothing, and writes nothing on the forge. */
+/** Lists the open pull requests with their conflicts. It files no card, and writes nothing to the forge. */
 export async function listPulls(project: Project): Promise<Answer<{ repo: string; pulls: PullSummary[] }>> {
   const host = await openHost(project);
   const pulls = await Promise.all(
@@ -44,14 +44,16 @@ export async function listPulls(project: Project): Promise<Answer<{ repo: string
   return { outcome: "ok", message: pulls.length > 0 ? "" : "No pull request is open.", repo: repoOf(host), pulls };
 }
 
-/** Brings every pull request's card, and every task in review, up to date. One that fails does not stop the others. */
+/**
+ * Updates the card of every pull request, and every task that has a pull request. One failure does not stop the rest.
+ */
 export async function syncPulls(project: Project): Promise<Answer<{ cards: string[] }>> {
   const host = await openHost(project);
   const isFirst = !hasScanned(project);
   const scanned = await scanOpenPulls(project, host);
-  const apart = (what: string, work: Promise<unknown>) =>
+  const noteFailure = (what: string, work: Promise<unknown>) =>
     work.catch((error) => {
-      // These would be the same for all the rest.
+      // These errors would repeat for every remaining pull request.
       if (!hasCode(error) || ["interrupted", "rate-limited", "bad-token"].includes(error.code)) throw error;
       project.note(`${what}: ${error.message}`);
     });
@@ -59,9 +61,9 @@ export async function syncPulls(project: Project): Promise<Answer<{ cards: strin
   const cards: string[] = [];
   for (const one of scanned) {
     project.signal.throwIfAborted();
-    await apart(
+    await noteFailure(
       `#${one.pull.number}`,
-      keepCard(project, host, one).then((card) => card && cards.push(card)),
+      syncPullCard(project, host, one).then((card) => card && cards.push(card)),
     );
   }
   rememberScan(project, scanned);
@@ -70,18 +72,21 @@ export async function syncPulls(project: Project): Promise<Answer<{ cards: strin
   for (const card of (await project.store.openCards()).filter(isPullCard)) {
     const { number } = card.question.subject;
     if (open.has(number)) continue;
-    // A list that shifts between two pages can leave an open one out.
+    // An open pull request can be missing from the list if the list changed between two pages.
     const close = async () => {
       const { state } = await host.forge
         .pull(number)
         .catch((error) => (hasCode(error, "not-on-forge") ? { state: "deleted" } : Promise.reject(error)));
       if (state !== "open") await closePullCard(project, card, closedBecause(`#${number} was ${state}`));
     };
-    await apart(`#${number}`, close());
+    await noteFailure(`#${number}`, close());
   }
   for (const pull of isFirst ? await host.forge.endedPulls() : [])
-    if (pull.labels.some(isOwnLabel)) await apart(`#${pull.number}`, closeForgotten(project, host, pull));
-  await apart("Tasks in review", followReviews(project, await project.store.openTasks(), { open }));
+    if (pull.labels.some(isOwnLabel)) await noteFailure(`#${pull.number}`, closeUnknownCard(project, host, pull));
+  await noteFailure(
+    "Tasks with a pull request",
+    syncTaskPullRequests(project, await project.store.openTasks(), { open }),
+  );
   return {
     outcome: "ok",
     cards,
@@ -89,7 +94,7 @@ export async function syncPulls(project: Project): Promise<Answer<{ cards: strin
   };
 }
 
-/** Files a pull request's card, or finds the open one. With no `card` in the answer, it has no conflict. */
+/** Files a pull request's card, or finds the open one. The answer has no `card` if there is no conflict. */
 export async function filePull(project: Project, request: { number: number; repo?: string }): Promise<Answer<unknown>> {
   requirePerson(project, "file a conflict's card");
   const { number } = request;
@@ -99,7 +104,7 @@ export async function filePull(project: Project, request: { number: number; repo
     throw new UserError(
       "no-such-pull",
       `${repoOf(host)} has no pull request #${number}, or the token may not see it.`,
-      [`See which there are at ${host.site.url}/${repoOf(host)}/pulls`],
+      [`See the pull requests at ${host.site.url}/${repoOf(host)}/pulls`],
     );
   });
   if (pull.state !== "open") {
@@ -108,7 +113,7 @@ export async function filePull(project: Project, request: { number: number; repo
     return { outcome: "ok", message: `#${number} is ${pull.state}, so there is nothing to resolve.` };
   }
   const [scanned = { pull }] = await scanPulls(project, host, [pull]);
-  const id = await keepCard(project, host, scanned, true);
+  const id = await syncPullCard(project, host, scanned, true);
   if (!id)
     return {
       outcome: "ok",
@@ -120,7 +125,9 @@ export async function filePull(project: Project, request: { number: number; repo
   return { outcome: "ok", card, options: card.actions, message: `${card.title} (${id}).` };
 }
 
-/** Lets the code of one commit from a fork be run: the one that the card names, which `commit` says the person has read. */
+/**
+ * Allows Ambit to run one commit from a fork: the one that the card names. `commit` is the one that the person read.
+ */
 export async function clearCard(
   project: Project,
   request: { card: string; commit?: string },
@@ -137,7 +144,7 @@ export async function clearCard(
     if (request.commit && !block.head?.startsWith(request.commit.toLowerCase())) {
       throw new UserError(
         "head_moved",
-        `${id} is about commit ${shortId(block.head ?? "")} by now, not ${request.commit}.`,
+        `${id} is now about commit ${shortId(block.head ?? "")}, not ${request.commit}.`,
         [`Read that one first: ambit cards show ${id}`],
       );
     }

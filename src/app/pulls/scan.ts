@@ -16,20 +16,20 @@ interface Finding {
   incoming: string;
   state: "clean" | "conflicted" | "unrelated";
   paths: string[];
-  /** Its comments have been read for these commits, and call for nothing. */
+  /** The pull request's comments were read for these commits, and no action is needed. */
   leftAlone?: boolean;
 }
 
-/** With no `found`, one of its branches is gone, unless git `failed` to merge them. */
+/** Without `found`, either git `failed` to merge the branches, or one of them no longer exists. */
 export type Scanned = { pull: Pull; found?: Finding; failed?: string };
 
-/** Git's own merge in place of each program that the user's config would hand a stranger's files to. */
+/** Replaces the user's merge drivers with git's own merge, so that no other program receives untrusted files. */
 function withoutDrivers({ location }: Project): string[] {
   const drivers = [...location.settings.keys()].filter((key) => /^merge\..+\.driver$/.test(key));
   return ["merge.renormalize=false", ...drivers.map((key) => `${key}=git merge-file %A %O %B`)];
 }
 
-/** Merges a pull request's commits, in memory. For a fork, no program but git runs. */
+/** Merges a pull request's commits in memory. For a fork, no program other than git runs. */
 export async function tryMerge(
   project: Project,
   pull: Pick<Pull, "from">,
@@ -51,27 +51,29 @@ export async function tryMerge(
   }
 }
 
-function memoryOf({ stateDir }: Project): string {
+function scanCacheFile({ stateDir }: Project): string {
   return join(stateDir, "pulls.json");
 }
 
 export function hasScanned(project: Project): boolean {
-  return statOf(memoryOf(project)) !== undefined;
+  return statOf(scanCacheFile(project)) !== undefined;
 }
 
 export function rememberScan(project: Project, scanned: Scanned[]): void {
-  writeJson(memoryOf(project), Object.fromEntries(scanned.map(({ pull, found }) => [pull.number, found])));
+  writeJson(scanCacheFile(project), Object.fromEntries(scanned.map(({ pull, found }) => [pull.number, found])));
 }
 
 function refsOf(pulls: Pull[]): string[] {
   return pulls.flatMap((pull) => [headRef(pull), branchRef(pull.base)]);
 }
 
-/** Decides with git which of these conflict. It takes one fetch, and merges only what has changed since the last scan. */
+/**
+ * Finds out with git which pull requests conflict. It fetches once, and merges only what changed since the last scan.
+ */
 export async function scanPulls(project: Project, { remote }: Host, pulls: Pull[]): Promise<Scanned[]> {
   await requireHistory(project);
   const commits = await remote.fetch(refsOf(pulls));
-  const known = readJson<Record<number, Finding | undefined>>(memoryOf(project)) ?? {};
+  const known = readJson<Record<number, Finding | undefined>>(scanCacheFile(project)) ?? {};
   return pMap(
     pulls,
     async (pull) => {
@@ -93,7 +95,7 @@ export async function scanPulls(project: Project, { remote }: Host, pulls: Pull[
 }
 
 export async function scanOpenPulls(project: Project, host: Host): Promise<Scanned[]> {
-  // A list that shifts between two pages names one twice.
+  // A pull request can appear twice if the list changed between two pages.
   const pulls = [...new Map((await host.forge.openPulls()).map((pull) => [pull.number, pull])).values()];
   const scanned = await scanPulls(project, host, pulls);
   rememberScan(project, scanned);

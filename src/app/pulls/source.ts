@@ -22,8 +22,8 @@ export async function requireHistory({ git }: Project): Promise<void> {
   );
 }
 
-/** Why nothing may be run for this head, if that is so. */
-export function gateOf(
+/** Returns why no code may be run for this head, or undefined if it may. */
+export function blockForHead(
   { from, isFromDefault, branch }: Pull,
   head: string,
   cleared: string | undefined,
@@ -43,7 +43,7 @@ export function gateOf(
   };
 }
 
-/** A pull request as it is now, with both its sides fetched. Nothing of it is run. */
+/** Reads a pull request's current state and fetches both sides. None of its code is run. */
 export async function readPull(project: Project, { forge, remote }: Host, number: number) {
   const pull = await forge.pull(number);
   if (pull.state !== "open") return { gone: `#${number} was ${pull.state}` };
@@ -55,10 +55,10 @@ export async function readPull(project: Project, { forge, remote }: Host, number
   return base === incoming ? { gone: `#${number} has all of ${pull.base}` } : { pull, base, current, incoming };
 }
 
-/** A pull request, into which its base is merged. */
+/** The source for a pull request. Its target is merged into it. */
 export function pullSource(lease: Lease, { number, branch, base }: PullSubject): Source {
   const { project, id } = lease;
-  // A pull request can be given another base while its card is open.
+  // A pull request's target can change while its card is open.
   const names = { current: branch, incoming: base };
   return {
     names,
@@ -70,7 +70,7 @@ export function pullSource(lease: Lease, { number, branch, base }: PullSubject):
       const { pull, base, current, incoming } = found;
       names.incoming = pull.base;
       if (!base) return { impossible: `${pull.branch} and ${pull.base} have no commit in common` };
-      const block = gateOf(pull, current, (await conflictCard(project.store, id)).resolution.cleared);
+      const block = blockForHead(pull, current, (await conflictCard(project.store, id)).resolution.cleared);
       return block ? { blocked: block } : { base, current, incoming };
     },
 
@@ -87,11 +87,11 @@ export function pullSource(lease: Lease, { number, branch, base }: PullSubject):
         return { kind: "delivered" };
       };
       if (now.gone !== undefined || now.current !== resolved.head) {
-        // A worker before this one may have got as far as the push.
+        // An earlier worker may have pushed the merge already.
         const tip = await host.remote.tip(branch);
         return tip && (await isAncestor(project.git, resolved.commit, tip)) ? close() : { kind: "stale" };
       }
-      // The merge would bring back the commits that a rewound base has dropped.
+      // If the target was rewound, the merge would bring back the dropped commits.
       if (!(await isAncestor(project.git, resolved.incoming, now.incoming))) return { kind: "stale" };
 
       await lease.transact(async () => {});
@@ -100,7 +100,7 @@ export function pullSource(lease: Lease, { number, branch, base }: PullSubject):
       const push = await host.remote.push(to, isOwn ? resolved.head : undefined, resolved.commit);
       if (push.kind === "pushed") return close();
       if (push.kind === "stale" && isOwn) return push;
-      const reason = push.kind === "refused" ? push.reason : "a branch of that name is in the way";
+      const reason = push.kind === "refused" ? push.reason : "a branch with that name already exists";
       return { kind: "refused", note: `the merge passed, but the push to ${to} was refused: ${reason}` };
     },
   };

@@ -8,11 +8,11 @@ import { awaitsReview } from "../inbox/inbox.js";
 import { scopeEntries } from "../tasks/summary.js";
 import { status } from "./status.js";
 
-const mostWaits = 5;
-const mostFolders = 200;
+const maxWaits = 5;
+const maxFolders = 200;
 
 export async function board(project: Project): Promise<Board> {
-  // Read first, so that a stream which resumes from it misses nothing.
+  // Read the sequence number first, so that an event stream that resumes from it misses nothing.
   const seq = await project.store.lastSeq();
   const { tasks, queues, cards, totals } = await status(project, {});
   const proposed = tasks.filter(({ phase }) => phase === "proposed");
@@ -28,7 +28,7 @@ async function claimOf(project: Project, task: Task): Promise<Claim> {
   const { id, target, scope, ticket } = task;
   const state = task.claim === "live" ? "live" : "waiting";
   const found = state === "live" ? [] : await currentBlockers(project, task, scope, { kind: "in-line", ticket });
-  const waitsFor = found.slice(0, mostWaits).map(({ task, path }) => ({ task: task.id, path }));
+  const waitsFor = found.slice(0, maxWaits).map(({ task, path }) => ({ task: task.id, path }));
   return { task: id, target, state, scope: scopeEntries(scope), waitsFor };
 }
 
@@ -39,7 +39,7 @@ async function treeAround({ git }: Project, claims: Claim[]): Promise<string[]> 
       const names = pattern.split("/").slice(0, -1);
       return names.map((_, depth) => `${names.slice(0, depth + 1).join("/")}/`);
     });
-  const wanted = [...new Set(folders)].sort().slice(0, mostFolders);
+  const wanted = [...new Set(folders)].sort().slice(0, maxFolders);
   // A repository with no commit has no tree.
   const records = await git.records(["--literal-pathspecs", "ls-tree", "-t", "-z", "HEAD", "--", ".", ...wanted], {
     exits: [0, 128],

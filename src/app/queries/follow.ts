@@ -4,7 +4,7 @@ import { journalEntry } from "../tasks/summary.js";
 
 const pageSize = 500;
 
-/** Every event after `afterSeq`, in order, and then each new one until the signal aborts. */
+/** Yields every event after `afterSeq` in order, and then each new event until the signal aborts. */
 export async function* followJournal(store: Store, afterSeq: number, signal: AbortSignal): AsyncIterable<JournalEntry> {
   for (let seq = afterSeq; !signal.aborted; ) {
     const events = await store.eventsAsStored({ afterSeq: seq, first: pageSize });

@@ -31,7 +31,7 @@ async function queuesOf({ store }: Project, open: Task[]): Promise<QueueSummary[
   );
 }
 
-/** Open tasks, oldest first, and then those that ended last. */
+/** Lists the open tasks, oldest first, and then the most recently ended tasks. */
 export async function status(project: Project, request: { all?: boolean }): Promise<Status> {
   const { store } = project;
   const known = await store.openTasks();
@@ -39,7 +39,7 @@ export async function status(project: Project, request: { all?: boolean }): Prom
     (a, b) => a.createdAt - b.createdAt,
   );
   const ended = await store.endedTasks(request.all ? Number.MAX_SAFE_INTEGER : recentTasks);
-  // Each query that waits for the connection is woken by every one before it.
+  // Limit the concurrency: a query that waits for the connection is woken by every query before it.
   const tasks = await pMap([...open, ...ended], (task) => summarize(store, task), { concurrency: 4 });
   const message =
     tasks.length > 0 ? "" : `No tasks yet. Start one with: ambit run "What to do" -w 'src/**' -- my-agent`;

@@ -4,7 +4,7 @@ import type { Event } from "../../model/events.js";
 import { isTaskEvent, reduceTask } from "../../model/reduce-task.js";
 import { hasEnded, type Task } from "../../model/task.js";
 
-const mostLanes = 40;
+const maxLanes = 40;
 
 function activityOf(task: Task): Span["kind"] | undefined {
   if (hasEnded(task)) return undefined;
@@ -24,15 +24,15 @@ export function spansOf(events: Event[]): Span[] {
     if (open) open.to = at;
     if (kind) spans.push({ kind, from: at });
   }
-  // A task that is granted at once has waited for no time.
+  // Omit empty spans, such as the wait of a task that was granted immediately.
   return spans.filter(({ from, to }) => from !== to);
 }
 
-/** The tasks that changed last, in the order in which they began. */
+/** Returns the most recently changed tasks, in the order in which they began. */
 export async function timeline({ store }: Project): Promise<Timeline> {
-  const tasks = [...(await store.openTasks()), ...(await store.endedTasks(mostLanes))]
+  const tasks = [...(await store.openTasks()), ...(await store.endedTasks(maxLanes))]
     .sort((a, b) => b.updatedAt - a.updatedAt)
-    .slice(0, mostLanes)
+    .slice(0, maxLanes)
     .sort((a, b) => a.createdAt - b.createdAt);
   const lanes = tasks.map(async ({ id, intent }): Promise<Lane> => {
     return { task: id, intent, spans: spansOf(await store.events({ subject: id })) };

@@ -11,7 +11,7 @@ import { agentName } from "../tasks/agent.js";
 import { summarize } from "../tasks/summary.js";
 import { targetName } from "../tasks/target.js";
 
-async function commitBehind(
+async function lastCommitFor(
   project: Project,
   tip: string,
   path: string,
@@ -27,16 +27,16 @@ async function commitBehind(
   return commit ? (await logCommits(project.git, commit, [], 1))[0] : undefined;
 }
 
-/** The task behind a line of the target, or behind the last change to a path. */
+/** Finds the task that wrote a line of the target, or that last changed a path. */
 export async function why(project: Project, request: { path: string; line?: number }): Promise<Provenance> {
   const { place, store } = project;
   const path = isAbsolute(request.path) ? relative(place.root, request.path) : posix.join(place.cwd, request.path);
   if (path.split("/")[0] === "..")
-    throw new UserError("bad-path", `${request.path} lies outside the repository.`, ["Name a file in it."]);
+    throw new UserError("bad-path", `${request.path} is outside the repository.`, ["Name a file in it."]);
   const target = await targetName(project);
   const where = request.line === undefined ? path : `${path}:${request.line}`;
   const tip = await (project.team ? openTarget(project, target).tip() : knownTip(project, target));
-  const found = await commitBehind(project, tip.commit, path || ".", request.line);
+  const found = await lastCommitFor(project, tip.commit, path || ".", request.line);
   if (!found)
     throw new UserError("bad-path", `${target} has no ${where}.`, [
       "Paths and lines are those of the branch, without your uncommitted edits.",

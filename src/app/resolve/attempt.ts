@@ -7,9 +7,9 @@ import { changesBetween, privateCommit } from "../../git/objects.js";
 import type { Attempt } from "../../model/outcome.js";
 import type { AttemptRecord, AttemptStart, Resolution } from "../../model/resolution.js";
 import { isProtected } from "../../scope/match.js";
-import { type Account, readAccount } from "./account.js";
 import type { MergeVerdict } from "./merge-checks.js";
 import { checkMerge } from "./merge-checks.js";
+import { type ResolverReport, readResolverReport } from "./resolver-report.js";
 import { planOf } from "./strategies.js";
 import type { Turn } from "./turn.js";
 
@@ -18,15 +18,17 @@ export type Judged =
   | { kind: "asked"; question: string }
   | { kind: "passed"; attempt: AttemptRecord; tree: string; verdict: MergeVerdict; remarks: string[] };
 
-/** A plan that failed one of these would fail it again. The others are cheap, and may pass with a reason. */
+/**
+ * A plan that failed one of these stages would fail it again. The other stages are cheap, and may pass with a reason.
+ */
 const finalFailures: Attempt["failed"][] = ["build", "lint", "tests"];
 
-/** Files without a conflict may be changed only to adapt them, and must be named. */
-async function overreach(
+/** A file without a conflict may be changed only to adapt it to the merge, and the resolver must name it. */
+async function findDisallowedChanges(
   project: Project,
   layout: Layout,
   others: { path: string; after?: unknown }[],
-  account: Account,
+  report: ResolverReport,
 ): Promise<string[]> {
   const deleted = others.filter(({ after }) => !after).map(({ path }) => path);
   const touched =
@@ -36,13 +38,13 @@ async function overreach(
   return others.flatMap(({ path }) => {
     if (isProtected(path, project.rules)) return `${path} is protected, and was changed`;
     if (deleted.includes(path) && !touched.includes(path)) return `${path} was deleted, though neither side touched it`;
-    return account.adapted.some((named) => named.path === path)
+    return report.adapted.some((named) => named.path === path)
       ? []
       : `${path} has no conflict, and was changed without an AMBIT-ADAPTED line`;
   });
 }
 
-/** Checks one result, stopping at the first failure. Without a turn, it is the rules' own. */
+/** Verifies one result, and stops at the first failure. Without a turn, the result is the merge by rule. */
 export async function judgeAttempt(
   project: Project,
   layout: Layout,
@@ -73,7 +75,7 @@ export async function judgeAttempt(
 
   const conflicted = layout.conflicts.flatMap(({ paths }) => paths);
   const others = edits.filter(({ path }) => !conflicted.some((part) => path === part || path.startsWith(`${part}/`)));
-  const account = readAccount(turn?.result.answer ?? turn?.result.output ?? "", [
+  const report = readResolverReport(turn?.result.answer ?? turn?.result.output ?? "", [
     ...conflicted,
     ...edits.map(({ path }) => path),
   ]);
@@ -83,17 +85,17 @@ export async function judgeAttempt(
       turn.breaches.join(", "),
       `It did or tried what a resolver must not: ${turn.breaches.join(", ")}.`,
     );
-  if (account.question) return { kind: "asked", question: account.question };
+  if (report.question) return { kind: "asked", question: report.question };
   if (turn?.result.failure)
     return fail("agent", turn.result.timedOut ? "timed out" : `exit ${turn.result.code ?? turn.result.signal}`);
-  const problems = await overreach(project, layout, others, account);
+  const problems = await findDisallowedChanges(project, layout, others, report);
   if (problems.length > 0) return fail("rules", "other files", problems.slice(0, 20).join("\n"));
 
   const { failed, excused } = await review(project, layout, tree, {
     decided: turn?.decided ?? [],
-    reasons: account.reasons,
+    reasons: report.reasons,
   });
-  // Only paths that git named: one that the agent made would be its text.
+  // List only paths that git named: a path that the agent created would put the agent's text into the note.
   if (failed)
     return fail(
       failed.check,
@@ -106,7 +108,7 @@ export async function judgeAttempt(
   const same = attempts.find(
     (other) =>
       finalFailures.includes(other.failed) &&
-      // To a linter, spacing and order are content too.
+      // For a linter, spacing and order matter too.
       (other.failed === "lint" ? other.tree === tree : other.fingerprint === plan.fingerprint) &&
       other.head === start.head &&
       other.incoming === start.incoming,
@@ -116,7 +118,7 @@ export async function judgeAttempt(
   const commit = await privateCommit(project.git, tree, [layout.current, layout.incoming], "Merge");
   const verdict = await checkMerge(judge, { commit, tree }, layout);
   if (verdict.failed) return fail(verdict.failed.stage, verdict.failed.result.name, verdict.failed.result.output);
-  const adapted = account.adapted.filter(({ path }) => others.some((change) => change.path === path));
+  const adapted = report.adapted.filter(({ path }) => others.some((change) => change.path === path));
   const remarks = [
     ...adapted.map(({ path, why }) => `Adapted ${path}${why && `: ${why}`}`),
     ...excused.map(({ path, what, why }) => `Dropped from ${path}: ${what}. The agent's reason: ${why}`),

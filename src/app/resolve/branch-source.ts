@@ -10,7 +10,7 @@ import { closeResolved } from "../../store/cards.js";
 import type { Lease } from "../cards/lease.js";
 import type { Delivery, Source } from "../cards/source.js";
 
-/** The move goes through the branch's own queue, so it is journalled and recovered like a landing. */
+/** Moves the branch through its own queue, so that the move is journalled and recovered like a landing. */
 async function advance(lease: Lease, branch: string, { head, commit, checks }: Resolved): Promise<Advance> {
   const { project } = lease;
   let result: Advance | undefined;
@@ -19,7 +19,7 @@ async function advance(lease: Lease, branch: string, { head, commit, checks }: R
       await settleOpenMove(project, drainer);
       await lease.transact(async () => {});
       const tip = await branchTip(project.git, `refs/heads/${branch}`);
-      // A worker before this one may have got as far as the move.
+      // An earlier worker may have moved the branch already.
       if (tip && (await isAncestor(project.git, commit, tip.commit))) result = { kind: "moved", notes: [] };
       else if (tip?.commit !== head) result = { kind: "stale" };
       else result = await moveBranch(drainer, new LocalTarget(project, branch), head, commit, checks);
@@ -28,7 +28,7 @@ async function advance(lease: Lease, branch: string, { head, commit, checks }: R
   return result;
 }
 
-/** A local branch, into which its base is merged. */
+/** The source for a local branch. Its target is merged into it. */
 export function branchSource(lease: Lease, branch: string, base: string): Source {
   const { project, id } = lease;
   const { git } = project;
@@ -52,7 +52,7 @@ export function branchSource(lease: Lease, branch: string, base: string): Source
     commit: (tree, { current, incoming }) =>
       userCommit(project, tree, [current, incoming], `Merge ${base} into ${branch}\n\nAmbit-Card: ${id}\n`),
     async deliver(resolved): Promise<Delivery> {
-      // The merge would bring back the commits that a rewound base has dropped.
+      // If the target was rewound, the merge would bring back the dropped commits.
       const now = await this.read();
       if ("incoming" in now && !(await isAncestor(git, resolved.incoming, now.incoming))) return { kind: "stale" };
       const result = await advance(lease, branch, resolved);

@@ -23,23 +23,23 @@ import { mergeJudge } from "./merge-checks.js";
 import { resolverPrompt } from "./prompt.js";
 import { resolverTurn, type Turn } from "./turn.js";
 
-export type Ending =
-  /** The card says the rest: it is resolved, closed or blocked. */
-  | { kind: "settled" }
-  /** The sides merge with no help. The card is still open. */
+export type LoopResult =
+  /** The card is resolved, closed or blocked, and has the details. */
+  | { kind: "finished" }
+  /** The sides merge cleanly. The card is still open. */
   | { kind: "clean" }
   | { kind: "no-agent" }
   | { kind: "outage"; turn: Turn }
   | { kind: "in-the-way"; paths: string[]; reason: string };
 
-const settled: Ending = { kind: "settled" };
+const finished: LoopResult = { kind: "finished" };
 
-/** Works one card: at most five attempts in a round, however many workers it takes. */
-export class Loop {
+/** Works on one card. A round has at most five attempts, even if several workers take part. */
+export class ResolverLoop {
   private readonly lease: Lease;
   private readonly source: Source;
   private readonly agent: Agent | undefined;
-  /** The checks come from the incoming side, so each commit of that has a judge of its own. */
+  /** The checks come from the incoming side, so each incoming commit gets its own judge. */
   private judging?: { incoming: string; judge: Judge };
 
   constructor(lease: Lease, source: Source, agent: Agent | undefined) {
@@ -48,8 +48,8 @@ export class Loop {
     this.agent = agent;
   }
 
-  async run(): Promise<Ending> {
-    await this.countOrphan();
+  async run(): Promise<LoopResult> {
+    await this.countAbandonedAttempt();
     for (;;) {
       this.lease.project.signal.throwIfAborted();
       const resolution = await this.lease.transact(async (_, card) => card.resolution);
@@ -58,10 +58,10 @@ export class Loop {
     }
   }
 
-  /** An attempt whose worker died has had its turn, so that no crash can make the loop endless. */
-  private async countOrphan(): Promise<void> {
+  /** An attempt whose worker died counts as used, so that repeated crashes cannot make the loop endless. */
+  private async countAbandonedAttempt(): Promise<void> {
     const { id, project } = this.lease;
-    const orphan = await this.lease.transact(async (tx, { resolution: { running } }) => {
+    const abandoned = await this.lease.transact(async (tx, { resolution: { running } }) => {
       if (!running) return undefined;
       const { number, head, incoming } = running;
       await tx.append(id, "attempt.ended", {
@@ -69,12 +69,12 @@ export class Loop {
       });
       return number;
     });
-    if (orphan) await setRefs(project.git, { [`refs/heads/${attemptBranch(id, orphan)}`]: undefined });
+    if (abandoned) await setRefs(project.git, { [`refs/heads/${attemptBranch(id, abandoned)}`]: undefined });
   }
 
-  private async block(reason: Block["reason"], note: string, head?: string): Promise<Ending> {
+  private async block(reason: Block["reason"], note: string, head?: string): Promise<LoopResult> {
     await this.lease.transact((tx, card) => blockCard(tx, card, { reason, note, head }));
-    return settled;
+    return finished;
   }
 
   private async voidAttempt(why: string): Promise<undefined> {
@@ -82,25 +82,25 @@ export class Loop {
     return undefined;
   }
 
-  /** Whose name the card's merge is published under. */
+  /** Returns the id of the task or card under which the merge is published. */
   private async owner(): Promise<string> {
     const { subject } = (await conflictCard(this.lease.project.store, this.lease.id)).question;
     return subject.kind === "task" ? subject.task : this.lease.id;
   }
 
-  private async deliver({ resolved }: Resolution): Promise<Ending | undefined> {
+  private async deliver({ resolved }: Resolution): Promise<LoopResult | undefined> {
     if (!resolved) return undefined;
-    // Another machine may have made it.
+    // The merge may have been made on another machine.
     if (!(await obtain(this.lease.project, await this.owner(), resolved.commit)))
       return this.voidAttempt("its merge is not on the remote");
     if (resolved.unchecked) return this.block("not-checked", `not checked: ${resolved.unchecked}`);
     const delivery = await this.source.deliver(resolved);
     if (delivery.kind === "stale") return this.voidAttempt("the head moved");
     if (delivery.kind === "refused") return this.block("cannot-push", delivery.note);
-    return delivery.kind === "delivered" ? settled : { ...delivery, kind: "in-the-way" };
+    return delivery.kind === "delivered" ? finished : { ...delivery, kind: "in-the-way" };
   }
 
-  private async attempt(resolution: Resolution): Promise<Ending | undefined> {
+  private async attempt(resolution: Resolution): Promise<LoopResult | undefined> {
     const { lease, source, agent } = this;
     const { project, id } = lease;
     const parents = await source.read();
@@ -108,7 +108,7 @@ export class Loop {
     if ("blocked" in parents) return this.block(parents.blocked.reason, parents.blocked.note, parents.blocked.head);
     if ("gone" in parents) {
       await lease.transact((tx) => tx.append(id, "card.closed", closedBecause(parents.gone)));
-      return settled;
+      return finished;
     }
     const layout = await layOut(project, id, parents, source.exactBase);
     if (layout.conflicts.length + layout.merged.length === 0) return { kind: "clean" };
@@ -147,28 +147,28 @@ export class Loop {
           )
         : undefined;
     project.signal.throwIfAborted();
-    // What breaks the rules has failed, whatever else happened.
-    const hasBreached = turn !== undefined && turn.breaches.length > 0;
-    if (turn?.isOutage && !hasBreached)
+    // An attempt that breaks the rules has failed, even if there was also an outage.
+    const brokeRules = turn !== undefined && turn.breaches.length > 0;
+    if (turn?.isOutage && !brokeRules)
       return (await this.voidAttempt("the agent's service failed")) ?? { kind: "outage", turn };
-    return this.record(layout, start, await judgeAttempt(project, layout, start, resolution, judge, turn), hasBreached);
+    return this.record(layout, start, await judgeAttempt(project, layout, start, resolution, judge, turn), brokeRules);
   }
 
   private async record(
     layout: Layout,
     start: AttemptStart,
     judged: Judged,
-    hasBreached: boolean,
-  ): Promise<Ending | undefined> {
+    brokeRules: boolean,
+  ): Promise<LoopResult | undefined> {
     const { lease, source } = this;
     const { project, id } = lease;
-    // A forge that is away for a moment must not cost the turn. Delivery looks at the head again.
+    // A short forge outage must not waste the turn. Delivery reads the head again.
     const now = await source
       .read()
       .catch((error) =>
         hasCode(error, "forge-down", "rate-limited", "remote-failed") ? layout : Promise.reject(error),
       );
-    if (!hasBreached && (!("current" in now) || now.current !== start.head)) return this.voidAttempt("the head moved");
+    if (!brokeRules && (!("current" in now) || now.current !== start.head)) return this.voidAttempt("the head moved");
     if (judged.kind === "asked")
       return (
         (await this.voidAttempt("the agent asked a question")) ??
@@ -181,13 +181,13 @@ export class Loop {
       const commit = await source
         .commit(tree, layout)
         .then(async (made) => {
-          // A task's source has published it, and a local branch's merge stays here.
+          // A task's source has already published the commit, and a local branch's merge stays local.
           if ((await conflictCard(project.store, id)).question.subject.kind === "pull")
             await publish(project, id, made);
           return made;
         })
         .catch((error) => (error instanceof UserError ? error : Promise.reject(error)));
-      // Such as a signature that fails. Trying again would pay for another turn, and fail the same way.
+      // For example, signing failed. A retry would pay for another turn and then fail in the same way.
       if (commit instanceof UserError)
         return (await this.voidAttempt("no commit could be made")) ?? this.block("cannot-merge", commit.message);
       resolved = {

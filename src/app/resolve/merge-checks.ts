@@ -12,7 +12,7 @@ import type { Lease } from "../cards/lease.js";
 export interface MergeVerdict {
   checks: CheckResult[];
   failed?: { stage: "build" | "lint" | "tests"; result: CheckResult };
-  /** Why passing proves too little. */
+  /** Why the checks are not enough evidence for the merge, although none failed. */
   unchecked?: string;
 }
 

@@ -32,7 +32,7 @@ export async function resolverPrompt(
   const earlier = [...resolution.earlier.slice(-mostAttempts), ...resolution.attempts].filter(({ failed }) => failed);
   const sections = [
     [
-      `Resolve the conflicts of merging ${names.incoming} into ${names.current}, so that both sides' intents hold. The merge is laid out in this folder. This is attempt ${number} of ${mostAttempts}.`,
+      `Resolve the conflicts of merging ${names.incoming} into ${names.current}, so that both sides' intents hold. The merge is prepared in this folder. This is attempt ${number} of ${mostAttempts}.`,
     ],
     [
       `Current (${names.current}, ${shortId(current)}):`,
@@ -42,10 +42,10 @@ export async function resolverPrompt(
     ],
     places.length > 0
       ? ["Conflicts:", ...places]
-      : ["Rules have settled every conflict, and the result fails as shown below. Adapt it."],
+      : ["Every conflict was merged by rule, and the result fails as shown below. Adapt it."],
     [
-      "Between the markers, the current side comes first, then the common base, then the incoming side. For each hunk choose a strategy:",
-      "both (keep both sides), current, incoming, or mix (write something new from the two). Take all markers out.",
+      "Between the markers, the current side comes first, then the merge base, then the incoming side. For each hunk choose a strategy:",
+      "both (keep both sides), current, incoming, or mix (write something new from the two). Remove all markers.",
       "A conflict with no markers needs a decision: change or delete the file, or keep it as it is with `git add PATH`.",
     ],
     earlier.length > 0

@@ -21,8 +21,8 @@ import { requireBranch, targetName } from "../tasks/target.js";
 import { hasNewWork } from "./task-source.js";
 import { workCard } from "./work-card.js";
 
-/** A target that keeps moving can conflict again between the merge and the queue. */
-const mostCards = 3;
+/** If the target keeps moving, a task can conflict again between its merge and the queue. */
+const maxCards = 3;
 
 export function namedResolver(project: Project, request: AgentRequest): Promise<Agent> | undefined {
   const isNamed = request.agent !== undefined || request.command?.length || request.sandbox || request.timeout;
@@ -35,24 +35,26 @@ async function isConflictGone(reader: Reader, { id }: CardSummary): Promise<bool
   return closeReason === "resolved" || closeReason === "merges-cleanly";
 }
 
-/** The conflict that is left when a person closes a card is not a new one. */
+/** A conflict that remains after a person closes its card does not count as new. */
 export async function isNewConflict(reader: Reader, { outcome, card }: TaskOutcome): Promise<boolean> {
   return outcome === "conflict" && (!card || isConflictGone(reader, card));
 }
 
-/** Sends a task whose card has closed back through the queue. Gives the card's own outcome if there is none to send. */
+/**
+ * Sends a task whose card has closed back through the queue. Returns the card's outcome if there is nothing to land.
+ */
 export async function landResolved(project: Project, outcome: TaskOutcome): Promise<TaskOutcome> {
   const { card, task } = outcome;
   if (!task || card?.state !== "closed" || !["proposed", "held", "landing", "landed"].includes(task.phase))
     return outcome;
   const now = await project.store.task(task.id);
-  // Only the card's own proposal is sent on, and under review only if the resolver wrote none of it.
+  // Land only the card's own proposal. If the task needs review, land it only if the resolver wrote none of it.
   const isOwn =
     outcome.outcome === "resolved"
       ? now.proposal?.commit === card.resolution && now.land !== "review" && !now.verdict
       : (await isConflictGone(project.store, card)) && now.verdict?.kind === "withdrawn";
-  const isUnderWay = now.phase === "landing" || now.phase === "landed";
-  if (!isUnderWay && (now.heldBy || now.stopped || !isOwn)) return { card, ...(await report(project, now)) };
+  const isLandingOrLanded = now.phase === "landing" || now.phase === "landed";
+  if (!isLandingOrLanded && (now.heldBy || now.stopped || !isOwn)) return { card, ...(await report(project, now)) };
   const [landed] = await landTogether(project, [now], async () => undefined);
   return { card, ...(landed as TaskOutcome) };
 }
@@ -91,7 +93,7 @@ export function fileFor(project: Project, subject: Subject, agent: Agent | undef
   });
 }
 
-/** Files a conflict's card, or finds the open one, and works it here and now. */
+/** Files a conflict's card, or finds the open one, and works on it in this process. */
 export async function resolve(project: Project, request: ResolveRequest): Promise<TaskOutcome> {
   requirePerson(project, "start the resolver");
   const agent = await namedResolver(project, request);
@@ -123,7 +125,7 @@ export async function resolve(project: Project, request: ResolveRequest): Promis
     throw new UserError("no-conflict", `${id} has no known conflict.`, [`Review it, and then: ambit land ${id}`]);
   // Only the queue can tell whether there is a conflict.
   let outcome = isInConflict ? undefined : ((await land(project, { tasks: [id] })) as TaskOutcome);
-  for (let cards = 0; cards < mostCards && (!outcome || (await isNewConflict(project.store, outcome))); cards++) {
+  for (let cards = 0; cards < maxCards && (!outcome || (await isNewConflict(project.store, outcome))); cards++) {
     outcome = await landResolved(
       project,
       await workCard(project, await fileFor(project, { kind: "task", task: id }, agent), agent),
@@ -135,7 +137,7 @@ export async function resolve(project: Project, request: ResolveRequest): Promis
 async function findConflict(project: Project, name: string): Promise<ConflictCard> {
   const card = await findCard(project, name);
   if (isConflictCard(card) && card.answer === undefined) return card;
-  throw new UserError("no-conflict", `${card.id} is ${card.answer === undefined ? "no conflict's card" : "closed"}.`, [
+  throw new UserError("no-conflict", `${card.id} is ${card.answer === undefined ? "not a conflict card" : "closed"}.`, [
     `See it with: ambit cards show ${card.id}`,
   ]);
 }
@@ -149,7 +151,7 @@ export async function retryCard(
   const stored = await project.transact(async (tx) => {
     const card = await conflictCard(tx, id);
     if (await isBeingWorked(tx, card))
-      throw new UserError("card-busy", `A worker is on ${id} now.`, [`Follow it with: ambit cards show ${id}`]);
+      throw new UserError("card-busy", `A worker is working on ${id} now.`, [`Follow it with: ambit cards show ${id}`]);
     if (card.resolution.block?.reason === "fork_code")
       throw new UserError("needs-answer", `${id} waits for a fork's code to be cleared.`, [
         `Read it, and then: ambit cards clear ${id}`,
@@ -167,7 +169,7 @@ export async function retryCard(
   };
 }
 
-/** Takes a merge that no check could vouch for. With `head`, only if that is still the merge. */
+/** Accepts a merge that the checks could not confirm. With `head`, only if that commit is still the card's merge. */
 export async function acceptCard(project: Project, request: { card: string; head?: string }): Promise<TaskOutcome> {
   requirePerson(project, "accept a merge");
   const { id } = await findConflict(project, request.card);
@@ -177,7 +179,7 @@ export async function acceptCard(project: Project, request: { card: string; head
     if (!resolved)
       throw new UserError("not-resolved", `${id} has no merge to accept.`, [`See it with: ambit cards show ${id}`]);
     if (request.head !== undefined && request.head !== resolved.commit)
-      throw new UserError("head_moved", `${id} has another merge by now. Read that one first.`, [
+      throw new UserError("head_moved", `${id} now has another merge. Read that one first.`, [
         `See it with: ambit cards show ${id}`,
       ]);
     if (!resolved.unchecked) return;

@@ -21,16 +21,17 @@ export interface Choice {
 
 export interface Plan {
   choices: Choice[];
-  /** Equal for two results of one layout exactly when they are the same plan. */
+  /** Two results of one layout have the same fingerprint if and only if they follow the same plan. */
   fingerprint: string;
 }
 
-/** Here, indenting a line otherwise makes another program, and may be just the repair that an attempt needs. */
-const indented = /\.(pyi?|ya?ml|mk)$|(^|\/)(GNUm|M|m)akefile$/;
+/** In these files indentation changes the meaning, so a change of indentation may be the fix that an attempt needs. */
+const indentSensitive = /\.(pyi?|ya?ml|mk)$|(^|\/)(GNUm|M|m)akefile$/;
 
 /**
- * What a result has made of each conflict, whatever its author says. With `decided`, the paths that were `git add`ed,
- * a conflict without markers that nobody decided is `unresolved` even though git left one side's file there.
+ * Finds how a result resolved each conflict, from the files and not from the agent's report. `decided` lists the paths
+ * that were staged with `git add`. If it is given, a conflict without markers that nobody decided is `unresolved`, even
+ * though git left one side's file there.
  */
 export async function planOf(git: Git, layout: Layout, tree: string, decided?: string[]): Promise<Plan> {
   const changes = await changesBetween(git, layout.provisional, tree);
@@ -55,7 +56,7 @@ export async function planOf(git: Git, layout: Layout, tree: string, decided?: s
 
   const edits = files.flatMap(({ path, provisional }) => {
     const { before, after } = changes.find((change) => change.path === path) ?? {};
-    // A submodule has no content but its id.
+    // A submodule's only content is its commit id.
     const content = contents.get(path) ?? after?.id;
     const mode = before?.mode === after?.mode ? undefined : (after?.mode ?? "deleted");
     return content === contentOf(path, provisional) && !mode ? [] : [[path, mode, content]];
@@ -63,32 +64,32 @@ export async function planOf(git: Git, layout: Layout, tree: string, decided?: s
   return { choices, fingerprint: createHash("sha256").update(JSON.stringify({ choices, edits })).digest("hex") };
 }
 
-/** The lines that hold anything, without their white space. */
-function bare(path: string, lines: string[]): string[] {
-  const keepsIndent = indented.test(path);
+/** Returns the non-blank lines without their white space. */
+function withoutWhitespace(path: string, lines: string[]): string[] {
+  const keepsIndent = indentSensitive.test(path);
   return lines
     .filter((line) => line.trim() !== "")
     .map((line) => (keepsIndent ? `\n${/^\s*/.exec(line)?.[0]}` : "") + line.replace(/\s+/g, ""));
 }
 
 function contentOf(path: string, blob: Blob | undefined): string | undefined {
-  return blob?.text === undefined ? blob?.id : bare(path, linesOf(blob)).join("");
+  return blob?.text === undefined ? blob?.id : withoutWhitespace(path, linesOf(blob)).join("");
 }
 
-/** `content` is the file with each `both` left out, so that its order does not count. */
+/** `content` omits each hunk that was resolved as `both`, so that the order of the two sides does not matter. */
 function readHunks(file: Versions, { hunks, around }: MarkedFile): { strategies: Strategy[]; content?: string } {
   const { path } = file;
   if (file.result?.text === undefined) return { strategies: hunks.map(() => "mix"), content: file.result?.id };
   const written = linesOf(file.result).filter((line) => line.trim() !== "");
-  const result = bare(path, written);
+  const result = withoutWhitespace(path, written);
   const gaps = hunks.map((hunk) => {
-    const [current, incoming] = [bare(path, hunk.current), bare(path, hunk.incoming)];
+    const [current, incoming] = [withoutWhitespace(path, hunk.current), withoutWhitespace(path, hunk.incoming)];
     const both = [...current, ...incoming];
     return { content: both, expected: [current, incoming, both, [...incoming, ...current]] };
   });
   const regions = regionsIn(
     result,
-    around.map((lines) => bare(path, lines)),
+    around.map((lines) => withoutWhitespace(path, lines)),
     gaps,
   );
 
@@ -99,7 +100,7 @@ function readHunks(file: Versions, { hunks, around }: MarkedFile): { strategies:
     const known = [hunk.current.join("\n"), hunk.incoming.join("\n")];
     if (hasNewMarkers(path, answer.join("\n"), known)) return "unresolved";
     if (!region) return "mix";
-    // The sides may differ in nothing but white space.
+    // The sides may differ only in white space.
     const exact = sides.find((side) => hunk[side].filter((line) => line.trim()).join("\n") === answer.join("\n"));
     const text = result.slice(region.start, region.end).join("");
     const match = gaps[index]?.expected.findIndex((lines) => lines.join("") === text) ?? -1;

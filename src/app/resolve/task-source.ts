@@ -18,13 +18,13 @@ import { findStrays } from "../tasks/strays.js";
 import { isRunning } from "../tasks/supervise.js";
 import { tipFor } from "../tasks/tip.js";
 
-/** A person may resolve it while its own card holds it. */
+/** A task that is held by this card is still in conflict, so that a person can resolve it. */
 function isStillInConflict(task: Task, { id: card, project }: Lease): boolean {
-  const isAtWork = isElsewhere(task, project.team) ? task.turn : isRunning(task);
-  return (task.phase === "reconciling" || task.heldBy === card) && !isAtWork && !task.stopped;
+  const hasRunningAgent = isElsewhere(task, project.team) ? task.turn : isRunning(task);
+  return (task.phase === "reconciling" || task.heldBy === card) && !hasRunningAgent && !task.stopped;
 }
 
-/** The task's first workspace and its reconciliation, each only if it has been edited since Ambit left it. */
+/** Returns the task's first workspace and its reconciliation workspace, each only if it has new edits. */
 async function editedWorkspaces(project: Project, { id, workspace, proposal, reconciliation }: Task) {
   const edited = async (path: string | undefined, base: string, tree: string) => {
     const slot = slotOf(project.location.commonDir, id, path);
@@ -38,13 +38,15 @@ async function editedWorkspaces(project: Project, { id, workspace, proposal, rec
   return { first, second };
 }
 
-/** The work has gone on in the first workspace, so the proposal that conflicts is no longer all of it. */
+/** Whether work continued in the first workspace, so that the conflicting proposal is no longer all of the work. */
 export async function hasNewWork(project: Project, task: Task): Promise<boolean> {
   const { first, second } = await editedWorkspaces(project, task);
   return first !== undefined && second === undefined;
 }
 
-/** Makes a resolved tree the task's proposal. Its workspaces have the files from before, so they are saved and let go. */
+/**
+ * Makes a resolved tree the task's proposal. The task's workspaces are now outdated, so they are saved and released.
+ */
 async function propose(lease: Lease, id: string, resolved: Resolved): Promise<Delivery> {
   const { head, incoming, commit, tree } = resolved;
   const { project } = lease;
@@ -56,7 +58,7 @@ async function propose(lease: Lease, id: string, resolved: Resolved): Promise<De
   }
   const { first, second } = await editedWorkspaces(project, found);
   const changes = await changesBetween(project.git, incoming, tree);
-  // The files that the resolver named are a widening like any other. What cannot be had is held as undeclared.
+  // Widen the claim to the files that the resolver named. A file that cannot be claimed is held as undeclared.
   const widened = await lease.transact(async (tx) => {
     await tend(tx, id, project.rules);
     await claimCarried(
@@ -101,12 +103,12 @@ async function propose(lease: Lease, id: string, resolved: Resolved): Promise<De
   return delivery;
 }
 
-/** A task's proposal, into which its target is merged. */
+/** The source for a task's proposal. The task's target is merged into it. */
 export function taskSource(lease: Lease, { id, target, intent, review }: Task): Source {
   const { project } = lease;
   let seen: string | undefined;
-  // Whoever is at work on the task by hand goes first. What lay in the reconciliation at the start was given up.
-  const isInOtherHands = async (task: Task) => {
+  // A person working on the task has priority. Edits that were in the reconciliation at the start are ignored.
+  const isEditedByHand = async (task: Task) => {
     const { first, second } = await editedWorkspaces(project, task);
     const now = `${first?.snapshot.tree} ${second?.snapshot.tree}`;
     seen ??= now;
@@ -118,8 +120,8 @@ export function taskSource(lease: Lease, { id, target, intent, review }: Task): 
     intent,
     async read() {
       const task = await project.store.task(id);
-      if (!isStillInConflict(task, lease) || !task.proposal) return { gone: `${id} has gone on without it` };
-      if (await isInOtherHands(task)) return { gone: `${id} is being worked on by hand` };
+      if (!isStillInConflict(task, lease) || !task.proposal) return { gone: `${id} has continued without this card` };
+      if (await isEditedByHand(task)) return { gone: `${id} is being worked on by hand` };
       await obtainProposal(project, task);
       return {
         base: task.proposal.base,
@@ -133,6 +135,6 @@ export function taskSource(lease: Lease, { id, target, intent, review }: Task): 
       return commit;
     },
     deliver: async (resolved) =>
-      (await isInOtherHands(await project.store.task(id))) ? { kind: "stale" } : propose(lease, id, resolved),
+      (await isEditedByHand(await project.store.task(id))) ? { kind: "stale" } : propose(lease, id, resolved),
   };
 }

@@ -19,27 +19,27 @@ import { unsaveable } from "../../workspace/save.js";
 import { furnish } from "../../workspace/setup.js";
 import { takeSnapshot } from "../../workspace/snapshot.js";
 import type { Lease } from "../cards/lease.js";
-import { Restraint } from "./restraint.js";
+import { GitRestrictions } from "./git-restrictions.js";
 
-/** What an agent left of one attempt. */
+/** The result of the agent's turn in one attempt. */
 export interface Turn {
   result: AgentResult;
-  /** The cause lies with the agent's service, and says nothing of its work. */
+  /** The agent's service failed, which says nothing about the agent's work. */
   isOutage: boolean;
   tree: string;
   decided: string[];
   breaches: string[];
 }
 
-const outageWords = /rate.?limit|usage limit|quota|overloaded|API error|service unavailable|ECONNRE(FUSED|SET)/i;
+const outagePattern = /rate.?limit|usage limit|quota|overloaded|API error|service unavailable|ECONNRE(FUSED|SET)/i;
 
-/** A known CLI exits 0 whatever its model does, so any failure of its own is one of the service's. */
+/** A known CLI exits with 0 whatever its model does, so any failure of such a CLI is a failure of its service. */
 function isOutage({ failure, timedOut, code, output }: AgentResult, isKnownCli: boolean): boolean {
   const temporaryFailure = 75;
   return (
     failure !== undefined &&
     !timedOut &&
-    (isKnownCli || code === temporaryFailure || outageWords.test(output.slice(-2000)))
+    (isKnownCli || code === temporaryFailure || outagePattern.test(output.slice(-2000)))
   );
 }
 
@@ -52,14 +52,16 @@ async function layOutIn(lease: Lease, slot: Slot, layout: Layout, branch: string
     log: taskFile(project, id, "setup.log"),
     deniedBy: (command) => deniedBy(command, project.config.deny),
   });
-  // The head may be broken already, and a merge can be resolved without its dependencies.
+  // The head may already be broken, and a merge can be resolved without installed dependencies.
   if (failure) project.note(`The set-up ${failure.reason} on the head, so the agent worked without it.`);
   await gitIn(slot).run(["checkout", "-q", "-B", branch]);
   await gitIn(slot).run(["read-tree", "-u", "--reset", layout.provisional]);
   await markUnmerged(slot, layout);
 }
 
-/** Runs the agent once, in a fresh worktree at the head and on the attempt's own branch. All that it leaves is saved. */
+/**
+ * Runs the agent once, in a fresh worktree at the head and on the attempt's own branch. All of its changes are saved.
+ */
 export function resolverTurn(
   lease: Lease,
   agent: Agent,
@@ -75,7 +77,7 @@ export function resolverTurn(
 
   const work = async (slot: Slot, folder: string): Promise<Turn> => {
     await layOutIn(lease, slot, layout, branch);
-    const restraint = new Restraint(project, slot, folder);
+    const restraint = new GitRestrictions(project, slot, folder);
     project.progress({ kind: "step", text: `Attempt ${start.number}: resolving` });
     const result = await runAgent(project, launchOf(project, agent, slot.path), {
       agent,
@@ -109,7 +111,7 @@ export function resolverTurn(
       `Attempt ${start.number} of ${id}`,
     );
     await setRefs(project.git, { [`refs/ambit/${id}/${name}`]: saved });
-    // Flags in the index would outlast the reset.
+    // Flags in the index would survive the reset.
     if (snapshot?.flagged) rmSync(join(slot.gitDir, "index"));
     return { result, isOutage: isOutage(result, launch.adapter !== undefined), tree, decided, breaches };
   };

@@ -16,16 +16,16 @@ import { ensureReconciliation } from "../proposals/reconcile.js";
 import { describeChecks, failure, report } from "../proposals/report.js";
 import { chooseAgent } from "../tasks/agent.js";
 import { summaryOf } from "../tasks/summary.js";
-import { beginSupervising, isSupervised, supervising, tending } from "../tasks/supervise.js";
+import { beginSupervising, isSupervised, tending, withSupervision } from "../tasks/supervise.js";
 import { branchSource } from "./branch-source.js";
-import { type Ending, Loop } from "./loop.js";
+import { type LoopResult, ResolverLoop } from "./loop.js";
 import { taskSource } from "./task-source.js";
 
-/** How long workers leave a card that could not be worked, through no fault of an attempt's. It doubles each time. */
+/** How long workers skip a card after a problem that was not a failed attempt. The time doubles with each pause. */
 const pauseMs = 5 * 60_000;
 const watchMs = 500;
 
-/** The agent that resolves a task's conflicts unasked: its own if that has a name, and else the config's. */
+/** Returns the default resolver for a task: the task's own agent if it has a name, otherwise the configured agent. */
 export async function defaultResolver(project: Project, own: Agent | undefined): Promise<Agent | undefined> {
   const name = own?.name ?? project.config.agent;
   const command = own?.name && !own.redacted ? own.argv : [];
@@ -42,8 +42,8 @@ async function agentFor(
   return defaultResolver(project, subject.kind === "task" ? (await project.store.task(subject.task)).agent : undefined);
 }
 
-/** A task is supervised while its card is worked, so that `stop` ends the resolver and `resume` starts no agent beside it. */
-async function overseeing(lease: Lease, task: Task, work: () => Promise<Ending>): Promise<Ending> {
+/** Supervises a task during work on its card, so that `stop` ends the resolver and `resume` starts no second agent. */
+async function withTaskSupervision(lease: Lease, task: Task, work: () => Promise<LoopResult>): Promise<LoopResult> {
   const { project, id } = lease;
   const isOwn = await lease.transact(async (tx) => {
     if (isSupervised(await tx.task(task.id))) return false;
@@ -55,8 +55,8 @@ async function overseeing(lease: Lease, task: Task, work: () => Promise<Ending>)
       await lease.transact((tx) => tx.append(id, "card.closed", closedBecause("its task was stopped")));
   };
   const watched = () => withHeartbeat(watchMs, watch, work);
-  // Losing the card is no Ctrl-C: it must not withdraw a landing that somebody else has queued.
-  return isOwn ? supervising(project, [task], undefined, watched) : tending(project, [task], watched);
+  // Losing the card is not an interruption: it must not withdraw a landing that somebody else has queued.
+  return isOwn ? withSupervision(project, [task], undefined, watched) : tending(project, [task], watched);
 }
 
 export async function sourceFor(lease: Lease, subject: Subject): Promise<Source> {
@@ -65,14 +65,14 @@ export async function sourceFor(lease: Lease, subject: Subject): Promise<Source>
   return taskSource(lease, await lease.project.store.task(subject.task));
 }
 
-async function runLoop(lease: Lease, card: ConflictCard, given: Agent | undefined): Promise<Ending> {
+async function runLoop(lease: Lease, card: ConflictCard, given: Agent | undefined): Promise<LoopResult> {
   const { project, id } = lease;
   const { subject } = card.question;
   const agent = given ?? (await agentFor(project, card));
   const task = subject.kind === "task" ? await project.store.task(subject.task) : undefined;
   const source = await sourceFor(lease, subject);
-  const run = () => new Loop(lease, source, agent).run();
-  const ending = await (task ? overseeing(lease, task, run) : run());
+  const run = () => new ResolverLoop(lease, source, agent).run();
+  const ending = await (task ? withTaskSupervision(lease, task, run) : run());
   if (ending.kind !== "clean") return ending;
   await lease.transact(async (tx) => {
     await tx.append(id, "card.closed", closings.mergesCleanly);
@@ -84,13 +84,13 @@ async function runLoop(lease: Lease, card: ConflictCard, given: Agent | undefine
   return ending;
 }
 
-function whyPutOff(ending: Ending): string | undefined {
+function whyPostponed(ending: LoopResult): string | undefined {
   if (ending.kind === "outage") return `the agent ${ending.turn.result.failure}`;
   if (ending.kind === "in-the-way") return ending.reason;
   return ending.kind === "no-agent" ? "it needs an agent, and none is configured" : undefined;
 }
 
-async function outcomeOf(project: Project, id: string, ending: Ending): Promise<TaskOutcome> {
+async function outcomeOf(project: Project, id: string, ending: LoopResult): Promise<TaskOutcome> {
   const stored = await conflictCard(project.store, id);
   const card = await summarizeConflict(project, stored);
   const { block, resolved } = stored.resolution;
@@ -104,7 +104,7 @@ async function outcomeOf(project: Project, id: string, ending: Ending): Promise<
     return {
       ...head,
       ...failure(
-        { code: "no-agent", message: `${card.title}, and rules cannot settle it. ${id} needs an agent.`, hints },
+        { code: "no-agent", message: `${card.title}, and it cannot be merged by rule. ${id} needs an agent.`, hints },
         head.task,
       ),
     };
@@ -125,7 +125,7 @@ async function outcomeOf(project: Project, id: string, ending: Ending): Promise<
       ...head,
       outcome: "root-diverged",
       paths: ending.paths,
-      message: `${id} is resolved, but the branch cannot move yet, and nothing of yours was touched. ${ending.reason}`,
+      message: `${id} is resolved, but the branch cannot move yet, and none of your files were changed. ${ending.reason}`,
     };
   }
   if (block)
@@ -158,21 +158,23 @@ async function outcomeOf(project: Project, id: string, ending: Ending): Promise<
   };
 }
 
-/** Works a card as far as it goes. Undefined if another worker has it. A task's new proposal is not queued yet. */
+/**
+ * Works on a card as far as possible. Returns undefined if another worker has it. It does not queue a task's proposal.
+ */
 export async function tryCard(project: Project, id: string, agent?: Agent): Promise<TaskOutcome | undefined> {
   const ending = await Lease.attempt(project, id, async (lease) => {
     const { pauses = 0 } = (await conflictCard(project.store, id)).resolution;
-    const putOff = async (why: string | undefined) => {
+    const postpone = async (why: string | undefined) => {
       lease.pause =
         why === undefined
           ? undefined
           : { until: (await project.store.clock()) + pauseMs * 2 ** Math.min(pauses, 6), why };
     };
     const ended = await runLoop(lease, await conflictCard(project.store, id), agent).catch(async (error) => {
-      if (!(error instanceof CardLost) && !project.signal.aborted) await putOff(redact(messageOf(error)));
+      if (!(error instanceof CardLost) && !project.signal.aborted) await postpone(redact(messageOf(error)));
       throw error;
     });
-    await putOff(whyPutOff(ended));
+    await postpone(whyPostponed(ended));
     return ended;
   }).finally(async () => {
     if (isPullCard(await project.store.get("cards", id)))
@@ -180,11 +182,11 @@ export async function tryCard(project: Project, id: string, agent?: Agent): Prom
   });
   const { answer, resolution } = await conflictCard(project.store, id);
   return ending || answer !== undefined || resolution.block
-    ? outcomeOf(project, id, ending ?? { kind: "settled" })
+    ? outcomeOf(project, id, ending ?? { kind: "finished" })
     : undefined;
 }
 
-/** The same, waiting for another worker to finish or die. */
+/** Like `tryCard`, but waits for another worker to finish or die. */
 export async function workCard(project: Project, id: string, agent?: Agent): Promise<TaskOutcome> {
   for (let isFirst = true; ; isFirst = false) {
     const outcome = await tryCard(project, id, agent);

@@ -23,9 +23,11 @@ const pollMs = 500;
 const leaseMs = 15_000;
 const retryMs = 5000;
 const defaultIntervalMs = 60_000;
-const keptResults = 100;
+const maxResults = 100;
 
-/** Works the backlog of conflict cards until it is interrupted, or with `once` until none is left that it could take. */
+/**
+ * Works on the backlog of conflict cards until interrupted. With `once`, stops when no card is left that it can take.
+ */
 export async function worker(project: Project, request: WorkerRequest): Promise<Several> {
   requirePerson(project, "start a worker");
   const { store, signal } = project;
@@ -37,7 +39,7 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
 
   const work = async (id: string): Promise<TaskOutcome | undefined> => {
     const notes = new Set<string>();
-    // A worker lives long, so each card gets the config as it is then.
+    // A worker runs for a long time, so it reads the config again for each card.
     const own: Project = { ...project, ...(await readSettings(project)), note: (text) => void notes.add(text) };
     const worked = await tryCard(own, id, agent);
     const outcome = worked && (await landResolved(own, worked));
@@ -52,47 +54,47 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
     if (outcome) tried.set(id, await store.clock().catch(() => Date.now()));
     running.delete(id);
     if (!outcome) return;
-    if (results.push(outcome) > keptResults && !request.once) results.shift();
+    if (results.push(outcome) > maxResults && !request.once) results.shift();
     project.progress({ kind: "info", text: outcome.message });
   };
-  // A worker that has just been started tries every card once, since whoever started it may have mended something.
-  const putOffBefore = new Map((await store.openCards()).map(({ id, resolution }) => [id, resolution?.pause?.until]));
+  // A new worker tries every card once, even a paused one, because whoever started it may have fixed the cause.
+  const pausesAtStart = new Map((await store.openCards()).map(({ id, resolution }) => [id, resolution?.pause?.until]));
   const isReady = async (card: ConflictCard) => {
     if (isCardElsewhere(card, project.team)) return false;
     const { block, pause } = card.resolution;
     const last = tried.get(card.id);
-    const isFirstTry = last === undefined && (!pause || putOffBefore.get(card.id) === pause.until);
+    const isFirstTry = last === undefined && (!pause || pausesAtStart.get(card.id) === pause.until);
     const isDue = isFirstTry || (!request.once && (await store.clock()) >= (pause?.until ?? (last ?? 0) + retryMs));
     const isSkipped = request.skipForks && isPullCard(card) && card.question.subject.fork;
     return isDue && !isSkipped && !block && !running.has(card.id) && !(await isBeingWorked(store, card));
   };
 
   const intervalMs = parseDuration(request.interval ?? "") ?? defaultIntervalMs;
-  let said = new Set<string>();
+  let reported = new Set<string>();
   const scan = async (isFirst: boolean) => {
     const notes = new Set<string>();
     const { syncPulls } = await import("../pulls/pulls.js");
     try {
       await syncPulls({ ...project, ...(await readSettings(project)), note: (text) => void notes.add(text) });
     } catch (error) {
-      // What no waiting will mend is told at the start. Later on, the worker goes on with the cards that it has.
+      // At the start, throw an error that waiting will not fix. Later, the worker continues with the cards that it has.
       if (isFirst && (request.once || !hasCode(error, "forge-down", "remote-failed", "rate-limited"))) throw error;
       if (!signal.aborted) notes.add(redact(messageOf(error)));
     }
     for (const text of notes) {
       if (request.once) project.note(text);
-      else if (!said.has(text)) project.progress({ kind: "info", text });
+      else if (!reported.has(text)) project.progress({ kind: "info", text });
     }
-    said = notes;
+    reported = notes;
   };
   if (request.poll) await scan(true);
   let scanning: Promise<void> | undefined;
   let scannedAt = Date.now();
 
   const subject = workerSubject(identify(process.pid));
-  const beat = () => project.transact((tx) => tx.extendLease(subject, leaseMs));
-  await beat();
-  await withHeartbeat(leaseMs / 3, beat, async () => {
+  const heartbeat = () => project.transact((tx) => tx.extendLease(subject, leaseMs));
+  await heartbeat();
+  await withHeartbeat(leaseMs / 3, heartbeat, async () => {
     if (!request.once) project.progress({ kind: "info", text: "Waiting for conflict cards. Ctrl-C ends the worker." });
     while (!signal.aborted) {
       await recover(project);
@@ -114,6 +116,6 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
     ["resolved", "landed", "proposed", "in-review", "unchanged"].includes(outcome),
   ).length;
   const message =
-    results.length === 0 ? "There was no card to work." : `Settled ${done} of ${count(results.length, "card")}.`;
+    results.length === 0 ? "There was no card to work on." : `Finished ${done} of ${count(results.length, "card")}.`;
   return { outcome: done < results.length && request.once ? "partial" : "ok", results, message };
 }

@@ -8,7 +8,7 @@ import { tend } from "../../store/claims.js";
 import { report } from "../proposals/report.js";
 import { findHolder, requireOpen } from "../tasks/find.js";
 
-/** Holds a task for a decision that is not its agent's to make. */
+/** Holds a task for a decision that its agent should not make. */
 export async function ask(project: Project, request: OneTask & { question: string }): Promise<TaskOutcome> {
   const { id } = await findHolder(project, request.task);
   await project.transact(async (tx) => {

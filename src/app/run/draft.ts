@@ -25,15 +25,15 @@ import { readScope } from "../claims/scopes.js";
 import { agentName } from "../tasks/agent.js";
 import { tipFor } from "../tasks/tip.js";
 
-/** After this the code has probably moved on. */
-const keptMs = 86_400_000;
+/** An older draft is not reused, because the code has probably changed. */
+const maxDraftAgeMs = 86_400_000;
 
 type Destination = Pick<Task, "target" | "land">;
 
 export interface Draft {
-  /** Its subject in the journal. */
+  /** The draft's subject in the journal. */
   key: string;
-  /** From the root of the repository. */
+  /** Relative to the repository root. */
   patterns: ScopeRequest;
   scope: Scope;
   usage?: Usage;
@@ -56,7 +56,7 @@ function patternsIn(answer = ""): ScopeRequest {
   }
 }
 
-/** A model wrote it, so it is read as an agent's request: protected paths are no part of it. */
+/** A model wrote the patterns, so they are read as an agent's request, which excludes protected paths. */
 async function scopeOf(project: Project, { target, land }: Destination, patterns: ScopeRequest): Promise<Scope> {
   const place = { root: project.location.top, cwd: "" };
   const scope = await readScope(project, patterns, { target, land, place, asker: "agent" }).catch((error) => {
@@ -68,7 +68,7 @@ async function scopeOf(project: Project, { target, land }: Destination, patterns
   return scope;
 }
 
-/** One read-only turn, in a worktree that is neither a task's nor a check's. */
+/** Runs one read-only turn, in a worktree that no task or check uses. */
 async function draftingTurn(
   project: Project,
   intent: string,
@@ -101,7 +101,7 @@ async function draftingTurn(
   });
 }
 
-/** Has an agent draft a scope for an intent. A draft that no task has used yet is given again, and costs nothing. */
+/** Asks an agent to draft a scope for an intent. A draft that no task has used yet is reused at no cost. */
 export async function draftScope(
   project: Project,
   intent: string,
@@ -114,7 +114,7 @@ export async function draftScope(
     .slice(0, 20);
   const key = `draft:${name}`;
   const [kept] = await project.store.events({ subject: key, last: 1 });
-  if (kept?.type === "draft.made" && kept.at > Date.now() - keptMs) {
+  if (kept?.type === "draft.made" && kept.at > Date.now() - maxDraftAgeMs) {
     const scope = await scopeOf(project, destination, kept.data.patterns);
     project.progress({ kind: "info", text: `Drafted earlier: ${describeScope(scope)}` });
     return { key, ...kept.data, scope };
@@ -125,7 +125,7 @@ export async function draftScope(
   await project.transact((tx) => tx.append(repositorySubject, "usage.recorded", { purpose: "draft", usage }));
   project.signal.throwIfAborted();
   if (wrote.length > 0)
-    throw unusable(`The drafting turn must only read, and it changed ${listSome(wrote)}. That was thrown away.`);
+    throw unusable(`The drafting turn must only read, and it changed ${listSome(wrote)}. That was discarded.`);
   if (failure)
     return {
       outcome: "agent-failed",

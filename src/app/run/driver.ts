@@ -16,9 +16,9 @@ import { ensureReconciliation } from "../proposals/reconcile.js";
 import { agentFailed, report } from "../proposals/report.js";
 import { asOutcome } from "../proposals/several.js";
 import { ensureWorkspace } from "../tasks/inspect.js";
-import { keepWork } from "../tasks/save.js";
+import { saveTaskWork } from "../tasks/save.js";
 import { summaryOf } from "../tasks/summary.js";
-import { supervising } from "../tasks/supervise.js";
+import { withSupervision } from "../tasks/supervise.js";
 import { beginRepair, feedbackFor, feedbackOnCheck } from "./repair.js";
 import { type Instructions, runTurn } from "./turn.js";
 
@@ -26,20 +26,20 @@ async function prepare(project: Project, task: Task): Promise<void> {
   const { id, agent, scope } = task;
   if (agent) project.progress({ kind: "info", task: id, text: `Granted ${id}: ${describeScope(scope)}` });
   const slot = await ensureWorkspace(project, task);
-  // With an agent of Ambit's, each turn is watched by itself.
+  // When Ambit runs the agent, each turn starts its own watch.
   if (!agent) await beginWatch(project, id, slot.path);
 }
 
 async function turn(project: Project, task: Task, instructions: Instructions): Promise<TaskOutcome | undefined> {
-  await instructions.job?.take();
-  const lost = await runTurn(project, task.id, instructions).finally(() => instructions.job?.leave());
-  await instructions.job?.letOthersBegin();
+  await instructions.job?.acquire();
+  const lost = await runTurn(project, task.id, instructions).finally(() => instructions.job?.release());
+  await instructions.job?.waitForOthersToStart();
   if (lost.length === 0) return undefined;
-  await keepWork(project, await project.store.task(task.id));
+  await saveTaskWork(project, await project.store.task(task.id));
   return leaseLost(project, task.id, lost);
 }
 
-/** Files a card for a conflict that the task's own agent has not settled, and works it if there is an agent for that. */
+/** Files a card for a conflict that the task's own agent did not resolve, and runs the resolver if there is one. */
 async function resolve(
   project: Project,
   task: Task,
@@ -54,8 +54,8 @@ async function resolve(
     project.note(`It is filed as ${card}. To have an agent resolve it: ambit resolve ${id} --agent NAME`);
     return unresolved ?? report(project, await ensureReconciliation(project, id));
   }
-  await job?.take();
-  const outcome = await workCard(project, card, agent).finally(() => job?.leave());
+  await job?.acquire();
+  const outcome = await workCard(project, card, agent).finally(() => job?.release());
   const now = await project.transact(async (tx) => {
     const latest = await tx.task(id);
     if (latest.phase === "proposed" && latest.verdict?.kind === "withdrawn" && !latest.stopped)
@@ -81,19 +81,19 @@ async function propose(project: Project, task: Task, instructions: Instructions)
   const now = await project.store.task(id);
   if (frozen.kind === "proposed") return now.phase === "landed" ? report(project, now) : undefined;
 
-  const isOwedMore = await project.transact(async (tx) => {
+  const hasPendingHandOvers = await project.transact(async (tx) => {
     const latest = await tx.task(id);
     if (ungiven(latest).length > 0) return true;
     await release(tx, latest, "its agent changed nothing");
     return false;
   });
-  return isOwedMore
+  return hasPendingHandOvers
     ? undefined
     : unchanged(project, id, `The agent of ${id} changed nothing, so the claim was released.`);
 }
 
-/** A step that gives an outcome ends the run. */
-async function take(
+/** A step that returns an outcome ends the run. */
+async function runStep(
   project: Project,
   step: Step,
   task: Task,
@@ -110,7 +110,7 @@ async function take(
     case "propose":
       return propose(project, task, instructions);
     case "queue":
-      // An intent handed over, or a stop, may have come in since the task was read.
+      // A hand-over or a stop may have arrived since the task was read.
       return void (await project.transact(
         async (tx) => nextStep(await tx.task(id)) === "queue" && enqueue(tx, id, project.rules),
       ));
@@ -124,30 +124,30 @@ async function take(
       return resolve(project, task, instructions);
     case "report":
       // A stop may come between a turn's end and its freeze.
-      if (task.due === "proposal") await keepWork(project, task);
-      // An agent that proposed or landed by itself may have gone on, and then failed.
+      if (task.due === "proposal") await saveTaskWork(project, task);
+      // An agent that proposed or landed by itself may have continued, and then failed.
       if (task.lastTurn?.failure && (task.phase === "proposed" || task.phase === "landed"))
         return agentFailed(project, task, task.lastTurn);
       return report(project, await ensureReconciliation(project, id));
   }
 }
 
-async function takeSteps(project: Project, id: string, instructions: Instructions): Promise<TaskOutcome> {
+async function runSteps(project: Project, id: string, instructions: Instructions): Promise<TaskOutcome> {
   for (;;) {
     const task = await project.store.task(id);
     const step = nextStep(task);
-    // Work is frozen, and so saved, even after Ctrl-C.
+    // Freezing saves the work, so it runs even after Ctrl-C.
     if (step !== "report" && step !== "propose") project.signal.throwIfAborted();
-    const result = await take(project, step, task, instructions);
+    const result = await runStep(project, step, task, instructions);
     if (result) return result;
   }
 }
 
-/** Takes a task that this process supervises as far as it can go without a person. */
+/** Advances a task that this process supervises, as far as possible without a person. */
 export async function drive(project: Project, id: string, instructions: Instructions): Promise<TaskOutcome> {
   const task = await project.store.task(id);
   const outcome = await asOutcome(project, task, () =>
-    supervising(project, [task], project.signal, () => takeSteps(project, id, instructions)),
+    withSupervision(project, [task], project.signal, () => runSteps(project, id, instructions)),
   );
   return { ...outcome, task: await summaryOf(project.store, id) };
 }

@@ -8,13 +8,13 @@ import { labelsOf } from "../../model/violation.js";
 function describeFailure(checks: CheckResult[], target: string): string {
   const failed = checks.filter(({ status }) => status === "failed" || status === "timed-out");
   return [
-    "Merged with the target, the work so far fails its checks. Put that right, without weakening them.",
+    "Merged with the target, the work so far fails its checks. Fix that, without weakening the checks.",
     `What has landed since you began is not in your files, and may be the cause. To see it: git log -p HEAD..${target}`,
     ...failed.map(({ name, command, output }) => `${name} (${command}):\n${output}`),
   ].join("\n");
 }
 
-/** Why the task came back, in words for its agent. A conflict speaks through its own prompt. */
+/** Explains to a task's agent why the task was returned. A conflict has its own prompt instead. */
 export function feedbackFor({ verdict, proposal, heldBy, question, target }: Task): string | undefined {
   if (question !== undefined) return `You asked: ${question}\nThe answer:`;
   if (verdict?.kind === "check-failed") return describeFailure(verdict.checks, target);
@@ -24,13 +24,13 @@ export function feedbackFor({ verdict, proposal, heldBy, question, target }: Tas
     : undefined;
 }
 
-/** The same for a reconciliation that has not passed. Undefined if no agent could put it right. */
+/** Like `feedbackFor`, for a reconciliation that failed its check. Returns undefined if an agent cannot fix that. */
 export function feedbackOnCheck({ target }: Task, outcome: TaskOutcome): string | undefined {
   if (outcome.outcome === "conflict") return outcome.message;
   return outcome.outcome === "check-failed" && !outcome.targetRed ? describeFailure(outcome.checks, target) : undefined;
 }
 
-/** Owes the task's agent one more turn, if it has any left. Gives whether it has. */
+/** Schedules a repair turn for the task's agent, if it has one left. Returns whether a turn was scheduled. */
 export async function beginRepair(project: Project, id: string, feedback: string | undefined): Promise<boolean> {
   const task = await project.transact(async (tx) => {
     const now = await tx.task(id);
@@ -39,11 +39,11 @@ export async function beginRepair(project: Project, id: string, feedback: string
     return now;
   });
   if (!task) return false;
-  const trouble = task.reconciliation ? `conflicts with ${task.target}` : "failed its checks";
+  const problem = task.reconciliation ? `conflicts with ${task.target}` : "failed its checks";
   project.progress({
     kind: "info",
     task: id,
-    text: `${id} ${trouble}. Repair turn ${task.repairs + 1} of ${task.agent?.repairTurns}.`,
+    text: `${id} ${problem}. Repair turn ${task.repairs + 1} of ${task.agent?.repairTurns}.`,
   });
   return true;
 }

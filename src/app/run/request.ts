@@ -12,11 +12,11 @@ import type { Agent, TaskRequest } from "../../model/task.js";
 import { describeRegion } from "../../scope/describe.js";
 import type { Scope } from "../../scope/region.js";
 import { workspacesFolder } from "../../workspace/worktree.js";
-import { canTakeHandOver, type Decision, decide, defaultLeaseMs, type WayOut } from "../claims/decide.js";
+import { canTakeHandOver, type Decision, decide, defaultLeaseMs, type Fallback } from "../claims/decide.js";
 import { blockersOf, describeBlockers, refusal } from "../claims/refusal.js";
 import { patternsIn, readScope } from "../claims/scopes.js";
 import { agentName, chooseAgent, withoutSecrets } from "../tasks/agent.js";
-import { option, scopeFlags, typedFrom } from "../tasks/options.js";
+import { option, relativePattern, scopeFlags } from "../tasks/options.js";
 import { glanceAtReviews } from "../tasks/pull-request.js";
 import { scopeEntries } from "../tasks/summary.js";
 import { requireBranch, targetName } from "../tasks/target.js";
@@ -24,15 +24,15 @@ import { requireForge } from "../tasks/tip.js";
 
 type Verb = "run" | "claim";
 
-function wayOutOf({ split, wait, handOver, escalate }: RunRequest): WayOut | undefined {
+function fallbackOf({ split, wait, handOver, escalate }: RunRequest): Fallback | undefined {
   if (split) return "split";
   if (wait) return "wait";
   if (handOver) return "hand-over";
   return escalate ? "escalate" : undefined;
 }
 
-/** The words of the same request, with these flags more. */
-function sameAgain(verb: Verb, request: RunRequest, flags: string[]): string[] {
+/** Returns the command-line arguments of the same request, with these flags added. */
+function repeatedRequestArgs(verb: Verb, request: RunRequest, flags: string[]): string[] {
   const settings = (["lease", "target", "land", "agent", "timeout"] as const).flatMap((key) =>
     request[key] ? [`--${key}`, request[key]] : [],
   );
@@ -50,13 +50,17 @@ function sameAgain(verb: Verb, request: RunRequest, flags: string[]): string[] {
   ];
 }
 
-/** One option for each way out that would work. */
-function waysOut(verb: Verb, request: RunRequest, { found, free }: Extract<Decision, { kind: "refused" }>): Option[] {
-  const again = (wayOut: WayOut, description: string) =>
-    option(wayOut, sameAgain(verb, request, [`--${wayOut}`]), description);
+/** Returns one option for each fallback that would work. */
+function fallbackOptions(
+  verb: Verb,
+  request: RunRequest,
+  { found, free }: Extract<Decision, { kind: "refused" }>,
+): Option[] {
+  const again = (fallback: Fallback, description: string) =>
+    option(fallback, repeatedRequestArgs(verb, request, [`--${fallback}`]), description);
   return [
     ...(free.length > 0 ? [again("split", `Start now on what is free (${describeScope(free)})`)] : []),
-    again("wait", "Start by itself when the paths are free, on top of their work"),
+    again("wait", "Start automatically when the paths are free, on top of their work"),
     ...(canTakeHandOver(found) ? [again("hand-over", `Have ${found[0]?.task.id} do this too`)] : []),
     again("escalate", "Let a person choose between the two"),
   ];
@@ -96,7 +100,7 @@ export function taskRequest(
   };
 }
 
-/** Whether the scope is left to an agent that can draft one. */
+/** Whether the request has no scope, and its agent can draft one. */
 export function needsDraft(project: Project, request: ScopeRequest, agent: Agent | undefined): agent is Agent {
   return patternsIn(request).length === 0 && agent !== undefined && launchOf(project, agent).adapter !== undefined;
 }
@@ -115,7 +119,7 @@ async function dryRun(
   const blockers = await blockersOf(project, found);
   const verdict =
     found.length > 0 ? `It would be refused now.\n${describeBlockers(found, blockers)}` : "It would be granted now.";
-  const options = [option("run", sameAgain(verb, request, []), "Run it with that scope")];
+  const options = [option("run", repeatedRequestArgs(verb, request, []), "Run it with that scope")];
   return {
     outcome: "ok",
     scope: scopeEntries(scope),
@@ -125,7 +129,7 @@ async function dryRun(
   };
 }
 
-/** `run` and `claim`. All that can be wrong with a request is found before anything is drafted or claimed. */
+/** Implements `run` and `claim`. The whole request is validated before anything is drafted or claimed. */
 export async function requestTask(project: Project, verb: Verb, given: RunRequest): Promise<TaskOutcome> {
   const agent = verb === "run" ? await chooseAgent(project, given) : undefined;
   const target = await targetName(project, given.target);
@@ -143,16 +147,16 @@ export async function requestTask(project: Project, verb: Verb, given: RunReques
   await isValid;
   const draft = await (await import("./draft.js")).draftScope(project, given.intent, destination, agent);
   if ("outcome" in draft) return draft;
-  // The ways out of a refusal then carry the draft with them.
+  // The options in a refusal then include the drafted scope.
   const typed = Object.entries(draft.patterns).map(([mode, list]: [string, string[]]) => [
     mode,
-    list.map((pattern) => typedFrom(project.place, pattern)),
+    list.map((pattern) => relativePattern(project.place, pattern)),
   ]);
   const wanted = { ...taskRequest(project, given, target, draft.scope, agent), draft: { usage: draft.usage } };
   return submit(project, verb, { ...given, ...Object.fromEntries(typed) }, wanted, agent, draft.key);
 }
 
-/** No workspace is made and no worker started before the claim is granted. */
+/** No workspace is created and no agent is started before the claim is granted. */
 async function submit(
   project: Project,
   verb: Verb,
@@ -162,27 +166,27 @@ async function submit(
   draft?: string,
 ): Promise<TaskOutcome> {
   if (request.dryRun) return dryRun(project, verb, request, wanted);
-  const wayOut = wayOutOf(request);
-  // A claim must not be refused for a pull request that has been merged.
+  const fallback = fallbackOf(request);
+  // A task whose pull request has been merged must not block the claim.
   await glanceAtReviews(project, await project.store.claimsNear(wanted.target, wanted.scope), 0);
   const decision = await project.transact(async (tx) => {
-    const made = await decide(tx, wanted, project.rules, wayOut);
+    const made = await decide(tx, wanted, project.rules, fallback);
     if (draft && made.kind === "accepted") await tx.append(draft, "draft.used", { task: made.id });
     return made;
   });
 
   if (decision.kind === "refused") {
-    if (wayOut === "hand-over" && canTakeHandOver(decision.found)) {
+    if (fallback === "hand-over" && canTakeHandOver(decision.found)) {
       const { handOver } = await import("../claims/hand-over.js");
       return (await handOver(project, wanted, decision.found)) ?? submit(project, verb, request, wanted, agent, draft);
     }
     const headline = `Not granted${agent ? ", and no agent was started" : ""}.${decision.free.length > 0 ? "" : " No part of the scope is free to split off."}`;
-    return refusal(project, headline, wanted.scope, decision.found, waysOut(verb, request, decision));
+    return refusal(project, headline, wanted.scope, decision.found, fallbackOptions(verb, request, decision));
   }
 
   for (const { task, path } of decision.writers)
     project.note(`${task.id} is writing ${path}, which this task reads: ${quoted(task.intent)}`);
-  const leftOut = wayOut === "split" ? leftOutBySplit(wanted.scope, decision.scope) : [];
+  const leftOut = fallback === "split" ? leftOutBySplit(wanted.scope, decision.scope) : [];
   const split = leftOut.length > 0 ? `Left out, since other tasks have it: ${listSome(leftOut, 20)}.` : undefined;
   if (split) project.note(split);
 

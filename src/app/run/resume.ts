@@ -13,7 +13,7 @@ import { refusal } from "../claims/refusal.js";
 import { ensureReconciliation } from "../proposals/reconcile.js";
 import { chooseAgent, withoutSecrets } from "../tasks/agent.js";
 import { findOwnTask, requireOpen, requirePerson } from "../tasks/find.js";
-import { onTask, option } from "../tasks/options.js";
+import { option, taskOption } from "../tasks/options.js";
 import { glanceAtReviews } from "../tasks/pull-request.js";
 import { summaryOf } from "../tasks/summary.js";
 import { beginSupervising, isRunning, isSupervised } from "../tasks/supervise.js";
@@ -23,10 +23,10 @@ import type { Instructions } from "./turn.js";
 
 /** A task that ran in the sandbox stays in it. */
 async function agentFor(project: Project, { id, agent }: Task, request: ResumeRequest): Promise<Agent | undefined> {
-  const manner = { sandbox: request.sandbox ?? agent?.sandbox, interactive: request.interactive };
+  const runOptions = { sandbox: request.sandbox ?? agent?.sandbox, interactive: request.interactive };
   const timeoutMs = parseDuration(request.timeout ?? "") ?? agent?.timeoutMs;
   if (request.agent !== undefined || request.command?.length)
-    return chooseAgent(project, { ...request, ...manner }, timeoutMs);
+    return chooseAgent(project, { ...request, ...runOptions }, timeoutMs);
   if (agent?.redacted) {
     throw new UserError("no-agent", `The command of ${id} held a secret, which was not stored.`, [
       `Give it again: ambit resume ${id} -- COMMAND`,
@@ -36,7 +36,7 @@ async function agentFor(project: Project, { id, agent }: Task, request: ResumeRe
     agent &&
     chooseAgent(
       project,
-      { agent: agent.name, command: agent.argv, shell: agent.shell, from: agent.from, ...manner },
+      { agent: agent.name, command: agent.argv, shell: agent.shell, from: agent.from, ...runOptions },
       timeoutMs,
     )
   );
@@ -60,7 +60,7 @@ export async function resume(project: Project, request: ResumeRequest): Promise<
   const named = await findOwnTask(project, request.task);
   const { id } = named;
   if (!hasEnded(named)) requireHere(named, project.team, `resume ${id}`);
-  // No agent is paid for adding to a pull request that has ended.
+  // Do not pay for an agent to add to a pull request that has ended.
   const found = (await glanceAtReviews(project, [named], 0)) ? await project.store.task(id) : named;
   requireIdle(found);
   if (found.heldBy) requirePerson(project, "resume a held task");
@@ -77,7 +77,7 @@ export async function resume(project: Project, request: ResumeRequest): Promise<
     found.workspace &&
     found.phase !== "working"
   ) {
-    throw new UserError("no-agent", `${id} has no agent of Ambit's to run again.`, [
+    throw new UserError("no-agent", `${id} has no agent that Ambit can run again.`, [
       `Give it one: ambit resume ${id} -- COMMAND`,
       `Or work in its workspace, then: ambit land ${id}`,
     ]);
@@ -118,8 +118,8 @@ export async function resumeTask(
     return drive(project, id, { ...instructions, message: [feedbackFor(found), message].filter(Boolean).join("\n\n") });
   if (!isNew) return leaseLost(project, id, blocked);
   const options = [
-    option("wait", ["resume", id, "--wait"], "Start by itself when the paths are free"),
-    onTask("release", id, "Give it up"),
+    option("wait", ["resume", id, "--wait"], "Start automatically when the paths are free"),
+    taskOption("release", id, "Release it"),
   ];
   return {
     ...(await refusal(project, `${id} is still not granted.`, found.scope, blocked, options)),

@@ -13,13 +13,13 @@ import type { Transaction } from "../../store/transaction.js";
 import { endWatch } from "../../workspace/outside.js";
 import { asOutcome, combine } from "../proposals/several.js";
 import { findOwnTask } from "../tasks/find.js";
-import { onTask } from "../tasks/options.js";
+import { taskOption } from "../tasks/options.js";
 import { recover } from "../tasks/recover.js";
-import { keepWork } from "../tasks/save.js";
+import { saveTaskWork } from "../tasks/save.js";
 import { summaryOf } from "../tasks/summary.js";
 import { isSupervised } from "../tasks/supervise.js";
 
-/** A move that has begun is settled first, since nobody can tell yet whether the task has landed. */
+/** A move of the target that has begun is finished first. Until then, it is unknown whether the task has landed. */
 async function whenUnpinned(
   project: Project,
   { id, target }: Task,
@@ -38,7 +38,7 @@ async function whenUnpinned(
   }
 }
 
-/** Ends the agent, whatever has become of its supervisor, and sees its work saved. */
+/** Stops the agent, even if its supervisor has died, and makes sure that its work is saved. */
 async function endAgent(project: Project, task: Task): Promise<void> {
   const { id, turn } = task;
   if (isElsewhere(task, project.team)) {
@@ -52,7 +52,7 @@ async function endAgent(project: Project, task: Task): Promise<void> {
     for (const deadline = Date.now() + 10_000; Date.now() < deadline && isSupervised(await project.store.task(id)); )
       await pause(25);
   }
-  await keepWork(project, await project.store.task(id));
+  await saveTaskWork(project, await project.store.task(id));
 }
 
 async function savedWork(project: Project, id: string): Promise<string> {
@@ -65,8 +65,8 @@ async function stopOne(project: Project, found: Task): Promise<Success> {
   const { id } = found;
   const isQueued = ({ phase, verdict }: Task) => phase === "landing" || verdict?.kind === "target-red";
   // A worker on another machine is not the task's supervisor.
-  const isResolved = project.team && (await project.store.openCards(id)).some(({ resolution }) => resolution?.worker);
-  const isBusy = (task: Task) => isResolved || isQueued(task) || isSupervised(task) || task.turn !== undefined;
+  const hasResolver = project.team && (await project.store.openCards(id)).some(({ resolution }) => resolution?.worker);
+  const isBusy = (task: Task) => hasResolver || isQueued(task) || isSupervised(task) || task.turn !== undefined;
   const before = await whenUnpinned(project, found, async (tx, task) => {
     if (isBusy(task)) await tx.append(id, "task.stopped", {});
     if (isQueued(task)) await tx.append(id, "task.returned", { kind: "withdrawn" });
@@ -75,7 +75,7 @@ async function stopOne(project: Project, found: Task): Promise<Success> {
   const task = await summaryOf(project.store, id);
   if (hasEnded(before) || !isBusy(before))
     return { outcome: "unchanged", task, message: `Nothing was running for ${id}, which is ${task.phase}.` };
-  const options = [onTask("resume", id, "Go on with it"), onTask("release", id, "Give it up")];
+  const options = [taskOption("resume", id, "Resume it"), taskOption("release", id, "Release it")];
   return { outcome: "ok", task, options, message: `Stopped ${id}.${await savedWork(project, id)}` };
 }
 
@@ -97,7 +97,7 @@ export async function release(project: Project, request: OneTask): Promise<Succe
       task: await summaryOf(project.store, id),
       message: `${id} was already ${before.phase}.`,
     };
-  // The workspace is never reset while something in it is unsaved, so the claim can end regardless.
+  // A workspace with unsaved work is never reset, so the claim can end even if saving fails.
   await endAgent(project, before).catch((error) =>
     error instanceof UserError ? project.note(error.message) : Promise.reject(error),
   );

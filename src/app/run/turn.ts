@@ -17,14 +17,14 @@ import { beginWatch, compareOutside, endWatch } from "../../workspace/outside.js
 import { agentName } from "../tasks/agent.js";
 import { ensureWorkspace } from "../tasks/inspect.js";
 import type { Job } from "../tasks/jobs.js";
-import { keepWork } from "../tasks/save.js";
+import { saveTaskWork } from "../tasks/save.js";
 
-/** What the driver was told in person. The journal has the same without its secrets. */
+/** What the caller passed directly to the driver. The journal has the same values with secrets redacted. */
 export interface Instructions {
   intent?: string;
   agent?: Agent;
   message?: string;
-  /** In a plan, a turn takes one of its jobs, and landing none. */
+  /** In a plan, a turn uses one of the plan's jobs. Landing does not use one. */
   job?: Job;
 }
 
@@ -38,14 +38,14 @@ function failureOf(project: Project, task: Task, slot: Slot, result: AgentResult
   return operation && `exited in the middle of a ${operation}`;
 }
 
-/** Every start of an agent is one of these. Gives those who have taken the task's paths, if that kept it from starting. */
+/** Runs one turn of a task's agent. If other tasks have taken its paths, returns their claims and starts nothing. */
 export async function runTurn(project: Project, id: string, instructions: Instructions): Promise<Collision[]> {
   const { store, rules } = project;
   const slot = await ensureWorkspace(project, await store.task(id));
   const task = await store.task(id);
   const agent = instructions.agent ?? (task.agent as Agent);
   const launch = launchOf(project, agent, slot.path);
-  // A watch that is still on has seen an earlier turn, or a killed one.
+  // If a watch is still active, it was started for an earlier turn, which may have been killed.
   if (!(await compareOutside(project, task, slot.path))) await beginWatch(project, id, slot.path);
 
   let lost: Collision[] = [];
@@ -69,7 +69,7 @@ export async function runTurn(project: Project, id: string, instructions: Instru
         await unhold(tx, now, "its agent was run again");
         await tx.append(id, "turn.started", { process });
       });
-      instructions.job?.begin();
+      instructions.job?.markStarted();
       project.progress({ kind: "step", task: id, text: agent.interactive ? "" : `Running ${agentName(agent)}` });
     },
   }).catch((error) => {
@@ -91,11 +91,12 @@ export async function runTurn(project: Project, id: string, instructions: Instru
   const wasUnguarded = adapter !== undefined && !after.guard && !result.failure;
   if (wasUnguarded)
     project.note(
-      `${adapter.name} never called the write guard, so its hooks must be switched off. Only the exit check held its edits against the scope.`,
+      `${adapter.name} never called the write guard, so its hooks must be switched off. Only the exit check compared its edits with the scope.`,
     );
   try {
-    // After a good turn, the freeze that follows does both.
-    if (failure) await Promise.all([keepWork(project, await store.task(id)), compareOutside(project, task, slot.path)]);
+    // After a successful turn, the freeze that follows does both of these.
+    if (failure)
+      await Promise.all([saveTaskWork(project, await store.task(id)), compareOutside(project, task, slot.path)]);
   } finally {
     if (failure) endWatch(project, id);
     await project.transact(async (tx) => {

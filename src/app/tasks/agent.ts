@@ -7,7 +7,7 @@ import type { Project } from "../../context/project.js";
 import type { TurnRequest } from "../../model/requests.js";
 import type { Agent } from "../../model/task.js";
 
-/** The agent that a request names, or else the config. Throws unless it could be started. */
+/** Returns the agent that the request names, or else the configured agent. Throws if it cannot be started. */
 export async function chooseAgent(
   project: Project,
   request: TurnRequest & Pick<Agent, "shell" | "from">,
@@ -21,7 +21,7 @@ export async function chooseAgent(
       "Or name one with --agent (claude, codex, gemini, opencode, or one from ambit.toml), or use `ambit claim` and start the agent yourself.",
     ]);
   }
-  // A bare command may not read its prompt, and would only do the same again.
+  // A plain command may not read its prompt, so a repair turn would only repeat the same work.
   const repairTurns = project.config.repairTurns ?? (name === undefined ? 0 : 2);
   const chosen = {
     name,
@@ -35,7 +35,7 @@ export async function chooseAgent(
   };
   launchOf(project, chosen);
   if (interactive && !(process.stdin.isTTY && process.stdout.isTTY)) {
-    throw new UserError("no-terminal", "--interactive needs a terminal, and this input or output is none.", [
+    throw new UserError("no-terminal", "--interactive needs a terminal, but the input or output is not a terminal.", [
       "Run it in a terminal, or leave the flag out.",
     ]);
   }
@@ -43,7 +43,7 @@ export async function chooseAgent(
   return chosen;
 }
 
-/** The agent as the journal may hold it. */
+/** Returns the agent with secrets redacted, for storing in the journal. */
 export function withoutSecrets(agent: Agent): Agent {
   const safe = { ...agent, argv: agent.argv.map(redact), shell: agent.shell && redact(agent.shell) };
   return {

@@ -10,23 +10,21 @@ async function findUnique<View extends "tasks" | "cards">(project: Project, view
   const rest = name.toLowerCase().replace(new RegExp(`^${prefix}`, "i"), "");
   const [found, ...others] = rest || name.includes("-") ? await project.store.startingWith(view, prefix + rest) : [];
   if (!found)
-    throw new UserError(`no-such-${noun}`, `There is no ${noun} "${shorten(name, 60)}".`, [
-      `See which there are with: ${list}`,
-    ]);
+    throw new UserError(`no-such-${noun}`, `There is no ${noun} "${shorten(name, 60)}".`, [`List them with: ${list}`]);
   if (others.length === 0) return found;
   throw new UserError(`ambiguous-${noun}`, `"${name}" could be ${listSome([found, ...others].map(({ id }) => id))}.`, [
     "Give more of the id.",
   ]);
 }
 
-/** The task that the caller works for: by the workspace that it stands in, its agent's environment, or its session. */
+/** Returns the caller's task, from the current workspace, the agent's environment, or the session. */
 export function ownTaskId({ here, actor, session }: Project): string | undefined {
   return here?.task ?? actor.task ?? session?.tasks.at(-1);
 }
 
 export function findTask(project: Project, name = ownTaskId(project)): Promise<Task> {
   if (name !== undefined) return findUnique(project, "tasks", name);
-  throw new UserError("no-task", "No task was named, and this folder is no task's workspace.", [
+  throw new UserError("no-task", "No task was named, and this folder is not a task's workspace.", [
     "Name one. They are listed by: ambit status",
   ]);
 }
@@ -35,7 +33,7 @@ export function findCard(project: Project, name: string): Promise<Card> {
   return findUnique(project, "cards", name);
 }
 
-/** For commands that change a task. An agent may change its own, and those that it asked for. */
+/** Finds a task for a command that changes it. An agent may change only its own task and tasks that it requested. */
 export async function findOwnTask(project: Project, name?: string): Promise<Task> {
   const task = await findTask(project, name);
   const { kind, task: agent } = project.actor;
@@ -80,7 +78,7 @@ export function requireGranted(task: Task): void {
   ]);
 }
 
-/** A task of the caller's that has a claim to change. */
+/** Finds a task that the caller may change, and that has been granted a claim. */
 export async function findHolder(project: Project, name: string | undefined): Promise<Task> {
   const task = await findOwnTask(project, name);
   requireOpen(task);

@@ -16,7 +16,7 @@ export function workspaceOf(project: Project, task: Task): Slot | undefined {
   return slotOf(project.location.commonDir, task.id, activeWorkspace(task));
 }
 
-/** A task's workspace: the one that it has, or one made again from its saved work, or its first. */
+/** Returns a task's workspace. If there is none, restores it from the saved work or creates the first one. */
 export async function ensureWorkspace(project: Project, task: Task): Promise<Slot> {
   requireHere(task, project.team, `check ${task.id}`);
   await obtainProposal(project, task);
@@ -31,12 +31,12 @@ export async function ensureWorkspace(project: Project, task: Task): Promise<Slo
   project.progress({ kind: "step", text: "Preparing the workspace", task: id });
   await saveCommitsOfDeleted(project, task);
   const { restoreFrom } = await project.store.task(id);
-  // A clone that was made again has lost its saved work, and has only the proposal from the team's remote.
+  // A new clone does not have the saved work. It has only the proposal from the team's remote.
   const saved = restoreFrom && (await resolveCommit(project.git, restoreFrom)) ? restoreFrom : task.proposal?.commit;
   const [head, work] = saved
     ? await Promise.all([resolveCommit(project.git, `${saved}^`), resolveCommit(project.git, saved)])
     : [];
-  // The tip is read after the grant, so it holds the work of whoever had the paths before.
+  // The tip is read after the grant, so it includes the work of the previous holder of the paths.
   const start: Commit = head ?? (await tipFor(project, task));
   const base = (head && (task.base ?? task.proposal?.base)) || start.commit;
   const [slot] = await Promise.all([
@@ -45,11 +45,11 @@ export async function ensureWorkspace(project: Project, task: Task): Promise<Slo
   ]);
   await project.transact((tx) => tx.append(id, "workspace.assigned", { path: slot.path, base }));
   if (task.workspace)
-    project.note(`Its workspace was gone, and was made again${saved ? " from its last saved work" : ""}.`);
+    project.note(`Its workspace was gone, and was recreated${saved ? " from its last saved work" : ""}.`);
   return slot;
 }
 
-/** What a task has done, told apart from what it only took in from the target. */
+/** A task's own changes, without the changes that it only merged from the target. */
 export interface Inspection {
   snapshot: Snapshot;
   base: string;
@@ -63,7 +63,7 @@ export async function inspect(project: Project, task: Task, slot: Slot): Promise
   // The work must be saved even if its target has been deleted.
   const [snapshot, tip] = await Promise.all([
     takeSnapshot(slot, recorded),
-    // With a pull request, all is measured from what was pushed: from the target, taking some of that out would not show.
+    // With a pull request, measure from the pushed commit. Measuring from the target would hide a partial revert.
     hasMoved && !task.review ? knownTipFor(project, task).catch(() => undefined) : undefined,
   ]);
   const base = await effectiveBase(project.git, gitIn(slot), snapshot, recorded, tip?.commit ?? recorded);
@@ -74,7 +74,7 @@ export async function inspect(project: Project, task: Task, slot: Slot): Promise
   };
 }
 
-/** A proposal leaves the remote when it lands, so in a team the commit stands for it. */
+/** A proposal is deleted from the remote when it lands, so a team uses the landed commit instead. */
 async function landedWork(project: Project, { landings, target }: Task) {
   const commit = landings.at(-1)?.commit;
   if (!commit) return undefined;
@@ -82,24 +82,24 @@ async function landedWork(project: Project, { landings, target }: Task) {
   return { base: `${commit}^`, tree: commit, changes: await changesBetween(project.git, `${commit}^`, commit) };
 }
 
-/** The base and the tree of a task's work, from its workspace or, without one, from what was saved. */
+/** Returns the base and the tree of a task's work, from its workspace or, if it has none, from the saved work. */
 export async function workOf(
   project: Project,
   task: Task,
 ): Promise<{ base: string; tree: string; changes: Change[] } | undefined> {
-  const isHandedIn = task.phase === "landed" || task.phase === "in-review";
-  const isAway = isElsewhere(task, project.team);
+  const isSubmitted = task.phase === "landed" || task.phase === "in-review";
+  const isOnOtherMachine = isElsewhere(task, project.team);
   if (task.base && (!task.proposal || task.phase === "working")) requireHere(task, project.team, `diff ${task.id}`);
   if (project.team && task.phase === "landed") return landedWork(project, task);
   await obtainProposal(project, task);
-  const slot = isHandedIn ? undefined : workspaceOf(project, task);
+  const slot = isSubmitted ? undefined : workspaceOf(project, task);
   if (slot) {
     const { snapshot, base, changes } = await inspect(project, task, slot);
     return { base, tree: snapshot.tree, changes };
   }
   const { proposal, restoreFrom } = task;
   const [base, tree] =
-    restoreFrom && !isHandedIn && !isAway ? [task.base, restoreFrom] : [proposal?.base, proposal?.tree];
+    restoreFrom && !isSubmitted && !isOnOtherMachine ? [task.base, restoreFrom] : [proposal?.base, proposal?.tree];
   return base && tree ? { base, tree, changes: await changesBetween(project.git, base, tree) } : undefined;
 }
 

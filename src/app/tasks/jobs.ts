@@ -1,20 +1,20 @@
 import { pause } from "../../base/timing.js";
 
-const longestCourtesyMs = 1000;
+const maxStartWaitMs = 1000;
 
-/** One task's share in a limit on how many agents run at once. Every call is safe to repeat. */
+/** One task's slot in the limit on how many agents run at the same time. Every call is safe to repeat. */
 export interface Job {
-  take(): Promise<void>;
-  /** Its agent has started. */
-  begin(): void;
-  leave(): void;
-  /** Waits a moment for the agents that are about to start, so that landing does not hold them up. */
-  letOthersBegin(): Promise<void>;
+  acquire(): Promise<void>;
+  /** Records that the task's agent has started. */
+  markStarted(): void;
+  release(): void;
+  /** Waits briefly for the agents that are about to start, so that landing does not delay them. */
+  waitForOthersToStart(): Promise<void>;
 }
 
 export class Jobs {
   private free: number;
-  private readonly line: (() => void)[] = [];
+  private readonly waiting: (() => void)[] = [];
   private readonly starting = new Set<Job>();
   private readonly onFree: () => void;
 
@@ -23,32 +23,32 @@ export class Jobs {
     this.onFree = onFree;
   }
 
-  get hasRoom(): boolean {
+  get hasFreeSlot(): boolean {
     return this.free > 0;
   }
 
   job(): Job {
     let isHeld = false;
     const job: Job = {
-      take: async () => {
+      acquire: async () => {
         if (isHeld) return;
         isHeld = true;
         if (this.free > 0) this.free--;
-        else await new Promise<void>((resolve) => this.line.push(resolve));
+        else await new Promise<void>((resolve) => this.waiting.push(resolve));
         this.starting.add(job);
       },
-      begin: () => void this.starting.delete(job),
-      leave: () => {
+      markStarted: () => void this.starting.delete(job),
+      release: () => {
         if (!isHeld) return;
         isHeld = false;
-        job.begin();
-        const next = this.line.shift();
+        job.markStarted();
+        const next = this.waiting.shift();
         if (next) return next();
         this.free++;
         this.onFree();
       },
-      letOthersBegin: async () => {
-        const deadline = Date.now() + longestCourtesyMs;
+      waitForOthersToStart: async () => {
+        const deadline = Date.now() + maxStartWaitMs;
         do await pause(25);
         while (this.starting.size > 0 && Date.now() < deadline);
       },

@@ -8,13 +8,13 @@ import { type Project, taskFile } from "../../context/project.js";
 import type { LogTail } from "../../model/board.js";
 import { findTask } from "./find.js";
 
-const longestTail = 64 * 1024;
+const maxTailBytes = 64 * 1024;
 
-/** The end of a log, from the start of a line, as plain text. Undefined if there is no such file. */
+/** Returns the last whole lines of a log as plain text, or undefined if the file does not exist. */
 export async function tailOf(file: string): Promise<{ text: string; cut: boolean } | undefined> {
   const size = statOf(file)?.size;
   if (size === undefined) return undefined;
-  const start = Math.max(0, size - longestTail);
+  const start = Math.max(0, size - maxTailBytes);
   const tail = await text(createReadStream(file, { start }));
   const whole = start > 0 ? tail.slice(tail.indexOf("\n") + 1) || tail : tail;
   return { text: stripVTControlCharacters(whole), cut: start > 0 };

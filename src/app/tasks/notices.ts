@@ -3,7 +3,7 @@ import type { Notice } from "../../model/outcome.js";
 import { hasEnded, hasNews, ungiven } from "../../model/task.js";
 import { markGiven } from "../../store/cards.js";
 
-/** What a task's holder has not been told yet. A handed-over intent counts as given only if this `reachesAgent`. */
+/** Returns the notices that a task's holder has not seen. A hand-over counts as delivered only if `reachesAgent`. */
 export async function takeNotices(project: Project, id: string, reachesAgent: boolean): Promise<Notice[]> {
   const found = await project.store.get("tasks", id);
   if (!found || !hasNews(found)) return [];

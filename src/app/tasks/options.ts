@@ -4,12 +4,12 @@ import type { Option } from "../../model/outcome.js";
 import type { Subject } from "../../model/resolution.js";
 import type { Place, ScopeInput } from "../../scope/parse.js";
 
-export function option(name: string, words: string[], description: string): Option {
-  return { name, command: join(["ambit", ...words]), description };
+export function option(name: string, args: string[], description: string): Option {
+  return { name, command: join(["ambit", ...args]), description };
 }
 
-/** A command of the form `ambit VERB TASK`. */
-export function onTask(verb: string, task: string, description: string): Option {
+/** Returns an option with the command `ambit VERB TASK`. */
+export function taskOption(verb: string, task: string, description: string): Option {
   return option(verb, [verb, task], description);
 }
 
@@ -21,21 +21,21 @@ export function scopeFlags({ write = [], share = [], read = [] }: ScopeInput): s
   ];
 }
 
-/** A pattern for the repository's root, as it must be typed where the caller stands. */
-export function typedFrom({ cwd }: Place, pattern: string): string {
+/** Converts a pattern relative to the repository root into one relative to the caller's folder. */
+export function relativePattern({ cwd }: Place, pattern: string): string {
   const up = cwd ? "../".repeat(cwd.split("/").length) : "";
   return pattern.replace(/^!?/, (bang) => bang + (up || (pattern.startsWith("-") ? "./" : "")));
 }
 
-function resolveWords(subject: Subject): string[] {
+function resolveArgs(subject: Subject): string[] {
   if (subject.kind === "pull") return ["--pr", String(subject.number)];
   return subject.kind === "task" ? [subject.task] : ["--branch", subject.branch, "--base", subject.base];
 }
 
-/** A card's action, as a command to paste. */
+/** Renders a card's action as a command that the user can paste. */
 export function optionFor(action: CardAction): Option {
   const { kind, description } = action;
-  const ambit = (...words: string[]) => option(kind, words, description);
+  const ambit = (...args: string[]) => option(kind, args, description);
   const answer = "needsAnswer" in action && action.needsAnswer ? ["ANSWER"] : [];
   switch (action.kind) {
     case "diff":
@@ -50,7 +50,7 @@ export function optionFor(action: CardAction): Option {
     case "claim":
       return ambit(kind, action.intent, ...scopeFlags({ write: action.patterns }));
     case "resolve":
-      return ambit(kind, ...resolveWords(action.subject));
+      return ambit(kind, ...resolveArgs(action.subject));
     case "retry":
     case "close":
     case "accept":

@@ -1,4 +1,4 @@
-// What becomes of a task once its pull request has ended.
+// Updates a task after its pull request is merged or closed.
 
 import { hasCode } from "../../base/errors.js";
 import type { Project } from "../../context/project.js";
@@ -13,14 +13,14 @@ import { closeConflict, keepHandOvers, unhold } from "../../store/cards.js";
 import { release } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 
-/** For a task that has nothing to add to its pull request. */
-export async function returnToReview(tx: Transaction, task: Task, why: string): Promise<void> {
+/** Returns a task to the `in-review` phase when it has nothing to add to its pull request. */
+export async function returnToPullRequest(tx: Transaction, task: Task, why: string): Promise<void> {
   await unhold(tx, task, why);
   await closeConflict(tx, task.id, why);
   await tx.append(task.id, "review.kept", {});
 }
 
-/** The commits that a merged pull request became, oldest first. A rebase makes several. */
+/** Returns the commits that a merged pull request created, oldest first. A rebase creates several. */
 async function landingsOf(
   { git }: Project,
   { remote }: Host,
@@ -53,31 +53,31 @@ async function landingsOf(
   }));
 }
 
-/** Also a task that was resumed and got no further, once nothing is running for it. */
-function awaitsReview({ review, phase, supervisor, turn }: Task): boolean {
+/** Also true for a task that was resumed but did not push again, once nothing is running for it. */
+function awaitsPullRequest({ review, phase, supervisor, turn }: Task): boolean {
   return phase === "in-review" || (review !== undefined && phase !== "released" && !supervisor && !turn);
 }
 
-async function hasNothingMore(project: Project, task: Task): Promise<boolean> {
+async function hasNoUnpushedWork(project: Project, task: Task): Promise<boolean> {
   if (task.phase === "in-review") return true;
   const work = await (await import("./inspect.js")).workOf(project, task);
   if (!work || task.reconciliation) return !work;
-  // With nothing saved since, `work` is the proposal that was pushed, which has become the base.
+  // If nothing was saved since the push, `work` is the pushed proposal, which has become the base.
   const wasPushed = task.proposal?.commit === task.base && work.tree === task.proposal?.tree;
   return work.changes.length === 0 || work.tree === task.review?.source || wasPushed;
 }
 
-/** Lands or releases a task whose pull request is no longer open. Work that it has done since stays its own. */
-export async function endReview(project: Project, host: Host, task: Task, pull: Pull): Promise<void> {
+/** Lands or releases a task whose pull request is no longer open. The task keeps any work done since the last push. */
+export async function finishPullRequest(project: Project, host: Host, task: Task, pull: Pull): Promise<void> {
   const { id, review } = task;
   if (!review || pull.state === "open") return;
   const landings = pull.state === "merged" ? await landingsOf(project, host, task, review, pull) : undefined;
-  const isDone = landings && (await hasNothingMore(project, task));
+  const isDone = landings && (await hasNoUnpushedWork(project, task));
   await project.transact(async (tx) => {
     const now = await tx.task(id);
     if (now.review?.head !== review.head || now.phase !== task.phase || now.turn) return;
     if (!landings) return release(tx, now, `its pull request #${pull.number} was closed`);
-    if (isDone && now.phase !== "in-review") await returnToReview(tx, now, "its pull request was merged");
+    if (isDone && now.phase !== "in-review") await returnToPullRequest(tx, now, "its pull request was merged");
     await tx.append(id, "review.merged", { landings });
     if (!isDone) return;
     await tx.dropLease(id);
@@ -86,37 +86,37 @@ export async function endReview(project: Project, host: Host, task: Task, pull: 
   });
 }
 
-/** Asks the forge about those of these tasks that are in review. `open` are the pull requests that are known to be open. */
-export async function followReviews(
+/** Asks the forge about the pull requests of these tasks. `open` lists the pull requests known to be open. */
+export async function syncTaskPullRequests(
   project: Project,
   tasks: Task[],
   { open, patienceMs }: { open?: Set<number>; patienceMs?: number },
 ): Promise<void> {
-  const waiting = tasks.filter(awaitsReview);
+  const waiting = tasks.filter(awaitsPullRequest);
   if (waiting.length === 0) return;
   const host = await (await import("../../forge/open.js")).openHost(project, patienceMs);
   const known = open ?? new Set(waiting.length > 2 ? (await host.forge.openPulls()).map(({ number }) => number) : []);
   for (const task of waiting) {
     const { number } = task.review as OpenPull;
-    if (!known.has(number)) await endReview(project, host, task, await host.forge.pull(number));
+    if (!known.has(number)) await finishPullRequest(project, host, task, await host.forge.pull(number));
   }
 }
 
-const glanceMs = 5000;
+const pollTimeoutMs = 5000;
 const askedAt = new Map<string, number>();
 
 /**
- * There is no daemon, so whoever looks at a task in review, or is kept waiting by one, asks the forge. That must not
- * fail them, and a process that lives long must not ask each time. Gives whether it asked.
+ * There is no daemon, so any command that shows a task with a pull request, or waits for one, asks the forge. A forge
+ * error must not fail the command, and a long-running process must not ask every time. Returns whether it asked.
  */
 export async function glanceAtReviews(project: Project, tasks: Task[], askEveryMs = 15_000): Promise<boolean> {
-  const due = tasks.filter((task) => awaitsReview(task) && Date.now() - (askedAt.get(task.id) ?? 0) >= askEveryMs);
-  // Ambit's own agents have no token.
+  const due = tasks.filter((task) => awaitsPullRequest(task) && Date.now() - (askedAt.get(task.id) ?? 0) >= askEveryMs);
+  // Ambit's own agents have no forge token.
   if (due.length === 0 || project.actor.task) return false;
   for (const { id } of due) askedAt.set(id, Date.now());
-  await followReviews(project, due, { patienceMs: glanceMs }).catch((error) =>
+  await syncTaskPullRequests(project, due, { patienceMs: pollTimeoutMs }).catch((error) =>
     hasCode(error)
-      ? project.note(`Tasks in review may have been merged or closed since. ${error.message}`)
+      ? project.note(`The pull requests of some tasks may have been merged or closed since. ${error.message}`)
       : Promise.reject(error),
   );
   return true;

@@ -10,12 +10,12 @@ import { isElsewhere } from "../../model/machines.js";
 import type { Task } from "../../model/task.js";
 import { lapse, lapseExpired } from "../../store/claims.js";
 
-/** An agent that outlives its supervisor keeps the claim until the lease runs out, or until it ends too. */
+/** An agent whose supervisor died keeps the claim until the lease expires or the agent ends too. */
 function isOrphaned({ supervisor, turn }: Task): boolean {
   return (supervisor ?? turn) !== undefined && [supervisor, turn].every((id) => id === undefined || isDead(id));
 }
 
-/** Only a task's own machine can tell, or save its work. The others wait for its lease. */
+/** Only a task's own machine can see its processes and save its work. Other machines wait for its lease to expire. */
 export function needsRecovery(project: Project, task: Task): boolean {
   return !isElsewhere(task, project.team) && isOrphaned(task);
 }
@@ -24,10 +24,13 @@ async function recoverTask(project: Project, found: Task): Promise<void> {
   const { id } = found;
   if (found.turn) await endGroup(found.turn, 1000);
   if (found.turn || found.due === "proposal") {
-    const [{ keepWork }, { removePrompt }] = await Promise.all([import("./save.js"), import("../../agents/run.js")]);
+    const [{ saveTaskWork }, { removePrompt }] = await Promise.all([
+      import("./save.js"),
+      import("../../agents/run.js"),
+    ]);
     removePrompt(project, id);
-    // If it cannot be saved now, it stays in its workspace, and the claim must still be freed.
-    await keepWork(project, found).catch((error) =>
+    // If the work cannot be saved now, it stays in the workspace. The claim must still be freed.
+    await saveTaskWork(project, found).catch((error) =>
       project.note(`The work of ${id} is only in its workspace: ${messageOf(error)}`),
     );
   }
@@ -41,7 +44,7 @@ async function recoverTask(project: Project, found: Task): Promise<void> {
         failure: task.stopped ? "was stopped" : "lost its supervisor",
       });
     if (task.supervisor) await tx.append(id, "task.unsupervised", {});
-    // Not so for a task whose agent the user runs: only a command of its own has died.
+    // If the user runs the task's agent, the claim stays: only one of that agent's commands has died.
     const wasDriven =
       task.phase === "waiting" || (task.phase === "working" && (task.agent !== undefined || task.base === undefined));
     if (wasDriven) await lapse(tx, task, "its supervisor died");
@@ -55,18 +58,18 @@ function repairAfterMove({ stateDir, location }: Project): void {
   writeJson(file, location.commonDir);
 }
 
-/** There is no daemon, so every command first clears up after processes that died. Usually it only reads. */
+/** There is no daemon, so every command first cleans up after processes that died. Usually this only reads. */
 export async function recover(project: Project): Promise<void> {
   const { store } = project;
   repairAfterMove(project);
   mendHalfWorktrees(project.location.commonDir);
-  const cutShort = project.team ? (await import("../../landing/half-move.js")).notedMoves(project) : [];
+  const interruptedMoves = project.team ? (await import("../../landing/half-move.js")).notedMoves(project) : [];
   for (const queue of await store.all("queues")) {
-    const isOpen = queue.drainer ?? queue.move ?? cutShort.find(({ branch }) => branch === queue.target);
+    const isOpen = queue.drainer ?? queue.move ?? interruptedMoves.find(({ branch }) => branch === queue.target);
     if (!isOpen || (await isDrained(store, queue))) continue;
     const { recoverQueue } = await import("../../landing/queue.js");
     await recoverQueue(project, queue.target).catch((error) =>
-      project.note(`A landing on ${queue.target} is not settled yet: ${messageOf(error)}`),
+      project.note(`A landing on ${queue.target} is not finished yet: ${messageOf(error)}`),
     );
   }
   for (const task of await store.tendedTasks()) if (needsRecovery(project, task)) await recoverTask(project, task);

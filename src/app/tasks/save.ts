@@ -5,8 +5,8 @@ import { saveCommitsOfDeleted, saveWork, unsaveable } from "../../workspace/save
 import { type Snapshot, takeSnapshot } from "../../workspace/snapshot.js";
 import { workspaceOf } from "./inspect.js";
 
-/** Saves what a task's workspace holds under its ref, and names what no ref can hold. */
-export async function keepWork(project: Project, task: Task): Promise<Snapshot | undefined> {
+/** Saves a task's workspace under the task's ref, and reports anything that git cannot save. */
+export async function saveTaskWork(project: Project, task: Task): Promise<Snapshot | undefined> {
   if (isElsewhere(task, project.team)) return undefined;
   const slot = workspaceOf(project, task);
   if (!slot) return void (await saveCommitsOfDeleted(project, task));

@@ -10,9 +10,9 @@ import { fileRegion } from "../../scope/parse.js";
 
 type Judged = Pick<Task, "id" | "target" | "scope" | "unexcused" | "allowed">;
 
-/** A change that neither the claim nor a person has given leave for. */
+/** A change that the claim does not cover and that no person has allowed. */
 export interface Stray extends PathVersion {
-  /** The file with only its declared changes. Absent if it should then not exist. */
+  /** Returns the file with only its declared changes, or undefined if the file should then not exist. */
   trimmed(): Promise<TreeEntry | undefined>;
 }
 
@@ -49,7 +49,7 @@ async function judge(project: Project, task: Judged, change: Change): Promise<St
     others,
   });
   if (wholeFile) {
-    project.note(`${path} does not parse, so its change counts as one to the whole file.`);
+    project.note(`${path} does not parse, so its change counts as a change to the whole file.`);
     return whole;
   }
   if (undeclared.length === 0) return undefined;
@@ -61,7 +61,7 @@ async function judge(project: Project, task: Judged, change: Change): Promise<St
   };
 }
 
-/** Holds changes against a task's scope, down to symbols. */
+/** Returns the changes that are outside a task's scope, at the level of symbols. */
 export async function findStrays(project: Project, task: Judged, changes: Change[]): Promise<Stray[]> {
   const allowed = new Set(task.allowed.map(({ path, version }) => `${version} ${path}`));
   const strays: Stray[] = [];

@@ -15,18 +15,18 @@ export function isRunning({ turn }: Task): boolean {
   return turn !== undefined && !isDead(turn);
 }
 
-/** Only on its own machine, since nobody there could tell that a supervisor elsewhere has died. */
+/** Only a task's own machine supervises it, because that machine cannot see whether a remote supervisor has died. */
 export async function beginSupervising(tx: Transaction, id: string): Promise<void> {
   const task = await tx.task(id);
-  const isVisitor = isElsewhere(task, tx.actor);
-  // A visitor's command still ends a stop.
-  if (isVisitor && (!task.stopped || task.supervisor)) return;
+  const isFromOtherMachine = isElsewhere(task, tx.actor);
+  // A command from another machine still clears the task's `stopped` state.
+  if (isFromOtherMachine && (!task.stopped || task.supervisor)) return;
   await tx.append(id, "task.supervised", { process: identify(process.pid) });
-  if (isVisitor) await tx.append(id, "task.unsupervised", {});
+  if (isFromOtherMachine) await tx.append(id, "task.unsupervised", {});
 }
 
-/** Does what a command on another machine could not do here. */
-async function heedOthers(project: Project, task: Task): Promise<void> {
+/** Applies the local effects of commands that ran on another machine. */
+async function applyRemoteCommands(project: Project, task: Task): Promise<void> {
   const { id, turn, stopped } = task;
   if (!project.team || isElsewhere(task, project.team)) return;
   if (hasNews(task) || task.claim !== "live") dropGuardFile(project.stateDir, id);
@@ -38,14 +38,14 @@ async function heedOthers(project: Project, task: Task): Promise<void> {
 /** Renews the leases of these tasks while `work` runs. */
 export function tending<T>(project: Project, tasks: Task[], work: () => Promise<T>): Promise<T> {
   const everyMs = Math.min(10_000, ...tasks.map(({ leaseMs }) => leaseMs / 4));
-  const beat = async () => {
-    const tended = await project.transact(async (tx) => {
+  const heartbeat = async () => {
+    const renewed = await project.transact(async (tx) => {
       for (const { id } of tasks) await tend(tx, id, project.rules);
       return Promise.all(tasks.map(({ id }) => tx.task(id)));
     });
-    for (const task of tended) await heedOthers(project, task);
+    for (const task of renewed) await applyRemoteCommands(project, task);
   };
-  return withHeartbeat(everyMs, beat, work);
+  return withHeartbeat(everyMs, heartbeat, work);
 }
 
 /** A wrapper script reports SIGKILL and SIGTERM of its program as 128 plus the signal. */
@@ -53,7 +53,7 @@ function wasKilled({ signal, code }: TurnEnd): boolean {
   return signal !== null || code === 137 || code === 143;
 }
 
-async function letGo(tx: Transaction, id: string, interrupted: boolean): Promise<void> {
+async function endSupervising(tx: Transaction, id: string, interrupted: boolean): Promise<void> {
   const task = await tx.task(id);
   if (!isThisProcess(task.supervisor)) return;
   await tx.append(id, "task.unsupervised", {});
@@ -62,7 +62,7 @@ async function letGo(tx: Transaction, id: string, interrupted: boolean): Promise
     await tx.append(id, "task.returned", { kind: "withdrawn" });
 
   const neverBegan = phase === "waiting" || (phase === "working" && task.base === undefined);
-  // Nobody should wait for a task that has nothing to land, or whose agent was killed. It can take its claim back.
+  // Nobody should wait for a task that has nothing to land, or whose agent was killed. It can claim its paths again.
   const isAbandoned =
     phase === "working" && lastTurn?.failure && (!task.saved || (wasKilled(lastTurn) && !task.stopped && !interrupted));
   if (neverBegan && !task.stopped)
@@ -71,8 +71,11 @@ async function letGo(tx: Transaction, id: string, interrupted: boolean): Promise
   else if (task.claim === "live") await tx.extendLease(id, task.leaseMs);
 }
 
-/** Tends tasks while `work` runs. Those that this process supervises get one more lease after it. If `interrupt` is aborted by then, they leave the queue. */
-export async function supervising<T>(
+/**
+ * Renews the leases of the tasks while `work` runs. Tasks that this process supervises get one more lease period
+ * afterwards. If `interrupt` has been aborted by then, they leave the queue.
+ */
+export async function withSupervision<T>(
   project: Project,
   tasks: Task[],
   interrupt: AbortSignal | undefined,
@@ -82,7 +85,7 @@ export async function supervising<T>(
     return await tending(project, tasks, work);
   } finally {
     await project.transact(async (tx) => {
-      for (const { id } of tasks) await letGo(tx, id, interrupt?.aborted ?? false);
+      for (const { id } of tasks) await endSupervising(tx, id, interrupt?.aborted ?? false);
     });
   }
 }

@@ -10,7 +10,7 @@ async function currentBranch({ here, location, git }: Project): Promise<string |
   return (await git.line(["symbolic-ref", "-q", "HEAD"], { exits: [0, 1] })).slice("refs/heads/".length) || undefined;
 }
 
-/** The name of the branch that work is to land on. */
+/** Returns the name of the branch that work will land on. */
 export async function targetName(project: Project, named?: string): Promise<string> {
   const target = named ?? project.config.target ?? (await currentBranch(project));
   if (target === undefined) {
@@ -20,18 +20,18 @@ export async function targetName(project: Project, named?: string): Promise<stri
   }
   if (/[\s:~^?*[\\]|\.\.|@\{/.test(target))
     throw new UserError("no-target", `"${target}" is not the name of a branch.`, [
-      "See which there are with: git branch",
+      "List the branches with: git branch",
     ]);
   return target;
 }
 
 export async function requireBranch({ git, location }: Project, target: string): Promise<void> {
-  // A branch that work lands on is nearly always a loose ref, and a refusal should not pay for one more process.
+  // The target is nearly always a loose ref. Checking for the file avoids a git process, which keeps a refusal fast.
   if (statOf(join(location.commonDir, "refs", "heads", target))?.isFile()) return;
   if (await branchTip(git, `refs/heads/${target}`)) return;
   if ((await lookUp(git, ["HEAD"]))[0])
     throw new UserError("no-target", `There is no branch "${target}" to land on.`, [
-      "See which there are with: git branch",
+      "List the branches with: git branch",
     ]);
   throw new UserError(
     "no-commits",

@@ -3,16 +3,16 @@ import type { Success } from "../../model/outcome.js";
 import { findCard, findTask } from "./find.js";
 import { summarize } from "./summary.js";
 
-/** A task, or a card and so its task. */
+/** Identifies a task, directly or through one of its cards. */
 export interface About {
   task?: string;
   card?: string;
 }
 
-/** Where a task stands, if it is with an agent, in the queue or in the line. From there on it may take an hour. */
+/** Returns a task's state if its agent is running, or it is in the landing or wait queue. These can take an hour. */
 export async function underWay(project: Project, { task: name, card }: About): Promise<Success | undefined> {
   const found = await findTask(project, card === undefined ? name : (await findCard(project, card)).task);
   if (!found.turn && found.phase !== "landing" && found.phase !== "waiting") return undefined;
   const task = await summarize(project.store, found);
-  return { outcome: "ok", task, message: `${task.id} is under way: ${task.state}.` };
+  return { outcome: "ok", task, message: `${task.id} is in progress: ${task.state}.` };
 }

@@ -22,39 +22,43 @@ import { findTask, requirePerson } from "../../tasks/find.js";
 import { tailOf } from "../../tasks/log-tail.js";
 import { type About, underWay } from "../../tasks/under-way.js";
 import { sourceFor } from "../work-card.js";
-import { mergeForHand, resolvedTree } from "./merge.js";
-import { findEditing, type Named, type Sides, whyNot } from "./subject.js";
+import { mergeForEditor, resolvedTree } from "./merge.js";
+import { findEditorSubject, type Named, type Sides, whyUnmergeable } from "./subject.js";
 
-function moved(code: "head_moved" | "base_moved", fact: string): UserError {
+function movedError(code: "head_moved" | "base_moved", fact: string): UserError {
   return new UserError(code, `${fact}, so nothing was written.`, [
     "Load the conflicts again. The page keeps your work on every file whose conflicts are the same.",
   ]);
 }
 
-type Found = Awaited<ReturnType<typeof findEditing>>;
+type Found = Awaited<ReturnType<typeof findEditorSubject>>;
 
-async function readUnmoved(source: Sides, { commands }: Found, { head, base }: HandResolution): Promise<Parents> {
+async function readUnchangedSides(
+  source: Sides,
+  { commands }: Found,
+  { head, base }: HandResolution,
+): Promise<Parents> {
   const now = await source.read();
   const { current, incoming } = source.names;
-  if ("gone" in now) throw moved("head_moved", now.gone);
-  if (!("current" in now)) throw new UserError("unsupported", `${whyNot(now)}.`, commands);
-  if (now.current !== head) throw moved("head_moved", `${current} has moved to ${shortId(now.current)}`);
-  if (now.incoming !== base) throw moved("base_moved", `${incoming} has moved to ${shortId(now.incoming)}`);
+  if ("gone" in now) throw movedError("head_moved", now.gone);
+  if (!("current" in now)) throw new UserError("unsupported", `${whyUnmergeable(now)}.`, commands);
+  if (now.current !== head) throw movedError("head_moved", `${current} has moved to ${shortId(now.current)}`);
+  if (now.incoming !== base) throw movedError("base_moved", `${incoming} has moved to ${shortId(now.incoming)}`);
   return now;
 }
 
-/** The merge is made anew from the commits that the person saw, so the request supplies only the files' text. */
-async function verified(project: Project, editing: Found, resolution: HandResolution) {
+/** Repeats the merge from the commits that the person saw, so that the request supplies only the text of the files. */
+async function verifyResolution(project: Project, editing: Found, resolution: HandResolution) {
   const source = await editing.sides(editing.card?.id);
-  const parents = await readUnmoved(source, editing, resolution);
-  const merge = await mergeForHand(project, source, parents);
+  const parents = await readUnchangedSides(source, editing, resolution);
+  const merge = await mergeForEditor(project, source, parents);
   const [obstacle] = merge.obstacles;
   if (obstacle)
     throw new UserError("unsupported", [obstacle.path, obstacle.why].filter(Boolean).join(": "), editing.commands);
   return { parents, tree: await resolvedTree(project, merge, resolution) };
 }
 
-/** A pass keeps no output of its own. */
+/** The result of a passed check stores no output, so the output is read from its log. */
 async function withOutput(check: CheckResult): Promise<CheckResult> {
   return check.output || !check.log ? check : { ...check, output: (await tailOf(check.log))?.text ?? "" };
 }
@@ -63,7 +67,7 @@ async function withOutput(check: CheckResult): Promise<CheckResult> {
 export async function checkResolution(project: Project, resolution: Named & HandResolution): Promise<Checked> {
   requirePerson(project, "check a resolution");
   const { git } = project;
-  const { parents, tree } = await verified(project, await findEditing(project, resolution), resolution);
+  const { parents, tree } = await verifyResolution(project, await findEditorSubject(project, resolution), resolution);
   const tip = (await resolveCommit(git, parents.incoming)) as Commit;
   const changed = (await changesBetween(git, tip.tree, tree)).map(({ path }) => path);
   const planned = await checksFor(project, tip.commit);
@@ -75,7 +79,7 @@ export async function checkResolution(project: Project, resolution: Named & Hand
 
   const commit = await privateCommit(git, tree, [parents.current, parents.incoming], "Merge");
   const { kind, checks } = await judge.judge({ commit, tree, changed }, { commits: [tip.commit] }, 1);
-  const failed = `The merge fails ${failedNames(checks)}${kind === "target-red" ? ", and so does the base" : ""}.`;
+  const failed = `The merge fails ${failedNames(checks)}${kind === "target-red" ? ", and so does the incoming side" : ""}.`;
   const message = kind === "pass" ? describeChecks(checks) : failed;
   return {
     outcome: "ok",
@@ -86,9 +90,9 @@ export async function checkResolution(project: Project, resolution: Named & Hand
 }
 
 async function deliver(source: Source, editing: Found, resolution: HandResolution, tree: string): Promise<string> {
-  const read = () => readUnmoved(source, editing, resolution);
+  const read = () => readUnchangedSides(source, editing, resolution);
   const commit = await source.commit(tree, await read());
-  // A key may have waited a long time for its passphrase.
+  // Read the sides again: signing the commit may have waited a long time for a passphrase.
   const { current: head, incoming } = await read();
   const delivery = await source.deliver({ number: 0, head, incoming, commit, tree, checks: [], remarks: [] });
   if (delivery.kind === "delivered") return commit;
@@ -96,7 +100,7 @@ async function deliver(source: Source, editing: Found, resolution: HandResolutio
   if (delivery.kind === "blocked")
     throw new UserError("root-diverged", `Nothing was written. ${delivery.reason}`, delivery.paths);
   await read();
-  throw moved("head_moved", `${source.names.current} has changed`);
+  throw movedError("head_moved", `${source.names.current} has changed`);
 }
 
 async function deliverOnCard(project: Project, editing: Found, resolution: HandResolution, tree: string) {
@@ -105,26 +109,27 @@ async function deliverOnCard(project: Project, editing: Found, resolution: HandR
   const { subject } = (await conflictCard(project.store, id)).question;
   const work = async (lease: Lease) =>
     deliver(await sourceFor(lease, subject), editing, resolution, tree).catch(async (error) => {
-      // Nobody asked for the resolver, which would take a branch's card from the backlog. A pull request always has one.
+      // Close a card that was filed only for this edit, or the resolver would take it from the backlog without being
+      // asked. A pull request with a conflict always has a card.
       if (id !== editing.card?.id && subject.kind !== "pull")
         await lease.transact((tx) => tx.append(id, "card.closed", closedBecause("the editor committed nothing")));
       throw error;
     });
-  const commit = await Lease.attempt(project, id, work, { evenBlocked: true });
+  const commit = await Lease.attempt(project, id, work, { allowBlocked: true });
   if (!commit)
-    throw new UserError("card-busy", `The resolver is at work on ${id}, so nothing was written.`, [
+    throw new UserError("card-busy", `The resolver is working on ${id}, so nothing was written.`, [
       `Follow it with: ambit cards show ${id}`,
     ]);
   if (subject.kind === "pull") await tryToMirror(project, id);
   return { commit, card: await summarizeConflict(project, await conflictCard(project.store, id)) };
 }
 
-/** Commits a resolution as the user, moves the head to it and closes the card. A task's goes through the queue. */
+/** Commits a resolution as the user, moves the head to it and closes the card. A task then lands through the queue. */
 export async function commitResolution(project: Project, resolution: Named & HandResolution): Promise<TaskOutcome> {
   requirePerson(project, "commit a resolution");
   await requireIdentity(project.git, project.location.settings);
-  const editing = await findEditing(project, resolution);
-  const { tree } = await verified(project, editing, resolution);
+  const editing = await findEditorSubject(project, resolution);
+  const { tree } = await verifyResolution(project, editing, resolution);
   const { commit, card } = await deliverOnCard(project, editing, resolution, tree);
   if (card.task === undefined)
     return { outcome: "resolved", commit, card, message: `Committed the merge as ${shortId(commit)}.` };
@@ -135,7 +140,7 @@ export async function commitResolution(project: Project, resolution: Named & Han
   return { card, ...(outcome as TaskOutcome) };
 }
 
-/** Only once the merge has taken the place of `head` in the queue. Until then it may still be refused. */
+/** Reports progress only after the merge has replaced `head` in the queue. Before that, it may still be refused. */
 export async function resolutionUnderWay(
   project: Project,
   about: About & { head?: string },

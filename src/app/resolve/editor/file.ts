@@ -18,8 +18,8 @@ export interface EditableFile {
 
 const markerLike = /^([<>|]{7,}( .*)?|={7})$/;
 
-/** The provisional file with the sides' own names on its markers, and each ancestor set apart. */
-function present(file: Versions, text: string, names: Source["names"]) {
+/** Returns the provisional file with the names of the sides on its markers, and each ancestor's text separately. */
+function formatForEditor(file: Versions, text: string, names: Source["names"]) {
   const raw = splitLines(text);
   const { hunks, around } = splitAtMarkers(file);
   const lines: string[][] = [];
@@ -47,7 +47,7 @@ function present(file: Versions, text: string, names: Source["names"]) {
   return { lines: lines.flat(), blocks, ownMarkers, endsInBlock: hunks.length > 0 && around.at(-1)?.length === 0 };
 }
 
-/** Undefined if the conflict cannot be settled by editing one UTF-8 text. */
+/** Returns undefined if the conflict cannot be resolved by editing one UTF-8 text file. */
 export async function editableFile(
   git: Git,
   layout: Layout,
@@ -62,7 +62,7 @@ export async function editableFile(
   ]);
   const text = entry && (await readTextBlob(git, entry.id));
   if (!entry || !versions || text === undefined) return undefined;
-  const { lines, blocks, ownMarkers, endsInBlock } = present(versions, text, names);
+  const { lines, blocks, ownMarkers, endsInBlock } = formatForEditor(versions, text, names);
   if (blocks.length === 0 && !isFlagged) return undefined;
 
   const sides = { base: versions.base?.text, current: versions.current?.text, incoming: versions.incoming?.text };
@@ -74,7 +74,7 @@ export async function editableFile(
   };
 }
 
-/** Stricter than for an agent: the editor's own middle marker does not pass for an underline in prose. */
+/** Stricter than the test for an agent: the editor's middle marker is never accepted as an underline in prose. */
 export function hasMarkersLeft({ shown }: EditableFile, content: string): boolean {
   return hasNewMarkers("", content, [shown.ownMarkers.join("\n")]);
 }

@@ -16,11 +16,11 @@ import { taskRef } from "../../../model/task.js";
 import { type EditableFile, editableFile, hasMarkersLeft } from "./file.js";
 import type { Sides } from "./subject.js";
 
-const mostFiles = 200;
-const largestTotalMb = 8;
+const maxFiles = 200;
+const maxTotalMb = 8;
 
-/** A merge, sorted by what a person can do about each conflict. */
-export interface HandMerge {
+/** A merge, with its conflicts grouped by how a person can resolve them. */
+export interface EditorMerge {
   layout: Layout;
   files: EditableFile[];
   lockfiles: Lockfile[];
@@ -38,10 +38,10 @@ const reasons: Partial<Record<ConflictKind, string>> = {
 };
 const notText = `It is not UTF-8 text of at most ${largestTextMb} MB that git merges by line.`;
 
-async function layOutOnly(project: Project, source: Sides, parents: Parents): Promise<Layout> {
-  // Refs of its own, since the card's may be a worker's, and two pages may ask at once.
+async function layOutWithoutTools(project: Project, source: Sides, parents: Parents): Promise<Layout> {
+  // Use separate refs, because a worker may be using the card's refs, and two pages may ask at the same time.
   const owner = newId("editor-");
-  // Looking at a conflict runs no tool. A lockfile is then left as the base's copy.
+  // Viewing a conflict runs no tool, so a conflicted lockfile keeps the incoming side's content.
 
   try {
     return await layOut(project, owner, parents, source.exactBase, { runTools: false });
@@ -50,13 +50,13 @@ async function layOutOnly(project: Project, source: Sides, parents: Parents): Pr
   }
 }
 
-export async function mergeForHand(project: Project, source: Sides, parents: Parents): Promise<HandMerge> {
+export async function mergeForEditor(project: Project, source: Sides, parents: Parents): Promise<EditorMerge> {
   const { git } = project;
-  const layout = await layOutOnly(project, source, parents);
-  const merge: HandMerge = { layout, files: [], lockfiles: [], obstacles: [] };
+  const layout = await layOutWithoutTools(project, source, parents);
+  const merge: EditorMerge = { layout, files: [], lockfiles: [], obstacles: [] };
   const open = layout.conflicts.filter(({ kind }) => kind !== "lockfile");
-  if (open.length > mostFiles)
-    return { ...merge, obstacles: [{ why: `${open.length} files conflict, and the editor takes ${mostFiles}.` }] };
+  if (open.length > maxFiles)
+    return { ...merge, obstacles: [{ why: `${open.length} files conflict, and the editor takes ${maxFiles}.` }] };
 
   for (const { path } of layout.conflicts.filter(({ kind }) => kind === "lockfile")) {
     const copy = await readBlob(git, `${layout.provisional}:${path}`);
@@ -69,8 +69,8 @@ export async function mergeForHand(project: Project, source: Sides, parents: Par
     else merge.obstacles.push({ path, why: reasons[kind] ?? notText });
   }
   const size = merge.files.reduce((sum, { shown }) => sum + Buffer.byteLength(shown.content), 0);
-  if (size > largestTotalMb * 2 ** 20)
-    merge.obstacles.push({ why: `The conflicted files hold more than the editor's ${largestTotalMb} MB.` });
+  if (size > maxTotalMb * 2 ** 20)
+    merge.obstacles.push({ why: `The conflicted files are larger than the editor's limit of ${maxTotalMb} MB.` });
   return merge;
 }
 
@@ -78,7 +78,7 @@ function requireOffered(given: string[], offered: string[], what: string): void 
   const others = given.filter((path, index) => !offered.includes(path) || given.indexOf(path) !== index);
   if (others.length === 0) return;
   throw new UserError("not-conflicted", `A resolution may ${what}, once each, and not ${listSome(others)}.`, [
-    "Nothing was written. Make other changes in a commit of their own.",
+    "Nothing was written. Make other changes in a separate commit.",
   ]);
 }
 
@@ -91,14 +91,14 @@ async function regenerated(project: Project, tree: string, base: string, { path,
   const made = await regenerate(project, tree, base, path, command);
   if ("why" in made)
     throw new UserError("not-regenerated", `${path} could not be regenerated. ${made.why}`, [
-      "Nothing was written. Put that right, or go on with the base's copy.",
+      "Nothing was written. Fix that, or continue with the incoming side's copy.",
     ]);
   const { mode } = (await entryAt(project.git, tree, path)) as TreeEntry;
   return editTree(project.git, tree, [{ path, entry: { mode, id: made.id } }]);
 }
 
-/** The tree that a person's files make, once it has passed what an agent's must pass. */
-export async function resolvedTree(project: Project, merge: HandMerge, resolution: HandResolution): Promise<string> {
+/** Builds the tree from a person's files, and verifies it in the same way as an agent's result. */
+export async function resolvedTree(project: Project, merge: EditorMerge, resolution: HandResolution): Promise<string> {
   const { git } = project;
   const { layout, files, lockfiles } = merge;
   const { regenerate: wanted = [] } = resolution;

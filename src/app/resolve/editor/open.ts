@@ -6,12 +6,15 @@ import { committerOf } from "../../../git/committer.js";
 import { closings } from "../../../model/card.js";
 import type { ConflictFile, Conflicts, Obstacle } from "../../../model/editor.js";
 import { summarizeConflict } from "../../cards/conflict-card.js";
-import { mergeForHand } from "./merge.js";
-import { findEditing, type Named, whyNot } from "./subject.js";
+import { mergeForEditor } from "./merge.js";
+import { findEditorSubject, type Named, whyUnmergeable } from "./subject.js";
 
-/** Merges the base in, and gives what is left for a person. It files no card, runs no tool and moves no branch. */
+/**
+ * Merges the incoming side, and returns the conflicts left for a person. It files no card, runs no tool and moves no
+ * branch.
+ */
 export async function openConflicts(project: Project, named: Named): Promise<Conflicts> {
-  const editing = await findEditing(project, named);
+  const editing = await findEditorSubject(project, named);
   const { title, commands } = editing;
   const card = editing.card && (await summarizeConflict(project, editing.card));
   const source = await editing.sides(card?.id);
@@ -31,10 +34,10 @@ export async function openConflicts(project: Project, named: Named): Promise<Con
   });
   const parents = await source.read();
   if (!("current" in parents))
-    return "gone" in parents ? none(parents.gone) : unsupported([{ why: `${whyNot(parents)}.` }]);
-  const { layout, files, lockfiles, obstacles } = await mergeForHand(project, source, parents);
+    return "gone" in parents ? none(parents.gone) : unsupported([{ why: `${whyUnmergeable(parents)}.` }]);
+  const { layout, files, lockfiles, obstacles } = await mergeForEditor(project, source, parents);
   if (obstacles.length > 0) return unsupported(obstacles);
-  // A task needs a new proposal all the same, to get back to the queue.
+  // Even without conflicts, a task needs a new proposal to return to the queue.
   if (layout.conflicts.length + layout.merged.length === 0 && !source.exactBase)
     return none(closings.mergesCleanly.answer);
 

@@ -10,35 +10,35 @@ import { pullKey, type Subject, subjectKey } from "../../../model/resolution.js"
 import { Lease } from "../../cards/lease.js";
 import type { Source } from "../../cards/source.js";
 import { filePull, hostFor, repoOf } from "../../pulls/pulls.js";
-import { gateOf, readPull } from "../../pulls/source.js";
+import { blockForHead, readPull } from "../../pulls/source.js";
 import { findTask } from "../../tasks/find.js";
 import { branchSubject, fileFor } from "../resolve.js";
 import { sourceFor } from "../work-card.js";
 
-/** How a caller names what is in conflict. */
+/** How a caller identifies the task, branch or pull request that has a conflict. */
 export type Named =
   { task: string } | { branch: string; into?: string } | { owner: string; name: string; number: number };
 
-/** A source that can only be read, and so needs no card. */
+/** A read-only source, which needs no card. */
 export type Sides = Pick<Source, "names" | "exactBase" | "intent" | "read">;
 
-export interface Editing {
+export interface EditorSubject {
   title: string;
-  /** What its card is filed under. */
+  /** The key that the conflict's card is filed under. */
   key: string;
   /** For a pull request: its repository on the forge. */
   remote?: string;
   sides(card: string | undefined): Promise<Sides>;
-  /** Files its card, or finds the open one. Undefined if it has no conflict. */
+  /** Files the card, or finds the open one. Returns undefined if there is no conflict. */
   file(): Promise<string | undefined>;
-  /** How to resolve it in a terminal. */
+  /** The commands that resolve the conflict in a terminal. */
   commands: string[];
 }
 
 function queryOf(subject: Subject): Record<string, string> {
   if (subject.kind === "task") return { task: subject.task };
   if (subject.kind === "branch") return { branch: subject.branch, base: subject.base };
-  // Both forges end a pull request's address in OWNER/NAME/pull(s)/NUMBER.
+  // On both forges, a pull request's URL ends in OWNER/NAME/pull(s)/NUMBER.
   return { repo: subject.url.split("/").slice(-4, -2).join("/"), pr: String(subject.number) };
 }
 
@@ -48,7 +48,7 @@ export function editorPath(subject: Subject): string {
 
 const byHand = "# Resolve each file, and git add it";
 
-function local(project: Project, subject: Subject): Pick<Editing, "key" | "sides" | "file"> {
+function local(project: Project, subject: Subject): Pick<EditorSubject, "key" | "sides" | "file"> {
   return {
     key: subjectKey(subject),
     sides: (card = "no card") => sourceFor(Lease.unheld(project, card), subject),
@@ -56,9 +56,11 @@ function local(project: Project, subject: Subject): Pick<Editing, "key" | "sides
   };
 }
 
-async function ofTask(project: Project, name: string): Promise<Editing> {
+async function ofTask(project: Project, name: string): Promise<EditorSubject> {
   const { id, intent, target, reconciliation } = await findTask(project, name);
-  const enter = reconciliation ? join(["cd", reconciliation.workspace]) : `ambit land ${id}  # lays the conflict out`;
+  const enter = reconciliation
+    ? join(["cd", reconciliation.workspace])
+    : `ambit land ${id}  # prepares the conflict in a workspace`;
   return {
     ...local(project, { kind: "task", task: id }),
     title: `${id}, ${quoted(intent)}, conflicts with ${target}`,
@@ -66,22 +68,22 @@ async function ofTask(project: Project, name: string): Promise<Editing> {
   };
 }
 
-function mergeWords(base: string, isRelated: boolean): string {
+function mergeCommand(base: string, isRelated: boolean): string {
   return join(["git", "merge", ...(isRelated ? [] : ["--allow-unrelated-histories"]), base]);
 }
 
-async function ofBranch(project: Project, name: string, into: string | undefined): Promise<Editing> {
+async function ofBranch(project: Project, name: string, into: string | undefined): Promise<EditorSubject> {
   const subject = (await branchSubject(project, name, into)) as Subject & { kind: "branch" };
   const { branch, base } = subject;
   const isRelated = (await mergeBase(project.git, `refs/heads/${branch}`, base)) !== undefined;
   return {
     ...local(project, subject),
     title: `${branch} conflicts with ${base}`,
-    commands: [join(["git", "switch", branch]), mergeWords(base, isRelated), byHand, "git commit"],
+    commands: [join(["git", "switch", branch]), mergeCommand(base, isRelated), byHand, "git commit"],
   };
 }
 
-async function ofPull(project: Project, repo: string, number: number): Promise<Editing> {
+async function ofPull(project: Project, repo: string, number: number): Promise<EditorSubject> {
   const host = await hostFor(project, repo);
   const found = await readPull(project, host, number).catch((error) => {
     if (!hasCode(error, "not-on-forge")) throw error;
@@ -97,7 +99,7 @@ async function ofPull(project: Project, repo: string, number: number): Promise<E
   const read: Sides["read"] = async () => {
     if (pull.from !== "here") return { impossible: `#${number} comes from a fork, to which Ambit never pushes` };
     if (!base) return { impossible: `${pull.branch} and ${pull.base} have no commit in common` };
-    const block = gateOf(pull, current, undefined);
+    const block = blockForHead(pull, current, undefined);
     return block ? { blocked: block } : { base, current, incoming };
   };
   const [title, url] = [redact(pull.title), `${host.site.url}/${repoOf(host)}.git`];
@@ -116,7 +118,7 @@ async function ofPull(project: Project, repo: string, number: number): Promise<E
       join(["git", "fetch", url, `refs/pull/${number}/head`]),
       `git switch -c pr-${number} FETCH_HEAD`,
       join(["git", "fetch", url, `refs/heads/${pull.base}`]),
-      mergeWords("FETCH_HEAD", base !== undefined),
+      mergeCommand("FETCH_HEAD", base !== undefined),
       byHand,
       "git commit",
       join(["git", "push", pull.from === "here" ? url : "URL_OF_THE_FORK", ref]),
@@ -124,7 +126,10 @@ async function ofPull(project: Project, repo: string, number: number): Promise<E
   };
 }
 
-export async function findEditing(project: Project, named: Named): Promise<Editing & { card?: ConflictCard }> {
+export async function findEditorSubject(
+  project: Project,
+  named: Named,
+): Promise<EditorSubject & { card?: ConflictCard }> {
   const editing = await ("task" in named
     ? ofTask(project, named.task)
     : "branch" in named
@@ -134,6 +139,6 @@ export async function findEditing(project: Project, named: Named): Promise<Editi
 }
 
 /** Why a source has no sides to merge. */
-export function whyNot(reading: Exclude<Awaited<ReturnType<Sides["read"]>>, Parents>): string {
+export function whyUnmergeable(reading: Exclude<Awaited<ReturnType<Sides["read"]>>, Parents>): string {
   return "gone" in reading ? reading.gone : "impossible" in reading ? reading.impossible : reading.blocked.note;
 }

@@ -6,11 +6,11 @@ import type { Project } from "../../context/project.js";
 import { gitIn, type Slot } from "../../context/slots.js";
 import { unfinishedOperation } from "../../git/repository.js";
 
-// Keeps a resolver from changing git's state. A hook stops every change to a ref of this repository, no transport is
-// allowed, and git's own trace tells afterwards what was tried. It guards against mistakes: only the sandbox holds
-// against an agent that sets out to get round it.
+// Prevents a resolver from changing git's state. A hook rejects every change to a ref of this repository, no transport
+// is allowed, and git's trace shows afterwards what was tried. This protects against mistakes. Only the sandbox
+// protects against an agent that tries to bypass it.
 
-/** Besides those that no agent gets. */
+/** Variables that are hidden from a resolver, in addition to those that are hidden from every agent. */
 const credentials = /^((FORGEJO|GITLAB|GL|CI_JOB)_TOKEN|SSH_AUTH_SOCK|(GIT|SSH)_ASKPASS|GIT_SSH(_COMMAND)?)$/;
 
 const forbidden = [
@@ -41,12 +41,12 @@ function eventsOf(trace: string): TraceEvent[] {
     try {
       return /"event":"(start|cmd_name|cmd_mode|def_repo)"/.test(line) ? [JSON.parse(line)] : [];
     } catch {
-      return []; // A git that was killed may leave half a line.
+      return []; // A killed git process may leave an incomplete line.
     }
   });
 }
 
-/** The forbidden commands that were run in one of these work trees. An agent's own test repositories are its business. */
+/** Returns the forbidden commands that ran in these worktrees. An agent's own test repositories are ignored. */
 export function forbiddenIn(trace: string, worktrees: string[]): string[] {
   const byProcess = new Map<string, TraceEvent[]>();
   for (const event of eventsOf(trace)) byProcess.set(event.sid, [...(byProcess.get(event.sid) ?? []), event]);
@@ -55,12 +55,12 @@ export function forbiddenIn(trace: string, worktrees: string[]): string[] {
     const [name = "", argv = []] = [of("cmd_name")?.name, of("start")?.argv];
     if (!worktrees.includes(of("def_repo")?.worktree ?? "")) return [];
     if (name === "checkout") return of("cmd_mode")?.name === "branch" ? [name] : [];
-    const onlyLooks = name === "stash" && ["list", "show"].includes(argv[argv.indexOf("stash") + 1] ?? "");
-    return forbidden.includes(name) && !onlyLooks ? [name] : [];
+    const isReadOnly = name === "stash" && ["list", "show"].includes(argv[argv.indexOf("stash") + 1] ?? "");
+    return forbidden.includes(name) && !isReadOnly ? [name] : [];
   });
 }
 
-export class Restraint {
+export class GitRestrictions {
   private readonly project: Project;
   private readonly slot: Slot;
   private readonly folder: string;
@@ -87,7 +87,7 @@ exit 1
   }
 
   environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-    // GIT_CONFIG_KEY_0 would not do: some CLIs take every variable with KEY in its name from their shell.
+    // GIT_CONFIG_KEY_0 would not work: some CLIs remove every variable with KEY in its name from their shell.
     const settings = [`core.hooksPath=${join(this.folder, "hooks")}`, "credential.helper=", "rerere.enabled=false"];
     return {
       ...Object.fromEntries(Object.entries(env).filter(([name]) => !credentials.test(name))),
@@ -103,14 +103,14 @@ exit 1
     };
   }
 
-  /** What the agent did or tried that it must not, in fixed words. */
+  /** Lists the forbidden actions that the agent did or tried. The list contains no text written by the agent. */
   async breaches(branch: string, head: string): Promise<string[]> {
     const { slot, project, folder } = this;
     const trace = readText(join(folder, "trace")) ?? "";
     const tried = forbiddenIn(trace, [slot.path, project.checkout]).map((name) => `git ${name}`);
     const now = await gitIn(slot).line(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"], { exits: [0, 128] });
     const hasMoved = now !== `${head}\nrefs/heads/${branch}` || unfinishedOperation(slot.gitDir) !== undefined;
-    // The user may have changed the config meanwhile, so it counts only beside a command of the agent's that could have.
+    // The user may have changed the config, so a change counts only if the agent ran a command that can change it.
     const configured = this.readConfig() !== this.config && /"cmd_name".*"name":"(config|remote)"/.test(trace);
     const changedRef = tried.length === 0 && readText(join(folder, "refused")) !== undefined;
     return [

@@ -1,4 +1,4 @@
-// Builds dist/. With --no-types it leaves the declarations alone, which is quicker.
+// Builds dist/. With --no-types it skips the type declarations, which is faster.
 
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
@@ -29,7 +29,7 @@ async function bundle(options) {
     minify: true,
     // A native addon cannot be bundled.
     external: ["@photostructure/sqlite"],
-    // The licences ship whole, in the notices file.
+    // The full licence texts are in THIRD-PARTY-NOTICES.txt.
     legalComments: "none",
     metafile: true,
     write: false,
@@ -42,22 +42,22 @@ async function bundle(options) {
   Object.assign(outputs, metafile.outputs);
 }
 
-// The command is CommonJS, which starts sooner, and is one script, so that its compiled code can be cached.
+// The CLI is CommonJS, which starts faster. It is one script, so that its compiled code can be cached.
 const script = { format: "cjs", outExtension: { ".js": ".cjs" } };
 
 const wholeScript = {
   ...script,
   supported: { "dynamic-import": false },
-  // Its ES module declares a `require` of its own, which hides the real one once imports are turned into calls.
+  // Use web-tree-sitter's CommonJS build. Its ES module declares its own `require`, which would hide the real one.
   alias: { "web-tree-sitter": createRequire(import.meta.url).resolve("web-tree-sitter") },
   define: { "import.meta.url": "__fileUrl" },
   banner: { js: '"use strict";const __fileUrl=require("node:url").pathToFileURL(__filename).href;' },
 };
 
-// Modules that get a script of their own, which is read when first imported, so that no other command pays for it.
-// Such a script has its own copy of all that it imports, except of the other modules in this list.
-const apart = {
-  // One copy for all, or `instanceof UserError` would fail between scripts.
+// Each of these modules gets its own script, loaded on first import, so that it does not slow down other commands. Such
+// a script has its own copy of everything it imports, except for the other modules in this list.
+const separateScripts = {
+  // All scripts must share one copy, or `instanceof UserError` would fail between them.
   errors: "src/base/errors.ts",
   mcp: "src/mcp/main.ts",
   serve: "src/cli/serve.ts",
@@ -65,12 +65,12 @@ const apart = {
   github: "src/forge/github.ts",
 };
 
-const keepApart = {
-  name: "keep-apart",
+const externalizeSeparateScripts = {
+  name: "separate-scripts",
   setup: ({ onResolve }) =>
     onResolve({ filter: /^\..*\.js$/ }, ({ path, resolveDir }) => {
       const source = join(resolveDir, path).replace(/\.js$/, ".ts");
-      const name = Object.keys(apart).find((name) => join(root, apart[name]) === source);
+      const name = Object.keys(separateScripts).find((name) => join(root, separateScripts[name]) === source);
       return name && { path: `./${name}.cjs`, external: true };
     }),
 };
@@ -80,7 +80,7 @@ await Promise.all([
     entryPoints: { index: "src/index.ts" },
     format: "esm",
     splitting: true,
-    // Flat, so that `import.meta.url` leads to dist/ from whichever chunk a module ends up in.
+    // No subfolders, so that `import.meta.url` points into dist/ from every chunk.
     chunkNames: "[name]-[hash]",
     // Bundled CommonJS packages call `require` for Node's own modules.
     banner: {
@@ -88,10 +88,15 @@ await Promise.all([
     },
   }),
   bundle({ ...script, entryPoints: { hook: "src/hook/quick.ts" } }),
-  bundle({ ...wholeScript, entryPoints: { cli: "src/cli/main.ts", ...apart }, plugins: [keepApart] }),
+  bundle({
+    ...wholeScript,
+    entryPoints: { cli: "src/cli/main.ts", ...separateScripts },
+    plugins: [externalizeSeparateScripts],
+  }),
 ]);
 
-// The launcher reads this as Latin-1, which is quickest. esbuild has escaped all but regular expressions already.
+// The launcher reads cli.cjs as Latin-1, which is fastest. esbuild escapes non-ASCII text, except in regular
+// expressions.
 const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
 files.set(
   "cli.cjs",
@@ -106,19 +111,19 @@ await bundle({
 Object.assign(outputs, await buildPages(root, join(dist, "web")));
 files.set("THIRD-PARTY-NOTICES.txt", thirdPartyNotices({ outputs }, root));
 
-// Each file is swapped in whole, and old ones go last, so that a command running from dist/ sees no half-written file.
+// Replace each file atomically and delete old files last, so that a running command never sees a partial file.
 mkdirSync(dist, { recursive: true });
 for (const [name, text] of files) {
-  const draft = join(dist, `.${name}.${process.pid}`);
-  writeFileSync(draft, text, { mode: name === "ambit.cjs" ? 0o755 : 0o644 });
-  renameSync(draft, join(dist, name));
+  const temporary = join(dist, `.${name}.${process.pid}`);
+  writeFileSync(temporary, text, { mode: name === "ambit.cjs" ? 0o755 : 0o644 });
+  renameSync(temporary, join(dist, name));
 }
 for (const name of readdirSync(dist)) {
   if (name.endsWith(".js") && !files.has(name)) rmSync(join(dist, name), { force: true });
 }
 copyGrammars(dist);
 
-// This folder ends an agent's PATH.
+// This folder is appended to an agent's PATH, so that the agent can run `ambit`.
 mkdirSync(join(dist, "bin"), { recursive: true });
 writeFileSync(join(dist, "bin", "ambit"), '#!/bin/sh\nexec node "$(dirname "$0")/../ambit.cjs" "$@"\n', {
   mode: 0o755,

@@ -2,26 +2,28 @@ import type { Exit } from "../base/spawn.js";
 import type { Usage } from "../model/outcome.js";
 
 export interface TurnSpec {
-  /** A draft is read-only, and gets neither the hooks nor the MCP server. */
+  /** A draft turn is read-only, and gets neither the hooks nor the MCP server. */
   purpose: "work" | "draft";
   interactive: boolean;
   prompt: string;
-  /** The user's, after `--`. */
+  /** The arguments that the user gave after `--`. */
   args: string[];
   /** The resolved path of the CLI. */
   program: string;
   workspace: string;
   /** A private folder for this turn, deleted afterwards. */
   scratch: string;
-  /** What the agent will get. Every `AMBIT_*` in it reaches the hook and the MCP server. */
+  /** The agent's environment. Every `AMBIT_*` variable in it must reach the hook and the MCP server. */
   env: NodeJS.ProcessEnv;
   /** The argv that starts Ambit. */
   ambit: string[];
   /** The JSON Schema of a draft. OpenAI's API wants every property required, and no additional ones. */
   answerSchema?: object;
-  /** It runs inside Ambit's sandbox, where the CLI's own cannot nest. */
+  /** True if the CLI runs in Ambit's sandbox. The CLI's own sandbox cannot run inside that one. */
   sandboxed: boolean;
-  /** What `ambit` must write from the agent's shell, for a CLI that confines its shell to the workspace. */
+  /**
+   * The folders that `ambit` writes when the agent's shell runs it. For a CLI that limits its shell to the workspace.
+   */
   writable?: string[];
 }
 
@@ -29,14 +31,14 @@ export interface TurnLaunch {
   argv: string[];
   env: NodeJS.ProcessEnv;
   input?: string;
-  /** To be called once the CLI has ended: removes what it cannot be kept from writing. */
+  /** Removes files that the CLI cannot be stopped from writing. Call it after the CLI has exited. */
   cleanUp?(): void;
 }
 
 export type { Usage };
 
 export interface TurnReport {
-  /** The cause, worded to follow "The agent". */
+  /** Why the turn failed, as the rest of a sentence that starts with "The agent". */
   failure?: string;
   usage?: Usage;
   /** The final text, or a draft's JSON. */
@@ -44,7 +46,7 @@ export interface TurnReport {
 }
 
 export interface TurnReader {
-  /** Takes a line of output, and gives short lines that show a person what the agent is doing. */
+  /** Takes one line of the CLI's output, and returns short progress lines to show to a person. */
   line(raw: string): string[];
   end(exit: Exit, stderr: string): TurnReport;
 }
@@ -57,7 +59,7 @@ export interface InstallOptions {
 }
 
 export interface SettingsChange {
-  /** Relative to the checkout. */
+  /** The files that were changed, relative to the checkout. */
   changed: string[];
   notes: string[];
 }
@@ -78,9 +80,9 @@ export interface Adapter {
   apiKeyVariable: string;
   launch(spec: TurnSpec): Promise<TurnLaunch>;
   reader(spec: TurnSpec): TurnReader;
-  /** For interactive turns, whose output cannot be read. The hook is told the path. */
+  /** Reads token usage from a transcript file. Used for interactive turns, whose output Ambit cannot read. */
   transcriptUsage?(transcript: string): Usage | undefined;
-  /** The files and folders that it must be able to write in a sandbox. Some may not exist. */
+  /** The files and folders that the CLI must be able to write in a sandbox. Some may not exist. */
   stateFolders(env: NodeJS.ProcessEnv): string[];
   settings: ProjectSettings;
 }

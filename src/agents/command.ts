@@ -10,13 +10,13 @@ import { knownAgents } from "./dialects.js";
 
 export interface Launch {
   argv: string[];
-  /** Where the program was found. That may be a folder which the agent's own PATH leaves out. */
+  /** The folder in which the program was found. It may be missing from the agent's own PATH. */
   folder?: string;
-  /** The CLI that it is, if Ambit knows it. `argv` is then its program and the user's own arguments. */
+  /** The name of the built-in agent, if it is one. `argv` then holds only its program and the user's arguments. */
   adapter?: string;
 }
 
-/** Words that start a shell command without being programs. */
+/** Shell keywords and built-ins: a command may start with one, but it is not a program on the PATH. */
 const shellWords =
   /^(cd|exec|exit|export|set|unset|source|eval|if|for|while|until|case|read|trap|umask|ulimit|command|time|\.|:)$/;
 
@@ -38,7 +38,7 @@ function namedCommand({ config }: Project, name: string): string {
   const known = [...config.agents.keys(), ...knownAgents];
   throw new UserError(
     "no-agent",
-    `There is no agent "${name}" in ${configFile}, and it is none of ${knownAgents.join(", ")}.`,
+    `There is no agent "${name}" in ${configFile}, and the built-in agents are ${knownAgents.join(", ")}.`,
     [
       `Did you mean "${closest(name, known)}"?`,
       `Add [agents.${name}] with command = "…" to ${configFile}, or give a command after --.`,
@@ -46,13 +46,13 @@ function namedCommand({ config }: Project, name: string): string {
   );
 }
 
-/** How to start an agent. Throws if it cannot be, so it is asked before anything is claimed too. */
+/** Works out how to start an agent, and throws if that is impossible. Also called before claiming, to fail early. */
 export function launchOf(project: Project, agent: Agent, workspace?: string): Launch {
   if (agent.name === undefined && agent.shell === undefined) {
     const [program = "", ...args] = agent.argv;
     const root = project.checkout;
     const found = findProgram(project, program, join(root, agent.from ?? project.place.cwd));
-    // A script of the project's runs from the workspace's copy, since it may work beside itself.
+    // Run the workspace's copy of a project script, because the script may use paths relative to its own location.
     const copy = workspace && !isAbsolute(program) && isWithin(root, found) && join(workspace, relative(root, found));
     return { argv: [(copy && which.sync(copy, { nothrow: true })) || found, ...args], folder: dirname(found) };
   }

@@ -2,7 +2,7 @@ import { describeScope, quoted } from "../model/describe.js";
 import type { Task } from "../model/task.js";
 import { languages } from "../symbols/languages.js";
 
-const mostClaims = 50;
+const maxClaims = 50;
 
 const patterns = { type: "array", items: { type: "string" } };
 
@@ -14,7 +14,7 @@ export const draftSchema = {
 };
 
 export function draftPrompt(intent: string, claims: Task[], open: string[]): string {
-  const held = claims.slice(0, mostClaims).map((task) => `- ${describeScope(task.scope)}: ${quoted(task.intent)}`);
+  const held = claims.slice(0, maxClaims).map((task) => `- ${describeScope(task.scope)}: ${quoted(task.intent)}`);
   const names = languages.map(({ name }) => name);
   return `Draft the scope of a task. Do not do the task, and change nothing: only read the code.
 
@@ -32,6 +32,6 @@ for later.
 - share: files to which it adds a little while others do too, such as a manifest, a route table or an index.
 - read: only what must not change under it. This keeps others from writing there, so it is nearly always empty.
 ${open.length > 0 ? `\nOpen to every task, and not to be claimed: ${open.join(", ")}\n` : ""}
-${held.length > 0 ? `Claimed by others now. Keep clear of these if the task allows it, but do not leave out what it needs:\n${held.join("\n")}` : "Nothing is claimed by others now."}
+${held.length > 0 ? `Claimed by others now. Avoid these if the task allows it, but do not leave out what it needs:\n${held.join("\n")}` : "Nothing is claimed by others now."}
 `;
 }

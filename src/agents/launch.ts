@@ -3,7 +3,9 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import type { TurnSpec } from "./adapter.js";
 
-/** A `land` or a `check` lasts as long as the project's tests, and the CLIs give up on a tool much sooner. */
+/**
+ * The timeout for Ambit's MCP tools. `land` and `check` run the project's tests, so the CLIs' defaults are too short.
+ */
 export const mcpTimeoutMs = 3_600_000;
 
 export function homeOf(env: NodeJS.ProcessEnv): string {
@@ -22,7 +24,7 @@ export function scratchFile({ scratch }: TurnSpec, name: string, content: string
   return path;
 }
 
-/** For a CLI that has no flag for a schema. */
+/** Appends the answer's schema to the prompt, for a CLI that has no flag for it. */
 export function promptWithSchema({ prompt, answerSchema }: TurnSpec): string {
   if (!answerSchema) return prompt;
   return `${prompt}\n\nAnswer with one JSON object and nothing else. Its JSON Schema:\n${JSON.stringify(answerSchema)}\n`;

@@ -4,26 +4,26 @@ import { describeRegion } from "../scope/describe.js";
 import type { Mode } from "../scope/region.js";
 import { namesIn } from "../scope/symbols.js";
 
-const meanings: Record<Mode, string> = {
+const modeDescriptions: Record<Mode, string> = {
   write: "You may change, and nobody else may",
   share: "You may change, and others may too, so keep the changes small",
   read: "You rely on, and may not change",
 };
 
 export interface Brief {
-  /** The intent as it was typed, secrets included. */
+  /** The intent as the user typed it, with no secrets redacted. */
   intent: string;
-  /** The last thing that the user or the checks had to say. */
+  /** The latest message from the user, or the latest check failure. */
   message?: string;
   open: string[];
 }
 
-function handedOver({ intent, from }: HandOver): string {
+function describeHandOver({ intent, from }: HandOver): string {
   return `- ${intent} (from ${from})`;
 }
 
 export function workPrompt(task: Task, { intent, message, open }: Brief): string {
-  const scope = Object.entries(meanings).flatMap(([mode, meaning]) => {
+  const scope = Object.entries(modeDescriptions).flatMap(([mode, meaning]) => {
     const entries = task.scope.filter((entry) => entry.mode === mode);
     return entries.length > 0 ? [`${meaning}:`, ...entries.map((entry) => `- ${describeRegion(entry)}`)] : [];
   });
@@ -33,7 +33,10 @@ export function workPrompt(task: Task, { intent, message, open }: Brief): string
     task.reconciliation ? [task.reconciliation.prompt.replace(/\n*Then run `ambit check.*$/, "")] : [],
     message ? [message] : [],
     task.handOvers.length > 0
-      ? ["These need the same files, and were handed over to you. Do them too:", ...task.handOvers.map(handedOver)]
+      ? [
+          "These need the same files, and were handed over to you. Do them too:",
+          ...task.handOvers.map(describeHandOver),
+        ]
       : [],
     [`You are task ${task.id}, in a git worktree of your own, while other agents work on the same repository.`],
     [...scope, ...(open.length > 0 ? [`Open to every task: ${open.join(", ")}`] : [])],

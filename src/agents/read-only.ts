@@ -1,9 +1,12 @@
 import { messageOf, UserError } from "../base/errors.js";
 
-/** As the kernel, git and SQLite say it. */
+/** The error messages of the kernel, git and SQLite for a read-only location. */
 const readOnly = /read-only file system|readonly database/i;
 
-/** A CLI that confines its shell, as Codex does, leaves its MCP servers free. Any other error is given back. */
+/**
+ * Adds a hint to a read-only error, and returns any other error unchanged. A CLI that sandboxes its shell, as Codex
+ * does, does not sandbox its MCP servers, so the MCP tool works where the command fails.
+ */
 export function explainReadOnly(error: unknown): unknown {
   if (!readOnly.test(messageOf(error))) return error;
   const { code, hints } = error instanceof UserError ? error : { code: "read-only", hints: [] };

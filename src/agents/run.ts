@@ -21,9 +21,9 @@ export interface AgentRun {
   workspace: string;
   base: string;
   prompt: string;
-  /** Makes it a read-only turn that answers with such JSON. */
+  /** If set, the turn is read-only, and must answer with JSON of this schema. */
   answerSchema?: object;
-  /** For a resolver: what keeps it from git, and the folder in which that keeps its record. */
+  /** For a resolver: the environment that restricts its git commands, and the folder in which those are logged. */
   restraint?: { environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv; writable: string };
   beforeStart(process: ProcessId): Promise<void>;
 }
@@ -32,22 +32,22 @@ export type AgentResult = RunResult & TurnReport;
 
 const dist = dirname(fileURLToPath(import.meta.url));
 
-/** The argv that starts this very Ambit. */
+/** The argv that starts this same installation of Ambit. */
 export const ambitCommand = [process.execPath, join(dist, "ambit.cjs")];
 
 export function turnLog(project: Project, task: string, turn: number): string {
   return taskFile(project, task, `turn-${turn}.log`);
 }
 
-/** The prompt may hold a secret, so its file lasts only as long as the turn. */
+/** Deletes the prompt file. It may contain a secret, so it must not outlive the turn. */
 export function removePrompt(project: Project, task: string): void {
   rmSync(taskFile(project, task, "prompt.md"), { force: true });
 }
 
-/** Feeds a CLI's events to its adapter, and shows what that makes of them. */
-function narrator(reader: TurnReader, show: (text: string) => void) {
+/** Passes a CLI's output to its adapter line by line, and shows the progress lines that the adapter returns. */
+function outputReader(reader: TurnReader, show: (text: string) => void) {
   let [partial, stderr] = ["", ""];
-  const take = (line: string) => {
+  const readLine = (line: string) => {
     for (const text of reader.line(line)) show(`${redact(text)}\n`);
   };
   return {
@@ -56,11 +56,11 @@ function narrator(reader: TurnReader, show: (text: string) => void) {
       else {
         const lines = (partial + chunk).split("\n");
         partial = lines.pop() ?? "";
-        lines.forEach(take);
+        lines.forEach(readLine);
       }
     },
     end(result: RunResult): TurnReport {
-      take(partial);
+      readLine(partial);
       const end = reader.end(result, stderr);
       return { ...end, failure: end.failure && redact(end.failure) };
     },
@@ -79,24 +79,25 @@ async function start(
   const [program = "", ...args] = launch.argv;
   const interactive = Boolean(agent.interactive) && !answerSchema;
   const sandboxed = Boolean(agent.sandbox);
-  const extra = run.restraint ? [run.restraint.writable] : [];
+  const extraWritable = run.restraint ? [run.restraint.writable] : [];
   const socket = join(scratch, "socket");
-  // The store cannot be written inside the sandbox, nor a team's without its password, so this process acts for the agent.
+  // The agent cannot write the store from a sandbox, and does not have the password of a team's store. In those cases
+  // its `ambit` commands go through a socket to this process.
   const isBridged = sandboxed || project.team !== undefined;
   const spec: TurnSpec = {
     ...{ prompt, args, program, workspace, scratch, answerSchema, interactive, sandboxed },
     purpose: answerSchema ? "draft" : "work",
     env: isBridged ? { ...env, AMBIT_SOCKET: socket } : env,
     ambit: ambitCommand,
-    writable: [project.stateDir, join(project.location.commonDir, "objects"), ...extra],
+    writable: [project.stateDir, join(project.location.commonDir, "objects"), ...extraWritable],
   };
   const started: TurnLaunch = (await adapter?.launch(spec)) ?? { argv: launch.argv, env: spec.env, input: prompt };
   const show = (text: string) => project.progress({ kind: "output", text, task });
-  const narration = adapter && narrator(adapter.reader(spec), show);
+  const reading = adapter && outputReader(adapter.reader(spec), show);
   const output: Partial<RunOptions> = interactive
     ? { terminal: true }
-    : narration
-      ? { onRaw: narration.onRaw }
+    : reading
+      ? { onRaw: reading.onRaw }
       : { onOutput: show };
 
   let { argv } = started;
@@ -104,7 +105,12 @@ async function start(
     const tmp = join(scratch, "tmp");
     mkdirSync(tmp);
     argv = confine(argv, {
-      writable: [...(answerSchema ? [] : [workspace]), scratch, ...extra, ...(adapter?.stateFolders(env) ?? [])],
+      writable: [
+        ...(answerSchema ? [] : [workspace]),
+        scratch,
+        ...extraWritable,
+        ...(adapter?.stateFolders(env) ?? []),
+      ],
       tmp,
       cwd: workspace,
     });
@@ -124,7 +130,7 @@ async function start(
       signal: project.signal,
       beforeStart,
     });
-    const end = narration?.end(result) ?? { failure: result.code === 0 ? undefined : describeExit(result) };
+    const end = reading?.end(result) ?? { failure: result.code === 0 ? undefined : describeExit(result) };
     return {
       ...result,
       ...end,
@@ -145,7 +151,7 @@ export async function runAgent(project: Project, launch: Launch, run: AgentRun):
   };
   try {
     return await withEnvironment(project, workspace, run.base, (inherited) => {
-      // The last is for `ambit` itself, which npx and the library do not put on the PATH.
+      // The last folder provides `ambit` itself, which is not on the PATH when Ambit runs through npx or as a library.
       const PATH = [
         ...new Set([...(inherited.PATH?.split(delimiter) ?? []), launch.folder ?? [], join(dist, "bin")].flat()),
       ].join(delimiter);

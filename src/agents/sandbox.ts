@@ -8,55 +8,58 @@ import { messageOf, UserError } from "../base/errors.js";
 import { shorten } from "../base/words.js";
 
 export interface Confinement {
-  /** Files and folders. Those that do not exist are passed over. */
+  /** The files and folders that stay writable. Those that do not exist are skipped. */
   writable: string[];
   /** A private folder, which becomes TMPDIR. */
   tmp: string;
   cwd: string;
 }
 
-function refusal(why: string, hint: string): UserError {
+function unavailable(why: string, hint: string): UserError {
   return new UserError("no-sandbox", `The sandbox cannot be had: ${why}`, [hint, "Or run without --sandbox."]);
 }
 
-/** Found on Ambit's own PATH: the agent's begins with folders that the agent can write. */
+/** Finds bubblewrap on Ambit's PATH. The agent's PATH is not used, because the agent can write to its first folders. */
 function bubblewrap(): string {
-  if (process.platform !== "linux") throw refusal("it needs Linux.", "Run Ambit in a Linux container or machine.");
+  if (process.platform !== "linux") throw unavailable("it needs Linux.", "Run Ambit in a Linux container or machine.");
   const found = which.sync("bwrap", { nothrow: true });
-  if (!found) throw refusal("bubblewrap is not installed.", "Install it, for example with: apt-get install bubblewrap");
+  if (!found)
+    throw unavailable("bubblewrap is not installed.", "Install it, for example with: apt-get install bubblewrap");
   return found;
 }
 
 /**
- * The argv that runs `argv` with all else read-only, /tmp included, since repositories may lie there.
- * There is no `--new-session`: the program must stay in the process group by which it is ended.
+ * Wraps `argv` so that only the given paths are writable. /tmp is read-only too, because repositories may be there.
+ * `--new-session` is not used, because Ambit stops the program through its process group.
  */
 export function confine(argv: string[], { writable, tmp, cwd }: Confinement): string[] {
   // bubblewrap cannot mount on a symbolic link.
-  const places = [...writable.filter(existsSync), tmp].map((path) => realpathSync(path));
+  const mounts = [...writable.filter(existsSync), tmp].map((path) => realpathSync(path));
   const gitLink = join(realpathSync(cwd), ".git");
   return [
     bubblewrap(),
     ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
-    // Without its own process ids it could write through /proc/PID/root, and root could mount / anew.
+    // Without a PID namespace, the program could write through /proc/PID/root. With capabilities, it could remount /.
     ...["--unshare-pid", "--cap-drop", "ALL", "--die-with-parent"],
-    ...places.flatMap((path) => ["--bind", path, path]),
-    // Pointed at another repository, this file would make Ambit's own git run that repository's hooks, unconfined.
+    ...mounts.flatMap((path) => ["--bind", path, path]),
+    // Keep `.git` read-only. If it pointed to another repository, Ambit's git would run that one's hooks outside the
+    // sandbox.
     ...["--ro-bind-try", gitLink, gitLink],
     ...["--setenv", "TMPDIR", tmp, "--chdir", cwd],
-    // bubblewrap does not wait for its own first process, which would then be seen as left running.
+    // Use a shell as PID 1. bubblewrap does not wait for its own init process, which would look like a leftover
+    // process.
     ...["--as-pid-1", "--", "/bin/sh", "-c", '"$@"; exit $?', "sh", ...argv],
   ];
 }
 
-/** Tries it, since a kernel or a container may forbid the namespaces that bubblewrap needs. */
+/** Throws unless the sandbox works. Runs it once, because a kernel or container may forbid the namespaces it needs. */
 export async function requireSandbox(): Promise<void> {
   const tmp = mkdtempSync(join(tmpdir(), "ambit-probe-"));
   try {
     const probe = ["/bin/sh", "-c", ': > "$TMPDIR/probe"'];
     const [program, ...args] = confine(probe, { writable: [], tmp, cwd: tmp }) as [string, ...string[]];
     await promisify(execFile)(program, args, { timeout: 20_000 }).catch((error) => {
-      throw refusal(
+      throw unavailable(
         shorten(error.stderr || messageOf(error), 300),
         "bubblewrap needs user namespaces, which many containers forbid, as does AppArmor on Ubuntu 24.04 and later.",
       );

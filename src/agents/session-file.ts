@@ -6,11 +6,11 @@ import type { ProcessId } from "../base/processes.js";
 export interface Session {
   agent: string;
   id: string;
-  /** The CLI itself. What descends from it is an agent, never a person. */
+  /** The CLI's process. Ambit treats every descendant of it as an agent, never as a person. */
   process?: ProcessId;
-  /** Those that it has claimed, the newest last. */
+  /** The ids of the tasks that the session has claimed, oldest first. */
   tasks: string[];
-  /** When it last asked for a claim whose answer the guard has not seen. */
+  /** The time of the session's last claim request, if the write guard has not seen the reply yet. */
   claimingSince?: number;
 }
 

@@ -5,7 +5,7 @@ import { ancestors, commandOf, identify, isDead, type ProcessId } from "../base/
 import { dialects } from "./dialects.js";
 import { readSession, type Session, sessionsFolder } from "./session-file.js";
 
-const keptMs = 14 * 86_400_000;
+const retentionMs = 14 * 86_400_000;
 
 function sessionFiles(stateDir: string): string[] {
   const folder = sessionsFolder(stateDir);
@@ -14,7 +14,7 @@ function sessionFiles(stateDir: string): string[] {
     .map((name) => join(folder, name));
 }
 
-/** The one that was active last comes last. */
+/** All recorded sessions, with the most recently active one last. */
 export function allSessions(stateDir: string): Session[] {
   const files = sessionFiles(stateDir).map((file) => ({ file, at: statOf(file)?.mtimeMs ?? 0 }));
   return files.sort((a, b) => a.at - b.at).flatMap(({ file }) => readJson<Session>(file) ?? []);
@@ -24,7 +24,7 @@ export function isSameProcess(a: ProcessId | undefined, b: ProcessId | undefined
   return a !== undefined && a.host === b?.host && a.pid === b.pid && a.started === b.started;
 }
 
-/** The CLI that has called this hook: the nearest ancestor that is no shell, if it bears the agent's name. */
+/** The CLI that called this hook: the nearest ancestor that is not a shell, if its path contains the agent's name. */
 export function callingCli(agent: string): ProcessId | undefined {
   for (const pid of ancestors()) {
     const [program = "", ...args] = commandOf(pid);
@@ -37,7 +37,7 @@ export function callingCli(agent: string): ProcessId | undefined {
   return undefined;
 }
 
-/** The guarded session whose shell or MCP server this process is. */
+/** The session that started this process, from its shell or as its MCP server. */
 export function sessionAbove(stateDir: string): Session | undefined {
   for (const { name, sessionVariables = [] } of dialects) {
     for (const id of sessionVariables.map((variable) => process.env[variable])) {
@@ -47,9 +47,9 @@ export function sessionAbove(stateDir: string): Session | undefined {
   }
   const sessions = allSessions(stateDir).filter(({ process }) => process);
   if (sessions.length === 0) return undefined;
-  const line = [...ancestors()];
+  const ancestorPids = [...ancestors()];
   return sessions.findLast(
-    ({ process }) => process && line.includes(process.pid) && isSameProcess(process, identify(process.pid)),
+    ({ process }) => process && ancestorPids.includes(process.pid) && isSameProcess(process, identify(process.pid)),
   );
 }
 
@@ -68,7 +68,7 @@ export function isAnothers(
 export function forgetOldSessions(stateDir: string): void {
   for (const file of sessionFiles(stateDir)) {
     const process = readJson<Session>(file)?.process;
-    if ((statOf(file)?.mtimeMs ?? 0) < Date.now() - keptMs && (!process || isDead(process)))
+    if ((statOf(file)?.mtimeMs ?? 0) < Date.now() - retentionMs && (!process || isDead(process)))
       rmSync(file, { force: true });
   }
 }

@@ -17,17 +17,18 @@ export function eventsIn<Event>(path: string): Event[] {
   return (readText(path) ?? "").split("\n").flatMap((raw) => parseEvent<Event>(raw) ?? []);
 }
 
-export function shown(text: string | undefined): string[] {
+/** One short progress line for a text, or none if the text is blank. */
+export function progressLine(text: string | undefined): string[] {
   return text?.trim() ? [shorten(stripVTControlCharacters(text), 160)] : [];
 }
 
-const subjects = ["file_path", "filePath", "notebook_path", "command", "pattern", "path", "dir_path", "url", "why"];
+const subjectKeys = ["file_path", "filePath", "notebook_path", "command", "pattern", "path", "dir_path", "url", "why"];
 
-/** A tool's name, and what it is used on. */
-export function shownCall({ workspace }: TurnSpec, tool = "", input: Record<string, unknown> = {}): string[] {
-  const subject = subjects.map((key) => input[key]).find((value) => typeof value === "string") ?? "";
+/** A progress line with a tool's name and its main argument. */
+export function toolProgressLine({ workspace }: TurnSpec, tool = "", input: Record<string, unknown> = {}): string[] {
+  const subject = subjectKeys.map((key) => input[key]).find((value) => typeof value === "string") ?? "";
   const inside = isAbsolute(subject) && isWithin(workspace, subject);
-  return shown(`${tool} ${inside ? relative(workspace, subject) : subject}`);
+  return progressLine(`${tool} ${inside ? relative(workspace, subject) : subject}`);
 }
 
 export function totalUsage(parts: Usage[]): Usage | undefined {
@@ -38,7 +39,7 @@ export function totalUsage(parts: Usage[]): Usage | undefined {
   return { inputTokens, cachedTokens, outputTokens, ...(sum("costUsd") > 0 && { costUsd: sum("costUsd") }) };
 }
 
-/** Without a schema to hold them, models put a draft's JSON in a fence or between remarks. */
+/** Extracts a draft's JSON. Where the CLI does not enforce the schema, models add a code fence or text around it. */
 export function answerIn({ answerSchema }: TurnSpec, text: string | undefined): string | undefined {
   if (!answerSchema || !text) return text || undefined;
   const fenced = [...text.matchAll(/^```(?:json)?\s*\n(.*?)^```/gms)].map((match) => match[1]?.trim() ?? "");
@@ -46,23 +47,23 @@ export function answerIn({ answerSchema }: TurnSpec, text: string | undefined): 
   return candidates.find((candidate) => parseEvent(candidate)) ?? text;
 }
 
-const noLogin =
+const loginError =
   /\b401\b|unauthori[sz]ed|not logged in|\/login|authenticat|auth method|api[ _-]?key|missing environment variable/i;
 
 export interface Ending {
-  /** What the CLI gave as its reason for failing. */
+  /** The error that the CLI reported. */
   error?: string;
-  /** It reported that the model had finished. */
+  /** True if the CLI reported that the model had finished. */
   finished: boolean;
   /** How to log in. */
   login: string;
 }
 
-function lastWords(stderr: string): string {
+function errorSummary(stderr: string): string {
   const lines = stripVTControlCharacters(stderr)
     .split("\n")
     .filter((line) => line.trim() && !parseEvent(line) && !/^\s+at /.test(line));
-  // A crash names its cause first, and goes on with details.
+  // A crash report starts with its cause, and the last lines are only details.
   const cause = lines.slice(-10).find((line) => /^(\w*[Ee]rror|E[A-Z]+):/.test(line));
   return cause ?? lines.slice(-3).join(" ");
 }
@@ -72,8 +73,8 @@ export function failureOf(spec: TurnSpec, exit: Exit, stderr: string, ending: En
   if (spec.interactive) return undefined;
   const { error, finished, login } = ending;
   if (error === undefined && exit.code === 0) return finished ? undefined : "ended before its model had finished";
-  const cause = shorten(error ?? lastWords(stderr), 400);
-  if (noLogin.test(cause)) return `is not logged in, or its key was refused (${login}): ${cause}`;
+  const cause = shorten(error ?? errorSummary(stderr), 400);
+  if (loginError.test(cause)) return `is not logged in, or its key was refused (${login}): ${cause}`;
   if (error !== undefined) return `stopped on an error: ${cause}`;
   return cause ? `${describeExit(exit)}: ${cause}` : describeExit(exit);
 }

@@ -10,7 +10,10 @@ export function agentKey(agent: string): string | undefined {
 
 const expression = (text: string) => `$\{{ ${text} }}`;
 
-/** No title, branch name or path goes into it: the worker reads those from the API. `agent` is a plain word. */
+/**
+ * The text of the workflow. To prevent script injection, it uses no title, branch name or path of a pull request: the
+ * worker reads those from the API. `agent` must be a plain word.
+ */
 export function workflowFor(agent: string): string {
   const key = agentKey(agent);
   return `# Keeps open pull requests free of conflicts. Written by \`ambit init --workflow\`.

@@ -3,8 +3,9 @@ import { knownAgents } from "../agents/dialects.js";
 import { shorten } from "../base/words.js";
 import type { Store } from "../store/store.js";
 
-// The shells' scripts know no command. They pass the words typed so far to `ambit completion SHELL -- WORDS`, which
-// answers with lines of a value, a tab and a description. With no lines, the shell completes file names.
+// The shell scripts contain no list of commands. They pass the words typed so far to `ambit completion SHELL -- WORDS`,
+// which prints one line for each candidate: a value, a tab and a description. If it prints nothing, the shell completes
+// file names.
 
 export const scripts = {
   bash: `_ambit() {
@@ -31,10 +32,10 @@ complete -c ambit -f -a '(__ambit_complete)'`,
 
 type Candidate = [value: string, description: string];
 
-const endedTasks = 20;
+const maxEndedTasks = 20;
 
 async function fromStore(read: (store: Store) => Promise<Candidate[]>): Promise<Candidate[]> {
-  // Not a use case, since those recover first, and a Tab must not land anything.
+  // Read the store directly. A use case would run recovery first, and pressing Tab must not land anything.
   const { store } = await (await import("../context/project.js")).openRepository(process.cwd());
   return read(store).finally(() => store.close());
 }
@@ -47,8 +48,8 @@ async function valuesOf(name: string, command: Command): Promise<Candidate[]> {
   if (name === "land") return ["auto", "review", "pr"].map((mode) => [mode, ""]);
   if (name !== "task") return [];
   return fromStore(async (store) => {
-    const looksBack = ["show", "diff", "log", "undo"].includes(command.name());
-    const tasks = [...(await store.openTasks()), ...(looksBack ? await store.endedTasks(endedTasks) : [])];
+    const acceptsEndedTasks = ["show", "diff", "log", "undo"].includes(command.name());
+    const tasks = [...(await store.openTasks()), ...(acceptsEndedTasks ? await store.endedTasks(maxEndedTasks) : [])];
     return tasks
       .filter(({ phase }) => command.name() !== "undo" || phase === "landed")
       .map(({ id, phase, intent }) => [id, `${phase}: ${shorten(intent.replace(/\p{Cc}+/gu, " "), 60)}`]);
@@ -61,7 +62,7 @@ async function candidates(program: Command, before: string[], current: string): 
   for (const word of before) {
     if (word === "--") return [];
     const inner = position === 0 ? command.commands.find((it) => it.name() === word) : undefined;
-    // Bash makes three words of `--agent=claude`.
+    // Bash splits `--agent=NAME` into three words.
     if (pending) pending = word === "=" ? pending : undefined;
     else if (word.startsWith("-"))
       pending = command.options.find((it) => it.required && [it.short, it.long].includes(word));
@@ -74,7 +75,7 @@ async function candidates(program: Command, before: string[], current: string): 
   if (current.startsWith("-")) return help.visibleOptions(command).map((it) => [it.long ?? it.flags, it.description]);
   if (position === 0 && command.commands.length > 0)
     return help.visibleCommands(command).map((it) => [it.name(), it.summary()]);
-  // The task of `narrow` shows only in its usage.
+  // `narrow` takes an optional task first, which is not one of its declared arguments.
   if (position === 0 && command.name() === "narrow") return valuesOf("task", command);
   const last = command.registeredArguments.at(-1);
   const argument = command.registeredArguments[position] ?? (last?.variadic ? last : undefined);
@@ -82,7 +83,7 @@ async function candidates(program: Command, before: string[], current: string): 
   return valuesOf(argument?.name() ?? "", command);
 }
 
-/** The last of `words` is the one to complete. */
+/** Returns the candidates for the last of `words`, one on each line. */
 export async function complete(program: Command, words: string[]): Promise<string> {
   const current = words.at(-1) ?? "";
   const found = await candidates(program, words.slice(0, -1), current);

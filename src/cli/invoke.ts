@@ -4,39 +4,40 @@ import type { Ambit, CallOptions } from "../api/interface.js";
 import { outsideCriticalSections } from "../base/timing.js";
 import type { Outcome } from "../model/outcome.js";
 import { ProgressLine } from "./output/progress-line.js";
-import { renderAsides, renderOutcome } from "./output/render.js";
-import { allAsText, type Colors, colorsFor } from "./output/terminal.js";
+import { renderNotes, renderOutcome } from "./output/render.js";
+import { type Colors, colorsFor, sanitizeAll } from "./output/terminal.js";
 
-/** The command line, beyond what the parser of options sees. */
+/** The parts of the command line that are read before the option parser runs. */
 export interface Invocation {
   json: boolean;
-  /** What follows `--`. */
+  /** The arguments after `--`. */
   trailing: string[];
 }
 
-/** The blocks of text for a result that is more than a message. */
+/** Renders a result that has more than a message, as blocks of text. */
 export type View<Result> = (c: Colors, result: Result) => string[];
 
 export function print<Result extends Outcome>({ json }: Invocation, result: Result, view?: View<Result>): void {
   process.exitCode = exitCodeOf(result);
   if (json) return void process.stdout.write(`${JSON.stringify(result)}\n`);
-  const safe = allAsText(result);
+  const safe = sanitizeAll(result);
   if (!view) {
     const stream = result.outcome === "error" ? process.stderr : process.stdout;
     return void stream.write(`${renderOutcome(colorsFor(stream), safe)}\n`);
   }
-  // A diff in a pipe must be the very patch.
+  // A diff that is piped must stay a valid patch, so its control characters are not replaced.
   const exact = "diff" in result && !process.stdout.isTTY;
   const text = view(colorsFor(process.stdout), exact ? result : safe)
     .filter(Boolean)
     .join("\n\n");
   if (text || !exact) process.stdout.write(`${text || safe.message}\n`);
-  const strays =
+  const undeclared =
     "undeclared" in safe && safe.undeclared.length > 0 ? [`Undeclared: ${safe.undeclared.join(", ")}`] : [];
-  for (const aside of [...strays, ...renderAsides(colorsFor(process.stderr), safe)]) process.stderr.write(`${aside}\n`);
+  for (const note of [...undeclared, ...renderNotes(colorsFor(process.stderr), safe)])
+    process.stderr.write(`${note}\n`);
 }
 
-/** The first Ctrl-C ends the work in good order, and a second leaves the rest to the next command. */
+/** The first Ctrl-C stops the work cleanly. A second one exits at once, and the next command recovers. */
 export function signalForInterrupts(): AbortSignal {
   const controller = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
@@ -44,7 +45,7 @@ export function signalForInterrupts(): AbortSignal {
       controller.signal.aborted && signal === "SIGINT" ? process.exit(130) : controller.abort(),
     );
   }
-  // A handler never runs inside a transaction, so a suspended Ambit holds no lock that others need.
+  // On Ctrl-Z, suspend only outside transactions, so that a suspended Ambit holds no lock that others need.
   process.on("SIGTSTP", () => void outsideCriticalSections().then(() => process.kill(process.pid, "SIGSTOP")));
   return controller.signal;
 }

@@ -3,19 +3,19 @@ import { join } from "node:path";
 import { Script } from "node:vm";
 import { attempt } from "../base/attempt.js";
 
-// The executable. Compiling the bundle is a third of a short command's time, and Node 20 has no compile cache of its
-// own, so V8's code for each command is kept from its first run.
+// The entry point of the `ambit` executable. Compiling the bundle takes a third of a short command's time, and Node 20
+// has no compile cache. So this file caches V8's compiled code for each command after its first run.
 
-/** Names the bundle. The build fills it in. */
+/** A hash of the bundle. The build defines it. */
 declare const BUILD: string;
 
-/** The cache only saves time, so nothing about it may fail a command. */
+/** Runs the bundle with cached code. The cache only saves time, so an error in it must never fail a command. */
 function runCached(file: string, command: string): void {
   const { XDG_CACHE_HOME, HOME } = process.env;
   const root = XDG_CACHE_HOME ? join(XDG_CACHE_HOME, "ambit") : HOME && join(HOME, ".cache", "ambit");
   const cache = root && join(root, BUILD, `${process.version}-${process.arch}-${command}`);
   const cachedData = cache ? attempt(() => readFileSync(cache)) : undefined;
-  // The build makes it one function expression, in ASCII.
+  // The build writes the bundle as one function expression, in ASCII.
   const script = new Script(readFileSync(file, "latin1"), {
     filename: file,
     cachedData,
@@ -25,7 +25,7 @@ function runCached(file: string, command: string): void {
     const { cachedDataVersionTag } = require("node:v8") as typeof import("node:v8");
     const tag = cachedDataVersionTag();
     const save = () => {
-      // Code made after V8's flags were changed, as they are for tree-sitter, would be rejected next time.
+      // Loading tree-sitter changes V8's flags, and V8 would reject code that was cached after such a change.
       if (cachedDataVersionTag() !== tag) return;
       mkdirSync(join(root, BUILD), { recursive: true, mode: 0o700 });
       for (const build of readdirSync(root))

@@ -7,9 +7,9 @@ export interface ConfiguredCheck {
 }
 
 export interface Setup {
-  /** Empty for no set-up at all. */
+  /** The shell command, or "" for no set-up. */
   command: string;
-  /** The files that decide what it makes. */
+  /** The files that the set-up's result depends on. */
   inputs?: string[];
   timeoutMs?: number;
 }
@@ -22,11 +22,11 @@ export interface ForgeConfig {
   /** `owner/name` */
   repo?: string;
   remote: string;
-  /** The login that the token writes as, for a token that may not ask. */
+  /** The login of the token's user. Needed if the token is not allowed to look that up. */
   user?: string;
 }
 
-/** `ambit.toml`. What is absent here is detected. */
+/** The parsed `ambit.toml`. Ambit detects the optional settings that are missing. */
 export interface Config {
   target?: string;
   land: "auto" | "review" | "pr";
@@ -38,7 +38,7 @@ export interface Config {
   protectedPaths: string[];
   watch: string[];
   push: boolean;
-  /** For git commands that wait on something else: signing, fetching and pushing. */
+  /** The timeout for git commands that depend on another program or host: signing, fetching and pushing. */
   gitTimeoutMs: number;
   checks?: ConfiguredCheck[];
   agents: Map<string, { command: string }>;

@@ -21,26 +21,26 @@ export function table<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
 
 export const text = z
   .string("must be text in quotes")
-  .check(z.regex(/\S/, "must not be empty"), z.regex(/^[^\0]*$/, "must not hold a NUL"));
+  .check(z.regex(/\S/, "must not be empty"), z.regex(/^[^\0]*$/, "must not contain a NUL"));
 
 export const texts = z.array(text, 'must be a list, such as ["a", "b"]');
 
 function describe(issue: Issue, at: PropertyKey[], file: string): string {
   const path = [...at, ...issue.path];
   if (issue.code === "invalid_union") {
-    // The branch that got past the value's own type is the one that was meant.
-    const meant = issue.errors.flat().find((inner) => inner.code !== "invalid_type" || inner.path.length > 0);
-    if (meant) return describe(meant, path, file);
+    // Report the error of the union member whose type matches the value, since the user meant that one.
+    const intended = issue.errors.flat().find((inner) => inner.code !== "invalid_type" || inner.path.length > 0);
+    if (intended) return describe(intended, path, file);
   }
   const name = path.map((key) => (typeof key === "number" ? `[${key + 1}]` : `.${String(key)}`)).join("");
   return path.length > 0 ? `${file}: ${name.slice(1)} ${issue.message}` : `${file} ${issue.message}`;
 }
 
-/** What comes along when text is copied from a page, and is hard to see. */
-const pasted = [
-  { sign: /[“”‘’]/, hint: 'Use straight quotes ("), not curly ones.' },
-  { sign: /\u00A0/, hint: "That line has a no-break space. Type a plain one in its place." },
-  { sign: /^\s*```/, hint: "Take out the lines of backticks." },
+/** Characters that are often copied from a web page by mistake, and are hard to see. */
+const pasteMistakes = [
+  { pattern: /[“”‘’]/, hint: 'Use straight quotes ("), not curly ones.' },
+  { pattern: /\u00A0/, hint: "That line has a no-break space. Type a plain one in its place." },
+  { pattern: /^\s*```/, hint: "Take out the lines of backticks." },
 ];
 
 export function parseToml(source: string, file: string, code: string): unknown {
@@ -48,13 +48,14 @@ export function parseToml(source: string, file: string, code: string): unknown {
     throw new UserError(code, `${file} is not UTF-8 text.`, ["Save it with the UTF-8 encoding."]);
   }
   try {
-    // A string of several lines would keep its carriage returns, and a shell takes them for part of a word.
+    // Convert CRLF first. A multi-line string would keep its carriage returns, and a shell treats them as part of a
+    // word.
     return parse(source.replaceAll("\r\n", "\n"));
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
     const line = source.split("\n")[error.line - 1] ?? "";
-    const hint = pasted.find(({ sign }) => sign.test(line))?.hint ?? "Put that line right, and try again.";
+    const hint = pasteMistakes.find(({ pattern }) => pattern.test(line))?.hint ?? "Fix that line, and try again.";
     throw new UserError(code, `${file} is not valid TOML, at line ${error.line}: ${cause}`, [hint]);
   }
 }
@@ -67,10 +68,10 @@ export function validate<Schema extends z.core.$ZodType>(
 ): z.output<Schema> {
   const result = z.safeParse(schema, value);
   if (result.success) return result.data;
-  // A misspelt key also makes the right one look missing, and the spelling is the cause.
+  // Report unknown keys first, because a misspelt key also causes a "missing key" error.
   const issues = result.error.issues.toSorted(
     (a, b) => Number(b.code === "unrecognized_keys") - Number(a.code === "unrecognized_keys"),
   );
   const [first = "", ...others] = issues.slice(0, 6).map((issue) => describe(issue, [], file));
-  throw new UserError(code, first, [...others, `Put ${file} right, and try again.`]);
+  throw new UserError(code, first, [...others, `Fix ${file}, and try again.`]);
 }

@@ -7,13 +7,13 @@ const duration = z
   .string(`must be ${durationHint}`)
   .check(z.refine((value) => parseDuration(value) !== undefined, `must be ${durationHint}`));
 
-const inside = text.check(
-  z.refine((path) => !path.startsWith("/") && !path.split("/").includes(".."), "must lie inside the repository"),
+const repositoryPath = text.check(
+  z.refine((path) => !path.startsWith("/") && !path.split("/").includes(".."), "must be inside the repository"),
 );
 
 const commandOrTable = "must be a command in quotes, or a table with a command";
 
-/** What docs/config.md says of each key. */
+/** The description and the default of each key, from which docs/config.md is generated. */
 export const meanings = z.registry<{ meaning: string; otherwise?: string }>();
 
 function key<Value extends z.ZodMiniType>(value: Value, meaning: string, otherwise?: string) {
@@ -24,21 +24,24 @@ function key<Value extends z.ZodMiniType>(value: Value, meaning: string, otherwi
 
 const setup = table({
   command: text,
-  inputs: key(texts, "The files that decide what it makes"),
-  timeout: key(duration, "How long it may run", '`"30m"`'),
+  inputs: key(texts, "The files that the set-up's result depends on"),
+  timeout: key(duration, "How long the set-up may run", '`"30m"`'),
 });
 
 const check = table({
   command: text,
-  timeout: key(duration, "How long it may run. A time-out is a failure", '`"30m"`'),
-  report: key(inside, "Its JUnit XML file, folder or glob, or `$AMBIT_REPORT` for a file that Ambit provides"),
-  paths: key(texts, "It is skipped, and named, when a batch changes none of these"),
+  timeout: key(duration, "How long the check may run. A timeout counts as a failure", '`"30m"`'),
+  report: key(
+    repositoryPath,
+    "The check's JUnit XML file, folder or glob, or `$AMBIT_REPORT` for a file that Ambit provides",
+  ),
+  paths: key(texts, "Run the check only if one of these paths changes. A skipped check is reported"),
 });
 
 const forge = table({
   kind: key(
     z.enum(["github", "gitea", "forgejo"], 'must be "github", "gitea" or "forgejo"'),
-    "Which API it speaks",
+    "Which API the forge has",
     "Detected",
   ),
   url: key(
@@ -48,25 +51,25 @@ const forge = table({
         'must be a web address with no password, such as "https://git.example.com"',
       ),
     ),
-    "Its web address",
+    "The forge's web address",
     "From the remote's URL",
   ),
   repo: key(text.check(z.regex(/^[\w.-]+\/[\w.-]+$/, 'must be "owner/name"')), "`owner/name`", "From the remote's URL"),
-  remote: key(text, "The git remote that leads to it", '`"origin"`'),
-  user: key(text, "The login that the token writes as, for a token that may not ask", "Asked of the forge"),
+  remote: key(text, "The git remote that points to the forge", '`"origin"`'),
+  user: key(text, "The login of the token's user, if the token may not look it up", "Looked up on the forge"),
 });
 
 export const configSchema = table({
   target: key(text, "The branch that work lands on", "The branch checked out"),
   land: key(
     z.enum(["auto", "review", "pr"], 'must be "auto", "review" or "pr"'),
-    "Land at once, after a person's `ambit land`, or as a pull request",
+    "Land at once, wait until a person runs `ambit land`, or open a pull request",
     '`"auto"`',
   ),
-  agent: key(text, "The [agent](agents.md) for a command that names none"),
+  agent: key(text, "The [agent](agents.md) to use when a command does not name one"),
   repair_turns: key(
     z.int("must be a whole number").check(z.gte(0, "must be from 0 to 20"), z.lte(20, "must be from 0 to 20")),
-    "How often an agent gets a failed check or a conflict back, up to 20",
+    "How many extra turns an agent gets to fix a failed check or a conflict, up to 20",
     "2, or 0 for `-- COMMAND`",
   ),
   setup: key(
@@ -74,12 +77,12 @@ export const configSchema = table({
     'The command that [prepares a worktree](checks.md#set-up), or `""` for none',
     "Detected",
   ),
-  copy: key(z.array(inside, 'must be a list, such as [".env"]'), "Ignored files that each worktree needs"),
-  open_paths: key(texts, "Every task may write these", "The root changelog"),
-  protected_paths: key(texts, "Only a person's claim or `allow` covers these. `ambit.toml` is always one"),
-  watch: key(texts, "Places outside the repository that no task may change"),
+  copy: key(z.array(repositoryPath, 'must be a list, such as [".env"]'), "Ignored files that each worktree needs"),
+  open_paths: key(texts, "Paths that every task may write", "The root changelog"),
+  protected_paths: key(texts, "Paths that only a person can claim or `allow`. `ambit.toml` is always protected"),
+  watch: key(texts, "Paths outside the repository that no task may change"),
   push: key(z.boolean("must be true or false"), "Land on the [remote's branch](landing.md#remote-targets)", "`false`"),
-  git_timeout: key(duration, "For signing, fetching and pushing", '`"60s"`'),
+  git_timeout: key(duration, "How long git may take to sign, fetch or push", '`"60s"`'),
   checks: key(
     z.record(z.string(), z.union([text, check], commandOrTable), "must be a table"),
     "The [checks](checks.md) by name, each a command or a table",
@@ -89,14 +92,19 @@ export const configSchema = table({
     z.record(z.string(), table({ command: text }), "must be a table"),
     "[Your own agents](turns.md#your-own-command) by name",
   ),
-  forge: key(forge, "Where pull requests are"),
+  forge: key(forge, "The server that hosts the pull requests"),
   permissions: key(
-    table({ deny: key(texts, "Commands, with `*`, that Ambit must not run as a check, as set-up or for a lockfile") }),
+    table({
+      deny: key(
+        texts,
+        "Commands that Ambit must not run as a check, as set-up or to update a lockfile. `*` is a wildcard",
+      ),
+    }),
     "What Ambit may run",
   ),
 });
 
-function timed<T extends { timeout?: string }>({ timeout, ...rest }: T) {
+function withTimeoutMs<T extends { timeout?: string }>({ timeout, ...rest }: T) {
   return { ...rest, timeoutMs: parseDuration(timeout ?? "") };
 }
 
@@ -107,7 +115,7 @@ export function parseConfig(source: string): Config {
     land: file.land ?? defaultConfig.land,
     agent: file.agent,
     repairTurns: file.repair_turns,
-    setup: typeof file.setup === "string" ? { command: file.setup.trim() } : file.setup && timed(file.setup),
+    setup: typeof file.setup === "string" ? { command: file.setup.trim() } : file.setup && withTimeoutMs(file.setup),
     copy: file.copy ?? [],
     openPaths: file.open_paths,
     protectedPaths: file.protected_paths ?? [],
@@ -118,7 +126,7 @@ export function parseConfig(source: string): Config {
       file.checks &&
       Object.entries(file.checks).map(([name, check]) => ({
         name,
-        ...(typeof check === "string" ? { command: check } : timed(check)),
+        ...(typeof check === "string" ? { command: check } : withTimeoutMs(check)),
       })),
     agents: new Map(Object.entries(file.agents ?? {})),
     deny: file.permissions?.deny ?? [],

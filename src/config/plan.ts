@@ -3,7 +3,7 @@ import { messageOf, UserError } from "../base/errors.js";
 import { shorten } from "../base/words.js";
 import { parseToml, table, text, texts, validate } from "./document.js";
 
-const mostTasks = 1000;
+const maxTasks = 1000;
 
 const taskSchema = table({
   name: z.optional(text),
@@ -13,7 +13,7 @@ const taskSchema = table({
       z.trim(),
       z.minLength(1, "must not be empty"),
       z.maxLength(100_000, "is too long: the limit is 100000 characters"),
-      z.regex(/^[^\0]*$/, "must not hold a NUL"),
+      z.regex(/^[^\0]*$/, "must not contain a NUL"),
     ),
   write: z.optional(texts),
   share: z.optional(texts),
@@ -26,13 +26,13 @@ const taskSchema = table({
 const planSchema = table({
   tasks: z
     .array(z.unknown(), "is missing: begin each task with [[tasks]]")
-    .check(z.minLength(1, "is empty"), z.maxLength(mostTasks, `has more than the limit of ${mostTasks}`)),
+    .check(z.minLength(1, "is empty"), z.maxLength(maxTasks, `has more than the limit of ${maxTasks}`)),
 });
 
 export interface PlannedTask extends Omit<z.output<typeof taskSchema>, "after"> {
-  /** Its name, or else the start of its intent. */
+  /** The task's name, or else the start of its intent. */
   label: string;
-  /** The places in the plan of the tasks that must land first. */
+  /** The indexes of the tasks that must land first. */
   after: number[];
 }
 
@@ -41,7 +41,7 @@ function parseJson(source: string, file: string): unknown {
     return JSON.parse(source);
   } catch (error) {
     throw new UserError("bad-plan", `${file} is not valid JSON in UTF-8: ${messageOf(error)}`, [
-      "Put it right, and try again.",
+      "Fix the file, and try again.",
     ]);
   }
 }
@@ -62,7 +62,7 @@ function requireNoCycle(tasks: PlannedTask[], file: string): void {
   for (const index of tasks.keys()) visit(index, []);
 }
 
-/** A plan file: TOML, or JSON of the same shape. */
+/** Parses a plan file: TOML, or JSON of the same shape. */
 export function parsePlan(source: string, file: string): PlannedTask[] {
   const isJson = /\.json$/i.test(file) || source.trimStart().startsWith("{");
   const plan = validate(
@@ -82,22 +82,22 @@ export function parsePlan(source: string, file: string): PlannedTask[] {
   });
 
   const names = read.map(({ name }) => name?.normalize());
-  const placeOf = (name: string) => names.indexOf(name.normalize());
+  const indexOf = (name: string) => names.indexOf(name.normalize());
   const tasks = read.map((task, index): PlannedTask => {
     const label = task.name ?? shorten(task.intent, 40);
     const refuse = (fact: string, hint: string) =>
       new UserError("bad-plan", `Task "${label}" of ${file} ${fact}.`, [hint]);
-    if (task.name !== undefined && placeOf(task.name) < index)
+    if (task.name !== undefined && indexOf(task.name) < index)
       throw refuse("has the name of an earlier one", "Give each task a name of its own.");
     if (task.command !== undefined && task.agent !== undefined)
       throw refuse("has both a command and an agent", "Keep one of them.");
-    const unknown = task.after?.find((name) => placeOf(name) < 0);
+    const unknown = task.after?.find((name) => indexOf(name) < 0);
     if (unknown !== undefined)
       throw refuse(
-        `comes after "${unknown}", which is no task's name`,
+        `comes after "${unknown}", but no task has that name`,
         `The names are: ${names.filter(Boolean).join(", ") || "none"}`,
       );
-    return { ...task, label, after: (task.after ?? []).map(placeOf) };
+    return { ...task, label, after: (task.after ?? []).map(indexOf) };
   });
   requireNoCycle(tasks, file);
   return tasks;

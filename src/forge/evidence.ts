@@ -2,7 +2,7 @@ import { wasChecked } from "../model/describe.js";
 import type { CheckResult } from "../model/outcome.js";
 import { inlineCode } from "./markdown.js";
 
-/** Names every check, and never says "passed" of one that did not run. */
+/** A Markdown list of every check and its result. A check that did not run is never shown as passed. */
 export function evidenceList(checks: CheckResult[]): string {
   if (checks.length === 0) return "Not checked: no checks are configured, and none were detected.";
   const lines = checks.map((check) => {

@@ -7,10 +7,10 @@ export interface Site {
   url: string;
   owner: string;
   name: string;
-  /** The git remote that leads there. */
+  /** The git remote that points to this repository. */
   remote: string;
   /** How long to wait for an answer, or for a rate limit to end. */
-  patienceMs: number;
+  timeoutMs: number;
 }
 
 export interface Pull {
@@ -20,12 +20,13 @@ export interface Pull {
   url: string;
   author: string;
   state: "open" | "closed" | "merged";
-  /** The head's. */
+  /** The pull request's own branch. */
   branch: string;
+  /** The branch that it merges into. Both forges call this "base". */
   base: string;
-  /** `gone` is a fork that has been deleted. */
+  /** Where its branch is: in this repository, in a fork, or in a fork that has been deleted. */
   from: "here" | "fork" | "gone";
-  /** Its head is the repository's default branch. */
+  /** True if the pull request's own branch is the repository's default branch. */
   isFromDefault: boolean;
   labels: string[];
   mergeCommit?: string;
@@ -43,14 +44,16 @@ export interface LabelChange {
   by: string;
 }
 
-/** What Ambit needs of a forge. A failure is a `UserError`, and no write is sent twice. */
+/**
+ * The operations that Ambit needs from a forge. Each throws a `UserError` on failure, and never sends a write twice.
+ */
 export interface Forge {
-  /** Throws unless the token is good for this repository. */
+  /** Throws unless the token is valid for this repository. */
   verify(): Promise<void>;
-  /** The login that the token writes as. */
+  /** The login of the token's user. */
   viewer(): Promise<string>;
   openPulls(): Promise<Pull[]>;
-  /** One page of those that are closed or merged, the latest first. */
+  /** One page of closed or merged pull requests, newest first. */
   endedPulls(): Promise<Pull[]>;
   pull(number: number): Promise<Pull>;
   createPull(pull: { branch: string; base: string; title: string; body: string }): Promise<Pull>;

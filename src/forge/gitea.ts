@@ -16,35 +16,36 @@ interface TimelineEntry {
   user: { login: string } | null;
 }
 
-/** Forgejo speaks the same API. */
+/** The client for Gitea, and for Forgejo, which has the same API. */
 export function openGitea(site: Site, token: string): Forge {
   const repo = `/repos/${encodeURIComponent(site.owner)}/${encodeURIComponent(site.name)}`;
   let limitedUntil = 0;
 
   async function send<T>(what: string, method: string, path: string, body?: object, retries = 2): Promise<T> {
     if (limitedUntil > Date.now()) throw rateLimited(site, limitedUntil);
-    const down = (error: unknown) =>
+    const unreachable = (error: unknown) =>
       Promise.reject(forgeError(site, undefined, messageOf((error as Error).cause ?? error), what));
     const response = await fetch(`${site.url}/api/v1${path}`, {
       method,
       headers: { authorization: `token ${token}`, "content-type": "application/json" },
       body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(site.patienceMs),
-    }).catch(down);
-    if (response.ok) return response.status === 204 ? (undefined as T) : (response.json().catch(down) as Promise<T>);
+      signal: AbortSignal.timeout(site.timeoutMs),
+    }).catch(unreachable);
+    if (response.ok)
+      return response.status === 204 ? (undefined as T) : (response.json().catch(unreachable) as Promise<T>);
 
-    const said = ((await response.json().catch(() => undefined)) as { message?: string } | undefined)?.message;
-    if (response.status !== 429) throw forgeError(site, response.status, said ?? response.statusText, what);
-    // Gitea has no limits of its own, but a proxy before it may.
+    const explanation = ((await response.json().catch(() => undefined)) as { message?: string } | undefined)?.message;
+    if (response.status !== 429) throw forgeError(site, response.status, explanation ?? response.statusText, what);
+    // Gitea has no rate limit, but a proxy in front of it may have one.
     const waitMs = Number(response.headers.get("retry-after")) * 1000 || 60_000;
-    if (waitMs > site.patienceMs || retries === 0) limitedUntil = Date.now() + waitMs;
+    if (waitMs > site.timeoutMs || retries === 0) limitedUntil = Date.now() + waitMs;
     else await pause(waitMs);
     return send(what, method, path, body, retries - 1);
   }
 
   /**
-   * A server may cap pages below the size asked for, and some lists have neither links nor a true count. So a list ends
-   * at an empty page, or at one that is shorter than the first.
+   * Reads all pages of a list. A server may return smaller pages than requested, and some lists have no links and no
+   * correct count. So the list ends at an empty page, or at a page that is shorter than the first.
    */
   async function list<T>(what: string, path: string): Promise<T[]> {
     const items: T[] = [];
@@ -61,7 +62,7 @@ export function openGitea(site: Site, token: string): Forge {
 
   return {
     verify: () => send("read the repository", "GET", `${repo}/pulls?limit=1`),
-    viewer: async () => (await send<{ login: string }>("ask whose the token is", "GET", "/user")).login,
+    viewer: async () => (await send<{ login: string }>("look up the token's user", "GET", "/user")).login,
     openPulls: async () => (await list<WirePull>("list the pull requests", `${repo}/pulls?state=open&`)).map(toPull),
     endedPulls: async () =>
       (
@@ -69,7 +70,7 @@ export function openGitea(site: Site, token: string): Forge {
       ).map(toPull),
     pull: async (number) => toPull(await send(`read pull request #${number}`, "GET", `${repo}/pulls/${number}`)),
     async createPull(pull) {
-      // Gitea learns of a pushed branch a moment later, and until then says that it has none.
+      // Gitea needs a moment to notice a pushed branch, and answers "not found" until then.
       for (let tries = 10; ; tries--) {
         try {
           return await createPull(pull);
@@ -88,19 +89,19 @@ export function openGitea(site: Site, token: string): Forge {
     editComment: (id, body) => send("edit its comment", "PATCH", `${repo}/issues/comments/${id}`, { body }),
     async addLabel(number, name) {
       const what = `label #${number}`;
-      // An unknown name would be dropped in silence, and a known one made twice.
+      // Look the label up first. Gitea silently ignores an unknown label, and creating an existing one duplicates it.
       const { id } =
         (await list<Label>(what, `${repo}/labels?`)).find((label) => label.name === name) ??
         (await send<Label>(what, "POST", `${repo}/labels`, { name, color: "#d97706" }));
       await send(what, "POST", `${repo}/issues/${number}/labels`, { labels: [id] });
     },
     async removeLabel(number, name) {
-      const what = `take a label off #${number}`;
+      const what = `remove a label from #${number}`;
       for (const label of await send<Label[]>(what, "GET", `${repo}/issues/${number}/labels`))
         if (label.name === name) await send(what, "DELETE", `${repo}/issues/${number}/labels/${label.id}`);
     },
     labelChanges: async (number) =>
-      // Unpaged, since Gitea thins out each page after cutting it, so that a short one need not be the last.
+      // Read without paging. Gitea filters each page after splitting the list, so a short page may not be the last.
       (
         (await send<TimelineEntry[] | null>(
           `read the history of #${number}`,
@@ -110,9 +111,9 @@ export function openGitea(site: Site, token: string): Forge {
       ).flatMap(({ type, body, label, user }) =>
         type === "label" && label ? { label: label.name, removed: body !== "1", by: user?.login ?? "" } : [],
       ),
-    // Only an administrator may ask for another's permission. Those who can be assigned are those who can write.
+    // Only an administrator may read another user's permission. The list of possible assignees has the same users.
     canWrite: async (user) =>
-      (await send<{ login: string }[]>(`ask what ${user} may do`, "GET", `${repo}/assignees`)).some(
+      (await send<{ login: string }[]>(`read the permissions of ${user}`, "GET", `${repo}/assignees`)).some(
         ({ login }) => login === user,
       ),
   };

@@ -14,9 +14,9 @@ export function apiOf({ url }: Pick<Site, "url">): string {
 export function openGithub(site: Site, token: string): Forge {
   const baseUrl = apiOf(site);
   let limitedUntil = 0;
-  // A request that met a limit was not carried out, so it is safe to send again.
-  const sitsOut = (seconds: number, _: unknown, __: unknown, retries: number) => {
-    if (seconds * 1000 <= site.patienceMs && retries < 2) return true;
+  // GitHub does not carry out a rate-limited request, so it is safe to send it again.
+  const shouldRetry = (seconds: number, _: unknown, __: unknown, retries: number) => {
+    if (seconds * 1000 <= site.timeoutMs && retries < 2) return true;
     limitedUntil = Date.now() + seconds * 1000;
     return false;
   };
@@ -25,17 +25,18 @@ export function openGithub(site: Site, token: string): Forge {
     baseUrl,
     userAgent: "ambit",
     log: { debug() {}, info() {}, warn() {}, error() {} },
-    throttle: { onRateLimit: sitsOut, onSecondaryRateLimit: sitsOut },
+    throttle: { onRateLimit: shouldRetry, onSecondaryRateLimit: shouldRetry },
     request: {
-      // A link to the next page could name any host. On a redirect, `fetch` drops the token by itself.
+      // Never send the token to another host, which a "next page" link could name. `fetch` already drops it on
+      // redirects.
       fetch(url: string, init: RequestInit) {
         if (new URL(url).origin !== new URL(baseUrl).origin) throw new Error(`it points to ${new URL(url).origin}`);
-        return fetch(url, { ...init, signal: AbortSignal.timeout(site.patienceMs) });
+        return fetch(url, { ...init, signal: AbortSignal.timeout(site.timeoutMs) });
       },
     },
   });
 
-  async function ask<T>(what: string, request: () => Promise<T>): Promise<T> {
+  async function send<T>(what: string, request: () => Promise<T>): Promise<T> {
     try {
       if (limitedUntil <= Date.now()) return await request();
     } catch (error) {
@@ -45,7 +46,7 @@ export function openGithub(site: Site, token: string): Forge {
     throw rateLimited(site, limitedUntil);
   }
 
-  // Later versions drop `merge_commit_sha`.
+  // Later API versions do not have `merge_commit_sha`.
   const headers = { "x-github-api-version": "2022-11-28" };
   const repo = { owner: site.owner, repo: site.name, headers };
   const issue = (issue_number: number) => ({ ...repo, issue_number });
@@ -53,11 +54,11 @@ export function openGithub(site: Site, token: string): Forge {
 
   return {
     verify: () =>
-      ask("read the repository", async () => {
+      send("read the repository", async () => {
         await octokit.request("GET /repos/{owner}/{repo}/pulls", { ...repo, per_page: 1 });
       }),
     viewer: () =>
-      ask("ask whose the token is", () => octokit.request("GET /user", { headers })).then(
+      send("look up the token's user", () => octokit.request("GET /user", { headers })).then(
         ({ data }) => data.login,
         (error) => {
           // A workflow's own token belongs to no user.
@@ -66,37 +67,37 @@ export function openGithub(site: Site, token: string): Forge {
         },
       ),
     openPulls: () =>
-      ask("list the pull requests", async () =>
+      send("list the pull requests", async () =>
         (await octokit.paginate("GET /repos/{owner}/{repo}/pulls", { ...repo, state: "open", per_page })).map(toPull),
       ),
     endedPulls: () =>
-      ask("list the pull requests", async () => {
+      send("list the pull requests", async () => {
         const latest = { ...repo, state: "closed", sort: "updated", direction: "desc", per_page } as const;
         return (await octokit.request("GET /repos/{owner}/{repo}/pulls", latest)).data.map(toPull);
       }),
     pull: (pull_number) =>
-      ask(`read pull request #${pull_number}`, async () =>
+      send(`read pull request #${pull_number}`, async () =>
         toPull((await octokit.request("GET /repos/{owner}/{repo}/pulls/{pull_number}", { ...repo, pull_number })).data),
       ),
     createPull: ({ branch, ...rest }) =>
-      ask("open a pull request", async () =>
+      send("open a pull request", async () =>
         toPull((await octokit.request("POST /repos/{owner}/{repo}/pulls", { ...repo, head: branch, ...rest })).data),
       ),
     describePull: (pull_number, body) =>
-      ask(`edit #${pull_number}`, async () => {
+      send(`edit #${pull_number}`, async () => {
         await octokit.request("PATCH /repos/{owner}/{repo}/pulls/{pull_number}", { ...repo, pull_number, body });
       }),
     comments: (number) =>
-      ask(`read the comments of #${number}`, async () => {
+      send(`read the comments of #${number}`, async () => {
         const route = "GET /repos/{owner}/{repo}/issues/{issue_number}/comments";
         return (await octokit.paginate(route, { ...issue(number), per_page })).map(toComment);
       }),
     addComment: (number, body) =>
-      ask(`comment on #${number}`, async () => {
+      send(`comment on #${number}`, async () => {
         await octokit.request("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", { ...issue(number), body });
       }),
     editComment: (comment_id, body) =>
-      ask("edit its comment", async () => {
+      send("edit its comment", async () => {
         await octokit.request("PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}", {
           ...repo,
           comment_id,
@@ -104,19 +105,19 @@ export function openGithub(site: Site, token: string): Forge {
         });
       }),
     addLabel: (number, label) =>
-      ask(`label #${number}`, async () => {
+      send(`label #${number}`, async () => {
         const route = "POST /repos/{owner}/{repo}/issues/{issue_number}/labels";
         await octokit.request(route, { ...issue(number), labels: [label] });
       }),
     removeLabel: (number, name) =>
-      ask(`take a label off #${number}`, async () => {
+      send(`remove a label from #${number}`, async () => {
         await octokit.request("DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}", {
           ...issue(number),
           name,
         });
       }),
     labelChanges: (number) =>
-      ask(`read the history of #${number}`, async () => {
+      send(`read the history of #${number}`, async () => {
         const route = "GET /repos/{owner}/{repo}/issues/{issue_number}/events";
         return (await octokit.paginate(route, { ...issue(number), per_page })).flatMap((entry) =>
           "label" in entry
@@ -125,7 +126,7 @@ export function openGithub(site: Site, token: string): Forge {
         );
       }),
     canWrite: (username) =>
-      ask(`ask what ${username} may do`, async () => {
+      send(`read the permissions of ${username}`, async () => {
         const route = "GET /repos/{owner}/{repo}/collaborators/{username}/permission";
         return ["admin", "write"].includes((await octokit.request(route, { ...repo, username })).data.permission);
       }),

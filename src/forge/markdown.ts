@@ -1,7 +1,9 @@
-// Inside code, neither forge reads a mention, a reference, a closing keyword or markup.
+// Untrusted text is quoted as code. There, both forges ignore mentions, references, closing keywords and markup.
 
-function fence(text: string, least: number): string {
-  return "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), least));
+function fence(text: string, minLength: number): string {
+  return "`".repeat(
+    (text.match(/`+/g) ?? []).reduce((maxLength, run) => Math.max(maxLength, run.length + 1), minLength),
+  );
 }
 
 export function inlineCode(text: string): string {
@@ -10,15 +12,17 @@ export function inlineCode(text: string): string {
   return [fence(line, 1), line, fence(line, 1)].join(space);
 }
 
-/** Both forges cap a body, GitHub at 65,536 characters. */
-export function codeBlock(text: string, longest = 8000): string {
-  const shown = text.length > longest ? `${text.slice(0, longest)}…` : text;
-  // A fence must be longer than any run inside, and would then be most of the comment.
+/** A fenced code block, truncated because both forges limit the size of a body (GitHub to 65,536 characters). */
+export function codeBlock(text: string, maxLength = 8000): string {
+  const shown = text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
+  // Break up long runs of backticks. The fence must be longer than any run, and could otherwise fill the comment.
   const safe = shown.replace(/`{20}/g, "$&\u200b");
   return `${fence(safe, 3)}text\n${safe}\n${fence(safe, 3)}`;
 }
 
-/** A title has no code spans that both forges honour, so an invisible joiner breaks mentions and references up. */
+/**
+ * Disables mentions and references in a title with an invisible character, since code spans do not work in all titles.
+ */
 export function plainTitle(text: string): string {
   return text.replace(/[@#](?=\w)/g, "$&\u2060");
 }

@@ -10,16 +10,16 @@ export interface Host {
   site: Site;
   forge: Forge;
   remote: ForgeRemote;
-  /** The login whose comments are Ambit's own. */
+  /** The login under which Ambit writes its comments. */
   self(): Promise<string>;
 }
 
-async function connect({ git, location, config }: Project, patienceMs: number): Promise<Host> {
-  const site = await findSite(location.settings, config.forge, patienceMs);
+async function connect({ git, location, config }: Project, timeoutMs: number): Promise<Host> {
+  const site = await findSite(location.settings, config.forge, timeoutMs);
   const token = await findToken(site, config.forge.kind !== undefined);
   const forge = site.kind === "github" ? (await import("./github.js")).openGithub(site, token) : openGitea(site, token);
   let login = config.forge.user;
-  const unknown = (error: unknown) => {
+  const explainDenied = (error: unknown) => {
     if (!hasCode(error, "forge-denied")) throw error;
     throw new UserError(error.code, error.message, [
       "Let the token read its own user, or name that as `user` under [forge] in ambit.toml.",
@@ -30,19 +30,19 @@ async function connect({ git, location, config }: Project, patienceMs: number): 
     forge,
     remote: new ForgeRemote(git, location.commonDir, site, token, config.gitTimeoutMs),
     async self() {
-      login ??= await forge.viewer().catch(unknown);
+      login ??= await forge.viewer().catch(explainDenied);
       return login;
     },
   };
 }
 
-// One for each process, so that a rate limit is remembered and writes are spaced.
+// Connections are cached for the whole process, so that rate limits and pauses between writes apply to all requests.
 const hosts = new Map<string, Host>();
 
 /** The forge that the repository's pull requests are on. */
-export async function openHost(project: Project, patienceMs = project.config.gitTimeoutMs): Promise<Host> {
-  const key = JSON.stringify([project.checkout, project.config.forge, project.config.gitTimeoutMs, patienceMs]);
-  const host = hosts.get(key) ?? (await connect(project, patienceMs));
+export async function openHost(project: Project, timeoutMs = project.config.gitTimeoutMs): Promise<Host> {
+  const key = JSON.stringify([project.checkout, project.config.forge, project.config.gitTimeoutMs, timeoutMs]);
+  const host = hosts.get(key) ?? (await connect(project, timeoutMs));
   hosts.set(key, host);
   return host;
 }

@@ -10,14 +10,14 @@ export function pullTitle(commitMessage: string): string {
 
 const [opening, closing] = ["<!-- ambit-task -->", "<!-- /ambit-task -->"];
 
-/** A description with Ambit's part renewed. What people wrote around that stays. */
+/** Replaces Ambit's part of a description, and keeps the text that people wrote around it. */
 export function withOwnPart(description: string, own: string): string {
   const [start, end] = [description.indexOf(opening), description.lastIndexOf(closing)];
   if (start < 0 || end < start) return `${description}\n\n${own}`.trimStart();
   return description.slice(0, start) + own + description.slice(end + closing.length);
 }
 
-/** `checked` names the commits that the evidence is for. */
+/** Ambit's part of a pull request's description. `checked` names the commits that the checks ran on. */
 export function pullBody(
   { id, intent, handOvers, scope, holder }: Task,
   checks: CheckResult[],

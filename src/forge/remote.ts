@@ -11,25 +11,25 @@ import type { Pull, Site } from "./forge.js";
 
 export type Push =
   | { kind: "pushed" }
-  /** The branch does not stand where it was expected. */
+  /** The remote branch is not at the expected commit. */
   | { kind: "stale" }
   | { kind: "refused"; reason: string };
 
-/** Keeps what was fetched from `git gc`, and spares the next fetch from getting it again. */
-const kept = "refs/ambit/pulls/";
+/** Refs under this prefix protect fetched commits from `git gc`, so that they are not fetched again. */
+const keptPrefix = "refs/ambit/pulls/";
 
 export function branchRef(branch: string): string {
   return `refs/heads/${branch}`;
 }
 
-/** The forge's own ref for a pull request lags behind a push, so it serves only for forks. */
+/** The ref to fetch for a pull request. `refs/pull/` is updated late after a push, so it is used only for forks. */
 export function headRef({ from, branch, number }: Pull): string {
   return from === "here" ? branchRef(branch) : `refs/pull/${number}/head`;
 }
 
-/** A hash, since a name may be too long for a file, or differ from another only in case. */
+/** The local ref for a remote ref. It uses a hash, because names may be too long for a file, or differ only in case. */
 export function keptRef(ref: string): string {
-  return kept + createHash("sha1").update(ref).digest("hex");
+  return keptPrefix + createHash("sha1").update(ref).digest("hex");
 }
 
 /**
@@ -42,7 +42,7 @@ hook=$(git rev-parse --git-path hooks/pre-push)
 [ ! -x "$hook" ] || "$hook" "$@" || { echo "Your pre-push hook failed." >&2; : > "$0.failed"; exit 1; }
 `;
 
-/** Git's side of a forge. */
+/** Fetches from and pushes to a forge, with the forge's token. */
 export class ForgeRemote {
   private readonly git: Git;
   private readonly commonDir: string;
@@ -51,34 +51,35 @@ export class ForgeRemote {
   constructor(git: Git, commonDir: string, site: Site, token: string, timeoutMs: number) {
     this.git = git;
     this.commonDir = commonDir;
-    // Git asks this helper for that one host alone. The user's own are put aside there, or they would store the token.
+    // This credential helper applies only to the forge's host. It replaces the user's helpers, which would store the
+    // token.
     const key = `credential.${new URL(site.url).origin}.helper`;
     const helper = `!f() { printf 'username=x-access-token\\npassword=%s\\n' "$AMBIT_FORGE_TOKEN"; }; f`;
     const settings = [`${key}=`, `${key}=${helper}`];
     this.remote = new Remote(git, site.remote, timeoutMs, { settings, env: { AMBIT_FORGE_TOKEN: token } });
   }
 
-  /** The commit of each of these refs that exists, from one fetch if all do. */
+  /** Fetches refs, and returns the commit of each that exists. It takes one fetch if they all exist. */
   fetch(refs: string[]): Promise<Map<string, string>> {
     return this.remote.asking("fetch", () => this.fetchExisting([...new Set(refs)]));
   }
 
   private async fetchExisting(refs: string[]): Promise<Map<string, string>> {
     if (refs.length === 0) return new Map();
-    // Each fetch has refs of its own, so that none fails on another's lock.
+    // Each fetch writes to its own refs, so that concurrent fetches do not fail on each other's locks.
     const prefix = newId("refs/ambit/fetch/");
-    const own = refs.map((_, index) => `${prefix}-${index}`);
+    const temporaryRefs = refs.map((_, index) => `${prefix}-${index}`);
     try {
-      await this.remote.fetch(refs.map((ref, index) => `+${ref}:${own[index]}`));
+      await this.remote.fetch(refs.map((ref, index) => `+${ref}:${temporaryRefs[index]}`));
     } catch (error) {
-      const said = error instanceof GitError ? `${error.reason}\n` : "";
-      const rest = refs.filter((ref) => !said.includes(`${redact(`couldn't find remote ref ${ref}`)}\n`));
+      const reason = error instanceof GitError ? `${error.reason}\n` : "";
+      const rest = refs.filter((ref) => !reason.includes(`${redact(`couldn't find remote ref ${ref}`)}\n`));
       if (rest.length === refs.length) throw error;
       return this.fetchExisting(rest);
     }
-    const commits = (await lookUp(this.git, own)).map((found) => found?.id as string);
+    const commits = (await lookUp(this.git, temporaryRefs)).map((found) => found?.id as string);
     await setRefs(this.git, Object.fromEntries(refs.map((ref, index) => [keptRef(ref), commits[index]])));
-    await dropFetched(this.git, this.commonDir, own);
+    await dropFetched(this.git, this.commonDir, temporaryRefs);
     return new Map(refs.map((ref, index) => [ref, commits[index] as string]));
   }
 
@@ -86,17 +87,17 @@ export class ForgeRemote {
     return (await this.fetch([branchRef(branch)])).get(branchRef(branch));
   }
 
-  /** Lets go of what earlier fetches brought, but for these refs. */
+  /** Deletes the local refs of earlier fetches, except those for `refs`. */
   async keepOnly(refs: string[]): Promise<void> {
     const wanted = new Set(refs.map(keptRef));
-    const all = (await this.git.line(["for-each-ref", "--format=%(refname)", kept])).split("\n");
+    const all = (await this.git.line(["for-each-ref", "--format=%(refname)", keptPrefix])).split("\n");
     const stale = all.filter((ref) => ref && !wanted.has(ref));
     if (stale.length > 0) await setRefs(this.git, Object.fromEntries(stale.map((ref) => [ref, undefined])));
   }
 
   /**
-   * A compare-and-swap. `to` descends from `from`, and with no `from` the branch must not exist. A plain push would
-   * put back a branch that was deleted or rewound.
+   * Pushes `to` only if the branch is at `from`, or does not exist if `from` is undefined. `to` must descend from
+   * `from`. A plain push would restore a branch that someone had deleted or reset.
    */
   async push(branch: string, from: string | undefined, to: string): Promise<Push> {
     const ref = branchRef(branch);
@@ -118,17 +119,17 @@ export class ForgeRemote {
       return { kind: "pushed" };
     }
 
-    // Only the remote knows whether a push that broke off has arrived.
+    // An interrupted push may still have arrived, so ask the remote.
     const now = await this.tip(branch);
     if (now !== from) return { kind: now === to ? "pushed" : "stale" };
-    const verdict = stdout
+    const rejection = stdout
       .split("\n")
       .find((line) => line.startsWith("!"))
       ?.split("\t")[2];
     const reason = redact(
-      [verdict, stderr.replace(/^error: failed to push.*$/m, "").trim()].filter(Boolean).join("\n"),
+      [rejection, stderr.replace(/^error: failed to push.*$/m, "").trim()].filter(Boolean).join("\n"),
     );
-    if (verdict || hookFailed || /\b40[13]\b|denied|permission|authentication|not allowed/i.test(stderr))
+    if (rejection || hookFailed || /\b40[13]\b|denied|permission|authentication|not allowed/i.test(stderr))
       return { kind: "refused", reason };
     return this.remote.asking(`push ${branch}`, () => Promise.reject(new GitError(["push"], reason)));
   }

@@ -4,24 +4,24 @@ import type { Site } from "./forge.js";
 
 const configure = 'Name it in ambit.toml: [forge] kind = "github" or "gitea", url = "https://…", repo = "owner/name".';
 
-/** The web address and the repository that a remote's URL stands for. Credentials in it are left behind. */
+/** Extracts the forge's web address and the repository from a remote's URL, without any credentials. */
 export function parseRemote(remote: string): { url: string; repo: string } | undefined {
-  const spelt = remote.includes("://") ? remote : remote.replace(/^([^/:]+):\/?/, "ssh://$1/");
-  if (!URL.canParse(spelt)) return undefined;
-  const { protocol, origin, hostname, pathname } = new URL(spelt);
+  const asUrl = remote.includes("://") ? remote : remote.replace(/^([^/:]+):\/?/, "ssh://$1/");
+  if (!URL.canParse(asUrl)) return undefined;
+  const { protocol, origin, hostname, pathname } = new URL(asUrl);
   const [, folder, repo] = /^(.*)\/([^/]+\/[^/]+?)(?:\.git)?\/*$/.exec(pathname.replace(/\/+$/, "")) ?? [];
   if (!hostname || !repo) return undefined;
   const host = hostname.toLowerCase().replace(/^(ssh|www)\.github\.com$/, "github.com");
-  // An SSH port says nothing of the web's.
+  // The port of an SSH URL is dropped, because the web server uses a different one.
   return { url: protocol.startsWith("http") && host !== "github.com" ? origin + folder : `https://${host}`, repo };
 }
 
-/** Asks with no token, since it is not known yet whose token may go there. */
-async function kindAt(url: string, patienceMs: number): Promise<ForgeKind> {
+/** Detects the kind of forge. It sends no token, because it is not yet known which token belongs to this host. */
+async function detectKind(url: string, timeoutMs: number): Promise<ForgeKind> {
   const { host } = new URL(url);
   if (host === "github.com" || host.endsWith(".ghe.com")) return "github";
   const get = (path: string) =>
-    fetch(url + path, { signal: AbortSignal.timeout(patienceMs) }).catch(() => {
+    fetch(url + path, { signal: AbortSignal.timeout(timeoutMs) }).catch(() => {
       throw new UserError("forge-down", `${url} does not answer.`, [
         "Try again when it is back.",
         `If it is not the forge's address: ${configure}`,
@@ -37,8 +37,8 @@ async function kindAt(url: string, patienceMs: number): Promise<ForgeKind> {
   );
 }
 
-/** `[forge]` goes first, and the remote's URL fills in the rest. */
-export async function findSite(settings: Map<string, string>, config: ForgeConfig, patienceMs: number): Promise<Site> {
+/** Finds the forge. Settings under `[forge]` take priority, and the rest comes from the remote's URL. */
+export async function findSite(settings: Map<string, string>, config: ForgeConfig, timeoutMs: number): Promise<Site> {
   const { remote } = config;
   const address = settings.get(`remote.${remote}.url`);
   if (address === undefined) {
@@ -51,5 +51,5 @@ export async function findSite(settings: Map<string, string>, config: ForgeConfi
   const [owner, name] = (config.repo ?? parsed?.repo)?.split("/") ?? [];
   if (!url || !owner || !name)
     throw new UserError("no-forge", `The URL of the remote "${remote}" names no forge.`, [configure]);
-  return { kind: config.kind ?? (await kindAt(url, patienceMs)), url, owner, name, remote, patienceMs };
+  return { kind: config.kind ?? (await detectKind(url, timeoutMs)), url, owner, name, remote, timeoutMs };
 }

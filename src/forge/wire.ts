@@ -1,4 +1,4 @@
-// What GitHub's and Gitea's replies have in common.
+// The reply formats and errors that GitHub and Gitea share.
 
 import { UserError } from "../base/errors.js";
 import { shorten } from "../base/words.js";
@@ -24,7 +24,7 @@ export interface WirePull {
 export function toPull({ number, title, body, html_url, user, state, labels, head, base, ...merge }: WirePull): Pull {
   // Once the branch is deleted, Gitea names it only in the label. GitHub's label has a colon, which no branch has.
   const branch = head.ref.startsWith("refs/pull/") && head.label && !head.label.includes(":") ? head.label : head.ref;
-  // Gitea lets any reader open one by a push to `refs/for/`. It has no branch, and is trusted no more than a fork.
+  // On Gitea, any reader can open a pull request by pushing to `refs/for/`. It has no branch, and is treated as a fork.
   const hasBranch = !branch.startsWith("refs/pull/") || state !== "open";
   const from = !head.repo ? "gone" : head.repo.id === base.repo.id && hasBranch ? "here" : "fork";
   return {
@@ -39,7 +39,7 @@ export function toPull({ number, title, body, html_url, user, state, labels, hea
     from,
     isFromDefault: from === "here" && branch === base.repo.default_branch,
     labels: (labels ?? []).map(({ name }) => name),
-    // Before the merge, GitHub names a trial merge here.
+    // Until the pull request is merged, GitHub puts a test merge in this field.
     mergeCommit: (merge.merged_at && merge.merge_commit_sha) || undefined,
   };
 }
@@ -64,10 +64,13 @@ export function rateLimited({ url }: Site, until: number): UserError {
   ]);
 }
 
-/** With no status, there was no answer. `said` is the forge's own explanation. */
-export function forgeError(site: Site, status: number | undefined, said: string, what: string): UserError {
+/**
+ * The error for a failed request. `status` is undefined if there was no reply. `explanation` is the forge's own
+ * message.
+ */
+export function forgeError(site: Site, status: number | undefined, explanation: string, what: string): UserError {
   const { url, owner, name } = site;
-  const reason = shorten(said, 300);
+  const reason = shorten(explanation, 300);
   if (status === undefined || status >= 500) {
     return new UserError("forge-down", `${url} did not answer when Ambit tried to ${what}: ${reason}`, [
       "Try again when it is back. No work is lost.",

@@ -1,7 +1,7 @@
 import type { Git } from "./git.js";
 import { isOn } from "./repository.js";
 
-/** Whom git would commit as, and how it would sign. Undefined if it does not know who the user is. */
+/** The committer's identity and signing settings. Undefined if git does not know who the user is. */
 export async function committerOf(git: Git, settings: Map<string, string>) {
   const [, name, email] =
     /^(.*) <(.*)>/.exec(await git.line(["var", "GIT_COMMITTER_IDENT"], { exits: [0, 128] })) ?? [];

@@ -28,7 +28,7 @@ export interface GitResult {
 }
 
 export class GitError extends Error {
-  /** What git said, without secrets. */
+  /** Git's error output, with secrets redacted. */
   readonly reason: string;
 
   constructor(args: string[], reason: string) {
@@ -37,13 +37,13 @@ export class GitError extends Error {
   }
 }
 
-/** Whether this account of a failure says that git, or a helper of git's, was killed. */
+/** Whether an error message says that git, or one of its helpers, was killed by a signal. */
 export function tellsOfKill(reason: string): boolean {
   return /was ended by SIG|died of signal/.test(reason);
 }
 
-// No monitor or maintenance daemon may start in a worktree that is about to be reset, and an index must be one
-// file, true to the disk, to be copied.
+// These settings stop git from starting background processes in a worktree that may be reset. They also keep the index
+// in one file that matches the disk, so that Ambit can copy it.
 const settings = [
   "core.fsmonitor=false",
   "core.splitIndex=false",
@@ -57,7 +57,9 @@ const settings = [
 
 const noHooks = ["-c", "core.hooksPath=/dev/null"];
 
-/** Messages in English to be read by code, no prompts, and no rewriting of the user's index by `status`. */
+/**
+ * Git's environment: English messages that code can read, no prompts, and no rewriting of the user's index by `status`.
+ */
 function environment(extra?: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return { ...inheritedEnvironment(), LANGUAGE: "en", GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0", ...extra };
 }
@@ -65,17 +67,20 @@ function environment(extra?: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 const ownRefLock = /^(?:fatal|error): .*Unable to create '(\/.*\/refs\/ambit\/.*\.lock)': File exists/m;
 const refLockMs = 10_000;
 
-/** Git holds the lock of one of Ambit's own refs for a moment, so one that stays was left by a git that was killed. */
-async function outlast(lock: string): Promise<void> {
-  const made = statOf(lock)?.mtimeMs;
-  const deadline = Math.min(made ?? 0, Date.now()) + refLockMs;
-  while (made !== undefined && statOf(lock)?.mtimeMs === made) {
+/**
+ * Waits for the lock of one of Ambit's refs. Git holds it only briefly, so an old lock was left by a killed git, and is
+ * removed.
+ */
+async function waitForLock(lock: string): Promise<void> {
+  const createdAt = statOf(lock)?.mtimeMs;
+  const deadline = Math.min(createdAt ?? 0, Date.now()) + refLockMs;
+  while (createdAt !== undefined && statOf(lock)?.mtimeMs === createdAt) {
     if (Date.now() > deadline) rmSync(lock, { force: true });
     else await pause(25);
   }
 }
 
-/** For the lock of a ref that no work depends on. */
+/** Removes an old lock file. Use it only for a ref that no work depends on. */
 export function removeIfStale(lock: string): void {
   if (Date.now() > (statOf(lock)?.mtimeMs ?? Infinity) + refLockMs) rmSync(lock, { force: true });
 }
@@ -88,12 +93,12 @@ export function joinNul(items: string[]): string {
   return items.map((item) => `${item}\0`).join("");
 }
 
-/** The only door to git. */
+/** Runs git commands. All of Ambit's calls to git go through this class. */
 export class Git {
   readonly cwd: string;
   private readonly location: NodeJS.ProcessEnv;
 
-  /** With `gitDir`, it does not matter what has become of the work tree's own `.git`. */
+  /** If `gitDir` is given, git works even if the work tree's `.git` file was changed or deleted. */
   constructor(cwd: string, gitDir?: string) {
     this.cwd = cwd;
     this.location = gitDir ? { GIT_DIR: gitDir, GIT_WORK_TREE: cwd } : {};
@@ -103,13 +108,13 @@ export class Git {
     for (let tries = 5; ; tries--) {
       const result = await this.runOnce(args, options);
       const lock = result.code === 0 || tries === 0 ? undefined : ownRefLock.exec(result.stderr)?.[1];
-      if (lock) await outlast(lock);
+      if (lock) await waitForLock(lock);
       else if ((options.exits ?? [0]).includes(result.code)) return result;
       else throw new GitError(args, result.stderr || `it ended with ${result.code}`);
     }
   }
 
-  /** Each git gets its own process group, so that Ctrl-C or a kill of ours never leaves one of its locks behind. */
+  /** Runs git in its own process group, so that interrupting or killing Ambit never leaves a git lock behind. */
   private async runOnce(args: string[], options: GitOptions): Promise<GitResult> {
     const { input, hooks, beforeStart } = options;
     const words = [...settings, ...(hooks ? [] : noHooks), ...args];
@@ -129,7 +134,7 @@ export class Git {
       cancel();
       throw error;
     }
-    // A successor may have ended it at the gate.
+    // Another Ambit process that took over may have killed git before it was allowed to start.
     if (child.signalCode) throw new GitError(args, `it was ended by ${child.signalCode}.`);
     open();
     return this.collect(child, args, options);
@@ -144,12 +149,12 @@ export class Git {
       child.stdin?.on("error", () => {}).end(input);
 
       let timedOut = false;
-      const giveUp = async () => {
+      const onTimeout = async () => {
         timedOut = true;
         await endGroup(identify(child.pid as number), 1000);
         for (const stream of child.stdio) stream?.destroy();
       };
-      const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, timeoutMs);
+      const timer = timeoutMs === undefined ? undefined : setTimeout(onTimeout, timeoutMs);
       child.on("error", (error) => {
         clearTimeout(timer);
         reject(failedWith(error, "ENOENT", "ENOTDIR") ? this.cannotStart() : error);
@@ -169,15 +174,22 @@ export class Git {
     return (await this.run(args, options)).stdout.trimEnd();
   }
 
-  /** For commands that are given `-z`. */
+  /** Returns the NUL-separated output of a command that is run with `-z`. */
   async records(args: string[], options?: GitOptions): Promise<string[]> {
     return splitNul((await this.run(args, options)).stdout);
   }
 
-  /** A shell script that waits at a gate, in which `git` is this door's git. It reads `values` as $1, $2 and so on. */
+  /**
+   * Spawns a shell script that waits until `open` is called. In it, `git` has Ambit's settings, and $1, $2… are
+   * `values`.
+   */
   gated(script: string, values: string[]): Promise<Gated> {
-    const door = `git() { command git ${[...settings, ...noHooks].join(" ")} "$@"; }`;
-    return spawnGated(["/bin/sh", "-c", `${door}; ${script}`, "sh", ...values], this.cwd, environment(this.location));
+    const gitFunction = `git() { command git ${[...settings, ...noHooks].join(" ")} "$@"; }`;
+    return spawnGated(
+      ["/bin/sh", "-c", `${gitFunction}; ${script}`, "sh", ...values],
+      this.cwd,
+      environment(this.location),
+    );
   }
 
   private cannotStart(): UserError {

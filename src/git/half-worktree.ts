@@ -3,22 +3,27 @@ import { join } from "node:path";
 import { attempt } from "../base/attempt.js";
 import { namesIn, readText } from "../base/files.js";
 
-// `git worktree add` writes its files one by one. Killed or stopped between two, it leaves a HEAD of zeros or an empty
-// `commondir`, and then every fetch in the repository fails, the user's own too.
+// `git worktree add` writes its files one by one. If it is killed or stopped part way, it leaves a HEAD of zeros or an
+// empty `commondir`. Every fetch in the repository then fails, including the user's own.
 
-const mark = "Ambit is adding this worktree at ";
+const lockReasonPrefix = "Ambit is adding this worktree at ";
 
-/** Flags for `git worktree add`. The reason is the first thing that git writes, so it tells ours from the user's. */
+/**
+ * Flags for `git worktree add`. Git writes the lock reason first, so it identifies even a half-made worktree as
+ * Ambit's.
+ */
 export function markedAsAdding(commit: string): string[] {
-  return ["--lock", "--reason", `${mark}${commit}`];
+  return ["--lock", "--reason", `${lockReasonPrefix}${commit}`];
 }
 
 export function markAsAdded(gitDir: string): void {
   rmSync(join(gitDir, "locked"), { force: true });
 }
 
-/** Through one descriptor, so that a file which git has replaced meanwhile is left alone. */
-function fillIn(file: string, unfinished: string, text: string): void {
+/**
+ * Reads and writes through one descriptor, so that a file which git has replaced in the meantime is not overwritten.
+ */
+function completeFile(file: string, unfinished: string, text: string): void {
   const descriptor = openSync(file, "r+");
   try {
     if (readFileSync(descriptor, "utf8") === unfinished) writeSync(descriptor, text, 0);
@@ -27,15 +32,15 @@ function fillIn(file: string, unfinished: string, text: string): void {
   }
 }
 
-/** Writes what git was about to, so it does no harm to one that goes on later. */
+/** Repairs half-made worktrees. It writes what git would have written, so a stopped git can still continue safely. */
 export function mendHalfWorktrees(commonDir: string): void {
   for (const name of namesIn(join(commonDir, "worktrees"))) {
     const gitDir = join(commonDir, "worktrees", name);
     const reason = readText(join(gitDir, "locked"));
-    if (!reason?.startsWith(mark)) continue;
-    const head = reason.slice(mark.length);
-    // A file that is not there yet, or any more, is in nobody's way.
-    attempt(() => fillIn(join(gitDir, "HEAD"), head.replace(/\w/g, "0"), head));
-    attempt(() => fillIn(join(gitDir, "commondir"), "", "../..\n"));
+    if (!reason?.startsWith(lockReasonPrefix)) continue;
+    const head = reason.slice(lockReasonPrefix.length);
+    // A missing file does not break a fetch, so errors are ignored.
+    attempt(() => completeFile(join(gitDir, "HEAD"), head.replace(/\w/g, "0"), head));
+    attempt(() => completeFile(join(gitDir, "commondir"), "", "../..\n"));
   }
 }

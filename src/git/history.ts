@@ -8,19 +8,19 @@ export interface LoggedCommit {
   /** ISO 8601. */
   date: string;
   subject: string;
-  /** From its trailer. */
+  /** The task id in the commit's `Ambit-Task` trailer. */
   task?: string;
 }
 
-/** Newest first. `paths` are literal. */
-export async function logCommits(git: Git, range: string, paths: string[], most: number): Promise<LoggedCommit[]> {
+/** Lists commits, newest first. `paths` are plain paths, not patterns. */
+export async function logCommits(git: Git, range: string, paths: string[], limit: number): Promise<LoggedCommit[]> {
   const format = `--format=%H%n%an%n%aI%n%s%n%(trailers:key=${taskTrailer},valueonly)`;
   const records = await git.records([
     "--literal-pathspecs",
     "log",
     "-z",
     "--no-show-signature",
-    `-${most}`,
+    `-${limit}`,
     format,
     range,
     "--",

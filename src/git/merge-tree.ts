@@ -3,18 +3,18 @@ import { privateCommit, type TreeEntry } from "./objects.js";
 
 export interface Stage extends TreeEntry {
   path: string;
-  /** 1 is the base, 2 the current side, 3 the incoming one. */
+  /** 1 is the merge base, 2 the current side, 3 the incoming one. */
   stage: number;
 }
 
 export interface Merge {
-  /** With conflicts, this is provisional: it holds markers, or one side's version. */
+  /** The merged tree. A file with a conflict contains markers, or one side's version. */
   tree: string;
   clean: boolean;
   stages: Stage[];
-  /** Git's own accounts of the conflicts. There may be one without any stage. */
+  /** Git's messages about the conflicts. A conflict may have a message but no stage. */
   messages: { type: string; paths: string[] }[];
-  /** The files whose content both sides changed, conflicts or not. */
+  /** The files whose content both sides changed, with or without a conflict. */
   bothChanged: string[];
 }
 
@@ -37,7 +37,7 @@ export function parseMerge(stdout: string, clean: boolean): Merge {
   return merge;
 }
 
-/** Merges two commits, touching no file. Their names, as given, label the markers. `settings` are for `git -c`. */
+/** Merges two commits without changing any file. The given names label the markers. `settings` are for `git -c`. */
 export async function mergeCommits(
   git: Git,
   current: string,
@@ -53,13 +53,13 @@ export async function mergeCommits(
 }
 
 /**
- * Merges two trees against exactly this base. Git 2.39 cannot be told a base, so both sides are committed on it
- * anew: with only one redone, an amended commit brings back what the other side deleted.
+ * Merges two trees with `base` as the merge base. Git 2.39 has no option for that, so both trees are first committed on
+ * top of `base`. If only one were, an amended commit could bring back what the other side deleted.
  */
 export async function mergeTrees(git: Git, base: string, current: string, incoming: string): Promise<Merge> {
-  const [ours, theirs] = await Promise.all([
+  const [currentCommit, incomingCommit] = await Promise.all([
     privateCommit(git, current, [base], "current"),
     privateCommit(git, incoming, [base], "incoming"),
   ]);
-  return mergeCommits(git, ours, theirs);
+  return mergeCommits(git, currentCommit, incomingCommit);
 }

@@ -21,7 +21,7 @@ export async function lookUp(git: Git, names: string[]): Promise<(GitObject | un
   const { stdout } = await git.run(["cat-file", "--batch-check", "-z"], { input: joinNul(names) });
   let at = 0;
   return names.map((name) => {
-    // Git repeats a name that it does not find as it is, line breaks and all.
+    // Git echoes a missing name unchanged, and the name may contain line breaks.
     const end = stdout.indexOf("\n", stdout.startsWith(`${name} missing\n`, at) ? at + name.length : at);
     const line = stdout.slice(at, end);
     at = end + 1;
@@ -33,7 +33,7 @@ export async function lookUp(git: Git, names: string[]): Promise<(GitObject | un
 export async function resolveCommit(git: Git, name: string): Promise<Commit | undefined> {
   const [commit] = await lookUp(git, [`${name}^{commit}`]);
   if (!commit) return undefined;
-  // Asked by id, because the name may move in between.
+  // Use the commit's id, because the name may point to another commit by now.
   return { commit: commit.id, tree: await git.line(["rev-parse", `${commit.id}^{tree}`]) };
 }
 
@@ -63,13 +63,13 @@ const ownIdentity = {
   GIT_COMMITTER_EMAIL: "ambit@localhost",
 };
 
-/** A commit for Ambit's own use, which never reaches a branch. */
+/** Creates a commit for Ambit's internal use. It never becomes part of a branch. */
 export function privateCommit(git: Git, tree: string, parents: string[], message: string): Promise<string> {
-  const lineage = [...new Set(parents)].flatMap((parent) => ["-p", parent]);
-  return git.line(["commit-tree", ...lineage, "-m", message, tree], { env: ownIdentity });
+  const parentFlags = [...new Set(parents)].flatMap((parent) => ["-p", parent]);
+  return git.line(["commit-tree", ...parentFlags, "-m", message, tree], { env: ownIdentity });
 }
 
-/** Points refs at commits, or deletes them, all or none. */
+/** Updates refs in one transaction. A ref whose value is undefined is deleted. */
 export async function setRefs(git: Git, refs: Record<string, string | undefined>): Promise<void> {
   const commands = Object.entries(refs).map(([ref, id]) => (id ? `update ${ref} ${id}\n` : `delete ${ref}\n`));
   await git.run(["update-ref", "--stdin"], { input: commands.join("") });
@@ -126,7 +126,7 @@ export async function withScratchFolder<T>(work: (folder: string) => Promise<T>)
   }
 }
 
-/** A tree like `tree`, with these paths set, or removed where there is no entry. */
+/** Returns a copy of `tree` with these paths changed. An edit without an entry removes its path. */
 export function editTree(git: Git, tree: string, edits: { path: string; entry?: TreeEntry }[]): Promise<string> {
   const none = { mode: "0", id: "0".repeat(tree.length) };
   const removalsFirst = edits.toSorted((a, b) => Number(Boolean(a.entry)) - Number(Boolean(b.entry)));

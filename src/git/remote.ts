@@ -6,17 +6,17 @@ import { type Git, GitError, type GitOptions } from "./git.js";
 import { mendHalfWorktrees } from "./half-worktree.js";
 import { setRefs } from "./objects.js";
 
-const quietly = ["-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune", "--refmap="];
+const fetchFlags = ["-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune", "--refmap="];
 
-/** What git needs to be let in, if the user's own credentials are not to be used. `settings` are for `git -c`. */
+/** Credentials to use instead of the user's own. `settings` are for `git -c`. */
 interface Access {
   settings: string[];
   env?: NodeJS.ProcessEnv;
 }
 
 /**
- * Deletes refs that a fetch has just made. Git would lock the user's `packed-refs` for that, and a kill would leave it
- * locked for good, so those that are plain files are removed as such.
+ * Deletes refs that a fetch has just created. Loose refs are deleted as files, because git would lock the user's
+ * `packed-refs` to delete them, and a kill would then leave that lock behind.
  */
 export async function dropFetched(git: Git, commonDir: string, refs: string[]): Promise<void> {
   const others = refs.filter((ref) => !statOf(join(commonDir, ref)));
@@ -24,7 +24,7 @@ export async function dropFetched(git: Git, commonDir: string, refs: string[]): 
   if (others.length > 0) await setRefs(git, Object.fromEntries(others.map((ref) => [ref, undefined])));
 }
 
-/** Ambit's dealings with one remote. They change none of the user's refs or tags but the branch that is pushed. */
+/** Fetches from and pushes to one remote. None of the user's refs or tags change, except the branch that is pushed. */
 export class Remote {
   readonly name: string;
   private readonly git: Git;
@@ -47,7 +47,7 @@ export class Remote {
     });
   }
 
-  /** Says what could not be done, if it is git that fails. */
+  /** Runs `work`, and turns a `GitError` into a `UserError` that says "Ambit could not `what`". */
   async asking<T>(what: string, work: () => Promise<T>): Promise<T> {
     try {
       return await work();
@@ -61,9 +61,9 @@ export class Remote {
 
   async fetch(refspecs: string[], tries = 3): Promise<void> {
     try {
-      await this.run(["fetch", ...quietly, "--", this.name, ...refspecs]);
+      await this.run(["fetch", ...fetchFlags, "--", this.name, ...refspecs]);
     } catch (error) {
-      // A fetch reads every ref and every worktree's HEAD, and trips over one that is being added or removed.
+      // A fetch reads every ref and every worktree's HEAD, so it can fail while a worktree is being added or removed.
       if (tries === 1 || !(error instanceof GitError && /worktrees\/|bad object/.test(error.reason))) throw error;
       mendHalfWorktrees(await this.git.line(["rev-parse", "--path-format=absolute", "--git-common-dir"]));
       await this.fetch(refspecs, tries - 1);
@@ -75,13 +75,13 @@ export class Remote {
     return this.run(args, options, settings);
   }
 
-  /** Points Ambit's own refs there at commits, or deletes them. */
+  /** Updates Ambit's own refs on the remote. A ref whose value is undefined is deleted. */
   async setRefs(refs: Record<string, string | undefined>, options: Pick<GitOptions, "hooks"> = {}): Promise<void> {
     const refspecs = Object.entries(refs).map(([ref, commit]) => (commit ? `+${commit}:${ref}` : `:${ref}`));
     if (refspecs.length > 0) await this.push(["--recurse-submodules=no"], refspecs, options);
   }
 
-  /** The commits of the refs that match, by name. */
+  /** Maps each remote ref that matches the pattern to its commit. */
   async refs(pattern: string): Promise<Map<string, string>> {
     const { stdout: listing } = await this.run(["ls-remote", "--", this.name, pattern]);
     return new Map([...listing.matchAll(/^(\w+)\t(.+)$/gm)].map(([, commit = "", ref = ""]) => [ref, commit]));

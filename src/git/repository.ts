@@ -31,19 +31,19 @@ export function isOn(settings: Map<string, string>, key: string): boolean {
 export async function locate(cwd: string): Promise<Location> {
   const git = new Git(cwd);
   const where = ["rev-parse", "--path-format=absolute"];
-  const questions = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix"];
+  const flags = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix"];
   const [found, config] = await Promise.all([
-    git.run([...where, ...questions], { exits: [0, 128] }),
+    git.run([...where, ...flags], { exits: [0, 128] }),
     git.run(["config", "--list", "-z"], { exits: [0, 128] }),
   ]);
   if (found.code !== 0) throw notARepository(cwd, found.stderr.trim());
   if (found.stdout.startsWith("--"))
     throw new UserError("old-git", "This git is too old.", ["Install git 2.39 or later."]);
-  let answers = found.stdout.split("\n").slice(0, -1);
-  // A folder's name holds a line break, and rev-parse has no -z.
-  if (answers.length > questions.length)
-    answers = await Promise.all(questions.map(async (it) => (await git.run([...where, it])).stdout.slice(0, -1)));
-  const [top = "", gitDir = "", commonDir = "", prefix = ""] = answers;
+  let values = found.stdout.split("\n").slice(0, -1);
+  // A folder's name contains a line break. rev-parse has no -z, so ask for each value separately.
+  if (values.length > flags.length)
+    values = await Promise.all(flags.map(async (it) => (await git.run([...where, it])).stdout.slice(0, -1)));
+  const [top = "", gitDir = "", commonDir = "", prefix = ""] = values;
   return { top, gitDir, commonDir, prefix: prefix.replace(/\/$/, ""), settings: parseSettings(config.stdout) };
 }
 
@@ -66,7 +66,7 @@ export interface Worktree {
   gitDir: string;
 }
 
-/** Read from git's files, since `git worktree list` fails while another process is adding one. */
+/** Lists linked worktrees from git's files, because `git worktree list` fails while another process is adding one. */
 export function linkedWorktrees(commonDir: string): Worktree[] {
   return namesIn(join(commonDir, "worktrees")).flatMap((name) => {
     const gitDir = join(commonDir, "worktrees", name);
@@ -85,7 +85,7 @@ export function mainWorktree({ top, gitDir, commonDir, settings }: Location): Wo
 
 /** The branch that a worktree has checked out. */
 export async function branchOf({ path, gitDir }: Worktree): Promise<string | undefined> {
-  // Not `trimEnd`: to git, a space beyond ASCII is part of the name.
+  // `trimEnd` would also remove non-ASCII spaces, which git allows in a branch name.
   let head = readText(join(gitDir, "HEAD"))?.replace(/^ref: |[ \t\r\n]+$/g, "");
   // With the reftable format the file is only a placeholder.
   if (head === "refs/heads/.invalid")
@@ -103,12 +103,12 @@ const operations = {
   BISECT_LOG: "bisect",
 };
 
-/** The git command that stands half done in a worktree. */
+/** The git operation that is in progress in a worktree, such as a rebase or a merge. */
 export function unfinishedOperation(gitDir: string): string | undefined {
   return Object.entries(operations).find(([marker]) => statOf(join(gitDir, marker)))?.[1];
 }
 
-/** Reads one of the files in which git notes a rebase under way. */
+/** Reads one of the state files of a rebase that is in progress. */
 export function rebaseNote(gitDir: string, name: "head-name" | "orig-head"): string | undefined {
   return (readText(join(gitDir, "rebase-merge", name)) ?? readText(join(gitDir, "rebase-apply", name)))?.replace(
     /\n$/,

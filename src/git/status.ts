@@ -6,7 +6,7 @@ export interface StatusEntry {
   state: string;
 }
 
-/** Never writes the index. A folder that is listed whole ends in a slash. */
+/** Runs `git status` without writing the index. A path that stands for a whole folder ends in a slash. */
 export async function statusOf(git: Git, flags: string[], options?: GitOptions): Promise<StatusEntry[]> {
   const records = await git.records(["status", "--porcelain=v1", "-z", "--no-renames", ...flags], options);
   return records.map((record) => ({ state: record.slice(0, 2), path: record.slice(3) }));

@@ -5,7 +5,7 @@ import { readBlob } from "./objects.js";
 /** Larger files are generated or data, and would take seconds to parse. */
 export const largestTextMb = 2;
 
-/** A blob as text that turns back into the very same bytes, BOM and all. Undefined if it is missing, or no such text. */
+/** Reads a blob as text, keeping any BOM. Undefined if the blob is missing, too large, binary or not UTF-8. */
 export async function readTextBlob(git: Git, name: string): Promise<string | undefined> {
   const bytes = await readBlob(git, name);
   return bytes && bytes.length <= largestTextMb * 2 ** 20 && isUtf8(bytes) && !bytes.includes(0)

@@ -9,18 +9,18 @@ import { placeOf } from "./place.js";
 
 function failClosed(why: string, call?: HookCall): never {
   process.stderr.write(`Ambit's write guard could not decide: ${why}\n`);
-  // Elsewhere, status 2 would refuse the user's prompt, or keep the agent from stopping.
+  // Status 2 blocks a tool. For other events it would refuse the user's prompt, or not let the agent stop.
   process.exit(!call || call.event === "tool" ? 2 : 1);
 }
 
-/** Answers one hook call of an agent CLI, from stdin, in that CLI's own protocol. */
-export async function answerHook(named: string | undefined): Promise<void> {
+/** Reads one hook call of an agent CLI from stdin, and answers it in that CLI's protocol. */
+export async function answerHook(agentName: string | undefined): Promise<void> {
   let call: HookCall | undefined;
-  // A CLI allows a call whose hook it has given up on.
+  // A CLI allows the tool call if its hook times out, so refuse the call before that happens.
   setTimeout(() => failClosed("it took too long.", call), hookTimeoutMs * 0.75).unref();
   try {
     const payload: unknown = JSON.parse(await text(process.stdin));
-    const agent = named || guessAgent(payload);
+    const agent = agentName || guessAgent(payload);
     call = readHookCall(agent, payload);
     const place = placeOf(call);
     if (!place && call.edits.length > 0) failClosed(`${call.cwd} is in no git repository.`, call);

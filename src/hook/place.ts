@@ -14,7 +14,9 @@ function commonDirOf(folder: string): string | undefined {
   return resolve(gitDir, readText(join(gitDir, "commondir"))?.trimEnd() ?? ".");
 }
 
-/** The repository that a hook call is about, found without git. An agent's shell may have wandered out of it. */
+/**
+ * Finds the repository of a hook call without running git. The agent's shell may have left it, so `cwd` is tried late.
+ */
 export function placeOf(call: HookCall): { cwd: string; stateDir: string } | undefined {
   const projects = dialects.map(({ projectVariable }) => projectVariable && process.env[projectVariable]);
   for (const cwd of [process.env.AMBIT_WORKSPACE, ...projects, call.cwd, process.cwd()]) {

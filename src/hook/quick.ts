@@ -8,16 +8,17 @@ import { type GuardFile, readGuardFile } from "../context/guard-file.js";
 import { mayWrite, writableSymbols } from "../scope/judge.js";
 import { placeOf } from "./place.js";
 
-// A bundle of its own, since it runs on every edit. It only ever allows: all else is for the whole guard.
+// The fast path of the write guard. It is a separate small bundle, because it runs on every edit. It can only allow a
+// call, and leaves every other case to the full guard in `hook.ts`.
 
 function allows({ workspace, scope, rules }: GuardFile, file: string): boolean {
   const path = pathIn(workspace, file);
   return path !== undefined && mayWrite(scope, path, rules) && !writableSymbols(scope, path, rules);
 }
 
-function quickReply(named: string | undefined, input: string): string | undefined {
+function quickReply(agentName: string | undefined, input: string): string | undefined {
   const payload: unknown = JSON.parse(input);
-  const agent = named || guessAgent(payload);
+  const agent = agentName || guessAgent(payload);
   const call = readHookCall(agent, payload);
   const place = placeOf(call);
   const concernsAmbit = call.mcp !== undefined || /\bambit\b/.test(call.shell ?? "");
@@ -31,7 +32,7 @@ function quickReply(named: string | undefined, input: string): string | undefine
   return isAllowed ? hookReply(agent, call, {}).stdout : undefined;
 }
 
-/** Answers the hook call on stdin if that is easy, and otherwise puts it back. Gives whether it has. */
+/** Answers the hook call on stdin and returns true. If it cannot, it puts the input back on stdin and returns false. */
 export function answerQuickly(agent: string | undefined): boolean {
   let input = "";
   try {
@@ -40,7 +41,7 @@ export function answerQuickly(agent: string | undefined): boolean {
     if (reply) process.stdout.write(reply);
     if (reply !== undefined) return true;
   } catch {
-    // The whole guard meets the same fault, and refuses with its reason.
+    // The full guard will hit the same error, and refuse the call with an explanation.
   }
   if (input) process.stdin.unshift(input);
   return false;

@@ -4,7 +4,7 @@ import { escapeGlob, hasExtension, lastName } from "./syntax.js";
 
 const PLAIN: PathRules = { ignoreCase: false, open: [], protected: [] };
 
-/** For people: `src/** except src/a.ts`, `src/cart.ts#addItem`. */
+/** Describes a region for people: `src/** except src/a.ts`, `src/cart.ts#addItem`. */
 export function describeRegion(region: Region): string {
   const text = withSymbols(pathOf(region), region);
   if (!region.except?.length) return text;
@@ -13,26 +13,26 @@ export function describeRegion(region: Region): string {
 }
 
 /**
- * Patterns to type at the repository root for this region. An exclusion cannot be typed with exclusions of its
- * own, so for those the patterns cover only a part of the region, and there are none if no part can be typed.
+ * The patterns that a user would type at the repository root to get this region. Nested exclusions cannot be typed, so
+ * for those the patterns cover only a part of the region. The list is empty if no part can be typed.
  */
 export function patternsOf(region: Region): string[] {
   const excluded = region.except ?? [];
-  const islands = excluded.flatMap((out) => out.except ?? []);
+  const reincluded = excluded.flatMap((out) => out.except ?? []);
   const flat = { ...region, except: excluded.map(({ pattern, kind }) => ({ pattern, kind })) };
-  if (islands.length === 0 || overlap(flat, flat, PLAIN) !== undefined) {
-    return [typed(region), ...excluded.map((out) => `!${typed(out)}`)];
+  if (reincluded.length === 0 || overlap(flat, flat, PLAIN) !== undefined) {
+    return [toPattern(region), ...excluded.map((out) => `!${toPattern(out)}`)];
   }
-  return islands.filter((island) => !island.except?.length && !subtract(island, [region], PLAIN)).map(typed);
+  return reincluded.filter((inner) => !inner.except?.length && !subtract(inner, [region], PLAIN)).map(toPattern);
 }
 
-function typed(region: Region): string {
+function toPattern(region: Region): string {
   const glob = region.kind === "literal" ? escapeGlob(region.pattern) : pathOf(region);
   const escaped = glob.replace(/\\.|#|^[!~]/gs, (text) => (text.length === 1 ? `\\${text}` : text));
   return withSymbols(escaped, region);
 }
 
-/** A name with an extension would be taken for a file, unless it is marked as a directory. */
+/** Appends `/**` to a directory whose name has an extension, so that it is not read as a file. */
 function pathOf({ pattern, kind }: Region): string {
   return kind === "tree" && hasExtension(lastName(pattern)) ? `${pattern}/**` : pattern;
 }

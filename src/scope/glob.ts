@@ -1,4 +1,4 @@
-/** The compiled form of a region's pattern, which matching and overlap share. */
+/** The compiled form of a region's pattern, used both for matching and for finding overlaps. */
 import type { Region } from "./region.js";
 import { expandBraces, hasExtension, hasWildcard, unescapeGlob } from "./syntax.js";
 
@@ -14,12 +14,12 @@ export type Name = string | Starred<Char>;
 export type Glob = Starred<Name>;
 
 const BELOW: Glob = [MANY, [MANY]];
-const asTyped = new WeakMap<Region, Glob[]>();
-const folded = new WeakMap<Region, Glob[]>();
+const exactCache = new WeakMap<Region, Glob[]>();
+const foldedCache = new WeakMap<Region, Glob[]>();
 
-/** The globs whose union is the region, before `except`. Those that give the likelier paths come first. */
+/** The globs whose union is the region, ignoring `except`. Globs that give more natural example paths come first. */
 export function globsOf(region: Region, foldedCase = false): Glob[] {
-  const cache = foldedCase ? folded : asTyped;
+  const cache = foldedCase ? foldedCache : exactCache;
   let globs = cache.get(region);
   if (!globs) {
     const pattern = canonical(region.pattern, foldedCase);
@@ -36,7 +36,8 @@ function compile(pattern: string, tree: boolean): Glob[] {
   const glob = withoutRepeats(pattern.split("/").map((text) => (text === "**" ? MANY : compileName(text))));
   if (glob.at(-1) !== MANY) return tree ? [glob, [...glob, ...BELOW]] : [glob];
 
-  // `src/**` agrees with `src`, which may be a file. But `src/*/**` and `next.js/**` speak only of directories.
+  // `src/**` also matches `src` itself, which may be a file. But `src/*/**` and `next.js/**` match only inside
+  // directories.
   const parent = glob.slice(0, -1);
   const name = parent.at(-1);
   const below = [...parent, ...BELOW];
@@ -72,7 +73,7 @@ export function canonical(text: string, foldedCase: boolean): string {
   return foldedCase ? Array.from(composed, foldChar).join("") : composed;
 }
 
-// One code point to one, whatever its neighbours: `toLowerCase` alone lengthens İ and has two answers for Σ.
+// Maps one code point to exactly one, without context. `toLowerCase` alone lengthens İ, and has two results for Σ.
 function foldChar(char: string): string {
   const single = (mapped: string, otherwise: string) => ([...mapped].length === 1 ? mapped : otherwise);
   const upper = single(char.toUpperCase(), char);
@@ -80,9 +81,9 @@ function foldChar(char: string): string {
 }
 
 /**
- * Whether `pattern` can be laid over `items`. If so, `owners` gets the index in `pattern` that took each item.
- * Only the latest MANY is ever retried, since it can take whatever an earlier one could: the cost is at most
- * the product of the two lengths.
+ * Whether `pattern` matches `items`. If so, `owners` receives, for each item, the index in `pattern` that matched it.
+ * Only the latest MANY is retried, because it can match whatever an earlier one could. So the cost is at most the
+ * product of the two lengths.
  */
 export function align<P, T>(
   pattern: Starred<P>,

@@ -6,12 +6,15 @@ import type { Entry, PathRules, Region, Scope } from "./region.js";
 import { coversName, namesIn, outermost, REST } from "./symbols.js";
 import { escapeGlob, lastName } from "./syntax.js";
 
-/** A matching entry is enough even for a protected path: those are taken out of an agent's claim when it is made. */
+/**
+ * Whether a scope may write a path. Protected paths need no test here: they are removed from an agent's claim when it
+ * is made.
+ */
 export function mayWrite(scope: Scope, path: string, rules: PathRules): boolean {
   return (
     scope.some((entry) => entry.mode !== "read" && matches(entry, path, rules)) ||
     isOpen(path, rules) ||
-    followsManifest(scope, path, rules)
+    isLockfileOfWritableManifest(scope, path, rules)
   );
 }
 
@@ -29,16 +32,16 @@ export function writableSymbols(
   if (entries.length === 0 || isOpen(path, rules)) return undefined;
   const isWritable = (symbol: string) => entries.some((entry) => matchesSymbol(entry, path, symbol, rules));
   const names = namesIn(entries);
-  const barred = names.filter((name) => !isWritable(name));
-  if (isWritable(REST)) return barred.length > 0 ? { except: outermost(barred) } : undefined;
-  // A list cannot say "this class but for one member", so such a class is left out.
-  return { only: outermost(names.filter((name) => !barred.some((member) => coversName(name, member)))) };
+  const forbidden = names.filter((name) => !isWritable(name));
+  if (isWritable(REST)) return forbidden.length > 0 ? { except: outermost(forbidden) } : undefined;
+  // A list cannot express "this class except one member", so such a class is left out.
+  return { only: outermost(names.filter((name) => !forbidden.some((member) => coversName(name, member)))) };
 }
 
 const manifests = new Map(Object.entries(lockfiles));
 const foldedManifests = new Map([...manifests].map(([lockfile, manifest]) => [lockfile.toLowerCase(), manifest]));
 
-function followsManifest(scope: Scope, path: string, rules: PathRules): boolean {
+function isLockfileOfWritableManifest(scope: Scope, path: string, rules: PathRules): boolean {
   const name = lastName(path);
   const manifest = (rules.ignoreCase ? foldedManifests : manifests).get(canonical(name, rules.ignoreCase));
   if (manifest === undefined || isProtected(path, rules)) return false;
@@ -46,8 +49,8 @@ function followsManifest(scope: Scope, path: string, rules: PathRules): boolean 
   const directory = path.slice(0, -name.length);
   if (mayWrite(scope, directory + manifest, rules)) return true;
 
-  // A workspace's lockfile lies above its members. Any directory could come to hold a manifest, so covering one
-  // is not enough here: the entry has to name it.
+  // In a monorepo, the lockfile is in a directory above its packages. A manifest could be added to any directory, so an
+  // entry counts here only if it names the manifest explicitly.
   const members: Region = { pattern: `${escapeGlob(directory)}**/${manifest}`, kind: "files" };
   const names = (entry: Entry) =>
     globsOf(entry, rules.ignoreCase).some((glob) => glob.at(-1) === canonical(manifest, rules.ignoreCase));

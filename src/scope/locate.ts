@@ -1,15 +1,15 @@
-/** From a path or glob as it was typed, to where it lies in the repository. */
+/** Converts a typed path or glob to one that is relative to the repository's root. */
 import { canonical } from "./glob.js";
 import { escapeGlob, hasWildcard, unescapeGlob } from "./syntax.js";
 
 export interface Place {
   /** The absolute path of the work tree. */
   root: string;
-  /** Relative to `root`, and "" there. Its characters are never special. */
+  /** The current directory, relative to `root` ("" at the root). It is never read as a pattern. */
   cwd: string;
 }
 
-/** The segments of a glob without braces, relative to the root, or why it has none. */
+/** The segments of a glob without braces, relative to the root, or the reason why the glob is invalid. */
 export function locate(glob: string, place: Place): string[] | "outside" | "up-from-wildcard" {
   const root = namesIn(place.root);
   const names = glob.startsWith("/") ? [] : [...root, ...namesIn(place.cwd)].map(escapeGlob);
@@ -23,7 +23,7 @@ export function locate(glob: string, place: Place): string[] | "outside" | "up-f
   return inside ? names.slice(root.length) : "outside";
 }
 
-/** The repository path that `text` names when none of its characters is special. */
+/** The repository path for `text`, read as a plain path and not as a pattern. */
 export function locateLiteral(text: string, place: Place): string | undefined {
   const names = locate(escapeGlob(text), place);
   return typeof names === "string" ? undefined : unescapeGlob(names.join("/"));

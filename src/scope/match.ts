@@ -2,17 +2,17 @@ import { align, type Char, canonical, globsOf, type Name, ONE, plainHead } from 
 import type { PathRules, Region } from "./region.js";
 import { coversName, namesIn, REST } from "./symbols.js";
 
-/** Whether any part of the file at `path` lies in the region. */
+/** Whether any part of the file at `path` is in the region. */
 export function matches(region: Region, path: string, rules: Pick<PathRules, "ignoreCase">): boolean {
   const names = namesOf(path, rules.ignoreCase);
-  if (holds(region, names, rules.ignoreCase, REST)) return true;
-  if (!region.symbols && !(region.except && fits(region, names, rules.ignoreCase))) return false;
-  return namesIn([region]).some((symbol) => holds(region, names, rules.ignoreCase, symbol));
+  if (contains(region, names, rules.ignoreCase, REST)) return true;
+  if (!region.symbols && !(region.except && matchesPattern(region, names, rules.ignoreCase))) return false;
+  return namesIn([region]).some((symbol) => contains(region, names, rules.ignoreCase, symbol));
 }
 
-/** Whether the lines of `symbol` itself lie in the region. Its members may fare otherwise. */
+/** Whether the lines of `symbol` itself are in the region. The answer may be different for its members. */
 export function matchesSymbol(region: Region, path: string, symbol: string, rules: PathRules): boolean {
-  return holds(region, namesOf(path, rules.ignoreCase), rules.ignoreCase, symbol);
+  return contains(region, namesOf(path, rules.ignoreCase), rules.ignoreCase, symbol);
 }
 
 /** Whether every task may write `path`. */
@@ -32,36 +32,39 @@ export function prefixes(region: Region): string[] {
   return [...new Set(globsOf(region, true).map((glob) => plainHead(glob).join("/")))];
 }
 
-function holds(region: Region, names: string[], ignoreCase: boolean, symbol: string): boolean {
+function contains(region: Region, names: string[], ignoreCase: boolean, symbol: string): boolean {
   if (region.symbols && !region.symbols.some((claimed) => coversName(claimed, symbol))) return false;
-  return fits(region, names, ignoreCase) && !region.except?.some((taken) => holds(taken, names, ignoreCase, symbol));
+  return (
+    matchesPattern(region, names, ignoreCase) &&
+    !region.except?.some((taken) => contains(taken, names, ignoreCase, symbol))
+  );
 }
 
-function fits(region: Region, names: string[], ignoreCase: boolean): boolean {
+function matchesPattern(region: Region, names: string[], ignoreCase: boolean): boolean {
   for (const glob of globsOf(region, ignoreCase)) {
-    // The last name rules out most paths, and trying it first spares a `**` its walk.
+    // Test the last segment first. It rejects most paths, and avoids backtracking over a `**`.
     const last = glob[glob.length - 1];
-    if (last && !nameFits(last, names[names.length - 1] as string)) continue;
-    if (align(glob, names, nameFits)) return true;
+    if (last && !nameMatches(last, names[names.length - 1] as string)) continue;
+    if (align(glob, names, nameMatches)) return true;
   }
   return false;
 }
 
-function nameFits(name: Name, text: string): boolean {
+function nameMatches(name: Name, text: string): boolean {
   if (typeof name === "string") return name === text;
-  return align(name, /[\ud800-\udfff]/.test(text) ? [...text] : text, charFits);
+  return align(name, /[\ud800-\udfff]/.test(text) ? [...text] : text, charMatches);
 }
 
-function charFits(char: Char, actual: string): boolean {
+function charMatches(char: Char, actual: string): boolean {
   return char === ONE || char === actual;
 }
 
 // Callers try one path against many regions in a row, and splitting it costs more than most comparisons.
-let latest = { path: "", ignoreCase: false, names: [""] };
+let lastSplit = { path: "", ignoreCase: false, names: [""] };
 
 function namesOf(path: string, ignoreCase: boolean): string[] {
-  if (latest.path !== path || latest.ignoreCase !== ignoreCase) {
-    latest = { path, ignoreCase, names: canonical(path, ignoreCase).split("/") };
+  if (lastSplit.path !== path || lastSplit.ignoreCase !== ignoreCase) {
+    lastSplit = { path, ignoreCase, names: canonical(path, ignoreCase).split("/") };
   }
-  return latest.names;
+  return lastSplit.names;
 }

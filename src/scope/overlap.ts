@@ -5,17 +5,18 @@ import type { PathRules, Region } from "./region.js";
 import { type Budget, searchPath } from "./search.js";
 import { dividedFiles, namesIn, REST, wholeFiles } from "./symbols.js";
 
-/** Overlap is decided inside a write lock. This holds one pair to a fraction of a second. */
+/** Overlaps are computed while a write lock is held. This limit keeps one pair of regions to a fraction of a second. */
 const SEARCH_STEPS = 250_000;
 
 /**
- * A path that lies in both regions and is not open, whether or not it exists yet. If the patterns are too
- * intricate to decide, the answer is a path that fits both but may be excluded: a needless wait is the safe mistake.
- * Where they share only symbols of a file, the answer is `file#name`.
+ * An example of a path that is in both regions and is not open, whether or not it exists yet. If the regions share only
+ * symbols of a file, the result is `file#name`. If the patterns are too complex to decide, the result matches both but
+ * may be excluded: an unnecessary wait is safer than a missed overlap.
  */
 export function overlap(a: Region, b: Region, rules: PathRules): string | undefined {
-  const witness = (a.kind === "literal" && meetsFile(a, b, rules)) || (b.kind === "literal" && meetsFile(b, a, rules));
-  if (witness) return witness;
+  const example =
+    (a.kind === "literal" && overlapWithFile(a, b, rules)) || (b.kind === "literal" && overlapWithFile(b, a, rules));
+  if (example) return example;
   if (a.kind === "literal" || b.kind === "literal") return undefined;
 
   const budget = { steps: SEARCH_STEPS };
@@ -31,51 +32,53 @@ export function overlap(a: Region, b: Region, rules: PathRules): string | undefi
   return undefined;
 }
 
-/** The first of `files` that lies in both regions and is not open, as `file#name` if only a symbol does. */
+/** The first of `files` that is in both regions and is not open, as `file#name` if only a symbol does. */
 export function trackedWitness(a: Region, b: Region, rules: PathRules, files: Iterable<string>): string | undefined {
   for (const file of files) {
     if (!matches(a, file, rules) || !matches(b, file, rules) || isOpen(file, rules)) continue;
-    const witness = sharedPart(a, b, file, rules);
-    if (witness !== undefined) return witness;
+    const example = sharedPart(a, b, file, rules);
+    if (example !== undefined) return example;
   }
   return undefined;
 }
 
 /**
- * What is left of `from` once it overlaps none of `taken`: the same object if it already does not, and undefined
- * if no file is left. Open paths count like any other. A list of symbols loses each name that overlaps.
+ * Removes the regions in `taken` from `from`. Returns `from` itself if nothing overlaps, and undefined if no file is
+ * left. Open paths are treated like any other. A list of symbols loses each name that overlaps.
  */
 export function subtract<R extends Region>(from: R, taken: Region[], rules: PathRules): R | undefined {
-  const closed = { ...rules, open: [] };
-  const overlapping = taken.filter((region) => overlap(from, region, closed) !== undefined);
+  const withoutOpenPaths = { ...rules, open: [] };
+  const overlapping = taken.filter((region) => overlap(from, region, withoutOpenPaths) !== undefined);
   if (overlapping.length === 0) return from;
   if (from.symbols) {
-    const isFree = (name: string) => overlapping.every((it) => !overlap({ ...from, symbols: [name] }, it, closed));
+    const isFree = (name: string) =>
+      overlapping.every((it) => !overlap({ ...from, symbols: [name] }, it, withoutOpenPaths));
     const symbols = from.symbols.filter(isFree);
     return symbols.length > 0 ? { ...from, symbols } : undefined;
   }
   const rest = { ...from, except: [...(from.except ?? []), ...overlapping.map(withoutMode)] };
-  // No exclusion can make room for a file where another region needs a directory.
-  if (from.kind === "literal" && overlapping.some((region) => meetsFile(rest, region, closed))) return undefined;
-  return overlap(rest, from, closed) === undefined ? undefined : rest;
+  // An exclusion cannot help if one region needs a path as a file and the other needs it as a directory.
+  if (from.kind === "literal" && overlapping.some((region) => overlapWithFile(rest, region, withoutOpenPaths)))
+    return undefined;
+  return overlap(rest, from, withoutOpenPaths) === undefined ? undefined : rest;
 }
 
-/** The same files in plainer terms: `src/** except (src/** except src/a.ts)` is just `src/a.ts`. */
+/** Simplifies a region without changing its files: `src/** except (src/** except src/a.ts)` becomes `src/a.ts`. */
 export function simplify<R extends Region>(region: R, rules: PathRules): R[] {
-  const islands = (region.except ?? [])
+  const reincluded = (region.except ?? [])
     .flatMap((out) => out.except ?? [])
     .filter((it) => !subtract(it, [region], rules));
-  if (islands.length === 0 || region.symbols || subtract(region, islands, rules)) return [region];
-  return islands.map((island) => ({ ...region, except: undefined, ...island }));
+  if (reincluded.length === 0 || region.symbols || subtract(region, reincluded, rules)) return [region];
+  return reincluded.map((inner) => ({ ...region, except: undefined, ...inner }));
 }
 
 function withoutMode({ pattern, kind, symbols, except }: Region): Region {
   return { pattern, kind, ...(symbols && { symbols }), ...(except && { except }) };
 }
 
-function meetsFile(file: Region, other: Region, rules: PathRules): string | undefined {
+function overlapWithFile(file: Region, other: Region, rules: PathRules): string | undefined {
   const path = file.pattern;
-  const needsDirectory = passesThrough(other, path, rules);
+  const needsDirectory = needsAsDirectory(other, path, rules);
   if (!needsDirectory && !matches(other, path, rules)) return undefined;
   if (!matches(file, path, rules) || isOpen(path, rules)) return undefined;
   return needsDirectory ? path : sharedPart(file, other, path, rules);
@@ -89,17 +92,17 @@ function sharedPart(a: Region, b: Region, path: string, rules: PathRules): strin
   return symbol === undefined ? undefined : `${path}#${symbol}`;
 }
 
-/** The search knows only whole files, so those divided into symbols are decided beforehand. */
+/** The exclusions of both regions, as whole files. The search does not know symbols, so those are decided here. */
 function excludedFiles(a: Region, b: Region, rules: PathRules): Region[] {
   const excluded = [...(a.except ?? []), ...(b.except ?? [])];
   const divided = [...new Set(dividedFiles(excluded))];
   if (divided.length === 0) return excluded;
-  const apart = divided.filter((path) => sharedPart(a, b, path, rules) === undefined);
-  return [...excluded.flatMap(wholeFiles), ...apart.map((pattern): Region => ({ pattern, kind: "literal" }))];
+  const disjoint = divided.filter((path) => sharedPart(a, b, path, rules) === undefined);
+  return [...excluded.flatMap(wholeFiles), ...disjoint.map((pattern): Region => ({ pattern, kind: "literal" }))];
 }
 
 /** Whether the region needs `path` to be a directory. Git cannot hold it as a file too. */
-function passesThrough(region: Region, path: string, rules: PathRules): boolean {
+function needsAsDirectory(region: Region, path: string, rules: PathRules): boolean {
   const directory = `${canonical(path, rules.ignoreCase)}/`;
   const through = (glob: Glob) => `${plainHead(glob).join("/")}/`.startsWith(directory);
   if (!globsOf(region, rules.ignoreCase).some(through)) return false;
@@ -107,7 +110,10 @@ function passesThrough(region: Region, path: string, rules: PathRules): boolean 
   return !region.except?.some((out) => matchesSymbol(out, path, REST, rules));
 }
 
-/** Spotting this outright keeps the promise of `subtract` even where a search would give up. */
+/**
+ * Whether `region` excludes exactly `other`. This keeps the result of `subtract` disjoint even if the search would give
+ * up.
+ */
 function excludes(region: Region, other: Region): boolean {
   return region.except?.some((taken) => sameRegion(taken, other)) ?? false;
 }
@@ -119,8 +125,8 @@ function sameRegion(a: Region, b: Region): boolean {
 }
 
 /**
- * Turns a path that fits both globs into one that is also neither excluded nor open. A region joins the search only
- * once it has ruled a candidate out, so thousands of exclusions that are beside the point cost one match each.
+ * Starts from a path that matches both globs, and finds one that is also not excluded and not open. A region is added
+ * to the search only after it has rejected a candidate, so thousands of irrelevant exclusions cost one match each.
  */
 function refine(
   guess: string,
@@ -142,7 +148,7 @@ function refine(
       const fits = (better: string) => !obstacle(better) && [a, b].every((glob) => fitsGlob(better, glob, rules));
       return withStem(path).find(fits) ?? path;
     }
-    if (swallows(region, a) || swallows(region, b)) return undefined;
+    if (coversGlob(region, a) || coversGlob(region, b)) return undefined;
     latest = path;
     avoid.push(region);
     path = searchPath(a, b, avoid, rules.ignoreCase, budget);
@@ -150,8 +156,8 @@ function refine(
   return budget.steps < 0 ? latest : undefined;
 }
 
-/** Spares the search in its commonest case, such as `!docs` against `docs/api/**`. */
-function swallows(region: Region, glob: Glob): boolean {
+/** Avoids the search in the most common case, such as `!docs` against `docs/api/**`. */
+function coversGlob(region: Region, glob: Glob): boolean {
   return !region.except?.length && globsOf(region).some((outer) => plainlyCovers(outer, glob));
 }
 
@@ -161,7 +167,9 @@ function openRegionAt(path: string, rules: PathRules): Region | undefined {
   return region && { ...region, except: [...(region.except ?? []), ...rules.protected] };
 }
 
-/** The shortest path for `*.ts` is `.ts`, which reads like a mistake. */
+/**
+ * Better examples for a name that starts with a dot. The shortest match of `*.ts` is `.ts`, which looks like a mistake.
+ */
 function withStem(path: string): string[] {
   const start = path.lastIndexOf("/") + 1;
   return path[start] === "." ? [..."xyz"].map((stem) => path.slice(0, start) + stem + path.slice(start)) : [];

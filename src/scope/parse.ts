@@ -13,7 +13,7 @@ export interface ScopeInput {
   read?: string[];
 }
 
-/** What git says of the paths from `pathsToLookUp`. Those that it does not track are left out. */
+/** The type of each path from `pathsToLookUp` that git tracks. */
 export type Tracked = ReadonlyMap<string, "file" | "directory">;
 
 export const MAX_PATTERNS = 1_000;
@@ -27,7 +27,7 @@ const MODES: Mode[] = ["write", "share", "read"];
 const EXACT: PathRules = { ignoreCase: false, open: [], protected: [] };
 const FOLDED: PathRules = { ...EXACT, ignoreCase: true };
 
-/** The repository paths whose meaning depends on whether git tracks them. Throws only past the limits. */
+/** The repository paths whose meaning depends on whether git tracks them. Throws only if a limit is exceeded. */
 export function pathsToLookUp(patterns: string[], place: Place): string[] {
   checkLimits(patterns, place);
   const paths = new Set<string>();
@@ -49,7 +49,7 @@ export function parseScope(input: ScopeInput, place: Place, tracked: Tracked): S
   return scope;
 }
 
-/** The same for a list without modes, which may be empty. */
+/** Like `parseScope`, for a list of patterns without modes. The list may be empty. */
 export function parseRegions(patterns: string[], place: Place, tracked: Tracked): Region[] {
   checkLimits(patterns, place);
   const regions = parseList(patterns, place, tracked);
@@ -63,12 +63,14 @@ export function fileRegion(path: string): Region {
 
 function parseList(patterns: string[], place: Place, tracked: Tracked): Region[] {
   const parsed = patterns.map((typed) => ({ typed, regions: parsePattern(typed, place, tracked) }));
-  const exclusions = merged(parsed.filter(({ typed }) => typed.startsWith("!")).flatMap(({ regions }) => regions));
+  const exclusions = mergeByPattern(
+    parsed.filter(({ typed }) => typed.startsWith("!")).flatMap(({ regions }) => regions),
+  );
   let stored = 0;
   const kept: Region[] = [];
   for (const { typed, regions } of parsed.filter(({ typed }) => !typed.startsWith("!"))) {
     const left = regions.flatMap((region) => {
-      // Whether case is folded is not known here. An exclusion that turns out to be beside the point does no harm.
+      // It is not known here whether the file system ignores case, so assume it does. An extra exclusion does no harm.
       const except = exclusions.filter((exclusion) => overlap(region, exclusion, FOLDED) !== undefined);
       if (except.length === 0) return [region];
       stored += except.length;
@@ -81,7 +83,7 @@ function parseList(patterns: string[], place: Place, tracked: Tracked): Region[]
     }
     kept.push(...left);
   }
-  return merged(kept);
+  return mergeByPattern(kept);
 }
 
 function parsePattern(typed: string, place: Place, tracked: Tracked): Region[] {
@@ -102,8 +104,10 @@ function withoutBang(typed: string): string {
   return typed.startsWith("!") ? typed.slice(1) : typed;
 }
 
-/** One region for each pattern. Symbols of one file add up, and the whole file takes them in. */
-function merged(regions: Region[]): Region[] {
+/**
+ * Returns one region for each pattern. Symbols of the same file are combined, and the whole file replaces its symbols.
+ */
+function mergeByPattern(regions: Region[]): Region[] {
   const byPattern = new Map<string, Region>();
   for (const region of regions) {
     const key = `${region.kind} ${region.pattern}`;
@@ -129,8 +133,8 @@ function checkLimits(patterns: string[], place: Place): void {
   }
 }
 
-function limit(fact: string, most: number): UserError {
-  return new UserError("limit", `${fact}; the limit is ${most}.`, [
+function limit(fact: string, max: number): UserError {
+  return new UserError("limit", `${fact}; the limit is ${max}.`, [
     "Name a directory, or use * and **, in place of listing files.",
   ]);
 }
@@ -138,7 +142,7 @@ function limit(fact: string, most: number): UserError {
 function noScope([first]: string[]): UserError {
   return first === undefined
     ? new UserError("no-scope", "No scope was given.", ["Say what the task will write, as in --write 'src/**'."])
-    : new UserError("no-scope", `There is nothing but exclusions, such as ${quote(first)}.`, [
-        "Add the pattern that they are taken out of, as in 'src/**' with '!src/generated'.",
+    : new UserError("no-scope", `The scope has only exclusions, such as ${quote(first)}.`, [
+        "Add the pattern that they apply to, as in 'src/**' with '!src/generated'.",
       ]);
 }

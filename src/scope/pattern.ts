@@ -1,4 +1,4 @@
-/** The meaning of one typed pattern, once its `!` is off. */
+/** Interprets one typed pattern, after any leading `!` has been removed. */
 import { UserError } from "../base/errors.js";
 import { locate, locateLiteral, type Place } from "./locate.js";
 import type { Region } from "./region.js";
@@ -11,7 +11,7 @@ export interface Context {
   lookUp(path: string): "file" | "directory" | undefined;
 }
 
-/** A way to read a pattern. It applies if `ifTracked` is tracked, or is absent. */
+/** One interpretation of a pattern. It applies if `ifTracked` is undefined, or is a path that git tracks. */
 interface Reading {
   glob: string;
   ifTracked?: string;
@@ -19,10 +19,10 @@ interface Reading {
 
 const SPECIAL = /[\\*?{}#]/;
 const SYMBOL = /^#?[\p{L}_$][\p{L}\p{M}\p{N}_$]*(\.#?[\p{L}_$][\p{L}\p{M}\p{N}_$]*)*$/u;
-/** Each reading costs look-ups in git, and real paths have only a few odd names in them. */
+/** Each reading costs lookups in git, and few segments of a real path contain special characters. */
 const MAX_READINGS = 8;
 
-/** The ways to read `text`, from its longest leading part taken as a plain name down to none. */
+/** The interpretations of `text`. The first takes the longest prefix as a plain path, and the last takes none. */
 export function readingsOf(text: string, place: Place): Reading[] {
   const rootEnd = `${text}/`.startsWith(`${place.root}/`) ? place.root.length : 0;
   const plainUpTo = (end: number) => escapeAll(text.slice(0, end)) + escapeTemplates(text.slice(end));
@@ -42,7 +42,9 @@ function escapeAll(text: string): string {
   return text.replace(/[\\*?{}#]/g, "\\$&");
 }
 
-/** As braces, `{{name}}` would be a pointless way to write `name`. It is a template's placeholder. */
+/**
+ * Escapes `{{name}}`. It is a template placeholder in a file name, since as a brace pattern it would just mean `name`.
+ */
 function escapeTemplates(text: string): string {
   return text.replace(/\\.|\{\{[^{},\\/*?]*\}\}/gs, (found) => (found.startsWith("{") ? escapeAll(found) : found));
 }
@@ -53,7 +55,7 @@ export function regionsOf(glob: string, context: Context): Region[] {
   return expandBraces(glob).map((alternative) => withSymbols(alternative, context));
 }
 
-/** Makes every look-up that `regionsOf` could make, whatever the answers, and refuses nothing. */
+/** Makes every lookup that `regionsOf` could make, whatever the results. It does not throw for an invalid pattern. */
 export function probe(glob: string, context: Context): void {
   escapesStarAfterDirectory(glob, context);
   for (const alternative of expandBraces(glob)) {
@@ -71,7 +73,7 @@ export function badPattern(typed: string, cause: string, hint: string): UserErro
   return new UserError("bad-pattern", `The pattern ${quote(typed)} ${cause}.`, [hint]);
 }
 
-/** Safe to print, however long the pattern is and whatever it holds. */
+/** Quotes a pattern for a message. It shortens a long pattern, and escapes control characters. */
 export function quote(pattern: string): string {
   const short = pattern.length > 120 ? `${pattern.slice(0, 120)}…` : pattern;
   return `"${short.replace(/\p{Cc}/gu, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, "0")}`)}"`;
@@ -88,7 +90,10 @@ function refuseWindowsSeparator(glob: string, context: Context): void {
   }
 }
 
-/** `src\*.ts` is well formed, but where `src` is a directory it hardly means a file called `src*.ts`. */
+/**
+ * `src\*.ts` is a valid pattern for a file called `src*.ts`. But if `src` is a directory, it is probably a Windows
+ * path.
+ */
 function escapesStarAfterDirectory(glob: string, { place, lookUp }: Context): boolean {
   const before = /^([^\\]*[^\\/])\\\*/.exec(glob)?.[1];
   if (before === undefined) return false;

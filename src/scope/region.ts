@@ -1,6 +1,6 @@
 export type Mode = "read" | "share" | "write";
 
-/** A set of files. It is plain data, and is stored in the journal as it stands here. */
+/** A set of files. The journal stores it in exactly this shape. */
 export interface Region {
   /** Relative to the repository, in NFC. */
   pattern: string;
@@ -11,7 +11,7 @@ export interface Region {
   kind: "files" | "tree" | "literal";
   /** `name` or `Class.method`. Absent for the whole file. Only a `literal` has them. */
   symbols?: string[];
-  /** Taken out of this region. */
+  /** The regions that are excluded from this one. */
   except?: Region[];
 }
 
@@ -21,11 +21,11 @@ export interface Entry extends Region {
 
 export type Scope = Entry[];
 
-/** What a repository adds to every comparison of paths. */
+/** The repository's settings that affect every comparison of paths. */
 export interface PathRules {
   ignoreCase: boolean;
-  /** Every task may write these, and they lie outside every claim. */
+  /** Paths that every task may write. They are never part of a claim. */
   open: Region[];
-  /** Only a person's claim covers these. They are never open. */
+  /** Paths that only a person can claim. They are never open. */
   protected: Region[];
 }

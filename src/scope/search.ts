@@ -1,12 +1,13 @@
 /**
- * The thorough half of overlap: a path that fits two globs and lies in none of some regions. It walks the product
- * of their automata. The regions must be followed as sets of states, which can grow exponentially: hence the budget.
+ * The exact step of finding an overlap: a path that matches two globs and is in none of the regions to avoid. It
+ * searches the product of their automata. The regions are tracked as sets of states, whose number can grow
+ * exponentially, so the search has a budget.
  */
 import { type Char, canonical, type Glob, globsOf, MANY, ONE } from "./glob.js";
 import type { Region } from "./region.js";
 
 export interface Budget {
-  /** Below zero once a search has given up. */
+  /** The steps that are left. Negative if a search has given up. */
   steps: number;
 }
 
@@ -29,12 +30,14 @@ interface Visit {
   a: State;
   b: State;
   avoided: State[];
-  /** The name being read, while it is still one that no file can have. */
+  /** The current segment, as long as it is not yet a valid file name. */
   dots: "" | "." | ".." | undefined;
   path: string;
 }
 
-/** The shortest such path. Undefined if there is none, or if the budget ran out. */
+/**
+ * The shortest path that matches both globs and avoids the regions. Undefined if there is none, or the budget ran out.
+ */
 export function searchPath(a: Glob, b: Glob, avoid: Region[], ignoreCase: boolean, budget: Budget): string | undefined {
   const automata = new Automata(ignoreCase);
   const starts: State[] = [];
@@ -88,8 +91,8 @@ function choices({ a, b, avoided }: Visit): [string, string][] {
   }
   if (a.reads === undefined || b.reads === undefined) return [];
 
-  // Characters that no avoided state names all behave alike, so one stands for them. The named ones matter
-  // too, because they can lead into an exclusion's own exclusion.
+  // All characters that no avoided state mentions behave the same, so one of them is enough. The mentioned characters
+  // must be tried too, because they can lead into a nested exclusion.
   const named = new Map<string, string>();
   for (const state of avoided) {
     if (typeof state.reads === "string" && state.reads !== "/") named.set(state.reads, state.shown);

@@ -1,6 +1,6 @@
 import type { Region } from "./region.js";
 
-/** Stands where a symbol's name would, for all of a file that no name in question covers. */
+/** Used in place of a symbol's name, for the rest of a file: all lines outside the symbols being compared. */
 export const REST = "";
 
 /** A claim on `A` covers `A` and every `A.x`. */
@@ -12,7 +12,9 @@ export function namesOverlap(a: string, b: string): boolean {
   return coversName(a, b) || coversName(b, a);
 }
 
-/** The names that these regions and their exclusions mention. Any other fares like its nearest ancestor, or REST. */
+/**
+ * The symbols that these regions and their exclusions mention. Any other is treated like its nearest parent, or REST.
+ */
 export function namesIn(regions: Region[]): string[] {
   return regions.flatMap((region) => [...(region.symbols ?? []), ...namesIn(region.except ?? [])]);
 }
@@ -23,13 +25,13 @@ export function outermost(names: string[]): string[] {
   return unique.filter((name) => !unique.some((other) => other !== name && coversName(other, name)));
 }
 
-/** A region without symbols that has only files that lie wholly in this one. */
+/** The files that are entirely in this region, as a region without symbols. */
 export function wholeFiles(region: Region): Region[] {
   if (region.symbols) return [];
   return [region.except ? { ...region, except: region.except.map(touchedFiles) } : region];
 }
 
-/** A region without symbols that has every file of which any part lies in this one. */
+/** The files that are at least partly in this region, as a region without symbols. */
 function touchedFiles({ pattern, kind, except }: Region): Region {
   return { pattern, kind, ...(except && { except: except.flatMap(wholeFiles) }) };
 }
@@ -42,5 +44,5 @@ export function dividedFiles(regions: Region[]): string[] {
   ]);
 }
 
-/** What the lines of a file that lie in no symbol are called. */
+/** The display name for the lines of a file that are outside every symbol. */
 export const topLevel = "(top level)";

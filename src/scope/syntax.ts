@@ -1,4 +1,4 @@
-/** The text of a pattern: escapes, braces and the shape of a name. */
+/** The syntax of patterns: escapes, braces and file extensions. */
 
 export function escapeGlob(text: string): string {
   return text.replace(/[\\*?{}]/g, "\\$&");
@@ -8,7 +8,7 @@ export function unescapeGlob(text: string): string {
   return text.includes("\\") ? text.replace(/\\(.)/gs, "$1") : text;
 }
 
-/** The text with each escape blanked out, so that a search finds only special characters, at their true index. */
+/** Replaces each escape with filler of the same length, so that a search finds only unescaped special characters. */
 export function maskEscapes(text: string): string {
   return text.includes("\\") ? text.replace(/\\./gs, "__") : text;
 }
@@ -27,7 +27,7 @@ export function lastName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
-/** How many patterns the braces stand for, without building them. Undefined if they are unbalanced. */
+/** Counts the patterns that the braces expand to, without building them. Undefined if the braces are unbalanced. */
 export function countExpansions(pattern: string): number | undefined {
   return foldBraces(pattern, {
     text: () => 1,
@@ -36,7 +36,7 @@ export function countExpansions(pattern: string): number | undefined {
   });
 }
 
-/** Escapes are kept. Unbalanced braces are left as they stand. */
+/** Expands braces, and keeps escapes. A pattern with unbalanced braces is returned unchanged. */
 export function expandBraces(pattern: string): string[] {
   if (!pattern.includes("{")) return [pattern];
   const expanded = foldBraces<string[]>(pattern, {

@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 
-/** Half-open. */
+/** A range of indexes that includes `from` and excludes `to`. */
 export interface Range {
   from: number;
   to: number;
@@ -11,10 +11,10 @@ export interface Hunk {
   after: Range;
 }
 
-/** The search is quadratic in the number of edits, and a rewrite this large may as well be one hunk. */
+/** The diff takes quadratic time in the number of edits. Above this limit, the change is treated as one hunk. */
 const MAX_EDITS = 4000;
 
-/** Where two lists differ. A hunk that could stand in several places stands in the last of them. */
+/** The hunks in which two lists differ. A hunk that could be in several positions gets the last one. */
 export function diff(before: string[], after: string[]): Hunk[] {
   const [removed, added] = markChanges(before, after);
   slide(before, removed);
@@ -37,7 +37,7 @@ export function within<T>(items: T[], range: Range): T[] {
 function markChanges(before: string[], after: string[]): [boolean[], boolean[]] {
   const removed = before.map(() => true);
   const added = after.map(() => true);
-  // An item that the other list lacks cannot match, and leaving it out keeps the search short.
+  // An item that is in only one list cannot match, so leave it out to make the diff faster.
   const [left, right] = [sharedIndexes(before, after), sharedIndexes(after, before)];
   const changes = diffArrays(left, right, {
     comparator: (b, a) => before[b] === after[a],
@@ -60,7 +60,7 @@ function sharedIndexes(items: string[], other: string[]): number[] {
   return items.flatMap((item, index) => (known.has(item) ? [index] : []));
 }
 
-/** Moves each run of changes up and then down as far as equal items allow, joining the runs that it meets. */
+/** Slides each run of changes up and then down over equal items, and joins the runs that touch. */
 function slide(items: string[], changed: boolean[]): void {
   for (let from = 0; from < items.length; from++) {
     if (!changed[from]) continue;

@@ -1,7 +1,9 @@
 import { distance } from "fastest-levenshtein";
 import type { Outline } from "./outline.js";
 
-/** The name under which to claim what a user typed. A name that the file lacks stays as a new one. */
+/**
+ * Resolves a name that a user typed to the symbol to claim. A name that is not in the file is kept, as a new symbol.
+ */
 export function resolveName(outline: Outline, typed: string): { name: string; exists: boolean; near?: string } {
   const known = canonicalNames(outline);
   const plain = typed
@@ -23,7 +25,7 @@ export function resolveName(outline: Outline, typed: string): { name: string; ex
   return near ? { name: plain, exists: false, near } : { name: plain, exists: false };
 }
 
-/** From every name that a file declares to the symbol whose lines declare it. */
+/** Maps every name that a file declares, including aliases, to the symbol that declares it. */
 export function canonicalNames({ parts, symbols }: Outline): Map<string, string> {
   const names = new Map(symbols.map(({ name }) => [name, name]));
   for (const part of parts) {

@@ -6,7 +6,7 @@ import { splitText } from "./text.js";
 import { walk } from "./walk.js";
 
 export interface Outline {
-  /** In file order. A name recurs for overloads, accessors and `impl` blocks. */
+  /** The symbols in file order. A name is repeated for overloads, accessors and `impl` blocks. */
   symbols: Pick<Part, "name" | "kind" | "startLine" | "endLine">[];
   /** Symbols, imports and frames, in file order. */
   parts: Part[];
@@ -14,18 +14,20 @@ export interface Outline {
   syntax: Syntax;
 }
 
-// A merge, its guard and the search for duplicates each ask for the same few versions of a file.
-const REMEMBERED = 6;
-let recent: { grammar: Grammar; text: string; outline: Outline | undefined }[] = [];
+// Merging, verifying and looking for duplicates all parse the same few versions of a file, so outlines are cached.
+const CACHE_SIZE = 6;
+let cache: { grammar: Grammar; text: string; outline: Outline | undefined }[] = [];
 
-/** Undefined for a language without symbols, and for a file that does not parse. Callers share the result. */
+/**
+ * Parses a file. Undefined for an unsupported language or a syntax error. The result is shared, so do not change it.
+ */
 export async function outline(path: string, text: string): Promise<Outline | undefined> {
   const grammar = grammarOf(path);
   if (!grammar) return undefined;
-  const known = recent.find((entry) => entry.grammar === grammar && entry.text === text);
+  const known = cache.find((entry) => entry.grammar === grammar && entry.text === text);
   if (known) return known.outline;
   const result = await parse(grammar, text);
-  recent = [{ grammar, text, outline: result }, ...recent.slice(0, REMEMBERED - 1)];
+  cache = [{ grammar, text, outline: result }, ...cache.slice(0, CACHE_SIZE - 1)];
   return result;
 }
 
@@ -33,12 +35,12 @@ async function parse(grammar: Grammar, text: string): Promise<Outline | undefine
   const { lines } = splitText(text);
   const syntax = await grammar.language.load();
   const source = lines.join("");
-  const sheet = await withTree(grammar.name, syntax.preprocess?.(source) ?? source, (root) =>
+  const layout = await withTree(grammar.name, syntax.preprocess?.(source) ?? source, (root) =>
     walk(root, syntax, lines),
   );
-  if (!sheet) return undefined;
-  const symbols = sheet.parts
+  if (!layout) return undefined;
+  const symbols = layout.parts
     .filter((part) => part.name !== part.parent?.name)
     .map(({ name, kind, startLine, endLine }) => ({ name, kind, startLine, endLine }));
-  return { symbols, ...sheet };
+  return { symbols, ...layout };
 }

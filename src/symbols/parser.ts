@@ -5,7 +5,9 @@ import { grammarWasm, runtimeWasm } from "./wasm.js";
 let runtime: ReturnType<typeof loadRuntime> | undefined;
 const parsers = new Map<string, Promise<Parser>>();
 
-/** Nodes are freed when `read` returns. Undefined when the text has a syntax error. */
+/**
+ * Parses `text` and calls `read` with its tree, which is freed afterwards. Undefined if the text has a syntax error.
+ */
 export async function withTree<T>(grammar: string, text: string, read: (root: Node) => T): Promise<T | undefined> {
   const parser = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, parser);
@@ -18,7 +20,7 @@ export async function withTree<T>(grammar: string, text: string, read: (root: No
 }
 
 async function loadRuntime() {
-  // Optimising a grammar costs more than a short process gains by it, and delays the exit.
+  // Turn off the WebAssembly optimiser. In a short process it costs more time than it saves, and delays the exit.
   setFlagsFromString("--liftoff-only");
   const treeSitter = await import("web-tree-sitter");
   await treeSitter.Parser.init({ wasmBinary: runtimeWasm() });

@@ -1,18 +1,18 @@
-/** A run of lines with one purpose. */
+/** A range of lines that is one declaration, import, frame or piece of other code. */
 export interface Part {
-  /** `code` is whatever declares nothing; `frame` holds declarations without being one. */
+  /** `code` declares nothing. A `frame` contains declarations but is not one itself, like Rust's `impl T {`. */
   role: "symbol" | "import" | "frame" | "code";
-  /** The full dotted name. A part without one of its own has that of the part around it, or "" at the top level. */
+  /** The full dotted name. An unnamed part has its parent's name, or "" at the top level. */
   name: string;
   kind: string;
-  /** From 1 and inclusive, with doc comments, decorators and attributes. */
+  /** Line numbers start at 1 and are inclusive. They cover doc comments, decorators and attributes. */
   startLine: number;
   endLine: number;
-  /** Every full name that it binds. */
+  /** The full form of every name that the part declares or imports. */
   binds: string[];
-  /** Two parts that bind one name in one slot are duplicates. `null` when it may repeat. */
+  /** A namespace: two parts with the same name and slot are duplicates. `null` if the name may be repeated. */
   slot: string | null;
-  /** Even a new one must be claimed. */
+  /** True if the part has side effects. It must then be claimed even if it is new. */
   effectful: boolean;
   exported: boolean;
   parent: Part | undefined;
@@ -20,15 +20,15 @@ export interface Part {
 }
 
 export interface Line {
-  /** With its line break. */
+  /** The text, including the line break. */
   text: string;
-  /** The innermost parts with anything on this line. Changing the line takes leave to change them all. */
+  /** The innermost parts on this line. To change the line, a task must be allowed to change all of them. */
   parts: Part[];
-  /** It holds a comment and nothing else. */
+  /** True if the line contains only a comment. */
   comment: boolean;
 }
 
-/** Equal for two lines only if they read the same and belong to the same names, so no diff pairs unrelated braces. */
+/** A line's text together with its symbols. Comparing these keys keeps a diff from matching unrelated braces. */
 export function lineKey({ text, parts }: Line): string {
   if (text.trim() === "") return text;
   return `${parts.map((part) => (part.role === "import" ? `${part.name}<` : part.name)).join(" ")}\0${text}`;

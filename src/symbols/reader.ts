@@ -1,37 +1,37 @@
 import type { Node } from "web-tree-sitter";
 
-/** What a language makes of one statement or member. Nothing, for code that declares nothing. */
+/** Returns what one statement or member declares or imports. The list is empty for other code. */
 export type Reader = (node: Node) => Found[];
 
 export type Found = Declaration | Import | Frame;
 
 interface Common {
-  /** Its own part of a statement that declares several things. */
+  /** The node of this item, in a statement that declares several. */
   span?: Node;
-  /** Two of one name and one slot are duplicates. `null` when it may repeat, as an overload may. */
+  /** A namespace: two items with the same name and slot are duplicates. `null` if it may repeat, like an overload. */
   slot?: string | null;
 }
 
 export interface Declaration extends Common {
   role: "symbol";
-  /** Relative to the declaration around it. */
+  /** The name, relative to the enclosing declaration. */
   name: string;
   kind: string;
   /** Other names that the same lines bind. */
   aliases?: string[];
-  /** It does more than declare, so even a new one must be claimed. */
+  /** True if the declaration has side effects. It must then be claimed even if it is new. */
   effectful?: boolean;
   body?: Body;
 }
 
 export interface Import extends Common {
   role: "import";
-  /** The local names, or the source where it binds none. */
+  /** The imported local names, or the module's name if there are none. */
   binds: string[];
   exported?: boolean;
 }
 
-/** Lines that hold declarations without being one: `impl T {`, `const (`, `if TYPE_CHECKING:`. */
+/** Lines that contain declarations but are not one themselves: `impl T {`, `const (`, `if TYPE_CHECKING:`. */
 export interface Frame extends Common {
   role: "frame";
   name?: string;
@@ -41,7 +41,7 @@ export interface Frame extends Common {
 }
 
 export interface Body {
-  /** With the brackets, so that a member on a bracket's line is seen to share it. */
+  /** The child nodes, including the brackets, so that a member on the same line as a bracket is noticed. */
   nodes: Node[];
   read: Reader;
 }
@@ -54,13 +54,13 @@ export function bodyOf(node: Node | undefined, read: Reader): Body | undefined {
   return node && { nodes: node.children, read };
 }
 
-/** A declaration that is called what its `name` field says. */
+/** A declaration whose name is in the node's `name` field. */
 export function named(node: Node, kind: string, rest: Partial<Declaration> = {}): Declaration[] {
   const name = field(node, "name")?.text.replace(/^r#/, "");
   return name ? [{ role: "symbol", name, kind, ...rest }] : [];
 }
 
-/** A declaration of several names, which goes by the first. */
+/** A declaration of several names. The first is the symbol's name, and the others are aliases. */
 export function binding([name, ...aliases]: string[], kind: string, rest: Partial<Declaration> = {}): Declaration[] {
   return name ? [{ role: "symbol", name, kind, aliases, ...rest }] : [];
 }

@@ -4,7 +4,7 @@ const BOM = "\uFEFF";
 export interface Text {
   bom: boolean;
   lines: string[];
-  /** The last line break is not in the file. */
+  /** True if the file does not end in a line break, so that one was added to its last line. */
   unterminated: boolean;
 }
 

@@ -1,19 +1,19 @@
+import type { ClassifiedLine } from "./classify.js";
 import { diff, type Hunk, within } from "./diff.js";
 import { lineKey } from "./parts.js";
-import type { RatedLine } from "./rights.js";
-import { offences, type Stretch } from "./stretches.js";
+import { type Segment, violations } from "./segments.js";
 import { isBlank } from "./text.js";
 
-/** The new file's lines, with the undeclared changes put back. */
-export function trim(stretches: Stretch[]): string[] {
-  const kept: RatedLine[] = [];
-  const keep = (lines: RatedLine[]) => {
+/** The new file's lines, with the undeclared changes reverted. */
+export function trim(segments: Segment[]): string[] {
+  const kept: ClassifiedLine[] = [];
+  const keep = (lines: ClassifiedLine[]) => {
     for (const line of lines) kept.push(line);
   };
-  for (const stretch of stretches) {
-    const { before, after, anchor } = stretch;
+  for (const segment of segments) {
+    const { before, after, anchor } = segment;
     let next = 0;
-    for (const hunk of offences(stretch).length > 0 ? hunksOf(stretch) : []) {
+    for (const hunk of violations(segment).length > 0 ? hunksOf(segment) : []) {
       keep(after.slice(next, hunk.after.from));
       keep(trimHunk(within(before, hunk.before), within(after, hunk.after), kept.at(-1)));
       next = hunk.after.to;
@@ -24,8 +24,10 @@ export function trim(stretches: Stretch[]): string[] {
   return kept.map((line) => line.text);
 }
 
-/** Blank lines match by chance, and hunks parted by them would deal one declaration's lines in among another's. */
-function hunksOf({ before, after }: Stretch): Hunk[] {
+/**
+ * Joins hunks that only blank lines separate. Blank lines match by chance, which would mix up two declarations' lines.
+ */
+function hunksOf({ before, after }: Segment): Hunk[] {
   const hunks: Hunk[] = [];
   for (const hunk of diff(before.map(lineKey), after.map(lineKey))) {
     const last = hunks.at(-1);
@@ -37,17 +39,21 @@ function hunksOf({ before, after }: Stretch): Hunk[] {
   return hunks;
 }
 
-function trimHunk(removed: RatedLine[], added: RatedLine[], previous: RatedLine | undefined): RatedLine[] {
+function trimHunk(
+  removed: ClassifiedLine[],
+  added: ClassifiedLine[],
+  previous: ClassifiedLine | undefined,
+): ClassifiedLine[] {
   const changed = [...removed, ...added];
-  // A declared edit on a line that must go back cannot be kept, nor can the rest of that edit.
-  const tainted = new Set(changed.filter((line) => line.state === "fixed").flatMap(owners));
-  const goesBack = (line: RatedLine) => owners(line).some((owner) => tainted.has(owner));
-  if (changed.every((line) => line.state === "gap" || goesBack(line))) return removed;
-  if (tainted.size === 0) return added;
+  // If a line must be reverted, so must the changes to every symbol on that line, even a claimed one.
+  const revertedOwners = new Set(changed.filter((line) => line.state === "fixed").flatMap(owners));
+  const isReverted = (line: ClassifiedLine) => owners(line).some((owner) => revertedOwners.has(owner));
+  if (changed.every((line) => line.state === "gap" || isReverted(line))) return removed;
+  if (revertedOwners.size === 0) return added;
 
-  const restored = withGaps(removed, goesBack, true);
-  const accepted = new Set(withGaps(added, (line) => !goesBack(line), false));
-  const result: RatedLine[] = [];
+  const restored = withGaps(removed, isReverted, true);
+  const accepted = new Set(withGaps(added, (line) => !isReverted(line), false));
+  const result: ClassifiedLine[] = [];
   let next = 0;
   const restoreThrough = (last: number) => {
     for (; next <= last; next++) {
@@ -59,7 +65,7 @@ function trimHunk(removed: RatedLine[], added: RatedLine[], previous: RatedLine 
   const unfinished = previous?.parts.filter((part) => part.role === "symbol" && part.members.length === 0) ?? [];
   restoreThrough(removed.findLastIndex((line) => unfinished.some((part) => owners(line).includes(part.name))));
   for (const line of added) {
-    const sameOwner = (old: RatedLine) => old.state !== "gap" && owners(old)[0] === owners(line)[0];
+    const sameOwner = (old: ClassifiedLine) => old.state !== "gap" && owners(old)[0] === owners(line)[0];
     if (line.state !== "gap") restoreThrough(endOfRun(removed, next, sameOwner));
     if (accepted.has(line)) result.push(line);
   }
@@ -68,7 +74,7 @@ function trimHunk(removed: RatedLine[], added: RatedLine[], previous: RatedLine 
 }
 
 /** The end of the first run of matching lines from `from` on, with the gaps inside it. */
-function endOfRun(lines: RatedLine[], from: number, matches: (line: RatedLine) => boolean): number {
+function endOfRun(lines: ClassifiedLine[], from: number, matches: (line: ClassifiedLine) => boolean): number {
   let end = -1;
   for (const [offset, line] of lines.slice(from).entries()) {
     if (matches(line)) end = from + offset;
@@ -77,17 +83,23 @@ function endOfRun(lines: RatedLine[], from: number, matches: (line: RatedLine) =
   return end;
 }
 
-/** The chosen lines with their blank lines: those below each if the hunk ends in one, else those above. */
-function withGaps(lines: RatedLine[], chosen: (line: RatedLine) => boolean, onlyGaps: boolean): RatedLine[] {
-  const solid = (line: RatedLine) => line.state !== "gap";
+/**
+ * The chosen lines with their blank lines: those below them if the hunk ends in a blank line, otherwise those above.
+ */
+function withGaps(
+  lines: ClassifiedLine[],
+  chosen: (line: ClassifiedLine) => boolean,
+  onlyGaps: boolean,
+): ClassifiedLine[] {
+  const isNotGap = (line: ClassifiedLine) => line.state !== "gap";
   return lines.filter((line, index) => {
-    if (solid(line)) return chosen(line);
-    const [above, below] = [lines.slice(0, index).findLast(solid), lines.slice(index).find(solid)];
+    if (isNotGap(line)) return chosen(line);
+    const [above, below] = [lines.slice(0, index).findLast(isNotGap), lines.slice(index).find(isNotGap)];
     const neighbour = lines.at(-1)?.state === "gap" ? (above ?? below) : below;
     return neighbour ? chosen(neighbour) : onlyGaps;
   });
 }
 
-function owners(line: RatedLine): string[] {
+function owners(line: ClassifiedLine): string[] {
   return line.parts.map((part) => (part.role === "import" ? `<${part.binds[0]}` : part.name));
 }

@@ -5,18 +5,18 @@ import { type Body, compact, type Found } from "./reader.js";
 import { isBlank } from "./text.js";
 
 const SEPARATORS = new Set([",", ";", "\n"]);
-/** Comments that speak of the file or module, not of the next line. */
+/** Comments that describe the file or module, not the next line. */
 const HEADER = /^(#!|\/\/!|\/\*!|\/\/go:build|\/\/\/\s*<reference)|copyright|@license|SPDX-|coding[:=]/i;
 
-interface Sheet {
+interface Layout {
   lines: Line[];
   parts: Part[];
   syntax: Syntax;
 }
 
-/** Gives every line of a file to the parts that stand on it. */
-export function walk(root: Node, syntax: Syntax, texts: string[]): Sheet {
-  const sheet: Sheet = { lines: texts.map((text) => ({ text, parts: [], comment: false })), parts: [], syntax };
+/** Finds the parts of a file, and assigns every line to the parts that are on it. */
+export function walk(root: Node, syntax: Syntax, texts: string[]): Layout {
+  const layout: Layout = { lines: texts.map((text) => ({ text, parts: [], comment: false })), parts: [], syntax };
   const top: Part = {
     role: "code",
     name: "",
@@ -30,12 +30,12 @@ export function walk(root: Node, syntax: Syntax, texts: string[]): Sheet {
     parent: undefined,
     members: [],
   };
-  walkBody(sheet, { nodes: root.children, read: syntax.read }, top);
-  return sheet;
+  walkBody(layout, { nodes: root.children, read: syntax.read }, top);
+  return layout;
 }
 
-function walkBody(sheet: Sheet, body: Body, parent: Part): void {
-  // A frame may come and go with its members; other code in it may not.
+function walkBody(layout: Layout, body: Body, parent: Part): void {
+  // A frame may be added or removed with its members, but other code inside it must be claimed.
   const code: Part = parent.role === "frame" ? { ...parent, role: "code", effectful: true } : parent;
   let leading: Node[] = [];
   let previousEnd = 0;
@@ -44,36 +44,36 @@ function walkBody(sheet: Sheet, body: Body, parent: Part): void {
     if (SEPARATORS.has(type)) continue;
     if (type.endsWith("comment")) {
       if (firstLine(node) > previousEnd) leading.push(node);
-      markComment(sheet, node);
+      markComment(layout, node);
       continue;
     }
     previousEnd = lastLine(node);
-    if (isPrefix(sheet, node)) {
+    if (isPrefix(layout, node)) {
       leading.push(node);
       continue;
     }
     const found = node.isNamed ? body.read(node) : [];
-    if (found.length === 0) paint(sheet, firstLine(node), previousEnd, node.isNamed ? code : parent);
+    if (found.length === 0) assignLines(layout, firstLine(node), previousEnd, node.isNamed ? code : parent);
     for (const [index, item] of found.entries()) {
       const own = index === 0 ? node : (item.span ?? node);
-      const startLine = index === 0 ? startWith(sheet, leading, node, item) : firstLine(own);
+      const startLine = index === 0 ? firstLineWithComments(layout, leading, node, item) : firstLine(own);
       const endLine = index === found.length - 1 ? previousEnd : lastLine(item.span ?? node);
-      const conditions = leading.filter((lead) => isPrefix(sheet, lead) && sheet.syntax.isBuildCondition?.(lead));
+      const conditions = leading.filter((lead) => isPrefix(layout, lead) && layout.syntax.isBuildCondition?.(lead));
       const part = makePart(item, parent, { startLine, endLine }, conditions);
-      sheet.parts.push(part);
+      layout.parts.push(part);
       parent.members.push(part);
       const inner = item.role === "import" ? undefined : item.body;
-      paint(sheet, startLine, inner ? firstLine(own) : endLine, part);
-      if (inner) walkBody(sheet, inner, part);
+      assignLines(layout, startLine, inner ? firstLine(own) : endLine, part);
+      if (inner) walkBody(layout, inner, part);
     }
     leading = [];
   }
-  for (const line of sheet.lines.slice(parent.startLine - 1, parent.endLine)) {
+  for (const line of layout.lines.slice(parent.startLine - 1, parent.endLine)) {
     if (line.parts.length === 0) line.parts.push(parent);
   }
 }
 
-function isPrefix({ syntax }: Sheet, node: Node): boolean {
+function isPrefix({ syntax }: Layout, node: Node): boolean {
   return syntax.prefixNodes?.includes(node.type) ?? false;
 }
 
@@ -100,25 +100,26 @@ function makePart(item: Found, parent: Part, lines: Pick<Part, "startLine" | "en
 }
 
 /** The first line of a declaration, counting the comments and attributes that lead up to it. */
-function startWith(sheet: Sheet, leading: Node[], node: Node, item: Found): number {
+function firstLineWithComments(layout: Layout, leading: Node[], node: Node, item: Found): number {
   let start = firstLine(node);
-  const firstPrefix = leading.findIndex((lead) => isPrefix(sheet, lead));
+  const firstPrefix = leading.findIndex((lead) => isPrefix(layout, lead));
   for (const [index, lead] of [...leading.entries()].reverse()) {
     if (firstPrefix < 0 || index < firstPrefix) {
       const text = lead.text;
-      const opensFile = lead.startPosition.row === 0;
+      const startsFile = lead.startPosition.row === 0;
       // Some styles leave one blank line under a doc comment.
-      const mayStandOff = text.startsWith("/**") && item.role !== "import" && !opensFile && start === firstLine(node);
-      if (start - lastLine(lead) > (mayStandOff ? 2 : 1)) break;
+      const allowsBlankLine =
+        text.startsWith("/**") && item.role !== "import" && !startsFile && start === firstLine(node);
+      if (start - lastLine(lead) > (allowsBlankLine ? 2 : 1)) break;
       if (lead.startPosition.column === 0 && HEADER.test(text.slice(0, 200)) && lead.startPosition.row < 5) break;
-      if (opensFile && item.role === "import") return firstPrefix < 0 ? firstLine(node) : start;
+      if (startsFile && item.role === "import") return firstPrefix < 0 ? firstLine(node) : start;
     }
     start = firstLine(lead);
   }
   return start;
 }
 
-function markComment({ lines }: Sheet, node: Node): void {
+function markComment({ lines }: Layout, node: Node): void {
   const pieces = node.text.split("\n");
   for (const [index, piece] of pieces.entries()) {
     const line = lines[node.startPosition.row + index];
@@ -126,7 +127,7 @@ function markComment({ lines }: Sheet, node: Node): void {
   }
 }
 
-function paint({ lines }: Sheet, from: number, to: number, part: Part): void {
+function assignLines({ lines }: Layout, from: number, to: number, part: Part): void {
   for (let index = from - 1; index < to; index++) {
     const parts = lines[index]?.parts;
     if (parts && !parts.includes(part)) parts.push(part);
@@ -137,7 +138,7 @@ function firstLine(node: Node): number {
   return node.startPosition.row + 1;
 }
 
-/** Some nodes take in their line break, and so end at the start of the next line. */
+/** A node's last line. Some nodes include their line break, and so end at the start of the next line. */
 function lastLine(node: Node): number {
   const { row, column } = node.endPosition;
   return column === 0 && row > node.startPosition.row ? row : row + 1;

@@ -10,7 +10,7 @@ export function grammarWasm(grammar: string): Uint8Array {
   return read(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
 }
 
-/** The build copies these files beside the bundle. Run from source, they are still in their packages. */
+/** The build copies these files next to the bundle. When Ambit runs from source, they are read from their packages. */
 function read(specifier: string): Uint8Array {
   const bundled = new URL(`grammars/${basename(specifier)}`, import.meta.url);
   return readFileSync(existsSync(bundled) ? bundled : createRequire(import.meta.url).resolve(specifier));

@@ -17,7 +17,7 @@ test.each([
   ["claude", before("Teleport", { file_path: "a" })],
   ["codex", before("apply_patch", { command: "nonsense" })],
   ["constructor", before("Bash", { command: "ls" })],
-])("what %s sends as %j is not understood", (agent, payload) => {
+])("an invalid payload from %s is rejected: %j", (agent, payload) => {
   expect(() => readHookCall(agent, payload)).toThrow();
 });
 
@@ -32,6 +32,6 @@ test.each([
   expect(readHookCall("claude", before("Edit", { file_path: "f", ...input })).edits[0].apply(text)).toBe(after);
 });
 
-test("a command's own folder is the call's", () => {
+test("a shell tool's folder parameter sets the call's folder", () => {
   expect(readHookCall("opencode", before("bash", { command: "ls", workdir: "src" })).cwd).toBe("/w/src");
 });

@@ -9,7 +9,7 @@ const textOf = (lines) => lines.map((line) => `${line}\n`).join("");
 const pathsOf = (edits) => edits.map(({ path }) => path);
 
 const path = fc.constantFrom("a.ts", "src/b c.ts", "app/(shop)/[id]/$x.tsx", "/abs/d", "../e", "é.md");
-// Content that looks like the format itself is what a careless parser trips over.
+// Includes lines that look like patch syntax, which a careless parser would misread.
 const line = fc.oneof(
   fc.string(),
   fc.constantFrom("*** Add File: trap", "*** Move to: trap", "*** End Patch", "*** End of File", "@@", "+", "-", ""),
@@ -24,7 +24,7 @@ function render({ kind, path, to, lines }) {
   return [`*** Update File: ${path}`, ...move, "@@", ...lines.map((text, index) => " +-"[index % 3] + text)];
 }
 
-test("every path of a patch is reported once, with its last fate, also through a shell", () => {
+test("every path of a patch is reported once, with its last change, also inside a shell command", () => {
   const property = fc.property(fc.array(section, { minLength: 1 }), fc.constantFrom("\n", "\r\n"), (sections, eol) => {
     const deleted = new Map();
     for (const { kind, path, to } of sections) {

@@ -42,25 +42,29 @@ const cases = [
   ["opencode", { "CLAUDE.md": "# Rules\n", ".opencode/plugins/mine.js": "" }],
 ];
 
-test.each(cases)("%s over %j: repeats safely, follows a move, and comes out to the byte", (name, files) => {
-  const { settings } = adapters.get(name);
-  const { root, contents } = checkoutWith(files);
-  const before = contents();
-  expect(settings.remove(root).changed).toEqual([]);
-  settings.install(root, { ambit: ["/stale/ambit"], writable: "/stale", instructions: "stale" });
-  settings.install(root, options);
-  expect(settings.install(root, options).changed).toEqual([]);
+test.each(cases)(
+  "installing %s into %j can be repeated, updates old paths, and is removed without a trace",
+  (name, files) => {
+    const { settings } = adapters.get(name);
+    const { root, contents } = checkoutWith(files);
+    const before = contents();
+    expect(settings.remove(root).changed).toEqual([]);
+    settings.install(root, { ambit: ["/stale/ambit"], writable: "/stale", instructions: "stale" });
+    settings.install(root, options);
+    expect(settings.install(root, options).changed).toEqual([]);
 
-  const all = Object.values(contents()).join("\n");
-  expect(all).not.toContain("stale");
-  for (const wanted of [options.writable, options.instructions]) expect(all).toContain(wanted);
-  for (const [file, text] of Object.entries(contents())) {
-    if (file.endsWith(".json")) parseSettings(file, text.replace("\uFEFF", ""));
-    if (file.endsWith(".toml")) expect(parse(text).sandbox_workspace_write.writable_roots).toContain(options.writable);
-  }
-  settings.remove(root);
-  expect(contents()).toEqual(before);
-});
+    const all = Object.values(contents()).join("\n");
+    expect(all).not.toContain("stale");
+    for (const wanted of [options.writable, options.instructions]) expect(all).toContain(wanted);
+    for (const [file, text] of Object.entries(contents())) {
+      if (file.endsWith(".json")) parseSettings(file, text.replace("\uFEFF", ""));
+      if (file.endsWith(".toml"))
+        expect(parse(text).sandbox_workspace_write.writable_roots).toContain(options.writable);
+    }
+    settings.remove(root);
+    expect(contents()).toEqual(before);
+  },
+);
 
 test.each([
   ["claude", { ".mcp.json": '{ "mcpServers": ' }],
@@ -69,14 +73,14 @@ test.each([
   ["codex", { ".codex/config.toml": "hooks = { Stop = [] }" }],
   ["gemini", { "GEMINI.md": "<!-- ambit: begin, for gemini -->\nThe end was deleted." }],
   ["opencode", { ".opencode/plugins/ambit.js": "// Mine" }],
-])("%s leaves %j and all else untouched", (name, files) => {
+])("installing %s fails on %j, and changes no file", (name, files) => {
   const { root, contents } = checkoutWith(files);
   const before = contents();
   expect(() => adapters.get(name).settings.install(root, options)).toThrow(`${Object.keys(files)[0]} `);
   expect(contents()).toEqual(before);
 });
 
-test("instructions that two CLIs share appear once, and go with the last", () => {
+test("instructions that two CLIs share appear once, and are removed with the last CLI", () => {
   const { root, read } = checkoutWith({ "AGENTS.md": "# Rules\n" });
   const [codex, opencode] = ["codex", "opencode"].map((name) => adapters.get(name).settings);
   for (const settings of [codex, opencode]) settings.install(root, options);

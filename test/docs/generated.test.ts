@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { allCommands, configKeys } from "../support/interface.js";
 
-// `npm run record` writes these pages anew.
+// `npm run record` regenerates these pages.
 
 const generated = "<!-- Generated from the source by `npm run record`. -->";
 const page = (...blocks) => `${[generated, ...blocks].filter(Boolean).join("\n\n")}\n`;
@@ -43,8 +43,8 @@ test("docs/commands.md says what the commands' own help says", async () => {
   const link = (name) => `[\`${name}\`](#${name.replace(" ", "-")})`;
   const text = page(
     "# Commands",
-    "Every command takes `--json` and `--help`. A task or a card is named by its id, or by any start of it that is unique.\n" +
-      "`[task]` defaults to the workspace that you stand in. The exit codes are in the [reference](reference.md).",
+    "Every command takes `--json` and `--help`. A task or a card is named by its id, or by any unique prefix of it.\n" +
+      "`[task]` defaults to the task of the current workspace. The exit codes are in the [reference](reference.md).",
     table(
       ["Command", "Does"],
       commands.map(({ name, command }) => [link(name), command.summary()]),
@@ -65,8 +65,8 @@ test("docs/config.md has every key of the schema, each with its meaning", async 
   expect(keys.filter((field) => !meaningOf(field)).map(({ key }) => key)).toEqual([]);
   const text = page(
     "# ambit.toml",
-    "It is optional, and is read from your own checkout, committed or not. A [team's queue](teams.md#what-is-shared) reads the target's.\n" +
-      "An unknown key is an error. Looking, `stop` and `release` still work while the file is broken.\n" +
+    "The file is optional, and is read from your own checkout, committed or not. A [team's queue](teams.md#what-is-shared) reads the target's.\n" +
+      "An unknown key is an error. Read-only commands, `stop` and `release` still work while the file is broken.\n" +
       "`ambit init` writes one from what it detects.",
     table(
       ["Key", "Value", "Default", "Meaning"],

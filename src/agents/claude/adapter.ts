@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
 import { homeOf, mcpCommand, scratchFile } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
-import { eventsIn, failureOf, parseEvent, shown, shownCall, totalUsage } from "../stream.js";
+import { eventsIn, failureOf, parseEvent, progressLine, toolProgressLine, totalUsage } from "../stream.js";
 import { claudeDialect } from "./dialect.js";
 import { claudeSettings } from "./settings.js";
 
@@ -25,7 +25,7 @@ interface Event {
   modelUsage?: Record<string, ModelUsage>;
 }
 
-/** The event's plain `usage` leaves out subagents. */
+/** Adds up `modelUsage`, because the event's `usage` field leaves out subagents. */
 function usageOf(event: Event | undefined): Usage | undefined {
   return totalUsage(
     Object.values(event?.modelUsage ?? {}).map((model) => ({
@@ -47,7 +47,7 @@ function draftFlags({ answerSchema }: TurnSpec): string[] {
 
 function workFlags(spec: TurnSpec): string[] {
   const settings = {
-    // A project that sets this would otherwise turn the guard off in silence.
+    // A project that sets this to true would otherwise turn the write guard off silently.
     disableAllHooks: false,
     hooks: hookGroups(claudeDialect, spec.ambit),
     ...(spec.sandboxed && { sandbox: { enabled: false } }),
@@ -55,7 +55,7 @@ function workFlags(spec: TurnSpec): string[] {
   return [
     ...["--settings", scratchFile(spec, "claude-settings.json", settings)],
     ...["--mcp-config", scratchFile(spec, "claude-mcp.json", { mcpServers: { ambit: mcpCommand(spec.ambit) } })],
-    // Headless, nobody is there to approve a command.
+    // In a headless run nobody can approve a command, so all commands are allowed.
     ...["--allowedTools", "mcp__ambit", ...(spec.interactive ? [] : ["Bash"])],
     ...["--permission-mode", "acceptEdits"],
   ];
@@ -70,7 +70,7 @@ function reader(spec: TurnSpec): TurnReader {
       if (event?.subtype === "api_retry") return ["The API did not answer. Trying again."];
       if (event?.type !== "assistant") return [];
       return (event.message?.content ?? []).flatMap((block) =>
-        block.type === "tool_use" ? shownCall(spec, block.name, block.input) : shown(block.text),
+        block.type === "tool_use" ? toolProgressLine(spec, block.name, block.input) : progressLine(block.text),
       );
     },
     end(exit, stderr) {

@@ -9,9 +9,9 @@ const local = ".claude/settings.local.json";
 const servers = ".mcp.json";
 const rules = ".claude/rules/ambit.md";
 
-const workspaces = { list: ["permissions", "additionalDirectories"], receipt: ["ambit", "addedDirectory"] };
-const tools = { list: ["permissions", "allow"], receipt: ["ambit", "addedPermission"] };
-const approval = { list: ["enabledMcpjsonServers"], receipt: ["ambit", "addedServer"] };
+const workspaces = { list: ["permissions", "additionalDirectories"], recordedAt: ["ambit", "addedDirectory"] };
+const tools = { list: ["permissions", "allow"], recordedAt: ["ambit", "addedPermission"] };
+const approval = { list: ["enabledMcpjsonServers"], recordedAt: ["ambit", "addedServer"] };
 
 export const claudeSettings: ProjectSettings = {
   install(checkout, { ambit, writable, instructions }) {

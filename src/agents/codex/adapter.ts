@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
 import { homeOf, scratchFile } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
-import { answerIn, eventsIn, failureOf, parseEvent, shown, shownCall, totalUsage } from "../stream.js";
+import { answerIn, eventsIn, failureOf, parseEvent, progressLine, toolProgressLine, totalUsage } from "../stream.js";
 import { codexDialect } from "./dialect.js";
 import { codexServer, codexSettings } from "./settings.js";
 import { tomlValue } from "./toml-value.js";
@@ -36,21 +36,22 @@ function usageOf(tokens: Tokens | undefined): Usage | undefined {
   return totalUsage([{ inputTokens: input - cachedTokens, cachedTokens, outputTokens }]);
 }
 
-/** An API's refusal is passed on as the raw body. */
-function inWords(message: string | undefined): string | undefined {
+/** Codex reports an API error as the raw response body. This extracts the message from it. */
+function errorText(message: string | undefined): string | undefined {
   return parseEvent<Event>(message ?? "")?.error?.message ?? message;
 }
 
-const set = (key: string, value: unknown) => ["-c", `${key}=${tomlValue(value)}`];
+const configFlag = (key: string, value: unknown) => ["-c", `${key}=${tomlValue(value)}`];
 
-/** As a setting and not `-s`, which may be given only once: the user's arguments can then override it. */
-const sandbox = ({ sandboxed }: TurnSpec, mode: string) => set("sandbox_mode", sandboxed ? "danger-full-access" : mode);
+/** Uses `-c`, so that the user's arguments can override the mode. `-s` may be given only once. */
+const sandboxFlag = ({ sandboxed }: TurnSpec, mode: string) =>
+  configFlag("sandbox_mode", sandboxed ? "danger-full-access" : mode);
 
 function draftFlags(spec: TurnSpec): string[] {
   return [
-    ...sandbox(spec, "read-only"),
-    // The project's own settings may hold the server.
-    ...set("mcp_servers.ambit", { command: "ambit", enabled: false }),
+    ...sandboxFlag(spec, "read-only"),
+    // Disable Ambit's MCP server, which the project's settings may have added.
+    ...configFlag("mcp_servers.ambit", { command: "ambit", enabled: false }),
     ...(spec.answerSchema ? ["--output-schema", scratchFile(spec, "codex-schema.json", spec.answerSchema)] : []),
     "--ephemeral",
   ];
@@ -58,13 +59,17 @@ function draftFlags(spec: TurnSpec): string[] {
 
 async function workFlags(spec: TurnSpec): Promise<string[]> {
   const groups = Object.entries(hookGroups(codexDialect, spec.ambit));
-  const hooks = ["--enable", "hooks", ...groups.flatMap(([event, group]) => set(`hooks.${event}`, group))];
+  const hooks = ["--enable", "hooks", ...groups.flatMap(([event, group]) => configFlag(`hooks.${event}`, group))];
   return [
-    ...sandbox(spec, "workspace-write"),
+    ...sandboxFlag(spec, "workspace-write"),
     ...(spec.writable ?? []).flatMap((folder) => ["--add-dir", folder]),
     ...hooks,
-    ...set("hooks.state", await hookTrust(spec, hooks)),
-    ...set("mcp_servers.ambit", { ...codexServer(spec.ambit, Object.keys(spec.env)), enabled: true, required: true }),
+    ...configFlag("hooks.state", await hookTrust(spec, hooks)),
+    ...configFlag("mcp_servers.ambit", {
+      ...codexServer(spec.ambit, Object.keys(spec.env)),
+      enabled: true,
+      required: true,
+    }),
   ];
 }
 
@@ -75,19 +80,19 @@ function reader(spec: TurnSpec): TurnReader {
     line(raw) {
       const event = parseEvent<Event>(raw);
       if (event?.type === "turn.completed" || event?.type === "turn.failed") last = event;
-      if (event?.type === "error") return shown(inWords(event.message));
+      if (event?.type === "error") return progressLine(errorText(event.message));
       const item = event?.item;
-      if (event?.type === "item.started" && item?.command) return shown(item.command);
-      if (event?.type === "item.started" && item?.tool) return shownCall(spec, item.tool, item.arguments ?? {});
+      if (event?.type === "item.started" && item?.command) return progressLine(item.command);
+      if (event?.type === "item.started" && item?.tool) return toolProgressLine(spec, item.tool, item.arguments ?? {});
       if (event?.type !== "item.completed") return [];
       if (item?.type !== "agent_message")
-        return (item?.changes ?? []).flatMap(({ kind, path }) => shownCall(spec, kind, { path }));
+        return (item?.changes ?? []).flatMap(({ kind, path }) => toolProgressLine(spec, kind, { path }));
       text = item.text;
-      return shown(text);
+      return progressLine(text);
     },
     end: (exit, stderr) => ({
       failure: failureOf(spec, exit, stderr, {
-        error: inWords(last?.error?.message),
+        error: errorText(last?.error?.message),
         finished: !!last,
         login: "codex login",
       }),
@@ -104,9 +109,9 @@ export const codex: Adapter = {
   async launch(spec) {
     const { program, args, prompt, env } = spec;
     const flags = spec.purpose === "draft" ? draftFlags(spec) : await workFlags(spec);
-    // A shared daemon would run the session with its own environment.
+    // Codex's shared daemon would run the session with the daemon's environment, not this turn's.
     if (spec.interactive) return { argv: [program, "--no-daemon", ...flags, ...args, "--", prompt], env };
-    const unattended = [...set("approval_policy", "never"), "--disable", "unbounded_connection_retries"];
+    const unattended = [...configFlag("approval_policy", "never"), "--disable", "unbounded_connection_retries"];
     return { argv: [program, "exec", "--json", ...unattended, ...flags, ...args, "--", "-"], env, input: prompt };
   },
   reader,

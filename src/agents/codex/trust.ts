@@ -17,18 +17,18 @@ interface Reply {
   error?: { message: string };
 }
 
-type Place = Pick<TurnSpec, "program" | "workspace" | "env">;
+type Invocation = Pick<TurnSpec, "program" | "workspace" | "env">;
 
-function listHooks({ program, workspace, env }: Place, flags: string[], wanted: string): Promise<Hook[]> {
-  // Plugins bring no hook of Ambit's, and would be fetched at start-up.
+function listHooks({ program, workspace, env }: Invocation, flags: string[], wantedSource: string): Promise<Hook[]> {
+  // Plugins are disabled because none of Ambit's hooks come from one, and Codex would download them at start-up.
   const args = ["app-server", "--disable", "plugins", ...flags];
   const child = spawn(program, args, { cwd: workspace, env, timeout: 60_000 });
   const send = (message: object) => child.stdin.write(`${JSON.stringify(message)}\n`);
   let hooks: Hook[] = [];
-  let complaint = "";
+  let errorOutput = "";
   child.stdin.on("error", () => {});
   child.stderr.on("data", (chunk) => {
-    complaint += chunk;
+    errorOutput += chunk;
   });
   createInterface({ input: child.stdout }).on("line", (line) => {
     const reply = parseEvent<Reply>(line);
@@ -36,8 +36,8 @@ function listHooks({ program, workspace, env }: Place, flags: string[], wanted: 
       send({ method: "initialized" });
       send({ id: 2, method: "hooks/list", params: { cwds: [workspace] } });
     } else if (reply?.id === 2) {
-      hooks = reply.result?.data?.[0]?.hooks.filter(({ source }) => source === wanted) ?? [];
-      complaint = reply.error?.message ?? complaint;
+      hooks = reply.result?.data?.[0]?.hooks.filter(({ source }) => source === wantedSource) ?? [];
+      errorOutput = reply.error?.message ?? errorOutput;
       child.stdin.end();
     }
   });
@@ -45,10 +45,10 @@ function listHooks({ program, workspace, env }: Place, flags: string[], wanted: 
   return new Promise((resolve, reject) => {
     child.once("error", reject).once("close", () => {
       if (hooks.length > 0) return resolve(hooks);
-      const why = shorten(complaint, 400) || "it listed none";
+      const why = shorten(errorOutput, 400) || "it listed none";
       reject(
         new UserError("no-guard", `Codex did not accept the hooks of Ambit's write guard: ${why}`, [
-          "See that `codex` starts by itself, is up to date, and that no policy of your organisation forbids hooks.",
+          "Check that `codex` starts without Ambit, that it is up to date, and that your organisation allows hooks.",
         ]),
       );
     });
@@ -56,10 +56,10 @@ function listHooks({ program, workspace, env }: Place, flags: string[], wanted: 
 }
 
 /**
- * The `hooks.state` that trusts the hooks in `flags`, for one run. Codex skips an untrusted hook in silence, and its
- * flag for bypassing trust would also run hooks that the user has not reviewed.
+ * Returns the `hooks.state` setting that trusts the hooks in `flags` for one run. Codex skips an untrusted hook
+ * silently. Its flag for bypassing trust is not used, because it would also run hooks that the user has not approved.
  */
-export async function hookTrust(place: Place, flags: string[], source = "sessionFlags"): Promise<object> {
-  const hooks = await listHooks(place, flags, source);
+export async function hookTrust(invocation: Invocation, flags: string[], source = "sessionFlags"): Promise<object> {
+  const hooks = await listHooks(invocation, flags, source);
   return Object.fromEntries(hooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Adapter, TurnReader, TurnSpec } from "../adapter.js";
 import { promptWithSchema } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
-import { answerIn, failureOf, parseEvent, shown, shownCall, totalUsage } from "../stream.js";
+import { answerIn, failureOf, parseEvent, progressLine, toolProgressLine, totalUsage } from "../stream.js";
 import { geminiDialect } from "./dialect.js";
 import { turnHome, userHome } from "./home.js";
 import { geminiServer, geminiSettings } from "./settings.js";
@@ -22,7 +22,7 @@ interface Event {
 
 function settingsFor({ purpose, ambit, env, sandboxed }: TurnSpec): object {
   const security = sandboxed ? { toolSandboxing: false } : {};
-  // Named one by one, since a model that is offered plan mode can leave it for a mode that writes.
+  // List the read-only tools instead of using plan mode, because a model can leave plan mode and then write.
   if (purpose === "draft") return { security, tools: { core: ["read_file", "list_directory", "glob", "grep_search"] } };
   // Gemini may strip the environment of hooks and servers, as it does in GitHub Actions.
   const allowed = Object.keys(env).filter((name) => name.startsWith("AMBIT_"));
@@ -43,36 +43,38 @@ function modeFlags({ purpose, interactive, args }: TurnSpec): string[] {
 
 function reader(spec: TurnSpec): TurnReader {
   let result: Event | undefined;
-  let complaint: string | undefined;
+  let lastError: string | undefined;
   let text: string | undefined;
-  // A message arrives in pieces, and is whole when something else happens.
+  // A message arrives in pieces. It is complete when an event of another type arrives.
   const pieces: string[] = [];
   const flush = () => {
     if (pieces.length === 0) return [];
     text = pieces.splice(0).join("");
-    return shown(text);
+    return progressLine(text);
   };
   return {
     line(raw) {
       const event = parseEvent<Event>(raw);
       if (event?.type === "message" && event.role === "assistant") pieces.push(event.content ?? "");
       if (event?.type === "error") {
-        if (event.severity === "error") complaint = event.message;
-        return [...flush(), ...shown(event.message)];
+        if (event.severity === "error") lastError = event.message;
+        return [...flush(), ...progressLine(event.message)];
       }
       if (event?.type === "result") {
         result = event;
         return flush();
       }
-      return event?.type === "tool_use" ? [...flush(), ...shownCall(spec, event.tool_name, event.parameters)] : [];
+      return event?.type === "tool_use"
+        ? [...flush(), ...toolProgressLine(spec, event.tool_name, event.parameters)]
+        : [];
     },
     end(exit, stderr) {
-      const error = result?.error?.message ?? complaint;
+      const error = result?.error?.message ?? lastError;
       const { input_tokens = 0, cached = 0, output_tokens = 0 } = result?.stats ?? {};
-      const unusual = stderr.replace(/^(YOLO mode|Warning:|Ripgrep is not).*$/gm, "");
+      const relevantStderr = stderr.replace(/^(YOLO mode|Warning:|Ripgrep is not).*$/gm, "");
       const login = "run gemini and use /auth";
       return {
-        failure: failureOf(spec, exit, unusual, { error, finished: result?.status === "success", login }),
+        failure: failureOf(spec, exit, relevantStderr, { error, finished: result?.status === "success", login }),
         usage: totalUsage([{ inputTokens: input_tokens - cached, cachedTokens: cached, outputTokens: output_tokens }]),
         answer: answerIn(spec, text),
       };
@@ -88,7 +90,7 @@ export const gemini: Adapter = {
     const env = {
       ...spec.env,
       GEMINI_CLI_HOME: turnHome(spec, settingsFor(spec)),
-      // In a folder that it does not trust, it runs no hooks and will not run headless.
+      // In an untrusted folder, Gemini runs no hooks and refuses to run headless.
       GEMINI_CLI_TRUST_WORKSPACE: "true",
       ...(spec.sandboxed && { GEMINI_SANDBOX: "false" }),
     };

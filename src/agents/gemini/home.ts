@@ -10,29 +10,32 @@ export function userHome(env: NodeJS.ProcessEnv): string {
   return env.GEMINI_CLI_HOME || homeOf(env);
 }
 
-const joined = new Set(["hooks", "environmentVariableRedaction"]);
+const concatenatedKeys = new Set(["hooks", "environmentVariableRedaction"]);
 
-/** Objects are merged, and only the lists of hooks and of allowed variables are joined. */
-function merged(user: unknown, ours: unknown, joinLists = false): unknown {
+/** Merges objects. Ambit's lists replace the user's, except for hooks and allowed variables, which are concatenated. */
+function mergeSettings(user: unknown, ours: unknown, joinLists = false): unknown {
   if (joinLists && Array.isArray(user) && Array.isArray(ours)) return [...user, ...ours];
   if (!isRecord(user) || !isRecord(ours)) return ours;
-  const added = Object.keys(ours).map((key) => [key, merged(user[key], ours[key], joinLists || joined.has(key))]);
+  const added = Object.keys(ours).map((key) => [
+    key,
+    mergeSettings(user[key], ours[key], joinLists || concatenatedKeys.has(key)),
+  ]);
   return { ...user, ...Object.fromEntries(added) };
 }
 
 /**
- * Gemini has no flag for hooks or servers, so a turn gets a home of its own. It links to the user's login, memory
- * and extensions, and holds a copy of their settings with `settings` laid over it.
+ * Creates a home folder for one turn, because Gemini has no flag for hooks or MCP servers. The folder links to the
+ * user's login, memory and extensions, and has a copy of the user's settings merged with `settings`.
  */
 export function turnHome(spec: TurnSpec, settings: object): string {
   const [from, home] = [userHome(spec.env), join(spec.scratch, "gemini-home")];
   const file = join(from, ".gemini", "settings.json");
-  const users = parseSettings(file, readText(file) ?? "");
+  const userSettings = parseSettings(file, readText(file) ?? "");
   mkdirSync(join(home, ".gemini"), { recursive: true });
-  const own = namesIn(join(from, ".gemini")).filter((name) => !name.startsWith("settings.json"));
-  for (const name of [".agents", ".env", ...own.map((name) => join(".gemini", name))]) {
+  const linkedNames = namesIn(join(from, ".gemini")).filter((name) => !name.startsWith("settings.json"));
+  for (const name of [".agents", ".env", ...linkedNames.map((name) => join(".gemini", name))]) {
     if (statOf(join(from, name)) && !statOf(join(home, name))) symlinkSync(join(from, name), join(home, name));
   }
-  scratchFile(spec, "gemini-home/.gemini/settings.json", merged(users, settings) as object);
+  scratchFile(spec, "gemini-home/.gemini/settings.json", mergeSettings(userSettings, settings) as object);
   return home;
 }

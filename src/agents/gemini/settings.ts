@@ -6,7 +6,7 @@ import { addEntry, addHooks, addServer, removeEntry, removeHooks, removeServer }
 import { geminiDialect } from "./dialect.js";
 
 const file = ".gemini/settings.json";
-const workspaces = { list: ["context", "includeDirectories"], receipt: ["ambit", "addedDirectory"] };
+const workspaces = { list: ["context", "includeDirectories"], recordedAt: ["ambit", "addedDirectory"] };
 
 export function geminiServer(ambit: string[]): object {
   return { ...mcpCommand(ambit), trust: true, timeout: mcpTimeoutMs };

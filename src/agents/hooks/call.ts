@@ -10,14 +10,14 @@ export interface HookCall {
   session: string;
   cwd: string;
   transcript?: string;
-  /** What a `tool` call is about to write. */
+  /** For a `tool` call: the edits that the tool is about to make. */
   edits: Edit[];
   shell?: string;
-  /** Only Ambit's own tools, by their bare names. */
+  /** Set if the tool is one of Ambit's MCP tools. The name has no prefix. */
   mcp?: { tool: string; input: unknown };
-  /** What the tool gave back, in a `result` call. */
+  /** For a `result` call: the tool's output. */
   result?: string;
-  /** The agent is going on because a stop hook told it to. */
+  /** True if the agent is still running because a stop hook told it to continue. */
   stopActive?: boolean;
 }
 
@@ -27,23 +27,23 @@ function withTool(call: HookCall, dialect: Dialect, payload: Fields): HookCall {
   if (tool.startsWith(dialect.mcpPrefix))
     return { ...call, mcp: { tool: tool.slice(dialect.mcpPrefix.length), input } };
   if (!isRecord(input)) throw new Error(`The hook's input has no "tool_input".`);
-  const ahead = call.event === "tool";
+  const isBeforeTool = call.event === "tool";
   if (tool === dialect.shellTool) {
     const shell = requiredText(input, "command");
     const folder = dialect.shellFolder && optionalText(input, dialect.shellFolder);
-    return { ...call, cwd: resolve(call.cwd, folder ?? ""), shell, edits: ahead ? shellEdits(shell) : [] };
+    return { ...call, cwd: resolve(call.cwd, folder ?? ""), shell, edits: isBeforeTool ? shellEdits(shell) : [] };
   }
   const read = dialect.editTools[tool];
   if (!read) throw new Error(`Ambit does not know what the tool "${tool}" writes.`);
-  return { ...call, edits: ahead ? read(input) : [] };
+  return { ...call, edits: isBeforeTool ? read(input) : [] };
 }
 
-/** Throws on what it cannot understand, so that the guard fails closed. */
+/** Parses a hook's payload. Throws on anything unknown, so that the write guard refuses the call. */
 export function readHookCall(agent: string, payload: unknown): HookCall {
   const dialect = dialectOf(agent);
   if (!isRecord(payload)) throw new Error("The hook's input is not a JSON object.");
   const name = requiredText(payload, "hook_event_name");
-  const known = Object.entries(dialect.events).find(([, theirs]) => theirs === name)?.[0];
+  const known = Object.entries(dialect.events).find(([, cliName]) => cliName === name)?.[0];
   const call: HookCall = {
     event: (known ?? "other") as HookCall["event"],
     session: requiredText(payload, "session_id"),

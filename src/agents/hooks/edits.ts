@@ -1,10 +1,10 @@
 import { type Fields, optionalText, requiredText } from "./fields.js";
 
 export interface Edit {
-  /** As the model gave it, so perhaps relative to the call's `cwd`. */
+  /** The path as the model gave it. It may be relative to the call's `cwd`. */
   path: string;
   deletes?: boolean;
-  /** The file's text after the edit, or undefined where that cannot be worked out. */
+  /** The file's text after the edit, or undefined if it cannot be predicted. */
   apply?(before: string | undefined): string | undefined;
 }
 
@@ -14,8 +14,10 @@ export function wholeFile(pathKey: string): EditReader {
   return (input) => [{ path: requiredText(input, pathKey), apply: () => optionalText(input, "content") }];
 }
 
-/** Only exact matches are followed: each CLI has its own guesses for text that nearly matches. */
-function replaced(before: string | undefined, from: string, to: string, all: boolean): string | undefined {
+/**
+ * Applies a replacement if it matches exactly. Near matches give undefined, because each CLI handles them differently.
+ */
+function applyReplacement(before: string | undefined, from: string, to: string, all: boolean): string | undefined {
   if (from === "") return before ? undefined : to;
   if (before === undefined) return undefined;
   // Models are shown LF, and the CLIs keep the file's own line endings.
@@ -29,7 +31,7 @@ export function replacement(pathKey: string, fromKey: string, toKey: string, all
     const [from, to] = [optionalText(input, fromKey), optionalText(input, toKey)];
     const path = requiredText(input, pathKey);
     if (from === undefined || to === undefined) return [{ path }];
-    return [{ path, apply: (before) => replaced(before, from, to, input[allKey] === true) }];
+    return [{ path, apply: (before) => applyReplacement(before, from, to, input[allKey] === true) }];
   };
 }
 

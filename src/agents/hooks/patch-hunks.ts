@@ -23,20 +23,20 @@ function hunksOf(body: string[]): Hunk[] | undefined {
   return hunks;
 }
 
-const leniencies = [(line: string) => line, (line: string) => line.trimEnd(), (line: string) => line.trim()];
+const normalizers = [(line: string) => line, (line: string) => line.trimEnd(), (line: string) => line.trim()];
 
-/** As Codex does: an exact match anywhere beats a nearer one that differs in white space. */
-function seek(lines: string[], wanted: string[], start: number, atEnd = false): number | undefined {
+/** Finds lines as Codex does: an exact match anywhere wins over an earlier match that differs in white space. */
+function findLines(lines: string[], wanted: string[], start: number, atEnd = false): number | undefined {
   const last = lines.length - wanted.length;
-  for (const plain of leniencies) {
+  for (const normalize of normalizers) {
     for (let at = atEnd ? Math.max(last, start) : start; at <= last; at++) {
-      if (wanted.every((line, offset) => plain(line) === plain(lines[at + offset] as string))) return at;
+      if (wanted.every((line, offset) => normalize(line) === normalize(lines[at + offset] as string))) return at;
     }
   }
   return undefined;
 }
 
-/** The text after the body of an "Update File" section, or undefined if that does not fit it. */
+/** Applies the body of an "Update File" section to a text. Returns undefined if it does not apply. */
 export function applyHunks(before: string, body: string[]): string | undefined {
   const hunks = hunksOf(body);
   if (!hunks) return undefined;
@@ -45,7 +45,7 @@ export function applyHunks(before: string, body: string[]): string | undefined {
   let [result, appended]: [string[], string[]] = [[], []];
   let [copied, cursor] = [0, 0];
   for (let { anchor, from, to, atEnd } of hunks) {
-    const above = anchor === undefined ? cursor - 1 : seek(lines, [anchor], cursor);
+    const above = anchor === undefined ? cursor - 1 : findLines(lines, [anchor], cursor);
     if (above === undefined) return undefined;
     cursor = above + 1;
     // A hunk without old lines goes to the end of the file, whatever its anchor.
@@ -53,11 +53,11 @@ export function applyHunks(before: string, body: string[]): string | undefined {
       appended = appended.concat(to);
       continue;
     }
-    let at = seek(lines, from, cursor, atEnd);
+    let at = findLines(lines, from, cursor, atEnd);
     // A last empty line may stand for the file's final newline.
     if (at === undefined && from.length > 1 && from.at(-1) === "") {
       [from, to] = [from.slice(0, -1), to.at(-1) === "" ? to.slice(0, -1) : to];
-      at = seek(lines, from, cursor, atEnd);
+      at = findLines(lines, from, cursor, atEnd);
     }
     if (at === undefined) return undefined;
     result = result.concat(lines.slice(copied, at), to);

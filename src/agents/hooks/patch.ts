@@ -30,15 +30,15 @@ function sectionsOf(patch: string): Section[] {
   let open: Section | undefined;
   for (const line of patch.split(/\r?\n/)) {
     // Codex accepts an indented header, except within an update, where it is a line of context.
-    const bare = open?.kind === "Update File" ? line.trimEnd() : line.trim();
-    const [, kind, rest = ""] = header.exec(bare) ?? [];
+    const trimmed = open?.kind === "Update File" ? line.trimEnd() : line.trim();
+    const [, kind, rest = ""] = header.exec(trimmed) ?? [];
     const path = rest.trim();
-    if (kind && !path) throw new Error(`The patch has a line "${bare}" without a path.`);
+    if (kind && !path) throw new Error(`The patch has a line "${trimmed}" without a path.`);
     if (kind === "Move to" && open?.kind === "Update File" && !open.movesTo) open.movesTo = path;
     else if (kind) {
       open = { kind, path, body: [] };
       sections.push(open);
-    } else if (bare === "*** End Patch") open = undefined;
+    } else if (trimmed === "*** End Patch") open = undefined;
     else open?.body.push(line);
   }
   return sections;
@@ -46,7 +46,7 @@ function sectionsOf(patch: string): Section[] {
 
 function editsOf({ kind, path, movesTo, body }: Section): Edit[] {
   if (kind === "Delete File") return [{ path, deletes: true }];
-  // The moved file's new text follows from the old path's, which `apply` is not given.
+  // The moved file's new text is unknown: it depends on the text at the old path, which `apply` does not get.
   if (movesTo) return [{ path, deletes: true }, { path: movesTo }];
   if (kind === "Update File")
     return [{ path, apply: (before) => (before === undefined ? undefined : applyHunks(before, body)) }];
@@ -54,19 +54,19 @@ function editsOf({ kind, path, movesTo, body }: Section): Edit[] {
   return [{ path, apply: () => body.map((line) => `${line.slice(1)}\n`).join("") }];
 }
 
-function chained(first: Edit, second: Edit): Edit {
+function composeEdits(first: Edit, second: Edit): Edit {
   const { apply } = second;
   if (!apply) return second;
   return { path: second.path, apply: (before) => apply(first.apply?.(before)) };
 }
 
-/** One edit for each path that the patch touches, however often it does. */
+/** Returns one edit for each path that the patch changes, even if several sections name that path. */
 export function patchEdits(patch: string): Edit[] {
   const edits = new Map<string, Edit>();
   for (const edit of sectionsOf(patch).flatMap(editsOf)) {
     const key = normalize(edit.path);
     const earlier = edits.get(key);
-    edits.set(key, earlier ? chained(earlier, edit) : edit);
+    edits.set(key, earlier ? composeEdits(earlier, edit) : edit);
   }
   if (edits.size === 0) throw new Error("The patch names no file.");
   return [...edits.values()];

@@ -3,27 +3,30 @@ import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { isWithin, statOf } from "../../base/files.js";
 import type { Edit } from "./edits.js";
 
-const mostLinks = 40;
+const maxLinks = 40;
 
-/** Where a write to `path` would arrive, whether or not anything is there yet. `..` counts after a link, as for the kernel. */
-function follow(path: string, links: number): string {
-  if (links > mostLinks) throw new Error(`${path} is a loop of symbolic links.`);
+/**
+ * The real path that a write to `path` would change, whether or not it exists. As in the kernel, a link is resolved
+ * before a `..` that follows it.
+ */
+function resolveLinks(path: string, links: number): string {
+  if (links > maxLinks) throw new Error(`${path} is a loop of symbolic links.`);
   const parent = dirname(path);
   if (parent === path) return path;
-  const placed = join(follow(parent, links), basename(path));
-  const stats = statOf(placed);
-  if (!stats?.isSymbolicLink()) return stats ? realpathSync.native(placed) : placed;
-  const target = readlinkSync(placed);
-  return follow(isAbsolute(target) ? target : dirname(placed) + sep + target, links + 1);
+  const resolved = join(resolveLinks(parent, links), basename(path));
+  const stats = statOf(resolved);
+  if (!stats?.isSymbolicLink()) return stats ? realpathSync.native(resolved) : resolved;
+  const target = readlinkSync(resolved);
+  return resolveLinks(isAbsolute(target) ? target : dirname(resolved) + sep + target, links + 1);
 }
 
-/** The file that an edit changes. Deleting a link leaves what it points to alone. */
+/** The file that an edit changes. Deleting a link changes the link, not the file that it points to. */
 export function fileOfEdit(cwd: string, { path, deletes }: Edit): string {
   const given = isAbsolute(path) ? path : cwd + sep + path;
-  return deletes ? join(follow(dirname(given), 0), basename(given)) : follow(given, 0);
+  return deletes ? join(resolveLinks(dirname(given), 0), basename(given)) : resolveLinks(given, 0);
 }
 
-/** A file's path in a workspace's tree. Undefined if it lies outside, or in git's own files. */
+/** A file's path relative to a workspace. Undefined if the file is outside the workspace, or inside `.git`. */
 export function pathIn(workspace: string, file: string): string | undefined {
   const path = relative(workspace, file);
   return path && isWithin(workspace, file) && !/(^|\/)\.git(\/|$)/i.test(path) ? path : undefined;

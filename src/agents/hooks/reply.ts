@@ -2,9 +2,9 @@ import { dialectOf } from "../dialects.js";
 import type { HookCall } from "./call.js";
 
 export interface HookDecision {
-  /** Refuses a `tool` call, or a prompt. */
+  /** The reason for refusing a `tool` call or a prompt. */
   deny?: string;
-  /** Text for the model. It is dropped unless `carriesContext`, or the call is denied. */
+  /** Extra text for the model. It is sent only if `carriesContext` is true or the call is denied. */
   context?: string;
   /** At `stop`: why the agent should not stop yet. */
   keepGoing?: string;
@@ -16,7 +16,7 @@ export interface HookReply {
   code: number;
 }
 
-/** Whether `context` reaches the model when this call is allowed. If not, it will with the tool's `result`. */
+/** Whether the reply to this call, if allowed, can carry `context`. If not, the reply to the tool's `result` can. */
 export function carriesContext(agent: string, { event }: HookCall): boolean {
   if (event === "tool") return !dialectOf(agent).contextAfterTool;
   return event === "start" || event === "prompt" || event === "result";
@@ -25,7 +25,7 @@ export function carriesContext(agent: string, { event }: HookCall): boolean {
 function replyBody(agent: string, call: HookCall, decision: HookDecision): object | undefined {
   const { event } = call;
   const refused = decision.deny !== undefined && (event === "tool" || event === "prompt");
-  // Codex takes a denial without a reason for a fault of the hook, and allows the call.
+  // A denial always gets a reason. Without one, Codex treats the hook as broken and allows the call.
   const deny = refused
     ? [decision.deny || "Refused by Ambit.", decision.context].filter(Boolean).join("\n")
     : undefined;

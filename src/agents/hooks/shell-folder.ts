@@ -1,18 +1,18 @@
 import { isAbsolute, join } from "node:path";
 
 const word = String.raw`(?:'[^']*'|"(?:\\.|[^"\\])*"|\x60[^\x60]*\x60|\\.|[^\s;&|()<>'"\x60\\])+`;
-// A quote that is never closed holds the patch, and perhaps a script of its own before that.
+// An unclosed quote ends a command. The quoted text holds the patch, and may hold a nested script before it.
 const token = String.raw`#[^\n]*|\\\n|<<-?[ \t]*(?<until>${word})|\d*[<>]+&?[ \t]*(?:${word})?|(?<word>${word})|(?<end>&&|\|\||[\n;&|()'"])`;
 
-const movers = /^(cd|pushd|popd)$/;
-/** After these, not every command is run once. */
+const directoryCommands = /^(cd|pushd|popd)$/;
+/** After one of these keywords, a command may run many times or not at all. */
 const branching = /^(if|while|until|for|case|function)$/;
-/** These run the command that follows them. */
-const leading = /^(then|else|elif|do|!|builtin|command|eval|time|\w+=.*)$/s;
+/** Words that may come before the real command. */
+const commandPrefixes = /^(then|else|elif|do|!|builtin|command|eval|time|\w+=.*)$/s;
 
 interface SimpleCommand {
   words: string[];
-  /** The operator that ends it. */
+  /** The operator that ends the command. */
   end: string;
 }
 
@@ -23,23 +23,23 @@ function unquoted(text: string): string {
 function* commandsOf(script: string): Generator<SimpleCommand> {
   const tokens = new RegExp(token, "gs");
   let words: string[] = [];
-  const documents: string[] = [];
+  const hereDocuments: string[] = [];
   for (let found = tokens.exec(script); found; found = tokens.exec(script)) {
     const { until, word, end } = found.groups as Record<string, string | undefined>;
-    if (until) documents.push(unquoted(until));
+    if (until) hereDocuments.push(unquoted(until));
     if (word && (word !== "{" || words.length > 0)) words.push(word);
     if (!end) continue;
     yield { words, end };
     words = [];
-    while (end === "\n" && documents.length > 0 && tokens.lastIndex < script.length) {
+    while (end === "\n" && hereDocuments.length > 0 && tokens.lastIndex < script.length) {
       const lineEnd = script.indexOf("\n", tokens.lastIndex) + 1 || script.length;
-      if (script.slice(tokens.lastIndex, lineEnd).trim() === documents[0]) documents.shift();
+      if (script.slice(tokens.lastIndex, lineEnd).trim() === hereDocuments[0]) hereDocuments.shift();
       tokens.lastIndex = lineEnd;
     }
   }
 }
 
-/** Undefined unless it is `cd` with one folder that is spelt out. */
+/** The folder of a plain `cd FOLDER`. Undefined for any other command, or if the shell would expand the name. */
 function destination(words: string[]): string | undefined {
   const [program, target, ...more] = words.filter((word) => word !== "--");
   if (program !== "cd" || target === undefined || more.length > 0) return undefined;
@@ -47,7 +47,10 @@ function destination(words: string[]): string | undefined {
   return /[$`]/.test(expanded as string) || /^[~-]|[*?]/.test(bare as string) ? undefined : unquoted(target);
 }
 
-/** Where a shell stands at the end of this start of a script, relative to where it began. Undefined if only it knows. */
+/**
+ * The shell's working folder after running `script`, which may be incomplete, relative to the starting folder.
+ * Undefined if it cannot be known without running the script.
+ */
 export function folderAfter(script: string): string | undefined {
   const outer: (string | undefined)[] = [];
   let folder: string | undefined = "";
@@ -55,8 +58,10 @@ export function folderAfter(script: string): string | undefined {
   for (const { words, end } of commandsOf(script)) {
     const [first = ""] = words;
     hasBranched ||= branching.test(first);
-    const mayMove = [movers, branching, leading].some((it) => it.test(first)) && words.some((it) => movers.test(it));
-    if (mayMove) {
+    const mayChangeFolder =
+      [directoryCommands, branching, commandPrefixes].some((it) => it.test(first)) &&
+      words.some((it) => directoryCommands.test(it));
+    if (mayChangeFolder) {
       const isCertain = !hasBranched && before !== "||" && ![before, end].includes("|") && end !== "&";
       const target = isCertain ? destination(words) : undefined;
       if (target === undefined || isAbsolute(target)) folder = target;

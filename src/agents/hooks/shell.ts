@@ -6,13 +6,13 @@ import { folderAfter } from "./shell-folder.js";
 const patchText = /(\*\*\* Begin Patch[ \t\r]*\n.*?(?:\n\*\*\* End Patch|$))/s;
 const patchCommand = /(?:^|[\s;&|(/])apply_?patch(?![\w.-])/;
 
-function placed(path: string, folder: string | undefined): string {
+function pathFrom(path: string, folder: string | undefined): string {
   if (folder === "" || isAbsolute(path)) return path;
   if (folder !== undefined) return join(folder, path);
   throw new Error("Ambit cannot tell in which folder this patch is applied. Send it alone, with plain paths.");
 }
 
-/** The edits of patches that a shell command gives to `apply_patch`. Other writes of a shell cannot be foreseen. */
+/** The edits in the patches that a shell command passes to `apply_patch`. Other shell writes cannot be predicted. */
 export function shellEdits(command: string): Edit[] {
   const pieces = command.split(patchText);
   if (!pieces.some((piece, index) => index % 2 === 0 && patchCommand.test(piece))) return [];
@@ -21,10 +21,11 @@ export function shellEdits(command: string): Edit[] {
   for (let index = 1; index < pieces.length; index += 2) {
     script += pieces[index - 1];
     const folder = folderAfter(script);
-    // In an argument the shell undoes quoting first, and a second patch may build on the first.
+    // The new text is predictable only for a single patch in a here-document. The shell unquotes a patch that is an
+    // argument, and a second patch may depend on the first.
     const literal = /<<[^\n]*\n$/.test(script) && pieces.length === 3;
     for (const { apply, ...edit } of patchEdits(pieces[index] as string))
-      edits.push({ ...edit, path: placed(edit.path, folder), ...(literal && apply && { apply }) });
+      edits.push({ ...edit, path: pathFrom(edit.path, folder), ...(literal && apply && { apply }) });
   }
   return edits;
 }

@@ -5,7 +5,7 @@ import { readText, statOf } from "../../base/files.js";
 import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
 import { homeOf, mcpTimeoutMs, promptWithSchema, scratchFile } from "../launch.js";
 import { parseSettings } from "../settings/json-edit.js";
-import { answerIn, failureOf, parseEvent, shown, shownCall, totalUsage } from "../stream.js";
+import { answerIn, failureOf, parseEvent, progressLine, toolProgressLine, totalUsage } from "../stream.js";
 import { opencodePlugin } from "./plugin.js";
 import { opencodeSettings } from "./settings.js";
 
@@ -35,10 +35,10 @@ function configFor(spec: TurnSpec): Config {
   const config: Config = parseSettings("OPENCODE_CONFIG_CONTENT", spec.env.OPENCODE_CONFIG_CONTENT ?? "");
   const server = { type: "local", command: [...spec.ambit, "mcp"], timeout: mcpTimeoutMs };
   config.mcp = { ...config.mcp, ambit: { ...server, enabled: spec.purpose === "work" } };
-  // Headless, every question is answered with no, which would otherwise end the run.
+  // A headless run denies every permission request. Without this setting, the first denial would end the run.
   if (!spec.interactive) config.experimental = { ...config.experimental, continue_loop_on_deny: true };
   if (spec.purpose === "draft") {
-    // An agent's rules come after all of the user's, and the last rule wins.
+    // These rules go on an OpenCode agent, because an agent's rules come after the user's and the last rule wins.
     const permission = {
       "*": "deny",
       read: { "*": "allow", "*.env": "deny", "*.env.*": "deny" },
@@ -51,8 +51,8 @@ function configFor(spec: TurnSpec): Config {
   return { ...config, plugin: [...(config.plugin ?? []), pathToFileURL(plugin).href] };
 }
 
-/** OpenCode notes its id for the project in the main git folder, and has no setting against it. */
-function removerOfProjectId(workspace: string): (() => void) | undefined {
+/** OpenCode always writes a project id into the main git folder. Returns a function that removes it, if it is new. */
+function projectIdCleanUp(workspace: string): (() => void) | undefined {
   const link = /^gitdir: (.*)/.exec(readText(join(workspace, ".git")) ?? "")?.[1];
   const gitDir = resolve(workspace, link ?? ".git");
   const file = resolve(gitDir, readText(join(gitDir, "commondir"))?.trim() ?? ".", "opencode");
@@ -74,10 +74,10 @@ function reader(spec: TurnSpec): TurnReader {
         steps.push({ inputTokens: input + cache.write, cachedTokens: cache.read, outputTokens, costUsd: part.cost });
         reason = part.reason;
       }
-      if (type === "tool_use") return shownCall(spec, part.tool, part.state?.input);
+      if (type === "tool_use") return toolProgressLine(spec, part.tool, part.state?.input);
       if (type !== "text") return [];
       text = part.text;
-      return shown(text);
+      return progressLine(text);
     },
     end: (exit, stderr) => ({
       failure: failureOf(spec, exit, stderr, { error, finished: reason === "stop", login: "opencode auth login" }),
@@ -95,7 +95,9 @@ const xdgFolders = {
 };
 
 function stateFolders(env: NodeJS.ProcessEnv): string[] {
-  return Object.entries(xdgFolders).map(([name, usual]) => join(env[name] || join(homeOf(env), usual), "opencode"));
+  return Object.entries(xdgFolders).map(([name, fallback]) =>
+    join(env[name] || join(homeOf(env), fallback), "opencode"),
+  );
 }
 
 export const opencode: Adapter = {
@@ -104,14 +106,14 @@ export const opencode: Adapter = {
   apiKeyVariable: "ANTHROPIC_API_KEY",
   async launch(spec) {
     const { program, args, workspace } = spec;
-    // It makes these at its first start, and could not from inside.
+    // OpenCode creates these folders when it first starts, which it cannot do inside the sandbox.
     if (spec.sandboxed) for (const folder of stateFolders(spec.env)) mkdirSync(folder, { recursive: true });
-    // It takes its folder from PWD.
+    // OpenCode reads its working folder from PWD.
     const env = { ...spec.env, PWD: workspace, OPENCODE_CONFIG_CONTENT: JSON.stringify(configFor(spec)) };
-    const cleanUp = removerOfProjectId(workspace);
+    const cleanUp = projectIdCleanUp(workspace);
     if (spec.interactive) return { argv: [program, ...args, `--prompt=${spec.prompt}`], env, cleanUp };
     const agent = spec.purpose === "draft" ? ["--agent", draftAgent] : [];
-    // Without a title, it spends a request on making one up.
+    // Without a title, OpenCode makes an extra model request to generate one.
     const title = ["--title", `Ambit ${spec.env.AMBIT_TASK ?? spec.purpose}`];
     const argv = [program, "run", "--format", "json", ...title, ...agent, ...args];
     return { argv, env, input: promptWithSchema(spec), cleanUp };

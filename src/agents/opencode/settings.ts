@@ -3,13 +3,15 @@ import { statOf } from "../../base/files.js";
 import type { ProjectSettings } from "../adapter.js";
 import { instructionsFor } from "../settings/block.js";
 import { machinePathsNote, rewriteFiles } from "../settings/files.js";
-import { unreadable } from "../settings/json-edit.js";
+import { settingsError } from "../settings/json-edit.js";
 import { opencodePlugin, pluginHeader } from "./plugin.js";
 
-/** OpenCode loads it unasked, and it adds the server and the permission itself, so `opencode.json` stays as it is. */
+/**
+ * OpenCode loads this file automatically. It adds the server and the permission, so `opencode.json` needs no change.
+ */
 const plugin = ".opencode/plugins/ambit.js";
 
-/** OpenCode reads CLAUDE.md only where there is no AGENTS.md, so making one would hide the user's instructions. */
+/** OpenCode reads CLAUDE.md only where there is no AGENTS.md, so creating AGENTS.md would hide the user's instructions. */
 function instructionFile(checkout: string): string {
   return ["AGENTS.md", "CLAUDE.md"].find((name) => statOf(join(checkout, name))) ?? "AGENTS.md";
 }
@@ -18,7 +20,8 @@ export const opencodeSettings: ProjectSettings = {
   install: (checkout, { ambit, writable, instructions }) => ({
     changed: rewriteFiles(checkout, {
       [plugin]: (text, file) => {
-        if (text && !text.startsWith(pluginHeader)) throw unreadable(file, "is in the way, and is not Ambit's");
+        if (text && !text.startsWith(pluginHeader))
+          throw settingsError(file, "already exists, and was not written by Ambit");
         return opencodePlugin(ambit, writable);
       },
       [instructionFile(checkout)]: instructionsFor("opencode", instructions),

@@ -1,21 +1,23 @@
 import type { Rewrite } from "./files.js";
-import { unreadable } from "./json-edit.js";
+import { settingsError } from "./json-edit.js";
 
 export interface Markers {
-  /** How the block's first line begins. */
+  /** The start of the block's first line. */
   begin: string;
   end: string;
 }
 
-/** Puts `block`, markers included, where the old one was or else at the end. Without a block, takes the old one out. */
+/**
+ * Replaces the marked block with `block` (markers included), or appends it. If `block` is undefined, removes the block.
+ */
 export function withBlock(file: string, text = "", { begin, end }: Markers, block?: string): string {
   const newLine = text.includes("\r\n") ? "\r\n" : "\n";
   const lines = block?.replace(/\r?\n/g, newLine);
   const start = text.indexOf(begin);
-  // One line break before it whatever the file ends with, so that taking it out restores the very bytes.
+  // Always add exactly one line break before the block, so that removing it restores the original bytes.
   if (start < 0) return lines === undefined ? text : text + (text && newLine) + lines + newLine;
   const stop = text.indexOf(end, start);
-  if (stop < 0) throw unreadable(file, `has a line "${begin}" with no "${end}" after it`);
+  if (stop < 0) throw settingsError(file, `has a line "${begin}" with no "${end}" after it`);
   const [above, below] = [text.slice(0, start), text.slice(stop + end.length)];
   if (lines !== undefined) return above + lines + below;
   const rest = below.replace(/^\r?\n/, "");
@@ -25,7 +27,10 @@ export function withBlock(file: string, text = "", { begin, end }: Markers, bloc
 const markers = { begin: "<!-- ambit: begin", end: "<!-- ambit: end -->" };
 const instructionBlock = /<!-- ambit: begin, for (.*?) -->\r?\n(.*?)\r?\n<!-- ambit: end -->/s;
 
-/** CLIs may share a file, so the block names those that it serves, and goes with the last. */
+/**
+ * Adds an agent's instructions to a file, or removes them if `instructions` is undefined. Several CLIs may share one
+ * file, so the block lists them, and is removed with the last one.
+ */
 export function instructionsFor(agent: string, instructions?: string): Rewrite {
   return (text, file) => {
     const [, names, old] = instructionBlock.exec(text ?? "") ?? [];

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join } from "node:path";
 import { namesIn, readText, statOf } from "../../base/files.js";
 import { JsonDocument } from "./json-edit.js";
 
-/** Gives a file's new text from its old. Undefined stands for no file. */
+/** Computes a file's new text from its old text. Undefined means that the file does not exist. */
 export type Rewrite = (text: string | undefined, file: string) => string | undefined;
 
 function removeFile(checkout: string, name: string): void {
@@ -15,7 +15,7 @@ function removeFile(checkout: string, name: string): void {
   }
 }
 
-/** Works out every file before it writes any, so that one which cannot be read leaves all as they were. */
+/** Computes every new text before writing any, so that one invalid file leaves all files unchanged. */
 export function rewriteFiles(checkout: string, rewrites: Record<string, Rewrite>): string[] {
   const changes = Object.entries(rewrites).flatMap(([name, rewrite]) => {
     const path = join(checkout, name);
@@ -25,7 +25,7 @@ export function rewriteFiles(checkout: string, rewrites: Record<string, Rewrite>
     return after === before ? [] : [{ name, path, after, bom }];
   });
   for (const { name, path, after, bom } of changes) {
-    // In place and not by renaming: instruction files are often links to one another.
+    // Write in place instead of renaming, because instruction files are often links to each other.
     if (after === undefined && !statOf(path)?.isSymbolicLink()) removeFile(checkout, name);
     else {
       mkdirSync(dirname(path), { recursive: true });
@@ -35,7 +35,7 @@ export function rewriteFiles(checkout: string, rewrites: Record<string, Rewrite>
   return changes.map(({ name }) => name);
 }
 
-/** A file that `edit` leaves empty is removed. */
+/** Edits a JSON file. The file is removed if the edit leaves it empty. */
 export function editJson(edit: (document: JsonDocument) => void): Rewrite {
   return (text, file) => {
     const document = new JsonDocument(file, text);
@@ -47,7 +47,7 @@ export function editJson(edit: (document: JsonDocument) => void): Rewrite {
 }
 
 export function machinePathsNote(...files: string[]): string {
-  return `Paths of this machine are now in ${files.join(" and ")}. Leave them out of your commits.`;
+  return `Ambit wrote paths that work only on this machine to ${files.join(" and ")}. Do not commit them.`;
 }
 
 export function isPortable(ambit: string[]): boolean {

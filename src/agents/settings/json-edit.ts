@@ -1,5 +1,6 @@
-// Edits JSON with comments as text. The library's own `modify` reformats neighbouring lines and drops their comments.
-// The package's default entry is UMD, which cannot be bundled.
+// Edits JSON with comments, and leaves all other bytes unchanged. The library's `modify` is not used, because it
+// reformats neighbouring lines and moves or drops their comments. The package's default entry is UMD, which cannot be
+// bundled.
 import {
   createScanner,
   findNodeAtLocation,
@@ -12,16 +13,16 @@ import {
 import { UserError } from "../../base/errors.js";
 import { type Fields, isRecord } from "../hooks/fields.js";
 
-export function unreadable(file: string, why: string): UserError {
-  return new UserError("agent-settings", `${file} ${why}. Nothing was changed.`, ["Put that right, and try again."]);
+export function settingsError(file: string, why: string): UserError {
+  return new UserError("agent-settings", `${file} ${why}. Nothing was changed.`, ["Fix the file, and try again."]);
 }
 
 export function parseSettings(file: string, text: string): Fields {
   const errors: ParseError[] = [];
   const value = parse(text, errors, { allowEmptyContent: true, allowTrailingComma: true }) ?? {};
   if (errors[0])
-    throw unreadable(file, `is not valid JSON (line ${text.slice(0, errors[0].offset).split("\n").length})`);
-  if (!isRecord(value)) throw unreadable(file, "does not hold a JSON object");
+    throw settingsError(file, `is not valid JSON (line ${text.slice(0, errors[0].offset).split("\n").length})`);
+  if (!isRecord(value)) throw settingsError(file, "does not contain a JSON object");
   return value;
 }
 
@@ -46,7 +47,7 @@ export class JsonDocument {
     return node && JSON.parse(JSON.stringify(getNodeValue(node)));
   }
 
-  /** Adds a property, or replaces its value where it stands. */
+  /** Adds a property, or replaces its value in place. */
   set(path: string[], value: unknown): void {
     const old = this.#find(path);
     if (old) {
@@ -58,7 +59,7 @@ export class JsonDocument {
     this.#add(parent, path.length, `${JSON.stringify(path.at(-1))}: ${this.#render(value, path.length)}`);
   }
 
-  /** Makes `item` the list's only member that `isOurs`. */
+  /** Adds `item` to a list, and removes any other member for which `isOurs` is true. */
   include(path: string[], item: unknown, isOurs = (member: unknown) => member === item): void {
     const members = this.#container(path, "array").children?.map(getNodeValue) ?? [];
     if (JSON.stringify(members.filter(isOurs)) === JSON.stringify([item])) return;
@@ -70,7 +71,7 @@ export class JsonDocument {
     if (this.#dropMembers(path, isOurs)) this.#prune(path);
   }
 
-  /** Also removes the objects that this leaves empty. */
+  /** Deletes a property, and any parent objects that become empty. */
   delete(path: string[]): void {
     const property = this.#find(path)?.parent;
     if (!property) return;
@@ -85,7 +86,7 @@ export class JsonDocument {
   #container(path: string[], type: "object" | "array"): Node {
     if (!this.#find(path)) this.set(path, type === "array" ? [] : {});
     const node = this.#find(path) as Node;
-    if (node.type !== type) throw unreadable(this.#file, `has a "${path.join(".")}" that is not an ${type}`);
+    if (node.type !== type) throw settingsError(this.#file, `has a "${path.join(".")}" that is not an ${type}`);
     return node;
   }
 
@@ -119,7 +120,7 @@ export class JsonDocument {
     this.text = this.text.slice(0, start) + text + this.text.slice(end);
   }
 
-  /** Where the text before `offset` ends, white space aside. */
+  /** The offset just after the last character before `offset` that is not white space. */
   #before(offset: number): number {
     return this.text.slice(0, offset).trimEnd().length;
   }
@@ -150,7 +151,7 @@ export class JsonDocument {
       this.#splice(start, endOf(parent) - 1, "");
       return;
     }
-    // From the back, so that the offsets stay true.
+    // Remove later text first, so that the earlier offsets stay valid.
     if (comma !== undefined && comma >= end) this.#splice(comma, comma + 1, "");
     this.#splice(start, end, "");
     if (comma !== undefined && comma < start) this.#splice(comma, comma + 1, "");

@@ -1,4 +1,4 @@
-// What the JSON settings of Claude Code and Gemini have in common.
+// Helpers for CLIs whose JSON settings have `hooks` and `mcpServers`, such as Claude Code and Gemini.
 import type { Dialect } from "../dialect.js";
 import { isRecord } from "../hooks/fields.js";
 import type { JsonDocument } from "./json-edit.js";
@@ -16,10 +16,10 @@ export function removeHooks(settings: JsonDocument): void {
 
 const server = ["mcpServers", "ambit"];
 
-/** Marks a server as added by Ambit, in the one field where both CLIs allow something unknown. */
+/** Marks a server as added by Ambit. It goes in `env`, the only field in which these CLIs accept unknown keys. */
 const serverMark = [...server, "env", "AMBIT_INIT"];
 
-/** A server of this name that the user set up stays as it is. */
+/** Adds Ambit's MCP server, unless the user has already set up a server with that name. */
 export function addServer(settings: JsonDocument, definition: object): void {
   if (settings.get(server) && !settings.get(serverMark)) return;
   for (const [key, value] of Object.entries(definition)) settings.set([...server, key], value);
@@ -30,22 +30,22 @@ export function removeServer(settings: JsonDocument): void {
   if (settings.get(serverMark)) settings.delete(server);
 }
 
-/** A list's members cannot be marked, so one that Ambit adds is also noted at `receipt`. */
+/** A list to which Ambit adds one member. Members cannot be marked, so Ambit also stores the value at `recordedAt`. */
 export interface ListEntry {
   list: string[];
-  receipt: string[];
+  recordedAt: string[];
 }
 
 export function addEntry(settings: JsonDocument, entry: ListEntry, value: string): void {
-  if (settings.get(entry.receipt) !== value) removeEntry(settings, entry);
+  if (settings.get(entry.recordedAt) !== value) removeEntry(settings, entry);
   const members = settings.get(entry.list);
   if (Array.isArray(members) && members.includes(value)) return;
   settings.include(entry.list, value);
-  settings.set(entry.receipt, value);
+  settings.set(entry.recordedAt, value);
 }
 
-export function removeEntry(settings: JsonDocument, { list, receipt }: ListEntry): void {
-  const added = settings.get(receipt);
+export function removeEntry(settings: JsonDocument, { list, recordedAt }: ListEntry): void {
+  const added = settings.get(recordedAt);
   settings.exclude(list, (member) => member === added);
-  settings.delete(receipt);
+  settings.delete(recordedAt);
 }

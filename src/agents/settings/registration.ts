@@ -11,7 +11,7 @@ export const hookTimeoutMs = 60_000;
 
 export const guardFailure = "Ambit's write guard failed, so the call was refused. Tell the user to run: ambit doctor";
 
-/** Ends each command, so that Ambit's hooks can be told from the user's. */
+/** A comment at the end of each hook command, which distinguishes Ambit's hooks from the user's. */
 const mark = " # added by ambit";
 
 export function isAmbitHook(group: unknown): boolean {
@@ -19,7 +19,7 @@ export function isAmbitHook(group: unknown): boolean {
   return Array.isArray(hooks) && hooks.length === 1 && String(hooks[0]?.command).endsWith(mark);
 }
 
-/** The `hooks` setting that Claude Code, Codex and Gemini share, by the CLI's names for its events. */
+/** The `hooks` setting for a CLI that runs hooks as shell commands, keyed by the CLI's event names. */
 export function hookGroups(dialect: Dialect, ambit: string[]): Record<string, HookGroup[]> {
   const { events, editTools, shellTool, mcpPrefix, contextAfterTool } = dialect;
   const call = shellJoin([...ambit, "hook", dialect.name]);
@@ -30,17 +30,18 @@ export function hookGroups(dialect: Dialect, ambit: string[]): Record<string, Ho
       hooks: [{ type: "command", command: command + mark, timeout }],
     },
   ];
-  // Only status 2 blocks, and under Codex only with a reason.
-  const closed = `${call} || { echo "${guardFailure}" >&2; exit 2; }`;
-  // Here status 2 would refuse every prompt, or keep the agent from ever stopping. Gemini takes all above 1 for 2.
-  const open = `${call} || exit 1`;
+  // If the hook fails, block the tool. Only exit status 2 does that, and Codex also needs a reason on stderr.
+  const failClosed = `${call} || { echo "${guardFailure}" >&2; exit 2; }`;
+  // For other events, status 2 would refuse every prompt or never let the agent stop. Gemini treats any status above 1
+  // as 2.
+  const failOpen = `${call} || exit 1`;
   const commands = [shellTool, `${mcpPrefix}.*`];
   const all = [...Object.keys(editTools), ...commands];
   return {
-    [events.start]: group(open),
-    [events.prompt]: group(open),
-    [events.tool]: group(closed, all),
-    [events.result]: group(open, contextAfterTool ? all : commands),
-    [events.stop]: group(open),
+    [events.start]: group(failOpen),
+    [events.prompt]: group(failOpen),
+    [events.tool]: group(failClosed, all),
+    [events.result]: group(failOpen, contextAfterTool ? all : commands),
+    [events.stop]: group(failOpen),
   };
 }

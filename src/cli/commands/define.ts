@@ -4,23 +4,23 @@ import { listSome } from "../../base/words.js";
 import type { Invocation } from "../invoke.js";
 
 interface Definition {
-  /** As in `widen [task]`. */
+  /** The name and the arguments, such as `widen [task]`. */
   usage: string;
   summary: string;
   details?: string;
   examples: string[];
-  /** Whether it takes a command after `--`. */
+  /** Whether the command accepts arguments after `--`. */
   trailing?: boolean;
 }
 
-function strayError(command: Command, strays: string[]): UserError {
+function unexpectedArguments(command: Command, unexpected: string[]): UserError {
   const hints = command.options.some(({ long }) => long === "--write")
     ? [
         "If a shell expanded a glob, quote it: -w 'src/**'. Each pattern needs its own -w.",
         "Quote the intent too, and put the agent's command after --.",
       ]
     : [`See the usage with: ambit ${command.name()} --help`];
-  return new UserError("usage", `\`ambit ${command.name()}\` did not expect ${listSome(strays)}.`, hints);
+  return new UserError("usage", `\`ambit ${command.name()}\` did not expect ${listSome(unexpected)}.`, hints);
 }
 
 function define(parent: Command, { trailing }: Invocation, definition: Definition): Command {
@@ -32,14 +32,14 @@ function define(parent: Command, { trailing }: Invocation, definition: Definitio
     .option("--json", "print exactly one JSON object on stdout")
     .addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`)
     .allowExcessArguments()
-    .hook("preAction", (command, acting) => {
-      if (command !== acting) return;
+    .hook("preAction", (command, actionCommand) => {
+      if (command !== actionCommand) return;
       const expected = command.registeredArguments;
-      const strays = [
+      const unexpected = [
         ...(expected.at(-1)?.variadic ? [] : command.args.slice(expected.length)),
         ...(definition.trailing ? [] : trailing),
       ];
-      if (strays.length > 0) throw strayError(command, strays);
+      if (unexpected.length > 0) throw unexpectedArguments(command, unexpected);
     });
 }
 

@@ -3,50 +3,50 @@ import { join } from "node:path";
 import { withScratchFolder } from "../../git/objects.js";
 import type { Success } from "../../model/outcome.js";
 import { playOnBoard } from "./board.js";
-import { Stage } from "./stage.js";
+import { DemoRunner } from "./runner.js";
 
-async function play(stage: Stage): Promise<void> {
-  stage.say("1. A task claims src/billing, and its agent starts.");
-  const retries = stage.start("run", "Add invoice retries", "-w", "src/billing/**", "--agent", "retries");
-  await stage.until(retries, stage.cue("started"));
-  stage.quote(retries.output());
+async function play(demo: DemoRunner): Promise<void> {
+  demo.heading("1. A task claims src/billing, and its agent starts.");
+  const retries = demo.start("run", "Add invoice retries", "-w", "src/billing/**", "--agent", "retries");
+  await demo.until(retries, demo.hasSignalled("started"));
+  demo.quote(retries.output());
 
-  stage.say("2. A second task wants a file in there. It is refused before any agent starts, and told why.");
+  demo.heading("2. A second task wants a file in there. It is refused before any agent starts, and told why.");
   const docs = ["run", "Explain amounts", "-w", "src/billing/invoice.mjs", "-w", "docs", "--agent", "docs"];
-  await stage.finish(stage.start(...docs), 10);
+  await demo.finish(demo.start(...docs), 10);
 
-  stage.say("3. With --split it starts on what is free, and lands.");
-  await stage.finish(stage.start(...docs, "--split"), 0);
+  demo.heading("3. With --split it starts on what is free, and lands.");
+  await demo.finish(demo.start(...docs, "--split"), 0);
 
-  stage.say("4. A third task waits for the file.");
-  const rounding = stage.start("run", "Round totals", "-w", "src/billing/invoice.mjs", "--agent", "rounding", "--wait");
-  await stage.until(rounding, stage.isWaiting("Round totals"));
-  await stage.finish(stage.start("status"), 0);
+  demo.heading("4. A third task waits for the file.");
+  const rounding = demo.start("run", "Round totals", "-w", "src/billing/invoice.mjs", "--agent", "rounding", "--wait");
+  await demo.until(rounding, demo.isWaiting("Round totals"));
+  await demo.finish(demo.start("status"), 0);
 
-  stage.say("5. The first agent finishes. Its work is merged, checked and landed.");
-  writeFileSync(join(stage.cues, "finish"), "");
-  await stage.finish(retries, 0);
-  stage.say("6. The waiting task starts by itself, on top of that work.");
-  await stage.finish(rounding, 0);
+  demo.heading("5. The first agent finishes. Its work is merged, checked and landed.");
+  writeFileSync(join(demo.signalFolder, "finish"), "");
+  await demo.finish(retries, 0);
+  demo.heading("6. The waiting task starts by itself, on top of that work.");
+  await demo.finish(rounding, 0);
 
-  stage.say("7. An agent strays outside its scope. The task is held until a person answers.");
+  demo.heading("7. An agent writes outside its scope. The task is held until a person answers.");
   const search = "Add first() to search";
-  await stage.finish(stage.start("run", search, "-w", "src/search/**", "--agent", "search"), 11);
-  await stage.finish(stage.start("trim", (await stage.findTask(search, "held")) ?? ""), 0);
+  await demo.finish(demo.start("run", search, "-w", "src/search/**", "--agent", "search"), 11);
+  await demo.finish(demo.start("trim", (await demo.findTask(search, "held")) ?? ""), 0);
 
-  stage.say("8. The branch has one checked commit for each task.");
-  stage.quote(await stage.git("log", "--format=%h %s"));
+  demo.heading("8. The branch has one checked commit for each task.");
+  demo.quote(await demo.git("log", "--format=%h %s"));
 }
 
-/** With `port`, it plays on the board, and leaves that up until the signal aborts. */
+/** Runs the demo. With `port`, it also serves the board, until the signal aborts. */
 export function playDemo(out: NodeJS.WriteStream, signal: AbortSignal, port?: number): Promise<Success> {
   return withScratchFolder(async (folder) => {
-    const stage = new Stage(realpathSync(folder), out, signal);
+    const demo = new DemoRunner(realpathSync(folder), out, signal);
     try {
-      await stage.build();
-      await (port === undefined ? play(stage) : playOnBoard(stage, port, play));
+      await demo.createRepository();
+      await (port === undefined ? play(demo) : playOnBoard(demo, port, play));
     } finally {
-      await stage.clear();
+      await demo.stopAll();
     }
     out.write("\n");
     return {

@@ -36,7 +36,7 @@ const keepBusy = (what: string) => `touch "$DEMO/${what}"
 while [ -d "$DEMO" ]; do echo "agent: running the tests of the ${what}, round $((n += 1))"; sleep 3; done
 `;
 
-/** The shop that the demo's agents work on. */
+/** The files of the example project, a small shop, and the scripts of its agents. */
 export const demoFiles: Record<string, string> = {
   "ambit.toml": `[checks]\ntest = "node test.mjs"\n
 ${agents.map((name) => `[agents.${name}]\ncommand = "sh agents/${name}.sh"\n`).join("\n")}`,

@@ -19,10 +19,10 @@ function previewView(c: Colors, { steps, message }: PlanPreview): string[] {
 export function planView(c: Colors, result: PlanResult | PlanPreview): string[] {
   if ("steps" in result) return previewView(c, result);
   const width = Math.max(...result.results.map(({ name }) => name.length));
-  const isQuiet = (one: PlanResult["results"][number]) =>
+  const needsNoDetails = (one: PlanResult["results"][number]) =>
     ["landed", "unchanged"].includes(one.outcome) || (one.skipped && one.outcome === "error");
-  const told = result.results
-    .filter((one) => !isQuiet(one))
+  const details = result.results
+    .filter((one) => !needsNoDetails(one))
     .map((one) => `${c.bold(one.name)}\n${indent(renderOutcome(c, one))}`);
   const summary = result.results.map((one) => {
     const { name, outcome, task, message, skipped, notes = [] } = one;
@@ -36,9 +36,9 @@ export function planView(c: Colors, result: PlanResult | PlanPreview): string[] 
       : message.split("\n")[0];
     const outside =
       "outside" in one && one.outside?.length ? [`changed outside the workspace: ${one.outside.join(", ")}`] : [];
-    const asides =
-      isQuiet(one) && !skipped ? [...notes, ...outside].map((note) => `    ${c.yellow("note:")} ${note}`) : [];
-    return [`${mark} ${name.padEnd(width)}  ${text}`, ...asides].join("\n");
+    const noteLines =
+      needsNoDetails(one) && !skipped ? [...notes, ...outside].map((note) => `    ${c.yellow("note:")} ${note}`) : [];
+    return [`${mark} ${name.padEnd(width)}  ${text}`, ...noteLines].join("\n");
   });
-  return [...told, summary.join("\n"), result.message];
+  return [...details, summary.join("\n"), result.message];
 }

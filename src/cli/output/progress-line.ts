@@ -1,13 +1,13 @@
 import { formatDuration } from "../../base/duration.js";
 import { shorten } from "../../base/words.js";
 import type { PlanRow, Progress } from "../../model/outcome.js";
-import { allAsText, asText, type Colors, colorsFor } from "./terminal.js";
+import { type Colors, colorsFor, sanitize, sanitizeAll } from "./terminal.js";
 
 const frames = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const frameMs = 100;
 
-/** A step that lasts, such as a wait for a claim, is drawn only as often as its clock changes. */
-const calm = { afterMs: 10_000, frameMs: 1000 };
+/** A long step, such as waiting for a claim, is redrawn only once a second. */
+const slowRedraw = { afterMs: 10_000, frameMs: 1000 };
 
 /** Shows progress on stderr: one live line in a terminal, and a line for each step elsewhere. */
 export class ProgressLine {
@@ -20,7 +20,7 @@ export class ProgressLine {
   private timer?: { ms: number; handle: NodeJS.Timeout };
   private frame = 0;
   private rows?: PlanRow[];
-  /** How many lines of the screen are the live part. */
+  /** How many lines were drawn last, and must be erased before the next draw. */
   private drawn = 0;
   private midLine = false;
 
@@ -37,12 +37,12 @@ export class ProgressLine {
       return;
     }
     this.endLine();
-    if (kind === "info") process.stderr.write(`${asText(text)}\n`);
+    if (kind === "info") process.stderr.write(`${sanitize(text)}\n`);
     else if (!text) this.step = undefined;
     else if (!this.live) {
-      if (this.logsSteps) process.stderr.write(`${this.colors.dim(`${asText(text)}…`)}\n`);
+      if (this.logsSteps) process.stderr.write(`${this.colors.dim(`${sanitize(text)}…`)}\n`);
     } else {
-      this.step = { text: asText(text), since: Date.now() };
+      this.step = { text: sanitize(text), since: Date.now() };
       this.drawIn(frameMs);
     }
   }
@@ -51,7 +51,7 @@ export class ProgressLine {
     if (this.live) this.drawIn(frameMs);
     else {
       const changed = rows.filter((row, index) => row.detail && row !== this.rows?.[index]);
-      for (const { name, task, detail } of allAsText(changed))
+      for (const { name, task, detail } of sanitizeAll(changed))
         process.stderr.write(`${name}${task ? ` (${task})` : ""}: ${detail}\n`);
     }
     this.rows = rows;
@@ -63,8 +63,8 @@ export class ProgressLine {
     const tick = () => {
       this.timer = undefined;
       this.draw();
-      const isLively = this.rows || (this.step && Date.now() - this.step.since < calm.afterMs);
-      this.drawIn(isLively ? frameMs : calm.frameMs);
+      const isAnimated = this.rows || (this.step && Date.now() - this.step.since < slowRedraw.afterMs);
+      this.drawIn(isAnimated ? frameMs : slowRedraw.frameMs);
     };
     this.timer = { ms, handle: setTimeout(tick, ms).unref() };
   }
@@ -83,31 +83,31 @@ export class ProgressLine {
   private liveLines(): string[] {
     const [columns, height] = [process.stderr.columns || 80, process.stderr.rows || 24];
     const spinner = frames[this.frame++ % frames.length] as string;
-    if (this.rows) return tableLines(this.colors, allAsText(this.rows), spinner, columns, Math.max(3, height - 3));
+    if (this.rows) return tableLines(this.colors, sanitizeAll(this.rows), spinner, columns, Math.max(3, height - 3));
     if (!this.step || this.midLine) return [];
     const elapsed = Date.now() - this.step.since;
     const time = elapsed >= 2000 ? ` ${this.colors.dim(formatDuration(Math.floor(elapsed / 1000) * 1000))}` : "";
     return [`${this.colors.cyan(spinner)} ${shorten(this.step.text, Math.max(20, columns - 10))}${time}`];
   }
 
-  private eraser(): string {
+  private eraseSequence(): string {
     return this.drawn === 0 ? "" : `\r${this.drawn > 1 ? `\x1b[${this.drawn - 1}A` : ""}\x1b[J`;
   }
 
   private draw(): void {
     const lines = this.liveLines();
-    // With wrapping off, wide characters cannot make more lines than were counted.
-    if (lines.length > 0) process.stderr.write(`${this.eraser()}\x1b[?7l${lines.join("\n")}\x1b[?7h`);
+    // Turn line wrapping off while drawing, so that wide characters cannot add lines that were not counted.
+    if (lines.length > 0) process.stderr.write(`${this.eraseSequence()}\x1b[?7l${lines.join("\n")}\x1b[?7h`);
     this.drawn = lines.length;
   }
 
   private erase(): void {
-    if (this.drawn > 0) process.stderr.write(this.eraser());
+    if (this.drawn > 0) process.stderr.write(this.eraseSequence());
     this.drawn = 0;
   }
 }
 
-/** The live table. Where it is taller than the terminal, what is going on comes first. */
+/** The live table of a plan. If it does not fit the terminal, running and failed tasks come first. */
 function tableLines(c: Colors, rows: PlanRow[], spinner: string, columns: number, height: number): string[] {
   const width = Math.min(30, Math.max(...rows.map(({ name }) => name.length)));
   const marks = { pending: c.dim("·"), running: c.cyan(spinner), done: c.green("✓"), failed: c.red("✗") };

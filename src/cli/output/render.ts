@@ -5,15 +5,18 @@ import { describeNotice } from "../../model/describe.js";
 import type { CheckResult, Option, Outcome, Report } from "../../model/outcome.js";
 import type { Colors } from "./terminal.js";
 
-const mostPaths = 40;
+const maxSectionLines = 40;
 
 export function indent(text: string, by = "  "): string {
   return text.replace(/^(?=.)/gm, by);
 }
 
 export function section(c: Colors, title: string, lines: string[]): string[] {
-  const rest = lines.length - mostPaths;
-  const shown = [...lines.slice(0, mostPaths), ...(rest > 0 ? [c.dim(`and ${rest} more, which --json lists`)] : [])];
+  const rest = lines.length - maxSectionLines;
+  const shown = [
+    ...lines.slice(0, maxSectionLines),
+    ...(rest > 0 ? [c.dim(`and ${rest} more, which --json lists`)] : []),
+  ];
   return lines.length > 0 ? [`${c.bold(title)}\n${indent(shown.join("\n"))}`] : [];
 }
 
@@ -28,16 +31,14 @@ export function renderChecks(c: Colors, checks: CheckResult[]): string[] {
     if (status === "flaky") return `${c.yellow("✓")} ${name} ${c.yellow("flaky: it failed once, then passed")}`;
     if (status !== "failed" && status !== "timed-out")
       return `${c.yellow("–")} ${name} ${c.yellow(status.replace("-", " "))}: ${output}`;
-    return [
-      `${c.red("✗")} ${name} ${c.dim(time)}`,
-      indent(output),
-      ...(log ? [c.dim(`  Whole log: ${log}`)] : []),
-    ].join("\n");
+    return [`${c.red("✗")} ${name} ${c.dim(time)}`, indent(output), ...(log ? [c.dim(`  Full log: ${log}`)] : [])].join(
+      "\n",
+    );
   });
 }
 
-/** What any result may carry. */
-export function renderAsides(c: Colors, { notes = [], notices = [] }: Report): string[] {
+/** Renders the notes and notices that any result may have. */
+export function renderNotes(c: Colors, { notes = [], notices = [] }: Report): string[] {
   return [
     ...(notes.length > 0 ? [notes.map((note) => `${c.yellow("note:")} ${note}`).join("\n")] : []),
     ...section(c, "For the holder", notices.map(describeNotice)),
@@ -56,7 +57,7 @@ function details(c: Colors, result: Outcome): string[] {
       return [
         ...section(
           c,
-          `Conflicts, laid out in ${workspace}`,
+          `Conflicts, to resolve in ${workspace}`,
           conflicts.map(({ path, kind, detail }) => `${path} (${kind})${detail ? `\n${indent(detail)}` : ""}`),
         ),
         ...intents,
@@ -77,10 +78,10 @@ function nextSteps(c: Colors, result: Outcome): string[] {
   const options = result.options ?? [];
   if (result.outcome !== "not-granted" && result.outcome !== "lease-lost")
     return section(c, "Next", renderOptions(c, options));
-  const ways = renderOptions(c, options).map((text, index) => `${index + 1}. ${text.replace("\n", "\n ")}`);
+  const numbered = renderOptions(c, options).map((text, index) => `${index + 1}. ${text.replace("\n", "\n ")}`);
   return [
-    ...section(c, "Ways out", ways),
-    ...section(c, "Or the holder can make room", renderOptions(c, result.narrow ?? [])),
+    ...section(c, "What you can do", numbered),
+    ...section(c, "Or the holder can narrow its claim", renderOptions(c, result.narrow ?? [])),
   ];
 }
 
@@ -91,11 +92,11 @@ export function renderOutcome(c: Colors, result: Outcome): string {
   const checks = "checks" in result ? renderChecks(c, result.checks ?? []) : [];
   const head = [`${mark} ${headline}`, ...[...more, ...hints, ...checks].map((line) => indent(line))].join("\n");
   if ("results" in result)
-    return [...result.results.map((one) => renderOutcome(c, one)), head, ...renderAsides(c, result)].join("\n");
+    return [...result.results.map((one) => renderOutcome(c, one)), head, ...renderNotes(c, result)].join("\n");
   const outside = section(
     c,
     "Changed outside the workspace during the run",
     ("outside" in result && result.outside) || [],
   );
-  return [head, ...details(c, result), ...outside, ...renderAsides(c, result), ...nextSteps(c, result)].join("\n\n");
+  return [head, ...details(c, result), ...outside, ...renderNotes(c, result), ...nextSteps(c, result)].join("\n\n");
 }

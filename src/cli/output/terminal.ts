@@ -7,12 +7,12 @@ export function colorsFor(stream: NodeJS.WriteStream): Colors {
   return pc.createColors(!NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : Boolean(stream.isTTY) && TERM !== "dumb"));
 }
 
-/** Intents, paths and outputs are other people's text, and must not steer the terminal. */
-export function asText(text: string): string {
+/** Replaces control characters. Intents, paths and outputs are untrusted text, and must not send terminal commands. */
+export function sanitize(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, (control) => (control === "\r" ? "" : "\uFFFD"));
 }
 
-/** The same for every string of a result. */
-export function allAsText<T>(value: T): T {
-  return JSON.parse(JSON.stringify(value), (_, item) => (typeof item === "string" ? asText(item) : item));
+/** Applies `sanitize` to every string in a value. */
+export function sanitizeAll<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value), (_, item) => (typeof item === "string" ? sanitize(item) : item));
 }

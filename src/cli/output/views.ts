@@ -85,7 +85,7 @@ function taskLines(c: Colors, task: TaskSummary): string {
 function queueLine({ target, tasks, batch, check, draining }: QueueSummary): string {
   const doing = draining
     ? `checking ${count(batch.length, "task")} together${check ? `: ${check}` : ""}`
-    : `nothing is working on it; go on with: ambit land ${tasks[0]}`;
+    : `no process is landing these; continue with: ambit land ${tasks[0]}`;
   return `${target}: ${tasks.join(", ")} (${doing})`;
 }
 
@@ -102,7 +102,7 @@ export function statusView(c: Colors, { tasks, queues, cards, totals }: Status):
   ];
 }
 
-function ledgerTable(c: Colors, attempts: Attempt[]): string[] {
+function attemptsTable(c: Colors, attempts: Attempt[]): string[] {
   const rows = [
     ["#", "Head", "Result", "Plan"],
     ...attempts.map((attempt) => [
@@ -119,9 +119,14 @@ function ledgerTable(c: Colors, attempts: Attempt[]): string[] {
 
 export function cardsView(c: Colors, { cards }: Answer<{ cards: CardSummary[] }>): string[] {
   return cards.map(({ id, kind, labels, state, title, assignee, progress, attempts = [], notes, actions }) => {
-    const drawn = attempts.map(ledgerNote);
-    const ledger = title ? [title, c.bold(progress), ...ledgerTable(c, attempts)] : [];
-    const body = [...ledger, ...notes.filter((note) => !drawn.includes(note)), "", ...renderOptions(c, actions)];
+    const shownInTable = attempts.map(ledgerNote);
+    const history = title ? [title, c.bold(progress), ...attemptsTable(c, attempts)] : [];
+    const body = [
+      ...history,
+      ...notes.filter((note) => !shownInTable.includes(note)),
+      "",
+      ...renderOptions(c, actions),
+    ];
     const head = assignee ? `${c.yellow(labels.join(", "))}  ${c.dim(`${state} · ${assignee}`)}` : c.yellow(kind);
     return `${c.bold(id)}  ${head}\n${indent(body.join("\n").trim())}`;
   });
@@ -187,11 +192,11 @@ export function showView(c: Colors, detail: TaskDetail): string[] {
 }
 
 export function diffView(c: Colors, { diff }: Diff): string[] {
-  const paint = (line: string) =>
+  const colorize = (line: string) =>
     (/^(diff|index|---|\+\+\+) /.test(line) ? c.bold : { "+": c.green, "-": c.red, "@": c.cyan }[line[0] ?? ""])?.(
       line,
     ) ?? line;
-  return [diff.replace(/\n$/, "").split("\n").map(paint).join("\n")];
+  return [diff.replace(/\n$/, "").split("\n").map(colorize).join("\n")];
 }
 
 export function whoView(c: Colors, { paths }: Answer<{ paths: PathHolders[] }>): string[] {

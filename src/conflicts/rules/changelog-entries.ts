@@ -3,23 +3,23 @@ import { type ChangelogLine, readChangelog } from "./changelog-lines.js";
 import { type Merged, mapSides, type Sides } from "./sides.js";
 import { type Conflict, mergeLines } from "./three-way.js";
 
-/** Added lines from one heading to the next. The first section of an addition has no heading. */
+/** The added lines from one heading to the next. The first section of an addition has no heading. */
 interface Section {
   heading: ChangelogLine[];
   body: ChangelogLine[];
 }
 
-/** Both sides added list entries, perhaps under the same new headings, and neither cut a release. */
+/** Merges a changelog if both sides only added list entries, perhaps under new headings, and neither made a release. */
 export function mergeChangelog(texts: Sides<string[]>): Merged | undefined {
   const logs = mapSides(texts, readChangelog);
-  if (cutsRelease(logs.base, logs.current) || cutsRelease(logs.base, logs.incoming)) return undefined;
+  if (makesRelease(logs.base, logs.current) || makesRelease(logs.base, logs.incoming)) return undefined;
   return mergeLines(texts, texts, (conflict) => {
     const lines = mergeAdditions(conflict, logs);
     return lines && { lines: lines.map((line) => line.text), rules: ["changelog"] };
   });
 }
 
-function cutsRelease(base: ChangelogLine[], side: ChangelogLine[]): boolean {
+function makesRelease(base: ChangelogLine[], side: ChangelogLine[]): boolean {
   const releases = new Set(base.filter((line) => line.release).map(title));
   const pending = (log: ChangelogLine[]) => log.some((line) => line.unreleased);
   return side.some((line) => line.release && !releases.has(title(line))) || (pending(base) && !pending(side));
@@ -28,29 +28,29 @@ function cutsRelease(base: ChangelogLine[], side: ChangelogLine[]): boolean {
 function mergeAdditions(conflict: Conflict, logs: Sides<ChangelogLine[]>): ChangelogLine[] | undefined {
   if (conflict.base.from !== conflict.base.to) return undefined;
   const [first, second] = [within(logs.incoming, conflict.incoming), within(logs.current, conflict.current)];
-  const above = logs.base.slice(0, conflict.base.from).findLast(isSolid);
-  const below = logs.base.slice(conflict.base.from).find(isSolid);
+  const above = logs.base.slice(0, conflict.base.from).findLast(isNotBlank);
+  const below = logs.base.slice(conflict.base.from).find(isNotBlank);
   if (below?.role === "underline") return undefined;
   const [merged, others] = [sections(first), sections(second)];
   const last = merged.at(-1);
   // The entries that follow must stay under the heading that each side gave them.
-  const adoptsBelow = below?.role === "entry" && (merged.length > 1 || others.length > 1);
-  if (adoptsBelow && key(last) !== key(others.at(-1))) return undefined;
+  const changesHeadingOfNext = below?.role === "entry" && (merged.length > 1 || others.length > 1);
+  if (changesHeadingOfNext && key(last) !== key(others.at(-1))) return undefined;
 
   const loose = (above?.role === "entry" || above?.role === "more" ? first[0] : undefined)?.role === "blank";
   const spaced = loose || (below?.role === "entry" && first.at(-1)?.role === "blank");
   if (!headingsAgree(merged, others)) return undefined;
   for (const section of others) {
-    const twin = merged.find((other) => key(other) === key(section));
-    const body = twin ? joinBodies(twin.body, section.body, spaced) : section.body;
+    const match = merged.find((other) => key(other) === key(section));
+    const body = match ? joinBodies(match.body, section.body, spaced) : section.body;
     if (!body) return undefined;
-    if (twin) twin.body = body;
+    if (match) match.body = body;
     else merged.push(section);
   }
   return merged.flatMap(({ heading, body }) => [...heading, ...body]);
 }
 
-/** `### Fixed` may join `### Added` under one "Unreleased", but no section may come to stand under another version. */
+/** Whether the sections can be merged without moving any of them under a different version's heading. */
 function headingsAgree(first: Section[], second: Section[]): boolean {
   if (first.length === 1 || second.length === 1) return true;
   const opensVersion = ({ heading, body }: Section) =>
@@ -63,12 +63,12 @@ function joinBodies(first: ChangelogLine[], second: ChangelogLine[], spaced: boo
   const [a, b] = [split(first), split(second)];
   if (textOf(a.intro) !== textOf(b.intro) || !a.isList || !b.isList) return undefined;
   const known = new Set(a.entries.map((entry) => textOf(entry).trim()));
-  const fresh = b.entries.filter((entry) => !known.has(textOf(entry).trim()));
-  if (fresh.length === 0) return first.length > 0 ? first : second;
+  const newEntries = b.entries.filter((entry) => !known.has(textOf(entry).trim()));
+  if (newEntries.length === 0) return first.length > 0 ? first : second;
   if (a.entries.length === 0) return second;
 
   // Sub-entries belong to the entry above the addition, so they stay next to it.
-  const groups = b.indent > a.indent ? [fresh, a.entries] : [a.entries, fresh];
+  const groups = b.indent > a.indent ? [newEntries, a.entries] : [a.entries, newEntries];
   const blank = [...first, ...second].find((line) => line.role === "blank");
   const isLoose = spaced || [...a.entries, ...b.entries].some((entry) => entry.at(-1)?.role === "blank");
   const [upper = [], lower = []] = groups.map((group) => withoutTrailingBlanks(group.flat()));
@@ -77,18 +77,18 @@ function joinBodies(first: ChangelogLine[], second: ChangelogLine[], spaced: boo
 }
 
 function split(body: ChangelogLine[]) {
-  const solid = withoutTrailingBlanks(body);
-  const found = solid.findIndex((line) => line.role === "entry");
-  const start = found < 0 ? solid.length : found;
-  const lead = solid.slice(0, start);
-  const depth = solid[start] ? indent(solid[start]) : 0;
+  const content = withoutTrailingBlanks(body);
+  const found = content.findIndex((line) => line.role === "entry");
+  const start = found < 0 ? content.length : found;
+  const lead = content.slice(0, start);
+  const depth = content[start] ? indent(content[start]) : 0;
   const entries: ChangelogLine[][] = [];
-  for (const line of solid.slice(start)) {
+  for (const line of content.slice(start)) {
     if (line.role === "entry" && indent(line) <= depth) entries.push([line]);
     else entries.at(-1)?.push(line);
   }
   const isList = !lead.some((line) => line.role === "more") && !entries.flat().some((line) => line.role === "prose");
-  return { lead, intro: lead.filter(isSolid), entries, trailing: body.slice(solid.length), indent: depth, isList };
+  return { lead, intro: lead.filter(isNotBlank), entries, trailing: body.slice(content.length), indent: depth, isList };
 }
 
 function sections(lines: ChangelogLine[]): Section[] {
@@ -101,11 +101,11 @@ function sections(lines: ChangelogLine[]): Section[] {
 }
 
 function withoutTrailingBlanks(lines: ChangelogLine[]): ChangelogLine[] {
-  return lines.slice(0, lines.findLastIndex(isSolid) + 1);
+  return lines.slice(0, lines.findLastIndex(isNotBlank) + 1);
 }
 
 const key = (section: Section | undefined) => textOf(section?.heading ?? []);
 const textOf = (lines: ChangelogLine[]) => lines.map((line) => line.text).join("");
 const title = (line: ChangelogLine) => line.text.trim();
 const indent = (line: ChangelogLine) => line.text.search(/\S/);
-const isSolid = (line: ChangelogLine) => line.role !== "blank";
+const isNotBlank = (line: ChangelogLine) => line.role !== "blank";

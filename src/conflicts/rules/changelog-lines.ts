@@ -2,11 +2,11 @@ import { isBlank } from "../../symbols/text.js";
 
 export interface ChangelogLine {
   text: string;
-  /** `entry` opens a list item; `more` is indented or fenced text that carries one on. */
+  /** `entry` starts a list item. `more` is indented or fenced text that continues one. */
   role: "heading" | "underline" | "entry" | "more" | "blank" | "prose";
-  /** A heading of a version that is out. */
+  /** True for the heading of a released version. */
   release: boolean;
-  /** It stands under a heading for what is not released yet, or is that heading. */
+  /** True for the heading of unreleased changes, and for the lines under it. */
   unreleased: boolean;
 }
 
@@ -47,7 +47,7 @@ function headingLevel(text: string, next: string): number | undefined {
   return isTitle ? "=-~^".indexOf(next.charAt(0)) + 1 : undefined;
 }
 
-/** Some projects name the coming version in the heading, and say under it that it is not out. */
+/** Whether the text under a heading says "unreleased". Some projects put the next version's number in the heading. */
 function saysPending(texts: string[], heading: number): boolean {
   const first = texts.slice(heading + 1, heading + 5).find((text) => !isBlank(text) && !UNDERLINE.test(text)) ?? "";
   return !ENTRY.test(first) && !first.startsWith("#") && PENDING.test(first);

@@ -9,7 +9,7 @@ export function isChangelog(path: string): boolean {
   return CHANGELOG.test(path);
 }
 
-/** Entries that one side added as unreleased and that the merge puts under a release, by their first lines. */
+/** The first line of each entry that one side added as unreleased, but that the merge puts under a release. */
 export function slippedEntries(sides: Sides, merged: string): string[] {
   const { base, current, incoming } = mapSides(sides, entries);
   const result = entries(merged);

@@ -6,25 +6,28 @@ import { isBlank } from "../../symbols/text.js";
 import type { Sides } from "./sides.js";
 import type { Conflict } from "./three-way.js";
 
-/** Both sides added whole declarations or members, of different names, at one place. */
+/**
+ * Merges a conflict in which both sides added whole declarations or members, with different names, at the same place.
+ */
 export function mergeDeclarations(conflict: Conflict, outlines: Sides<Outline>): string[] | undefined {
   if (conflict.base.from !== conflict.base.to) return undefined;
-  const opening = sharedOpening(conflict, outlines);
+  const header = sharedHeader(conflict, outlines);
   const [incoming, current] = (["incoming", "current"] as const).map((side) =>
-    addition(outlines[side], { from: conflict[side].from + opening.length, to: conflict[side].to }),
+    addition(outlines[side], { from: conflict[side].from + header.length, to: conflict[side].to }),
   );
   if (!incoming || !current || current.names.some((name) => incoming.names.includes(name))) return undefined;
-  // A second declaration of an old name may be a redefinition, whose place among the others matters.
+  // If both sides declare an existing name again, these may be redefinitions, and then their order matters.
   const known = canonicalNames(outlines.base);
   if (current.names.some((name) => known.has(name)) && incoming.names.some((name) => known.has(name))) return undefined;
 
-  // Where indentation ends a class, its new member has to come before what follows the class.
+  // Put the more deeply nested addition first. In Python, a new class member must come before code that follows the
+  // class.
   const [first, second] = current.depth > incoming.depth ? [current, incoming] : [incoming, current];
-  return [...opening, ...first.lines, ...separator(first.lines, second.lines, conflict, outlines), ...second.lines];
+  return [...header, ...first.lines, ...separator(first.lines, second.lines, conflict, outlines), ...second.lines];
 }
 
-/** Two sides that each created the file may begin it with the same header and imports. */
-function sharedOpening(conflict: Conflict, { base, current, incoming }: Sides<Outline>): string[] {
+/** The header and imports that both sides start with, if both created the file. */
+function sharedHeader(conflict: Conflict, { base, current, incoming }: Sides<Outline>): string[] {
   if (base.lines.length > 0) return [];
   const lines = within(incoming.lines, conflict.incoming);
   const end = lines.findIndex(
@@ -39,11 +42,11 @@ function addition(outline: Outline, range: Range): { lines: string[]; names: str
   const outermost = parts.filter((part) => !part.parent || !parts.includes(part.parent));
   const lines = within(outline.lines, range);
   const declares = (number: number) => outermost.some((part) => part.startLine <= number && number <= part.endLine);
-  const isSound =
+  const isOnlyDeclarations =
     outermost.length > 0 &&
     outermost.every((part) => part.role !== "import" && !part.effectful) &&
     lines.every((line, index) => isBlank(line.text) || line.comment || declares(range.from + index + 1));
-  if (!isSound) return undefined;
+  if (!isOnlyDeclarations) return undefined;
   return {
     lines: lines.map((line) => line.text),
     names: parts.flatMap((part) => (part.role === "symbol" ? part.binds : [])),
@@ -51,7 +54,7 @@ function addition(outline: Outline, range: Range): { lines: string[]; names: str
   };
 }
 
-/** Declarations of several lines that went into an empty file or body bring no blank line to part them. */
+/** A blank line to put between two multi-line declarations that were added to an empty file or body. */
 function separator(first: string[], second: string[], conflict: Conflict, { base }: Sides<Outline>): string[] {
   const last = first.at(-1) ?? "";
   if (isBlank(last) || isBlank(second[0] ?? "") || first.length < 2 || second.length < 2) return [];

@@ -2,7 +2,7 @@ import { outline } from "../../symbols/outline.js";
 import { joinText, splitText } from "../../symbols/text.js";
 import { allProperties, isJson, parseJson } from "./json-tree.js";
 
-/** Names of declarations, imports and JSON keys that the merge holds twice and that neither side did. */
+/** The declarations, imports and JSON keys that occur twice in the merge, but not twice in either side. */
 export async function newDuplicates(
   path: string,
   sides: { current: string; incoming: string },
@@ -15,7 +15,7 @@ export async function newDuplicates(
   return [...new Set(found.values())];
 }
 
-/** From the identity of each thing that is there twice to its name. */
+/** Maps the identity of each duplicate to its display name. */
 async function duplicates(path: string, text: string): Promise<Map<string, string>> {
   const seen = new Set<string>();
   const repeated = new Map<string, string>();

@@ -15,15 +15,15 @@ const BRACED_LIST = /^([^{}]*\{ *)([^{}\r\n]*[^{}\s,])(,? *\}[^{}]*)$/;
 const CONTINUED_LIST = /^([ \t]+)([^{}()\r\n]*[^{}()\s,])(,\s*)$/;
 const NAME = /^(type )?[\w$]+(::[\w$]+)*(( as |: )[\w$]+)?$/;
 
-/** Whether `line` is `original` with the same names or more. */
-export function widens(original: string, line: string, syntax: Syntax): boolean {
+/** Whether `line` is the same import as `original`, with the same names or more. */
+export function onlyAddsNames(original: string, line: string, syntax: Syntax): boolean {
   if (line === original) return true;
   const [before, after] = [parse(original, syntax), parse(line, syntax)];
   if (!before || !after || before.head !== after.head || before.tail !== after.tail) return false;
   return before.names.every((name) => after.names.includes(name));
 }
 
-/** One line with the names of both sides, each of which `widens` the base. */
+/** Merges an import line to which both sides only added names. */
 export function joinLists({ base, current, incoming }: Sides, syntax: Syntax): string | undefined {
   if (current === base) return incoming;
   if (incoming === base) return current;

@@ -3,25 +3,31 @@ import type { Syntax } from "../../symbols/language.js";
 import type { Outline } from "../../symbols/outline.js";
 import { isImportLine, type Line } from "../../symbols/parts.js";
 import { isBlank } from "../../symbols/text.js";
-import { joinLists, widens } from "./import-list.js";
+import { joinLists, onlyAddsNames } from "./import-list.js";
 import { commonOrder } from "./order.js";
 import type { Sides } from "./sides.js";
 import type { Conflict } from "./three-way.js";
 
-/** What one side did to some import lines: what each became, and the statements added before each and after the last. */
-interface Growth {
+/**
+ * One side's change to some import lines: the new text of each line, and the statements added before each and at the
+ * end.
+ */
+interface ImportAdditions {
   kept: string[];
   added: string[][];
 }
 
-/** Both sides only added imports, or names to an import. */
+/** Merges a conflict in which both sides only added imports, or added names to an import. */
 export function mergeImports(conflict: Conflict, outlines: Sides<Outline>): string[] | undefined {
   const linesOf = (side: keyof Conflict) => within(outlines[side].lines, conflict[side]);
   const all = [...linesOf("base"), ...linesOf("current"), ...linesOf("incoming")];
   if (!all.every((line) => isBlank(line.text) || isImportLine(line))) return undefined;
   const base = linesOf("base").map((line) => line.text);
   const { syntax } = outlines.base;
-  const [current, incoming] = [growth(base, linesOf("current"), syntax), growth(base, linesOf("incoming"), syntax)];
+  const [current, incoming] = [
+    additionsTo(base, linesOf("current"), syntax),
+    additionsTo(base, linesOf("incoming"), syntax),
+  ];
   if (!current || !incoming) return undefined;
 
   const neighbours = importsAround(outlines.base.lines, conflict.base.from);
@@ -40,12 +46,12 @@ export function mergeImports(conflict: Conflict, outlines: Sides<Outline>): stri
   return pieces.flatMap((piece) => piece.split(/(?<=\n)/));
 }
 
-function growth(base: string[], lines: Line[], syntax: Syntax): Growth | undefined {
+function additionsTo(base: string[], lines: Line[], syntax: Syntax): ImportAdditions | undefined {
   const kept: string[] = [];
   const added: Line[][] = [[]];
   for (const line of lines) {
     const original = base[kept.length];
-    if (original !== undefined && widens(original, line.text, syntax)) {
+    if (original !== undefined && onlyAddsNames(original, line.text, syntax)) {
       kept.push(line.text);
       added.push([]);
     } else added.at(-1)?.push(line);
@@ -53,7 +59,10 @@ function growth(base: string[], lines: Line[], syntax: Syntax): Growth | undefin
   return kept.length === base.length ? { kept, added: added.map(statements) } : undefined;
 }
 
-/** A statement that is wholly new is one piece. Within an old one, each line is, with the comments above it. */
+/**
+ * Splits added lines into pieces: each new statement, or each line added to an old statement, with the comments above
+ * it.
+ */
 function statements(lines: Line[]): string[] {
   const pieces: string[] = [];
   for (const [index, line] of lines.entries()) {
@@ -68,24 +77,24 @@ function statements(lines: Line[]): string[] {
 }
 
 function interleave(first: string[], second: string[], neighbours: string[]): string[] {
-  const fresh = second.filter((piece) => isBlank(piece) || !first.includes(piece));
-  if (fresh.every(isBlank) && first.length > 0) return first;
-  // Where each side opened a group of imports, the two share it, and so its blank line.
-  const opens = isBlank(first[0] ?? "x") && isBlank(fresh[0] ?? "x");
-  const closes = isBlank(first.at(-1) ?? "x") && isBlank(fresh.at(-1) ?? "x");
+  const unique = second.filter((piece) => isBlank(piece) || !first.includes(piece));
+  if (unique.every(isBlank) && first.length > 0) return first;
+  // If both sides started a new group of imports, they share one group and one blank line.
+  const opens = isBlank(first[0] ?? "x") && isBlank(unique[0] ?? "x");
+  const closes = isBlank(first.at(-1) ?? "x") && isBlank(unique.at(-1) ?? "x");
   const firstEnd = closes ? first.findLastIndex((piece) => !isBlank(piece)) + 1 : first.length;
-  const freshStart = opens ? fresh.findIndex((piece) => !isBlank(piece)) : 0;
-  const pieces = [...first.slice(0, firstEnd), ...fresh.slice(freshStart)];
+  const uniqueStart = opens ? unique.findIndex((piece) => !isBlank(piece)) : 0;
+  const pieces = [...first.slice(0, firstEnd), ...unique.slice(uniqueStart)];
   if (pieces.some(isBlank)) return pieces;
 
   for (const key of [sourceOf, (piece: string) => piece]) {
-    const order = commonOrder(neighbours.map(key), first.map(key), fresh.map(key));
+    const order = commonOrder(neighbours.map(key), first.map(key), unique.map(key));
     if (order && neighbours.length > 0) return pieces.sort((a, b) => order(key(a), key(b)));
   }
   return pieces;
 }
 
-/** The one-line imports that stand together at this place, whose order shows whether the project sorts them. */
+/** The group of one-line imports around this line. Their order shows whether the project sorts its imports. */
 function importsAround(lines: Line[], at: number): string[] {
   const ends = (line: Line) => !isImportLine(line) || isBlank(line.text) || /[({]\s*$|^\s*[)}]/.test(line.text);
   const from = lines.slice(0, at).findLastIndex(ends) + 1;

@@ -4,7 +4,7 @@ import { mapSides, pickChanged, type Sides } from "./sides.js";
 
 const LOCKFILE = /(^|[/._-])(lock|shrinkwrap)\.json$/i;
 
-/** A value with the text of the file that it stands in. */
+/** A JSON value, with the text of the file that contains it. */
 interface Value {
   source: string;
   node: JsonNode;
@@ -13,18 +13,18 @@ interface Value {
 interface Member {
   /** The white space and comments before the key. */
   lead: string;
-  /** From the key up to the value. */
+  /** The text from the start of the key to the start of the value. */
   label: string;
   value: Value;
 }
 
 interface Members {
   byKey: Map<string, Member>;
-  /** From the last value up to the closing brace. */
+  /** The text between the last value and the closing brace. */
   tail: string;
 }
 
-/** Both sides changed different keys. The result is put together from the sides' own text, so their formatting stays. */
+/** Merges JSON in which the sides changed different keys. It reuses the sides' own text, to keep their formatting. */
 export function mergeJson(path: string, sides: Sides): string | undefined {
   if (LOCKFILE.test(path)) return undefined;
   const { base, current, incoming } = mapSides(sides, (source) => {
@@ -43,24 +43,33 @@ export function mergeJson(path: string, sides: Sides): string | undefined {
 function mergeValue(base: Value | undefined, current: Value, incoming: Value): string | undefined {
   const picked = pickChanged({ base: base ? textOf(base) : "", current: textOf(current), incoming: textOf(incoming) });
   if (picked !== undefined) return picked;
-  const old: Members | undefined = base ? membersOf(base) : { byKey: new Map(), tail: "" };
-  const [ours, theirs] = [membersOf(current), membersOf(incoming)];
-  const keys = ours && theirs && union([...theirs.byKey.keys()], [...ours.byKey.keys()]);
-  if (!old || !keys) return undefined;
+  const baseMembers: Members | undefined = base ? membersOf(base) : { byKey: new Map(), tail: "" };
+  const [currentMembers, incomingMembers] = [membersOf(current), membersOf(incoming)];
+  const keys =
+    currentMembers && incomingMembers && union([...incomingMembers.byKey.keys()], [...currentMembers.byKey.keys()]);
+  if (!baseMembers || !keys) return undefined;
 
-  const leads = (index: number) => [theirs, ours].flatMap((side) => [...side.byKey.values()][index]?.lead ?? []);
+  const leads = (index: number) =>
+    [incomingMembers, currentMembers].flatMap((side) => [...side.byKey.values()][index]?.lead ?? []);
   const members: string[] = [];
   for (const key of keys) {
-    const [was, mine, other] = [old.byKey.get(key), ours.byKey.get(key), theirs.byKey.get(key)];
-    const member = mine && other ? mergeMember(was, mine, other) : keepMember(was, mine ?? other);
+    const [inBase, inCurrent, inIncoming] = [
+      baseMembers.byKey.get(key),
+      currentMembers.byKey.get(key),
+      incomingMembers.byKey.get(key),
+    ];
+    const member =
+      inCurrent && inIncoming
+        ? mergeMember(inBase, inCurrent, inIncoming)
+        : keepMember(inBase, inCurrent ?? inIncoming);
     if (member === undefined) return undefined;
     if (member === "deleted") continue;
-    // On one line, the space before a key depends on whether it comes first.
+    // In a one-line object, the space before a key depends on whether the key comes first.
     const inline = members.length === 0 ? leads(0)[0] : (leads(1)[0] ?? " ");
     members.push((member.lead.includes("\n") ? member.lead : (inline ?? "")) + member.text);
   }
-  const tails = [theirs, ours].filter((side) => side.byKey.size > 0).map((side) => side.tail);
-  const tail = tails.find((text) => text !== old.tail) ?? old.tail;
+  const tails = [incomingMembers, currentMembers].filter((side) => side.byKey.size > 0).map((side) => side.tail);
+  const tail = tails.find((text) => text !== baseMembers.tail) ?? baseMembers.tail;
   return members.length === 0 ? "{}" : `{${members.join(",")}${tail}}`;
 }
 
@@ -73,14 +82,16 @@ function mergeMember(base: Member | undefined, current: Member, incoming: Member
   return lead === undefined || label === undefined || value === undefined ? undefined : { lead, text: label + value };
 }
 
-/** A member that only one side has: that side added it, or the other deleted it. */
+/** Merges a member that only one side has: either that side added it, or the other side deleted it. */
 function keepMember(base: Member | undefined, member: Member | undefined): MergedMember {
   if (!member) return "deleted";
   if (!base) return { lead: member.lead, text: member.label + textOf(member.value) };
   return textOf(base.value) === textOf(member.value) ? "deleted" : undefined;
 }
 
-/** Undefined for anything but an object with distinct keys, whose comments stand on lines of their own. */
+/**
+ * An object's members. Undefined for other values, for duplicate keys, and for a comment that is not on its own line.
+ */
 function membersOf({ source, node }: Value): Members | undefined {
   if (node.type !== "object") return undefined;
   const byKey = new Map<string, Member>();

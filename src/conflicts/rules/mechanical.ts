@@ -5,16 +5,19 @@ import { joinText, splitText } from "../../symbols/text.js";
 import { isChangelog } from "./changelog.js";
 import { mergeChangelog } from "./changelog-entries.js";
 import { mergeDeclarations } from "./declarations.js";
-import { isFaithful } from "./guard.js";
 import { mergeImports } from "./imports.js";
 import { mergeJson } from "./json.js";
 import { isJson } from "./json-tree.js";
 import { type Merged, mapSides, pickChanged, type Sides } from "./sides.js";
 import { mergeLines } from "./three-way.js";
+import { verifyMerge } from "./verify.js";
 
 const CODE_RULES = Object.entries({ imports: mergeImports, declarations: mergeDeclarations });
 
-/** Settles a text conflict by rule. Undefined unless every conflict in the file is settled. `base` is "" for add/add. */
+/**
+ * Merges a conflicting file by rule. Undefined unless a rule merges every conflict. `base` is "" if both sides added
+ * the file.
+ */
 export async function mergeMechanically(
   path: string,
   sides: Sides,
@@ -23,9 +26,9 @@ export async function mergeMechanically(
   const lines = mapSides(texts, (text) => text.lines);
   const merged = await applyRules(path, lines);
   if (!merged) return undefined;
-  const flag = (name: "bom" | "unterminated") => pickChanged(mapSides(texts, (text) => text[name])) === true;
-  const text = joinText({ lines: merged.lines, bom: flag("bom"), unterminated: flag("unterminated") });
-  return (await isFaithful(path, sides, text)) ? { text, rules: merged.rules } : undefined;
+  const mergeFlag = (name: "bom" | "unterminated") => pickChanged(mapSides(texts, (text) => text[name])) === true;
+  const text = joinText({ lines: merged.lines, bom: mergeFlag("bom"), unterminated: mergeFlag("unterminated") });
+  return (await verifyMerge(path, sides, text)) ? { text, rules: merged.rules } : undefined;
 }
 
 async function applyRules(path: string, lines: Sides<string[]>): Promise<Merged | undefined> {
@@ -45,8 +48,8 @@ async function mergeCode(path: string, sources: Sides, lines: Sides<string[]>): 
   const keys = mapSides(outlines, (side) => side.lines.map(lineKey));
   return mergeLines(lines, keys, (conflict) => {
     for (const [rule, merge] of CODE_RULES) {
-      const settled = merge(conflict, outlines);
-      if (settled) return { lines: settled, rules: [rule] };
+      const merged = merge(conflict, outlines);
+      if (merged) return { lines: merged, rules: [rule] };
     }
     return undefined;
   });

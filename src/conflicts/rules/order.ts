@@ -7,7 +7,7 @@ const ORDERS: Compare[] = [
   (a, b) => a.localeCompare(b, "en"),
 ];
 
-/** An order that all the lists follow, if there is one. */
+/** A sort order that all the lists already follow, if there is one. */
 export function commonOrder(...lists: string[][]): Compare | undefined {
   return ORDERS.find((compare) =>
     lists.every((list) => list.every((item, index) => index === 0 || compare(list[index - 1] ?? "", item) <= 0)),
@@ -15,8 +15,9 @@ export function commonOrder(...lists: string[][]): Compare | undefined {
 }
 
 /**
- * Every item of both lists once: sorted if both were, else each after the item that it followed, `first`'s before
- * `second`'s. Undefined if the lists disagree on the order of what they share.
+ * The items of both lists, without duplicates. If both lists are sorted, so is the result. Otherwise each item keeps
+ * its position relative to the shared items, with `first`'s before `second`'s. Undefined if the shared items are in a
+ * different order in the two lists.
  */
 export function union(first: string[], second: string[]): string[] | undefined {
   const [inFirst, inSecond] = [new Set(first), new Set(second)];

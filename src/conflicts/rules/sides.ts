@@ -1,4 +1,4 @@
-/** `current` is the task and `incoming` the base branch. */
+/** The three versions in a merge: the merge base, the task or pull request (`current`), and the target (`incoming`). */
 export interface Sides<T = string> {
   base: T;
   current: T;
@@ -9,7 +9,7 @@ export function mapSides<T, U>(sides: Sides<T>, map: (side: T) => U): Sides<U> {
   return { base: map(sides.base), current: map(sides.current), incoming: map(sides.incoming) };
 }
 
-/** The value of the side that changed it. Undefined when both did, differently. */
+/** The value from the side that changed it. Undefined if both sides changed it in different ways. */
 export function pickChanged<T>({ base, current, incoming }: Sides<T>): T | undefined {
   if (current === base) return incoming;
   return incoming === base || incoming === current ? current : undefined;

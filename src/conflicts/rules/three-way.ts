@@ -1,14 +1,16 @@
 import { diff, type Hunk, type Range, within } from "../../symbols/diff.js";
 import type { Merged, Sides } from "./sides.js";
 
-/** Where each version has lines that both sides changed, or changed side by side. */
+/** The range, in each version, of lines that both sides changed or that are next to each other's changes. */
 export type Conflict = Sides<Range>;
 
-/** Merges line by line, comparing by `keys`. Undefined unless there are conflicts and `settle` settles them all. */
+/**
+ * Merges line by line, comparing by `keys`. Undefined unless there are conflicts and `mergeConflict` merges them all.
+ */
 export function mergeLines(
   lines: Sides<string[]>,
   keys: Sides<string[]>,
-  settle: (conflict: Conflict) => Merged | undefined,
+  mergeConflict: (conflict: Conflict) => Merged | undefined,
 ): Merged | undefined {
   const pieces: string[][] = [];
   const rules = new Set<string>();
@@ -21,14 +23,14 @@ export function mergeLines(
     else if ([text("base"), text("current")].includes(text("incoming"))) {
       pieces.push(within(lines.current, region.current));
     } else {
-      const settled = settle(region);
-      if (!settled) return undefined;
-      pieces.push(settled.lines);
-      for (const rule of settled.rules) rules.add(rule);
+      const merged = mergeConflict(region);
+      if (!merged) return undefined;
+      pieces.push(merged.lines);
+      for (const rule of merged.rules) rules.add(rule);
     }
   }
   pieces.push(lines.base.slice(next));
-  // Git saw a conflict. If none shows here, the two read the change differently, and no rule vouches for this reading.
+  // Git found a conflict. If this diff finds none, the two diffs disagree, and no rule has confirmed this result.
   return rules.size > 0 ? { lines: pieces.flat(), rules: [...rules] } : undefined;
 }
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { isChangelog, slippedEntries } from "../../../src/conflicts/rules/changelog.js";
-import { isFaithful } from "../../../src/conflicts/rules/guard.js";
 import { mergeMechanically } from "../../../src/conflicts/rules/mechanical.js";
 import { mapSides } from "../../../src/conflicts/rules/sides.js";
+import { verifyMerge } from "../../../src/conflicts/rules/verify.js";
 
 /** A file with `§` where the sides differ, then what stands there in base, current, incoming and the merge. */
 type Case = [path: string, file: string, base: string, current: string, incoming: string, merged?: string];
@@ -80,7 +80,7 @@ test.each(Object.entries(DECLINED))("declines %s", async (_, example) => {
   expect(await mergeMechanically(example[0], fill(example))).toBeUndefined();
 });
 
-test("one conflict without a rule leaves the whole file", async () => {
+test("a file is not merged if one of its conflicts has no rule", async () => {
   const file = (name: string) => `import ${name}\n\n\nx = "${name}"\n`;
   const sides = { base: '\n\nx = ""\n', current: file("a"), incoming: file("b") };
   expect(await mergeMechanically("a.py", sides)).toBeUndefined();
@@ -103,12 +103,12 @@ test.each([
   expect(target.match(/Unreleased/g)?.length ?? 1).toBe(1);
 });
 
-test("the guard refuses a lost line, a restored line, a stray line and broken code", async () => {
+test("verification rejects a lost line, a restored line, an extra line and broken code", async () => {
   const sides = { base: "a = 1\nb = 1\n", current: "a = 1\nc = 1\n", incoming: "a = 1\nb = 1\nd = 1\n" };
   const good = "a = 1\nc = 1\nd = 1\n";
-  expect(await isFaithful("a.py", sides, good)).toBe(true);
+  expect(await verifyMerge("a.py", sides, good)).toBe(true);
   for (const bad of ["a = 1\nc = 1\n", `${good}b = 1\n`, `${good}e = 1\n`, `${good}(\n`]) {
-    expect(await isFaithful("a.py", sides, bad)).toBe(false);
+    expect(await verifyMerge("a.py", sides, bad)).toBe(false);
   }
 });
 
@@ -116,7 +116,7 @@ test.each([
   ["## Unreleased\n", "## 1.1.0\n"],
   ["## Unreleased\n", "## Unreleased\n\n## [1.1.0] - 2020-01-01\n"],
   ["Version 1.1\n-----------\n\nUnreleased\n", "Version 1.1\n-----------\n\nReleased 2020-01-01\n"],
-])("an entry slips when %j becomes %j", (open, cut) => {
+])("an unreleased entry ends up under a release when %j becomes %j", (open, cut) => {
   const [list, longer] = ["\n- A\n- B\n", "\n- A\n- B\n- New\n"];
   const sides = { base: open + list, current: open + longer, incoming: cut + list };
   expect(slippedEntries(sides, cut + longer)).toEqual(["- New"]);
@@ -124,7 +124,7 @@ test.each([
   expect(slippedEntries({ ...sides, incoming: cut + longer }, cut + longer)).toEqual([]);
 });
 
-test("changelogs are known by name", () => {
+test("changelogs are recognized by their file names", () => {
   expect(["History.md", "docs/CHANGES.rst", "CHANGELOG", "history.ts", "README.md"].filter(isChangelog)).toHaveLength(
     3,
   );

@@ -20,7 +20,7 @@ export function readReexport(node: Node): Import {
   return { role: "import", binds: binds.length > 0 ? binds : [sourceOf(node)], exported: true, slot: "export" };
 }
 
-/** `require("a")`, `require("a").b` and `require("debug")("name")`. Any other call could do anything. */
+/** Matches `require("a")`, `require("a").b` and `require("debug")("name")`. Other calls may have side effects. */
 export function isRequire(node: Node | undefined): boolean {
   if (node?.type === "member_expression") return isRequire(field(node, "object"));
   if (node?.type !== "call_expression") return false;

@@ -55,7 +55,7 @@ function readExport(node: Node): Found[] {
   if (field(node, "source")) return [readReexport(node)];
   const value = field(node, "value");
   if (value) return [declare(["default"], value)];
-  // `export { a }` is one more line of `a`. A longer list belongs to no one symbol.
+  // `export { a }` counts as part of the symbol `a`. A longer list does not belong to any one symbol.
   const names = node.descendantsOfType("export_specifier").map((part) => (field(part, "alias") ?? part).text);
   return binding(names.length === 1 ? names : [], "export", { slot: "export" });
 }
@@ -64,7 +64,7 @@ function readVariables(statement: Node): Found[] {
   const declarators = statement.namedChildren.filter((child) => child.type === "variable_declarator");
   const found = declarators.flatMap((span): Found[] => {
     const names = patternNames(field(span, "name"));
-    const { targets, value } = unchain(field(span, "value"));
+    const { targets, value } = splitAssignments(field(span, "value"));
     if (names.length === 0 || !targets.every((target) => DOTTED.test(target))) return [];
     if (targets.length === 0 && isRequire(value)) return [{ role: "import", binds: names, span }];
     return [{ ...declare([...names, ...targets.map(targetName)], value), span }];
@@ -76,7 +76,7 @@ function readExpression(statement: Node): Found[] {
   const expression = statement.firstNamedChild ?? undefined;
   if (expression?.type === "internal_module") return readEcmascript(expression);
   if (isRequire(expression)) return [{ role: "import", binds: [compact(expression)] }];
-  const { targets, value } = unchain(expression);
+  const { targets, value } = splitAssignments(expression);
   const [first] = targets;
   if (!first) return readTest(statement);
   if (!targets.every((target) => DOTTED.test(target))) return [];
@@ -95,7 +95,7 @@ function declare([name = "", ...others]: string[], wrapped: Node | undefined): D
   if (FUNCTIONS.has(type)) return { ...common, kind: "function" };
   if (type === "class") return { ...common, kind: "class", body: bodyOf(field(value, "body"), readMember) };
   if (!value || type !== "object") return { ...common, kind: "variable" };
-  // Data keys are not claimed singly, but assigning to one later still changes this object.
+  // A data key cannot be claimed by itself. It is an alias, because a later assignment to it changes this object.
   const dataKeys = value.namedChildren.flatMap((entry) => {
     if (entry.type === "shorthand_property_identifier") return [`${name}.${entry.text}`];
     const key = entry.type === "pair" && readObjectMethod(entry).length === 0 && keyName(field(entry, "key"));
@@ -122,14 +122,14 @@ function readMember(node: Node): Found[] {
   return binding([name], type === "method_definition" ? "method" : "field", { slot });
 }
 
-/** Nothing for a computed key, whose name is not known until it runs. */
+/** The name of a key. Undefined for a computed key, whose name is known only at run time. */
 function keyName(key: Node | undefined): string | undefined {
   if (!key || key.type === "computed_property_name") return undefined;
   return key.type === "string" || key.type === "number" ? asName(key.text) : key.text;
 }
 
-/** Takes `a = b = value` apart. */
-function unchain(node: Node | undefined): { targets: string[]; value: Node | undefined } {
+/** Splits `a = b = value` into its targets and its value. */
+function splitAssignments(node: Node | undefined): { targets: string[]; value: Node | undefined } {
   const targets: string[] = [];
   let value = node;
   for (; value?.type === "assignment_expression"; value = field(value, "right")) {

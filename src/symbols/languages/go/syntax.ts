@@ -27,9 +27,9 @@ function readGroup(node: Node): Found[] {
   const nodes = node.children.flatMap((child) => (child.type === "var_spec_list" ? child.children : [child]));
   const specs = nodes.filter((child) => child.isNamed && child.type !== "comment");
   if (!nodes.some((child) => child.type === "(")) return specs.flatMap(readSpec);
-  // Where values come from their position, a new line renumbers the rest, so the group is one symbol.
-  const counted = specs.some((spec) => !field(spec, "value") || spec.descendantsOfType("iota").length > 0);
-  if (node.type === "const_declaration" && counted) {
+  // With `iota`, a new line renumbers the constants after it, so the whole group is one symbol.
+  const dependsOnPosition = specs.some((spec) => !field(spec, "value") || spec.descendantsOfType("iota").length > 0);
+  if (node.type === "const_declaration" && dependsOnPosition) {
     const names = specs.flatMap(specNames).filter((name) => name !== "_");
     return binding(names, "constant");
   }
@@ -45,7 +45,7 @@ function specNames(spec: Node): string[] {
   return spec.childrenForFieldName("name").flatMap((name) => (name.isNamed ? [name.text] : []));
 }
 
-/** A package's name need not match its path, so an import without a name of its own goes by the path. */
+/** The alias of an import, or else its path. The package's real name cannot be known from its path. */
 function importName(spec: Node): string {
   const name = field(spec, "name");
   return name?.type === "package_identifier" ? name.text : compact(spec);

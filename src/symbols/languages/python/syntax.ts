@@ -53,7 +53,7 @@ function readDefinition(node: Node): Found[] {
         if (!targets.every((target) => target?.type === "identifier")) return [];
         names.push(...targets.map(compact));
       }
-      // `__all__`, `__slots__` and their kin change how the code around them behaves.
+      // `__all__`, `__slots__` and similar names change how the code around them behaves.
       return binding(names, "variable", { effectful: names.some((name) => /^__\w+__$/.test(name)) });
     }
     default:
@@ -61,12 +61,14 @@ function readDefinition(node: Node): Found[] {
   }
 }
 
-/** An assignment in a branch is as likely a step of a script as a declaration. */
+/** Marks declarations inside `if` or `try` as having side effects, because they may be steps of a script. */
 function conditionally(read: Reader): Reader {
   return (node) => read(node).map((found) => (found.role === "import" ? found : { ...found, effectful: true }));
 }
 
-/** The colons and statements of a compound statement. Comments before a block hang on the statement, not the block. */
+/**
+ * The colons, comments and statements of a compound statement. A comment before a block is a child of the statement.
+ */
 function flatten(node: Node): Node[] {
   return node.children.flatMap((child) => {
     if (child.type === "block") return child.children;

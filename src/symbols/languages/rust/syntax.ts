@@ -14,7 +14,9 @@ const KINDS: Record<string, string> = {
   static_item: "variable",
 };
 
-/** The grammar takes `try` for a keyword, but in the 2015 edition `try!` is a macro. Lines and columns stay put. */
+/**
+ * Renames the 2015 edition's `try!` macro, because the grammar treats `try` as a keyword. The length stays the same.
+ */
 function renameTryMacro(source: string): string {
   return source.replace(/\btry!(?=[([{])/g, "tRy!");
 }
@@ -31,7 +33,7 @@ function readRust(node: Node): Found[] {
     case "use_declaration": {
       const exported = node.firstChild?.type === "visibility_modifier";
       const tree = field(node, "argument");
-      // A derive macro shares its name with its trait, and by custom comes from a crate named for it.
+      // A derive macro has the same name as its trait. By convention, its crate's name ends in `derive` or `macros`.
       const slot = /^\w*(derive|macros?)::/.test(compact(tree)) ? "macro" : "";
       return [{ role: "import", binds: useNames(tree, ""), exported, slot }];
     }
@@ -57,7 +59,7 @@ function readRust(node: Node): Found[] {
   }
 }
 
-/** `Cart` for `&'a mut shop::Cart<T>`. A tuple, a slice or the like goes by its words. */
+/** `Cart` for `&'a mut shop::Cart<T>`. A tuple, a slice or the like is named by the words in it. */
 function typeName(type: Node | undefined): string | undefined {
   if (!type) return undefined;
   const inner = field(type, "type") ?? field(type, "name") ?? field(type, "trait");

@@ -20,23 +20,23 @@ export interface Running {
   end(): void;
 }
 
-/** Runs the real command in a scratch repository, and tells what it prints. */
-export class Stage {
+/** Runs real `ambit` commands in a temporary repository, and shows their output. */
+export class DemoRunner {
   private readonly started: Running[] = [];
   private readonly out: NodeJS.WriteStream;
   readonly signal: AbortSignal;
   private readonly repo: string;
   private readonly env: NodeJS.ProcessEnv;
-  readonly cues: string;
-  /** How long to rest after each command, for someone who watches the board. */
-  restMs = 0;
+  readonly signalFolder: string;
+  /** How long to pause after each command, so that someone watching the board can follow. */
+  pauseMs = 0;
 
   constructor(folder: string, out: NodeJS.WriteStream, signal: AbortSignal) {
     this.out = out;
     this.signal = signal;
-    // Two folders deep, so that the look for stray writes around the project stays inside the scratch folder.
+    // Ambit looks for changes in the folders above a project. Two levels keep that search inside the temporary folder.
     this.repo = join(folder, "projects", "shop");
-    this.cues = join(folder, "cues");
+    this.signalFolder = join(folder, "signals");
     const { AMBIT_TASK: _, ...inherited } = inheritedEnvironment();
     const PATH = [dirname(process.execPath), inherited.PATH].join(delimiter);
     const FORCE_COLOR = colorsFor(out).isColorSupported ? "1" : undefined;
@@ -47,7 +47,7 @@ export class Stage {
       AMBIT_HOME: join(folder, "ambit"),
       AMBIT_TOKEN: process.env.AMBIT_TOKEN,
       AMBIT_DEMO: "1",
-      DEMO: this.cues,
+      DEMO: this.signalFolder,
       GIT_CONFIG_GLOBAL: "/dev/null",
       GIT_CONFIG_NOSYSTEM: "1",
     };
@@ -57,8 +57,8 @@ export class Stage {
     return new Git(this.repo).line(args, { env: this.env });
   }
 
-  async build(): Promise<void> {
-    mkdirSync(this.cues);
+  async createRepository(): Promise<void> {
+    mkdirSync(this.signalFolder);
     for (const [path, text] of Object.entries(demoFiles)) {
       mkdirSync(dirname(join(this.repo, path)), { recursive: true });
       writeFileSync(join(this.repo, path), text);
@@ -70,7 +70,7 @@ export class Stage {
     await this.git("commit", "-q", "-m", "Open the shop");
   }
 
-  say(text: string): void {
+  heading(text: string): void {
     this.out.write(`\n${colorsFor(this.out).bold(text)}\n`);
   }
 
@@ -84,10 +84,10 @@ export class Stage {
 
   start(...args: string[]): Running {
     this.print(`${colorsFor(this.out).cyan(`$ ${shellJoin(["ambit", ...args])}`)}\n`);
-    return this.startUnseen(...args);
+    return this.startSilently(...args);
   }
 
-  startUnseen(...args: string[]): Running {
+  startSilently(...args: string[]): Running {
     const child = spawn(process.execPath, [process.argv[1] as string, ...args], {
       cwd: this.repo,
       env: this.env,
@@ -113,26 +113,26 @@ export class Stage {
     this.signal.throwIfAborted();
     this.quote(running.output());
     if (code !== expected) throw new Error(`The demo expected exit ${expected} there, and got ${code}.`);
-    await pause(this.restMs, this.signal);
+    await pause(this.pauseMs, this.signal);
   }
 
-  async until(running: Running, cue: () => boolean | Promise<boolean>): Promise<void> {
+  async until(running: Running, isDone: () => boolean | Promise<boolean>): Promise<void> {
     let ended = false;
     void running.exit.then(() => (ended = true));
-    while (!(await cue())) {
+    while (!(await isDone())) {
       if (ended) throw new Error(`A command of the demo ended early:\n${running.output()}`);
       await pause(25, this.signal);
     }
   }
 
-  /** Whether an agent has left this file among the cues. */
-  cue(name: string): () => boolean {
-    return () => statOf(join(this.cues, name)) !== undefined;
+  /** Returns a test for whether a scripted agent has created the signal file with this name. */
+  hasSignalled(name: string): () => boolean {
+    return () => statOf(join(this.signalFolder, name)) !== undefined;
   }
 
   /** The id of the task that has this intent and is in this phase, if there is one. */
   async findTask(intent: string, phase: Phase): Promise<string | undefined> {
-    const status = this.startUnseen("status", "--json");
+    const status = this.startSilently("status", "--json");
     await status.exit;
     this.signal.throwIfAborted();
     const { tasks }: Status = JSON.parse(status.stdout());
@@ -143,7 +143,7 @@ export class Stage {
     return async () => (await this.findTask(intent, "waiting")) !== undefined;
   }
 
-  async clear(): Promise<void> {
+  async stopAll(): Promise<void> {
     for (const running of this.started) running.end();
     await Promise.all(this.started.map(({ exit }) => exit));
   }

@@ -14,12 +14,12 @@ import { tend } from "../store/claims.js";
 import { bisect } from "./bisect.js";
 import { BatchChanged, type Drainer, QueueLost } from "./drainer.js";
 import { type Batch, integrate, type Step } from "./integrate.js";
-import { moveTarget, requeueParked, settleOpenMove } from "./move.js";
+import { moveTarget, requeueAfterTargetMoved, settleOpenMove } from "./move.js";
 import type { Target } from "./target.js";
 import { openTarget } from "./targets.js";
 import { teamSettings } from "./team-settings.js";
 
-const mostMishaps = 3;
+const maxErrorsInARow = 3;
 
 function verdictOf({ tip }: Batch, { kind, checks }: Judgement): Verdict {
   return kind === "target-red" ? { kind, checks, tip: tip.commit } : { kind: "check-failed", checks };
@@ -30,12 +30,12 @@ function judgeStep({ judge, tip }: Batch, step: Step, tries: 1 | 2): Promise<Jud
 }
 
 function touches({ own }: Step, paths: string[]): boolean {
-  return own.some((mine) =>
-    paths.some((path) => mine === path || mine.startsWith(`${path}/`) || path.startsWith(`${mine}/`)),
+  return own.some((ownPath) =>
+    paths.some((path) => ownPath === path || ownPath.startsWith(`${path}/`) || path.startsWith(`${ownPath}/`)),
   );
 }
 
-/** Gives whether the steps have landed. Those that the user's files are in the way of get their verdict. */
+/** Returns whether the steps landed. A step that would overwrite the user's files gets a verdict. */
 async function land(
   batch: Batch,
   target: Target,
@@ -43,33 +43,33 @@ async function land(
   { checks }: Judgement,
   notes: string[],
 ): Promise<boolean> {
-  batch.drainer.watching = undefined;
+  batch.drainer.runningChecks = undefined;
   const result = await moveTarget(batch, target, steps, checks, notes);
   if (result.kind === "stale" && result.note) notes.push(result.note);
   if (result.kind === "moved") notes.length = 0;
   if (result.kind !== "blocked") return result.kind === "moved";
-  const hit = steps.filter((step) => touches(step, result.paths));
-  for (const step of hit.length > 0 ? hit : steps) {
+  const blocked = steps.filter((step) => touches(step, result.paths));
+  for (const step of blocked.length > 0 ? blocked : steps) {
     const paths = result.paths.filter((path) => touches(step, [path]));
     await batch.drainer.giveBack([step.task], { kind: "root-diverged", paths, reason: result.reason });
   }
   return false;
 }
 
-/** A failure is no verdict if the target has left `onto` during the checks. Gives whether it was one. */
+/** Gives the task a failing verdict and returns true, unless the target moved away from `onto` during the checks. */
 async function refuse(batch: Batch, target: Target, task: Task, judgement: Judgement, onto: string): Promise<boolean> {
   if ((await target.tip()).commit !== onto) return false;
   await batch.drainer.giveBack([task], verdictOf(batch, judgement));
   return true;
 }
 
-/** On a red target a prefix proves nothing, so each task is tried alone, in case it is the one that mends it. */
+/** When the target itself fails, bisecting proves nothing. Each task is tried alone, in case it fixes the target. */
 async function tryEachAlone(batch: Batch, target: Target, tasks: TaskIn<"landing">[], notes: string[]): Promise<void> {
   for (const task of tasks) {
-    if (batch.drainer.watching) batch.drainer.watching.tasks = [];
+    if (batch.drainer.runningChecks) batch.drainer.runningChecks.tasks = [];
     const [step] = await integrate(batch, [task]);
     if (!step) continue;
-    batch.drainer.watching?.tasks.push(task);
+    batch.drainer.runningChecks?.tasks.push(task);
     const judgement = await judgeStep(batch, step, 2);
     if (judgement.kind === "pass") return void (await land(batch, target, [step], judgement, notes));
     if (!(await refuse(batch, target, task, judgement, batch.tip.commit))) return;
@@ -90,7 +90,7 @@ async function judgeAndLand(batch: Batch, target: Target, steps: Step[], notes: 
     );
   }
   const { good, evidence, culprit } = await bisect(steps, (step, tries) => judgeStep(batch, step, tries));
-  // The culprit failed on top of the others. Unless they land, that is no verdict on it.
+  // The culprit failed on top of the earlier steps. That counts against it only if those steps land.
   if (evidence && !(await land(batch, target, steps.slice(0, good), evidence, notes))) return;
   if (culprit) await refuse(batch, target, (steps[good] as Step).task, culprit, (steps[good - 1] ?? tip).commit);
 }
@@ -107,7 +107,7 @@ function recorderFor(project: Project, drainer: Drainer): Recorder {
 
 function beginBatch(project: Project, drainer: Drainer, tip: string): Promise<TaskIn<"landing">[]> {
   return drainer.transact(async (tx) => {
-    await requeueParked(tx, drainer.target, tip);
+    await requeueAfterTargetMoved(tx, drainer.target, tip);
     for (const { id } of await tx.tasksIn(drainer.target, "landing")) {
       if ((await tend(tx, id, project.rules)).length > 0) await tx.append(id, "task.returned", { kind: "lease-lost" });
     }
@@ -118,19 +118,19 @@ function beginBatch(project: Project, drainer: Drainer, tip: string): Promise<Ta
 }
 
 /**
- * Takes all ready proposals as far as one move of the target. Those that get no verdict stay in the queue.
- * `notes` carries what an earlier batch found out to the landing that follows. `own` are the caller's tasks.
- * Gives whether this machine can drain.
+ * Processes all queued proposals, with at most one move of the target. Those that get no verdict stay in the queue.
+ * `notes` passes notes from an earlier batch to the next landing. `own` are the caller's tasks. Returns whether this
+ * machine can drain the queue.
  */
 export async function drainBatch(caller: Project, drainer: Drainer, notes: string[], own: string[]): Promise<boolean> {
   const controller = new AbortController();
 
   const queued = await caller.store.tasksIn(drainer.target, "landing");
-  // A broken config, or no way to the remote, is no verdict on what another machine can land.
+  // A broken config or an unreachable remote on this machine must not fail tasks that another machine can land.
   let tasks = queued.filter((task) => own.includes(task.id) || !isElsewhere(task, caller.team));
   let canDrain = tasks.length === queued.length;
   try {
-    // The drainer lands for all, and may have started long before the config that the others rely on.
+    // Read the config again: the drainer lands everyone's tasks, and the config may have changed since it started.
     const note = (text: string) => void (notes.includes(text) || notes.push(text));
     const local = {
       ...caller,
@@ -147,20 +147,20 @@ export async function drainBatch(caller: Project, drainer: Drainer, notes: strin
     tasks = await beginBatch(project, drainer, tip.commit);
     canDrain = true;
     const steps = await integrate(batch, tasks);
-    drainer.watching = { tasks: steps.map(({ task }) => task), controller };
+    drainer.runningChecks = { tasks: steps.map(({ task }) => task), controller };
     if (steps.length > 0) await judgeAndLand(batch, target, steps, notes);
-    drainer.mishaps = 0;
+    drainer.errorsInARow = 0;
   } catch (error) {
     if (error instanceof BatchChanged) return true;
     if (error instanceof QueueLost || caller.signal.aborted) throw error;
     await settleOpenMove(caller, drainer);
-    // A git that was killed, for one, is no verdict on any task. Only a fault that stays is reported.
-    const isMishap = !(error instanceof UserError) || tellsOfKill(error.message);
-    if (isMishap && ++drainer.mishaps < mostMishaps) return true;
+    // An unexpected error, such as a killed git, is not a task's fault. It is reported only if it keeps happening.
+    const isRetryable = !(error instanceof UserError) || tellsOfKill(error.message);
+    if (isRetryable && ++drainer.errorsInARow < maxErrorsInARow) return true;
     const { code, hints } = causeOf(error);
     await drainer.giveBack(tasks, { kind: "error", code, message: redact(messageOf(error)), hints });
   } finally {
-    drainer.watching = undefined;
+    drainer.runningChecks = undefined;
   }
   return canDrain;
 }

@@ -1,21 +1,21 @@
 import type { Judgement } from "../checks/judge.js";
 
-export interface Finding {
-  /** How many steps, from the first on, may land, and the judgement of the last of them. */
+export interface BisectResult {
+  /** How many steps from the start may land. `evidence` is the judgement of the last of them. */
   good: number;
   evidence?: Judgement;
-  /** The step after those, if it is shown to fail. */
+  /** The judgement of the next step, if that step is confirmed to fail. */
   culprit?: Judgement;
 }
 
 /**
- * Finds the longest passing prefix of a batch whose tip has failed. Prefixes are tried once each, and only the one
- * that is about to be blamed gets a second try: a flaky failure then costs a further batch, and blames nobody.
+ * Finds the longest passing prefix of a batch that failed as a whole. Each prefix is tried once, and only the one that
+ * would be blamed is tried twice. A flaky failure then costs one more batch, but no task is blamed for it.
  */
 export async function bisect<Step>(
   steps: Step[],
   judge: (step: Step, tries: 1 | 2) => Promise<Judgement>,
-): Promise<Finding> {
+): Promise<BisectResult> {
   let [good, bad] = [0, steps.length];
   let evidence: Judgement | undefined;
   while (bad - good > 1) {

@@ -1,4 +1,4 @@
-// The one way from a task's work to a tree to check, for the queue, for pull requests and for `ambit check`.
+// Builds the tree to check from a task's work. The queue, pull requests and `ambit check` all use this module.
 
 import type { Check } from "../checks/check.js";
 import { applicableChecks, firstDenied } from "../checks/plan.js";
@@ -18,20 +18,20 @@ import { commitMessage, userCommit } from "./commit.js";
 
 type Work = Pick<Proposal, "base" | "tree"> & { commit?: string };
 
-/** Where work is to go. */
+/** What a task's work is merged onto. */
 interface Destination {
-  /** The commit that it goes on top of. `changed` is what the earlier tasks of its batch have changed. */
+  /** The commit to merge onto. `changed` lists the paths that earlier tasks in the batch changed. */
   onto: Commit & { changed?: string[] };
   /** The target's tip, if `onto` is the head of a pull request that will be merged into it. */
   mergedInto?: Commit;
 }
 
 interface MergedWork {
-  /** The tree that follows `onto`, how it differs from that, and what was merged by rule to make it. */
+  /** The merged tree, its changes from `onto`, and the conflicts that were merged by rule. */
   tree: string;
   changes: Change[];
   merged: MechanicalMerge[];
-  /** The tree to check, and the paths in which it differs from the target. For a pull request it is as merged. */
+  /** The tree to check, and the paths where it differs from the target. A pull request is checked as if merged. */
   checked: { tree: string; changed: string[]; parent: Commit };
 }
 
@@ -39,7 +39,7 @@ function pathsOf(changes: Change[]): string[] {
   return changes.map(({ path }) => path);
 }
 
-/** Undefined if the work conflicts with `onto`. */
+/** Returns undefined if the work conflicts with `onto`. */
 export async function mergeWork(
   project: Project,
   work: Work,
@@ -56,8 +56,8 @@ export async function mergeWork(
       const changed = pathsOf(await changesBetween(git, mergedInto.tree, final.tree));
       return { tree, changes, merged, checked: { tree: final.tree, changed, parent: mergedInto } };
     }
-    // That conflict is work for the pull request's card.
-    project.note("The pull request conflicts with its base, so it was checked by itself.");
+    // The pull request's conflict card handles this conflict.
+    project.note("The pull request conflicts with its target, so it was checked without merging.");
   }
   const changed = [...new Set([...(onto.changed ?? []), ...pathsOf(changes)])];
   return { tree, changes, merged, checked: { tree, changed, parent: onto } };
@@ -70,11 +70,11 @@ interface CandidateRequest extends Destination {
   tip: string;
   /** Whether the checks will run even if the task adds nothing to `onto`. */
   checksUnchanged: boolean;
-  /** Runs `work` in a transaction, unless the task has moved on since it was read. */
+  /** Runs `work` in a transaction, unless the task's state has changed since it was read. */
   whileDue(work: (tx: Transaction, task: Task) => Promise<boolean>): Promise<boolean | undefined>;
 }
 
-/** Whether the task may write these paths and be checked on them. If not, it has a verdict or a card now. */
+/** Returns whether the task may write these paths and run their checks. If not, gives it a verdict or a card. */
 async function admit(
   project: Project,
   request: CandidateRequest,
@@ -104,15 +104,15 @@ async function admit(
   return isAdmitted ?? false;
 }
 
-export type Built =
+export type BuildResult =
   | { kind: "conflict" }
-  /** The task has moved on, or has been given a verdict or a card. */
+  /** The task's state has changed, or the task was given a verdict or a card. */
   | { kind: "refused" }
   /** `commit` is `onto` itself if the task changes nothing there. */
   | ({ kind: "built"; commit: string } & MergedWork);
 
-/** Merges a task's proposal, holds the result against its claim and `[permissions]`, and commits it as the user. */
-export async function buildCandidate(project: Project, request: CandidateRequest): Promise<Built> {
+/** Merges a task's proposal, checks the result against its claim and `[permissions]`, and commits it as the user. */
+export async function buildCandidate(project: Project, request: CandidateRequest): Promise<BuildResult> {
   const { task, onto } = request;
   const work = await mergeWork(project, task.proposal, request);
   if (!work) return { kind: "conflict" };

@@ -13,7 +13,7 @@ import { inTheWay } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
 import { hasSymbols } from "../symbols/languages.js";
 
-/** Undefined when only the whole file covers the change. */
+/** The symbols that a change touches. Returns undefined if only a claim on the whole file covers the change. */
 export async function symbolsOf({ git }: Project, { path, before, after }: Change): Promise<string[] | undefined> {
   if (!before || before.mode !== after?.mode) return undefined;
   const [old, now] = await Promise.all([readTextBlob(git, before.id), readTextBlob(git, after.id)]);
@@ -21,7 +21,7 @@ export async function symbolsOf({ git }: Project, { path, before, after }: Chang
   return (await import("../symbols/judge.js")).changedSymbols(path, old, now);
 }
 
-/** What a task lacks, down to symbols, in the source files to which a rename has carried its changes. */
+/** The files or symbols that a task has not claimed, in source files that received its changes through a rename. */
 export async function carriedSymbols(
   project: Project,
   task: Task & { proposal: Proposal },
@@ -29,27 +29,28 @@ export async function carriedSymbols(
 ): Promise<Scope> {
   const { git, rules } = project;
   const { base, tree } = task.proposal;
-  const doubtful = integrated.filter(
+  const possiblyUnclaimed = integrated.filter(
     ({ path }) => hasSymbols(path) && (!mayWrite(task.scope, path, rules) || writableSymbols(task.scope, path, rules)),
   );
-  if (doubtful.length === 0) return [];
+  if (possiblyUnclaimed.length === 0) return [];
   const judged = new Set((await changesBetween(git, base, tree)).map(({ path }) => path));
-  const lacking: Scope = [];
-  for (const change of doubtful.filter(({ path }) => !judged.has(path))) {
-    const mine = writableSymbols(task.scope, change.path, rules) ?? { only: [] };
+  const unclaimed: Scope = [];
+  for (const change of possiblyUnclaimed.filter(({ path }) => !judged.has(path))) {
+    const writable = writableSymbols(task.scope, change.path, rules) ?? { only: [] };
     const symbols = (await symbolsOf(project, change))?.filter((name) =>
-      "only" in mine
-        ? !mine.only.some((held) => coversName(held, name))
-        : mine.except.some((left) => namesOverlap(left, name)),
+      "only" in writable
+        ? !writable.only.some((held) => coversName(held, name))
+        : writable.except.some((excluded) => namesOverlap(excluded, name)),
     );
-    if (symbols?.length !== 0) lacking.push({ ...fileRegion(change.path), mode: "write", ...(symbols && { symbols }) });
+    if (symbols?.length !== 0)
+      unclaimed.push({ ...fileRegion(change.path), mode: "write", ...(symbols && { symbols }) });
   }
-  return lacking;
+  return unclaimed;
 }
 
 /**
- * A rename on the target can carry a declared edit to an undeclared path. That is no fault of the task's, so its
- * claim is widened, if the paths can be had.
+ * A rename on the target can move a declared edit to an undeclared path. That is not the task's fault, so its claim is
+ * widened if the paths are available.
  */
 export async function claimCarried(
   tx: Transaction,
@@ -57,14 +58,14 @@ export async function claimCarried(
   changed: string[],
   rules: PathRules,
   bySymbol: Scope = [],
-  why = `a rename on ${task.target} carried its changes there`,
+  why = `a rename on ${task.target} moved its changes there`,
 ): Promise<{ kind: "held" | "protected"; paths: string[] } | undefined> {
-  const divided = changed.filter((path) => bySymbol.some((entry) => matches(entry, path, rules)));
-  const whole = undeclared(task.scope, changed, rules).filter((path) => !divided.includes(path));
-  const paths = [...whole, ...divided];
+  const claimedBySymbol = changed.filter((path) => bySymbol.some((entry) => matches(entry, path, rules)));
+  const whole = undeclared(task.scope, changed, rules).filter((path) => !claimedBySymbol.includes(path));
+  const paths = [...whole, ...claimedBySymbol];
   if (paths.length === 0) return undefined;
-  const guarded = paths.filter((path) => isProtected(path, rules));
-  if (guarded.length > 0) return { kind: "protected", paths: guarded };
+  const protectedPaths = paths.filter((path) => isProtected(path, rules));
+  if (protectedPaths.length > 0) return { kind: "protected", paths: protectedPaths };
   const entries = [...writeEntries(whole), ...bySymbol];
   const blockers = await inTheWay(
     tx,

@@ -6,7 +6,7 @@ import { Drainer } from "./drainer.js";
 import { followRemote, settleOpenMove } from "./move.js";
 import { RemoteTarget } from "./remote-target.js";
 
-/** In a team, these tasks may have been landed by another machine, which cannot move this one's branch. */
+/** Updates the local branch. In a team, another machine may have landed these tasks, and it cannot move this branch. */
 export async function catchUp(project: Project, branch: string, own: string[]): Promise<void> {
   const { team, store, git } = project;
   if (!team?.remote) return;
@@ -19,7 +19,7 @@ export async function catchUp(project: Project, branch: string, own: string[]): 
   let notes = [`Your own ${branch} does not have it yet. To catch up: git pull`];
   try {
     const tip = await target.tip();
-    // It is not worth waiting for the queue.
+    // If another process is draining the queue, skip the update instead of waiting.
     await Drainer.attempt(project, branch, async (drainer) => {
       await settleOpenMove(project, drainer);
       notes = await followRemote(drainer, target, tip.commit);

@@ -14,14 +14,14 @@ import {
 } from "../git/repository.js";
 import { statusOf } from "../git/status.js";
 
-/** The work tree that has a branch checked out, and what it is in the middle of. */
+/** The worktree that has a branch checked out, and its unfinished git operation, if any. */
 export async function checkoutOf(
   location: Location,
   branch: string,
 ): Promise<(Worktree & { operation?: string }) | undefined> {
   for (const worktree of [mainWorktree(location) ?? [], linkedWorktrees(location.commonDir)].flat()) {
     if (!statOf(worktree.path)) continue;
-    // A rebase detaches HEAD, and `git rebase --abort` would put the branch back over a landing.
+    // A rebase detaches HEAD, and `git rebase --abort` would reset the branch and undo a landing.
     if (rebaseNote(worktree.gitDir, "head-name") === `refs/heads/${branch}`)
       return { ...worktree, operation: "rebase" };
     if ((await branchOf(worktree)) === branch) return { ...worktree, operation: unfinishedOperation(worktree.gitDir) };
@@ -29,13 +29,13 @@ export async function checkoutOf(
   return undefined;
 }
 
-function folding(ignoreCase: boolean): (path: string) => string {
+function caseFolder(ignoreCase: boolean): (path: string) => string {
   return (path) => (ignoreCase ? path.toLowerCase() : path);
 }
 
-/** What lies where these changes add files. Git refuses untracked files, but destroys ignored ones without a word. */
+/** Existing files where these changes add files. Git refuses to overwrite untracked files, but not ignored ones. */
 export function obstacles(checkout: string, changes: Change[], ignoreCase: boolean): string[] {
-  const fold = folding(ignoreCase);
+  const fold = caseFolder(ignoreCase);
   const removed = new Set(changes.filter(({ after }) => !after).map(({ path }) => fold(path)));
   const found = changes.flatMap(({ path, before, after }) => {
     if (before || !after) return [];
@@ -50,10 +50,10 @@ export function obstacles(checkout: string, changes: Change[], ignoreCase: boole
 }
 
 /** The user's own files that these changes would overwrite: edited, staged, untracked or ignored. */
-export async function pathsInTheWay(checkout: Worktree, changes: Change[], ignoreCase: boolean): Promise<string[]> {
-  const fold = folding(ignoreCase);
+export async function overwrittenPaths(checkout: Worktree, changes: Change[], ignoreCase: boolean): Promise<string[]> {
+  const fold = caseFolder(ignoreCase);
   const written = new Set(changes.map(({ path }) => fold(path)));
-  // With few paths, git need not look at the rest of the tree.
+  // With only a few paths, name them so that git does not scan the whole tree.
   const only = changes.length <= 200 ? ["--", ...changes.map(({ path }) => `:(literal)${path}`)] : [];
   const dirty = await statusOf(new Git(checkout.path), ["--untracked-files=no", "--ignore-submodules=all", ...only]);
   const edited = dirty.map(({ path }) => path).filter((path) => written.has(fold(path)));

@@ -18,7 +18,7 @@ export function commitMessage({ id, intent, handOvers }: Pick<Task, "id" | "inte
   return `${[subject, body, ...handedOver, `${taskTrailer}: ${id}`].filter(Boolean).join("\n\n")}\n`;
 }
 
-/** A commit for a branch, made as the user and signed as their git config asks. */
+/** Creates a commit for a branch as the user, signed if their git config asks for it. */
 export async function userCommit(project: Project, tree: string, parents: string[], message: string): Promise<string> {
   // commit-tree does not read this setting itself.
   const sign = isOn(project.location.settings, "commit.gpgsign");

@@ -10,12 +10,12 @@ import type { Reader } from "../store/reader.js";
 import type { Transaction } from "../store/transaction.js";
 
 const leaseMs = 5000;
-const beatMs = 500;
+const heartbeatMs = 500;
 
-/** The drainer stalled, and another has taken over. All that it was doing is void. */
+/** The drainer stalled and another drainer took over. The results of the stalled one are discarded. */
 export class QueueLost extends Error {}
 
-/** A task has left the batch, so its tree will never land. */
+/** A task has left the batch, so the batch's tree will never land. */
 export class BatchChanged extends Error {}
 
 export async function isDrained(reader: Reader, { drainer, target }: Queue): Promise<boolean> {
@@ -28,14 +28,14 @@ export async function isStillQueued(reader: Reader, task: Task): Promise<boolean
   return now.phase === "landing" && now.ticket === task.ticket;
 }
 
-/** The right to drain one target's queue. Every write goes through `transact`, which verifies it. */
+/** The exclusive right to drain one target's queue. Every write goes through `transact`, which verifies that right. */
 export class Drainer {
   readonly target: string;
   readonly subject: string;
-  /** The tasks whose tree is being checked, and how to stop that. */
-  watching?: { tasks: Task[]; controller: AbortController };
-  /** How many batches in a row have broken off with an unexpected error. */
-  mishaps = 0;
+  /** The tasks whose tree is being checked, and the controller that aborts the checks. */
+  runningChecks?: { tasks: Task[]; controller: AbortController };
+  /** How many batches in a row have stopped with an unexpected error. */
+  errorsInARow = 0;
   private readonly project: Project;
   private readonly token = newId("");
 
@@ -45,7 +45,7 @@ export class Drainer {
     this.subject = queueSubject(target);
   }
 
-  /** Runs `work` as the drainer, unless another process is that. Gives whether it ran. */
+  /** Runs `work` as the drainer, unless another process is the drainer. Returns whether `work` ran. */
   static async attempt(project: Project, target: string, work: (drainer: Drainer) => Promise<void>): Promise<boolean> {
     if (await isDrained(project.store, await project.store.queue(target))) return false;
     const drainer = new Drainer(project, target);
@@ -59,59 +59,59 @@ export class Drainer {
     if (!found) return false;
     try {
       await withHeartbeat(
-        beatMs,
-        () => drainer.beat(),
+        heartbeatMs,
+        () => drainer.heartbeat(),
         async () => {
           if (found.check) await endGroup(found.check.process, 1000);
           await work(drainer);
         },
       );
     } catch (error) {
-      // Whatever went wrong after a takeover is the successor's doing.
-      if (await drainer.holds(project.store)) throw error;
+      // Ignore errors after a takeover: the new drainer caused them.
+      if (await drainer.ownsQueue(project.store)) throw error;
     } finally {
-      await drainer.leave();
+      await drainer.releaseQueue();
     }
     return true;
   }
 
-  private async holds(reader: Reader): Promise<boolean> {
+  private async ownsQueue(reader: Reader): Promise<boolean> {
     return (await reader.queue(this.target)).drainer?.token === this.token;
   }
 
   transact<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
     return this.project.transact(async (tx) => {
-      if (!(await this.holds(tx))) throw new QueueLost();
+      if (!(await this.ownsQueue(tx))) throw new QueueLost();
       await tx.extendLease(this.subject, leaseMs);
       return work(tx);
     });
   }
 
-  /** Gives proposals back to their tasks' drivers. */
+  /** Returns proposals to their tasks' drivers, with a verdict. */
   giveBack(tasks: Task[], verdict: Verdict): Promise<void> {
     return this.transact(async (tx) => {
       for (const task of tasks) if (await isStillQueued(tx, task)) await tx.append(task.id, "task.returned", verdict);
     });
   }
 
-  private async beat(): Promise<void> {
-    const { watching } = this;
+  private async heartbeat(): Promise<void> {
+    const { runningChecks } = this;
     try {
       await this.transact(async (tx) => {
         for (const task of await tx.tasksIn(this.target, "landing"))
           if (task.claim === "live") await tend(tx, task.id, this.project.rules);
-        for (const task of watching?.tasks ?? [])
-          if (!(await isStillQueued(tx, task))) watching?.controller.abort(new BatchChanged());
+        for (const task of runningChecks?.tasks ?? [])
+          if (!(await isStillQueued(tx, task))) runningChecks?.controller.abort(new BatchChanged());
       });
     } catch (error) {
-      if (error instanceof QueueLost) watching?.controller.abort(error);
+      if (error instanceof QueueLost) runningChecks?.controller.abort(error);
       throw error;
     }
   }
 
-  private leave(): Promise<void> {
+  private releaseQueue(): Promise<void> {
     return this.project.transact(async (tx) => {
-      if (!(await this.holds(tx))) return;
+      if (!(await this.ownsQueue(tx))) return;
       await tx.append(this.subject, "queue.left", {});
       await tx.dropLease(this.subject);
     });

@@ -4,8 +4,8 @@ import { privateCommit } from "../git/objects.js";
 import type { Remote } from "../git/remote.js";
 
 /**
- * A push on another machine cannot be ended, and could arrive after its move was given up. So in a team each push
- * also swaps this ref, all or nothing, and whoever closes it first knows that the push will never arrive.
+ * A push on another machine cannot be stopped, and could arrive after its move was abandoned. So in a team, each push
+ * also updates this ref atomically. After a process has closed the fence, an earlier push can no longer succeed.
  */
 export class Fence {
   readonly ref: string;
@@ -18,7 +18,10 @@ export class Fence {
     this.ref = `refs/ambit/moves/${encodeURIComponent(branch)}`;
   }
 
-  /** Gives the commit that the push must expect. It comes before the journal, so a drainer that stalls reopens nothing. */
+  /**
+   * Returns the commit that the push must expect at the fence's ref. Call this before recording the move in the
+   * journal, so that a drainer that stalled cannot reopen the fence.
+   */
   async open(from: string): Promise<string> {
     const key = await privateCommit(this.git, `${from}^{tree}`, [from], `Move ${newId("")}${newId("")}`);
     await this.set(key);
@@ -35,7 +38,7 @@ export class Fence {
 
   private set(key: string | undefined): Promise<void> {
     const set = () => this.remote.setRefs({ [this.ref]: key });
-    // It fails if the push that it races gets there first.
+    // The first try fails if a concurrent push updates the ref first.
     return this.remote.asking(`write ${this.ref}`, () => set().catch(set));
   }
 }

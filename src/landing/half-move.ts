@@ -14,7 +14,7 @@ const blockSize = 4096;
 
 type LocalMove = Pick<Move, "to" | "local" | "processes"> & { at: number };
 
-/** Whether what lies at a path is what a move that was cut short would have left there, and so nobody's work. */
+/** Whether the file at a path is what an interrupted move would have left there, and so is not the user's work. */
 async function isFromMove(git: Git, { path, before, after }: Change): Promise<boolean> {
   const file = join(git.cwd, path);
   const stats = statOf(file);
@@ -23,18 +23,18 @@ async function isFromMove(git: Git, { path, before, after }: Change): Promise<bo
   for (const entry of [after, before]) {
     if (!entry || entry.mode === gitlinkMode) continue;
     const { code, bytes } = await git.run(["cat-file", "--filters", `--path=${path}`, entry.id], { exits: [0, 128] });
-    // A write that is cut short ends with a block. A file that the user has shortened hardly ever does.
+    // An interrupted write ends at a block boundary. A file that the user shortened almost never does.
     const written = content.length % blockSize === 0 ? bytes.subarray(0, content.length) : bytes;
     if (code === 0 && content.equals(written)) return true;
   }
   return false;
 }
 
-/** Takes a checkout's files and index back to before these changes. What the user has edited since stays. */
+/** Undoes these changes in a checkout's files and index. Keeps what the user has edited since. */
 export async function rollBack(checkout: string, changes: Change[]): Promise<void> {
   const git = new Git(checkout);
-  const ours: Change[] = [];
-  for (const change of changes) if (await isFromMove(git, change)) ours.push(change);
+  const fromMove: Change[] = [];
+  for (const change of changes) if (await isFromMove(git, change)) fromMove.push(change);
   const index = new Map(
     (await git.records(["ls-files", "-s", "-z"])).map((record) => {
       const [, entry, path] = /^(\d+ \w+) \d\t(.*)$/s.exec(record) ?? [];
@@ -49,7 +49,7 @@ export async function rollBack(checkout: string, changes: Change[]): Promise<voi
     );
   if (records.length > 0) await git.run(["update-index", "-z", "--index-info"], { input: joinNul(records) });
 
-  for (const { path } of ours) {
+  for (const { path } of fromMove) {
     if (statOf(join(checkout, path))?.isDirectory() !== false) continue;
     if (parentsOf(path).some((parent) => statOf(join(checkout, parent))?.isSymbolicLink())) continue;
     rmSync(join(checkout, path));
@@ -59,20 +59,20 @@ export async function rollBack(checkout: string, changes: Change[]): Promise<voi
       if (namesIn(parent).length === 0 && parent !== process.cwd()) rmdirSync(parent);
     }
   }
-  // Without -f, git writes only where nothing lies. Without -u it needs no lock, which the user's own git may hold.
-  const restored = ours.filter(({ before }) => before).map(({ path }) => path);
+  // Without -f, git does not overwrite existing files. Without -u, it needs no lock, which the user's git may hold.
+  const restored = fromMove.filter(({ before }) => before).map(({ path }) => path);
   await git.run(["checkout-index", "-q", "-z", "--stdin"], { input: joinNul(restored), exits: [0, 1] });
   await git.run(["update-index", "-q", "--refresh"], { exits: [0, 1, 128] });
 }
 
-/** Only Linux tells. */
+/** Always false except on Linux, where the processes in a folder can be listed. */
 function hasNoGitRunning(folder: string): boolean {
   return process.platform === "linux" && !processesIn(folder).some((command) => /^(\S*\/)?git[ -]/.test(command));
 }
 
 /**
- * Only a git that was killed outright leaves its locks. A lock is the move's if it was made since the move began,
- * and either no git is left to own it, or it was made at once and is still bare.
+ * Git leaves its locks behind only when it is killed. A lock belongs to the move if it was created after the move
+ * began, and either no git process is running, or the lock was created right at the start and is still empty.
  */
 function removeStaleLocks(project: Project, branch: string, move: LocalMove, checkout?: Worktree): void {
   const refLock = join(project.location.commonDir, "refs", "heads", `${branch}.lock`);
@@ -81,12 +81,12 @@ function removeStaleLocks(project: Project, branch: string, move: LocalMove, che
   for (const lock of [refLock, ...inCheckout]) {
     const stats = statOf(lock);
     if (!stats || stats.mtimeMs < move.at - 1000) continue;
-    const isBare = stats.size === 0 && stats.mtimeMs < move.at + 5000;
-    if (isBare || hasNoGitRunning(checkout?.path ?? project.checkout)) rmSync(lock, { force: true });
+    const isEmptyAndEarly = stats.size === 0 && stats.mtimeMs < move.at + 5000;
+    if (isEmptyAndEarly || hasNoGitRunning(checkout?.path ?? project.checkout)) rmSync(lock, { force: true });
   }
 }
 
-/** Undoes the local traces of a move that was cut short, unless the branch got there. */
+/** Undoes the local changes of an interrupted move, unless the branch already reached the new commit. */
 export async function clearHalfMove(project: Project, branch: string, move: LocalMove): Promise<void> {
   const [refProcess, filesProcess] = move.processes;
   if (refProcess) await endGroup(refProcess, 1000);
@@ -106,13 +106,13 @@ export async function clearHalfMove(project: Project, branch: string, move: Loca
   if (halfDone.length > 0) await rollBack(checkout.path, halfDone);
 }
 
-type Noted = LocalMove & { branch: string; mover: ProcessId };
+type RecordedMove = LocalMove & { branch: string; mover: ProcessId };
 
 /**
- * In a team, another machine may settle a move, and cannot clear up here. So the clone keeps a note of its own until
- * `work` has come to an orderly end.
+ * In a team, another machine may finish a move, but it cannot clean up this clone. So the clone keeps its own record of
+ * the move until `work` has returned normally.
  */
-export async function noting<T>(
+export async function withMoveRecord<T>(
   project: Project,
   branch: string,
   move: Omit<LocalMove, "at">,
@@ -120,23 +120,23 @@ export async function noting<T>(
 ): Promise<T> {
   if (!project.team) return work();
   const file = join(project.stateDir, "moves", `${newId("")}.json`);
-  writeJson(file, { ...move, at: Date.now(), branch, mover: identify(process.pid) } satisfies Noted);
+  writeJson(file, { ...move, at: Date.now(), branch, mover: identify(process.pid) } satisfies RecordedMove);
   const result = await work();
   rmSync(file, { force: true });
   return result;
 }
 
-export function notedMoves({ stateDir }: Project): (Noted & { file: string })[] {
+export function notedMoves({ stateDir }: Project): (RecordedMove & { file: string })[] {
   return namesIn(join(stateDir, "moves")).flatMap((name) => {
     const file = join(stateDir, "moves", name);
-    const move = name.endsWith(".json") ? readJson<Noted>(file) : undefined;
+    const move = name.endsWith(".json") ? readJson<RecordedMove>(file) : undefined;
     return move ? { ...move, file } : [];
   });
 }
 
-/** Only for the branch's drainer, since no other move of it can be under way then. */
-export async function clearNotedMoves(project: Project, branch: string): Promise<void> {
-  for (const move of notedMoves(project).filter((noted) => noted.branch === branch)) {
+/** Only the branch's drainer may call this, because then no other move of the branch can be running. */
+export async function clearRecordedMoves(project: Project, branch: string): Promise<void> {
+  for (const move of notedMoves(project).filter((recorded) => recorded.branch === branch)) {
     await clearHalfMove(project, branch, move);
     rmSync(move.file, { force: true });
   }

@@ -7,7 +7,7 @@ import { buildCandidate } from "./candidate.js";
 import { type Drainer, isStillQueued } from "./drainer.js";
 import { notPublished, obtain } from "./proposals.js";
 
-/** What one batch works with. */
+/** The context of one batch. */
 export interface Batch {
   project: Project;
   drainer: Drainer;
@@ -19,11 +19,11 @@ export interface Batch {
 /** The target as it would be with one more task on it. */
 export interface Step extends Required<Candidate> {
   task: TaskIn<"landing">;
-  /** The paths that this task changes. None if its change was there already, and then it adds no commit. */
+  /** The paths that this task changes. Empty if the target already has the change, and then no commit is added. */
   own: string[];
 }
 
-/** Puts proposals on the tip one after another, one commit each. */
+/** Merges proposals onto the tip in order, with one commit for each. */
 export async function integrate(batch: Batch, tasks: TaskIn<"landing">[]): Promise<Step[]> {
   const { project, drainer, tip, checks } = batch;
   const steps: Step[] = [];
@@ -44,7 +44,7 @@ export async function integrate(batch: Batch, tasks: TaskIn<"landing">[]): Promi
       whileDue: (work) =>
         drainer.transact(async (tx) => (await isStillQueued(tx, task)) && work(tx, await tx.task(task.id))),
     });
-    // A conflict with an earlier task of the batch is no verdict, since that task may never land.
+    // A conflict with an earlier task in the batch gives no verdict, because that task may never land.
     if (built.kind === "conflict" && onto.commit === tip.commit)
       await drainer.giveBack([task], { kind: "conflict", accepted: tip.commit });
     if (built.kind !== "built") continue;

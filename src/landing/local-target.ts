@@ -6,19 +6,19 @@ import { critical, pause } from "../base/timing.js";
 import type { Project } from "../context/project.js";
 import { Git } from "../git/git.js";
 import { branchTip, type Change, type Commit, changesBetween } from "../git/objects.js";
-import { checkoutOf, obstacles, pathsInTheWay } from "./checkout.js";
-import { noting, rollBack } from "./half-move.js";
+import { checkoutOf, obstacles, overwrittenPaths } from "./checkout.js";
+import { rollBack, withMoveRecord } from "./half-move.js";
 import type { Advance, Journal, Target } from "./target.js";
 
-// A file whose time alone has changed makes read-tree refuse, until the index is refreshed. No other failure is
-// tried again, since the second try would take half-written files for the user's, and hide the cause.
+// read-tree refuses a file whose timestamp alone has changed, until the index is refreshed. No other failure is
+// retried, because the second try would treat half-written files as the user's edits and hide the real cause.
 const updateFiles = `said=$(git read-tree -m -u "$1" "$2" 2>&1); status=$?
 case $said in
   *"not uptodate"*) git update-index -q --refresh; git read-tree -m -u "$1" "$2";;
   *) printf %s "$said" >&2; exit $status;;
 esac`;
 
-const lockRetries = 8;
+const maxLockRetries = 8;
 const gitIsLocked = /\.lock': File exists/;
 const gitRefused = /not uptodate|would be (overwritten|removed)|resolve your current index/;
 
@@ -27,12 +27,12 @@ function wasKilled({ code }: Exit): boolean {
   return code === null || code > 128;
 }
 
-/** A ref update that can be held open: from `prepare` on, nobody else can move the branch. */
+/** A two-phase ref update. After `prepare`, no other process can move the branch. */
 function refTransaction({ child, open }: Gated) {
   const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const errors = text(child.stderr);
   const send = async (commands: string, verb: string) => {
-    // If git was killed at the gate, its output has ended unseen, and `replies` would wait for ever.
+    // If git was killed before `open`, its output has already ended, and `replies` would wait forever.
     if (!child.stdout.readable) return false;
     child.stdin.write(`${commands}${verb}\n`);
     for (let reply = await replies.next(); !reply.done; reply = await replies.next())
@@ -69,8 +69,8 @@ export class LocalTarget implements Target {
   async advance(from: string, to: string, journal: Journal): Promise<Advance> {
     for (let attempt = 0; ; attempt++) {
       const result = await this.attempt(from, to, journal);
-      // Editors and shell prompts take git's locks all the time, for a moment.
-      if (result.kind !== "blocked" || !result.isLocked || attempt === lockRetries) return result;
+      // Editors and shell prompts often hold git's locks for a moment.
+      if (result.kind !== "blocked" || !result.isLocked || attempt === maxLockRetries) return result;
       await pause(50 * 2 ** Math.min(attempt, 4));
     }
   }
@@ -91,17 +91,17 @@ export class LocalTarget implements Target {
     }
     const changes = checkout ? await changesBetween(project.git, from, to) : [];
     const paths =
-      checkout && changes.length > 0 ? await pathsInTheWay(checkout, changes, project.rules.ignoreCase) : [];
+      checkout && changes.length > 0 ? await overwrittenPaths(checkout, changes, project.rules.ignoreCase) : [];
     if (paths.length > 0) {
       if ((await this.tip()).commit !== from) return { kind: "stale" };
       return {
         kind: "blocked",
         paths,
-        reason: `Your own files in ${checkout?.path} lie where this work would be written. Commit, move or remove them.`,
+        reason: `Your own files in ${checkout?.path} would be overwritten by this work. Commit, move or remove them.`,
       };
     }
 
-    // Both processes exist before the move is journalled, so that a successor can end them, begun or not.
+    // Create both processes before the move is recorded, so that the next drainer can always stop them.
     const git = checkout ? new Git(checkout.path) : project.git;
     const ref = await git.gated('git update-ref -m "ambit: land" --stdin', []);
     const files = checkout && (await git.gated(updateFiles, [from, to]));
@@ -113,16 +113,16 @@ export class LocalTarget implements Target {
         : { kind: "stale" };
     let result: Advance;
     try {
-      result = await critical(() => noting(project, branch, { ...part, to }, move));
+      result = await critical(() => withMoveRecord(project, branch, { ...part, to }, move));
     } finally {
-      // The end of its input makes git drop an update that was not committed, and its locks with it.
+      // When its input ends, git drops an uncommitted update and releases its locks.
       for (const { cancel, child } of processes) {
         cancel();
         child.stdin.end();
       }
       await Promise.all(processes.map(({ exit }) => exit));
     }
-    // It may have left its locks, so the move must stay open for recovery.
+    // A killed git may have left its locks, so the move must stay open for recovery.
     if (result.kind !== "moved" && wasKilled(await ref.exit)) throw new Error(`The move of ${branch} was cut short.`);
     return result;
   }
@@ -144,7 +144,7 @@ export class LocalTarget implements Target {
         isLocked: gitIsLocked.test(said),
       };
     }
-    // The user may have gone on since we looked. From here on, git's locks keep them from switching branches.
+    // The user may have changed the checkout since it was read. From here on, git's locks prevent a branch switch.
     const checkout = await checkoutOf(this.project.location, this.branch);
     if (checkout?.path !== files?.checkout || checkout?.operation) return { kind: "stale" };
     if (files) {
@@ -156,7 +156,7 @@ export class LocalTarget implements Target {
       if (exit.code !== 0) {
         const said = (await errors).trim();
         const isLocked = gitIsLocked.test(said);
-        // A refusal comes before any write. Anything else may have stopped half-way.
+        // Git refuses before it writes anything. After any other failure, some files may already be written.
         if (!isLocked && !gitRefused.test(said)) await rollBack(files.checkout, files.changes);
         const paths = files.changes.map(({ path }) => path).filter((path) => said.includes(`'${path}'`));
         return {

@@ -6,17 +6,17 @@ import { keepHandOvers } from "../store/cards.js";
 import { tend } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
 import { type Drainer, isStillQueued } from "./drainer.js";
-import { clearHalfMove, clearNotedMoves } from "./half-move.js";
+import { clearHalfMove, clearRecordedMoves } from "./half-move.js";
 import type { Batch, Step } from "./integrate.js";
 import { LocalTarget } from "./local-target.js";
-import { withdrawLanded } from "./proposals.js";
+import { deleteLandedProposals } from "./proposals.js";
 import { RemoteTarget } from "./remote-target.js";
 import type { Advance, Journal, Target } from "./target.js";
 
 type Plan = Pick<Move, "from" | "to" | "landings" | "checks">;
 
-/** Tasks that a red target turned away go on as soon as it stands elsewhere. */
-export async function requeueParked(tx: Transaction, target: string, tip: string): Promise<void> {
+/** Puts tasks that were waiting for a failing target back in the queue, once the target has moved. */
+export async function requeueAfterTargetMoved(tx: Transaction, target: string, tip: string): Promise<void> {
   for (const { id, verdict, land } of await tx.tasksIn(target, "proposed")) {
     if (land !== "pr" && verdict?.kind === "target-red" && verdict.tip !== tip) await tx.append(id, "task.queued", {});
   }
@@ -35,10 +35,10 @@ async function recordLanded(
     await keepHandOvers(tx, task);
     if (task.undoes) await tx.append(task.undoes, "task.undone", { by: id });
   }
-  await requeueParked(tx, target, to);
+  await requeueAfterTargetMoved(tx, target, to);
 }
 
-function settle(drainer: Drainer, plan: Plan, result: Advance): Promise<void> {
+function closeMove(drainer: Drainer, plan: Plan, result: Advance): Promise<void> {
   return drainer.transact(async (tx) => {
     if (!(await tx.queue(drainer.target)).move) return;
     await tx.append(drainer.subject, "move.settled", { moved: result.kind === "moved" });
@@ -46,7 +46,7 @@ function settle(drainer: Drainer, plan: Plan, result: Advance): Promise<void> {
   });
 }
 
-/** The one transaction that verifies the grants and the drainer's lease, and pins the claims. */
+/** Records a move in one transaction, which also verifies the grants and the drainer's lease, and pins the claims. */
 function journalFor(drainer: Drainer, plan: Plan, mayBegin: (tx: Transaction) => Promise<boolean>): Journal {
   return (part) =>
     drainer.transact(async (tx) => {
@@ -57,7 +57,7 @@ function journalFor(drainer: Drainer, plan: Plan, mayBegin: (tx: Transaction) =>
     });
 }
 
-/** Moves the target to the last of these steps, which has passed. */
+/** Moves the target to the last of these steps, which must have passed the checks. */
 export async function moveTarget(
   { project, drainer, tip }: Batch,
   target: Target,
@@ -79,12 +79,12 @@ export async function moveTarget(
   const nothingToMove = async (): Promise<Advance> =>
     (await journal({ processes: [] })) ? { kind: "moved", notes: [] } : { kind: "stale" };
   const result = await (plan.from === plan.to ? nothingToMove() : target.advance(plan.from, plan.to, journal));
-  await settle(drainer, plan, result.kind === "moved" ? { ...result, notes: [...notes, ...result.notes] } : result);
-  if (result.kind === "moved") await withdrawLanded(project, landings);
+  await closeMove(drainer, plan, result.kind === "moved" ? { ...result, notes: [...notes, ...result.notes] } : result);
+  if (result.kind === "moved") await deleteLandedProposals(project, landings);
   return result;
 }
 
-/** Moves a branch to a commit that is no task's. */
+/** Moves a branch to a commit that does not belong to a task. */
 export async function moveBranch(
   drainer: Drainer,
   target: Target,
@@ -98,41 +98,41 @@ export async function moveBranch(
     to,
     journalFor(drainer, plan, async () => true),
   );
-  await settle(drainer, plan, result);
+  await closeMove(drainer, plan, result);
   return result;
 }
 
-/** Brings the local branch up to what has landed from another machine. Gives why not, where the user should know. */
+/** Updates the local branch to what another machine landed. Returns notes for the user if that is not possible. */
 export async function followRemote(drainer: Drainer, target: RemoteTarget, tip: string): Promise<string[]> {
   const plan = { from: tip, to: tip, landings: [], checks: [] };
   const notes = await target.follow(
     tip,
     journalFor(drainer, plan, async () => true),
   );
-  await settle(drainer, plan, { kind: "moved", notes: [] });
+  await closeMove(drainer, plan, { kind: "moved", notes: [] });
   return notes;
 }
 
-/** Settles a move that was cut short: it has landed, or can be finished, or its tasks stay in the queue. */
+/** Recovers an interrupted move: records it as landed, finishes it, or leaves its tasks in the queue. */
 export async function settleOpenMove(project: Project, drainer: Drainer): Promise<void> {
   const { team, git } = project;
   const { move } = await drainer.transact((tx) => tx.queue(drainer.target));
-  if (team) await clearNotedMoves(project, drainer.target);
+  if (team) await clearRecordedMoves(project, drainer.target);
   else if (move) await clearHalfMove(project, drainer.target, move);
   if (!move) return;
   const plan = { from: move.from, to: move.to, landings: move.landings, checks: move.checks };
-  // Another clone's commit is not here, unless it has landed.
+  // This clone does not have another clone's commit, unless that commit has landed.
   const isOwn = move.clone === team?.clone;
   // Each clone has its own name for the remote.
   const remote = move.remote && (team?.remote ?? move.remote);
   if (!remote && !isOwn)
-    return settle(drainer, plan, move.from === move.to ? { kind: "moved", notes: [] } : { kind: "stale" });
+    return closeMove(drainer, plan, move.from === move.to ? { kind: "moved", notes: [] } : { kind: "stale" });
   const target = remote ? new RemoteTarget(project, drainer.target, remote) : new LocalTarget(project, drainer.target);
   const { commit } = await (target instanceof RemoteTarget ? target.finalTip() : target.tip());
   const journal = journalFor(drainer, plan, async () => false);
   let result: Advance = { kind: "stale" };
   if (await isAncestor(git, move.to, commit)) result = await target.finish(move.to, journal);
   else if (commit === move.from && isOwn) result = await target.advance(move.from, move.to, journal);
-  await settle(drainer, plan, result);
-  if (result.kind === "moved") await withdrawLanded(project, move.landings);
+  await closeMove(drainer, plan, result);
+  if (result.kind === "moved") await deleteLandedProposals(project, move.landings);
 }

@@ -7,11 +7,11 @@ import { Remote } from "../git/remote.js";
 import { isElsewhere } from "../model/machines.js";
 import { hasEnded, type Task } from "../model/task.js";
 
-// Objects belong to a clone. Before the journal names a commit that another machine may need, it is on the remote.
+// Git objects are local to a clone. A commit that other machines may need is pushed before the journal names it.
 
 const folder = "refs/ambit/proposals";
 
-/** A ref for each commit, so that no push can replace one that the journal still names. */
+/** Each commit has its own ref, so that a push cannot replace a commit that the journal still names. */
 function refOf(owner: string, commit: string): string {
   return `${folder}/${owner}/${commit}`;
 }
@@ -20,8 +20,8 @@ function remoteOf(project: Project, team = project.team): Remote | undefined {
   return team?.remote === undefined ? undefined : new Remote(project.git, team.remote, project.config.gitTimeoutMs);
 }
 
-/** A fetch that is under way, or was killed, has written the commit before its files. */
-async function isWhole({ git }: Project, commit: string): Promise<boolean> {
+/** Whether all of a commit's objects are here. A running or killed fetch may have written only the commit itself. */
+async function hasAllObjects({ git }: Project, commit: string): Promise<boolean> {
   const known = ["--branches", "--glob=refs/ambit/remotes/*"];
   return (
     (await git.run(["rev-list", "--quiet", "--objects", commit, "--not", ...known], { exits: [0, 128] })).code === 0
@@ -32,33 +32,33 @@ async function isWhole({ git }: Project, commit: string): Promise<boolean> {
 export async function publish(project: Project, owner: string, commit: string, team = project.team): Promise<void> {
   const [remote, identity] = [remoteOf(project, team), team?.repo];
   if (!remote || !identity) return;
-  // This puts the repository's name back if it was deleted there, and fails if there is another now.
+  // Pushing the identity ref restores it if it was deleted, and fails if the remote now has a different one.
   const refspecs = [`${commit}:${refOf(owner, commit)}`, `${identity}:${identityRef}`];
   await remote.asking(`store the work of ${owner}`, async () => {
     const push = () => remote.push(["--recurse-submodules=no"], refspecs, { hooks: true });
     await push().catch(async () => {
       const found = (await remote.refs(identityRef)).get(identityRef);
       if (found && found !== identity) throw otherRepository(remote.name, identity, membershipFile(project));
-      // Two pushes of one new ref collide, and the second try finds it there.
+      // Two concurrent pushes of the same new ref collide. On the second try, the ref already exists.
       await push();
     });
   });
 }
 
-/** Makes sure that this clone has a commit that was published, and gives whether it has. */
+/** Fetches a published commit if this clone does not have it. Returns whether the clone has it now. */
 export async function obtain(project: Project, owner: string, commit: string): Promise<boolean> {
   const remote = remoteOf(project);
   const ref = refOf(owner, commit);
-  if (!remote || (await isWhole(project, commit))) return true;
-  // A pattern that matches nothing is no error.
+  if (!remote || (await hasAllObjects(project, commit))) return true;
+  // Fetch with a pattern, because a pattern that matches nothing is not an error.
   await remote.asking(`fetch the work of ${owner}`, () => remote.fetch([`+${ref}*:${ref}*`]));
-  return isWhole(project, commit);
+  return hasAllObjects(project, commit);
 }
 
-/** Makes sure that this clone has a commit of the target, which may have landed from elsewhere. */
+/** Fetches a commit of the target if this clone does not have it. Another machine may have landed it. */
 export async function obtainLanded(project: Project, target: string, commit: string): Promise<void> {
   const remote = remoteOf(project);
-  if (remote && !(await isWhole(project, commit)))
+  if (remote && !(await hasAllObjects(project, commit)))
     await remote.asking(`fetch ${target}`, () => remote.fetch([`refs/heads/${target}`]));
 }
 
@@ -69,7 +69,7 @@ export function notPublished(task: Task): UserError {
   ]);
 }
 
-/** For whatever reads a task's proposal, which a resolver or a person may have made on another machine. */
+/** Call this before reading a task's proposal, which a resolver or a person may have made on another machine. */
 export async function obtainProposal(project: Project, task: Task): Promise<void> {
   const { id, proposal, target } = task;
   if (!proposal || (await obtain(project, id, proposal.commit))) return;
@@ -77,15 +77,15 @@ export async function obtainProposal(project: Project, task: Task): Promise<void
   await obtainLanded(project, target, proposal.base);
 }
 
-/** Deletes these from the remote. Those that stay are harmless, and `gc` finds them. */
-async function withdraw(project: Project, remote: Remote, refs: string[]): Promise<void> {
+/** Deletes these refs from the remote. Refs that remain are harmless, and `gc` deletes them later. */
+async function deleteRemoteRefs(project: Project, remote: Remote, refs: string[]): Promise<void> {
   await remote
     .setRefs(Object.fromEntries(refs.map((ref) => [ref, undefined])))
     .catch((error) => project.note(`Old proposals stay on ${remote.name} until \`ambit gc\`: ${messageOf(error)}`));
 }
 
-/** For tasks that have landed. A trimmed proposal stays, since it is the base of what is left in its workspace. */
-export async function withdrawLanded(project: Project, landings: { task: string }[]): Promise<void> {
+/** Deletes landed proposals from the remote. A trimmed proposal stays: it is the base of the remaining work. */
+export async function deleteLandedProposals(project: Project, landings: { task: string }[]): Promise<void> {
   const remote = remoteOf(project);
   if (!remote) return;
   const refs = new Set<string>();
@@ -97,10 +97,10 @@ export async function withdrawLanded(project: Project, landings: { task: string 
     for (const commit of commitsIn(events.slice(0, landed + 1))) refs.add(refOf(id, commit));
     for (const commit of commitsIn(events.slice(landed + 1))) refs.delete(refOf(id, commit));
   }
-  await withdraw(project, remote, [...refs]);
+  await deleteRemoteRefs(project, remote, [...refs]);
 }
 
-/** Takes from the remote what belongs to this clone's ended tasks and to closed cards, and keeps it here. */
+/** Moves the proposals of this clone's ended tasks, and of closed cards, from the remote into this clone. */
 export async function withdrawEnded(project: Project): Promise<number> {
   const { store, team, git } = project;
   const remote = remoteOf(project);
@@ -109,10 +109,12 @@ export async function withdrawEnded(project: Project): Promise<number> {
   for (const [ref, commit] of await remote.asking("list the proposals", () => remote.refs(`${folder}/*`))) {
     const owner = ref.split("/")[3] ?? "";
     const [task, card] = [await store.get("tasks", owner), await store.get("cards", owner)];
-    const isOver = task ? !isElsewhere(task, team) && hasEnded(task) && !task.supervisor : card?.answer !== undefined;
-    if (isOver && (await obtain(project, owner, commit))) ended[ref] = commit;
+    const isFinished = task
+      ? !isElsewhere(task, team) && hasEnded(task) && !task.supervisor
+      : card?.answer !== undefined;
+    if (isFinished && (await obtain(project, owner, commit))) ended[ref] = commit;
   }
   await setRefs(git, ended);
-  await withdraw(project, remote, Object.keys(ended));
+  await deleteRemoteRefs(project, remote, Object.keys(ended));
   return Object.keys(ended).length;
 }

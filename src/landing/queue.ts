@@ -9,10 +9,10 @@ import { Drainer } from "./drainer.js";
 import { settleOpenMove } from "./move.js";
 import { noteOwnConfig } from "./team-settings.js";
 
-/** A drainer that dies or stalls writes no event. */
-const lookMs = 250;
+/** The queue is polled too, because a drainer that dies or stalls writes no event. */
+const pollMs = 250;
 
-/** A drainer stays for its own tasks, and for those that no living process is waiting for. */
+/** A drainer keeps running for its own tasks, and for tasks that no live process is waiting for. */
 function needsThisDrainer(queued: Task[], own: string[]): boolean {
   return queued.some(({ id, supervisor }) => own.includes(id) || !supervisor || isDead(supervisor));
 }
@@ -22,11 +22,11 @@ function describePlace({ batch, check, target }: Queue, queued: Task[], id: stri
   return `${place}, in the ${batch.includes(id) ? "running" : "next"} batch${check ? `. Running check: ${check.name}` : ""}`;
 }
 
-/** Returns once these tasks have left the queue. Drains it for all whenever no other process does. */
+/** Waits until these tasks have left the queue. Drains the queue for everyone whenever no other process does. */
 export async function awaitVerdicts(project: Project, target: string, own: string[]): Promise<void> {
   const { store } = project;
   const began = performance.now();
-  let [seen, said] = [-1, ""];
+  let [seen, lastShown] = [-1, ""];
   for (;;) {
     const seq = await store.lastSeq();
     const queued = seq === seen ? undefined : await store.tasksIn(target, "landing");
@@ -46,15 +46,15 @@ export async function awaitVerdicts(project: Project, target: string, own: strin
       }
     });
     if (drained) continue;
-    const place = queued && first ? describePlace(await store.queue(target), queued, first.id) : said;
-    if (place !== said) project.progress({ kind: "step", text: place, task: first?.id });
-    said = place;
+    const place = queued && first ? describePlace(await store.queue(target), queued, first.id) : lastShown;
+    if (place !== lastShown) project.progress({ kind: "step", text: place, task: first?.id });
+    lastShown = place;
     await pause(restAfter(performance.now() - began), project.signal);
-    await store.nextChange(seen, project.signal, lookMs);
+    await store.nextChange(seen, project.signal, pollMs);
   }
 }
 
-/** Clears up after a drainer that died or stalled: ends its check, and settles its move. */
+/** Cleans up after a drainer that died or stalled: stops its check and recovers its move. */
 export async function recoverQueue(project: Project, target: string): Promise<void> {
   await Drainer.attempt(project, target, (drainer) => settleOpenMove(project, drainer));
 }

@@ -12,7 +12,7 @@ import type { Advance, Journal, Target } from "./target.js";
 
 class NotJournalled extends Error {}
 
-/** With `push = true`, and in a team, the remote's branch is the target, and the local one follows where it can. */
+/** With `push = true` or in a team, the target is the remote's branch. The local branch follows it when possible. */
 export class RemoteTarget implements Target {
   private readonly project: Project;
   private readonly branch: string;
@@ -26,7 +26,7 @@ export class RemoteTarget implements Target {
     this.fence = project.team && new Fence(project.git, this.remote, branch);
   }
 
-  /** Each fetch has a ref of its own, so that none waits for another, or fails on its lock. */
+  /** Each fetch uses its own ref, so that concurrent fetches do not compete for a lock. */
   async tip(): Promise<Commit> {
     const { remote, branch, project } = this;
     const ref = newId("refs/ambit/fetch/");
@@ -35,21 +35,21 @@ export class RemoteTarget implements Target {
     const { commonDir } = project.location;
     await setRefs(project.git, { [lastFetched(remote.name, branch)]: tip.commit });
     await dropFetched(project.git, commonDir, [ref]);
-    // A push that was killed at its very end leaves this, and the user's pulls fail. The ref is only a copy.
+    // A push killed at its very end leaves this lock, which makes the user's pulls fail. The ref is only a copy.
     removeIfStale(join(commonDir, "refs", "remotes", remote.name, `${branch}.lock`));
     return tip;
   }
 
-  /** The tip, once no push that has been begun can change it any more. */
+  /** Returns the tip, after making sure that no push in progress can still change it. */
   async finalTip(): Promise<Commit> {
     await this.fence?.close();
     return this.tip();
   }
 
-  /** Gives why it failed, if it did. The push is journalled before it starts, so that a successor can end it. */
+  /** Returns the reason if the push fails. The push is recorded first, so that the next drainer can stop it. */
   private async push(from: string, to: string, key: string | undefined, journal: Journal): Promise<string | undefined> {
     const { remote, branch, fence } = this;
-    // The lease refuses a branch that was rewound or deleted, which a plain push would put back.
+    // `--force-with-lease` refuses a branch that was rewound or deleted, which a plain push would restore.
     const leases = [[`refs/heads/${branch}`, from], ...(fence ? [[fence.ref, key]] : [])];
     try {
       const { code, stdout, stderr } = await remote.push(
@@ -86,7 +86,7 @@ export class RemoteTarget implements Target {
       return this.finish(to, journal);
     }
     const wasFencedOut = key !== undefined && !(await fence?.isOpenTo(key));
-    // Only the remote knows whether a push that broke off has arrived.
+    // Only the remote knows whether an interrupted push arrived.
     const { commit } = await this.finalTip();
     if (await isAncestor(project.git, to, commit)) return this.finish(to, journal);
     if (commit !== from) {
@@ -106,14 +106,14 @@ export class RemoteTarget implements Target {
 
   async finish(to: string, journal: Journal): Promise<Advance> {
     const notes = await this.follow(to, journal);
-    // In a team, those who read the landing's notes have other checkouts.
+    // In a team, omit the notes about this checkout: other readers of the landing have their own checkouts.
     return {
       kind: "moved",
       notes: [`Pushed to ${this.remote.name}/${this.branch}.`, ...(this.project.team ? [] : notes)],
     };
   }
 
-  /** Brings the local branch up to a commit that the remote's has. Gives why not, where the user should know. */
+  /** Updates the local branch to a commit of the remote branch. Returns notes for the user if that is not possible. */
   async follow(to: string, journal: Journal): Promise<string[]> {
     const { branch, project } = this;
     const remote = this.remote.name;
@@ -122,7 +122,7 @@ export class RemoteTarget implements Target {
     if (!(await isAncestor(project.git, local.commit, to))) {
       if (await isAncestor(project.git, to, local.commit)) return [];
       return [
-        `Your own ${branch} has commits that ${remote} lacks. They were not pushed, and it was left alone. To catch up: git pull --rebase`,
+        `Your own ${branch} has commits that ${remote} lacks. They were not pushed, and the branch was not changed. To catch up: git pull --rebase`,
       ];
     }
     const result = await new LocalTarget(project, branch).advance(local.commit, to, (part) =>
@@ -135,11 +135,11 @@ export class RemoteTarget implements Target {
         : result.paths.length > 0
           ? `, since you have changed ${listSome(result.paths)}.`
           : `. ${result.reason}`;
-    return [`Your own ${branch} was left behind${why} To catch up: git pull`];
+    return [`Your own ${branch} was not updated${why} To catch up: git pull`];
   }
 }
 
-/** Keeps the remote's tip from `git gc`, and answers questions that must not wait for the network. */
+/** The ref for the remote's last known tip. It protects that commit from `git gc`, and can be read offline. */
 export function lastFetched(remote: string, branch: string): string {
   return join("refs/ambit/remotes", encodeURIComponent(remote).replaceAll(".", "%2E"), branch);
 }

@@ -3,12 +3,12 @@ import type { Move } from "../model/queue.js";
 
 export type Advance =
   | { kind: "moved"; notes: string[] }
-  /** The branch no longer stands at `from`, or the journal said no. */
+  /** The branch is no longer at `from`, or the journal refused the move. */
   | { kind: "stale"; note?: string }
-  /** With no paths, it is the branch as a whole that cannot move. `isLocked`: another git holds a lock. */
+  /** Empty `paths` means that the branch itself cannot move. `isLocked` means that another git holds a lock. */
   | { kind: "blocked"; paths: string[]; reason: string; isLocked?: boolean };
 
-/** Records a move before anything is written. False if it must not go ahead. */
+/** Records a move before anything is written. Returns false if the move must not continue. */
 export type Journal = (part: Pick<Move, "remote" | "local" | "processes">) => Promise<boolean>;
 
 /** The branch that work lands on. */
@@ -16,6 +16,6 @@ export interface Target {
   tip(): Promise<Commit>;
   /** A compare-and-swap. `to` descends from `from`. */
   advance(from: string, to: string, journal: Journal): Promise<Advance>;
-  /** Does what is left of a move once the branch contains `to`. */
+  /** Does the rest of a move, after the branch contains `to`. */
   finish(to: string, journal: Journal): Promise<Advance>;
 }

@@ -15,7 +15,7 @@ export function openTarget(project: Project, branch: string, remote = remoteOf(p
   return remote ? new RemoteTarget(project, branch, remote) : new LocalTarget(project, branch);
 }
 
-/** The target as last seen, without going to the network. */
+/** The last known tip of the target. Does not use the network. */
 export async function knownTip(project: Project, branch: string, remote = remoteOf(project, branch)): Promise<Commit> {
   return (
     (remote && (await branchTip(project.git, lastFetched(remote, branch)))) || new LocalTarget(project, branch).tip()

@@ -4,7 +4,7 @@ import { type Project, readConfigFile, type Settings, settingsFrom } from "../co
 import { readBlob } from "../git/objects.js";
 import { lastFetched, RemoteTarget } from "./remote-target.js";
 
-// In a team one machine checks for all, so neither an old checkout nor an edit in it may decide what the checks are.
+// In a team, one machine runs everyone's checks, so they must not depend on an outdated or edited checkout.
 
 async function configAt({ git }: Project, commit: string): Promise<string | undefined> {
   const found = await git.line(["cat-file", "--batch-check", "--follow-symlinks"], {
@@ -20,7 +20,7 @@ export async function teamSettings(project: Project, tip: string): Promise<Setti
   return source === undefined ? undefined : settingsFrom(project, source, tip);
 }
 
-/** Tells a user whose `ambit.toml` is not the one that the queue went by. */
+/** Warns the user if their `ambit.toml` differs from the one that the queue used. */
 export async function noteOwnConfig(project: Project, branch: string): Promise<void> {
   const remote = project.team?.remote;
   const own = remote && readConfigFile(project.checkout);
@@ -28,13 +28,13 @@ export async function noteOwnConfig(project: Project, branch: string): Promise<v
   const isSame = (text?: string) => own.replaceAll("\r\n", "\n") === text?.replaceAll("\r\n", "\n");
   const known = lastFetched(remote, branch);
   if (isSame(await configAt(project, known))) return;
-  // Another machine may have drained, from a tip that this one has not seen.
+  // Another machine may have drained the queue at a tip that this clone has not fetched.
   await new RemoteTarget(project, branch, remote).tip().catch((error) => hasCode(error) || Promise.reject(error));
   const shared = await configAt(project, known);
   if (isSame(shared)) return;
   project.note(
     shared === undefined
-      ? `${remote}/${branch} has no ${configFile}, so the machine that drains the queue goes by its own. Commit and push yours.`
-      : `The queue goes by the ${configFile} on ${remote}/${branch}, and yours differs. Pull, or push your change.`,
+      ? `${remote}/${branch} has no ${configFile}, so the machine that drains the queue uses its own. Commit and push yours.`
+      : `The queue uses the ${configFile} on ${remote}/${branch}, and yours differs. Pull, or push your change.`,
   );
 }

@@ -1,6 +1,6 @@
 export interface Check {
   name: string;
-  /** For `sh -c`, at the root of a clean worktree. */
+  /** Runs with `sh -c`, at the root of a clean worktree. */
   command: string;
   detected: boolean;
   timeoutMs?: number;
@@ -11,23 +11,23 @@ export interface Check {
    */
   report?: string;
   /**
-   * The program that must be on PATH, which starts with the worktree's `node_modules/.bin` and `.venv/bin`.
-   * Without it a detected check is named as not run.
+   * The program that must be on PATH. PATH starts with the worktree's `node_modules/.bin` and `.venv/bin`. If the
+   * program is missing, a detected check is reported as not run.
    */
   tool?: string;
   kind: "build" | "lint" | "test" | "other";
 }
 
-/** Names a file outside the worktree, in a folder that exists, to which a command may write its report. */
+/** The variable that holds the path for a command's report. The path is outside the worktree, and its folder exists. */
 export const reportVariable = "$AMBIT_REPORT";
 
-/** What one ecosystem offers, before it is named among the others. */
-export interface Finding {
+/** The checks detected for one ecosystem, before they get their final names. */
+export interface DetectedChecks {
   ecosystem: string;
   checks: Partial<Record<"build" | "typecheck" | "lint" | "test", Pick<Check, "command" | "tool" | "report">>>;
 }
 
-/** The name under which a set-up that failed is listed among the checks. */
+/** The name under which a failed set-up is listed among the checks. */
 export const setupCheck = "set-up";
 
 export function stageOf({ name, kind }: Check): "build" | "lint" | "tests" {

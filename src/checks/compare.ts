@@ -10,7 +10,9 @@ import { describeFailures, hasFailed } from "./run.js";
 
 /** The commits that a candidate is compared with. */
 export interface Baselines {
-  /** The target's tip, or the two sides of a merge. A later one is run only if the earlier leave a failure unexplained. */
+  /**
+   * The target's tip, or the two sides of a merge. A later one is run only if the earlier ones do not excuse a failure.
+   */
   commits: string[];
   /** With two sides: their merge base. */
   mergeBase?: string;
@@ -18,18 +20,18 @@ export interface Baselines {
 
 export interface Comparison {
   /**
-   * `new` is the candidate's fault, and `excused` is not. With `unknown`, the check fails on a baseline too, and a new
-   * failure would not show.
+   * `new`: the failure is the candidate's fault. `excused`: it is not. `unknown`: the check fails on a baseline too, so
+   * a new failure cannot be detected.
    */
   kind: "passed" | "new" | "excused" | "unknown";
   result: CheckResult;
   /** With `excused`: some tests of the failing suite passed. */
   passedSome?: boolean;
-  /** With `new`: this commit has not been run yet, and may still excuse the failure. */
+  /** With `new`: a commit that has not been checked yet, and may still excuse the failure. */
   needsRun?: string;
 }
 
-/** How a check failed on a commit, or how the set-up did. Undefined if the commit has not been run. */
+/** Returns how the check or the set-up failed on a commit, or undefined if the commit has not been checked. */
 export type RunOn = (commit: string) => { failure?: Run } | undefined;
 
 const commandNotFound = 127;
@@ -46,17 +48,17 @@ function unknown({ result }: Run, policy: Policy, why: string, detail = ""): Com
 
 function compareTests(run: Run, sides: Run[], policy: Policy): Comparison {
   const { result, report } = run;
-  const why = "it was red already, and gives no result for each test";
+  const why = "it was already failing, and does not report a result for each test";
   const reports = sides.flatMap((side) => (side.report?.failed.length ? [side.report] : []));
-  // A failed run whose report lists no failure has failed for a reason that the report does not show.
+  // If a run failed but its report lists no failure, the report does not show the cause.
   if (!report?.failed.length || reports.length < sides.length) return unknown(run, policy, why);
 
-  const fresh = reports.reduce((failed, baseline) => newFailures({ ...report, failed }, baseline), report.failed);
-  if (fresh.length > 0) {
-    const output = `${count(fresh.length, "new failure")}:\n${describeFailures(fresh)}`;
+  const added = reports.reduce((failed, baseline) => newFailures({ ...report, failed }, baseline), report.failed);
+  if (added.length > 0) {
+    const output = `${count(added.length, "new failure")}:\n${describeFailures(added)}`;
     return { kind: "new", result: { ...result, output } };
   }
-  // If every baseline ran a test and the candidate did not, its run died half-way.
+  // If every baseline ran a test that the candidate did not run, the candidate's run stopped early.
   const lost = reports.map((side) => lostTests(report, side)).reduce((a, b) => a.filter((id) => b.includes(id)));
   if (lost.length > 0)
     return unknown(
@@ -71,25 +73,25 @@ function compareTests(run: Run, sides: Run[], policy: Policy): Comparison {
   };
 }
 
-function tally({ findings = [] }: Pick<Run, "findings">, key: string): number {
+function countOf({ findings = [] }: Pick<Run, "findings">, key: string): number {
   return findings.filter((finding) => finding === key).length;
 }
 
-/** Each side excuses its own findings. Those that both have from their merge base count once. */
+/** Each side excuses its own findings. A finding that both sides inherited from the merge base counts once. */
 function compareFindings(run: Run, sides: Run[], { mergeBase }: Baselines, runOn: RunOn): Comparison {
   const { findings, result } = run;
-  // The linter got as far as findings on the sides, so it is the merge that has broken it.
+  // The linter reported findings on the sides and none here, so the merge broke the linter itself.
   if (!findings?.length) return { kind: "new", result };
 
-  let fresh = [...new Set(findings)].filter((key) => sides.every((side) => tally(run, key) > tally(side, key)));
-  if (fresh.length > 0 && sides.length === 2 && mergeBase) {
+  let added = [...new Set(findings)].filter((key) => sides.every((side) => countOf(run, key) > countOf(side, key)));
+  if (added.length > 0 && sides.length === 2 && mergeBase) {
     const shared = runOn(mergeBase);
     if (!shared) return { kind: "new", result, needsRun: mergeBase };
-    const onSides = (key: string) => sides.reduce((sum, side) => sum + tally(side, key), 0);
-    fresh = fresh.filter((key) => tally(run, key) > onSides(key) - tally(shared.failure ?? {}, key));
+    const onSides = (key: string) => sides.reduce((sum, side) => sum + countOf(side, key), 0);
+    added = added.filter((key) => countOf(run, key) > onSides(key) - countOf(shared.failure ?? {}, key));
   }
-  return fresh.length > 0
-    ? { kind: "new", result: { ...result, output: `New findings: ${listSome(fresh, 10)}\n${result.output}` } }
+  return added.length > 0
+    ? { kind: "new", result: { ...result, output: `New findings: ${listSome(added, 10)}\n${result.output}` } }
     : excused(run, `${count(findings.length, "finding")} that the sides have too`);
 }
 
@@ -99,7 +101,8 @@ export function compareWithBaselines(run: Run, baselines: Baselines, policy: Pol
 
   const failsToo = excused(run, `it fails ${policy.onBaseline} too, so it does not count`);
   const compareWith = (sides: Run[], last: Run): Comparison => {
-    if (last.check.name !== check.name) return unknown(run, policy, "it fails, and the set-up of a side did too");
+    if (last.check.name !== check.name)
+      return unknown(run, policy, "it fails, and the set-up failed on one side of the merge");
     if (policy.excuseMissingTool && run.exitCode === commandNotFound && last.exitCode === commandNotFound)
       return { kind: "excused", result: { ...result, status: "not-run", output: "its tool is not installed" } };
     if (check.kind === "lint" && policy.lint === "compare-findings")

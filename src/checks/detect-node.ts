@@ -1,19 +1,19 @@
 import type { ProjectFiles } from "../base/project-files.js";
 import { type NodeProject, readNodeProject } from "../workspace/node-project.js";
-import { type Finding, reportVariable } from "./check.js";
+import { type DetectedChecks, reportVariable } from "./check.js";
 import { reportArguments } from "./runner-reports.js";
 
 const placeholder = /^echo\s+["']?(Error: )?no tests? specified["']?\s*(&&\s*exit \d)?$/i;
 
-/** Watchers that go on even with CI=true. */
+/** Watch modes that keep running even with CI=true. */
 const watcher =
   /--watch(All)?(=true)?(?![\w=-])|\bnodemon\b|\bvitest (watch|dev)\b|\b(tsc|mocha|vitest|rollup|webpack)\b[^&|;]* -w\b/;
 
-export async function detectNode(files: ProjectFiles): Promise<Finding | undefined> {
+export async function detectNode(files: ProjectFiles): Promise<DetectedChecks | undefined> {
   const project = await readNodeProject(files);
   if (!project) return undefined;
   const { manager } = project;
-  // The tool is the package manager, so that a script whose dependencies are missing fails.
+  // The required tool is the package manager, so that a script with missing dependencies fails and is not skipped.
   const run = (script?: string) => (script ? { command: `${manager} run ${script}`, tool: manager } : undefined);
   if (!project.readable) return { ecosystem: manager, checks: { test: run("test") } };
 
@@ -54,22 +54,22 @@ function withCalledScripts({ manifest: { scripts } }: NodeProject, name: string)
 
 async function tsc({ manager, dependencies }: NodeProject, files: ProjectFiles) {
   if (!files.names.includes("tsconfig.json") || !dependencies.includes("typescript")) return undefined;
-  // A config that only refers to others has no files of its own, and passes `--noEmit` whatever they hold.
-  const refers = /^[^/\n]*"references"\s*:\s*\[\s*[^\s\]]/m.test((await files.text("tsconfig.json")) ?? "");
-  // Yarn may have no node_modules/.bin, and Bun no Node to run what is in it.
+  // A config that only references other configs has no files of its own, so `--noEmit` would always pass.
+  const hasReferences = /^[^/\n]*"references"\s*:\s*\[\s*[^\s\]]/m.test((await files.text("tsconfig.json")) ?? "");
+  // Yarn may have no node_modules/.bin, and a Bun user may have no Node to run the programs in it.
   const launcher = manager === "yarn" || manager === "bun" ? `${manager} run ` : "";
-  return { command: `${launcher}tsc ${refers ? "--build" : "--noEmit"}`, tool: manager };
+  return { command: `${launcher}tsc ${hasReferences ? "--build" : "--noEmit"}`, tool: manager };
 }
 
 async function testCheck(project: NodeProject, script: string, files: ProjectFiles) {
   const { manager: tool } = project;
   const command = `${tool} run ${script}`;
-  const asked = await reportArguments(project, script, files);
-  if (!asked) return { command, tool };
-  // Only npm needs the separator, and pnpm would hand it on to the runner.
+  const reportArgs = await reportArguments(project, script, files);
+  if (!reportArgs) return { command, tool };
+  // Only npm needs the `--` separator. pnpm would pass it on to the test runner.
   const reporting =
-    "nodeOptions" in asked
-      ? `NODE_OPTIONS="$NODE_OPTIONS ${asked.nodeOptions}" ${command}`
-      : `${command}${tool === "npm" ? " --" : ""} ${asked.append}`;
+    "nodeOptions" in reportArgs
+      ? `NODE_OPTIONS="$NODE_OPTIONS ${reportArgs.nodeOptions}" ${command}`
+      : `${command}${tool === "npm" ? " --" : ""} ${reportArgs.append}`;
   return { command: reporting, tool, report: reportVariable };
 }

@@ -8,8 +8,8 @@ const detectors = [detectNode, detectGo, detectCargo, detectPython, detectDotnet
 
 const roles = [
   { role: "build", kind: "build" },
-  // Many projects keep a tsconfig.json for the editor alone and have never passed `tsc`. As a lint it gates only
-  // where the target passes it.
+  // Many projects keep a tsconfig.json only for the editor and have never passed `tsc`. As a lint, it blocks a landing
+  // only if it passes on the target.
   { role: "typecheck", kind: "lint" },
   { role: "lint", kind: "lint" },
   { role: "test", kind: "test" },
@@ -17,14 +17,14 @@ const roles = [
 
 /** The checks that a project's root files imply: builds, then lints, then tests. */
 export async function detectChecks(files: ProjectFiles, hasSetup = true): Promise<Check[]> {
-  const findings = (await Promise.all(detectors.map((detect) => detect(files, hasSetup))))
-    .filter((finding) => finding !== undefined)
-    .filter((finding) => roles.some(({ role }) => finding.checks[role]));
+  const detections = (await Promise.all(detectors.map((detect) => detect(files, hasSetup))))
+    .filter((detection) => detection !== undefined)
+    .filter((detection) => roles.some(({ role }) => detection.checks[role]));
   return roles.flatMap(({ role, kind }) =>
-    findings.flatMap(({ ecosystem, checks }) => {
+    detections.flatMap(({ ecosystem, checks }) => {
       const check = checks[role];
       return check
-        ? [{ name: findings.length > 1 ? `${role}-${ecosystem}` : role, kind, detected: true, ...check }]
+        ? [{ name: detections.length > 1 ? `${role}-${ecosystem}` : role, kind, detected: true, ...check }]
         : [];
     }),
   );

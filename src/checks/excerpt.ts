@@ -42,7 +42,7 @@ export function excerpt(output: string): string {
   const lines = stripVTControlCharacters(output)
     .trimEnd()
     .split(/\r*\n/)
-    // A bare carriage return redraws the line, as progress bars do.
+    // A carriage return on its own redraws the line, as progress bars do.
     .map((line) => line.slice(line.lastIndexOf("\r") + 1).trimEnd());
   const whole = lines.join("\n");
   if (lines.length <= maxLines && whole.length <= maxCharacters) return whole;
@@ -53,7 +53,7 @@ function select(lines: string[]): string {
   const candidates = lines
     .map((text, number) => ({ text, number }))
     .filter(({ text, number }) => !noise.test(text) && (text !== "" || lines[number - 1] !== ""));
-  // Node's list says no more than this of a file that crashed. The crash itself is further up.
+  // For a test file that crashed, Node's failure list shows only this line. The crash itself is printed earlier.
   const crashed = lines.includes("  'test failed'");
   const section = crashed ? -1 : candidates.findIndex(({ text }) => failureSection.test(text));
   const pool = candidates.slice(Math.max(section, 0));
@@ -65,7 +65,7 @@ function select(lines: string[]): string {
     const line = pool[index];
     if (!line || passingTest.test(line.text)) return false;
     if (kept.has(line.number)) return true;
-    // A line on its own brings a gap mark with it, and one that closes a gap takes a mark away.
+    // An isolated line adds a gap mark, and a line that closes a gap removes one.
     const marks = 1 - Number(kept.has(line.number - 1)) - Number(kept.has(line.number + 1));
     const cost = line.text.length + 1 + marks * (gap.length + 1);
     if (lineCount + 1 + marks > maxLines || characters + cost > maxCharacters) return false;
@@ -81,7 +81,7 @@ function select(lines: string[]): string {
     let found = false;
     for (const [index, { text }] of pool.entries()) {
       if (!pattern.test(text) || passingTest.test(text)) continue;
-      // Earlier failures tend to cause the later ones, and scraps of those would only fill the space.
+      // Stop when the excerpt is full. Earlier failures often cause the later ones, so parts of those would not help.
       if (!keep(index)) return true;
       found = true;
       keepRun(index + 1, 1, after);
@@ -95,7 +95,7 @@ function select(lines: string[]): string {
   const explained = keepAround(failure, 3, 20) || keepAround(suspicious, 2, 4);
   if (section >= 0) keepRun(0, 1, maxLines);
   else if (!explained) keepRun(pool.length - 1, -1, maxLines);
-  // Nothing but passing tests, as when the run was killed: the last of them show how far it got.
+  // The output has only passing tests, as when the run was killed. The last lines show how far it got.
   if (kept.size === 0) return [gap, ...lines.slice(-summaryLines)].join("\n");
 
   return lines

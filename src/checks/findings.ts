@@ -6,15 +6,16 @@ interface Finding {
   what: string;
 }
 
-/** Undefined if the output is not this tool's, and "unknown" if it is but does not tell how many there are. */
+/** Returns undefined if the output is not from this tool, and "unknown" if the number of findings is not clear. */
 type Reader = (lines: string[]) => Finding[] | "unknown" | undefined;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: Biome links its rules, and older Nodes strip links badly.
 const hyperlink = /\x1b\]8;[^\x07\x1b]*(\x07|\x1b\\)/g;
 
 /**
- * One key for each finding in the console output of ESLint, Biome, ruff, go vet or clippy. Keys hold no line numbers,
- * so they compare between trees, and they repeat. Undefined if the output is no such tool's, or the count is unknown.
+ * Returns one key for each finding in the console output of ESLint, Biome, ruff, go vet or clippy. Keys have no line
+ * numbers, so they can be compared between trees, and they can repeat. Returns undefined if the output is from another
+ * tool, or the number of findings is unknown.
  */
 export function lintFindings(output: string, root: string): string[] | undefined {
   const lines = stripVTControlCharacters(output.replace(hyperlink, "")).split(/\r?\n/);
@@ -57,7 +58,7 @@ const eslint: Reader = (lines) => {
 const biome: Reader = (lines) => {
   const findings = lines.flatMap((line, at) => {
     const [, file, what] = /^(\S.*?)(?::\d+:\d+)? ([a-z][\w/]*) +(?:[A-Z]+ +)*━+$/.exec(line) ?? [];
-    // An "i" opens what is only advice, which the totals of errors and warnings leave out.
+    // An "i" marks an informational message, which the totals of errors and warnings do not include.
     return file && what && !/^\s+[iℹ] /.test(lines[at + 2] ?? "") ? [{ file, what }] : [];
   });
   const end = lines.findIndex((line) => /^Checked \d+ files? in /.test(line));
@@ -93,12 +94,12 @@ const clippy: Reader = (lines) => {
     const file = /^\s*--> (.*\.rs|.*Cargo\.toml):\d+:\d+$/.exec(lines[at + 1] ?? "")?.[1];
     return what && file ? [{ file, what }] : [];
   });
-  const says = (pattern: RegExp) => lines.some((line) => pattern.test(line));
-  const hasFinished = says(/^\s+Finished .*target\(s\)/);
+  const hasLine = (pattern: RegExp) => lines.some((line) => pattern.test(line));
+  const hasFinished = hasLine(/^\s+Finished .*target\(s\)/);
   if (findings.length === 0) return hasFinished ? [] : undefined;
-  // With `--quiet`, cargo tells neither that it starts nor that it ends, and a blank line closes the last finding.
-  const isQuiet = !says(/^\s+(Checking|Compiling) \S+ v\d/) && lines.at(-2) === "";
-  return hasFinished || isQuiet || says(/^error: could not compile /) ? findings : "unknown";
+  // With `--quiet`, cargo prints no start or end message, and a blank line follows the last finding.
+  const isQuiet = !hasLine(/^\s+(Checking|Compiling) \S+ v\d/) && lines.at(-2) === "";
+  return hasFinished || isQuiet || hasLine(/^error: could not compile /) ? findings : "unknown";
 };
 
 const goVet: Reader = (lines) => {

@@ -2,8 +2,8 @@ import { stripVTControlCharacters } from "node:util";
 import type { TestReport } from "./junit.js";
 
 /**
- * Whether a run's output shows a failure that its report leaves out, so that the report must not excuse the run.
- * Vitest leaves out unhandled errors. Node leaves out a suite's own failure, such as that of its `after` hook.
+ * Whether a run's output shows a failure that is missing from its report. Such a report must not excuse the run. Vitest
+ * omits unhandled errors. Node omits a failure of the suite itself, such as in its `after` hook.
  */
 export function hidesFailures(report: TestReport, output: string): boolean {
   const text = stripVTControlCharacters(output);

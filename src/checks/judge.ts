@@ -17,15 +17,15 @@ import { earlierPasses, runSuite } from "./suite.js";
 
 /** A tree to judge, as a commit that can be checked out. */
 export interface Candidate extends Commit {
-  /** The paths in which it differs from the target. Without them, every check applies, whatever its `paths`. */
+  /** The paths where it differs from the target. If absent, every check applies, regardless of its `paths`. */
   changed?: string[];
 }
 
 export interface Judgement {
-  /** `target-red`: a check fails on the target too, and nothing shows whether the candidate adds to that. */
+  /** `target-red`: a check fails on the target too, and it is unknown whether the candidate adds a failure. */
   kind: "pass" | "fail" | "target-red";
   checks: CheckResult[];
-  /** For each check that ran. */
+  /** One for each check that ran. */
   comparisons: (Comparison & { check: Check })[];
 }
 
@@ -37,9 +37,9 @@ export class Judge {
   private readonly checks: Check[];
   private readonly policy: Policy;
   private readonly recorder: Recorder;
-  /** By commit and check. */
+  /** Keyed by commit and check name. */
   private readonly baselineRuns = new Map<string, { failure?: Run }>();
-  /** For each tree, every try on it so far. */
+  /** All tries so far, keyed by tree and check names. */
   private readonly tried = new Map<string, Run[][]>();
 
   constructor(project: Project, checks: Check[], policy: Policy, recorder: Recorder) {
@@ -49,7 +49,7 @@ export class Judge {
     this.recorder = recorder;
   }
 
-  /** A check must fail `tries` times on a tree, each from a clean start, before that counts. */
+  /** A failure counts only after the check has failed `tries` times on the tree, each time from a clean start. */
   async judge(candidate: Candidate, baselines: Baselines, tries: 1 | 2): Promise<Judgement> {
     const { project, policy, recorder } = this;
     const base = baselines.commits.at(-1) as string;
@@ -66,7 +66,7 @@ export class Judge {
         reused.map((run) => ({ ...run, kind: "passed" })),
       );
 
-    // Two candidates with one tree may differ in the checks that apply to them.
+    // Different checks may apply to two candidates that have the same tree.
     const key = JSON.stringify([candidate.tree, checks.map(({ name }) => name)]);
     const history = (mayReuse && this.tried.get(key)) || [];
     this.tried.set(key, history);
@@ -75,7 +75,7 @@ export class Judge {
       check: run.check,
     });
     const counts = (run: Run) => this.countsAgainst(compare(run));
-    // Compared anew each time: a failure that a baseline turns out to share is no longer one of the tries.
+    // Compare again each time: once a baseline is known to have the same failure, that run no longer counts as a try.
     const failuresOf = ({ name }: Check) =>
       history.flat().filter((run) => run.check.name === name && counts(run)).length;
     const mayRetry = (check: Check) =>
@@ -93,7 +93,7 @@ export class Judge {
           ? this.runBaseline(needsRun)
           : this.runBaseline(needsRun, upToFailure, [failed.check.name]));
       } else if (runsAgain) {
-        // A baseline needs a worktree of its own, so the suite stops at a failure, and starts again if that is excused.
+        // A baseline needs its own worktree, so the suite stops at a failure and restarts if the failure is excused.
         const failedBefore = (check: Check) => failuresOf(check) > 0;
         history.push(await runSuite(project, { ...suite, failedBefore, stopsAt: counts }));
       } else {
@@ -102,7 +102,7 @@ export class Judge {
     }
   }
 
-  /** Runs `checks` on a baseline, unless it is known already how those in `wanted` end there. */
+  /** Runs `checks` on a baseline, unless the results of the checks in `wanted` are already known. */
   async runBaseline(
     commit: string,
     checks = this.checks,
@@ -116,7 +116,7 @@ export class Judge {
       (policy.reusePassesOf === "baselines" && (await earlierPasses(project, suite))) ||
       (await runSuite(project, { ...suite, failedBefore: () => false, stopsAt: () => false }));
     for (const name of wanted) {
-      // A baseline whose set-up fails has shown nothing of any check.
+      // If a baseline's set-up fails, that failure is recorded for every check.
       const failure = runs.find(({ check, result }) => hasFailed(result) && [name, setupCheck].includes(check.name));
       baselineRuns.set(`${commit} ${name}`, { failure });
     }

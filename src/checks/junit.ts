@@ -2,7 +2,7 @@ import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import { XMLParser } from "fast-xml-parser";
 
-/** Ids can repeat: runners allow two tests of one name, and several failures in one test. */
+/** Ids can repeat: runners allow two tests with the same name, and several failures in one test. */
 export interface TestReport {
   passed: string[];
   failed: { id: string; message: string }[];
@@ -15,7 +15,7 @@ interface Element {
   text: string;
 }
 
-/** Undefined unless `xml` is a whole JUnit report in which something ran. `root` is the worktree that it came from. */
+/** Returns undefined unless `xml` is a complete JUnit report with a test case. `root` is the worktree of the run. */
 export function parseReport(xml: string, root: string): TestReport | undefined {
   const suites = parseXml(xml).filter(isSuite);
   const base = root.replace(/\/+$/, "");
@@ -33,7 +33,7 @@ export function parseReport(xml: string, root: string): TestReport | undefined {
     [...new Set(parts.map((part) => relative(part ?? "").trim()))].filter(Boolean).join(" > ");
   const fail = (id: string, problem: Element) => report.failed.push({ id, message: relative(messageOf(problem)) });
 
-  /** Returns how many failures the suite spells out. */
+  /** Returns how many failures the suite lists. */
   const visit = (suite: Element, outer: string[]): number => {
     const path = suite.tag === "testsuite" ? [...outer, suite.attributes.name ?? ""] : outer;
     let listed = 0;
@@ -50,14 +50,14 @@ export function parseReport(xml: string, root: string): TestReport | undefined {
       const problems = child.children.filter(isProblem);
       const skipped = child.children.find(({ tag }) => tag === "skipped");
       listed += problems.length;
-      // Node writes out the failure of a to-do test, though it does not fail the run.
+      // Node reports the failure of a to-do test, although it does not fail the run.
       if (skipped?.attributes.type === "todo") continue;
       for (const problem of problems) fail(id, problem);
       if (problems.length === 0 && !skipped) report.passed.push(id);
     }
     const counted = (Number(suite.attributes.failures) || 0) + (Number(suite.attributes.errors) || 0);
     if (counted <= listed) return listed;
-    // The number is part of the id, so that one more than on the target is a new failure.
+    // The count is part of the id, so that a higher count than on the target is a new failure.
     report.failed.push({
       id: idOf([...path, `(${counted - listed} unlisted)`]),
       message: `The report counts ${counted} failures here and describes ${listed}.`,
@@ -68,22 +68,22 @@ export function parseReport(xml: string, root: string): TestReport | undefined {
   return cases > 0 ? report : undefined;
 }
 
-/** The failures that the baseline does not excuse. Each failure there excuses one here. */
+/** The failures that the baseline does not excuse. Each failure in the baseline excuses one in `report`. */
 export function newFailures(report: TestReport, baseline: TestReport): TestReport["failed"] {
-  // Among failures of one id, those that read the same are paired first, so that the one shown is the new one.
-  const changed = without(report.failed, baseline.failed, exactly);
-  const unpaired = without(baseline.failed, report.failed, exactly);
+  // Among failures with the same id, pair those with the same message first, so that the new one is shown.
+  const changed = without(report.failed, baseline.failed, idAndMessage);
+  const unpaired = without(baseline.failed, report.failed, idAndMessage);
   return without(changed, unpaired, ({ id }) => id);
 }
 
-/** Tests that passed in the baseline and have neither passed nor failed now, as when a run dies half-way. */
+/** Tests that passed in the baseline and have no result now, as when a run stops early. */
 export function lostTests(report: TestReport, baseline: TestReport): string[] {
   const ran = ({ passed, failed }: TestReport) => [...passed, ...failed.map(({ id }) => id)];
   const passedBefore = new Set(baseline.passed);
   return without(ran(baseline), ran(report), (id) => id).filter((id) => passedBefore.has(id));
 }
 
-function exactly({ id, message }: TestReport["failed"][number]): string {
+function idAndMessage({ id, message }: TestReport["failed"][number]): string {
   return `${id}\0${message}`;
 }
 
@@ -119,20 +119,20 @@ const parser = new XMLParser({
   attributeNamePrefix: "",
   parseTagValue: false,
   trimValues: false,
-  // Turns on numeric references, which Mocha writes for every quote and bracket.
+  // Decodes numeric character references, which Mocha writes for every quote and bracket.
   htmlEntities: true,
 });
 
 function parseXml(xml: string): Element[] {
   try {
-    // `true` validates first. The parser alone would accept a file that was cut short.
+    // `true` validates the XML first. Without it, the parser would accept a truncated file.
     return toElements(parser.parse(xml.trimStart(), true));
   } catch {
     return [];
   }
 }
 
-/** The parser gives `{ [tag]: children, ":@": attributes }` for an element and `{ "#text": text }` for text. */
+/** The parser returns `{ [tag]: children, ":@": attributes }` for an element and `{ "#text": text }` for text. */
 function toElements(nodes: Record<string, unknown>[]): Element[] {
   return nodes.flatMap(({ ":@": attributes = {}, ...rest }) =>
     Object.entries(rest).flatMap(([tag, content]) =>

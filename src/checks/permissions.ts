@@ -5,14 +5,14 @@ import { split } from "shlex";
  * is literal. This guards against mistakes: it does not look inside scripts or expand variables.
  */
 export function deniedBy(command: string, rules: string[]): string | undefined {
-  const forms = [command, ...simpleCommands(command).flatMap(formsOf)].map(fold).filter(Boolean);
+  const forms = [command, ...simpleCommands(command).flatMap(formsOf)].map(normalizeSpaces).filter(Boolean);
   return rules.find((rule) => {
-    const pattern = toPattern(fold(rule));
+    const pattern = toPattern(normalizeSpaces(rule));
     return forms.some((form) => pattern.test(form));
   });
 }
 
-function fold(text: string): string {
+function normalizeSpaces(text: string): string {
   return text.trim().replace(/\s+/g, " ");
 }
 
@@ -20,7 +20,7 @@ function toPattern(rule: string): RegExp {
   const source = rule
     .replace(/[.+?^${}()|[\]\\]/g, "\\$&")
     .replace(/\*+/g, ".*")
-    // "Any arguments" includes none.
+    // A trailing ` *` also matches a command with no arguments.
     .replace(/ \.\*$/, "( .*)?");
   return new RegExp(`^${source}$`);
 }
@@ -45,13 +45,13 @@ function simpleCommands(command: string): string[] {
   return [...commands, current];
 }
 
-const lead = /^(\w+=.*|[!{]|if|then|elif|else|while|until|do|env|exec|command|time|nohup)$/s;
+const prefixWord = /^(\w+=.*|[!{]|if|then|elif|else|while|until|do|env|exec|command|time|nohup)$/s;
 
-/** The command as written, then unquoted, then without each word that only leads up to the program. */
+/** The command as written, then unquoted, then without each prefix word (such as `env`) before the program. */
 function formsOf(command: string): string[] {
   const words = wordsOf(command);
   const forms = [command, words.join(" ")];
-  while (lead.test(words[0] ?? "")) {
+  while (prefixWord.test(words[0] ?? "")) {
     words.shift();
     forms.push(words.join(" "));
   }
@@ -65,6 +65,6 @@ function wordsOf(command: string): string[] {
     return split(command);
   } catch {
     // An unclosed quote.
-    return fold(command).split(" ");
+    return normalizeSpaces(command).split(" ");
   }
 }

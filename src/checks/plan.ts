@@ -15,7 +15,7 @@ function kindOf(name: string): Check["kind"] {
   return order.find((kind) => name.toLowerCase().split(/[-_:]/)[0] === kind) ?? "other";
 }
 
-/** The project's gate: from `ambit.toml`, or else detected on the target. Never from the work that it judges. */
+/** The project's checks: from `ambit.toml`, or else detected on the target. Never from the work being checked. */
 export async function checksFor(project: Project, tip: string): Promise<Check[]> {
   const { checks, setup } = project.config;
   if (!checks) return detectChecks(await projectFilesAt(project.git, tip), setup?.command !== "");
@@ -24,7 +24,7 @@ export async function checksFor(project: Project, tip: string): Promise<Check[]>
     .sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
 }
 
-/** The checks that apply to a change of these paths. `tip` tells which of their patterns name folders. */
+/** The checks that apply to a change of these paths. `tip` is used to find which patterns name folders. */
 export async function applicableChecks(
   project: Project,
   checks: Check[],
@@ -55,7 +55,7 @@ export function firstDenied(checks: Pick<Check, "name" | "command">[], deny: str
   return undefined;
 }
 
-/** For a caller that is waiting for the result, and so needs no card. */
+/** Throws if a check is denied. The caller is waiting for the result, so no card is filed. */
 export async function requirePermitted(
   project: Project,
   checks: Check[],
@@ -71,7 +71,7 @@ export async function requirePermitted(
   );
 }
 
-/** Dependencies that are found by a path out of the repository, and so are not there in a worktree. */
+/** Dependencies with a relative path that leaves the repository. In a worktree, such a path does not exist. */
 export async function dependenciesOutside(files: ProjectFiles): Promise<string[]> {
   const manifests = ["package.json", "Cargo.toml", "go.mod", "pyproject.toml", "requirements.txt"];
   const found: string[] = [];

@@ -1,8 +1,8 @@
-/** Every way in which judging a landing differs from judging a resolver's merge. */
+/** All the differences between judging a landing and judging a resolver's merge. */
 export interface Policy {
   /** Completes "it fails … too" in a check's output. */
   onBaseline: string;
-  /** Whose earlier passes stand in for a run. The other kind of tree is always run. */
+  /** Which trees may reuse an earlier pass. The other kind of tree is always checked again. */
   reusePassesOf: "candidate" | "baselines";
   /** Which failed checks may be tried again. */
   retry: "any-check" | "tests";
@@ -14,9 +14,9 @@ export interface Policy {
   lint: "excuse-if-detected" | "compare-findings";
   /** Whether a build or a set-up that fails on a baseline too is excused, even with no report. */
   excuseBuild: boolean;
-  /** Whether a command that the shell finds on neither tree counts as not run. */
+  /** Whether a command that is not found on either tree counts as not run. */
   excuseMissingTool: boolean;
-  /** What follows when a check fails on a baseline too, and nothing shows whether the candidate adds to that. */
+  /** What to do when a check fails on a baseline too, and it is unknown whether the candidate adds a failure. */
   whenUnknown: "refuse" | "count-as-not-run";
   /** Whether checks that were skipped, or came after a failure, are listed too. */
   listAllChecks: boolean;
@@ -25,7 +25,7 @@ export interface Policy {
 /** For work that goes to its target: the queue, pull requests, `ambit check` and the editor. */
 export const landingPolicy: Policy = {
   onBaseline: "on the target",
-  // The target is run even if it passed before. The machine may be what broke, and then no task is to blame.
+  // The target is checked even if it passed before. The machine itself may be broken, and that is no task's fault.
   reusePassesOf: "candidate",
   retry: "any-check",
   baselinesFirst: false,
@@ -41,7 +41,7 @@ export const landingPolicy: Policy = {
 export const mergePolicy: Policy = {
   onBaseline: "before the merge",
   reusePassesOf: "baselines",
-  // A flaky test would otherwise use up an attempt, and rule out the right plan for good.
+  // Without a retry, a flaky test would use up an attempt and permanently exclude the correct plan.
   retry: "tests",
   baselinesFirst: true,
   wholeBaselines: true,

@@ -6,7 +6,7 @@ import { matches } from "../scope/match.js";
 import { reportVariable } from "./check.js";
 import { parseReport, type TestReport } from "./junit.js";
 
-/** What `AMBIT_REPORT` names. */
+/** The path in `AMBIT_REPORT`. */
 export function ownReportFile(slot: Slot): string {
   return join(slot.gitDir, "report.xml");
 }
@@ -29,12 +29,12 @@ async function reportFiles(slot: Slot, report: string): Promise<string[]> {
     .map((path) => join(slot.path, path));
 }
 
-/** An old report, committed or left by an earlier check, must never be read as this run's. */
+/** Deletes old reports, committed or left by an earlier check, so that they are not read as this run's results. */
 export async function removeReports(slot: Slot, report: string): Promise<void> {
   for (const file of await reportFiles(slot, report)) rmSync(file, { force: true });
 }
 
-/** Undefined unless there is a report and all of it can be read. */
+/** Returns undefined unless there is a report and all of it can be read. */
 export async function readReports(slot: Slot, report: string): Promise<TestReport | undefined> {
   const texts = (await reportFiles(slot, report)).map((file) => readText(file) ?? "");
   // Runners that write a file for each suite also write one for a suite without tests.

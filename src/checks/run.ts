@@ -18,16 +18,16 @@ import { ownReportFile, readReports, removeReports } from "./reports.js";
 
 const defaultTimeoutMs = 30 * 60_000;
 
-/** A check's output is not shown, so after this long one that hangs must be told from one that works. */
-const patienceMs = 60_000;
+/** A check's output is not shown. After this time, a message helps the user tell a slow check from a hanging one. */
+const slowNoticeMs = 60_000;
 
 export interface Run {
   check: Check;
   result: CheckResult;
-  /** Of a command that failed by itself, and not by a timeout. */
+  /** Set if the command failed without a timeout. */
   exitCode?: number | null;
   report?: TestReport;
-  /** For a linter that failed, if it is one whose findings can be told apart. */
+  /** Set if a linter failed and its output can be parsed. */
   findings?: string[];
 }
 
@@ -53,7 +53,7 @@ export function checkLog(project: Project, name: string): string {
   return join(project.stateDir, "checks", `${newId(`${name.replace(/\W/g, "-").slice(0, 40)}-`)}.log`);
 }
 
-/** Runs one check in a worktree that has been furnished for it. */
+/** Runs one check in a worktree that has been prepared for it. */
 export function runCheck(
   project: Project,
   slot: Slot,
@@ -76,7 +76,7 @@ export function runCheck(
           kind: "info",
           text: `The check ${name} is still running, and times out after ${formatDuration(timeoutMs)}. Its output goes to ${log}`,
         }),
-      Math.min(patienceMs, timeoutMs / 2),
+      Math.min(slowNoticeMs, timeoutMs / 2),
     );
     const run = await runLogged(["/bin/sh", "-c", check.command], {
       cwd: slot.path,
@@ -103,7 +103,7 @@ export function runCheck(
         result: fail("timed-out", excerpt(run.output), `It timed out after ${formatDuration(timeoutMs)}.`),
       };
     const report = reportPath ? await readReports(slot, reportPath) : undefined;
-    // A test that ends the whole process with status 0 shows only in the missing report.
+    // If a test exits the whole process with status 0, the missing report is the only sign.
     const missing =
       reportPath && !report && (!check.detected || run.code !== 0) ? "It wrote no readable report of its tests." : "";
     if (run.code === 0 && !missing && !report?.failed.length)
@@ -115,7 +115,7 @@ export function runCheck(
       `It ${describeExit(run)}.`,
       missing,
     );
-    // Only a report that tells of every failure may excuse one.
+    // A report may excuse a failure only if it lists every failure.
     return {
       check,
       result,

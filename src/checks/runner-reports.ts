@@ -5,8 +5,8 @@ import { reportVariable } from "./check.js";
 const file = `"${reportVariable}"`;
 
 /**
- * How to get JUnit XML from a package.json test script. A report excuses a non-zero exit, so none is asked for where
- * the run could fail, or stop early, for a reason that the report does not show.
+ * How to get JUnit XML from a package.json test script. A report can excuse a non-zero exit, so no report is requested
+ * if the run could fail or stop early for a reason that the report does not show.
  */
 export async function reportArguments(
   { manifest }: NodeProject,
@@ -18,7 +18,7 @@ export async function reportArguments(
   if (/[;&|<>`#\n]|\$\(|\s--(\s|$)|NODE_OPTIONS/.test(script)) return undefined;
   const invocation = script.replace(/^(cross-env\s+)?(\w+=[^\s"']*\s+)*/, "");
   const runner = invocation.split(/\s/)[0];
-  // A config file elsewhere could say anything.
+  // A config file in another location is not read here, so its settings are unknown.
   if (/bail|coverage|\s(--config|--opts|--package|--root)\b/.test(invocation)) return undefined;
 
   if (runner === "vitest") {
@@ -30,7 +30,7 @@ export async function reportArguments(
   if (runner === "mocha") {
     const config = JSON.stringify(manifest.mocha) + (await textOfAll(files, /^\.mocharc\./));
     if (/\s-b\b/.test(invocation) || /\bbail\b/.test(config)) return undefined;
-    // Mocha takes one reporter, so failures are explained from the report and not from the console.
+    // Mocha accepts only one reporter, so failure details come from the report and not from the console.
     return { append: `--reporter xunit --reporter-option output=${file}` };
   }
   if (
@@ -39,11 +39,11 @@ export async function reportArguments(
     !/--test-reporter/.test(invocation) &&
     hasJunitReporter()
   ) {
-    // Node reads whatever follows a file name as another file name.
+    // Use NODE_OPTIONS, because Node treats every argument after a file name as another file name.
     const toConsole = "--test-reporter=spec --test-reporter-destination=stdout";
     return { nodeOptions: `${toConsole} --test-reporter=junit --test-reporter-destination=\\"${reportVariable}\\"` };
   }
-  // `bun test` can write one, but leaves out a test file that fails to load.
+  // `bun test` can write a report, but omits a test file that fails to load.
   return undefined;
 }
 

@@ -16,17 +16,17 @@ import { deniedBy } from "./permissions.js";
 import { checkLog, hasPassed, type Run, runCheck } from "./run.js";
 
 /** Why a check runs: for the first time, once more after it failed, or on a baseline to compare with. */
-export type Occasion = "first" | "again" | "baseline";
+export type RunReason = "first" | "again" | "baseline";
 
 /** The progress line for a check of `subject`. */
-export function checking(subject: string, name: string, occasion: Occasion): string {
-  if (occasion === "baseline") return `Checking whether the target fails too: ${name}`;
-  return `Checking ${subject}${occasion === "again" ? " again, after a failure" : ""}: ${name}`;
+export function checking(subject: string, name: string, runReason: RunReason): string {
+  if (runReason === "baseline") return `Checking whether the target fails too: ${name}`;
+  return `Checking ${subject}${runReason === "again" ? " again, after a failure" : ""}: ${name}`;
 }
 
-/** Whoever asks for checks journals them. It throws if it is no longer entitled to a verdict. */
+/** Records check runs in the journal. Its methods throw if the caller has lost the right to give a verdict. */
 export interface Recorder {
-  started(name: string, process: ProcessId, occasion: Occasion): Promise<void>;
+  started(name: string, process: ProcessId, runReason: RunReason): Promise<void>;
   finished(evidence: Events["check.finished"]): Promise<void>;
 }
 
@@ -41,7 +41,7 @@ export interface Suite {
   stopsAt(run: Run): boolean;
 }
 
-/** Checks share a worktree, so those that ran before are part of a check's set-up. */
+/** Checks share a worktree, so the key includes the checks that ran earlier. */
 function evidenceKey(
   project: Project,
   { at, checks, copies }: Pick<Suite, "at" | "checks" | "copies">,
@@ -52,7 +52,7 @@ function evidenceKey(
   return createHash("sha256").update(JSON.stringify(facts)).digest("hex");
 }
 
-/** Earlier passes of all these checks. It is all or none, since a later check may need what an earlier one built. */
+/** Returns earlier passes only if all these checks have one, because a check may need what an earlier one built. */
 export async function earlierPasses(
   project: Project,
   suite: Pick<Suite, "at" | "checks" | "copies">,
@@ -91,7 +91,7 @@ export function runSuite(project: Project, suite: Suite): Promise<Run[]> {
       log: checkLog(project, setupCheck),
       deniedBy: denied,
     }).catch((error) => {
-      // One task's tree may be at fault, such as a file that a filter cannot produce, so it is judged like a check.
+      // The task's tree may be the cause, such as a file that a git filter rejects, so treat this as a failed check.
       if (!(error instanceof GitError)) throw error;
       return { command: "git checkout", reason: "could not be checked out", output: error.message };
     });
@@ -99,10 +99,10 @@ export function runSuite(project: Project, suite: Suite): Promise<Run[]> {
 
     const runs: Run[] = [];
     for (const check of suite.checks) {
-      // A formatter that mends files must not change the tree that the next check sees.
+      // A formatter that rewrites files must not change the tree that the next check sees.
       if (runs.length > 0) await gitIn(slot).run(["reset", "-q", "--hard", at.commit]);
-      const occasion = suite.isBaseline ? "baseline" : suite.failedBefore(check) ? "again" : "first";
-      const run = await runCheck(project, slot, check, base, (id) => recorder.started(check.name, id, occasion));
+      const runReason = suite.isBaseline ? "baseline" : suite.failedBefore(check) ? "again" : "first";
+      const run = await runCheck(project, slot, check, base, (id) => recorder.started(check.name, id, runReason));
       if (run.result.status === "passed" && suite.failedBefore(check)) run.result.status = "flaky";
       await recorder.finished({ key: evidenceKey(project, suite, check), tree: at.tree, result: run.result });
       runs.push(run);

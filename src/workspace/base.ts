@@ -3,25 +3,25 @@ import { mergeTrees } from "../git/merge-tree.js";
 import { changesBetween, isAncestor, mergeBase } from "../git/objects.js";
 import type { Snapshot } from "./snapshot.js";
 
-/** Whether the files hold what the target did between two commits. */
-async function tookIn(git: Git, snapshot: Snapshot, base: string, newer: string): Promise<boolean> {
+/** Whether the snapshot contains the target's changes between two commits. */
+async function containsTargetChanges(git: Git, snapshot: Snapshot, base: string, newer: string): Promise<boolean> {
   const merge = await mergeTrees(git, base, snapshot.tree, `${newer}^{tree}`);
   if (merge.clean) return merge.tree === snapshot.tree;
-  // A conflict proves nothing either way: the agent may have edited the new lines, or the old ones.
-  const contested = new Set(merge.stages.map(({ path }) => path));
+  // A conflict proves nothing: the agent may have edited either the new lines or the old ones.
+  const conflicted = new Set(merge.stages.map(({ path }) => path));
   const [missing, landed, differing] = await Promise.all([
     changesBetween(git, snapshot.tree, merge.tree),
     changesBetween(git, base, newer),
     changesBetween(git, newer, snapshot.tree),
   ]);
   const differs = new Set(differing.map(({ path }) => path));
-  return missing.every(({ path }) => contested.has(path)) && landed.some(({ path }) => !differs.has(path));
+  return missing.every(({ path }) => conflicted.has(path)) && landed.some(({ path }) => !differs.has(path));
 }
 
 /**
- * The commit that the agent's files are based on now: a later commit of the target, if it merged or rebased.
- * Ancestry alone does not tell. After `git reset --soft main` the files are still the old ones, and a base moved
- * there would revert what landed. In doubt the base stays, which can cost a conflict but never a revert.
+ * The commit that the agent's files are based on now: a later commit of the target, if the agent merged or rebased.
+ * Ancestry alone is not enough. After `git reset --soft main` the files are still the old ones, and moving the base
+ * there would revert what landed. If unsure, the base stays. That can cause a conflict, but never a revert.
  *
  * `workspace` is git in the workspace, and `git` is git in the user's checkout.
  */
@@ -51,7 +51,7 @@ export async function effectiveBase(
     if (!shared || tried.has(shared)) continue;
     tried.add(shared);
     if (await isAncestor(git, shared, base)) continue;
-    if (isPlain || (await tookIn(git, snapshot, base, shared))) return shared;
+    if (isPlain || (await containsTargetChanges(git, snapshot, base, shared))) return shared;
   }
   return base;
 }

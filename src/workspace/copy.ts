@@ -9,7 +9,7 @@ import { withScratchFolder } from "../git/objects.js";
 
 export interface Copies {
   files: string[];
-  /** Changes with their contents. */
+  /** A hash of the files' names and contents. */
   fingerprint: string;
 }
 
@@ -28,7 +28,7 @@ function untrackedMatching(project: Project, lines: string[]): Promise<string[]>
   });
 }
 
-/** What `copy` and `.worktreeinclude` ask for. The latter takes only files that git ignores. */
+/** The files that `copy` and `.worktreeinclude` list. `.worktreeinclude` applies only to files that git ignores. */
 export async function filesToCopy(project: Project): Promise<Copies> {
   const { checkout, config, git } = project;
   const listed = await untrackedMatching(
@@ -48,12 +48,12 @@ export async function filesToCopy(project: Project): Promise<Copies> {
   return { files, fingerprint: hash.digest("hex") };
 }
 
-/** Links are copied as the files that they point to, so that an agent's edit cannot reach the user's own. */
+/** Copies the file that a link points to, not the link, so that an agent's edit cannot change the user's file. */
 export async function copyInto(project: Project, slot: Slot, files: string[]): Promise<string[]> {
-  // What the tree itself has at such a path must stay exactly as it is.
+  // Never overwrite a tracked file.
   const present = files.filter((file) => statOf(join(slot.path, file)));
   const tracked = new Set(present.length === 0 ? [] : await gitIn(slot).records(["ls-files", "-z"]));
-  // Nor may a copy go through a link in the tree, which could lead to the very file that is being copied.
+  // Never copy through a link in the tree, because it could point to the source file itself.
   const isBlocked = (folder: string): boolean =>
     folder !== "." && (statOf(join(slot.path, folder))?.isDirectory() === false || isBlocked(dirname(folder)));
   const isFolder = (file: string) => statOf(join(slot.path, file))?.isDirectory();

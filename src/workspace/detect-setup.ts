@@ -3,7 +3,7 @@ import { type ProjectFiles, textOfAll } from "../base/project-files.js";
 import { type NodeProject, nodeLockfiles, readNodeProject } from "./node-project.js";
 import { inRequirementsFolder, type PythonProject, readPythonProject } from "./python-project.js";
 
-/** Base names, with `*` as the only wildcard. A change to such a file at any depth calls for set-up again. */
+/** File names, with `*` as the only wildcard. The set-up runs again when such a file changes, at any depth. */
 export const setupInputNames: string[] = [
   "package.json",
   ...nodeLockfiles,
@@ -31,7 +31,7 @@ export const setupInputNames: string[] = [
   ...inRequirementsFolder,
 ];
 
-/** Base names of set-up outputs that hold only dependencies, and nothing built from the project's sources. */
+/** Names of set-up outputs that contain only dependencies, and nothing built from the project's sources. */
 export const dependencyFolders: string[] = [
   "node_modules",
   ".yarn",
@@ -48,8 +48,8 @@ interface Setup {
 }
 
 /**
- * One install for each ecosystem that needs it inside the worktree. Go, Cargo, Maven, Gradle and dotnet fetch as they
- * build.
+ * One install command for each ecosystem that needs one inside the worktree. Go, Cargo, Maven, Gradle and dotnet
+ * download dependencies during the build.
  */
 export async function detectSetup(files: ProjectFiles): Promise<Setup[]> {
   const [node, python] = await Promise.all([readNodeProject(files), readPythonProject(files)]);
@@ -73,7 +73,7 @@ function needsInstall({ readable, manifest, dependencies }: NodeProject, { names
   );
 }
 
-/** These write to the git config and the hooks folder, which every worktree shares with the user's checkout. */
+/** These tools write to the git config and the hooks folder, which every worktree shares with the user's checkout. */
 function withoutGitHooks({ dependencies }: NodeProject): string {
   const switches = { husky: "HUSKY=0 ", lefthook: "CI=true ", "simple-git-hooks": "SKIP_INSTALL_SIMPLE_GIT_HOOKS=1 " };
   return Object.entries(switches)
@@ -93,7 +93,7 @@ async function nodeInstall(project: NodeProject, files: ProjectFiles): Promise<s
       return `bun install ${locked ? "--frozen-lockfile" : "--no-save"}`;
     case "yarn":
       if (!(await isBerry(project, files))) return `yarn install ${lockfile} --production=false --non-interactive`;
-      // It runs no script without a lockfile, so here one has to be written.
+      // Yarn 2 and later run no script without a lockfile, so the install must write one.
       return `yarn install ${locked ? "--immutable" : "--no-immutable"}`;
   }
 }
@@ -105,8 +105,8 @@ async function isBerry({ manifest }: NodeProject, files: ProjectFiles): Promise<
 }
 
 /**
- * The environment sees no system packages, among which an editable install may point at the user's checkout. So pytest
- * has to be inside it, listed by the project or not.
+ * The virtual environment cannot see system packages, because an editable install there may point to the user's
+ * checkout. So pytest must be installed in it, even if the project does not list pytest.
  */
 function pythonInstall(project: PythonProject, files: ProjectFiles): string[] {
   const { installer, extras, groups } = project;
@@ -123,16 +123,16 @@ function pythonInstall(project: PythonProject, files: ProjectFiles): string[] {
   if (installer === "poetry") {
     const inProject = "POETRY_VIRTUALENVS_CREATE=true POETRY_VIRTUALENVS_IN_PROJECT=true";
     const install = `${inProject} poetry install --no-interaction${each("--extras", extras)}`;
-    // Poetry cannot install without writing a lockfile. One that is there already is somebody's work.
-    const tidy = `([ -e poetry.lock ] || trap 'rm -f poetry.lock' EXIT; ${install})`;
-    return [files.names.includes("poetry.lock") ? install : tidy, ...pip(unlisted)];
+    // Poetry always writes a lockfile. Delete it afterwards, unless it existed before and so is someone's work.
+    const installWithoutLockfile = `([ -e poetry.lock ] || trap 'rm -f poetry.lock' EXIT; ${install})`;
+    return [files.names.includes("poetry.lock") ? install : installWithoutLockfile, ...pip(unlisted)];
   }
   const own = project.packaged ? ["-e", extras.length > 0 ? `.[${extras.join(",")}]` : "."] : project.requirements;
   return [
     "python3 -m venv .venv",
-    // Apart from the rest, since one hashed requirement makes pip demand hashes of everything beside it.
+    // Install these separately, because one requirement with a hash makes pip demand hashes for all the others.
     ...pip(project.requirementFiles.flatMap((name) => ["-r", name])),
-    // Groups are spelled out because `--group` needs pip 25.1.
+    // List the groups' requirements, because `--group` needs pip 25.1.
     ...pip([...own, ...new Set(Object.values(groups).flat()), ...unlisted]),
   ];
 }

@@ -6,20 +6,20 @@ import { shortHash } from "../base/ids.js";
 import type { Repository } from "../context/project.js";
 import { tryLock } from "../store/mutex.js";
 
-/** These tie a tool to one checkout's packages or build folder, or belong to the command that started Ambit. */
-const boundElsewhere =
+/** Variables that tie a tool to one checkout's packages or build folder, or belong to the command that ran Ambit. */
+const checkoutVariables =
   /^(VIRTUAL_ENV(_PROMPT)?|UV_PROJECT(_ENVIRONMENT)?|POETRY_ACTIVE|PIPENV_ACTIVE|CARGO_(BUILD_)?TARGET_DIR|CARGO_BUILD_BUILD_DIR|GOWORK|BUNDLE_GEMFILE|INIT_CWD|OLDPWD|NODE_TEST_CONTEXT|npm_(package_.*|lifecycle_.*|command|config_local_prefix)|AMBIT_(TASK|WORKSPACE|PROMPT_FILE|REPORT))$/;
 
-/** With these, an agent or a check could push, or commit as the user through the server. */
+/** With these variables, an agent or a check could push, or commit as the user through the server. */
 const credentials = /^((GITHUB|GH|GITEA|AMBIT)_TOKEN|(GH|GITHUB)_ENTERPRISE_TOKEN|AMBIT_WEBHOOK_SECRET)$/;
 
 const searchPaths = ["PATH", "NODE_PATH", "PYTHONPATH", "PYTHONHOME", "CLASSPATH", "LD_LIBRARY_PATH"];
 
-/** The caller's environment, less all that could load code from another checkout. */
+/** The caller's environment, without anything that could load code from another checkout. */
 function isolated(repository: Repository, worktree: string): NodeJS.ProcessEnv {
   const inherited = inheritedEnvironment();
   const env = Object.fromEntries(
-    Object.entries(inherited).filter(([name]) => !boundElsewhere.test(name) && !credentials.test(name)),
+    Object.entries(inherited).filter(([name]) => !checkoutVariables.test(name) && !credentials.test(name)),
   );
   const foreign = [repository.checkout, repository.location.top, repository.workspaces, inherited.VIRTUAL_ENV];
   const isForeign = (entry: string) => isAbsolute(entry) && foreign.some((folder) => folder && isWithin(folder, entry));
@@ -31,7 +31,7 @@ function isolated(repository: Repository, worktree: string): NodeJS.ProcessEnv {
   const own = [join(worktree, "node_modules", ".bin"), join(worktree, ".venv", "bin")];
   env.PATH = [...own, env.PATH ?? "/usr/bin:/bin"].join(delimiter);
   env.PWD = worktree;
-  // The variable outranks a shared `build.target-dir` in the user's Cargo config.
+  // This variable overrides a shared `build.target-dir` in the user's Cargo config.
   if (statOf(join(worktree, "Cargo.toml"))) env.CARGO_TARGET_DIR = join(worktree, "target");
   return env;
 }
@@ -43,25 +43,25 @@ function isFree(port: number): Promise<boolean> {
   });
 }
 
-// Below the range from which the kernel gives out ports of its own.
+// These ports are below the kernel's range of ephemeral ports.
 const firstPort = 20_000;
 const portBlocks = 1_200;
-const portsEach = 10;
+const portsPerBlock = 10;
 
-/** Runs `work` with the environment for a command in a worktree, and a slot number and port that are its alone. */
+/** Runs `work` with the environment for a command in a worktree, including its own slot number and port. */
 export async function withEnvironment<T>(
   repository: Repository,
   worktree: string,
   base: string,
   work: (env: NodeJS.ProcessEnv) => Promise<T>,
 ): Promise<T> {
-  // Users of one machine have different homes, and so start from different ports.
+  // Users of one machine have different home folders, so they start from different ports.
   const offset = shortHash(repository.home);
   for (let slot = 1; slot <= portBlocks; slot++) {
     const unlock = tryLock(join(repository.home, "slots", String(slot)));
     if (!unlock) continue;
     try {
-      const port = firstPort + ((offset + slot) % portBlocks) * portsEach;
+      const port = firstPort + ((offset + slot) % portBlocks) * portsPerBlock;
       if (!(await isFree(port))) continue;
       return await work({
         ...isolated(repository, worktree),
@@ -73,5 +73,5 @@ export async function withEnvironment<T>(
       unlock();
     }
   }
-  throw new Error(`No port from ${firstPort} on could be opened on 127.0.0.1.`);
+  throw new Error(`No port from ${firstPort} upward could be opened on 127.0.0.1.`);
 }

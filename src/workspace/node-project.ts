@@ -29,13 +29,13 @@ export interface NodeProject {
   manager: Manager;
   /** Whether the manager's own lockfile is tracked. */
   locked: boolean;
-  /** False when package.json does not parse. The manifest is then empty, and the manager will say what is wrong. */
+  /** False if package.json cannot be parsed. The manifest is then empty, and the package manager reports the error. */
   readable: boolean;
   manifest: z.infer<typeof manifestSchema>;
   dependencies: string[];
 }
 
-/** What set-up and checks must agree on about a package.json. */
+/** Reads the facts about a package.json that both the set-up and the checks use. */
 export async function readNodeProject(files: ProjectFiles): Promise<NodeProject | undefined> {
   if (!files.names.includes("package.json")) return undefined;
   const parsed = parseManifest((await files.text("package.json")) ?? "");

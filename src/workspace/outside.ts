@@ -10,7 +10,7 @@ import { type Area, surveyAreas } from "./survey.js";
 
 interface Survey {
   areas: Area[];
-  /** Every move that was open during the survey began after `from` in the journal, and no later than `to`. */
+  /** Every move that was open during the survey has a journal position after `from` and no later than `to`. */
   from: number;
   to: number;
 }
@@ -25,10 +25,10 @@ async function surveyNow(project: Project, workspace: string): Promise<Survey> {
   return { areas, from: Math.min(lastSeq, ...open), to: await store.lastSeq() };
 }
 
-/** By the signal of the call that they belong to. */
+/** Keyed by the abort signal of the call that the surveys belong to. */
 const rounds = new WeakMap<AbortSignal, { running: Promise<unknown>; next?: Promise<Survey> }>();
 
-/** The tasks of a plan share surveys. Each gets one that begins after it has asked. */
+/** The tasks of a plan share surveys. Each task gets a survey that starts after its request. */
 function survey(project: Project, workspace: string): Promise<Survey> {
   const round = rounds.get(project.signal) ?? { running: Promise.resolve() };
   rounds.set(project.signal, round);
@@ -44,7 +44,7 @@ function surveyFile(project: Project, task: string): string {
   return taskFile(project, task, "outside.json");
 }
 
-/** Notes how things stand outside a workspace. The note is a file, so that it outlives a killed supervisor. */
+/** Records the state outside a workspace. The record is a file, so that it remains if the supervisor is killed. */
 export async function beginWatch(project: Project, task: string, workspace: string): Promise<void> {
   writeJson(surveyFile(project, task), await survey(project, workspace));
 }
@@ -53,8 +53,13 @@ export function endWatch(project: Project, task: string): void {
   rmSync(surveyFile(project, task), { force: true });
 }
 
-/** Whether Ambit's own moves, one after another, lead a ref from one commit to another. */
-function ledByMoves(moves: MoveEvent[], ref: string, from: string | undefined, to: string | undefined): boolean {
+/** Whether a sequence of Ambit's own moves took a ref from one commit to another. */
+function isExplainedByMoves(
+  moves: MoveEvent[],
+  ref: string,
+  from: string | undefined,
+  to: string | undefined,
+): boolean {
   const reached = new Set([from]);
   for (const { subject, data } of moves) {
     if (ref === `refs/heads/${subject.slice("queue:".length)}` && reached.has(data.local?.from)) reached.add(data.to);
@@ -62,7 +67,7 @@ function ledByMoves(moves: MoveEvent[], ref: string, from: string | undefined, t
   return reached.has(to);
 }
 
-/** A survey that ran beside a move may have seen its files half written. */
+/** A survey that ran during a move may have seen the move's files half written. */
 async function pathsInFlight(
   project: Project,
   moves: MoveEvent[],
@@ -95,9 +100,9 @@ async function differences(
       const marks = [old.get(name), now.get(name)] as const;
       if (marks[0] === marks[1] || marks.some((mark) => mark?.endsWith("own output"))) continue;
       if ((area.gap || earlier.gap) && marks.includes(undefined)) continue;
-      if (inFlight.has(name) || (area.kind === "refs" && ledByMoves(moves, name, ...marks))) continue;
+      if (inFlight.has(name) || (area.kind === "refs" && isExplainedByMoves(moves, name, ...marks))) continue;
       if (name.startsWith("refs/heads/ambit/K-")) continue;
-      // Ambit's own fetches and pushes move these.
+      // Ambit's own fetches and pushes move these refs.
       if (project.config.push && name.startsWith("refs/remotes/")) continue;
       paths.add(name);
       if (area.kind === "watch") watched.add(name);
@@ -106,9 +111,9 @@ async function differences(
   return { paths: [...paths], watched: [...watched] };
 }
 
-const mostListed = 1000;
+const maxListed = 1000;
 
-/** Journals what has changed outside since the last look, if the task is being watched. Gives whether it is. */
+/** If the task is being watched, records what changed outside its workspace since the last survey, and returns true. */
 export async function compareOutside(project: Project, task: Task, workspace: string): Promise<boolean> {
   const before = readJson<Survey>(surveyFile(project, task.id));
   if (!before) return false;
@@ -116,12 +121,12 @@ export async function compareOutside(project: Project, task: Task, workspace: st
   const { paths, watched } = await differences(project, before, after);
   const notScanned = [...new Set([...before.areas, ...after.areas].flatMap(({ gap }) => gap ?? []))];
   if (notScanned.length > 0) project.note(`Not looked at for writes outside the workspace: ${listSome(notScanned)}.`);
-  if (paths.length > mostListed)
-    project.note(`${paths.length} things changed outside the workspace. The first ${mostListed} are listed.`);
+  if (paths.length > maxListed)
+    project.note(`${paths.length} things changed outside the workspace. The first ${maxListed} are listed.`);
   if (paths.length + notScanned.length > 0) {
-    const listed = [...new Set([...watched, ...paths])].slice(0, mostListed);
+    const listed = [...new Set([...watched, ...paths])].slice(0, maxListed);
     await project.transact((tx) =>
-      tx.append(task.id, "outside.seen", { paths: listed, watched: watched.slice(0, mostListed), notScanned }),
+      tx.append(task.id, "outside.seen", { paths: listed, watched: watched.slice(0, maxListed), notScanned }),
     );
   }
   writeJson(surveyFile(project, task.id), after);

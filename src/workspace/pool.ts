@@ -9,12 +9,12 @@ import type { Unlock } from "../store/mutex.js";
 import { saveWork, unsaveable } from "./save.js";
 import { isSetupInput } from "./setup.js";
 import { takeSnapshot } from "./snapshot.js";
-import { addSlot, isBeyondReset, lockSlot, removeSlot } from "./worktree.js";
+import { addSlot, cannotBeReset, lockSlot, removeSlot } from "./worktree.js";
 
 export type Vacancy = { kind: "vacant"; resettable: boolean } | { kind: "kept"; why: string };
 
-/** Saves what a workspace holds, and takes it from its task. The caller holds its lock. */
-export async function vacate(project: Project, slot: Slot, mayGo: (task: Task) => boolean): Promise<Vacancy> {
+/** Saves a workspace's content and takes the workspace from its task. The caller must hold the workspace's lock. */
+export async function vacate(project: Project, slot: Slot, mayRemove: (task: Task) => boolean): Promise<Vacancy> {
   const { task: id, saved } = slot;
   const [user] = processesIn(slot.path);
   if (user) return { kind: "kept", why: `in use by ${user}` };
@@ -32,26 +32,26 @@ export async function vacate(project: Project, slot: Slot, mayGo: (task: Task) =
     await saveWork(project, slot, id, snapshot);
     const why = unsaveable(snapshot);
     if (why) return { kind: "kept", why };
-    resettable = !snapshot.flagged && !isBeyondReset(slot);
-    // The agent may have installed what its own manifest asked for.
+    resettable = !snapshot.flagged && !cannotBeReset(slot);
+    // The agent may have installed dependencies from a manifest that it changed.
     if (slot.setup && snapshot.changes.some(({ path }) => isSetupInput(path)))
       updateSlot(slot, { setup: { ...slot.setup, key: "stale" } });
   }
   const taken = await project.transact(async (tx) => {
     const task = id ? await tx.get("tasks", id) : undefined;
-    if (task && !mayGo(task)) return false;
+    if (task && !mayRemove(task)) return false;
     if (task) await tx.append(task.id, "workspace.removed", { path: slot.path });
     return true;
   });
-  return taken ? { kind: "vacant", resettable } : { kind: "kept", why: "its task has gone on" };
+  return taken ? { kind: "vacant", resettable } : { kind: "kept", why: "its task is active again" };
 }
 
 export function isUntended(task: Task): boolean {
   return !task.supervisor && !task.turn;
 }
 
-/** Whoever started their own agent may still be in the folder, so it stays theirs for one more lease. */
-function isDoneWith(task: Task, now: number): boolean {
+/** A user who started their own agent may still be in the folder, so it stays reserved for one more lease period. */
+function isWorkspaceFree(task: Task, now: number): boolean {
   return hasEnded(task) && isUntended(task) && (task.turns > 0 || now > task.updatedAt + task.leaseMs);
 }
 
@@ -60,8 +60,8 @@ async function reuse(project: Project, listed: Slot, kind: Slot["kind"], now: nu
   if (!slot || slot.task !== listed.task) return undefined;
   const vacancy: Vacancy =
     kind === "work"
-      ? await vacate(project, slot, (task) => isDoneWith(task, now))
-      : { kind: "vacant", resettable: !slot.inUse && !isBeyondReset(slot) };
+      ? await vacate(project, slot, (task) => isWorkspaceFree(task, now))
+      : { kind: "vacant", resettable: !slot.inUse && !cannotBeReset(slot) };
   if (vacancy.kind === "kept") return undefined;
   if (vacancy.resettable) return slot;
   await removeSlot(project, slot);
@@ -76,7 +76,7 @@ async function acquire(
   const now = await project.store.clock();
   for (const listed of listSlots(project.location.commonDir).filter(({ kind }) => kind === state.kind)) {
     const owner = listed.task && (await project.store.get("tasks", listed.task));
-    if (listed.kind === "work" && !(owner && isDoneWith(owner, now))) continue;
+    if (listed.kind === "work" && !(owner && isWorkspaceFree(owner, now))) continue;
     const unlock = lockSlot(project, listed.path);
     if (!unlock) continue;
     const slot = await reuse(project, listed, state.kind, now).catch((error) => {
@@ -89,7 +89,7 @@ async function acquire(
   return addSlot(project, state, commit);
 }
 
-/** Runs `work` on a worktree that nobody else can take meanwhile: a warm one if there is one, else a new one. */
+/** Runs `work` with exclusive use of a worktree. Reuses a free worktree if there is one, or else creates one. */
 export async function withSlot<T>(
   project: Project,
   state: Pick<Slot, "kind" | "task">,

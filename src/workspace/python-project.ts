@@ -2,14 +2,14 @@ import { parse } from "smol-toml";
 import { type ProjectFiles, textOfAll } from "../base/project-files.js";
 
 export interface PythonProject {
-  /** The program that fills `.venv`. Absent when there is nothing to install. */
+  /** The program that installs into `.venv`. Absent when there is nothing to install. */
   installer?: "uv" | "poetry" | "python3";
   /** Whether the root is a package that can be installed. */
   packaged: boolean;
-  /** What the manifest requires, with the extras below, for a root that cannot be installed. */
+  /** The manifest's requirements, including those of `extras`. Used when the root cannot be installed as a package. */
   requirements: string[];
   requirementFiles: string[];
-  /** The extras that development needs. The others may be huge, or exclude each other. */
+  /** The extras that development needs. Other extras may be very large, or conflict with each other. */
   extras: string[];
   /** The dependency groups that development needs, each with its requirements. */
   groups: Record<string, string[]>;
@@ -19,7 +19,7 @@ export interface PythonProject {
   settings: string;
 }
 
-/** `declared`: set-up installs it with the rest. `configured`: the project uses it but does not list it. */
+/** `declared`: the set-up installs the tool. `configured`: the project uses the tool but does not list it. */
 type ToolUse = "declared" | "configured" | "unused";
 
 /** The usual contents of a requirements/ folder. */
@@ -27,7 +27,7 @@ export const inRequirementsFolder = ["base.txt", "dev.txt", "test.txt", "tests.t
 
 const forDevelopment = /(^|[-_./])(dev|develop|development|tests?|testing|lint)($|[-_.])/;
 
-/** What set-up and checks must agree on about a Python project. */
+/** Reads the facts about a Python project that both the set-up and the checks use. */
 export async function readPythonProject(files: ProjectFiles): Promise<PythonProject> {
   const has = (...names: string[]) => names.some((name) => files.names.includes(name));
   const [pyprojectText, setup, ini] = await Promise.all([
@@ -39,7 +39,7 @@ export async function readPythonProject(files: ProjectFiles): Promise<PythonProj
   const project = tableAt(pyproject, "project");
   const tools = tableAt(pyproject, "tool");
   const manager = has("uv.lock") ? "uv" : has("poetry.lock") || "poetry" in tools ? "poetry" : undefined;
-  // Beside a manager's lockfile they are exports of it, and not what gets installed.
+  // With uv or Poetry, requirements files are only exports of the lockfile, so they are not installed.
   const requirementFiles = manager ? new Map<string, string>() : await readRequirements(files);
   const extras = neededLists(tableAt(project, "optional-dependencies"));
   const groups = neededLists(tableAt(pyproject, "dependency-groups"));
@@ -68,7 +68,7 @@ export async function readPythonProject(files: ProjectFiles): Promise<PythonProj
     ["scripts", "entry-points", "dynamic"].some((key) => key in project);
   return {
     installer: manager ?? (generates || listed.length > 0 ? "python3" : undefined),
-    // An application often has a [project] table only to list its dependencies, and setuptools refuses its layout.
+    // An application often has a [project] table only to list its dependencies, and setuptools rejects its layout.
     packaged: generates || "build-system" in pyproject || ("project" in pyproject && has("src")),
     requirements,
     requirementFiles: [...requirementFiles.keys()],
@@ -84,7 +84,7 @@ export async function readPythonProject(files: ProjectFiles): Promise<PythonProj
   };
 }
 
-/** The main and development files. Those for docs, GPUs or deployment often contradict them. */
+/** The main and development requirements files. Those for docs, GPUs or deployment often conflict with them. */
 async function readRequirements(files: ProjectFiles): Promise<Map<string, string>> {
   const inRoot = files.names.filter((name) => /^(.+[-_])?requirements.*\.txt$/.test(name));
   const wanted = inRoot.filter((name) => name === "requirements.txt" || forDevelopment.test(name));
@@ -120,7 +120,7 @@ function poetryDependencies(poetry: Table): string[] {
   );
 }
 
-/** A plug-in such as pytest-cov brings its tool along. */
+/** A plug-in such as pytest-cov counts too, because it installs its tool. */
 function lists(requirements: string[], tool: string): boolean {
   return requirements.some((requirement) => new RegExp(`^\\s*${tool}\\b`, "i").test(requirement));
 }
@@ -131,7 +131,7 @@ function parseToml(text: string): Table {
   try {
     return parse(text);
   } catch {
-    // Read as a package to install, so that the installer reports the syntax error and nothing passes unchecked.
+    // Treat it as a package to install, so that the installer reports the syntax error and nothing passes unchecked.
     return { project: { dynamic: [] } };
   }
 }

@@ -29,14 +29,14 @@ async function saveNested(project: Project, slot: Slot, task: string, folder: st
   );
 }
 
-const mostTries = 3;
+const maxTries = 3;
 
-/** Each save has the one before as a parent, so the task's `work` ref reaches all that it ever held. */
-async function extendWorkRef(project: Project, task: string, snapshot: Work, tries = mostTries): Promise<string> {
+/** Each save has the previous save as a parent, so all saved work is reachable from the task's `work` ref. */
+async function extendWorkRef(project: Project, task: string, snapshot: Work, tries = maxTries): Promise<string> {
   const ref = taskRef(task, "work");
-  // The journal knows the last save, unless a process died before it could say so.
+  // The journal has the last save, unless a process died before recording it.
   const previous =
-    tries === mostTries ? (await project.store.task(task)).saved : (await lookUp(project.git, [ref]))[0]?.id;
+    tries === maxTries ? (await project.store.task(task)).saved : (await lookUp(project.git, [ref]))[0]?.id;
   const parents = [snapshot.head, ...snapshot.otherHeads, ...(previous ? [previous] : [])];
   const commit = await privateCommit(project.git, snapshot.tree, parents, `Work of ${task}`);
   const { code } = await project.git.run(["update-ref", ref, commit, previous ?? ""], {
@@ -45,7 +45,7 @@ async function extendWorkRef(project: Project, task: string, snapshot: Work, tri
   return code === 0 ? commit : extendWorkRef(project, task, snapshot, tries - 1);
 }
 
-/** Puts a snapshot under the task's ref, unless it is there already or nothing was done. */
+/** Saves a snapshot under the task's ref, unless it is already saved or nothing has changed. */
 export async function saveWork(project: Project, slot: Slot, task: string, snapshot: Work): Promise<void> {
   for (const folder of snapshot.nested) await saveNested(project, slot, task, folder);
   const { tree, head, otherHeads } = snapshot;
@@ -55,7 +55,7 @@ export async function saveWork(project: Project, slot: Slot, task: string, snaps
   updateSlot(slot, { saved: { tree, head } });
 }
 
-/** Git keeps a worktree's HEAD elsewhere, so what was committed outlasts a folder that somebody deleted. */
+/** Saves the commits of a workspace whose folder was deleted. They remain because git stores HEAD elsewhere. */
 export async function saveCommitsOfDeleted(project: Project, { id, workspace }: Task): Promise<void> {
   if (!workspace) return;
   const slot = listSlots(project.location.commonDir).find(({ task, path }) => task === id && path === workspace);
@@ -65,7 +65,7 @@ export async function saveCommitsOfDeleted(project: Project, { id, workspace }: 
     await saveWork(project, slot, id, { head: head.id, tree: tree.id, otherHeads: [], nested: [] });
 }
 
-/** What a workspace holds that no ref can, and so why it must not be reset. */
+/** Describes content that cannot be saved under a ref. A workspace with such content must not be reset. */
 export function unsaveable({ oversized, submodules }: Snapshot): string | undefined {
   if (oversized.length > 0) return `${listSome(oversized)}: untracked and over ${largestUntrackedMb} MB`;
   return submodules.length > 0 ? `work inside the submodule ${listSome(submodules)}` : undefined;

@@ -27,13 +27,13 @@ export interface SetupFailure {
   log: string;
 }
 
-export interface Furnishing {
+export interface PrepareOptions {
   at: Commit;
   /** `AMBIT_BASE`. */
   base: string;
   copies: Copies;
   log: string;
-  /** Gives the rule that forbids a command, if one does. */
+  /** Returns the rule that denies a command, if there is one. */
   deniedBy(command: string): string | undefined;
 }
 
@@ -54,7 +54,9 @@ export function isSetupInput(path: string): boolean {
   return isNamed(setupInputNames, basename(path));
 }
 
-/** Changes when set-up must run again: with its command, the manifests and lockfiles, and the files that it names. */
+/**
+ * A hash that changes when the set-up must run again: its command, the manifests, lockfiles and files that it names.
+ */
 async function setupKey(project: Project, slot: Slot, command: string, copies: Copies): Promise<string> {
   const named = command
     .split(/[\s;&|<>()'"=]+/)
@@ -67,7 +69,7 @@ async function setupKey(project: Project, slot: Slot, command: string, copies: C
     .digest("hex");
 }
 
-function holdsDependencies(output: string): boolean {
+function containsDependencies(output: string): boolean {
   return (
     output.startsWith(".husky/") ||
     output.split("/").some((name) => name === "__pycache__" || isNamed(dependencyFolders, name))
@@ -75,40 +77,40 @@ function holdsDependencies(output: string): boolean {
 }
 
 /**
- * Whether what set-up made last time will do. Output other than dependencies may have been built from any source
- * file, and a stale build must not pass a check. So unless the config lists its inputs, it lasts for one tree.
+ * Whether the last set-up's output can be reused. Output other than dependencies may have been built from any source
+ * file, and a stale build must not pass a check. So it is valid for only one tree, unless the config lists its inputs.
  */
-function isWarm(project: Project, slot: Slot, key: string, tree: string): boolean {
+function isSetupReusable(project: Project, slot: Slot, key: string, tree: string): boolean {
   const { setup } = slot;
   if (setup?.key !== key || !setup.outputs.every((output) => statOf(join(slot.path, output)))) return false;
   return (
     slot.kind === "work" ||
     setup.tree === tree ||
     Boolean(project.config.setup?.inputs) ||
-    setup.outputs.every(holdsDependencies)
+    setup.outputs.every(containsDependencies)
   );
 }
 
-/** Notes what set-up made, and puts back the tracked files that it changed. */
+/** Returns the files that the set-up created, and restores the tracked files that it changed. */
 async function collectOutputs(slot: Slot): Promise<string[]> {
   const git = gitIn(slot);
   const entries = await statusOf(git, ["--untracked-files=all", "--ignored=matching", "--ignore-submodules=all"]);
   const made = entries.filter(({ state }) => state === "??" || state === "!!");
   if (made.length < entries.length) await git.run(["reset", "-q", "--hard"]);
-  // Files are listed one by one, so that an agent's own file in a folder that set-up made is still its work.
+  // List single files, so that a file which the agent adds to a folder from the set-up still counts as its work.
   const outputs = made.map(({ path }) => path.replace(/^((?:.*?\/)??(?:node_modules|\.venv)\/).*$/s, "$1"));
   return [...new Set(outputs)].filter((path) => !slot.copied?.includes(path));
 }
 
-/** Brings a worktree to a commit, with nothing else in it but the `copy` files and what set-up makes. */
+/** Resets a worktree to a commit, with no other files except the `copy` files and the set-up's output. */
 export async function furnish(
   project: Project,
   slot: Slot,
-  { at, base, copies, log, deniedBy }: Furnishing,
+  { at, base, copies, log, deniedBy }: PrepareOptions,
 ): Promise<SetupFailure | undefined> {
   await emptySubmodules(gitIn(slot));
   await checkOut(slot, at.commit);
-  // First, so that no file of the last user's is taken for a manifest.
+  // Clean first, so that a file left from the worktree's previous use is not read as a manifest.
   await clean(slot, slot.setup?.outputs ?? []);
   const names = namesIn(slot.path).filter((name) => !slot.setup?.outputs.includes(name));
   const { command, missing } = await setupFor(project, {
@@ -118,8 +120,8 @@ export async function furnish(
   for (const tool of missing) project.note(`No dependencies were installed with ${tool}, which is not on the PATH.`);
 
   const key = command && (await setupKey(project, slot, command, copies));
-  const warm = isWarm(project, slot, key, at.tree);
-  if (!warm && slot.setup) {
+  const isReusable = isSetupReusable(project, slot, key, at.tree);
+  if (!isReusable && slot.setup) {
     updateSlot(slot, { setup: undefined });
     await clean(slot, []);
   }
@@ -129,7 +131,7 @@ export async function furnish(
     );
   }
   updateSlot(slot, { copied: await copyInto(project, slot, copies.files) });
-  if (warm || !command) return undefined;
+  if (isReusable || !command) return undefined;
 
   const rule = deniedBy(command);
   if (rule) return { command, log, output: "", reason: `is denied by the rule "${rule}" under [permissions]` };

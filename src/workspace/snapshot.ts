@@ -10,27 +10,27 @@ import { editedSubmodules, submodulePaths } from "./submodules.js";
 
 export const largestUntrackedMb = 50;
 
-/** A workspace as it stands: committed, staged, unstaged and untracked work in one tree. */
+/** The current state of a workspace: committed, staged, unstaged and untracked work in one tree. */
 export interface Snapshot {
   tree: string;
-  /** Against the base that was asked for. */
+  /** The changes from the requested base. */
   changes: Change[];
   head: string;
-  /** Commits of a half-done merge or rebase that HEAD does not reach. */
+  /** Commits of an unfinished merge or rebase that are not reachable from HEAD. */
   otherHeads: string[];
   unfinished?: string;
   unmerged: string[];
-  /** Untracked files too large to take unasked. They are not in the tree. */
+  /** Untracked files that are too large to include automatically. They are not in the tree. */
   oversized: string[];
-  /** Repositories that the agent made. Their files are in the tree, and their commits are not. */
+  /** Repositories that the agent created. Their files are in the tree, but their commits are not. */
   nested: string[];
-  /** Submodules with work in them, which is not in the tree. */
+  /** Submodules that contain work. That work is not in the tree. */
   submodules: string[];
-  /** The index hides edits to some files, and would go on doing so after a reset. */
+  /** The index has flags that hide edits to some files, and a reset would not clear them. */
   flagged: boolean;
 }
 
-/** Builds the snapshot in a copy of the index, so that the agent's own is never touched. */
+/** Builds the snapshot in a copy of the index, so that the agent's index never changes. */
 class Stager {
   readonly oversized: string[] = [];
   readonly nested: string[] = [];
@@ -56,7 +56,7 @@ class Stager {
     if (paths.length > 0) await this.run(["update-index", ...flags, "-z", "--stdin"], { input: joinNul(paths) });
   }
 
-  /** A `copy` file or a set-up output, whatever `.gitignore` says now. */
+  /** Whether a path is a `copy` file or a set-up output, regardless of the current `.gitignore`. */
   isProvided(path: string): boolean {
     return this.provided.has(path) || parentsOf(path).some((parent) => this.provided.has(`${parent}/`));
   }
@@ -66,7 +66,7 @@ class Stager {
     const original = statOf(source);
     if (!original?.size) return void (await this.run(["read-tree", base]));
     copyFileSync(source, copy);
-    // Git re-reads files as new as the index. A copy with a fresh time would hide edits made in that same second.
+    // Git re-reads files that are as new as the index. A copy with a newer time would hide edits from that second.
     const time = Math.floor(original.mtimeMs / 1000);
     utimesSync(copy, time, time);
   }
@@ -94,15 +94,15 @@ class Stager {
     }
     await this.update(["--no-assume-unchanged"], [...hidden]);
     await this.update(["--no-skip-worktree"], [...hidden]);
-    const settled = await this.settleEmptySubmodules();
+    const resolved = await this.resolveEmptySubmodules();
     await this.add(
-      [...changed, ...this.unmerged, ...hidden].filter((path) => !settled.includes(path)),
+      [...changed, ...this.unmerged, ...hidden].filter((path) => !resolved.includes(path)),
       untracked,
     );
   }
 
-  /** Git cannot read a commit from a submodule that is not checked out, so a conflicted one keeps a side's. */
-  private async settleEmptySubmodules(): Promise<string[]> {
+  /** Git cannot read the commit of a submodule that is not checked out, so in a conflict one side's commit is kept. */
+  private async resolveEmptySubmodules(): Promise<string[]> {
     const isEmpty = (folder: string) => statOf(folder)?.isDirectory() && namesIn(folder).length === 0;
     const paths = [...this.unmerged].filter((path) => isEmpty(join(this.slot.path, path)));
     if (paths.length === 0) return [];
@@ -116,14 +116,14 @@ class Stager {
   }
 
   async add(tracked: string[], untracked: string[]): Promise<void> {
-    const paths = [...tracked, ...(await this.admit(untracked))];
+    const paths = [...tracked, ...(await this.selectUntracked(untracked))];
     const garbled = paths.find((path) => path.includes("\uFFFD") && !statOf(join(this.slot.path, path)));
     if (garbled) {
       throw new UserError("bad-file-name", `The name of ${join(this.slot.path, garbled)} is not UTF-8.`, [
         "Rename that file. The workspace is kept as it is.",
       ]);
     }
-    // Git refuses to look at a path beyond what is now a symbolic link, so removals are settled here.
+    // Git refuses to read a path below what is now a symbolic link, so remove such paths explicitly.
     const gone = new Set(tracked.filter((path) => this.isGone(path)));
     await this.update(["--force-remove"], [...gone]);
     await this.update(
@@ -137,10 +137,11 @@ class Stager {
     return parents.some((parent) => !statOf(join(this.slot.path, parent))?.isDirectory());
   }
 
-  private async admit(untracked: string[]): Promise<string[]> {
+  private async selectUntracked(untracked: string[]): Promise<string[]> {
     const files: string[] = [];
     for (const path of untracked.filter((path) => !this.isProvided(path))) {
-      if (path.endsWith("/")) for (const file of await this.admit(await this.filesOfNested(path))) files.push(file);
+      if (path.endsWith("/"))
+        for (const file of await this.selectUntracked(await this.filesOfNested(path))) files.push(file);
       else if ((statOf(join(this.slot.path, path))?.size ?? 0) > largestUntrackedMb * 2 ** 20)
         this.oversized.push(path);
       else files.push(path);
@@ -148,7 +149,7 @@ class Stager {
     return files;
   }
 
-  /** Git would record a nested repository as a bare gitlink, to a commit that nobody else has. */
+  /** Git would record a nested repository as only a gitlink, to a commit that no other clone has. */
   private async filesOfNested(folder: string): Promise<string[]> {
     const root = join(this.slot.path, folder);
     if (!statOf(root)) return [];
@@ -178,7 +179,7 @@ export function takeSnapshot(slot: Slot, base: string): Promise<Snapshot> {
     let tree = await stager.run(["write-tree"]);
     let changes = await changesBetween(git, base, tree);
 
-    // What the agent staged or committed by force has not been through the rules above.
+    // Files that the agent staged or committed by force were not filtered by the rules above.
     const added = changes.filter((change) => !change.before);
     const declared = await submodulePaths(git);
     const bare = added

@@ -11,7 +11,7 @@ export async function submodulePaths(git: Git): Promise<string[]> {
   return (await git.records(args, { exits: [0, 1, 128] })).map((record) => record.slice(record.indexOf("\n") + 1));
 }
 
-/** Only what the index holds as a gitlink counts: `.gitmodules` is text that anyone may have written. */
+/** Only gitlinks in the index count, because anyone can write anything in `.gitmodules`. */
 async function gitlinks(git: Git): Promise<{ path: string; commit: string }[]> {
   const paths = await submodulePaths(git);
   if (paths.length === 0) return [];
@@ -31,8 +31,8 @@ export async function emptySubmodules(git: Git): Promise<void> {
 }
 
 /**
- * Fills each submodule from the user's own copy. `git submodule update` would need the network, and would write to
- * the config that all worktrees share. Gives the submodules that stay empty.
+ * Fills each submodule from the user's own copy. `git submodule update` would need the network, and would write to the
+ * config that all worktrees share. Returns the submodules that stay empty.
  */
 export async function fillSubmodules(git: Git, checkout: string): Promise<string[]> {
   const empty: string[] = [];
@@ -51,7 +51,7 @@ export async function fillSubmodules(git: Git, checkout: string): Promise<string
   return empty;
 }
 
-/** Submodules with edits or commits that exist nowhere else. No ref of this repository can hold those. */
+/** Submodules with edits or commits that exist nowhere else. Those cannot be saved under a ref of this repository. */
 export async function editedSubmodules(git: Git): Promise<string[]> {
   const edited: string[] = [];
   for (const { path } of await gitlinks(git)) {

@@ -13,12 +13,12 @@ import { statusOf } from "../git/status.js";
 
 export const surveyLimits = { files: 20_000, ignoredFiles: 1_000, siblings: 16, siblingMs: 3_000 };
 
-/** One place that an agent might write to, as a mark for each thing in it. A changed mark is a write. */
+/** One place that an agent might write to. Each item in it has a mark, and a changed mark means a write. */
 export interface Area {
   name: string;
   kind: "checkout" | "refs" | "watch" | "other";
   marks: [name: string, mark: string][];
-  /** What was not looked at. The marks are then only a sample, and a missing one means nothing. */
+  /** What was not scanned. If this is set, the marks are incomplete, and a missing mark means nothing. */
   gap?: string;
 }
 
@@ -46,7 +46,7 @@ function capped(name: string, kind: Area["kind"], paths: string[]): Area {
   return { name, kind, marks: fileMarks(paths.slice(0, surveyLimits.files)), gap };
 }
 
-/** Git's own list of what differs from HEAD is enough: a landing leaves it as it was. */
+/** Only files that differ from HEAD need a mark. A landing does not change that list. */
 async function workTree(root: string, kind: Area["kind"], timeoutMs?: number): Promise<Area> {
   try {
     const entries = await statusOf(new Git(root), ["--untracked-files=all", "--ignored=matching"], { timeoutMs });
@@ -63,7 +63,7 @@ async function workTree(root: string, kind: Area["kind"], timeoutMs?: number): P
   }
 }
 
-/** Git 2.39 cannot exclude refs/ambit/, which grows with every task, so these match all that parts from that name. */
+/** Patterns for all refs outside refs/ambit/, which grows with every task. Git 2.39 has no option to exclude refs. */
 const notAmbitsRefs = [..."ambit/"].flatMap((letter, index) => {
   const start = `refs/${"ambit".slice(0, index)}[!${letter}]*`;
   return [start, `${start}/**`];
@@ -84,7 +84,7 @@ async function refs(root: string, prefix: string): Promise<Area> {
   }
 }
 
-/** It hardly ever changes, so git is asked to parse it only when it has. */
+/** The config rarely changes, so git parses it again only after a change. */
 let lastConfig: { source: string; listing: string } | undefined;
 
 /** The settings and hooks that all worktrees share, and the branch that the user is on. */
@@ -95,7 +95,7 @@ async function gitSetUp({ git, location, checkout }: Project): Promise<Area> {
     lastConfig = { source, listing: await git.line(["config", "--file", file, "--list", "-z"]) };
   const { listing } = lastConfig;
   const marks: Area["marks"] = [...parseSettings(listing)].map(([key, value]) => {
-    // Git lists names in lower case, and people know them as they are written.
+    // Git lists names in lower case. Show them as they are written in the file.
     const name = key.slice(key.lastIndexOf(".") + 1);
     const written = new RegExp(String.raw`^\s*(${name})\s*(=|$)`, "im").exec(source)?.[1] ?? name;
     // A value may be a credential.
@@ -120,17 +120,17 @@ function filesIn(folder: string): Area {
   );
 }
 
-/** The files below a folder, and one more than `most` if there are more. */
-function filesBelow(project: Project, root: string, most: number): { paths: string[]; unreadable?: string } {
+/** The files below a folder. Stops at `maxFiles` + 1, so that the caller can tell that there are too many. */
+function filesBelow(project: Project, root: string, maxFiles: number): { paths: string[]; unreadable?: string } {
   const paths: string[] = [];
   let unreadable: string | undefined;
   const visit = (path: string, isFolder: boolean) => {
-    if (paths.length > most) return;
+    if (paths.length > maxFiles) return;
     if (!isFolder) return void paths.push(path);
     if (path === project.checkout || isWithin(project.home, path)) return;
     try {
       for (const entry of readdirSync(path, { withFileTypes: true })) {
-        // Reading a repository rewrites files in its .git. Dependencies would use up the cap, so they get one mark.
+        // Reading a repository rewrites files in its .git. node_modules would use up the limit, so it gets one mark.
         if (entry.name !== ".git") visit(join(path, entry.name), entry.isDirectory() && entry.name !== "node_modules");
       }
     } catch (error) {
@@ -147,16 +147,16 @@ function watched(project: Project, root: string): Area {
   return { ...area, name: `watch ${root}`, gap: area.gap ?? unreadable };
 }
 
-/** Git lists an ignored folder whole, and the folder's own mark misses a write to a file inside it. */
+/** Git lists an ignored folder as one entry, and the folder's mark does not change when a file in it is written. */
 async function checkoutAreas(project: Project): Promise<Area[]> {
   const checkout = await workTree(project.checkout, "checkout");
   const folders = checkout.marks.map(([path]) => path).filter((path) => /(?<!\/node_modules)\/$/.test(path));
-  let left = surveyLimits.files;
+  let remaining = surveyLimits.files;
   const inside = folders.map((name): Area => {
-    const most = Math.min(left, surveyLimits.ignoredFiles);
-    const { paths, unreadable } = filesBelow(project, name, most);
-    if (paths.length > most) return { name, kind: "other", marks: [], gap: `inside the ignored folder ${name}` };
-    left -= paths.length;
+    const maxFiles = Math.min(remaining, surveyLimits.ignoredFiles);
+    const { paths, unreadable } = filesBelow(project, name, maxFiles);
+    if (paths.length > maxFiles) return { name, kind: "other", marks: [], gap: `inside the ignored folder ${name}` };
+    remaining -= paths.length;
     return { name, kind: "other", marks: fileMarks(paths), gap: unreadable };
   });
   return [checkout, ...inside];
@@ -182,7 +182,7 @@ async function siblings({ checkout, home }: Project): Promise<Area[]> {
   return [...areas.flat(), { name: `${parent} repositories`, kind: "other", marks: [], gap }];
 }
 
-/** Looks at the places outside a workspace that no merge would ever show. */
+/** Scans the places outside a workspace, where a write would not appear in any merge. */
 export async function surveyAreas(project: Project, workspace: string): Promise<Area[]> {
   const { checkout, config } = project;
   const fromGit = Promise.all([checkoutAreas(project), refs(checkout, ""), gitSetUp(project), siblings(project)]);

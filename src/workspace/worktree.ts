@@ -12,18 +12,19 @@ import { markAsAdded, markedAsAdding, mendHalfWorktrees } from "../git/half-work
 import { linkedWorktrees, unfinishedOperation } from "../git/repository.js";
 import { tryLock, type Unlock } from "../store/mutex.js";
 
-const turnMs = 5000;
+const maxLockWaitMs = 5000;
 
 /**
- * Git's worktree commands can trip over each other's half-written files, so they take turns. When no worktree has
- * come or gone for a while, the one whose turn it is has been stopped, and is not waited for.
+ * Concurrent git worktree commands can fail on each other's half-written files, so they run under a lock. If no
+ * worktree has been added or removed for a while, the lock's holder is assumed to be suspended and the lock is ignored.
  */
-async function administer<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
+async function withWorktreesLock<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
   const began = Date.now();
   for (;;) {
     const unlock = tryLock(join(repository.stateDir, "locks", "worktrees"));
     const lastChange = statOf(join(repository.location.commonDir, "worktrees"))?.mtimeMs ?? 0;
-    if (unlock || Date.now() > Math.max(began, lastChange) + turnMs) return critical(() => work().finally(unlock));
+    if (unlock || Date.now() > Math.max(began, lastChange) + maxLockWaitMs)
+      return critical(() => work().finally(unlock));
     await pause(5 + Math.random() * 20);
   }
 }
@@ -32,7 +33,7 @@ function lockFile(repository: Repository, path: string): string {
   return join(repository.stateDir, "locks", basename(path));
 }
 
-/** Whoever resets, hands out or removes a worktree holds this. */
+/** A process must hold this lock to reset, assign or remove a worktree. */
 export function lockSlot(repository: Repository, path: string): Unlock | undefined {
   return tryLock(lockFile(repository, path));
 }
@@ -42,7 +43,7 @@ export function workspacesFolder({ workspaces, checkout, home }: Repository): st
     new UserError("bad-home", `Ambit cannot keep workspaces in ${home}: ${why}`, [
       "Set AMBIT_HOME to a folder outside the project.",
     ]);
-  const inside = "it lies inside the project, where tools would walk up into the project's own dependencies.";
+  const inside = "it is inside the project, where tools would find the project's own dependencies in a parent folder.";
   if (isWithin(checkout, workspaces)) throw unusable(inside);
   try {
     mkdirSync(workspaces, { recursive: true });
@@ -54,7 +55,7 @@ export function workspacesFolder({ workspaces, checkout, home }: Repository): st
   return real;
 }
 
-/** A new worktree with no files yet, locked. */
+/** Creates and locks a worktree that has no files yet. */
 export async function addSlot(
   repository: Repository,
   state: Pick<Slot, "kind" | "task">,
@@ -64,9 +65,9 @@ export async function addSlot(
   const unlock = statOf(path) ? undefined : lockSlot(repository, path);
   if (!unlock) return addSlot(repository, state, commit);
   try {
-    return await administer(repository, async () => {
+    return await withWorktreesLock(repository, async () => {
       mendHalfWorktrees(repository.location.commonDir);
-      // A sparse checkout of the user's would otherwise be inherited, and checks need the whole tree.
+      // Otherwise the worktree would inherit the user's sparse checkout, and checks need the whole tree.
       await repository.git.run([
         "-c",
         "core.sparseCheckout=false",
@@ -99,15 +100,15 @@ export async function addSlot(
 /** Deletes a worktree whose work is saved. Symbolic links in it are removed, never followed. */
 export async function removeSlot(repository: Repository, slot: Slot): Promise<void> {
   if (slot.process) await endGroup(slot.process, 1000);
-  // From here on, what is left of it after a crash is nobody's work.
+  // From here on, files that remain after a crash are not treated as work to save.
   updateSlot(slot, { saved: undefined, inUse: true });
-  // A large folder takes longer to delete than a lease lasts, so heartbeats must go on beside it.
+  // Delete asynchronously, so that heartbeats continue. A large folder can take longer than a lease lasts.
   await rm(slot.path, { recursive: true, force: true, maxRetries: 10 });
-  await administer(repository, () => rm(slot.gitDir, { recursive: true, force: true, maxRetries: 10 }));
+  await withWorktreesLock(repository, () => rm(slot.gitDir, { recursive: true, force: true, maxRetries: 10 }));
   rmSync(lockFile(repository, slot.path), { force: true });
 }
 
-/** Removes the worktrees that were added but never became slots, since their maker was killed. They hold no files. */
+/** Removes empty worktrees that never became slots, because the process that added them was killed. */
 export async function removeUnborn(repository: Repository): Promise<string[]> {
   const removed: string[] = [];
   const folder = statOf(repository.workspaces) && realpathSync(repository.workspaces);
@@ -126,8 +127,8 @@ export async function removeUnborn(repository: Repository): Promise<string[]> {
   return removed;
 }
 
-/** A reset would leave these behind, so such a worktree is replaced instead. */
-export function isBeyondReset(slot: Slot): boolean {
+/** Whether a worktree has state that a reset would not clear. Such a worktree is replaced instead. */
+export function cannotBeReset(slot: Slot): boolean {
   const leftBehind = ["index.lock", "HEAD.lock", "info/sparse-checkout"].some((name) =>
     statOf(join(slot.gitDir, name)),
   );
@@ -136,11 +137,11 @@ export function isBeyondReset(slot: Slot): boolean {
 
 export async function checkOut(slot: Slot, commit: string): Promise<void> {
   await gitIn(slot).run(["checkout", "-q", "-f", "--detach", commit]);
-  // The reflog tells what this task's agent did, so it starts empty.
+  // The reflog is used to find what this task's agent did, so it must start empty.
   rmSync(join(slot.gitDir, "logs", "HEAD"), { force: true });
 }
 
-/** Deletes all that is untracked, ignored files too, except `keep`. */
+/** Deletes all untracked and ignored files, except `keep`. */
 export async function clean(slot: Slot, keep: string[]): Promise<void> {
   const exclusions = keep.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
   await gitIn(slot).run(["clean", "-q", "-ffdx", ...exclusions]);

@@ -2,31 +2,31 @@ import { largestTextMb } from "../../git/text.js";
 import { hasSymbols } from "../../symbols/languages.js";
 import type { Blob } from "../worktree/blobs.js";
 import { otherSide, type Side, sides } from "../worktree/versions.js";
-import { areAlike, saysSomething, timesIn, wordsOf } from "./likeness.js";
+import { areSimilar, countIn, hasWords, wordsOf } from "./similarity.js";
 import type { Examined, Traces } from "./traces.js";
 
 interface Declaration {
   name: string;
-  /** The name without those of the declarations around it. */
+  /** The name without the names of the enclosing declarations. */
   own: string;
   parent: string | undefined;
   lines: string[];
-  /** The line that names it. */
+  /** The line that contains the name. */
   head: string;
 }
 
-// Every attempt asks for the same three versions of each file.
-const mostRemembered = 60;
-const remembered = new Map<string, Declaration[] | undefined>();
+// Outlines are cached, because every attempt needs the same three versions of each file.
+const maxCached = 60;
+const cache = new Map<string, Declaration[] | undefined>();
 
-/** Undefined if the file does not parse. */
+/** Returns undefined if the file cannot be parsed. */
 async function declarationsOf(path: string, blob: Blob | undefined): Promise<Declaration[] | undefined> {
   if (!blob?.text) return [];
   const key = `${blob.id} ${path}`;
-  const declarations = remembered.has(key) ? remembered.get(key) : await parse(path, blob.text);
-  remembered.delete(key);
-  remembered.set(key, declarations);
-  if (remembered.size > mostRemembered) remembered.delete(remembered.keys().next().value as string);
+  const declarations = cache.has(key) ? cache.get(key) : await parse(path, blob.text);
+  cache.delete(key);
+  cache.set(key, declarations);
+  if (cache.size > maxCached) cache.delete(cache.keys().next().value as string);
   return declarations;
 }
 
@@ -54,24 +54,24 @@ export async function lostDeclarations(traces: Traces): Promise<{ file: Examined
   }
   if (missing.length === 0) return [];
 
-  const arrived: Declaration[] = [];
+  const newInResult: Declaration[] = [];
   const unparsed: string[] = [];
   for (const file of traces.files.filter(({ path, result }) => result && hasSymbols(path))) {
     const now = await declarationsOf(file.path, file.result);
     const before = new Set<string>();
     for (const side of sides)
       for (const { name } of (await declarationsOf(file.path, file[side])) ?? []) before.add(name);
-    arrived.push(...(now ?? []).filter(({ name }) => !before.has(name)));
+    newInResult.push(...(now ?? []).filter(({ name }) => !before.has(name)));
     if (!now) unparsed.push(...file.gained);
   }
   const lost = missing.filter(({ declaration: { own, lines, head } }) => {
     const [words, headWords] = [wordsOf(lines), wordsOf([head])];
     return (
-      !arrived.some((other) => other.own === own || areAlike(words, wordsOf(other.lines))) &&
-      !unparsed.some((line) => areAlike(headWords, wordsOf([line])))
+      !newInResult.some((other) => other.own === own || areSimilar(words, wordsOf(other.lines))) &&
+      !unparsed.some((line) => areSimilar(headWords, wordsOf([line])))
     );
   });
-  // A class stands for its methods.
+  // If a class is lost, do not list its methods too.
   return lost
     .filter(
       ({ file, declaration }) => !lost.some((it) => it.file === file && it.declaration.name === declaration.parent),
@@ -81,11 +81,11 @@ export async function lostDeclarations(traces: Traces): Promise<{ file: Examined
 
 async function missingFrom(file: Examined, side: Side): Promise<Declaration[]> {
   const { path, counts } = file;
-  // Parsing is the costly part, and no declaration is gone while every line that the side added is there.
+  // Parsing is slow, so skip it if every line that the side added is still there. No declaration can be lost then.
   const isShort = ([line, times]: [string, number]) => {
     const added = times - (counts.base.get(line) ?? 0);
     const others = counts[otherSide(side)].get(line) ?? 0;
-    return added > 0 && (counts.result.get(line) ?? 0) < added + others && saysSomething(line);
+    return added > 0 && (counts.result.get(line) ?? 0) < added + others && hasWords(line);
   };
   if (![...counts[side]].some(isShort)) return [];
   const declared = (await declarationsOf(path, file[side])) ?? [];
@@ -93,12 +93,12 @@ async function missingFrom(file: Examined, side: Side): Promise<Declaration[]> {
   const old = new Set(before?.map(({ name }) => name));
   const added = declared.filter(
     ({ name, head }) =>
-      (before ? !old.has(name) : timesIn(counts.base, head) === 0) && timesIn(counts.provisional, head) > 0,
+      (before ? !old.has(name) : countIn(counts.base, head) === 0) && countIn(counts.provisional, head) > 0,
   );
   if (added.length === 0) return [];
   const now = await declarationsOf(path, file.result);
   const names = new Set(now?.map(({ name }) => name));
   return added.filter(({ name, head }) =>
-    now ? !names.has(name) : timesIn(counts.result, head) < timesIn(counts[side], head),
+    now ? !names.has(name) : countIn(counts.result, head) < countIn(counts[side], head),
   );
 }

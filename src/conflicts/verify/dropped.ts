@@ -3,8 +3,8 @@ import type { Layout } from "../worktree/layout.js";
 import { isLockfile } from "../worktree/lockfiles.js";
 import { linesOf, otherSide, type Side, sides, type Versions } from "../worktree/versions.js";
 import { lostDeclarations } from "./declarations.js";
-import { squeeze, tally, timesIn } from "./likeness.js";
 import { sectionsOf } from "./sections.js";
+import { countIn, tally, withoutSpaces } from "./similarity.js";
 import { type Examined, examine, ownLines, Traces } from "./traces.js";
 
 export interface Loss {
@@ -13,9 +13,9 @@ export interface Loss {
   what: string;
 }
 
-/** What the sides added to these files and the result no longer has in any of them. */
+/** What the sides added to these files that is no longer in any of them in the result. */
 export async function droppedWork({ conflicts }: Layout, versions: Versions[]): Promise<Loss[]> {
-  // A lockfile is nobody's work: its tool writes it anew from the manifest, which is examined.
+  // Skip lockfiles: a tool generates them from the manifest, and the manifest is examined.
   const files = versions
     .filter(({ path }) => !isLockfile(path))
     .map((file) => {
@@ -45,45 +45,45 @@ function quote(lines: string[]): string {
   return shown.join(", ") + (lines.length > 3 ? ` and ${count(lines.length - 3, "more line")}` : "");
 }
 
-/** Lines that were only wrapped otherwise are no addition. */
-function additionOf(file: Examined, side: Side, lines: string[], rivals: string[][]): string[] {
+/** The lines that a side added. Lines that were only wrapped differently do not count. */
+function additionOf(file: Examined, side: Side, lines: string[], competing: string[][]): string[] {
   const own = ownLines(file, side, lines);
   if (own.length === 0) return [];
-  const text = squeeze(lines.join(""));
-  if (rivals.some((rival) => squeeze(rival.join("")) === text)) return [];
-  const known = tally(rivals.flat());
-  const fresh = own.filter((line) => timesIn(known, line) === 0);
+  const text = withoutSpaces(lines.join(""));
+  if (competing.some((other) => withoutSpaces(other.join("")) === text)) return [];
+  const known = tally(competing.flat());
+  const fresh = own.filter((line) => countIn(known, line) === 0);
   return fresh.length > 0 ? fresh : own;
 }
 
 function lostInHunks(traces: Traces, file: Examined, side: Side): string[] {
   return file.hunks.flatMap((hunk) => {
-    const rivals = [hunk.base, hunk[otherSide(side)]];
-    const added = additionOf(file, side, hunk[side], rivals);
-    return added.length === 0 || traces.remain(file, side, added, rivals.flat())
+    const competing = [hunk.base, hunk[otherSide(side)]];
+    const added = additionOf(file, side, hunk[side], competing);
+    return added.length === 0 || traces.remain(file, side, added, competing.flat())
       ? []
       : [`all that the ${side} side added in hunk ${hunk.number} (${quote(added)})`];
   });
 }
 
-/** A heading may go, if what stood under it has found another place. */
+/** A heading may be removed if the text under it is kept somewhere else. */
 function lostSections(traces: Traces, file: Examined, side: Side): string[] {
   const sections = sectionsOf(file.path, linesOf(file[side]));
   if (sections.length === 0) return [];
   const titles = (version: "base" | "result") =>
     tally(sectionsOf(file.path, linesOf(file[version])).map(({ title }) => title));
   const [before, now, here] = [titles("base"), titles("result"), tally(sections.map(({ title }) => title))];
-  const rivals = file.hunks.flatMap((hunk) => [...hunk.base, ...hunk[otherSide(side)]]);
+  const competing = file.hunks.flatMap((hunk) => [...hunk.base, ...hunk[otherSide(side)]]);
   return sections
-    .filter(({ title }) => timesIn(here, title) > timesIn(before, title) && timesIn(now, title) < timesIn(here, title))
+    .filter(({ title }) => countIn(here, title) > countIn(before, title) && countIn(now, title) < countIn(here, title))
     .filter(({ body }) => {
       const added = ownLines(file, side, body);
-      return added.length > 0 && !traces.remain(file, side, added, rivals);
+      return added.length > 0 && !traces.remain(file, side, added, competing);
     })
     .map(({ title }) => title);
 }
 
-/** Takes the whole file as one hunk, for when it was deleted or replaced by the other side's. */
+/** Treats the whole file as one hunk, for a file that was deleted or replaced by the other side's version. */
 function lostEdit(traces: Traces, file: Examined, side: Side): string[] {
   const version = file[side];
   if (!version || version.id === file.base?.id) return [];
@@ -91,11 +91,11 @@ function lostEdit(traces: Traces, file: Examined, side: Side): string[] {
     const isKept = file.result || !file.provisional || traces.files.some(({ result }) => result?.id === version.id);
     return isKept ? [] : [`the ${side} side's version of this deleted file`];
   }
-  const rivals = [linesOf(file.base), linesOf(file[otherSide(side)])];
-  const added = additionOf(file, side, linesOf(version), rivals).filter(
-    (line) => timesIn(file.counts.provisional, line) > 0,
+  const competing = [linesOf(file.base), linesOf(file[otherSide(side)])];
+  const added = additionOf(file, side, linesOf(version), competing).filter(
+    (line) => countIn(file.counts.provisional, line) > 0,
   );
-  const replaced = rivals.flat().filter((line) => timesIn(file.counts[side], line) === 0);
+  const replaced = competing.flat().filter((line) => countIn(file.counts[side], line) === 0);
   if (added.length === 0 || traces.remain(file, side, added, replaced)) return [];
   return [`all that the ${side} side added to this ${file.result ? "file" : "deleted file"} (${quote(added)})`];
 }

@@ -5,11 +5,11 @@ import { changesBetween, lookUp } from "../../git/objects.js";
 import type { PreparedConflict, PreparedReconciliation } from "../../model/task-state.js";
 import { isSetAside } from "../worktree/conflicts.js";
 import { withNewMarkers } from "../worktree/markers.js";
-import { suspectIn } from "../worktree/suspects.js";
+import { findMergeProblem } from "../worktree/suspects.js";
 
 /**
- * The paths on which someone has run `git add` or `git rm`. A reset leaves the same trace in the index, but does not
- * stage what `tree` holds.
+ * The paths on which someone has run `git add` or `git rm`. A reset leaves the same record in the index, but does not
+ * stage the content of `tree`.
  */
 export async function decidedIn(
   slot: Slot,
@@ -36,22 +36,22 @@ export function markersLeft(path: string): Problem {
   return { path, text: `${path} still has conflict markers` };
 }
 
-/** `settled` are the paths that were edited or `git add`ed. */
-export function isDecided({ paths }: PreparedConflict, settled: string[]): boolean {
-  return settled.some((done) => paths.some((part) => done === part || done.startsWith(`${part}/`)));
+/** `decided` are the paths that were edited or staged with `git add`. */
+export function isDecided({ paths }: PreparedConflict, decided: string[]): boolean {
+  return decided.some((done) => paths.some((part) => done === part || done.startsWith(`${part}/`)));
 }
 
-/** The conflicts that have no markers to show that they are still open. */
+/** The conflicts that are still open but have no markers to show it. */
 export async function undecided(
   git: Git,
   conflicts: PreparedConflict[],
   tree: string,
-  settled: string[],
+  decided: string[],
 ): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const conflict of conflicts) {
     const { path, kind, paths, markers } = conflict;
-    if (!isDecided(conflict, settled)) {
+    if (!isDecided(conflict, decided)) {
       if (!markers) problems.push({ path, text: `${path} (${kind}) has no decision` });
       continue;
     }
@@ -67,7 +67,7 @@ export async function undecided(
   return problems;
 }
 
-/** What is still unresolved in a tree, one line each. What git put there provisionally never counts as a decision. */
+/** Lists what is still unresolved in a tree, one line each. Git's provisional content never counts as a decision. */
 export async function verifyReconciliation(
   project: Project,
   reconciliation: PreparedReconciliation,
@@ -77,18 +77,18 @@ export async function verifyReconciliation(
   const { git } = project;
   const { conflicts, provisional, proposed, accepted } = reconciliation;
   const edited = (await changesBetween(git, provisional, tree)).map(({ path }) => path);
-  const suspects = [...new Set([...conflicts.flatMap(({ paths }) => paths), ...edited])];
+  const pathsToScan = [...new Set([...conflicts.flatMap(({ paths }) => paths), ...edited])];
   const problems = [
-    ...(await withNewMarkers(git, suspects, tree, [proposed, accepted])).map(markersLeft),
+    ...(await withNewMarkers(git, pathsToScan, tree, [proposed, accepted])).map(markersLeft),
     ...(await undecided(git, conflicts, tree, [...edited, ...decided])),
   ].map(({ text }) => text);
 
-  // Keeping both sides of a conflict can declare a name twice. `git add` on a flagged file says that this is meant.
+  // Keeping both sides of a conflict can declare a name twice. `git add` on a flagged file confirms the duplicate.
   const parents = { base: `${proposed}^`, current: proposed, incoming: accepted };
   for (const { path, kind } of problems.length === 0 ? conflicts : []) {
-    const suspect = await suspectIn(git, path, parents, tree);
-    if (suspect?.kind === "duplicate" && !(kind === "duplicate" && decided.includes(path)))
-      problems.push(`${path}: ${suspect.detail}`);
+    const problem = await findMergeProblem(git, path, parents, tree);
+    if (problem?.kind === "duplicate" && !(kind === "duplicate" && decided.includes(path)))
+      problems.push(`${path}: ${problem.detail}`);
   }
   return problems;
 }

@@ -2,7 +2,7 @@ import { diffArrays } from "diff";
 
 /** A hunk between the lines around it, with the answers that are expected for it. */
 export interface Gap {
-  /** What stood there, to line the result up by. */
+  /** The hunk's original lines, used to align the result. */
   content: string[];
   expected: string[][];
 }
@@ -12,16 +12,16 @@ export interface Region {
   end: number;
 }
 
-/** A diff takes time by the square of this. Beyond it the file was written anew, and no hunk can be found in it. */
-const mostEdits = 1500;
+/** A diff's time grows with the square of this limit. Above it, the file counts as rewritten and no hunk is located. */
+const maxEdits = 1500;
 const contextLines = 3;
 
 /**
- * Where each hunk's answer stands in `result`. Expected answers are tried first, since a diff is free to pair a
- * closing brace after the hunk with one inside it. Undefined where it cannot be told.
+ * Finds each hunk's answer in `result`. Expected answers are tried first, because a diff may pair a closing brace after
+ * the hunk with one inside it. An entry is undefined if the position cannot be determined.
  */
 export function regionsIn(result: string[], around: string[][], gaps: Gap[]): (Region | undefined)[] {
-  const standsAt = (at: number, run: string[]) => run.every((line, i) => result[at + i] === line);
+  const matchesAt = (at: number, run: string[]) => run.every((line, i) => result[at + i] === line);
   let diffed: Region[] | undefined;
   const byDiff = (index: number) => {
     diffed ??= alignByDiff(result, around, gaps);
@@ -31,16 +31,16 @@ export function regionsIn(result: string[], around: string[][], gaps: Gap[]): (R
   let done = 0;
   return gaps.map(({ expected }, index) => {
     const [before = [], after = []] = around.slice(index, index + 2);
-    const start = standsAt(done, before) ? done + before.length : byDiff(index)?.start;
+    const start = matchesAt(done, before) ? done + before.length : byDiff(index)?.start;
     if (start === undefined || start < done) return undefined;
     const ends = expected
-      .filter((answer) => standsAt(start, answer))
+      .filter((answer) => matchesAt(start, answer))
       .map((answer) => start + answer.length)
       .sort((a, b) => b - a);
     const isLast = index === gaps.length - 1;
     const end =
-      ends.find((at) => standsAt(at, after) && (!isLast || at + after.length === result.length)) ??
-      ends.find((at) => after.length > contextLines && standsAt(at, after.slice(0, contextLines))) ??
+      ends.find((at) => matchesAt(at, after) && (!isLast || at + after.length === result.length)) ??
+      ends.find((at) => after.length > contextLines && matchesAt(at, after.slice(0, contextLines))) ??
       byDiff(index)?.end;
     if (end === undefined) return undefined;
     done = Math.max(start, end);
@@ -48,30 +48,30 @@ export function regionsIn(result: string[], around: string[][], gaps: Gap[]): (R
   });
 }
 
-/** Each region runs from the last line before its hunk that is still there to the first such line after it. */
+/** Each region is between the last unchanged line before its hunk and the first unchanged line after it. */
 function alignByDiff(result: string[], around: string[][], gaps: Gap[]): Region[] {
   const old = around.flatMap((lines, index) => [
-    ...lines.map((line) => ({ line, stretch: index })),
-    ...(gaps[index]?.content ?? []).map((line) => ({ line, stretch: undefined })),
+    ...lines.map((line) => ({ line, section: index })),
+    ...(gaps[index]?.content ?? []).map((line) => ({ line, section: undefined })),
   ]);
   const changes = diffArrays(
     old.map(({ line }) => line),
     result,
-    { maxEditLength: mostEdits },
+    { maxEditLength: maxEdits },
   );
   if (!changes) return [];
-  const kept: { stretch: number; at: number }[] = [];
+  const kept: { section: number; at: number }[] = [];
   let [from, to] = [0, 0];
   for (const { added, removed, count } of changes) {
     for (let i = 0; i < count && !added && !removed; i++) {
-      const stretch = old[from + i]?.stretch;
-      if (stretch !== undefined) kept.push({ stretch, at: to + i });
+      const section = old[from + i]?.section;
+      if (section !== undefined) kept.push({ section, at: to + i });
     }
     if (!added) from += count;
     if (!removed) to += count;
   }
   return gaps.map((_, index) => ({
-    start: (kept.findLast(({ stretch }) => stretch <= index)?.at ?? -1) + 1,
-    end: kept.find(({ stretch }) => stretch > index)?.at ?? result.length,
+    start: (kept.findLast(({ section }) => section <= index)?.at ?? -1) + 1,
+    end: kept.find(({ section }) => section > index)?.at ?? result.length,
   }));
 }

@@ -9,51 +9,56 @@ import { conflictPaths, sides, type Versions, versionsOf } from "../worktree/ver
 import { droppedWork } from "./dropped.js";
 import { markersLeft, type Problem, undecided } from "./reconciliation.js";
 
-export interface Given {
-  /** The paths that were `git add`ed. */
+export interface ResolverInput {
+  /** The paths that were staged with `git add`. */
   decided: string[];
   /** The agent's reasons for dropping something in a file. */
   reasons: { path: string; why: string }[];
 }
 
-export interface Review {
+export interface Verification {
   failed?: {
     check: "markers" | "duplicates" | "dropped-work";
     paths: string[];
-    /** For the agent of the next attempt to read. */
+    /** Shown to the agent of the next attempt. */
     problems: string[];
   };
   excused: { path: string; what: string; why: string }[];
 }
 
-/** The checks of a resolution that run none of the project's code, up to the first that fails. */
-export async function review(project: Project, layout: Layout, tree: string, given: Given): Promise<Review> {
+/** Verifies a resolution without running any of the project's code. Stops at the first check that fails. */
+export async function review(
+  project: Project,
+  layout: Layout,
+  tree: string,
+  input: ResolverInput,
+): Promise<Verification> {
   const { git } = project;
   const edited = (await changesBetween(git, layout.provisional, tree)).map(({ path }) => path);
   const files = await versionsOf(git, layout, [...conflictPaths(layout), ...edited], tree);
 
   const open = [
     ...files.filter(hasMarkers).map(({ path }) => markersLeft(path)),
-    ...(await undecided(git, layout.conflicts, tree, [...edited, ...given.decided])),
+    ...(await undecided(git, layout.conflicts, tree, [...edited, ...input.decided])),
   ];
   if (open.length > 0) return { failed: failure("markers", open), excused: [] };
 
-  const twice = await duplicatesIn(files);
-  if (twice.length > 0) return { failed: failure("duplicates", twice), excused: [] };
+  const duplicates = await duplicatesIn(files);
+  if (duplicates.length > 0) return { failed: failure("duplicates", duplicates), excused: [] };
 
-  const excused: Review["excused"] = [];
-  const silent: Problem[] = [];
+  const excused: Verification["excused"] = [];
+  const unexplained: Problem[] = [];
   for (const { path, what } of await droppedWork(layout, files)) {
-    // A renamed file goes by several names.
+    // A renamed file has several names.
     const names = layout.conflicts.find(({ paths }) => paths.includes(path))?.paths ?? [path];
-    const reasons = given.reasons.filter((reason) => names.includes(posix.normalize(reason.path)) && reason.why.trim());
+    const reasons = input.reasons.filter((reason) => names.includes(posix.normalize(reason.path)) && reason.why.trim());
     if (reasons.length > 0) excused.push({ path, what, why: reasons.map(({ why }) => why.trim()).join(" ") });
-    else silent.push({ path, text: `${path} has lost ${what}. Keep it, or give a reason for dropping it.` });
+    else unexplained.push({ path, text: `${path} has lost ${what}. Keep it, or give a reason for dropping it.` });
   }
-  return silent.length > 0 ? { failed: failure("dropped-work", silent), excused } : { excused };
+  return unexplained.length > 0 ? { failed: failure("dropped-work", unexplained), excused } : { excused };
 }
 
-function failure(check: NonNullable<Review["failed"]>["check"], problems: Problem[]): Review["failed"] {
+function failure(check: NonNullable<Verification["failed"]>["check"], problems: Problem[]): Verification["failed"] {
   return { check, paths: [...new Set(problems.map(({ path }) => path))], problems: problems.map(({ text }) => text) };
 }
 

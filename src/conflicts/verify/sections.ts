@@ -1,6 +1,6 @@
 export interface Section {
   title: string;
-  /** Up to the next heading of any level. */
+  /** The lines up to the next heading of any level. */
   body: string[];
 }
 

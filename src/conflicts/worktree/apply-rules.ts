@@ -5,27 +5,27 @@ import { readTextBlob, writeTextBlob } from "../../git/text.js";
 import type { Conflict, MechanicalMerge } from "../../model/outcome.js";
 import { conflictsOf } from "./conflicts.js";
 import { losesUpgrade } from "./lockfile-text.js";
-import { feeds, isGoSum, isLockfile, lockAdvice, lockCommand, regenerate } from "./lockfiles.js";
-import { type Parents, suspectIn } from "./suspects.js";
+import { isGoSum, isLockfile, isManifestOf, lockAdvice, lockCommand, regenerate } from "./lockfiles.js";
+import { findMergeProblem, type Parents } from "./suspects.js";
 
-type Open = Conflict & { paths: string[] };
+type OpenConflict = Conflict & { paths: string[] };
 
-/** A merge after Ambit's own rules have had their say. */
-export interface Settled {
+/** A merge after Ambit's own rules have been applied. */
+export interface RuleMerge {
   /** Provisional, while there are conflicts. */
   tree: string;
   clean: boolean;
-  conflicts: Open[];
+  conflicts: OpenConflict[];
   /** The index entries that show those conflicts as unmerged. */
   stages: Stage[];
   merged: MechanicalMerge[];
 }
 
-function isTextual({ kind, paths }: Open): boolean {
+function isTextual({ kind, paths }: OpenConflict): boolean {
   return (kind === "text" || kind === "add/add") && paths.length === 1;
 }
 
-async function byRule(
+async function mergeByRule(
   project: Project,
   path: string,
   stages: Stage[],
@@ -45,29 +45,29 @@ async function byRule(
   return result && { entry: { mode, id: await writeTextBlob(project.git, result.text) }, rules: result.rules };
 }
 
-/** Takes the target's copy of a lockfile that both sides changed, and has its tool bring that up to date. */
-async function relock(
+/** Takes the target's copy of a lockfile that both sides changed, and updates it with the lockfile's tool. */
+async function updateLockfile(
   project: Project,
-  state: Settled,
+  state: RuleMerge,
   path: string,
   parents: Parents,
   runTools: boolean,
 ): Promise<void> {
   const { git } = project;
-  const theirs = await entryAt(project.git, parents.incoming, path);
-  if (!theirs) return;
-  state.tree = await editTree(git, state.tree, [{ path, entry: theirs }]);
+  const incoming = await entryAt(project.git, parents.incoming, path);
+  if (!incoming) return;
+  state.tree = await editTree(git, state.tree, [{ path, entry: incoming }]);
   state.conflicts = state.conflicts.filter((conflict) => conflict.path !== path);
-  const command = lockCommand(path, (await readBlob(git, theirs.id))?.toString() ?? "");
+  const command = lockCommand(path, (await readBlob(git, incoming.id))?.toString() ?? "");
 
   const attempt = async () => {
     if (!runTools) return { why: "Its tool was not run." };
-    if (state.conflicts.some((conflict) => feeds(path, conflict.path)))
+    if (state.conflicts.some((conflict) => isManifestOf(path, conflict.path)))
       return { why: "Its manifest has to be resolved first." };
     if (isGoSum(path)) return regenerate(project, state.tree, parents.base, path, command);
-    // An upgrade that only the lockfile records would be lost in silence.
+    // An upgrade that only the lockfile records would be lost silently.
     const own = await changesBetween(git, parents.base, parents.current);
-    if (!own.some((change) => feeds(path, change.path)))
+    if (!own.some((change) => isManifestOf(path, change.path)))
       return { why: "The task changed it but no manifest, so that change has to be made again." };
     const made = await regenerate(project, state.tree, parents.base, path, command);
     if ("why" in made) return made;
@@ -86,29 +86,30 @@ async function relock(
     state.conflicts.push({ path, kind: "lockfile", detail, paths: [path] });
     return;
   }
-  state.tree = await editTree(git, state.tree, [{ path, entry: { mode: theirs.mode, id: result.id } }]);
+  state.tree = await editTree(git, state.tree, [{ path, entry: { mode: incoming.mode, id: result.id } }]);
   state.merged.push({ path, rule: "lockfile" });
 }
 
-/** Git saw no conflict in these, so it left no entries for them. */
+/** Builds index entries for a path where git saw no conflict, and so created none. */
 async function stagesFor(project: Project, path: string, { base, current, incoming }: Parents): Promise<Stage[]> {
   const entries = await Promise.all([base, current, incoming].map((root) => entryAt(project.git, root, path)));
   return entries.flatMap((entry, index) => (entry ? [{ ...entry, path, stage: index + 1 }] : []));
 }
 
-/** Settles what rules can, regenerates lockfiles, and turns what has merged cleanly but wrongly into conflicts. */
-export async function settle(
+/** Merges conflicts by rule, regenerates lockfiles, and reports clean but incorrect merges as conflicts. */
+export async function applyRules(
   project: Project,
   merge: Merge,
   parents: Parents,
   { runTools = true } = {},
-): Promise<Settled> {
+): Promise<RuleMerge> {
   const found = conflictsOf(merge);
-  const state: Settled = { tree: merge.tree, clean: false, conflicts: [], stages: [], merged: [] };
+  const state: RuleMerge = { tree: merge.tree, clean: false, conflicts: [], stages: [], merged: [] };
   const edits: { path: string; entry: TreeEntry }[] = [];
   for (const conflict of found) {
     const { path } = conflict;
-    const result = isTextual(conflict) && !isLockfile(path) ? await byRule(project, path, merge.stages) : undefined;
+    const result =
+      isTextual(conflict) && !isLockfile(path) ? await mergeByRule(project, path, merge.stages) : undefined;
     if (result) edits.push({ path, entry: result.entry });
     else state.conflicts.push(conflict);
     for (const rule of result?.rules ?? []) state.merged.push({ path, rule });
@@ -117,17 +118,17 @@ export async function settle(
 
   const conflictAt = (path: string) => state.conflicts.find(({ paths }) => paths.includes(path));
   for (const path of merge.bothChanged.filter((path) => !isLockfile(path) && !conflictAt(path))) {
-    const suspect = await suspectIn(project.git, path, parents, state.tree);
-    if (suspect) state.conflicts.push({ ...suspect, paths: [path] });
+    const problem = await findMergeProblem(project.git, path, parents, state.tree);
+    if (problem) state.conflicts.push({ ...problem, paths: [path] });
   }
   for (const path of merge.bothChanged.filter(isLockfile)) {
-    if ((conflictAt(path)?.paths.length ?? 1) === 1) await relock(project, state, path, parents, runTools);
+    if ((conflictAt(path)?.paths.length ?? 1) === 1) await updateLockfile(project, state, path, parents, runTools);
   }
 
   for (const { path, paths, detail } of state.conflicts) {
     const own = merge.stages.filter((stage) => paths.includes(stage.path));
     state.stages.push(...(own.length === 0 && detail ? await stagesFor(project, path, parents) : own));
   }
-  // Git's exit status outranks what could be read of its account.
+  // If git reported a conflict but none could be parsed from its output, the merge is not clean.
   return { ...state, clean: state.conflicts.length === 0 && (merge.clean || found.length > 0) };
 }

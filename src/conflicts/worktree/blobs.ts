@@ -3,11 +3,11 @@ import { type Git, joinNul } from "../../git/git.js";
 
 export interface Blob {
   id: string;
-  /** Undefined for a binary file. Other encodings than UTF-8 are read as Latin-1, which keeps their lines apart. */
+  /** Undefined for a binary file. Text that is not UTF-8 is read as Latin-1, so that different lines stay different. */
   text: string | undefined;
 }
 
-/** Reads many names, such as `HEAD:src/a.ts`, in one process. What is missing or is no file has no entry. */
+/** Reads many names, such as `HEAD:src/a.ts`, in one process. A name that is missing or not a file has no entry. */
 export async function readBlobs(git: Git, wanted: string[]): Promise<Map<string, Blob>> {
   const names = [...new Set(wanted)];
   const blobs = new Map<string, Blob>();
@@ -15,7 +15,7 @@ export async function readBlobs(git: Git, wanted: string[]): Promise<Map<string,
   const { bytes } = await git.run(["cat-file", "--batch", "-z"], { input: joinNul(names) });
   let at = 0;
   for (const name of names) {
-    // Git repeats a missing name as it is, line breaks and all.
+    // Git prints a missing name unchanged, including any line breaks.
     const missing = Buffer.from(`${name} missing\n`);
     if (bytes.subarray(at, at + missing.length).equals(missing)) {
       at += missing.length;
@@ -30,7 +30,7 @@ export async function readBlobs(git: Git, wanted: string[]): Promise<Map<string,
   return blobs;
 }
 
-/** Git's own test for a binary file, so that whatever it marks can be read. */
+/** Uses git's own test for a binary file, so that every file that git adds conflict markers to can be read. */
 function decode(bytes: Buffer): string | undefined {
   return bytes.subarray(0, 8000).includes(0) ? undefined : bytes.toString(isUtf8(bytes) ? "utf8" : "latin1");
 }

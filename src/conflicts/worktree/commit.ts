@@ -3,7 +3,7 @@ import { privateCommit, setRefs } from "../../git/objects.js";
 import { taskRef } from "../../model/task.js";
 import type { Proposal } from "../../model/task-state.js";
 
-/** Freezes a tree, resolved or fresh from an agent, as a task's proposal on `base`. */
+/** Commits a resolved tree, or an agent's tree, as a task's proposal on `base`. */
 export async function commitProposal(
   git: Git,
   task: string,

@@ -3,19 +3,19 @@ import { gitlinkMode, symlinkMode } from "../../git/objects.js";
 import type { Conflict, ConflictKind } from "../../model/outcome.js";
 
 function kindOf(types: string[], stages: Stage[]): ConflictKind {
-  const says = (pattern: RegExp) => types.some((type) => pattern.test(type));
+  const hasType = (pattern: RegExp) => types.some((type) => pattern.test(type));
   const has = (mode: string) => stages.some((stage) => stage.mode === mode);
-  if (says(/submodule/) || has(gitlinkMode)) return "submodule";
-  if (says(/directory|dir rename/)) return "directory";
-  if (says(/rename/)) return "rename";
-  if (says(/modify\/delete/)) return "modify/delete";
+  if (hasType(/submodule/) || has(gitlinkMode)) return "submodule";
+  if (hasType(/directory|dir rename/)) return "directory";
+  if (hasType(/rename/)) return "rename";
+  if (hasType(/modify\/delete/)) return "modify/delete";
   if (has(symlinkMode)) return "symlink";
-  if (says(/binary/)) return "binary";
+  if (hasType(/binary/)) return "binary";
   if (new Set(stages.filter(({ stage }) => stage > 1).map(({ id }) => id)).size === 1) return "mode";
   return stages.some(({ stage }) => stage === 1) ? "text" : "add/add";
 }
 
-/** Git may give several accounts of one conflict, and one account may name several paths. */
+/** Groups git's messages into conflicts. One conflict may have several messages, and one message several paths. */
 export function conflictsOf(merge: Merge): (Conflict & { paths: string[] })[] {
   let groups: { types: string[]; paths: string[] }[] = [];
   for (const { type, paths } of [...merge.messages, ...merge.stages.map(({ path }) => ({ type: "", paths: [path] }))]) {
@@ -34,7 +34,7 @@ export function conflictsOf(merge: Merge): (Conflict & { paths: string[] })[] {
     .sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** Where two things claim one name, git moves one of them to `name~side`. */
+/** When two entries need the same name, git moves one of them to `name~side`. */
 export function isSetAside(path: string, paths: string[]): boolean {
   return paths.some((other) => path.startsWith(`${other}~`));
 }

@@ -4,11 +4,11 @@ import { conflictPaths, linesOf, type Versions, versionsOf } from "./versions.js
 
 export interface Hunk {
   path: string;
-  /** From 1 in its file. */
+  /** The hunk's number in its file, starting at 1. */
   number: number;
-  /** Of its first marker in the provisional file, from 1. */
+  /** The line of the hunk's first marker in the provisional file, starting at 1. */
   line: number;
-  /** Without line breaks. */
+  /** The lines of each version, without line breaks. */
   current: string[];
   base: string[];
   incoming: string[];
@@ -20,7 +20,7 @@ export interface MarkedFile {
   around: string[][];
 }
 
-// Only the label tells this merge's markers from those that a side committed and those of a criss-cross base.
+// Only the label distinguishes this merge's markers from committed markers and those of a criss-cross merge base.
 const opening = /^(<+) (ambit\/\S+\/)current(:.*)?$/s;
 
 export async function hunksOf(git: Git, layout: Layout): Promise<Hunk[]> {
@@ -38,7 +38,7 @@ export function splitAtMarkers(file: Versions): MarkedFile {
     const closing = `${">".repeat(marker.length)} ${owner}incoming`;
     let end = start;
     while (end < lines.length && !lines[end]?.startsWith(closing)) end++;
-    const parts = end < lines.length ? divide(file, lines, start, end, marker.length) : undefined;
+    const parts = end < lines.length ? splitHunk(file, lines, start, end, marker.length) : undefined;
     if (!parts) continue;
     marked.around.push(lines.slice(done, start));
     marked.hunks.push({ path: file.path, number: marked.hunks.length + 1, line: start + 1, ...parts });
@@ -48,12 +48,15 @@ export function splitAtMarkers(file: Versions): MarkedFile {
   return marked;
 }
 
-/** An underline reads just like the middle marker. The true one leaves parts that the three versions really have. */
-function divide(file: Versions, lines: string[], start: number, end: number, size: number) {
+/**
+ * Splits a hunk into its three versions. A heading's underline can look like the middle marker, so this chooses the
+ * split whose parts really occur in the three versions of the file.
+ */
+function splitHunk(file: Versions, lines: string[], start: number, end: number, size: number) {
   const inside = lines.slice(start + 1, end);
   const where = (matches: (line: string) => boolean) => inside.flatMap((line, at) => (matches(line) ? [at] : []));
   const bars = where((line) => line.startsWith(`${"|".repeat(size)} `));
-  const readings = where((line) => line === "=".repeat(size)).flatMap((middle) =>
+  const splits = where((line) => line === "=".repeat(size)).flatMap((middle) =>
     // A merge driver may leave the base out.
     (bars.length > 0 ? bars.filter((bar) => bar < middle) : [middle]).map((bar) => ({
       current: inside.slice(0, bar),
@@ -61,17 +64,17 @@ function divide(file: Versions, lines: string[], start: number, end: number, siz
       incoming: inside.slice(middle + 1),
     })),
   );
-  if (readings.length < 2) return readings[0];
+  if (splits.length < 2) return splits[0];
 
   const [before, after] = [lines.slice(Math.max(start - 1, 0), start), lines.slice(end + 1, end + 2)];
   const framed = (run: string[]) => `\n${run.map((line) => `${line}\n`).join("")}`;
-  const scores = readings.map(() => 0);
+  const scores = splits.map(() => 0);
   for (const version of ["current", "base", "incoming"] as const) {
     const text = framed(linesOf(file[version]));
-    readings.forEach((reading, at) => {
-      const runs = [reading[version], [...before, ...reading[version], ...after]];
+    splits.forEach((split, at) => {
+      const runs = [split[version], [...before, ...split[version], ...after]];
       scores[at] = (scores[at] ?? 0) + runs.filter((run) => text.includes(framed(run))).length;
     });
   }
-  return readings[scores.indexOf(Math.max(...scores))];
+  return splits[scores.indexOf(Math.max(...scores))];
 }

@@ -6,11 +6,11 @@ import { changesBetween, privateCommit, setRefs } from "../../git/objects.js";
 import type { MechanicalMerge } from "../../model/outcome.js";
 import { taskRef } from "../../model/task.js";
 import type { PreparedConflict } from "../../model/task-state.js";
-import { type Settled, settle } from "./apply-rules.js";
+import { applyRules, type RuleMerge } from "./apply-rules.js";
 import { withNewMarkers } from "./markers.js";
 import type { Parents } from "./suspects.js";
 
-/** A merge of two commits as git and the rules leave it, with diff3 markers. */
+/** A merge of two commits after git and the rules have run, with diff3 markers. */
 export interface Layout extends Parents {
   provisional: string;
   /** Empty when the merge is complete. */
@@ -19,12 +19,12 @@ export interface Layout extends Parents {
   merged: MechanicalMerge[];
 }
 
-/** Git leaves no index entry for a file added to a folder that the other side split. With one, it can be decided. */
-async function stagesForSplits(project: Project, merge: Settled, base: string): Promise<Stage[]> {
-  const bare = merge.conflicts.filter(({ paths }) => !merge.stages.some(({ path }) => paths.includes(path)));
-  if (bare.length === 0) return [];
+/** Git creates no index entry for a file added to a folder that the other side split. A decision needs that entry. */
+async function stagesForSplits(project: Project, merge: RuleMerge, base: string): Promise<Stage[]> {
+  const withoutStages = merge.conflicts.filter(({ paths }) => !merge.stages.some(({ path }) => paths.includes(path)));
+  if (withoutStages.length === 0) return [];
   const changes = await changesBetween(project.git, base, merge.tree);
-  return bare.flatMap((conflict) => {
+  return withoutStages.flatMap((conflict) => {
     const stages = changes.flatMap(({ path, before, after }) =>
       after && !before && conflict.paths.some((folder) => path.startsWith(`${folder}/`))
         ? [{ ...after, path, stage: 2 }]
@@ -36,8 +36,8 @@ async function stagesForSplits(project: Project, merge: Settled, base: string): 
 }
 
 /**
- * Merges through refs of `owner`, a task or a card, so that the markers carry names instead of ids.
- * With `exactBase`, `current` is a proposal, and history has no say in what the base is.
+ * Merges through refs of `owner`, a task or a card, so that the markers show names instead of ids. With `exactBase`,
+ * `current` is a proposal, and `parents.base` is the merge base regardless of history.
  */
 export async function layOut(
   project: Project,
@@ -48,11 +48,11 @@ export async function layOut(
 ): Promise<Layout> {
   const { git } = project;
   const [current, incoming] = [taskRef(owner, "current"), taskRef(owner, "incoming")];
-  const theirs = exactBase
+  const incomingCommit = exactBase
     ? await privateCommit(git, `${parents.incoming}^{tree}`, [parents.base], "incoming")
     : parents.incoming;
-  await setRefs(git, { [current]: parents.current, [incoming]: theirs });
-  const merge = await settle(
+  await setRefs(git, { [current]: parents.current, [incoming]: incomingCommit });
+  const merge = await applyRules(
     project,
     await mergeCommits(git, current.slice("refs/".length), incoming.slice("refs/".length)),
     parents,
@@ -78,6 +78,6 @@ export async function markUnmerged(slot: Slot, { stages, provisional }: Layout):
     (path) => `0 ${"0".repeat(provisional.length)}\t${path}`,
   );
   const entries = stages.map(({ mode, id, stage, path }) => `${mode} ${id} ${stage}\t${path}`);
-  // Removing an entry this way leaves no trace of a resolution, unlike `git add` and `git rm` later.
+  // Unlike a later `git add` or `git rm`, removing an entry this way is not recorded as a resolution.
   await gitIn(slot).run(["update-index", "-z", "--index-info"], { input: joinNul([...removals, ...entries]) });
 }

@@ -1,6 +1,6 @@
 import { relative, resolve } from "node:path";
 
-/** Spells out a version, or its checksum. The hash of the manifests themselves does not count. */
+/** Matches a line with a version or a checksum, except the hash of the manifests themselves. */
 const pin = /^(?!content-hash).*(\d\.\d+\.\d|[\da-f]{40}|sha\d+-)/;
 
 function pinsOf(text: string): Set<string> {
@@ -13,8 +13,8 @@ function pinsOf(text: string): Set<string> {
 }
 
 /**
- * Whether the task moved something to another version, and regenerating has put it back. One sign alone is innocent: the
- * target may still need what the task removed, and a newer release may have come out of what it added.
+ * Whether the task changed a dependency's version, and regenerating changed it back. Both conditions must hold: the
+ * target may still need what the task removed, and what the task added may now have a newer release.
  */
 export function losesUpgrade(base: string, current: string, regenerated: string): boolean {
   const [before, wanted, got] = [pinsOf(base), pinsOf(current), pinsOf(regenerated)];
@@ -27,8 +27,8 @@ export function losesUpgrade(base: string, current: string, regenerated: string)
 const upwardPath = /(?:\.\.\/)+[^\s"',:)]+/g;
 
 /**
- * Tools record a dependency on an absolute path as relative to where they ran. This gives such paths back the spelling
- * that the target's copy has, which is relative to the user's checkout.
+ * Tools record a dependency's absolute path as relative to the folder where they ran. This restores such paths to their
+ * form in the target's copy, which is relative to the user's checkout.
  */
 export function withPathsOf(target: string, regenerated: string, folders: { ran: string; checkout: string }): string {
   const known = new Set(target.match(upwardPath));

@@ -22,7 +22,7 @@ const timeoutMs = 10 * 60_000;
 const npm = "npm install --package-lock-only --ignore-scripts --no-audit --no-fund";
 const tidy = "go mod tidy";
 
-/** Each adds what the manifests ask for, and moves nothing that is locked already. The first word is the tool. */
+/** Each command adds what the manifests require, and keeps already locked versions. The first word is the tool. */
 const commands: Record<string, string> = {
   "package-lock.json": npm,
   "npm-shrinkwrap.json": npm,
@@ -31,7 +31,7 @@ const commands: Record<string, string> = {
   "bun.lock": "bun install --lockfile-only --ignore-scripts",
   "bun.lockb": "bun install --ignore-scripts",
   "Cargo.lock": "cargo update --workspace",
-  // `go mod tidy` alone could leave out sums that go.mod, as it was merged, needs.
+  // `go mod tidy` alone could omit checksums that the merged go.mod needs.
   "go.sum": "go mod download && go list -mod=mod -deps -test ./... > /dev/null",
   "uv.lock": "uv lock",
   // Poetry 1 upgrades everything without this flag, and Poetry 2 rejects it.
@@ -40,7 +40,7 @@ const commands: Record<string, string> = {
   "composer.lock": "composer update --minimal-changes --no-install --no-scripts",
 };
 
-/** It records checksums, and never chooses a version. */
+/** go.sum only records checksums, and never chooses a version. */
 export function isGoSum(path: string): boolean {
   return basename(path) === "go.sum";
 }
@@ -49,8 +49,8 @@ export function isLockfile(path: string): boolean {
   return Object.hasOwn(lockfiles, basename(path));
 }
 
-/** Whether a path is a manifest that this lockfile may be made from. */
-export function feeds(lockfile: string, path: string): boolean {
+/** Whether a path is a manifest that this lockfile may be generated from. */
+export function isManifestOf(lockfile: string, path: string): boolean {
   const isManifest = [lockfiles[basename(lockfile)], "pnpm-workspace.yaml"].includes(basename(path));
   return isManifest && (dirname(lockfile) === "." || path.startsWith(`${dirname(lockfile)}/`));
 }
@@ -64,7 +64,7 @@ export function lockAdvice(path: string, command: string): string {
   return `Regenerate it with: ${dirname(path) === "." ? "" : `cd ${quote(dirname(path))} && `}${command}`;
 }
 
-/** Runs a lockfile's own tool on a tree, in a clean worktree. Gives the new blob, or why there is none. */
+/** Runs a lockfile's tool on a tree, in a clean worktree. Returns the new blob, or the reason for the failure. */
 export async function regenerate(
   project: Project,
   tree: string,
@@ -80,7 +80,7 @@ export async function regenerate(
   project.progress({ kind: "step", text: `Regenerating ${path}` });
   const commit = await privateCommit(project.git, tree, [parent], "Lockfile");
   return withSlot(project, { kind: "check" }, commit, async (slot) => {
-    // What is installed there could find its way into the lockfile.
+    // Packages that are installed in the worktree could end up in the lockfile.
     updateSlot(slot, { setup: undefined });
     await checkOut(slot, commit);
     await clean(slot, []);
@@ -98,7 +98,7 @@ export async function regenerate(
           beforeStart: async (process) => updateSlot(slot, { process }),
         }),
       );
-    // Many projects check that go.sum is tidy. Only that file is taken from here, so go.mod is put back.
+    // Many projects check that go.sum is tidy. Only go.sum is used from this worktree, so go.mod is restored.
     const goMod = join(dirname(file), "go.mod");
     if (isGoSum(path) && statOf(goMod) && !deniedBy(tidy, project.config.deny)) {
       const merged = readFileSync(goMod);
@@ -114,7 +114,7 @@ export async function regenerate(
       ran: dirname(file),
       checkout: join(project.checkout, dirname(path)),
     });
-    // Most tools write LF whatever they found.
+    // Most tools write LF, even if the file had CRLF.
     const input = Buffer.from(before.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text, "latin1");
     return { id: await gitIn(slot).line(["hash-object", "-w", `--path=${path}`, "--stdin"], { input }) };
   });

@@ -2,14 +2,14 @@ import type { Git } from "../../git/git.js";
 import { readBlob } from "../../git/objects.js";
 
 const edge = /^(<{7,}|>{7,}|\|{7,}) \S.*$|^(<{7}|>{7}|\|{7})$/s;
-/** `conflict-marker-size` may make them shorter, and then only the label gives them away. */
+/** `conflict-marker-size` can make markers shorter, and then only the label identifies them. */
 const labelled = /^(<+|>+) ambit\/\S+\/(current|incoming)(:.*)?$/s;
 const middle = /^={7}$/;
 
 /** In prose, a row of equals signs underlines a heading. */
 const prose = /\.(md|markdown|mdx|rst|txt|adoc)$|(^|\/)[A-Z]+$/;
 
-/** Whether a text has conflict markers beyond the lines of that shape that its sides had already. */
+/** Whether a text has conflict markers, other than lines like markers that its sides already had. */
 export function hasNewMarkers(path: string, text: string, sides: string[]): boolean {
   const isMarker = (line: string) => edge.test(line) || labelled.test(line) || (middle.test(line) && !prose.test(path));
   const markersOf = (source: string) => source.split(/\r?\n/).filter(isMarker);
@@ -20,7 +20,7 @@ export function hasNewMarkers(path: string, text: string, sides: string[]): bool
   });
 }
 
-/** Those of `paths` that have markers in `tree` which none of the commits in `sides` has. */
+/** The `paths` that have markers in `tree` which none of the commits in `sides` has. */
 export async function withNewMarkers(git: Git, paths: string[], tree: string, sides: string[]): Promise<string[]> {
   const read = async (root: string, path: string) => (await readBlob(git, `${root}:${path}`))?.toString("latin1") ?? "";
   const marked: string[] = [];

@@ -6,7 +6,7 @@ import { layOut, markUnmerged } from "./layout.js";
 import { reconciliationPrompt } from "./prompt.js";
 import { freshWorkspace } from "./workspace.js";
 
-/** Lays a conflict out in a fresh workspace, as `git merge` would have, with HEAD at the accepted commit. */
+/** Sets up a conflict in a new workspace, as `git merge` would, with HEAD at the accepted commit. */
 export async function prepareReconciliation(
   project: Project,
   task: Task,

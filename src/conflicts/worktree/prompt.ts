@@ -5,7 +5,7 @@ import { logCommits } from "../../git/history.js";
 import type { Task } from "../../model/task.js";
 import type { PreparedConflict, Proposal } from "../../model/task-state.js";
 
-/** Why one side changed these paths: from the journal where a task did it, else from the commit. */
+/** Why one side changed these paths: the task's intent if a task made the commit, or else the commit's subject. */
 export async function intentsOf(project: Project, base: string, accepted: string, paths: string[]): Promise<string[]> {
   const range = `${base}..${accepted}`;
   const touching = await logCommits(project.git, range, paths.slice(0, 200), 10);
@@ -37,7 +37,7 @@ export async function reconciliationPrompt(
     conflicts.flatMap(({ paths }) => paths),
   );
   const decisions = [
-    "A conflict with no markers needs a decision, and what lies there now is only a placeholder.",
+    "A conflict with no markers needs a decision, and the current content is only a placeholder.",
     "Put the right content in place, or delete it. To keep it as it is, run `git add PATH`.",
     `Each side's version is at: git show ${shortId(proposal.commit)}:PATH (current), git show ${shortId(accepted)}:PATH (incoming).`,
     "",
@@ -53,7 +53,7 @@ export async function reconciliationPrompt(
     "Conflicts:",
     ...conflicts.map(describeConflict),
     "",
-    "Between the markers, the current side comes first, then the common base, then the incoming side.",
+    "Between the markers, the current side comes first, then the merge base, then the incoming side.",
     "",
     ...(conflicts.every(({ markers }) => markers) ? [] : decisions),
     `Then run \`ambit check ${task.id}\`, and when it passes, \`ambit land ${task.id}\`.`,

@@ -12,8 +12,13 @@ export interface Parents {
   incoming: string;
 }
 
-/** What is wrong with a file that has merged without a conflict. */
-export async function suspectIn(git: Git, path: string, parents: Parents, tree: string): Promise<Conflict | undefined> {
+/** Finds a problem in a file that merged without a conflict. */
+export async function findMergeProblem(
+  git: Git,
+  path: string,
+  parents: Parents,
+  tree: string,
+): Promise<Conflict | undefined> {
   const mayDuplicate = hasSymbols(path) || path.endsWith(".json");
   if (!mayDuplicate && !isChangelog(path)) return undefined;
   const roots = [tree, parents.current, parents.incoming, ...(mayDuplicate ? [] : [parents.base])];
@@ -37,7 +42,7 @@ export async function suspectIn(git: Git, path: string, parents: Parents, tree: 
     ? {
         path,
         kind: "changelog",
-        detail: `${listSome(entries, 3)} was added as unreleased, and now stands under a release.`,
+        detail: `${listSome(entries, 3)} was added as unreleased, and is now listed under a release.`,
       }
     : undefined;
 }

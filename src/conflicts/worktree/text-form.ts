@@ -1,12 +1,12 @@
 import { diffArrays } from "diff";
 
-// An editor is given LF and no BOM, so that no block, paste or keystroke can change how a file is written.
+// The editor gets text with LF and no BOM, so that no edit can change a file's line endings or BOM.
 
 const bom = "\uFEFF";
 
 export interface TextForm {
   bom: boolean;
-  /** Set where the file ends in a block, whose marker hides how the sides end. */
+  /** Set if the file ends in a conflict block, whose marker hides whether the sides end with a newline. */
   lastNewline?: boolean;
   /** The lines that the editor was given, each with its own line break. */
   lines: string[];
@@ -38,7 +38,7 @@ export function formOf(sides: Sides, lines: string[], endsInBlock: boolean): Tex
   };
 }
 
-/** A line that is still there keeps its line break, and a new one gets the file's usual one. */
+/** An unchanged line keeps its line break, and a new line gets the file's most common one. */
 function withLineBreaks(text: string, original: string[]): string {
   const crlf = original.filter((line) => line.endsWith("\r\n")).length;
   const lf = original.filter((line) => line.endsWith("\n")).length - crlf;

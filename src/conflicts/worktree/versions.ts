@@ -9,14 +9,14 @@ export function otherSide(side: Side): Side {
   return side === "current" ? "incoming" : "current";
 }
 
-/** One file before, in and after a merge. A version is undefined where the file does not exist. */
+/** One file before, during and after a merge. A version is undefined if the file does not exist there. */
 export type Versions = { path: string } & Record<"base" | Side | "provisional" | "result", Blob | undefined>;
 
 export function conflictPaths({ conflicts }: Layout): string[] {
   return conflicts.flatMap(({ paths }) => paths);
 }
 
-/** Git's stages come first, because they follow renames. */
+/** Prefers git's index stages, because they follow renames. */
 export async function versionsOf(git: Git, layout: Layout, paths: string[], tree: string): Promise<Versions[]> {
   const files = [...new Set(paths)].map((path) => {
     const related = layout.conflicts.find(({ paths }) => paths.includes(path))?.paths ?? [];
@@ -45,7 +45,7 @@ export async function versionsOf(git: Git, layout: Layout, paths: string[], tree
   }));
 }
 
-/** Without their line breaks. */
+/** The lines of a blob, without line breaks. */
 export function linesOf(blob: Blob | undefined): string[] {
   const lines = (blob?.text ?? "").split(/\r?\n/);
   return lines.at(-1) === "" ? lines.slice(0, -1) : lines;

@@ -11,16 +11,16 @@ import { withSlot } from "../../workspace/pool.js";
 import { furnish } from "../../workspace/setup.js";
 import { emptySubmodules, fillSubmodules } from "../../workspace/submodules.js";
 
-/** Explains a failure that no task has caused, where the cause is one that a worktree brings about. */
+/** Hints for a failure that no task caused: a dependency's path leaves the repository, and fails in a worktree. */
 export async function outsideDependencyHints(project: Project, commit: string): Promise<string[]> {
   const found = await dependenciesOutside(await projectFilesAt(project.git, commit));
   return found.map(
     (dependency) =>
-      `${dependency} points out of the repository, and Ambit's worktrees lie elsewhere. Let \`setup\` in ambit.toml provide it.`,
+      `${dependency} points out of the repository, and Ambit's worktrees are in another folder. Let \`setup\` in ambit.toml provide it.`,
   );
 }
 
-/** A workspace for a task, set up at `base`. With `tree`, its files are then those of that tree. */
+/** Creates a task's workspace and runs the set-up at `base`. With `tree`, then replaces its files with that tree. */
 export function freshWorkspace(project: Project, task: string, base: Commit, tree = base.tree): Promise<Slot> {
   return withSlot(project, { kind: "work", task }, base.commit, async (slot) => {
     const failure = await furnish(project, slot, {
@@ -31,15 +31,15 @@ export function freshWorkspace(project: Project, task: string, base: Commit, tre
       deniedBy: (command) => deniedBy(command, project.config.deny),
     });
     if (failure) {
-      const message = `The set-up \`${redact(failure.command)}\` ${failure.reason}, before any work of the task.\n${excerpt(failure.output)}`;
+      const message = `The set-up \`${redact(failure.command)}\` ${failure.reason}, before any work on the task.\n${excerpt(failure.output)}`;
       const hints = [
         ...(await outsideDependencyHints(project, base.commit)),
-        'Put it right, or set `setup` in ambit.toml (setup = "" for none).',
+        'Fix it, or set `setup` in ambit.toml (setup = "" for none).',
       ];
       throw new UserError("setup-failed", message.trim(), hints);
     }
     if (tree !== base.tree) {
-      // A submodule left at the base's commit would read as a change back to it.
+      // A submodule left at the base's commit would look like a change back to that commit.
       await emptySubmodules(gitIn(slot));
       await gitIn(slot).run(["read-tree", "-u", "--reset", tree]);
       await fillSubmodules(gitIn(slot), project.checkout);

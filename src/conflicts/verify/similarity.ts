@@ -1,7 +1,7 @@
-/** How often each line occurs, white space aside. */
+/** How often each line occurs, ignoring white space. */
 export type Tally = Map<string, number>;
 
-export function squeeze(line: string): string {
+export function withoutSpaces(line: string): string {
   return line.replace(/\s+/g, "");
 }
 
@@ -19,26 +19,26 @@ export function tally(lines: string[]): Tally {
   return counts;
 }
 
-export function timesIn(counts: Tally, line: string): number {
-  return counts.get(squeeze(line)) ?? 0;
+export function countIn(counts: Tally, line: string): number {
+  return counts.get(withoutSpaces(line)) ?? 0;
 }
 
-/** A brace or an underline is nobody's work. */
-export function saysSomething(line: string): boolean {
+/** A line with only punctuation, such as a brace or an underline, does not count as work. */
+export function hasWords(line: string): boolean {
   return /[\p{L}\p{N}]/u.test(line);
 }
 
-/** Names are taken apart, so that `readFile` still matches `read_file`. */
+/** Splits names into words, so that `readFile` matches `read_file`. */
 export function wordsOf(lines: string[]): Set<string> {
   const spaced = lines.join(" ").replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
   return new Set(spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu));
 }
 
-/** The share of `words` that is among `others`, from 0 to 1. */
-export function shareIn(words: Set<string>, others: Set<string>): number {
+/** The fraction of `words` that are also in `others`, from 0 to 1. */
+export function fractionIn(words: Set<string>, others: Set<string>): number {
   return words.size === 0 ? 0 : [...words].filter((word) => others.has(word)).length / words.size;
 }
 
-export function areAlike(a: Set<string>, b: Set<string>): boolean {
-  return Math.min(shareIn(a, b), shareIn(b, a)) >= 0.5;
+export function areSimilar(a: Set<string>, b: Set<string>): boolean {
+  return Math.min(fractionIn(a, b), fractionIn(b, a)) >= 0.5;
 }

@@ -2,33 +2,35 @@ import type { Compilable } from "kysely";
 import { UserError } from "../base/errors.js";
 import type { Db } from "./schema.js";
 
-/** The repository's write lock, held. */
+/** A database session that holds the repository's write lock. */
 export interface Session {
   db: Db;
-  /** By the store's clock, once the lock was had. */
+  /** The store's time when the lock was acquired. */
   now: number;
   lastSeq: number;
   write(queries: Compilable[]): Promise<void>;
-  /** Makes the last writes and ends it. With `announce`, those who listen are woken. */
+  /** Runs the last writes and commits. With `announce`, wakes the listeners. */
   commit(queries: Compilable[], announce: boolean): Promise<void>;
 }
 
-/** All that differs between SQLite and PostgreSQL. The queries do not. */
+/** Everything that differs between SQLite and PostgreSQL. The queries are the same for both. */
 export interface Backend {
   db: Db;
   repo: string;
-  /** Names the store to a person, without any secret. */
+  /** The store's name for messages. It contains no secret. */
   name: string;
   now(): Promise<number>;
   /** What `work` does not commit is rolled back. `failures` counts the earlier tries of the same work. */
   locked<T>(work: (session: Session) => Promise<T>, failures?: number): Promise<T>;
-  /** Hears of what is announced after the next query, or most of it. Gives the way to stop. */
+  /**
+   * Calls `wake` for commits announced after the next query, but may miss some. Returns a function to stop listening.
+   */
   listen(wake: () => void): () => void;
   explain(error: unknown): unknown;
   close(): Promise<void>;
 }
 
-/** The database gave no answer, and may give one later. */
+/** The database did not answer, but may answer later. */
 export class Outage extends UserError {
   constructor(name: string, why: string) {
     super("store-unreachable", `Ambit cannot reach its store, ${name}: ${why}.`, [
@@ -38,7 +40,9 @@ export class Outage extends UserError {
   }
 }
 
-/** PostgreSQL refuses NUL in text, and SQLite ends the text there. JSON escapes it, so it only comes in names to look up. */
+/**
+ * PostgreSQL rejects NUL in text, and SQLite truncates the text there. JSON escapes NUL, so only lookup keys have it.
+ */
 export function withoutNul(values: readonly unknown[]): unknown[] {
   return values.map((value) => (typeof value === "string" ? value.replaceAll("\0", "\ufffd") : value));
 }

@@ -12,7 +12,7 @@ import { type Block, type Subject, subjectKey } from "../model/resolution.js";
 import { type Task, ungiven } from "../model/task.js";
 import type { Transaction } from "./transaction.js";
 
-// A task is held exactly while a checkpoint blocks it, so the two change together, here.
+// A task is held exactly while a checkpoint blocks it, so this module always changes both together.
 
 export async function fileCard(tx: Transaction, task: string, question: Question): Promise<string> {
   const card = await tx.freshId("cards");
@@ -36,12 +36,12 @@ async function handOverCards(tx: Transaction, task: string): Promise<Map<string,
   );
 }
 
-/** Called when a claim ends, so that an intent which the agent never heard is not lost with it. */
+/** Called when a claim ends. Files a card for each intent that the agent never received, so that it is not lost. */
 export async function keepHandOvers(tx: Transaction, task: Task): Promise<void> {
-  const owed = ungiven(task);
-  if (owed.length === 0) return;
+  const pending = ungiven(task);
+  if (pending.length === 0) return;
   const filed = await handOverCards(tx, task.id);
-  for (const handOver of owed)
+  for (const handOver of pending)
     if (!filed.has(handOver.id)) await fileCard(tx, task.id, { kind: "hand-over", handOver });
 }
 
@@ -53,13 +53,13 @@ export async function markGiven(tx: Transaction, task: string, ids: string[]): P
   }
 }
 
-/** One card is open for each subject, so filing again gives that one. */
+/** Each subject has at most one open conflict card, so filing again returns that card. */
 export async function fileConflict(tx: Transaction, subject: Subject): Promise<string> {
   const key = subjectKey(subject);
   return (await tx.openCards(key)).find(isConflictCard)?.id ?? fileCard(tx, key, { kind: "merge-conflict", subject });
 }
 
-/** For a task that has got past its conflict, or will never land. */
+/** Closes the conflict cards of a task that no longer conflicts, or will never land. */
 export async function closeConflict(tx: Transaction, task: string, answer: string): Promise<void> {
   for (const { id } of (await tx.openCards(task)).filter(isConflictCard))
     await tx.append(id, "card.closed", closedBecause(answer));
@@ -74,7 +74,7 @@ export async function unblockTask(tx: Transaction, { id, task }: Card): Promise<
   if ((await tx.get("tasks", task))?.heldBy === id) await tx.append(task, "task.unheld", {});
 }
 
-/** For a merge that has been delivered. */
+/** Closes a card whose merge has been delivered. */
 export async function closeResolved(tx: Transaction, card: string, { number, commit }: Resolved): Promise<void> {
   if (number === 0) await tx.append(card, "card.edited", { commit });
   await tx.append(card, "card.closed", closings.resolved);

@@ -5,12 +5,12 @@ import { closeConflict, keepHandOvers, unhold } from "./cards.js";
 import type { Reader } from "./reader.js";
 import type { Transaction } from "./transaction.js";
 
-// The steps of a claim's life that both the use cases and the queue take. Each is part of its caller's transaction.
+// The claim operations that both the use cases and the queue need. Each runs in its caller's transaction.
 
-/** Other machines cannot see that a waiter has died, and must not stand in line behind it for a whole lease. */
+/** Other machines cannot see that a waiter has died, and must not wait behind it for a full lease. */
 const teamWaiterLeaseMs = 45_000;
 
-/** Renews a place in the line. */
+/** Renews a task's place in the wait queue. */
 export function holdPlace(tx: Transaction, id: string, leaseMs: number): Promise<void> {
   return tx.extendLease(id, tx.actor.clone ? Math.min(leaseMs, teamWaiterLeaseMs) : leaseMs);
 }
@@ -38,7 +38,7 @@ export async function lapseExpired(tx: Transaction): Promise<void> {
   }
 }
 
-/** Leases are not in the journal, and a claim that a rebuild brought back without one would never lapse. */
+/** Leases are not in the journal. A claim that a rebuild restored without a lease would never lapse. */
 export async function restoreLeases(tx: Transaction): Promise<void> {
   for (const { id, claim, leaseMs } of await tx.openTasks()) {
     if ((claim === "live" || claim === "waiting") && (await tx.leaseEnd(id)) === undefined)
@@ -60,7 +60,7 @@ export async function inTheWay(
   return collisions(request, await currentClaims(tx, target, request), rules);
 }
 
-/** Renews a task's lease, taking its claim back first if it has lapsed. Gives those who keep it from doing so. */
+/** Renews a task's lease, first retaking its claim if it has lapsed. Returns the collisions that prevent that. */
 export async function tend(tx: Transaction, id: string, rules: PathRules): Promise<Collision[]> {
   const task = await tx.task(id);
   if (task.claim === "none") return [];

@@ -4,7 +4,7 @@ import { UserError } from "../base/errors.js";
 import type { Actor } from "../model/outcome.js";
 import { hasEnded } from "../model/task.js";
 import type { Session } from "./backend.js";
-import { movedAway } from "./embedded.js";
+import { movedMessage } from "./embedded.js";
 import { compareViews } from "./replay.js";
 import type { Store } from "./store.js";
 import { Transaction } from "./transaction.js";
@@ -13,14 +13,14 @@ import { inserts } from "./views.js";
 const pageSize = 2000;
 
 /**
- * Makes a SQLite store refuse every event from now on, whichever version of Ambit writes it, unless `check` throws.
- * Gives whether it did so already.
+ * Makes a SQLite store refuse every new event, from any version of Ambit, unless `check` throws. Returns whether the
+ * store was already sealed.
  */
 export function seal(store: Store, actor: Actor, check: (tx: Transaction) => Promise<void>): Promise<boolean> {
   return store.locked(async (session) => {
     await check(new Transaction(session, store.backend.repo, actor));
     const before = await sql`select 1 from sqlite_master where name = 'moved'`.execute(session.db);
-    const refuse = sql`begin select raise(abort, ${sql.lit(movedAway)}); end`;
+    const refuse = sql`begin select raise(abort, ${sql.lit(movedMessage)}); end`;
     await sql`create trigger if not exists moved before insert on events ${refuse}`.execute(session.db);
     await session.commit([], false);
     return before.rows.length > 0;
@@ -31,14 +31,16 @@ export async function unseal(store: Store): Promise<void> {
   await sql`drop trigger if exists moved`.execute(store.backend.db);
 }
 
-/** Whether `to` has all of `from` already. It refuses one that has another history. */
+/** Whether `to` already has all of `from`. Throws if `to` has a different history. */
 async function isCopied(from: Store, to: Transaction, name: string): Promise<boolean> {
   if ((await to.lastSeq()) === 0) return false;
   const afterSeq = (await from.lastSeq()) - 1;
   if (isDeepStrictEqual(await to.events({ afterSeq, first: 1 }), await from.events({ afterSeq }))) return true;
-  throw new UserError("has-history", `${name} has a history of this repository already, and two cannot be joined.`, [
-    "Land or release this clone's open tasks without AMBIT_STORE. Then set it: the old history stays in its file.",
-  ]);
+  throw new UserError(
+    "has-history",
+    `${name} already has a history of this repository, and two histories cannot be combined.`,
+    ["Land or release this clone's open tasks without AMBIT_STORE. Then set it: the old history stays in its file."],
+  );
 }
 
 async function copyInto(session: Session, from: Store, repo: string, actor: Actor): Promise<void> {
@@ -59,7 +61,7 @@ async function copyInto(session: Session, from: Store, repo: string, actor: Acto
       ),
     );
   }
-  // Each lease has as long to run as it had, by the other clock.
+  // Each lease keeps its remaining time, measured by the new store's clock.
   const shift = now - (await from.clock());
   const leases = await source.selectFrom("leases").selectAll().where("repo", "=", local).execute();
   await write([

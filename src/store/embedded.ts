@@ -8,8 +8,8 @@ import { type Connection, connect, isBusy, sqliteDialect } from "./sqlite.js";
 
 const busyTimeoutMs = 30_000;
 
-/** What a store whose history has gone to PostgreSQL answers to a write. */
-export const movedAway = "this history has moved to PostgreSQL";
+/** The error message for a write to a store whose history has moved to PostgreSQL. */
+export const movedMessage = "this history has moved to PostgreSQL";
 
 function explain(error: unknown, file: string): unknown {
   if (isBusy(error)) {
@@ -17,9 +17,9 @@ function explain(error: unknown, file: string): unknown {
       "If one is suspended, continue it (fg) or end it. Nothing was changed.",
     ]);
   }
-  if (messageOf(error) === movedAway) {
-    return new UserError("store-moved", `${file} takes no more writes: ${movedAway}.`, [
-      "Set AMBIT_STORE, and start this command again. If the move was cut short, finish it with: ambit move-store",
+  if (messageOf(error) === movedMessage) {
+    return new UserError("store-moved", `${file} no longer accepts writes: ${movedMessage}.`, [
+      "Set AMBIT_STORE, and start this command again. If the move was interrupted, finish it with: ambit move-store",
       "To leave the team and start an empty store here, rename that file.",
     ]);
   }
@@ -29,29 +29,31 @@ function explain(error: unknown, file: string): unknown {
   ]);
 }
 
-/** SQLite, in one file. */
+/** The SQLite backend, in one file. */
 export class Embedded implements Backend {
   readonly db: Db;
-  /** It holds one repository, which may be renamed or moved. */
+  /** A fixed name, because the file holds one repository, which may be renamed or moved. */
   readonly repo = "local";
   readonly name: string;
   private readonly connection: Connection;
   private readonly newest: ReturnType<Connection["prepare"]>;
-  private readonly admit?: () => void;
+  private readonly beforeTransaction?: () => void;
   private readonly listeners = new Set<() => void>();
-  /** A file that is written after each commit. SQLite's own are written before the commit can be seen. */
-  private bell?: number;
+  /**
+   * A file that is written after each commit, to wake listeners. SQLite's own files change before a commit is visible.
+   */
+  private notifyFile?: number;
   private watcher?: FSWatcher;
 
-  private constructor(file: string, connection: Connection, db: Db, admit?: () => void) {
+  private constructor(file: string, connection: Connection, db: Db, beforeTransaction?: () => void) {
     this.name = file;
-    this.admit = admit;
+    this.beforeTransaction = beforeTransaction;
     this.connection = connection;
     this.db = db;
     this.newest = connection.prepare("select max(seq) as seq from events where repo = ?");
   }
 
-  static async open(file: string, admit?: () => void, tries = 20): Promise<Embedded> {
+  static async open(file: string, beforeTransaction?: () => void, tries = 20): Promise<Embedded> {
     let connection: Connection | undefined;
     try {
       connection = connect(file, busyTimeoutMs);
@@ -59,13 +61,13 @@ export class Embedded implements Backend {
       const db = new Kysely<Tables>({ dialect: sqliteDialect(connection) });
       connection.exec("create table if not exists format (version integer not null)");
       if (!(await isCurrent(db))) await db.transaction().execute((tx) => migrate(tx));
-      return new Embedded(file, connection, db, admit);
+      return new Embedded(file, connection, db, beforeTransaction);
     } catch (error) {
       connection?.close();
       // The switch to WAL ignores the busy timeout when two processes open a new file at once.
       if (!isBusy(error) || tries === 0) throw explain(error, file);
       await pause(10 + Math.random() * 40);
-      return Embedded.open(file, admit, tries - 1);
+      return Embedded.open(file, beforeTransaction, tries - 1);
     }
   }
 
@@ -80,11 +82,11 @@ export class Embedded implements Backend {
       };
       const commit = async (queries: Compilable[], announce: boolean) => {
         await write([...queries, { compile: () => CompiledQuery.raw("commit") }]);
-        if (announce) this.ring();
+        if (announce) this.notify();
       };
       this.connection.exec("begin immediate");
       try {
-        this.admit?.();
+        this.beforeTransaction?.();
         return await work({ db, now: Date.now(), lastSeq: this.newest.get(this.repo)?.seq ?? 0, write, commit });
       } finally {
         if (this.connection.isTransaction) this.connection.exec("rollback");
@@ -92,27 +94,27 @@ export class Embedded implements Backend {
     });
   }
 
-  private openBell(): number {
-    this.bell ??= openSync(`${this.name}-bell`, "w");
-    return this.bell;
+  private openNotifyFile(): number {
+    this.notifyFile ??= openSync(`${this.name}-bell`, "w");
+    return this.notifyFile;
   }
 
-  private ring(): void {
+  private notify(): void {
     try {
-      writeSync(this.openBell(), "\n", 0);
+      writeSync(this.openNotifyFile(), "\n", 0);
     } catch {
-      // The commit stands, and the poll finds it.
+      // The commit has succeeded, and polling will find it.
     }
   }
 
   listen(wake: () => void): () => void {
     try {
-      this.openBell();
+      this.openNotifyFile();
       this.watcher ??= watch(`${this.name}-bell`, { persistent: false }, () => {
         for (const listener of this.listeners) listener();
       }).on("error", () => {});
     } catch {
-      // The kernel limits how many processes may watch files. The poll is left.
+      // The kernel limits how many processes may watch files. Polling still works.
     }
     this.listeners.add(wake);
     return () => void this.listeners.delete(wake);
@@ -124,8 +126,8 @@ export class Embedded implements Backend {
 
   async close(): Promise<void> {
     this.watcher?.close();
-    if (this.bell !== undefined) closeSync(this.bell);
-    this.bell = undefined;
+    if (this.notifyFile !== undefined) closeSync(this.notifyFile);
+    this.notifyFile = undefined;
     await this.db.destroy();
   }
 }

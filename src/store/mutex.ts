@@ -2,8 +2,8 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Connection, connect, isBusy } from "./sqlite.js";
 
-// A write transaction on an empty SQLite file is a lock that the kernel frees when its holder dies.
-// It is lost in silence if the connection is garbage-collected, or if this process opens the file by other means.
+// A write transaction on an empty SQLite file is a lock that the kernel releases when its holder dies. The lock is lost
+// silently if the connection is garbage-collected, or if this process opens the file in another way.
 const held = new Set<Connection>();
 
 export type Unlock = () => void;

@@ -1,2 +1,2 @@
-// The only import of the driver, which has a script of its own so that a SQLite store does not pay for it.
+// The only import of the driver. It is bundled separately, so that a SQLite store does not have to load it.
 export { Client, DatabaseError, escapeLiteral, types } from "pg";

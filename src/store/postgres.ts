@@ -3,12 +3,12 @@ import { type Compilable, Kysely, PostgresAdapter, PostgresIntrospector, Postgre
 import { critical } from "../base/timing.js";
 import { describeAddress } from "./address.js";
 import type { Backend, Session } from "./backend.js";
-import { type Line, Link } from "./link.js";
 import { escapeLiteral } from "./pg.js";
+import { type PgConnection, PgDriver } from "./pg-driver.js";
 import { type Db, isCurrent, migrate, requireKnownFormat, type Tables } from "./schema.js";
 
-/** The server ends a session that holds the lock and says nothing for so long: it was suspended, or cut off. */
-const silenceMs = 2000;
+/** The server ends a session that holds the lock and is idle for this long: it was suspended or disconnected. */
+const maxIdleMs = 2000;
 
 const clock = "(extract(epoch from clock_timestamp()) * 1000)::bigint";
 
@@ -16,22 +16,22 @@ const settings = [
   "set search_path = ambit",
   // Under a stricter level, a transaction would see the store as it was before it got the lock.
   "set default_transaction_isolation = 'read committed'",
-  // Every query has its index. A plan made while the tables were small would read them whole for good.
+  // Every query has an index. A plan made while the tables were small would keep scanning whole tables.
   "set enable_seqscan = off",
   "set jit = off",
 ].join("; ");
 
-/** Range queries on text rely on the order of bytes, which is SQLite's. */
+/** Range queries on text need byte order, which is SQLite's default. */
 function inByteOrder(statement: string): string {
   return statement.replace(/ text\b/g, ' text collate "C"');
 }
 
-/** One repository's share of a team's database. */
+/** The PostgreSQL backend: one repository's part of a team's database. */
 export class Postgres implements Backend {
   readonly db: Db;
   readonly repo: string;
   readonly name: string;
-  private readonly link: Link;
+  private readonly driver: PgDriver;
   private readonly channel: string;
   private readonly lock: string;
 
@@ -41,10 +41,10 @@ export class Postgres implements Backend {
     this.name = describeAddress(url);
     this.channel = `ambit_${hash.toString("hex", 0, 8)}`;
     this.lock = `select pg_advisory_xact_lock(${hash.readBigInt64BE()})`;
-    this.link = new Link({ url, name: this.name, channel: this.channel, settings });
+    this.driver = new PgDriver({ url, name: this.name, channel: this.channel, settings });
     this.db = new Kysely<Tables>({
       dialect: {
-        createDriver: () => this.link,
+        createDriver: () => this.driver,
         createAdapter: () => new PostgresAdapter(),
         createQueryCompiler: () => new PostgresQueryCompiler(),
         createIntrospector: (db) => new PostgresIntrospector(db),
@@ -52,30 +52,34 @@ export class Postgres implements Backend {
     });
   }
 
-  /** Runs `work` in a transaction that has begun with these statements, and is given the last one's first row. */
-  private async begun<Row, T>(
+  /**
+   * Runs `work` in a transaction that starts with these statements. `work` gets the first row of the last statement.
+   */
+  private async inTransaction<Row, T>(
     statements: string[],
     failures: number,
-    work: (line: Line, db: Db, row: Row) => Promise<T>,
+    work: (connection: PgConnection, db: Db, row: Row) => Promise<T>,
   ): Promise<T> {
-    // Work that is only slow gets more time with each try.
-    const limit = silenceMs * 2 ** Math.min(failures, 4);
+    // Each try gets more time, in case the work is only slow.
+    const limit = maxIdleMs * 2 ** Math.min(failures, 4);
     const limits = ["idle_in_transaction_session_timeout", "tcp_user_timeout"].map(
       (it) => `set local ${it} = ${limit}`,
     );
     return this.db.connection().execute(async (db) => {
-      const line = this.link.line as Line;
-      line.inTransaction = true;
+      const connection = this.driver.connection as PgConnection;
+      connection.inTransaction = true;
       try {
-        const results = await line.ask((client) => client.query(["begin", ...limits, ...statements].join("; ")));
-        return await work(line, db, [results].flat().at(-1)?.rows[0]);
+        const results = await connection.request((client) =>
+          client.query(["begin", ...limits, ...statements].join("; ")),
+        );
+        return await work(connection, db, [results].flat().at(-1)?.rows[0]);
       } finally {
-        if (line.isUp && line.inTransaction) await line.end("rollback").catch(() => {});
+        if (connection.isUp && connection.inTransaction) await connection.end("rollback").catch(() => {});
       }
     });
   }
 
-  /** Makes the tables, or brings them up to date. It only reads where they are, or where they are from a newer Ambit. */
+  /** Creates or migrates the tables. Writes nothing if they are up to date, or were created by a newer Ambit. */
   async prepare(failures: number): Promise<void> {
     const found = sql<{ table: unknown }>`select to_regclass('ambit.format') as table`;
     if ((await found.execute(this.db)).rows[0]?.table && (await isCurrent(this.db))) return;
@@ -83,12 +87,12 @@ export class Postgres implements Backend {
       "select pg_advisory_xact_lock(hashtext('ambit migration'))",
       "select to_regnamespace('ambit') as schema",
     ];
-    await this.begun(first, failures + 2, async (line, db, { schema }: { schema: unknown }) => {
+    await this.inTransaction(first, failures + 2, async (connection, db, { schema }: { schema: unknown }) => {
       // Even `if not exists` would need the right to create schemas.
       if (!schema) await sql`create schema ambit`.execute(db);
       await sql`create table if not exists format (version integer not null)`.execute(db);
       await migrate(db, inByteOrder);
-      await line.end("commit");
+      await connection.end("commit");
     });
   }
 
@@ -101,27 +105,31 @@ export class Postgres implements Backend {
     const head = `select ${clock} as now, (select version from format) as format,
       (select max(seq) from events where repo = ${escapeLiteral(this.repo)}) as seq`;
     return critical(() =>
-      this.begun([this.lock, head], failures, (line, db, row: { now: number; format: number; seq: number | null }) => {
-        requireKnownFormat(row.format);
-        // All are sent before any is answered. After one that fails, the server takes a commit for a rollback.
-        const send = (queries: Compilable[]) =>
-          queries.map((query) => query.compile()).map((query) => line.executeQuery(query));
-        // A transaction with a notice commits under a lock of the whole server's, so the notice follows it.
-        const end = (announce: boolean) => line.end(announce ? `commit; notify ${this.channel}` : "commit");
-        return work({
-          db,
-          now: row.now,
-          lastSeq: row.seq ?? 0,
-          write: async (queries) => void (await Promise.all(send(queries))),
-          commit: async (queries, announce) => void (await Promise.all([...send(queries), end(announce)])),
-        });
-      }),
+      this.inTransaction(
+        [this.lock, head],
+        failures,
+        (connection, db, row: { now: number; format: number; seq: number | null }) => {
+          requireKnownFormat(row.format);
+          // Queries are sent without waiting for answers. If one fails, the server treats the commit as a rollback.
+          const send = (queries: Compilable[]) =>
+            queries.map((query) => query.compile()).map((query) => connection.executeQuery(query));
+          // A transaction that notifies takes a server-wide lock to commit, so notify after the commit.
+          const end = (announce: boolean) => connection.end(announce ? `commit; notify ${this.channel}` : "commit");
+          return work({
+            db,
+            now: row.now,
+            lastSeq: row.seq ?? 0,
+            write: async (queries) => void (await Promise.all(send(queries))),
+            commit: async (queries, announce) => void (await Promise.all([...send(queries), end(announce)])),
+          });
+        },
+      ),
     );
   }
 
   listen(wake: () => void): () => void {
-    this.link.listeners.add(wake);
-    return () => void this.link.listeners.delete(wake);
+    this.driver.listeners.add(wake);
+    return () => void this.driver.listeners.delete(wake);
   }
 
   explain(error: unknown): unknown {

@@ -18,7 +18,7 @@ function damaged(fact: string): UserError {
   ]);
 }
 
-const lookUpsAtOnce = 50;
+const maxLookupsPerQuery = 50;
 
 function selfAndAncestors(prefix: string): string[] {
   const segments = prefix.split("/");
@@ -33,13 +33,13 @@ export interface EventFilter {
   subject?: string;
   type?: Event["type"];
   afterSeq?: number;
-  /** Only the oldest so many. */
+  /** Return only this many of the oldest events. */
   first?: number;
-  /** Only the newest so many. */
+  /** Return only this many of the newest events. */
   last?: number;
 }
 
-/** Every question that is asked of the store. Each is answered from an index. */
+/** All read queries of the store. Each one uses an index. */
 export abstract class Reader {
   protected readonly db: Db;
   protected readonly repo: string;
@@ -51,7 +51,7 @@ export abstract class Reader {
 
   protected abstract rows<Row>(query: Query<Row>): Promise<Row[]>;
 
-  /** The time that leases are held against. Machines disagree about their own. */
+  /** The store's time, which leases are compared with. The clocks of different machines may disagree. */
   abstract clock(): Promise<number>;
 
   private async docs<View extends keyof Views>(
@@ -80,14 +80,16 @@ export abstract class Reader {
     return this.docs(view, this.db.selectFrom(table).select("doc").where("repo", "=", this.repo));
   }
 
-  /** The tasks or cards whose id starts with `prefix`. A few are enough to show that it is not unique. */
+  /**
+   * The tasks or cards whose id starts with `prefix`. Returns only a few, enough to show that a prefix is ambiguous.
+   */
   startingWith<View extends "tasks" | "cards">(view: View, prefix: string): Promise<Views[View][]> {
     const table: "tasks" | "cards" = view;
     const rows = this.db.selectFrom(table).select("doc").where("repo", "=", this.repo);
     return this.docs(view, rows.where("id", ">=", prefix).where("id", "<", `${prefix}~`).limit(6));
   }
 
-  /** For an id that came from the journal. */
+  /** Use this for an id from the journal. Throws if the task is missing. */
   async task(id: string): Promise<Task> {
     const task = await this.get("tasks", id);
     if (!task) throw damaged(`${id} is missing`);
@@ -106,7 +108,7 @@ export abstract class Reader {
     return this.docs("tasks", this.tasks.where("open", "=", 0).orderBy("updated_at", "desc").limit(newest));
   }
 
-  /** Tasks with a supervisor or an agent on record. */
+  /** Tasks that have a recorded supervisor or agent process. */
   tendedTasks(): Promise<Task[]> {
     return this.docs("tasks", this.tasks.where("tended", "=", 1));
   }
@@ -116,7 +118,7 @@ export abstract class Reader {
     return tasks.sort((a, b) => a.ticket - b.ticket) as TaskIn<P>[];
   }
 
-  /** The tasks with a claim at one of `at`, or below one of `below`. With neither, all that have one. */
+  /** The tasks with a claim at one of `at`, or below one of `below`. If both are empty, all tasks with a claim. */
   private claimsAt(target: string, at: string[], below: string[]): Promise<Task[]> {
     const { db, repo } = this;
     // "0" follows "/", so this is everything below the prefix.
@@ -142,7 +144,11 @@ export abstract class Reader {
     const at = [...new Set(below.flatMap(selfAndAncestors))];
     const near = new Map<string, Task>();
     while (at.length > 0) {
-      for (const task of await this.claimsAt(target, at.splice(0, lookUpsAtOnce), below.splice(0, lookUpsAtOnce)))
+      for (const task of await this.claimsAt(
+        target,
+        at.splice(0, maxLookupsPerQuery),
+        below.splice(0, maxLookupsPerQuery),
+      ))
         near.set(task.id, task);
     }
     return [...near.values()];
@@ -170,7 +176,7 @@ export abstract class Reader {
     return ((await this.leaseEnd(subject)) ?? 0) > (await this.clock());
   }
 
-  /** What follows `prefix` in the subjects of the leases that have not run out. */
+  /** The subjects of unexpired leases that start with `prefix`, with the prefix removed. */
   async liveLeases(prefix: string): Promise<string[]> {
     const leases = await this.rows(
       this.leases
@@ -187,7 +193,7 @@ export abstract class Reader {
     return (await this.rows(query)).map((lease) => lease.subject);
   }
 
-  /** Rises with every event, so that a waiter can tell cheaply that nothing has changed. */
+  /** Increases with every event, so that a waiter can check cheaply whether anything has changed. */
   async lastSeq(): Promise<number> {
     const { db, repo } = this;
     const newest = statement(db, "last seq", [repo, 1], () =>
@@ -196,7 +202,7 @@ export abstract class Reader {
     return (await this.rows(newest))[0]?.seq ?? 0;
   }
 
-  /** In today's shape, whichever release wrote them. */
+  /** Returns events upgraded to the current format, whichever release wrote them. */
   async events(filter: EventFilter): Promise<Event[]> {
     return (await this.eventsAsStored(filter)).map(upgradeEvent);
   }

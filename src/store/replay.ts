@@ -51,7 +51,7 @@ function byKey(table: ViewTable, rows: Row[]): Map<string, unknown> {
   );
 }
 
-/** Names the records in which the views differ from a replay of the journal, and puts them right if asked. */
+/** Lists the records where the views differ from a replay of the journal. With `rebuild`, also fixes them. */
 export async function compareViews(
   reader: Reader,
   { db, write }: Session,

@@ -4,7 +4,7 @@ import { UserError } from "../base/errors.js";
 interface ViewRow {
   repo: string;
   id: string;
-  /** The record, as JSON. The other columns are there to find it by. */
+  /** The record, as JSON. The other columns exist only for lookups. */
   doc: string;
 }
 
@@ -31,7 +31,7 @@ export interface Tables {
 
 export type Db = Kysely<Tables>;
 
-/** Entry n takes the store from format n to n + 1. Entries are only ever added. */
+/** Entry n migrates the store from format n to n + 1. Never change or remove an entry. */
 const migrations: string[][] = [
   [
     `create table events (repo text not null, seq bigint not null, at bigint not null, actor text not null,
@@ -76,7 +76,7 @@ export async function isCurrent(db: Db): Promise<boolean> {
   return (await formatOf(db)) === migrations.length;
 }
 
-/** Part of its caller's transaction, in which no other process migrates. */
+/** Runs in the caller's transaction, which must prevent other processes from migrating at the same time. */
 export async function migrate(db: Db, adapt = (statement: string) => statement): Promise<void> {
   for (const statement of migrations.slice(await formatOf(db)).flat()) await sql.raw(adapt(statement)).execute(db);
   await db.deleteFrom("format").execute();

@@ -31,7 +31,7 @@ class ImmediateDriver extends SqliteDriver {
   }
 }
 
-const mostPrepared = 200;
+const maxPrepared = 200;
 
 export function sqliteDialect(connection: Connection): Dialect {
   const prepare = (sql: string): SqliteStatement => {
@@ -48,7 +48,7 @@ export function sqliteDialect(connection: Connection): Dialect {
     close: () => connection.close(),
     prepare(sql: string) {
       const statement = prepared.get(sql) ?? prepare(sql);
-      if (prepared.size < mostPrepared) prepared.set(sql, statement);
+      if (prepared.size < maxPrepared) prepared.set(sql, statement);
       return statement;
     },
   };

@@ -6,11 +6,11 @@ export interface Query<Row> {
   execute(): Promise<Row[]>;
 }
 
-const mostShapes = 500;
+const maxShapes = 500;
 const byDialect = new WeakMap<object, Map<string, CompiledQuery>>();
 
 /**
- * A query that is built once for each `shape`. Building costs more than running, and a claim does both under the lock.
+ * Builds a query once for each `shape`. Building takes longer than running, and a claim does both under the lock.
  * `parameters` are the values that `build` uses, in the order of its SQL.
  */
 export function statement<Row>(
@@ -24,8 +24,8 @@ export function statement<Row>(
   let first = built.get(shape);
   if (!first) {
     first = build().compile();
-    if (!isDeepStrictEqual([...first.parameters], parameters)) throw new Error(`"${shape}" has other parameters.`);
-    if (built.size < mostShapes) byDialect.set(adapter, built.set(shape, first));
+    if (!isDeepStrictEqual([...first.parameters], parameters)) throw new Error(`"${shape}" has different parameters.`);
+    if (built.size < maxShapes) byDialect.set(adapter, built.set(shape, first));
   }
   const query = { ...first, parameters } as CompiledQuery<Row>;
   return { compile: () => query, execute: async () => (await db.executeQuery(query)).rows };

@@ -9,16 +9,16 @@ import type { Tables } from "./schema.js";
 import type { Query } from "./statement.js";
 import { Transaction } from "./transaction.js";
 
-/** Long enough for a server that is restarting, or has no connection to spare. */
-const briefMs = 3000;
+/** Long enough for a server that is restarting, or has no free connection. */
+const minRetryMs = 3000;
 
-/** What finds a change whose notice was missed. */
+/** Polling finds a change whose notification was missed. */
 const pollMs = 2000;
 
 /** Where events come from, in a store that many clones share. */
 type Origin = Pick<Actor, "clone" | "machine">;
 
-interface Patience {
+interface OutageWait {
   signal: AbortSignal;
   onOutage(message: string): void;
 }
@@ -26,18 +26,18 @@ interface Patience {
 export class Store extends Reader {
   readonly backend: Backend;
   private readonly origin?: Origin;
-  private readonly patience?: Patience;
+  private readonly outageWait?: OutageWait;
 
-  private constructor(backend: Backend, origin?: Origin, patience?: Patience) {
+  private constructor(backend: Backend, origin?: Origin, outageWait?: OutageWait) {
     super(backend.db, backend.repo);
     this.backend = backend;
     this.origin = origin;
-    this.patience = patience;
+    this.outageWait = outageWait;
   }
 
-  /** `admit` runs under the lock before each transaction, and refuses it by throwing. */
-  static async open(file: string, admit?: () => void): Promise<Store> {
-    return new Store(await Embedded.open(file, admit));
+  /** `beforeTransaction` runs under the lock before each transaction, and refuses it by throwing. */
+  static async open(file: string, beforeTransaction?: () => void): Promise<Store> {
+    return new Store(await Embedded.open(file, beforeTransaction));
   }
 
   /** One repository's store in a team's database. */
@@ -45,7 +45,7 @@ export class Store extends Reader {
     const backend = new (await import("./postgres.js")).Postgres(url, repo);
     const store = new Store(backend, origin);
     try {
-      await store.persist((failures) => backend.prepare(failures));
+      await store.withRetries((failures) => backend.prepare(failures));
       return store;
     } catch (error) {
       await store.close();
@@ -53,23 +53,23 @@ export class Store extends Reader {
     }
   }
 
-  /** The same store, for work that has begun: it outwaits an outage, until the signal is aborted. */
-  patient(patience: Patience): Store {
-    return new Store(this.backend, this.origin, patience);
+  /** The same store, for work that has already started. It waits for an outage to end, until the signal is aborted. */
+  patient(outageWait: OutageWait): Store {
+    return new Store(this.backend, this.origin, outageWait);
   }
 
-  private async persist<T>(work: (failures: number) => Promise<T>): Promise<T> {
+  private async withRetries<T>(work: (failures: number) => Promise<T>): Promise<T> {
     let since: number | undefined;
-    for (let failures = 0, hasSaid = false; ; failures++) {
+    for (let failures = 0, hasReported = false; ; failures++) {
       try {
         return await work(failures);
       } catch (error) {
         if (!(error instanceof Outage)) throw this.backend.explain(error);
         since ??= performance.now();
-        if (performance.now() - since > briefMs) {
-          if (!this.patience || this.patience.signal.aborted) throw error;
-          if (!hasSaid) this.patience.onOutage(error.message);
-          hasSaid = true;
+        if (performance.now() - since > minRetryMs) {
+          if (!this.outageWait || this.outageWait.signal.aborted) throw error;
+          if (!hasReported) this.outageWait.onOutage(error.message);
+          hasReported = true;
         }
         await pause(Math.min(1000, 25 * 2 ** failures) * (0.5 + Math.random() / 2));
       }
@@ -77,35 +77,35 @@ export class Store extends Reader {
   }
 
   protected override rows<Row>(query: Query<Row>): Promise<Row[]> {
-    return this.persist(() => query.execute());
+    return this.withRetries(() => query.execute());
   }
 
   override clock(): Promise<number> {
-    return this.persist(() => this.backend.now());
+    return this.withRetries(() => this.backend.now());
   }
 
-  /** `work` runs again if its connection is lost, so it must do nothing outside the store that cannot be done twice. */
+  /** `work` runs again if the connection is lost, so anything that it does outside the store must be safe to repeat. */
   transact<T>(actor: Actor, work: (tx: Transaction) => Promise<T>): Promise<T> {
-    let unanswered: { result: T; event: Tables["events"] } | undefined;
-    let cutShort = 0;
-    return this.persist(() =>
+    let unconfirmed: { result: T; event: Tables["events"] } | undefined;
+    let interruptions = 0;
+    return this.withRetries(() =>
       this.backend.locked(async (session) => {
         const tx = new Transaction(session, this.repo, { ...actor, ...this.origin });
-        // With the lock had again, that commit is over, and only the journal knows how it ended.
-        if (unanswered && isDeepStrictEqual(await tx.storedEvent(unanswered.event.seq), unanswered.event))
-          return unanswered.result;
-        cutShort++;
+        // The lock is held again, so the unconfirmed commit has ended. The journal shows whether it succeeded.
+        if (unconfirmed && isDeepStrictEqual(await tx.storedEvent(unconfirmed.event.seq), unconfirmed.event))
+          return unconfirmed.result;
+        interruptions++;
         const result = await work(tx);
-        unanswered = tx.firstEvent && { result, event: tx.firstEvent };
+        unconfirmed = tx.firstEvent && { result, event: tx.firstEvent };
         await tx.commit();
         return result;
-      }, cutShort),
+      }, interruptions),
     );
   }
 
   /**
-   * Waits until the journal has an event after `afterSeq`, or for `withinMs`, and gives its last number.
-   * It throws the signal's reason if that is aborted.
+   * Waits until the journal has an event after `afterSeq`, or for `withinMs`, and returns the last sequence number.
+   * Throws the signal's reason if the signal is aborted.
    */
   async nextChange(afterSeq: number, signal?: AbortSignal, withinMs = Infinity): Promise<number> {
     const deadline = performance.now() + withinMs;
@@ -122,10 +122,10 @@ export class Store extends Reader {
         const seq = await this.lastSeq();
         if (seq > afterSeq) return seq;
         const left = deadline - performance.now();
-        const ranOut = new Promise<boolean>((resolve) => {
+        const timedOut = new Promise<boolean>((resolve) => {
           timer = setTimeout(resolve, Math.max(0, Math.min(left, pollMs)), left <= pollMs);
         });
-        if (await Promise.race([woken, ranOut])) return seq;
+        if (await Promise.race([woken, timedOut])) return seq;
       } finally {
         clearTimeout(timer);
         signal?.removeEventListener("abort", wake);
@@ -134,9 +134,9 @@ export class Store extends Reader {
     }
   }
 
-  /** For what works on the tables themselves. It must commit, and may run again. */
+  /** For code that uses the tables directly. `work` must commit, and may run more than once. */
   locked<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    return this.persist((failures) => this.backend.locked(work, failures + 1));
+    return this.withRetries((failures) => this.backend.locked(work, failures + 1));
   }
 
   compareViews({ rebuild }: { rebuild: boolean }): Promise<string[]> {

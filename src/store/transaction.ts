@@ -10,17 +10,17 @@ import type { Tables } from "./schema.js";
 import { type Query, statement } from "./statement.js";
 import { applyUpdate, inserts, type ViewChange, viewWrites } from "./views.js";
 
-const mostUnwritten = 500;
+const maxUnwritten = 500;
 
 /**
- * Transactions are serial per repository. Never await git or a child process inside one.
- * Everybody waits while one talks to the database, so writes are kept back until a query needs them, and go together.
+ * Transactions are serial per repository. Never await git or a child process inside one. All other transactions wait
+ * during each round trip to the database, so writes are buffered until a query needs them, and are sent together.
  */
 export class Transaction extends Reader {
-  /** By the store's clock. */
+  /** The time by the store's clock. */
   readonly now: number;
   readonly actor: Actor;
-  /** The tasks that it has changed. */
+  /** The tasks that this transaction has changed. */
   readonly changed = new Set<string>();
   firstEvent?: Tables["events"];
   private readonly session: Session;
@@ -88,11 +88,11 @@ export class Transaction extends Reader {
     return this.known.get(key) as Views[View] | undefined;
   }
 
-  /** The only way in which a view changes. */
+  /** Records an event and updates its view. Views change in no other way. */
   async append<Type extends keyof Events>(subject: string, type: Type, data: Events[Type]): Promise<void> {
     const head = { seq: this.seq + 1, at: this.now, subject, type, version: eventVersion(type) };
     const row = { repo: this.repo, ...head, actor: JSON.stringify(this.actor), data: JSON.stringify(data) };
-    // The reducer sees the event as a replay will: through JSON.
+    // Pass the event through JSON, so that the reducer sees the same data as in a replay.
     const update = updateFor({ ...head, actor: this.actor, data: JSON.parse(row.data) } as Event);
     if (update) {
       const { view, id } = update;
@@ -104,7 +104,7 @@ export class Transaction extends Reader {
     }
     this.seq = head.seq;
     this.firstEvent ??= row;
-    if (this.unwritten.events.push(row) >= mostUnwritten) await this.session.write(this.takeWrites());
+    if (this.unwritten.events.push(row) >= maxUnwritten) await this.session.write(this.takeWrites());
   }
 
   async freshId(view: "tasks" | "cards"): Promise<string> {

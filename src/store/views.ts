@@ -7,7 +7,7 @@ import { statement } from "./statement.js";
 
 export type ViewTable = keyof Views | "claims";
 
-/** A record as its table holds it. */
+/** Converts a record to its table row. */
 export function rowOf(repo: string, view: keyof Views, id: string, record: Views[keyof Views]): Tables[keyof Views] {
   const row = { repo, id, doc: JSON.stringify(record) };
   if (view === "tasks") {
@@ -29,7 +29,9 @@ export function rowOf(repo: string, view: keyof Views, id: string, record: Views
   return row;
 }
 
-/** PostgreSQL cannot index a longer key. A folder above it is found by every query that would find the prefix. */
+/**
+ * PostgreSQL cannot index a very long key, so use a parent folder. Every query for the prefix finds its parents too.
+ */
 function indexable(prefix: string): string {
   return Buffer.byteLength(prefix) > 2000 ? indexable(prefix.slice(0, Math.max(0, prefix.lastIndexOf("/")))) : prefix;
 }
@@ -44,13 +46,13 @@ export function applyUpdate(update: Update, before: Views[keyof Views] | undefin
   return (update.apply as (record: typeof before) => Views[keyof Views])(before);
 }
 
-/** A statement takes only so many values. */
-const rowsAtOnce = 500;
+/** The number of values in one statement is limited. */
+const maxRowsPerInsert = 500;
 
 export function inserts<Table extends keyof Tables>(db: Db, table: Table, rows: Tables[Table][]): Compilable[] {
   const name: keyof Tables = table;
-  return Array.from({ length: Math.ceil(rows.length / rowsAtOnce) }, (_, index) => {
-    const some = rows.slice(index * rowsAtOnce, (index + 1) * rowsAtOnce);
+  return Array.from({ length: Math.ceil(rows.length / maxRowsPerInsert) }, (_, index) => {
+    const some = rows.slice(index * maxRowsPerInsert, (index + 1) * maxRowsPerInsert);
     const shape = `insert ${table} ${some.length} ${Object.keys(some[0] ?? {})}`;
     return statement(db, shape, some.flatMap(Object.values), () => db.insertInto(name).values(some));
   });
@@ -59,7 +61,7 @@ export function inserts<Table extends keyof Tables>(db: Db, table: Table, rows: 
 export interface ViewChange {
   view: keyof Views;
   id: string;
-  /** As its table has it. */
+  /** The record as it is currently stored in its table. */
   before?: Views[keyof Views];
   after: Views[keyof Views];
 }

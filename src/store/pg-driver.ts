@@ -3,36 +3,36 @@ import { messageOf, UserError } from "../base/errors.js";
 import { Outage, withoutNul } from "./backend.js";
 import { Client, DatabaseError, types } from "./pg.js";
 
-const connectMs = 10_000;
-const answerMs = 30_000;
+const connectTimeoutMs = 10_000;
+const queryTimeoutMs = 30_000;
 
 /** An agent's supervisor writes every ten seconds, and needs no connection in between. */
 const idleMs = 2000;
 
-/** Lost connections, a server that is starting, stopping, full or a standby, and its own time-outs. */
-const passing = /^(08...|57...|53300|25P03|25006|55P03|40001|40P01)$/;
+/** Temporary errors: a lost connection, a server timeout, or a server that is starting, stopping, full or a standby. */
+const temporaryErrors = /^(08...|57...|53300|25P03|25006|55P03|40001|40P01)$/;
 
-const mostPrepared = 200;
+const maxPrepared = 200;
 
 const getTypeParser: typeof types.getTypeParser = (id: number) =>
   id === types.builtins.INT8 ? Number : types.getTypeParser(id);
 
-function hangUp(client: Client): void {
+function disconnect(client: Client): void {
   client.connection.stream.destroy();
 }
 
-function refusalIn(error: unknown): { why: string; hint: string } | undefined {
+function permanentErrorOf(error: unknown): { why: string; hint: string } | undefined {
   const password = "Give the password in PGPASSWORD, or percent-encoded in AMBIT_STORE.";
-  // The driver itself gives up on this one, with a plain error.
+  // The driver reports a missing password itself, with a plain Error.
   if (/client password must be/.test(messageOf(error))) return { why: "it asks for a password", hint: password };
-  if (!(error instanceof DatabaseError) || passing.test(error.code ?? "")) return undefined;
+  if (!(error instanceof DatabaseError) || temporaryErrors.test(error.code ?? "")) return undefined;
   const address =
     "Check AMBIT_STORE. The database must exist, and its user must be able to create the schema `ambit`, or own it.";
   return { why: error.message, hint: error.code === "28P01" ? password : address };
 }
 
-/** One connection's life. It never reconnects, so a transaction cannot go on outside itself. */
-export class Line implements DatabaseConnection {
+/** One connection. It never reconnects, so a transaction's queries cannot continue outside that transaction. */
+export class PgConnection implements DatabaseConnection {
   readonly client: Client;
   isUp = true;
   inTransaction = false;
@@ -45,43 +45,45 @@ export class Line implements DatabaseConnection {
     this.client = new Client({
       connectionString: url,
       fallback_application_name: "ambit",
-      connectionTimeoutMillis: connectMs,
-      query_timeout: answerMs,
+      connectionTimeoutMillis: connectTimeoutMs,
+      query_timeout: queryTimeoutMs,
       pipeline: true,
       types: { getTypeParser },
     });
-    // A query hears of the same error.
+    // A running query gets the same error, and reports it.
     this.client.on("error", () => {
       this.isUp = false;
     });
   }
 
-  /** Turns what the driver throws into an outage, or into a refusal that waiting would not mend. */
-  async ask<T>(question: (client: Client) => Promise<T>): Promise<T> {
+  /** Turns a driver error into an `Outage`, or into a `UserError` if waiting would not fix it. */
+  async request<T>(send: (client: Client) => Promise<T>): Promise<T> {
     try {
-      return await question(this.client);
+      return await send(this.client);
     } catch (error) {
-      const refusal = refusalIn(error);
-      if (refusal)
-        throw new UserError("bad-store", `Ambit cannot use its store, ${this.name}: ${refusal.why}.`, [refusal.hint]);
+      const permanent = permanentErrorOf(error);
+      if (permanent)
+        throw new UserError("bad-store", `Ambit cannot use its store, ${this.name}: ${permanent.why}.`, [
+          permanent.hint,
+        ]);
       this.isUp = false;
-      hangUp(this.client);
+      disconnect(this.client);
       const cause = error instanceof AggregateError ? error.errors[0] : error;
       throw new Outage(this.name, messageOf(cause).replace(/\.$/, ""));
     }
   }
 
   async executeQuery<Row>({ sql: text, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
-    if (parameters.length > 0 && !this.prepared.has(text) && this.prepared.size < mostPrepared)
+    if (parameters.length > 0 && !this.prepared.has(text) && this.prepared.size < maxPrepared)
       this.prepared.set(text, `q${this.prepared.size}`);
     const values = withoutNul(parameters);
-    const { rows } = await this.ask((client) => client.query({ text, values, name: this.prepared.get(text) }));
+    const { rows } = await this.request((client) => client.query({ text, values, name: this.prepared.get(text) }));
     return { rows };
   }
 
   async end(statements: string): Promise<void> {
     this.inTransaction = false;
-    await this.ask((client) => client.query(statements));
+    await this.request((client) => client.query(statements));
   }
 
   streamQuery(): never {
@@ -89,38 +91,38 @@ export class Line implements DatabaseConnection {
   }
 }
 
-/** A process's one connection to PostgreSQL, for queries and notices alike. It is made when needed. */
-export class Link implements Driver {
+/** Manages a process's single connection to PostgreSQL, for both queries and notifications. Connects on demand. */
+export class PgDriver implements Driver {
   readonly listeners = new Set<() => void>();
   private readonly address: { url: string; name: string; channel: string; settings: string };
-  line?: Line;
+  connection?: PgConnection;
   private turn: Promise<void> = Promise.resolve();
   private endTurn = () => {};
   private idle?: NodeJS.Timeout;
 
-  constructor(address: Link["address"]) {
+  constructor(address: PgDriver["address"]) {
     this.address = address;
   }
 
   async init(): Promise<void> {}
 
-  private async connect(): Promise<Line> {
+  private async connect(): Promise<PgConnection> {
     const { url, name, settings } = this.address;
-    const line = new Line(url, name);
+    const connection = new PgConnection(url, name);
     const wake = () => {
       for (const listener of this.listeners) listener();
     };
     try {
-      await line.ask((client) => client.connect().then(() => client.query(settings)));
+      await connection.request((client) => client.connect().then(() => client.query(settings)));
     } catch (error) {
-      hangUp(line.client);
+      disconnect(connection.client);
       throw error;
     }
-    line.client.on("notification", wake).on("error", wake);
-    return line;
+    connection.client.on("notification", wake).on("error", wake);
+    return connection;
   }
 
-  async acquireConnection(): Promise<Line> {
+  async acquireConnection(): Promise<PgConnection> {
     const before = this.turn;
     let endTurn = () => {};
     this.turn = new Promise((resolve) => {
@@ -130,13 +132,13 @@ export class Link implements Driver {
     this.endTurn = endTurn;
     clearTimeout(this.idle);
     try {
-      if (!this.line?.isUp) this.line = await this.connect();
-      const { line } = this;
-      if (this.listeners.size > 0 && !line.channel) {
-        await line.ask((client) => client.query(`listen ${this.address.channel}`));
-        line.channel = this.address.channel;
+      if (!this.connection?.isUp) this.connection = await this.connect();
+      const { connection } = this;
+      if (this.listeners.size > 0 && !connection.channel) {
+        await connection.request((client) => client.query(`listen ${this.address.channel}`));
+        connection.channel = this.address.channel;
       }
-      return line;
+      return connection;
     } catch (error) {
       endTurn();
       throw error;
@@ -149,12 +151,12 @@ export class Link implements Driver {
   }
 
   private drop(): void {
-    const { line } = this;
-    this.line = undefined;
-    if (!line?.isUp) return;
-    line.client.end().catch(() => {});
-    // A server that has been cut off never answers the goodbye.
-    setTimeout(() => hangUp(line.client), 1000).unref();
+    const { connection } = this;
+    this.connection = undefined;
+    if (!connection?.isUp) return;
+    connection.client.end().catch(() => {});
+    // An unreachable server never confirms the disconnect.
+    setTimeout(() => disconnect(connection.client), 1000).unref();
   }
 
   async destroy(): Promise<void> {

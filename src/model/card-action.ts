@@ -1,6 +1,6 @@
 import type { Subject } from "./resolution.js";
 
-/** Something that a card offers to do. The command to paste and the button on the page are both made from it. */
+/** An action that a card offers. Both the command to paste and the button on the page are rendered from it. */
 export type CardAction = { description: string } & (
   | { kind: "diff" | "allow" | "trim" | "release" | "land"; task: string }
   | { kind: "resume"; task: string; needsAnswer: boolean }

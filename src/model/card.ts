@@ -11,12 +11,12 @@ export type Question =
   | { kind: "hand-over"; handOver: HandOver }
   | { kind: "check-denied"; check: string; command: string; rule: string };
 
-/** `merges-cleanly`: the conflict went away by itself. Code that decides reads this, never the `answer`. */
+/** `merges-cleanly`: the conflict no longer exists. Code must use the reason, and never parse the `answer`. */
 export const closeReasons = ["resolved", "merges-cleanly", "by-person", "other"] as const;
 
 export interface Closing {
   reason: (typeof closeReasons)[number];
-  /** The same in words, for people. */
+  /** The reason as text, for people. */
   answer: string;
 }
 
@@ -32,11 +32,11 @@ export function closedBecause(answer: string): Closing {
 
 export interface Card {
   id: string;
-  /** Its subject: a task's id, or the key of a branch or a pull request. */
+  /** The card's subject: a task's id, or the key of a branch or a pull request. */
   task: string;
   question: Question;
   filedAt: number;
-  /** How it was answered. Absent while it is open. */
+  /** How the card was answered. Absent while it is open. */
   answer?: string;
   closeReason?: Closing["reason"];
   resolution?: Resolution;
@@ -54,14 +54,17 @@ export function isPullCard(card: Card | undefined): card is PullCard {
   return isConflictCard(card) && card.question.subject.kind === "pull";
 }
 
-/** A worker shows that it is alive by a lease under such a name. */
+/** A worker shows that it is alive by holding a lease with this prefix. */
 export const workerPrefix = "worker:";
 
 export function workerSubject(process: ProcessId): string {
   return workerPrefix + JSON.stringify(process);
 }
 
-/** A lost hand-over is about another intent, so it never stops its task. A conflict does once the resolver gives up. */
+/**
+ * Whether a new card holds its task. A hand-over is about another intent, so it never does. A conflict does so later,
+ * if the resolver gives up.
+ */
 export function blocks(question: Question): boolean {
   return question.kind !== "hand-over" && question.kind !== "merge-conflict";
 }

@@ -67,7 +67,7 @@ function describeVerdict(verdict: Verdict): string {
 function describePhase(task: Task): string {
   switch (task.phase) {
     case "waiting":
-      return task.claim === "waiting" ? "waiting for its paths" : "left the line";
+      return task.claim === "waiting" ? "waiting for its paths" : "left the wait queue";
     case "working":
       if (task.turn) return "agent running";
       if (task.lastTurn?.failure) return `agent ${task.lastTurn.failure}`;
@@ -139,7 +139,7 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "turn.started": () => "agent started",
   "turn.ended": ({ failure }) => `agent ${failure ?? "finished"}`,
   "outside.seen": ({ paths, notScanned }) =>
-    paths.length > 0 ? `changed outside the workspace: ${listSome(paths)}` : `not looked at: ${listSome(notScanned)}`,
+    paths.length > 0 ? `changed outside the workspace: ${listSome(paths)}` : `not scanned: ${listSome(notScanned)}`,
   "scope.checked": ({ result, proposal, outside }) =>
     ({
       pass: "scope check passed",
@@ -170,7 +170,7 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "move.settled": ({ moved }) => (moved ? "moved" : "did not move"),
 };
 
-/** Empty for bookkeeping, which only `--json` shows. */
+/** Returns an empty string for bookkeeping events, which only `--json` shows. */
 export function describeEvent({ type, data }: Event): string {
   return (sentences[type] as ((data: unknown) => string) | undefined)?.(data) ?? "";
 }

@@ -8,7 +8,7 @@ import type { AttemptRecord, Block, Recovered, Resolution, Resolved } from "./re
 import type { HandOver, Landing, Outside, TaskRequest, TurnEnd } from "./task.js";
 import type { OpenPull, PathVersion, PreparedReconciliation, Proposal, Verdict } from "./task-state.js";
 
-// These shapes are stored for good. To change one, give it a new version and an upgrade in upgrade.ts.
+// These shapes are stored permanently. To change one, give it a new version and an upgrade in upgrade.ts.
 
 type Empty = Record<string, never>;
 
@@ -16,7 +16,7 @@ export interface TaskEvents {
   "task.requested": TaskRequest;
   "task.supervised": { process: ProcessId };
   "task.unsupervised": Empty;
-  /** Its history has moved to a team's store, from the actor's clone. */
+  /** The task's history has moved from the actor's clone to a team's store. */
   "task.adopted": Empty;
   "task.resumed": { message?: string; agent?: TaskRequest["agent"] };
   "task.stopped": Empty;
@@ -49,7 +49,7 @@ export interface TaskEvents {
   "turn.started": { process: ProcessId };
   "turn.ended": TurnEnd;
   "outside.seen": Outside & { notScanned: string[] };
-  /** `outside` is a pass with changes elsewhere that may be the user's own. */
+  /** The result `outside` is a pass, with changes outside the workspace that may be the user's own. */
   "scope.checked": {
     result: "pass" | "outside" | "violation";
     proposal: Proposal;
@@ -63,10 +63,10 @@ export interface TaskEvents {
   "reconciliation.checked": { tree: string };
   "reconciliation.resolved": { card: string };
   "reconciliation.dropped": Empty;
-  /** Its proposal is to go to its pull request. */
+  /** The task's proposal must be pushed to its pull request. */
   "review.due": Empty;
   "review.submitted": OpenPull;
-  /** It has nothing to add to its pull request. */
+  /** The task has nothing to add to its pull request. */
   "review.kept": Empty;
   "review.merged": { landings: Landing[] };
 }
@@ -79,9 +79,9 @@ export interface CardEvents {
   "card.assigned": Pick<Resolution, "agent">;
   "card.blocked": Block;
   "card.accepted": Empty;
-  /** Lifts the block, and keeps the round. With `head`, that commit of a fork may be run. */
+  /** Removes the block and keeps the round. With `head`, the code in that commit of a fork may be run. */
   "card.cleared": { head?: string };
-  /** A person has resolved it in the editor, so no merge of the resolver's counts. */
+  /** A person has resolved the conflict in the editor, so any merge by the resolver is discarded. */
   "card.edited": { commit: string };
   "card.seen": { head: string };
   "card.mirrored": NonNullable<Resolution["mirrored"]>;
@@ -89,7 +89,7 @@ export interface CardEvents {
   "card.retried": { hint?: string };
   "attempt.started": NonNullable<Resolution["running"]>;
   "attempt.ended": { attempt: AttemptRecord; resolved?: Resolved };
-  /** It does not count. */
+  /** The attempt does not count toward the limit. */
   "attempt.voided": { why: string };
 }
 
@@ -103,14 +103,14 @@ export interface QueueEvents {
 }
 
 interface OtherEvents {
-  /** Its subject names one task of a plan file. */
+  /** The subject identifies one task of a plan file. */
   "plan.started": { task: string };
-  /** One for every turn of any agent. */
+  /** Recorded for every turn of every agent. */
   "usage.recorded": { purpose: "draft" | "work" | "resolve"; task?: string; usage?: Usage };
-  /** The subject of these two names an intent. */
+  /** The subject of the two draft events identifies an intent. */
   "draft.made": { patterns: ScopeRequest; usage?: Usage };
   "draft.used": { task: string };
-  /** `run` says that an agent would have started. */
+  /** `run` means that an agent would have started. */
   "claim.refused": {
     run?: boolean;
     intent: string;

@@ -2,7 +2,7 @@ import { overlap, subtract } from "../scope/overlap.js";
 import type { Entry, Mode, PathRules, Scope } from "../scope/region.js";
 import type { Task } from "./task.js";
 
-/** Whether a held mode (outer key) keeps a wanted one (inner key) from being granted. */
+/** Whether a held mode (outer key) prevents a wanted mode (inner key) from being granted. */
 const excludes: Record<Mode, Record<Mode, boolean>> = {
   read: { read: false, share: false, write: true },
   share: { read: false, share: false, write: true },
@@ -17,13 +17,13 @@ export interface Collision {
   wanted: Entry;
 }
 
-/** Whom a request yields to. */
+/** Which claims can block a request. */
 export type Standing =
-  /** Live claims, and waiters whose ticket is lower. A new request has no ticket, so it yields to all. */
+  /** Live claims, and waiters with a lower ticket. A new request has no ticket, so every waiter can block it. */
   | { kind: "in-line"; ticket?: number }
-  /** Live claims only, so that a holder never waits for those who wait for it. */
+  /** Live claims only, so that a holder never waits for a task that is waiting for it. */
   | { kind: "holder" }
-  /** Live writers only: a lapsed claim harms no reader by coming back. */
+  /** Live writers only: retaking a lapsed claim does not harm a reader. */
   | { kind: "retake" };
 
 export interface Wanted {
@@ -33,7 +33,7 @@ export interface Wanted {
   standing: Standing;
 }
 
-function yieldsTo({ id, standing }: Wanted, other: Task): boolean {
+function canBeBlockedBy({ id, standing }: Wanted, other: Task): boolean {
   if (other.id === id) return false;
   if (other.claim === "live") return true;
   return other.claim === "waiting" && standing.kind === "in-line" && other.ticket < (standing.ticket ?? Infinity);
@@ -47,7 +47,7 @@ function collides(held: Entry, wanted: Entry, standing: Standing): boolean {
   return modesCollide(held, wanted) && !(standing.kind === "retake" && held.mode === "read");
 }
 
-function firstMeeting<Holder extends Pick<Task, "scope">>(
+function firstOverlap<Holder extends Pick<Task, "scope">>(
   task: Holder,
   scope: Scope,
   rules: PathRules,
@@ -62,33 +62,33 @@ function firstMeeting<Holder extends Pick<Task, "scope">>(
   return [];
 }
 
-/** One collision for each task in the way, holders before waiters. None means that the request is granted. */
+/** One collision for each blocking task, holders before waiters. An empty list means that the request is granted. */
 export function collisions(request: Wanted, claims: Task[], rules: PathRules): Collision[] {
   return claims
-    .filter((other) => yieldsTo(request, other))
+    .filter((other) => canBeBlockedBy(request, other))
     .flatMap((other) =>
-      firstMeeting(other, request.scope, rules, (held, wanted) => collides(held, wanted, request.standing)),
+      firstOverlap(other, request.scope, rules, (held, wanted) => collides(held, wanted, request.standing)),
     )
     .sort((a, b) => Number(b.task.claim === "live") - Number(a.task.claim === "live") || a.task.ticket - b.task.ticket);
 }
 
-/** A path at which a scope that is held would keep another from being granted. */
-export function meeting(held: Scope, wanted: Scope, rules: PathRules): string | undefined {
-  return firstMeeting({ scope: held }, wanted, rules, (a, b) => excludes[a.mode][b.mode])[0]?.path;
+/** A path where a held scope would prevent a wanted scope from being granted. */
+export function blockingPath(held: Scope, wanted: Scope, rules: PathRules): string | undefined {
+  return firstOverlap({ scope: held }, wanted, rules, (a, b) => excludes[a.mode][b.mode])[0]?.path;
 }
 
-/** Those who write what `scope` only reads. They block nothing, but the reader should know. */
+/** The tasks that write what `scope` only reads. They do not block it, but the reader should be told. */
 export function writersOfReads(scope: Scope, claims: Task[], rules: PathRules): Collision[] {
   return claims
     .filter((other) => other.claim === "live")
     .flatMap((other) =>
-      firstMeeting(other, scope, rules, (held, wanted) => wanted.mode === "read" && held.mode !== "read"),
+      firstOverlap(other, scope, rules, (held, wanted) => wanted.mode === "read" && held.mode !== "read"),
     );
 }
 
 /** The part of a request that can be granted now. */
 export function freePart(request: Wanted, claims: Task[], rules: PathRules): Scope {
-  const held = claims.filter((other) => yieldsTo(request, other)).flatMap((other) => other.scope);
+  const held = claims.filter((other) => canBeBlockedBy(request, other)).flatMap((other) => other.scope);
   return request.scope.flatMap((wanted) => {
     const taken = held.filter(
       (entry) => collides(entry, wanted, request.standing) && overlap(entry, wanted, rules) !== undefined,

@@ -5,14 +5,14 @@ import type { Task } from "./task.js";
 
 // A task's workspace, processes and logs stay with the clone in which it was requested.
 
-/** The caller's team, or its transaction's actor. Without a shared store there is no elsewhere. */
+/** The caller's team, or its transaction's actor. Without a shared store, every task is local. */
 type Here = Pick<Actor, "clone" | "machine"> | undefined;
 
 export function isElsewhere({ requestedBy: { clone } }: Task, here: Here): boolean {
   return clone !== undefined && clone !== here?.clone;
 }
 
-/** A local branch exists only in its clone. Any other conflict can be worked anywhere. */
+/** A local branch exists only in its clone. Any other conflict can be resolved on any machine. */
 export function isCardElsewhere({ question: { subject } }: ConflictCard, here: Here): boolean {
   return subject.kind === "branch" && subject.clone !== here?.clone;
 }
@@ -21,7 +21,7 @@ export function placeOf({ requestedBy: { machine } }: Task, here: Here): string 
   return machine === here?.machine ? `in another clone on ${machine}` : `on ${machine}`;
 }
 
-/** Refuses what needs the task's workspace. `command` is the same request, less `ambit`. */
+/** Throws if the task's workspace is in another clone. `command` is the refused command, without `ambit`. */
 export function requireHere(task: Task, here: Here, command: string): void {
   if (!isElsewhere(task, here)) return;
   const { id, holder, phase } = task;

@@ -25,25 +25,25 @@ export function canRepair(task: Task): boolean {
   return isIdle && task.repairs < (task.agent?.repairTurns ?? 0);
 }
 
-/** What the driver does next. It depends on the journal alone, so any process can carry on from any other. */
+/** What the driver does next. It depends only on the journal, so any process can continue the work of another. */
 export function nextStep(task: Task): Step {
   if (task.phase === "released") return "report";
   if (task.phase === "landing") return "settle";
   if (task.phase === "waiting") return task.stopped ? "report" : "wait";
-  // An escalated task was never granted, so the turn that it is owed must wait for a person.
+  // An escalated task was never granted its claim, so its turn must wait for a person.
   if (task.claim === "none" && task.phase === "held") return "report";
   if (task.stopped || task.lastTurn?.failure || task.question !== undefined) return "report";
   if (!hasEnded(task) && !activeWorkspace(task) && task.phase !== "held" && (task.due === "turn" || !task.proposal))
     return "prepare";
   if (task.due === "turn") return "turn";
 
-  const owesTurn = task.agent !== undefined && ungiven(task).length > 0;
-  if (task.due === "proposal") return owesTurn && !hasEnded(task) ? "turn" : "propose";
+  const needsTurn = task.agent !== undefined && ungiven(task).length > 0;
+  if (task.due === "proposal") return needsTurn && !hasEnded(task) ? "turn" : "propose";
   if (task.agent && task.phase === "proposed" && !task.verdict) {
-    if (owesTurn) return "turn";
+    if (needsTurn) return "turn";
     if (task.land !== "review") return task.land === "pr" ? "submit" : "queue";
   }
-  const canBeMended = task.verdict?.kind === "check-failed" || task.verdict?.kind === "conflict";
-  if (canBeMended && canRepair(task)) return "repair";
+  const isRepairable = task.verdict?.kind === "check-failed" || task.verdict?.kind === "conflict";
+  if (isRepairable && canRepair(task)) return "repair";
   return task.agent && task.verdict?.kind === "conflict" && task.phase === "reconciling" ? "resolve" : "report";
 }

@@ -2,20 +2,20 @@ import type { ProcessId } from "../base/processes.js";
 import type { CheckResult } from "./outcome.js";
 
 export interface Drainer {
-  /** Tells two drains by one process apart. */
+  /** Distinguishes two drains by the same process. */
   token: string;
   process: ProcessId;
 }
 
-/** One step of a target, journalled before anything is written. Its tasks' claims are pinned until it is settled. */
+/** One update of a target, recorded before anything is written. Its tasks' claims are pinned until the move ends. */
 export interface Move {
   from: string;
   to: string;
   /** The remote whose branch moves. Absent for the local branch. */
   remote?: string;
-  /** The local branch's part: where it stood, and the work tree whose files follow it. */
+  /** The local branch's old commit, and the worktree whose files are updated with the branch. */
   local?: { from: string; checkout?: string };
-  /** The process groups that carry it out, which a successor must end first. */
+  /** The process groups that perform the move. The next drainer must stop them first. */
   processes: ProcessId[];
   landings: { task: string; commit?: string }[];
   checks: CheckResult[];
@@ -29,7 +29,7 @@ export interface Queue {
   move?: Move & { at: number; seq: number; clone?: string };
 }
 
-/** Git allows no colon in a branch's name, so this meets no other subject. */
+/** Git allows no colon in a branch name, so this cannot equal any other subject. */
 export function queueSubject(target: string): string {
   return `queue:${target}`;
 }

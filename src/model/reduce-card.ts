@@ -30,7 +30,7 @@ const changes: Changes = {
     block: undefined,
     pause: undefined,
     resolved: undefined,
-    // An answer to a question still holds in later rounds.
+    // An answer to a question still applies in later rounds.
     hint: [before, hint].filter(Boolean).join("\n") || undefined,
   }),
   "attempt.started": (_, running) => ({ running }),
@@ -39,7 +39,7 @@ const changes: Changes = {
     running: undefined,
     resolved,
   }),
-  // A pass that could not be delivered gives its number back too.
+  // A passing attempt that could not be delivered does not count either.
   "attempt.voided": ({ attempts, resolved }) => ({
     attempts: resolved ? attempts.slice(0, -1) : attempts,
     running: undefined,
@@ -57,7 +57,7 @@ export function reduceCard(card: Card | undefined, event: EventOf<CardEvents>): 
       event.data.question.kind === "merge-conflict" ? { round: 1, attempts: [], earlier: [] } : undefined;
     return { id: event.subject, ...event.data, filedAt: event.at, resolution };
   }
-  if (!card) throw new Error(`${event.type} is about ${event.subject}, which is no card.`);
+  if (!card) throw new Error(`${event.type} is about ${event.subject}, which is not a card.`);
   if (event.type === "card.closed") return { ...card, answer: event.data.answer, closeReason: event.data.reason };
   const resolution = card.resolution as Resolution;
   const change = changes[event.type] as (resolution: Resolution, data: unknown) => Partial<Resolution>;

@@ -8,7 +8,7 @@ import type { PhaseFields } from "./task-state.js";
 import { stateIn } from "./task-state.js";
 import { addTurn, nothingSpent } from "./usage.js";
 
-const keptAsks = 20;
+const maxAsks = 20;
 const nothingOutside = { paths: [], watched: [] };
 
 type Change = Partial<TaskCore & PhaseFields & { phase: Phase }>;
@@ -44,7 +44,7 @@ const changes: Omit<Changes, "task.requested"> = {
   "task.unheld": (task) => ({ phase: phaseAfterHold(task) }),
   "task.queued": (_, __, { seq }) => ({ phase: "landing", ticket: seq }),
   "task.returned": ({ phase }, verdict) => ({
-    // Only the answer to its checkpoint ends a hold.
+    // A hold ends only when its checkpoint is answered.
     phase: phase === "held" ? phase : verdict.kind === "conflict" ? "reconciling" : "proposed",
     verdict,
   }),
@@ -67,7 +67,7 @@ const changes: Omit<Changes, "task.requested"> = {
   "claim.granted": () => ({ phase: "working", claim: "live" }),
   "claim.asked": (task, ask, { at }) => {
     const others = task.asks.filter(({ path, intent }) => path !== ask.path || intent !== ask.intent);
-    return { asks: [...others, { ...ask, at, told: false }].slice(-keptAsks), updatedAt: task.updatedAt };
+    return { asks: [...others, { ...ask, at, told: false }].slice(-maxAsks), updatedAt: task.updatedAt };
   },
   "claim.widened": (task, { entries, unexcused }) => ({
     scope: [...task.scope, ...entries],
@@ -118,7 +118,7 @@ const changes: Omit<Changes, "task.requested"> = {
     outside: { paths: union(outside.paths, paths), watched: union(outside.watched, watched) },
   }),
 
-  // A proposal made from a reconciliation takes over from the workspace that conflicted.
+  // After a reconciliation, its workspace replaces the workspace that conflicted.
   "scope.checked": (task, { proposal, unexcused }) => ({
     phase: "proposed",
     proposal,
@@ -192,7 +192,7 @@ export function reduceTask(task: Task | undefined, event: EventOf<TaskEvents>): 
       landings: [],
     };
   }
-  if (!task) throw new Error(`${event.type} is about ${event.subject}, which is no task.`);
+  if (!task) throw new Error(`${event.type} is about ${event.subject}, which is not a task.`);
   const change = changes[event.type] as (task: Task, data: unknown, event: Event) => Change;
   const changed = { ...task, updatedAt: event.at, ...change(task, event.data, event) };
   const { phase, proposal, verdict, reconciliation, heldBy, question, review, ...core } = changed;

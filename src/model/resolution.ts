@@ -5,7 +5,7 @@ import type { Agent } from "./task.js";
 
 export const mostAttempts = 5;
 
-/** What is in conflict. `current` is the task or the branch, and `incoming` its target or base. */
+/** What is in conflict. The current side is the task or the branch. The incoming side is its target (field `base`). */
 export type Subject =
   { kind: "task"; task: string } | { kind: "branch"; branch: string; base: string; clone?: string } | PullSubject;
 
@@ -28,7 +28,7 @@ export function attemptBranch(card: string, number: number): string {
   return `ambit/${card}/a${number}`;
 }
 
-/** What cards are filed under: only one conflict card is open for each. */
+/** The key that cards are filed under. Each key has at most one open conflict card. */
 export function subjectKey(subject: Subject): string {
   if (subject.kind === "pull") return pullKey(subject.number);
   if (subject.kind === "task") return subject.task;
@@ -42,20 +42,20 @@ export interface AttemptStart {
 }
 
 export interface AttemptRecord extends Attempt {
-  /** The same for two attempts that made the same plan. */
+  /** Equal for two attempts with the same plan. */
   fingerprint?: string;
   tree?: string;
-  /** How it failed, for the next attempt's agent. */
+  /** How the attempt failed, for the next attempt's agent. */
   output?: string;
 }
 
-/** A merge that has passed, until it is delivered. With the number 0, it is a person's. */
+/** A merge that has passed and is not delivered yet. Attempt number 0 means that a person made it. */
 export interface Resolved extends AttemptStart {
-  /** Pinned under the card's refs. For a branch it is the very merge commit. */
+  /** Pinned under the card's refs. For a branch, this is the merge commit itself. */
   commit: string;
   tree: string;
   checks: CheckResult[];
-  /** Why it needs a person's `accept`, until it has that. */
+  /** Why the merge needs a person's `accept`. Cleared when it is accepted. */
   unchecked?: string;
   accepted?: boolean;
   /** The other files that the agent adapted, and its reasons for what it dropped. */
@@ -75,24 +75,24 @@ export const blockReasons = [
 export interface Block {
   reason: (typeof blockReasons)[number];
   note: string;
-  /** For a pull request: the commit that it is about. */
+  /** For a pull request: the commit that the block applies to. */
   head?: string;
 }
 
-/** Where the work on a conflict card stands. */
+/** The state of the work on a conflict card. */
 export interface Resolution {
-  /** From 1. `cards retry` begins the next. */
+  /** Starts at 1. `cards retry` begins the next round. */
   round: number;
-  /** Of this round. */
+  /** The attempts of this round. */
   attempts: AttemptRecord[];
-  /** The ledger of earlier rounds. */
+  /** The attempts of earlier rounds. */
   earlier: AttemptRecord[];
   worker?: { token: string; process: ProcessId };
   /** The attempt whose agent has been started. It counts even if its worker dies. */
   running?: AttemptStart & { process: ProcessId };
-  /** After an outage, no worker takes it before then. */
+  /** After an outage, no worker takes the card before `until`. */
   pause?: { until: number; why: string };
-  /** How often in a row it has been put off. */
+  /** How many times in a row the card has been paused. */
   pauses?: number;
   block?: Block;
   resolved?: Resolved;
@@ -100,7 +100,7 @@ export interface Resolution {
   edited?: string;
   hint?: string;
   agent?: Agent;
-  /** The rest is for pull requests. This is the head as last seen. */
+  /** The last known head of the pull request. This field and those below are only for pull requests. */
   head?: string;
   /** The one commit of a fork whose code may be run. */
   cleared?: string;
@@ -108,10 +108,10 @@ export interface Resolution {
   mirrored?: { digest?: number; block?: Block };
 }
 
-/** What a pull request's comment keeps of its card. */
+/** The part of a card's state that is stored in its pull request's comment. */
 export type Recovered = Pick<Resolution, "round" | "attempts" | "block" | "cleared">;
 
-/** One strategy for each file, or for each hunk where they differ. */
+/** Lists one strategy for each file, or for each hunk if a file's hunks use different strategies. */
 export function describePlan({ choices }: Attempt): string {
   const parts = [...new Set(choices.map(({ path }) => path))].flatMap((path) => {
     const own = choices.filter((choice) => choice.path === path);
@@ -126,7 +126,7 @@ export function describeEnd({ failed, detail }: Attempt): string {
   return detail ? `${end} (${detail})` : end;
 }
 
-/** It is made of identifiers alone. No word of a model's gets into it. */
+/** The note contains only identifiers, and no text that a model wrote. */
 export function ledgerNote(attempt: Attempt): string {
   return `conflict attempt ${attempt.number}/${mostAttempts} ${shortId(attempt.head)}: ${describePlan(attempt)} -> ${describeEnd(attempt)}`;
 }

@@ -1,20 +1,20 @@
 import type { PathRules, Scope } from "../scope/region.js";
-import { meeting } from "./grants.js";
+import { blockingPath } from "./grants.js";
 
 export interface Schedulable {
   scope: Scope;
-  /** Places of the tasks that must land first. */
+  /** Indexes of the tasks that must land first. */
   after: number[];
   done: boolean;
 }
 
 export interface Placement {
-  /** From 1. Tasks of one round run together. It is 0 for those that are done. */
+  /** Starts at 1. Tasks in the same round run together. It is 0 for tasks that are done. */
   round: number;
   waitsFor: { index: number; path?: string }[];
 }
 
-/** How a plan would run if every task took as long as every other. `after` holds no cycle. */
+/** How a plan would run if all tasks took the same time. `after` must not contain a cycle. */
 export function schedule(tasks: Schedulable[], jobs: number, rules: PathRules): Placement[] {
   const placements = tasks.map(
     ({ after }): Placement => ({
@@ -29,12 +29,12 @@ export function schedule(tasks: Schedulable[], jobs: number, rules: PathRules): 
       if (running.length === jobs) break;
       if (finished.has(index) || !after.every((earlier) => finished.has(earlier))) continue;
       const placement = placements[index] as Placement;
-      const met = running.flatMap((other) => {
-        const path = meeting(tasks[other]?.scope ?? [], scope, rules);
+      const blockers = running.flatMap((other) => {
+        const path = blockingPath(tasks[other]?.scope ?? [], scope, rules);
         return path === undefined ? [] : [{ index: other, path }];
       });
-      placement.waitsFor.push(...met);
-      if (met.length > 0) continue;
+      placement.waitsFor.push(...blockers);
+      if (blockers.length > 0) continue;
       placement.round = round;
       running.push(index);
     }

@@ -1,25 +1,25 @@
 import type { CheckResult, Conflict, Phase } from "./outcome.js";
 
-/** One path as one proposal has it. */
+/** The version of one path in one proposal. */
 export interface PathVersion {
   path: string;
   /** Mode and blob, or "deleted". */
   version: string;
-  /** Where only these parts of it are meant. */
+  /** Set if only these symbols of the file are meant. */
   symbols?: string[];
 }
 
 export interface Proposal {
-  /** Its only parent is `base`. */
+  /** The only parent of this commit is `base`. */
   commit: string;
   tree: string;
   base: string;
-  /** The workspace's tree that it was made from. It differs from `tree` after a trim. */
+  /** The workspace's tree that the proposal was made from. It differs from `tree` after a trim. */
   source: string;
   undeclared: PathVersion[];
 }
 
-/** Why the queue gave a proposal back. */
+/** Why the queue returned a proposal to its task. */
 export type Verdict =
   | { kind: "conflict"; accepted: string }
   | { kind: "check-failed"; checks: CheckResult[] }
@@ -32,9 +32,9 @@ export type Verdict =
   | { kind: "withdrawn" };
 
 export interface PreparedConflict extends Conflict {
-  /** Every path that takes part. */
+  /** Every path that is part of the conflict. */
   paths: string[];
-  /** Whether its file holds conflict markers. The others need an explicit decision. */
+  /** Whether the file has conflict markers. A conflict without markers needs an explicit decision. */
   markers: boolean;
 }
 
@@ -42,7 +42,7 @@ export interface PreparedReconciliation {
   workspace: string;
   accepted: string;
   proposed: string;
-  /** What git made of the merge, markers and all. */
+  /** The tree that the merge produced, including conflict markers. */
   provisional: string;
   conflicts: PreparedConflict[];
   prompt: string;
@@ -57,10 +57,10 @@ export interface OpenPull {
   branch: string;
   /** The commit that the task last pushed. */
   head: string;
-  /** The workspace's tree that it was made from. */
+  /** The workspace's tree that `head` was made from. */
   source: string;
   checks: CheckResult[];
-  /** Every path that the task has changed in it. */
+  /** Every path that the task has changed in the pull request. */
   paths: string[];
   checkedTree: string;
   /** The target's commit when the pull request was opened. */
@@ -72,11 +72,11 @@ export interface PhaseFields {
   proposal: Proposal;
   verdict: Verdict;
   reconciliation: PreparedReconciliation;
-  /** The checkpoint that blocks it. */
+  /** The checkpoint that blocks the task. */
   heldBy: string;
-  /** What its agent has stopped to ask. */
+  /** The question that the task's agent stopped to ask. */
   question: string;
-  /** Its open pull request. */
+  /** The task's open pull request. */
   review: OpenPull;
 }
 
@@ -85,16 +85,16 @@ type Field = keyof PhaseFields;
 /** Which of those fields a phase has. Both `TaskState` and the reducer follow this table. */
 const fieldsOf = {
   waiting: { required: [], optional: [] },
-  // After an earlier proposal, the agent may be at work again.
+  // The agent may be working again after an earlier proposal.
   working: { required: [], optional: ["proposal", "verdict", "review"] },
   proposed: { required: ["proposal"], optional: ["verdict", "review"] },
   landing: { required: ["proposal"], optional: [] },
   reconciling: { required: ["proposal"], optional: ["verdict", "reconciliation", "review"] },
   "in-review": { required: ["proposal", "review"], optional: [] },
-  // It keeps what it needs to return to the phase that it came from.
+  // A held task keeps the fields that it needs to return to its previous phase.
   held: { required: ["heldBy"], optional: ["question", "proposal", "verdict", "reconciliation", "review"] },
   landed: { required: ["proposal"], optional: [] },
-  // It keeps what leads to its work.
+  // A released task keeps the fields that are needed to find its work.
   released: { required: [], optional: ["proposal", "reconciliation", "review"] },
 } as const satisfies Record<Phase, { required: Field[]; optional: Field[] }>;
 
@@ -106,7 +106,7 @@ export type TaskState = {
   [P in Phase]: State<P, (typeof fieldsOf)[P]["required"][number], (typeof fieldsOf)[P]["optional"][number]>;
 }[Phase];
 
-/** The state for a phase, from the fields at hand. Those that the phase does not have are dropped. */
+/** Builds the state for a phase from `fields`. Fields that the phase does not have are dropped. */
 export function stateIn(phase: Phase, fields: Partial<PhaseFields>): TaskState {
   const { required, optional } = fieldsOf[phase];
   const missing = required.find((field) => fields[field] === undefined);

@@ -4,7 +4,7 @@ import type { Actor, CheckResult, ClaimState, MechanicalMerge, Phase, Spending, 
 import type { PathVersion, TaskState } from "./task-state.js";
 
 export interface Agent {
-  /** Its name in `ambit.toml`. Absent for a bare command. */
+  /** The agent's name in `ambit.toml`. Absent for a bare command. */
   name?: string;
   /** Where a bare command was typed, relative to the repository. */
   from?: string;
@@ -12,9 +12,9 @@ export interface Agent {
   shell?: string;
   /** A bare command, or the arguments for a named agent. */
   argv: string[];
-  /** A secret was taken out of `argv`, so it cannot be run again as stored. */
+  /** A secret was removed from `argv`, so the stored command cannot be run again. */
   redacted?: boolean;
-  /** How often it is run again by itself after a failed check or a conflict. */
+  /** How many times the agent is run again automatically after a failed check or a conflict. */
   repairTurns?: number;
   sandbox?: boolean;
   interactive?: boolean;
@@ -31,13 +31,13 @@ export interface TaskRequest {
   /** Absent when the user starts the agent. */
   agent?: Agent;
   undoes?: string;
-  /** A plan began it. */
+  /** Whether a plan started the task. */
   planned?: boolean;
-  /** Set if an agent drafted the scope, with what that turn used. */
+  /** Set if an agent drafted the scope, with the usage of that turn. */
   draft?: { usage?: Usage };
 }
 
-/** A request that this task's claim stood in the way of. */
+/** A request that this task's claim blocked. */
 export interface Ask {
   from: string;
   intent: string;
@@ -50,7 +50,7 @@ export interface HandOver {
   id: string;
   from: string;
   intent: string;
-  /** The scope that it asked for, as patterns to type at the root. */
+  /** The requested scope, as patterns relative to the repository root. */
   wanted: string[];
   given: boolean;
 }
@@ -58,7 +58,7 @@ export interface HandOver {
 /** Changes seen outside the workspace. */
 export interface Outside {
   paths: string[];
-  /** Those of `paths` that lie under `watch`, and that no person has answered for. */
+  /** The `paths` that are under `watch`, and that no person has decided on yet. */
   watched: string[];
 }
 
@@ -77,11 +77,11 @@ export interface TurnEnd {
   usage?: Usage;
 }
 
-/** The claim, and those who have met it. */
+/** The task's claim, and the requests of other tasks that collided with it. */
 interface ClaimFacts {
   claim: ClaimState;
   requestedScope: Scope;
-  /** Its place among waiters, and later in the queue. */
+  /** The task's place in the wait queue, and later in the landing queue. */
   ticket: number;
   /** Paths and `path#symbol`s that the scope covers only because it was widened after they had changed. */
   unexcused: string[];
@@ -103,25 +103,25 @@ interface TurnFacts {
   stopped?: boolean;
   /** Why a repair turn is due. */
   feedback?: string;
-  /** Repair turns since a person last ran it. */
+  /** Repair turns since a person last ran the task. */
   repairs: number;
-  /** The answer to its question, until an agent that the user runs has been given it. */
+  /** The answer to the task's question. Kept until an agent that the user runs has received it. */
   answer?: string;
   /** Set once the write guard has been called in the last turn. */
   guard?: { transcript?: string };
   spent: Spending;
 }
 
-/** The workspace, and what became of the work. These outlast every phase, so that no work is lost. */
+/** The workspace, and what happened to the work. These fields exist in every phase, so that no work is lost. */
 interface WorkFacts {
   workspace?: string;
   base?: string;
   /** The newest commit under the task's `work` ref. */
   saved?: string;
-  /** The save from which `workspace` can be made again. */
+  /** The saved commit from which `workspace` can be recreated. */
   restoreFrom?: string;
   outside: Outside;
-  /** What was merged by rule when it was last merged with the target. */
+  /** What was merged by rule in the task's last merge with the target. */
   merged: MechanicalMerge[];
   landings: Landing[];
   undoneBy?: string;
@@ -144,12 +144,12 @@ export function hasEnded(task: Task): boolean {
   return task.phase === "landed" || task.phase === "released";
 }
 
-/** Ambit's agent is at work, or what it last did has not been frozen yet. */
+/** Whether Ambit's agent is running, or its last changes have not been frozen yet. */
 export function isMidRun(task: Task): boolean {
   return task.turn !== undefined || task.due === "proposal";
 }
 
-/** Where work on the task goes on now. */
+/** The workspace where the task's work happens now. */
 export function activeWorkspace(task: Task): string | undefined {
   return task.reconciliation?.workspace ?? task.workspace;
 }
@@ -162,12 +162,12 @@ export function ungiven(task: Task): HandOver[] {
   return task.handOvers.filter((handOver) => !handOver.given);
 }
 
-/** Whether there is anything that its holder has not heard. */
+/** Whether the task has notices that its holder has not received. */
 export function hasNews(task: Task): boolean {
   return task.asks.some(({ told }) => !told) || ungiven(task).length > 0 || task.answer !== undefined;
 }
 
-/** What `AMBIT_TASK` says while an agent drafts a scope. */
+/** The value of `AMBIT_TASK` while an agent drafts a scope. */
 export const draftTask = "draft";
 
 export function landedCommits(task: Task): string[] {

@@ -1,4 +1,4 @@
-// Brings what an earlier release stored to today's shape, as it is read. Stored rows are never rewritten.
+// Upgrades data from an earlier release to the current format as it is read. Stored rows are never rewritten.
 
 import type { Card, Closing } from "./card.js";
 import type { Event } from "./events.js";
@@ -9,7 +9,7 @@ export function eventVersion(type: Event["type"]): number {
   return type === "card.closed" ? 2 : 1;
 }
 
-/** Version 1 stored only these sentences. They stay as they are here, whatever is shown today. */
+/** Version 1 stored only these sentences. Never change them here, even if the displayed text changes. */
 const version1Reasons = new Map<string, Closing["reason"]>([
   ["resolved", "resolved"],
   ["the two sides merge without a conflict", "merges-cleanly"],

@@ -12,7 +12,7 @@ export function labelsOf(parts: Part[]): string[] {
   return parts.flatMap(({ path, symbols }) => symbols?.map((symbol) => `${path}#${symbol}`) ?? path);
 }
 
-/** The narrowest claim that covers these changes. A line in no symbol takes the whole file. */
+/** The narrowest claim that covers these changes. A changed line outside every symbol needs the whole file. */
 export function entriesFor(parts: Part[]): Scope {
   return parts.map(({ path, symbols }) => ({
     ...fileRegion(path),
@@ -21,7 +21,10 @@ export function entriesFor(parts: Part[]): Scope {
   }));
 }
 
-/** A task's scope as it counts for one file: less what it gained only after changing it. Undefined if that is all of the file. */
+/**
+ * A task's scope for one file, without the parts that it claimed only after changing them. Returns undefined if that
+ * applies to the whole file.
+ */
 export function withoutUnexcused(
   { scope, unexcused }: Pick<Task, "scope" | "unexcused">,
   path: string,

@@ -8,10 +8,13 @@ import { failureFrom } from "./exit-codes.js";
 import type { Guarded } from "./guarded.js";
 import type { CallOptions } from "./interface.js";
 
-// How an agent in the sandbox or in a team reaches the process that supervises it: one call for each connection, as lines of JSON.
+// Lets an agent in the sandbox or in a team call its supervisor. Each connection carries one call, as JSON lines.
 
-/** To a sandboxed agent or a resolver. Nothing here starts a command of the agent's choosing, since that would run unconfined. */
-const offered = [
+/**
+ * The methods that a sandboxed agent or a resolver may call. None of them runs a command that the agent chooses,
+ * because that command would run outside the sandbox.
+ */
+const allowedMethods = [
   "widen",
   "narrow",
   "renew",
@@ -30,7 +33,7 @@ const offered = [
 type Call = (request: unknown, options: CallOptions) => Promise<unknown>;
 type Reply = { progress?: Progress; result?: unknown; error?: Pick<UserError, "code" | "message" | "hints"> };
 
-async function answer(
+async function handleCall(
   socket: Socket,
   workspace: string,
   open: (cwd: string) => Promise<Guarded>,
@@ -42,10 +45,10 @@ async function answer(
   try {
     const [line] = await once(createInterface({ input: socket }), "line", { signal: controller.signal });
     const { method, request, cwd } = JSON.parse(line);
-    if (confined && (!offered.includes(method) || request?.command?.length > 0)) {
+    if (confined && (!allowedMethods.includes(method) || request?.command?.length > 0)) {
       throw new UserError(
         "sandboxed",
-        `\`ambit ${method}${offered.includes(method) ? " -- COMMAND" : ""}\` is not offered inside the sandbox, or to a resolver.`,
+        `\`ambit ${method}${allowedMethods.includes(method) ? " -- COMMAND" : ""}\` is not offered inside the sandbox, or to a resolver.`,
         ["When you exit, your work is checked and landed."],
       );
     }
@@ -62,7 +65,7 @@ async function answer(
   socket.end();
 }
 
-/** Gives the way to stop serving. */
+/** Returns a function that stops the server. */
 export async function serveBridge(
   path: string,
   workspace: string,
@@ -73,7 +76,7 @@ export async function serveBridge(
   const server = createServer((socket) =>
     calls.set(
       socket,
-      answer(socket, workspace, open, confined).finally(() => calls.delete(socket)),
+      handleCall(socket, workspace, open, confined).finally(() => calls.delete(socket)),
     ),
   );
   await once(server.listen(path), "listening");
@@ -84,12 +87,14 @@ export async function serveBridge(
   };
 }
 
-async function callOver(path: string, message: object, { signal, onProgress }: CallOptions): Promise<unknown> {
+async function callSupervisor(path: string, message: object, { signal, onProgress }: CallOptions): Promise<unknown> {
   const socket = createConnection({ path, signal });
   await once(socket, "connect").catch((error) => {
-    throw new UserError("no-supervisor", `The Ambit that runs this agent does not answer: ${messageOf(error)}`, [
-      "End your turn. Your work is kept.",
-    ]);
+    throw new UserError(
+      "no-supervisor",
+      `The Ambit process that runs this agent does not answer: ${messageOf(error)}`,
+      ["End your turn. Your work is kept."],
+    );
   });
   socket.on("error", () => {}).write(`${JSON.stringify(message)}\n`);
   for await (const line of createInterface({ input: socket })) {
@@ -98,18 +103,18 @@ async function callOver(path: string, message: object, { signal, onProgress }: C
     if (!progress) return result;
     onProgress?.(progress);
   }
-  throw new UserError("no-supervisor", "The Ambit that runs this agent has gone.", [
+  throw new UserError("no-supervisor", "The Ambit process that runs this agent has exited.", [
     "End your turn. Your work is kept.",
   ]);
 }
 
-/** An `Ambit` whose every call is made by the supervisor. */
+/** An `Ambit` that forwards every call to the supervisor. */
 export function bridgedAmbit(path: string, cwd: string): Guarded {
   const methodOf =
     (method: string): Call =>
     (request = {}, options = {}) =>
-      callOver(path, { method, request, cwd }, options);
-  // With a `then`, it would be taken for a promise.
+      callSupervisor(path, { method, request, cwd }, options);
+  // An object with a `then` method would be treated as a promise.
   return new Proxy(
     {},
     { get: (_, name: string) => (name === "then" ? undefined : name === "close" ? async () => {} : methodOf(name)) },

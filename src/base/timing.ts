@@ -6,37 +6,37 @@ export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
 }
 
 /**
- * How long to rest between two looks at a busy journal. Every event wakes every waiter, so those that have waited long
- * look less often, and leave the processor to the work that they wait for.
+ * How long to wait between two reads of a busy journal. Every event wakes every waiter, so a process that has waited a
+ * long time reads less often, and leaves the CPU to the work that it is waiting for.
  */
 export function restAfter(waitedMs: number): number {
   return Math.min(1000, Math.max(25, waitedMs / 10));
 }
 
 /**
- * Runs `work`, and `beat` every `ms` beside it. A beat that fails is only a missed beat: leases are verified
+ * Runs `work`, and calls `beat` every `ms` until it ends. Errors from `beat` are ignored, because leases are verified
  * wherever they matter.
  */
 export async function withHeartbeat<T>(ms: number, beat: () => Promise<unknown>, work: () => Promise<T>): Promise<T> {
-  let beating: Promise<unknown> | undefined;
+  let pendingBeat: Promise<unknown> | undefined;
   const timer = setInterval(() => {
-    beating ??= beat()
+    pendingBeat ??= beat()
       .catch(() => {})
       .finally(() => {
-        beating = undefined;
+        pendingBeat = undefined;
       });
   }, ms);
   try {
     return await work();
   } finally {
     clearInterval(timer);
-    await beating;
+    await pendingBeat;
   }
 }
 
 const sections = new Set<Promise<unknown>>();
 
-/** Marks a short section that other processes wait for, so that Ctrl-Z can be put off until it is over. */
+/** Marks a short section that other processes wait for, so that Ctrl-Z can be delayed until it ends. */
 export function critical<T>(work: () => Promise<T>): Promise<T> {
   const section = work().finally(() => sections.delete(section));
   sections.add(section);

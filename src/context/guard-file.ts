@@ -4,14 +4,14 @@ import { readJson, writeJson } from "../base/files.js";
 import type { PathRules, Scope } from "../scope/region.js";
 
 /**
- * What the write guard needs to allow an edit without opening the store. It exists only while the task has nothing to
- * hear. It is written and dropped inside transactions, so it never outlives an event of its task.
+ * What the write guard needs to allow an edit without opening the store. The file exists only while the task has no
+ * unread notices. It is written and deleted inside transactions, so it is never older than the task's last event.
  */
 export interface GuardFile {
   workspace: string;
   scope: Scope;
   rules: PathRules;
-  /** After this the guard goes to the store, which renews the lease and reads the config anew. */
+  /** After this time, the guard opens the store, which renews the lease and reads the config again. */
   validUntil: number;
 }
 

@@ -4,14 +4,14 @@ import type { Git } from "../git/git.js";
 import { lookUp, privateCommit, setRefs } from "../git/objects.js";
 import { Remote } from "../git/remote.js";
 
-/** No spelling of a URL tells that two clones have one remote, so the remote carries a name for itself. */
+/** Identifies a repository. URLs cannot show whether two clones have the same remote, so the remote stores this ref. */
 export const identityRef = "refs/ambit/repository";
 
-/** The name that a clone has known its repository by. `wasShared` says that a remote had it. */
-interface Known {
+/** The identity that a clone has recorded for its repository. `wasShared` means that a remote had it too. */
+interface KnownIdentity {
   repo: string;
   wasShared: boolean;
-  /** The file whose deletion makes the clone forget it. */
+  /** Deleting this file makes the clone forget the identity. */
   file: string;
 }
 
@@ -20,11 +20,11 @@ async function newIdentity(git: Git): Promise<string> {
   return privateCommit(git, await git.line(["mktree"], { input: "" }), [], message);
 }
 
-/** To go on under another name would hide this clone's tasks from it, and its claims from the others. */
+/** Continuing with another identity would hide this clone's tasks from it, and its claims from the other clones. */
 export function otherRepository(remote: string, repo: string, file: string): UserError {
   return new UserError(
     "other-repository",
-    `${remote} is not the repository whose claims this clone shares: its ${identityRef} is missing, or is another.`,
+    `${remote} is not the repository whose claims this clone shares: its ${identityRef} is missing or different.`,
     [
       `If it is the same project, as after a move, give it that name: git push --force ${remote} ${repo}:${identityRef}`,
       `To leave the old tasks and claims behind, delete ${file}`,
@@ -32,8 +32,12 @@ export function otherRepository(remote: string, repo: string, file: string): Use
   );
 }
 
-/** Of all who try at once, one names the repository, and the others read that. */
-export async function identityOf(git: Git, name: string | undefined, known: Known | undefined): Promise<string> {
+/** Reads or creates the identity. If several clones try at once, one creates it and the others read it. */
+export async function identityOf(
+  git: Git,
+  name: string | undefined,
+  known: KnownIdentity | undefined,
+): Promise<string> {
   if (name === undefined) {
     await git.run(["update-ref", identityRef, await newIdentity(git), ""], { exits: [0, 128] });
     return (await lookUp(git, [identityRef]))[0]?.id as string;
@@ -46,7 +50,7 @@ export async function identityOf(git: Git, name: string | undefined, known: Know
         () => commit,
         async (error) => (await read()) ?? Promise.reject(error),
       );
-    // A remote that lacks the name may as well be a fork, which must not be drawn into the team.
+    // A remote without the identity ref may be a fork, which must not join the team by accident.
     const identity = (await read()) ?? (known?.wasShared ? "" : await offer(known?.repo ?? (await newIdentity(git))));
     if (known && identity !== known.repo) throw otherRepository(name, known.repo, known.file);
     await remote.fetch([identityRef]);

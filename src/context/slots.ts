@@ -5,16 +5,16 @@ import type { ProcessId } from "../base/processes.js";
 import { Git } from "../git/git.js";
 import { linkedWorktrees, type Worktree } from "../git/repository.js";
 
-/** What is known of one of Ambit's worktrees. It lies in git's own folder for that worktree, and goes with it. */
+/** The state of one of Ambit's worktrees. It is stored in git's folder for that worktree, and is deleted with it. */
 interface SlotState {
   /** Agents never work where checks run. */
   kind: "work" | "check" | "draft" | "resolve";
-  /** The user's work tree. */
+  /** The user's worktree. */
   checkout: string;
   task?: string;
-  /** Absent until the worktree is handed out. What it holds then, or when it was last saved. */
+  /** The worktree's content when it was assigned or last saved. Absent until it is assigned. */
   saved?: { tree: string; head: string };
-  /** Set while a check uses it, so that a successor knows not to trust it. */
+  /** Set while a check uses the worktree, so that the next process does not reuse it after a crash. */
   inUse?: boolean;
   /** The process group of the last set-up or check. */
   process?: ProcessId;
@@ -26,7 +26,7 @@ export type Slot = Worktree & SlotState;
 
 const stateFile = "ambit.json";
 
-/** Undefined for the user's own worktrees, which Ambit never resets or removes. */
+/** Returns undefined for the user's own worktrees, which Ambit never resets or removes. */
 export function slotAt(worktree: Worktree): Slot | undefined {
   const state = readJson<SlotState>(join(worktree.gitDir, stateFile));
   return state && { ...state, path: worktree.path, gitDir: worktree.gitDir };
@@ -38,8 +38,8 @@ export function updateSlot(slot: Slot, change: Partial<SlotState>): void {
 }
 
 /**
- * Ambit's worktrees of this repository. After the project has moved, their links are repaired. A copy of a project
- * lists the original's worktrees too, and must leave them alone.
+ * Lists Ambit's worktrees of this repository, and repairs their links if the project has moved. In a copy of a project,
+ * git also lists the original's worktrees. Those are skipped.
  */
 export function listSlots(commonDir: string): Slot[] {
   return linkedWorktrees(commonDir).flatMap((worktree) => {
@@ -55,7 +55,7 @@ export function listSlots(commonDir: string): Slot[] {
   });
 }
 
-/** Undefined if the folder is gone, or has been given to another task. */
+/** Returns undefined if the folder is gone, or has been given to another task. */
 export function slotOf(commonDir: string, task: string, path: string | undefined): Slot | undefined {
   if (!path || !statOf(path)) return undefined;
   const worktree = linkedWorktrees(commonDir).find((linked) => linked.path === path);
@@ -69,7 +69,7 @@ export function gitIn(slot: Slot): Git {
   return new Git(slot.path, slot.gitDir);
 }
 
-/** The commit that a worktree stands on, if no branch is checked out there. It costs no process. */
+/** The commit at a worktree's HEAD, if HEAD is detached. Does not start a git process. */
 export function detachedHead({ gitDir }: Slot): string | undefined {
   return /^[0-9a-f]{40,}$/m.exec(readText(join(gitDir, "HEAD")) ?? "")?.[0];
 }

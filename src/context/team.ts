@@ -11,21 +11,21 @@ import { describeAddress, secretsIn } from "../store/address.js";
 import { Store } from "../store/store.js";
 import { identityOf } from "./identity.js";
 
-/** This clone's place among those that share a store. */
+/** Identifies this clone among the clones that share a store. */
 export interface Team {
   clone: string;
   machine: string;
   /** The repository's name in the store: the commit under `identityRef`. */
   repo: string;
-  /** Where the clones meet. Without one, this clone is alone. */
+  /** The remote that the clones share. Without one, this clone is the only member. */
   remote?: string;
 }
 
-/** What a clone remembers once it has used PostgreSQL. */
+/** What a clone records after it has used PostgreSQL. */
 interface Membership {
   store: string;
   repo: string;
-  /** A hash, since a URL may hold a token. */
+  /** A hash of the remote's URL, because the URL may contain a token. */
   remote?: number;
   clone: string;
   marks: string[];
@@ -54,7 +54,7 @@ function sharedRemote({ settings }: Location): string | undefined {
   ]);
 }
 
-/** A clone that was moved, or whose machine was renamed, keeps two of its marks, or has left its old place. */
+/** A clone keeps its id after a move or a machine rename: two of its marks still match, or its old folder is gone. */
 function cloneOf({ stateDir }: Clone, before: Membership | undefined): Pick<Membership, "clone" | "marks"> {
   const marks = [machineName, stateDir, String(statOf(stateDir)?.ino)];
   const kept = marks.filter((mark, index) => mark === before?.marks[index]);
@@ -62,7 +62,7 @@ function cloneOf({ stateDir }: Clone, before: Membership | undefined): Pick<Memb
   return { clone: isSame ? before.clone : shortHash(marks.join("\0")).toString(16).padStart(8, "0"), marks };
 }
 
-/** Connects to the team's database. The clone belongs to it from when `join` is called. */
+/** Connects to the team's database. The clone becomes a member when `join` is called. */
 export async function reachTeam(clone: Clone, url: string): Promise<{ store: Store; team: Team; join(): void }> {
   const address = describeAddress(url);
   for (const secret of secretsIn(url)) keepSecret(secret);
@@ -70,7 +70,7 @@ export async function reachTeam(clone: Clone, url: string): Promise<{ store: Sto
   const name = sharedRemote(clone.location);
   const remote = name === undefined ? undefined : shortHash(clone.location.settings.get(`remote.${name}.url`) ?? "");
   if (before?.remote !== undefined && remote === undefined) {
-    throw new UserError("no-remote", "This clone shares its claims through a remote, and has none any more.", [
+    throw new UserError("no-remote", "This clone shares its claims through a remote, but no longer has a remote.", [
       "Add it again with: git remote add origin URL",
     ]);
   }
@@ -79,7 +79,7 @@ export async function reachTeam(clone: Clone, url: string): Promise<{ store: Sto
   const now: Membership = { store: address, repo, remote, ...cloneOf(clone, before) };
   const team = { clone: now.clone, machine: machineName, repo, remote: name };
   const store = await Store.connect(url, repo, { clone: team.clone, machine: team.machine });
-  // Under a new address, the team's database still has the history.
+  // If only the address changed, the database still has the history. An empty database is a different one.
   if (before && before.store !== address && (await store.lastSeq()) === 0) {
     await store.close();
     throw new UserError(
@@ -87,7 +87,7 @@ export async function reachTeam(clone: Clone, url: string): Promise<{ store: Sto
       `This clone keeps its claims in ${before.store}, and ${address} has none of them.`,
       [
         "Set AMBIT_STORE back, or restore that database into this one.",
-        `To start afresh there, delete ${membershipFile(clone)}`,
+        `To start with an empty history there, delete ${membershipFile(clone)}`,
       ],
     );
   }
@@ -102,22 +102,24 @@ export async function openEmbedded(clone: Clone): Promise<{ store: Store }> {
   return { store: await Store.open(embeddedFile(clone)) };
 }
 
-/** Joins under the lock of the clone's own store. Nobody would see a claim that is left there, or land its work. */
-async function joinAfresh(clone: Clone, join: () => void): Promise<void> {
+/**
+ * Joins while holding the lock of the clone's own store. Refuses if it has open tasks, which the team would not see.
+ */
+async function joinWithoutHistory(clone: Clone, join: () => void): Promise<void> {
   if (statOf(membershipFile(clone)) || !statOf(embeddedFile(clone))) return join();
   const embedded = await Store.open(embeddedFile(clone));
   const joining = embedded.transact({ kind: "person", name: "" }, async (tx) => {
     const open = (await tx.openTasks()).map(({ id }) => id);
     if (open.length === 0) return join();
     throw new UserError("history-here", `This clone's own store has open tasks: ${listSome(open)}.`, [
-      "Take its history along with: ambit move-store",
+      "Move its history to the team's store with: ambit move-store",
       "Or land or release them first, without AMBIT_STORE.",
     ]);
   });
   await joining.finally(() => embedded.close());
 }
 
-function requireAlone(clone: Clone): void {
+function requireNoTeam(clone: Clone): void {
   const membership = readJson<Membership>(membershipFile(clone));
   if (!membership) return;
   throw new UserError("no-store", `This clone keeps its claims in ${membership.store}, and AMBIT_STORE is not set.`, [
@@ -126,16 +128,16 @@ function requireAlone(clone: Clone): void {
   ]);
 }
 
-/** The store that AMBIT_STORE names, or else the clone's own. It is never the one in place of the other. */
+/** Opens the store that AMBIT_STORE names, or else the clone's own. Never falls back from one to the other. */
 export async function openStore(clone: Clone): Promise<{ store: Store; team?: Team }> {
   const url = process.env.AMBIT_STORE?.trim();
   if (!url) {
-    requireAlone(clone);
-    // A server or a program may still have it open when the clone joins a team.
-    return { store: await Store.open(embeddedFile(clone), () => requireAlone(clone)) };
+    requireNoTeam(clone);
+    // A server or a program may still have this store open when the clone joins a team.
+    return { store: await Store.open(embeddedFile(clone), () => requireNoTeam(clone)) };
   }
   const { store, team, join } = await reachTeam(clone, url);
-  await joinAfresh(clone, join).catch(async (error) => {
+  await joinWithoutHistory(clone, join).catch(async (error) => {
     await store.close();
     throw error;
   });

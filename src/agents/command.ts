@@ -4,7 +4,9 @@ import which from "which";
 import { UserError } from "../base/errors.js";
 import { isWithin, statOf } from "../base/files.js";
 import { configFile } from "../config/config.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
+import type { Repo } from "../context/repo.js";
+import type { Settings } from "../context/settings.js";
 import type { Agent } from "../model/task.js";
 import { knownAgents } from "./dialects.js";
 
@@ -20,7 +22,7 @@ export interface Launch {
 const shellWords =
   /^(cd|exec|exit|export|set|unset|source|eval|if|for|while|until|case|read|trap|umask|ulimit|command|time|\.|:)$/;
 
-function findProgram(project: Project, program: string, from: string): string {
+function findProgram(repo: Repo, program: string, from: string): string {
   const found = which.sync(program.includes("/") ? resolve(from, program) : program, { nothrow: true });
   if (found) return resolve(found);
   if (program.includes("/") && statOf(resolve(from, program))?.isFile()) {
@@ -28,11 +30,11 @@ function findProgram(project: Project, program: string, from: string): string {
   }
   const hint = /\s/.test(program)
     ? "Give the program and its arguments as separate words, or use: -- sh -c '…'"
-    : `Install it, or give its full path after -- or in ${join(project.checkout, configFile)}.`;
+    : `Install it, or give its full path after -- or in ${join(repo.checkout, configFile)}.`;
   throw new UserError("no-agent", `The agent command ${program} was not found.`, [hint]);
 }
 
-function namedCommand({ config }: Project, name: string): string {
+function namedCommand({ config }: Settings, name: string): string {
   const command = config.agents.get(name)?.command;
   if (command) return command;
   const known = [...config.agents.keys(), ...knownAgents];
@@ -47,22 +49,26 @@ function namedCommand({ config }: Project, name: string): string {
 }
 
 /** Works out how to start an agent, and throws if that is impossible. Also called before claiming, to fail early. */
-export function launchOf(project: Project, agent: Agent, workspace?: string): Launch {
+export function launchOf(
+  { repo, settings, caller }: Context<"repo" | "settings" | "caller">,
+  agent: Agent,
+  workspace?: string,
+): Launch {
   if (agent.name === undefined && agent.shell === undefined) {
     const [program = "", ...args] = agent.argv;
-    const root = project.checkout;
-    const found = findProgram(project, program, join(root, agent.from ?? project.place.cwd));
+    const root = repo.checkout;
+    const found = findProgram(repo, program, join(root, agent.from ?? caller.place.cwd));
     // Run the workspace's copy of a project script, because the script may use paths relative to its own location.
     const copy = workspace && !isAbsolute(program) && isWithin(root, found) && join(workspace, relative(root, found));
     return { argv: [(copy && which.sync(copy, { nothrow: true })) || found, ...args], folder: dirname(found) };
   }
-  if (agent.name !== undefined && !project.config.agents.has(agent.name) && knownAgents.includes(agent.name)) {
-    const found = findProgram(project, agent.name, project.checkout);
+  if (agent.name !== undefined && !settings.config.agents.has(agent.name) && knownAgents.includes(agent.name)) {
+    const found = findProgram(repo, agent.name, repo.checkout);
     return { argv: [found, ...agent.argv], folder: dirname(found), adapter: agent.name };
   }
-  const command = agent.shell ?? namedCommand(project, agent.name as string);
+  const command = agent.shell ?? namedCommand(settings, agent.name as string);
   const program = /^\s*([\w./-]+)(\s|$)/.exec(command)?.[1];
-  const found = program && !shellWords.test(program) ? findProgram(project, program, project.checkout) : undefined;
+  const found = program && !shellWords.test(program) ? findProgram(repo, program, repo.checkout) : undefined;
   const script = agent.argv.length > 0 ? `${command.trimEnd()} "$@"` : command;
   return { argv: ["/bin/sh", "-c", script, agent.name ?? "sh", ...agent.argv], folder: found && dirname(found) };
 }

@@ -5,7 +5,9 @@ import { formatDuration } from "../base/duration.js";
 import type { ProcessId } from "../base/processes.js";
 import { redact } from "../base/redact.js";
 import { describeExit, type RunOptions, type RunResult, runLogged } from "../base/spawn.js";
-import { type Project, taskFile } from "../context/project.js";
+import type { Context } from "../context/context.js";
+import type { Repo } from "../context/repo.js";
+import { taskFile } from "../context/repo.js";
 import { withScratchFolder } from "../git/objects.js";
 import type { Agent } from "../model/task.js";
 import { withEnvironment } from "../workspace/environment.js";
@@ -35,13 +37,13 @@ const dist = dirname(fileURLToPath(import.meta.url));
 /** The argv that starts this same installation of Ambit. */
 export const ambitCommand = [process.execPath, join(dist, "ambit.cjs")];
 
-export function turnLog(project: Project, task: string, turn: number): string {
-  return taskFile(project, task, `turn-${turn}.log`);
+export function turnLog(repo: Repo, task: string, turn: number): string {
+  return taskFile(repo, task, `turn-${turn}.log`);
 }
 
 /** Deletes the prompt file. It may contain a secret, so it must not outlive the turn. */
-export function removePrompt(project: Project, task: string): void {
-  rmSync(taskFile(project, task, "prompt.md"), { force: true });
+export function removePrompt(repo: Repo, task: string): void {
+  rmSync(taskFile(repo, task, "prompt.md"), { force: true });
 }
 
 /** Passes a CLI's output to its adapter line by line, and shows the progress lines that the adapter returns. */
@@ -68,7 +70,7 @@ function outputReader(reader: TurnReader, show: (text: string) => void) {
 }
 
 async function start(
-  project: Project,
+  ctx: Context<"repo" | "caller" | "output" | "signal">,
   launch: Launch,
   run: AgentRun,
   env: NodeJS.ProcessEnv,
@@ -83,16 +85,16 @@ async function start(
   const socket = join(scratch, "socket");
   // The agent cannot write the store from a sandbox, and does not have the password of a team's store. In those cases
   // its `ambit` commands go through a socket to this process.
-  const isBridged = sandboxed || project.team !== undefined;
+  const isBridged = sandboxed || ctx.repo.team !== undefined;
   const spec: TurnSpec = {
     ...{ prompt, args, program, workspace, scratch, answerSchema, interactive, sandboxed },
     purpose: answerSchema ? "draft" : "work",
     env: isBridged ? { ...env, AMBIT_SOCKET: socket } : env,
     ambit: ambitCommand,
-    writable: [project.stateDir, join(project.location.commonDir, "objects"), ...extraWritable],
+    writable: [ctx.repo.stateDir, join(ctx.repo.location.commonDir, "objects"), ...extraWritable],
   };
   const started: TurnLaunch = (await adapter?.launch(spec)) ?? { argv: launch.argv, env: spec.env, input: prompt };
-  const show = (text: string) => project.progress({ kind: "output", text, task });
+  const show = (text: string) => ctx.output.progress({ kind: "output", text, task });
   const reading = adapter && outputReader(adapter.reader(spec), show);
   const output: Partial<RunOptions> = interactive
     ? { terminal: true }
@@ -116,7 +118,7 @@ async function start(
     });
   }
   const stopServing = isBridged
-    ? await project.serveAgent(socket, task, workspace, sandboxed || run.restraint !== undefined)
+    ? await ctx.caller.serveAgent(socket, task, workspace, sandboxed || run.restraint !== undefined)
     : undefined;
   try {
     const { log, beforeStart } = run;
@@ -127,7 +129,7 @@ async function start(
       input: started.input,
       log,
       timeoutMs: agent.timeoutMs,
-      signal: project.signal,
+      signal: ctx.signal,
       beforeStart,
     });
     const end = reading?.end(result) ?? { failure: result.code === 0 ? undefined : describeExit(result) };
@@ -142,15 +144,19 @@ async function start(
   }
 }
 
-export async function runAgent(project: Project, launch: Launch, run: AgentRun): Promise<AgentResult> {
+export async function runAgent(
+  ctx: Context<"repo" | "caller" | "output" | "signal">,
+  launch: Launch,
+  run: AgentRun,
+): Promise<AgentResult> {
   const { task, workspace, prompt } = run;
-  const promptFile = run.answerSchema ? undefined : taskFile(project, task, "prompt.md");
+  const promptFile = run.answerSchema ? undefined : taskFile(ctx.repo, task, "prompt.md");
   const beforeStart = async (process: ProcessId) => {
     await run.beforeStart(process);
     if (promptFile) writeFileSync(promptFile, prompt, { mode: 0o600 });
   };
   try {
-    return await withEnvironment(project, workspace, run.base, (inherited) => {
+    return await withEnvironment(ctx.repo, workspace, run.base, (inherited) => {
       // The last folder provides `ambit` itself, which is not on the PATH when Ambit runs through npx or as a library.
       const PATH = [
         ...new Set([...(inherited.PATH?.split(delimiter) ?? []), launch.folder ?? [], join(dist, "bin")].flat()),
@@ -163,10 +169,10 @@ export async function runAgent(project: Project, launch: Launch, run: AgentRun):
         ...(promptFile && { AMBIT_PROMPT_FILE: promptFile }),
       };
       return withScratchFolder((scratch) =>
-        start(project, launch, { ...run, beforeStart }, run.restraint?.environment(env) ?? env, scratch),
+        start(ctx, launch, { ...run, beforeStart }, run.restraint?.environment(env) ?? env, scratch),
       );
     });
   } finally {
-    removePrompt(project, task);
+    removePrompt(ctx.repo, task);
   }
 }

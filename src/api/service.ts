@@ -1,51 +1,54 @@
-import { openRepository, type Project, type Repository } from "../context/project.js";
+import type { Context } from "../context/context.js";
+import type { OpenRepository } from "../context/repo.js";
+import { openRepository } from "../context/repo.js";
 import { locate } from "../git/repository.js";
 import type { Report } from "../model/outcome.js";
-import { withProject } from "./ambit.js";
+import { serveAgent } from "./ambit.js";
+import type { CallMode } from "./call.js";
+import { withContext } from "./call.js";
 
-type UseCase<Result> = (project: Project) => Promise<Result>;
-
-type Manner = Parameters<typeof withProject>[2];
+type UseCase<Result> = (ctx: Context) => Promise<Result>;
 
 /** A repository that stays open, for a process that serves many calls. */
 export class Service {
-  readonly repository: Repository;
+  readonly repository: OpenRepository;
   readonly signal: AbortSignal;
   private readonly calls = new Set<Promise<unknown>>();
 
-  private constructor(repository: Repository, signal: AbortSignal) {
+  private constructor(repository: OpenRepository, signal: AbortSignal) {
     this.repository = repository;
     this.signal = signal;
   }
 
   static async open(cwd: string, signal: AbortSignal): Promise<Service> {
-    const repository = await openRepository(cwd);
-    // Callers do not know where it was started, so their patterns begin at the root.
-    return new Service({ ...repository, place: { ...repository.place, cwd: "" } }, signal);
+    return new Service(await openRepository(cwd), signal);
   }
 
-  private call<Result>(repository: Repository, manner: Manner, work: UseCase<Result>): Promise<Result> {
-    const call = withProject(repository, {}, manner, { signal: this.signal }, async (project, notes) => {
-      const result = await work(project);
+  private call<Result>(mode: CallMode, work: UseCase<Result>): Promise<Result> {
+    // Callers do not know where the server was started, so their patterns begin at the root.
+    const face = { folder: "", serveAgent };
+    const call = withContext(this.repository, face, mode, { signal: this.signal }, async (ctx, notes) => {
+      const result = await work(ctx);
       return result && notes.size > 0 ? { ...result, notes: [...notes] } : result;
     }).finally(() => this.calls.delete(call));
     this.calls.add(call);
     return call;
   }
 
-  /** It works while `ambit.toml` is broken. */
-  look<Result extends Report | undefined>(work: UseCase<Result>): Promise<Result> {
-    return this.call(this.repository, { lenient: true }, work);
+  /** A query works while `ambit.toml` is broken. */
+  query<Result extends Report | undefined>(work: UseCase<Result>): Promise<Result> {
+    return this.call({ lenient: true }, work);
   }
 
-  /** A look that skips recovery, for what is asked for often, and beside a look that recovers. */
-  glance<Result extends Report>(work: UseCase<Result>): Promise<Result> {
-    return this.call(this.repository, { lenient: true, noRecovery: true }, work);
+  /** A query that skips recovery. It is for frequent requests that come with another query, which does recover. */
+  quickQuery<Result extends Report>(work: UseCase<Result>): Promise<Result> {
+    return this.call({ lenient: true, noRecovery: true }, work);
   }
 
-  /** Git's config is read anew, since who commits and how they sign may have changed. */
-  async act<Result>(work: UseCase<Result>): Promise<Result> {
-    return this.call({ ...this.repository, location: await locate(this.repository.location.top) }, {}, work);
+  /** Git's config is read again, because who commits and how they sign may have changed. */
+  async command<Result>(work: UseCase<Result>): Promise<Result> {
+    this.repository.location = await locate(this.repository.location.top);
+    return this.call({}, work);
   }
 
   /** Waits for the calls that the signal has interrupted to save their work. */

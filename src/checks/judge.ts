@@ -1,5 +1,5 @@
 import { redact } from "../base/redact.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
 import type { Commit } from "../git/objects.js";
 import { resolveCommit } from "../git/objects.js";
 import type { CheckResult } from "../model/outcome.js";
@@ -33,7 +33,7 @@ export const nothingToJudge: Judgement = { kind: "pass", checks: [], comparisons
 
 /** Judges trees against their baselines, and remembers the runs of both. */
 export class Judge {
-  private readonly project: Project;
+  private readonly ctx: Context<"repo" | "settings" | "output" | "signal">;
   private readonly checks: Check[];
   private readonly policy: Policy;
   private readonly recorder: Recorder;
@@ -42,8 +42,13 @@ export class Judge {
   /** All tries so far, keyed by tree and check names. */
   private readonly tried = new Map<string, Run[][]>();
 
-  constructor(project: Project, checks: Check[], policy: Policy, recorder: Recorder) {
-    this.project = project;
+  constructor(
+    ctx: Context<"repo" | "settings" | "output" | "signal">,
+    checks: Check[],
+    policy: Policy,
+    recorder: Recorder,
+  ) {
+    this.ctx = ctx;
     this.checks = checks;
     this.policy = policy;
     this.recorder = recorder;
@@ -51,15 +56,15 @@ export class Judge {
 
   /** A failure counts only after the check has failed `tries` times on the tree, each time from a clean start. */
   async judge(candidate: Candidate, baselines: Baselines, tries: 1 | 2): Promise<Judgement> {
-    const { project, policy, recorder } = this;
+    const { ctx, policy, recorder } = this;
     const base = baselines.commits.at(-1) as string;
     const { changed } = candidate;
-    const checks = changed ? await applicableChecks(project, this.checks, base, changed) : this.checks;
+    const checks = changed ? await applicableChecks(ctx, this.checks, base, changed) : this.checks;
     if (checks.length === 0) return this.judgement(checks, []);
 
-    const suite = { at: candidate, base, checks, copies: await filesToCopy(project), recorder };
+    const suite = { at: candidate, base, checks, copies: await filesToCopy(ctx), recorder };
     const mayReuse = policy.reusePassesOf === "candidate";
-    const reused = mayReuse && (await earlierPasses(project, suite));
+    const reused = mayReuse && (await earlierPasses(ctx, suite));
     if (reused)
       return this.judgement(
         checks,
@@ -95,7 +100,7 @@ export class Judge {
       } else if (runsAgain) {
         // A baseline needs its own worktree, so the suite stops at a failure and restarts if the failure is excused.
         const failedBefore = (check: Check) => failuresOf(check) > 0;
-        history.push(await runSuite(project, { ...suite, failedBefore, stopsAt: counts }));
+        history.push(await runSuite(ctx, { ...suite, failedBefore, stopsAt: counts }));
       } else {
         return this.judgement(checks, runs.map(compare));
       }
@@ -108,13 +113,13 @@ export class Judge {
     checks = this.checks,
     wanted = [setupCheck, ...checks.map(({ name }) => name)],
   ): Promise<void> {
-    const { project, policy, recorder, baselineRuns } = this;
+    const { ctx, policy, recorder, baselineRuns } = this;
     if (this.checks.length === 0 || wanted.every((name) => baselineRuns.has(`${commit} ${name}`))) return;
-    const at = (await resolveCommit(project.git, commit)) as Commit;
-    const suite = { at, base: commit, checks, copies: await filesToCopy(project), recorder, isBaseline: true };
+    const at = (await resolveCommit(ctx.repo.git, commit)) as Commit;
+    const suite = { at, base: commit, checks, copies: await filesToCopy(ctx), recorder, isBaseline: true };
     const runs =
-      (policy.reusePassesOf === "baselines" && (await earlierPasses(project, suite))) ||
-      (await runSuite(project, { ...suite, failedBefore: () => false, stopsAt: () => false }));
+      (policy.reusePassesOf === "baselines" && (await earlierPasses(ctx, suite))) ||
+      (await runSuite(ctx, { ...suite, failedBefore: () => false, stopsAt: () => false }));
     for (const name of wanted) {
       // If a baseline's set-up fails, that failure is recorded for every check.
       const failure = runs.find(({ check, result }) => hasFailed(result) && [name, setupCheck].includes(check.name));

@@ -2,7 +2,8 @@ import { posix } from "node:path";
 import { UserError } from "../base/errors.js";
 import type { ProjectFiles } from "../base/project-files.js";
 import { redact } from "../base/redact.js";
-import { configuredRegions, type Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
+import { configuredRegions } from "../context/settings.js";
 import { projectFilesAt } from "../git/objects.js";
 import { matches } from "../scope/match.js";
 import type { Check } from "./check.js";
@@ -16,9 +17,9 @@ function kindOf(name: string): Check["kind"] {
 }
 
 /** The project's checks: from `ambit.toml`, or else detected on the target. Never from the work being checked. */
-export async function checksFor(project: Project, tip: string): Promise<Check[]> {
-  const { checks, setup } = project.config;
-  if (!checks) return detectChecks(await projectFilesAt(project.git, tip), setup?.command !== "");
+export async function checksFor({ repo, settings }: Context<"repo" | "settings">, tip: string): Promise<Check[]> {
+  const { checks, setup } = settings.config;
+  if (!checks) return detectChecks(await projectFilesAt(repo.git, tip), setup?.command !== "");
   return checks
     .map((check) => ({ ...check, detected: false, kind: kindOf(check.name) }))
     .sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
@@ -26,15 +27,15 @@ export async function checksFor(project: Project, tip: string): Promise<Check[]>
 
 /** The checks that apply to a change of these paths. `tip` is used to find which patterns name folders. */
 export async function applicableChecks(
-  project: Project,
+  { repo, settings }: Context<"repo" | "settings">,
   checks: Check[],
   tip: string,
   changed: string[],
 ): Promise<Check[]> {
   const applies = async ({ name, paths }: Check) => {
     if (!paths?.length) return true;
-    const regions = await configuredRegions(project, `checks.${name}.paths`, paths, tip);
-    return changed.some((path) => regions.some((region) => matches(region, path, project.rules)));
+    const regions = await configuredRegions(repo, `checks.${name}.paths`, paths, tip);
+    return changed.some((path) => regions.some((region) => matches(region, path, settings.rules)));
   };
   const answers = await Promise.all(checks.map(applies));
   return checks.filter((_, index) => answers[index]);
@@ -57,12 +58,12 @@ export function firstDenied(checks: Pick<Check, "name" | "command">[], deny: str
 
 /** Throws if a check is denied. The caller is waiting for the result, so no card is filed. */
 export async function requirePermitted(
-  project: Project,
+  ctx: Context<"repo" | "settings">,
   checks: Check[],
   tip: string,
   changed: string[],
 ): Promise<void> {
-  const denial = firstDenied(await applicableChecks(project, checks, tip, changed), project.config.deny);
+  const denial = firstDenied(await applicableChecks(ctx, checks, tip, changed), ctx.settings.config.deny);
   if (!denial) return;
   throw new UserError(
     "check-denied",

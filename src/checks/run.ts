@@ -5,7 +5,8 @@ import { newId } from "../base/ids.js";
 import type { ProcessId } from "../base/processes.js";
 import { redact } from "../base/redact.js";
 import { describeExit, runLogged } from "../base/spawn.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
+import type { Repo } from "../context/repo.js";
 import { type Slot, updateSlot } from "../context/slots.js";
 import type { CheckResult } from "../model/outcome.js";
 import { withEnvironment } from "../workspace/environment.js";
@@ -49,13 +50,13 @@ export function describeFailures(failed: TestReport["failed"]): string {
   return redact([...shown, ...(failed.length > 10 ? [`and ${failed.length - 10} more`] : [])].join("\n"));
 }
 
-export function checkLog(project: Project, name: string): string {
-  return join(project.stateDir, "checks", `${newId(`${name.replace(/\W/g, "-").slice(0, 40)}-`)}.log`);
+export function checkLog(repo: Repo, name: string): string {
+  return join(repo.stateDir, "checks", `${newId(`${name.replace(/\W/g, "-").slice(0, 40)}-`)}.log`);
 }
 
 /** Runs one check in a worktree that has been prepared for it. */
 export function runCheck(
-  project: Project,
+  { repo, output, signal }: Context<"repo" | "output" | "signal">,
   slot: Slot,
   check: Check,
   base: string,
@@ -63,16 +64,16 @@ export function runCheck(
 ): Promise<Run> {
   const { name, report: reportPath, timeoutMs = defaultTimeoutMs } = check;
   const command = redact(check.command);
-  return withEnvironment(project, slot.path, base, async (env) => {
+  return withEnvironment(repo, slot.path, base, async (env) => {
     const tool = check.tool?.includes("/") ? join(slot.path, check.tool) : check.tool;
     if (tool && !which.sync(tool, { nothrow: true, path: env.PATH })) {
       return { check, result: { name, command, status: "not-run", output: `${check.tool} is not installed` } };
     }
     if (reportPath) await removeReports(slot, reportPath);
-    const [log, began] = [checkLog(project, name), Date.now()];
+    const [log, began] = [checkLog(repo, name), Date.now()];
     const slow = setTimeout(
       () =>
-        project.progress({
+        output.progress({
           kind: "info",
           text: `The check ${name} is still running, and times out after ${formatDuration(timeoutMs)}. Its output goes to ${log}`,
         }),
@@ -83,13 +84,13 @@ export function runCheck(
       env: { ...env, CI: "true", AMBIT_REPORT: ownReportFile(slot) },
       log,
       timeoutMs,
-      signal: project.signal,
+      signal: signal,
       beforeStart: (process) => {
         updateSlot(slot, { process });
         return beforeStart(process);
       },
     }).finally(() => clearTimeout(slow));
-    project.signal.throwIfAborted();
+    signal.throwIfAborted();
 
     const ended = { name, command, durationMs: Date.now() - began, log: run.output ? log : undefined };
     const fail = (status: CheckResult["status"], ...parts: string[]) => ({

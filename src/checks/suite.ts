@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import type { ProcessId } from "../base/processes.js";
 import { redact } from "../base/redact.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
+import type { Settings } from "../context/settings.js";
 import { gitIn } from "../context/slots.js";
 import { GitError } from "../git/git.js";
 import type { Commit } from "../git/objects.js";
@@ -43,23 +44,23 @@ export interface Suite {
 
 /** Checks share a worktree, so the key includes the checks that ran earlier. */
 function evidenceKey(
-  project: Project,
+  settings: Settings,
   { at, checks, copies }: Pick<Suite, "at" | "checks" | "copies">,
   check: Check,
 ): string {
   const commands = checks.slice(0, checks.indexOf(check) + 1).map(({ command, report }) => [command, report]);
-  const facts = [at.tree, commands, project.config.setup?.command ?? null, copies.fingerprint, platform];
+  const facts = [at.tree, commands, settings.config.setup?.command ?? null, copies.fingerprint, platform];
   return createHash("sha256").update(JSON.stringify(facts)).digest("hex");
 }
 
 /** Returns earlier passes only if all these checks have one, because a check may need what an earlier one built. */
 export async function earlierPasses(
-  project: Project,
+  { repo, settings }: Context<"repo" | "settings">,
   suite: Pick<Suite, "at" | "checks" | "copies">,
 ): Promise<Run[] | undefined> {
   const runs: Run[] = [];
   for (const check of suite.checks) {
-    const evidence = await project.store.get("evidence", evidenceKey(project, suite, check));
+    const evidence = await repo.store.get("evidence", evidenceKey(settings, suite, check));
     if (!evidence || !hasPassed(evidence)) return undefined;
     runs.push({ check, result: { ...evidence, name: check.name, reused: true } });
   }
@@ -80,15 +81,15 @@ function failedSetup({ command, reason, output, log }: Omit<SetupFailure, "log">
 }
 
 /** Runs checks in order, on a commit, in a clean worktree that no agent has used. */
-export function runSuite(project: Project, suite: Suite): Promise<Run[]> {
+export function runSuite(ctx: Context<"repo" | "settings" | "output" | "signal">, suite: Suite): Promise<Run[]> {
   const { at, base, copies, recorder } = suite;
-  return withSlot(project, { kind: "check" }, at.commit, async (slot) => {
-    const denied = (command: string) => deniedBy(command, project.config.deny);
-    const failure = await furnish(project, slot, {
+  return withSlot(ctx, { kind: "check" }, at.commit, async (slot) => {
+    const denied = (command: string) => deniedBy(command, ctx.settings.config.deny);
+    const failure = await furnish(ctx, slot, {
       at,
       base,
       copies,
-      log: checkLog(project, setupCheck),
+      log: checkLog(ctx.repo, setupCheck),
       deniedBy: denied,
     }).catch((error) => {
       // The task's tree may be the cause, such as a file that a git filter rejects, so treat this as a failed check.
@@ -102,9 +103,9 @@ export function runSuite(project: Project, suite: Suite): Promise<Run[]> {
       // A formatter that rewrites files must not change the tree that the next check sees.
       if (runs.length > 0) await gitIn(slot).run(["reset", "-q", "--hard", at.commit]);
       const runReason = suite.isBaseline ? "baseline" : suite.failedBefore(check) ? "again" : "first";
-      const run = await runCheck(project, slot, check, base, (id) => recorder.started(check.name, id, runReason));
+      const run = await runCheck(ctx, slot, check, base, (id) => recorder.started(check.name, id, runReason));
       if (run.result.status === "passed" && suite.failedBefore(check)) run.result.status = "flaky";
-      await recorder.finished({ key: evidenceKey(project, suite, check), tree: at.tree, result: run.result });
+      await recorder.finished({ key: evidenceKey(ctx.settings, suite, check), tree: at.tree, result: run.result });
       runs.push(run);
       if (suite.stopsAt(run)) break;
     }

@@ -36,7 +36,7 @@ const maxEndedTasks = 20;
 
 async function fromStore(read: (store: Store) => Promise<Candidate[]>): Promise<Candidate[]> {
   // Read the store directly. A use case would run recovery first, and pressing Tab must not land anything.
-  const { store } = await (await import("../context/project.js")).openRepository(process.cwd());
+  const { store } = await (await import("../context/repo.js")).openRepository(process.cwd());
   return read(store).finally(() => store.close());
 }
 

@@ -1,5 +1,5 @@
 import { hasCode, UserError } from "../base/errors.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
 import type { Forge, Site } from "./forge.js";
 import { openGitea } from "./gitea.js";
 import { ForgeRemote } from "./remote.js";
@@ -14,7 +14,9 @@ export interface Host {
   self(): Promise<string>;
 }
 
-async function connect({ git, location, config }: Project, timeoutMs: number): Promise<Host> {
+async function connect({ repo, settings }: Context<"repo" | "settings">, timeoutMs: number): Promise<Host> {
+  const { git, location } = repo;
+  const { config } = settings;
   const site = await findSite(location.settings, config.forge, timeoutMs);
   const token = await findToken(site, config.forge.kind !== undefined);
   const forge = site.kind === "github" ? (await import("./github.js")).openGithub(site, token) : openGitea(site, token);
@@ -40,9 +42,17 @@ async function connect({ git, location, config }: Project, timeoutMs: number): P
 const hosts = new Map<string, Host>();
 
 /** The forge that the repository's pull requests are on. */
-export async function openHost(project: Project, timeoutMs = project.config.gitTimeoutMs): Promise<Host> {
-  const key = JSON.stringify([project.checkout, project.config.forge, project.config.gitTimeoutMs, timeoutMs]);
-  const host = hosts.get(key) ?? (await connect(project, timeoutMs));
+export async function openHost(
+  ctx: Context<"repo" | "settings">,
+  timeoutMs = ctx.settings.config.gitTimeoutMs,
+): Promise<Host> {
+  const key = JSON.stringify([
+    ctx.repo.checkout,
+    ctx.settings.config.forge,
+    ctx.settings.config.gitTimeoutMs,
+    timeoutMs,
+  ]);
+  const host = hosts.get(key) ?? (await connect(ctx, timeoutMs));
   hosts.set(key, host);
   return host;
 }

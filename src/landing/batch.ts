@@ -5,7 +5,10 @@ import { Judge, nothingToJudge } from "../checks/judge.js";
 import { checksFor } from "../checks/plan.js";
 import { landingPolicy } from "../checks/policy.js";
 import { checking, type Recorder } from "../checks/suite.js";
-import { type Project, readSettings } from "../context/project.js";
+import type { Context } from "../context/context.js";
+import type { Output } from "../context/output.js";
+import type { Settings } from "../context/settings.js";
+import { readSettings } from "../context/settings.js";
 import { tellsOfKill } from "../git/git.js";
 import { isElsewhere } from "../model/machines.js";
 import type { Task, TaskIn } from "../model/task.js";
@@ -95,21 +98,21 @@ async function judgeAndLand(batch: Batch, target: Target, steps: Step[], notes: 
   if (culprit) await refuse(batch, target, (steps[good] as Step).task, culprit, (steps[good - 1] ?? tip).commit);
 }
 
-function recorderFor(project: Project, drainer: Drainer): Recorder {
+function recorderFor(output: Output, drainer: Drainer): Recorder {
   return {
     started(name, process, occasion) {
-      project.progress({ kind: "step", text: checking("the merged tree", name, occasion) });
+      output.progress({ kind: "step", text: checking("the merged tree", name, occasion) });
       return drainer.transact((tx) => tx.append(drainer.subject, "check.started", { name, process }));
     },
     finished: (evidence) => drainer.transact((tx) => tx.append(drainer.subject, "check.finished", evidence)),
   };
 }
 
-function beginBatch(project: Project, drainer: Drainer, tip: string): Promise<TaskIn<"landing">[]> {
+function beginBatch(settings: Settings, drainer: Drainer, tip: string): Promise<TaskIn<"landing">[]> {
   return drainer.transact(async (tx) => {
     await requeueAfterTargetMoved(tx, drainer.target, tip);
     for (const { id } of await tx.tasksIn(drainer.target, "landing")) {
-      if ((await tend(tx, id, project.rules)).length > 0) await tx.append(id, "task.returned", { kind: "lease-lost" });
+      if ((await tend(tx, id, settings.rules)).length > 0) await tx.append(id, "task.returned", { kind: "lease-lost" });
     }
     const tasks = await tx.tasksIn(drainer.target, "landing");
     await tx.append(drainer.subject, "batch.started", { tasks: tasks.map(({ id }) => id), tip });
@@ -122,29 +125,28 @@ function beginBatch(project: Project, drainer: Drainer, tip: string): Promise<Ta
  * `notes` passes notes from an earlier batch to the next landing. `own` are the caller's tasks. Returns whether this
  * machine can drain the queue.
  */
-export async function drainBatch(caller: Project, drainer: Drainer, notes: string[], own: string[]): Promise<boolean> {
+export async function drainBatch(ctx: Context, drainer: Drainer, notes: string[], own: string[]): Promise<boolean> {
   const controller = new AbortController();
 
-  const queued = await caller.store.tasksIn(drainer.target, "landing");
+  const queued = await ctx.repo.store.tasksIn(drainer.target, "landing");
   // A broken config or an unreachable remote on this machine must not fail tasks that another machine can land.
-  let tasks = queued.filter((task) => own.includes(task.id) || !isElsewhere(task, caller.team));
+  let tasks = queued.filter((task) => own.includes(task.id) || !isElsewhere(task, ctx.repo.team));
   let canDrain = tasks.length === queued.length;
   try {
     // Read the config again: the drainer lands everyone's tasks, and the config may have changed since it started.
     const note = (text: string) => void (notes.includes(text) || notes.push(text));
-    const local = {
-      ...caller,
-      ...(await readSettings(caller)),
-      signal: AbortSignal.any([caller.signal, controller.signal]),
-      note,
-    };
-    const target = openTarget(local, drainer.target);
+    const { repo, caller } = ctx;
+    const output = { progress: ctx.output.progress, note };
+    const signal = AbortSignal.any([ctx.signal, controller.signal]);
+    const local = await readSettings(repo);
+    const target = openTarget({ repo, settings: local }, drainer.target);
     const tip = await target.tip();
-    const project = { ...local, ...(await teamSettings(local, tip.commit)) };
-    const checks = await checksFor(project, tip.commit);
-    const judge = new Judge(project, checks, landingPolicy, recorderFor(project, drainer));
-    const batch = { project, drainer, tip, checks, judge };
-    tasks = await beginBatch(project, drainer, tip.commit);
+    const settings = (await teamSettings(repo, tip.commit)) ?? local;
+    const current = { repo, settings, caller, output, signal };
+    const checks = await checksFor(current, tip.commit);
+    const judge = new Judge(current, checks, landingPolicy, recorderFor(current.output, drainer));
+    const batch = { ctx: current, drainer, tip, checks, judge };
+    tasks = await beginBatch(current.settings, drainer, tip.commit);
     canDrain = true;
     const steps = await integrate(batch, tasks);
     drainer.runningChecks = { tasks: steps.map(({ task }) => task), controller };
@@ -152,8 +154,8 @@ export async function drainBatch(caller: Project, drainer: Drainer, notes: strin
     drainer.errorsInARow = 0;
   } catch (error) {
     if (error instanceof BatchChanged) return true;
-    if (error instanceof QueueLost || caller.signal.aborted) throw error;
-    await settleOpenMove(caller, drainer);
+    if (error instanceof QueueLost || ctx.signal.aborted) throw error;
+    await settleOpenMove(ctx, drainer);
     // An unexpected error, such as a killed git, is not a task's fault. It is reported only if it keeps happening.
     const isRetryable = !(error instanceof UserError) || tellsOfKill(error.message);
     if (isRetryable && ++drainer.errorsInARow < maxErrorsInARow) return true;

@@ -3,7 +3,7 @@
 import type { Check } from "../checks/check.js";
 import { applicableChecks, firstDenied } from "../checks/plan.js";
 import { mergeProposal } from "../conflicts/worktree/merge.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
 import { mergeCommits } from "../git/merge-tree.js";
 import type { Change, Commit } from "../git/objects.js";
 import { changesBetween, privateCommit } from "../git/objects.js";
@@ -41,12 +41,12 @@ function pathsOf(changes: Change[]): string[] {
 
 /** Returns undefined if the work conflicts with `onto`. */
 export async function mergeWork(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
   work: Work,
   { onto, mergedInto }: Destination,
 ): Promise<MergedWork | undefined> {
-  const { git } = project;
-  const { clean, tree, merged } = await mergeProposal(project, work, onto);
+  const { git } = ctx.repo;
+  const { clean, tree, merged } = await mergeProposal(ctx, work, onto);
   if (!clean) return undefined;
   const changes = await changesBetween(git, onto.tree, tree);
 
@@ -57,7 +57,7 @@ export async function mergeWork(
       return { tree, changes, merged, checked: { tree: final.tree, changed, parent: mergedInto } };
     }
     // The pull request's conflict card handles this conflict.
-    project.note("The pull request conflicts with its target, so it was checked without merging.");
+    ctx.output.note("The pull request conflicts with its target, so it was checked without merging.");
   }
   const changed = [...new Set([...(onto.changed ?? []), ...pathsOf(changes)])];
   return { tree, changes, merged, checked: { tree, changed, parent: onto } };
@@ -76,19 +76,19 @@ interface CandidateRequest extends Destination {
 
 /** Returns whether the task may write these paths and run their checks. If not, gives it a verdict or a card. */
 async function admit(
-  project: Project,
+  ctx: Context<"repo" | "settings">,
   request: CandidateRequest,
   { changes, merged, checked }: MergedWork,
 ): Promise<boolean> {
   const { task, checks, tip, checksUnchanged, whileDue } = request;
   const { id } = task;
-  const bySymbol = await carriedSymbols(project, task, changes);
+  const bySymbol = await carriedSymbols(ctx, task, changes);
   const willRun =
-    changes.length > 0 || checksUnchanged ? await applicableChecks(project, checks, tip, checked.changed) : [];
-  const denial = firstDenied(willRun, project.config.deny);
+    changes.length > 0 || checksUnchanged ? await applicableChecks(ctx, checks, tip, checked.changed) : [];
+  const denial = firstDenied(willRun, ctx.settings.config.deny);
 
   const isAdmitted = await whileDue(async (tx, now) => {
-    const refusal = await claimCarried(tx, now, pathsOf(changes), project.rules, bySymbol);
+    const refusal = await claimCarried(tx, now, pathsOf(changes), ctx.settings.rules, bySymbol);
     const question: Question | undefined = refusal
       ? { kind: "scope-violation", undeclared: refusal.paths, outside: [] }
       : denial && { kind: "check-denied", ...denial };
@@ -112,12 +112,15 @@ export type BuildResult =
   | ({ kind: "built"; commit: string } & MergedWork);
 
 /** Merges a task's proposal, checks the result against its claim and `[permissions]`, and commits it as the user. */
-export async function buildCandidate(project: Project, request: CandidateRequest): Promise<BuildResult> {
+export async function buildCandidate(
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
+  request: CandidateRequest,
+): Promise<BuildResult> {
   const { task, onto } = request;
-  const work = await mergeWork(project, task.proposal, request);
+  const work = await mergeWork(ctx, task.proposal, request);
   if (!work) return { kind: "conflict" };
-  if (!(await admit(project, request, work))) return { kind: "refused" };
+  if (!(await admit(ctx, request, work))) return { kind: "refused" };
   const commit =
-    work.changes.length > 0 ? await userCommit(project, work.tree, [onto.commit], commitMessage(task)) : onto.commit;
+    work.changes.length > 0 ? await userCommit(ctx, work.tree, [onto.commit], commitMessage(task)) : onto.commit;
   return { kind: "built", commit, ...work };
 }

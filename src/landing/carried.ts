@@ -1,4 +1,5 @@
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
+import type { Repo } from "../context/repo.js";
 import { type Change, changesBetween } from "../git/objects.js";
 import { readTextBlob } from "../git/text.js";
 import type { Task } from "../model/task.js";
@@ -14,7 +15,7 @@ import type { Transaction } from "../store/transaction.js";
 import { hasSymbols } from "../symbols/languages.js";
 
 /** The symbols that a change touches. Returns undefined if only a claim on the whole file covers the change. */
-export async function symbolsOf({ git }: Project, { path, before, after }: Change): Promise<string[] | undefined> {
+export async function symbolsOf({ git }: Repo, { path, before, after }: Change): Promise<string[] | undefined> {
   if (!before || before.mode !== after?.mode) return undefined;
   const [old, now] = await Promise.all([readTextBlob(git, before.id), readTextBlob(git, after.id)]);
   if (old === undefined || now === undefined) return undefined;
@@ -23,11 +24,12 @@ export async function symbolsOf({ git }: Project, { path, before, after }: Chang
 
 /** The files or symbols that a task has not claimed, in source files that received its changes through a rename. */
 export async function carriedSymbols(
-  project: Project,
+  { repo, settings }: Context<"repo" | "settings">,
   task: Task & { proposal: Proposal },
   integrated: Change[],
 ): Promise<Scope> {
-  const { git, rules } = project;
+  const { git } = repo;
+  const { rules } = settings;
   const { base, tree } = task.proposal;
   const possiblyUnclaimed = integrated.filter(
     ({ path }) => hasSymbols(path) && (!mayWrite(task.scope, path, rules) || writableSymbols(task.scope, path, rules)),
@@ -37,7 +39,7 @@ export async function carriedSymbols(
   const unclaimed: Scope = [];
   for (const change of possiblyUnclaimed.filter(({ path }) => !judged.has(path))) {
     const writable = writableSymbols(task.scope, change.path, rules) ?? { only: [] };
-    const symbols = (await symbolsOf(project, change))?.filter((name) =>
+    const symbols = (await symbolsOf(repo, change))?.filter((name) =>
       "only" in writable
         ? !writable.only.some((held) => coversName(held, name))
         : writable.except.some((excluded) => namesOverlap(excluded, name)),

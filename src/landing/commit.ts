@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors.js";
 import { shorten } from "../base/words.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
 import { GitError } from "../git/git.js";
 import { taskTrailer } from "../git/history.js";
 import { isOn } from "../git/repository.js";
@@ -19,12 +19,17 @@ export function commitMessage({ id, intent, handOvers }: Pick<Task, "id" | "inte
 }
 
 /** Creates a commit for a branch as the user, signed if their git config asks for it. */
-export async function userCommit(project: Project, tree: string, parents: string[], message: string): Promise<string> {
+export async function userCommit(
+  { repo, settings }: Context<"repo" | "settings">,
+  tree: string,
+  parents: string[],
+  message: string,
+): Promise<string> {
   // commit-tree does not read this setting itself.
-  const sign = isOn(project.location.settings, "commit.gpgsign");
+  const sign = isOn(repo.location.settings, "commit.gpgsign");
   try {
     const args = ["commit-tree", ...(sign ? ["-S"] : []), ...parents.flatMap((parent) => ["-p", parent]), tree];
-    return await project.git.line(args, { input: message, timeoutMs: project.config.gitTimeoutMs });
+    return await repo.git.line(args, { input: message, timeoutMs: settings.config.gitTimeoutMs });
   } catch (error) {
     if (!sign || !(error instanceof GitError)) throw error;
     throw new UserError(

@@ -1,7 +1,7 @@
 import { newId } from "../base/ids.js";
 import { endGroup, hasDiedHere, identify } from "../base/processes.js";
 import { withHeartbeat } from "../base/timing.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
 import { type Queue, queueSubject } from "../model/queue.js";
 import type { Task } from "../model/task.js";
 import type { Verdict } from "../model/task-state.js";
@@ -36,20 +36,24 @@ export class Drainer {
   runningChecks?: { tasks: Task[]; controller: AbortController };
   /** How many batches in a row have stopped with an unexpected error. */
   errorsInARow = 0;
-  private readonly project: Project;
+  private readonly ctx: Context<"repo" | "settings">;
   private readonly token = newId("");
 
-  private constructor(project: Project, target: string) {
-    this.project = project;
+  private constructor(ctx: Context<"repo" | "settings">, target: string) {
+    this.ctx = ctx;
     this.target = target;
     this.subject = queueSubject(target);
   }
 
   /** Runs `work` as the drainer, unless another process is the drainer. Returns whether `work` ran. */
-  static async attempt(project: Project, target: string, work: (drainer: Drainer) => Promise<void>): Promise<boolean> {
-    if (await isDrained(project.store, await project.store.queue(target))) return false;
-    const drainer = new Drainer(project, target);
-    const found = await project.transact(async (tx) => {
+  static async attempt(
+    ctx: Context<"repo" | "settings">,
+    target: string,
+    work: (drainer: Drainer) => Promise<void>,
+  ): Promise<boolean> {
+    if (await isDrained(ctx.repo.store, await ctx.repo.store.queue(target))) return false;
+    const drainer = new Drainer(ctx, target);
+    const found = await ctx.repo.transact(async (tx) => {
       const queue = await tx.queue(target);
       if (await isDrained(tx, queue)) return undefined;
       await tx.append(drainer.subject, "queue.taken", { token: drainer.token, process: identify(process.pid) });
@@ -68,7 +72,7 @@ export class Drainer {
       );
     } catch (error) {
       // Ignore errors after a takeover: the new drainer caused them.
-      if (await drainer.ownsQueue(project.store)) throw error;
+      if (await drainer.ownsQueue(ctx.repo.store)) throw error;
     } finally {
       await drainer.releaseQueue();
     }
@@ -80,7 +84,7 @@ export class Drainer {
   }
 
   transact<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
-    return this.project.transact(async (tx) => {
+    return this.ctx.repo.transact(async (tx) => {
       if (!(await this.ownsQueue(tx))) throw new QueueLost();
       await tx.extendLease(this.subject, leaseMs);
       return work(tx);
@@ -99,7 +103,7 @@ export class Drainer {
     try {
       await this.transact(async (tx) => {
         for (const task of await tx.tasksIn(this.target, "landing"))
-          if (task.claim === "live") await tend(tx, task.id, this.project.rules);
+          if (task.claim === "live") await tend(tx, task.id, this.ctx.settings.rules);
         for (const task of runningChecks?.tasks ?? [])
           if (!(await isStillQueued(tx, task))) runningChecks?.controller.abort(new BatchChanged());
       });
@@ -110,7 +114,7 @@ export class Drainer {
   }
 
   private releaseQueue(): Promise<void> {
-    return this.project.transact(async (tx) => {
+    return this.ctx.repo.transact(async (tx) => {
       if (!(await this.ownsQueue(tx))) return;
       await tx.append(this.subject, "queue.left", {});
       await tx.dropLease(this.subject);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { namesIn, parentsOf, readJson, readText, statOf, writeJson } from "../base/files.js";
 import { newId } from "../base/ids.js";
 import { endGroup, groupEnds, identify, type ProcessId, processesIn } from "../base/processes.js";
-import type { Project } from "../context/project.js";
+import type { Repo } from "../context/repo.js";
 import { Git, joinNul } from "../git/git.js";
 import { branchTip, type Change, changesBetween, gitlinkMode } from "../git/objects.js";
 import type { Worktree } from "../git/repository.js";
@@ -74,32 +74,32 @@ function hasNoGitRunning(folder: string): boolean {
  * Git leaves its locks behind only when it is killed. A lock belongs to the move if it was created after the move
  * began, and either no git process is running, or the lock was created right at the start and is still empty.
  */
-function removeStaleLocks(project: Project, branch: string, move: LocalMove, checkout?: Worktree): void {
-  const refLock = join(project.location.commonDir, "refs", "heads", `${branch}.lock`);
+function removeStaleLocks(repo: Repo, branch: string, move: LocalMove, checkout?: Worktree): void {
+  const refLock = join(repo.location.commonDir, "refs", "heads", `${branch}.lock`);
   if (readText(refLock)?.trim() === move.to) rmSync(refLock, { force: true });
   const inCheckout = checkout ? ["index.lock", "HEAD.lock"].map((name) => join(checkout.gitDir, name)) : [];
   for (const lock of [refLock, ...inCheckout]) {
     const stats = statOf(lock);
     if (!stats || stats.mtimeMs < move.at - 1000) continue;
     const isEmptyAndEarly = stats.size === 0 && stats.mtimeMs < move.at + 5000;
-    if (isEmptyAndEarly || hasNoGitRunning(checkout?.path ?? project.checkout)) rmSync(lock, { force: true });
+    if (isEmptyAndEarly || hasNoGitRunning(checkout?.path ?? repo.checkout)) rmSync(lock, { force: true });
   }
 }
 
 /** Undoes the local changes of an interrupted move, unless the branch already reached the new commit. */
-export async function clearHalfMove(project: Project, branch: string, move: LocalMove): Promise<void> {
+export async function clearHalfMove(repo: Repo, branch: string, move: LocalMove): Promise<void> {
   const [refProcess, filesProcess] = move.processes;
   if (refProcess) await endGroup(refProcess, 1000);
   if (filesProcess && !(await groupEnds(filesProcess, 1000))) await endGroup(filesProcess, 1000);
   if (!move.local) return;
 
-  const checkout = await checkoutOf(project.location, branch);
-  removeStaleLocks(project, branch, move, checkout);
-  const tip = await branchTip(project.git, `refs/heads/${branch}`);
+  const checkout = await checkoutOf(repo.location, branch);
+  removeStaleLocks(repo, branch, move, checkout);
+  const tip = await branchTip(repo.git, `refs/heads/${branch}`);
   if (!tip || !checkout || checkout.operation || !move.local.checkout) return;
   const [planned, since] = await Promise.all([
-    changesBetween(project.git, move.local.from, move.to),
-    changesBetween(project.git, move.local.from, tip.commit),
+    changesBetween(repo.git, move.local.from, move.to),
+    changesBetween(repo.git, move.local.from, tip.commit),
   ]);
   const committed = new Set(since.map(({ path }) => path));
   const halfDone = planned.filter(({ path }) => !committed.has(path));
@@ -113,20 +113,20 @@ type RecordedMove = LocalMove & { branch: string; mover: ProcessId };
  * the move until `work` has returned normally.
  */
 export async function withMoveRecord<T>(
-  project: Project,
+  repo: Repo,
   branch: string,
   move: Omit<LocalMove, "at">,
   work: () => Promise<T>,
 ): Promise<T> {
-  if (!project.team) return work();
-  const file = join(project.stateDir, "moves", `${newId("")}.json`);
+  if (!repo.team) return work();
+  const file = join(repo.stateDir, "moves", `${newId("")}.json`);
   writeJson(file, { ...move, at: Date.now(), branch, mover: identify(process.pid) } satisfies RecordedMove);
   const result = await work();
   rmSync(file, { force: true });
   return result;
 }
 
-export function notedMoves({ stateDir }: Project): (RecordedMove & { file: string })[] {
+export function notedMoves({ stateDir }: Repo): (RecordedMove & { file: string })[] {
   return namesIn(join(stateDir, "moves")).flatMap((name) => {
     const file = join(stateDir, "moves", name);
     const move = name.endsWith(".json") ? readJson<RecordedMove>(file) : undefined;
@@ -135,9 +135,9 @@ export function notedMoves({ stateDir }: Project): (RecordedMove & { file: strin
 }
 
 /** Only the branch's drainer may call this, because then no other move of the branch can be running. */
-export async function clearRecordedMoves(project: Project, branch: string): Promise<void> {
-  for (const move of notedMoves(project).filter((recorded) => recorded.branch === branch)) {
-    await clearHalfMove(project, branch, move);
+export async function clearRecordedMoves(repo: Repo, branch: string): Promise<void> {
+  for (const move of notedMoves(repo).filter((recorded) => recorded.branch === branch)) {
+    await clearHalfMove(repo, branch, move);
     rmSync(move.file, { force: true });
   }
 }

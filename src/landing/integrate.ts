@@ -1,6 +1,6 @@
 import type { Check } from "../checks/check.js";
 import type { Candidate, Judge } from "../checks/judge.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
 import type { Commit } from "../git/objects.js";
 import type { TaskIn } from "../model/task.js";
 import { buildCandidate } from "./candidate.js";
@@ -9,7 +9,7 @@ import { notPublished, obtain } from "./proposals.js";
 
 /** The context of one batch. */
 export interface Batch {
-  project: Project;
+  ctx: Context;
   drainer: Drainer;
   tip: Commit;
   checks: Check[];
@@ -25,17 +25,17 @@ export interface Step extends Required<Candidate> {
 
 /** Merges proposals onto the tip in order, with one commit for each. */
 export async function integrate(batch: Batch, tasks: TaskIn<"landing">[]): Promise<Step[]> {
-  const { project, drainer, tip, checks } = batch;
+  const { ctx, drainer, tip, checks } = batch;
   const steps: Step[] = [];
   for (const task of tasks) {
-    project.signal.throwIfAborted();
+    ctx.signal.throwIfAborted();
     const onto = steps.at(-1) ?? tip;
-    if (!(await obtain(project, task.id, task.proposal.commit))) {
+    if (!(await obtain(ctx, task.id, task.proposal.commit))) {
       const { code, message, hints } = notPublished(task);
       await drainer.giveBack([task], { kind: "error", code, message, hints });
       continue;
     }
-    const built = await buildCandidate(project, {
+    const built = await buildCandidate(ctx, {
       task,
       onto,
       checks,

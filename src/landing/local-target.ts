@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { UserError } from "../base/errors.js";
 import type { Exit, Gated } from "../base/spawn.js";
 import { critical, pause } from "../base/timing.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
 import { Git } from "../git/git.js";
 import { branchTip, type Change, type Commit, changesBetween } from "../git/objects.js";
 import { checkoutOf, obstacles, overwrittenPaths } from "./checkout.js";
@@ -50,16 +50,16 @@ function refTransaction({ child, open }: Gated) {
 }
 
 export class LocalTarget implements Target {
-  private readonly project: Project;
+  private readonly ctx: Context<"repo" | "settings">;
   private readonly branch: string;
 
-  constructor(project: Project, branch: string) {
-    this.project = project;
+  constructor(ctx: Context<"repo" | "settings">, branch: string) {
+    this.ctx = ctx;
     this.branch = branch;
   }
 
   async tip(): Promise<Commit> {
-    const tip = await branchTip(this.project.git, `refs/heads/${this.branch}`);
+    const tip = await branchTip(this.ctx.repo.git, `refs/heads/${this.branch}`);
     if (tip) return tip;
     throw new UserError("no-target", `There is no branch ${this.branch} to land on.`, [
       "Create it, or name another with --target.",
@@ -80,8 +80,8 @@ export class LocalTarget implements Target {
   }
 
   private async attempt(from: string, to: string, journal: Journal): Promise<Advance> {
-    const { project, branch } = this;
-    const checkout = await checkoutOf(project.location, branch);
+    const { ctx, branch } = this;
+    const checkout = await checkoutOf(ctx.repo.location, branch);
     if (checkout?.operation) {
       return {
         kind: "blocked",
@@ -89,9 +89,9 @@ export class LocalTarget implements Target {
         reason: `${checkout.path} is in the middle of a ${checkout.operation} on ${branch}. Finish or abort it.`,
       };
     }
-    const changes = checkout ? await changesBetween(project.git, from, to) : [];
+    const changes = checkout ? await changesBetween(ctx.repo.git, from, to) : [];
     const paths =
-      checkout && changes.length > 0 ? await overwrittenPaths(checkout, changes, project.rules.ignoreCase) : [];
+      checkout && changes.length > 0 ? await overwrittenPaths(checkout, changes, ctx.settings.rules.ignoreCase) : [];
     if (paths.length > 0) {
       if ((await this.tip()).commit !== from) return { kind: "stale" };
       return {
@@ -102,7 +102,7 @@ export class LocalTarget implements Target {
     }
 
     // Create both processes before the move is recorded, so that the next drainer can always stop them.
-    const git = checkout ? new Git(checkout.path) : project.git;
+    const git = checkout ? new Git(checkout.path) : ctx.repo.git;
     const ref = await git.gated('git update-ref -m "ambit: land" --stdin', []);
     const files = checkout && (await git.gated(updateFiles, [from, to]));
     const processes = files ? [ref, files] : [ref];
@@ -113,7 +113,7 @@ export class LocalTarget implements Target {
         : { kind: "stale" };
     let result: Advance;
     try {
-      result = await critical(() => withMoveRecord(project, branch, { ...part, to }, move));
+      result = await critical(() => withMoveRecord(ctx.repo, branch, { ...part, to }, move));
     } finally {
       // When its input ends, git drops an uncommitted update and releases its locks.
       for (const { cancel, child } of processes) {
@@ -145,10 +145,11 @@ export class LocalTarget implements Target {
       };
     }
     // The user may have changed the checkout since it was read. From here on, git's locks prevent a branch switch.
-    const checkout = await checkoutOf(this.project.location, this.branch);
+    const checkout = await checkoutOf(this.ctx.repo.location, this.branch);
     if (checkout?.path !== files?.checkout || checkout?.operation) return { kind: "stale" };
     if (files) {
-      if (obstacles(files.checkout, files.changes, this.project.rules.ignoreCase).length > 0) return { kind: "stale" };
+      if (obstacles(files.checkout, files.changes, this.ctx.settings.rules.ignoreCase).length > 0)
+        return { kind: "stale" };
       const errors = text(files.process.child.stderr);
       files.process.open();
       const exit = await files.process.exit;

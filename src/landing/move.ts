@@ -1,4 +1,4 @@
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
 import { isAncestor } from "../git/objects.js";
 import type { CheckResult } from "../model/outcome.js";
 import type { Move } from "../model/queue.js";
@@ -59,7 +59,7 @@ function journalFor(drainer: Drainer, plan: Plan, mayBegin: (tx: Transaction) =>
 
 /** Moves the target to the last of these steps, which must have passed the checks. */
 export async function moveTarget(
-  { project, drainer, tip }: Batch,
+  { ctx, drainer, tip }: Batch,
   target: Target,
   steps: Step[],
   checks: CheckResult[],
@@ -72,7 +72,7 @@ export async function moveTarget(
   const plan = { from: tip.commit, to: (steps.at(-1) as Step).commit, landings, checks };
   const journal = journalFor(drainer, plan, async (tx) => {
     for (const { task } of steps) {
-      if (!(await isStillQueued(tx, task)) || (await tend(tx, task.id, project.rules)).length > 0) return false;
+      if (!(await isStillQueued(tx, task)) || (await tend(tx, task.id, ctx.settings.rules)).length > 0) return false;
     }
     return true;
   });
@@ -80,7 +80,7 @@ export async function moveTarget(
     (await journal({ processes: [] })) ? { kind: "moved", notes: [] } : { kind: "stale" };
   const result = await (plan.from === plan.to ? nothingToMove() : target.advance(plan.from, plan.to, journal));
   await closeMove(drainer, plan, result.kind === "moved" ? { ...result, notes: [...notes, ...result.notes] } : result);
-  if (result.kind === "moved") await deleteLandedProposals(project, landings);
+  if (result.kind === "moved") await deleteLandedProposals(ctx, landings);
   return result;
 }
 
@@ -114,11 +114,11 @@ export async function followRemote(drainer: Drainer, target: RemoteTarget, tip: 
 }
 
 /** Recovers an interrupted move: records it as landed, finishes it, or leaves its tasks in the queue. */
-export async function settleOpenMove(project: Project, drainer: Drainer): Promise<void> {
-  const { team, git } = project;
+export async function settleOpenMove(ctx: Context<"repo" | "settings" | "output">, drainer: Drainer): Promise<void> {
+  const { team, git } = ctx.repo;
   const { move } = await drainer.transact((tx) => tx.queue(drainer.target));
-  if (team) await clearRecordedMoves(project, drainer.target);
-  else if (move) await clearHalfMove(project, drainer.target, move);
+  if (team) await clearRecordedMoves(ctx.repo, drainer.target);
+  else if (move) await clearHalfMove(ctx.repo, drainer.target, move);
   if (!move) return;
   const plan = { from: move.from, to: move.to, landings: move.landings, checks: move.checks };
   // This clone does not have another clone's commit, unless that commit has landed.
@@ -127,12 +127,12 @@ export async function settleOpenMove(project: Project, drainer: Drainer): Promis
   const remote = move.remote && (team?.remote ?? move.remote);
   if (!remote && !isOwn)
     return closeMove(drainer, plan, move.from === move.to ? { kind: "moved", notes: [] } : { kind: "stale" });
-  const target = remote ? new RemoteTarget(project, drainer.target, remote) : new LocalTarget(project, drainer.target);
+  const target = remote ? new RemoteTarget(ctx, drainer.target, remote) : new LocalTarget(ctx, drainer.target);
   const { commit } = await (target instanceof RemoteTarget ? target.finalTip() : target.tip());
   const journal = journalFor(drainer, plan, async () => false);
   let result: Advance = { kind: "stale" };
   if (await isAncestor(git, move.to, commit)) result = await target.finish(move.to, journal);
   else if (commit === move.from && isOwn) result = await target.advance(move.from, move.to, journal);
   await closeMove(drainer, plan, result);
-  if (result.kind === "moved") await deleteLandedProposals(project, move.landings);
+  if (result.kind === "moved") await deleteLandedProposals(ctx, move.landings);
 }

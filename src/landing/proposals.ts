@@ -1,6 +1,8 @@
 import { messageOf, UserError } from "../base/errors.js";
+import type { Context } from "../context/context.js";
 import { identityRef, otherRepository } from "../context/identity.js";
-import type { Project } from "../context/project.js";
+import type { Output } from "../context/output.js";
+import type { Repo } from "../context/repo.js";
 import { membershipFile } from "../context/team.js";
 import { setRefs } from "../git/objects.js";
 import { Remote } from "../git/remote.js";
@@ -16,12 +18,12 @@ function refOf(owner: string, commit: string): string {
   return `${folder}/${owner}/${commit}`;
 }
 
-function remoteOf(project: Project, team = project.team): Remote | undefined {
-  return team?.remote === undefined ? undefined : new Remote(project.git, team.remote, project.config.gitTimeoutMs);
+function remoteOf({ repo, settings }: Context<"repo" | "settings">, team = repo.team): Remote | undefined {
+  return team?.remote === undefined ? undefined : new Remote(repo.git, team.remote, settings.config.gitTimeoutMs);
 }
 
 /** Whether all of a commit's objects are here. A running or killed fetch may have written only the commit itself. */
-async function hasAllObjects({ git }: Project, commit: string): Promise<boolean> {
+async function hasAllObjects({ git }: Repo, commit: string): Promise<boolean> {
   const known = ["--branches", "--glob=refs/ambit/remotes/*"];
   return (
     (await git.run(["rev-list", "--quiet", "--objects", commit, "--not", ...known], { exits: [0, 128] })).code === 0
@@ -29,8 +31,13 @@ async function hasAllObjects({ git }: Project, commit: string): Promise<boolean>
 }
 
 /** `owner` is a task or a card. The user's pre-push hook runs, as it may scan for secrets or upload large files. */
-export async function publish(project: Project, owner: string, commit: string, team = project.team): Promise<void> {
-  const [remote, identity] = [remoteOf(project, team), team?.repo];
+export async function publish(
+  ctx: Context<"repo" | "settings">,
+  owner: string,
+  commit: string,
+  team = ctx.repo.team,
+): Promise<void> {
+  const [remote, identity] = [remoteOf(ctx, team), team?.repo];
   if (!remote || !identity) return;
   // Pushing the identity ref restores it if it was deleted, and fails if the remote now has a different one.
   const refspecs = [`${commit}:${refOf(owner, commit)}`, `${identity}:${identityRef}`];
@@ -38,7 +45,7 @@ export async function publish(project: Project, owner: string, commit: string, t
     const push = () => remote.push(["--recurse-submodules=no"], refspecs, { hooks: true });
     await push().catch(async () => {
       const found = (await remote.refs(identityRef)).get(identityRef);
-      if (found && found !== identity) throw otherRepository(remote.name, identity, membershipFile(project));
+      if (found && found !== identity) throw otherRepository(remote.name, identity, membershipFile(ctx.repo));
       // Two concurrent pushes of the same new ref collide. On the second try, the ref already exists.
       await push();
     });
@@ -46,19 +53,19 @@ export async function publish(project: Project, owner: string, commit: string, t
 }
 
 /** Fetches a published commit if this clone does not have it. Returns whether the clone has it now. */
-export async function obtain(project: Project, owner: string, commit: string): Promise<boolean> {
-  const remote = remoteOf(project);
+export async function obtain(ctx: Context<"repo" | "settings">, owner: string, commit: string): Promise<boolean> {
+  const remote = remoteOf(ctx);
   const ref = refOf(owner, commit);
-  if (!remote || (await hasAllObjects(project, commit))) return true;
+  if (!remote || (await hasAllObjects(ctx.repo, commit))) return true;
   // Fetch with a pattern, because a pattern that matches nothing is not an error.
   await remote.asking(`fetch the work of ${owner}`, () => remote.fetch([`+${ref}*:${ref}*`]));
-  return hasAllObjects(project, commit);
+  return hasAllObjects(ctx.repo, commit);
 }
 
 /** Fetches a commit of the target if this clone does not have it. Another machine may have landed it. */
-export async function obtainLanded(project: Project, target: string, commit: string): Promise<void> {
-  const remote = remoteOf(project);
-  if (remote && !(await hasAllObjects(project, commit)))
+export async function obtainLanded(ctx: Context<"repo" | "settings">, target: string, commit: string): Promise<void> {
+  const remote = remoteOf(ctx);
+  if (remote && !(await hasAllObjects(ctx.repo, commit)))
     await remote.asking(`fetch ${target}`, () => remote.fetch([`refs/heads/${target}`]));
 }
 
@@ -70,40 +77,43 @@ export function notPublished(task: Task): UserError {
 }
 
 /** Call this before reading a task's proposal, which a resolver or a person may have made on another machine. */
-export async function obtainProposal(project: Project, task: Task): Promise<void> {
+export async function obtainProposal(ctx: Context<"repo" | "settings">, task: Task): Promise<void> {
   const { id, proposal, target } = task;
-  if (!proposal || (await obtain(project, id, proposal.commit))) return;
+  if (!proposal || (await obtain(ctx, id, proposal.commit))) return;
   if (!hasEnded(task)) throw notPublished(task);
-  await obtainLanded(project, target, proposal.base);
+  await obtainLanded(ctx, target, proposal.base);
 }
 
 /** Deletes these refs from the remote. Refs that remain are harmless, and `gc` deletes them later. */
-async function deleteRemoteRefs(project: Project, remote: Remote, refs: string[]): Promise<void> {
+async function deleteRemoteRefs(output: Output, remote: Remote, refs: string[]): Promise<void> {
   await remote
     .setRefs(Object.fromEntries(refs.map((ref) => [ref, undefined])))
-    .catch((error) => project.note(`Old proposals stay on ${remote.name} until \`ambit gc\`: ${messageOf(error)}`));
+    .catch((error) => output.note(`Old proposals stay on ${remote.name} until \`ambit gc\`: ${messageOf(error)}`));
 }
 
 /** Deletes landed proposals from the remote. A trimmed proposal stays: it is the base of the remaining work. */
-export async function deleteLandedProposals(project: Project, landings: { task: string }[]): Promise<void> {
-  const remote = remoteOf(project);
+export async function deleteLandedProposals(
+  ctx: Context<"repo" | "settings" | "output">,
+  landings: { task: string }[],
+): Promise<void> {
+  const remote = remoteOf(ctx);
   if (!remote) return;
   const refs = new Set<string>();
   for (const { task: id } of landings) {
-    const events = await project.store.events({ subject: id });
+    const events = await ctx.repo.store.events({ subject: id });
     const landed = events.findLastIndex(({ type }) => type === "task.landed");
     const commitsIn = (part: typeof events) =>
       part.flatMap((event) => (event.type === "scope.checked" ? event.data.proposal.commit : []));
     for (const commit of commitsIn(events.slice(0, landed + 1))) refs.add(refOf(id, commit));
     for (const commit of commitsIn(events.slice(landed + 1))) refs.delete(refOf(id, commit));
   }
-  await deleteRemoteRefs(project, remote, [...refs]);
+  await deleteRemoteRefs(ctx.output, remote, [...refs]);
 }
 
 /** Moves the proposals of this clone's ended tasks, and of closed cards, from the remote into this clone. */
-export async function withdrawEnded(project: Project): Promise<number> {
-  const { store, team, git } = project;
-  const remote = remoteOf(project);
+export async function withdrawEnded(ctx: Context<"repo" | "settings" | "output">): Promise<number> {
+  const { store, team, git } = ctx.repo;
+  const remote = remoteOf(ctx);
   if (!remote) return 0;
   const ended: Record<string, string> = {};
   for (const [ref, commit] of await remote.asking("list the proposals", () => remote.refs(`${folder}/*`))) {
@@ -112,9 +122,9 @@ export async function withdrawEnded(project: Project): Promise<number> {
     const isFinished = task
       ? !isElsewhere(task, team) && hasEnded(task) && !task.supervisor
       : card?.answer !== undefined;
-    if (isFinished && (await obtain(project, owner, commit))) ended[ref] = commit;
+    if (isFinished && (await obtain(ctx, owner, commit))) ended[ref] = commit;
   }
   await setRefs(git, ended);
-  await deleteRemoteRefs(project, remote, Object.keys(ended));
+  await deleteRemoteRefs(ctx.output, remote, Object.keys(ended));
   return Object.keys(ended).length;
 }

@@ -1,6 +1,6 @@
 import { isDead } from "../base/processes.js";
 import { pause, restAfter } from "../base/timing.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
 import type { Queue } from "../model/queue.js";
 import type { Task } from "../model/task.js";
 import { drainBatch } from "./batch.js";
@@ -23,8 +23,8 @@ function describePlace({ batch, check, target }: Queue, queued: Task[], id: stri
 }
 
 /** Waits until these tasks have left the queue. Drains the queue for everyone whenever no other process does. */
-export async function awaitVerdicts(project: Project, target: string, own: string[]): Promise<void> {
-  const { store } = project;
+export async function awaitVerdicts(ctx: Context, target: string, own: string[]): Promise<void> {
+  const { store } = ctx.repo;
   const began = performance.now();
   let [seen, lastShown] = [-1, ""];
   for (;;) {
@@ -32,29 +32,29 @@ export async function awaitVerdicts(project: Project, target: string, own: strin
     const queued = seq === seen ? undefined : await store.tasksIn(target, "landing");
     const first = queued?.find(({ id }) => own.includes(id));
     if (queued && !first) {
-      await catchUp(project, target, own);
-      return noteOwnConfig(project, target);
+      await catchUp(ctx, target, own);
+      return noteOwnConfig(ctx, target);
     }
     seen = seq;
 
-    const drained = await Drainer.attempt(project, target, async (drainer) => {
-      await settleOpenMove(project, drainer);
+    const drained = await Drainer.attempt(ctx, target, async (drainer) => {
+      await settleOpenMove(ctx, drainer);
       const notes: string[] = [];
       while (needsThisDrainer(await store.tasksIn(target, "landing"), own)) {
-        project.signal.throwIfAborted();
-        if (!(await drainBatch(project, drainer, notes, own))) return;
+        ctx.signal.throwIfAborted();
+        if (!(await drainBatch(ctx, drainer, notes, own))) return;
       }
     });
     if (drained) continue;
     const place = queued && first ? describePlace(await store.queue(target), queued, first.id) : lastShown;
-    if (place !== lastShown) project.progress({ kind: "step", text: place, task: first?.id });
+    if (place !== lastShown) ctx.output.progress({ kind: "step", text: place, task: first?.id });
     lastShown = place;
-    await pause(restAfter(performance.now() - began), project.signal);
-    await store.nextChange(seen, project.signal, pollMs);
+    await pause(restAfter(performance.now() - began), ctx.signal);
+    await store.nextChange(seen, ctx.signal, pollMs);
   }
 }
 
 /** Cleans up after a drainer that died or stalled: stops its check and recovers its move. */
-export async function recoverQueue(project: Project, target: string): Promise<void> {
-  await Drainer.attempt(project, target, (drainer) => settleOpenMove(project, drainer));
+export async function recoverQueue(ctx: Context<"repo" | "settings" | "output">, target: string): Promise<void> {
+  await Drainer.attempt(ctx, target, (drainer) => settleOpenMove(ctx, drainer));
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { newId } from "../base/ids.js";
 import { redact } from "../base/redact.js";
 import { listSome } from "../base/words.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
 import { GitError, removeIfStale, tellsOfKill } from "../git/git.js";
 import { branchTip, type Commit, isAncestor, resolveCommit, setRefs } from "../git/objects.js";
 import { dropFetched, Remote } from "../git/remote.js";
@@ -14,27 +14,27 @@ class NotJournalled extends Error {}
 
 /** With `push = true` or in a team, the target is the remote's branch. The local branch follows it when possible. */
 export class RemoteTarget implements Target {
-  private readonly project: Project;
+  private readonly ctx: Context<"repo" | "settings">;
   private readonly branch: string;
   private readonly remote: Remote;
   private readonly fence?: Fence;
 
-  constructor(project: Project, branch: string, remote: string) {
-    this.project = project;
+  constructor(ctx: Context<"repo" | "settings">, branch: string, remote: string) {
+    this.ctx = ctx;
     this.branch = branch;
-    this.remote = new Remote(project.git, remote, project.config.gitTimeoutMs);
-    this.fence = project.team && new Fence(project.git, this.remote, branch);
+    this.remote = new Remote(ctx.repo.git, remote, ctx.settings.config.gitTimeoutMs);
+    this.fence = ctx.repo.team && new Fence(ctx.repo.git, this.remote, branch);
   }
 
   /** Each fetch uses its own ref, so that concurrent fetches do not compete for a lock. */
   async tip(): Promise<Commit> {
-    const { remote, branch, project } = this;
+    const { remote, branch, ctx } = this;
     const ref = newId("refs/ambit/fetch/");
     await remote.asking(`fetch ${branch}`, () => remote.fetch([`+refs/heads/${branch}:${ref}`]));
-    const tip = (await resolveCommit(project.git, ref)) as Commit;
-    const { commonDir } = project.location;
-    await setRefs(project.git, { [lastFetched(remote.name, branch)]: tip.commit });
-    await dropFetched(project.git, commonDir, [ref]);
+    const tip = (await resolveCommit(ctx.repo.git, ref)) as Commit;
+    const { commonDir } = ctx.repo.location;
+    await setRefs(ctx.repo.git, { [lastFetched(remote.name, branch)]: tip.commit });
+    await dropFetched(ctx.repo.git, commonDir, [ref]);
     // A push killed at its very end leaves this lock, which makes the user's pulls fail. The ref is only a copy.
     removeIfStale(join(commonDir, "refs", "remotes", remote.name, `${branch}.lock`));
     return tip;
@@ -72,7 +72,7 @@ export class RemoteTarget implements Target {
   }
 
   async advance(from: string, to: string, journal: Journal): Promise<Advance> {
-    const { remote, branch, project, fence } = this;
+    const { remote, branch, ctx, fence } = this;
     const key = await fence?.open(from);
     let failure: string | undefined;
     try {
@@ -82,13 +82,13 @@ export class RemoteTarget implements Target {
       throw error;
     }
     if (failure === undefined) {
-      await setRefs(project.git, { [lastFetched(remote.name, branch)]: to });
+      await setRefs(ctx.repo.git, { [lastFetched(remote.name, branch)]: to });
       return this.finish(to, journal);
     }
     const wasFencedOut = key !== undefined && !(await fence?.isOpenTo(key));
     // Only the remote knows whether an interrupted push arrived.
     const { commit } = await this.finalTip();
-    if (await isAncestor(project.git, to, commit)) return this.finish(to, journal);
+    if (await isAncestor(ctx.repo.git, to, commit)) return this.finish(to, journal);
     if (commit !== from) {
       return {
         kind: "stale",
@@ -109,25 +109,23 @@ export class RemoteTarget implements Target {
     // In a team, omit the notes about this checkout: other readers of the landing have their own checkouts.
     return {
       kind: "moved",
-      notes: [`Pushed to ${this.remote.name}/${this.branch}.`, ...(this.project.team ? [] : notes)],
+      notes: [`Pushed to ${this.remote.name}/${this.branch}.`, ...(this.ctx.repo.team ? [] : notes)],
     };
   }
 
   /** Updates the local branch to a commit of the remote branch. Returns notes for the user if that is not possible. */
   async follow(to: string, journal: Journal): Promise<string[]> {
-    const { branch, project } = this;
+    const { branch, ctx } = this;
     const remote = this.remote.name;
-    const local = await branchTip(project.git, `refs/heads/${branch}`);
+    const local = await branchTip(ctx.repo.git, `refs/heads/${branch}`);
     if (!local || local.commit === to) return [];
-    if (!(await isAncestor(project.git, local.commit, to))) {
-      if (await isAncestor(project.git, to, local.commit)) return [];
+    if (!(await isAncestor(ctx.repo.git, local.commit, to))) {
+      if (await isAncestor(ctx.repo.git, to, local.commit)) return [];
       return [
         `Your own ${branch} has commits that ${remote} lacks. They were not pushed, and the branch was not changed. To catch up: git pull --rebase`,
       ];
     }
-    const result = await new LocalTarget(project, branch).advance(local.commit, to, (part) =>
-      journal({ ...part, remote }),
-    );
+    const result = await new LocalTarget(ctx, branch).advance(local.commit, to, (part) => journal({ ...part, remote }));
     if (result.kind === "moved") return [];
     const why =
       result.kind === "stale"

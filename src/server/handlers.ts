@@ -12,49 +12,47 @@ import { timeline } from "../app/queries/timeline.js";
 import { checkResolution, commitResolution } from "../app/resolve/editor/commit.js";
 import { openConflicts } from "../app/resolve/editor/open.js";
 import { logTail } from "../app/tasks/log-tail.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
 
 export type Handler<Key extends Route> = (service: Service, input: Input<Key>) => Promise<Reply<Key>>;
 
-function look<Request, Result extends { message: string }>(
-  work: (project: Project, input: Request) => Promise<Result>,
-) {
-  return (service: Service, input: Request) => service.look((project) => work(project, input));
+function query<Request, Result extends { message: string }>(work: (ctx: Context, input: Request) => Promise<Result>) {
+  return (service: Service, input: Request) => service.query((ctx) => work(ctx, input));
 }
 
-function glance<Request, Result extends { message: string }>(
-  work: (project: Project, input: Request) => Promise<Result>,
+function quickQuery<Request, Result extends { message: string }>(
+  work: (ctx: Context, input: Request) => Promise<Result>,
 ) {
-  return (service: Service, input: Request) => service.glance((project) => work(project, input));
+  return (service: Service, input: Request) => service.quickQuery((ctx) => work(ctx, input));
 }
 
-function act<Request, Result>(work: (project: Project, input: Request) => Promise<Result>) {
-  return (service: Service, input: Request) => service.act((project) => work(project, input));
+function command<Request, Result>(work: (ctx: Context, input: Request) => Promise<Result>) {
+  return (service: Service, input: Request) => service.command((ctx) => work(ctx, input));
 }
 
 export const handlers: { [Key in Route]: Handler<Key> } = {
-  "GET /v1/board": look(board),
-  "GET /v1/claims": glance(listClaims),
-  "GET /v1/timeline": glance(timeline),
-  "GET /v1/tasks": look((project, { all }) => status(project, { all: all === "true" })),
-  "GET /v1/tasks/{task}": look(show),
-  "GET /v1/tasks/{task}/changes": look(changes),
-  "GET /v1/tasks/{task}/logs/{name}": glance(logTail),
-  "POST /v1/tasks/{task}/land": act(landReviewed),
-  "GET /v1/cards": look((project) => listCards(project, {})),
-  "GET /v1/cards/{card}": look(listCards),
-  "POST /v1/cards/{card}/answer": act(answerCard),
-  "GET /v1/factory/checkpoints": look(inbox),
-  "GET /v1/cards/{card}/changes": look(cardChanges),
-  "POST /v1/factory/checkpoints/conflicts": act(filePull),
-  "GET /v1/pulls": act(pullsIfAny),
-  "GET /v1/pulls/{owner}/{name}/{number}/conflicts": act(openConflicts),
-  "POST /v1/pulls/{owner}/{name}/{number}/check": act(checkResolution),
-  "POST /v1/pulls/{owner}/{name}/{number}/resolve": act(commitResolution),
-  "GET /v1/tasks/{task}/conflicts": act(openConflicts),
-  "POST /v1/tasks/{task}/check": act(checkResolution),
-  "POST /v1/tasks/{task}/resolve": act(commitResolution),
-  "GET /v1/branches/{branch}/conflicts": act(openConflicts),
-  "POST /v1/branches/{branch}/check": act(checkResolution),
-  "POST /v1/branches/{branch}/resolve": act(commitResolution),
+  "GET /v1/board": query(board),
+  "GET /v1/claims": quickQuery(listClaims),
+  "GET /v1/timeline": quickQuery(timeline),
+  "GET /v1/tasks": query((ctx, { all }) => status(ctx, { all: all === "true" })),
+  "GET /v1/tasks/{task}": query(show),
+  "GET /v1/tasks/{task}/changes": query(changes),
+  "GET /v1/tasks/{task}/logs/{name}": quickQuery(logTail),
+  "POST /v1/tasks/{task}/land": command(landReviewed),
+  "GET /v1/cards": query((ctx) => listCards(ctx, {})),
+  "GET /v1/cards/{card}": query(listCards),
+  "POST /v1/cards/{card}/answer": command(answerCard),
+  "GET /v1/factory/checkpoints": query(inbox),
+  "GET /v1/cards/{card}/changes": query(cardChanges),
+  "POST /v1/factory/checkpoints/conflicts": command(filePull),
+  "GET /v1/pulls": command(pullsIfAny),
+  "GET /v1/pulls/{owner}/{name}/{number}/conflicts": command(openConflicts),
+  "POST /v1/pulls/{owner}/{name}/{number}/check": command(checkResolution),
+  "POST /v1/pulls/{owner}/{name}/{number}/resolve": command(commitResolution),
+  "GET /v1/tasks/{task}/conflicts": command(openConflicts),
+  "POST /v1/tasks/{task}/check": command(checkResolution),
+  "POST /v1/tasks/{task}/resolve": command(commitResolution),
+  "GET /v1/branches/{branch}/conflicts": command(openConflicts),
+  "POST /v1/branches/{branch}/check": command(checkResolution),
+  "POST /v1/branches/{branch}/resolve": command(commitResolution),
 };

@@ -63,7 +63,7 @@ export function addJsonRoutes(app: Hono, service: Service, onLateError: (error: 
       const progressOf = path.endsWith("/resolve") ? resolutionUnderWay : underWay;
       const { result, status } =
         method === "POST" && (input.task ?? input.card) && !path.endsWith("/check")
-          ? await resultOrProgress(() => service.look((project) => progressOf(project, input)), call, onLateError)
+          ? await resultOrProgress(() => service.query((ctx) => progressOf(ctx, input)), call, onLateError)
           : { result: await call, status: 200 as const };
       return result.outcome === "error" ? refuse(c, result) : c.json(result, status);
     });

@@ -30,7 +30,7 @@ export async function serve(cwd: string, { port, signal, onReady, onError }: Ser
   const service = await Service.open(cwd, signal);
   const secret = process.env.AMBIT_WEBHOOK_SECRET;
   const sync = () =>
-    service.act(syncPulls).then(
+    service.command(syncPulls).then(
       ({ notes = [] }) => notes.forEach(onError),
       (error) => void (signal.aborted || onError(error)),
     );

@@ -2,7 +2,8 @@ import { createHash } from "node:crypto";
 import { copyFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readText, statOf } from "../base/files.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
+import type { Repo } from "../context/repo.js";
 import { gitIn, type Slot } from "../context/slots.js";
 import { joinNul } from "../git/git.js";
 import { withScratchFolder } from "../git/objects.js";
@@ -14,28 +15,23 @@ export interface Copies {
 }
 
 /** The untracked files of the checkout that match these lines of a `.gitignore`. */
-function untrackedMatching(project: Project, lines: string[]): Promise<string[]> {
+function untrackedMatching(repo: Repo, lines: string[]): Promise<string[]> {
   if (lines.length === 0) return Promise.resolve([]);
   return withScratchFolder((folder) => {
     writeFileSync(join(folder, "patterns"), `${lines.join("\n")}\n`);
-    return project.git.records([
-      "ls-files",
-      "-z",
-      "--others",
-      "--ignored",
-      `--exclude-from=${join(folder, "patterns")}`,
-    ]);
+    return repo.git.records(["ls-files", "-z", "--others", "--ignored", `--exclude-from=${join(folder, "patterns")}`]);
   });
 }
 
 /** The files that `copy` and `.worktreeinclude` list. `.worktreeinclude` applies only to files that git ignores. */
-export async function filesToCopy(project: Project): Promise<Copies> {
-  const { checkout, config, git } = project;
+export async function filesToCopy({ repo, settings }: Context<"repo" | "settings">): Promise<Copies> {
+  const { checkout, git } = repo;
+  const { config } = settings;
   const listed = await untrackedMatching(
-    project,
+    repo,
     config.copy.map((path) => `/${path.replace(/^\.\//, "")}`),
   );
-  const included = await untrackedMatching(project, readText(join(checkout, ".worktreeinclude"))?.split(/\r?\n/) ?? []);
+  const included = await untrackedMatching(repo, readText(join(checkout, ".worktreeinclude"))?.split(/\r?\n/) ?? []);
   const ignored =
     included.length === 0
       ? []
@@ -49,7 +45,7 @@ export async function filesToCopy(project: Project): Promise<Copies> {
 }
 
 /** Copies the file that a link points to, not the link, so that an agent's edit cannot change the user's file. */
-export async function copyInto(project: Project, slot: Slot, files: string[]): Promise<string[]> {
+export async function copyInto(repo: Repo, slot: Slot, files: string[]): Promise<string[]> {
   // Never overwrite a tracked file.
   const present = files.filter((file) => statOf(join(slot.path, file)));
   const tracked = new Set(present.length === 0 ? [] : await gitIn(slot).records(["ls-files", "-z"]));
@@ -62,7 +58,7 @@ export async function copyInto(project: Project, slot: Slot, files: string[]): P
     const destination = join(slot.path, file);
     mkdirSync(dirname(destination), { recursive: true });
     rmSync(destination, { force: true });
-    copyFileSync(join(project.checkout, file), destination);
+    copyFileSync(join(repo.checkout, file), destination);
   }
   return wanted;
 }

@@ -3,7 +3,7 @@ import { delimiter, isAbsolute, join } from "node:path";
 import { inheritedEnvironment } from "../base/environment.js";
 import { isWithin, statOf } from "../base/files.js";
 import { shortHash } from "../base/ids.js";
-import type { Repository } from "../context/project.js";
+import type { Repo } from "../context/repo.js";
 import { tryLock } from "../store/mutex.js";
 
 /** Variables that tie a tool to one checkout's packages or build folder, or belong to the command that ran Ambit. */
@@ -16,12 +16,12 @@ const credentials = /^((GITHUB|GH|GITEA|AMBIT)_TOKEN|(GH|GITHUB)_ENTERPRISE_TOKE
 const searchPaths = ["PATH", "NODE_PATH", "PYTHONPATH", "PYTHONHOME", "CLASSPATH", "LD_LIBRARY_PATH"];
 
 /** The caller's environment, without anything that could load code from another checkout. */
-function isolated(repository: Repository, worktree: string): NodeJS.ProcessEnv {
+function isolated(repo: Repo, worktree: string): NodeJS.ProcessEnv {
   const inherited = inheritedEnvironment();
   const env = Object.fromEntries(
     Object.entries(inherited).filter(([name]) => !checkoutVariables.test(name) && !credentials.test(name)),
   );
-  const foreign = [repository.checkout, repository.location.top, repository.workspaces, inherited.VIRTUAL_ENV];
+  const foreign = [repo.checkout, repo.location.top, repo.workspaces, inherited.VIRTUAL_ENV];
   const isForeign = (entry: string) => isAbsolute(entry) && foreign.some((folder) => folder && isWithin(folder, entry));
   for (const name of searchPaths) {
     const kept = env[name]?.split(delimiter).filter((entry) => !isForeign(entry));
@@ -50,21 +50,21 @@ const portsPerBlock = 10;
 
 /** Runs `work` with the environment for a command in a worktree, including its own slot number and port. */
 export async function withEnvironment<T>(
-  repository: Repository,
+  repo: Repo,
   worktree: string,
   base: string,
   work: (env: NodeJS.ProcessEnv) => Promise<T>,
 ): Promise<T> {
   // Users of one machine have different home folders, so they start from different ports.
-  const offset = shortHash(repository.home);
+  const offset = shortHash(repo.home);
   for (let slot = 1; slot <= portBlocks; slot++) {
-    const unlock = tryLock(join(repository.home, "slots", String(slot)));
+    const unlock = tryLock(join(repo.home, "slots", String(slot)));
     if (!unlock) continue;
     try {
       const port = firstPort + ((offset + slot) % portBlocks) * portsPerBlock;
       if (!(await isFree(port))) continue;
       return await work({
-        ...isolated(repository, worktree),
+        ...isolated(repo, worktree),
         AMBIT_BASE: base,
         AMBIT_SLOT: String(slot),
         PORT: String(port),

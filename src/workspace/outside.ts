@@ -2,7 +2,9 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { readJson, writeJson } from "../base/files.js";
 import { listSome } from "../base/words.js";
-import { type Project, taskFile } from "../context/project.js";
+import type { Context } from "../context/context.js";
+import type { Repo } from "../context/repo.js";
+import { taskFile } from "../context/repo.js";
 import { changesBetween } from "../git/objects.js";
 import type { Event } from "../model/events.js";
 import type { Task } from "../model/task.js";
@@ -17,11 +19,11 @@ interface Survey {
 
 type MoveEvent = Extract<Event, { type: "move.started" }>;
 
-async function surveyNow(project: Project, workspace: string): Promise<Survey> {
-  const { store } = project;
+async function surveyNow(ctx: Context<"repo" | "settings">, workspace: string): Promise<Survey> {
+  const { store } = ctx.repo;
   const lastSeq = await store.lastSeq();
   const open = (await store.all("queues")).flatMap(({ move }) => (move ? [move.seq - 1] : []));
-  const areas = await surveyAreas(project, workspace);
+  const areas = await surveyAreas(ctx, workspace);
   return { areas, from: Math.min(lastSeq, ...open), to: await store.lastSeq() };
 }
 
@@ -29,28 +31,32 @@ async function surveyNow(project: Project, workspace: string): Promise<Survey> {
 const rounds = new WeakMap<AbortSignal, { running: Promise<unknown>; next?: Promise<Survey> }>();
 
 /** The tasks of a plan share surveys. Each task gets a survey that starts after its request. */
-function survey(project: Project, workspace: string): Promise<Survey> {
-  const round = rounds.get(project.signal) ?? { running: Promise.resolve() };
-  rounds.set(project.signal, round);
+function survey(ctx: Context<"repo" | "settings" | "signal">, workspace: string): Promise<Survey> {
+  const round = rounds.get(ctx.signal) ?? { running: Promise.resolve() };
+  rounds.set(ctx.signal, round);
   round.next ??= round.running.then(() => {
-    const begun = surveyNow(project, workspace);
-    rounds.set(project.signal, { running: begun.catch(() => {}) });
+    const begun = surveyNow(ctx, workspace);
+    rounds.set(ctx.signal, { running: begun.catch(() => {}) });
     return begun;
   });
   return round.next;
 }
 
-function surveyFile(project: Project, task: string): string {
-  return taskFile(project, task, "outside.json");
+function surveyFile(repo: Repo, task: string): string {
+  return taskFile(repo, task, "outside.json");
 }
 
 /** Records the state outside a workspace. The record is a file, so that it remains if the supervisor is killed. */
-export async function beginWatch(project: Project, task: string, workspace: string): Promise<void> {
-  writeJson(surveyFile(project, task), await survey(project, workspace));
+export async function beginWatch(
+  ctx: Context<"repo" | "settings" | "signal">,
+  task: string,
+  workspace: string,
+): Promise<void> {
+  writeJson(surveyFile(ctx.repo, task), await survey(ctx, workspace));
 }
 
-export function endWatch(project: Project, task: string): void {
-  rmSync(surveyFile(project, task), { force: true });
+export function endWatch(repo: Repo, task: string): void {
+  rmSync(surveyFile(repo, task), { force: true });
 }
 
 /** Whether a sequence of Ambit's own moves took a ref from one commit to another. */
@@ -68,29 +74,24 @@ function isExplainedByMoves(
 }
 
 /** A survey that ran during a move may have seen the move's files half written. */
-async function pathsInFlight(
-  project: Project,
-  moves: MoveEvent[],
-  before: Survey,
-  after: Survey,
-): Promise<Set<string>> {
+async function pathsInFlight(repo: Repo, moves: MoveEvent[], before: Survey, after: Survey): Promise<Set<string>> {
   const paths = new Set<string>();
   for (const { seq, data } of moves) {
     const { local, to } = data;
     if (!local?.checkout || (seq > before.to && seq <= after.from)) continue;
-    for (const { path } of await changesBetween(project.git, local.from, to)) paths.add(join(local.checkout, path));
+    for (const { path } of await changesBetween(repo.git, local.from, to)) paths.add(join(local.checkout, path));
   }
   return paths;
 }
 
 async function differences(
-  project: Project,
+  { repo, settings }: Context<"repo" | "settings">,
   before: Survey,
   after: Survey,
 ): Promise<{ paths: string[]; watched: string[] }> {
-  const started = (await project.store.events({ type: "move.started", afterSeq: before.from })) as MoveEvent[];
-  const moves = started.filter(({ actor }) => actor.clone === project.team?.clone);
-  const inFlight = await pathsInFlight(project, moves, before, after);
+  const started = (await repo.store.events({ type: "move.started", afterSeq: before.from })) as MoveEvent[];
+  const moves = started.filter(({ actor }) => actor.clone === repo.team?.clone);
+  const inFlight = await pathsInFlight(repo, moves, before, after);
   const [paths, watched] = [new Set<string>(), new Set<string>()];
   for (const area of after.areas) {
     const earlier = before.areas.find(({ name }) => name === area.name);
@@ -103,7 +104,7 @@ async function differences(
       if (inFlight.has(name) || (area.kind === "refs" && isExplainedByMoves(moves, name, ...marks))) continue;
       if (name.startsWith("refs/heads/ambit/K-")) continue;
       // Ambit's own fetches and pushes move these refs.
-      if (project.config.push && name.startsWith("refs/remotes/")) continue;
+      if (settings.config.push && name.startsWith("refs/remotes/")) continue;
       paths.add(name);
       if (area.kind === "watch") watched.add(name);
     }
@@ -114,21 +115,26 @@ async function differences(
 const maxListed = 1000;
 
 /** If the task is being watched, records what changed outside its workspace since the last survey, and returns true. */
-export async function compareOutside(project: Project, task: Task, workspace: string): Promise<boolean> {
-  const before = readJson<Survey>(surveyFile(project, task.id));
+export async function compareOutside(
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
+  task: Task,
+  workspace: string,
+): Promise<boolean> {
+  const before = readJson<Survey>(surveyFile(ctx.repo, task.id));
   if (!before) return false;
-  const after = await survey(project, workspace);
-  const { paths, watched } = await differences(project, before, after);
+  const after = await survey(ctx, workspace);
+  const { paths, watched } = await differences(ctx, before, after);
   const notScanned = [...new Set([...before.areas, ...after.areas].flatMap(({ gap }) => gap ?? []))];
-  if (notScanned.length > 0) project.note(`Not looked at for writes outside the workspace: ${listSome(notScanned)}.`);
+  if (notScanned.length > 0)
+    ctx.output.note(`Not looked at for writes outside the workspace: ${listSome(notScanned)}.`);
   if (paths.length > maxListed)
-    project.note(`${paths.length} things changed outside the workspace. The first ${maxListed} are listed.`);
+    ctx.output.note(`${paths.length} things changed outside the workspace. The first ${maxListed} are listed.`);
   if (paths.length + notScanned.length > 0) {
     const listed = [...new Set([...watched, ...paths])].slice(0, maxListed);
-    await project.transact((tx) =>
+    await ctx.repo.transact((tx) =>
       tx.append(task.id, "outside.seen", { paths: listed, watched: watched.slice(0, maxListed), notScanned }),
     );
   }
-  writeJson(surveyFile(project, task.id), after);
+  writeJson(surveyFile(ctx.repo, task.id), after);
   return true;
 }

@@ -1,7 +1,7 @@
 import { UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
 import { processesIn } from "../base/processes.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
 import { listSlots, type Slot, slotAt, updateSlot } from "../context/slots.js";
 import { lookUp } from "../git/objects.js";
 import { hasEnded, type Task } from "../model/task.js";
@@ -14,22 +14,26 @@ import { addSlot, cannotBeReset, lockSlot, removeSlot } from "./worktree.js";
 export type Vacancy = { kind: "vacant"; resettable: boolean } | { kind: "kept"; why: string };
 
 /** Saves a workspace's content and takes the workspace from its task. The caller must hold the workspace's lock. */
-export async function vacate(project: Project, slot: Slot, mayRemove: (task: Task) => boolean): Promise<Vacancy> {
+export async function vacate(
+  ctx: Context<"repo" | "output">,
+  slot: Slot,
+  mayRemove: (task: Task) => boolean,
+): Promise<Vacancy> {
   const { task: id, saved } = slot;
   const [user] = processesIn(slot.path);
   if (user) return { kind: "kept", why: `in use by ${user}` };
 
   let resettable = false;
   if (id && saved && statOf(slot.path)) {
-    const base = (await project.store.task(id)).proposal?.base;
+    const base = (await ctx.repo.store.task(id)).proposal?.base;
     // A resolver on another machine may have moved the base to a commit that this clone has not fetched.
-    const isHere = base && (!project.team || (await lookUp(project.git, [base]))[0]);
+    const isHere = base && (!ctx.repo.team || (await lookUp(ctx.repo.git, [base]))[0]);
     const snapshot = await takeSnapshot(slot, isHere ? base : saved.head).catch((error) => {
       if (error instanceof UserError) return error;
       throw error;
     });
     if (snapshot instanceof UserError) return { kind: "kept", why: snapshot.message };
-    await saveWork(project, slot, id, snapshot);
+    await saveWork(ctx, slot, id, snapshot);
     const why = unsaveable(snapshot);
     if (why) return { kind: "kept", why };
     resettable = !snapshot.flagged && !cannotBeReset(slot);
@@ -37,7 +41,7 @@ export async function vacate(project: Project, slot: Slot, mayRemove: (task: Tas
     if (slot.setup && snapshot.changes.some(({ path }) => isSetupInput(path)))
       updateSlot(slot, { setup: { ...slot.setup, key: "stale" } });
   }
-  const taken = await project.transact(async (tx) => {
+  const taken = await ctx.repo.transact(async (tx) => {
     const task = id ? await tx.get("tasks", id) : undefined;
     if (task && !mayRemove(task)) return false;
     if (task) await tx.append(task.id, "workspace.removed", { path: slot.path });
@@ -55,50 +59,55 @@ function isWorkspaceFree(task: Task, now: number): boolean {
   return hasEnded(task) && isUntended(task) && (task.turns > 0 || now > task.updatedAt + task.leaseMs);
 }
 
-async function reuse(project: Project, listed: Slot, kind: Slot["kind"], now: number): Promise<Slot | undefined> {
+async function reuse(
+  ctx: Context<"repo" | "output">,
+  listed: Slot,
+  kind: Slot["kind"],
+  now: number,
+): Promise<Slot | undefined> {
   const slot = slotAt(listed);
   if (!slot || slot.task !== listed.task) return undefined;
   const vacancy: Vacancy =
     kind === "work"
-      ? await vacate(project, slot, (task) => isWorkspaceFree(task, now))
+      ? await vacate(ctx, slot, (task) => isWorkspaceFree(task, now))
       : { kind: "vacant", resettable: !slot.inUse && !cannotBeReset(slot) };
   if (vacancy.kind === "kept") return undefined;
   if (vacancy.resettable) return slot;
-  await removeSlot(project, slot);
+  await removeSlot(ctx.repo, slot);
   return undefined;
 }
 
 async function acquire(
-  project: Project,
+  ctx: Context<"repo" | "output">,
   state: Pick<Slot, "kind" | "task">,
   commit: string,
 ): Promise<{ slot: Slot; unlock: Unlock }> {
-  const now = await project.store.clock();
-  for (const listed of listSlots(project.location.commonDir).filter(({ kind }) => kind === state.kind)) {
-    const owner = listed.task && (await project.store.get("tasks", listed.task));
+  const now = await ctx.repo.store.clock();
+  for (const listed of listSlots(ctx.repo.location.commonDir).filter(({ kind }) => kind === state.kind)) {
+    const owner = listed.task && (await ctx.repo.store.get("tasks", listed.task));
     if (listed.kind === "work" && !(owner && isWorkspaceFree(owner, now))) continue;
-    const unlock = lockSlot(project, listed.path);
+    const unlock = lockSlot(ctx.repo, listed.path);
     if (!unlock) continue;
-    const slot = await reuse(project, listed, state.kind, now).catch((error) => {
+    const slot = await reuse(ctx, listed, state.kind, now).catch((error) => {
       unlock();
       throw error;
     });
     if (slot) return { slot, unlock };
     unlock();
   }
-  return addSlot(project, state, commit);
+  return addSlot(ctx.repo, state, commit);
 }
 
 /** Runs `work` with exclusive use of a worktree. Reuses a free worktree if there is one, or else creates one. */
 export async function withSlot<T>(
-  project: Project,
+  ctx: Context<"repo" | "output">,
   state: Pick<Slot, "kind" | "task">,
   commit: string,
   work: (slot: Slot) => Promise<T>,
 ): Promise<T> {
-  const { slot, unlock } = await acquire(project, state, commit);
+  const { slot, unlock } = await acquire(ctx, state, commit);
   try {
-    updateSlot(slot, { ...state, checkout: project.checkout, saved: undefined, inUse: true });
+    updateSlot(slot, { ...state, checkout: ctx.repo.checkout, saved: undefined, inUse: true });
     const result = await work(slot);
     updateSlot(slot, { inUse: undefined, process: undefined });
     return result;

@@ -5,7 +5,8 @@ import { formatDuration } from "../base/duration.js";
 import { namesIn, readText, statOf } from "../base/files.js";
 import type { ProjectFiles } from "../base/project-files.js";
 import { describeExit, runLogged } from "../base/spawn.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
+import type { Settings } from "../context/settings.js";
 import { gitIn, type Slot, updateSlot } from "../context/slots.js";
 import type { Commit } from "../git/objects.js";
 import { statusOf } from "../git/status.js";
@@ -38,8 +39,11 @@ export interface PrepareOptions {
 }
 
 /** The set-up for a project, and the detected tools that it cannot use because they are not installed. */
-export async function setupFor(project: Project, files: ProjectFiles): Promise<{ command: string; missing: string[] }> {
-  if (project.config.setup) return { command: project.config.setup.command, missing: [] };
+export async function setupFor(
+  settings: Settings,
+  files: ProjectFiles,
+): Promise<{ command: string; missing: string[] }> {
+  if (settings.config.setup) return { command: settings.config.setup.command, missing: [] };
   const found = await detectSetup(files);
   const missing = found.map(({ tool }) => tool).filter((tool) => !which.sync(tool, { nothrow: true }));
   const usable = found.filter(({ tool }) => !missing.includes(tool));
@@ -57,11 +61,11 @@ export function isSetupInput(path: string): boolean {
 /**
  * A hash that changes when the set-up must run again: its command, the manifests, lockfiles and files that it names.
  */
-async function setupKey(project: Project, slot: Slot, command: string, copies: Copies): Promise<string> {
+async function setupKey(settings: Settings, slot: Slot, command: string, copies: Copies): Promise<string> {
   const named = command
     .split(/[\s;&|<>()'"=]+/)
     .filter((word) => /^(\.\/)?\w/.test(word) && !word.includes("..") && statOf(join(slot.path, word)));
-  const inputs = [...setupInputNames.map((name) => `**/${name}`), ...named, ...(project.config.setup?.inputs ?? [])];
+  const inputs = [...setupInputNames.map((name) => `**/${name}`), ...named, ...(settings.config.setup?.inputs ?? [])];
   const { bytes } = await gitIn(slot).run(["ls-files", "-s", "-z", "--", ...inputs.map((input) => `:(glob)${input}`)]);
   return createHash("sha256")
     .update([command, platform, copies.fingerprint, ""].join("\0"))
@@ -80,13 +84,13 @@ function containsDependencies(output: string): boolean {
  * Whether the last set-up's output can be reused. Output other than dependencies may have been built from any source
  * file, and a stale build must not pass a check. So it is valid for only one tree, unless the config lists its inputs.
  */
-function isSetupReusable(project: Project, slot: Slot, key: string, tree: string): boolean {
+function isSetupReusable(settings: Settings, slot: Slot, key: string, tree: string): boolean {
   const { setup } = slot;
   if (setup?.key !== key || !setup.outputs.every((output) => statOf(join(slot.path, output)))) return false;
   return (
     slot.kind === "work" ||
     setup.tree === tree ||
-    Boolean(project.config.setup?.inputs) ||
+    Boolean(settings.config.setup?.inputs) ||
     setup.outputs.every(containsDependencies)
   );
 }
@@ -104,7 +108,7 @@ async function collectOutputs(slot: Slot): Promise<string[]> {
 
 /** Resets a worktree to a commit, with no other files except the `copy` files and the set-up's output. */
 export async function furnish(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
   slot: Slot,
   { at, base, copies, log, deniedBy }: PrepareOptions,
 ): Promise<SetupFailure | undefined> {
@@ -113,42 +117,42 @@ export async function furnish(
   // Clean first, so that a file left from the worktree's previous use is not read as a manifest.
   await clean(slot, slot.setup?.outputs ?? []);
   const names = namesIn(slot.path).filter((name) => !slot.setup?.outputs.includes(name));
-  const { command, missing } = await setupFor(project, {
+  const { command, missing } = await setupFor(ctx.settings, {
     names,
     text: async (name) => readText(join(slot.path, name)),
   });
-  for (const tool of missing) project.note(`No dependencies were installed with ${tool}, which is not on the PATH.`);
+  for (const tool of missing) ctx.output.note(`No dependencies were installed with ${tool}, which is not on the PATH.`);
 
-  const key = command && (await setupKey(project, slot, command, copies));
-  const isReusable = isSetupReusable(project, slot, key, at.tree);
+  const key = command && (await setupKey(ctx.settings, slot, command, copies));
+  const isReusable = isSetupReusable(ctx.settings, slot, key, at.tree);
   if (!isReusable && slot.setup) {
     updateSlot(slot, { setup: undefined });
     await clean(slot, []);
   }
-  for (const path of await fillSubmodules(gitIn(slot), project.checkout)) {
-    project.note(
+  for (const path of await fillSubmodules(gitIn(slot), ctx.repo.checkout)) {
+    ctx.output.note(
       `The submodule ${path} is empty in Ambit's worktrees, since your checkout lacks its commit. Run: git submodule update --init --recursive`,
     );
   }
-  updateSlot(slot, { copied: await copyInto(project, slot, copies.files) });
+  updateSlot(slot, { copied: await copyInto(ctx.repo, slot, copies.files) });
   if (isReusable || !command) return undefined;
 
   const rule = deniedBy(command);
   if (rule) return { command, log, output: "", reason: `is denied by the rule "${rule}" under [permissions]` };
-  project.progress({ kind: "step", text: `Setting up: ${command}`, task: slot.task });
-  const timeoutMs = project.config.setup?.timeoutMs ?? defaultTimeoutMs;
-  const run = await withEnvironment(project, slot.path, base, (env) =>
+  ctx.output.progress({ kind: "step", text: `Setting up: ${command}`, task: slot.task });
+  const timeoutMs = ctx.settings.config.setup?.timeoutMs ?? defaultTimeoutMs;
+  const run = await withEnvironment(ctx.repo, slot.path, base, (env) =>
     runLogged(["/bin/sh", "-c", command], {
       cwd: slot.path,
       // husky's install writes to the git config, which every worktree shares with the user's checkout.
       env: { ...env, HUSKY: "0" },
       log,
       timeoutMs,
-      signal: project.signal,
+      signal: ctx.signal,
       beforeStart: async (process) => updateSlot(slot, { process }),
     }),
   );
-  project.signal.throwIfAborted();
+  ctx.signal.throwIfAborted();
   if (run.code !== 0 || run.timedOut) {
     return {
       command,

@@ -6,7 +6,8 @@ import pMap from "p-map";
 import { attempt } from "../base/attempt.js";
 import { messageOf } from "../base/errors.js";
 import { isWithin, readText, statOf } from "../base/files.js";
-import type { Project } from "../context/project.js";
+import type { Context } from "../context/context.js";
+import type { Repo } from "../context/repo.js";
 import { Git, GitError } from "../git/git.js";
 import { parseSettings } from "../git/repository.js";
 import { statusOf } from "../git/status.js";
@@ -88,7 +89,7 @@ async function refs(root: string, prefix: string): Promise<Area> {
 let lastConfig: { source: string; listing: string } | undefined;
 
 /** The settings and hooks that all worktrees share, and the branch that the user is on. */
-async function gitSetUp({ git, location, checkout }: Project): Promise<Area> {
+async function gitSetUp({ git, location, checkout }: Repo): Promise<Area> {
   const file = join(location.commonDir, "config");
   const source = readText(file) ?? "";
   if (lastConfig?.source !== source)
@@ -121,13 +122,13 @@ function filesIn(folder: string): Area {
 }
 
 /** The files below a folder. Stops at `maxFiles` + 1, so that the caller can tell that there are too many. */
-function filesBelow(project: Project, root: string, maxFiles: number): { paths: string[]; unreadable?: string } {
+function filesBelow(repo: Repo, root: string, maxFiles: number): { paths: string[]; unreadable?: string } {
   const paths: string[] = [];
   let unreadable: string | undefined;
   const visit = (path: string, isFolder: boolean) => {
     if (paths.length > maxFiles) return;
     if (!isFolder) return void paths.push(path);
-    if (path === project.checkout || isWithin(project.home, path)) return;
+    if (path === repo.checkout || isWithin(repo.home, path)) return;
     try {
       for (const entry of readdirSync(path, { withFileTypes: true })) {
         // Reading a repository rewrites files in its .git. node_modules would use up the limit, so it gets one mark.
@@ -141,20 +142,20 @@ function filesBelow(project: Project, root: string, maxFiles: number): { paths: 
   return { paths, unreadable };
 }
 
-function watched(project: Project, root: string): Area {
-  const { paths, unreadable } = filesBelow(project, root, surveyLimits.files);
+function watched(repo: Repo, root: string): Area {
+  const { paths, unreadable } = filesBelow(repo, root, surveyLimits.files);
   const area = capped(root, "watch", paths);
   return { ...area, name: `watch ${root}`, gap: area.gap ?? unreadable };
 }
 
 /** Git lists an ignored folder as one entry, and the folder's mark does not change when a file in it is written. */
-async function checkoutAreas(project: Project): Promise<Area[]> {
-  const checkout = await workTree(project.checkout, "checkout");
+async function checkoutAreas(repo: Repo): Promise<Area[]> {
+  const checkout = await workTree(repo.checkout, "checkout");
   const folders = checkout.marks.map(([path]) => path).filter((path) => /(?<!\/node_modules)\/$/.test(path));
   let remaining = surveyLimits.files;
   const inside = folders.map((name): Area => {
     const maxFiles = Math.min(remaining, surveyLimits.ignoredFiles);
-    const { paths, unreadable } = filesBelow(project, name, maxFiles);
+    const { paths, unreadable } = filesBelow(repo, name, maxFiles);
     if (paths.length > maxFiles) return { name, kind: "other", marks: [], gap: `inside the ignored folder ${name}` };
     remaining -= paths.length;
     return { name, kind: "other", marks: fileMarks(paths), gap: unreadable };
@@ -162,7 +163,7 @@ async function checkoutAreas(project: Project): Promise<Area[]> {
   return [checkout, ...inside];
 }
 
-async function siblings({ checkout, home }: Project): Promise<Area[]> {
+async function siblings({ checkout, home }: Repo): Promise<Area[]> {
   const parent = dirname(checkout);
   const roots = (attempt(() => readdirSync(parent)) ?? [])
     .map((name) => join(parent, name))
@@ -183,14 +184,18 @@ async function siblings({ checkout, home }: Project): Promise<Area[]> {
 }
 
 /** Scans the places outside a workspace, where a write would not appear in any merge. */
-export async function surveyAreas(project: Project, workspace: string): Promise<Area[]> {
-  const { checkout, config } = project;
-  const fromGit = Promise.all([checkoutAreas(project), refs(checkout, ""), gitSetUp(project), siblings(project)]);
+export async function surveyAreas(
+  { repo, settings }: Context<"repo" | "settings">,
+  workspace: string,
+): Promise<Area[]> {
+  const { checkout } = repo;
+  const { config } = settings;
+  const fromGit = Promise.all([checkoutAreas(repo), refs(checkout, ""), gitSetUp(repo), siblings(repo)]);
   const above = new Set([checkout, workspace].flatMap((path) => [dirname(path), dirname(dirname(path))]));
   const watch = config.watch.map((path) => resolve(checkout, path.replace(/^~(?=\/|$)/, homedir())));
   const fromDisk = [
     ...[...above].map(filesIn),
-    ...watch.map((root) => watched(project, attempt(() => realpathSync(root)) ?? root)),
+    ...watch.map((root) => watched(repo, attempt(() => realpathSync(root)) ?? root)),
   ];
   return [...(await fromGit).flat(), ...fromDisk];
 }

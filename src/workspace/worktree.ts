@@ -6,7 +6,7 @@ import { isWithin, namesIn, readText, statOf } from "../base/files.js";
 import { newId } from "../base/ids.js";
 import { endGroup } from "../base/processes.js";
 import { critical, pause } from "../base/timing.js";
-import type { Repository } from "../context/project.js";
+import type { Repo } from "../context/repo.js";
 import { gitIn, type Slot, slotAt, updateSlot } from "../context/slots.js";
 import { markAsAdded, markedAsAdding, mendHalfWorktrees } from "../git/half-worktree.js";
 import { linkedWorktrees, unfinishedOperation } from "../git/repository.js";
@@ -18,27 +18,27 @@ const maxLockWaitMs = 5000;
  * Concurrent git worktree commands can fail on each other's half-written files, so they run under a lock. If no
  * worktree has been added or removed for a while, the lock's holder is assumed to be suspended and the lock is ignored.
  */
-async function withWorktreesLock<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
+async function withWorktreesLock<T>(repo: Repo, work: () => Promise<T>): Promise<T> {
   const began = Date.now();
   for (;;) {
-    const unlock = tryLock(join(repository.stateDir, "locks", "worktrees"));
-    const lastChange = statOf(join(repository.location.commonDir, "worktrees"))?.mtimeMs ?? 0;
+    const unlock = tryLock(join(repo.stateDir, "locks", "worktrees"));
+    const lastChange = statOf(join(repo.location.commonDir, "worktrees"))?.mtimeMs ?? 0;
     if (unlock || Date.now() > Math.max(began, lastChange) + maxLockWaitMs)
       return critical(() => work().finally(unlock));
     await pause(5 + Math.random() * 20);
   }
 }
 
-function lockFile(repository: Repository, path: string): string {
-  return join(repository.stateDir, "locks", basename(path));
+function lockFile(repo: Repo, path: string): string {
+  return join(repo.stateDir, "locks", basename(path));
 }
 
 /** A process must hold this lock to reset, assign or remove a worktree. */
-export function lockSlot(repository: Repository, path: string): Unlock | undefined {
-  return tryLock(lockFile(repository, path));
+export function lockSlot(repo: Repo, path: string): Unlock | undefined {
+  return tryLock(lockFile(repo, path));
 }
 
-export function workspacesFolder({ workspaces, checkout, home }: Repository): string {
+export function workspacesFolder({ workspaces, checkout, home }: Repo): string {
   const unusable = (why: string) =>
     new UserError("bad-home", `Ambit cannot keep workspaces in ${home}: ${why}`, [
       "Set AMBIT_HOME to a folder outside the project.",
@@ -57,18 +57,18 @@ export function workspacesFolder({ workspaces, checkout, home }: Repository): st
 
 /** Creates and locks a worktree that has no files yet. */
 export async function addSlot(
-  repository: Repository,
+  repo: Repo,
   state: Pick<Slot, "kind" | "task">,
   commit: string,
 ): Promise<{ slot: Slot; unlock: Unlock }> {
-  const path = join(workspacesFolder(repository), newId(`${state.kind}-`));
-  const unlock = statOf(path) ? undefined : lockSlot(repository, path);
-  if (!unlock) return addSlot(repository, state, commit);
+  const path = join(workspacesFolder(repo), newId(`${state.kind}-`));
+  const unlock = statOf(path) ? undefined : lockSlot(repo, path);
+  if (!unlock) return addSlot(repo, state, commit);
   try {
-    return await withWorktreesLock(repository, async () => {
-      mendHalfWorktrees(repository.location.commonDir);
+    return await withWorktreesLock(repo, async () => {
+      mendHalfWorktrees(repo.location.commonDir);
       // Otherwise the worktree would inherit the user's sparse checkout, and checks need the whole tree.
-      await repository.git.run([
+      await repo.git.run([
         "-c",
         "core.sparseCheckout=false",
         "worktree",
@@ -81,44 +81,44 @@ export async function addSlot(
         commit,
       ]);
       const gitDir = join(
-        repository.location.commonDir,
+        repo.location.commonDir,
         "worktrees",
         basename(readText(join(path, ".git"))?.trimEnd() ?? ""),
       );
       markAsAdded(gitDir);
-      const slot: Slot = { ...state, path, gitDir, checkout: repository.checkout };
+      const slot: Slot = { ...state, path, gitDir, checkout: repo.checkout };
       updateSlot(slot, {});
       return { slot, unlock };
     });
   } catch (error) {
-    mendHalfWorktrees(repository.location.commonDir);
+    mendHalfWorktrees(repo.location.commonDir);
     unlock();
     throw error;
   }
 }
 
 /** Deletes a worktree whose work is saved. Symbolic links in it are removed, never followed. */
-export async function removeSlot(repository: Repository, slot: Slot): Promise<void> {
+export async function removeSlot(repo: Repo, slot: Slot): Promise<void> {
   if (slot.process) await endGroup(slot.process, 1000);
   // From here on, files that remain after a crash are not treated as work to save.
   updateSlot(slot, { saved: undefined, inUse: true });
   // Delete asynchronously, so that heartbeats continue. A large folder can take longer than a lease lasts.
   await rm(slot.path, { recursive: true, force: true, maxRetries: 10 });
-  await withWorktreesLock(repository, () => rm(slot.gitDir, { recursive: true, force: true, maxRetries: 10 }));
-  rmSync(lockFile(repository, slot.path), { force: true });
+  await withWorktreesLock(repo, () => rm(slot.gitDir, { recursive: true, force: true, maxRetries: 10 }));
+  rmSync(lockFile(repo, slot.path), { force: true });
 }
 
 /** Removes empty worktrees that never became slots, because the process that added them was killed. */
-export async function removeUnborn(repository: Repository): Promise<string[]> {
+export async function removeUnborn(repo: Repo): Promise<string[]> {
   const removed: string[] = [];
-  const folder = statOf(repository.workspaces) && realpathSync(repository.workspaces);
-  for (const worktree of linkedWorktrees(repository.location.commonDir)) {
+  const folder = statOf(repo.workspaces) && realpathSync(repo.workspaces);
+  for (const worktree of linkedWorktrees(repo.location.commonDir)) {
     const { path } = worktree;
-    const unlock = dirname(path) === folder && !slotAt(worktree) && lockSlot(repository, path);
+    const unlock = dirname(path) === folder && !slotAt(worktree) && lockSlot(repo, path);
     if (!unlock) continue;
     try {
       if (slotAt(worktree) || namesIn(path).some((name) => name !== ".git")) continue;
-      await removeSlot(repository, { ...worktree, kind: "check", checkout: repository.checkout });
+      await removeSlot(repo, { ...worktree, kind: "check", checkout: repo.checkout });
       removed.push(path);
     } finally {
       unlock();

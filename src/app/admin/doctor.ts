@@ -9,8 +9,10 @@ import { count, listSome } from "../../base/words.js";
 import { deniedBy } from "../../checks/permissions.js";
 import { dependenciesOutside } from "../../checks/plan.js";
 import { configFile } from "../../config/config.js";
+import type { Context } from "../../context/context.js";
 import { hiddenPart } from "../../context/home.js";
-import { type Project, readSettings } from "../../context/project.js";
+import type { Repo } from "../../context/repo.js";
+import { readSettings } from "../../context/settings.js";
 import { requireIdentity } from "../../git/repository.js";
 import type { Diagnosis, Finding } from "../../model/outcome.js";
 import { restoreLeases } from "../../store/claims.js";
@@ -31,7 +33,7 @@ async function runProbe(name: string, probe: Probe): Promise<Finding[]> {
   }
 }
 
-async function gitVersion({ git }: Project): Promise<string> {
+async function gitVersion({ git }: Repo): Promise<string> {
   const [version = "", major, minor] = /(\d+)\.(\d+)\S*/.exec(await git.line(["version"])) ?? [];
   if (Number(major) * 1000 + Number(minor) >= 2039) return version;
   throw new UserError("old-git", `Git ${version} is too old.`, ["Install git 2.39 or later."]);
@@ -41,32 +43,32 @@ function warning(name: string, detail: string): Finding {
   return { name, status: "warning", detail };
 }
 
-async function workspaces(project: Project): Promise<string | Finding[]> {
-  const folder = workspacesFolder(project);
+async function workspaces(repo: Repo): Promise<string | Finding[]> {
+  const folder = workspacesFolder(repo);
   const risks: string[] = [];
   for (let above = folder; above !== dirname(above); above = dirname(above)) {
     if (statOf(join(above, "node_modules")))
       risks.push(`Node can load packages from ${above}/node_modules there, which may hide a missing dependency.`);
   }
   const hidden = hiddenPart(folder);
-  if (hidden && !hiddenPart(project.checkout))
+  if (hidden && !hiddenPart(repo.checkout))
     risks.push(
       `${hidden} is a hidden folder, and some tests fail below one. If yours do, run \`ambit gc\` and set AMBIT_HOME.`,
     );
   return risks.length > 0 ? [warning("workspaces", [folder, ...risks].join("\n"))] : folder;
 }
 
-async function gate(project: Project): Promise<Finding[]> {
-  const { target, files, checks, setup } = await currentGate(project);
+async function gate(ctx: Context<"repo" | "settings" | "caller">): Promise<Finding[]> {
+  const { target, files, checks, setup } = await currentGate(ctx);
   const command = (name: string, text: string, detected: boolean): Finding => {
-    const rule = deniedBy(text, project.config.deny);
+    const rule = deniedBy(text, ctx.settings.config.deny);
     return rule
       ? warning(name, `${text}\nThe rule "${rule}" under [permissions] denies it.`)
       : { name, status: "ok", detail: `${text}${detected ? " (detected)" : ""}` };
   };
   return [
     { name: "target", status: "ok", detail: target },
-    ...(setup.command ? [command("set-up", setup.command, !project.config.setup)] : []),
+    ...(setup.command ? [command("set-up", setup.command, !ctx.settings.config.setup)] : []),
     ...(setup.command || setup.missing.length > 0 ? [] : [{ name: "set-up", status: "ok" as const, detail: "none" }]),
     ...setup.missing.map((tool) =>
       warning(
@@ -78,11 +80,11 @@ async function gate(project: Project): Promise<Finding[]> {
       warning("set-up", `${dependency} points out of the repository, so it will be missing in a worktree.`),
     ),
     ...checks.map((check) =>
-      lacksTool(project, check, setup.command)
+      lacksTool(ctx, check, setup.command)
         ? warning(`check ${check.name}`, `${check.command}\n${check.tool} is not installed, so it will not be run.`)
         : command(`check ${check.name}`, check.command, check.detected),
     ),
-    ...(checks.every((check) => lacksTool(project, check, setup.command))
+    ...(checks.every((check) => lacksTool(ctx, check, setup.command))
       ? [
           warning(
             "checks",
@@ -109,16 +111,16 @@ function sandbox(): Promise<string> {
   );
 }
 
-function describeStore({ store, team }: Project): string {
+function describeStore({ store, team }: Repo): string {
   if (!team) return store.backend.name;
   const others = team.remote === undefined ? "has no remote, and lands by itself" : `lands through ${team.remote}`;
   return `${store.backend.name}\nThis clone (${team.clone} on ${team.machine}) of the repository ${team.repo.slice(0, 12)} ${others}.`;
 }
 
-async function journal(project: Project, rebuild: boolean): Promise<string> {
-  const differences = await project.store.compareViews({ rebuild });
-  if (rebuild) await project.transact(restoreLeases);
-  const events = count(await project.store.lastSeq(), "event");
+async function journal(repo: Repo, rebuild: boolean): Promise<string> {
+  const differences = await repo.store.compareViews({ rebuild });
+  if (rebuild) await repo.transact(restoreLeases);
+  const events = count(await repo.store.lastSeq(), "event");
   if (differences.length === 0) return `The views agree with a replay of ${events}.`;
   if (rebuild) return `Rebuilt from ${events}. These had differed: ${listSome(differences)}.`;
   throw new UserError("views-differ", `The views differ from a replay of ${events}: ${listSome(differences)}.`, [
@@ -126,12 +128,15 @@ async function journal(project: Project, rebuild: boolean): Promise<string> {
   ]);
 }
 
-export async function doctor(project: Project, request: { rebuild?: boolean }): Promise<Diagnosis> {
-  if (request.rebuild) requirePerson(project, "rebuild the views");
-  const { git, location, checkout } = project;
+export async function doctor(
+  ctx: Context<"repo" | "settings" | "caller">,
+  request: { rebuild?: boolean },
+): Promise<Diagnosis> {
+  if (request.rebuild) requirePerson(ctx.caller, "rebuild the views");
+  const { git, location, checkout } = ctx.repo;
   const probes: [string, Probe][] = [
     ["node", async () => process.versions.node],
-    ["git", () => gitVersion(project)],
+    ["git", () => gitVersion(ctx.repo)],
     [
       "identity",
       () =>
@@ -142,20 +147,20 @@ export async function doctor(project: Project, request: { rebuild?: boolean }): 
     [
       "config",
       () =>
-        readSettings(project).then(() =>
+        readSettings(ctx.repo).then(() =>
           statOf(join(checkout, configFile)) ? join(checkout, configFile) : `no ${configFile}`,
         ),
     ],
-    ["workspaces", () => workspaces(project)],
-    ["target", () => gate(project)],
-    ...[...project.config.agents].map(([name, { command }]): [string, Probe] => [
+    ["workspaces", () => workspaces(ctx.repo)],
+    ["target", () => gate(ctx)],
+    ...[...ctx.settings.config.agents].map(([name, { command }]): [string, Probe] => [
       `agent ${name}`,
-      async () => launchOf(project, { name, argv: [] }) && command,
+      async () => launchOf(ctx, { name, argv: [] }) && command,
     ]),
     ["agent CLIs", agentClis],
     ["sandbox", sandbox],
-    ["store", async () => describeStore(project)],
-    ["journal", () => journal(project, request.rebuild ?? false)],
+    ["store", async () => describeStore(ctx.repo)],
+    ["journal", () => journal(ctx.repo, request.rebuild ?? false)],
   ];
   const findings = (await Promise.all(probes.map(([name, probe]) => runProbe(name, probe)))).flat();
   const named = (wanted: Finding["status"]) =>

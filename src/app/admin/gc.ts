@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { forgetOldSessions } from "../../agents/sessions.js";
 import { namesIn, statOf } from "../../base/files.js";
 import { count } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { listSlots, type Slot, slotAt } from "../../context/slots.js";
 import { unfinishedOperation } from "../../git/repository.js";
 import { withdrawEnded } from "../../landing/proposals.js";
@@ -22,21 +22,21 @@ function canRemoveWorkspace(task: Task, slot: Slot): boolean {
 }
 
 /** Removes a worktree, or returns the reason why it is kept. */
-async function removeIfIdle(project: Project, listed: Slot): Promise<string | undefined> {
-  const unlock = lockSlot(project, listed.path);
+async function removeIfIdle(ctx: Context<"repo" | "output">, listed: Slot): Promise<string | undefined> {
+  const unlock = lockSlot(ctx.repo, listed.path);
   if (!unlock) return "in use";
   try {
     const slot = slotAt(listed);
     if (!slot) return undefined;
-    const task = slot.task ? await project.store.get("tasks", slot.task) : undefined;
+    const task = slot.task ? await ctx.repo.store.get("tasks", slot.task) : undefined;
     if (slot.kind === "work") {
       if (!task) return "its task is not in the journal";
       if (!canRemoveWorkspace(task, slot)) return `${task.id} is ${task.phase}`;
-      const vacated = await vacate(project, slot, (now) => canRemoveWorkspace(now, slot));
+      const vacated = await vacate(ctx, slot, (now) => canRemoveWorkspace(now, slot));
       if (vacated.kind === "kept") return vacated.why;
-      if (hasEnded(task)) endWatch(project, task.id);
+      if (hasEnded(task)) endWatch(ctx.repo, task.id);
     }
-    await removeSlot(project, slot);
+    await removeSlot(ctx.repo, slot);
     return undefined;
   } finally {
     unlock();
@@ -44,20 +44,20 @@ async function removeIfIdle(project: Project, listed: Slot): Promise<string | un
 }
 
 /** Removes Ambit's idle worktrees after saving their contents. The clone's refs and the journal are kept. */
-export async function gc(project: Project): Promise<Collection> {
-  const result: Pick<Collection, "removed" | "kept"> = { removed: await removeUnborn(project), kept: [] };
-  for (const slot of listSlots(project.location.commonDir)) {
-    project.signal.throwIfAborted();
-    const why = await removeIfIdle(project, slot);
+export async function gc(ctx: Context<"repo" | "settings" | "output" | "signal">): Promise<Collection> {
+  const result: Pick<Collection, "removed" | "kept"> = { removed: await removeUnborn(ctx.repo), kept: [] };
+  for (const slot of listSlots(ctx.repo.location.commonDir)) {
+    ctx.signal.throwIfAborted();
+    const why = await removeIfIdle(ctx, slot);
     if (why) result.kept.push({ path: slot.path, why });
     else result.removed.push(slot.path);
   }
-  forgetOldSessions(project.stateDir);
-  const logs = join(project.stateDir, "checks");
+  forgetOldSessions(ctx.repo.stateDir);
+  const logs = join(ctx.repo.stateDir, "checks");
   for (const log of namesIn(logs).map((name) => join(logs, name))) {
     if ((statOf(log)?.mtimeMs ?? Infinity) < Date.now() - maxCheckLogAgeMs) rmSync(log);
   }
-  const withdrawn = await withdrawEnded(project);
+  const withdrawn = await withdrawEnded(ctx);
   const kept = result.kept.map(({ path, why }) => `Kept ${path}: ${why}.`);
   return {
     outcome: "ok",

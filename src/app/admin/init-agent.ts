@@ -1,7 +1,7 @@
 import { adapters } from "../../agents/adapters.js";
 import { ambitCommand } from "../../agents/run.js";
 import { UserError } from "../../base/errors.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { Success } from "../../model/outcome.js";
 import { workspacesFolder } from "../../workspace/worktree.js";
 import { requirePerson } from "../tasks/find.js";
@@ -20,10 +20,10 @@ Each tool is a command too, such as \`ambit claim "INTENT" -w PATH\`. If two int
 
 /** Installs or removes the settings that make the user's own agent sessions in the checkout use Ambit. */
 export async function initAgent(
-  project: Project,
+  { repo, caller, output }: Context<"repo" | "caller" | "output">,
   { agent, remove }: { agent?: string; remove?: boolean },
 ): Promise<Success> {
-  requirePerson(project, "change an agent's settings");
+  requirePerson(caller, "change an agent's settings");
   const settings = adapters.get(agent ?? "")?.settings;
   if (!settings) {
     throw new UserError(
@@ -32,11 +32,11 @@ export async function initAgent(
       [`Name one of: ${[...adapters.keys()].join(", ")}`],
     );
   }
-  const { checkout } = project;
+  const { checkout } = repo;
   const { changed, notes } = remove
     ? settings.remove(checkout)
-    : settings.install(checkout, { ambit: ambitCommand, writable: workspacesFolder(project), instructions });
-  for (const note of notes) project.note(note);
+    : settings.install(checkout, { ambit: ambitCommand, writable: workspacesFolder(repo), instructions });
+  for (const note of notes) output.note(note);
   if (changed.length === 0)
     return {
       outcome: "unchanged",

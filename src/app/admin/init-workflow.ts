@@ -3,16 +3,19 @@ import { dirname, join } from "node:path";
 import { agentKey, workflowFor, workflowPath } from "../../agents/workflow.js";
 import { UserError } from "../../base/errors.js";
 import { readText } from "../../base/files.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { Success } from "../../model/outcome.js";
 import { requirePerson } from "../tasks/find.js";
 
 /** Writes the `conflict-fix` workflow. An existing workflow file is not changed. */
-export function initWorkflow(project: Project, request: { agent?: string }): Success {
-  requirePerson(project, "write a workflow");
-  const agent = request.agent ?? project.config.agent;
+export function initWorkflow(
+  { repo, settings, caller }: Context<"repo" | "settings" | "caller">,
+  request: { agent?: string },
+): Success {
+  requirePerson(caller, "write a workflow");
+  const agent = request.agent ?? settings.config.agent;
   const key = agentKey(agent ?? "");
-  if (agent === undefined || !(key || project.config.agents.has(agent)) || !/^\w[\w.-]*$/.test(agent)) {
+  if (agent === undefined || !(key || settings.config.agents.has(agent)) || !/^\w[\w.-]*$/.test(agent)) {
     const fact =
       agent === undefined
         ? "The workflow needs an agent to resolve conflicts."
@@ -21,7 +24,7 @@ export function initWorkflow(project: Project, request: { agent?: string }): Suc
       "Name one: ambit init --workflow --agent claude (or codex, gemini, opencode, or a plain name from [agents] in ambit.toml)",
     ]);
   }
-  const file = join(project.checkout, workflowPath);
+  const file = join(repo.checkout, workflowPath);
   const [text, existing] = [workflowFor(agent), readText(file)];
   if (existing !== undefined) {
     const isSame = existing.replaceAll("\r\n", "\n") === text;

@@ -6,7 +6,7 @@ import { readText } from "../../base/files.js";
 import type { Check } from "../../checks/check.js";
 import { checksFor } from "../../checks/plan.js";
 import { configFile } from "../../config/config.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { projectFilesAt } from "../../git/objects.js";
 import { knownTip } from "../../landing/targets.js";
 import type { Success } from "../../model/outcome.js";
@@ -15,17 +15,19 @@ import { requirePerson } from "../tasks/find.js";
 import { requireBranch, targetName } from "../tasks/target.js";
 
 /** The set-up and the checks that a landing would use now. */
-export async function currentGate(project: Project) {
-  const target = await targetName(project);
-  await requireBranch(project, target);
-  const { commit } = await knownTip(project, target);
-  const files = await projectFilesAt(project.git, commit);
-  const [checks, setup] = await Promise.all([checksFor(project, commit), setupFor(project, files)]);
+export async function currentGate(ctx: Context<"repo" | "settings" | "caller">) {
+  const target = await targetName(ctx);
+  await requireBranch(ctx.repo, target);
+  const { commit } = await knownTip(ctx, target);
+  const files = await projectFilesAt(ctx.repo.git, commit);
+  const [checks, setup] = await Promise.all([checksFor(ctx, commit), setupFor(ctx.settings, files)]);
   return { target, files, checks, setup };
 }
 
 /** Whether a check's tool is missing. A tool that set-up may install into a worktree is assumed to be present. */
-export function lacksTool({ checkout, config }: Project, { tool }: Check, setup: string): boolean {
+export function lacksTool({ repo, settings }: Context<"repo" | "settings">, { tool }: Check, setup: string): boolean {
+  const { checkout } = repo;
+  const { config } = settings;
   // A detected check names a Python tool only if the detected set-up does not install it.
   const installable = config.setup ? ["pytest", "ruff", "tsc"] : ["tsc"];
   if (!tool || (setup && installable.includes(tool))) return false;
@@ -44,21 +46,19 @@ function checkLine({ name, command, report }: Check): string {
 }
 
 /** Writes the detected set-up and checks to `ambit.toml`. Existing settings are not changed. */
-export async function init(project: Project): Promise<Success> {
-  requirePerson(project, `write ${configFile}`);
-  const file = join(project.checkout, configFile);
+export async function init(ctx: Context<"repo" | "settings" | "caller">): Promise<Success> {
+  requirePerson(ctx.caller, `write ${configFile}`);
+  const file = join(ctx.repo.checkout, configFile);
   const existing = readText(file);
-  if (project.config.checks)
+  if (ctx.settings.config.checks)
     return { outcome: "unchanged", message: `${file} has its [checks] already, and was left as it is.` };
-  const { checks, setup } = await currentGate(project);
-  const canRun = checks.some((check) => !lacksTool(project, check, setup.command));
+  const { checks, setup } = await currentGate(ctx);
+  const canRun = checks.some((check) => !lacksTool(ctx, check, setup.command));
   if (existing !== undefined && !canRun)
     return { outcome: "unchanged", message: `No check that can run here was detected, so ${file} was left as it is.` };
 
   const lines = checks.map((check) =>
-    lacksTool(project, check, setup.command)
-      ? `# ${check.tool} is not installed\n# ${checkLine(check)}`
-      : checkLine(check),
+    lacksTool(ctx, check, setup.command) ? `# ${check.tool} is not installed\n# ${checkLine(check)}` : checkLine(check),
   );
   const sections = [
     existing === undefined

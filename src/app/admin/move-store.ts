@@ -1,6 +1,6 @@
 import { hasCode, UserError } from "../../base/errors.js";
 import { count } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { reachTeam } from "../../context/team.js";
 import { branchTip, isAncestor } from "../../git/objects.js";
 import { publish } from "../../landing/proposals.js";
@@ -28,33 +28,36 @@ async function requireIdle(tx: Transaction): Promise<void> {
   }
 }
 
-async function noteUnpushed(project: Project, remote: string): Promise<void> {
-  const target = await targetName(project);
-  const local = await branchTip(project.git, `refs/heads/${target}`);
-  if (local && !(await isAncestor(project.git, local.commit, (await openTarget(project, target, remote).tip()).commit)))
-    project.note(
+async function noteUnpushed(ctx: Context<"repo" | "settings" | "caller" | "output">, remote: string): Promise<void> {
+  const target = await targetName(ctx);
+  const local = await branchTip(ctx.repo.git, `refs/heads/${target}`);
+  if (local && !(await isAncestor(ctx.repo.git, local.commit, (await openTarget(ctx, target, remote).tip()).commit)))
+    ctx.output.note(
       `Tasks start from ${remote}'s ${target} from now on, which lacks some of your commits: git push ${remote} ${target}`,
     );
 }
 
 /** Moves this clone's history to the database that AMBIT_STORE names. `project` must use the SQLite store. */
-export async function moveStore(project: Project): Promise<Answer<{ events: number }>> {
-  requirePerson(project, "move the store");
+export async function moveStore(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+): Promise<Answer<{ events: number }>> {
+  requirePerson(ctx.caller, "move the store");
   const url = process.env.AMBIT_STORE?.trim();
   if (!url) {
     throw new UserError("usage", "AMBIT_STORE does not say where to move the history.", [
       "AMBIT_STORE=postgres://USER@HOST/DATABASE ambit move-store",
     ]);
   }
-  const { store: from, actor } = project;
-  await recover(project).catch((error) => hasCode(error, "store-moved") || Promise.reject(error));
-  const { store: to, team, join } = await reachTeam(project, url);
+  const { store: from } = ctx.repo;
+  const { actor } = ctx.caller;
+  await recover(ctx).catch((error) => hasCode(error, "store-moved") || Promise.reject(error));
+  const { store: to, team, join } = await reachTeam(ctx.repo, url);
   try {
     if ((await from.lastSeq()) > 0) {
       const wasSealed = await seal(from, actor, requireIdle);
       try {
         for (const { id, proposal } of await from.openTasks())
-          if (proposal) await publish(project, id, proposal.commit, team);
+          if (proposal) await publish(ctx, id, proposal.commit, team);
         await copyHistory(from, to, { ...actor, clone: team.clone, machine: team.machine });
       } catch (error) {
         // After an outage the copy may exist. The old store then stays sealed, so that only one store continues.
@@ -64,7 +67,7 @@ export async function moveStore(project: Project): Promise<Answer<{ events: numb
       }
     }
     join();
-    if (team.remote) await noteUnpushed(project, team.remote).catch((error) => hasCode(error) || Promise.reject(error));
+    if (team.remote) await noteUnpushed(ctx, team.remote).catch((error) => hasCode(error) || Promise.reject(error));
     const events = await from.lastSeq();
     const message = `${to.backend.name} has this clone's history of ${count(events, "event")}. Keep AMBIT_STORE set from now on.`;
     return { outcome: "ok", events, message };

@@ -1,7 +1,7 @@
 import { UserError } from "../../base/errors.js";
 import { hasDiedHere } from "../../base/processes.js";
 import { listSome } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { type Card, closings, isConflictCard, isPullCard, workerPrefix } from "../../model/card.js";
 import type { CardAction } from "../../model/card-action.js";
 import { describeScope, describeState, quoted } from "../../model/describe.js";
@@ -17,16 +17,20 @@ interface Content {
   actions: CardAction[];
 }
 
-async function escalation(project: Project, asker: Task, blockers: { task: string; path: string }[]): Promise<Content> {
+async function escalation(
+  ctx: Context<"repo" | "settings" | "caller">,
+  asker: Task,
+  blockers: { task: string; path: string }[],
+): Promise<Content> {
   const notes = [`${asker.id} (${asker.holder}) wants ${describeScope(asker.scope)}: ${quoted(asker.intent)}`];
   const actions: CardAction[] = [];
   for (const { task: id, path } of blockers.slice(0, 5)) {
-    const holder = await project.store.task(id);
+    const holder = await ctx.repo.store.task(id);
     notes.push(
       `${id} (${holder.holder}) ${hasEnded(holder) ? "had" : "has"} ${path}: ${quoted(holder.intent)} (${holder.phase}, ${describeState(holder)})`,
     );
     if (hasEnded(holder)) continue;
-    const narrow = holder.claim === "live" && (await suggestNarrowing(project, holder, asker.scope, { whole: true }));
+    const narrow = holder.claim === "live" && (await suggestNarrowing(ctx, holder, asker.scope, { whole: true }));
     actions.push(...(narrow ? [narrow] : []), {
       kind: "release",
       task: id,
@@ -45,14 +49,18 @@ async function escalation(project: Project, asker: Task, blockers: { task: strin
   return { notes, actions };
 }
 
-async function contentOf(project: Project, { id: card, question }: Card, task: Task): Promise<Content> {
+async function contentOf(
+  ctx: Context<"repo" | "settings" | "caller">,
+  { id: card, question }: Card,
+  task: Task,
+): Promise<Content> {
   const { id } = task;
   const subject = `${id}, ${quoted(task.intent)},`;
   switch (question.kind) {
     case "merge-conflict":
       throw new Error("A conflict's card has its own summary.");
     case "escalation":
-      return escalation(project, task, question.blockers);
+      return escalation(ctx, task, question.blockers);
     case "scope-violation":
       return {
         notes: [
@@ -90,7 +98,7 @@ async function contentOf(project: Project, { id: card, question }: Card, task: T
       };
     case "hand-over": {
       const { intent, from, wanted } = question.handOver;
-      const patterns = wanted.map((pattern) => relativePattern(project.place, pattern));
+      const patterns = wanted.map((pattern) => relativePattern(ctx.caller.place, pattern));
       return {
         notes: [`${from} handed this over to ${id}, whose agent never received it: "${intent}"`],
         actions: [
@@ -103,39 +111,39 @@ async function contentOf(project: Project, { id: card, question }: Card, task: T
 }
 
 /** Returns the actions that a card offers now. */
-export async function actionsOf(project: Project, card: Card): Promise<CardAction[]> {
+export async function actionsOf(ctx: Context<"repo" | "settings" | "caller">, card: Card): Promise<CardAction[]> {
   if (card.answer !== undefined) return [];
   if (isConflictCard(card)) return (await import("./conflict-card.js")).conflictActions(card);
-  return (await contentOf(project, card, await project.store.task(card.task))).actions;
+  return (await contentOf(ctx, card, await ctx.repo.store.task(card.task))).actions;
 }
 
-export async function summarizeCard(project: Project, card: Card): Promise<CardSummary> {
-  if (isConflictCard(card)) return (await import("./conflict-card.js")).summarizeConflict(project, card);
+export async function summarizeCard(ctx: Context<"repo" | "settings" | "caller">, card: Card): Promise<CardSummary> {
+  if (isConflictCard(card)) return (await import("./conflict-card.js")).summarizeConflict(ctx.repo, card);
   const { id, task, question, answer } = card;
-  const { notes, actions } = await contentOf(project, card, await project.store.task(task));
+  const { notes, actions } = await contentOf(ctx, card, await ctx.repo.store.task(task));
   const head = { id, kind: question.kind, task, labels: [`checkpoint:${question.kind}`] };
   return answer === undefined
     ? { ...head, state: "blocked", notes, actions: actions.map(optionFor) }
     : { ...head, state: "closed", notes: [...notes, `Closed: ${answer}`], actions: [] };
 }
 
-export async function openCards(project: Project, task?: string): Promise<CardSummary[]> {
-  return Promise.all((await project.store.openCards(task)).map((card) => summarizeCard(project, card)));
+export async function openCards(ctx: Context<"repo" | "settings" | "caller">, task?: string): Promise<CardSummary[]> {
+  return Promise.all((await ctx.repo.store.openCards(task)).map((card) => summarizeCard(ctx, card)));
 }
 
 export async function listCards(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
   request: { card?: string },
 ): Promise<Answer<{ cards: CardSummary[]; workers: number }>> {
   const cards =
     request.card === undefined
-      ? await openCards(project)
-      : [await summarizeCard(project, await findCard(project, request.card))];
-  const workers = (await project.store.liveLeases(workerPrefix)).filter(
+      ? await openCards(ctx)
+      : [await summarizeCard(ctx, await findCard(ctx.repo, request.card))];
+  const workers = (await ctx.repo.store.liveLeases(workerPrefix)).filter(
     (process) => !hasDiedHere(JSON.parse(process)),
   ).length;
   if (workers === 0 && cards.some(({ state }) => state === "backlog"))
-    project.note("No worker is alive to take the backlog. Start one with: ambit worker");
+    ctx.output.note("No worker is alive to take the backlog. Start one with: ambit worker");
   return {
     outcome: "ok",
     cards,
@@ -144,22 +152,25 @@ export async function listCards(
   };
 }
 
-export async function closeCard(project: Project, request: { card: string }): Promise<Answer<unknown>> {
-  requirePerson(project, "close a card");
-  const card = await findCard(project, request.card);
+export async function closeCard(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  request: { card: string },
+): Promise<Answer<unknown>> {
+  requirePerson(ctx.caller, "close a card");
+  const card = await findCard(ctx.repo, request.card);
   if (card.answer !== undefined) return { outcome: "ok", message: `${card.id} is closed already.` };
-  if (!isConflictCard(card) && (await project.store.task(card.task)).heldBy === card.id) {
-    const { actions } = await summarizeCard(project, card);
+  if (!isConflictCard(card) && (await ctx.repo.store.task(card.task)).heldBy === card.id) {
+    const { actions } = await summarizeCard(ctx, card);
     throw new UserError(
       "needs-answer",
       `${card.id} holds ${card.task}, and closes when it is answered.`,
       actions.map(({ description, command }) => `${description}: ${command}`),
     );
   }
-  await project.transact(async (tx) => {
+  await ctx.repo.transact(async (tx) => {
     await tx.append(card.id, "card.closed", closings.byPerson);
     await unblockTask(tx, card);
   });
-  if (isPullCard(card)) await (await import("./mirror.js")).tryToMirror(project, card.id);
+  if (isPullCard(card)) await (await import("./mirror.js")).tryToMirror(ctx, card.id);
   return { outcome: "ok", message: `Closed ${card.id}.` };
 }

@@ -1,4 +1,4 @@
-import type { Project } from "../../context/project.js";
+import type { Repo } from "../../context/repo.js";
 import type { ConflictCard } from "../../model/card.js";
 import type { CardAction } from "../../model/card-action.js";
 import { quoted } from "../../model/describe.js";
@@ -61,12 +61,12 @@ export function conflictActions({ id: card, question: { subject }, resolution }:
   ];
 }
 
-export async function summarizeConflict(project: Project, card: ConflictCard): Promise<CardSummary> {
+export async function summarizeConflict(repo: Repo, card: ConflictCard): Promise<CardSummary> {
   const { id, answer, question, resolution } = card;
   const { subject } = question;
   const { attempts, earlier, block, resolved, edited, pause } = resolution;
-  const task = subject.kind === "task" ? await project.store.task(subject.task) : undefined;
-  const hasWorker = answer === undefined && (await isBeingWorked(project.store, card));
+  const task = subject.kind === "task" ? await repo.store.task(subject.task) : undefined;
+  const hasWorker = answer === undefined && (await isBeingWorked(repo.store, card));
   const number = Math.min(mostAttempts, attempts.length + (block && attempts.length > 0 ? 0 : 1));
   return {
     id,

@@ -2,7 +2,7 @@ import { UserError } from "../../base/errors.js";
 import { newId } from "../../base/ids.js";
 import { endGroup, hasDiedHere, identify } from "../../base/processes.js";
 import { withHeartbeat } from "../../base/timing.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { ConflictCard } from "../../model/card.js";
 import { isCardElsewhere } from "../../model/machines.js";
 import type { Resolution } from "../../model/resolution.js";
@@ -26,32 +26,32 @@ export async function isBeingWorked(reader: Reader, { id, resolution: { worker }
 /** The exclusive right to work on one card. Every write goes through `transact`, which verifies the lease. */
 export class Lease {
   readonly id: string;
-  /** The caller's project, with a signal that also aborts when the card is lost. */
-  readonly project: Project;
+  /** The caller's context, with a signal that also aborts when the card is lost. */
+  readonly ctx: Context;
   /** Set this to keep workers from taking the card for a while after this lease ends. */
   pause: Resolution["pause"];
   private readonly token = newId("");
   private readonly controller = new AbortController();
 
-  private constructor(project: Project, id: string) {
+  private constructor({ repo, settings, caller, output, signal }: Context, id: string) {
     this.id = id;
-    this.project = { ...project, signal: AbortSignal.any([project.signal, this.controller.signal]) };
+    this.ctx = { repo, settings, caller, output, signal: AbortSignal.any([signal, this.controller.signal]) };
   }
 
   /** Returns a lease for reading a source. The lease is never held, so it cannot write anything. */
-  static unheld(project: Project, id: string): Lease {
-    return new Lease(project, id);
+  static unheld(ctx: Context, id: string): Lease {
+    return new Lease(ctx, id);
   }
 
   /** Runs `work` as the card's worker. Returns undefined if the card is closed, blocked or taken by another worker. */
   static async attempt<T>(
-    project: Project,
+    ctx: Context,
     id: string,
     work: (lease: Lease) => Promise<T>,
     { allowBlocked = false } = {},
   ): Promise<T | undefined> {
-    const lease = new Lease(project, id);
-    const found = await project.transact(async (tx) => {
+    const lease = new Lease(ctx, id);
+    const found = await ctx.repo.transact(async (tx) => {
       const card = await conflictCard(tx, id);
       const isBlocked = card.resolution.block && !allowBlocked;
       if (card.answer !== undefined || isBlocked || (await isBeingWorked(tx, card))) return undefined;
@@ -71,13 +71,13 @@ export class Lease {
     let hasCrashed = false;
     try {
       return await withHeartbeat(heartbeatMs, heartbeat, async () => {
-        project.signal.throwIfAborted();
+        ctx.signal.throwIfAborted();
         if (found.resolution.running) await endGroup(found.resolution.running.process, 1000);
         return work(lease);
       });
     } catch (error) {
       if (error instanceof CardLost) return undefined;
-      hasCrashed = !(error instanceof UserError) && !project.signal.aborted;
+      hasCrashed = !(error instanceof UserError) && !ctx.signal.aborted;
       throw error;
     } finally {
       await lease.release(hasCrashed);
@@ -85,7 +85,7 @@ export class Lease {
   }
 
   transact<T>(work: (tx: Transaction, card: ConflictCard) => Promise<T>): Promise<T> {
-    return this.project.transact(async (tx) => {
+    return this.ctx.repo.transact(async (tx) => {
       const card = await conflictCard(tx, this.id);
       if (card.answer !== undefined || card.resolution.worker?.token !== this.token) throw new CardLost();
       await tx.extendLease(this.id, leaseMs);
@@ -94,7 +94,7 @@ export class Lease {
   }
 
   private release(hasCrashed: boolean): Promise<void> {
-    return this.project.transact(async (tx) => {
+    return this.ctx.repo.transact(async (tx) => {
       const { resolution } = await conflictCard(tx, this.id);
       if (resolution.worker?.token !== this.token) return;
       // An attempt that the worker interrupts cleanly is not the agent's failure. After a crash the attempt stays open

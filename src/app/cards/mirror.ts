@@ -1,7 +1,8 @@
 import { hasCode } from "../../base/errors.js";
 import { shortHash } from "../../base/ids.js";
 import { pause, withHeartbeat } from "../../base/timing.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import type { Comment } from "../../forge/forge.js";
 import { type Host, openHost } from "../../forge/open.js";
 import type { PullCard } from "../../model/card.js";
@@ -24,17 +25,17 @@ export async function ownComments(
 }
 
 /** Runs `work` under a lock. Without it, two processes could both find no comment and both post one. */
-async function withMirrorLock(project: Project, id: string, work: () => Promise<void>): Promise<void> {
+async function withMirrorLock(repo: Repo, id: string, work: () => Promise<void>): Promise<void> {
   const subject = `mirror:${id}`;
   const tryLock = () =>
-    project.transact(async (tx) => {
+    repo.transact(async (tx) => {
       if (((await tx.leaseEnd(subject)) ?? 0) > tx.now) return false;
       await tx.extendLease(subject, leaseMs);
       return true;
     });
   while (!(await tryLock())) await pause(100);
-  const heartbeat = () => project.transact((tx) => tx.extendLease(subject, leaseMs));
-  await withHeartbeat(leaseMs / 4, heartbeat, work).finally(() => project.transact((tx) => tx.dropLease(subject)));
+  const heartbeat = () => repo.transact((tx) => tx.extendLease(subject, leaseMs));
+  await withHeartbeat(leaseMs / 4, heartbeat, work).finally(() => repo.transact((tx) => tx.dropLease(subject)));
 }
 
 export function isOwnLabel(label: string): boolean {
@@ -43,14 +44,14 @@ export function isOwnLabel(label: string): boolean {
 
 /** Updates a pull request's labels and comment to match its card. `force` does so even if they seem up to date. */
 export async function mirrorCard(
-  project: Project,
+  ctx: Context<"repo" | "settings">,
   id: string,
   { starting, force }: { starting?: AttemptStart; force?: boolean } = {},
 ): Promise<void> {
-  const host = await openHost(project);
+  const host = await openHost(ctx);
   const { forge } = host;
   const pendingUpdate = async () => {
-    const card = (await project.store.get("cards", id)) as PullCard;
+    const card = (await ctx.repo.store.get("cards", id)) as PullCard;
     const { running } = card.resolution;
     const started = starting ?? (running && { number: running.number, head: running.head, incoming: running.incoming });
     const body = writeComment(host.site, card, started);
@@ -58,7 +59,7 @@ export async function mirrorCard(
   };
   if (!(await pendingUpdate())) return;
 
-  await withMirrorLock(project, id, async () => {
+  await withMirrorLock(ctx.repo, id, async () => {
     const { card, body } = (await pendingUpdate()) ?? {};
     if (!card || !body) return;
     const { number } = card.question.subject;
@@ -73,17 +74,19 @@ export async function mirrorCard(
     else if (own.body !== body) await forge.editComment(own.id, body);
 
     // If the pull request has a newer card, that card controls the labels.
-    const isLatest = !state.closed || (await project.store.openCards(card.task)).length === 0;
+    const isLatest = !state.closed || (await ctx.repo.store.openCards(card.task)).length === 0;
     const previous = own ? labelsOf(own.posted) : [];
     for (const label of isLatest ? labels.filter((label) => previous.includes(label) && !wanted.includes(label)) : [])
       await forge.removeLabel(number, label).catch((error) => hasCode(error, "not-on-forge") || Promise.reject(error));
-    await project.transact((tx) => tx.append(id, "card.mirrored", { digest: shortHash(body), block: state.block }));
+    await ctx.repo.transact((tx) => tx.append(id, "card.mirrored", { digest: shortHash(body), block: state.block }));
   });
 }
 
 /** Like `mirrorCard`, but a forge error is only a note: the change to the card is valid without the forge. */
-export async function tryToMirror(project: Project, id: string): Promise<void> {
-  await mirrorCard(project, id).catch((error) =>
-    hasCode(error) ? project.note(`The pull request does not show this yet. ${error.message}`) : Promise.reject(error),
+export async function tryToMirror(ctx: Context<"repo" | "settings" | "output">, id: string): Promise<void> {
+  await mirrorCard(ctx, id).catch((error) =>
+    hasCode(error)
+      ? ctx.output.note(`The pull request does not show this yet. ${error.message}`)
+      : Promise.reject(error),
   );
 }

@@ -1,5 +1,5 @@
 import { newId } from "../../base/ids.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { describeScope, quoted } from "../../model/describe.js";
 import { type Collision, freePart, type Wanted, writes } from "../../model/grants.js";
 import { isElsewhere } from "../../model/machines.js";
@@ -13,16 +13,16 @@ import { addToScope, changesCoveredBy } from "./widen.js";
 
 /** Hands a request over to the first task that blocks it. Returns undefined if that task no longer holds its claim. */
 export async function handOver(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "output">,
   request: TaskRequest,
   [first, ...others]: Collision[],
 ): Promise<Success | undefined> {
-  const { rules } = project;
+  const { rules } = ctx.settings;
   const { id } = (first as Collision).task;
   // Widening must not excuse earlier changes, and only the holder's machine can see those changes.
-  const isHere = !isElsewhere((first as Collision).task, project.team);
-  const changed = isHere ? await changesCoveredBy(project, (first as Collision).task, request.scope) : [];
-  const added = await project.transact(async (tx) => {
+  const isHere = !isElsewhere((first as Collision).task, ctx.repo.team);
+  const changed = isHere ? await changesCoveredBy(ctx, (first as Collision).task, request.scope) : [];
+  const added = await ctx.repo.transact(async (tx) => {
     const wanted: Wanted = { id, scope: request.scope, standing: { kind: "in-line" } };
     const claims = await currentClaims(tx, request.target, wanted);
     const holder = await tx.task(id);
@@ -41,11 +41,11 @@ export async function handOver(
   });
   if (!added) return undefined;
 
-  if (!isHere) project.note(`${id} works in another clone, so its agent must widen its claim itself.`);
-  for (const { task, path } of others) project.note(`${path} was not added, since ${task.id} has it.`);
+  if (!isHere) ctx.output.note(`${id} works in another clone, so its agent must widen its claim itself.`);
+  for (const { task, path } of others) ctx.output.note(`${path} was not added, since ${task.id} has it.`);
   return {
     outcome: "ok",
-    task: await summaryOf(project.store, id),
+    task: await summaryOf(ctx.repo.store, id),
     message: [
       `Handed over to ${id}, and no agent was started.${added.length > 0 ? ` Its claim now also covers ${describeScope(added)}.` : ""}`,
       "Its agent receives the intent before the task lands. If that does not happen, a checkpoint keeps the intent: see `ambit cards`.",

@@ -1,4 +1,4 @@
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { type Collision, collisions, type Standing } from "../../model/grants.js";
 import type { NotGranted, Option } from "../../model/outcome.js";
 import { type Task, ungiven } from "../../model/task.js";
@@ -8,12 +8,12 @@ import { summarize } from "../tasks/summary.js";
 import { refusal } from "./refusal.js";
 
 export async function currentBlockers(
-  project: Project,
+  { repo, settings }: Context<"repo" | "settings">,
   { id, target }: Task,
   scope: Scope,
   standing: Standing,
 ): Promise<Collision[]> {
-  return collisions({ id, scope, standing }, await project.store.claimsNear(target, scope), project.rules);
+  return collisions({ id, scope, standing }, await repo.store.claimsNear(target, scope), settings.rules);
 }
 
 function optionWhenFree(task: Task): Option {
@@ -24,15 +24,19 @@ function optionWhenFree(task: Task): Option {
     : taskOption("land", id, "Land it once the paths are free");
 }
 
-export async function leaseLost(project: Project, id: string, found: Collision[]): Promise<NotGranted> {
-  const task = await project.store.task(id);
+export async function leaseLost(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  id: string,
+  found: Collision[],
+): Promise<NotGranted> {
+  const task = await ctx.repo.store.task(id);
   const options = [optionWhenFree(task), taskOption("release", id, "Release it; its work stays saved")];
   const refused = await refusal(
-    project,
+    ctx,
     `The lease of ${id} expired, and another task now holds its paths. Its work is kept.`,
     task.scope,
     found,
     options,
   );
-  return { ...refused, outcome: "lease-lost", task: await summarize(project.store, task) };
+  return { ...refused, outcome: "lease-lost", task: await summarize(ctx.repo.store, task) };
 }

@@ -1,7 +1,7 @@
 import { quote } from "shlex";
 import { UserError } from "../../base/errors.js";
 import { listSome } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { changesBetween } from "../../git/objects.js";
 import { describeScope } from "../../model/describe.js";
 import { requireHere } from "../../model/machines.js";
@@ -21,13 +21,17 @@ import { summaryOf } from "../tasks/summary.js";
 import { readRegions } from "./scopes.js";
 
 /** Refuses to give up paths that the task has already changed, because those changes would become violations. */
-async function requireChangesStayInScope(project: Project, task: Task, scope: Scope): Promise<void> {
+async function requireChangesStayInScope(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  task: Task,
+  scope: Scope,
+): Promise<void> {
   const { id, proposal } = task;
   const queued =
-    proposal && task.phase === "landing" ? await changesBetween(project.git, proposal.base, proposal.tree) : [];
-  const changes = [...(await changesOf(project, task)), ...queued];
-  const known = labelsOf(await findStrays(project, task, changes));
-  const uncovered = (await findStrays(project, { ...task, scope }, changes)).filter((stray) =>
+    proposal && task.phase === "landing" ? await changesBetween(ctx.repo.git, proposal.base, proposal.tree) : [];
+  const changes = [...(await changesOf(ctx, task)), ...queued];
+  const known = labelsOf(await findStrays(ctx, task, changes));
+  const uncovered = (await findStrays(ctx, { ...task, scope }, changes)).filter((stray) =>
     labelsOf([stray]).some((label) => !known.includes(label)),
   );
   if (uncovered.length === 0) return;
@@ -36,19 +40,22 @@ async function requireChangesStayInScope(project: Project, task: Task, scope: Sc
     "already-changed",
     `${id} has already changed ${listSome([...new Set(labelsOf(uncovered))])}, and cannot give that up.`,
     [
-      `Keep those files by adding exclusions, such as ${quote(relativePattern(project.place, exclusion))}.`,
+      `Keep those files by adding exclusions, such as ${quote(relativePattern(ctx.caller.place, exclusion))}.`,
       `Or land it (ambit land ${id}), or end it with its work saved (ambit release ${id}).`,
     ],
   );
 }
 
 /** Removes these patterns from a task's claim, and keeps the rest. */
-export async function narrow(project: Project, request: OneTask & { patterns: string[] }): Promise<Success> {
-  const { rules } = project;
-  const found = await findHolder(project, request.task);
+export async function narrow(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  request: OneTask & { patterns: string[] },
+): Promise<Success> {
+  const { rules } = ctx.settings;
+  const found = await findHolder(ctx, request.task);
   const { id } = found;
-  requireHere(found, project.team, `narrow ${id} PATTERN…`);
-  const regions = await readRegions(project, `refs/heads/${found.target}`, request.patterns);
+  requireHere(found, ctx.repo.team, `narrow ${id} PATTERN…`);
+  const regions = await readRegions(ctx, `refs/heads/${found.target}`, request.patterns);
   const gaveUp = regions.map(describeRegion);
   const narrowed = ({ scope }: Task) =>
     scope.flatMap((entry) => {
@@ -61,8 +68,8 @@ export async function narrow(project: Project, request: OneTask & { patterns: st
       `\`narrow\` names what to give up. It holds ${describeScope(found.scope)}.`,
     ]);
   }
-  await requireChangesStayInScope(project, found, smaller);
-  const scope = await project.transact(async (tx) => {
+  await requireChangesStayInScope(ctx, found, smaller);
+  const scope = await ctx.repo.transact(async (tx) => {
     const task = await tx.task(id);
     requireOpen(task);
     const scope = narrowed(task);
@@ -72,7 +79,7 @@ export async function narrow(project: Project, request: OneTask & { patterns: st
   });
   return {
     outcome: "ok",
-    task: await summaryOf(project.store, id),
+    task: await summaryOf(ctx.repo.store, id),
     message: `${id} gave up ${listSome(gaveUp)}, and holds ${describeScope(scope)}.`,
   };
 }

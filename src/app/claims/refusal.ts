@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { readText } from "../../base/files.js";
 import { count, listSome } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { detachedHead, gitIn, slotOf } from "../../context/slots.js";
 import { statusOf } from "../../git/status.js";
 import { readTextBlob } from "../../git/text.js";
@@ -52,7 +53,10 @@ function literalStart({ pattern, kind }: Region): string {
 }
 
 /** Prefers a tracked file as the example of an overlap. */
-async function examplePath(project: Project, { task, path, held, wanted }: Collision): Promise<string> {
+async function examplePath(
+  { repo, settings }: Context<"repo" | "settings">,
+  { task, path, held, wanted }: Collision,
+): Promise<string> {
   if ([held, wanted].some(({ kind }) => kind === "literal")) return path;
   const [start = ""] = [literalStart(held), literalStart(wanted)].sort((a, b) => b.length - a.length);
   const args = [
@@ -65,21 +69,21 @@ async function examplePath(project: Project, { task, path, held, wanted }: Colli
     "--",
     start || ".",
   ];
-  return trackedWitness(held, wanted, project.rules, await project.git.records(args, { exits: [0, 128] })) ?? path;
+  return trackedWitness(held, wanted, settings.rules, await repo.git.records(args, { exits: [0, 128] })) ?? path;
 }
 
-export function blockersOf(project: Project, found: Collision[]): Promise<Blocker[]> {
+export function blockersOf(ctx: Context<"repo" | "settings">, found: Collision[]): Promise<Blocker[]> {
   return Promise.all(
     found.map(async (collision, index) => ({
-      task: await summarize(project.store, collision.task),
-      path: index < maxExplained ? await examplePath(project, collision) : collision.path,
+      task: await summarize(ctx.repo.store, collision.task),
+      path: index < maxExplained ? await examplePath(ctx, collision) : collision.path,
     })),
   );
 }
 
 /** A fast estimate of the changed paths, good enough for advice. `narrow` itself does an exact check. */
-async function changedSoFar(project: Project, task: Task): Promise<string[]> {
-  const slot = slotOf(project.location.commonDir, task.id, activeWorkspace(task));
+async function changedSoFar(repo: Repo, task: Task): Promise<string[]> {
+  const slot = slotOf(repo.location.commonDir, task.id, activeWorkspace(task));
   if (!slot) return [];
   const [git, options, base] = [gitIn(slot), { exits: [0, 128] }, activeBase(task) ?? "HEAD"];
   const hasCommits = detachedHead(slot) !== base;
@@ -91,10 +95,10 @@ async function changedSoFar(project: Project, task: Task): Promise<string[]> {
 }
 
 /** Returns the symbols that the holder has changed in a file, or the whole file if the symbols are unknown. */
-async function changedPart(project: Project, holder: Task, path: string): Promise<Region> {
+async function changedPart(repo: Repo, holder: Task, path: string): Promise<Region> {
   const [{ changedSymbols }, before] = await Promise.all([
     import("../../symbols/judge.js"),
-    readTextBlob(project.git, `${activeBase(holder)}:${path}`),
+    readTextBlob(repo.git, `${activeBase(holder)}:${path}`),
   ]);
   const symbols = await changedSymbols(path, before, readText(join(activeWorkspace(holder) ?? "", path)));
   return { ...fileRegion(path), ...(symbols?.length && { symbols }) };
@@ -105,21 +109,22 @@ async function changedPart(project: Project, holder: Task, path: string): Promis
  * suggests nothing unless the holder can give up all of them.
  */
 export async function suggestNarrowing(
-  project: Project,
+  { repo, settings, caller }: Context<"repo" | "settings" | "caller">,
   holder: Task,
   scope: Scope,
   { whole = false } = {},
 ): Promise<CardAction | undefined> {
-  const { rules, place } = project;
+  const { rules } = settings;
+  const { place } = caller;
   const isBlocked = (wanted: Entry) =>
     holder.scope.some((held) => modesCollide(held, wanted) && overlap(held, wanted, rules) !== undefined);
   const contested = scope.filter(isBlocked);
-  const files = (await changedSoFar(project, holder)).filter((path) =>
+  const files = (await changedSoFar(repo, holder)).filter((path) =>
     contested.some((wanted) => matches(wanted, path, rules)),
   );
   const bySymbol = dividedFiles([...contested, ...holder.scope]);
   const parts = await Promise.all(
-    files.map((path) => (bySymbol.includes(path) ? changedPart(project, holder, path) : fileRegion(path))),
+    files.map((path) => (bySymbol.includes(path) ? changedPart(repo, holder, path) : fileRegion(path))),
   );
   const changed = parts.filter((part) => contested.some((wanted) => overlap(wanted, part, rules) !== undefined));
   if (whole && changed.length > 0) return undefined;
@@ -147,7 +152,7 @@ export function describeBlockers(found: Collision[], blockers: Blocker[]): strin
 
 /** Builds a refusal that says which tasks block the request, why, and what the caller can do. */
 export async function refusal(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
   headline: string,
   scope: Scope,
   found: Collision[],
@@ -155,11 +160,11 @@ export async function refusal(
 ): Promise<NotGranted> {
   const holders = found.slice(0, maxExplained).filter(({ task }) => task.claim === "live");
   const [blockers, narrow, free] = await Promise.all([
-    blockersOf(project, found),
-    Promise.all(holders.map(({ task }) => suggestNarrowing(project, task, scope))),
-    freeSymbols(project, found.slice(0, maxExplained)),
+    blockersOf(ctx, found),
+    Promise.all(holders.map(({ task }) => suggestNarrowing(ctx, task, scope))),
+    freeSymbols(ctx, found.slice(0, maxExplained)),
   ]);
-  await suggestSharing(project, found);
+  await suggestSharing(ctx, found);
   return {
     outcome: "not-granted",
     message: `${headline}\n${describeBlockers(found, blockers)}`,

@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import { UserError } from "../../base/errors.js";
-import { type Project, trackedIn } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import { trackedIn } from "../../context/settings.js";
 import type { Actor } from "../../model/outcome.js";
 import type { Task } from "../../model/task.js";
 import { describeRegion } from "../../scope/describe.js";
@@ -24,10 +25,14 @@ function withoutProtected(scope: Scope, rules: PathRules): Scope {
   });
 }
 
-async function withSymbols<R extends Region>(project: Project, commit: string, regions: R[]): Promise<R[]> {
+async function withSymbols<R extends Region>(
+  ctx: Context<"repo" | "output">,
+  commit: string,
+  regions: R[],
+): Promise<R[]> {
   if (namesIn(regions).length === 0) return regions;
   const { resolveSymbols } = await import("./symbols.js");
-  return pMap(regions, (region) => resolveSymbols(project, commit, region), { concurrency: 4 });
+  return pMap(regions, (region) => resolveSymbols(ctx, commit, region), { concurrency: 4 });
 }
 
 export function patternsIn({ write = [], share = [], read = [] }: ScopeInput): string[] {
@@ -42,28 +47,32 @@ export interface ScopeOrigin extends Pick<Task, "target" | "land"> {
 
 /** Parses the patterns that the caller typed into a scope on a target. */
 export async function readScope(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "output">,
   input: ScopeInput,
   origin: ScopeOrigin,
   known?: Tracked,
 ): Promise<Scope> {
   const { target, place, asker } = origin;
-  const root = await scopeRoot(project, origin);
-  const tracked = known ?? (await trackedIn(project.git, root, [patternsIn(input)], place));
+  const root = await scopeRoot(ctx, origin);
+  const tracked = known ?? (await trackedIn(ctx.repo.git, root, [patternsIn(input)], place));
   const scope = parseScope(input, place, tracked);
   // A symbol may have landed from another machine.
   const commit =
-    project.team && namesIn(scope).length > 0
-      ? (await (await import("../../landing/targets.js")).openTarget(project, target).tip()).commit
+    ctx.repo.team && namesIn(scope).length > 0
+      ? (await (await import("../../landing/targets.js")).openTarget(ctx, target).tip()).commit
       : root;
-  const resolved = await withSymbols(project, commit, scope);
-  return asker === "person" ? resolved : withoutProtected(resolved, project.rules);
+  const resolved = await withSymbols(ctx, commit, scope);
+  return asker === "person" ? resolved : withoutProtected(resolved, ctx.settings.rules);
 }
 
-export async function readRegions(project: Project, commit: string, patterns: string[]): Promise<Region[]> {
+export async function readRegions(
+  ctx: Context<"repo" | "caller" | "output">,
+  commit: string,
+  patterns: string[],
+): Promise<Region[]> {
   return withSymbols(
-    project,
+    ctx,
     commit,
-    parseRegions(patterns, project.place, await trackedIn(project.git, commit, [patterns], project.place)),
+    parseRegions(patterns, ctx.caller.place, await trackedIn(ctx.repo.git, commit, [patterns], ctx.caller.place)),
   );
 }

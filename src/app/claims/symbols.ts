@@ -1,4 +1,5 @@
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { lookUp } from "../../git/objects.js";
 import { readTextBlob } from "../../git/text.js";
 import type { SymbolHolders } from "../../model/outcome.js";
@@ -10,7 +11,7 @@ import { hasSymbols } from "../../symbols/languages.js";
 import type { Outline } from "../../symbols/outline.js";
 
 /** A file that does not exist yet has an empty outline. Returns undefined if the file cannot be parsed. */
-async function outlineAt({ git }: Project, commit: string, path: string): Promise<Outline | undefined> {
+async function outlineAt({ git }: Repo, commit: string, path: string): Promise<Outline | undefined> {
   if (!hasSymbols(path)) return undefined;
   const name = `${commit}:${path}`;
   const [text, { outline }] = await Promise.all([readTextBlob(git, name), import("../../symbols/outline.js")]);
@@ -19,15 +20,19 @@ async function outlineAt({ git }: Project, commit: string, path: string): Promis
 }
 
 /** Replaces typed symbol names with their names in the outline, because claims are compared only by name. */
-export async function resolveSymbols<R extends Region>(project: Project, commit: string, region: R): Promise<R> {
+export async function resolveSymbols<R extends Region>(
+  ctx: Context<"repo" | "output">,
+  commit: string,
+  region: R,
+): Promise<R> {
   const { pattern: path, symbols: typed } = region;
-  const except = region.except && (await Promise.all(region.except.map((out) => resolveSymbols(project, commit, out))));
+  const except = region.except && (await Promise.all(region.except.map((out) => resolveSymbols(ctx, commit, out))));
   const resolved = except ? { ...region, except } : region;
   if (!typed) return resolved;
 
-  const found = await outlineAt(project, commit, path);
+  const found = await outlineAt(ctx.repo, commit, path);
   if (!found) {
-    project.note(
+    ctx.output.note(
       `${path}#${typed.join(",")} covers the whole file, since ${hasSymbols(path) ? "it could not be parsed" : "Ambit does not support symbols in its language"}.`,
     );
     return { ...resolved, symbols: undefined };
@@ -35,19 +40,21 @@ export async function resolveSymbols<R extends Region>(project: Project, commit:
   const { resolveName } = await import("../../symbols/names.js");
   const names = typed.map((name) => resolveName(found, name));
   for (const { name, near } of names.filter(({ exists }) => !exists)) {
-    project.note(`${path} has no ${name} yet, so it counts as a symbol to add.${near ? ` Did you mean ${near}?` : ""}`);
+    ctx.output.note(
+      `${path} has no ${name} yet, so it counts as a symbol to add.${near ? ` Did you mean ${near}?` : ""}`,
+    );
   }
   return { ...resolved, symbols: outermost(names.map(({ name }) => name)) };
 }
 
 /** Returns a file's outline, with the `claims` that cover each symbol. Symbols that do not exist yet come last. */
 export async function symbolHolders(
-  project: Project,
+  { repo, settings }: Context<"repo" | "settings">,
   commit: string,
   path: string,
   claims: Task[],
 ): Promise<SymbolHolders[] | undefined> {
-  const found = await outlineAt(project, commit, path);
+  const found = await outlineAt(repo, commit, path);
   if (!found) return undefined;
   const known = new Map(
     found.symbols.toReversed().map(({ name, kind, startLine }) => [name, { name, kind, line: startLine }]),
@@ -59,7 +66,7 @@ export async function symbolHolders(
   return [...[...known.values()].sort((a, b) => a.line - b.line), ...planned].map((symbol) => {
     const region: Region = { pattern: path, kind: "literal", symbols: [symbol.name] };
     const holders = claims.filter(({ scope }) =>
-      scope.some((entry) => overlap(entry, region, project.rules) !== undefined),
+      scope.some((entry) => overlap(entry, region, settings.rules) !== undefined),
     );
     return { ...symbol, holders: holders.map(({ id }) => id) };
   });

@@ -1,8 +1,10 @@
 import { pause, restAfter } from "../../base/timing.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { isDrained } from "../../landing/drainer.js";
 import { type Collision, collisions, type Wanted } from "../../model/grants.js";
 import type { Task } from "../../model/task.js";
+import type { PathRules } from "../../scope/region.js";
 import { grant, holdPlace, inTheWay } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { glanceAtReviews } from "../tasks/pull-request.js";
@@ -18,7 +20,7 @@ function queuedRequest({ id, scope, ticket }: Task): Wanted {
 }
 
 /** Grants a waiting task its claim if nothing blocks it any more. Returns the claims that block it. */
-export async function takeTurn(tx: Transaction, id: string, rules: Project["rules"]): Promise<Collision[]> {
+export async function takeTurn(tx: Transaction, id: string, rules: PathRules): Promise<Collision[]> {
   const found = await tx.task(id);
   if (found.phase !== "waiting" || found.stopped) return [];
   if (found.claim !== "waiting") await tx.append(id, "claim.waiting", {});
@@ -29,24 +31,20 @@ export async function takeTurn(tx: Transaction, id: string, rules: Project["rule
   return blockers;
 }
 
-async function isAbandoned(project: Project, task: Task): Promise<boolean> {
-  if (needsRecovery(project, task)) return true;
-  const queue = task.phase === "landing" ? await project.store.queue(task.target) : undefined;
-  return queue?.move !== undefined && !(await isDrained(project.store, queue));
+async function isAbandoned(repo: Repo, task: Task): Promise<boolean> {
+  if (needsRecovery(repo, task)) return true;
+  const queue = task.phase === "landing" ? await repo.store.queue(task.target) : undefined;
+  return queue?.move !== undefined && !(await isDrained(repo.store, queue));
 }
 
 /**
  * Returns when the `first` blocking task may no longer block the waiting task. Until then the other blockers do not
  * matter, so waiting tasks take no lock and read only two records after each change.
  */
-async function waitForBlocker(
-  project: Project,
-  id: string,
-  first: Task,
-  holders: Task[],
-  since: number,
-): Promise<void> {
-  const { store, signal, rules } = project;
+async function waitForBlocker(ctx: Context, id: string, first: Task, holders: Task[], since: number): Promise<void> {
+  const { store } = ctx.repo;
+  const { rules } = ctx.settings;
+  const { signal } = ctx;
   const began = performance.now();
   const leaseLeft = async () => ((await store.leaseEnd(first.id)) ?? 0) - (await store.clock());
   let [blocker, seen, due] = [first, since, performance.now() + (await leaseLeft())];
@@ -60,20 +58,20 @@ async function waitForBlocker(
         return;
       await pause(restAfter(performance.now() - began), signal);
     }
-    await glanceAtReviews(project, [blocker, ...holders]);
+    await glanceAtReviews(ctx, [blocker, ...holders]);
     if (performance.now() >= due) due = performance.now() + (await leaseLeft());
-    if (performance.now() < due && !(await isAbandoned(project, blocker))) continue;
-    await recover(project);
+    if (performance.now() < due && !(await isAbandoned(ctx.repo, blocker))) continue;
+    await recover(ctx);
     // A claim that is pinned by a move of the target stays live after its lease expires.
     due = performance.now() + pollMs / 4;
   }
 }
 
 /** Returns once a task has been granted its claim, or has stopped waiting. */
-export async function waitForGrant(project: Project, id: string): Promise<void> {
+export async function waitForGrant(ctx: Context, id: string): Promise<void> {
   for (let reportedIds = ""; ; ) {
-    const { found, seq } = await project.transact(async (tx) => ({
-      found: await takeTurn(tx, id, project.rules),
+    const { found, seq } = await ctx.repo.transact(async (tx) => ({
+      found: await takeTurn(tx, id, ctx.settings.rules),
       seq: await tx.lastSeq(),
     }));
     const [first, ...others] = found.map(({ task }) => task);
@@ -81,13 +79,13 @@ export async function waitForGrant(project: Project, id: string): Promise<void> 
 
     const ids = found.map(({ task }) => task.id).join(", ");
     if (!reportedIds)
-      project.progress({
+      ctx.output.progress({
         kind: "info",
         task: id,
-        text: `${id} is waiting, and has started nothing.\n${describeBlockers(found, await blockersOf(project, found))}`,
+        text: `${id} is waiting, and has started nothing.\n${describeBlockers(found, await blockersOf(ctx, found))}`,
       });
-    if (ids !== reportedIds) project.progress({ kind: "step", task: id, text: `Waiting for ${ids}` });
+    if (ids !== reportedIds) ctx.output.progress({ kind: "step", task: id, text: `Waiting for ${ids}` });
     reportedIds = ids;
-    await waitForBlocker(project, id, first, others, seq);
+    await waitForBlocker(ctx, id, first, others, seq);
   }
 }

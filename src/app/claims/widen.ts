@@ -1,7 +1,7 @@
 import { UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
 import { listSome } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { describeScope, quoted } from "../../model/describe.js";
 import { freePart, type Wanted } from "../../model/grants.js";
 import { requireHere } from "../../model/machines.js";
@@ -27,13 +27,15 @@ import { readScope } from "./scopes.js";
 const maxEntries = 10_000;
 
 /** Returns the existing changes that these entries would cover. Widening does not excuse those changes. */
-export async function changesCoveredBy(project: Project, task: Task, entries: Scope): Promise<string[]> {
-  const changes = await changesOf(project, task);
-  const before = await findStrays(project, task, changes);
+export async function changesCoveredBy(
+  ctx: Context<"repo" | "settings" | "output">,
+  task: Task,
+  entries: Scope,
+): Promise<string[]> {
+  const changes = await changesOf(ctx, task);
+  const before = await findStrays(ctx, task, changes);
   const after =
-    before.length > 0
-      ? labelsOf(await findStrays(project, { ...task, scope: [...task.scope, ...entries] }, changes))
-      : [];
+    before.length > 0 ? labelsOf(await findStrays(ctx, { ...task, scope: [...task.scope, ...entries] }, changes)) : [];
   return labelsOf(before).filter((label) => !after.includes(label));
 }
 
@@ -53,16 +55,21 @@ export async function addToScope(
   return unexcused;
 }
 
-export async function widen(project: Project, request: WidenRequest): Promise<TaskOutcome> {
-  const { rules, store, place } = project;
-  const held = await findHolder(project, request.task);
+export async function widen(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  request: WidenRequest,
+): Promise<TaskOutcome> {
+  const { store } = ctx.repo;
+  const { rules } = ctx.settings;
+  const { place } = ctx.caller;
+  const held = await findHolder(ctx, request.task);
   const { id, target, holder } = held;
-  requireHere(held, project.team, `widen ${id} SCOPE --why TEXT`);
+  requireHere(held, ctx.repo.team, `widen ${id} SCOPE --why TEXT`);
   const why = redact(request.why);
-  const scope = await readScope(project, request, { target, land: held.land, place, asker: project.actor.kind });
-  const changed = await changesCoveredBy(project, await store.task(id), scope);
+  const scope = await readScope(ctx, request, { target, land: held.land, place, asker: ctx.caller.actor.kind });
+  const changed = await changesCoveredBy(ctx, await store.task(id), scope);
   const wanted: Wanted = { id, scope, standing: { kind: "holder" } };
-  const result = await project.transact(async (tx) => {
+  const result = await ctx.repo.transact(async (tx) => {
     const task = await tx.task(id);
     requireOpen(task);
     const lost = await tend(tx, id, rules);
@@ -81,7 +88,7 @@ export async function widen(project: Project, request: WidenRequest): Promise<Ta
     await recordRefusal(tx, { from: `${id} (${holder})`, intent: why, target, scope }, found);
     return { found, free: freePart(wanted, await currentClaims(tx, target, wanted), rules) };
   });
-  if (result.lost) return leaseLost(project, id, result.lost);
+  if (result.lost) return leaseLost(ctx, id, result.lost);
 
   const task = await summaryOf(store, id);
   if (result.found) {
@@ -97,25 +104,28 @@ export async function widen(project: Project, request: WidenRequest): Promise<Ta
       taskOption("land", id, "Land what can be done without it"),
     ];
     return {
-      ...(await refusal(project, `${id} was not widened, and its claim is unchanged.`, scope, result.found, options)),
+      ...(await refusal(ctx, `${id} was not widened, and its claim is unchanged.`, scope, result.found, options)),
       task,
     };
   }
   if (result.unexcused.length > 0) {
-    project.note(
+    ctx.output.note(
       `${listSome(result.unexcused)} had changed before this widening, which does not excuse it. A person will have to allow it.`,
     );
   }
   return { outcome: "granted", task, message: `${id} now also holds ${describeScope(scope)}.` };
 }
 
-export async function renew(project: Project, request: OneTask): Promise<TaskOutcome> {
-  const { id, intent } = await findHolder(project, request.task);
-  const lost = await project.transact((tx) => tend(tx, id, project.rules));
-  if (lost.length > 0) return leaseLost(project, id, lost);
+export async function renew(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  request: OneTask,
+): Promise<TaskOutcome> {
+  const { id, intent } = await findHolder(ctx, request.task);
+  const lost = await ctx.repo.transact((tx) => tend(tx, id, ctx.settings.rules));
+  if (lost.length > 0) return leaseLost(ctx, id, lost);
   return {
     outcome: "granted",
-    task: await summaryOf(project.store, id),
-    message: withClaimTrailer(project.stateDir, `Renewed the lease of ${id}, ${quoted(intent)}.`, id),
+    task: await summaryOf(ctx.repo.store, id),
+    message: withClaimTrailer(ctx.repo.stateDir, `Renewed the lease of ${id}, ${quoted(intent)}.`, id),
   };
 }

@@ -3,7 +3,7 @@ import { quote } from "shlex";
 import type { Edit } from "../../agents/hooks/edits.js";
 import { statOf } from "../../base/files.js";
 import { listSome } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { gitIn, type Slot } from "../../context/slots.js";
 import { type Change, entryAt, type TreeEntry } from "../../git/objects.js";
 import { describeScope } from "../../model/describe.js";
@@ -42,12 +42,12 @@ function textAfter(now: string | undefined, edits: Edit[]): string | undefined |
 }
 
 export async function judgeEdits(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "output">,
   task: Task,
   slot: Slot,
   { file, path, edits }: FileEdits,
 ): Promise<DeniedEdit | undefined> {
-  const { rules } = project;
+  const { rules } = ctx.settings;
   const isClaimed = mayWrite(task.scope, path, rules);
   if (isClaimed && !writableSymbols(task.scope, path, rules)) return undefined;
   const git = gitIn(slot);
@@ -58,7 +58,7 @@ export async function judgeEdits(
   const now = statOf(file)?.isFile() ? readFileSync(file, "utf8") : undefined;
   const after = textAfter(now, edits);
   if (after === null) return isClaimed ? undefined : { path };
-  const before = await entryAt(project.git, activeBase(task) as string, path);
+  const before = await entryAt(ctx.repo.git, activeBase(task) as string, path);
   const changeTo = async (input: string | undefined): Promise<Change[]> => {
     const id =
       input === undefined ? undefined : await git.line(["hash-object", "-w", `--path=${path}`, "--stdin"], { input });
@@ -70,8 +70,8 @@ export async function judgeEdits(
   if (!isClaimed) return change.length > 0 ? { path } : undefined;
 
   const judged = { ...task, unexcused: [] };
-  const known = labelsOf(await findStrays(project, judged, await changeTo(now)));
-  const [stray] = await findStrays(project, judged, change);
+  const known = labelsOf(await findStrays(ctx, judged, await changeTo(now)));
+  const [stray] = await findStrays(ctx, judged, change);
   const symbols = stray?.symbols?.filter((symbol) => !known.includes(`${path}#${symbol}`));
   // If the file already could not be judged by symbol (it has conflict markers, say), the exit check judges it.
   if (!stray || known.includes(path) || symbols?.length === 0) return undefined;
@@ -79,8 +79,13 @@ export async function judgeEdits(
 }
 
 /** Explains a denied edit: which tasks hold the paths and why, and how to widen the claim. */
-export async function explainDeniedEdits(project: Project, task: Task, deniedEdits: DeniedEdit[]): Promise<string> {
-  const { store, rules } = project;
+export async function explainDeniedEdits(
+  ctx: Context<"repo" | "settings">,
+  task: Task,
+  deniedEdits: DeniedEdit[],
+): Promise<string> {
+  const { store } = ctx.repo;
+  const { rules } = ctx.settings;
   const head = `Ambit denied this edit: ${listSome(labelsOf(deniedEdits), 10)} is outside the claim of your task ${task.id}, which is ${describeScope(task.scope)}.`;
   const broken = deniedEdits
     .filter(({ wholeFile }) => wholeFile)
@@ -104,7 +109,7 @@ export async function explainDeniedEdits(project: Project, task: Task, deniedEdi
     found.length === 0
       ? [`It is free. If you need it, ask first, with ${widen}`]
       : [
-          describeBlockers(found, await blockersOf(project, found)),
+          describeBlockers(found, await blockersOf(ctx, found)),
           `Avoid changing it if you can. To tell them why you need it, and get it once it is free, use ${widen}`,
         ];
   return [

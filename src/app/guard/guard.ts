@@ -4,8 +4,8 @@ import { type HookCall, readHookCall } from "../../agents/hooks/call.js";
 import { fileOfEdit, pathIn } from "../../agents/hooks/paths.js";
 import { carriesContext, type HookDecision } from "../../agents/hooks/reply.js";
 import { isWithin } from "../../base/files.js";
+import type { Context } from "../../context/context.js";
 import { writeGuardFile } from "../../context/guard-file.js";
-import type { Project } from "../../context/project.js";
 import { listSlots } from "../../context/slots.js";
 import { isCardId } from "../../model/card.js";
 import { describeNotice, describeScope, quoted } from "../../model/describe.js";
@@ -32,8 +32,14 @@ function personOnly({ shell }: HookCall, tasks: Task[]): string | undefined {
 }
 
 /** Returns why a file outside the caller's workspaces may not be written, or undefined if it may. */
-function outsideWorkspace(project: Project, agent: string, tasks: Task[], file: string): string | undefined {
-  const { checkout, location, home, actor } = project;
+function outsideWorkspace(
+  { repo, caller }: Context<"repo" | "caller">,
+  agent: string,
+  tasks: Task[],
+  file: string,
+): string | undefined {
+  const { checkout, location, home } = repo;
+  const { actor } = caller;
   const isOurs = [checkout, location.commonDir, home, ...listSlots(location.commonDir).map(({ path }) => path)].some(
     (folder) => isWithin(folder, file),
   );
@@ -48,7 +54,7 @@ function outsideWorkspace(project: Project, agent: string, tasks: Task[], file: 
 }
 
 async function judge(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
   agent: string,
   call: HookCall,
   tasks: Task[],
@@ -62,9 +68,9 @@ async function judge(
   const deniedEdits = new Map<Task, DeniedEdit[]>();
   for (const [file, edits] of byFile) {
     const task = tasks.find((candidate) => pathIn(activeWorkspace(candidate) ?? file, file));
-    const slot = task && workspaceOf(project, task);
+    const slot = task && workspaceOf(ctx.repo, task);
     if (!task || !slot) {
-      const why = outsideWorkspace(project, agent, tasks, file);
+      const why = outsideWorkspace(ctx, agent, tasks, file);
       if (why) return why;
       continue;
     }
@@ -72,18 +78,18 @@ async function judge(
       return `Ambit denied this edit: your task ${task.id} has ended (${task.phase}), and holds nothing.`;
     const found = lost.get(task.id) ?? [];
     if (found.length > 0) {
-      return `Ambit denied this edit: the lease of ${task.id} expired, and another task now holds its paths. Your work is kept.\n${describeBlockers(found, await blockersOf(project, found))}`;
+      return `Ambit denied this edit: the lease of ${task.id} expired, and another task now holds its paths. Your work is kept.\n${describeBlockers(found, await blockersOf(ctx, found))}`;
     }
-    const deniedEdit = await judgeEdits(project, task, slot, { file, path: pathIn(slot.path, file) as string, edits });
+    const deniedEdit = await judgeEdits(ctx, task, slot, { file, path: pathIn(slot.path, file) as string, edits });
     if (deniedEdit) deniedEdits.set(task, [...(deniedEdits.get(task) ?? []), deniedEdit]);
   }
   const [[task, found] = []] = deniedEdits;
   if (!task || !found) return undefined;
-  await project.transact((tx) => tx.append(task.id, "guard.denied", { paths: labelsOf(found) }));
-  return explainDeniedEdits(project, task, found);
+  await ctx.repo.transact((tx) => tx.append(task.id, "guard.denied", { paths: labelsOf(found) }));
+  return explainDeniedEdits(ctx, task, found);
 }
 
-async function reminder(project: Project, tasks: Task[]): Promise<string | undefined> {
+async function reminder(ctx: Context<"repo" | "settings">, tasks: Task[]): Promise<string | undefined> {
   const lines: string[] = [];
   for (const task of tasks.filter(
     ({ phase, verdict }) => phase === "working" || phase === "reconciling" || verdict?.kind === "check-failed",
@@ -93,7 +99,7 @@ async function reminder(project: Project, tasks: Task[]): Promise<string | undef
         ? `offer it for review, with Ambit's land tool or: ambit propose ${task.id}`
         : `land it, with Ambit's land tool or: ambit land ${task.id}`;
     const todo =
-      (await changesOf(project, task)).length > 0
+      (await changesOf(ctx, task)).length > 0
         ? `has work that has not landed. If it is done, ${finish}`
         : `has changed nothing, and blocks other tasks from its paths. If you are done with it: ambit release ${task.id}`;
     lines.push(`Your Ambit task ${task.id}, ${quoted(task.intent)}, ${todo}`);
@@ -113,39 +119,42 @@ function greeting(tasks: Task[]): string {
 }
 
 /** Lets the quick guard answer hook calls for a while, unless the task has notices that it must be told first. */
-function enableQuickGuard(project: Project, id: string): Promise<void> {
-  return project.store.transact(project.actor, async (tx) => {
+function enableQuickGuard(
+  { repo, settings, caller }: Context<"repo" | "settings" | "caller">,
+  id: string,
+): Promise<void> {
+  return repo.store.transact(caller.actor, async (tx) => {
     const task = await tx.task(id);
     const workspace = activeWorkspace(task);
     if (!workspace || task.claim !== "live" || hasNews(task) || (task.turn && !task.guard)) return;
     const validUntil = Date.now() + Math.min(maxGuardFileAgeMs, task.leaseMs / 4);
-    writeGuardFile(project.stateDir, id, { workspace, scope: task.scope, rules: project.rules, validUntil });
+    writeGuardFile(repo.stateDir, id, { workspace, scope: task.scope, rules: settings.rules, validUntil });
   });
 }
 
 /** Decides one hook call. Every call renews the caller's leases. */
 export async function guard(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
   { agent, payload }: { agent: string; payload: unknown },
 ): Promise<HookDecision> {
   const call = readHookCall(agent, payload);
-  const driven = project.actor.task;
+  const driven = ctx.caller.actor.task;
   if (driven === draftTask)
     return call.edits.length > 0 ? { deny: "You are only drafting a scope. Change nothing." } : {};
-  if (driven && isCardId(driven)) return { deny: guardResolver(project, call) };
+  if (driven && isCardId(driven)) return { deny: guardResolver(ctx.repo, call) };
   const found = driven
-    ? [await project.store.task(driven)]
+    ? [await ctx.repo.store.task(driven)]
     : await tasksOfSession(
-        project,
+        ctx.repo,
         agent,
         call,
         call.edits.map((edit) => fileOfEdit(call.cwd, edit)),
       );
 
   const lost = new Map<string, Collision[]>();
-  const tasks = await project.transact(async (tx) => {
+  const tasks = await ctx.repo.transact(async (tx) => {
     for (const { id, turn, guard: seen } of found) {
-      lost.set(id, await tend(tx, id, project.rules));
+      lost.set(id, await tend(tx, id, ctx.settings.rules));
       if (turn && (!seen || (call.transcript && !seen.transcript)))
         await tx.append(id, "guard.called", { transcript: call.transcript });
     }
@@ -153,17 +162,17 @@ export async function guard(
   });
 
   const deny =
-    call.event === "tool" ? (personOnly(call, tasks) ?? (await judge(project, agent, call, tasks, lost))) : undefined;
+    call.event === "tool" ? (personOnly(call, tasks) ?? (await judge(ctx, agent, call, tasks, lost))) : undefined;
   const mayBlockStop = call.event === "stop" && !call.stopActive && !driven;
   const context = call.event === "start" && !driven ? [greeting(tasks)] : [];
   if (deny || mayBlockStop || carriesContext(agent, call)) {
     // When the agent stops, only a notice that requires work justifies another turn.
     for (const task of tasks.filter((it) => !mayBlockStop || it.handOvers.some(({ given }) => !given))) {
-      context.push(...(await takeNotices(project, task.id, true)).map((notice) => `Ambit: ${describeNotice(notice)}`));
+      context.push(...(await takeNotices(ctx.repo, task.id, true)).map((notice) => `Ambit: ${describeNotice(notice)}`));
     }
   }
-  for (const { id } of tasks) await enableQuickGuard(project, id);
+  for (const { id } of tasks) await enableQuickGuard(ctx, id);
   if (mayBlockStop)
-    return { keepGoing: [...context, await reminder(project, tasks)].filter(Boolean).join("\n") || undefined };
+    return { keepGoing: [...context, await reminder(ctx, tasks)].filter(Boolean).join("\n") || undefined };
   return { deny, context: context.join("\n") || undefined };
 }

@@ -2,7 +2,7 @@ import type { HookCall } from "../../agents/hooks/call.js";
 import { readSession, type Session, writeSession } from "../../agents/session-file.js";
 import { allSessions, callingCli, isAnothers, isSameProcess } from "../../agents/sessions.js";
 import { isWithin } from "../../base/files.js";
-import type { Project } from "../../context/project.js";
+import type { Repo } from "../../context/repo.js";
 import { activeWorkspace, hasEnded, type Task } from "../../model/task.js";
 import { claimedIn } from "../tasks/claim-trailer.js";
 
@@ -20,7 +20,7 @@ function asksForClaim({ mcp, shell }: HookCall): boolean {
 }
 
 /** Whether this call is the result of a claim, and names a task that has blocked a request since the claim began. */
-async function showsRefusal({ store }: Project, { claimingSince }: Session, call: HookCall): Promise<boolean> {
+async function showsRefusal({ store }: Repo, { claimingSince }: Session, call: HookCall): Promise<boolean> {
   if (claimingSince === undefined || call.event !== "result" || !asksForClaim(call)) return false;
   return (await store.events({ type: "claim.refused", last: recentRefusals })).some(
     (event) =>
@@ -31,7 +31,7 @@ async function showsRefusal({ store }: Project, { claimingSince }: Session, call
 }
 
 /** Returns the tasks that belong to the session according to this call. */
-async function newlyBound(project: Project, session: Session, call: HookCall, files: string[]): Promise<Task[]> {
+async function newlyBound(repo: Repo, session: Session, call: HookCall, files: string[]): Promise<Task[]> {
   const granted = call.event === "result" && asksForClaim(call) ? claimedIn(call.result ?? "") : [];
   const belongsToSession = (task: Task) => {
     const workspace = activeWorkspace(task);
@@ -41,19 +41,14 @@ async function newlyBound(project: Project, session: Session, call: HookCall, fi
     const wasAskedFor = session.claimingSince !== undefined && task.createdAt >= session.claimingSince;
     return wasAskedFor && workspace !== undefined && files.some((file) => isWithin(workspace, file));
   };
-  return (await project.store.openTasks()).filter(
-    (task) => !task.agent && belongsToSession(task) && !isAnothers(project.stateDir, session, task.id),
+  return (await repo.store.openTasks()).filter(
+    (task) => !task.agent && belongsToSession(task) && !isAnothers(repo.stateDir, session, task.id),
   );
 }
 
 /** Updates a session's record from one hook call, and returns the session's open tasks. */
-export async function tasksOfSession(
-  project: Project,
-  agent: string,
-  call: HookCall,
-  files: string[],
-): Promise<Task[]> {
-  const { stateDir, store } = project;
+export async function tasksOfSession(repo: Repo, agent: string, call: HookCall, files: string[]): Promise<Task[]> {
+  const { stateDir, store } = repo;
   const process = callingCli(agent);
   const known = readSession(stateDir, agent, call.session);
   // Clearing the conversation gives the same terminal a new session id.
@@ -62,8 +57,8 @@ export async function tasksOfSession(
   const session: Session = { ...known, agent, id: call.session, process, tasks: inherited };
   if (call.event === "tool" && asksForClaim(call)) session.claimingSince = Date.now();
 
-  const bound = await newlyBound(project, session, call, files);
-  if (bound.length > 0 || (await showsRefusal(project, session, call))) session.claimingSince = undefined;
+  const bound = await newlyBound(repo, session, call, files);
+  if (bound.length > 0 || (await showsRefusal(repo, session, call))) session.claimingSince = undefined;
   const ids = [...new Set([...inherited, ...bound.map(({ id }) => id)])];
   const tasks = (await Promise.all(ids.map((id) => store.get("tasks", id)))).filter(
     (task): task is Task => task !== undefined && !hasEnded(task),

@@ -1,5 +1,5 @@
 import { UserError } from "../../base/errors.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { Action } from "../../model/board.js";
 import type { Outcome } from "../../model/outcome.js";
 import { closeCard } from "../cards/cards.js";
@@ -21,28 +21,28 @@ interface Chosen {
   patterns: string[];
 }
 
-const actions: Record<Action, (project: Project, chosen: Chosen) => Promise<Outcome>> = {
-  allow: (project, { task }) => allow(project, { task }),
-  trim: (project, { task }) => trim(project, { task }),
-  release: (project, { task }) => release(project, { task }),
-  narrow: (project, { task, patterns }) => narrow(project, { task, patterns }),
-  resume: (project, { task, text }) => resume(project, { task, message: text }),
-  wait: (project, { task }) => resume(project, { task, wait: true }),
-  land: (project, { task }) => land(project, { tasks: [task] }),
-  retry: (project, { card, text }) => retryCard(project, { card, hint: text }),
-  accept: (project, { card, head }) => acceptCard(project, { card, head }),
-  close: (project, { card }) => closeCard(project, { card }),
-  clear: (project, { card, head }) => clearCard(project, { card, commit: head }),
+const actions: Record<Action, (ctx: Context, chosen: Chosen) => Promise<Outcome>> = {
+  allow: (ctx, { task }) => allow(ctx, { task }),
+  trim: (ctx, { task }) => trim(ctx, { task }),
+  release: (ctx, { task }) => release(ctx, { task }),
+  narrow: (ctx, { task, patterns }) => narrow(ctx, { task, patterns }),
+  resume: (ctx, { task, text }) => resume(ctx, { task, message: text }),
+  wait: (ctx, { task }) => resume(ctx, { task, wait: true }),
+  land: (ctx, { task }) => land(ctx, { tasks: [task] }),
+  retry: (ctx, { card, text }) => retryCard(ctx, { card, hint: text }),
+  accept: (ctx, { card, head }) => acceptCard(ctx, { card, head }),
+  close: (ctx, { card }) => closeCard(ctx, { card }),
+  clear: (ctx, { card, head }) => clearCard(ctx, { card, commit: head }),
 };
 
 /** Answers a card. Only an answer that the card offers now is accepted, so an outdated page cannot decide anything. */
 export async function answerCard(
-  project: Project,
+  ctx: Context,
   request: { card: string; action: Action; task?: string; head?: string; text?: string },
 ): Promise<Outcome> {
-  requirePerson(project, "answer a card");
-  const card = await findCard(project, request.card);
-  const matching = (await choicesOf(project, card)).filter(
+  requirePerson(ctx.caller, "answer a card");
+  const card = await findCard(ctx.repo, request.card);
+  const matching = (await choicesOf(ctx, card)).filter(
     ({ action, task }) => action === request.action && (request.task === undefined || task === request.task),
   );
   const [choice, other] = matching;
@@ -58,13 +58,13 @@ export async function answerCard(
   if (other) throw new UserError("usage", `Name the task to ${request.action}.`, hints);
   if (choice.text === "required" && !request.text) throw new UserError("usage", `${card.id} needs an answer.`, hints);
   const { task = card.task, head, patterns = [] } = choice;
-  return actions[choice.action](project, { card: card.id, task, head, text: request.text, patterns });
+  return actions[choice.action](ctx, { card: card.id, task, head, text: request.text, patterns });
 }
 
 /** Lands the proposal that a person has reviewed. Refuses if the task has a newer proposal. */
-export async function landReviewed(project: Project, request: { task: string; proposal: string }): Promise<Outcome> {
-  const { id, proposal } = await findTask(project, request.task);
-  if (proposal?.commit === request.proposal) return land(project, { tasks: [id] });
+export async function landReviewed(ctx: Context, request: { task: string; proposal: string }): Promise<Outcome> {
+  const { id, proposal } = await findTask(ctx, request.task);
+  if (proposal?.commit === request.proposal) return land(ctx, { tasks: [id] });
   throw new UserError("head_moved", `${id} has changed since it was shown, and needs review again.`, [
     `See it with: ambit diff ${id}`,
   ]);

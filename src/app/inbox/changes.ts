@@ -1,4 +1,5 @@
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { changesBetween, mergeBase } from "../../git/objects.js";
 import { obtainProposal } from "../../landing/proposals.js";
 import type { Changes, FileChange } from "../../model/board.js";
@@ -25,7 +26,7 @@ function splitByFile(patch: string): string[] {
   return [...parts.values()];
 }
 
-async function filesOf({ git }: Project, from: string, to: string, strays: PathVersion[]): Promise<FileChange[]> {
+async function filesOf({ git }: Repo, from: string, to: string, strays: PathVersion[]): Promise<FileChange[]> {
   const flags = ["-p", "--no-renames", "--no-color", "--no-ext-diff", "--ignore-submodules=none", "--submodule=short"];
   const patches = splitByFile((await git.run(["diff-tree", ...flags, from, to])).stdout);
   const files = (await changesBetween(git, from, to)).map(({ path, before, after }, index): FileChange => {
@@ -49,20 +50,20 @@ async function filesOf({ git }: Project, from: string, to: string, strays: PathV
   return files;
 }
 
-async function proposedWork(project: Project, task: Task): ReturnType<typeof workOf> {
+async function proposedWork(ctx: Context<"repo" | "settings">, task: Task): ReturnType<typeof workOf> {
   const { proposal } = task;
-  await obtainProposal(project, task);
-  return proposal && { ...proposal, changes: await changesBetween(project.git, proposal.base, proposal.tree) };
+  await obtainProposal(ctx, task);
+  return proposal && { ...proposal, changes: await changesBetween(ctx.repo.git, proposal.base, proposal.tree) };
 }
 
 /** Returns a task's diff by file, compared with its scope. It covers the work as it is now, or the frozen proposal. */
-export async function changes(project: Project, request: { task: string; of?: "work" | "proposal" }): Promise<Changes> {
-  const task = await findTask(project, request.task);
-  const work = await (request.of === "proposal" ? proposedWork : workOf)(project, task);
+export async function changes(ctx: Context, request: { task: string; of?: "work" | "proposal" }): Promise<Changes> {
+  const task = await findTask(ctx, request.task);
+  const work = await (request.of === "proposal" ? proposedWork : workOf)(ctx, task);
   if (!work?.changes.length) return { outcome: "ok", message: `${task.id} has changed nothing.`, files: [] };
   // Every change that has landed was declared or allowed.
-  const strays = task.phase === "landed" ? [] : await findStrays(project, task, work.changes);
-  return { outcome: "ok", message: "", files: await filesOf(project, work.base, work.tree, strays) };
+  const strays = task.phase === "landed" ? [] : await findStrays(ctx, task, work.changes);
+  return { outcome: "ok", message: "", files: await filesOf(ctx.repo, work.base, work.tree, strays) };
 }
 
 /** The commit that a person must read before answering a card. */
@@ -72,10 +73,10 @@ export function commitToRead({ resolution }: Card): string | undefined {
 }
 
 /** Returns what the commit to read adds to its incoming side or, for a fork, to the user's own checkout. */
-export async function cardChanges(project: Project, request: { card: string }): Promise<Changes> {
-  const card = await findCard(project, request.card);
+export async function cardChanges({ repo }: Context<"repo">, request: { card: string }): Promise<Changes> {
+  const card = await findCard(repo, request.card);
   const commit = commitToRead(card);
-  const from = commit && (await mergeBase(project.git, commit, card.resolution?.resolved?.incoming ?? "HEAD"));
+  const from = commit && (await mergeBase(repo.git, commit, card.resolution?.resolved?.incoming ?? "HEAD"));
   if (!from) return { outcome: "ok", message: `This clone has no diff to show for ${card.id}.`, files: [] };
-  return { outcome: "ok", message: "", files: await filesOf(project, from, commit, []) };
+  return { outcome: "ok", message: "", files: await filesOf(repo, from, commit, []) };
 }

@@ -1,4 +1,4 @@
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { Choice } from "../../model/board.js";
 import type { Card } from "../../model/card.js";
 import type { CardAction } from "../../model/card-action.js";
@@ -45,6 +45,6 @@ function choicesFor({ question }: Card, offered: CardAction): CardChoice[] {
 }
 
 /** Returns the answers that a card accepts now. */
-export async function choicesOf(project: Project, card: Card): Promise<CardChoice[]> {
-  return (await actionsOf(project, card)).flatMap((action) => choicesFor(card, action));
+export async function choicesOf(ctx: Context<"repo" | "settings" | "caller">, card: Card): Promise<CardChoice[]> {
+  return (await actionsOf(ctx, card)).flatMap((action) => choicesFor(card, action));
 }

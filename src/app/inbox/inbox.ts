@@ -1,5 +1,5 @@
 import { hasCode } from "../../base/errors.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { Checkpoint, Inbox, Pulls } from "../../model/board.js";
 import { type Card, isConflictCard } from "../../model/card.js";
 import type { CardSummary } from "../../model/outcome.js";
@@ -17,8 +17,8 @@ export function awaitsReview(task: Task): task is TaskIn<"proposed"> {
   return task.phase === "proposed" && task.land === "review" && !task.verdict;
 }
 
-async function checkpointOf(project: Project, card: CardSummary): Promise<Checkpoint> {
-  const { store } = project;
+async function checkpointOf(ctx: Context<"repo" | "settings" | "caller">, card: CardSummary): Promise<Checkpoint> {
+  const { store } = ctx.repo;
   const stored = (await store.get("cards", card.id)) as Card;
   const { question, resolution } = stored;
   const holders = (question.kind === "escalation" ? question.blockers.slice(0, 5) : []).map(async ({ task, path }) => ({
@@ -33,13 +33,13 @@ async function checkpointOf(project: Project, card: CardSummary): Promise<Checkp
     question: question.kind === "question" ? question.text : asked,
     editor: question.kind === "merge-conflict" ? editorPath(question.subject) : undefined,
     commit: commitToRead(stored),
-    choices: (await choicesOf(project, stored)).map(({ patterns: _, ...choice }) => choice),
+    choices: (await choicesOf(ctx, stored)).map(({ patterns: _, ...choice }) => choice),
   };
 }
 
 /** Returns everything that waits for a person, and the conflicts that are assigned to the resolver. */
-export async function inbox(project: Project): Promise<Inbox> {
-  const { store } = project;
+export async function inbox(ctx: Context<"repo" | "settings" | "caller" | "output">): Promise<Inbox> {
+  const { store } = ctx.repo;
   const reviews = (await store.openTasks())
     .filter(awaitsReview)
     .sort((a, b) => a.updatedAt - b.updatedAt)
@@ -49,15 +49,15 @@ export async function inbox(project: Project): Promise<Inbox> {
   return {
     outcome: "ok",
     message: "",
-    checkpoints: await Promise.all((await listCards(project, {})).cards.map((card) => checkpointOf(project, card))),
+    checkpoints: await Promise.all((await listCards(ctx, {})).cards.map((card) => checkpointOf(ctx, card))),
     reviews: await Promise.all(reviews),
-    closed: await Promise.all(closed.filter(isConflictCard).map((card) => summarizeCard(project, card))),
+    closed: await Promise.all(closed.filter(isConflictCard).map((card) => summarizeCard(ctx, card))),
   };
 }
 
 /** A repository without a forge has no pull requests, which is not an error. */
-export function pullsIfAny(project: Project): Promise<Pulls> {
-  return listPulls(project).catch((error) => {
+export function pullsIfAny(ctx: Context<"repo" | "settings" | "signal">): Promise<Pulls> {
+  return listPulls(ctx).catch((error) => {
     if (!hasCode(error, "no-forge", "no-token")) throw error;
     return { outcome: "ok", message: error.message, hints: error.hints, pulls: [] };
   });

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../../base/errors.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { Collision } from "../../model/grants.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { Task } from "../../model/task.js";
@@ -19,7 +19,7 @@ export type Admission =
   { kind: "blocked"; found: Collision[] } | { kind: "admitted"; id: string; run(job: Job): Promise<TaskOutcome> };
 
 /** Continues a task that an earlier run of the plan left unfinished. */
-async function continueTask(project: Project, item: Item, task: Task, job: Job): Promise<TaskOutcome> {
+async function continueTask(ctx: Context, item: Item, task: Task, job: Job): Promise<TaskOutcome> {
   const { id, phase, verdict } = task;
   if (isSupervised(task) || isRunning(task))
     throw new UserError("task-busy", `${id} is still running, from another run of this plan.`, [
@@ -27,18 +27,18 @@ async function continueTask(project: Project, item: Item, task: Task, job: Job):
     ]);
   const needsAgent =
     phase === "waiting" || phase === "working" || phase === "reconciling" || verdict?.kind === "check-failed";
-  if (needsAgent) return resumeTask(project, task, { intent: item.intent, agent: item.agent, job });
+  if (needsAgent) return resumeTask(ctx, task, { intent: item.intent, agent: item.agent, job });
   job.release();
   // Running a plan does not count as a review or as an answer to a checkpoint.
-  if (phase === "held" || phase === "landed" || task.land === "review") return report(project, task);
-  return (await land(project, { tasks: [id] })) as TaskOutcome;
+  if (phase === "held" || phase === "landed" || task.land === "review") return report(ctx, task);
+  return (await land(ctx, { tasks: [id] })) as TaskOutcome;
 }
 
 /** Claims an item's paths if they are free now. A refusal is not written to the journal, because the plan retries. */
-export async function admit(project: Project, item: Item): Promise<Admission> {
+export async function admit(ctx: Context, item: Item): Promise<Admission> {
   const { request, intent, agent } = item;
   let superseded: Task | undefined;
-  const admission = await project.transact(async (tx): Promise<Admission> => {
+  const admission = await ctx.repo.transact(async (tx): Promise<Admission> => {
     let earlier = await earlierTask(tx, item);
     const isOutdated =
       earlier &&
@@ -60,20 +60,20 @@ export async function admit(project: Project, item: Item): Promise<Admission> {
       scope: earlier?.scope ?? request.scope,
       standing: { kind: earlier ? "holder" : "in-line" },
     } as const;
-    const found = needsClaim ? await inTheWay(tx, request.target, wanted, project.rules) : [];
+    const found = needsClaim ? await inTheWay(tx, request.target, wanted, ctx.settings.rules) : [];
     if (found.length > 0) return { kind: "blocked", found };
     const task = earlier;
-    if (task) return { kind: "admitted", id: task.id, run: (job) => continueTask(project, item, task, job) };
+    if (task) return { kind: "admitted", id: task.id, run: (job) => continueTask(ctx, item, task, job) };
 
-    const decision = await decide(tx, { ...request, planned: true }, project.rules);
+    const decision = await decide(tx, { ...request, planned: true }, ctx.settings.rules);
     if (decision.kind === "refused") return { kind: "blocked", found: decision.found };
     if (item.draft) await tx.append(item.draft, "draft.used", { task: decision.id });
     await tx.append(item.key, "plan.started", { task: decision.id });
-    return { kind: "admitted", id: decision.id, run: (job) => drive(project, decision.id, { intent, agent, job }) };
+    return { kind: "admitted", id: decision.id, run: (job) => drive(ctx, decision.id, { intent, agent, job }) };
   });
   if (superseded) {
-    await saveTaskWork(project, superseded);
-    project.note(
+    await saveTaskWork(ctx, superseded);
+    ctx.output.note(
       `Its scope has changed since ${superseded.id} was started for it, so that task was released, with its work saved.`,
     );
   }

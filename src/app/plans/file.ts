@@ -5,7 +5,8 @@ import { UserError } from "../../base/errors.js";
 import { readText, statOf } from "../../base/files.js";
 import { redact } from "../../base/redact.js";
 import { type PlannedTask, parsePlan } from "../../config/plan.js";
-import { type Project, trackedIn } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import { trackedIn } from "../../context/settings.js";
 import { requireIdentity } from "../../git/repository.js";
 import type { AgentFailed } from "../../model/outcome.js";
 import type { PlanRequest } from "../../model/requests.js";
@@ -41,8 +42,8 @@ export async function needsScopeDraft(reader: Reader, item: Item): Promise<boole
 }
 
 /** Fills in an item's scope. Returns an outcome only if the agent fails. */
-export async function draftItem(project: Project, item: Item): Promise<AgentFailed | undefined> {
-  const draft = await draftScope(project, item.intent, item.request, item.agent);
+export async function draftItem(ctx: Context, item: Item): Promise<AgentFailed | undefined> {
+  const draft = await draftScope(ctx, item.intent, item.request, item.agent);
   if ("outcome" in draft) return draft;
   item.request = { ...item.request, scope: draft.scope, draft: { usage: draft.usage } };
   item.draft = draft.key;
@@ -70,8 +71,11 @@ function itemKeys(tasks: PlannedTask[], target: string): string[] {
 }
 
 /** Reads a plan and validates all of it before anything starts. Its patterns are relative to the repository root. */
-export async function loadPlan(project: Project, request: PlanRequest): Promise<Item[]> {
-  const path = resolve(project.place.root, project.place.cwd, request.file);
+export async function loadPlan(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  request: PlanRequest,
+): Promise<Item[]> {
+  const path = resolve(ctx.caller.place.root, ctx.caller.place.cwd, request.file);
   const file = basename(path);
   if ((statOf(path)?.size ?? 0) > maxPlanMb * 2 ** 20)
     throw new UserError("limit", `${file} is over the limit of ${maxPlanMb} MB.`, ["Split the plan."]);
@@ -80,14 +84,14 @@ export async function loadPlan(project: Project, request: PlanRequest): Promise<
     throw new UserError("bad-plan", `There is no plan file ${path}.`, ["See its format with: ambit plan --help"]);
   const tasks = parsePlan(source, file);
 
-  const target = await targetName(project, request.target);
-  await Promise.all([requireBranch(project, target), requireIdentity(project.git, project.location.settings)]);
-  const place = { root: project.location.top, cwd: "" };
-  const origin = { target, land: request.land ?? project.config.land, place, asker: project.actor.kind };
-  await requireForge(project, origin);
+  const target = await targetName(ctx, request.target);
+  await Promise.all([requireBranch(ctx.repo, target), requireIdentity(ctx.repo.git, ctx.repo.location.settings)]);
+  const place = { root: ctx.repo.location.top, cwd: "" };
+  const origin = { target, land: request.land ?? ctx.settings.config.land, place, asker: ctx.caller.actor.kind };
+  await requireForge(ctx, origin);
   const keys = itemKeys(tasks, target);
   // If a task exceeds a limit, each task is looked up separately below, so that the error names the right task.
-  const tracked = await trackedIn(project.git, await scopeRoot(project, origin), tasks.map(patternsIn), place).catch(
+  const tracked = await trackedIn(ctx.repo.git, await scopeRoot(ctx, origin), tasks.map(patternsIn), place).catch(
     () => undefined,
   );
   const items = await pMap(
@@ -98,10 +102,10 @@ export async function loadPlan(project: Project, request: PlanRequest): Promise<
         const { sandbox, timeout } = request;
         const own = task.command !== undefined || task.agent !== undefined;
         const agent = await (own
-          ? chooseAgent(project, { shell: task.command, agent: task.agent, from: place.cwd, sandbox, timeout })
-          : chooseAgent(project, request));
-        const isDrafted = needsDraft(project, task, agent);
-        const scope = isDrafted ? [] : await readScope(project, task, origin, tracked);
+          ? chooseAgent(ctx, { shell: task.command, agent: task.agent, from: place.cwd, sandbox, timeout })
+          : chooseAgent(ctx, request));
+        const isDrafted = needsDraft(ctx, task, agent);
+        const scope = isDrafted ? [] : await readScope(ctx, task, origin, tracked);
         return {
           label,
           after,
@@ -109,7 +113,7 @@ export async function loadPlan(project: Project, request: PlanRequest): Promise<
           agent,
           isDrafted,
           key: keys[index] as string,
-          request: taskRequest(project, { ...request, intent }, target, scope, agent),
+          request: taskRequest(ctx, { ...request, intent }, target, scope, agent),
         };
       } catch (error) {
         if (!(error instanceof UserError)) throw error;

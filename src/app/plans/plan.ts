@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { causeOf } from "../../base/errors.js";
 import { count } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Output } from "../../context/output.js";
+import { outputTo } from "../../context/output.js";
 import { describeScope } from "../../model/describe.js";
 import type { Collision } from "../../model/grants.js";
 import type { PlanPreview, PlanResult, PlanRow, TaskOutcome } from "../../model/outcome.js";
@@ -27,7 +29,7 @@ const pollMs = 500;
 interface Entry {
   item: Item;
   /** The caller's project, with this task's own notes and progress. */
-  project: Project;
+  ctx: Context;
   notes: Set<string>;
   row: PlanRow;
   result?: PlanResult["results"][number];
@@ -48,22 +50,23 @@ function hasFailedInPlan({ planned, supervisor, turn, phase, lastTurn, verdict }
 }
 
 class PlanRun {
-  private readonly project: Project;
+  private readonly ctx: Context;
   private readonly entries: Entry[];
   private readonly jobs: Jobs;
   /** Ends the scheduler's pause early. */
   private wake = new AbortController();
 
-  constructor(project: Project, items: Item[], jobs: number) {
-    this.project = project;
+  constructor(ctx: Context, items: Item[], jobs: number) {
+    this.ctx = ctx;
     this.jobs = new Jobs(jobs, () => this.wake.abort());
+    const { repo, settings, caller, signal } = ctx;
     this.entries = items.map((item) => {
       const notes = new Set<string>();
-      const progress: Project["progress"] = ({ kind, text }) => kind === "step" && this.show(entry, { detail: text });
+      const progress: Output["progress"] = ({ kind, text }) => kind === "step" && this.show(entry, { detail: text });
       const entry: Entry = {
         item,
         notes,
-        project: { ...project, progress, note: (text) => void notes.add(text) },
+        ctx: { repo, settings, caller, output: outputTo(notes, progress), signal },
         row: { name: item.label, state: "pending", detail: "" },
       };
       return entry;
@@ -74,7 +77,7 @@ class PlanRun {
     const row = { ...entry.row, ...change };
     if (row.state === entry.row.state && row.detail === entry.row.detail) return;
     entry.row = row;
-    this.project.progress({ kind: "table", text: "", rows: this.entries.map(({ row }) => row) });
+    this.ctx.output.progress({ kind: "table", text: "", rows: this.entries.map(({ row }) => row) });
   }
 
   private finish(entry: Entry, outcome: TaskOutcome, skipped?: boolean): void {
@@ -99,9 +102,9 @@ class PlanRun {
    * paths, so the blocked task is skipped.
    */
   private async blocked(entry: Entry, found: Collision[]): Promise<void> {
-    const { project } = entry;
+    const { ctx } = entry;
     await glanceAtReviews(
-      project,
+      ctx,
       found.map(({ task }) => task).filter(({ id }) => !this.entries.some(({ row }) => row.task === id)),
     );
     const ended = this.entries.filter(
@@ -112,13 +115,13 @@ class PlanRun {
       const pull = inReview.result?.task?.pull;
       const first = pull ? `Merge ${pull.url}, record that` : "Review and land it";
       const options = [taskOption("land", inReview.row.task ?? "", `${first}, then run the plan again`)];
-      return this.finish(entry, await refusal(project, "Not started.", entry.item.request.scope, found, options), true);
+      return this.finish(entry, await refusal(ctx, "Not started.", entry.item.request.scope, found, options), true);
     }
     const failed = found
       .map(({ task }) => task)
       .filter((task) => ended.some(({ row }) => row.task === task.id) || hasFailedInPlan(task));
     for (const { id } of failed) {
-      await project.transact(async (tx) => lapse(tx, await tx.task(id), "it failed, and a plan needs its paths"));
+      await ctx.repo.transact(async (tx) => lapse(tx, await tx.task(id), "it failed, and a plan needs its paths"));
       this.wake.abort();
     }
     const [{ task, path }] = found as [Collision];
@@ -132,7 +135,7 @@ class PlanRun {
     const job = this.jobs.job();
     void job.acquire();
     this.show(entry, { state: "running", detail: "drafting its scope" });
-    const failed = await draftItem(entry.project, entry.item).catch((error) => failure(causeOf(error)));
+    const failed = await draftItem(entry.ctx, entry.item).catch((error) => failure(causeOf(error)));
     if (failed) this.finish(entry, failed);
     else this.show(entry, { state: "pending", detail: `drafted ${describeScope(entry.item.request.scope)}` });
     job.release();
@@ -146,15 +149,15 @@ class PlanRun {
     if (pending) return this.show(entry, { detail: `comes after ${pending.item.label}` });
     if (!this.jobs.hasFreeSlot) return;
 
-    if (await needsScopeDraft(this.project.store, entry.item)) return void this.draft(entry);
+    if (await needsScopeDraft(this.ctx.repo.store, entry.item)) return void this.draft(entry);
 
-    const admission = await admit(entry.project, entry.item);
+    const admission = await admit(entry.ctx, entry.item);
     if (admission.kind === "blocked") return this.blocked(entry, admission.found);
     const job = this.jobs.job();
     void job.acquire();
     this.show(entry, { state: "running", task: admission.id, detail: "granted" });
     const asFailure = async (error: unknown) =>
-      failure(causeOf(error), await summaryOf(this.project.store, admission.id));
+      failure(causeOf(error), await summaryOf(this.ctx.repo.store, admission.id));
     void admission
       .run(job)
       .catch(asFailure)
@@ -163,25 +166,25 @@ class PlanRun {
   }
 
   private async schedule(): Promise<void> {
-    const { project, entries } = this;
+    const { ctx, entries } = this;
     for (let recoveredAt = Date.now(); entries.some(({ result }) => !result); ) {
       this.wake = new AbortController();
       for (const entry of entries.filter(({ row }) => row.state === "pending")) {
-        if (project.signal.aborted) this.skip(entry, "interrupted", "the plan was interrupted");
+        if (ctx.signal.aborted) this.skip(entry, "interrupted", "the plan was interrupted");
         else await this.tryToStart(entry);
       }
       await sleep(pollMs, undefined, { signal: this.wake.signal }).catch(() => {});
       if (Date.now() - recoveredAt < pollMs) continue;
-      await recover(project);
+      await recover(ctx);
       recoveredAt = Date.now();
     }
   }
 
   async run(): Promise<PlanResult> {
-    const { project, entries } = this;
+    const { ctx, entries } = this;
     for (const entry of entries) {
-      const earlier = await earlierTask(project.store, entry.item);
-      if (earlier?.phase === "landed") this.finish(entry, await report(entry.project, earlier), true);
+      const earlier = await earlierTask(ctx.repo.store, entry.item);
+      if (earlier?.phase === "landed") this.finish(entry, await report(entry.ctx, earlier), true);
     }
     await this.schedule();
 
@@ -208,8 +211,8 @@ class PlanRun {
 }
 
 /** Runs each task of a plan as soon as its paths are free, its `after` tasks have landed, and a job is available. */
-export async function plan(project: Project, request: PlanRequest): Promise<PlanResult | PlanPreview> {
-  const items = await loadPlan(project, request);
+export async function plan(ctx: Context, request: PlanRequest): Promise<PlanResult | PlanPreview> {
+  const items = await loadPlan(ctx, request);
   const jobs = request.jobs ?? defaultJobs;
-  return request.dryRun ? previewPlan(project, items, jobs) : new PlanRun(project, items, jobs).run();
+  return request.dryRun ? previewPlan(ctx, items, jobs) : new PlanRun(ctx, items, jobs).run();
 }

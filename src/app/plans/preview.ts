@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import { UserError } from "../../base/errors.js";
 import { count } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { quoted } from "../../model/describe.js";
 import { collisions } from "../../model/grants.js";
 import type { PlanPreview } from "../../model/outcome.js";
@@ -10,13 +10,14 @@ import { scopeEntries } from "../tasks/summary.js";
 import { draftItem, earlierTask, type Item, needsScopeDraft } from "./file.js";
 
 /** Shows which tasks would run together, and which would wait for which. */
-export async function previewPlan(project: Project, items: Item[], jobs: number): Promise<PlanPreview> {
-  const { store, rules } = project;
+export async function previewPlan(ctx: Context, items: Item[], jobs: number): Promise<PlanPreview> {
+  const { store } = ctx.repo;
+  const { rules } = ctx.settings;
   const failures = await pMap(
     items,
     async (item) => {
       const failed = (await needsScopeDraft(store, item))
-        ? await draftItem(project, item).catch((error: Error) => error)
+        ? await draftItem(ctx, item).catch((error: Error) => error)
         : undefined;
       return (
         failed &&
@@ -25,7 +26,7 @@ export async function previewPlan(project: Project, items: Item[], jobs: number)
     },
     { concurrency: jobs },
   );
-  project.signal.throwIfAborted();
+  ctx.signal.throwIfAborted();
   const failed = failures.find(Boolean);
   if (failed) throw failed;
 

@@ -1,7 +1,7 @@
 import { UserError } from "../../base/errors.js";
 import { listSome } from "../../base/words.js";
 import { commitProposal } from "../../conflicts/worktree/commit.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { changesBetween } from "../../git/objects.js";
 import { obtainProposal, publish } from "../../landing/proposals.js";
 import { writes } from "../../model/grants.js";
@@ -38,15 +38,15 @@ async function requireStillHeld(tx: Transaction, { id, heldBy }: Task): Promise<
 }
 
 async function answerViolation(
-  project: Project,
+  ctx: Context,
   request: OneTask,
   apply: (violation: Violation) => Promise<TaskOutcome | undefined>,
 ): Promise<TaskOutcome> {
-  const task = await findTask(project, request.task);
+  const task = await findTask(ctx, request.task);
   const { id, proposal } = task;
-  const question = (await project.store.get("cards", task.heldBy ?? ""))?.question;
+  const question = (await ctx.repo.store.get("cards", task.heldBy ?? ""))?.question;
   if (question?.kind !== "scope-violation" || !proposal) {
-    if (project.actor.kind !== "person")
+    if (ctx.caller.actor.kind !== "person")
       throw new UserError("person-only", "Only a person may answer a scope violation.", [
         "Undo the change, or tell the user why it is needed.",
       ]);
@@ -54,34 +54,39 @@ async function answerViolation(
       `See its state: ambit show ${id}`,
     ]);
   }
-  if (project.actor.kind !== "person") {
-    project.note("Only a person may answer a scope violation, and this is an agent.");
-    return report(project, task);
+  if (ctx.caller.actor.kind !== "person") {
+    ctx.output.note("Only a person may answer a scope violation, and this is an agent.");
+    return report(ctx, task);
   }
 
-  await obtainProposal(project, task);
+  await obtainProposal(ctx, task);
   const refused = await apply({ task, proposal, undeclared: question.undeclared });
   if (refused) return refused;
-  const answered = await project.store.task(id);
-  if ((await changesBetween(project.git, proposal.base, (answered.proposal as Proposal).tree)).length === 0) {
-    await project.transact(async (tx) => release(tx, await tx.task(id), "nothing was left to land"));
-    return unchanged(project, id, `Nothing of ${id} is left to land, so the claim was released.`);
+  const answered = await ctx.repo.store.task(id);
+  if ((await changesBetween(ctx.repo.git, proposal.base, (answered.proposal as Proposal).tree)).length === 0) {
+    await ctx.repo.transact(async (tx) => release(tx, await tx.task(id), "nothing was left to land"));
+    return unchanged(ctx.repo, id, `Nothing of ${id} is left to land, so the claim was released.`);
   }
-  if (answered.land === "review") return report(project, answered);
-  return (await landTogether(project, [answered], async () => undefined))[0] as TaskOutcome;
+  if (answered.land === "review") return report(ctx, answered);
+  return (await landTogether(ctx, [answered], async () => undefined))[0] as TaskOutcome;
 }
 
-export function allow(project: Project, request: OneTask): Promise<TaskOutcome> {
-  return answerViolation(project, request, async ({ task, proposal, undeclared }) => {
+export function allow(ctx: Context, request: OneTask): Promise<TaskOutcome> {
+  return answerViolation(ctx, request, async ({ task, proposal, undeclared }) => {
     const { id, target } = task;
     // A card filed by the queue names paths that a rename moved the work to. The proposal does not list those paths.
     const wanted = proposal.undeclared.length > 0 ? entriesFor(proposal.undeclared) : writeEntries(undeclared);
-    const entries = wanted.filter((entry) => subtract(entry, writes(task.scope), project.rules));
-    const result = await project.transact(async (tx) => {
+    const entries = wanted.filter((entry) => subtract(entry, writes(task.scope), ctx.settings.rules));
+    const result = await ctx.repo.transact(async (tx) => {
       const now = await requireStillHeld(tx, task);
-      const lost = await tend(tx, id, project.rules);
+      const lost = await tend(tx, id, ctx.settings.rules);
       if (lost.length > 0) return { lost };
-      const found = await inTheWay(tx, target, { id, scope: entries, standing: { kind: "holder" } }, project.rules);
+      const found = await inTheWay(
+        tx,
+        target,
+        { id, scope: entries, standing: { kind: "holder" } },
+        ctx.settings.rules,
+      );
       if (found.length > 0) {
         await recordRefusal(tx, { from: `${id} (${task.holder})`, intent: task.intent, target, scope: entries }, found);
         return { found };
@@ -93,42 +98,42 @@ export function allow(project: Project, request: OneTask): Promise<TaskOutcome> 
       await unhold(tx, now, "allowed");
       return {};
     });
-    if (result.lost) return leaseLost(project, id, result.lost);
+    if (result.lost) return leaseLost(ctx, id, result.lost);
     if (!result.found) return undefined;
     const options = [
       taskOption("trim", id, "Land only what was declared"),
       taskOption("allow", id, "Or allow it once the paths are free"),
     ];
     const refused = await refusal(
-      project,
+      ctx,
       `${id} cannot be allowed those paths now, and is still held.`,
       entries,
       result.found,
       options,
     );
-    return { ...refused, task: await summaryOf(project.store, id) };
+    return { ...refused, task: await summaryOf(ctx.repo.store, id) };
   });
 }
 
-export function trim(project: Project, request: OneTask): Promise<TaskOutcome> {
-  return answerViolation(project, request, async ({ task, proposal, undeclared }) => {
-    const { git } = project;
+export function trim(ctx: Context, request: OneTask): Promise<TaskOutcome> {
+  return answerViolation(ctx, request, async ({ task, proposal, undeclared }) => {
+    const { git } = ctx.repo;
     const paths = new Set(proposal.undeclared.map(({ path }) => path));
     const changes = (await changesBetween(git, proposal.base, proposal.tree)).filter(({ path }) => paths.has(path));
-    const tree = await withoutStrays(project, proposal.tree, await findStrays(project, task, changes));
+    const tree = await withoutStrays(ctx.repo, proposal.tree, await findStrays(ctx, task, changes));
     const trimmed = {
       ...(await commitProposal(git, task.id, tree, proposal.base)),
       source: proposal.source,
       undeclared: [],
     };
-    await publish(project, task.id, trimmed.commit);
-    await project.transact(async (tx) => {
+    await publish(ctx, task.id, trimmed.commit);
+    await ctx.repo.transact(async (tx) => {
       const now = await requireStillHeld(tx, task);
       await tx.append(task.id, "proposal.trimmed", { proposal: trimmed, paths: undeclared });
       await unhold(tx, now, "trimmed");
     });
     if (changes.length > 0)
-      project.note(`Trimmed ${listSome(undeclared)}. That work is saved under ${taskRef(task.id, "work")}.`);
+      ctx.output.note(`Trimmed ${listSome(undeclared)}. That work is saved under ${taskRef(task.id, "work")}.`);
     return undefined;
   });
 }

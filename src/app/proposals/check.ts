@@ -2,7 +2,7 @@ import { join } from "shlex";
 import { listSome } from "../../base/words.js";
 import type { Check } from "../../checks/check.js";
 import { checksFor, requirePermitted } from "../../checks/plan.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { mergeWork } from "../../landing/candidate.js";
 import { wasChecked } from "../../model/describe.js";
 import { requireHere } from "../../model/machines.js";
@@ -27,23 +27,23 @@ import { checkFailed, describeChecks } from "./report.js";
  * Runs the gate on the tree that would land now, so that landing can reuse a pass. The result of a custom `command`
  * does not affect landing.
  */
-export async function checkTask(project: Project, found: Task, command?: string[]): Promise<TaskOutcome> {
+export async function checkTask(ctx: Context, found: Task, command?: string[]): Promise<TaskOutcome> {
   const { id, target } = found;
-  const slot = await ensureWorkspace(project, await selectEditedWorkspace(project, found));
-  const task = await project.store.task(id);
-  const [inspection, head] = await Promise.all([inspect(project, task, slot), tipFor(project, task)]);
+  const slot = await ensureWorkspace(ctx, await selectEditedWorkspace(ctx, found));
+  const task = await ctx.repo.store.task(id);
+  const [inspection, head] = await Promise.all([inspect(ctx, task, slot), tipFor(ctx, task)]);
   const { snapshot, base } = inspection;
-  await saveWork(project, slot, id, snapshot);
-  await requireCompleteWork(project, task, slot, inspection);
-  const open = task.reconciliation && (await unresolved(project, task, task.reconciliation, slot, snapshot.tree));
+  await saveWork(ctx, slot, id, snapshot);
+  await requireCompleteWork(ctx, task, slot, inspection);
+  const open = task.reconciliation && (await unresolved(ctx.repo, task, task.reconciliation, slot, snapshot.tree));
   if (open) return open;
-  const strays = await findStrays(project, task, inspection.changes);
-  if (strays.length > 0) project.note(`Outside its scope, and would be held: ${listSome(labelsOf(strays))}.`);
+  const strays = await findStrays(ctx, task, inspection.changes);
+  if (strays.length > 0) ctx.output.note(`Outside its scope, and would be held: ${listSome(labelsOf(strays))}.`);
 
-  const final = task.review ? await tipFor(project, { ...task, review: undefined }) : head;
-  const merged = await mergeWork(project, { base, tree: snapshot.tree }, { onto: head, mergedInto: final });
+  const final = task.review ? await tipFor(ctx, { ...task, review: undefined }) : head;
+  const merged = await mergeWork(ctx, { base, tree: snapshot.tree }, { onto: head, mergedInto: final });
   if (!merged)
-    project.note(
+    ctx.output.note(
       `It conflicts with ${task.review?.branch ?? target} now, so it was checked by itself. \`ambit land\` prepares the conflict in a workspace.`,
     );
   const tip = merged?.checked.parent ?? head;
@@ -55,8 +55,8 @@ export async function checkTask(project: Project, found: Task, command?: string[
   const custom: Check[] | undefined = command?.length
     ? [{ name: "command", command: join(command), detected: false, kind: "other" }]
     : undefined;
-  const planned = custom ?? (await checksFor(project, final.commit));
-  await requirePermitted(project, planned, tip.commit, changed);
+  const planned = custom ?? (await checksFor(ctx, final.commit));
+  await requirePermitted(ctx, planned, tip.commit, changed);
   const work = {
     task: id,
     subject: "the work",
@@ -65,29 +65,28 @@ export async function checkTask(project: Project, found: Task, command?: string[
     parent: merged ? tip.commit : base,
     baseline: tip.commit,
   };
-  const { kind, checks } = await judgeWork(project, planned, work, custom ? 1 : 2);
-  if (kind !== "pass")
-    return checkFailed(project, task, checks, kind === "target-red" && !custom ? tip.commit : undefined);
+  const { kind, checks } = await judgeWork(ctx, planned, work, custom ? 1 : 2);
+  if (kind !== "pass") return checkFailed(ctx, task, checks, kind === "target-red" && !custom ? tip.commit : undefined);
 
   if (task.reconciliation && !custom)
-    await project.transact((tx) => tx.append(id, "reconciliation.checked", { tree: snapshot.tree }));
-  if (custom) project.note("The project's own checks still decide whether it lands.");
+    await ctx.repo.transact((tx) => tx.append(id, "reconciliation.checked", { tree: snapshot.tree }));
+  if (custom) ctx.output.note("The project's own checks still decide whether it lands.");
   const resolved = task.reconciliation ? "No conflict is left. " : "";
   const verdict = describeChecks(checks, merged ? undefined : "Its own tree");
   return {
     outcome: "ok",
-    task: await summaryOf(project.store, id),
+    task: await summaryOf(ctx.repo.store, id),
     checks,
     checked: wasChecked(checks),
     message: `${id}: ${resolved}${verdict}`,
   };
 }
 
-export async function check(project: Project, request: OneTask & { command?: string[] }): Promise<TaskOutcome> {
-  const task = await findOwnTask(project, request.task);
+export async function check(ctx: Context, request: OneTask & { command?: string[] }): Promise<TaskOutcome> {
+  const task = await findOwnTask(ctx, request.task);
   requireOpen(task);
   requireGranted(task);
-  requireHere(task, project.team, `check ${task.id}`);
-  await project.transact((tx) => tend(tx, task.id, project.rules));
-  return tending(project, [task], () => checkTask(project, task, request.command));
+  requireHere(task, ctx.repo.team, `check ${task.id}`);
+  await ctx.repo.transact((tx) => tend(tx, task.id, ctx.settings.rules));
+  return tending(ctx, [task], () => checkTask(ctx, task, request.command));
 }

@@ -3,7 +3,8 @@ import { UserError } from "../../base/errors.js";
 import { listSome } from "../../base/words.js";
 import { commitProposal } from "../../conflicts/worktree/commit.js";
 import { withNewMarkers } from "../../conflicts/worktree/markers.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { gitIn, type Slot } from "../../context/slots.js";
 import { joinNul } from "../../git/git.js";
 import { type Change, changesBetween, editTree } from "../../git/objects.js";
@@ -29,7 +30,7 @@ import { conflicted } from "./report.js";
 
 /** Refuses a workspace whose work is half-applied or incomplete. The work has already been saved. */
 export async function requireCompleteWork(
-  project: Project,
+  { repo, output }: Context<"repo" | "output">,
   task: Task,
   slot: Slot,
   { snapshot, base, changes }: Inspection,
@@ -61,7 +62,7 @@ export async function requireCompleteWork(
       base === recorded
         ? []
         : await withNewMarkers(
-            project.git,
+            repo.git,
             changes.map(({ path }) => path),
             tree,
             [base, recorded],
@@ -79,7 +80,7 @@ export async function requireCompleteWork(
     );
   }
   if (oversized.length > 0) {
-    project.note(
+    output.note(
       `Left out, because it is untracked and over ${largestUntrackedMb} MB: ${listSome(oversized)}. It stays in ${slot.path}; \`git add\` it there and run \`ambit land ${task.id}\` if it should land.`,
     );
   }
@@ -87,20 +88,20 @@ export async function requireCompleteWork(
 
 /** An undeclared file that is identical to the target's version was copied from there. It is not the task's change. */
 async function ownWork(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "output">,
   task: Task,
   { snapshot, changes }: Inspection,
 ): Promise<{ tree: string; changes: Change[] }> {
-  const strays = (await findStrays(project, task, changes)).map(({ path }) => path);
+  const strays = (await findStrays(ctx, task, changes)).map(({ path }) => path);
   const copied = new Set(strays);
   if (copied.size > 0) {
-    const tip = await knownTipFor(project, task);
-    for (const { path } of await changesBetween(project.git, tip.tree, snapshot.tree)) copied.delete(path);
+    const tip = await knownTipFor(ctx, task);
+    for (const { path } of await changesBetween(ctx.repo.git, tip.tree, snapshot.tree)) copied.delete(path);
   }
   if (task.review) {
     // A file left out of the last push stays out while it is unchanged. Reverting a pushed change is not a copy.
     const edited = new Set(
-      (await changesBetween(project.git, task.review.source, snapshot.tree)).map(({ path }) => path),
+      (await changesBetween(ctx.repo.git, task.review.source, snapshot.tree)).map(({ path }) => path),
     );
     for (const path of strays) if (!edited.has(path)) copied.add(path);
     for (const path of task.review.paths) copied.delete(path);
@@ -108,26 +109,26 @@ async function ownWork(
   if (copied.size === 0) return { tree: snapshot.tree, changes };
   const edits = changes.filter(({ path }) => copied.has(path)).map(({ path, before }) => ({ path, entry: before }));
   return {
-    tree: await editTree(project.git, snapshot.tree, edits),
+    tree: await editTree(ctx.repo.git, snapshot.tree, edits),
     changes: changes.filter(({ path }) => !copied.has(path)),
   };
 }
 
 /** Records the scope check in the journal, and holds the task if the check fails. */
 function recordProposal(
-  project: Project,
+  { repo, settings }: Context<"repo" | "settings">,
   id: string,
   frozen: Omit<Proposal, "undeclared">,
   changes: Change[],
   strays: PathVersion[],
 ): Promise<void> {
-  return project.transact(async (tx) => {
+  return repo.transact(async (tx) => {
     const task = await tx.task(id);
     requireGranted(task);
     // Another process has already queued or landed the same work.
     if (task.phase === "landing" || (task.phase === "landed" && task.proposal?.source === frozen.source)) return;
     if (task.phase === "landed") await tx.append(id, "task.reopened", {});
-    await tend(tx, id, project.rules);
+    await tend(tx, id, settings.rules);
 
     const { outside } = await tx.task(id);
     const proposal = {
@@ -156,9 +157,9 @@ function recordProposal(
   });
 }
 
-export async function unchanged(project: Project, id: string, message: string): Promise<TaskOutcome> {
-  const task = await project.store.task(id);
-  return { outcome: "unchanged", task: await summaryOf(project.store, id), message, outside: task.outside.paths };
+export async function unchanged(repo: Repo, id: string, message: string): Promise<TaskOutcome> {
+  const task = await repo.store.task(id);
+  return { outcome: "unchanged", task: await summaryOf(repo.store, id), message, outside: task.outside.paths };
 }
 
 export type Frozen =
@@ -166,8 +167,8 @@ export type Frozen =
   { kind: "proposed" } | { kind: "empty" } | { kind: "refused"; outcome: TaskOutcome };
 
 /** The task has nothing to add to its pull request, so it returns to the `in-review` phase. */
-async function keepPullRequest(project: Project, id: string): Promise<Frozen> {
-  await project.transact(async (tx) => {
+async function keepPullRequest(repo: Repo, id: string): Promise<Frozen> {
+  await repo.transact(async (tx) => {
     const task = await tx.task(id);
     if (!task.review || task.turn || hasEnded(task) || (task.phase === "in-review" && !task.due)) return;
     await returnToPullRequest(tx, task, "the task was proposed again");
@@ -176,11 +177,11 @@ async function keepPullRequest(project: Project, id: string): Promise<Frozen> {
 }
 
 /** A workspace on another machine cannot be frozen from here, but a proposal that was frozen there can be used. */
-function useLastProposal(project: Project, task: Task): Frozen {
+function useLastProposal({ repo, output }: Context<"repo" | "output">, task: Task): Frozen {
   const { id, proposal, phase, due } = task;
-  if (!proposal || phase === "working" || due || task.turn) requireHere(task, project.team, `land ${id}`);
+  if (!proposal || phase === "working" || due || task.turn) requireHere(task, repo.team, `land ${id}`);
   if (phase === "proposed")
-    project.note(`This is ${id} as it was last proposed. Its workspace, ${placeOf(task, project.team)}, was not read.`);
+    output.note(`This is ${id} as it was last proposed. Its workspace, ${placeOf(task, repo.team)}, was not read.`);
   return { kind: "proposed" };
 }
 
@@ -193,64 +194,63 @@ async function markResolved(slot: Slot, { tree, unmerged }: Snapshot): Promise<v
 }
 
 /** Freezes a task's workspace as its proposal, and checks every change against the task's scope. */
-export async function freeze(project: Project, id: string): Promise<Frozen> {
-  const found = await project.store.task(id);
+export async function freeze(ctx: Context, id: string): Promise<Frozen> {
+  const found = await ctx.repo.store.task(id);
   requireGranted(found);
   const needsNoWorkspace =
     found.phase === "landed" ||
     found.phase === "in-review" ||
     (found.undoes && !found.workspace && !found.reconciliation);
-  if (found.phase === "landing" || (needsNoWorkspace && !workspaceOf(project, found))) return { kind: "proposed" };
-  if (isElsewhere(found, project.team)) return useLastProposal(project, found);
+  if (found.phase === "landing" || (needsNoWorkspace && !workspaceOf(ctx.repo, found))) return { kind: "proposed" };
+  if (isElsewhere(found, ctx.repo.team)) return useLastProposal(ctx, found);
 
-  project.progress({ kind: "step", text: "Checking the scope", task: id });
-  await obtainProposal(project, found);
-  const slot = await ensureWorkspace(project, await selectEditedWorkspace(project, found));
-  const task = await project.store.task(id);
+  ctx.output.progress({ kind: "step", text: "Checking the scope", task: id });
+  await obtainProposal(ctx, found);
+  const slot = await ensureWorkspace(ctx, await selectEditedWorkspace(ctx, found));
+  const task = await ctx.repo.store.task(id);
   const [inspection] = await Promise.all([
-    inspect(project, task, slot),
-    ((task.phase !== "landed" && task.phase !== "in-review") || isMidRun(task)) &&
-      compareOutside(project, task, slot.path),
+    inspect(ctx, task, slot),
+    ((task.phase !== "landed" && task.phase !== "in-review") || isMidRun(task)) && compareOutside(ctx, task, slot.path),
   ]);
   const { snapshot, base } = inspection;
-  await saveWork(project, slot, id, snapshot);
+  await saveWork(ctx, slot, id, snapshot);
   const { proposal, reconciliation } = task;
   const isSame =
     !reconciliation && proposal?.source === snapshot.tree && (task.phase === "landed" || proposal.base === base);
   if (isSame && task.phase === "landed") return { kind: "proposed" };
   if (!reconciliation && task.review?.source === snapshot.tree && task.outside.paths.length === 0)
-    return keepPullRequest(project, id);
-  await requireCompleteWork(project, task, slot, inspection);
+    return keepPullRequest(ctx.repo, id);
+  await requireCompleteWork(ctx, task, slot, inspection);
   if (reconciliation && reconciliation.checked !== snapshot.tree) {
     const unchecked = () =>
       conflicted(
-        project,
+        ctx.repo,
         task,
         reconciliation,
         `The reconciliation of ${id} cannot be proposed until \`ambit check\` has passed on it as it is now.`,
       );
     return {
       kind: "refused",
-      outcome: (await unresolved(project, task, reconciliation, slot, snapshot.tree)) ?? (await unchecked()),
+      outcome: (await unresolved(ctx.repo, task, reconciliation, slot, snapshot.tree)) ?? (await unchecked()),
     };
   }
 
   // A proposal that a person has trimmed stays valid until the workspace changes.
   const work = isSame
-    ? { tree: proposal.tree, changes: await changesBetween(project.git, base, proposal.tree) }
-    : await ownWork(project, task, inspection);
+    ? { tree: proposal.tree, changes: await changesBetween(ctx.repo.git, base, proposal.tree) }
+    : await ownWork(ctx, task, inspection);
   const isEmpty = work.changes.length === 0;
   if (isEmpty && task.phase === "landed") return { kind: "proposed" };
-  if (isEmpty && task.review && task.outside.paths.length === 0) return keepPullRequest(project, id);
-  if (isEmpty && !proposal && (await project.store.task(id)).outside.paths.length === 0) return { kind: "empty" };
+  if (isEmpty && task.review && task.outside.paths.length === 0) return keepPullRequest(ctx.repo, id);
+  if (isEmpty && !proposal && (await ctx.repo.store.task(id)).outside.paths.length === 0) return { kind: "empty" };
   const frozen = isSame
     ? proposal
     : {
-        ...(await commitProposal(project.git, id, work.tree, base)),
+        ...(await commitProposal(ctx.repo.git, id, work.tree, base)),
         source: snapshot.tree,
       };
-  await publish(project, id, frozen.commit);
+  await publish(ctx, id, frozen.commit);
   if (reconciliation) await markResolved(slot, snapshot);
-  await recordProposal(project, id, frozen, work.changes, await findStrays(project, task, work.changes));
-  return { kind: isEmpty && !(await project.store.task(id)).heldBy ? "empty" : "proposed" };
+  await recordProposal(ctx, id, frozen, work.changes, await findStrays(ctx, task, work.changes));
+  return { kind: isEmpty && !(await ctx.repo.store.task(id)).heldBy ? "empty" : "proposed" };
 }

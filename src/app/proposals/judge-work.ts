@@ -3,7 +3,7 @@ import type { Judgement } from "../../checks/judge.js";
 import { Judge } from "../../checks/judge.js";
 import { landingPolicy } from "../../checks/policy.js";
 import { checking } from "../../checks/suite.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { privateCommit } from "../../git/objects.js";
 
 interface Work {
@@ -19,13 +19,18 @@ interface Work {
 }
 
 /** Runs the checks on one task's tree, outside the queue. */
-export async function judgeWork(project: Project, checks: Check[], work: Work, tries: 1 | 2): Promise<Judgement> {
+export async function judgeWork(
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
+  checks: Check[],
+  work: Work,
+  tries: 1 | 2,
+): Promise<Judgement> {
   const { task, subject, tree, changed, parent, baseline } = work;
-  const judge = new Judge(project, checks, landingPolicy, {
+  const judge = new Judge(ctx, checks, landingPolicy, {
     started: async (name, _, occasion) =>
-      project.progress({ kind: "step", task, text: checking(subject, name, occasion) }),
-    finished: (evidence) => project.transact((tx) => tx.append(task, "check.finished", evidence)),
+      ctx.output.progress({ kind: "step", task, text: checking(subject, name, occasion) }),
+    finished: (evidence) => ctx.repo.transact((tx) => tx.append(task, "check.finished", evidence)),
   });
-  const commit = await privateCommit(project.git, tree, [parent], `Check of ${task}`);
+  const commit = await privateCommit(ctx.repo.git, tree, [parent], `Check of ${task}`);
   return judge.judge({ commit, tree, changed }, { commits: [baseline] }, tries);
 }

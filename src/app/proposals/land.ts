@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import { UserError } from "../../base/errors.js";
-import type { Project } from "../../context/project.js";
+import type { Caller } from "../../context/caller.js";
+import type { Context } from "../../context/context.js";
 import { requireIdentity } from "../../git/repository.js";
 import { awaitVerdicts } from "../../landing/queue.js";
 import type { Outcome, TaskOutcome } from "../../model/outcome.js";
@@ -25,71 +26,75 @@ export async function enqueue(tx: Transaction, id: string, rules: PathRules): Pr
 }
 
 /** A person must not freeze a workspace while its agent is running. The agent itself may. */
-function requireNoRunningAgent(project: Project, task: Task): void {
+function requireNoRunningAgent(caller: Caller, task: Task): void {
   requireGranted(task);
   const isStarting = task.due === "turn" && isSupervised(task);
-  if ((!isRunning(task) && !isStarting) || project.actor.task === task.id) return;
+  if ((!isRunning(task) && !isStarting) || caller.actor.task === task.id) return;
   throw new UserError("agent-running", `The agent of ${task.id} is still running.`, [
     `Wait for it, or end it and keep its work: ambit stop ${task.id}`,
   ]);
 }
 
 /** Returns an outcome only if the task cannot continue to landing. */
-async function freezeOnRequest(project: Project, task: Task): Promise<TaskOutcome | undefined> {
+async function freezeOnRequest(ctx: Context, task: Task): Promise<TaskOutcome | undefined> {
   const { id } = task;
-  requireNoRunningAgent(project, task);
-  if (task.question !== undefined && project.actor.kind === "agent") return report(project, task);
-  const { here } = project;
+  requireNoRunningAgent(ctx.caller, task);
+  if (task.question !== undefined && ctx.caller.actor.kind === "agent") return report(ctx, task);
+  const { here } = ctx.caller;
   if (here?.task === id && ![task.workspace, task.reconciliation?.workspace].includes(here.path)) {
-    project.note(`This folder is no longer the workspace of ${id}, so what was changed here since does not land.`);
+    ctx.output.note(`This folder is no longer the workspace of ${id}, so what was changed here since does not land.`);
   }
-  const frozen = await freeze(project, id);
+  const frozen = await freeze(ctx, id);
   if (frozen.kind !== "empty") return frozen.kind === "refused" ? frozen.outcome : undefined;
   if (task.reconciliation) {
-    await project.transact(async (tx) => release(tx, await tx.task(id), "its reconciliation changes nothing"));
+    await ctx.repo.transact(async (tx) => release(tx, await tx.task(id), "its reconciliation changes nothing"));
     return unchanged(
-      project,
+      ctx.repo,
       id,
       `As it was reconciled, ${id} changes nothing on ${task.target}, so the claim was released.`,
     );
   }
-  await project.transact((tx) => tend(tx, id, project.rules));
+  await ctx.repo.transact((tx) => tend(tx, id, ctx.settings.rules));
   return {
-    ...(await unchanged(project, id, `${id} has changed nothing, and still holds its claim.`)),
+    ...(await unchanged(ctx.repo, id, `${id} has changed nothing, and still holds its claim.`)),
     options: [taskOption("release", id, "Release it")],
   };
 }
 
-export async function propose(project: Project, request: OneTask): Promise<TaskOutcome> {
-  const task = await findOwnTask(project, request.task);
-  const early = await asOutcome(project, task, () => freezeOnRequest(project, task));
-  return early ?? report(project, await project.store.task(task.id));
+export async function propose(ctx: Context, request: OneTask): Promise<TaskOutcome> {
+  const task = await findOwnTask(ctx, request.task);
+  const early = await asOutcome(ctx, task, () => freezeOnRequest(ctx, task));
+  return early ?? report(ctx, await ctx.repo.store.task(task.id));
 }
 
 /** A review covers one proposal. A person approves only the proposal that they could have seen. An agent cannot. */
-function awaitsReview(project: Project, seen: Task, now: Task): boolean {
+function awaitsReview(caller: Caller, seen: Task, now: Task): boolean {
   if (now.land !== "review") return false;
-  return project.actor.kind !== "person" || (seen.proposal !== undefined && seen.proposal.tree !== now.proposal?.tree);
+  return caller.actor.kind !== "person" || (seen.proposal !== undefined && seen.proposal.tree !== now.proposal?.tree);
 }
 
-async function enqueueIfReady(tx: Transaction, project: Project, seen: Task): Promise<void> {
+async function enqueueIfReady(
+  tx: Transaction,
+  { settings, caller, output }: Context<"settings" | "caller" | "output">,
+  seen: Task,
+): Promise<void> {
   const task = await tx.task(seen.id);
   const held = task.heldBy && (await tx.get("cards", task.heldBy));
   if (held && held.question.kind === "check-denied") await unhold(tx, task, "the task was landed again");
   else if (task.phase !== "proposed" && !(task.phase === "reconciling" && !task.reconciliation)) return;
-  if (!awaitsReview(project, seen, task)) return enqueue(tx, task.id, project.rules);
-  if (project.actor.kind === "person")
-    project.note(`${task.id} has changed since it was proposed, and needs review again.`);
+  if (!awaitsReview(caller, seen, task)) return enqueue(tx, task.id, settings.rules);
+  if (caller.actor.kind === "person")
+    output.note(`${task.id} has changed since it was proposed, and needs review again.`);
 }
 
 /** With `--land pr`, this replaces the queue. If the task has nothing to add, it polls the task's pull request. */
-async function submitPullRequest(project: Project, { id, turn }: Task): Promise<void> {
+async function submitPullRequest(ctx: Context, { id, turn }: Task): Promise<void> {
   // Ambit's own agents have no forge token.
-  if (turn && project.actor.task)
-    return project.note("It is checked and pushed to its pull request when your turn ends.");
-  const task = await project.store.task(id);
-  if (task.phase === "in-review") await glanceAtReviews(project, [task], 0);
-  else await (await import("./submit.js")).submit(project, id);
+  if (turn && ctx.caller.actor.task)
+    return ctx.output.note("It is checked and pushed to its pull request when your turn ends.");
+  const task = await ctx.repo.store.task(id);
+  if (task.phase === "in-review") await glanceAtReviews(ctx, [task], 0);
+  else await (await import("./submit.js")).submit(ctx, id);
 }
 
 /**
@@ -97,11 +102,11 @@ async function submitPullRequest(project: Project, { id, turn }: Task): Promise<
  * task's landing.
  */
 export async function landTogether(
-  project: Project,
+  ctx: Context,
   tasks: Task[],
   first: (task: Task) => Promise<TaskOutcome | undefined>,
 ): Promise<TaskOutcome[]> {
-  const own = await project.transact(async (tx) => {
+  const own = await ctx.repo.transact(async (tx) => {
     const free: string[] = [];
     for (const { id } of tasks) {
       const task = await tx.task(id);
@@ -111,16 +116,16 @@ export async function landTogether(
     }
     return tasks.filter(({ id }) => free.includes(id));
   });
-  return withSupervision(project, own, project.signal, async () => {
-    const early = await pMap(tasks, (task) => asOutcome(project, task, () => first(task)), { concurrency: 4 });
+  return withSupervision(ctx, own, ctx.signal, async () => {
+    const early = await pMap(tasks, (task) => asOutcome(ctx, task, () => first(task)), { concurrency: 4 });
     const ready = tasks.filter((_, index) => !early[index]);
-    project.signal.throwIfAborted();
-    await project.transact(async (tx) => {
-      for (const task of ready) await enqueueIfReady(tx, project, task);
+    ctx.signal.throwIfAborted();
+    await ctx.repo.transact(async (tx) => {
+      for (const task of ready) await enqueueIfReady(tx, ctx, task);
     });
     await pMap(
       ready.filter(({ land }) => land === "pr"),
-      (task) => submitPullRequest(project, task),
+      (task) => submitPullRequest(ctx, task),
       { concurrency: 4 },
     );
     // A task that was returned because the target is red is queued again when another of these tasks fixes the target.
@@ -128,23 +133,23 @@ export async function landTogether(
     while (finished.size < ready.length) {
       for (const target of new Set(ready.map((task) => task.target)))
         await awaitVerdicts(
-          project,
+          ctx,
           target,
           ready.map(({ id }) => id),
         );
       for (const { id } of ready) {
-        const task = await ensureReconciliation(project, id);
+        const task = await ensureReconciliation(ctx, id);
         if (task.phase !== "landing") finished.set(id, task);
       }
     }
-    return Promise.all(tasks.map((task, index) => early[index] ?? report(project, finished.get(task.id) as Task)));
+    return Promise.all(tasks.map((task, index) => early[index] ?? report(ctx, finished.get(task.id) as Task)));
   });
 }
 
-export async function land(project: Project, request: { tasks?: string[] }): Promise<Outcome> {
+export async function land(ctx: Context, request: { tasks?: string[] }): Promise<Outcome> {
   const names = request.tasks?.length ? request.tasks : [undefined];
-  const found = await Promise.all(names.map((name) => findOwnTask(project, name)));
+  const found = await Promise.all(names.map((name) => findOwnTask(ctx, name)));
   const tasks = [...new Map(found.map((task) => [task.id, task])).values()];
-  await requireIdentity(project.git, project.location.settings);
-  return combine(await landTogether(project, tasks, (task) => freezeOnRequest(project, task)));
+  await requireIdentity(ctx.repo.git, ctx.repo.location.settings);
+  return combine(await landTogether(ctx, tasks, (task) => freezeOnRequest(ctx, task)));
 }

@@ -1,6 +1,7 @@
 import { decidedIn, verifyReconciliation } from "../../conflicts/verify/reconciliation.js";
 import { prepareReconciliation } from "../../conflicts/worktree/prepare.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { type Slot, slotOf } from "../../context/slots.js";
 import { type Commit, changesBetween, resolveCommit } from "../../git/objects.js";
 import { claimCarried } from "../../landing/carried.js";
@@ -17,36 +18,39 @@ import { workspaceOf } from "../tasks/inspect.js";
 import { conflicted } from "./report.js";
 
 /** Prepares a workspace for the conflict that the queue found, unless there is no conflict or it is prepared. */
-export async function ensureReconciliation(project: Project, id: string): Promise<Task> {
-  const task = await project.store.task(id);
+export async function ensureReconciliation(
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
+  id: string,
+): Promise<Task> {
+  const task = await ctx.repo.store.task(id);
   const { phase, verdict, proposal } = task;
   if (phase !== "reconciling" || task.reconciliation || verdict?.kind !== "conflict") return task;
-  if (isElsewhere(task, project.team)) return task;
+  if (isElsewhere(task, ctx.repo.team)) return task;
 
-  project.progress({ kind: "step", text: "Preparing the conflict", task: id });
-  await obtainProposal(project, task);
-  await obtainLanded(project, task.review?.branch ?? task.target, verdict.accepted);
-  const accepted = (await resolveCommit(project.git, verdict.accepted)) as Commit;
-  const prepared = await prepareReconciliation(project, task, proposal, accepted);
-  const touched = (await changesBetween(project.git, accepted.tree, prepared.provisional)).map(({ path }) => path);
+  ctx.output.progress({ kind: "step", text: "Preparing the conflict", task: id });
+  await obtainProposal(ctx, task);
+  await obtainLanded(ctx, task.review?.branch ?? task.target, verdict.accepted);
+  const accepted = (await resolveCommit(ctx.repo.git, verdict.accepted)) as Commit;
+  const prepared = await prepareReconciliation(ctx, task, proposal, accepted);
+  const touched = (await changesBetween(ctx.repo.git, accepted.tree, prepared.provisional)).map(({ path }) => path);
   const paths = [...new Set([...touched, ...prepared.conflicts.flatMap(({ paths }) => paths)])].filter(
     (path) => !path.includes(`~ambit_${id}_`),
   );
-  return project.transact(async (tx) => {
+  return ctx.repo.transact(async (tx) => {
     const now = await tx.task(id);
     if (now.phase === "reconciling" && !now.reconciliation) {
       await tx.append(id, "reconciliation.prepared", prepared);
       // If the paths cannot be claimed, a change to them is held like any other undeclared change.
-      await claimCarried(tx, now, paths, project.rules);
+      await claimCarried(tx, now, paths, ctx.settings.rules);
       // The incoming copy of a duplicate symbol exists now, so combining the two copies needs a claim on its name.
       const duplicates = prepared.conflicts.filter(
-        ({ path, symbols }) => symbols && writableSymbols(now.scope, path, project.rules),
+        ({ path, symbols }) => symbols && writableSymbols(now.scope, path, ctx.settings.rules),
       );
       await claimCarried(
         tx,
         await tx.task(id),
         duplicates.map(({ path }) => path),
-        project.rules,
+        ctx.settings.rules,
         entriesFor(duplicates),
         "to resolve a duplicate",
       );
@@ -59,40 +63,35 @@ export async function ensureReconciliation(project: Project, id: string): Promis
  * Someone may have resolved a conflict in the task's first workspace, for example with `git merge`. If the
  * reconciliation workspace is unchanged, the first workspace counts as the task's work.
  */
-export async function selectEditedWorkspace(project: Project, task: Task): Promise<Task> {
+export async function selectEditedWorkspace(ctx: Context<"repo" | "output">, task: Task): Promise<Task> {
   const { id, reconciliation, proposal } = task;
-  const first = reconciliation && slotOf(project.location.commonDir, id, task.workspace);
+  const first = reconciliation && slotOf(ctx.repo.location.commonDir, id, task.workspace);
   if (!first || !proposal) return task;
   const snapshot = await takeSnapshot(first, proposal.base);
   if (snapshot.tree === proposal.source) return task;
-  await saveWork(project, first, id, snapshot);
+  await saveWork(ctx, first, id, snapshot);
 
-  const second = workspaceOf(project, task);
+  const second = workspaceOf(ctx.repo, task);
   if (second && (await takeSnapshot(second, reconciliation.accepted)).tree !== reconciliation.provisional) {
-    project.note(
+    ctx.output.note(
       `${first.path} has changed since the conflict too. Those changes are saved, but only ${second.path} counts.`,
     );
     return task;
   }
-  await project.transact((tx) => tx.append(id, "reconciliation.dropped", {}));
-  return project.store.task(id);
+  await ctx.repo.transact((tx) => tx.append(id, "reconciliation.dropped", {}));
+  return ctx.repo.store.task(id);
 }
 
 /** Returns a refusal if the tree still has unresolved conflicts. */
 export async function unresolved(
-  project: Project,
+  repo: Repo,
   task: Task,
   reconciliation: PreparedReconciliation,
   slot: Slot,
   tree: string,
 ): Promise<Conflicted | undefined> {
-  const problems = await verifyReconciliation(
-    project,
-    reconciliation,
-    tree,
-    await decidedIn(slot, reconciliation, tree),
-  );
+  const problems = await verifyReconciliation(repo, reconciliation, tree, await decidedIn(slot, reconciliation, tree));
   return problems.length > 0
-    ? conflicted(project, task, reconciliation, [`${task.id} is not reconciled yet:`, ...problems].join("\n"))
+    ? conflicted(repo, task, reconciliation, [`${task.id} is not reconciled yet:`, ...problems].join("\n"))
     : undefined;
 }

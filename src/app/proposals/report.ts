@@ -3,7 +3,8 @@ import { turnLog } from "../../agents/run.js";
 import type { UserError } from "../../base/errors.js";
 import { count, listSome, shortId } from "../../base/words.js";
 import { outsideDependencyHints } from "../../conflicts/worktree/workspace.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import type { Card } from "../../model/card.js";
 import { describeMerges, describeScope, failedNames, quoted, wasChecked } from "../../model/describe.js";
 import { isElsewhere, placeOf } from "../../model/machines.js";
@@ -36,7 +37,7 @@ export function describeChecks(checks: CheckResult[], subject = "The merged tree
 }
 
 export async function checkFailed(
-  project: Project,
+  { repo, output }: Context<"repo" | "output">,
   task: Task,
   checks: CheckResult[],
   redTip?: string,
@@ -44,7 +45,7 @@ export async function checkFailed(
   const { id, target } = task;
   const head = {
     outcome: "check-failed" as const,
-    task: await summarize(project.store, task),
+    task: await summarize(repo.store, task),
     checks,
     targetRed: redTip !== undefined,
   };
@@ -59,7 +60,7 @@ export async function checkFailed(
       message: `${id} fails ${failedNames(checks)} when merged with ${target}, and did not land. Its work is kept.`,
     };
   }
-  for (const hint of await outsideDependencyHints(project, redTip)) project.note(hint);
+  for (const hint of await outsideDependencyHints(repo, redTip)) output.note(hint);
   return {
     ...head,
     message: [
@@ -73,7 +74,7 @@ export async function checkFailed(
 }
 
 export async function conflicted(
-  project: Project,
+  repo: Repo,
   task: Task,
   prepared: PreparedReconciliation,
   headline?: string,
@@ -82,7 +83,7 @@ export async function conflicted(
   const conflicts = prepared.conflicts.map(({ path, kind, detail }) => ({ path, kind, detail }));
   return {
     outcome: "conflict",
-    task: await summarize(project.store, task),
+    task: await summarize(repo.store, task),
     message:
       headline ??
       `${task.id} has ${count(conflicts.length, "conflict")} with ${task.target}, and did not land. Its work is kept.`,
@@ -96,9 +97,9 @@ export async function conflicted(
 }
 
 /** Only a task's own machine prepares a workspace for its conflict. The resolver does not need that workspace. */
-function conflictedElsewhere(project: Project, task: Task, summary: TaskSummary): Conflicted {
+function conflictedElsewhere(repo: Repo, task: Task, summary: TaskSummary): Conflicted {
   const { id, target, verdict, proposal, reconciliation } = task;
-  const message = `${id} conflicts with ${target}, and its workspace is ${placeOf(task, project.team)}.`;
+  const message = `${id} conflicts with ${target}, and its workspace is ${placeOf(task, repo.team)}.`;
   const { workspace = "", prompt = message, conflicts = [] } = reconciliation ?? {};
   const accepted = reconciliation?.accepted ?? (verdict?.kind === "conflict" ? verdict.accepted : "");
   return {
@@ -113,15 +114,19 @@ function conflictedElsewhere(project: Project, task: Task, summary: TaskSummary)
   };
 }
 
-async function returned(project: Project, task: Task, verdict: Verdict): Promise<TaskOutcome> {
+async function returned(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  task: Task,
+  verdict: Verdict,
+): Promise<TaskOutcome> {
   const { id } = task;
-  const summary = await summarize(project.store, task);
+  const summary = await summarize(ctx.repo.store, task);
   const again = `Its work is kept. Land it with: ambit land ${id}`;
   switch (verdict.kind) {
     case "check-failed":
-      return checkFailed(project, task, verdict.checks);
+      return checkFailed(ctx, task, verdict.checks);
     case "target-red":
-      return checkFailed(project, task, verdict.checks, verdict.tip);
+      return checkFailed(ctx, task, verdict.checks, verdict.tip);
     case "root-diverged": {
       const message = `${id} cannot land yet, and none of your files were changed. ${verdict.reason}`;
       return {
@@ -133,15 +138,13 @@ async function returned(project: Project, task: Task, verdict: Verdict): Promise
       };
     }
     case "lease-lost":
-      return leaseLost(project, id, await currentBlockers(project, task, task.scope, { kind: "retake" }));
+      return leaseLost(ctx, id, await currentBlockers(ctx, task, task.scope, { kind: "retake" }));
     case "not-granted": {
       const scope = writeEntries(verdict.paths);
       const headline = `A rename on ${task.target} moves the work of ${id} to ${listSome(verdict.paths)}, which it could not be granted. Its work is kept.`;
-      const found = await currentBlockers(project, task, scope, { kind: "holder" });
+      const found = await currentBlockers(ctx, task, scope, { kind: "holder" });
       return {
-        ...(await refusal(project, headline, scope, found, [
-          taskOption("land", id, "Land it once the paths are free"),
-        ])),
+        ...(await refusal(ctx, headline, scope, found, [taskOption("land", id, "Land it once the paths are free")])),
         task: summary,
       };
     }
@@ -156,10 +159,10 @@ async function returned(project: Project, task: Task, verdict: Verdict): Promise
   }
 }
 
-async function held(project: Project, task: Task, id: string): Promise<TaskOutcome> {
-  const stored = (await project.store.get("cards", id)) as Card;
-  const card = await summarizeCard(project, stored);
-  const head = { task: await summarize(project.store, task), card, options: card.actions };
+async function held(ctx: Context<"repo" | "settings" | "caller">, task: Task, id: string): Promise<TaskOutcome> {
+  const stored = (await ctx.repo.store.get("cards", id)) as Card;
+  const card = await summarizeCard(ctx, stored);
+  const head = { task: await summarize(ctx.repo.store, task), card, options: card.actions };
   const { question } = stored;
   if (question.kind !== "scope-violation")
     return {
@@ -177,17 +180,21 @@ async function held(project: Project, task: Task, id: string): Promise<TaskOutco
   return { ...head, outcome: "scope-violation", message, undeclared: question.undeclared, outside: task.outside.paths };
 }
 
-async function landed(project: Project, task: Task, { commit, checks, notes }: Landing): Promise<TaskOutcome> {
-  for (const note of notes) project.note(note);
-  if (task.merged.length > 0) project.note(`Merged by rule: ${describeMerges(task.merged)}.`);
-  for (const { id, notes } of await openCards(project, task.id))
-    project.note(`${notes[0]} It is kept as ${id}: see \`ambit cards\`.`);
+async function landed(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  task: Task,
+  { commit, checks, notes }: Landing,
+): Promise<TaskOutcome> {
+  for (const note of notes) ctx.output.note(note);
+  if (task.merged.length > 0) ctx.output.note(`Merged by rule: ${describeMerges(task.merged)}.`);
+  for (const { id, notes } of await openCards(ctx, task.id))
+    ctx.output.note(`${notes[0]} It is kept as ${id}: see \`ambit cards\`.`);
   const message = commit
     ? `Landed ${task.id} on ${task.target} as ${shortId(commit)}. ${describeChecks(checks)}`
     : `${task.target} already has all that ${task.id} changed, so no commit was needed.`;
   return {
     outcome: "landed",
-    task: await summarize(project.store, task),
+    task: await summarize(ctx.repo.store, task),
     message,
     commit,
     checks,
@@ -211,23 +218,23 @@ function inReview(task: TaskSummary, { url, head, checks }: OpenPull): TaskOutco
 }
 
 export async function agentFailed(
-  project: Project,
+  { repo, output }: Context<"repo" | "output">,
   task: Task,
   { code, signal, failure }: TurnEnd,
 ): Promise<TaskOutcome> {
   const { id } = task;
   const hasLanded = task.phase === "landed";
-  if (hasLanded) project.note(`What it had landed before that stays on ${task.target}.`);
+  if (hasLanded) output.note(`What it had landed before that stays on ${task.target}.`);
   const saved = task.saved && taskRef(id, "work");
   return {
     outcome: "agent-failed",
-    task: await summarize(project.store, task),
+    task: await summarize(repo.store, task),
     message: `The agent of ${id} ${failure}. ${saved ? `Its work is saved under ${saved}.` : "It changed nothing in its workspace."}`,
     exitCode: code,
     signal,
     outside: task.outside.paths,
     saved,
-    log: task.turns > 0 ? turnLog(project, id, task.turns) : undefined,
+    log: task.turns > 0 ? turnLog(repo, id, task.turns) : undefined,
     options: [
       ...(hasLanded ? [] : [taskOption("resume", id, "Run the agent again")]),
       ...(saved ? [taskOption("land", id, "Land the work as it is")] : []),
@@ -237,26 +244,29 @@ export async function agentFailed(
 }
 
 /** Returns a task's state as the outcome of the command that led to it. */
-export async function report(project: Project, task: Task): Promise<TaskOutcome> {
+export async function report(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  task: Task,
+): Promise<TaskOutcome> {
   const { id, phase, verdict, lastTurn, review, heldBy } = task;
-  const summary = await summaryOf(project.store, id);
-  if (phase === "landed") return landed(project, task, task.landings.at(-1) as Landing);
+  const summary = await summaryOf(ctx.repo.store, id);
+  if (phase === "landed") return landed(ctx, task, task.landings.at(-1) as Landing);
   if (phase === "released") return failure(endedError(task), summary);
   if (phase === "in-review") return inReview(summary, review);
-  if (phase === "held") return held(project, task, heldBy);
+  if (phase === "held") return held(ctx, task, heldBy);
   if (lastTurn?.failure && (phase === "working" || (phase === "reconciling" && !verdict)))
-    return agentFailed(project, task, lastTurn);
-  if (phase === "reconciling" && isElsewhere(task, project.team)) return conflictedElsewhere(project, task, summary);
-  if (task.reconciliation) return conflicted(project, task, task.reconciliation);
-  if (verdict) return returned(project, task, verdict);
+    return agentFailed(ctx, task, lastTurn);
+  if (phase === "reconciling" && isElsewhere(task, ctx.repo.team)) return conflictedElsewhere(ctx.repo, task, summary);
+  if (task.reconciliation) return conflicted(ctx.repo, task, task.reconciliation);
+  if (verdict) return returned(ctx, task, verdict);
   if (task.stopped)
     return failure(
       { code: "stopped", message: `${id} was stopped.`, hints: [`Continue with: ambit resume ${id}`] },
       summary,
     );
   if (task.claim === "lapsed") {
-    const found = await currentBlockers(project, task, task.scope, { kind: "retake" });
-    if (found.length > 0) return leaseLost(project, id, found);
+    const found = await currentBlockers(ctx, task, task.scope, { kind: "retake" });
+    if (found.length > 0) return leaseLost(ctx, id, found);
   }
   if (phase === "working") {
     const options = [
@@ -267,7 +277,7 @@ export async function report(project: Project, task: Task): Promise<TaskOutcome>
       outcome: "granted",
       task: summary,
       message: withClaimTrailer(
-        project.stateDir,
+        ctx.repo.stateDir,
         `Granted ${id}, ${quoted(task.intent)}: ${describeScope(task.scope)}.`,
         id,
       ),

@@ -1,17 +1,21 @@
 import { UserError } from "../../base/errors.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { Outcome, TaskOutcome } from "../../model/outcome.js";
 import type { Task } from "../../model/task.js";
 import { summaryOf } from "../tasks/summary.js";
 import { failure } from "./report.js";
 
 /** Reports a task's error as that task's outcome, so that it does not stop the other tasks of the same command. */
-export async function asOutcome<T>(project: Project, { id }: Task, work: () => Promise<T>): Promise<T | TaskOutcome> {
+export async function asOutcome<T>(
+  { repo, signal }: Context<"repo" | "signal">,
+  { id }: Task,
+  work: () => Promise<T>,
+): Promise<T | TaskOutcome> {
   try {
     return await work();
   } catch (error) {
-    if (!(error instanceof UserError) || project.signal.aborted) throw error;
-    return failure(error, await summaryOf(project.store, id));
+    if (!(error instanceof UserError) || signal.aborted) throw error;
+    return failure(error, await summaryOf(repo.store, id));
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { hasCode, UserError } from "../../base/errors.js";
 import { checksFor } from "../../checks/plan.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { Pull } from "../../forge/forge.js";
 import { type Host, openHost } from "../../forge/open.js";
 import { pullBody, pullTitle, withOwnPart } from "../../forge/pull-text.js";
@@ -20,14 +20,14 @@ import { finishPullRequest } from "../tasks/pull-request.js";
 import { judgeWork } from "./judge-work.js";
 
 class Submission {
-  private readonly project: Project;
+  private readonly ctx: Context<"repo" | "settings" | "output" | "signal">;
   private readonly host: Host;
   private readonly task: TaskIn<"proposed">;
   private readonly proposal: Proposal;
   private readonly branch: string;
 
-  constructor(project: Project, host: Host, task: TaskIn<"proposed">) {
-    this.project = project;
+  constructor(ctx: Context<"repo" | "settings" | "output" | "signal">, host: Host, task: TaskIn<"proposed">) {
+    this.ctx = ctx;
     this.host = host;
     this.task = task;
     this.proposal = task.proposal;
@@ -37,10 +37,10 @@ class Submission {
   /** Runs `work` only if the task is still waiting with this proposal, and still holds its paths. */
   private whileDue<T>(work: (tx: Transaction, task: Task) => Promise<T>): Promise<T | undefined> {
     const { id } = this.task;
-    return this.project.transact(async (tx) => {
+    return this.ctx.repo.transact(async (tx) => {
       const task = await tx.task(id);
       if (!isDue(task) || task.proposal.commit !== this.proposal.commit) return undefined;
-      if ((await tend(tx, id, this.project.rules)).length === 0) return work(tx, await tx.task(id));
+      if ((await tend(tx, id, this.ctx.settings.rules)).length === 0) return work(tx, await tx.task(id));
       return void (await tx.append(id, "task.returned", { kind: "lease-lost" }));
     });
   }
@@ -50,7 +50,7 @@ class Submission {
   }
 
   private async commitAt(id: string): Promise<Commit> {
-    return (await resolveCommit(this.project.git, id)) as Commit;
+    return (await resolveCommit(this.ctx.repo.git, id)) as Commit;
   }
 
   /** Finds the branch's pull request, so that a retry does not open a second one. */
@@ -62,11 +62,11 @@ class Submission {
 
   /** Tries once. The task stays unchanged only if somebody else has pushed to the branch in the meantime. */
   async run(): Promise<void> {
-    const { project, host, task, branch } = this;
-    const { git } = project;
+    const { ctx, host, task, branch } = this;
+    const { git } = ctx.repo;
     const { id, review } = task;
     const before = review && (await host.forge.pull(review.number));
-    if (before && before.state !== "open") return finishPullRequest(project, host, task, before);
+    if (before && before.state !== "open") return finishPullRequest(ctx, host, task, before);
 
     const target = before?.base ?? task.target;
     const commits = await host.remote.fetch([branchRef(target), branchRef(branch)]);
@@ -80,8 +80,8 @@ class Submission {
     }
     const tip = await this.commitAt(base);
     const onto = head ? await this.commitAt(head) : tip;
-    const planned = await checksFor(project, tip.commit);
-    const built = await buildCandidate(project, {
+    const planned = await checksFor(ctx, tip.commit);
+    const built = await buildCandidate(ctx, {
       task,
       onto,
       mergedInto: tip,
@@ -98,13 +98,13 @@ class Submission {
     const { commit } = built;
     const { tree, changed, parent: on } = built.checked;
     const work = { task: id, subject: "the merged tree", tree, changed, parent: on.commit, baseline: on.commit };
-    const { kind, checks } = await judgeWork(project, planned, work, 2);
+    const { kind, checks } = await judgeWork(ctx, planned, work, 2);
     if (kind !== "pass")
       return this.returnTask(kind === "fail" ? { kind: "check-failed", checks } : { kind, checks, tip: on.commit });
 
     const current = await this.whileDue(async (_, now) => now);
     if (!current) return;
-    project.progress({ kind: "step", task: id, text: `Pushing ${branch}` });
+    ctx.output.progress({ kind: "step", task: id, text: `Pushing ${branch}` });
     const push = await host.remote.push(branch, head, commit);
     if (push.kind === "stale") return;
     if (push.kind === "refused") {
@@ -120,15 +120,15 @@ class Submission {
         ? await this.findPull(commit === head)
         : undefined;
     // The pull request ended before the push, so the next try opens a new pull request for the work.
-    if (review && found && found.state !== "open") return finishPullRequest(project, host, task, found);
+    if (review && found && found.state !== "open") return finishPullRequest(ctx, host, task, found);
     if (found) await host.forge.describePull(found.number, withOwnPart(found.body, body));
     const { number, url } =
       found ?? (await host.forge.createPull({ branch, base: target, title: pullTitle(commitMessage(task)), body }));
     const own = await changesBetween(git, this.proposal.base, this.proposal.tree);
-    await project.transact(async (tx) => {
+    await ctx.repo.transact(async (tx) => {
       const now = await tx.task(id);
       if (now.phase !== "proposed" || now.proposal.commit !== this.proposal.commit)
-        return project.note(`${url} is open, though ${id} has changed since.`);
+        return ctx.output.note(`${url} is open, though ${id} has changed since.`);
       await tx.append(id, "review.submitted", {
         number,
         url,
@@ -141,7 +141,7 @@ class Submission {
         source: this.proposal.source,
       });
     });
-    if (found) await finishPullRequest(project, host, await project.store.task(id), found);
+    if (found) await finishPullRequest(ctx, host, await ctx.repo.store.task(id), found);
   }
 }
 
@@ -150,17 +150,17 @@ function isDue(task: Task): task is TaskIn<"proposed"> {
 }
 
 /** Checks a proposal and pushes it to its pull request. On failure it records a verdict, as the queue does. */
-export async function submit(project: Project, id: string): Promise<void> {
+export async function submit(ctx: Context<"repo" | "settings" | "output" | "signal">, id: string): Promise<void> {
   try {
-    for (let task = await project.store.task(id); isDue(task); task = await project.store.task(id)) {
-      project.signal.throwIfAborted();
-      await obtainProposal(project, task);
-      await new Submission(project, await openHost(project), task).run();
+    for (let task = await ctx.repo.store.task(id); isDue(task); task = await ctx.repo.store.task(id)) {
+      ctx.signal.throwIfAborted();
+      await obtainProposal(ctx, task);
+      await new Submission(ctx, await openHost(ctx), task).run();
     }
   } catch (error) {
-    if (!hasCode(error) || project.signal.aborted) throw error;
+    if (!hasCode(error) || ctx.signal.aborted) throw error;
     const { code, message, hints } = error;
-    await project.transact(async (tx) => {
+    await ctx.repo.transact(async (tx) => {
       if (isDue(await tx.task(id))) await tx.append(id, "task.returned", { kind: "error", code, message, hints });
     });
   }

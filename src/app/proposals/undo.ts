@@ -2,7 +2,8 @@ import pMap from "p-map";
 import { UserError } from "../../base/errors.js";
 import { shorten, shortId } from "../../base/words.js";
 import { commitProposal } from "../../conflicts/worktree/commit.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { mergeTrees } from "../../git/merge-tree.js";
 import { type Commit, changesBetween, resolveCommit } from "../../git/objects.js";
 import { requireIdentity } from "../../git/repository.js";
@@ -22,8 +23,8 @@ import { unchanged } from "./freeze.js";
 import { land } from "./land.js";
 
 /** Returns a tree that reverts these commits. Its base is the last of them. */
-async function revertedTree(project: Project, task: Task, commits: string[]): Promise<{ base: string; tree: string }> {
-  const { git } = project;
+async function revertedTree(repo: Repo, task: Task, commits: string[]): Promise<{ base: string; tree: string }> {
+  const { git } = repo;
   const byHand = [`Revert by hand: git revert ${commits.toReversed().map(shortId).join(" ")}`];
   let tree: string | undefined;
   for (const commit of commits.toReversed()) {
@@ -48,25 +49,25 @@ async function revertedTree(project: Project, task: Task, commits: string[]): Pr
 }
 
 /** Reverts what one task landed. The revert is a new task, which is granted, merged and checked like any other. */
-export async function undo(project: Project, request: OneTask): Promise<TaskOutcome> {
-  requirePerson(project, "undo a task");
-  await requireIdentity(project.git, project.location.settings);
-  const task = await findTask(project, request.task);
+export async function undo(ctx: Context, request: OneTask): Promise<TaskOutcome> {
+  requirePerson(ctx.caller, "undo a task");
+  await requireIdentity(ctx.repo.git, ctx.repo.location.settings);
+  const task = await findTask(ctx, request.task);
   const { id, target } = task;
-  if (task.undoneBy) return unchanged(project, id, `${id} has been undone already, by ${task.undoneBy}.`);
+  if (task.undoneBy) return unchanged(ctx.repo, id, `${id} has been undone already, by ${task.undoneBy}.`);
   if (task.landings.length === 0)
     throw new UserError("not-landed", `${id} has not landed, so there is nothing to undo.`, [
       `To release it: ambit release ${id}`,
     ]);
   const commits = landedCommits(task);
-  if (commits.length === 0) return unchanged(project, id, `${id} made no commit, so there is nothing to undo.`);
+  if (commits.length === 0) return unchanged(ctx.repo, id, `${id} made no commit, so there is nothing to undo.`);
 
-  await obtainLanded(project, target, commits.at(-1) as string);
-  const { base, tree } = await revertedTree(project, task, commits);
+  await obtainLanded(ctx, target, commits.at(-1) as string);
+  const { base, tree } = await revertedTree(ctx.repo, task, commits);
   const parts = await pMap(
-    await changesBetween(project.git, base, tree),
+    await changesBetween(ctx.repo.git, base, tree),
     async (change) => {
-      const symbols = hasSymbols(change.path) ? await symbolsOf(project, change) : undefined;
+      const symbols = hasSymbols(change.path) ? await symbolsOf(ctx.repo, change) : undefined;
       return { path: change.path, symbols: symbols?.length ? symbols : undefined };
     },
     { concurrency: 4 },
@@ -75,31 +76,31 @@ export async function undo(project: Project, request: OneTask): Promise<TaskOutc
   const intent = `Revert "${shorten(task.intent.split("\n")[0] ?? "", 63)}"\n\nThis reverts ${id}, commit ${commits.join(", ")}.`;
   const wanted = {
     intent,
-    holder: project.actor.name,
+    holder: ctx.caller.actor.name,
     target,
     scope,
     land: task.land === "pr" ? ("pr" as const) : ("auto" as const),
     leaseMs: defaultLeaseMs,
     undoes: id,
   };
-  const decision = await project.transact(async (tx) => {
+  const decision = await ctx.repo.transact(async (tx) => {
     const begun = (await tx.openTasks()).find(({ undoes }) => undoes === id);
     if (begun?.proposal) return { kind: "begun" as const, id: begun.id };
     if (begun) await release(tx, begun, "the undo was begun again");
-    return decide(tx, wanted, project.rules);
+    return decide(tx, wanted, ctx.settings.rules);
   });
   if (decision.kind === "refused")
-    return refusal(project, `${id} cannot be undone now.`, scope, decision.found, [
+    return refusal(ctx, `${id} cannot be undone now.`, scope, decision.found, [
       taskOption("undo", id, "Undo it once the paths are free"),
     ]);
 
   if (decision.kind === "accepted") {
-    const proposal = { ...(await commitProposal(project.git, decision.id, tree, base)), source: tree, undeclared: [] };
-    await publish(project, decision.id, proposal.commit);
-    await project.transact(async (tx) => {
+    const proposal = { ...(await commitProposal(ctx.repo.git, decision.id, tree, base)), source: tree, undeclared: [] };
+    await publish(ctx, decision.id, proposal.commit);
+    await ctx.repo.transact(async (tx) => {
       await tx.append(decision.id, "scope.checked", { result: "pass", proposal, outside: [], unexcused: [] });
       await tx.append(decision.id, "task.unsupervised", {});
     });
   }
-  return (await land(project, { tasks: [decision.id] })) as TaskOutcome;
+  return (await land(ctx, { tasks: [decision.id] })) as TaskOutcome;
 }

@@ -2,7 +2,8 @@
 
 import { UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import type { Pull } from "../../forge/forge.js";
 import type { Host } from "../../forge/open.js";
 import type { Closing } from "../../model/card.js";
@@ -28,18 +29,22 @@ function subjectOf({ number, title, url, branch, base, from }: Pull): PullSubjec
 }
 
 /** Returns the state of the pull request's last card. If this journal has that card, it overrides the comment. */
-async function lastPosted(project: Project, host: Host, { number }: Pull): Promise<PostedState | undefined> {
+async function lastPosted(
+  ctx: Context<"repo" | "settings">,
+  host: Host,
+  { number }: Pull,
+): Promise<PostedState | undefined> {
   const posted = (await ownComments(host, number)).at(-1)?.posted;
-  const card = posted && (await project.store.get("cards", posted.card));
+  const card = posted && (await ctx.repo.store.get("cards", posted.card));
   if (!card) return posted;
   if (!isPullCard(card) || card.question.subject.number !== number) return undefined;
-  await mirrorCard(project, card.id);
+  await mirrorCard(ctx, card.id);
   return postedStateOf(card);
 }
 
 /** Files a card. If the pull request's comment describes an open card, that card is restored from the comment. */
-function filePullCard(project: Project, pull: Pull, last: PostedState | undefined): Promise<string> {
-  return project.transact(async (tx) => {
+function filePullCard(repo: Repo, pull: Pull, last: PostedState | undefined): Promise<string> {
+  return repo.transact(async (tx) => {
     const open = await openCardOf(tx, pull.number);
     if (open) return open.id;
     const subject = subjectOf(pull);
@@ -60,7 +65,7 @@ function filePullCard(project: Project, pull: Pull, last: PostedState | undefine
 
 /** Whether a person closed the card for this head, or the author was offered a merge that is still valid. */
 async function isAnswered(
-  project: Project,
+  repo: Repo,
   host: Host,
   { pull, found }: Found,
   { closed, cleared }: PostedState,
@@ -68,10 +73,10 @@ async function isAnswered(
   if (closed?.head !== found.head) return false;
   // The worker may use the user's merge drivers on a cleared head, but the scan may not.
   if (closed.reason === "merges-cleanly" && cleared === found.head)
-    return (await tryMerge(project, { from: "here" }, found.head, found.incoming)).state === "clean";
+    return (await tryMerge(repo, { from: "here" }, found.head, found.incoming)).state === "clean";
   if (!closed.offered) return closed.reason === "by-person";
   const offered = await host.remote.tip(closed.offered);
-  return !offered || (await tryMerge(project, pull, offered, found.incoming)).state === "clean";
+  return !offered || (await tryMerge(repo, pull, offered, found.incoming)).state === "clean";
 }
 
 /** Returns who removed a checkpoint's label, if they have write access. */
@@ -85,7 +90,7 @@ async function whoRemovedLabel({ forge }: Host, number: number, label: string): 
  * not a commit that was pushed later, or that Ambit had not seen yet.
  */
 async function applyLabelRemoval(
-  project: Project,
+  ctx: Context<"repo" | "settings">,
   host: Host,
   pull: Pull,
   { id, resolution }: PullCard,
@@ -96,8 +101,8 @@ async function applyLabelRemoval(
   // The list of pull requests may have been fetched before the label was added.
   if ((await host.forge.pull(pull.number)).labels.includes(label)) return;
   const name = await whoRemovedLabel(host, pull.number, label);
-  if (!name) return mirrorCard(project, id, { force: true });
-  await project.store.transact({ kind: "person", name }, async (tx) => {
+  if (!name) return mirrorCard(ctx, id, { force: true });
+  await ctx.repo.store.transact({ kind: "person", name }, async (tx) => {
     const card = await openCardOf(tx, pull.number);
     const now = card?.resolution;
     if (
@@ -113,8 +118,8 @@ async function applyLabelRemoval(
 }
 
 /** Blocks a card that no worker could resolve, so that the pull request shows this even when no worker is running. */
-function updateBlockForHead(project: Project, { pull, found }: Found): Promise<void> {
-  return project.transact(async (tx) => {
+function updateBlockForHead(repo: Repo, { pull, found }: Found): Promise<void> {
+  return repo.transact(async (tx) => {
     const card = await openCardOf(tx, pull.number);
     if (!card) return;
     const { block, cleared, head } = card.resolution;
@@ -133,22 +138,26 @@ function updateBlockForHead(project: Project, { pull, found }: Found): Promise<v
 }
 
 /** Closes the card, unless a worker is delivering it: that worker may have pushed the merge and must record it. */
-export async function closePullCard(project: Project, { id }: PullCard, closing: Closing): Promise<void> {
-  await project.transact(async (tx) => {
+export async function closePullCard(
+  ctx: Context<"repo" | "settings">,
+  { id }: PullCard,
+  closing: Closing,
+): Promise<void> {
+  await ctx.repo.transact(async (tx) => {
     const card = (await tx.get("cards", id)) as PullCard;
     const isDelivering = card.resolution.resolved !== undefined && (await isBeingWorked(tx, card));
     if (card.answer === undefined && !isDelivering) await tx.append(id, "card.closed", closing);
   });
-  await mirrorCard(project, id);
+  await mirrorCard(ctx, id);
 }
 
 /** Closes the card of a pull request that ended while no journal had that card. */
-export async function closeUnknownCard(project: Project, host: Host, pull: Pull): Promise<void> {
-  const last = await lastPosted(project, host, pull);
+export async function closeUnknownCard(ctx: Context<"repo" | "settings">, host: Host, pull: Pull): Promise<void> {
+  const last = await lastPosted(ctx, host, pull);
   if (!last || last.closed) return;
   await closePullCard(
-    project,
-    (await project.store.get("cards", await filePullCard(project, pull, last))) as PullCard,
+    ctx,
+    (await ctx.repo.store.get("cards", await filePullCard(ctx.repo, pull, last))) as PullCard,
     closedBecause(`#${pull.number} was ${pull.state}`),
   );
 }
@@ -158,14 +167,14 @@ export async function closeUnknownCard(project: Project, host: Host, pull: Pull)
  * for a head that a person has already answered.
  */
 export async function syncPullCard(
-  project: Project,
+  ctx: Context<"repo" | "settings">,
   host: Host,
   scanned: Scanned,
   byHand = false,
 ): Promise<string | undefined> {
   const { pull, found, failed } = scanned;
   if (failed) throw new UserError("cannot-merge", `Git could not merge #${pull.number} with ${pull.base}: ${failed}`);
-  let card = await openCardOf(project.store, pull.number);
+  let card = await openCardOf(ctx.repo.store, pull.number);
   const isConflicted = found !== undefined && found.state !== "clean";
 
   if (
@@ -173,24 +182,24 @@ export async function syncPullCard(
     found &&
     (isConflicted ? byHand || !found.leftAlone : !found.leftAlone && pull.labels.some(isOwnLabel))
   ) {
-    const last = await lastPosted(project, host, pull);
+    const last = await lastPosted(ctx, host, pull);
     const needsCard = isConflicted
-      ? byHand || !last || !(await isAnswered(project, host, { pull, found }, last))
+      ? byHand || !last || !(await isAnswered(ctx.repo, host, { pull, found }, last))
       : last && !last.closed;
-    if (needsCard) await filePullCard(project, pull, last);
+    if (needsCard) await filePullCard(ctx.repo, pull, last);
     else found.leftAlone = true;
-    card = await openCardOf(project.store, pull.number);
+    card = await openCardOf(ctx.repo.store, pull.number);
   }
   if (!card) return undefined;
   if (!isConflicted)
     return void (await closePullCard(
-      project,
+      ctx,
       card,
       found ? closings.mergesCleanly : closedBecause("one of its branches is gone"),
     ));
 
-  await applyLabelRemoval(project, host, pull, card);
-  await updateBlockForHead(project, { pull, found });
-  await mirrorCard(project, card.id);
+  await applyLabelRemoval(ctx, host, pull, card);
+  await updateBlockForHead(ctx.repo, { pull, found });
+  await mirrorCard(ctx, card.id);
   return card.id;
 }

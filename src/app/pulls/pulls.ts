@@ -1,6 +1,6 @@
 import { hasCode, UserError } from "../../base/errors.js";
 import { count, shortId } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { type Host, openHost } from "../../forge/open.js";
 import { closedBecause, isPullCard } from "../../model/card.js";
 import type { Answer, CardSummary, PullSummary } from "../../model/outcome.js";
@@ -17,8 +17,8 @@ export function repoOf({ site }: Host): string {
 }
 
 /** Opens the forge, and checks that the request is for this repository. */
-export async function hostFor(project: Project, repo: string | undefined): Promise<Host> {
-  const host = await openHost(project);
+export async function hostFor(ctx: Context<"repo" | "settings">, repo: string | undefined): Promise<Host> {
+  const host = await openHost(ctx);
   if (repo === undefined || repo.toLowerCase() === repoOf(host).toLowerCase()) return host;
   throw new UserError("no-such-repo", `This is ${repoOf(host)}, not ${repo}.`, [
     "Start Ambit in a clone of that repository.",
@@ -26,10 +26,12 @@ export async function hostFor(project: Project, repo: string | undefined): Promi
 }
 
 /** Lists the open pull requests with their conflicts. It files no card, and writes nothing to the forge. */
-export async function listPulls(project: Project): Promise<Answer<{ repo: string; pulls: PullSummary[] }>> {
-  const host = await openHost(project);
+export async function listPulls(
+  ctx: Context<"repo" | "settings" | "signal">,
+): Promise<Answer<{ repo: string; pulls: PullSummary[] }>> {
+  const host = await openHost(ctx);
   const pulls = await Promise.all(
-    (await scanOpenPulls(project, host)).map(async ({ pull, found }): Promise<PullSummary> => {
+    (await scanOpenPulls(ctx, host)).map(async ({ pull, found }): Promise<PullSummary> => {
       const { number, title, url, author, branch, base } = pull;
       return {
         ...{ number, title, url, author, branch, base },
@@ -37,7 +39,7 @@ export async function listPulls(project: Project): Promise<Answer<{ repo: string
         head: found?.head,
         state: found?.state ?? "gone",
         conflicts: found?.paths ?? [],
-        card: (await openCardOf(project.store, number))?.id,
+        card: (await openCardOf(ctx.repo.store, number))?.id,
       };
     }),
   );
@@ -47,29 +49,31 @@ export async function listPulls(project: Project): Promise<Answer<{ repo: string
 /**
  * Updates the card of every pull request, and every task that has a pull request. One failure does not stop the rest.
  */
-export async function syncPulls(project: Project): Promise<Answer<{ cards: string[] }>> {
-  const host = await openHost(project);
-  const isFirst = !hasScanned(project);
-  const scanned = await scanOpenPulls(project, host);
+export async function syncPulls(
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
+): Promise<Answer<{ cards: string[] }>> {
+  const host = await openHost(ctx);
+  const isFirst = !hasScanned(ctx.repo);
+  const scanned = await scanOpenPulls(ctx, host);
   const noteFailure = (what: string, work: Promise<unknown>) =>
     work.catch((error) => {
       // These errors would repeat for every remaining pull request.
       if (!hasCode(error) || ["interrupted", "rate-limited", "bad-token"].includes(error.code)) throw error;
-      project.note(`${what}: ${error.message}`);
+      ctx.output.note(`${what}: ${error.message}`);
     });
 
   const cards: string[] = [];
   for (const one of scanned) {
-    project.signal.throwIfAborted();
+    ctx.signal.throwIfAborted();
     await noteFailure(
       `#${one.pull.number}`,
-      syncPullCard(project, host, one).then((card) => card && cards.push(card)),
+      syncPullCard(ctx, host, one).then((card) => card && cards.push(card)),
     );
   }
-  rememberScan(project, scanned);
+  rememberScan(ctx.repo, scanned);
 
   const open = new Set(scanned.map(({ pull }) => pull.number));
-  for (const card of (await project.store.openCards()).filter(isPullCard)) {
+  for (const card of (await ctx.repo.store.openCards()).filter(isPullCard)) {
     const { number } = card.question.subject;
     if (open.has(number)) continue;
     // An open pull request can be missing from the list if the list changed between two pages.
@@ -77,16 +81,13 @@ export async function syncPulls(project: Project): Promise<Answer<{ cards: strin
       const { state } = await host.forge
         .pull(number)
         .catch((error) => (hasCode(error, "not-on-forge") ? { state: "deleted" } : Promise.reject(error)));
-      if (state !== "open") await closePullCard(project, card, closedBecause(`#${number} was ${state}`));
+      if (state !== "open") await closePullCard(ctx, card, closedBecause(`#${number} was ${state}`));
     };
     await noteFailure(`#${number}`, close());
   }
   for (const pull of isFirst ? await host.forge.endedPulls() : [])
-    if (pull.labels.some(isOwnLabel)) await noteFailure(`#${pull.number}`, closeUnknownCard(project, host, pull));
-  await noteFailure(
-    "Tasks with a pull request",
-    syncTaskPullRequests(project, await project.store.openTasks(), { open }),
-  );
+    if (pull.labels.some(isOwnLabel)) await noteFailure(`#${pull.number}`, closeUnknownCard(ctx, host, pull));
+  await noteFailure("Tasks with a pull request", syncTaskPullRequests(ctx, await ctx.repo.store.openTasks(), { open }));
   return {
     outcome: "ok",
     cards,
@@ -95,10 +96,13 @@ export async function syncPulls(project: Project): Promise<Answer<{ cards: strin
 }
 
 /** Files a pull request's card, or finds the open one. The answer has no `card` if there is no conflict. */
-export async function filePull(project: Project, request: { number: number; repo?: string }): Promise<Answer<unknown>> {
-  requirePerson(project, "file a conflict's card");
+export async function filePull(
+  ctx: Context<"repo" | "settings" | "caller" | "signal">,
+  request: { number: number; repo?: string },
+): Promise<Answer<unknown>> {
+  requirePerson(ctx.caller, "file a conflict's card");
   const { number } = request;
-  const host = await hostFor(project, request.repo);
+  const host = await hostFor(ctx, request.repo);
   const pull = await host.forge.pull(number).catch((error) => {
     if (!hasCode(error, "not-on-forge")) throw error;
     throw new UserError(
@@ -108,12 +112,12 @@ export async function filePull(project: Project, request: { number: number; repo
     );
   });
   if (pull.state !== "open") {
-    const open = await openCardOf(project.store, number);
-    if (open) await closePullCard(project, open, closedBecause(`#${number} was ${pull.state}`));
+    const open = await openCardOf(ctx.repo.store, number);
+    if (open) await closePullCard(ctx, open, closedBecause(`#${number} was ${pull.state}`));
     return { outcome: "ok", message: `#${number} is ${pull.state}, so there is nothing to resolve.` };
   }
-  const [scanned = { pull }] = await scanPulls(project, host, [pull]);
-  const id = await syncPullCard(project, host, scanned, true);
+  const [scanned = { pull }] = await scanPulls(ctx, host, [pull]);
+  const id = await syncPullCard(ctx, host, scanned, true);
   if (!id)
     return {
       outcome: "ok",
@@ -121,7 +125,7 @@ export async function filePull(project: Project, request: { number: number; repo
         ? `#${number} merges with ${pull.base} without a conflict.`
         : `A branch of #${number} is gone.`,
     };
-  const card = await summarizeConflict(project, await conflictCard(project.store, id));
+  const card = await summarizeConflict(ctx.repo, await conflictCard(ctx.repo.store, id));
   return { outcome: "ok", card, options: card.actions, message: `${card.title} (${id}).` };
 }
 
@@ -129,12 +133,12 @@ export async function filePull(project: Project, request: { number: number; repo
  * Allows Ambit to run one commit from a fork: the one that the card names. `commit` is the one that the person read.
  */
 export async function clearCard(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
   request: { card: string; commit?: string },
 ): Promise<Answer<{ card: CardSummary }>> {
-  requirePerson(project, "clear a fork's code");
-  const { id } = await findCard(project, request.card);
-  const head = await project.transact(async (tx) => {
+  requirePerson(ctx.caller, "clear a fork's code");
+  const { id } = await findCard(ctx.repo, request.card);
+  const head = await ctx.repo.transact(async (tx) => {
     const card = await tx.get("cards", id);
     const block = card?.answer === undefined ? card?.resolution?.block : undefined;
     if (block?.reason !== "fork_code")
@@ -151,8 +155,8 @@ export async function clearCard(
     await tx.append(id, "card.cleared", { head: block.head });
     return block.head as string;
   });
-  await tryToMirror(project, id);
-  const card = await summarizeConflict(project, await conflictCard(project.store, id));
+  await tryToMirror(ctx, id);
+  const card = await summarizeConflict(ctx.repo, await conflictCard(ctx.repo.store, id));
   return {
     outcome: "ok",
     card,

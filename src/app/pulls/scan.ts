@@ -2,7 +2,8 @@ import { join } from "node:path";
 import pMap from "p-map";
 import { readJson, statOf, writeJson } from "../../base/files.js";
 import { conflictsOf } from "../../conflicts/worktree/conflicts.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import type { Pull } from "../../forge/forge.js";
 import type { Host } from "../../forge/open.js";
 import { branchRef, headRef } from "../../forge/remote.js";
@@ -24,20 +25,15 @@ interface Finding {
 export type Scanned = { pull: Pull; found?: Finding; failed?: string };
 
 /** Replaces the user's merge drivers with git's own merge, so that no other program receives untrusted files. */
-function withoutDrivers({ location }: Project): string[] {
+function withoutDrivers({ location }: Repo): string[] {
   const drivers = [...location.settings.keys()].filter((key) => /^merge\..+\.driver$/.test(key));
   return ["merge.renormalize=false", ...drivers.map((key) => `${key}=git merge-file %A %O %B`)];
 }
 
 /** Merges a pull request's commits in memory. For a fork, no program other than git runs. */
-export async function tryMerge(
-  project: Project,
-  pull: Pick<Pull, "from">,
-  head: string,
-  incoming: string,
-): Promise<Finding> {
+export async function tryMerge(repo: Repo, pull: Pick<Pull, "from">, head: string, incoming: string): Promise<Finding> {
   try {
-    const merge = await mergeCommits(project.git, head, incoming, pull.from === "here" ? [] : withoutDrivers(project));
+    const merge = await mergeCommits(repo.git, head, incoming, pull.from === "here" ? [] : withoutDrivers(repo));
     return {
       head,
       incoming,
@@ -51,16 +47,16 @@ export async function tryMerge(
   }
 }
 
-function scanCacheFile({ stateDir }: Project): string {
+function scanCacheFile({ stateDir }: Repo): string {
   return join(stateDir, "pulls.json");
 }
 
-export function hasScanned(project: Project): boolean {
-  return statOf(scanCacheFile(project)) !== undefined;
+export function hasScanned(repo: Repo): boolean {
+  return statOf(scanCacheFile(repo)) !== undefined;
 }
 
-export function rememberScan(project: Project, scanned: Scanned[]): void {
-  writeJson(scanCacheFile(project), Object.fromEntries(scanned.map(({ pull, found }) => [pull.number, found])));
+export function rememberScan(repo: Repo, scanned: Scanned[]): void {
+  writeJson(scanCacheFile(repo), Object.fromEntries(scanned.map(({ pull, found }) => [pull.number, found])));
 }
 
 function refsOf(pulls: Pull[]): string[] {
@@ -70,14 +66,18 @@ function refsOf(pulls: Pull[]): string[] {
 /**
  * Finds out with git which pull requests conflict. It fetches once, and merges only what changed since the last scan.
  */
-export async function scanPulls(project: Project, { remote }: Host, pulls: Pull[]): Promise<Scanned[]> {
-  await requireHistory(project);
+export async function scanPulls(
+  { repo, signal }: Context<"repo" | "signal">,
+  { remote }: Host,
+  pulls: Pull[],
+): Promise<Scanned[]> {
+  await requireHistory(repo);
   const commits = await remote.fetch(refsOf(pulls));
-  const known = readJson<Record<number, Finding | undefined>>(scanCacheFile(project)) ?? {};
+  const known = readJson<Record<number, Finding | undefined>>(scanCacheFile(repo)) ?? {};
   return pMap(
     pulls,
     async (pull) => {
-      project.signal.throwIfAborted();
+      signal.throwIfAborted();
       const [head, incoming, before] = [
         commits.get(headRef(pull)),
         commits.get(branchRef(pull.base)),
@@ -85,7 +85,7 @@ export async function scanPulls(project: Project, { remote }: Host, pulls: Pull[
       ];
       if (!head || !incoming) return { pull };
       if (before?.head === head && before.incoming === incoming) return { pull, found: before };
-      return tryMerge(project, pull, head, incoming).then(
+      return tryMerge(repo, pull, head, incoming).then(
         (found) => ({ pull, found }),
         (error) => (error instanceof GitError ? { pull, failed: error.reason } : Promise.reject(error)),
       );
@@ -94,12 +94,12 @@ export async function scanPulls(project: Project, { remote }: Host, pulls: Pull[
   );
 }
 
-export async function scanOpenPulls(project: Project, host: Host): Promise<Scanned[]> {
+export async function scanOpenPulls(ctx: Context<"repo" | "signal">, host: Host): Promise<Scanned[]> {
   // A pull request can appear twice if the list changed between two pages.
   const pulls = [...new Map((await host.forge.openPulls()).map((pull) => [pull.number, pull])).values()];
-  const scanned = await scanPulls(project, host, pulls);
-  rememberScan(project, scanned);
-  const targets = (await project.store.openTasks())
+  const scanned = await scanPulls(ctx, host, pulls);
+  rememberScan(ctx.repo, scanned);
+  const targets = (await ctx.repo.store.openTasks())
     .filter(({ land }) => land === "pr")
     .map(({ target }) => branchRef(target));
   await host.remote.keepOnly([...refsOf(pulls), ...targets]);

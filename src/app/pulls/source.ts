@@ -1,6 +1,6 @@
 import { UserError } from "../../base/errors.js";
 import { shortId } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Repo } from "../../context/repo.js";
 import type { Pull } from "../../forge/forge.js";
 import { type Host, openHost } from "../../forge/open.js";
 import { branchRef, headRef } from "../../forge/remote.js";
@@ -13,7 +13,7 @@ import { mirrorCard } from "../cards/mirror.js";
 import type { Delivery, Source } from "../cards/source.js";
 
 /** In a shallow clone git finds no merge base, or a wrong one. */
-export async function requireHistory({ git }: Project): Promise<void> {
+export async function requireHistory({ git }: Repo): Promise<void> {
   if ((await git.line(["rev-parse", "--is-shallow-repository"])) === "false") return;
   throw new UserError(
     "shallow-clone",
@@ -44,20 +44,20 @@ export function blockForHead(
 }
 
 /** Reads a pull request's current state and fetches both sides. None of its code is run. */
-export async function readPull(project: Project, { forge, remote }: Host, number: number) {
+export async function readPull(repo: Repo, { forge, remote }: Host, number: number) {
   const pull = await forge.pull(number);
   if (pull.state !== "open") return { gone: `#${number} was ${pull.state}` };
-  await requireHistory(project);
+  await requireHistory(repo);
   const commits = await remote.fetch([headRef(pull), branchRef(pull.base)]);
   const [current, incoming] = [commits.get(headRef(pull)), commits.get(branchRef(pull.base))];
   if (!current || !incoming) return { gone: `${current ? pull.base : pull.branch} no longer exists` };
-  const base = await mergeBase(project.git, current, incoming);
+  const base = await mergeBase(repo.git, current, incoming);
   return base === incoming ? { gone: `#${number} has all of ${pull.base}` } : { pull, base, current, incoming };
 }
 
 /** The source for a pull request. Its target is merged into it. */
 export function pullSource(lease: Lease, { number, branch, base }: PullSubject): Source {
-  const { project, id } = lease;
+  const { ctx, id } = lease;
   // A pull request's target can change while its card is open.
   const names = { current: branch, incoming: base };
   return {
@@ -65,23 +65,23 @@ export function pullSource(lease: Lease, { number, branch, base }: PullSubject):
     exactBase: false,
 
     async read() {
-      const found = await readPull(project, await openHost(project), number);
+      const found = await readPull(ctx.repo, await openHost(ctx), number);
       if (found.gone !== undefined) return { gone: found.gone };
       const { pull, base, current, incoming } = found;
       names.incoming = pull.base;
       if (!base) return { impossible: `${pull.branch} and ${pull.base} have no commit in common` };
-      const block = blockForHead(pull, current, (await conflictCard(project.store, id)).resolution.cleared);
+      const block = blockForHead(pull, current, (await conflictCard(ctx.repo.store, id)).resolution.cleared);
       return block ? { blocked: block } : { base, current, incoming };
     },
 
-    announce: (starting) => mirrorCard(project, id, { starting }),
+    announce: (starting) => mirrorCard(ctx, id, { starting }),
 
     commit: (tree, { current, incoming }) =>
-      userCommit(project, tree, [current, incoming], `Merge ${names.incoming} into ${branch}\n\nAmbit-Card: ${id}\n`),
+      userCommit(ctx, tree, [current, incoming], `Merge ${names.incoming} into ${branch}\n\nAmbit-Card: ${id}\n`),
 
     async deliver(resolved): Promise<Delivery> {
-      const host = await openHost(project);
-      const now = await readPull(project, host, number);
+      const host = await openHost(ctx);
+      const now = await readPull(ctx.repo, host, number);
       const close = async (): Promise<Delivery> => {
         await lease.transact((tx) => closeResolved(tx, id, resolved));
         return { kind: "delivered" };
@@ -89,10 +89,10 @@ export function pullSource(lease: Lease, { number, branch, base }: PullSubject):
       if (now.gone !== undefined || now.current !== resolved.head) {
         // An earlier worker may have pushed the merge already.
         const tip = await host.remote.tip(branch);
-        return tip && (await isAncestor(project.git, resolved.commit, tip)) ? close() : { kind: "stale" };
+        return tip && (await isAncestor(ctx.repo.git, resolved.commit, tip)) ? close() : { kind: "stale" };
       }
       // If the target was rewound, the merge would bring back the dropped commits.
-      if (!(await isAncestor(project.git, resolved.incoming, now.incoming))) return { kind: "stale" };
+      if (!(await isAncestor(ctx.repo.git, resolved.incoming, now.incoming))) return { kind: "stale" };
 
       await lease.transact(async () => {});
       const isOwn = now.pull.from === "here";

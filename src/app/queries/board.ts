@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import pMap from "p-map";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import type { Board, Claim, Claims } from "../../model/board.js";
 import type { Task } from "../../model/task.js";
 import { currentBlockers } from "../claims/lease-lost.js";
@@ -11,28 +12,28 @@ import { status } from "./status.js";
 const maxWaits = 5;
 const maxFolders = 200;
 
-export async function board(project: Project): Promise<Board> {
+export async function board(ctx: Context<"repo" | "settings" | "caller" | "output">): Promise<Board> {
   // Read the sequence number first, so that an event stream that resumes from it misses nothing.
-  const seq = await project.store.lastSeq();
-  const { tasks, queues, cards, totals } = await status(project, {});
+  const seq = await ctx.repo.store.lastSeq();
+  const { tasks, queues, cards, totals } = await status(ctx, {});
   const proposed = tasks.filter(({ phase }) => phase === "proposed");
-  const stored = await pMap(proposed, ({ id }) => project.store.task(id), { concurrency: 4 });
+  const stored = await pMap(proposed, ({ id }) => ctx.repo.store.task(id), { concurrency: 4 });
   const reviews = stored.filter(awaitsReview);
   const returned = stored.filter(({ verdict }) => verdict && verdict.kind !== "withdrawn").map(({ id }) => id);
   const decisions = cards.filter(({ state }) => state === "blocked").length + reviews.length;
-  const repository = basename(project.checkout);
+  const repository = basename(ctx.repo.checkout);
   return { outcome: "ok", message: "", repository, seq, tasks, queues, totals, decisions, returned };
 }
 
-async function claimOf(project: Project, task: Task): Promise<Claim> {
+async function claimOf(ctx: Context<"repo" | "settings">, task: Task): Promise<Claim> {
   const { id, target, scope, ticket } = task;
   const state = task.claim === "live" ? "live" : "waiting";
-  const found = state === "live" ? [] : await currentBlockers(project, task, scope, { kind: "in-line", ticket });
+  const found = state === "live" ? [] : await currentBlockers(ctx, task, scope, { kind: "in-line", ticket });
   const waitsFor = found.slice(0, maxWaits).map(({ task, path }) => ({ task: task.id, path }));
   return { task: id, target, state, scope: scopeEntries(scope), waitsFor };
 }
 
-async function treeAround({ git }: Project, claims: Claim[]): Promise<string[]> {
+async function treeAround({ git }: Repo, claims: Claim[]): Promise<string[]> {
   const folders = claims
     .flatMap(({ scope }) => scope)
     .flatMap(({ pattern }) => {
@@ -48,10 +49,10 @@ async function treeAround({ git }: Project, claims: Claim[]): Promise<string[]> 
 }
 
 /** Who holds what, and who waits for whom. */
-export async function listClaims(project: Project): Promise<Claims> {
-  const tasks = (await project.store.openTasks())
+export async function listClaims(ctx: Context<"repo" | "settings">): Promise<Claims> {
+  const tasks = (await ctx.repo.store.openTasks())
     .filter(({ claim }) => claim === "live" || claim === "waiting")
     .sort((a, b) => a.ticket - b.ticket);
-  const claims = await pMap(tasks, (task) => claimOf(project, task), { concurrency: 4 });
-  return { outcome: "ok", message: "", claims, tree: await treeAround(project, claims) };
+  const claims = await pMap(tasks, (task) => claimOf(ctx, task), { concurrency: 4 });
+  return { outcome: "ok", message: "", claims, tree: await treeAround(ctx.repo, claims) };
 }

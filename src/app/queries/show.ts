@@ -1,6 +1,7 @@
 import { turnLog } from "../../agents/run.js";
 import { statOf } from "../../base/files.js";
-import { type Project, taskFile } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import { taskFile } from "../../context/repo.js";
 import type { Diff, TaskDetail } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
 import { landedCommits, taskRef } from "../../model/task.js";
@@ -14,54 +15,57 @@ import { glanceAtReviews } from "../tasks/pull-request.js";
 import { findStrays } from "../tasks/strays.js";
 import { journalEntry, summarize, totalsOf } from "../tasks/summary.js";
 
-export async function show(project: Project, request: OneTask): Promise<TaskDetail> {
-  const { store } = project;
-  const found = await findTask(project, request.task);
-  const task = (await glanceAtReviews(project, [found])) ? await store.task(found.id) : found;
+export async function show(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  request: OneTask,
+): Promise<TaskDetail> {
+  const { store } = ctx.repo;
+  const found = await findTask(ctx, request.task);
+  const task = (await glanceAtReviews(ctx, [found])) ? await store.task(found.id) : found;
   const { id, verdict, claim, scope, ticket } = task;
   const waitsFor =
     claim === "waiting"
-      ? await currentBlockers(project, task, scope, { kind: "in-line", ticket })
+      ? await currentBlockers(ctx, task, scope, { kind: "in-line", ticket })
       : claim === "lapsed"
-        ? await currentBlockers(project, task, scope, { kind: "retake" })
+        ? await currentBlockers(ctx, task, scope, { kind: "retake" })
         : [];
   const logs = [
-    taskFile(project, id, "setup.log"),
-    ...Array.from({ length: task.turns }, (_, index) => turnLog(project, id, index + 1)),
+    taskFile(ctx.repo, id, "setup.log"),
+    ...Array.from({ length: task.turns }, (_, index) => turnLog(ctx.repo, id, index + 1)),
   ];
-  for (const note of task.landings.at(-1)?.notes ?? []) project.note(note);
+  for (const note of task.landings.at(-1)?.notes ?? []) ctx.output.note(note);
   return {
     outcome: "ok",
     message: "",
     task: await summarize(store, task),
     asked: task.asks.map(({ from, intent, path, at }) => ({ from, intent, path, at: new Date(at).toISOString() })),
     handedOver: task.handOvers.map(({ from, intent, given }) => ({ from, intent, given })),
-    blockers: await blockersOf(project, waitsFor),
+    blockers: await blockersOf(ctx, waitsFor),
     outside: task.outside.paths,
     checks: verdict && "checks" in verdict ? verdict.checks : ((task.review ?? task.landings.at(-1))?.checks ?? []),
     commits: landedCommits(task),
     merged: task.merged,
     saved: task.saved && taskRef(id, "work"),
     logs: logs.filter((file) => statOf(file)),
-    cards: await openCards(project, id),
+    cards: await openCards(ctx, id),
     totals: await totalsOf(store),
     history: (await store.eventsAsStored({ subject: id, last: 200 })).map(journalEntry),
   };
 }
 
-export async function diff(project: Project, request: OneTask): Promise<Diff> {
-  const task = await findTask(project, request.task);
-  const work = await workOf(project, task);
+export async function diff(ctx: Context<"repo" | "settings" | "caller" | "output">, request: OneTask): Promise<Diff> {
+  const task = await findTask(ctx, request.task);
+  const work = await workOf(ctx, task);
   const changes = work?.changes ?? [];
   const patch = work
-    ? (await project.git.run(["diff-tree", "-p", "-M", "--no-color", "--no-ext-diff", work.base, work.tree])).stdout
+    ? (await ctx.repo.git.run(["diff-tree", "-p", "-M", "--no-color", "--no-ext-diff", work.base, work.tree])).stdout
     : "";
   return {
     outcome: "ok",
     message: changes.length > 0 ? "" : `${task.id} has changed nothing.`,
-    task: await summarize(project.store, task),
+    task: await summarize(ctx.repo.store, task),
     diff: patch,
     paths: changes.map(({ path }) => path),
-    undeclared: labelsOf(await findStrays(project, task, changes)),
+    undeclared: labelsOf(await findStrays(ctx, task, changes)),
   };
 }

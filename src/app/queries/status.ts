@@ -1,5 +1,6 @@
 import pMap from "p-map";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { isDrained } from "../../landing/drainer.js";
 import type { Answer, JournalEntry, PathHolders, QueueSummary, Status } from "../../model/outcome.js";
 import type { Task } from "../../model/task.js";
@@ -14,7 +15,7 @@ import { journalEntry, summarize, totalsOf } from "../tasks/summary.js";
 
 const recentTasks = 10;
 
-async function queuesOf({ store }: Project, open: Task[]): Promise<QueueSummary[]> {
+async function queuesOf({ store }: Repo, open: Task[]): Promise<QueueSummary[]> {
   const queued = open.filter(({ phase }) => phase === "landing").sort((a, b) => a.ticket - b.ticket);
   return Promise.all(
     [...new Set(queued.map(({ target }) => target))].map(async (target) => {
@@ -32,10 +33,13 @@ async function queuesOf({ store }: Project, open: Task[]): Promise<QueueSummary[
 }
 
 /** Lists the open tasks, oldest first, and then the most recently ended tasks. */
-export async function status(project: Project, request: { all?: boolean }): Promise<Status> {
-  const { store } = project;
+export async function status(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  request: { all?: boolean },
+): Promise<Status> {
+  const { store } = ctx.repo;
   const known = await store.openTasks();
-  const open = ((await glanceAtReviews(project, known)) ? await store.openTasks() : known).sort(
+  const open = ((await glanceAtReviews(ctx, known)) ? await store.openTasks() : known).sort(
     (a, b) => a.createdAt - b.createdAt,
   );
   const ended = await store.endedTasks(request.all ? Number.MAX_SAFE_INTEGER : recentTasks);
@@ -47,19 +51,23 @@ export async function status(project: Project, request: { all?: boolean }): Prom
     outcome: "ok",
     message,
     tasks,
-    queues: await queuesOf(project, open),
-    cards: await openCards(project),
+    queues: await queuesOf(ctx.repo, open),
+    cards: await openCards(ctx),
     totals: await totalsOf(store),
   };
 }
 
-export async function who(project: Project, request: { paths: string[] }): Promise<Answer<{ paths: PathHolders[] }>> {
-  const { store, rules } = project;
+export async function who(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  request: { paths: string[] },
+): Promise<Answer<{ paths: PathHolders[] }>> {
+  const { store } = ctx.repo;
+  const { rules } = ctx.settings;
   const claims = (await store.openTasks())
     .filter(({ claim }) => claim === "live" || claim === "waiting")
     .sort((a, b) => a.ticket - b.ticket);
   const paths: PathHolders[] = [];
-  for (const region of await readRegions(project, "HEAD", request.paths)) {
+  for (const region of await readRegions(ctx, "HEAD", request.paths)) {
     const holders: PathHolders["holders"] = [];
     for (const task of claims) {
       const met = task.scope
@@ -70,7 +78,7 @@ export async function who(project: Project, request: { paths: string[] }): Promi
     const open = !subtract(region, rules.open, rules) && overlap(region, region, rules) === undefined;
     const isSource = region.kind === "literal" && hasSymbols(region.pattern);
     const symbols = isSource
-      ? await (await import("../claims/symbols.js")).symbolHolders(project, "HEAD", region.pattern, claims)
+      ? await (await import("../claims/symbols.js")).symbolHolders(ctx, "HEAD", region.pattern, claims)
       : undefined;
     paths.push({ path: describeRegion(region), open, holders, symbols });
   }
@@ -78,10 +86,10 @@ export async function who(project: Project, request: { paths: string[] }): Promi
 }
 
 export async function log(
-  project: Project,
+  ctx: Context<"repo" | "caller">,
   request: { task?: string; limit?: number },
 ): Promise<Answer<{ events: JournalEntry[] }>> {
-  const subject = request.task === undefined ? undefined : (await findTask(project, request.task)).id;
-  const events = (await project.store.eventsAsStored({ subject, last: request.limit ?? 200 })).map(journalEntry);
+  const subject = request.task === undefined ? undefined : (await findTask(ctx, request.task)).id;
+  const events = (await ctx.repo.store.eventsAsStored({ subject, last: request.limit ?? 200 })).map(journalEntry);
   return { outcome: "ok", events, message: events.length > 0 ? "" : "Nothing has happened yet." };
 }

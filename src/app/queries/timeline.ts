@@ -1,4 +1,4 @@
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { Lane, Span, Timeline } from "../../model/board.js";
 import type { Event } from "../../model/events.js";
 import { isTaskEvent, reduceTask } from "../../model/reduce-task.js";
@@ -29,7 +29,8 @@ export function spansOf(events: Event[]): Span[] {
 }
 
 /** Returns the most recently changed tasks, in the order in which they began. */
-export async function timeline({ store }: Project): Promise<Timeline> {
+export async function timeline({ repo }: Context<"repo">): Promise<Timeline> {
+  const { store } = repo;
   const tasks = [...(await store.openTasks()), ...(await store.endedTasks(maxLanes))]
     .sort((a, b) => b.updatedAt - a.updatedAt)
     .slice(0, maxLanes)

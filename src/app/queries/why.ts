@@ -1,7 +1,8 @@
 import { isAbsolute, posix, relative } from "node:path";
 import { UserError } from "../../base/errors.js";
 import { shortId } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { type LoggedCommit, logCommits } from "../../git/history.js";
 import { knownTip, openTarget } from "../../landing/targets.js";
 import { quoted } from "../../model/describe.js";
@@ -12,31 +13,35 @@ import { summarize } from "../tasks/summary.js";
 import { targetName } from "../tasks/target.js";
 
 async function lastCommitFor(
-  project: Project,
+  repo: Repo,
   tip: string,
   path: string,
   line: number | undefined,
 ): Promise<LoggedCommit | undefined> {
-  if (line === undefined) return (await logCommits(project.git, tip, [path], 1))[0];
+  if (line === undefined) return (await logCommits(repo.git, tip, [path], 1))[0];
   // Without --no-ignore-revs-file, a `blame.ignoreRevsFile` that is missing is fatal.
-  const { stdout } = await project.git.run(
+  const { stdout } = await repo.git.run(
     ["blame", "--porcelain", "--no-ignore-revs-file", `-L${line},${line}`, tip, "--", path],
     { exits: [0, 128] },
   );
   const commit = /^[0-9a-f]+/.exec(stdout)?.[0];
-  return commit ? (await logCommits(project.git, commit, [], 1))[0] : undefined;
+  return commit ? (await logCommits(repo.git, commit, [], 1))[0] : undefined;
 }
 
 /** Finds the task that wrote a line of the target, or that last changed a path. */
-export async function why(project: Project, request: { path: string; line?: number }): Promise<Provenance> {
-  const { place, store } = project;
+export async function why(
+  ctx: Context<"repo" | "settings" | "caller">,
+  request: { path: string; line?: number },
+): Promise<Provenance> {
+  const { store } = ctx.repo;
+  const { place } = ctx.caller;
   const path = isAbsolute(request.path) ? relative(place.root, request.path) : posix.join(place.cwd, request.path);
   if (path.split("/")[0] === "..")
     throw new UserError("bad-path", `${request.path} is outside the repository.`, ["Name a file in it."]);
-  const target = await targetName(project);
+  const target = await targetName(ctx);
   const where = request.line === undefined ? path : `${path}:${request.line}`;
-  const tip = await (project.team ? openTarget(project, target).tip() : knownTip(project, target));
-  const found = await lastCommitFor(project, tip.commit, path || ".", request.line);
+  const tip = await (ctx.repo.team ? openTarget(ctx, target).tip() : knownTip(ctx, target));
+  const found = await lastCommitFor(ctx.repo, tip.commit, path || ".", request.line);
   if (!found)
     throw new UserError("bad-path", `${target} has no ${where}.`, [
       "Paths and lines are those of the branch, without your uncommitted edits.",

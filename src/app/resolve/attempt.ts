@@ -2,7 +2,7 @@ import { listSome } from "../../base/words.js";
 import type { Judge } from "../../checks/judge.js";
 import { review } from "../../conflicts/verify/resolution.js";
 import type { Layout } from "../../conflicts/worktree/layout.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { changesBetween, privateCommit } from "../../git/objects.js";
 import type { Attempt } from "../../model/outcome.js";
 import type { AttemptRecord, AttemptStart, Resolution } from "../../model/resolution.js";
@@ -25,18 +25,16 @@ const finalFailures: Attempt["failed"][] = ["build", "lint", "tests"];
 
 /** A file without a conflict may be changed only to adapt it to the merge, and the resolver must name it. */
 async function findDisallowedChanges(
-  project: Project,
+  { repo, settings }: Context<"repo" | "settings">,
   layout: Layout,
   others: { path: string; after?: unknown }[],
   report: ResolverReport,
 ): Promise<string[]> {
   const deleted = others.filter(({ after }) => !after).map(({ path }) => path);
   const touched =
-    deleted.length > 0
-      ? (await changesBetween(project.git, layout.base, layout.provisional)).map(({ path }) => path)
-      : [];
+    deleted.length > 0 ? (await changesBetween(repo.git, layout.base, layout.provisional)).map(({ path }) => path) : [];
   return others.flatMap(({ path }) => {
-    if (isProtected(path, project.rules)) return `${path} is protected, and was changed`;
+    if (isProtected(path, settings.rules)) return `${path} is protected, and was changed`;
     if (deleted.includes(path) && !touched.includes(path)) return `${path} was deleted, though neither side touched it`;
     return report.adapted.some((named) => named.path === path)
       ? []
@@ -46,7 +44,7 @@ async function findDisallowedChanges(
 
 /** Verifies one result, and stops at the first failure. Without a turn, the result is the merge by rule. */
 export async function judgeAttempt(
-  project: Project,
+  ctx: Context<"repo" | "settings">,
   layout: Layout,
   start: AttemptStart,
   { attempts }: Resolution,
@@ -55,8 +53,8 @@ export async function judgeAttempt(
 ): Promise<Judged> {
   const tree = turn?.tree ?? layout.provisional;
   const [plan, edits] = await Promise.all([
-    planOf(project.git, layout, tree, turn?.decided ?? []),
-    changesBetween(project.git, layout.provisional, tree),
+    planOf(ctx.repo.git, layout, tree, turn?.decided ?? []),
+    changesBetween(ctx.repo.git, layout.provisional, tree),
   ]);
   const byRule = [...new Set(layout.merged.map(({ path }) => path))].map((path) => ({
     path,
@@ -88,10 +86,10 @@ export async function judgeAttempt(
   if (report.question) return { kind: "asked", question: report.question };
   if (turn?.result.failure)
     return fail("agent", turn.result.timedOut ? "timed out" : `exit ${turn.result.code ?? turn.result.signal}`);
-  const problems = await findDisallowedChanges(project, layout, others, report);
+  const problems = await findDisallowedChanges(ctx, layout, others, report);
   if (problems.length > 0) return fail("rules", "other files", problems.slice(0, 20).join("\n"));
 
-  const { failed, excused } = await review(project, layout, tree, {
+  const { failed, excused } = await review(ctx.repo, layout, tree, {
     decided: turn?.decided ?? [],
     reasons: report.reasons,
   });
@@ -115,7 +113,7 @@ export async function judgeAttempt(
   );
   if (same) return fail("repeat", `attempt ${same.number}`);
 
-  const commit = await privateCommit(project.git, tree, [layout.current, layout.incoming], "Merge");
+  const commit = await privateCommit(ctx.repo.git, tree, [layout.current, layout.incoming], "Merge");
   const verdict = await checkMerge(judge, { commit, tree }, layout);
   if (verdict.failed) return fail(verdict.failed.stage, verdict.failed.result.name, verdict.failed.result.output);
   const adapted = report.adapted.filter(({ path }) => others.some((change) => change.path === path));

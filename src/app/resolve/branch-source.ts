@@ -12,17 +12,17 @@ import type { Delivery, Source } from "../cards/source.js";
 
 /** Moves the branch through its own queue, so that the move is journalled and recovered like a landing. */
 async function advance(lease: Lease, branch: string, { head, commit, checks }: Resolved): Promise<Advance> {
-  const { project } = lease;
+  const { ctx } = lease;
   let result: Advance | undefined;
-  for (; !result; await pause(result ? 0 : 100, project.signal)) {
-    await Drainer.attempt(project, branch, async (drainer) => {
-      await settleOpenMove(project, drainer);
+  for (; !result; await pause(result ? 0 : 100, ctx.signal)) {
+    await Drainer.attempt(ctx, branch, async (drainer) => {
+      await settleOpenMove(ctx, drainer);
       await lease.transact(async () => {});
-      const tip = await branchTip(project.git, `refs/heads/${branch}`);
+      const tip = await branchTip(ctx.repo.git, `refs/heads/${branch}`);
       // An earlier worker may have moved the branch already.
-      if (tip && (await isAncestor(project.git, commit, tip.commit))) result = { kind: "moved", notes: [] };
+      if (tip && (await isAncestor(ctx.repo.git, commit, tip.commit))) result = { kind: "moved", notes: [] };
       else if (tip?.commit !== head) result = { kind: "stale" };
-      else result = await moveBranch(drainer, new LocalTarget(project, branch), head, commit, checks);
+      else result = await moveBranch(drainer, new LocalTarget(ctx, branch), head, commit, checks);
     });
   }
   return result;
@@ -30,8 +30,8 @@ async function advance(lease: Lease, branch: string, { head, commit, checks }: R
 
 /** The source for a local branch. Its target is merged into it. */
 export function branchSource(lease: Lease, branch: string, base: string): Source {
-  const { project, id } = lease;
-  const { git } = project;
+  const { ctx, id } = lease;
+  const { git } = ctx.repo;
   return {
     names: { current: branch, incoming: base },
     exactBase: false,
@@ -50,7 +50,7 @@ export function branchSource(lease: Lease, branch: string, base: string): Source
         : { impossible: `${branch} and ${base} have no commit in common, or this clone is too shallow to have it` };
     },
     commit: (tree, { current, incoming }) =>
-      userCommit(project, tree, [current, incoming], `Merge ${base} into ${branch}\n\nAmbit-Card: ${id}\n`),
+      userCommit(ctx, tree, [current, incoming], `Merge ${base} into ${branch}\n\nAmbit-Card: ${id}\n`),
     async deliver(resolved): Promise<Delivery> {
       // If the target was rewound, the merge would bring back the dropped commits.
       const now = await this.read();

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { quote } from "shlex";
 import { readText } from "../../base/files.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { gitIn, type Slot } from "../../context/slots.js";
 import { unfinishedOperation } from "../../git/repository.js";
 
@@ -61,20 +61,20 @@ export function forbiddenIn(trace: string, worktrees: string[]): string[] {
 }
 
 export class GitRestrictions {
-  private readonly project: Project;
+  private readonly ctx: Context<"repo">;
   private readonly slot: Slot;
   private readonly folder: string;
   private readonly config: string | undefined;
 
   /** `folder` is scratch space that the agent can write. */
-  constructor(project: Project, slot: Slot, folder: string) {
-    this.project = project;
+  constructor(ctx: Context<"repo">, slot: Slot, folder: string) {
+    this.ctx = ctx;
     this.slot = slot;
     this.folder = folder;
     this.config = this.readConfig();
     mkdirSync(join(folder, "hooks"));
     const hook = `#!/bin/sh
-[ "$1" = prepared ] && [ "$(git rev-parse --path-format=absolute --git-common-dir)" = ${quote(project.location.commonDir)} ] || exit 0
+[ "$1" = prepared ] && [ "$(git rev-parse --path-format=absolute --git-common-dir)" = ${quote(ctx.repo.location.commonDir)} ] || exit 0
 : > ${quote(join(folder, "refused"))}
 echo "Ambit: a resolver only edits files. It changes no ref, and this attempt has failed." >&2
 exit 1
@@ -83,7 +83,7 @@ exit 1
   }
 
   private readConfig(): string | undefined {
-    return readText(join(this.project.location.commonDir, "config"));
+    return readText(join(this.ctx.repo.location.commonDir, "config"));
   }
 
   environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
@@ -105,9 +105,9 @@ exit 1
 
   /** Lists the forbidden actions that the agent did or tried. The list contains no text written by the agent. */
   async breaches(branch: string, head: string): Promise<string[]> {
-    const { slot, project, folder } = this;
+    const { slot, ctx, folder } = this;
     const trace = readText(join(folder, "trace")) ?? "";
-    const tried = forbiddenIn(trace, [slot.path, project.checkout]).map((name) => `git ${name}`);
+    const tried = forbiddenIn(trace, [slot.path, ctx.repo.checkout]).map((name) => `git ${name}`);
     const now = await gitIn(slot).line(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"], { exits: [0, 128] });
     const hasMoved = now !== `${head}\nrefs/heads/${branch}` || unfinishedOperation(slot.gitDir) !== undefined;
     // The user may have changed the config, so a change counts only if the agent ran a command that can change it.

@@ -51,7 +51,7 @@ export class ResolverLoop {
   async run(): Promise<LoopResult> {
     await this.countAbandonedAttempt();
     for (;;) {
-      this.lease.project.signal.throwIfAborted();
+      this.lease.ctx.signal.throwIfAborted();
       const resolution = await this.lease.transact(async (_, card) => card.resolution);
       const ending = await (resolution.resolved ? this.deliver(resolution) : this.attempt(resolution));
       if (ending) return ending;
@@ -60,7 +60,7 @@ export class ResolverLoop {
 
   /** An attempt whose worker died counts as used, so that repeated crashes cannot make the loop endless. */
   private async countAbandonedAttempt(): Promise<void> {
-    const { id, project } = this.lease;
+    const { id, ctx } = this.lease;
     const abandoned = await this.lease.transact(async (tx, { resolution: { running } }) => {
       if (!running) return undefined;
       const { number, head, incoming } = running;
@@ -69,7 +69,7 @@ export class ResolverLoop {
       });
       return number;
     });
-    if (abandoned) await setRefs(project.git, { [`refs/heads/${attemptBranch(id, abandoned)}`]: undefined });
+    if (abandoned) await setRefs(ctx.repo.git, { [`refs/heads/${attemptBranch(id, abandoned)}`]: undefined });
   }
 
   private async block(reason: Block["reason"], note: string, head?: string): Promise<LoopResult> {
@@ -84,14 +84,14 @@ export class ResolverLoop {
 
   /** Returns the id of the task or card under which the merge is published. */
   private async owner(): Promise<string> {
-    const { subject } = (await conflictCard(this.lease.project.store, this.lease.id)).question;
+    const { subject } = (await conflictCard(this.lease.ctx.repo.store, this.lease.id)).question;
     return subject.kind === "task" ? subject.task : this.lease.id;
   }
 
   private async deliver({ resolved }: Resolution): Promise<LoopResult | undefined> {
     if (!resolved) return undefined;
     // The merge may have been made on another machine.
-    if (!(await obtain(this.lease.project, await this.owner(), resolved.commit)))
+    if (!(await obtain(this.lease.ctx, await this.owner(), resolved.commit)))
       return this.voidAttempt("its merge is not on the remote");
     if (resolved.unchecked) return this.block("not-checked", `not checked: ${resolved.unchecked}`);
     const delivery = await this.source.deliver(resolved);
@@ -102,7 +102,7 @@ export class ResolverLoop {
 
   private async attempt(resolution: Resolution): Promise<LoopResult | undefined> {
     const { lease, source, agent } = this;
-    const { project, id } = lease;
+    const { ctx, id } = lease;
     const parents = await source.read();
     if ("impossible" in parents) return this.block("cannot-merge", parents.impossible);
     if ("blocked" in parents) return this.block(parents.blocked.reason, parents.blocked.note, parents.blocked.head);
@@ -110,7 +110,7 @@ export class ResolverLoop {
       await lease.transact((tx) => tx.append(id, "card.closed", closedBecause(parents.gone)));
       return finished;
     }
-    const layout = await layOut(project, id, parents, source.exactBase);
+    const layout = await layOut(ctx, id, parents, source.exactBase);
     if (layout.conflicts.length + layout.merged.length === 0) return { kind: "clean" };
     if (resolution.attempts.length >= mostAttempts)
       return this.block("conflicts-unresolved", `conflicts unresolved after ${mostAttempts} attempts`);
@@ -120,9 +120,9 @@ export class ResolverLoop {
       ({ head, incoming }) => head === start.head && incoming === start.incoming,
     );
     const needsAgent = layout.conflicts.length > 0 || rulesHaveFailed;
-    const checks = await checksFor(project, parents.incoming);
-    const setup = { name: setupCheck, command: project.config.setup?.command ?? "" };
-    const denial = firstDenied([setup, ...checks], project.config.deny);
+    const checks = await checksFor(ctx, parents.incoming);
+    const setup = { name: setupCheck, command: ctx.settings.config.setup?.command ?? "" };
+    const denial = firstDenied([setup, ...checks], ctx.settings.config.deny);
     if (denial)
       return this.block(
         "check-denied",
@@ -143,15 +143,15 @@ export class ResolverLoop {
             layout,
             start,
             resolution.round,
-            await resolverPrompt(project, source, layout, resolution, start.number),
+            await resolverPrompt(ctx.repo, source, layout, resolution, start.number),
           )
         : undefined;
-    project.signal.throwIfAborted();
+    ctx.signal.throwIfAborted();
     // An attempt that breaks the rules has failed, even if there was also an outage.
     const brokeRules = turn !== undefined && turn.breaches.length > 0;
     if (turn?.isOutage && !brokeRules)
       return (await this.voidAttempt("the agent's service failed")) ?? { kind: "outage", turn };
-    return this.record(layout, start, await judgeAttempt(project, layout, start, resolution, judge, turn), brokeRules);
+    return this.record(layout, start, await judgeAttempt(ctx, layout, start, resolution, judge, turn), brokeRules);
   }
 
   private async record(
@@ -161,7 +161,7 @@ export class ResolverLoop {
     brokeRules: boolean,
   ): Promise<LoopResult | undefined> {
     const { lease, source } = this;
-    const { project, id } = lease;
+    const { ctx, id } = lease;
     // A short forge outage must not waste the turn. Delivery reads the head again.
     const now = await source
       .read()
@@ -182,8 +182,7 @@ export class ResolverLoop {
         .commit(tree, layout)
         .then(async (made) => {
           // A task's source has already published the commit, and a local branch's merge stays local.
-          if ((await conflictCard(project.store, id)).question.subject.kind === "pull")
-            await publish(project, id, made);
+          if ((await conflictCard(ctx.repo.store, id)).question.subject.kind === "pull") await publish(ctx, id, made);
           return made;
         })
         .catch((error) => (error instanceof UserError ? error : Promise.reject(error)));
@@ -198,10 +197,10 @@ export class ResolverLoop {
         unchecked: verdict.unchecked,
         remarks,
       };
-      await setRefs(project.git, { [`refs/ambit/${id}/resolved`]: resolved.commit });
+      await setRefs(ctx.repo.git, { [`refs/ambit/${id}/resolved`]: resolved.commit });
     }
     await lease.transact((tx) => tx.append(id, "attempt.ended", { attempt: judged.attempt, resolved }));
-    project.progress({ kind: "info", text: `${id}: ${ledgerNote(judged.attempt)}` });
+    ctx.output.progress({ kind: "info", text: `${id}: ${ledgerNote(judged.attempt)}` });
     return undefined;
   }
 }

@@ -18,10 +18,13 @@ export interface MergeVerdict {
 
 /** A judge for the merges of one card. */
 export function mergeJudge(lease: Lease, checks: Check[]): Judge {
-  const { project, id } = lease;
-  return new Judge(project, checks, mergePolicy, {
+  const { ctx, id } = lease;
+  return new Judge(ctx, checks, mergePolicy, {
     started: async (name, _, occasion) =>
-      project.progress({ kind: "step", text: `Checking ${occasion === "baseline" ? "a side" : "the merge"}: ${name}` }),
+      ctx.output.progress({
+        kind: "step",
+        text: `Checking ${occasion === "baseline" ? "a side" : "the merge"}: ${name}`,
+      }),
     finished: (evidence) => lease.transact((tx) => tx.append(id, "check.finished", evidence)),
   });
 }

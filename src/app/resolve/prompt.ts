@@ -2,7 +2,7 @@ import { paragraphs, shortId } from "../../base/words.js";
 import { hunksOf } from "../../conflicts/worktree/hunks.js";
 import type { Layout } from "../../conflicts/worktree/layout.js";
 import { describeConflict, intentsOf } from "../../conflicts/worktree/prompt.js";
-import type { Project } from "../../context/project.js";
+import type { Repo } from "../../context/repo.js";
 import { type AttemptRecord, ledgerNote, mostAttempts, type Resolution } from "../../model/resolution.js";
 import type { Source } from "../cards/source.js";
 
@@ -11,7 +11,7 @@ function describeAttempt(attempt: AttemptRecord): string {
 }
 
 export async function resolverPrompt(
-  project: Project,
+  repo: Repo,
   source: Source,
   layout: Layout,
   resolution: Resolution,
@@ -21,9 +21,9 @@ export async function resolverPrompt(
   const { names, intent } = source;
   const paths = [...conflicts.flatMap((conflict) => conflict.paths), ...merged.map(({ path }) => path)];
   const [ours, theirs, hunks] = await Promise.all([
-    intent ? [intent] : intentsOf(project, base, current, paths),
-    intentsOf(project, base, incoming, paths),
-    hunksOf(project.git, layout),
+    intent ? [intent] : intentsOf(repo, base, current, paths),
+    intentsOf(repo, base, incoming, paths),
+    hunksOf(repo.git, layout),
   ]);
   const places = conflicts.map((conflict) => {
     const lines = hunks.filter(({ path }) => path === conflict.path).map(({ line }) => line);

@@ -1,6 +1,7 @@
 import { UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { lookUp } from "../../git/objects.js";
 import { requireIdentity } from "../../git/repository.js";
 import { type ConflictCard, isConflictCard, isPullCard } from "../../model/card.js";
@@ -24,9 +25,12 @@ import { workCard } from "./work-card.js";
 /** If the target keeps moving, a task can conflict again between its merge and the queue. */
 const maxCards = 3;
 
-export function namedResolver(project: Project, request: AgentRequest): Promise<Agent> | undefined {
+export function namedResolver(
+  ctx: Context<"repo" | "settings" | "caller">,
+  request: AgentRequest,
+): Promise<Agent> | undefined {
   const isNamed = request.agent !== undefined || request.command?.length || request.sandbox || request.timeout;
-  return isNamed ? chooseAgent(project, request) : undefined;
+  return isNamed ? chooseAgent(ctx, request) : undefined;
 }
 
 /** Whether a card was closed because its conflict is gone, and not because somebody gave up on it. */
@@ -43,35 +47,39 @@ export async function isNewConflict(reader: Reader, { outcome, card }: TaskOutco
 /**
  * Sends a task whose card has closed back through the queue. Returns the card's outcome if there is nothing to land.
  */
-export async function landResolved(project: Project, outcome: TaskOutcome): Promise<TaskOutcome> {
+export async function landResolved(ctx: Context, outcome: TaskOutcome): Promise<TaskOutcome> {
   const { card, task } = outcome;
   if (!task || card?.state !== "closed" || !["proposed", "held", "landing", "landed"].includes(task.phase))
     return outcome;
-  const now = await project.store.task(task.id);
+  const now = await ctx.repo.store.task(task.id);
   // Land only the card's own proposal. If the task needs review, land it only if the resolver wrote none of it.
   const isOwn =
     outcome.outcome === "resolved"
       ? now.proposal?.commit === card.resolution && now.land !== "review" && !now.verdict
-      : (await isConflictGone(project.store, card)) && now.verdict?.kind === "withdrawn";
+      : (await isConflictGone(ctx.repo.store, card)) && now.verdict?.kind === "withdrawn";
   const isLandingOrLanded = now.phase === "landing" || now.phase === "landed";
-  if (!isLandingOrLanded && (now.heldBy || now.stopped || !isOwn)) return { card, ...(await report(project, now)) };
-  const [landed] = await landTogether(project, [now], async () => undefined);
+  if (!isLandingOrLanded && (now.heldBy || now.stopped || !isOwn)) return { card, ...(await report(ctx, now)) };
+  const [landed] = await landTogether(ctx, [now], async () => undefined);
   return { card, ...(landed as TaskOutcome) };
 }
 
-export async function branchSubject(project: Project, branch: string, named: string | undefined): Promise<Subject> {
-  await requireBranch(project, await targetName(project, branch));
+export async function branchSubject(
+  ctx: Context<"repo" | "settings" | "caller">,
+  branch: string,
+  named: string | undefined,
+): Promise<Subject> {
+  await requireBranch(ctx.repo, await targetName(ctx, branch));
   const usual =
     named === undefined
-      ? [await targetName(project).catch(() => branch), "main", "master"]
-      : [await targetName(project, named)];
+      ? [await targetName(ctx).catch(() => branch), "main", "master"]
+      : [await targetName(ctx, named)];
   const candidates = usual.filter((name) => name !== branch);
   const found = await lookUp(
-    project.git,
+    ctx.repo.git,
     candidates.map((name) => `${name}^{commit}`),
   );
   const base = candidates.find((_, index) => found[index]);
-  if (base) return { kind: "branch", branch, base, clone: project.team?.clone };
+  if (base) return { kind: "branch", branch, base, clone: ctx.repo.team?.clone };
   const fact =
     named === undefined || named === branch
       ? `Ambit cannot tell which other branch to merge into ${branch}.`
@@ -79,8 +87,8 @@ export async function branchSubject(project: Project, branch: string, named: str
   throw new UserError("no-target", fact, ["Name it with --base. They are listed by: git branch"]);
 }
 
-export function fileFor(project: Project, subject: Subject, agent: Agent | undefined): Promise<string> {
-  return project.transact(async (tx) => {
+export function fileFor(repo: Repo, subject: Subject, agent: Agent | undefined): Promise<string> {
+  return repo.transact(async (tx) => {
     const id = await fileConflict(tx, subject);
     const filed = (await conflictCard(tx, id)).question.subject;
     if (filed.kind === "branch" && subject.kind === "branch" && filed.base !== subject.base) {
@@ -94,48 +102,44 @@ export function fileFor(project: Project, subject: Subject, agent: Agent | undef
 }
 
 /** Files a conflict's card, or finds the open one, and works on it in this process. */
-export async function resolve(project: Project, request: ResolveRequest): Promise<TaskOutcome> {
-  requirePerson(project, "start the resolver");
-  const agent = await namedResolver(project, request);
-  await requireIdentity(project.git, project.location.settings);
+export async function resolve(ctx: Context, request: ResolveRequest): Promise<TaskOutcome> {
+  requirePerson(ctx.caller, "start the resolver");
+  const agent = await namedResolver(ctx, request);
+  await requireIdentity(ctx.repo.git, ctx.repo.location.settings);
   if (request.pr !== undefined) {
-    const { card, message } = await (await import("../pulls/pulls.js")).filePull(project, { number: request.pr });
+    const { card, message } = await (await import("../pulls/pulls.js")).filePull(ctx, { number: request.pr });
     if (!card) return { outcome: "unchanged", message };
-    if (agent) await project.transact((tx) => tx.append(card.id, "card.assigned", { agent: withoutSecrets(agent) }));
-    return workCard(project, card.id, agent);
+    if (agent) await ctx.repo.transact((tx) => tx.append(card.id, "card.assigned", { agent: withoutSecrets(agent) }));
+    return workCard(ctx, card.id, agent);
   }
   if (request.branch !== undefined)
-    return workCard(
-      project,
-      await fileFor(project, await branchSubject(project, request.branch, request.base), agent),
-      agent,
-    );
+    return workCard(ctx, await fileFor(ctx.repo, await branchSubject(ctx, request.branch, request.base), agent), agent);
 
-  const task = await findTask(project, request.task);
+  const task = await findTask(ctx, request.task);
   const { id } = task;
   if (isRunning(task))
     throw new UserError("agent-running", `The agent of ${id} is still running.`, [
       `Wait for it, or end it and keep its work: ambit stop ${id}`,
     ]);
-  if (task.phase === "in-review") return resolve(project, { ...request, task: undefined, pr: task.review.number });
+  if (task.phase === "in-review") return resolve(ctx, { ...request, task: undefined, pr: task.review.number });
   const isInConflict =
-    (task.phase === "reconciling" || isConflictCard(await project.store.get("cards", task.heldBy ?? ""))) &&
-    !(await hasNewWork(project, task));
+    (task.phase === "reconciling" || isConflictCard(await ctx.repo.store.get("cards", task.heldBy ?? ""))) &&
+    !(await hasNewWork(ctx.repo, task));
   if (!isInConflict && task.land === "review")
     throw new UserError("no-conflict", `${id} has no known conflict.`, [`Review it, and then: ambit land ${id}`]);
   // Only the queue can tell whether there is a conflict.
-  let outcome = isInConflict ? undefined : ((await land(project, { tasks: [id] })) as TaskOutcome);
-  for (let cards = 0; cards < maxCards && (!outcome || (await isNewConflict(project.store, outcome))); cards++) {
+  let outcome = isInConflict ? undefined : ((await land(ctx, { tasks: [id] })) as TaskOutcome);
+  for (let cards = 0; cards < maxCards && (!outcome || (await isNewConflict(ctx.repo.store, outcome))); cards++) {
     outcome = await landResolved(
-      project,
-      await workCard(project, await fileFor(project, { kind: "task", task: id }, agent), agent),
+      ctx,
+      await workCard(ctx, await fileFor(ctx.repo, { kind: "task", task: id }, agent), agent),
     );
   }
   return outcome as TaskOutcome;
 }
 
-async function findConflict(project: Project, name: string): Promise<ConflictCard> {
-  const card = await findCard(project, name);
+async function findConflict(repo: Repo, name: string): Promise<ConflictCard> {
+  const card = await findCard(repo, name);
   if (isConflictCard(card) && card.answer === undefined) return card;
   throw new UserError("no-conflict", `${card.id} is ${card.answer === undefined ? "not a conflict card" : "closed"}.`, [
     `See it with: ambit cards show ${card.id}`,
@@ -143,12 +147,12 @@ async function findConflict(project: Project, name: string): Promise<ConflictCar
 }
 
 export async function retryCard(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
   request: { card: string; hint?: string },
 ): Promise<Answer<{ card: CardSummary }>> {
-  requirePerson(project, "retry a card");
-  const { id } = await findConflict(project, request.card);
-  const stored = await project.transact(async (tx) => {
+  requirePerson(ctx.caller, "retry a card");
+  const { id } = await findConflict(ctx.repo, request.card);
+  const stored = await ctx.repo.transact(async (tx) => {
     const card = await conflictCard(tx, id);
     if (await isBeingWorked(tx, card))
       throw new UserError("card-busy", `A worker is working on ${id} now.`, [`Follow it with: ambit cards show ${id}`]);
@@ -159,8 +163,8 @@ export async function retryCard(
     await reopenCard(tx, card, request.hint && redact(request.hint));
     return conflictCard(tx, id);
   });
-  if (isPullCard(stored)) await (await import("../cards/mirror.js")).tryToMirror(project, id);
-  const card = await summarizeConflict(project, stored);
+  if (isPullCard(stored)) await (await import("../cards/mirror.js")).tryToMirror(ctx, id);
+  const card = await summarizeConflict(ctx.repo, stored);
   return {
     outcome: "ok",
     card,
@@ -170,10 +174,10 @@ export async function retryCard(
 }
 
 /** Accepts a merge that the checks could not confirm. With `head`, only if that commit is still the card's merge. */
-export async function acceptCard(project: Project, request: { card: string; head?: string }): Promise<TaskOutcome> {
-  requirePerson(project, "accept a merge");
-  const { id } = await findConflict(project, request.card);
-  await project.transact(async (tx) => {
+export async function acceptCard(ctx: Context, request: { card: string; head?: string }): Promise<TaskOutcome> {
+  requirePerson(ctx.caller, "accept a merge");
+  const { id } = await findConflict(ctx.repo, request.card);
+  await ctx.repo.transact(async (tx) => {
     const card = await conflictCard(tx, id);
     const { resolved } = card.resolution;
     if (!resolved)
@@ -186,5 +190,5 @@ export async function acceptCard(project: Project, request: { card: string; head
     await tx.append(id, "card.accepted", {});
     await unblockTask(tx, card);
   });
-  return landResolved(project, await workCard(project, id));
+  return landResolved(ctx, await workCard(ctx, id));
 }

@@ -1,5 +1,5 @@
 import { commitProposal } from "../../conflicts/worktree/commit.js";
-import type { Project } from "../../context/project.js";
+import type { Repo } from "../../context/repo.js";
 import { slotOf } from "../../context/slots.js";
 import { changesBetween } from "../../git/objects.js";
 import { claimCarried } from "../../landing/carried.js";
@@ -19,15 +19,15 @@ import { isRunning } from "../tasks/supervise.js";
 import { tipFor } from "../tasks/tip.js";
 
 /** A task that is held by this card is still in conflict, so that a person can resolve it. */
-function isStillInConflict(task: Task, { id: card, project }: Lease): boolean {
-  const hasRunningAgent = isElsewhere(task, project.team) ? task.turn : isRunning(task);
+function isStillInConflict(task: Task, { id: card, ctx }: Lease): boolean {
+  const hasRunningAgent = isElsewhere(task, ctx.repo.team) ? task.turn : isRunning(task);
   return (task.phase === "reconciling" || task.heldBy === card) && !hasRunningAgent && !task.stopped;
 }
 
 /** Returns the task's first workspace and its reconciliation workspace, each only if it has new edits. */
-async function editedWorkspaces(project: Project, { id, workspace, proposal, reconciliation }: Task) {
+async function editedWorkspaces(repo: Repo, { id, workspace, proposal, reconciliation }: Task) {
   const edited = async (path: string | undefined, base: string, tree: string) => {
-    const slot = slotOf(project.location.commonDir, id, path);
+    const slot = slotOf(repo.location.commonDir, id, path);
     const snapshot = slot && (await takeSnapshot(slot, base));
     return slot && snapshot && snapshot.tree !== tree ? { slot, snapshot } : undefined;
   };
@@ -39,8 +39,8 @@ async function editedWorkspaces(project: Project, { id, workspace, proposal, rec
 }
 
 /** Whether work continued in the first workspace, so that the conflicting proposal is no longer all of the work. */
-export async function hasNewWork(project: Project, task: Task): Promise<boolean> {
-  const { first, second } = await editedWorkspaces(project, task);
+export async function hasNewWork(repo: Repo, task: Task): Promise<boolean> {
+  const { first, second } = await editedWorkspaces(repo, task);
   return first !== undefined && second === undefined;
 }
 
@@ -49,29 +49,29 @@ export async function hasNewWork(project: Project, task: Task): Promise<boolean>
  */
 async function propose(lease: Lease, id: string, resolved: Resolved): Promise<Delivery> {
   const { head, incoming, commit, tree } = resolved;
-  const { project } = lease;
-  const found = await project.store.task(id);
+  const { ctx } = lease;
+  const found = await ctx.repo.store.task(id);
   if (!isStillInConflict(found, lease) || found.proposal?.commit !== head) return { kind: "stale" };
   for (const path of [found.workspace, found.reconciliation?.workspace]) {
-    const slot = slotOf(project.location.commonDir, id, path);
-    if (slot) await saveWork(project, slot, id, await takeSnapshot(slot, incoming));
+    const slot = slotOf(ctx.repo.location.commonDir, id, path);
+    if (slot) await saveWork(ctx, slot, id, await takeSnapshot(slot, incoming));
   }
-  const { first, second } = await editedWorkspaces(project, found);
-  const changes = await changesBetween(project.git, incoming, tree);
+  const { first, second } = await editedWorkspaces(ctx.repo, found);
+  const changes = await changesBetween(ctx.repo.git, incoming, tree);
   // Widen the claim to the files that the resolver named. A file that cannot be claimed is held as undeclared.
   const widened = await lease.transact(async (tx) => {
-    await tend(tx, id, project.rules);
+    await tend(tx, id, ctx.settings.rules);
     await claimCarried(
       tx,
       await tx.task(id),
       changes.map(({ path }) => path),
-      project.rules,
+      ctx.settings.rules,
       [],
       `the resolver of ${lease.id} adapted it to the merge`,
     );
     return tx.task(id);
   });
-  const undeclared = (await findStrays(project, widened, changes)).map(({ path, version, symbols }) => ({
+  const undeclared = (await findStrays(ctx, widened, changes)).map(({ path, version, symbols }) => ({
     path,
     version,
     symbols,
@@ -96,7 +96,7 @@ async function propose(lease: Lease, id: string, resolved: Resolved): Promise<De
   });
   for (const edited of delivery.kind === "delivered" ? [first, second] : []) {
     if (edited)
-      project.note(
+      ctx.output.note(
         `The edits in ${edited.slot.path} are not part of the resolver's merge. They are saved under ${taskRef(id, "work")}.`,
       );
   }
@@ -105,11 +105,11 @@ async function propose(lease: Lease, id: string, resolved: Resolved): Promise<De
 
 /** The source for a task's proposal. The task's target is merged into it. */
 export function taskSource(lease: Lease, { id, target, intent, review }: Task): Source {
-  const { project } = lease;
+  const { ctx } = lease;
   let seen: string | undefined;
   // A person working on the task has priority. Edits that were in the reconciliation at the start are ignored.
   const isEditedByHand = async (task: Task) => {
-    const { first, second } = await editedWorkspaces(project, task);
+    const { first, second } = await editedWorkspaces(ctx.repo, task);
     const now = `${first?.snapshot.tree} ${second?.snapshot.tree}`;
     seen ??= now;
     return now !== seen || (first !== undefined && second === undefined);
@@ -119,22 +119,22 @@ export function taskSource(lease: Lease, { id, target, intent, review }: Task): 
     exactBase: true,
     intent,
     async read() {
-      const task = await project.store.task(id);
+      const task = await ctx.repo.store.task(id);
       if (!isStillInConflict(task, lease) || !task.proposal) return { gone: `${id} has continued without this card` };
       if (await isEditedByHand(task)) return { gone: `${id} is being worked on by hand` };
-      await obtainProposal(project, task);
+      await obtainProposal(ctx, task);
       return {
         base: task.proposal.base,
         current: task.proposal.commit,
-        incoming: (await tipFor(project, task)).commit,
+        incoming: (await tipFor(ctx, task)).commit,
       };
     },
     async commit(tree, { incoming }) {
-      const { commit } = await commitProposal(project.git, lease.id, tree, incoming);
-      await publish(project, id, commit);
+      const { commit } = await commitProposal(ctx.repo.git, lease.id, tree, incoming);
+      await publish(ctx, id, commit);
       return commit;
     },
     deliver: async (resolved) =>
-      (await isEditedByHand(await project.store.task(id))) ? { kind: "stale" } : propose(lease, id, resolved),
+      (await isEditedByHand(await ctx.repo.store.task(id))) ? { kind: "stale" } : propose(lease, id, resolved),
   };
 }

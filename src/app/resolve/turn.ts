@@ -6,7 +6,7 @@ import { UserError } from "../../base/errors.js";
 import { deniedBy } from "../../checks/permissions.js";
 import { decidedIn } from "../../conflicts/verify/reconciliation.js";
 import { type Layout, markUnmerged } from "../../conflicts/worktree/layout.js";
-import { taskFile } from "../../context/project.js";
+import { taskFile } from "../../context/repo.js";
 import { gitIn, type Slot, updateSlot } from "../../context/slots.js";
 import { type Commit, privateCommit, resolveCommit, setRefs, withScratchFolder } from "../../git/objects.js";
 import { repositorySubject } from "../../model/events.js";
@@ -44,16 +44,16 @@ function isOutage({ failure, timedOut, code, output }: AgentResult, isKnownCli: 
 }
 
 async function layOutIn(lease: Lease, slot: Slot, layout: Layout, branch: string): Promise<void> {
-  const { project, id } = lease;
-  const failure = await furnish(project, slot, {
-    at: (await resolveCommit(project.git, layout.current)) as Commit,
+  const { ctx, id } = lease;
+  const failure = await furnish(ctx, slot, {
+    at: (await resolveCommit(ctx.repo.git, layout.current)) as Commit,
     base: layout.current,
-    copies: await filesToCopy(project),
-    log: taskFile(project, id, "setup.log"),
-    deniedBy: (command) => deniedBy(command, project.config.deny),
+    copies: await filesToCopy(ctx),
+    log: taskFile(ctx.repo, id, "setup.log"),
+    deniedBy: (command) => deniedBy(command, ctx.settings.config.deny),
   });
   // The head may already be broken, and a merge can be resolved without installed dependencies.
-  if (failure) project.note(`The set-up ${failure.reason} on the head, so the agent worked without it.`);
+  if (failure) ctx.output.note(`The set-up ${failure.reason} on the head, so the agent worked without it.`);
   await gitIn(slot).run(["checkout", "-q", "-B", branch]);
   await gitIn(slot).run(["read-tree", "-u", "--reset", layout.provisional]);
   await markUnmerged(slot, layout);
@@ -70,19 +70,19 @@ export function resolverTurn(
   round: number,
   prompt: string,
 ): Promise<Turn> {
-  const { project, id } = lease;
+  const { ctx, id } = lease;
   const branch = attemptBranch(id, start.number);
   const name = `r${round}a${start.number}`;
-  const launch = launchOf(project, agent);
+  const launch = launchOf(ctx, agent);
 
   const work = async (slot: Slot, folder: string): Promise<Turn> => {
     await layOutIn(lease, slot, layout, branch);
-    const restraint = new GitRestrictions(project, slot, folder);
-    project.progress({ kind: "step", text: `Attempt ${start.number}: resolving` });
-    const result = await runAgent(project, launchOf(project, agent, slot.path), {
+    const restraint = new GitRestrictions(ctx, slot, folder);
+    ctx.output.progress({ kind: "step", text: `Attempt ${start.number}: resolving` });
+    const result = await runAgent(ctx, launchOf(ctx, agent, slot.path), {
       agent,
       task: id,
-      log: taskFile(project, id, `${name}.log`),
+      log: taskFile(ctx.repo, id, `${name}.log`),
       workspace: slot.path,
       base: layout.current,
       prompt,
@@ -92,7 +92,7 @@ export function resolverTurn(
         await lease.transact((tx) => tx.append(id, "attempt.started", { ...start, process }));
       },
     });
-    await project.transact((tx) =>
+    await ctx.repo.transact((tx) =>
       tx.append(repositorySubject, "usage.recorded", { purpose: "resolve", task: id, usage: result.usage }),
     );
 
@@ -105,23 +105,23 @@ export function resolverTurn(
     const tree = snapshot?.tree ?? layout.provisional;
     const decided = await decidedIn(slot, layout, tree);
     const saved = await privateCommit(
-      project.git,
+      ctx.repo.git,
       tree,
       [snapshot?.head ?? layout.current],
       `Attempt ${start.number} of ${id}`,
     );
-    await setRefs(project.git, { [`refs/ambit/${id}/${name}`]: saved });
+    await setRefs(ctx.repo.git, { [`refs/ambit/${id}/${name}`]: saved });
     // Flags in the index would survive the reset.
     if (snapshot?.flagged) rmSync(join(slot.gitDir, "index"));
     return { result, isOutage: isOutage(result, launch.adapter !== undefined), tree, decided, breaches };
   };
 
-  return withSlot(project, { kind: "resolve" }, layout.current, async (slot) => {
+  return withSlot(ctx, { kind: "resolve" }, layout.current, async (slot) => {
     try {
       return await withScratchFolder((folder) => work(slot, folder));
     } finally {
       await gitIn(slot).run(["update-ref", "--no-deref", "HEAD", layout.current]);
-      await setRefs(project.git, { [`refs/heads/${branch}`]: undefined });
+      await setRefs(ctx.repo.git, { [`refs/heads/${branch}`]: undefined });
     }
   });
 }

@@ -2,7 +2,7 @@ import { messageOf } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
 import { pause, withHeartbeat } from "../../base/timing.js";
 import { shortId } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { ConflictCard } from "../../model/card.js";
 import { closedBecause, closings, isPullCard } from "../../model/card.js";
 import { wasChecked } from "../../model/describe.js";
@@ -26,50 +26,53 @@ const pauseMs = 5 * 60_000;
 const watchMs = 500;
 
 /** Returns the default resolver for a task: the task's own agent if it has a name, otherwise the configured agent. */
-export async function defaultResolver(project: Project, own: Agent | undefined): Promise<Agent | undefined> {
-  const name = own?.name ?? project.config.agent;
+export async function defaultResolver(
+  ctx: Context<"repo" | "settings" | "caller">,
+  own: Agent | undefined,
+): Promise<Agent | undefined> {
+  const name = own?.name ?? ctx.settings.config.agent;
   const command = own?.name && !own.redacted ? own.argv : [];
   return name === undefined
     ? undefined
-    : chooseAgent(project, { agent: name, command, sandbox: own?.sandbox }, own?.timeoutMs);
+    : chooseAgent(ctx, { agent: name, command, sandbox: own?.sandbox }, own?.timeoutMs);
 }
 
 async function agentFor(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "caller">,
   { question: { subject }, resolution: { agent } }: ConflictCard,
 ): Promise<Agent | undefined> {
   if (agent && !agent.redacted) return agent;
-  return defaultResolver(project, subject.kind === "task" ? (await project.store.task(subject.task)).agent : undefined);
+  return defaultResolver(ctx, subject.kind === "task" ? (await ctx.repo.store.task(subject.task)).agent : undefined);
 }
 
 /** Supervises a task during work on its card, so that `stop` ends the resolver and `resume` starts no second agent. */
 async function withTaskSupervision(lease: Lease, task: Task, work: () => Promise<LoopResult>): Promise<LoopResult> {
-  const { project, id } = lease;
+  const { ctx, id } = lease;
   const isOwn = await lease.transact(async (tx) => {
     if (isSupervised(await tx.task(task.id))) return false;
     await beginSupervising(tx, task.id);
     return true;
   });
   const watch = async () => {
-    if ((await project.store.task(task.id)).stopped)
+    if ((await ctx.repo.store.task(task.id)).stopped)
       await lease.transact((tx) => tx.append(id, "card.closed", closedBecause("its task was stopped")));
   };
   const watched = () => withHeartbeat(watchMs, watch, work);
   // Losing the card is not an interruption: it must not withdraw a landing that somebody else has queued.
-  return isOwn ? withSupervision(project, [task], undefined, watched) : tending(project, [task], watched);
+  return isOwn ? withSupervision(ctx, [task], undefined, watched) : tending(ctx, [task], watched);
 }
 
 export async function sourceFor(lease: Lease, subject: Subject): Promise<Source> {
   if (subject.kind === "pull") return (await import("../pulls/source.js")).pullSource(lease, subject);
   if (subject.kind === "branch") return branchSource(lease, subject.branch, subject.base);
-  return taskSource(lease, await lease.project.store.task(subject.task));
+  return taskSource(lease, await lease.ctx.repo.store.task(subject.task));
 }
 
 async function runLoop(lease: Lease, card: ConflictCard, given: Agent | undefined): Promise<LoopResult> {
-  const { project, id } = lease;
+  const { ctx, id } = lease;
   const { subject } = card.question;
-  const agent = given ?? (await agentFor(project, card));
-  const task = subject.kind === "task" ? await project.store.task(subject.task) : undefined;
+  const agent = given ?? (await agentFor(ctx, card));
+  const task = subject.kind === "task" ? await ctx.repo.store.task(subject.task) : undefined;
   const source = await sourceFor(lease, subject);
   const run = () => new ResolverLoop(lease, source, agent).run();
   const ending = await (task ? withTaskSupervision(lease, task, run) : run());
@@ -90,13 +93,13 @@ function whyPostponed(ending: LoopResult): string | undefined {
   return ending.kind === "no-agent" ? "it needs an agent, and none is configured" : undefined;
 }
 
-async function outcomeOf(project: Project, id: string, ending: LoopResult): Promise<TaskOutcome> {
-  const stored = await conflictCard(project.store, id);
-  const card = await summarizeConflict(project, stored);
+async function outcomeOf(ctx: Context, id: string, ending: LoopResult): Promise<TaskOutcome> {
+  const stored = await conflictCard(ctx.repo.store, id);
+  const card = await summarizeConflict(ctx.repo, stored);
   const { block, resolved } = stored.resolution;
   const head = {
     card,
-    task: card.task === undefined ? undefined : await summaryOf(project.store, card.task),
+    task: card.task === undefined ? undefined : await summaryOf(ctx.repo.store, card.task),
     options: card.actions,
   };
   if (ending.kind === "no-agent") {
@@ -135,14 +138,14 @@ async function outcomeOf(project: Project, id: string, ending: LoopResult): Prom
       message: [`${card.title}, and waits for a person (${id}).`, ...card.notes].join("\n"),
     };
   if (head.task?.phase === "reconciling") {
-    if (stored.closeReason !== "resolved") project.note(`Closed ${id}: ${stored.answer}.`);
-    return { ...(await report(project, await ensureReconciliation(project, head.task.id))), card };
+    if (stored.closeReason !== "resolved") ctx.output.note(`Closed ${id}: ${stored.answer}.`);
+    return { ...(await report(ctx, await ensureReconciliation(ctx, head.task.id))), card };
   }
   if (stored.closeReason !== "resolved" || !resolved)
     return { ...head, outcome: "unchanged", message: `Closed ${id}: ${stored.answer}.` };
 
   const { commit, checks, number, remarks } = resolved;
-  for (const remark of remarks) project.note(remark);
+  for (const remark of remarks) ctx.output.note(remark);
   const { subject } = stored.question;
   const branch =
     subject.kind === "pull" && subject.fork ? attemptBranch(id, number) : subject.kind !== "task" && subject.branch;
@@ -161,37 +164,37 @@ async function outcomeOf(project: Project, id: string, ending: LoopResult): Prom
 /**
  * Works on a card as far as possible. Returns undefined if another worker has it. It does not queue a task's proposal.
  */
-export async function tryCard(project: Project, id: string, agent?: Agent): Promise<TaskOutcome | undefined> {
-  const ending = await Lease.attempt(project, id, async (lease) => {
-    const { pauses = 0 } = (await conflictCard(project.store, id)).resolution;
+export async function tryCard(ctx: Context, id: string, agent?: Agent): Promise<TaskOutcome | undefined> {
+  const ending = await Lease.attempt(ctx, id, async (lease) => {
+    const { pauses = 0 } = (await conflictCard(ctx.repo.store, id)).resolution;
     const postpone = async (why: string | undefined) => {
       lease.pause =
         why === undefined
           ? undefined
-          : { until: (await project.store.clock()) + pauseMs * 2 ** Math.min(pauses, 6), why };
+          : { until: (await ctx.repo.store.clock()) + pauseMs * 2 ** Math.min(pauses, 6), why };
     };
-    const ended = await runLoop(lease, await conflictCard(project.store, id), agent).catch(async (error) => {
-      if (!(error instanceof CardLost) && !project.signal.aborted) await postpone(redact(messageOf(error)));
+    const ended = await runLoop(lease, await conflictCard(ctx.repo.store, id), agent).catch(async (error) => {
+      if (!(error instanceof CardLost) && !ctx.signal.aborted) await postpone(redact(messageOf(error)));
       throw error;
     });
     await postpone(whyPostponed(ended));
     return ended;
   }).finally(async () => {
-    if (isPullCard(await project.store.get("cards", id)))
-      await (await import("../cards/mirror.js")).tryToMirror(project, id);
+    if (isPullCard(await ctx.repo.store.get("cards", id)))
+      await (await import("../cards/mirror.js")).tryToMirror(ctx, id);
   });
-  const { answer, resolution } = await conflictCard(project.store, id);
+  const { answer, resolution } = await conflictCard(ctx.repo.store, id);
   return ending || answer !== undefined || resolution.block
-    ? outcomeOf(project, id, ending ?? { kind: "finished" })
+    ? outcomeOf(ctx, id, ending ?? { kind: "finished" })
     : undefined;
 }
 
 /** Like `tryCard`, but waits for another worker to finish or die. */
-export async function workCard(project: Project, id: string, agent?: Agent): Promise<TaskOutcome> {
+export async function workCard(ctx: Context, id: string, agent?: Agent): Promise<TaskOutcome> {
   for (let isFirst = true; ; isFirst = false) {
-    const outcome = await tryCard(project, id, agent);
+    const outcome = await tryCard(ctx, id, agent);
     if (outcome) return outcome;
-    if (isFirst) project.progress({ kind: "step", text: `Another worker has ${id}` });
-    await pause(250, project.signal);
+    if (isFirst) ctx.output.progress({ kind: "step", text: `Another worker has ${id}` });
+    await pause(250, ctx.signal);
   }
 }

@@ -5,7 +5,9 @@ import { identify } from "../../base/processes.js";
 import { redact } from "../../base/redact.js";
 import { withHeartbeat } from "../../base/timing.js";
 import { count } from "../../base/words.js";
-import { type Project, readSettings } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import { outputTo } from "../../context/output.js";
+import { readSettings } from "../../context/settings.js";
 import { requireIdentity } from "../../git/repository.js";
 import { type ConflictCard, isConflictCard, isPullCard, workerSubject } from "../../model/card.js";
 import { isCardElsewhere } from "../../model/machines.js";
@@ -25,27 +27,32 @@ const retryMs = 5000;
 const defaultIntervalMs = 60_000;
 const maxResults = 100;
 
+/** A worker runs for a long time, so each of its jobs reads the config again, and has notes of its own. */
+async function contextForJob({ repo, caller, output, signal }: Context, notes: Set<string>): Promise<Context> {
+  return { repo, settings: await readSettings(repo), caller, output: outputTo(notes, output.progress), signal };
+}
+
 /**
  * Works on the backlog of conflict cards until interrupted. With `once`, stops when no card is left that it can take.
  */
-export async function worker(project: Project, request: WorkerRequest): Promise<Several> {
-  requirePerson(project, "start a worker");
-  const { store, signal } = project;
-  const agent = await namedResolver(project, request);
-  await requireIdentity(project.git, project.location.settings);
+export async function worker(ctx: Context, request: WorkerRequest): Promise<Several> {
+  requirePerson(ctx.caller, "start a worker");
+  const { store } = ctx.repo;
+  const { signal } = ctx;
+  const agent = await namedResolver(ctx, request);
+  await requireIdentity(ctx.repo.git, ctx.repo.location.settings);
   const running = new Map<string, Promise<void>>();
   const tried = new Map<string, number>();
   const results: TaskOutcome[] = [];
 
   const work = async (id: string): Promise<TaskOutcome | undefined> => {
     const notes = new Set<string>();
-    // A worker runs for a long time, so it reads the config again for each card.
-    const own: Project = { ...project, ...(await readSettings(project)), note: (text) => void notes.add(text) };
+    const own = await contextForJob(ctx, notes);
     const worked = await tryCard(own, id, agent);
     const outcome = worked && (await landResolved(own, worked));
     if (outcome?.task && (await isNewConflict(store, outcome))) {
       const task = outcome.task.id;
-      await project.transact((tx) => fileConflict(tx, { kind: "task", task }));
+      await ctx.repo.transact((tx) => fileConflict(tx, { kind: "task", task }));
     }
     return outcome && { ...outcome, ...(notes.size > 0 && { notes: [...notes] }) };
   };
@@ -55,12 +62,12 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
     running.delete(id);
     if (!outcome) return;
     if (results.push(outcome) > maxResults && !request.once) results.shift();
-    project.progress({ kind: "info", text: outcome.message });
+    ctx.output.progress({ kind: "info", text: outcome.message });
   };
   // A new worker tries every card once, even a paused one, because whoever started it may have fixed the cause.
   const pausesAtStart = new Map((await store.openCards()).map(({ id, resolution }) => [id, resolution?.pause?.until]));
   const isReady = async (card: ConflictCard) => {
-    if (isCardElsewhere(card, project.team)) return false;
+    if (isCardElsewhere(card, ctx.repo.team)) return false;
     const { block, pause } = card.resolution;
     const last = tried.get(card.id);
     const isFirstTry = last === undefined && (!pause || pausesAtStart.get(card.id) === pause.until);
@@ -75,15 +82,15 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
     const notes = new Set<string>();
     const { syncPulls } = await import("../pulls/pulls.js");
     try {
-      await syncPulls({ ...project, ...(await readSettings(project)), note: (text) => void notes.add(text) });
+      await syncPulls(await contextForJob(ctx, notes));
     } catch (error) {
       // At the start, throw an error that waiting will not fix. Later, the worker continues with the cards that it has.
       if (isFirst && (request.once || !hasCode(error, "forge-down", "remote-failed", "rate-limited"))) throw error;
       if (!signal.aborted) notes.add(redact(messageOf(error)));
     }
     for (const text of notes) {
-      if (request.once) project.note(text);
-      else if (!reported.has(text)) project.progress({ kind: "info", text });
+      if (request.once) ctx.output.note(text);
+      else if (!reported.has(text)) ctx.output.progress({ kind: "info", text });
     }
     reported = notes;
   };
@@ -92,12 +99,13 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
   let scannedAt = Date.now();
 
   const subject = workerSubject(identify(process.pid));
-  const heartbeat = () => project.transact((tx) => tx.extendLease(subject, leaseMs));
+  const heartbeat = () => ctx.repo.transact((tx) => tx.extendLease(subject, leaseMs));
   await heartbeat();
   await withHeartbeat(leaseMs / 3, heartbeat, async () => {
-    if (!request.once) project.progress({ kind: "info", text: "Waiting for conflict cards. Ctrl-C ends the worker." });
+    if (!request.once)
+      ctx.output.progress({ kind: "info", text: "Waiting for conflict cards. Ctrl-C ends the worker." });
     while (!signal.aborted) {
-      await recover(project);
+      await recover(ctx);
       if (request.poll && !request.once && Date.now() - scannedAt >= intervalMs) {
         scanning ??= scan(false).finally(() => {
           [scanning, scannedAt] = [undefined, Date.now()];
@@ -110,7 +118,7 @@ export async function worker(project: Project, request: WorkerRequest): Promise<
       await Promise.race([...running.values(), sleep(pollMs)]);
     }
     await Promise.all([...running.values(), scanning]);
-  }).finally(() => project.transact((tx) => tx.dropLease(subject)));
+  }).finally(() => ctx.repo.transact((tx) => tx.dropLease(subject)));
 
   const done = results.filter(({ outcome }) =>
     ["resolved", "landed", "proposed", "in-review", "unchanged"].includes(outcome),

@@ -7,7 +7,7 @@ import { type AgentResult, runAgent } from "../../agents/run.js";
 import { UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
 import { listSome, shorten } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { detachedHead, gitIn, updateSlot } from "../../context/slots.js";
 import { statusOf } from "../../git/status.js";
 import { describeOpen, describeScope } from "../../model/describe.js";
@@ -57,40 +57,44 @@ function patternsIn(answer = ""): ScopeRequest {
 }
 
 /** A model wrote the patterns, so they are read as an agent's request, which excludes protected paths. */
-async function scopeOf(project: Project, { target, land }: Destination, patterns: ScopeRequest): Promise<Scope> {
-  const place = { root: project.location.top, cwd: "" };
-  const scope = await readScope(project, patterns, { target, land, place, asker: "agent" }).catch((error) => {
+async function scopeOf(
+  ctx: Context<"repo" | "settings" | "output">,
+  { target, land }: Destination,
+  patterns: ScopeRequest,
+): Promise<Scope> {
+  const place = { root: ctx.repo.location.top, cwd: "" };
+  const scope = await readScope(ctx, patterns, { target, land, place, asker: "agent" }).catch((error) => {
     throw error instanceof UserError ? unusable(error.message) : error;
   });
   if (writes(scope).length === 0) throw unusable("It writes nothing.");
-  if (scope.some((entry) => matches(entry, "any folder/any file", project.rules)))
+  if (scope.some((entry) => matches(entry, "any folder/any file", ctx.settings.rules)))
     throw unusable("It claims the whole repository.");
   return scope;
 }
 
 /** Runs one read-only turn, in a worktree that no task or check uses. */
 async function draftingTurn(
-  project: Project,
+  ctx: Context,
   intent: string,
   destination: Destination,
   agent: Agent,
   log: string,
 ): Promise<AgentResult & { wrote: string[] }> {
-  const { commit } = await tipFor(project, destination);
-  const claims = (await project.store.openTasks()).filter(
+  const { commit } = await tipFor(ctx, destination);
+  const claims = (await ctx.repo.store.openTasks()).filter(
     (task) => task.claim === "live" && task.target === destination.target,
   );
-  return withSlot(project, { kind: "draft" }, commit, async (slot) => {
+  return withSlot(ctx, { kind: "draft" }, commit, async (slot) => {
     await checkOut(slot, commit);
     await clean(slot, []);
-    project.progress({ kind: "step", text: `Drafting a scope with ${agentName(agent)}` });
-    const result = await runAgent(project, launchOf(project, agent), {
+    ctx.output.progress({ kind: "step", text: `Drafting a scope with ${agentName(agent)}` });
+    const result = await runAgent(ctx, launchOf(ctx, agent), {
       agent,
       task: draftTask,
       log,
       workspace: slot.path,
       base: commit,
-      prompt: draftPrompt(intent, claims, describeOpen(project.rules)),
+      prompt: draftPrompt(intent, claims, describeOpen(ctx.settings.rules)),
       answerSchema: draftSchema,
       beforeStart: async (process) => updateSlot(slot, { process }),
     });
@@ -103,7 +107,7 @@ async function draftingTurn(
 
 /** Asks an agent to draft a scope for an intent. A draft that no task has used yet is reused at no cost. */
 export async function draftScope(
-  project: Project,
+  ctx: Context,
   intent: string,
   destination: Destination,
   agent: Agent,
@@ -113,17 +117,17 @@ export async function draftScope(
     .digest("hex")
     .slice(0, 20);
   const key = `draft:${name}`;
-  const [kept] = await project.store.events({ subject: key, last: 1 });
+  const [kept] = await ctx.repo.store.events({ subject: key, last: 1 });
   if (kept?.type === "draft.made" && kept.at > Date.now() - maxDraftAgeMs) {
-    const scope = await scopeOf(project, destination, kept.data.patterns);
-    project.progress({ kind: "info", text: `Drafted earlier: ${describeScope(scope)}` });
+    const scope = await scopeOf(ctx, destination, kept.data.patterns);
+    ctx.output.progress({ kind: "info", text: `Drafted earlier: ${describeScope(scope)}` });
     return { key, ...kept.data, scope };
   }
 
-  const log = join(project.stateDir, "drafts", `${name}.log`);
-  const { usage, failure, answer, wrote, code, signal } = await draftingTurn(project, intent, destination, agent, log);
-  await project.transact((tx) => tx.append(repositorySubject, "usage.recorded", { purpose: "draft", usage }));
-  project.signal.throwIfAborted();
+  const log = join(ctx.repo.stateDir, "drafts", `${name}.log`);
+  const { usage, failure, answer, wrote, code, signal } = await draftingTurn(ctx, intent, destination, agent, log);
+  await ctx.repo.transact((tx) => tx.append(repositorySubject, "usage.recorded", { purpose: "draft", usage }));
+  ctx.signal.throwIfAborted();
   if (wrote.length > 0)
     throw unusable(`The drafting turn must only read, and it changed ${listSome(wrote)}. That was discarded.`);
   if (failure)
@@ -137,8 +141,8 @@ export async function draftScope(
     };
 
   const patterns = patternsIn(answer);
-  const scope = await scopeOf(project, destination, patterns);
-  await project.transact((tx) => tx.append(key, "draft.made", { patterns, usage }));
-  project.progress({ kind: "info", text: `Drafted: ${describeScope(scope)}` });
+  const scope = await scopeOf(ctx, destination, patterns);
+  await ctx.repo.transact((tx) => tx.append(key, "draft.made", { patterns, usage }));
+  ctx.output.progress({ kind: "info", text: `Drafted: ${describeScope(scope)}` });
   return { key, patterns, scope, usage };
 }

@@ -1,4 +1,4 @@
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { awaitVerdicts } from "../../landing/queue.js";
 import { describeScope } from "../../model/describe.js";
 import type { TaskOutcome } from "../../model/outcome.js";
@@ -22,66 +22,66 @@ import { withSupervision } from "../tasks/supervise.js";
 import { beginRepair, feedbackFor, feedbackOnCheck } from "./repair.js";
 import { type Instructions, runTurn } from "./turn.js";
 
-async function prepare(project: Project, task: Task): Promise<void> {
+async function prepare(ctx: Context, task: Task): Promise<void> {
   const { id, agent, scope } = task;
-  if (agent) project.progress({ kind: "info", task: id, text: `Granted ${id}: ${describeScope(scope)}` });
-  const slot = await ensureWorkspace(project, task);
+  if (agent) ctx.output.progress({ kind: "info", task: id, text: `Granted ${id}: ${describeScope(scope)}` });
+  const slot = await ensureWorkspace(ctx, task);
   // When Ambit runs the agent, each turn starts its own watch.
-  if (!agent) await beginWatch(project, id, slot.path);
+  if (!agent) await beginWatch(ctx, id, slot.path);
 }
 
-async function turn(project: Project, task: Task, instructions: Instructions): Promise<TaskOutcome | undefined> {
+async function turn(ctx: Context, task: Task, instructions: Instructions): Promise<TaskOutcome | undefined> {
   await instructions.job?.acquire();
-  const lost = await runTurn(project, task.id, instructions).finally(() => instructions.job?.release());
+  const lost = await runTurn(ctx, task.id, instructions).finally(() => instructions.job?.release());
   await instructions.job?.waitForOthersToStart();
   if (lost.length === 0) return undefined;
-  await saveTaskWork(project, await project.store.task(task.id));
-  return leaseLost(project, task.id, lost);
+  await saveTaskWork(ctx, await ctx.repo.store.task(task.id));
+  return leaseLost(ctx, task.id, lost);
 }
 
 /** Files a card for a conflict that the task's own agent did not resolve, and runs the resolver if there is one. */
 async function resolve(
-  project: Project,
+  ctx: Context,
   task: Task,
   { job }: Instructions,
   unresolved?: TaskOutcome,
 ): Promise<TaskOutcome | undefined> {
   const { id } = task;
-  const card = await project.transact((tx) => fileConflict(tx, { kind: "task", task: id }));
+  const card = await ctx.repo.transact((tx) => fileConflict(tx, { kind: "task", task: id }));
   const { defaultResolver, workCard } = await import("../resolve/work-card.js");
-  const agent = await defaultResolver(project, task.agent);
+  const agent = await defaultResolver(ctx, task.agent);
   if (!agent) {
-    project.note(`It is filed as ${card}. To have an agent resolve it: ambit resolve ${id} --agent NAME`);
-    return unresolved ?? report(project, await ensureReconciliation(project, id));
+    ctx.output.note(`It is filed as ${card}. To have an agent resolve it: ambit resolve ${id} --agent NAME`);
+    return unresolved ?? report(ctx, await ensureReconciliation(ctx, id));
   }
   await job?.acquire();
-  const outcome = await workCard(project, card, agent).finally(() => job?.release());
-  const now = await project.transact(async (tx) => {
+  const outcome = await workCard(ctx, card, agent).finally(() => job?.release());
+  const now = await ctx.repo.transact(async (tx) => {
     const latest = await tx.task(id);
     if (latest.phase === "proposed" && latest.verdict?.kind === "withdrawn" && !latest.stopped)
-      await enqueue(tx, id, project.rules);
+      await enqueue(tx, id, ctx.settings.rules);
     return latest;
   });
-  if (outcome.outcome === "resolved") project.note(outcome.message);
+  if (outcome.outcome === "resolved") ctx.output.note(outcome.message);
   return now.phase === "reconciling" || now.heldBy === card ? outcome : undefined;
 }
 
-async function propose(project: Project, task: Task, instructions: Instructions): Promise<TaskOutcome | undefined> {
+async function propose(ctx: Context, task: Task, instructions: Instructions): Promise<TaskOutcome | undefined> {
   const { id } = task;
   if (task.reconciliation) {
-    const checked = await checkTask(project, task);
+    const checked = await checkTask(ctx, task);
     const feedback = feedbackOnCheck(task, checked);
-    if (feedback && (await beginRepair(project, id, feedback))) return undefined;
-    if (feedback) return resolve(project, task, instructions, checked);
+    if (feedback && (await beginRepair(ctx, id, feedback))) return undefined;
+    if (feedback) return resolve(ctx, task, instructions, checked);
     if (checked.outcome !== "ok") return checked;
   }
-  const frozen = await freeze(project, id);
-  endWatch(project, id);
+  const frozen = await freeze(ctx, id);
+  endWatch(ctx.repo, id);
   if (frozen.kind === "refused") return frozen.outcome;
-  const now = await project.store.task(id);
-  if (frozen.kind === "proposed") return now.phase === "landed" ? report(project, now) : undefined;
+  const now = await ctx.repo.store.task(id);
+  if (frozen.kind === "proposed") return now.phase === "landed" ? report(ctx, now) : undefined;
 
-  const hasPendingHandOvers = await project.transact(async (tx) => {
+  const hasPendingHandOvers = await ctx.repo.transact(async (tx) => {
     const latest = await tx.task(id);
     if (ungiven(latest).length > 0) return true;
     await release(tx, latest, "its agent changed nothing");
@@ -89,12 +89,12 @@ async function propose(project: Project, task: Task, instructions: Instructions)
   });
   return hasPendingHandOvers
     ? undefined
-    : unchanged(project, id, `The agent of ${id} changed nothing, so the claim was released.`);
+    : unchanged(ctx.repo, id, `The agent of ${id} changed nothing, so the claim was released.`);
 }
 
 /** A step that returns an outcome ends the run. */
 async function runStep(
-  project: Project,
+  ctx: Context,
   step: Step,
   task: Task,
   instructions: Instructions,
@@ -102,52 +102,52 @@ async function runStep(
   const { id } = task;
   switch (step) {
     case "wait":
-      return void (await waitForGrant(project, id));
+      return void (await waitForGrant(ctx, id));
     case "prepare":
-      return void (await prepare(project, task));
+      return void (await prepare(ctx, task));
     case "turn":
-      return turn(project, task, instructions);
+      return turn(ctx, task, instructions);
     case "propose":
-      return propose(project, task, instructions);
+      return propose(ctx, task, instructions);
     case "queue":
       // A hand-over or a stop may have arrived since the task was read.
-      return void (await project.transact(
-        async (tx) => nextStep(await tx.task(id)) === "queue" && enqueue(tx, id, project.rules),
+      return void (await ctx.repo.transact(
+        async (tx) => nextStep(await tx.task(id)) === "queue" && enqueue(tx, id, ctx.settings.rules),
       ));
     case "submit":
-      return void (await (await import("../proposals/submit.js")).submit(project, id));
+      return void (await (await import("../proposals/submit.js")).submit(ctx, id));
     case "settle":
-      return void (await awaitVerdicts(project, task.target, [id]));
+      return void (await awaitVerdicts(ctx, task.target, [id]));
     case "repair":
-      return void (await beginRepair(project, id, feedbackFor(await ensureReconciliation(project, id))));
+      return void (await beginRepair(ctx, id, feedbackFor(await ensureReconciliation(ctx, id))));
     case "resolve":
-      return resolve(project, task, instructions);
+      return resolve(ctx, task, instructions);
     case "report":
       // A stop may come between a turn's end and its freeze.
-      if (task.due === "proposal") await saveTaskWork(project, task);
+      if (task.due === "proposal") await saveTaskWork(ctx, task);
       // An agent that proposed or landed by itself may have continued, and then failed.
       if (task.lastTurn?.failure && (task.phase === "proposed" || task.phase === "landed"))
-        return agentFailed(project, task, task.lastTurn);
-      return report(project, await ensureReconciliation(project, id));
+        return agentFailed(ctx, task, task.lastTurn);
+      return report(ctx, await ensureReconciliation(ctx, id));
   }
 }
 
-async function runSteps(project: Project, id: string, instructions: Instructions): Promise<TaskOutcome> {
+async function runSteps(ctx: Context, id: string, instructions: Instructions): Promise<TaskOutcome> {
   for (;;) {
-    const task = await project.store.task(id);
+    const task = await ctx.repo.store.task(id);
     const step = nextStep(task);
     // Freezing saves the work, so it runs even after Ctrl-C.
-    if (step !== "report" && step !== "propose") project.signal.throwIfAborted();
-    const result = await runStep(project, step, task, instructions);
+    if (step !== "report" && step !== "propose") ctx.signal.throwIfAborted();
+    const result = await runStep(ctx, step, task, instructions);
     if (result) return result;
   }
 }
 
 /** Advances a task that this process supervises, as far as possible without a person. */
-export async function drive(project: Project, id: string, instructions: Instructions): Promise<TaskOutcome> {
-  const task = await project.store.task(id);
-  const outcome = await asOutcome(project, task, () =>
-    withSupervision(project, [task], project.signal, () => runSteps(project, id, instructions)),
+export async function drive(ctx: Context, id: string, instructions: Instructions): Promise<TaskOutcome> {
+  const task = await ctx.repo.store.task(id);
+  const outcome = await asOutcome(ctx, task, () =>
+    withSupervision(ctx, [task], ctx.signal, () => runSteps(ctx, id, instructions)),
   );
-  return { ...outcome, task: await summaryOf(project.store, id) };
+  return { ...outcome, task: await summaryOf(ctx.repo.store, id) };
 }

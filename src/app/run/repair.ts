@@ -1,5 +1,5 @@
 import { listSome } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { CheckResult, TaskOutcome } from "../../model/outcome.js";
 import { canRepair } from "../../model/phases.js";
 import type { Task } from "../../model/task.js";
@@ -31,8 +31,12 @@ export function feedbackOnCheck({ target }: Task, outcome: TaskOutcome): string 
 }
 
 /** Schedules a repair turn for the task's agent, if it has one left. Returns whether a turn was scheduled. */
-export async function beginRepair(project: Project, id: string, feedback: string | undefined): Promise<boolean> {
-  const task = await project.transact(async (tx) => {
+export async function beginRepair(
+  { repo, output }: Context<"repo" | "output">,
+  id: string,
+  feedback: string | undefined,
+): Promise<boolean> {
+  const task = await repo.transact(async (tx) => {
     const now = await tx.task(id);
     if (!canRepair(now)) return undefined;
     await tx.append(id, "repair.started", { feedback });
@@ -40,7 +44,7 @@ export async function beginRepair(project: Project, id: string, feedback: string
   });
   if (!task) return false;
   const problem = task.reconciliation ? `conflicts with ${task.target}` : "failed its checks";
-  project.progress({
+  output.progress({
     kind: "info",
     task: id,
     text: `${id} ${problem}. Repair turn ${task.repairs + 1} of ${task.agent?.repairTurns}.`,

@@ -2,7 +2,7 @@ import { launchOf } from "../../agents/command.js";
 import { parseDuration } from "../../base/duration.js";
 import { redact } from "../../base/redact.js";
 import { listSome } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { requireIdentity } from "../../git/repository.js";
 import { describeScope, quoted } from "../../model/describe.js";
 import { collisions } from "../../model/grants.js";
@@ -75,14 +75,15 @@ function leftOutBySplit(wanted: Scope, granted: Scope): string[] {
 }
 
 export function taskRequest(
-  project: Project,
+  { repo, settings, caller }: Context<"repo" | "settings" | "caller">,
   request: Pick<RunRequest, "intent" | "land" | "lease">,
   target: string,
   scope: Scope,
   agent?: Agent,
 ): TaskRequest {
-  const { actor, config } = project;
-  workspacesFolder(project);
+  const { config } = settings;
+  const { actor } = caller;
+  workspacesFolder(repo);
   const stored = agent && withoutSecrets(agent);
   const asker = actor.task
     ? `the agent of ${actor.task}`
@@ -101,22 +102,26 @@ export function taskRequest(
 }
 
 /** Whether the request has no scope, and its agent can draft one. */
-export function needsDraft(project: Project, request: ScopeRequest, agent: Agent | undefined): agent is Agent {
-  return patternsIn(request).length === 0 && agent !== undefined && launchOf(project, agent).adapter !== undefined;
+export function needsDraft(
+  ctx: Context<"repo" | "settings" | "caller">,
+  request: ScopeRequest,
+  agent: Agent | undefined,
+): agent is Agent {
+  return patternsIn(request).length === 0 && agent !== undefined && launchOf(ctx, agent).adapter !== undefined;
 }
 
 async function dryRun(
-  project: Project,
+  ctx: Context<"repo" | "settings">,
   verb: Verb,
   request: RunRequest,
   { target, scope }: TaskRequest,
 ): Promise<Success> {
   const found = collisions(
     { scope, standing: { kind: "in-line" } },
-    await project.store.claimsNear(target, scope),
-    project.rules,
+    await ctx.repo.store.claimsNear(target, scope),
+    ctx.settings.rules,
   );
-  const blockers = await blockersOf(project, found);
+  const blockers = await blockersOf(ctx, found);
   const verdict =
     found.length > 0 ? `It would be refused now.\n${describeBlockers(found, blockers)}` : "It would be granted now.";
   const options = [option("run", repeatedRequestArgs(verb, request, []), "Run it with that scope")];
@@ -130,47 +135,47 @@ async function dryRun(
 }
 
 /** Implements `run` and `claim`. The whole request is validated before anything is drafted or claimed. */
-export async function requestTask(project: Project, verb: Verb, given: RunRequest): Promise<TaskOutcome> {
-  const agent = verb === "run" ? await chooseAgent(project, given) : undefined;
-  const target = await targetName(project, given.target);
-  const destination = { target, land: given.land ?? project.config.land };
-  await requireForge(project, destination);
+export async function requestTask(ctx: Context, verb: Verb, given: RunRequest): Promise<TaskOutcome> {
+  const agent = verb === "run" ? await chooseAgent(ctx, given) : undefined;
+  const target = await targetName(ctx, given.target);
+  const destination = { target, land: given.land ?? ctx.settings.config.land };
+  await requireForge(ctx, destination);
   const isValid = Promise.all([
-    requireBranch(project, target),
-    requireIdentity(project.git, project.location.settings),
+    requireBranch(ctx.repo, target),
+    requireIdentity(ctx.repo.git, ctx.repo.location.settings),
   ]);
-  if (!needsDraft(project, given, agent)) {
-    const origin = { ...destination, place: project.place, asker: project.actor.kind };
-    const [scope] = await Promise.all([readScope(project, given, origin), isValid]);
-    return submit(project, verb, given, taskRequest(project, given, target, scope, agent), agent);
+  if (!needsDraft(ctx, given, agent)) {
+    const origin = { ...destination, place: ctx.caller.place, asker: ctx.caller.actor.kind };
+    const [scope] = await Promise.all([readScope(ctx, given, origin), isValid]);
+    return submit(ctx, verb, given, taskRequest(ctx, given, target, scope, agent), agent);
   }
   await isValid;
-  const draft = await (await import("./draft.js")).draftScope(project, given.intent, destination, agent);
+  const draft = await (await import("./draft.js")).draftScope(ctx, given.intent, destination, agent);
   if ("outcome" in draft) return draft;
   // The options in a refusal then include the drafted scope.
   const typed = Object.entries(draft.patterns).map(([mode, list]: [string, string[]]) => [
     mode,
-    list.map((pattern) => relativePattern(project.place, pattern)),
+    list.map((pattern) => relativePattern(ctx.caller.place, pattern)),
   ]);
-  const wanted = { ...taskRequest(project, given, target, draft.scope, agent), draft: { usage: draft.usage } };
-  return submit(project, verb, { ...given, ...Object.fromEntries(typed) }, wanted, agent, draft.key);
+  const wanted = { ...taskRequest(ctx, given, target, draft.scope, agent), draft: { usage: draft.usage } };
+  return submit(ctx, verb, { ...given, ...Object.fromEntries(typed) }, wanted, agent, draft.key);
 }
 
 /** No workspace is created and no agent is started before the claim is granted. */
 async function submit(
-  project: Project,
+  ctx: Context,
   verb: Verb,
   request: RunRequest,
   wanted: TaskRequest,
   agent: Agent | undefined,
   draft?: string,
 ): Promise<TaskOutcome> {
-  if (request.dryRun) return dryRun(project, verb, request, wanted);
+  if (request.dryRun) return dryRun(ctx, verb, request, wanted);
   const fallback = fallbackOf(request);
   // A task whose pull request has been merged must not block the claim.
-  await glanceAtReviews(project, await project.store.claimsNear(wanted.target, wanted.scope), 0);
-  const decision = await project.transact(async (tx) => {
-    const made = await decide(tx, wanted, project.rules, fallback);
+  await glanceAtReviews(ctx, await ctx.repo.store.claimsNear(wanted.target, wanted.scope), 0);
+  const decision = await ctx.repo.transact(async (tx) => {
+    const made = await decide(tx, wanted, ctx.settings.rules, fallback);
     if (draft && made.kind === "accepted") await tx.append(draft, "draft.used", { task: made.id });
     return made;
   });
@@ -178,19 +183,19 @@ async function submit(
   if (decision.kind === "refused") {
     if (fallback === "hand-over" && canTakeHandOver(decision.found)) {
       const { handOver } = await import("../claims/hand-over.js");
-      return (await handOver(project, wanted, decision.found)) ?? submit(project, verb, request, wanted, agent, draft);
+      return (await handOver(ctx, wanted, decision.found)) ?? submit(ctx, verb, request, wanted, agent, draft);
     }
     const headline = `Not granted${agent ? ", and no agent was started" : ""}.${decision.free.length > 0 ? "" : " No part of the scope is free to split off."}`;
-    return refusal(project, headline, wanted.scope, decision.found, fallbackOptions(verb, request, decision));
+    return refusal(ctx, headline, wanted.scope, decision.found, fallbackOptions(verb, request, decision));
   }
 
   for (const { task, path } of decision.writers)
-    project.note(`${task.id} is writing ${path}, which this task reads: ${quoted(task.intent)}`);
+    ctx.output.note(`${task.id} is writing ${path}, which this task reads: ${quoted(task.intent)}`);
   const leftOut = fallback === "split" ? leftOutBySplit(wanted.scope, decision.scope) : [];
   const split = leftOut.length > 0 ? `Left out, since other tasks have it: ${listSome(leftOut, 20)}.` : undefined;
-  if (split) project.note(split);
+  if (split) ctx.output.note(split);
 
   const { drive } = await import("./driver.js");
-  const outcome = await drive(project, decision.id, { intent: request.intent, agent, message: split });
+  const outcome = await drive(ctx, decision.id, { intent: request.intent, agent, message: split });
   return split ? { ...outcome, ...{ leftOut } } : outcome;
 }

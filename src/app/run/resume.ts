@@ -1,7 +1,7 @@
 import { parseDuration } from "../../base/duration.js";
 import { UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { ResumeRequest } from "../../model/requests.js";
@@ -22,11 +22,15 @@ import { feedbackFor } from "./repair.js";
 import type { Instructions } from "./turn.js";
 
 /** A task that ran in the sandbox stays in it. */
-async function agentFor(project: Project, { id, agent }: Task, request: ResumeRequest): Promise<Agent | undefined> {
+async function agentFor(
+  ctx: Context<"repo" | "settings" | "caller">,
+  { id, agent }: Task,
+  request: ResumeRequest,
+): Promise<Agent | undefined> {
   const runOptions = { sandbox: request.sandbox ?? agent?.sandbox, interactive: request.interactive };
   const timeoutMs = parseDuration(request.timeout ?? "") ?? agent?.timeoutMs;
   if (request.agent !== undefined || request.command?.length)
-    return chooseAgent(project, { ...request, ...runOptions }, timeoutMs);
+    return chooseAgent(ctx, { ...request, ...runOptions }, timeoutMs);
   if (agent?.redacted) {
     throw new UserError("no-agent", `The command of ${id} held a secret, which was not stored.`, [
       `Give it again: ambit resume ${id} -- COMMAND`,
@@ -35,7 +39,7 @@ async function agentFor(project: Project, { id, agent }: Task, request: ResumeRe
   return (
     agent &&
     chooseAgent(
-      project,
+      ctx,
       { agent: agent.name, command: agent.argv, shell: agent.shell, from: agent.from, ...runOptions },
       timeoutMs,
     )
@@ -56,20 +60,20 @@ function requireIdle(task: Task): void {
 }
 
 /** Runs a task's agent again in its workspace, or starts a task that was never granted. */
-export async function resume(project: Project, request: ResumeRequest): Promise<TaskOutcome> {
-  const named = await findOwnTask(project, request.task);
+export async function resume(ctx: Context, request: ResumeRequest): Promise<TaskOutcome> {
+  const named = await findOwnTask(ctx, request.task);
   const { id } = named;
-  if (!hasEnded(named)) requireHere(named, project.team, `resume ${id}`);
+  if (!hasEnded(named)) requireHere(named, ctx.repo.team, `resume ${id}`);
   // Do not pay for an agent to add to a pull request that has ended.
-  const found = (await glanceAtReviews(project, [named], 0)) ? await project.store.task(id) : named;
+  const found = (await glanceAtReviews(ctx, [named], 0)) ? await ctx.repo.store.task(id) : named;
   requireIdle(found);
-  if (found.heldBy) requirePerson(project, "resume a held task");
+  if (found.heldBy) requirePerson(ctx.caller, "resume a held task");
   if (found.question !== undefined && !request.message) {
     throw new UserError("usage", `${id} waits for an answer to: ${found.question}`, [
       `Give it: ambit resume ${id} "ANSWER"`,
     ]);
   }
-  const agent = await agentFor(project, found, request);
+  const agent = await agentFor(ctx, found, request);
   if (
     !agent &&
     !wasNeverGranted(found) &&
@@ -82,23 +86,23 @@ export async function resume(project: Project, request: ResumeRequest): Promise<
       `Or work in its workspace, then: ambit land ${id}`,
     ]);
   }
-  return resumeTask(project, found, { agent, message: request.message }, request.wait);
+  return resumeTask(ctx, found, { agent, message: request.message }, request.wait);
 }
 
 export async function resumeTask(
-  project: Project,
+  ctx: Context,
   found: Task,
   instructions: Instructions,
   wait = false,
 ): Promise<TaskOutcome> {
-  const { rules } = project;
+  const { rules } = ctx.settings;
   const { id } = found;
   const { agent, message } = instructions;
   const isNew = wasNeverGranted(found);
-  requireHere(found, project.team, `resume ${id}`);
-  await ensureReconciliation(project, id);
+  requireHere(found, ctx.repo.team, `resume ${id}`);
+  await ensureReconciliation(ctx, id);
 
-  const blocked = await project.transact(async (tx) => {
+  const blocked = await ctx.repo.transact(async (tx) => {
     const task = await tx.task(id);
     requireIdle(task);
     const found = isNew
@@ -115,14 +119,14 @@ export async function resumeTask(
     return undefined;
   });
   if (!blocked)
-    return drive(project, id, { ...instructions, message: [feedbackFor(found), message].filter(Boolean).join("\n\n") });
-  if (!isNew) return leaseLost(project, id, blocked);
+    return drive(ctx, id, { ...instructions, message: [feedbackFor(found), message].filter(Boolean).join("\n\n") });
+  if (!isNew) return leaseLost(ctx, id, blocked);
   const options = [
     option("wait", ["resume", id, "--wait"], "Start automatically when the paths are free"),
     taskOption("release", id, "Release it"),
   ];
   return {
-    ...(await refusal(project, `${id} is still not granted.`, found.scope, blocked, options)),
-    task: await summaryOf(project.store, id),
+    ...(await refusal(ctx, `${id} is still not granted.`, found.scope, blocked, options)),
+    task: await summaryOf(ctx.repo.store, id),
   };
 }

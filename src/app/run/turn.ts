@@ -4,7 +4,7 @@ import { workPrompt } from "../../agents/prompt.js";
 import { type AgentResult, runAgent, turnLog } from "../../agents/run.js";
 import { processesIn } from "../../base/processes.js";
 import { listSome } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { Slot } from "../../context/slots.js";
 import { unfinishedOperation } from "../../git/repository.js";
 import { describeOpen } from "../../model/describe.js";
@@ -30,8 +30,8 @@ export interface Instructions {
 
 class TurnCancelled extends Error {}
 
-function failureOf(project: Project, task: Task, slot: Slot, result: AgentResult): string | undefined {
-  if (project.signal.aborted) return "was interrupted";
+function failureOf({ signal }: Context<"signal">, task: Task, slot: Slot, result: AgentResult): string | undefined {
+  if (signal.aborted) return "was interrupted";
   if (task.stopped) return "was stopped";
   if (result.failure) return result.failure;
   const operation = unfinishedOperation(slot.gitDir);
@@ -39,20 +39,21 @@ function failureOf(project: Project, task: Task, slot: Slot, result: AgentResult
 }
 
 /** Runs one turn of a task's agent. If other tasks have taken its paths, returns their claims and starts nothing. */
-export async function runTurn(project: Project, id: string, instructions: Instructions): Promise<Collision[]> {
-  const { store, rules } = project;
-  const slot = await ensureWorkspace(project, await store.task(id));
+export async function runTurn(ctx: Context, id: string, instructions: Instructions): Promise<Collision[]> {
+  const { store } = ctx.repo;
+  const { rules } = ctx.settings;
+  const slot = await ensureWorkspace(ctx, await store.task(id));
   const task = await store.task(id);
   const agent = instructions.agent ?? (task.agent as Agent);
-  const launch = launchOf(project, agent, slot.path);
+  const launch = launchOf(ctx, agent, slot.path);
   // If a watch is still active, it was started for an earlier turn, which may have been killed.
-  if (!(await compareOutside(project, task, slot.path))) await beginWatch(project, id, slot.path);
+  if (!(await compareOutside(ctx, task, slot.path))) await beginWatch(ctx, id, slot.path);
 
   let lost: Collision[] = [];
-  const result = await runAgent(project, launch, {
+  const result = await runAgent(ctx, launch, {
     task: id,
     agent,
-    log: turnLog(project, id, task.turns + 1),
+    log: turnLog(ctx.repo, id, task.turns + 1),
     workspace: slot.path,
     base: activeBase(task) as string,
     prompt: workPrompt(task, {
@@ -61,7 +62,7 @@ export async function runTurn(project: Project, id: string, instructions: Instru
       open: describeOpen(rules),
     }),
     async beforeStart(process) {
-      await project.transact(async (tx) => {
+      await ctx.repo.transact(async (tx) => {
         const now = await tx.task(id);
         if (now.stopped || ["released", "landing", "landed"].includes(now.phase)) throw new TurnCancelled();
         lost = await tend(tx, id, rules);
@@ -70,7 +71,7 @@ export async function runTurn(project: Project, id: string, instructions: Instru
         await tx.append(id, "turn.started", { process });
       });
       instructions.job?.markStarted();
-      project.progress({ kind: "step", task: id, text: agent.interactive ? "" : `Running ${agentName(agent)}` });
+      ctx.output.progress({ kind: "step", task: id, text: agent.interactive ? "" : `Running ${agentName(agent)}` });
     },
   }).catch((error) => {
     if (!(error instanceof TurnCancelled)) throw error;
@@ -78,28 +79,27 @@ export async function runTurn(project: Project, id: string, instructions: Instru
   if (!result) return lost;
 
   if (result.leftovers.length > 0)
-    project.note(`The agent left processes running, which were stopped: ${listSome(result.leftovers)}.`);
+    ctx.output.note(`The agent left processes running, which were stopped: ${listSome(result.leftovers)}.`);
   const strays = processesIn(slot.path);
   if (strays.length > 0)
-    project.note(`Still running in the workspace, outside the agent's process group: ${listSome(strays)}.`);
+    ctx.output.note(`Still running in the workspace, outside the agent's process group: ${listSome(strays)}.`);
 
   const after = await store.task(id);
-  const failure = failureOf(project, after, slot, result);
+  const failure = failureOf(ctx, after, slot, result);
   const adapter = adapters.get(launch.adapter ?? "");
   const transcript = after.guard?.transcript;
   const usage = result.usage ?? (transcript ? adapter?.transcriptUsage?.(transcript) : undefined);
   const wasUnguarded = adapter !== undefined && !after.guard && !result.failure;
   if (wasUnguarded)
-    project.note(
+    ctx.output.note(
       `${adapter.name} never called the write guard, so its hooks must be switched off. Only the exit check compared its edits with the scope.`,
     );
   try {
     // After a successful turn, the freeze that follows does both of these.
-    if (failure)
-      await Promise.all([saveTaskWork(project, await store.task(id)), compareOutside(project, task, slot.path)]);
+    if (failure) await Promise.all([saveTaskWork(ctx, await store.task(id)), compareOutside(ctx, task, slot.path)]);
   } finally {
-    if (failure) endWatch(project, id);
-    await project.transact(async (tx) => {
+    if (failure) endWatch(ctx.repo, id);
+    await ctx.repo.transact(async (tx) => {
       await tx.append(id, "turn.ended", { code: result.code, signal: result.signal, failure, usage });
       await tx.append(repositorySubject, "usage.recorded", { purpose: "work", task: id, usage });
       if (wasUnguarded) await tx.append(id, "guard.missed", {});

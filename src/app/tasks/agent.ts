@@ -3,18 +3,18 @@ import { launchOf } from "../../agents/command.js";
 import { parseDuration } from "../../base/duration.js";
 import { UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { TurnRequest } from "../../model/requests.js";
 import type { Agent } from "../../model/task.js";
 
 /** Returns the agent that the request names, or else the configured agent. Throws if it cannot be started. */
 export async function chooseAgent(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "caller">,
   request: TurnRequest & Pick<Agent, "shell" | "from">,
   timeoutMs = parseDuration(request.timeout ?? ""),
 ): Promise<Agent> {
   const { agent, command = [], shell, sandbox, interactive } = request;
-  const name = agent ?? (command.length > 0 || shell ? undefined : project.config.agent);
+  const name = agent ?? (command.length > 0 || shell ? undefined : ctx.settings.config.agent);
   if (name === undefined && !command[0] && !shell) {
     throw new UserError("no-agent", "No agent command was given.", [
       "Put it last, after two dashes: -- my-agent --its-flags",
@@ -22,18 +22,18 @@ export async function chooseAgent(
     ]);
   }
   // A plain command may not read its prompt, so a repair turn would only repeat the same work.
-  const repairTurns = project.config.repairTurns ?? (name === undefined ? 0 : 2);
+  const repairTurns = ctx.settings.config.repairTurns ?? (name === undefined ? 0 : 2);
   const chosen = {
     name,
     shell,
     argv: command,
-    from: request.from ?? project.place.cwd,
+    from: request.from ?? ctx.caller.place.cwd,
     repairTurns,
     sandbox,
     interactive,
     timeoutMs,
   };
-  launchOf(project, chosen);
+  launchOf(ctx, chosen);
   if (interactive && !(process.stdin.isTTY && process.stdout.isTTY)) {
     throw new UserError("no-terminal", "--interactive needs a terminal, but the input or output is not a terminal.", [
       "Run it in a terminal, or leave the flag out.",

@@ -1,14 +1,16 @@
 import { isAnothers } from "../../agents/sessions.js";
 import { UserError } from "../../base/errors.js";
 import { listSome, shorten } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Caller } from "../../context/caller.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import type { Card } from "../../model/card.js";
 import { hasEnded, type Task, taskRef } from "../../model/task.js";
 
-async function findUnique<View extends "tasks" | "cards">(project: Project, view: View, name: string) {
+async function findUnique<View extends "tasks" | "cards">(repo: Repo, view: View, name: string) {
   const [noun, prefix, list] = view === "tasks" ? ["task", "t-", "ambit status"] : ["card", "K-", "ambit cards"];
   const rest = name.toLowerCase().replace(new RegExp(`^${prefix}`, "i"), "");
-  const [found, ...others] = rest || name.includes("-") ? await project.store.startingWith(view, prefix + rest) : [];
+  const [found, ...others] = rest || name.includes("-") ? await repo.store.startingWith(view, prefix + rest) : [];
   if (!found)
     throw new UserError(`no-such-${noun}`, `There is no ${noun} "${shorten(name, 60)}".`, [`List them with: ${list}`]);
   if (others.length === 0) return found;
@@ -18,30 +20,30 @@ async function findUnique<View extends "tasks" | "cards">(project: Project, view
 }
 
 /** Returns the caller's task, from the current workspace, the agent's environment, or the session. */
-export function ownTaskId({ here, actor, session }: Project): string | undefined {
+export function ownTaskId({ here, actor, session }: Caller): string | undefined {
   return here?.task ?? actor.task ?? session?.tasks.at(-1);
 }
 
-export function findTask(project: Project, name = ownTaskId(project)): Promise<Task> {
-  if (name !== undefined) return findUnique(project, "tasks", name);
+export function findTask({ repo, caller }: Context<"repo" | "caller">, name = ownTaskId(caller)): Promise<Task> {
+  if (name !== undefined) return findUnique(repo, "tasks", name);
   throw new UserError("no-task", "No task was named, and this folder is not a task's workspace.", [
     "Name one. They are listed by: ambit status",
   ]);
 }
 
-export function findCard(project: Project, name: string): Promise<Card> {
-  return findUnique(project, "cards", name);
+export function findCard(repo: Repo, name: string): Promise<Card> {
+  return findUnique(repo, "cards", name);
 }
 
 /** Finds a task for a command that changes it. An agent may change only its own task and tasks that it requested. */
-export async function findOwnTask(project: Project, name?: string): Promise<Task> {
-  const task = await findTask(project, name);
-  const { kind, task: agent } = project.actor;
+export async function findOwnTask(ctx: Context<"repo" | "caller">, name?: string): Promise<Task> {
+  const task = await findTask(ctx, name);
+  const { kind, task: agent } = ctx.caller.actor;
   if (kind === "person") return task;
   if (
     agent
       ? agent === task.id || agent === task.requestedBy.task
-      : !task.agent && !isAnothers(project.stateDir, project.session, task.id)
+      : !task.agent && !isAnothers(ctx.repo.stateDir, ctx.caller.session, task.id)
   )
     return task;
   throw new UserError(
@@ -51,7 +53,7 @@ export async function findOwnTask(project: Project, name?: string): Promise<Task
   );
 }
 
-export function requirePerson({ actor }: Project, what: string): void {
+export function requirePerson({ actor }: Caller, what: string): void {
   if (actor.kind === "person") return;
   throw new UserError("person-only", `Only a person may ${what}, and this is an agent.`, [
     "Tell the user what you need, and why.",
@@ -79,8 +81,8 @@ export function requireGranted(task: Task): void {
 }
 
 /** Finds a task that the caller may change, and that has been granted a claim. */
-export async function findHolder(project: Project, name: string | undefined): Promise<Task> {
-  const task = await findOwnTask(project, name);
+export async function findHolder(ctx: Context<"repo" | "caller">, name: string | undefined): Promise<Task> {
+  const task = await findOwnTask(ctx, name);
   requireOpen(task);
   requireGranted(task);
   return task;

@@ -4,7 +4,8 @@ import { stripVTControlCharacters } from "node:util";
 import { UserError } from "../../base/errors.js";
 import { statOf } from "../../base/files.js";
 import { shorten } from "../../base/words.js";
-import { type Project, taskFile } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import { taskFile } from "../../context/repo.js";
 import type { LogTail } from "../../model/board.js";
 import { findTask } from "./find.js";
 
@@ -20,10 +21,13 @@ export async function tailOf(file: string): Promise<{ text: string; cut: boolean
   return { text: stripVTControlCharacters(whole), cut: start > 0 };
 }
 
-export async function logTail(project: Project, request: { task: string; name: string }): Promise<LogTail> {
-  const { id } = await findTask(project, request.task);
+export async function logTail(
+  ctx: Context<"repo" | "caller">,
+  request: { task: string; name: string },
+): Promise<LogTail> {
+  const { id } = await findTask(ctx, request.task);
   // The folder also holds the prompt, which is not redacted.
-  const tail = /^(setup|turn-\d+)\.log$/.test(request.name) && (await tailOf(taskFile(project, id, request.name)));
+  const tail = /^(setup|turn-\d+)\.log$/.test(request.name) && (await tailOf(taskFile(ctx.repo, id, request.name)));
   if (tail) return { outcome: "ok", message: "", ...tail };
   throw new UserError("no-such-log", `${id} has no log "${shorten(request.name, 60)}" on this machine.`, [
     `Its logs are listed by: ambit show ${id}`,

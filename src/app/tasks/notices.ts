@@ -1,13 +1,13 @@
-import type { Project } from "../../context/project.js";
+import type { Repo } from "../../context/repo.js";
 import type { Notice } from "../../model/outcome.js";
 import { hasEnded, hasNews, ungiven } from "../../model/task.js";
 import { markGiven } from "../../store/cards.js";
 
 /** Returns the notices that a task's holder has not seen. A hand-over counts as delivered only if `reachesAgent`. */
-export async function takeNotices(project: Project, id: string, reachesAgent: boolean): Promise<Notice[]> {
-  const found = await project.store.get("tasks", id);
+export async function takeNotices(repo: Repo, id: string, reachesAgent: boolean): Promise<Notice[]> {
+  const found = await repo.store.get("tasks", id);
   if (!found || !hasNews(found)) return [];
-  return project.transact(async (tx) => {
+  return repo.transact(async (tx) => {
     const task = await tx.task(id);
     const asks = task.asks.filter(({ told }) => !told);
     const handOvers = hasEnded(task) ? [] : ungiven(task);

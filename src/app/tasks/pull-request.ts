@@ -1,7 +1,8 @@
 // Updates a task after its pull request is merged or closed.
 
 import { hasCode } from "../../base/errors.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import type { Pull } from "../../forge/forge.js";
 import type { Host } from "../../forge/open.js";
 import { logCommits } from "../../git/history.js";
@@ -22,7 +23,7 @@ export async function returnToPullRequest(tx: Transaction, task: Task, why: stri
 
 /** Returns the commits that a merged pull request created, oldest first. A rebase creates several. */
 async function landingsOf(
-  { git }: Project,
+  { git }: Repo,
   { remote }: Host,
   { id }: Task,
   review: OpenPull,
@@ -58,9 +59,9 @@ function awaitsPullRequest({ review, phase, supervisor, turn }: Task): boolean {
   return phase === "in-review" || (review !== undefined && phase !== "released" && !supervisor && !turn);
 }
 
-async function hasNoUnpushedWork(project: Project, task: Task): Promise<boolean> {
+async function hasNoUnpushedWork(ctx: Context<"repo" | "settings">, task: Task): Promise<boolean> {
   if (task.phase === "in-review") return true;
-  const work = await (await import("./inspect.js")).workOf(project, task);
+  const work = await (await import("./inspect.js")).workOf(ctx, task);
   if (!work || task.reconciliation) return !work;
   // If nothing was saved since the push, `work` is the pushed proposal, which has become the base.
   const wasPushed = task.proposal?.commit === task.base && work.tree === task.proposal?.tree;
@@ -68,12 +69,17 @@ async function hasNoUnpushedWork(project: Project, task: Task): Promise<boolean>
 }
 
 /** Lands or releases a task whose pull request is no longer open. The task keeps any work done since the last push. */
-export async function finishPullRequest(project: Project, host: Host, task: Task, pull: Pull): Promise<void> {
+export async function finishPullRequest(
+  ctx: Context<"repo" | "settings">,
+  host: Host,
+  task: Task,
+  pull: Pull,
+): Promise<void> {
   const { id, review } = task;
   if (!review || pull.state === "open") return;
-  const landings = pull.state === "merged" ? await landingsOf(project, host, task, review, pull) : undefined;
-  const isDone = landings && (await hasNoUnpushedWork(project, task));
-  await project.transact(async (tx) => {
+  const landings = pull.state === "merged" ? await landingsOf(ctx.repo, host, task, review, pull) : undefined;
+  const isDone = landings && (await hasNoUnpushedWork(ctx, task));
+  await ctx.repo.transact(async (tx) => {
     const now = await tx.task(id);
     if (now.review?.head !== review.head || now.phase !== task.phase || now.turn) return;
     if (!landings) return release(tx, now, `its pull request #${pull.number} was closed`);
@@ -88,17 +94,17 @@ export async function finishPullRequest(project: Project, host: Host, task: Task
 
 /** Asks the forge about the pull requests of these tasks. `open` lists the pull requests known to be open. */
 export async function syncTaskPullRequests(
-  project: Project,
+  ctx: Context<"repo" | "settings">,
   tasks: Task[],
   { open, patienceMs }: { open?: Set<number>; patienceMs?: number },
 ): Promise<void> {
   const waiting = tasks.filter(awaitsPullRequest);
   if (waiting.length === 0) return;
-  const host = await (await import("../../forge/open.js")).openHost(project, patienceMs);
+  const host = await (await import("../../forge/open.js")).openHost(ctx, patienceMs);
   const known = open ?? new Set(waiting.length > 2 ? (await host.forge.openPulls()).map(({ number }) => number) : []);
   for (const task of waiting) {
     const { number } = task.review as OpenPull;
-    if (!known.has(number)) await finishPullRequest(project, host, task, await host.forge.pull(number));
+    if (!known.has(number)) await finishPullRequest(ctx, host, task, await host.forge.pull(number));
   }
 }
 
@@ -109,14 +115,18 @@ const askedAt = new Map<string, number>();
  * There is no daemon, so any command that shows a task with a pull request, or waits for one, asks the forge. A forge
  * error must not fail the command, and a long-running process must not ask every time. Returns whether it asked.
  */
-export async function glanceAtReviews(project: Project, tasks: Task[], askEveryMs = 15_000): Promise<boolean> {
+export async function glanceAtReviews(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  tasks: Task[],
+  askEveryMs = 15_000,
+): Promise<boolean> {
   const due = tasks.filter((task) => awaitsPullRequest(task) && Date.now() - (askedAt.get(task.id) ?? 0) >= askEveryMs);
   // Ambit's own agents have no forge token.
-  if (due.length === 0 || project.actor.task) return false;
+  if (due.length === 0 || ctx.caller.actor.task) return false;
   for (const { id } of due) askedAt.set(id, Date.now());
-  await syncTaskPullRequests(project, due, { patienceMs: pollTimeoutMs }).catch((error) =>
+  await syncTaskPullRequests(ctx, due, { patienceMs: pollTimeoutMs }).catch((error) =>
     hasCode(error)
-      ? project.note(`The pull requests of some tasks may have been merged or closed since. ${error.message}`)
+      ? ctx.output.note(`The pull requests of some tasks may have been merged or closed since. ${error.message}`)
       : Promise.reject(error),
   );
   return true;

@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { messageOf } from "../../base/errors.js";
 import { readJson, writeJson } from "../../base/files.js";
 import { endGroup, isDead } from "../../base/processes.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { listSlots } from "../../context/slots.js";
 import { mendHalfWorktrees } from "../../git/half-worktree.js";
 import { isDrained } from "../../landing/drainer.js";
@@ -16,11 +17,11 @@ function isOrphaned({ supervisor, turn }: Task): boolean {
 }
 
 /** Only a task's own machine can see its processes and save its work. Other machines wait for its lease to expire. */
-export function needsRecovery(project: Project, task: Task): boolean {
-  return !isElsewhere(task, project.team) && isOrphaned(task);
+export function needsRecovery(repo: Repo, task: Task): boolean {
+  return !isElsewhere(task, repo.team) && isOrphaned(task);
 }
 
-async function recoverTask(project: Project, found: Task): Promise<void> {
+async function recoverTask(ctx: Context<"repo" | "output">, found: Task): Promise<void> {
   const { id } = found;
   if (found.turn) await endGroup(found.turn, 1000);
   if (found.turn || found.due === "proposal") {
@@ -28,13 +29,13 @@ async function recoverTask(project: Project, found: Task): Promise<void> {
       import("./save.js"),
       import("../../agents/run.js"),
     ]);
-    removePrompt(project, id);
+    removePrompt(ctx.repo, id);
     // If the work cannot be saved now, it stays in the workspace. The claim must still be freed.
-    await saveTaskWork(project, found).catch((error) =>
-      project.note(`The work of ${id} is only in its workspace: ${messageOf(error)}`),
+    await saveTaskWork(ctx, found).catch((error) =>
+      ctx.output.note(`The work of ${id} is only in its workspace: ${messageOf(error)}`),
     );
   }
-  await project.transact(async (tx) => {
+  await ctx.repo.transact(async (tx) => {
     const task = await tx.task(id);
     if (!isOrphaned(task)) return;
     if (task.turn)
@@ -51,7 +52,7 @@ async function recoverTask(project: Project, found: Task): Promise<void> {
   });
 }
 
-function repairAfterMove({ stateDir, location }: Project): void {
+function repairAfterMove({ stateDir, location }: Repo): void {
   const file = join(stateDir, "location.json");
   if (readJson<string>(file) === location.commonDir) return;
   listSlots(location.commonDir);
@@ -59,19 +60,19 @@ function repairAfterMove({ stateDir, location }: Project): void {
 }
 
 /** There is no daemon, so every command first cleans up after processes that died. Usually this only reads. */
-export async function recover(project: Project): Promise<void> {
-  const { store } = project;
-  repairAfterMove(project);
-  mendHalfWorktrees(project.location.commonDir);
-  const interruptedMoves = project.team ? (await import("../../landing/half-move.js")).notedMoves(project) : [];
+export async function recover(ctx: Context<"repo" | "settings" | "output">): Promise<void> {
+  const { store } = ctx.repo;
+  repairAfterMove(ctx.repo);
+  mendHalfWorktrees(ctx.repo.location.commonDir);
+  const interruptedMoves = ctx.repo.team ? (await import("../../landing/half-move.js")).notedMoves(ctx.repo) : [];
   for (const queue of await store.all("queues")) {
     const isOpen = queue.drainer ?? queue.move ?? interruptedMoves.find(({ branch }) => branch === queue.target);
     if (!isOpen || (await isDrained(store, queue))) continue;
     const { recoverQueue } = await import("../../landing/queue.js");
-    await recoverQueue(project, queue.target).catch((error) =>
-      project.note(`A landing on ${queue.target} is not finished yet: ${messageOf(error)}`),
+    await recoverQueue(ctx, queue.target).catch((error) =>
+      ctx.output.note(`A landing on ${queue.target} is not finished yet: ${messageOf(error)}`),
     );
   }
-  for (const task of await store.tendedTasks()) if (needsRecovery(project, task)) await recoverTask(project, task);
-  if ((await store.expiredLeases()).length > 0) await project.transact(lapseExpired);
+  for (const task of await store.tendedTasks()) if (needsRecovery(ctx.repo, task)) await recoverTask(ctx, task);
+  if ((await store.expiredLeases()).length > 0) await ctx.repo.transact(lapseExpired);
 }

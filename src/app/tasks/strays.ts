@@ -1,4 +1,5 @@
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { type Change, editTree, gitlinkMode, symlinkMode, type TreeEntry } from "../../git/objects.js";
 import { readTextBlob, writeTextBlob } from "../../git/text.js";
 import type { Task } from "../../model/task.js";
@@ -20,14 +21,23 @@ function versionOf({ after }: Change): string {
   return after ? `${after.mode} ${after.id}` : "deleted";
 }
 
-async function namesOfOthers(project: Project, task: Judged, path: string): Promise<string[]> {
-  const claims = await project.store.claimsNear(task.target, [fileRegion(path)]);
+async function namesOfOthers(
+  { repo, settings }: Context<"repo" | "settings">,
+  task: Judged,
+  path: string,
+): Promise<string[]> {
+  const claims = await repo.store.claimsNear(task.target, [fileRegion(path)]);
   const entries = claims.filter(({ id, claim }) => id !== task.id && claim === "live").flatMap(({ scope }) => scope);
-  return entries.flatMap((entry) => (entry.symbols && matches(entry, path, project.rules) ? entry.symbols : []));
+  return entries.flatMap((entry) => (entry.symbols && matches(entry, path, settings.rules) ? entry.symbols : []));
 }
 
-async function judge(project: Project, task: Judged, change: Change): Promise<Stray | undefined> {
-  const { git, rules } = project;
+async function judge(
+  ctx: Context<"repo" | "settings" | "output">,
+  task: Judged,
+  change: Change,
+): Promise<Stray | undefined> {
+  const { git } = ctx.repo;
+  const { rules } = ctx.settings;
   const { path, before, after } = change;
   const whole: Stray = { path, version: versionOf(change), trimmed: async () => before };
   const scope = withoutUnexcused(task, path, rules);
@@ -40,7 +50,7 @@ async function judge(project: Project, task: Judged, change: Change): Promise<St
   const [old, now, others] = await Promise.all([
     before && readTextBlob(git, before.id),
     readTextBlob(git, after.id),
-    namesOfOthers(project, task, path),
+    namesOfOthers(ctx, task, path),
   ]);
   if (now === undefined || (before && old === undefined)) return whole;
   const { judgeSymbols } = await import("../../symbols/judge.js");
@@ -49,7 +59,7 @@ async function judge(project: Project, task: Judged, change: Change): Promise<St
     others,
   });
   if (wholeFile) {
-    project.note(`${path} does not parse, so its change counts as a change to the whole file.`);
+    ctx.output.note(`${path} does not parse, so its change counts as a change to the whole file.`);
     return whole;
   }
   if (undeclared.length === 0) return undefined;
@@ -62,19 +72,23 @@ async function judge(project: Project, task: Judged, change: Change): Promise<St
 }
 
 /** Returns the changes that are outside a task's scope, at the level of symbols. */
-export async function findStrays(project: Project, task: Judged, changes: Change[]): Promise<Stray[]> {
+export async function findStrays(
+  ctx: Context<"repo" | "settings" | "output">,
+  task: Judged,
+  changes: Change[],
+): Promise<Stray[]> {
   const allowed = new Set(task.allowed.map(({ path, version }) => `${version} ${path}`));
   const strays: Stray[] = [];
   for (const change of changes) {
-    const stray = allowed.has(`${versionOf(change)} ${change.path}`) ? undefined : await judge(project, task, change);
+    const stray = allowed.has(`${versionOf(change)} ${change.path}`) ? undefined : await judge(ctx, task, change);
     if (stray) strays.push(stray);
   }
   return strays;
 }
 
-export async function withoutStrays(project: Project, tree: string, strays: Stray[]): Promise<string> {
+export async function withoutStrays(repo: Repo, tree: string, strays: Stray[]): Promise<string> {
   return editTree(
-    project.git,
+    repo.git,
     tree,
     await Promise.all(strays.map(async ({ path, trimmed }) => ({ path, entry: await trimmed() }))),
   );

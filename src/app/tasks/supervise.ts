@@ -1,7 +1,8 @@
 import { endGroup, identify, isDead, isThisProcess } from "../../base/processes.js";
 import { withHeartbeat } from "../../base/timing.js";
+import type { Context } from "../../context/context.js";
 import { dropGuardFile } from "../../context/guard-file.js";
-import type { Project } from "../../context/project.js";
+import type { Repo } from "../../context/repo.js";
 import { isElsewhere } from "../../model/machines.js";
 import { hasNews, type Task, type TurnEnd } from "../../model/task.js";
 import { isPinned, lapse, release, tend } from "../../store/claims.js";
@@ -26,24 +27,28 @@ export async function beginSupervising(tx: Transaction, id: string): Promise<voi
 }
 
 /** Applies the local effects of commands that ran on another machine. */
-async function applyRemoteCommands(project: Project, task: Task): Promise<void> {
+async function applyRemoteCommands(repo: Repo, task: Task): Promise<void> {
   const { id, turn, stopped } = task;
-  if (!project.team || isElsewhere(task, project.team)) return;
-  if (hasNews(task) || task.claim !== "live") dropGuardFile(project.stateDir, id);
+  if (!repo.team || isElsewhere(task, repo.team)) return;
+  if (hasNews(task) || task.claim !== "live") dropGuardFile(repo.stateDir, id);
   if (!turn || !stopped) return;
-  const [stop] = await project.store.events({ subject: id, type: "task.stopped", last: 1 });
+  const [stop] = await repo.store.events({ subject: id, type: "task.stopped", last: 1 });
   if (stop && isElsewhere(task, stop.actor)) await endGroup(turn);
 }
 
 /** Renews the leases of these tasks while `work` runs. */
-export function tending<T>(project: Project, tasks: Task[], work: () => Promise<T>): Promise<T> {
+export function tending<T>(
+  { repo, settings }: Context<"repo" | "settings">,
+  tasks: Task[],
+  work: () => Promise<T>,
+): Promise<T> {
   const everyMs = Math.min(10_000, ...tasks.map(({ leaseMs }) => leaseMs / 4));
   const heartbeat = async () => {
-    const renewed = await project.transact(async (tx) => {
-      for (const { id } of tasks) await tend(tx, id, project.rules);
+    const renewed = await repo.transact(async (tx) => {
+      for (const { id } of tasks) await tend(tx, id, settings.rules);
       return Promise.all(tasks.map(({ id }) => tx.task(id)));
     });
-    for (const task of renewed) await applyRemoteCommands(project, task);
+    for (const task of renewed) await applyRemoteCommands(repo, task);
   };
   return withHeartbeat(everyMs, heartbeat, work);
 }
@@ -76,15 +81,15 @@ async function endSupervising(tx: Transaction, id: string, interrupted: boolean)
  * afterwards. If `interrupt` has been aborted by then, they leave the queue.
  */
 export async function withSupervision<T>(
-  project: Project,
+  ctx: Context<"repo" | "settings">,
   tasks: Task[],
   interrupt: AbortSignal | undefined,
   work: () => Promise<T>,
 ): Promise<T> {
   try {
-    return await tending(project, tasks, work);
+    return await tending(ctx, tasks, work);
   } finally {
-    await project.transact(async (tx) => {
+    await ctx.repo.transact(async (tx) => {
       for (const { id } of tasks) await endSupervising(tx, id, interrupt?.aborted ?? false);
     });
   }

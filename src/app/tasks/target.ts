@@ -1,18 +1,21 @@
 import { join } from "node:path";
 import { UserError } from "../../base/errors.js";
 import { statOf } from "../../base/files.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { branchTip, lookUp } from "../../git/objects.js";
 import { branchOf } from "../../git/repository.js";
 
-async function currentBranch({ here, location, git }: Project): Promise<string | undefined> {
+async function currentBranch({ repo, caller }: Context<"repo" | "caller">): Promise<string | undefined> {
+  const { location, git } = repo;
+  const { here } = caller;
   if (!here) return branchOf({ path: location.top, gitDir: location.gitDir });
   return (await git.line(["symbolic-ref", "-q", "HEAD"], { exits: [0, 1] })).slice("refs/heads/".length) || undefined;
 }
 
 /** Returns the name of the branch that work will land on. */
-export async function targetName(project: Project, named?: string): Promise<string> {
-  const target = named ?? project.config.target ?? (await currentBranch(project));
+export async function targetName(ctx: Context<"repo" | "settings" | "caller">, named?: string): Promise<string> {
+  const target = named ?? ctx.settings.config.target ?? (await currentBranch(ctx));
   if (target === undefined) {
     throw new UserError("detached-head", "Your checkout has a detached HEAD, so there is no branch to land on.", [
       "Switch to a branch (git switch main), or name one with --target.",
@@ -25,7 +28,7 @@ export async function targetName(project: Project, named?: string): Promise<stri
   return target;
 }
 
-export async function requireBranch({ git, location }: Project, target: string): Promise<void> {
+export async function requireBranch({ git, location }: Repo, target: string): Promise<void> {
   // The target is nearly always a loose ref. Checking for the file avoids a git process, which keeps a refusal fast.
   if (statOf(join(location.commonDir, "refs", "heads", target))?.isFile()) return;
   if (await branchTip(git, `refs/heads/${target}`)) return;

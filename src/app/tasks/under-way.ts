@@ -1,4 +1,4 @@
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { Success } from "../../model/outcome.js";
 import { findCard, findTask } from "./find.js";
 import { summarize } from "./summary.js";
@@ -10,9 +10,12 @@ export interface About {
 }
 
 /** Returns a task's state if its agent is running, or it is in the landing or wait queue. These can take an hour. */
-export async function underWay(project: Project, { task: name, card }: About): Promise<Success | undefined> {
-  const found = await findTask(project, card === undefined ? name : (await findCard(project, card)).task);
+export async function underWay(
+  ctx: Context<"repo" | "caller">,
+  { task: name, card }: About,
+): Promise<Success | undefined> {
+  const found = await findTask(ctx, card === undefined ? name : (await findCard(ctx.repo, card)).task);
   if (!found.turn && found.phase !== "landing" && found.phase !== "waiting") return undefined;
-  const task = await summarize(project.store, found);
+  const task = await summarize(ctx.repo.store, found);
   return { outcome: "ok", task, message: `${task.id} is in progress: ${task.state}.` };
 }

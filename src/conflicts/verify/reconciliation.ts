@@ -1,4 +1,4 @@
-import type { Project } from "../../context/project.js";
+import type { Repo } from "../../context/repo.js";
 import { gitIn, type Slot } from "../../context/slots.js";
 import type { Git } from "../../git/git.js";
 import { changesBetween, lookUp } from "../../git/objects.js";
@@ -69,12 +69,12 @@ export async function undecided(
 
 /** Lists what is still unresolved in a tree, one line each. Git's provisional content never counts as a decision. */
 export async function verifyReconciliation(
-  project: Project,
+  repo: Repo,
   reconciliation: PreparedReconciliation,
   tree: string,
   decided: string[],
 ): Promise<string[]> {
-  const { git } = project;
+  const { git } = repo;
   const { conflicts, provisional, proposed, accepted } = reconciliation;
   const edited = (await changesBetween(git, provisional, tree)).map(({ path }) => path);
   const pathsToScan = [...new Set([...conflicts.flatMap(({ paths }) => paths), ...edited])];

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { listSome } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Repo } from "../../context/repo.js";
 import { changesBetween } from "../../git/objects.js";
 import { largestTextMb } from "../../git/text.js";
 import type { Layout } from "../worktree/layout.js";
@@ -27,13 +27,8 @@ export interface Verification {
 }
 
 /** Verifies a resolution without running any of the project's code. Stops at the first check that fails. */
-export async function review(
-  project: Project,
-  layout: Layout,
-  tree: string,
-  input: ResolverInput,
-): Promise<Verification> {
-  const { git } = project;
+export async function review(repo: Repo, layout: Layout, tree: string, input: ResolverInput): Promise<Verification> {
+  const { git } = repo;
   const edited = (await changesBetween(git, layout.provisional, tree)).map(({ path }) => path);
   const files = await versionsOf(git, layout, [...conflictPaths(layout), ...edited], tree);
 

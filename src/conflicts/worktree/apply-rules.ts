@@ -1,4 +1,5 @@
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import type { Merge, Stage } from "../../git/merge-tree.js";
 import { changesBetween, editTree, entryAt, readBlob, type TreeEntry } from "../../git/objects.js";
 import { readTextBlob, writeTextBlob } from "../../git/text.js";
@@ -26,7 +27,7 @@ function isTextual({ kind, paths }: OpenConflict): boolean {
 }
 
 async function mergeByRule(
-  project: Project,
+  repo: Repo,
   path: string,
   stages: Stage[],
 ): Promise<{ entry: TreeEntry; rules: string[] } | undefined> {
@@ -35,26 +36,26 @@ async function mergeByRule(
   );
   if (!current || !incoming || (!base && current.mode !== incoming.mode)) return undefined;
   const texts = await Promise.all(
-    [base, current, incoming].map((side) => (side ? readTextBlob(project.git, side.id) : "")),
+    [base, current, incoming].map((side) => (side ? readTextBlob(repo.git, side.id) : "")),
   );
   if (texts.includes(undefined)) return undefined;
   const [baseText = "", currentText = "", incomingText = ""] = texts;
   const { mergeMechanically } = await import("../rules/mechanical.js");
   const result = await mergeMechanically(path, { base: baseText, current: currentText, incoming: incomingText });
   const { mode } = current.mode === base?.mode ? incoming : current;
-  return result && { entry: { mode, id: await writeTextBlob(project.git, result.text) }, rules: result.rules };
+  return result && { entry: { mode, id: await writeTextBlob(repo.git, result.text) }, rules: result.rules };
 }
 
 /** Takes the target's copy of a lockfile that both sides changed, and updates it with the lockfile's tool. */
 async function updateLockfile(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
   state: RuleMerge,
   path: string,
   parents: Parents,
   runTools: boolean,
 ): Promise<void> {
-  const { git } = project;
-  const incoming = await entryAt(project.git, parents.incoming, path);
+  const { git } = ctx.repo;
+  const incoming = await entryAt(ctx.repo.git, parents.incoming, path);
   if (!incoming) return;
   state.tree = await editTree(git, state.tree, [{ path, entry: incoming }]);
   state.conflicts = state.conflicts.filter((conflict) => conflict.path !== path);
@@ -64,12 +65,12 @@ async function updateLockfile(
     if (!runTools) return { why: "Its tool was not run." };
     if (state.conflicts.some((conflict) => isManifestOf(path, conflict.path)))
       return { why: "Its manifest has to be resolved first." };
-    if (isGoSum(path)) return regenerate(project, state.tree, parents.base, path, command);
+    if (isGoSum(path)) return regenerate(ctx, state.tree, parents.base, path, command);
     // An upgrade that only the lockfile records would be lost silently.
     const own = await changesBetween(git, parents.base, parents.current);
     if (!own.some((change) => isManifestOf(path, change.path)))
       return { why: "The task changed it but no manifest, so that change has to be made again." };
-    const made = await regenerate(project, state.tree, parents.base, path, command);
+    const made = await regenerate(ctx, state.tree, parents.base, path, command);
     if ("why" in made) return made;
     const [base = "", current = "", regenerated = ""] = await Promise.all(
       [`${parents.base}:${path}`, `${parents.current}:${path}`, made.id].map(async (name) =>
@@ -91,14 +92,14 @@ async function updateLockfile(
 }
 
 /** Builds index entries for a path where git saw no conflict, and so created none. */
-async function stagesFor(project: Project, path: string, { base, current, incoming }: Parents): Promise<Stage[]> {
-  const entries = await Promise.all([base, current, incoming].map((root) => entryAt(project.git, root, path)));
+async function stagesFor(repo: Repo, path: string, { base, current, incoming }: Parents): Promise<Stage[]> {
+  const entries = await Promise.all([base, current, incoming].map((root) => entryAt(repo.git, root, path)));
   return entries.flatMap((entry, index) => (entry ? [{ ...entry, path, stage: index + 1 }] : []));
 }
 
 /** Merges conflicts by rule, regenerates lockfiles, and reports clean but incorrect merges as conflicts. */
 export async function applyRules(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
   merge: Merge,
   parents: Parents,
   { runTools = true } = {},
@@ -109,25 +110,25 @@ export async function applyRules(
   for (const conflict of found) {
     const { path } = conflict;
     const result =
-      isTextual(conflict) && !isLockfile(path) ? await mergeByRule(project, path, merge.stages) : undefined;
+      isTextual(conflict) && !isLockfile(path) ? await mergeByRule(ctx.repo, path, merge.stages) : undefined;
     if (result) edits.push({ path, entry: result.entry });
     else state.conflicts.push(conflict);
     for (const rule of result?.rules ?? []) state.merged.push({ path, rule });
   }
-  if (edits.length > 0) state.tree = await editTree(project.git, state.tree, edits);
+  if (edits.length > 0) state.tree = await editTree(ctx.repo.git, state.tree, edits);
 
   const conflictAt = (path: string) => state.conflicts.find(({ paths }) => paths.includes(path));
   for (const path of merge.bothChanged.filter((path) => !isLockfile(path) && !conflictAt(path))) {
-    const problem = await findMergeProblem(project.git, path, parents, state.tree);
+    const problem = await findMergeProblem(ctx.repo.git, path, parents, state.tree);
     if (problem) state.conflicts.push({ ...problem, paths: [path] });
   }
   for (const path of merge.bothChanged.filter(isLockfile)) {
-    if ((conflictAt(path)?.paths.length ?? 1) === 1) await updateLockfile(project, state, path, parents, runTools);
+    if ((conflictAt(path)?.paths.length ?? 1) === 1) await updateLockfile(ctx, state, path, parents, runTools);
   }
 
   for (const { path, paths, detail } of state.conflicts) {
     const own = merge.stages.filter((stage) => paths.includes(stage.path));
-    state.stages.push(...(own.length === 0 && detail ? await stagesFor(project, path, parents) : own));
+    state.stages.push(...(own.length === 0 && detail ? await stagesFor(ctx.repo, path, parents) : own));
   }
   // If git reported a conflict but none could be parsed from its output, the merge is not clean.
   return { ...state, clean: state.conflicts.length === 0 && (merge.clean || found.length > 0) };

@@ -1,4 +1,5 @@
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { gitIn, type Slot } from "../../context/slots.js";
 import { joinNul } from "../../git/git.js";
 import { mergeCommits, type Stage } from "../../git/merge-tree.js";
@@ -20,10 +21,10 @@ export interface Layout extends Parents {
 }
 
 /** Git creates no index entry for a file added to a folder that the other side split. A decision needs that entry. */
-async function stagesForSplits(project: Project, merge: RuleMerge, base: string): Promise<Stage[]> {
+async function stagesForSplits(repo: Repo, merge: RuleMerge, base: string): Promise<Stage[]> {
   const withoutStages = merge.conflicts.filter(({ paths }) => !merge.stages.some(({ path }) => paths.includes(path)));
   if (withoutStages.length === 0) return [];
-  const changes = await changesBetween(project.git, base, merge.tree);
+  const changes = await changesBetween(repo.git, base, merge.tree);
   return withoutStages.flatMap((conflict) => {
     const stages = changes.flatMap(({ path, before, after }) =>
       after && !before && conflict.paths.some((folder) => path.startsWith(`${folder}/`))
@@ -40,25 +41,25 @@ async function stagesForSplits(project: Project, merge: RuleMerge, base: string)
  * `current` is a proposal, and `parents.base` is the merge base regardless of history.
  */
 export async function layOut(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
   owner: string,
   parents: Parents,
   exactBase: boolean,
   { runTools = true } = {},
 ): Promise<Layout> {
-  const { git } = project;
+  const { git } = ctx.repo;
   const [current, incoming] = [taskRef(owner, "current"), taskRef(owner, "incoming")];
   const incomingCommit = exactBase
     ? await privateCommit(git, `${parents.incoming}^{tree}`, [parents.base], "incoming")
     : parents.incoming;
   await setRefs(git, { [current]: parents.current, [incoming]: incomingCommit });
   const merge = await applyRules(
-    project,
+    ctx,
     await mergeCommits(git, current.slice("refs/".length), incoming.slice("refs/".length)),
     parents,
     { runTools },
   );
-  const stages = [...merge.stages, ...(await stagesForSplits(project, merge, parents.base))];
+  const stages = [...merge.stages, ...(await stagesForSplits(ctx.repo, merge, parents.base))];
   const marked = await withNewMarkers(
     git,
     merge.conflicts.flatMap(({ paths }) => paths),

@@ -7,7 +7,7 @@ import { describeExit, runLogged } from "../../base/spawn.js";
 import { excerpt } from "../../checks/excerpt.js";
 import { deniedBy } from "../../checks/permissions.js";
 import { checkLog } from "../../checks/run.js";
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import { gitIn, updateSlot } from "../../context/slots.js";
 import { privateCommit } from "../../git/objects.js";
 import { lockfiles } from "../../scope/lockfiles.js";
@@ -66,53 +66,53 @@ export function lockAdvice(path: string, command: string): string {
 
 /** Runs a lockfile's tool on a tree, in a clean worktree. Returns the new blob, or the reason for the failure. */
 export async function regenerate(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
   tree: string,
   parent: string,
   path: string,
   command: string,
 ): Promise<{ id: string } | { why: string }> {
   const tool = command.split(" ")[0] as string;
-  const rule = deniedBy(command, project.config.deny);
+  const rule = deniedBy(command, ctx.settings.config.deny);
   if (rule) return { why: `The rule "${rule}" under [permissions] denies ${tool}.` };
   if (!which.sync(tool, { nothrow: true })) return { why: `${tool} is not installed.` };
 
-  project.progress({ kind: "step", text: `Regenerating ${path}` });
-  const commit = await privateCommit(project.git, tree, [parent], "Lockfile");
-  return withSlot(project, { kind: "check" }, commit, async (slot) => {
+  ctx.output.progress({ kind: "step", text: `Regenerating ${path}` });
+  const commit = await privateCommit(ctx.repo.git, tree, [parent], "Lockfile");
+  return withSlot(ctx, { kind: "check" }, commit, async (slot) => {
     // Packages that are installed in the worktree could end up in the lockfile.
     updateSlot(slot, { setup: undefined });
     await checkOut(slot, commit);
     await clean(slot, []);
-    await copyInto(project, slot, (await filesToCopy(project)).files);
+    await copyInto(ctx.repo, slot, (await filesToCopy(ctx)).files);
     const file = join(slot.path, path);
     const before = readFileSync(file);
     const inShell = (line: string) =>
-      withEnvironment(project, slot.path, parent, (env) =>
+      withEnvironment(ctx.repo, slot.path, parent, (env) =>
         runLogged(["/bin/sh", "-c", line], {
           cwd: dirname(file),
           env,
-          log: checkLog(project, "lockfile"),
+          log: checkLog(ctx.repo, "lockfile"),
           timeoutMs,
-          signal: project.signal,
+          signal: ctx.signal,
           beforeStart: async (process) => updateSlot(slot, { process }),
         }),
       );
     // Many projects check that go.sum is tidy. Only go.sum is used from this worktree, so go.mod is restored.
     const goMod = join(dirname(file), "go.mod");
-    if (isGoSum(path) && statOf(goMod) && !deniedBy(tidy, project.config.deny)) {
+    if (isGoSum(path) && statOf(goMod) && !deniedBy(tidy, ctx.settings.config.deny)) {
       const merged = readFileSync(goMod);
       await inShell(tidy);
       writeFileSync(goMod, merged);
     }
     const run = await inShell(command);
-    project.signal.throwIfAborted();
+    ctx.signal.throwIfAborted();
     if (run.code !== 0)
       return { why: `${tool} ${run.timedOut ? "timed out" : describeExit(run)}:\n${excerpt(run.output)}\n` };
     if (!statOf(file)) return { why: `${tool} deleted it.` };
     const text = withPathsOf(before.toString("latin1"), readFileSync(file, "latin1"), {
       ran: dirname(file),
-      checkout: join(project.checkout, dirname(path)),
+      checkout: join(ctx.repo.checkout, dirname(path)),
     });
     // Most tools write LF, even if the file had CRLF.
     const input = Buffer.from(before.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text, "latin1");

@@ -1,4 +1,4 @@
-import type { Project } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
 import type { Commit } from "../../git/objects.js";
 import type { Task } from "../../model/task.js";
 import type { PreparedReconciliation, Proposal } from "../../model/task-state.js";
@@ -8,19 +8,19 @@ import { freshWorkspace } from "./workspace.js";
 
 /** Sets up a conflict in a new workspace, as `git merge` would, with HEAD at the accepted commit. */
 export async function prepareReconciliation(
-  project: Project,
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
   task: Task,
   proposal: Proposal,
   accepted: Commit,
 ): Promise<PreparedReconciliation> {
   const layout = await layOut(
-    project,
+    ctx,
     task.id,
     { base: proposal.base, current: proposal.commit, incoming: accepted.commit },
     true,
   );
   const { provisional, conflicts } = layout;
-  const slot = await freshWorkspace(project, task.id, accepted, provisional);
+  const slot = await freshWorkspace(ctx, task.id, accepted, provisional);
   await markUnmerged(slot, layout);
   return {
     workspace: slot.path,
@@ -28,6 +28,6 @@ export async function prepareReconciliation(
     proposed: proposal.commit,
     provisional,
     conflicts,
-    prompt: await reconciliationPrompt(project, task, proposal, accepted.commit, conflicts),
+    prompt: await reconciliationPrompt(ctx.repo, task, proposal, accepted.commit, conflicts),
   };
 }

@@ -1,18 +1,18 @@
 import { redact } from "../../base/redact.js";
 import { shortId } from "../../base/words.js";
-import type { Project } from "../../context/project.js";
+import type { Repo } from "../../context/repo.js";
 import { logCommits } from "../../git/history.js";
 import type { Task } from "../../model/task.js";
 import type { PreparedConflict, Proposal } from "../../model/task-state.js";
 
 /** Why one side changed these paths: the task's intent if a task made the commit, or else the commit's subject. */
-export async function intentsOf(project: Project, base: string, accepted: string, paths: string[]): Promise<string[]> {
+export async function intentsOf(repo: Repo, base: string, accepted: string, paths: string[]): Promise<string[]> {
   const range = `${base}..${accepted}`;
-  const touching = await logCommits(project.git, range, paths.slice(0, 200), 10);
-  const commits = touching.length > 0 ? touching : await logCommits(project.git, range, [], 10);
+  const touching = await logCommits(repo.git, range, paths.slice(0, 200), 10);
+  const commits = touching.length > 0 ? touching : await logCommits(repo.git, range, [], 10);
   return Promise.all(
     commits.map(async ({ commit, subject, author, task: id }) => {
-      const task = id ? await project.store.get("tasks", id) : undefined;
+      const task = id ? await repo.store.get("tasks", id) : undefined;
       return task ? `${task.intent} (task ${task.id})` : `${redact(subject)} (commit ${shortId(commit)} by ${author})`;
     }),
   );
@@ -24,14 +24,14 @@ export function describeConflict({ path, kind, paths, markers, detail }: Prepare
 }
 
 export async function reconciliationPrompt(
-  project: Project,
+  repo: Repo,
   task: Task,
   proposal: Proposal,
   accepted: string,
   conflicts: PreparedConflict[],
 ): Promise<string> {
   const intents = await intentsOf(
-    project,
+    repo,
     proposal.base,
     accepted,
     conflicts.flatMap(({ paths }) => paths),

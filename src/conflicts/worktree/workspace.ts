@@ -3,7 +3,9 @@ import { redact } from "../../base/redact.js";
 import { excerpt } from "../../checks/excerpt.js";
 import { deniedBy } from "../../checks/permissions.js";
 import { dependenciesOutside } from "../../checks/plan.js";
-import { type Project, taskFile } from "../../context/project.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
+import { taskFile } from "../../context/repo.js";
 import { gitIn, type Slot, updateSlot } from "../../context/slots.js";
 import { type Commit, projectFilesAt } from "../../git/objects.js";
 import { filesToCopy } from "../../workspace/copy.js";
@@ -12,8 +14,8 @@ import { furnish } from "../../workspace/setup.js";
 import { emptySubmodules, fillSubmodules } from "../../workspace/submodules.js";
 
 /** Hints for a failure that no task caused: a dependency's path leaves the repository, and fails in a worktree. */
-export async function outsideDependencyHints(project: Project, commit: string): Promise<string[]> {
-  const found = await dependenciesOutside(await projectFilesAt(project.git, commit));
+export async function outsideDependencyHints(repo: Repo, commit: string): Promise<string[]> {
+  const found = await dependenciesOutside(await projectFilesAt(repo.git, commit));
   return found.map(
     (dependency) =>
       `${dependency} points out of the repository, and Ambit's worktrees are in another folder. Let \`setup\` in ambit.toml provide it.`,
@@ -21,19 +23,24 @@ export async function outsideDependencyHints(project: Project, commit: string): 
 }
 
 /** Creates a task's workspace and runs the set-up at `base`. With `tree`, then replaces its files with that tree. */
-export function freshWorkspace(project: Project, task: string, base: Commit, tree = base.tree): Promise<Slot> {
-  return withSlot(project, { kind: "work", task }, base.commit, async (slot) => {
-    const failure = await furnish(project, slot, {
+export function freshWorkspace(
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
+  task: string,
+  base: Commit,
+  tree = base.tree,
+): Promise<Slot> {
+  return withSlot(ctx, { kind: "work", task }, base.commit, async (slot) => {
+    const failure = await furnish(ctx, slot, {
       at: base,
       base: base.commit,
-      copies: await filesToCopy(project),
-      log: taskFile(project, task, "setup.log"),
-      deniedBy: (command) => deniedBy(command, project.config.deny),
+      copies: await filesToCopy(ctx),
+      log: taskFile(ctx.repo, task, "setup.log"),
+      deniedBy: (command) => deniedBy(command, ctx.settings.config.deny),
     });
     if (failure) {
       const message = `The set-up \`${redact(failure.command)}\` ${failure.reason}, before any work on the task.\n${excerpt(failure.output)}`;
       const hints = [
-        ...(await outsideDependencyHints(project, base.commit)),
+        ...(await outsideDependencyHints(ctx.repo, base.commit)),
         'Fix it, or set `setup` in ambit.toml (setup = "" for none).',
       ];
       throw new UserError("setup-failed", message.trim(), hints);
@@ -42,7 +49,7 @@ export function freshWorkspace(project: Project, task: string, base: Commit, tre
       // A submodule left at the base's commit would look like a change back to that commit.
       await emptySubmodules(gitIn(slot));
       await gitIn(slot).run(["read-tree", "-u", "--reset", tree]);
-      await fillSubmodules(gitIn(slot), project.checkout);
+      await fillSubmodules(gitIn(slot), ctx.repo.checkout);
     }
     updateSlot(slot, { saved: { tree, head: base.commit } });
     return slot;

@@ -4,7 +4,7 @@ import { Judge } from "../../../checks/judge.js";
 import { checksFor, requirePermitted } from "../../../checks/plan.js";
 import { landingPolicy } from "../../../checks/policy.js";
 import type { Parents } from "../../../conflicts/worktree/suspects.js";
-import type { Project } from "../../../context/project.js";
+import type { Context } from "../../../context/context.js";
 import { type Commit, changesBetween, privateCommit, resolveCommit } from "../../../git/objects.js";
 import { requireIdentity } from "../../../git/repository.js";
 import { closedBecause } from "../../../model/card.js";
@@ -48,14 +48,18 @@ async function readUnchangedSides(
 }
 
 /** Repeats the merge from the commits that the person saw, so that the request supplies only the text of the files. */
-async function verifyResolution(project: Project, editing: Found, resolution: HandResolution) {
+async function verifyResolution(
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
+  editing: Found,
+  resolution: HandResolution,
+) {
   const source = await editing.sides(editing.card?.id);
   const parents = await readUnchangedSides(source, editing, resolution);
-  const merge = await mergeForEditor(project, source, parents);
+  const merge = await mergeForEditor(ctx, source, parents);
   const [obstacle] = merge.obstacles;
   if (obstacle)
     throw new UserError("unsupported", [obstacle.path, obstacle.why].filter(Boolean).join(": "), editing.commands);
-  return { parents, tree: await resolvedTree(project, merge, resolution) };
+  return { parents, tree: await resolvedTree(ctx, merge, resolution) };
 }
 
 /** The result of a passed check stores no output, so the output is read from its log. */
@@ -64,17 +68,17 @@ async function withOutput(check: CheckResult): Promise<CheckResult> {
 }
 
 /** Runs the project's checks on a resolution, and commits nothing. */
-export async function checkResolution(project: Project, resolution: Named & HandResolution): Promise<Checked> {
-  requirePerson(project, "check a resolution");
-  const { git } = project;
-  const { parents, tree } = await verifyResolution(project, await findEditorSubject(project, resolution), resolution);
+export async function checkResolution(ctx: Context, resolution: Named & HandResolution): Promise<Checked> {
+  requirePerson(ctx.caller, "check a resolution");
+  const { git } = ctx.repo;
+  const { parents, tree } = await verifyResolution(ctx, await findEditorSubject(ctx, resolution), resolution);
   const tip = (await resolveCommit(git, parents.incoming)) as Commit;
   const changed = (await changesBetween(git, tip.tree, tree)).map(({ path }) => path);
-  const planned = await checksFor(project, tip.commit);
-  await requirePermitted(project, planned, tip.commit, changed);
-  const judge = new Judge(project, planned, landingPolicy, {
+  const planned = await checksFor(ctx, tip.commit);
+  await requirePermitted(ctx, planned, tip.commit, changed);
+  const judge = new Judge(ctx, planned, landingPolicy, {
     started: async () => {},
-    finished: (evidence) => project.transact((tx) => tx.append(repositorySubject, "check.finished", evidence)),
+    finished: (evidence) => ctx.repo.transact((tx) => tx.append(repositorySubject, "check.finished", evidence)),
   });
 
   const commit = await privateCommit(git, tree, [parents.current, parents.incoming], "Merge");
@@ -103,10 +107,10 @@ async function deliver(source: Source, editing: Found, resolution: HandResolutio
   throw movedError("head_moved", `${source.names.current} has changed`);
 }
 
-async function deliverOnCard(project: Project, editing: Found, resolution: HandResolution, tree: string) {
+async function deliverOnCard(ctx: Context, editing: Found, resolution: HandResolution, tree: string) {
   const id = await editing.file();
   if (!id) throw new UserError("no-conflict", "There is no conflict to resolve, so nothing was written.");
-  const { subject } = (await conflictCard(project.store, id)).question;
+  const { subject } = (await conflictCard(ctx.repo.store, id)).question;
   const work = async (lease: Lease) =>
     deliver(await sourceFor(lease, subject), editing, resolution, tree).catch(async (error) => {
       // Close a card that was filed only for this edit, or the resolver would take it from the backlog without being
@@ -115,36 +119,34 @@ async function deliverOnCard(project: Project, editing: Found, resolution: HandR
         await lease.transact((tx) => tx.append(id, "card.closed", closedBecause("the editor committed nothing")));
       throw error;
     });
-  const commit = await Lease.attempt(project, id, work, { allowBlocked: true });
+  const commit = await Lease.attempt(ctx, id, work, { allowBlocked: true });
   if (!commit)
     throw new UserError("card-busy", `The resolver is working on ${id}, so nothing was written.`, [
       `Follow it with: ambit cards show ${id}`,
     ]);
-  if (subject.kind === "pull") await tryToMirror(project, id);
-  return { commit, card: await summarizeConflict(project, await conflictCard(project.store, id)) };
+  if (subject.kind === "pull") await tryToMirror(ctx, id);
+  return { commit, card: await summarizeConflict(ctx.repo, await conflictCard(ctx.repo.store, id)) };
 }
 
 /** Commits a resolution as the user, moves the head to it and closes the card. A task then lands through the queue. */
-export async function commitResolution(project: Project, resolution: Named & HandResolution): Promise<TaskOutcome> {
-  requirePerson(project, "commit a resolution");
-  await requireIdentity(project.git, project.location.settings);
-  const editing = await findEditorSubject(project, resolution);
-  const { tree } = await verifyResolution(project, editing, resolution);
-  const { commit, card } = await deliverOnCard(project, editing, resolution, tree);
+export async function commitResolution(ctx: Context, resolution: Named & HandResolution): Promise<TaskOutcome> {
+  requirePerson(ctx.caller, "commit a resolution");
+  await requireIdentity(ctx.repo.git, ctx.repo.location.settings);
+  const editing = await findEditorSubject(ctx, resolution);
+  const { tree } = await verifyResolution(ctx, editing, resolution);
+  const { commit, card } = await deliverOnCard(ctx, editing, resolution, tree);
   if (card.task === undefined)
     return { outcome: "resolved", commit, card, message: `Committed the merge as ${shortId(commit)}.` };
-  const task = await project.store.task(card.task);
-  const [outcome] = task.heldBy
-    ? [await report(project, task)]
-    : await landTogether(project, [task], async () => undefined);
+  const task = await ctx.repo.store.task(card.task);
+  const [outcome] = task.heldBy ? [await report(ctx, task)] : await landTogether(ctx, [task], async () => undefined);
   return { card, ...(outcome as TaskOutcome) };
 }
 
 /** Reports progress only after the merge has replaced `head` in the queue. Before that, it may still be refused. */
 export async function resolutionUnderWay(
-  project: Project,
+  ctx: Context<"repo" | "caller">,
   about: About & { head?: string },
 ): Promise<Success | undefined> {
-  const { phase, proposal } = await findTask(project, about.task);
-  return phase === "landing" && proposal?.commit !== about.head ? underWay(project, about) : undefined;
+  const { phase, proposal } = await findTask(ctx, about.task);
+  return phase === "landing" && proposal?.commit !== about.head ? underWay(ctx, about) : undefined;
 }

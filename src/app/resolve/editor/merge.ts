@@ -7,7 +7,7 @@ import { type Layout, layOut } from "../../../conflicts/worktree/layout.js";
 import { lockCommand, regenerate } from "../../../conflicts/worktree/lockfiles.js";
 import type { Parents } from "../../../conflicts/worktree/suspects.js";
 import { inForm } from "../../../conflicts/worktree/text-form.js";
-import type { Project } from "../../../context/project.js";
+import type { Context } from "../../../context/context.js";
 import { editTree, entryAt, readBlob, setRefs, type TreeEntry } from "../../../git/objects.js";
 import { largestTextMb, writeTextBlob } from "../../../git/text.js";
 import type { HandResolution, Lockfile, Obstacle } from "../../../model/editor.js";
@@ -38,21 +38,29 @@ const reasons: Partial<Record<ConflictKind, string>> = {
 };
 const notText = `It is not UTF-8 text of at most ${largestTextMb} MB that git merges by line.`;
 
-async function layOutWithoutTools(project: Project, source: Sides, parents: Parents): Promise<Layout> {
+async function layOutWithoutTools(
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
+  source: Sides,
+  parents: Parents,
+): Promise<Layout> {
   // Use separate refs, because a worker may be using the card's refs, and two pages may ask at the same time.
   const owner = newId("editor-");
   // Viewing a conflict runs no tool, so a conflicted lockfile keeps the incoming side's content.
 
   try {
-    return await layOut(project, owner, parents, source.exactBase, { runTools: false });
+    return await layOut(ctx, owner, parents, source.exactBase, { runTools: false });
   } finally {
-    await setRefs(project.git, { [taskRef(owner, "current")]: undefined, [taskRef(owner, "incoming")]: undefined });
+    await setRefs(ctx.repo.git, { [taskRef(owner, "current")]: undefined, [taskRef(owner, "incoming")]: undefined });
   }
 }
 
-export async function mergeForEditor(project: Project, source: Sides, parents: Parents): Promise<EditorMerge> {
-  const { git } = project;
-  const layout = await layOutWithoutTools(project, source, parents);
+export async function mergeForEditor(
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
+  source: Sides,
+  parents: Parents,
+): Promise<EditorMerge> {
+  const { git } = ctx.repo;
+  const layout = await layOutWithoutTools(ctx, source, parents);
   const merge: EditorMerge = { layout, files: [], lockfiles: [], obstacles: [] };
   const open = layout.conflicts.filter(({ kind }) => kind !== "lockfile");
   if (open.length > maxFiles)
@@ -87,19 +95,28 @@ function requireNone(problems: string[]): void {
   throw new UserError("unresolved", `It is not resolved yet: ${listSome(problems, 10)}`, ["Nothing was written."]);
 }
 
-async function regenerated(project: Project, tree: string, base: string, { path, command }: Lockfile): Promise<string> {
-  const made = await regenerate(project, tree, base, path, command);
+async function regenerated(
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
+  tree: string,
+  base: string,
+  { path, command }: Lockfile,
+): Promise<string> {
+  const made = await regenerate(ctx, tree, base, path, command);
   if ("why" in made)
     throw new UserError("not-regenerated", `${path} could not be regenerated. ${made.why}`, [
       "Nothing was written. Fix that, or continue with the incoming side's copy.",
     ]);
-  const { mode } = (await entryAt(project.git, tree, path)) as TreeEntry;
-  return editTree(project.git, tree, [{ path, entry: { mode, id: made.id } }]);
+  const { mode } = (await entryAt(ctx.repo.git, tree, path)) as TreeEntry;
+  return editTree(ctx.repo.git, tree, [{ path, entry: { mode, id: made.id } }]);
 }
 
 /** Builds the tree from a person's files, and verifies it in the same way as an agent's result. */
-export async function resolvedTree(project: Project, merge: EditorMerge, resolution: HandResolution): Promise<string> {
-  const { git } = project;
+export async function resolvedTree(
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
+  merge: EditorMerge,
+  resolution: HandResolution,
+): Promise<string> {
+  const { git } = ctx.repo;
   const { layout, files, lockfiles } = merge;
   const { regenerate: wanted = [] } = resolution;
   const given = resolution.files.map(({ path }) => path);
@@ -122,8 +139,8 @@ export async function resolvedTree(project: Project, merge: EditorMerge, resolut
   );
   let tree = await editTree(git, layout.provisional, edits);
   const sides = { ...layout, proposed: layout.current, accepted: layout.incoming, workspace: "", prompt: "" };
-  requireNone(await verifyReconciliation(project, sides, tree, [...given, ...locks]));
+  requireNone(await verifyReconciliation(ctx.repo, sides, tree, [...given, ...locks]));
   for (const lockfile of lockfiles.filter(({ path }) => wanted.includes(path)))
-    tree = await regenerated(project, tree, layout.base, lockfile);
+    tree = await regenerated(ctx, tree, layout.base, lockfile);
   return tree;
 }

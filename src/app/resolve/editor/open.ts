@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import pMap from "p-map";
 import { intentsOf } from "../../../conflicts/worktree/prompt.js";
-import type { Project } from "../../../context/project.js";
+import type { Context } from "../../../context/context.js";
 import { committerOf } from "../../../git/committer.js";
 import { closings } from "../../../model/card.js";
 import type { ConflictFile, Conflicts, Obstacle } from "../../../model/editor.js";
@@ -13,12 +13,12 @@ import { findEditorSubject, type Named, whyUnmergeable } from "./subject.js";
  * Merges the incoming side, and returns the conflicts left for a person. It files no card, runs no tool and moves no
  * branch.
  */
-export async function openConflicts(project: Project, named: Named): Promise<Conflicts> {
-  const editing = await findEditorSubject(project, named);
+export async function openConflicts(ctx: Context, named: Named): Promise<Conflicts> {
+  const editing = await findEditorSubject(ctx, named);
   const { title, commands } = editing;
-  const card = editing.card && (await summarizeConflict(project, editing.card));
+  const card = editing.card && (await summarizeConflict(ctx.repo, editing.card));
   const source = await editing.sides(card?.id);
-  const identity = [project.location.commonDir, editing.remote, editing.key, source.names.incoming];
+  const identity = [ctx.repo.location.commonDir, editing.remote, editing.key, source.names.incoming];
   const draftKey = createHash("sha256").update(JSON.stringify(identity)).digest("hex");
   const about = { outcome: "ok" as const, message: "", title, card, obstacles: [], commands, draftKey };
   const unsupported = (obstacles: Obstacle[]): Conflicts => ({
@@ -35,7 +35,7 @@ export async function openConflicts(project: Project, named: Named): Promise<Con
   const parents = await source.read();
   if (!("current" in parents))
     return "gone" in parents ? none(parents.gone) : unsupported([{ why: `${whyUnmergeable(parents)}.` }]);
-  const { layout, files, lockfiles, obstacles } = await mergeForEditor(project, source, parents);
+  const { layout, files, lockfiles, obstacles } = await mergeForEditor(ctx, source, parents);
   if (obstacles.length > 0) return unsupported(obstacles);
   // Even without conflicts, a task needs a new proposal to return to the queue.
   if (layout.conflicts.length + layout.merged.length === 0 && !source.exactBase)
@@ -44,7 +44,7 @@ export async function openConflicts(project: Project, named: Named): Promise<Con
   const explained = await pMap(
     files,
     async ({ shown }): Promise<ConflictFile> => {
-      const why = (side: string) => intentsOf(project, parents.base, side, [shown.path]);
+      const why = (side: string) => intentsOf(ctx.repo, parents.base, side, [shown.path]);
       const own = source.exactBase ? [] : await why(parents.current);
       const current = source.intent === undefined ? own : [source.intent, ...own];
       return { ...shown, intents: { current, incoming: await why(parents.incoming) } };
@@ -57,7 +57,7 @@ export async function openConflicts(project: Project, named: Named): Promise<Con
     files: explained,
     lockfiles,
     merged: layout.merged,
-    committer: await committerOf(project.git, project.location.settings),
+    committer: await committerOf(ctx.repo.git, ctx.repo.location.settings),
   };
   return { ...about, state: "editable", merging };
 }

@@ -2,7 +2,7 @@ import { join } from "shlex";
 import { hasCode, UserError } from "../../../base/errors.js";
 import { redact } from "../../../base/redact.js";
 import type { Parents } from "../../../conflicts/worktree/suspects.js";
-import type { Project } from "../../../context/project.js";
+import type { Context } from "../../../context/context.js";
 import { mergeBase } from "../../../git/objects.js";
 import { type ConflictCard, isConflictCard } from "../../../model/card.js";
 import { quoted } from "../../../model/describe.js";
@@ -48,21 +48,21 @@ export function editorPath(subject: Subject): string {
 
 const byHand = "# Resolve each file, and git add it";
 
-function local(project: Project, subject: Subject): Pick<EditorSubject, "key" | "sides" | "file"> {
+function local(ctx: Context, subject: Subject): Pick<EditorSubject, "key" | "sides" | "file"> {
   return {
     key: subjectKey(subject),
-    sides: (card = "no card") => sourceFor(Lease.unheld(project, card), subject),
-    file: () => fileFor(project, subject, undefined),
+    sides: (card = "no card") => sourceFor(Lease.unheld(ctx, card), subject),
+    file: () => fileFor(ctx.repo, subject, undefined),
   };
 }
 
-async function ofTask(project: Project, name: string): Promise<EditorSubject> {
-  const { id, intent, target, reconciliation } = await findTask(project, name);
+async function ofTask(ctx: Context, name: string): Promise<EditorSubject> {
+  const { id, intent, target, reconciliation } = await findTask(ctx, name);
   const enter = reconciliation
     ? join(["cd", reconciliation.workspace])
     : `ambit land ${id}  # prepares the conflict in a workspace`;
   return {
-    ...local(project, { kind: "task", task: id }),
+    ...local(ctx, { kind: "task", task: id }),
     title: `${id}, ${quoted(intent)}, conflicts with ${target}`,
     commands: [enter, "git status", byHand, `ambit land ${id}`],
   };
@@ -72,24 +72,28 @@ function mergeCommand(base: string, isRelated: boolean): string {
   return join(["git", "merge", ...(isRelated ? [] : ["--allow-unrelated-histories"]), base]);
 }
 
-async function ofBranch(project: Project, name: string, into: string | undefined): Promise<EditorSubject> {
-  const subject = (await branchSubject(project, name, into)) as Subject & { kind: "branch" };
+async function ofBranch(ctx: Context, name: string, into: string | undefined): Promise<EditorSubject> {
+  const subject = (await branchSubject(ctx, name, into)) as Subject & { kind: "branch" };
   const { branch, base } = subject;
-  const isRelated = (await mergeBase(project.git, `refs/heads/${branch}`, base)) !== undefined;
+  const isRelated = (await mergeBase(ctx.repo.git, `refs/heads/${branch}`, base)) !== undefined;
   return {
-    ...local(project, subject),
+    ...local(ctx, subject),
     title: `${branch} conflicts with ${base}`,
     commands: [join(["git", "switch", branch]), mergeCommand(base, isRelated), byHand, "git commit"],
   };
 }
 
-async function ofPull(project: Project, repo: string, number: number): Promise<EditorSubject> {
-  const host = await hostFor(project, repo);
-  const found = await readPull(project, host, number).catch((error) => {
+async function ofPull(
+  ctx: Context<"repo" | "settings" | "caller" | "signal">,
+  repo: string,
+  number: number,
+): Promise<EditorSubject> {
+  const host = await hostFor(ctx, repo);
+  const found = await readPull(ctx.repo, host, number).catch((error) => {
     if (!hasCode(error, "not-on-forge")) throw error;
     throw new UserError("no-such-pull", `${repo} has no pull request #${number}, or the token may not see it.`);
   });
-  const about = { key: pullKey(number), file: async () => (await filePull(project, { number })).card?.id };
+  const about = { key: pullKey(number), file: async () => (await filePull(ctx, { number })).card?.id };
   if (found.gone !== undefined) {
     const sides = { names: { current: "", incoming: "" }, exactBase: false, read: async () => ({ gone: found.gone }) };
     return { ...about, title: `#${number}`, commands: [], sides: async () => sides };
@@ -126,16 +130,13 @@ async function ofPull(project: Project, repo: string, number: number): Promise<E
   };
 }
 
-export async function findEditorSubject(
-  project: Project,
-  named: Named,
-): Promise<EditorSubject & { card?: ConflictCard }> {
+export async function findEditorSubject(ctx: Context, named: Named): Promise<EditorSubject & { card?: ConflictCard }> {
   const editing = await ("task" in named
-    ? ofTask(project, named.task)
+    ? ofTask(ctx, named.task)
     : "branch" in named
-      ? ofBranch(project, named.branch, named.into)
-      : ofPull(project, `${named.owner}/${named.name}`, named.number));
-  return { ...editing, card: (await project.store.openCards(editing.key)).find(isConflictCard) };
+      ? ofBranch(ctx, named.branch, named.into)
+      : ofPull(ctx, `${named.owner}/${named.name}`, named.number));
+  return { ...editing, card: (await ctx.repo.store.openCards(editing.key)).find(isConflictCard) };
 }
 
 /** Why a source has no sides to merge. */

@@ -1,0 +1,88 @@
+// What happens around every use case: its context is made, and dead processes are cleaned up after.
+
+import { addAbortListener } from "node:events";
+import { sessionAbove } from "../agents/sessions.js";
+import { recover } from "../app/tasks/recover.js";
+import { UserError } from "../base/errors.js";
+import type { Caller } from "../context/caller.js";
+import { currentActor } from "../context/caller.js";
+import type { Context } from "../context/context.js";
+import { outputTo } from "../context/output.js";
+import type { OpenRepository } from "../context/repo.js";
+import { repoFor } from "../context/repo.js";
+import { defaultSettings, readSettings } from "../context/settings.js";
+import type { Actor } from "../model/schemas/task.js";
+import type { CallOptions } from "./interface.js";
+
+export interface CallMode {
+  /** The call must work when `ambit.toml` is broken, as queries and `stop` must. */
+  lenient?: boolean;
+  /** The call must work when the views are broken. */
+  noRecovery?: boolean;
+}
+
+/** What the CLI, the MCP server or the HTTP server knows of its caller that the environment does not show. */
+export interface Face {
+  asAgent?: boolean;
+  /** The task whose agent the caller is. */
+  task?: string;
+  /** The tasks that the caller has claimed through this face. */
+  claimed?: string[];
+  /** Where its patterns start, from the root. By default, the folder in which the repository was opened. */
+  folder?: string;
+  serveAgent: Caller["serveAgent"];
+}
+
+/** Follows the caller's signal, with a reason that an outcome can carry. */
+function interruptible(signal: AbortSignal | undefined): { signal: AbortSignal; done(): void } {
+  const controller = new AbortController();
+  const abort = () =>
+    controller.abort(
+      new UserError("interrupted", "Interrupted. All work is kept.", ["See where things stand: ambit status"]),
+    );
+  if (signal?.aborted) abort();
+  const listener = signal && addAbortListener(signal, abort);
+  return { signal: controller.signal, done: () => listener?.[Symbol.dispose]() };
+}
+
+function identifyCaller({ stateDir, location, here }: OpenRepository, face: Face): Caller {
+  const { asAgent, task, claimed = [], folder = location.prefix, serveAgent } = face;
+  const place = { root: location.top, cwd: folder };
+  const actor: Actor = { ...currentActor(), ...(task && { kind: "agent", task }) };
+  const session = actor.task ? undefined : sessionAbove(stateDir);
+  if (actor.task || (!session && !asAgent)) return { actor, place, here, serveAgent };
+  const tasks = [...(session?.tasks ?? []), ...claimed];
+  return { actor: { ...actor, kind: "agent" }, session: { ...session, tasks }, place, here, serveAgent };
+}
+
+export async function withContext<Result>(
+  repository: OpenRepository,
+  face: Face,
+  mode: CallMode,
+  options: CallOptions,
+  work: (ctx: Context, notes: Set<string>) => Promise<Result>,
+): Promise<Result> {
+  const notes = new Set<string>();
+  const output = outputTo(notes, options.onProgress);
+  const caller = identifyCaller(repository, face);
+  const { signal, done } = interruptible(options.signal);
+  const repo = repoFor(repository, caller.actor, {
+    signal,
+    onOutage: (message) => output.progress({ kind: "info", text: `${message} Waiting for it. All work is kept.` }),
+  });
+  try {
+    const settings = await readSettings(repo).catch((error) => {
+      if (!mode.lenient || !(error instanceof UserError)) throw error;
+      if (!mode.noRecovery) output.note(error.message);
+      return defaultSettings(repo);
+    });
+    const ctx = { repo, settings, caller, output, signal };
+    signal.throwIfAborted();
+    // A store that is down already is reported at once. Only a call that has begun waits through an outage.
+    await repository.store.clock();
+    if (!mode.noRecovery) await recover(ctx);
+    return await work(ctx, notes);
+  } finally {
+    done();
+  }
+}

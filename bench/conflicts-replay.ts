@@ -1,7 +1,11 @@
 import { planOf } from "../src/app/resolve/strategies.js";
-import { review } from "../src/conflicts/verify/resolution.js";
+import { verifyResolution } from "../src/conflicts/verify/resolution.js";
 import { type Layout, layOut } from "../src/conflicts/worktree/layout.js";
-import { defaultSettings, openRepository, type Project } from "../src/context/project.js";
+import { currentActor } from "../src/context/caller.js";
+import type { Context } from "../src/context/context.js";
+import { outputTo } from "../src/context/output.js";
+import { openRepository, repoFor } from "../src/context/repo.js";
+import { defaultSettings } from "../src/context/settings.js";
 import type { Clone, Merge } from "./conflicts-clone.js";
 import {
   type Answer,
@@ -50,14 +54,17 @@ export class Replay {
 
   async run(clone: Clone, merges: Iterable<Merge>): Promise<void> {
     const repository = await openRepository(clone.root);
-    const { config, rules } = defaultSettings(repository);
-    const quiet = { signal: new AbortController().signal, progress() {}, note() {} };
-    // With everything denied, no lockfile tool runs, and nothing is left that needs a task or an actor.
-    const project = { ...repository, ...quiet, rules, config: { ...config, deny: ["*"] } } as unknown as Project;
+    const repo = repoFor(repository, currentActor());
+    const ctx = {
+      repo,
+      settings: defaultSettings(repo),
+      output: outputTo(new Set()),
+      signal: new AbortController().signal,
+    };
     for (const merge of merges) {
       this.table.count("merges");
       try {
-        await this.#replay(project, clone, merge);
+        await this.#replay(ctx, clone, merge);
       } catch (error) {
         this.table.count("crashed");
         console.error(`${merge.id} crashed:`, error);
@@ -66,10 +73,10 @@ export class Replay {
     await repository.store.close();
   }
 
-  async #replay(project: Project, clone: Clone, merge: Merge): Promise<void> {
+  async #replay(ctx: Context<"repo" | "settings" | "output" | "signal">, clone: Clone, merge: Merge): Promise<void> {
     const { table } = this;
     const { base, current, incoming } = merge;
-    const layout = await layOut(project, "bench", { base, current, incoming }, false);
+    const layout = await layOut(ctx, "bench", { base, current, incoming }, false, { runTools: false });
     const open = layout.conflicts.flatMap(({ paths }) => paths);
     // Git puts a side's name in the name of a file that it moves aside. Ambit names the sides differently, so use both lists.
     const all = [...new Set([...merge.paths, ...open])].map((path) => questionAbout(clone, merge, path));
@@ -80,19 +87,19 @@ export class Replay {
     else {
       const reasons = all.filter(tookOneSide).map(({ path }) => ({ path, why: "The other side supersedes it." }));
       const [tree, start] = [`${merge.id}^{tree}`, performance.now()];
-      await planOf(project.git, layout, tree, open);
-      const { failed, excused } = await review(project, layout, tree, { decided: open, reasons });
+      await planOf(ctx.repo.git, layout, tree, open);
+      const { failed, excused } = await verifyResolution(ctx.repo, layout, tree, { decided: open, reasons });
       this.#times.push(performance.now() - start);
       table.count("committed");
       table.count(failed?.check ?? "accepted");
       table.count("excused", !failed && excused.length > 0);
       if (failed) this.#logCase(merge, "the commit was refused", failed.problems);
     }
-    if (open.length > 0) await this.#tryBadAnswers(project, clone, layout, merge, questions);
+    if (open.length > 0) await this.#tryBadAnswers(ctx, clone, layout, merge, questions);
   }
 
   async #tryBadAnswers(
-    project: Project,
+    ctx: Context<"repo">,
     clone: Clone,
     layout: Layout,
     merge: Merge,
@@ -101,7 +108,7 @@ export class Replay {
     const { table } = this;
     const silently = { decided: questions.map(({ path }) => path), reasons: [] };
     const judge = async (answer: Answer) =>
-      (await review(project, layout, clone.treeWith(layout.provisional, answer), silently)).failed;
+      (await verifyResolution(ctx.repo, layout, clone.treeWith(layout.provisional, answer), silently)).failed;
 
     for (const side of sides) {
       const answer = keepOneSide(questions, side);

@@ -6,7 +6,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { isChangelog } from "../src/conflicts/rules/changelog.js";
-import { mergeMechanically } from "../src/conflicts/rules/mechanical.js";
+import { mergeByRule } from "../src/conflicts/rules/mechanical.js";
 import type { Sides } from "../src/conflicts/rules/sides.js";
 import { overlap } from "../src/scope/overlap.js";
 import type { PathRules, Region } from "../src/scope/region.js";
@@ -96,7 +96,7 @@ class Replay {
     const incoming = blobs.incoming && (await this.repository.text(blobs.incoming));
     if (base === undefined || current === undefined || incoming === undefined) return false;
     const sides = { base, current, incoming };
-    const result = await mergeMechanically(path, sides);
+    const result = await mergeByRule(path, sides);
 
     const kind = hasSymbols(path) ? "imports" : isChangelog(path) ? "entries" : undefined;
     const additive = kind !== undefined && onlyAdds(kind, this.repository.hunks(sides));

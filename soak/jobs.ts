@@ -1,7 +1,7 @@
 import { Random } from "./random.js";
 
 /** How a job's agent behaves (see agent.sh), or how its person behaves, with the weight of each. */
-const manners = {
+const behaviors = {
   plain: 40,
   commits: 6,
   slow: 4,
@@ -22,12 +22,12 @@ const manners = {
   "kills-supervisor": 1,
 };
 
-export type Manner = keyof typeof manners;
+export type Behavior = keyof typeof behaviors;
 
 /** One task, generated from the seed. */
 export interface Job {
   name: string;
-  manner: Manner;
+  manner: Behavior;
   /** The flags of its scope. */
   scope: string[];
   /** What its agent writes. */
@@ -48,7 +48,7 @@ export function filesOf(areas: number): string[] {
   );
 }
 
-function scopeOf(random: Random, name: string, manner: Manner, areas: number): Pick<Job, "scope" | "paths"> {
+function scopeOf(random: Random, name: string, manner: Behavior, areas: number): Pick<Job, "scope" | "paths"> {
   const files = filesOf(areas);
   const [file, other] = [random.pick(files), random.pick(files)];
   const [, area, fileName] = file.split("/");
@@ -71,7 +71,7 @@ export function planJobs(seed: number, count: number, areas: number): Job[] {
   return Array.from({ length: count }, (_, index) => {
     const name = `job-${index}`;
     const random = new Random(seed, name);
-    const manner = random.weighted(manners);
+    const manner = random.weighted(behaviors);
     return {
       name,
       manner,
@@ -84,8 +84,8 @@ export function planJobs(seed: number, count: number, areas: number): Job[] {
 }
 
 /** Jobs that all want one file. */
-export function rivalJobs(manners: Manner[]): Job[] {
-  return manners.map((manner, index) => {
+export function rivalJobs(behaviors: Behavior[]): Job[] {
+  return behaviors.map((manner, index) => {
     const path = manner === "forces" ? "src/a0/new.cfg" : "src/a0/f0.txt";
     const scope = ["-w", path];
     return { name: `job-${index}`, manner, scope, paths: [path], anchor: 1, extra: "src/a0/f1.txt", onRefusal: "wait" };

@@ -1,11 +1,11 @@
 import type { Patch } from "./build.js";
-import type { Manner } from "./jobs.js";
+import type { Behavior } from "./jobs.js";
 
 interface Plant {
   promise: number;
   fault: string;
   patch: Patch;
-  manners: Manner[];
+  behaviors: Behavior[];
 }
 
 /** Faults for the checker to catch. Each is patched into a scratch build, and has a few jobs that bring it out. */
@@ -18,7 +18,7 @@ export const plants: Plant[] = [
       from: 'task.stopped ? "report" : "wait"',
       to: 'task.stopped ? "report" : "turn"',
     },
-    manners: ["slow", "slow"],
+    behaviors: ["slow", "slow"],
   },
   {
     promise: 2,
@@ -28,53 +28,53 @@ export const plants: Plant[] = [
       from: "write: { read: false, share: true, write: true }",
       to: "write: { read: false, share: false, write: false }",
     },
-    manners: ["slow", "slow"],
+    behaviors: ["slow", "slow"],
   },
   {
     promise: 3,
     fault: "the scope check sees no stray file",
     patch: { file: "src/app/tasks/strays.ts", from: "if (stray) strays.push(stray);", to: "" },
-    manners: ["strays"],
+    behaviors: ["strays"],
   },
   {
     promise: 4,
     fault: "a pass on one tree stands in for another",
     patch: { file: "src/checks/suite.ts", from: "const facts = [at.tree, ", to: "const facts = [" },
-    manners: ["plain", "plain"],
+    behaviors: ["plain", "plain"],
   },
   {
     promise: 5,
     fault: "a workspace is removed unsaved",
     patch: { file: "src/workspace/save.ts", from: "otherHeads.length === 0) return;", to: "false || tree) return;" },
-    manners: ["fails"],
+    behaviors: ["fails"],
   },
   {
     promise: 5,
     fault: "a turn starts without the work of the one before",
     patch: {
       file: "src/app/run/turn.ts",
-      from: "const launch = launchOf(project, agent, slot.path);",
-      to: 'await project.git.run(["-C", slot.path, "checkout", "."]); const launch = launchOf(project, agent, slot.path);',
+      from: "const launch = launchOf(ctx, agent, slot.path);",
+      to: 'await ctx.repo.git.run(["-C", slot.path, "checkout", "."]); const launch = launchOf(ctx, agent, slot.path);',
     },
-    manners: ["fails-once"],
+    behaviors: ["fails-once"],
   },
   {
     promise: 5,
     fault: "a landing overwrites an ignored file",
     patch: { file: "src/landing/checkout.ts", from: "if (before || !after) return [];", to: "if (path) return [];" },
-    manners: ["forces"],
+    behaviors: ["forces"],
   },
   {
     promise: 6,
     fault: "a task whose supervisor died is not recovered",
-    patch: { file: "src/app/tasks/recover.ts", from: "await recoverTask(project, task);", to: "continue;" },
-    manners: ["kills-supervisor"],
+    patch: { file: "src/app/tasks/recover.ts", from: "await recoverTask(ctx, task);", to: "continue;" },
+    behaviors: ["kills-supervisor"],
   },
   {
     promise: 6,
     fault: "a trimmed task is dropped with its declared work",
     patch: { file: "src/app/proposals/answer.ts", from: ".tree)).length === 0)", to: ".tree)).length >= 0)" },
-    manners: ["strays"],
+    behaviors: ["strays"],
   },
   {
     promise: 7,
@@ -84,6 +84,6 @@ export const plants: Plant[] = [
       from: "message, undeclared: question.undeclared,",
       to: "message, undeclared: [],",
     },
-    manners: ["strays"],
+    behaviors: ["strays"],
   },
 ];

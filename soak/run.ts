@@ -59,8 +59,8 @@ async function soakAndCheck(): Promise<boolean> {
 
 async function catchPlants(): Promise<boolean> {
   let missed = 0;
-  for (const { promise, fault, patch, manners } of plants) {
-    const folder = await run({ seed: 1, jobs: rivalJobs(manners), processes: 2, areas: 1, chaos: false, patch });
+  for (const { promise, fault, patch, behaviors } of plants) {
+    const folder = await run({ seed: 1, jobs: rivalJobs(behaviors), processes: 2, areas: 1, chaos: false, patch });
     const [found] = checkPromises(gather(folder))[promise - 1]?.violations ?? [];
     console.log(`${promise}. ${fault}: ${found ? `caught. ${found}` : `MISSED in ${folder}`}`);
     if (found) rmSync(folder, { recursive: true });

@@ -30,7 +30,7 @@ export function workPrompt(task: Task, { intent, message, open }: Brief): string
   const sections = [
     [intent],
     task.turns > 0 ? ["This task was begun earlier. The work so far is in this folder: go on from there."] : [],
-    task.reconciliation ? [task.reconciliation.prompt.replace(/\n*Then run `ambit check.*$/, "")] : [],
+    task.reconciliation ? [task.reconciliation.prompt] : [],
     message ? [message] : [],
     task.handOvers.length > 0
       ? [

@@ -9,7 +9,7 @@ const readOnly = /read-only file system|readonly database/i;
  */
 export function explainReadOnly(error: unknown): unknown {
   if (!readOnly.test(messageOf(error))) return error;
-  const { code, hints } = error instanceof UserError ? error : { code: "read-only", hints: [] };
+  const { code, hints } = error instanceof UserError ? error : { code: "read-only" as const, hints: [] };
   return new UserError(code, messageOf(error), [
     "If this is an agent's shell that may not write .git, use Ambit's MCP tool of the same name instead.",
     ...hints,

@@ -14,7 +14,7 @@ import { withEnvironment } from "../workspace/environment.js";
 import type { TurnLaunch, TurnReader, TurnReport, TurnSpec } from "./adapter.js";
 import { adapters } from "./adapters.js";
 import type { Launch } from "./command.js";
-import { confine } from "./sandbox.js";
+import { sandboxCommand } from "./sandbox.js";
 
 export interface AgentRun {
   agent: Agent;
@@ -26,7 +26,7 @@ export interface AgentRun {
   /** If set, the turn is read-only, and must answer with JSON of this schema. */
   answerSchema?: object;
   /** For a resolver: the environment that restricts its git commands, and the folder in which those are logged. */
-  restraint?: { environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv; writable: string };
+  restrictions?: { environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv; writable: string };
   beforeStart(process: ProcessId): Promise<void>;
 }
 
@@ -81,7 +81,7 @@ async function start(
   const [program = "", ...args] = launch.argv;
   const interactive = Boolean(agent.interactive) && !answerSchema;
   const sandboxed = Boolean(agent.sandbox);
-  const extraWritable = run.restraint ? [run.restraint.writable] : [];
+  const extraWritable = run.restrictions ? [run.restrictions.writable] : [];
   const socket = join(scratch, "socket");
   // The agent cannot write the store from a sandbox, and does not have the password of a team's store. In those cases
   // its `ambit` commands go through a socket to this process.
@@ -106,7 +106,7 @@ async function start(
   if (sandboxed) {
     const tmp = join(scratch, "tmp");
     mkdirSync(tmp);
-    argv = confine(argv, {
+    argv = sandboxCommand(argv, {
       writable: [
         ...(answerSchema ? [] : [workspace]),
         scratch,
@@ -118,7 +118,7 @@ async function start(
     });
   }
   const stopServing = isBridged
-    ? await ctx.caller.serveAgent(socket, task, workspace, sandboxed || run.restraint !== undefined)
+    ? await ctx.caller.serveAgent(socket, task, workspace, sandboxed || run.restrictions !== undefined)
     : undefined;
   try {
     const { log, beforeStart } = run;
@@ -169,7 +169,7 @@ export async function runAgent(
         ...(promptFile && { AMBIT_PROMPT_FILE: promptFile }),
       };
       return withScratchFolder((scratch) =>
-        start(ctx, launch, { ...run, beforeStart }, run.restraint?.environment(env) ?? env, scratch),
+        start(ctx, launch, { ...run, beforeStart }, run.restrictions?.environment(env) ?? env, scratch),
       );
     });
   } finally {

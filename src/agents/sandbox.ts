@@ -7,7 +7,7 @@ import which from "which";
 import { messageOf, UserError } from "../base/errors.js";
 import { shorten } from "../base/words.js";
 
-export interface Confinement {
+export interface SandboxOptions {
   /** The files and folders that stay writable. Those that do not exist are skipped. */
   writable: string[];
   /** A private folder, which becomes TMPDIR. */
@@ -16,7 +16,7 @@ export interface Confinement {
 }
 
 function unavailable(why: string, hint: string): UserError {
-  return new UserError("no-sandbox", `The sandbox cannot be had: ${why}`, [hint, "Or run without --sandbox."]);
+  return new UserError("no-sandbox", `The sandbox is not available: ${why}`, [hint, "Or run without --sandbox."]);
 }
 
 /** Finds bubblewrap on Ambit's PATH. The agent's PATH is not used, because the agent can write to its first folders. */
@@ -32,7 +32,7 @@ function bubblewrap(): string {
  * Wraps `argv` so that only the given paths are writable. /tmp is read-only too, because repositories may be there.
  * `--new-session` is not used, because Ambit stops the program through its process group.
  */
-export function confine(argv: string[], { writable, tmp, cwd }: Confinement): string[] {
+export function sandboxCommand(argv: string[], { writable, tmp, cwd }: SandboxOptions): string[] {
   // bubblewrap cannot mount on a symbolic link.
   const mounts = [...writable.filter(existsSync), tmp].map((path) => realpathSync(path));
   const gitLink = join(realpathSync(cwd), ".git");
@@ -57,7 +57,7 @@ export async function requireSandbox(): Promise<void> {
   const tmp = mkdtempSync(join(tmpdir(), "ambit-probe-"));
   try {
     const probe = ["/bin/sh", "-c", ': > "$TMPDIR/probe"'];
-    const [program, ...args] = confine(probe, { writable: [], tmp, cwd: tmp }) as [string, ...string[]];
+    const [program, ...args] = sandboxCommand(probe, { writable: [], tmp, cwd: tmp }) as [string, ...string[]];
     await promisify(execFile)(program, args, { timeout: 20_000 }).catch((error) => {
       throw unavailable(
         shorten(error.stderr || messageOf(error), 300),

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn, readJson, statOf } from "../base/files.js";
+import { listFolder, readJson, statOf } from "../base/files.js";
 import { ancestors, commandOf, identify, isDead, type ProcessId } from "../base/processes.js";
 import { dialects } from "./dialects.js";
 import { readSession, type Session, sessionsFolder } from "./session-file.js";
@@ -9,7 +9,7 @@ const retentionMs = 14 * 86_400_000;
 
 function sessionFiles(stateDir: string): string[] {
   const folder = sessionsFolder(stateDir);
-  return namesIn(folder)
+  return listFolder(folder)
     .filter((name) => name.endsWith(".json"))
     .map((name) => join(folder, name));
 }
@@ -38,7 +38,7 @@ export function callingCli(agent: string): ProcessId | undefined {
 }
 
 /** The session that started this process, from its shell or as its MCP server. */
-export function sessionAbove(stateDir: string): Session | undefined {
+export function parentSession(stateDir: string): Session | undefined {
   for (const { name, sessionVariables = [] } of dialects) {
     for (const id of sessionVariables.map((variable) => process.env[variable])) {
       const session = id && readSession(stateDir, name, id);
@@ -54,7 +54,7 @@ export function sessionAbove(stateDir: string): Session | undefined {
 }
 
 /** Whether another session, which may still be running, works on a task. */
-export function isAnothers(
+export function belongsToOtherSession(
   stateDir: string,
   own: { id?: string; process?: ProcessId } | undefined,
   task: string,
@@ -65,7 +65,7 @@ export function isAnothers(
   );
 }
 
-export function forgetOldSessions(stateDir: string): void {
+export function removeOldSessions(stateDir: string): void {
   for (const file of sessionFiles(stateDir)) {
     const process = readJson<Session>(file)?.process;
     if ((statOf(file)?.mtimeMs ?? 0) < Date.now() - retentionMs && (!process || isDead(process)))

@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { createConnection, createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
+import type { ErrorCode } from "../base/error-codes.js";
 import { messageOf, UserError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
-import type { Progress } from "../model/outcome.js";
+import type { Failure, Progress } from "../model/outcome.js";
 import { failureFrom } from "./exit-codes.js";
 import type { Guarded } from "./guarded.js";
 import type { CallOptions } from "./interface.js";
@@ -31,7 +32,7 @@ const allowedMethods = [
 ];
 
 type Call = (request: unknown, options: CallOptions) => Promise<unknown>;
-type Reply = { progress?: Progress; result?: unknown; error?: Pick<UserError, "code" | "message" | "hints"> };
+type Reply = { progress?: Progress; result?: unknown; error?: Failure["error"] };
 
 async function handleCall(
   socket: Socket,
@@ -48,7 +49,7 @@ async function handleCall(
     if (confined && (!allowedMethods.includes(method) || request?.command?.length > 0)) {
       throw new UserError(
         "sandboxed",
-        `\`ambit ${method}${allowedMethods.includes(method) ? " -- COMMAND" : ""}\` is not offered inside the sandbox, or to a resolver.`,
+        `\`ambit ${method}${allowedMethods.includes(method) ? " -- COMMAND" : ""}\` is not available inside the sandbox, or to a resolver.`,
         ["When you exit, your work is checked and landed."],
       );
     }
@@ -99,7 +100,7 @@ async function callSupervisor(path: string, message: object, { signal, onProgres
   socket.on("error", () => {}).write(`${JSON.stringify(message)}\n`);
   for await (const line of createInterface({ input: socket })) {
     const { progress, result, error }: Reply = JSON.parse(line);
-    if (error) throw new UserError(error.code, error.message, error.hints);
+    if (error) throw new UserError(error.code as ErrorCode, error.message, error.hints);
     if (!progress) return result;
     onProgress?.(progress);
   }

@@ -1,7 +1,7 @@
 // What happens around every use case: its context is made, and dead processes are cleaned up after.
 
 import { addAbortListener } from "node:events";
-import { sessionAbove } from "../agents/sessions.js";
+import { parentSession } from "../agents/sessions.js";
 import { recover } from "../app/tasks/recover.js";
 import { UserError } from "../base/errors.js";
 import type { Caller } from "../context/caller.js";
@@ -49,7 +49,7 @@ function identifyCaller({ stateDir, location, here }: OpenRepository, face: Face
   const { asAgent, task, claimed = [], folder = location.prefix, serveAgent } = face;
   const place = { root: location.top, cwd: folder };
   const actor: Actor = { ...currentActor(), ...(task && { kind: "agent", task }) };
-  const session = actor.task ? undefined : sessionAbove(stateDir);
+  const session = actor.task ? undefined : parentSession(stateDir);
   if (actor.task || (!session && !asAgent)) return { actor, place, here, serveAgent };
   const tasks = [...(session?.tasks ?? []), ...claimed];
   return { actor: { ...actor, kind: "agent" }, session: { ...session, tasks }, place, here, serveAgent };

@@ -2,11 +2,11 @@ import type { ErrorCode } from "./error-codes.js";
 
 /** An error that the user can fix. It has a stable code, a message that states the problem, and hints on what to do next. */
 export class UserError extends Error {
-  readonly code: string;
+  readonly code: ErrorCode;
   readonly hints: string[];
 
-  constructor(code: string, message: string, hints: string[] = []) {
-    super(message);
+  constructor(code: ErrorCode, message: string, hints: string[] = [], options?: ErrorOptions) {
+    super(message, options);
     this.code = code;
     this.hints = hints;
   }
@@ -23,10 +23,10 @@ export function failedWith(error: unknown, ...codes: string[]): boolean {
 
 /** Whether the error is a `UserError`. If codes are given, it must also have one of them. */
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is UserError {
-  return error instanceof UserError && (codes.length === 0 || codes.some((code) => code === error.code));
+  return error instanceof UserError && (codes.length === 0 || codes.includes(error.code));
 }
 
 /** Converts any error to a `UserError`, so that an outcome can report it. */
-export function causeOf(error: unknown): UserError {
+export function toUserError(error: unknown): UserError {
   return error instanceof UserError ? error : new UserError("internal", messageOf(error));
 }

@@ -20,7 +20,7 @@ export function statOf(path: string): Stats | undefined {
   return unlessMissing(() => lstatSync(path));
 }
 
-export function namesIn(folder: string): string[] {
+export function listFolder(folder: string): string[] {
   return unlessMissing(() => readdirSync(folder)) ?? [];
 }
 

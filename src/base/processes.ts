@@ -3,7 +3,7 @@ import { readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { failedWith } from "./errors.js";
-import { isWithin, namesIn, readText } from "./files.js";
+import { isWithin, listFolder, readText } from "./files.js";
 import { shorten } from "./words.js";
 
 /** Identifies one process permanently. A pid alone can be reused, and has no meaning in another container. */
@@ -56,12 +56,12 @@ export function isDead(id: ProcessId): boolean {
 }
 
 /** Like `isDead`, for a process on any machine of a team. Two machines can share a name, but not a boot id. */
-export function hasDiedHere(id: ProcessId): boolean {
+export function isDeadOnThisMachine(id: ProcessId): boolean {
   return id.started.startsWith(boot) && isDead(id);
 }
 
 function allPids(): number[] {
-  return namesIn("/proc").map(Number).filter(Number.isInteger);
+  return listFolder("/proc").map(Number).filter(Number.isInteger);
 }
 
 /** The ancestors of this process, starting with its parent. */
@@ -101,7 +101,7 @@ export function groupMembers(leader: ProcessId): string[] {
     .map(describe);
 }
 
-export async function groupEnds(leader: ProcessId, withinMs: number): Promise<boolean> {
+export async function waitForGroupExit(leader: ProcessId, withinMs: number): Promise<boolean> {
   const deadline = Date.now() + withinMs;
   while (groupMembers(leader).length > 0) {
     if (Date.now() >= deadline) return false;
@@ -111,12 +111,12 @@ export async function groupEnds(leader: ProcessId, withinMs: number): Promise<bo
 }
 
 /** Sends SIGTERM to a process group that Ambit started, and SIGKILL if it still runs after `graceMs`. */
-export async function endGroup(leader: ProcessId, graceMs = 3000): Promise<void> {
+export async function terminateGroup(leader: ProcessId, graceMs = 3000): Promise<void> {
   if (!signalGroup(leader, "SIGTERM")) return;
   signalGroup(leader, "SIGCONT");
-  if (await groupEnds(leader, graceMs)) return;
+  if (await waitForGroupExit(leader, graceMs)) return;
   signalGroup(leader, "SIGKILL");
-  await groupEnds(leader, 2000);
+  await waitForGroupExit(leader, 2000);
 }
 
 /** Describes the processes whose working directory is in a folder, such as a shell or a server. Linux only. */

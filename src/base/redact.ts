@@ -202,7 +202,7 @@ function isPlaceholder(value: string): boolean {
 const registeredSecrets = new Set<string>();
 
 /** Registers a secret that did not come from the environment, so that it is redacted too. */
-export function keepSecret(value: string): void {
+export function registerSecret(value: string): void {
   if (couldBeSecret(value)) registeredSecrets.add(value);
 }
 

@@ -4,7 +4,7 @@ import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { endGroup, groupMembers, identify, type ProcessId, signalGroup } from "./processes.js";
+import { groupMembers, identify, type ProcessId, signalGroup, terminateGroup } from "./processes.js";
 import { Redactor } from "./redact.js";
 
 export interface Exit {
@@ -115,7 +115,7 @@ export async function runLogged(argv: string[], options: RunOptions): Promise<Ru
   });
 
   let timedOut = false;
-  const end = () => void endGroup(id);
+  const end = () => void terminateGroup(id);
   const timeOut = () => {
     timedOut = true;
     end();
@@ -138,7 +138,7 @@ export async function runLogged(argv: string[], options: RunOptions): Promise<Ru
   // Wait for the `resumeAfterSuspend` script to exit and close the pipes, so that it is not reported as a leftover.
   if (options.terminal) await Promise.race([closed, sleep(1000, undefined, { ref: false })]);
   const leftovers = groupMembers(id);
-  await endGroup(id);
+  await terminateGroup(id);
   // A daemon that left the group may hold the pipes open for ever.
   await Promise.race([closed, sleep(1000, undefined, { ref: false })]);
   for (const stream of child.stdio) stream?.destroy();

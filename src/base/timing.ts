@@ -9,7 +9,7 @@ export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
  * How long to wait between two reads of a busy journal. Every event wakes every waiter, so a process that has waited a
  * long time reads less often, and leaves the CPU to the work that it is waiting for.
  */
-export function restAfter(waitedMs: number): number {
+export function pollDelayAfter(waitedMs: number): number {
   return Math.min(1000, Math.max(25, waitedMs / 10));
 }
 

@@ -72,7 +72,7 @@ export async function requirePermitted(
   );
 }
 
-/** Dependencies with a relative path that leaves the repository. In a worktree, such a path does not exist. */
+/** Dependencies with a relative path that is outside the repository. In a worktree, such a path does not exist. */
 export async function dependenciesOutside(files: ProjectFiles): Promise<string[]> {
   const manifests = ["package.json", "Cargo.toml", "go.mod", "pyproject.toml", "requirements.txt"];
   const found: string[] = [];

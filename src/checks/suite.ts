@@ -9,7 +9,7 @@ import type { Commit } from "../git/objects.js";
 import type { Events } from "../model/events.js";
 import type { Copies } from "../workspace/copy.js";
 import { withSlot } from "../workspace/pool.js";
-import { furnish, platform, type SetupFailure } from "../workspace/setup.js";
+import { platform, prepareWorktree, type SetupFailure } from "../workspace/setup.js";
 import type { Check } from "./check.js";
 import { setupCheck } from "./check.js";
 import { excerpt } from "./excerpt.js";
@@ -20,7 +20,7 @@ import { checkLog, hasPassed, type Run, runCheck } from "./run.js";
 export type RunReason = "first" | "again" | "baseline";
 
 /** The progress line for a check of `subject`. */
-export function checking(subject: string, name: string, runReason: RunReason): string {
+export function describeCheckStart(subject: string, name: string, runReason: RunReason): string {
   if (runReason === "baseline") return `Checking whether the target fails too: ${name}`;
   return `Checking ${subject}${runReason === "again" ? " again, after a failure" : ""}: ${name}`;
 }
@@ -85,7 +85,7 @@ export function runSuite(ctx: Context<"repo" | "settings" | "output" | "signal">
   const { at, base, copies, recorder } = suite;
   return withSlot(ctx, { kind: "check" }, at.commit, async (slot) => {
     const denied = (command: string) => deniedBy(command, ctx.settings.config.deny);
-    const failure = await furnish(ctx, slot, {
+    const failure = await prepareWorktree(ctx, slot, {
       at,
       base,
       copies,

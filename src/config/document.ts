@@ -1,6 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { parse, TomlError } from "smol-toml";
 import * as z from "zod/mini";
+import type { ErrorCode } from "../base/error-codes.js";
 import { UserError } from "../base/errors.js";
 
 type Issue = z.core.$ZodIssue;
@@ -43,7 +44,7 @@ const pasteMistakes = [
   { pattern: /^\s*```/, hint: "Take out the lines of backticks." },
 ];
 
-export function parseToml(source: string, file: string, code: string): unknown {
+export function parseToml(source: string, file: string, code: ErrorCode): unknown {
   if (source.includes("\0") || source.includes("\uFFFD")) {
     throw new UserError(code, `${file} is not UTF-8 text.`, ["Save it with the UTF-8 encoding."]);
   }
@@ -64,7 +65,7 @@ export function validate<Schema extends z.core.$ZodType>(
   schema: Schema,
   value: unknown,
   file: string,
-  code: string,
+  code: ErrorCode,
 ): z.output<Schema> {
   const result = z.safeParse(schema, value);
   if (result.success) return result.data;

@@ -90,7 +90,7 @@ export const configSchema = table({
   ),
   agents: key(
     z.record(z.string(), table({ command: text }), "must be a table"),
-    "[Your own agents](turns.md#your-own-command) by name",
+    "[Your own agents](agents.md#your-own-command) by name",
   ),
   forge: key(forge, "The server that hosts the pull requests"),
   permissions: key(

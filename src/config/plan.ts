@@ -88,7 +88,7 @@ export function parsePlan(source: string, file: string): PlannedTask[] {
     const refuse = (fact: string, hint: string) =>
       new UserError("bad-plan", `Task "${label}" of ${file} ${fact}.`, [hint]);
     if (task.name !== undefined && indexOf(task.name) < index)
-      throw refuse("has the name of an earlier one", "Give each task a name of its own.");
+      throw refuse("has the same name as an earlier task", "Give each task a name of its own.");
     if (task.command !== undefined && task.agent !== undefined)
       throw refuse("has both a command and an agent", "Keep one of them.");
     const unknown = task.after?.find((name) => indexOf(name) < 0);

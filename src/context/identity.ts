@@ -44,7 +44,7 @@ export async function identityOf(
   }
   const remote = new Remote(git, name, defaultConfig.gitTimeoutMs);
   const read = async () => (await remote.refs(identityRef)).get(identityRef);
-  return remote.asking(`read or make ${identityRef}`, async () => {
+  return remote.withErrorContext(`read or make ${identityRef}`, async () => {
     const offer = async (commit: string) =>
       remote.push([], [`${commit}:${identityRef}`]).then(
         () => commit,

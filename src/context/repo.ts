@@ -64,9 +64,9 @@ export async function openRepository(cwd: string, { embedded = false } = {}): Pr
 }
 
 /** With `patience`, the call waits through an outage of the store. */
-export function repoFor(open: OpenRepository, actor: Actor, patience?: Parameters<Store["patient"]>[0]): Repo {
+export function repoFor(open: OpenRepository, actor: Actor, patience?: Parameters<Store["waitingOnOutage"]>[0]): Repo {
   const { location, checkout, git, stateDir, home, workspaces, team } = open;
-  const store = patience ? open.store.patient(patience) : open.store;
+  const store = patience ? open.store.waitingOnOutage(patience) : open.store;
   const transact: Repo["transact"] = (work) =>
     store.transact(actor, async (tx) => {
       const result = await work(tx);

@@ -3,7 +3,7 @@ import { UserError } from "../base/errors.js";
 import { readJson, statOf, writeJson } from "../base/files.js";
 import { shortHash } from "../base/ids.js";
 import { machineName } from "../base/processes.js";
-import { keepSecret } from "../base/redact.js";
+import { registerSecret } from "../base/redact.js";
 import { listSome } from "../base/words.js";
 import type { Git } from "../git/git.js";
 import type { Location } from "../git/repository.js";
@@ -63,9 +63,9 @@ function cloneOf({ stateDir }: Clone, before: Membership | undefined): Pick<Memb
 }
 
 /** Connects to the team's database. The clone becomes a member when `join` is called. */
-export async function reachTeam(clone: Clone, url: string): Promise<{ store: Store; team: Team; join(): void }> {
+export async function connectToTeam(clone: Clone, url: string): Promise<{ store: Store; team: Team; join(): void }> {
   const address = describeAddress(url);
-  for (const secret of secretsIn(url)) keepSecret(secret);
+  for (const secret of secretsIn(url)) registerSecret(secret);
   const before = readJson<Membership>(membershipFile(clone));
   const name = sharedRemote(clone.location);
   const remote = name === undefined ? undefined : shortHash(clone.location.settings.get(`remote.${name}.url`) ?? "");
@@ -136,7 +136,7 @@ export async function openStore(clone: Clone): Promise<{ store: Store; team?: Te
     // A server or a program may still have this store open when the clone joins a team.
     return { store: await Store.open(embeddedFile(clone), () => requireNoTeam(clone)) };
   }
-  const { store, team, join } = await reachTeam(clone, url);
+  const { store, team, join } = await connectToTeam(clone, url);
   await joinWithoutHistory(clone, join).catch(async (error) => {
     await store.close();
     throw error;

@@ -61,7 +61,7 @@ export class ForgeRemote {
 
   /** Fetches refs, and returns the commit of each that exists. It takes one fetch if they all exist. */
   fetch(refs: string[]): Promise<Map<string, string>> {
-    return this.remote.asking("fetch", () => this.fetchExisting([...new Set(refs)]));
+    return this.remote.withErrorContext("fetch", () => this.fetchExisting([...new Set(refs)]));
   }
 
   private async fetchExisting(refs: string[]): Promise<Map<string, string>> {
@@ -131,6 +131,6 @@ export class ForgeRemote {
     );
     if (rejection || hookFailed || /\b40[13]\b|denied|permission|authentication|not allowed/i.test(stderr))
       return { kind: "refused", reason };
-    return this.remote.asking(`push ${branch}`, () => Promise.reject(new GitError(["push"], reason)));
+    return this.remote.withErrorContext(`push ${branch}`, () => Promise.reject(new GitError(["push"], reason)));
   }
 }

@@ -50,6 +50,6 @@ export async function findSite(settings: Map<string, string>, config: ForgeConfi
   const url = config.url?.replace(/\/+$/, "") ?? parsed?.url;
   const [owner, name] = (config.repo ?? parsed?.repo)?.split("/") ?? [];
   if (!url || !owner || !name)
-    throw new UserError("no-forge", `The URL of the remote "${remote}" names no forge.`, [configure]);
+    throw new UserError("no-forge", `The URL of the remote "${remote}" does not point to a forge.`, [configure]);
   return { kind: config.kind ?? (await detectKind(url, timeoutMs)), url, owner, name, remote, timeoutMs };
 }

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { inheritedEnvironment } from "../base/environment.js";
 import { UserError } from "../base/errors.js";
-import { keepSecret } from "../base/redact.js";
+import { registerSecret } from "../base/redact.js";
 import type { Site } from "./forge.js";
 import { tokenName } from "./wire.js";
 
@@ -42,6 +42,6 @@ export async function findToken(site: Site, isConfigured: boolean): Promise<stri
     throw new UserError("bad-token", `The token for ${site.url} contains a space or another invalid character.`, [
       `Copy it again into ${tokenName(site)}.`,
     ]);
-  keepSecret(token);
+  registerSecret(token);
   return token;
 }

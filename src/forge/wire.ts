@@ -59,7 +59,7 @@ export function tokenName({ kind }: Site): string {
 }
 
 export function rateLimited({ url }: Site, until: number): UserError {
-  return new UserError("rate-limited", `${url} takes no more requests until ${new Date(until).toISOString()}.`, [
+  return new UserError("rate-limited", `${url} is rate-limited until ${new Date(until).toISOString()}.`, [
     "Try again then. A running worker does so by itself.",
   ]);
 }

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { inheritedEnvironment } from "../base/environment.js";
 import { failedWith, UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
-import { endGroup, identify, type ProcessId } from "../base/processes.js";
+import { identify, type ProcessId, terminateGroup } from "../base/processes.js";
 import { redact } from "../base/redact.js";
 import { type Gated, spawnGated } from "../base/spawn.js";
 import { pause } from "../base/timing.js";
@@ -30,16 +30,23 @@ export interface GitResult {
 export class GitError extends Error {
   /** Git's error output, with secrets redacted. */
   readonly reason: string;
+  /** Git, or one of its helpers, was killed by a signal. */
+  readonly killed: boolean;
 
-  constructor(args: string[], reason: string) {
+  constructor(args: string[], reason: string, signal?: NodeJS.Signals | null) {
     super(`git ${args.slice(0, 4).join(" ")} failed: ${redact(reason.trim())}`);
     this.reason = redact(reason.trim());
+    this.killed = Boolean(signal) || helperWasKilled(reason);
   }
 }
 
-/** Whether an error message says that git, or one of its helpers, was killed by a signal. */
-export function tellsOfKill(reason: string): boolean {
-  return /was ended by SIG|died of signal/.test(reason);
+export function helperWasKilled(gitStderr: string): boolean {
+  return gitStderr.includes("died of signal");
+}
+
+/** Whether a killed git is the cause of an error, also of one that was reworded for the user. */
+export function isCausedByKill(error: unknown): boolean {
+  return error instanceof GitError ? error.killed : error instanceof Error && isCausedByKill(error.cause);
 }
 
 // These settings stop git from starting background processes in a worktree that may be reset. They also keep the index
@@ -135,7 +142,7 @@ export class Git {
       throw error;
     }
     // Another Ambit process that took over may have killed git before it was allowed to start.
-    if (child.signalCode) throw new GitError(args, `it was ended by ${child.signalCode}.`);
+    if (child.signalCode) throw new GitError(args, `it was ended by ${child.signalCode}.`, child.signalCode);
     open();
     return this.collect(child, args, options);
   }
@@ -151,7 +158,7 @@ export class Git {
       let timedOut = false;
       const onTimeout = async () => {
         timedOut = true;
-        await endGroup(identify(child.pid as number), 1000);
+        await terminateGroup(identify(child.pid as number), 1000);
         for (const stream of child.stdio) stream?.destroy();
       };
       const timer = timeoutMs === undefined ? undefined : setTimeout(onTimeout, timeoutMs);
@@ -165,7 +172,7 @@ export class Git {
         const stderr = Buffer.concat(err).toString();
         if (timedOut) reject(new GitError(args, `it timed out after ${(timeoutMs ?? 0) / 1000}s. ${stderr}`));
         else if (code !== null) resolve({ code, bytes, stdout: bytes.toString(), stderr });
-        else reject(new GitError(args, `it was ended by ${signal}. ${stderr}`));
+        else reject(new GitError(args, `it was ended by ${signal}. ${stderr}`, signal));
       });
     });
   }

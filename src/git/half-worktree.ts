@@ -1,7 +1,7 @@
 import { closeSync, openSync, readFileSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../base/attempt.js";
-import { namesIn, readText } from "../base/files.js";
+import { listFolder, readText } from "../base/files.js";
 
 // `git worktree add` writes its files one by one. If it is killed or stopped part way, it leaves a HEAD of zeros or an
 // empty `commondir`. Every fetch in the repository then fails, including the user's own.
@@ -12,11 +12,11 @@ const lockReasonPrefix = "Ambit is adding this worktree at ";
  * Flags for `git worktree add`. Git writes the lock reason first, so it identifies even a half-made worktree as
  * Ambit's.
  */
-export function markedAsAdding(commit: string): string[] {
+export function addingLockFlags(commit: string): string[] {
   return ["--lock", "--reason", `${lockReasonPrefix}${commit}`];
 }
 
-export function markAsAdded(gitDir: string): void {
+export function removeAddingLock(gitDir: string): void {
   rmSync(join(gitDir, "locked"), { force: true });
 }
 
@@ -33,8 +33,8 @@ function completeFile(file: string, unfinished: string, text: string): void {
 }
 
 /** Repairs half-made worktrees. It writes what git would have written, so a stopped git can still continue safely. */
-export function mendHalfWorktrees(commonDir: string): void {
-  for (const name of namesIn(join(commonDir, "worktrees"))) {
+export function repairPartialWorktrees(commonDir: string): void {
+  for (const name of listFolder(join(commonDir, "worktrees"))) {
     const gitDir = join(commonDir, "worktrees", name);
     const reason = readText(join(gitDir, "locked"));
     if (!reason?.startsWith(lockReasonPrefix)) continue;

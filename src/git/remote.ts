@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
 import { type Git, GitError, type GitOptions } from "./git.js";
-import { mendHalfWorktrees } from "./half-worktree.js";
+import { repairPartialWorktrees } from "./half-worktree.js";
 import { setRefs } from "./objects.js";
 
 const fetchFlags = ["-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune", "--refmap="];
@@ -48,14 +48,19 @@ export class Remote {
   }
 
   /** Runs `work`, and turns a `GitError` into a `UserError` that says "Ambit could not `what`". */
-  async asking<T>(what: string, work: () => Promise<T>): Promise<T> {
+  async withErrorContext<T>(what: string, work: () => Promise<T>): Promise<T> {
     try {
       return await work();
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
-      throw new UserError("remote-failed", `Ambit could not ${what} at ${this.name}: ${error.reason}`, [
-        `Check that \`git fetch ${this.name}\` and \`git push\` work with no prompt, then try again. No work is lost.`,
-      ]);
+      throw new UserError(
+        "remote-failed",
+        `Ambit could not ${what} at ${this.name}: ${error.reason}`,
+        [
+          `Check that \`git fetch ${this.name}\` and \`git push\` work with no prompt, then try again. No work is lost.`,
+        ],
+        { cause: error },
+      );
     }
   }
 
@@ -65,7 +70,7 @@ export class Remote {
     } catch (error) {
       // A fetch reads every ref and every worktree's HEAD, so it can fail while a worktree is being added or removed.
       if (tries === 1 || !(error instanceof GitError && /worktrees\/|bad object/.test(error.reason))) throw error;
-      mendHalfWorktrees(await this.git.line(["rev-parse", "--path-format=absolute", "--git-common-dir"]));
+      repairPartialWorktrees(await this.git.line(["rev-parse", "--path-format=absolute", "--git-common-dir"]));
       await this.fetch(refspecs, tries - 1);
     }
   }

@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "../base/errors.js";
-import { namesIn, readText, statOf } from "../base/files.js";
+import { listFolder, readText, statOf } from "../base/files.js";
 import { Git, splitNul } from "./git.js";
 
 /** Where a command was started. */
@@ -68,7 +68,7 @@ export interface Worktree {
 
 /** Lists linked worktrees from git's files, because `git worktree list` fails while another process is adding one. */
 export function linkedWorktrees(commonDir: string): Worktree[] {
-  return namesIn(join(commonDir, "worktrees")).flatMap((name) => {
+  return listFolder(join(commonDir, "worktrees")).flatMap((name) => {
     const gitDir = join(commonDir, "worktrees", name);
     const link = readText(join(gitDir, "gitdir"))?.trimEnd();
     return link ? [{ path: dirname(resolve(gitDir, link)), gitDir }] : [];
@@ -109,7 +109,7 @@ export function unfinishedOperation(gitDir: string): string | undefined {
 }
 
 /** Reads one of the state files of a rebase that is in progress. */
-export function rebaseNote(gitDir: string, name: "head-name" | "orig-head"): string | undefined {
+export function readRebaseState(gitDir: string, name: "head-name" | "orig-head"): string | undefined {
   return (readText(join(gitDir, "rebase-merge", name)) ?? readText(join(gitDir, "rebase-apply", name)))?.replace(
     /\n$/,
     "",

@@ -3,12 +3,12 @@ import type { Git } from "./git.js";
 import { readBlob } from "./objects.js";
 
 /** Larger files are generated or data, and would take seconds to parse. */
-export const largestTextMb = 2;
+export const maxTextMb = 2;
 
 /** Reads a blob as text, keeping any BOM. Undefined if the blob is missing, too large, binary or not UTF-8. */
 export async function readTextBlob(git: Git, name: string): Promise<string | undefined> {
   const bytes = await readBlob(git, name);
-  return bytes && bytes.length <= largestTextMb * 2 ** 20 && isUtf8(bytes) && !bytes.includes(0)
+  return bytes && bytes.length <= maxTextMb * 2 ** 20 && isUtf8(bytes) && !bytes.includes(0)
     ? bytes.toString()
     : undefined;
 }

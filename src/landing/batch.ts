@@ -1,23 +1,23 @@
-import { causeOf, messageOf, UserError } from "../base/errors.js";
+import { messageOf, toUserError, UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import type { Judgement } from "../checks/judge.js";
 import { Judge, nothingToJudge } from "../checks/judge.js";
 import { checksFor } from "../checks/plan.js";
 import { landingPolicy } from "../checks/policy.js";
-import { checking, type Recorder } from "../checks/suite.js";
+import { describeCheckStart, type Recorder } from "../checks/suite.js";
 import type { Context } from "../context/context.js";
 import type { Output } from "../context/output.js";
 import type { Settings } from "../context/settings.js";
 import { readSettings } from "../context/settings.js";
-import { tellsOfKill } from "../git/git.js";
+import { isCausedByKill } from "../git/git.js";
 import { isElsewhere } from "../model/machines.js";
 import type { Task, TaskIn } from "../model/task.js";
 import type { Verdict } from "../model/task-state.js";
-import { tend } from "../store/claims.js";
+import { renewClaim } from "../store/claims.js";
 import { bisect } from "./bisect.js";
 import { BatchChanged, type Drainer, QueueLost } from "./drainer.js";
 import { type Batch, integrate, type Step } from "./integrate.js";
-import { moveTarget, requeueAfterTargetMoved, settleOpenMove } from "./move.js";
+import { moveTarget, recoverOpenMove, requeueAfterTargetMoved } from "./move.js";
 import type { Target } from "./target.js";
 import { openTarget } from "./targets.js";
 import { teamSettings } from "./team-settings.js";
@@ -54,7 +54,7 @@ async function land(
   const blocked = steps.filter((step) => touches(step, result.paths));
   for (const step of blocked.length > 0 ? blocked : steps) {
     const paths = result.paths.filter((path) => touches(step, [path]));
-    await batch.drainer.giveBack([step.task], { kind: "root-diverged", paths, reason: result.reason });
+    await batch.drainer.returnWithVerdict([step.task], { kind: "root-diverged", paths, reason: result.reason });
   }
   return false;
 }
@@ -62,7 +62,7 @@ async function land(
 /** Gives the task a failing verdict and returns true, unless the target moved away from `onto` during the checks. */
 async function refuse(batch: Batch, target: Target, task: Task, judgement: Judgement, onto: string): Promise<boolean> {
   if ((await target.tip()).commit !== onto) return false;
-  await batch.drainer.giveBack([task], verdictOf(batch, judgement));
+  await batch.drainer.returnWithVerdict([task], verdictOf(batch, judgement));
   return true;
 }
 
@@ -101,7 +101,7 @@ async function judgeAndLand(batch: Batch, target: Target, steps: Step[], notes: 
 function recorderFor(output: Output, drainer: Drainer): Recorder {
   return {
     started(name, process, occasion) {
-      output.progress({ kind: "step", text: checking("the merged tree", name, occasion) });
+      output.progress({ kind: "step", text: describeCheckStart("the merged tree", name, occasion) });
       return drainer.transact((tx) => tx.append(drainer.subject, "check.started", { name, process }));
     },
     finished: (evidence) => drainer.transact((tx) => tx.append(drainer.subject, "check.finished", evidence)),
@@ -112,7 +112,8 @@ function beginBatch(settings: Settings, drainer: Drainer, tip: string): Promise<
   return drainer.transact(async (tx) => {
     await requeueAfterTargetMoved(tx, drainer.target, tip);
     for (const { id } of await tx.tasksIn(drainer.target, "landing")) {
-      if ((await tend(tx, id, settings.rules)).length > 0) await tx.append(id, "task.returned", { kind: "lease-lost" });
+      if ((await renewClaim(tx, id, settings.rules)).length > 0)
+        await tx.append(id, "task.returned", { kind: "lease-lost" });
     }
     const tasks = await tx.tasksIn(drainer.target, "landing");
     await tx.append(drainer.subject, "batch.started", { tasks: tasks.map(({ id }) => id), tip });
@@ -155,12 +156,12 @@ export async function drainBatch(ctx: Context, drainer: Drainer, notes: string[]
   } catch (error) {
     if (error instanceof BatchChanged) return true;
     if (error instanceof QueueLost || ctx.signal.aborted) throw error;
-    await settleOpenMove(ctx, drainer);
+    await recoverOpenMove(ctx, drainer);
     // An unexpected error, such as a killed git, is not a task's fault. It is reported only if it keeps happening.
-    const isRetryable = !(error instanceof UserError) || tellsOfKill(error.message);
+    const isRetryable = !(error instanceof UserError) || isCausedByKill(error);
     if (isRetryable && ++drainer.errorsInARow < maxErrorsInARow) return true;
-    const { code, hints } = causeOf(error);
-    await drainer.giveBack(tasks, { kind: "error", code, message: redact(messageOf(error)), hints });
+    const { code, hints } = toUserError(error);
+    await drainer.returnWithVerdict(tasks, { kind: "error", code, message: redact(messageOf(error)), hints });
   } finally {
     drainer.runningChecks = undefined;
   }

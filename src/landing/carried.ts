@@ -10,7 +10,7 @@ import { isProtected, matches } from "../scope/match.js";
 import { fileRegion } from "../scope/parse.js";
 import type { PathRules, Scope } from "../scope/region.js";
 import { coversName, namesOverlap } from "../scope/symbols.js";
-import { inTheWay } from "../store/claims.js";
+import { findCollisions } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
 import { hasSymbols } from "../symbols/languages.js";
 
@@ -69,7 +69,7 @@ export async function claimCarried(
   const protectedPaths = paths.filter((path) => isProtected(path, rules));
   if (protectedPaths.length > 0) return { kind: "protected", paths: protectedPaths };
   const entries = [...writeEntries(whole), ...bySymbol];
-  const blockers = await inTheWay(
+  const blockers = await findCollisions(
     tx,
     task.target,
     { id: task.id, scope: entries, standing: { kind: "holder" } },

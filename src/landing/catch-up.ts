@@ -3,7 +3,7 @@ import type { Context } from "../context/context.js";
 import { isAncestor } from "../git/objects.js";
 import { landedCommits } from "../model/task.js";
 import { Drainer } from "./drainer.js";
-import { followRemote, settleOpenMove } from "./move.js";
+import { followRemote, recoverOpenMove } from "./move.js";
 import { RemoteTarget } from "./remote-target.js";
 
 /** Updates the local branch. In a team, another machine may have landed these tasks, and it cannot move this branch. */
@@ -25,7 +25,7 @@ export async function catchUp(
     const tip = await target.tip();
     // If another process is draining the queue, skip the update instead of waiting.
     await Drainer.attempt(ctx, branch, async (drainer) => {
-      await settleOpenMove(ctx, drainer);
+      await recoverOpenMove(ctx, drainer);
       notes = await followRemote(drainer, target, tip.commit);
     });
   } catch (error) {

@@ -8,7 +8,7 @@ import {
   type Location,
   linkedWorktrees,
   mainWorktree,
-  rebaseNote,
+  readRebaseState,
   unfinishedOperation,
   type Worktree,
 } from "../git/repository.js";
@@ -22,7 +22,7 @@ export async function checkoutOf(
   for (const worktree of [mainWorktree(location) ?? [], linkedWorktrees(location.commonDir)].flat()) {
     if (!statOf(worktree.path)) continue;
     // A rebase detaches HEAD, and `git rebase --abort` would reset the branch and undo a landing.
-    if (rebaseNote(worktree.gitDir, "head-name") === `refs/heads/${branch}`)
+    if (readRebaseState(worktree.gitDir, "head-name") === `refs/heads/${branch}`)
       return { ...worktree, operation: "rebase" };
     if ((await branchOf(worktree)) === branch) return { ...worktree, operation: unfinishedOperation(worktree.gitDir) };
   }

@@ -36,6 +36,7 @@ export async function userCommit(
       "signing-failed",
       `Your git config asks for signed commits, and signing failed: ${error.reason}`,
       ["Make `git commit -S` work with no prompt, for instance by unlocking the key in its agent."],
+      { cause: error },
     );
   }
 }

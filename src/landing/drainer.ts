@@ -1,11 +1,11 @@
 import { newId } from "../base/ids.js";
-import { endGroup, hasDiedHere, identify } from "../base/processes.js";
+import { identify, isDeadOnThisMachine, terminateGroup } from "../base/processes.js";
 import { withHeartbeat } from "../base/timing.js";
 import type { Context } from "../context/context.js";
 import { type Queue, queueSubject } from "../model/queue.js";
 import type { Task } from "../model/task.js";
 import type { Verdict } from "../model/task-state.js";
-import { tend } from "../store/claims.js";
+import { renewClaim } from "../store/claims.js";
 import type { Reader } from "../store/reader.js";
 import type { Transaction } from "../store/transaction.js";
 
@@ -18,8 +18,8 @@ export class QueueLost extends Error {}
 /** A task has left the batch, so the batch's tree will never land. */
 export class BatchChanged extends Error {}
 
-export async function isDrained(reader: Reader, { drainer, target }: Queue): Promise<boolean> {
-  return drainer !== undefined && !hasDiedHere(drainer.process) && reader.isLeased(queueSubject(target));
+export async function hasLiveDrainer(reader: Reader, { drainer, target }: Queue): Promise<boolean> {
+  return drainer !== undefined && !isDeadOnThisMachine(drainer.process) && reader.isLeased(queueSubject(target));
 }
 
 /** Whether a task is still in the queue with the proposal that it had when it was read. */
@@ -51,11 +51,11 @@ export class Drainer {
     target: string,
     work: (drainer: Drainer) => Promise<void>,
   ): Promise<boolean> {
-    if (await isDrained(ctx.repo.store, await ctx.repo.store.queue(target))) return false;
+    if (await hasLiveDrainer(ctx.repo.store, await ctx.repo.store.queue(target))) return false;
     const drainer = new Drainer(ctx, target);
     const found = await ctx.repo.transact(async (tx) => {
       const queue = await tx.queue(target);
-      if (await isDrained(tx, queue)) return undefined;
+      if (await hasLiveDrainer(tx, queue)) return undefined;
       await tx.append(drainer.subject, "queue.taken", { token: drainer.token, process: identify(process.pid) });
       await tx.extendLease(drainer.subject, leaseMs);
       return queue;
@@ -66,7 +66,7 @@ export class Drainer {
         heartbeatMs,
         () => drainer.heartbeat(),
         async () => {
-          if (found.check) await endGroup(found.check.process, 1000);
+          if (found.check) await terminateGroup(found.check.process, 1000);
           await work(drainer);
         },
       );
@@ -92,7 +92,7 @@ export class Drainer {
   }
 
   /** Returns proposals to their tasks' drivers, with a verdict. */
-  giveBack(tasks: Task[], verdict: Verdict): Promise<void> {
+  returnWithVerdict(tasks: Task[], verdict: Verdict): Promise<void> {
     return this.transact(async (tx) => {
       for (const task of tasks) if (await isStillQueued(tx, task)) await tx.append(task.id, "task.returned", verdict);
     });
@@ -103,7 +103,7 @@ export class Drainer {
     try {
       await this.transact(async (tx) => {
         for (const task of await tx.tasksIn(this.target, "landing"))
-          if (task.claim === "live") await tend(tx, task.id, this.ctx.settings.rules);
+          if (task.claim === "live") await renewClaim(tx, task.id, this.ctx.settings.rules);
         for (const task of runningChecks?.tasks ?? [])
           if (!(await isStillQueued(tx, task))) runningChecks?.controller.abort(new BatchChanged());
       });

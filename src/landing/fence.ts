@@ -29,7 +29,9 @@ export class Fence {
   }
 
   async isOpenTo(key: string): Promise<boolean> {
-    return (await this.remote.asking(`read ${this.ref}`, () => this.remote.refs(this.ref))).get(this.ref) === key;
+    return (
+      (await this.remote.withErrorContext(`read ${this.ref}`, () => this.remote.refs(this.ref))).get(this.ref) === key
+    );
   }
 
   close(): Promise<void> {
@@ -39,6 +41,6 @@ export class Fence {
   private set(key: string | undefined): Promise<void> {
     const set = () => this.remote.setRefs({ [this.ref]: key });
     // The first try fails if a concurrent push updates the ref first.
-    return this.remote.asking(`write ${this.ref}`, () => set().catch(set));
+    return this.remote.withErrorContext(`write ${this.ref}`, () => set().catch(set));
   }
 }

@@ -1,8 +1,8 @@
 import { readFileSync, readlinkSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn, parentsOf, readJson, readText, statOf, writeJson } from "../base/files.js";
+import { listFolder, parentsOf, readJson, readText, statOf, writeJson } from "../base/files.js";
 import { newId } from "../base/ids.js";
-import { endGroup, groupEnds, identify, type ProcessId, processesIn } from "../base/processes.js";
+import { identify, type ProcessId, processesIn, terminateGroup, waitForGroupExit } from "../base/processes.js";
 import type { Repo } from "../context/repo.js";
 import { Git, joinNul } from "../git/git.js";
 import { branchTip, type Change, changesBetween, gitlinkMode } from "../git/objects.js";
@@ -56,7 +56,7 @@ export async function rollBack(checkout: string, changes: Change[]): Promise<voi
     for (const parent of parentsOf(path)
       .reverse()
       .map((folder) => join(checkout, folder))) {
-      if (namesIn(parent).length === 0 && parent !== process.cwd()) rmdirSync(parent);
+      if (listFolder(parent).length === 0 && parent !== process.cwd()) rmdirSync(parent);
     }
   }
   // Without -f, git does not overwrite existing files. Without -u, it needs no lock, which the user's git may hold.
@@ -89,8 +89,8 @@ function removeStaleLocks(repo: Repo, branch: string, move: LocalMove, checkout?
 /** Undoes the local changes of an interrupted move, unless the branch already reached the new commit. */
 export async function clearHalfMove(repo: Repo, branch: string, move: LocalMove): Promise<void> {
   const [refProcess, filesProcess] = move.processes;
-  if (refProcess) await endGroup(refProcess, 1000);
-  if (filesProcess && !(await groupEnds(filesProcess, 1000))) await endGroup(filesProcess, 1000);
+  if (refProcess) await terminateGroup(refProcess, 1000);
+  if (filesProcess && !(await waitForGroupExit(filesProcess, 1000))) await terminateGroup(filesProcess, 1000);
   if (!move.local) return;
 
   const checkout = await checkoutOf(repo.location, branch);
@@ -126,8 +126,8 @@ export async function withMoveRecord<T>(
   return result;
 }
 
-export function notedMoves({ stateDir }: Repo): (RecordedMove & { file: string })[] {
-  return namesIn(join(stateDir, "moves")).flatMap((name) => {
+export function recordedMoves({ stateDir }: Repo): (RecordedMove & { file: string })[] {
+  return listFolder(join(stateDir, "moves")).flatMap((name) => {
     const file = join(stateDir, "moves", name);
     const move = name.endsWith(".json") ? readJson<RecordedMove>(file) : undefined;
     return move ? { ...move, file } : [];
@@ -136,7 +136,7 @@ export function notedMoves({ stateDir }: Repo): (RecordedMove & { file: string }
 
 /** Only the branch's drainer may call this, because then no other move of the branch can be running. */
 export async function clearRecordedMoves(repo: Repo, branch: string): Promise<void> {
-  for (const move of notedMoves(repo).filter((recorded) => recorded.branch === branch)) {
+  for (const move of recordedMoves(repo).filter((recorded) => recorded.branch === branch)) {
     await clearHalfMove(repo, branch, move);
     rmSync(move.file, { force: true });
   }

@@ -5,7 +5,7 @@ import type { Commit } from "../git/objects.js";
 import type { TaskIn } from "../model/task.js";
 import { buildCandidate } from "./candidate.js";
 import { type Drainer, isStillQueued } from "./drainer.js";
-import { notPublished, obtain } from "./proposals.js";
+import { fetchPublished, notPublished } from "./proposals.js";
 
 /** The context of one batch. */
 export interface Batch {
@@ -30,9 +30,9 @@ export async function integrate(batch: Batch, tasks: TaskIn<"landing">[]): Promi
   for (const task of tasks) {
     ctx.signal.throwIfAborted();
     const onto = steps.at(-1) ?? tip;
-    if (!(await obtain(ctx, task.id, task.proposal.commit))) {
+    if (!(await fetchPublished(ctx, task.id, task.proposal.commit))) {
       const { code, message, hints } = notPublished(task);
-      await drainer.giveBack([task], { kind: "error", code, message, hints });
+      await drainer.returnWithVerdict([task], { kind: "error", code, message, hints });
       continue;
     }
     const built = await buildCandidate(ctx, {
@@ -46,7 +46,7 @@ export async function integrate(batch: Batch, tasks: TaskIn<"landing">[]): Promi
     });
     // A conflict with an earlier task in the batch gives no verdict, because that task may never land.
     if (built.kind === "conflict" && onto.commit === tip.commit)
-      await drainer.giveBack([task], { kind: "conflict", accepted: tip.commit });
+      await drainer.returnWithVerdict([task], { kind: "conflict", accepted: tip.commit });
     if (built.kind !== "built") continue;
     const { commit, tree, changes, checked } = built;
     steps.push({ task, commit, tree, own: changes.map(({ path }) => path), changed: checked.changed });

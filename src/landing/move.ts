@@ -2,8 +2,8 @@ import type { Context } from "../context/context.js";
 import { isAncestor } from "../git/objects.js";
 import type { CheckResult } from "../model/outcome.js";
 import type { Move } from "../model/queue.js";
-import { keepHandOvers } from "../store/cards.js";
-import { tend } from "../store/claims.js";
+import { fileHandOverCards } from "../store/cards.js";
+import { renewClaim } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
 import { type Drainer, isStillQueued } from "./drainer.js";
 import { clearHalfMove, clearRecordedMoves } from "./half-move.js";
@@ -32,7 +32,7 @@ async function recordLanded(
     await tx.append(id, "task.landed", { commit, checks, notes });
     await tx.dropLease(id);
     const task = await tx.task(id);
-    await keepHandOvers(tx, task);
+    await fileHandOverCards(tx, task);
     if (task.undoes) await tx.append(task.undoes, "task.undone", { by: id });
   }
   await requeueAfterTargetMoved(tx, target, to);
@@ -72,7 +72,8 @@ export async function moveTarget(
   const plan = { from: tip.commit, to: (steps.at(-1) as Step).commit, landings, checks };
   const journal = journalFor(drainer, plan, async (tx) => {
     for (const { task } of steps) {
-      if (!(await isStillQueued(tx, task)) || (await tend(tx, task.id, ctx.settings.rules)).length > 0) return false;
+      if (!(await isStillQueued(tx, task)) || (await renewClaim(tx, task.id, ctx.settings.rules)).length > 0)
+        return false;
     }
     return true;
   });
@@ -114,7 +115,7 @@ export async function followRemote(drainer: Drainer, target: RemoteTarget, tip: 
 }
 
 /** Recovers an interrupted move: records it as landed, finishes it, or leaves its tasks in the queue. */
-export async function settleOpenMove(ctx: Context<"repo" | "settings" | "output">, drainer: Drainer): Promise<void> {
+export async function recoverOpenMove(ctx: Context<"repo" | "settings" | "output">, drainer: Drainer): Promise<void> {
   const { team, git } = ctx.repo;
   const { move } = await drainer.transact((tx) => tx.queue(drainer.target));
   if (team) await clearRecordedMoves(ctx.repo, drainer.target);

@@ -41,7 +41,7 @@ export async function publish(
   if (!remote || !identity) return;
   // Pushing the identity ref restores it if it was deleted, and fails if the remote now has a different one.
   const refspecs = [`${commit}:${refOf(owner, commit)}`, `${identity}:${identityRef}`];
-  await remote.asking(`store the work of ${owner}`, async () => {
+  await remote.withErrorContext(`store the work of ${owner}`, async () => {
     const push = () => remote.push(["--recurse-submodules=no"], refspecs, { hooks: true });
     await push().catch(async () => {
       const found = (await remote.refs(identityRef)).get(identityRef);
@@ -53,20 +53,24 @@ export async function publish(
 }
 
 /** Fetches a published commit if this clone does not have it. Returns whether the clone has it now. */
-export async function obtain(ctx: Context<"repo" | "settings">, owner: string, commit: string): Promise<boolean> {
+export async function fetchPublished(
+  ctx: Context<"repo" | "settings">,
+  owner: string,
+  commit: string,
+): Promise<boolean> {
   const remote = remoteOf(ctx);
   const ref = refOf(owner, commit);
   if (!remote || (await hasAllObjects(ctx.repo, commit))) return true;
   // Fetch with a pattern, because a pattern that matches nothing is not an error.
-  await remote.asking(`fetch the work of ${owner}`, () => remote.fetch([`+${ref}*:${ref}*`]));
+  await remote.withErrorContext(`fetch the work of ${owner}`, () => remote.fetch([`+${ref}*:${ref}*`]));
   return hasAllObjects(ctx.repo, commit);
 }
 
 /** Fetches a commit of the target if this clone does not have it. Another machine may have landed it. */
-export async function obtainLanded(ctx: Context<"repo" | "settings">, target: string, commit: string): Promise<void> {
+export async function fetchLanded(ctx: Context<"repo" | "settings">, target: string, commit: string): Promise<void> {
   const remote = remoteOf(ctx);
   if (remote && !(await hasAllObjects(ctx.repo, commit)))
-    await remote.asking(`fetch ${target}`, () => remote.fetch([`refs/heads/${target}`]));
+    await remote.withErrorContext(`fetch ${target}`, () => remote.fetch([`refs/heads/${target}`]));
 }
 
 export function notPublished(task: Task): UserError {
@@ -77,11 +81,11 @@ export function notPublished(task: Task): UserError {
 }
 
 /** Call this before reading a task's proposal, which a resolver or a person may have made on another machine. */
-export async function obtainProposal(ctx: Context<"repo" | "settings">, task: Task): Promise<void> {
+export async function fetchProposal(ctx: Context<"repo" | "settings">, task: Task): Promise<void> {
   const { id, proposal, target } = task;
-  if (!proposal || (await obtain(ctx, id, proposal.commit))) return;
+  if (!proposal || (await fetchPublished(ctx, id, proposal.commit))) return;
   if (!hasEnded(task)) throw notPublished(task);
-  await obtainLanded(ctx, target, proposal.base);
+  await fetchLanded(ctx, target, proposal.base);
 }
 
 /** Deletes these refs from the remote. Refs that remain are harmless, and `gc` deletes them later. */
@@ -111,18 +115,18 @@ export async function deleteLandedProposals(
 }
 
 /** Moves the proposals of this clone's ended tasks, and of closed cards, from the remote into this clone. */
-export async function withdrawEnded(ctx: Context<"repo" | "settings" | "output">): Promise<number> {
+export async function archiveEndedProposals(ctx: Context<"repo" | "settings" | "output">): Promise<number> {
   const { store, team, git } = ctx.repo;
   const remote = remoteOf(ctx);
   if (!remote) return 0;
   const ended: Record<string, string> = {};
-  for (const [ref, commit] of await remote.asking("list the proposals", () => remote.refs(`${folder}/*`))) {
+  for (const [ref, commit] of await remote.withErrorContext("list the proposals", () => remote.refs(`${folder}/*`))) {
     const owner = ref.split("/")[3] ?? "";
     const [task, card] = [await store.get("tasks", owner), await store.get("cards", owner)];
     const isFinished = task
       ? !isElsewhere(task, team) && hasEnded(task) && !task.supervisor
       : card?.answer !== undefined;
-    if (isFinished && (await obtain(ctx, owner, commit))) ended[ref] = commit;
+    if (isFinished && (await fetchPublished(ctx, owner, commit))) ended[ref] = commit;
   }
   await setRefs(git, ended);
   await deleteRemoteRefs(ctx.output, remote, Object.keys(ended));

@@ -1,12 +1,12 @@
 import { isDead } from "../base/processes.js";
-import { pause, restAfter } from "../base/timing.js";
+import { pause, pollDelayAfter } from "../base/timing.js";
 import type { Context } from "../context/context.js";
 import type { Queue } from "../model/queue.js";
 import type { Task } from "../model/task.js";
 import { drainBatch } from "./batch.js";
 import { catchUp } from "./catch-up.js";
 import { Drainer } from "./drainer.js";
-import { settleOpenMove } from "./move.js";
+import { recoverOpenMove } from "./move.js";
 import { noteOwnConfig } from "./team-settings.js";
 
 /** The queue is polled too, because a drainer that dies or stalls writes no event. */
@@ -38,7 +38,7 @@ export async function awaitVerdicts(ctx: Context, target: string, own: string[])
     seen = seq;
 
     const drained = await Drainer.attempt(ctx, target, async (drainer) => {
-      await settleOpenMove(ctx, drainer);
+      await recoverOpenMove(ctx, drainer);
       const notes: string[] = [];
       while (needsThisDrainer(await store.tasksIn(target, "landing"), own)) {
         ctx.signal.throwIfAborted();
@@ -49,12 +49,12 @@ export async function awaitVerdicts(ctx: Context, target: string, own: string[])
     const place = queued && first ? describePlace(await store.queue(target), queued, first.id) : lastShown;
     if (place !== lastShown) ctx.output.progress({ kind: "step", text: place, task: first?.id });
     lastShown = place;
-    await pause(restAfter(performance.now() - began), ctx.signal);
+    await pause(pollDelayAfter(performance.now() - began), ctx.signal);
     await store.nextChange(seen, ctx.signal, pollMs);
   }
 }
 
 /** Cleans up after a drainer that died or stalled: stops its check and recovers its move. */
 export async function recoverQueue(ctx: Context<"repo" | "settings" | "output">, target: string): Promise<void> {
-  await Drainer.attempt(ctx, target, (drainer) => settleOpenMove(ctx, drainer));
+  await Drainer.attempt(ctx, target, (drainer) => recoverOpenMove(ctx, drainer));
 }

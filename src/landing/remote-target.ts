@@ -3,7 +3,7 @@ import { newId } from "../base/ids.js";
 import { redact } from "../base/redact.js";
 import { listSome } from "../base/words.js";
 import type { Context } from "../context/context.js";
-import { GitError, removeIfStale, tellsOfKill } from "../git/git.js";
+import { GitError, helperWasKilled, removeIfStale } from "../git/git.js";
 import { branchTip, type Commit, isAncestor, resolveCommit, setRefs } from "../git/objects.js";
 import { dropFetched, Remote } from "../git/remote.js";
 import { Fence } from "./fence.js";
@@ -11,6 +11,8 @@ import { LocalTarget } from "./local-target.js";
 import type { Advance, Journal, Target } from "./target.js";
 
 class NotJournalled extends Error {}
+
+type PushFailure = Pick<GitError, "reason" | "killed">;
 
 /** With `push = true` or in a team, the target is the remote's branch. The local branch follows it when possible. */
 export class RemoteTarget implements Target {
@@ -30,7 +32,7 @@ export class RemoteTarget implements Target {
   async tip(): Promise<Commit> {
     const { remote, branch, ctx } = this;
     const ref = newId("refs/ambit/fetch/");
-    await remote.asking(`fetch ${branch}`, () => remote.fetch([`+refs/heads/${branch}:${ref}`]));
+    await remote.withErrorContext(`fetch ${branch}`, () => remote.fetch([`+refs/heads/${branch}:${ref}`]));
     const tip = (await resolveCommit(ctx.repo.git, ref)) as Commit;
     const { commonDir } = ctx.repo.location;
     await setRefs(ctx.repo.git, { [lastFetched(remote.name, branch)]: tip.commit });
@@ -47,7 +49,12 @@ export class RemoteTarget implements Target {
   }
 
   /** Returns the reason if the push fails. The push is recorded first, so that the next drainer can stop it. */
-  private async push(from: string, to: string, key: string | undefined, journal: Journal): Promise<string | undefined> {
+  private async push(
+    from: string,
+    to: string,
+    key: string | undefined,
+    journal: Journal,
+  ): Promise<PushFailure | undefined> {
     const { remote, branch, fence } = this;
     // `--force-with-lease` refuses a branch that was rewound or deleted, which a plain push would restore.
     const leases = [[`refs/heads/${branch}`, from], ...(fence ? [[fence.ref, key]] : [])];
@@ -64,9 +71,10 @@ export class RemoteTarget implements Target {
         },
       );
       const refusals = stdout.split("\n").flatMap((line) => (line.startsWith("!") ? line.split("\t")[2] : []));
-      return code === 0 ? undefined : [...new Set(refusals), stderr.trim()].join("\n");
+      const reason = [...new Set(refusals), stderr.trim()].join("\n");
+      return code === 0 ? undefined : { reason, killed: helperWasKilled(stderr) };
     } catch (error) {
-      if (error instanceof GitError) return error.reason;
+      if (error instanceof GitError) return error;
       throw error;
     }
   }
@@ -74,7 +82,7 @@ export class RemoteTarget implements Target {
   async advance(from: string, to: string, journal: Journal): Promise<Advance> {
     const { remote, branch, ctx, fence } = this;
     const key = await fence?.open(from);
-    let failure: string | undefined;
+    let failure: PushFailure | undefined;
     try {
       failure = await this.push(from, to, key, journal);
     } catch (error) {
@@ -96,11 +104,11 @@ export class RemoteTarget implements Target {
       };
     }
     if (wasFencedOut) return { kind: "stale" };
-    if (tellsOfKill(failure)) throw new Error(`The push to ${branch} at ${remote.name} was cut short.`);
+    if (failure.killed) throw new Error(`The push to ${branch} at ${remote.name} was cut short.`);
     return {
       kind: "blocked",
       paths: [],
-      reason: redact(`The push to ${branch} at ${remote.name} was rejected: ${failure}`),
+      reason: redact(`The push to ${branch} at ${remote.name} was rejected: ${failure.reason}`),
     };
   }
 

@@ -4,7 +4,7 @@ import { describeRegion } from "../scope/describe.js";
 import type { PathRules, Scope } from "../scope/region.js";
 import type { Event, Events } from "./events.js";
 import type { CheckResult, MechanicalMerge, Notice } from "./outcome.js";
-import { ledgerNote } from "./resolution.js";
+import { attemptNote } from "./resolution.js";
 import { landedCommits, type Task } from "./task.js";
 import type { Verdict } from "./task-state.js";
 import { labelsOf } from "./violation.js";
@@ -160,7 +160,7 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "card.recovered": ({ attempts }) => `recovered from its pull request, with ${count(attempts.length, "attempt")}`,
   "card.accepted": () => "accepted unchecked",
   "card.retried": () => "returned to the backlog",
-  "attempt.ended": ({ attempt }) => ledgerNote(attempt),
+  "attempt.ended": ({ attempt }) => attemptNote(attempt),
   "attempt.voided": ({ why }) => `an attempt does not count: ${why}`,
   "reconciliation.resolved": ({ card }) => `conflict resolved (${card})`,
   "card.closed": ({ answer }) => `closed: ${answer}`,

@@ -17,7 +17,7 @@ export function isCardElsewhere({ question: { subject } }: ConflictCard, here: H
   return subject.kind === "branch" && subject.clone !== here?.clone;
 }
 
-export function placeOf({ requestedBy: { machine } }: Task, here: Here): string {
+export function describeLocation({ requestedBy: { machine } }: Task, here: Here): string {
   return machine === here?.machine ? `in another clone on ${machine}` : `on ${machine}`;
 }
 
@@ -25,10 +25,14 @@ export function placeOf({ requestedBy: { machine } }: Task, here: Here): string 
 export function requireHere(task: Task, here: Here, command: string): void {
   if (!isElsewhere(task, here)) return;
   const { id, holder, phase } = task;
-  throw new UserError("other-machine", `${id} (${holder}) is ${phase}, and its workspace is ${placeOf(task, here)}.`, [
-    `Run it there: ambit ${command}`,
-    `Or end its claim from here, which leaves its work where it is: ambit release ${id}`,
-  ]);
+  throw new UserError(
+    "other-machine",
+    `${id} (${holder}) is ${phase}, and its workspace is ${describeLocation(task, here)}.`,
+    [
+      `Run it there: ambit ${command}`,
+      `Or end its claim from here, which leaves its work where it is: ambit release ${id}`,
+    ],
+  );
 }
 
 export function holderOn(holder: string, { machine }: Actor): string {

@@ -1,5 +1,5 @@
 import type { Phase } from "./outcome.js";
-import { activeWorkspace, hasEnded, type Task, ungiven } from "./task.js";
+import { activeWorkspace, hasEnded, pendingHandOvers, type Task } from "./task.js";
 
 const moves: Record<Phase, Phase[]> = {
   waiting: ["working", "held", "released"],
@@ -18,7 +18,7 @@ export function canMove(from: Phase, to: Phase): boolean {
 }
 
 export type Step =
-  "wait" | "prepare" | "turn" | "propose" | "queue" | "submit" | "settle" | "repair" | "resolve" | "report";
+  "wait" | "prepare" | "turn" | "propose" | "queue" | "submit" | "await-verdict" | "repair" | "resolve" | "report";
 
 export function canRepair(task: Task): boolean {
   const isIdle = !task.stopped && (task.phase === "proposed" || task.phase === "reconciling");
@@ -28,7 +28,7 @@ export function canRepair(task: Task): boolean {
 /** What the driver does next. It depends only on the journal, so any process can continue the work of another. */
 export function nextStep(task: Task): Step {
   if (task.phase === "released") return "report";
-  if (task.phase === "landing") return "settle";
+  if (task.phase === "landing") return "await-verdict";
   if (task.phase === "waiting") return task.stopped ? "report" : "wait";
   // An escalated task was never granted its claim, so its turn must wait for a person.
   if (task.claim === "none" && task.phase === "held") return "report";
@@ -37,7 +37,7 @@ export function nextStep(task: Task): Step {
     return "prepare";
   if (task.due === "turn") return "turn";
 
-  const needsTurn = task.agent !== undefined && ungiven(task).length > 0;
+  const needsTurn = task.agent !== undefined && pendingHandOvers(task).length > 0;
   if (task.due === "proposal") return needsTurn && !hasEnded(task) ? "turn" : "propose";
   if (task.agent && task.phase === "proposed" && !task.verdict) {
     if (needsTurn) return "turn";

@@ -3,7 +3,7 @@ import { shortId } from "../base/words.js";
 import type { Attempt, CheckResult } from "./outcome.js";
 import type { Agent } from "./task.js";
 
-export const mostAttempts = 5;
+export const maxAttempts = 5;
 
 /** What is in conflict. The current side is the task or the branch. The incoming side is its target (field `base`). */
 export type Subject =
@@ -127,6 +127,8 @@ export function describeEnd({ failed, detail }: Attempt): string {
 }
 
 /** The note contains only identifiers, and no text that a model wrote. */
-export function ledgerNote(attempt: Attempt): string {
-  return `conflict attempt ${attempt.number}/${mostAttempts} ${shortId(attempt.head)}: ${describePlan(attempt)} -> ${describeEnd(attempt)}`;
+export function attemptNote(attempt: Attempt, maxPlanLength = Infinity): string {
+  const plan = describePlan(attempt);
+  const shown = plan.length > maxPlanLength ? `${plan.slice(0, maxPlanLength)}…` : plan;
+  return `conflict attempt ${attempt.number}/${maxAttempts} ${shortId(attempt.head)}: ${shown} -> ${describeEnd(attempt)}`;
 }

@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../base/error-codes.js";
 import type { CheckResult, Conflict, Phase } from "./outcome.js";
 
 /** The version of one path in one proposal. */
@@ -28,7 +29,7 @@ export type Verdict =
   | { kind: "lease-lost" }
   /** The merge would write `paths`, which another task holds. */
   | { kind: "not-granted"; paths: string[] }
-  | { kind: "error"; code: string; message: string; hints: string[] }
+  | { kind: "error"; code: ErrorCode; message: string; hints: string[] }
   | { kind: "withdrawn" };
 
 export interface PreparedConflict extends Conflict {
@@ -45,6 +46,9 @@ export interface PreparedReconciliation {
   /** The tree that the merge produced, including conflict markers. */
   provisional: string;
   conflicts: PreparedConflict[];
+  /** What each side is for. */
+  intents: { current: string[]; incoming: string[] };
+  /** How to resolve it. What to run afterwards depends on who resolves it, and is added for them. */
   prompt: string;
   /** The tree on which `check` last passed. */
   checked?: string;

@@ -158,13 +158,13 @@ export function activeBase(task: Task): string | undefined {
   return task.reconciliation?.accepted ?? task.base;
 }
 
-export function ungiven(task: Task): HandOver[] {
+export function pendingHandOvers(task: Task): HandOver[] {
   return task.handOvers.filter((handOver) => !handOver.given);
 }
 
 /** Whether the task has notices that its holder has not received. */
-export function hasNews(task: Task): boolean {
-  return task.asks.some(({ told }) => !told) || ungiven(task).length > 0 || task.answer !== undefined;
+export function hasUnreadNotices(task: Task): boolean {
+  return task.asks.some(({ told }) => !told) || pendingHandOvers(task).length > 0 || task.answer !== undefined;
 }
 
 /** The value of `AMBIT_TASK` while an agent drafts a scope. */
@@ -175,7 +175,7 @@ export function landedCommits(task: Task): string[] {
 }
 
 /** Work that follows a merged pull request gets another branch, since the forge may have deleted the first. */
-export function reviewBranch({ id, review, landings }: Task): string {
+export function pullRequestBranch({ id, review, landings }: Task): string {
   return review?.branch ?? `ambit/${id}${landings.length > 0 ? `-${landings.length + 1}` : ""}`;
 }
 

@@ -3,10 +3,12 @@
 import type { Card, Closing } from "./card.js";
 import type { Event } from "./events.js";
 import type { Views } from "./reduce.js";
+import type { Task } from "./task.js";
+import type { PreparedReconciliation } from "./task-state.js";
 
 /** The version in which an event is written. */
 export function eventVersion(type: Event["type"]): number {
-  return type === "card.closed" ? 2 : 1;
+  return type === "card.closed" || type === "reconciliation.prepared" ? 2 : 1;
 }
 
 /** Version 1 stored only these sentences. Never change them here, even if the displayed text changes. */
@@ -20,10 +22,28 @@ export function upgradeClosing({ reason, answer }: Partial<Closing> & Pick<Closi
   return { reason: reason ?? version1Reasons.get(answer) ?? "other", answer };
 }
 
+/** Version 1 had the intents only as part of the prompt, and ended the prompt with the commands to run next. */
+function upgradeReconciliation(stored: PreparedReconciliation): PreparedReconciliation {
+  if (stored.intents) return stored;
+  const [, current = "", incoming = ""] =
+    /^Current, this task:\n- (.*?)\nIncoming, already on [^\n]*:(.*?)\n\nConflicts:/ms.exec(stored.prompt) ?? [];
+  return {
+    ...stored,
+    intents: { current: [current], incoming: incoming.split("\n- ").slice(1) },
+    prompt: stored.prompt.replace(/\n*Then run `ambit check.*$/, ""),
+  };
+}
+
 export function upgradeEvent(event: Event): Event {
-  return event.type === "card.closed" && event.version === 1
-    ? { ...event, version: 2, data: upgradeClosing(event.data) }
-    : event;
+  if (event.version > 1) return event;
+  if (event.type === "card.closed") return { ...event, version: 2, data: upgradeClosing(event.data) };
+  if (event.type === "reconciliation.prepared")
+    return { ...event, version: 2, data: upgradeReconciliation(event.data) };
+  return event;
+}
+
+function upgradeTask(task: Task): Task {
+  return task.reconciliation ? { ...task, reconciliation: upgradeReconciliation(task.reconciliation) } : task;
 }
 
 function upgradeCard(card: Card): Card {
@@ -32,5 +52,6 @@ function upgradeCard(card: Card): Card {
 }
 
 export function upgradeRecord<View extends keyof Views>(view: View, record: Views[View]): Views[View] {
+  if (view === "tasks") return upgradeTask(record as Task) as Views[View];
   return view === "cards" ? (upgradeCard(record as Card) as Views[View]) : record;
 }

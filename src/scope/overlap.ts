@@ -33,7 +33,7 @@ export function overlap(a: Region, b: Region, rules: PathRules): string | undefi
 }
 
 /** The first of `files` that is in both regions and is not open, as `file#name` if only a symbol does. */
-export function trackedWitness(a: Region, b: Region, rules: PathRules, files: Iterable<string>): string | undefined {
+export function trackedOverlap(a: Region, b: Region, rules: PathRules, files: Iterable<string>): string | undefined {
   for (const file of files) {
     if (!matches(a, file, rules) || !matches(b, file, rules) || isOpen(file, rules)) continue;
     const example = sharedPart(a, b, file, rules);

@@ -79,7 +79,7 @@ function parseList(patterns: string[], place: Place, tracked: Tracked): Region[]
       return overlap(rest, region, EXACT) === undefined ? [] : [rest];
     });
     if (left.length === 0) {
-      throw badPattern(typed, "is cancelled wholly by the exclusions", "Drop the pattern, or exclude less.");
+      throw badPattern(typed, "is completely excluded", "Drop the pattern, or exclude less.");
     }
     kept.push(...left);
   }
@@ -88,7 +88,8 @@ function parseList(patterns: string[], place: Place, tracked: Tracked): Region[]
 
 function parsePattern(typed: string, place: Place, tracked: Tracked): Region[] {
   const text = withoutBang(typed);
-  if (/\p{Cc}/u.test(text)) throw badPattern(typed, "holds a control character", "Give one path or glob per pattern.");
+  if (/\p{Cc}/u.test(text))
+    throw badPattern(typed, "contains a control character", "Give one path or glob per pattern.");
   if (text.trim() === "") throw badPattern(typed, "is empty", "Name a file, a directory or a glob such as 'src/**'.");
 
   const lookUp = (path: string) => tracked.get(path) ?? tracked.get(path.normalize("NFC"));

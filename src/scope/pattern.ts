@@ -159,7 +159,11 @@ function namesOf(glob: string, { typed, place }: Context): string[] {
   if (glob === "") throw badPattern(typed, "has an empty alternative", "Remove the stray comma or the empty braces.");
   const names = glob.startsWith("~/") ? "outside" : locate(glob, place);
   if (names === "outside") {
-    throw badPattern(typed, "leaves the repository", `Name a path inside ${place.root}, relative to where you are.`);
+    throw badPattern(
+      typed,
+      "is outside the repository",
+      `Name a path inside ${place.root}, relative to where you are.`,
+    );
   }
   if (names === "up-from-wildcard") {
     throw badPattern(typed, "has .. after a wildcard", "Write the path without going down and up again.");

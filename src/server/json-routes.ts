@@ -3,8 +3,8 @@ import { bodyLimit } from "hono/body-limit";
 import { partsOf, type Route, routes } from "../api/routes.js";
 import { parseRequest } from "../api/schemas.js";
 import type { Service } from "../api/service.js";
-import { resolutionUnderWay } from "../app/resolve/editor/commit.js";
-import { type About, underWay } from "../app/tasks/under-way.js";
+import { resolutionInProgress } from "../app/resolve/editor/commit.js";
+import { type About, taskInProgress } from "../app/tasks/in-progress.js";
 import { UserError } from "../base/errors.js";
 import { pause } from "../base/timing.js";
 import type { Outcome } from "../model/outcome.js";
@@ -60,7 +60,7 @@ export function addJsonRoutes(app: Hono, service: Service, onLateError: (error: 
       const given = method === "GET" ? c.req.query() : await bodyOf(c);
       const input: About = parseRequest<object>(() => schema, { ...given, ...c.req.param() });
       const call = handle(service, input);
-      const progressOf = path.endsWith("/resolve") ? resolutionUnderWay : underWay;
+      const progressOf = path.endsWith("/resolve") ? resolutionInProgress : taskInProgress;
       const { result, status } =
         method === "POST" && (input.task ?? input.card) && !path.endsWith("/check")
           ? await resultOrProgress(() => service.query((ctx) => progressOf(ctx, input)), call, onLateError)

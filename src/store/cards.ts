@@ -9,7 +9,7 @@ import {
 } from "../model/card.js";
 import type { Resolved } from "../model/resolution.js";
 import { type Block, type Subject, subjectKey } from "../model/resolution.js";
-import { type Task, ungiven } from "../model/task.js";
+import { pendingHandOvers, type Task } from "../model/task.js";
 import type { Transaction } from "./transaction.js";
 
 // A task is held exactly while a checkpoint blocks it, so this module always changes both together.
@@ -37,8 +37,8 @@ async function handOverCards(tx: Transaction, task: string): Promise<Map<string,
 }
 
 /** Called when a claim ends. Files a card for each intent that the agent never received, so that it is not lost. */
-export async function keepHandOvers(tx: Transaction, task: Task): Promise<void> {
-  const pending = ungiven(task);
+export async function fileHandOverCards(tx: Transaction, task: Task): Promise<void> {
+  const pending = pendingHandOvers(task);
   if (pending.length === 0) return;
   const filed = await handOverCards(tx, task.id);
   for (const handOver of pending)

@@ -1,7 +1,7 @@
 import { type Collision, collisions, type Wanted } from "../model/grants.js";
 import { hasEnded, type Task } from "../model/task.js";
 import type { PathRules } from "../scope/region.js";
-import { closeConflict, keepHandOvers, unhold } from "./cards.js";
+import { closeConflict, fileHandOverCards, unhold } from "./cards.js";
 import type { Reader } from "./reader.js";
 import type { Transaction } from "./transaction.js";
 
@@ -11,7 +11,7 @@ import type { Transaction } from "./transaction.js";
 const teamWaiterLeaseMs = 45_000;
 
 /** Renews a task's place in the wait queue. */
-export function holdPlace(tx: Transaction, id: string, leaseMs: number): Promise<void> {
+export function renewWaiterLease(tx: Transaction, id: string, leaseMs: number): Promise<void> {
   return tx.extendLease(id, tx.actor.clone ? Math.min(leaseMs, teamWaiterLeaseMs) : leaseMs);
 }
 
@@ -27,7 +27,7 @@ export async function lapse(tx: Transaction, task: Task, why: string): Promise<v
   await tx.dropLease(task.id);
   if (task.claim !== "live" && task.claim !== "waiting") return;
   await tx.append(task.id, "claim.lapsed", { why });
-  await keepHandOvers(tx, task);
+  await fileHandOverCards(tx, task);
 }
 
 export async function lapseExpired(tx: Transaction): Promise<void> {
@@ -51,7 +51,7 @@ export async function currentClaims(tx: Transaction, target: string, request: Wa
   return tx.claimsNear(target, request.scope);
 }
 
-export async function inTheWay(
+export async function findCollisions(
   tx: Transaction,
   target: string,
   request: Wanted,
@@ -61,16 +61,16 @@ export async function inTheWay(
 }
 
 /** Renews a task's lease, first retaking its claim if it has lapsed. Returns the collisions that prevent that. */
-export async function tend(tx: Transaction, id: string, rules: PathRules): Promise<Collision[]> {
+export async function renewClaim(tx: Transaction, id: string, rules: PathRules): Promise<Collision[]> {
   const task = await tx.task(id);
   if (task.claim === "none") return [];
   if (task.claim === "lapsed") {
     if (task.phase === "waiting") return [];
-    const found = await inTheWay(tx, task.target, { id, scope: task.scope, standing: { kind: "retake" } }, rules);
+    const found = await findCollisions(tx, task.target, { id, scope: task.scope, standing: { kind: "retake" } }, rules);
     if (found.length > 0) return found;
     await tx.append(id, "claim.retaken", {});
   }
-  await (task.claim === "waiting" ? holdPlace(tx, id, task.leaseMs) : tx.extendLease(id, task.leaseMs));
+  await (task.claim === "waiting" ? renewWaiterLease(tx, id, task.leaseMs) : tx.extendLease(id, task.leaseMs));
   return [];
 }
 
@@ -85,5 +85,5 @@ export async function release(tx: Transaction, task: Task, why: string): Promise
   await closeConflict(tx, task.id, "its task was released");
   await tx.append(task.id, "task.released", { why });
   await tx.dropLease(task.id);
-  await keepHandOvers(tx, task);
+  await fileHandOverCards(tx, task);
 }

@@ -109,7 +109,7 @@ export abstract class Reader {
   }
 
   /** Tasks that have a recorded supervisor or agent process. */
-  tendedTasks(): Promise<Task[]> {
+  supervisedTasks(): Promise<Task[]> {
     return this.docs("tasks", this.tasks.where("tended", "=", 1));
   }
 

@@ -54,7 +54,7 @@ export class Store extends Reader {
   }
 
   /** The same store, for work that has already started. It waits for an outage to end, until the signal is aborted. */
-  patient(outageWait: OutageWait): Store {
+  waitingOnOutage(outageWait: OutageWait): Store {
     return new Store(this.backend, this.origin, outageWait);
   }
 

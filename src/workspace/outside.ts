@@ -8,7 +8,7 @@ import { taskFile } from "../context/repo.js";
 import { changesBetween } from "../git/objects.js";
 import type { Event } from "../model/events.js";
 import type { Task } from "../model/task.js";
-import { type Area, surveyAreas } from "./survey.js";
+import { type Area, ownOutputMark, surveyAreas } from "./survey.js";
 
 interface Survey {
   areas: Area[];
@@ -99,7 +99,7 @@ async function differences(
     const [old, now] = [new Map(earlier.marks), new Map(area.marks)];
     for (const name of new Set([...old.keys(), ...now.keys()])) {
       const marks = [old.get(name), now.get(name)] as const;
-      if (marks[0] === marks[1] || marks.some((mark) => mark?.endsWith("own output"))) continue;
+      if (marks[0] === marks[1] || marks.some((mark) => mark?.endsWith(ownOutputMark))) continue;
       if ((area.gap || earlier.gap) && marks.includes(undefined)) continue;
       if (inFlight.has(name) || (area.kind === "refs" && isExplainedByMoves(moves, name, ...marks))) continue;
       if (name.startsWith("refs/heads/ambit/K-")) continue;
@@ -125,8 +125,7 @@ export async function compareOutside(
   const after = await survey(ctx, workspace);
   const { paths, watched } = await differences(ctx, before, after);
   const notScanned = [...new Set([...before.areas, ...after.areas].flatMap(({ gap }) => gap ?? []))];
-  if (notScanned.length > 0)
-    ctx.output.note(`Not looked at for writes outside the workspace: ${listSome(notScanned)}.`);
+  if (notScanned.length > 0) ctx.output.note(`Not scanned for writes outside the workspace: ${listSome(notScanned)}.`);
   if (paths.length > maxListed)
     ctx.output.note(`${paths.length} things changed outside the workspace. The first ${maxListed} are listed.`);
   if (paths.length + notScanned.length > 0) {

@@ -6,7 +6,7 @@ import { listSlots, type Slot, slotAt, updateSlot } from "../context/slots.js";
 import { lookUp } from "../git/objects.js";
 import { hasEnded, type Task } from "../model/task.js";
 import type { Unlock } from "../store/mutex.js";
-import { saveWork, unsaveable } from "./save.js";
+import { saveWork, whyUnsaveable } from "./save.js";
 import { isSetupInput } from "./setup.js";
 import { takeSnapshot } from "./snapshot.js";
 import { addSlot, cannotBeReset, lockSlot, removeSlot } from "./worktree.js";
@@ -14,7 +14,7 @@ import { addSlot, cannotBeReset, lockSlot, removeSlot } from "./worktree.js";
 export type Vacancy = { kind: "vacant"; resettable: boolean } | { kind: "kept"; why: string };
 
 /** Saves a workspace's content and takes the workspace from its task. The caller must hold the workspace's lock. */
-export async function vacate(
+export async function freeWorkspace(
   ctx: Context<"repo" | "output">,
   slot: Slot,
   mayRemove: (task: Task) => boolean,
@@ -34,7 +34,7 @@ export async function vacate(
     });
     if (snapshot instanceof UserError) return { kind: "kept", why: snapshot.message };
     await saveWork(ctx, slot, id, snapshot);
-    const why = unsaveable(snapshot);
+    const why = whyUnsaveable(snapshot);
     if (why) return { kind: "kept", why };
     resettable = !snapshot.flagged && !cannotBeReset(slot);
     // The agent may have installed dependencies from a manifest that it changed.
@@ -50,13 +50,13 @@ export async function vacate(
   return taken ? { kind: "vacant", resettable } : { kind: "kept", why: "its task is active again" };
 }
 
-export function isUntended(task: Task): boolean {
+export function hasNoProcess(task: Task): boolean {
   return !task.supervisor && !task.turn;
 }
 
 /** A user who started their own agent may still be in the folder, so it stays reserved for one more lease period. */
 function isWorkspaceFree(task: Task, now: number): boolean {
-  return hasEnded(task) && isUntended(task) && (task.turns > 0 || now > task.updatedAt + task.leaseMs);
+  return hasEnded(task) && hasNoProcess(task) && (task.turns > 0 || now > task.updatedAt + task.leaseMs);
 }
 
 async function reuse(
@@ -69,7 +69,7 @@ async function reuse(
   if (!slot || slot.task !== listed.task) return undefined;
   const vacancy: Vacancy =
     kind === "work"
-      ? await vacate(ctx, slot, (task) => isWorkspaceFree(task, now))
+      ? await freeWorkspace(ctx, slot, (task) => isWorkspaceFree(task, now))
       : { kind: "vacant", resettable: !slot.inUse && !cannotBeReset(slot) };
   if (vacancy.kind === "kept") return undefined;
   if (vacancy.resettable) return slot;

@@ -7,7 +7,7 @@ import { listSlots, type Slot, updateSlot } from "../context/slots.js";
 import { Git } from "../git/git.js";
 import { lookUp, privateCommit } from "../git/objects.js";
 import { type Task, taskRef } from "../model/task.js";
-import { largestUntrackedMb, type Snapshot } from "./snapshot.js";
+import { maxUntrackedMb, type Snapshot } from "./snapshot.js";
 
 type Work = Pick<Snapshot, "tree" | "head" | "otherHeads" | "nested">;
 
@@ -76,7 +76,7 @@ export async function saveCommitsOfDeleted(ctx: Context<"repo" | "output">, { id
 }
 
 /** Describes content that cannot be saved under a ref. A workspace with such content must not be reset. */
-export function unsaveable({ oversized, submodules }: Snapshot): string | undefined {
-  if (oversized.length > 0) return `${listSome(oversized)}: untracked and over ${largestUntrackedMb} MB`;
+export function whyUnsaveable({ oversized, submodules }: Snapshot): string | undefined {
+  if (oversized.length > 0) return `${listSome(oversized)}: untracked and over ${maxUntrackedMb} MB`;
   return submodules.length > 0 ? `work inside the submodule ${listSome(submodules)}` : undefined;
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { basename, join } from "node:path";
 import which from "which";
 import { formatDuration } from "../base/duration.js";
-import { namesIn, readText, statOf } from "../base/files.js";
+import { listFolder, readText, statOf } from "../base/files.js";
 import type { ProjectFiles } from "../base/project-files.js";
 import { describeExit, runLogged } from "../base/spawn.js";
 import type { Context } from "../context/context.js";
@@ -107,7 +107,7 @@ async function collectOutputs(slot: Slot): Promise<string[]> {
 }
 
 /** Resets a worktree to a commit, with no other files except the `copy` files and the set-up's output. */
-export async function furnish(
+export async function prepareWorktree(
   ctx: Context<"repo" | "settings" | "output" | "signal">,
   slot: Slot,
   { at, base, copies, log, deniedBy }: PrepareOptions,
@@ -116,7 +116,7 @@ export async function furnish(
   await checkOut(slot, at.commit);
   // Clean first, so that a file left from the worktree's previous use is not read as a manifest.
   await clean(slot, slot.setup?.outputs ?? []);
-  const names = namesIn(slot.path).filter((name) => !slot.setup?.outputs.includes(name));
+  const names = listFolder(slot.path).filter((name) => !slot.setup?.outputs.includes(name));
   const { command, missing } = await setupFor(ctx.settings, {
     names,
     text: async (name) => readText(join(slot.path, name)),

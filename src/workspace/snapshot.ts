@@ -1,14 +1,14 @@
 import { copyFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../base/errors.js";
-import { namesIn, parentsOf, readText, statOf } from "../base/files.js";
+import { listFolder, parentsOf, readText, statOf } from "../base/files.js";
 import { detachedHead, gitIn, type Slot } from "../context/slots.js";
 import { Git, type GitOptions, joinNul, splitNul } from "../git/git.js";
 import { type Change, changesBetween, gitlinkMode, withScratchFolder } from "../git/objects.js";
-import { rebaseNote, unfinishedOperation } from "../git/repository.js";
+import { readRebaseState, unfinishedOperation } from "../git/repository.js";
 import { editedSubmodules, submodulePaths } from "./submodules.js";
 
-export const largestUntrackedMb = 50;
+export const maxUntrackedMb = 50;
 
 /** The current state of a workspace: committed, staged, unstaged and untracked work in one tree. */
 export interface Snapshot {
@@ -103,7 +103,7 @@ class Stager {
 
   /** Git cannot read the commit of a submodule that is not checked out, so in a conflict one side's commit is kept. */
   private async resolveEmptySubmodules(): Promise<string[]> {
-    const isEmpty = (folder: string) => statOf(folder)?.isDirectory() && namesIn(folder).length === 0;
+    const isEmpty = (folder: string) => statOf(folder)?.isDirectory() && listFolder(folder).length === 0;
     const paths = [...this.unmerged].filter((path) => isEmpty(join(this.slot.path, path)));
     if (paths.length === 0) return [];
     const stages = splitNul(await this.run(["ls-files", "-z", "--unmerged"]));
@@ -142,8 +142,7 @@ class Stager {
     for (const path of untracked.filter((path) => !this.isProvided(path))) {
       if (path.endsWith("/"))
         for (const file of await this.selectUntracked(await this.filesOfNested(path))) files.push(file);
-      else if ((statOf(join(this.slot.path, path))?.size ?? 0) > largestUntrackedMb * 2 ** 20)
-        this.oversized.push(path);
+      else if ((statOf(join(this.slot.path, path))?.size ?? 0) > maxUntrackedMb * 2 ** 20) this.oversized.push(path);
       else files.push(path);
     }
     return files;
@@ -202,7 +201,7 @@ export function takeSnapshot(slot: Slot, base: string): Promise<Snapshot> {
       tree,
       changes,
       head: head || base,
-      otherHeads: [...merging, rebaseNote(slot.gitDir, "orig-head") ?? ""].filter(Boolean),
+      otherHeads: [...merging, readRebaseState(slot.gitDir, "orig-head") ?? ""].filter(Boolean),
       unfinished: unfinishedOperation(slot.gitDir),
       unmerged: [...stager.unmerged],
       oversized,

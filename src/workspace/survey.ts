@@ -27,6 +27,9 @@ function markOf(stats: Stats | undefined): string {
   return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "missing";
 }
 
+/** The mark of a file that Ambit's own output goes to. It is stored, so it must not change. */
+export const ownOutputMark = "own output";
+
 /** Ambit's own output may be redirected to a file nearby. */
 function isOwnOutput(stats: Stats | undefined): boolean {
   return [1, 2].some((fd) => {
@@ -38,7 +41,7 @@ function isOwnOutput(stats: Stats | undefined): boolean {
 function fileMarks(paths: string[]): Area["marks"] {
   return paths.map((path) => {
     const stats = attempt(() => statOf(path));
-    return [path, stats?.isFile() && isOwnOutput(stats) ? "own output" : markOf(stats)];
+    return [path, stats?.isFile() && isOwnOutput(stats) ? ownOutputMark : markOf(stats)];
   });
 }
 

@@ -2,13 +2,13 @@ import { mkdirSync, realpathSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { messageOf, UserError } from "../base/errors.js";
-import { isWithin, namesIn, readText, statOf } from "../base/files.js";
+import { isWithin, listFolder, readText, statOf } from "../base/files.js";
 import { newId } from "../base/ids.js";
-import { endGroup } from "../base/processes.js";
+import { terminateGroup } from "../base/processes.js";
 import { critical, pause } from "../base/timing.js";
 import type { Repo } from "../context/repo.js";
 import { gitIn, type Slot, slotAt, updateSlot } from "../context/slots.js";
-import { markAsAdded, markedAsAdding, mendHalfWorktrees } from "../git/half-worktree.js";
+import { addingLockFlags, removeAddingLock, repairPartialWorktrees } from "../git/half-worktree.js";
 import { linkedWorktrees, unfinishedOperation } from "../git/repository.js";
 import { tryLock, type Unlock } from "../store/mutex.js";
 
@@ -66,7 +66,7 @@ export async function addSlot(
   if (!unlock) return addSlot(repo, state, commit);
   try {
     return await withWorktreesLock(repo, async () => {
-      mendHalfWorktrees(repo.location.commonDir);
+      repairPartialWorktrees(repo.location.commonDir);
       // Otherwise the worktree would inherit the user's sparse checkout, and checks need the whole tree.
       await repo.git.run([
         "-c",
@@ -76,7 +76,7 @@ export async function addSlot(
         "-q",
         "--no-checkout",
         "--detach",
-        ...markedAsAdding(commit),
+        ...addingLockFlags(commit),
         path,
         commit,
       ]);
@@ -85,13 +85,13 @@ export async function addSlot(
         "worktrees",
         basename(readText(join(path, ".git"))?.trimEnd() ?? ""),
       );
-      markAsAdded(gitDir);
+      removeAddingLock(gitDir);
       const slot: Slot = { ...state, path, gitDir, checkout: repo.checkout };
       updateSlot(slot, {});
       return { slot, unlock };
     });
   } catch (error) {
-    mendHalfWorktrees(repo.location.commonDir);
+    repairPartialWorktrees(repo.location.commonDir);
     unlock();
     throw error;
   }
@@ -99,7 +99,7 @@ export async function addSlot(
 
 /** Deletes a worktree whose work is saved. Symbolic links in it are removed, never followed. */
 export async function removeSlot(repo: Repo, slot: Slot): Promise<void> {
-  if (slot.process) await endGroup(slot.process, 1000);
+  if (slot.process) await terminateGroup(slot.process, 1000);
   // From here on, files that remain after a crash are not treated as work to save.
   updateSlot(slot, { saved: undefined, inUse: true });
   // Delete asynchronously, so that heartbeats continue. A large folder can take longer than a lease lasts.
@@ -109,7 +109,7 @@ export async function removeSlot(repo: Repo, slot: Slot): Promise<void> {
 }
 
 /** Removes empty worktrees that never became slots, because the process that added them was killed. */
-export async function removeUnborn(repo: Repo): Promise<string[]> {
+export async function removeIncompleteSlots(repo: Repo): Promise<string[]> {
   const removed: string[] = [];
   const folder = statOf(repo.workspaces) && realpathSync(repo.workspaces);
   for (const worktree of linkedWorktrees(repo.location.commonDir)) {
@@ -117,7 +117,7 @@ export async function removeUnborn(repo: Repo): Promise<string[]> {
     const unlock = dirname(path) === folder && !slotAt(worktree) && lockSlot(repo, path);
     if (!unlock) continue;
     try {
-      if (slotAt(worktree) || namesIn(path).some((name) => name !== ".git")) continue;
+      if (slotAt(worktree) || listFolder(path).some((name) => name !== ".git")) continue;
       await removeSlot(repo, { ...worktree, kind: "check", checkout: repo.checkout });
       removed.push(path);
     } finally {

@@ -103,7 +103,7 @@ describe("a red target", () => {
     const repo = gatedRepo({ bad: "" });
     const waiting = await change(repo, { a: "" });
     const refused = await land(repo, waiting);
-    expect(refused).toMatchObject({ code: 22, targetRed: true, message: containing("not to blame") });
+    expect(refused).toMatchObject({ code: 22, targetRed: true, message: containing("not the cause") });
     expect(refused.message).toContain("`report`");
     expect(refused.options.map(({ name }) => name)).not.toContain("resume");
     expect(await land(repo, await scripted(repo, "rm bad"))).toMatchObject({ code: 0 });

@@ -15,7 +15,7 @@ async function expectAllRefused(repo, cases) {
   expect((await repo.ambit("log")).events).toEqual([]);
 }
 
-test("no scope, one that leaves the repository, or unbalanced braces is a usage error that names the cause", async () => {
+test("no scope, one that is outside the repository, or unbalanced braces is a usage error that names the cause", async () => {
   await expectAllRefused(scratchRepo(), [
     [["run", "Do it", "--", "true"], /No scope/],
     [["claim", "Do it", "-w", "../other"], /repository/],

@@ -18,7 +18,7 @@ test.each([
   expect(parseRemote(remote)).toEqual({ url, repo: "acme/shop" });
 });
 
-test("a folder names no forge, and `[forge]` goes before the remote", async () => {
+test("a folder does not point to a forge, and `[forge]` goes before the remote", async () => {
   const settings = new Map([
     ["remote.origin.url", "/srv/git/acme/shop.git"],
     ["remote.up.url", "git@github.com:acme/shop"],

@@ -87,7 +87,7 @@ describe("ambit run --sandbox", () => {
     const result = await repo.run("Try the walls", ["-w", "a.txt", "--sandbox"], script).done;
     expect(result, result.stderr).toMatchObject({ code: 0, outcome: "landed", outside: [] });
     expect(repo.read("a.txt")).toBe("yes\nno\nno\nno\nno\n");
-    expect(repo.read("b.txt")).toContain("not offered inside the sandbox");
+    expect(repo.read("b.txt")).toContain("not available inside the sandbox");
   });
 
   test.each(["claude", "codex"])("%s is confined, and the draft, the guard and widening work", async (name) => {

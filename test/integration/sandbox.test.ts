@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { confine, requireSandbox } from "../../src/agents/sandbox.js";
+import { requireSandbox, sandboxCommand } from "../../src/agents/sandbox.js";
 import { processesIn } from "../../src/base/processes.js";
 import { runLogged } from "../../src/base/spawn.js";
 import { scratchRepo, until } from "../support/repo.js";
@@ -14,7 +14,12 @@ function confined(repo) {
   mkdirSync(tmp);
   const writable = [cwd, repo.cues, join(repo.sandbox, "absent")];
   const run = (argv, signal) =>
-    runLogged(confine(argv, { writable, tmp, cwd }), { cwd, env: repo.env, log: join(repo.sandbox, "log"), signal });
+    runLogged(sandboxCommand(argv, { writable, tmp, cwd }), {
+      cwd,
+      env: repo.env,
+      log: join(repo.sandbox, "log"),
+      signal,
+    });
   return { cwd, tmp, run };
 }
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
-import { withProject } from "../../src/api/ambit.js";
+import { withContext } from "../../src/api/call.js";
 import { isDead } from "../../src/base/processes.js";
-import { openRepository } from "../../src/context/project.js";
+import { openRepository } from "../../src/context/repo.js";
 import { LocalTarget } from "../../src/landing/local-target.js";
 import { scratchRepo, until } from "../support/repo.js";
 
@@ -24,8 +24,8 @@ test.each([
     return true;
   };
   const repository = await openRepository(repo.root);
-  await withProject(repository, {}, {}, {}, (project) =>
-    expect(new LocalTarget(project, "main").advance(from, to, journal)).rejects.toThrow("was cut short"),
+  await withContext(repository, {}, {}, {}, (ctx) =>
+    expect(new LocalTarget(ctx, "main").advance(from, to, journal)).rejects.toThrow("was cut short"),
   ).finally(() => repository.store.close());
   expect([repo.tip(), repo.git("status", "--porcelain")]).toEqual([from, ""]);
 });

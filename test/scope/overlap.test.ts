@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { rootChangelog } from "../../src/scope/defaults.js";
 import { matches, prefixes } from "../../src/scope/match.js";
-import { overlap, subtract, trackedWitness } from "../../src/scope/overlap.js";
+import { overlap, subtract, trackedOverlap } from "../../src/scope/overlap.js";
 import { fileRegion } from "../../src/scope/parse.js";
 import type { Entry, Region } from "../../src/scope/region.js";
 import { exact, folded, region, regionsOf } from "./support.js";
@@ -115,8 +115,8 @@ describe("overlap", () => {
   test("a tracked witness is the first file in both that is not open", () => {
     const rules = { ...exact, open: rootChangelog };
     const files = ["a.ts", "CHANGELOG.md", "docs/a.md", "docs/b.md"];
-    expect(trackedWitness(region("**"), region("**/*.md"), rules, files)).toBe("docs/a.md");
-    expect(trackedWitness(region("src"), region("**/*.md"), rules, files)).toBeUndefined();
+    expect(trackedOverlap(region("**"), region("**/*.md"), rules, files)).toBe("docs/a.md");
+    expect(trackedOverlap(region("src"), region("**/*.md"), rules, files)).toBeUndefined();
   });
 });
 

@@ -141,9 +141,9 @@ describe("refusals", () => {
   });
 
   test.each(["..", "../x", "a/../../x", "/etc/x", "/repository/x", "{src,../x}", ".{.,a}/x", "{,a}/x", "~/x"])(
-    "%s leaves the repository",
+    "%s is outside the repository",
     (pattern) => {
-      const message = `The pattern "${pattern}" leaves the repository.`;
+      const message = `The pattern "${pattern}" is outside the repository.`;
       expect(refusal({ write: [pattern] })).toMatchObject({ code: "bad-pattern", message });
     },
   );
@@ -159,14 +159,14 @@ describe("refusals", () => {
     [["{src,}"], "empty alternative"],
     [[".git/config"], "inside .git"],
     [["sub/.GIT"], "inside .git"],
-    [["a\0b"], '"a\\x00b" holds a control character'],
+    [["a\0b"], '"a\\x00b" contains a control character'],
     [["src\\a.ts"], "Windows separator"],
     [["src\\*.ts"], "Windows separator"],
     [["**/../a.ts"], "after a wildcard"],
     [["src/*.ts#f"], "single file"],
     [["src#f"], "single file"],
     [["a.ts#"], "no symbol name"],
-    [["src/*.ts", "!src"], '"src/*.ts" is cancelled wholly'],
+    [["src/*.ts", "!src"], '"src/*.ts" is completely excluded'],
   ])("%j: %s", (write, cause) => {
     expect(refusal({ write }, { files: ["src/a.ts"] })).toMatchObject({
       code: "bad-pattern",

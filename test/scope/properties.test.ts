@@ -130,7 +130,7 @@ test("the patterns of a parsed region parse back to it", () => {
     try {
       parsed = regionsOf([pattern, ...exclusions.map((out) => `!${out}`)]);
     } catch (error) {
-      return void expect(String(error)).toMatch(/cancelled wholly|Windows separator/);
+      return void expect(String(error)).toMatch(/completely excluded|Windows separator/);
     }
     expect(regionsOf(parsed.flatMap(patternsOf))).toEqual(parsed);
   });

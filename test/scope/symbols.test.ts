@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { writableSymbols } from "../../src/scope/judge.js";
 import { matches } from "../../src/scope/match.js";
-import { overlap, subtract, trackedWitness } from "../../src/scope/overlap.js";
+import { overlap, subtract, trackedOverlap } from "../../src/scope/overlap.js";
 import type { Region } from "../../src/scope/region.js";
 import { exact, region, scopeOf } from "./support.js";
 
@@ -21,7 +21,7 @@ test.each([
 ])("%j and %j meet in %s", (a, b, witness) => {
   expect(overlap(region(...a), region(...b), exact)).toBe(witness);
   expect(overlap(region(...b), region(...a), exact)).toBe(witness);
-  expect(trackedWitness(region(...a), region(...b), exact, ["a.ts"])).toBe(witness);
+  expect(trackedOverlap(region(...a), region(...b), exact, ["a.ts"])).toBe(witness);
 });
 
 test("subtracting symbols", () => {

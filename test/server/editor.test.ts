@@ -201,7 +201,9 @@ test("what cannot be edited is named, with the commands to use instead", async (
 
 test("more files than the limit are refused", async () => {
   const repo = diverged(Object.fromEntries(Array.from({ length: 201 }, (_, n) => [`${n}.bin`, ["\0a", "\0b", "\0c"]])));
-  expect((await editing(repo)).shown.obstacles).toEqual([{ why: "201 files conflict, and the editor takes 200." }]);
+  expect((await editing(repo)).shown.obstacles).toEqual([
+    { why: "201 files conflict, and the editor's limit is 200." },
+  ]);
 });
 
 test("a task that the resolver gave up on is resolved by hand, and goes through the queue", async () => {

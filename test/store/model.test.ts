@@ -1,20 +1,20 @@
 import fc from "fast-check";
 import { sql } from "kysely";
 import { afterEach, expect, test, vi } from "vitest";
-import { withProject } from "../../src/api/ambit.js";
+import { withContext } from "../../src/api/call.js";
 import { decide } from "../../src/app/claims/decide.js";
-import { takeTurn } from "../../src/app/claims/wait.js";
+import { tryGrant } from "../../src/app/claims/wait.js";
 import { renew, widen } from "../../src/app/claims/widen.js";
 import { enqueue } from "../../src/app/proposals/land.js";
 import { release } from "../../src/app/run/stop.js";
 import { recover } from "../../src/app/tasks/recover.js";
 import { identify } from "../../src/base/processes.js";
 import { commitProposal } from "../../src/conflicts/worktree/commit.js";
-import { openRepository } from "../../src/context/project.js";
+import { openRepository } from "../../src/context/repo.js";
 import { editTree } from "../../src/git/objects.js";
 import { awaitVerdicts } from "../../src/landing/queue.js";
 import { parseScope } from "../../src/scope/parse.js";
-import { isPinned, tend } from "../../src/store/claims.js";
+import { isPinned, renewClaim } from "../../src/store/claims.js";
 import { scratchRepo } from "../support/repo.js";
 import { collide, fileFor, patterns, Reference, writing } from "./reference.js";
 
@@ -67,12 +67,12 @@ const step = fc.noBias(
 
 class Died extends Error {}
 
-/** The project of a process that dies at an event, just before or just after its commit, and writes nothing more. */
-function mortal(project, { before, after }) {
+/** The context of a process that dies at an event, just before or just after its commit, and writes nothing more. */
+function mortal(ctx, { before, after }) {
   let isDead = false;
   const transact = async (work) => {
     let types = [];
-    const result = await project.transact(async (tx) => {
+    const result = await ctx.repo.transact(async (tx) => {
       if (isDead) throw new Died();
       const afterSeq = await tx.lastSeq();
       const value = await work(tx);
@@ -85,7 +85,7 @@ function mortal(project, { before, after }) {
     if (isDead) throw new Died();
     return result;
   };
-  return { ...project, transact };
+  return { ...ctx, repo: { ...ctx.repo, transact } };
 }
 
 const unlessDied = (work) =>
@@ -100,8 +100,9 @@ function byMode(scope) {
 }
 
 /** Each step is taken by Ambit and by the reference, and their answers are compared. */
-function stepsFor(repo, project, model, ids, seen) {
-  const { store, rules, git } = project;
+function stepsFor(repo, ctx, model, ids, seen) {
+  const { store, git } = ctx.repo;
+  const { rules } = ctx.settings;
   const same = (what, actual, expected) => {
     seen.add(`${what} ${expected.length > 0 ? "refused" : "granted"}`);
     expect(actual.map(({ task }) => ids.indexOf(task.id)).sort()).toEqual(expected.sort());
@@ -119,24 +120,24 @@ function stepsFor(repo, project, model, ids, seen) {
     async claim({ scope, hours, flag, pick }) {
       const request = {
         ...{ intent: "Model", holder: "tester", target: "main", land: "auto", leaseMs: hours * hourMs },
-        scope: parseScope(byMode(scope), project.place, new Map()),
+        scope: parseScope(byMode(scope), ctx.caller.place, new Map()),
       };
       const ask = (asker) => asker.transact((tx) => decide(tx, request, rules, flag ? "wait" : undefined));
       if (pick === 0 && flag)
-        return expect(await unlessDied(ask(mortal(project, { before: "task.requested" })))).toBe(true);
-      const decision = await ask(project);
+        return expect(await unlessDied(ask(mortal(ctx, { before: "task.requested" })))).toBe(true);
+      const decision = await ask(ctx);
       same("claim", decision.found, model.claim(scope, hours, flag));
       if (decision.id) ids.push(decision.id);
     },
     wait: on(["waiting"], async (task, id) =>
-      same("wait", await project.transact((tx) => takeTurn(tx, id, rules)), model.wait(task)),
+      same("wait", await ctx.repo.transact((tx) => tryGrant(tx, id, rules)), model.wait(task)),
     ),
     widen: on(holding, async (task, id, { scope: [wanted] }) => {
-      const { blockers = [] } = await widen(project, { task: id, why: "more", ...byMode([wanted]) });
+      const { blockers = [] } = await widen(ctx, { task: id, why: "more", ...byMode([wanted]) });
       same("widen", blockers, model.widen(task, wanted));
     }),
     renew: on(holding, async (task, id) =>
-      same(`renew ${task.claim}`, (await renew(project, { task: id })).blockers ?? [], model.renew(task)),
+      same(`renew ${task.claim}`, (await renew(ctx, { task: id })).blockers ?? [], model.renew(task)),
     ),
     async lapse({ hours, flag }) {
       const { db, repo: name } = store.backend;
@@ -144,7 +145,7 @@ function stepsFor(repo, project, model, ids, seen) {
       await db.updateTable("leases").set({ expires_at: earlier }).where("repo", "=", name).execute();
       model.now += hours;
       if (!flag) return;
-      await recover(project);
+      await recover(ctx);
       model.sweep();
       if (model.tasks.some(({ isPinned, expires }) => isPinned && expires <= model.now))
         seen.add("pinned past its lease");
@@ -156,27 +157,27 @@ function stepsFor(repo, project, model, ids, seen) {
         { path: fileFor(task), entry: { mode: "100644", id: blob } },
       ]);
       const proposal = { ...(await commitProposal(git, id, tree, base)), source: tree, undeclared: [] };
-      await project.transact(async (tx) => {
-        await tend(tx, id, rules);
+      await ctx.repo.transact(async (tx) => {
+        await renewClaim(tx, id, rules);
         await tx.append(id, "scope.checked", { result: "pass", proposal, outside: [], unexcused: [] });
       });
       model.propose(task);
     }),
     land: on(["proposed", "landing"], async (task, id, { death }) => {
       if (task.phase === "proposed") {
-        await project.transact((tx) => enqueue(tx, id, rules));
+        await ctx.repo.transact((tx) => enqueue(tx, id, rules));
         model.enqueue(task);
       }
       if (task.phase !== "landing" || model.isStalled) return;
-      const hasDied = await unlessDied(awaitVerdicts(mortal(project, death), "main", [id]));
+      const hasDied = await unlessDied(awaitVerdicts(mortal(ctx, death), "main", [id]));
       model.drain(death.reach);
       model.isStalled = hasDied;
       seen.add(`land to ${death.reach}`);
-      if (hasDied) await project.transact((tx) => tx.extendLease("queue:main", 10_000 * hourMs));
+      if (hasDied) await ctx.repo.transact((tx) => tx.extendLease("queue:main", 10_000 * hourMs));
     }),
     async takeOver() {
-      await project.transact((tx) => tx.dropLease("queue:main"));
-      await recover(project);
+      await ctx.repo.transact((tx) => tx.dropLease("queue:main"));
+      await recover(ctx);
       model.isStalled = false;
       model.settle();
       model.sweep();
@@ -184,13 +185,13 @@ function stepsFor(repo, project, model, ids, seen) {
     release: on(open, async (task, id) => {
       expect(await isPinned(store, await store.task(id))).toBe(Boolean(task.isPinned));
       if (task.isPinned) return;
-      await release(project, { task: id });
+      await release(ctx, { task: id });
       model.release(task);
     }),
     crash: on(open, async (task, id) => {
       const dead = { ...identify(process.pid), started: "an earlier process" };
-      await project.transact((tx) => tx.append(id, "task.supervised", { process: dead }));
-      await recover(project);
+      await ctx.repo.transact((tx) => tx.append(id, "task.supervised", { process: dead }));
+      await recover(ctx);
       model.loseSupervisor(task);
     }),
   };
@@ -215,13 +216,13 @@ async function play(steps, seen) {
   for (const [name, value] of Object.entries(repo.env)) if (name !== "PATH") vi.stubEnv(name, value);
   const repository = await openRepository(repo.root);
   const [model, ids] = [new Reference(repository.team !== undefined), []];
-  await withProject(repository, {}, {}, {}, async (project) => {
-    const take = stepsFor(repo, project, model, ids, seen);
+  await withContext(repository, {}, {}, {}, async (ctx) => {
+    const take = stepsFor(repo, ctx, model, ids, seen);
     const stateOf = ({ phase, claim }) => `${phase} ${claim}`;
     for (const drawn of [...steps, { kind: "takeOver" }]) {
       await take[drawn.kind](drawn);
-      await stretchShortLeases(project.store);
-      const tasks = new Map((await project.store.all("tasks")).map((task) => [task.id, task]));
+      await stretchShortLeases(ctx.repo.store);
+      const tasks = new Map((await ctx.repo.store.all("tasks")).map((task) => [task.id, task]));
       expect(tasks.size).toBe(model.tasks.length);
       expect(ids.map((id) => stateOf(tasks.get(id)))).toEqual(model.tasks.map(stateOf));
       const live = model.tasks.filter(({ claim }) => claim === "live");
@@ -231,7 +232,7 @@ async function play(steps, seen) {
     const log = repo.git("-c", "core.quotePath=false", "log", "--reverse", "--format=", "--name-only", "main");
     expect(log.split("\n")).toEqual(["README.md", ...landed.map(({ file }) => file)]);
     expect(repo.git("status", "--porcelain")).toBe("");
-    expect(await project.store.compareViews({ rebuild: false })).toEqual([]);
+    expect(await ctx.repo.store.compareViews({ rebuild: false })).toEqual([]);
   }).finally(() => repository.store.close());
 }
 

@@ -1,8 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { planOf } from "../../src/app/resolve/strategies.js";
-import { defaultConfig } from "../../src/config/config.js";
-import { review } from "../../src/conflicts/verify/resolution.js";
+import { verifyResolution } from "../../src/conflicts/verify/resolution.js";
 import { hunksOf } from "../../src/conflicts/worktree/hunks.js";
 import { layOut } from "../../src/conflicts/worktree/layout.js";
 import { Git } from "../../src/git/git.js";
@@ -31,9 +30,9 @@ export function conflicted(base: Files, current: Files, incoming: Files) {
 /** A merge, and what Ambit makes of the files that a resolver writes in it. */
 export async function laidOut(repo, current: string, incoming: string) {
   const git = new Git(repo.root);
-  const project = { git, config: { ...defaultConfig, deny: ["*"] } };
+
   const base = repo.git("merge-base", current, incoming);
-  const layout = await layOut(project, "K-test", { base, current, incoming }, false);
+  const layout = await layOut({ repo: { git } }, "K-test", { base, current, incoming }, false, { runTools: false });
   const treeWith = async (files: Files) => {
     const edits = Object.entries(files).map(async ([path, text]) => ({
       path,
@@ -45,6 +44,6 @@ export async function laidOut(repo, current: string, incoming: string) {
     hunks: () => hunksOf(git, layout),
     plan: async (files: Files, decided?: string[]) => planOf(git, layout, await treeWith(files), decided),
     review: async (files: Files, given = {}) =>
-      review(project, layout, await treeWith(files), { decided: [], reasons: [], ...given }),
+      verifyResolution({ git }, layout, await treeWith(files), { decided: [], reasons: [], ...given }),
   };
 }

@@ -62,8 +62,8 @@ test("a bundle finds the grammars beside it, far from node_modules", async () =>
     expect.arrayContaining(grammars.map(({ name }) => `tree-sitter-${name}.wasm`)),
   );
   const output = run(`
-    const { mergeMechanically } = await import(process.argv[1] + "/mechanical.mjs");
-    console.log((await mergeMechanically("a.py", { base: "", current: "import a", incoming: "import b" })).rules[0]);
+    const { mergeByRule } = await import(process.argv[1] + "/mechanical.mjs");
+    console.log((await mergeByRule("a.py", { base: "", current: "import a", incoming: "import b" })).rules[0]);
   `);
   expect(output).toBe("imports\n");
 });

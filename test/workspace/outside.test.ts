@@ -84,7 +84,7 @@ test("the scan is capped, and says what it did not look at", async () => {
   const { outcome, notes } = await repo.run("Plain", ["-w", "src"], "echo 1 > src/a.ts").done;
   expect(outcome).toBe("landed");
   expect(notes.join()).toMatch(
-    /Not looked at.*ignored folder .*build.*2 more repositories.*data, past its first 20000 files/,
+    /Not scanned.*ignored folder .*build.*2 more repositories.*data, past its first 20000 files/,
   );
 });
 

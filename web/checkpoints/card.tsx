@@ -64,10 +64,10 @@ function CommitDiff({ card, commit }: { card: string; commit: string }) {
   return <Await loaded={loaded}>{({ files, message }) => (message ? <p>{message}</p> : <Diff files={files} />)}</Await>;
 }
 
-function Notes({ card: { kind, state, notes, attempts = [] } }: { card: CardSummary }) {
+function Notes({ card: { state, notes, attempts = [], attemptNotes = [], blockNote } }: { card: CardSummary }) {
   // The notes about attempts are hidden, because `Ledger` shows the attempts as a table.
-  const rest = notes.filter((note) => attempts.length === 0 || !note.startsWith("conflict attempt "));
-  const block = kind === "merge-conflict" && state === "blocked" ? notes.at(-1) : undefined;
+  const rest = notes.filter((note) => attempts.length === 0 || !attemptNotes.includes(note));
+  const block = state === "blocked" ? blockNote : undefined;
   return (
     <>
       {rest.map((note) => (

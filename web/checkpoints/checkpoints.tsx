@@ -50,7 +50,7 @@ function Cards({ inbox, pulls }: { inbox: Inbox; pulls?: Pulls }) {
         ))}
       />
       <Section title="With the resolver" cards={cardsWhere(false)} />
-      <Section title="Closed lately" cards={closed.map((card) => <ClosedCard key={card.id} card={card} />)} />
+      <Section title="Recently closed" cards={closed.map((card) => <ClosedCard key={card.id} card={card} />)} />
     </>
   );
 }

@@ -27,7 +27,7 @@ export function OtherDrafts({ draft, onUse, onChange }: Props) {
       {others.map((other) => {
         const { isOutdated } = other;
         const title = isOutdated
-          ? "This file has changed on one side since you worked on it, so it starts afresh."
+          ? "This file has changed on one side since you worked on it, so your draft was not applied."
           : "Another tab has other work on this file.";
         const discard = () => {
           draft.discard(other);

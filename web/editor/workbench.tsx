@@ -20,10 +20,10 @@ interface Props {
 
 function Lockfiles(props: { merging: Merging; chosen: string[]; onChange(chosen: string[]): void }) {
   const { merging, chosen, onChange } = props;
-  return merging.lockfiles.map(({ path, command }) => (
+  return merging.lockfiles.map(({ path, tool, command }) => (
     <div key={path} class="aside-note">
       <code class="strong">{path}</code>
-      <p class="muted">A lockfile is not edited. The copy from {merging.base.name} goes in.</p>
+      <p class="muted">A lockfile is not edited. The copy from {merging.base.name} is used.</p>
       <label class="with-icon" title={command}>
         <input
           type="checkbox"
@@ -32,7 +32,7 @@ function Lockfiles(props: { merging: Merging; chosen: string[]; onChange(chosen:
             onChange(event.currentTarget.checked ? [...chosen, path] : chosen.filter((it) => it !== path))
           }
         />
-        Regenerate it with {command.split(" ")[0]}
+        Regenerate it with {tool}
       </label>
     </div>
   ));

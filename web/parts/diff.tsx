@@ -52,8 +52,8 @@ function Patch({ patch }: { patch: string }) {
 
 function FileDiff({ file, startsOpen }: { file: FileChange; startsOpen: boolean }) {
   const [isOpen, setOpen] = useState(startsOpen);
-  const { path, change, undeclared, added, removed, patch } = file;
-  const symbols = undeclared.filter((label) => label !== path).map((label) => label.slice(path.length));
+  const { path, change, undeclared, undeclaredSymbols, added, removed, patch } = file;
+  const symbols = undeclaredSymbols.map((name) => `#${name}`);
   return (
     <details class="file" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn, readText, statOf } from "../../base/files.js";
+import { listFolder, readText, statOf } from "../../base/files.js";
 import type { TurnSpec } from "../adapter.js";
 import { isRecord } from "../hooks/fields.js";
 import { homeOf, scratchFile } from "../launch.js";
@@ -32,7 +32,7 @@ export function turnHome(spec: TurnSpec, settings: object): string {
   const file = join(from, ".gemini", "settings.json");
   const userSettings = parseSettings(file, readText(file) ?? "");
   mkdirSync(join(home, ".gemini"), { recursive: true });
-  const linkedNames = namesIn(join(from, ".gemini")).filter((name) => !name.startsWith("settings.json"));
+  const linkedNames = listFolder(join(from, ".gemini")).filter((name) => !name.startsWith("settings.json"));
   for (const name of [".agents", ".env", ...linkedNames.map((name) => join(".gemini", name))]) {
     if (statOf(join(from, name)) && !statOf(join(home, name))) symlinkSync(join(from, name), join(home, name));
   }

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import { namesIn, readText, statOf } from "../../base/files.js";
+import { listFolder, readText, statOf } from "../../base/files.js";
 import { JsonDocument } from "./json-edit.js";
 
 /** Computes a file's new text from its old text. Undefined means that the file does not exist. */
@@ -10,7 +10,7 @@ function removeFile(checkout: string, name: string): void {
   rmSync(join(checkout, name));
   for (let folder = dirname(name); folder !== "."; folder = dirname(folder)) {
     const path = join(checkout, folder);
-    if (!statOf(path)?.isDirectory() || namesIn(path).length > 0) return;
+    if (!statOf(path)?.isDirectory() || listFolder(path).length > 0) return;
     rmdirSync(path);
   }
 }

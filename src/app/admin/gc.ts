@@ -1,24 +1,24 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { forgetOldSessions } from "../../agents/sessions.js";
-import { namesIn, statOf } from "../../base/files.js";
+import { removeOldSessions } from "../../agents/sessions.js";
+import { listFolder, statOf } from "../../base/files.js";
 import { count } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { listSlots, type Slot, slotAt } from "../../context/slots.js";
 import { unfinishedOperation } from "../../git/repository.js";
-import { withdrawEnded } from "../../landing/proposals.js";
+import { archiveEndedProposals } from "../../landing/proposals.js";
 import type { Collection } from "../../model/outcome.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import { endWatch } from "../../workspace/outside.js";
-import { isUntended, vacate } from "../../workspace/pool.js";
-import { lockSlot, removeSlot, removeUnborn } from "../../workspace/worktree.js";
+import { freeWorkspace, hasNoProcess } from "../../workspace/pool.js";
+import { lockSlot, removeIncompleteSlots, removeSlot } from "../../workspace/worktree.js";
 
 const maxCheckLogAgeMs = 14 * 86_400_000;
 
 /** A lapsed task's workspace can be restored from its saved work, but an unfinished conflict or merge cannot. */
 function canRemoveWorkspace(task: Task, slot: Slot): boolean {
   const isRestorable = task.claim === "lapsed" && !task.reconciliation && !unfinishedOperation(slot.gitDir);
-  return isUntended(task) && (hasEnded(task) || isRestorable);
+  return hasNoProcess(task) && (hasEnded(task) || isRestorable);
 }
 
 /** Removes a worktree, or returns the reason why it is kept. */
@@ -32,7 +32,7 @@ async function removeIfIdle(ctx: Context<"repo" | "output">, listed: Slot): Prom
     if (slot.kind === "work") {
       if (!task) return "its task is not in the journal";
       if (!canRemoveWorkspace(task, slot)) return `${task.id} is ${task.phase}`;
-      const vacated = await vacate(ctx, slot, (now) => canRemoveWorkspace(now, slot));
+      const vacated = await freeWorkspace(ctx, slot, (now) => canRemoveWorkspace(now, slot));
       if (vacated.kind === "kept") return vacated.why;
       if (hasEnded(task)) endWatch(ctx.repo, task.id);
     }
@@ -45,19 +45,19 @@ async function removeIfIdle(ctx: Context<"repo" | "output">, listed: Slot): Prom
 
 /** Removes Ambit's idle worktrees after saving their contents. The clone's refs and the journal are kept. */
 export async function gc(ctx: Context<"repo" | "settings" | "output" | "signal">): Promise<Collection> {
-  const result: Pick<Collection, "removed" | "kept"> = { removed: await removeUnborn(ctx.repo), kept: [] };
+  const result: Pick<Collection, "removed" | "kept"> = { removed: await removeIncompleteSlots(ctx.repo), kept: [] };
   for (const slot of listSlots(ctx.repo.location.commonDir)) {
     ctx.signal.throwIfAborted();
     const why = await removeIfIdle(ctx, slot);
     if (why) result.kept.push({ path: slot.path, why });
     else result.removed.push(slot.path);
   }
-  forgetOldSessions(ctx.repo.stateDir);
+  removeOldSessions(ctx.repo.stateDir);
   const logs = join(ctx.repo.stateDir, "checks");
-  for (const log of namesIn(logs).map((name) => join(logs, name))) {
+  for (const log of listFolder(logs).map((name) => join(logs, name))) {
     if ((statOf(log)?.mtimeMs ?? Infinity) < Date.now() - maxCheckLogAgeMs) rmSync(log);
   }
-  const withdrawn = await withdrawEnded(ctx);
+  const withdrawn = await archiveEndedProposals(ctx);
   const kept = result.kept.map(({ path, why }) => `Kept ${path}: ${why}.`);
   return {
     outcome: "ok",

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { knownAgents } from "../../agents/dialects.js";
 import { agentKey, workflowFor, workflowPath } from "../../agents/workflow.js";
 import { UserError } from "../../base/errors.js";
 import { readText } from "../../base/files.js";
@@ -21,7 +22,7 @@ export function initWorkflow(
         ? "The workflow needs an agent to resolve conflicts."
         : `The workflow cannot start an agent named "${agent}".`;
     throw new UserError("no-agent", fact, [
-      "Name one: ambit init --workflow --agent claude (or codex, gemini, opencode, or a plain name from [agents] in ambit.toml)",
+      `Name one with --agent: ${knownAgents.join(", ")}, or a plain name from [agents] in ambit.toml.`,
     ]);
   }
   const file = join(repo.checkout, workflowPath);

@@ -1,7 +1,7 @@
 import { hasCode, UserError } from "../../base/errors.js";
 import { count } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
-import { reachTeam } from "../../context/team.js";
+import { connectToTeam } from "../../context/team.js";
 import { branchTip, isAncestor } from "../../git/objects.js";
 import { publish } from "../../landing/proposals.js";
 import { openTarget } from "../../landing/targets.js";
@@ -17,7 +17,7 @@ import { targetName } from "../tasks/target.js";
 /** Throws if any work is running, because its process would keep using the old store. */
 async function requireIdle(tx: Transaction): Promise<void> {
   const busy = (fact: string, hint: string) => new UserError("task-busy", `${fact}, so nothing was moved.`, [hint]);
-  const [task] = await tx.tendedTasks();
+  const [task] = await tx.supervisedTasks();
   if (task)
     throw busy(`${task.id} is running`, `Wait for it, or keep its work with: AMBIT_STORE= ambit stop ${task.id}`);
   for (const { drainer, move, target } of await tx.all("queues"))
@@ -51,7 +51,7 @@ export async function moveStore(
   const { store: from } = ctx.repo;
   const { actor } = ctx.caller;
   await recover(ctx).catch((error) => hasCode(error, "store-moved") || Promise.reject(error));
-  const { store: to, team, join } = await reachTeam(ctx.repo, url);
+  const { store: to, team, join } = await connectToTeam(ctx.repo, url);
   try {
     if ((await from.lastSeq()) > 0) {
       const wasSealed = await seal(from, actor, requireIdle);

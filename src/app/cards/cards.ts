@@ -1,5 +1,5 @@
 import { UserError } from "../../base/errors.js";
-import { hasDiedHere } from "../../base/processes.js";
+import { isDeadOnThisMachine } from "../../base/processes.js";
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { type Card, closings, isConflictCard, isPullCard, workerPrefix } from "../../model/card.js";
@@ -140,10 +140,10 @@ export async function listCards(
       ? await openCards(ctx)
       : [await summarizeCard(ctx, await findCard(ctx.repo, request.card))];
   const workers = (await ctx.repo.store.liveLeases(workerPrefix)).filter(
-    (process) => !hasDiedHere(JSON.parse(process)),
+    (process) => !isDeadOnThisMachine(JSON.parse(process)),
   ).length;
   if (workers === 0 && cards.some(({ state }) => state === "backlog"))
-    ctx.output.note("No worker is alive to take the backlog. Start one with: ambit worker");
+    ctx.output.note("No worker is running to take the backlog. Start one with: ambit worker");
   return {
     outcome: "ok",
     cards,

@@ -4,7 +4,7 @@ import type { CardAction } from "../../model/card-action.js";
 import { quoted } from "../../model/describe.js";
 import type { CardSummary } from "../../model/outcome.js";
 import type { Subject } from "../../model/resolution.js";
-import { ledgerNote, mostAttempts } from "../../model/resolution.js";
+import { attemptNote, maxAttempts } from "../../model/resolution.js";
 import type { Task } from "../../model/task.js";
 import { unblockTask } from "../../store/cards.js";
 import type { Transaction } from "../../store/transaction.js";
@@ -67,7 +67,8 @@ export async function summarizeConflict(repo: Repo, card: ConflictCard): Promise
   const { attempts, earlier, block, resolved, edited, pause } = resolution;
   const task = subject.kind === "task" ? await repo.store.task(subject.task) : undefined;
   const hasWorker = answer === undefined && (await isBeingWorked(repo.store, card));
-  const number = Math.min(mostAttempts, attempts.length + (block && attempts.length > 0 ? 0 : 1));
+  const attemptNotes = [...earlier, ...attempts].map((attempt) => attemptNote(attempt));
+  const number = Math.min(maxAttempts, attempts.length + (block && attempts.length > 0 ? 0 : 1));
   return {
     id,
     kind: question.kind,
@@ -81,13 +82,15 @@ export async function summarizeConflict(repo: Repo, card: ConflictCard): Promise
       ? "Resolved by hand"
       : resolved
         ? `Resolved on attempt ${resolved.number}`
-        : `Attempt ${number} of ${mostAttempts}`,
+        : `Attempt ${number} of ${maxAttempts}`,
     attempts: attempts.map(({ fingerprint: _, output: __, tree: ___, ...attempt }) => attempt),
+    attemptNotes,
+    blockNote: block?.note,
     resolution: edited ?? resolved?.commit,
     notes: [
-      ...[...earlier, ...attempts].map(ledgerNote),
+      ...attemptNotes,
       ...(resolved?.remarks ?? []),
-      ...(block ? [block.note] : pause && answer === undefined ? [`Put off: ${pause.why}`] : []),
+      ...(block ? [block.note] : pause && answer === undefined ? [`Postponed: ${pause.why}`] : []),
       ...(answer === undefined || card.closeReason === "resolved" ? [] : [`Closed: ${answer}`]),
     ],
     actions: answer === undefined ? conflictActions(card).map(optionFor) : [],

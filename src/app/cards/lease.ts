@@ -1,6 +1,6 @@
 import { UserError } from "../../base/errors.js";
 import { newId } from "../../base/ids.js";
-import { endGroup, hasDiedHere, identify } from "../../base/processes.js";
+import { identify, isDeadOnThisMachine, terminateGroup } from "../../base/processes.js";
 import { withHeartbeat } from "../../base/timing.js";
 import type { Context } from "../../context/context.js";
 import type { ConflictCard } from "../../model/card.js";
@@ -20,7 +20,7 @@ export async function conflictCard(reader: Reader, id: string): Promise<Conflict
 }
 
 export async function isBeingWorked(reader: Reader, { id, resolution: { worker } }: ConflictCard): Promise<boolean> {
-  return worker !== undefined && !hasDiedHere(worker.process) && reader.isLeased(id);
+  return worker !== undefined && !isDeadOnThisMachine(worker.process) && reader.isLeased(id);
 }
 
 /** The exclusive right to work on one card. Every write goes through `transact`, which verifies the lease. */
@@ -72,7 +72,7 @@ export class Lease {
     try {
       return await withHeartbeat(heartbeatMs, heartbeat, async () => {
         ctx.signal.throwIfAborted();
-        if (found.resolution.running) await endGroup(found.resolution.running.process, 1000);
+        if (found.resolution.running) await terminateGroup(found.resolution.running.process, 1000);
         return work(lease);
       });
     } catch (error) {

@@ -11,9 +11,9 @@ import { closeReasons } from "../../model/card.js";
 import {
   type AttemptStart,
   attemptBranch,
+  attemptNote,
   blockReasons,
-  ledgerNote,
-  mostAttempts,
+  maxAttempts,
   type Recovered,
 } from "../../model/resolution.js";
 import { upgradeClosing } from "../../model/upgrade.js";
@@ -138,7 +138,7 @@ function statusParagraphs(
       `To try again, someone with write access can remove the label ${label}, or run ${inlineCode(`${resolve}; ambit cards retry ${id}`)}.`,
     ];
   }
-  const now = starting ? `Attempt ${starting.number} of ${mostAttempts} has begun.` : "It waits for a worker.";
+  const now = starting ? `Attempt ${starting.number} of ${maxAttempts} has begun.` : "It waits for a worker.";
   return [
     `**This pull request conflicts with ${base}.** ${cleared ? `Commit ${shortId(cleared)} is cleared. ` : ""}${now}`,
   ];
@@ -152,9 +152,7 @@ export function writeComment(site: Site, card: PullCard, starting?: AttemptStart
     `<!-- ambit-card ${Buffer.from(JSON.stringify(state)).toString("base64")} -->`,
     `### Ambit: merge conflict ${inlineCode(card.id)}`,
     ...statusParagraphs(site, card, state, starting),
-    ...(attempts.length > 0
-      ? [codeBlock(attempts.map((attempt) => ledgerNote(attempt).replace(/^(.{1000}).+(?= -> )/s, "$1…")).join("\n"))]
-      : []),
+    ...(attempts.length > 0 ? [codeBlock(attempts.map((attempt) => attemptNote(attempt, 1000)).join("\n"))] : []),
     ...(resolved ? ["**Checks on the merge**", ...accepted, evidenceList(resolved.checks)] : []),
     ...(resolved?.remarks.length ? [codeBlock(resolved.remarks.join("\n"), 4000)] : []),
   ].join("\n\n");

@@ -4,7 +4,7 @@ import { holderOn } from "../../model/machines.js";
 import type { TaskRequest } from "../../model/task.js";
 import type { PathRules, Scope } from "../../scope/region.js";
 import { fileCard } from "../../store/cards.js";
-import { currentClaims, grant, holdPlace } from "../../store/claims.js";
+import { currentClaims, grant, renewWaiterLease } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { notifyHolders, recordRefusal } from "./refusal.js";
 
@@ -59,7 +59,7 @@ export async function decide(
     await grant(tx, id, request.leaseMs);
   } else if (fallback === "wait") {
     await tx.append(id, "claim.waiting", {});
-    await holdPlace(tx, id, request.leaseMs);
+    await renewWaiterLease(tx, id, request.leaseMs);
   } else {
     await fileCard(tx, id, { kind: "escalation", blockers: found.map(({ task, path }) => ({ task: task.id, path })) });
   }

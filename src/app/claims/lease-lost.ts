@@ -1,7 +1,7 @@
 import type { Context } from "../../context/context.js";
 import { type Collision, collisions, type Standing } from "../../model/grants.js";
 import type { NotGranted, Option } from "../../model/outcome.js";
-import { type Task, ungiven } from "../../model/task.js";
+import { pendingHandOvers, type Task } from "../../model/task.js";
 import type { Scope } from "../../scope/region.js";
 import { option, taskOption } from "../tasks/options.js";
 import { summarize } from "../tasks/summary.js";
@@ -19,7 +19,7 @@ export async function currentBlockers(
 function optionWhenFree(task: Task): Option {
   const { id, agent, due, heldBy, lastTurn } = task;
   if (heldBy) return option("card", ["cards", "show", heldBy], "Answer its checkpoint once the paths are free");
-  return agent && (due === "turn" || lastTurn?.failure || ungiven(task).length > 0)
+  return agent && (due === "turn" || lastTurn?.failure || pendingHandOvers(task).length > 0)
     ? taskOption("resume", id, "Run its agent once the paths are free")
     : taskOption("land", id, "Land it once the paths are free");
 }

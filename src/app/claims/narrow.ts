@@ -12,7 +12,7 @@ import { entriesFor, labelsOf } from "../../model/violation.js";
 import { describeRegion, patternsOf } from "../../scope/describe.js";
 import { simplify, subtract } from "../../scope/overlap.js";
 import type { Scope } from "../../scope/region.js";
-import { tend } from "../../store/claims.js";
+import { renewClaim } from "../../store/claims.js";
 import { findHolder, requireOpen } from "../tasks/find.js";
 import { changesOf } from "../tasks/inspect.js";
 import { relativePattern } from "../tasks/options.js";
@@ -74,7 +74,7 @@ export async function narrow(
     requireOpen(task);
     const scope = narrowed(task);
     await tx.append(id, "claim.narrowed", { scope, gaveUp });
-    await tend(tx, id, rules);
+    await renewClaim(tx, id, rules);
     return scope;
   });
   return {

@@ -14,7 +14,7 @@ import type { Blocker, NotGranted, Option } from "../../model/outcome.js";
 import { type Agent, activeBase, activeWorkspace, type Task } from "../../model/task.js";
 import { describeRegion, patternsOf } from "../../scope/describe.js";
 import { matches } from "../../scope/match.js";
-import { overlap, subtract, trackedWitness } from "../../scope/overlap.js";
+import { overlap, subtract, trackedOverlap } from "../../scope/overlap.js";
 import { fileRegion } from "../../scope/parse.js";
 import type { Entry, Region, Scope } from "../../scope/region.js";
 import { dividedFiles } from "../../scope/symbols.js";
@@ -69,7 +69,7 @@ async function examplePath(
     "--",
     start || ".",
   ];
-  return trackedWitness(held, wanted, settings.rules, await repo.git.records(args, { exits: [0, 128] })) ?? path;
+  return trackedOverlap(held, wanted, settings.rules, await repo.git.records(args, { exits: [0, 128] })) ?? path;
 }
 
 export function blockersOf(ctx: Context<"repo" | "settings">, found: Collision[]): Promise<Blocker[]> {

@@ -1,13 +1,13 @@
-import { pause, restAfter } from "../../base/timing.js";
+import { pause, pollDelayAfter } from "../../base/timing.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
-import { isDrained } from "../../landing/drainer.js";
+import { hasLiveDrainer } from "../../landing/drainer.js";
 import { type Collision, collisions, type Wanted } from "../../model/grants.js";
 import type { Task } from "../../model/task.js";
 import type { PathRules } from "../../scope/region.js";
-import { grant, holdPlace, inTheWay } from "../../store/claims.js";
+import { findCollisions, grant, renewWaiterLease } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
-import { glanceAtReviews } from "../tasks/pull-request.js";
+import { pollPullRequests } from "../tasks/pull-request.js";
 import { needsRecovery, recover } from "../tasks/recover.js";
 import { blockersOf, describeBlockers } from "./refusal.js";
 
@@ -20,13 +20,13 @@ function queuedRequest({ id, scope, ticket }: Task): Wanted {
 }
 
 /** Grants a waiting task its claim if nothing blocks it any more. Returns the claims that block it. */
-export async function takeTurn(tx: Transaction, id: string, rules: PathRules): Promise<Collision[]> {
+export async function tryGrant(tx: Transaction, id: string, rules: PathRules): Promise<Collision[]> {
   const found = await tx.task(id);
   if (found.phase !== "waiting" || found.stopped) return [];
   if (found.claim !== "waiting") await tx.append(id, "claim.waiting", {});
   const task = await tx.task(id);
-  await holdPlace(tx, id, task.leaseMs);
-  const blockers = await inTheWay(tx, task.target, queuedRequest(task), rules);
+  await renewWaiterLease(tx, id, task.leaseMs);
+  const blockers = await findCollisions(tx, task.target, queuedRequest(task), rules);
   if (blockers.length === 0) await grant(tx, id, task.leaseMs);
   return blockers;
 }
@@ -34,7 +34,7 @@ export async function takeTurn(tx: Transaction, id: string, rules: PathRules): P
 async function isAbandoned(repo: Repo, task: Task): Promise<boolean> {
   if (needsRecovery(repo, task)) return true;
   const queue = task.phase === "landing" ? await repo.store.queue(task.target) : undefined;
-  return queue?.move !== undefined && !(await isDrained(repo.store, queue));
+  return queue?.move !== undefined && !(await hasLiveDrainer(repo.store, queue));
 }
 
 /**
@@ -56,9 +56,9 @@ async function waitForBlocker(ctx: Context, id: string, first: Task, holders: Ta
       blocker = await store.task(first.id);
       if (task.claim !== "waiting" || task.stopped || collisions(queuedRequest(task), [blocker], rules).length === 0)
         return;
-      await pause(restAfter(performance.now() - began), signal);
+      await pause(pollDelayAfter(performance.now() - began), signal);
     }
-    await glanceAtReviews(ctx, [blocker, ...holders]);
+    await pollPullRequests(ctx, [blocker, ...holders]);
     if (performance.now() >= due) due = performance.now() + (await leaseLeft());
     if (performance.now() < due && !(await isAbandoned(ctx.repo, blocker))) continue;
     await recover(ctx);
@@ -71,7 +71,7 @@ async function waitForBlocker(ctx: Context, id: string, first: Task, holders: Ta
 export async function waitForGrant(ctx: Context, id: string): Promise<void> {
   for (let reportedIds = ""; ; ) {
     const { found, seq } = await ctx.repo.transact(async (tx) => ({
-      found: await takeTurn(tx, id, ctx.settings.rules),
+      found: await tryGrant(tx, id, ctx.settings.rules),
       seq: await tx.lastSeq(),
     }));
     const [first, ...others] = found.map(({ task }) => task);

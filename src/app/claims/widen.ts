@@ -12,7 +12,7 @@ import { labelsOf } from "../../model/violation.js";
 import { patternsOf } from "../../scope/describe.js";
 import { subtract } from "../../scope/overlap.js";
 import type { Scope } from "../../scope/region.js";
-import { currentClaims, inTheWay, tend } from "../../store/claims.js";
+import { currentClaims, findCollisions, renewClaim } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { withClaimTrailer } from "../tasks/claim-trailer.js";
 import { findHolder, requireOpen } from "../tasks/find.js";
@@ -72,7 +72,7 @@ export async function widen(
   const result = await ctx.repo.transact(async (tx) => {
     const task = await tx.task(id);
     requireOpen(task);
-    const lost = await tend(tx, id, rules);
+    const lost = await renewClaim(tx, id, rules);
     if (lost.length > 0) return { lost };
     // Do not request entries that the task already holds: another task may have claimed them for reading since.
     const fresh = scope.filter((entry) =>
@@ -82,7 +82,7 @@ export async function widen(
         rules,
       ),
     );
-    const found = await inTheWay(tx, target, { ...wanted, scope: fresh }, rules);
+    const found = await findCollisions(tx, target, { ...wanted, scope: fresh }, rules);
     if (found.length === 0)
       return { unexcused: fresh.length > 0 ? await addToScope(tx, task, fresh, why, changed) : [] };
     await recordRefusal(tx, { from: `${id} (${holder})`, intent: why, target, scope }, found);
@@ -121,7 +121,7 @@ export async function renew(
   request: OneTask,
 ): Promise<TaskOutcome> {
   const { id, intent } = await findHolder(ctx, request.task);
-  const lost = await ctx.repo.transact((tx) => tend(tx, id, ctx.settings.rules));
+  const lost = await ctx.repo.transact((tx) => renewClaim(tx, id, ctx.settings.rules));
   if (lost.length > 0) return leaseLost(ctx, id, lost);
   return {
     outcome: "granted",

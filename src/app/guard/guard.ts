@@ -10,9 +10,9 @@ import { listSlots } from "../../context/slots.js";
 import { isCardId } from "../../model/card.js";
 import { describeNotice, describeScope, quoted } from "../../model/describe.js";
 import type { Collision } from "../../model/grants.js";
-import { activeWorkspace, draftTask, hasEnded, hasNews, type Task } from "../../model/task.js";
+import { activeWorkspace, draftTask, hasEnded, hasUnreadNotices, type Task } from "../../model/task.js";
 import { labelsOf } from "../../model/violation.js";
-import { tend } from "../../store/claims.js";
+import { renewClaim } from "../../store/claims.js";
 import { blockersOf, describeBlockers } from "../claims/refusal.js";
 import { changesOf, workspaceOf } from "../tasks/inspect.js";
 import { takeNotices } from "../tasks/notices.js";
@@ -126,7 +126,7 @@ function enableQuickGuard(
   return repo.store.transact(caller.actor, async (tx) => {
     const task = await tx.task(id);
     const workspace = activeWorkspace(task);
-    if (!workspace || task.claim !== "live" || hasNews(task) || (task.turn && !task.guard)) return;
+    if (!workspace || task.claim !== "live" || hasUnreadNotices(task) || (task.turn && !task.guard)) return;
     const validUntil = Date.now() + Math.min(maxGuardFileAgeMs, task.leaseMs / 4);
     writeGuardFile(repo.stateDir, id, { workspace, scope: task.scope, rules: settings.rules, validUntil });
   });
@@ -154,7 +154,7 @@ export async function guard(
   const lost = new Map<string, Collision[]>();
   const tasks = await ctx.repo.transact(async (tx) => {
     for (const { id, turn, guard: seen } of found) {
-      lost.set(id, await tend(tx, id, ctx.settings.rules));
+      lost.set(id, await renewClaim(tx, id, ctx.settings.rules));
       if (turn && (!seen || (call.transcript && !seen.transcript)))
         await tx.append(id, "guard.called", { transcript: call.transcript });
     }

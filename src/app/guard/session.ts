@@ -1,6 +1,6 @@
 import type { HookCall } from "../../agents/hooks/call.js";
 import { readSession, type Session, writeSession } from "../../agents/session-file.js";
-import { allSessions, callingCli, isAnothers, isSameProcess } from "../../agents/sessions.js";
+import { allSessions, belongsToOtherSession, callingCli, isSameProcess } from "../../agents/sessions.js";
 import { isWithin } from "../../base/files.js";
 import type { Repo } from "../../context/repo.js";
 import { activeWorkspace, hasEnded, type Task } from "../../model/task.js";
@@ -42,7 +42,7 @@ async function newlyBound(repo: Repo, session: Session, call: HookCall, files: s
     return wasAskedFor && workspace !== undefined && files.some((file) => isWithin(workspace, file));
   };
   return (await repo.store.openTasks()).filter(
-    (task) => !task.agent && belongsToSession(task) && !isAnothers(repo.stateDir, session, task.id),
+    (task) => !task.agent && belongsToSession(task) && !belongsToOtherSession(repo.stateDir, session, task.id),
   );
 }
 

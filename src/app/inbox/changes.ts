@@ -1,7 +1,7 @@
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { changesBetween, mergeBase } from "../../git/objects.js";
-import { obtainProposal } from "../../landing/proposals.js";
+import { fetchProposal } from "../../landing/proposals.js";
 import type { Changes, FileChange } from "../../model/board.js";
 import type { Card } from "../../model/card.js";
 import type { Task } from "../../model/task.js";
@@ -31,10 +31,12 @@ async function filesOf({ git }: Repo, from: string, to: string, strays: PathVers
   const patches = splitByFile((await git.run(["diff-tree", ...flags, from, to])).stdout);
   const files = (await changesBetween(git, from, to)).map(({ path, before, after }, index): FileChange => {
     const patch = patches[index] ?? "";
+    const own = strays.filter((stray) => stray.path === path);
     return {
       path,
       change: before && after ? "changed" : after ? "added" : "deleted",
-      undeclared: labelsOf(strays.filter((stray) => stray.path === path)),
+      undeclared: labelsOf(own),
+      undeclaredSymbols: own.flatMap(({ symbols = [] }) => symbols),
       added: patch.split("\n+").length - 1,
       removed: patch.split("\n-").length - 1,
       patch,
@@ -52,7 +54,7 @@ async function filesOf({ git }: Repo, from: string, to: string, strays: PathVers
 
 async function proposedWork(ctx: Context<"repo" | "settings">, task: Task): ReturnType<typeof workOf> {
   const { proposal } = task;
-  await obtainProposal(ctx, task);
+  await fetchProposal(ctx, task);
   return proposal && { ...proposal, changes: await changesBetween(ctx.repo.git, proposal.base, proposal.tree) };
 }
 

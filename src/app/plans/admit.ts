@@ -4,7 +4,7 @@ import type { Context } from "../../context/context.js";
 import type { Collision } from "../../model/grants.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { Task } from "../../model/task.js";
-import { inTheWay, release } from "../../store/claims.js";
+import { findCollisions, release } from "../../store/claims.js";
 import { decide } from "../claims/decide.js";
 import { land } from "../proposals/land.js";
 import { report } from "../proposals/report.js";
@@ -60,7 +60,7 @@ export async function admit(ctx: Context, item: Item): Promise<Admission> {
       scope: earlier?.scope ?? request.scope,
       standing: { kind: earlier ? "holder" : "in-line" },
     } as const;
-    const found = needsClaim ? await inTheWay(tx, request.target, wanted, ctx.settings.rules) : [];
+    const found = needsClaim ? await findCollisions(tx, request.target, wanted, ctx.settings.rules) : [];
     if (found.length > 0) return { kind: "blocked", found };
     const task = earlier;
     if (task) return { kind: "admitted", id: task.id, run: (job) => continueTask(ctx, item, task, job) };

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { causeOf } from "../../base/errors.js";
+import type { ErrorCode } from "../../base/error-codes.js";
+import { toUserError } from "../../base/errors.js";
 import { count } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import type { Output } from "../../context/output.js";
@@ -14,7 +15,7 @@ import { refusal } from "../claims/refusal.js";
 import { failure, report } from "../proposals/report.js";
 import { Jobs } from "../tasks/jobs.js";
 import { taskOption } from "../tasks/options.js";
-import { glanceAtReviews } from "../tasks/pull-request.js";
+import { pollPullRequests } from "../tasks/pull-request.js";
 import { recover } from "../tasks/recover.js";
 import { summaryOf } from "../tasks/summary.js";
 import { admit } from "./admit.js";
@@ -92,7 +93,7 @@ class PlanRun {
     this.wake.abort();
   }
 
-  private skip(entry: Entry, code: string, why: string): void {
+  private skip(entry: Entry, code: ErrorCode, why: string): void {
     this.finish(entry, failure({ code, message: `Not started, since ${why}.`, hints: [] }), true);
   }
 
@@ -103,7 +104,7 @@ class PlanRun {
    */
   private async blocked(entry: Entry, found: Collision[]): Promise<void> {
     const { ctx } = entry;
-    await glanceAtReviews(
+    await pollPullRequests(
       ctx,
       found.map(({ task }) => task).filter(({ id }) => !this.entries.some(({ row }) => row.task === id)),
     );
@@ -135,7 +136,7 @@ class PlanRun {
     const job = this.jobs.job();
     void job.acquire();
     this.show(entry, { state: "running", detail: "drafting its scope" });
-    const failed = await draftItem(entry.ctx, entry.item).catch((error) => failure(causeOf(error)));
+    const failed = await draftItem(entry.ctx, entry.item).catch((error) => failure(toUserError(error)));
     if (failed) this.finish(entry, failed);
     else this.show(entry, { state: "pending", detail: `drafted ${describeScope(entry.item.request.scope)}` });
     job.release();
@@ -157,7 +158,7 @@ class PlanRun {
     void job.acquire();
     this.show(entry, { state: "running", task: admission.id, detail: "granted" });
     const asFailure = async (error: unknown) =>
-      failure(causeOf(error), await summaryOf(this.ctx.repo.store, admission.id));
+      failure(toUserError(error), await summaryOf(this.ctx.repo.store, admission.id));
     void admission
       .run(job)
       .catch(asFailure)

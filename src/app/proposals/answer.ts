@@ -3,7 +3,7 @@ import { listSome } from "../../base/words.js";
 import { commitProposal } from "../../conflicts/worktree/commit.js";
 import type { Context } from "../../context/context.js";
 import { changesBetween } from "../../git/objects.js";
-import { obtainProposal, publish } from "../../landing/proposals.js";
+import { fetchProposal, publish } from "../../landing/proposals.js";
 import { writes } from "../../model/grants.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
@@ -12,7 +12,7 @@ import type { Proposal } from "../../model/task-state.js";
 import { entriesFor, writeEntries } from "../../model/violation.js";
 import { subtract } from "../../scope/overlap.js";
 import { unhold } from "../../store/cards.js";
-import { inTheWay, release, tend } from "../../store/claims.js";
+import { findCollisions, release, renewClaim } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { leaseLost } from "../claims/lease-lost.js";
 import { recordRefusal, refusal } from "../claims/refusal.js";
@@ -59,7 +59,7 @@ async function answerViolation(
     return report(ctx, task);
   }
 
-  await obtainProposal(ctx, task);
+  await fetchProposal(ctx, task);
   const refused = await apply({ task, proposal, undeclared: question.undeclared });
   if (refused) return refused;
   const answered = await ctx.repo.store.task(id);
@@ -79,9 +79,9 @@ export function allow(ctx: Context, request: OneTask): Promise<TaskOutcome> {
     const entries = wanted.filter((entry) => subtract(entry, writes(task.scope), ctx.settings.rules));
     const result = await ctx.repo.transact(async (tx) => {
       const now = await requireStillHeld(tx, task);
-      const lost = await tend(tx, id, ctx.settings.rules);
+      const lost = await renewClaim(tx, id, ctx.settings.rules);
       if (lost.length > 0) return { lost };
-      const found = await inTheWay(
+      const found = await findCollisions(
         tx,
         target,
         { id, scope: entries, standing: { kind: "holder" } },

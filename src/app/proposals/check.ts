@@ -10,13 +10,13 @@ import type { TaskOutcome } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
 import type { Task } from "../../model/task.js";
 import { labelsOf } from "../../model/violation.js";
-import { tend } from "../../store/claims.js";
+import { renewClaim } from "../../store/claims.js";
 import { saveWork } from "../../workspace/save.js";
 import { findOwnTask, requireGranted, requireOpen } from "../tasks/find.js";
 import { ensureWorkspace, inspect } from "../tasks/inspect.js";
 import { findStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
-import { tending } from "../tasks/supervise.js";
+import { withLeaseRenewal } from "../tasks/supervise.js";
 import { tipFor } from "../tasks/tip.js";
 import { requireCompleteWork } from "./freeze.js";
 import { judgeWork } from "./judge-work.js";
@@ -87,6 +87,6 @@ export async function check(ctx: Context, request: OneTask & { command?: string[
   requireOpen(task);
   requireGranted(task);
   requireHere(task, ctx.repo.team, `check ${task.id}`);
-  await ctx.repo.transact((tx) => tend(tx, task.id, ctx.settings.rules));
-  return tending(ctx, [task], () => checkTask(ctx, task, request.command));
+  await ctx.repo.transact((tx) => renewClaim(tx, task.id, ctx.settings.rules));
+  return withLeaseRenewal(ctx, [task], () => checkTask(ctx, task, request.command));
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { ErrorCode } from "../../base/error-codes.js";
 import { UserError } from "../../base/errors.js";
 import { listSome } from "../../base/words.js";
 import { commitProposal } from "../../conflicts/worktree/commit.js";
@@ -8,17 +9,17 @@ import type { Repo } from "../../context/repo.js";
 import { gitIn, type Slot } from "../../context/slots.js";
 import { joinNul } from "../../git/git.js";
 import { type Change, changesBetween, editTree } from "../../git/objects.js";
-import { obtainProposal, publish } from "../../landing/proposals.js";
-import { isElsewhere, placeOf, requireHere } from "../../model/machines.js";
+import { fetchProposal, publish } from "../../landing/proposals.js";
+import { describeLocation, isElsewhere, requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import { activeBase, hasEnded, isMidRun, type Task, taskRef } from "../../model/task.js";
 import type { PathVersion, Proposal } from "../../model/task-state.js";
 import { labelsOf } from "../../model/violation.js";
 import { closeConflict, fileCard, unhold } from "../../store/cards.js";
-import { tend } from "../../store/claims.js";
+import { renewClaim } from "../../store/claims.js";
 import { compareOutside } from "../../workspace/outside.js";
 import { saveWork } from "../../workspace/save.js";
-import { largestUntrackedMb, type Snapshot } from "../../workspace/snapshot.js";
+import { maxUntrackedMb, type Snapshot } from "../../workspace/snapshot.js";
 import { requireGranted } from "../tasks/find.js";
 import { ensureWorkspace, type Inspection, inspect, workspaceOf } from "../tasks/inspect.js";
 import { returnToPullRequest } from "../tasks/pull-request.js";
@@ -35,7 +36,7 @@ export async function requireCompleteWork(
   slot: Slot,
   { snapshot, base, changes }: Inspection,
 ): Promise<void> {
-  const refuse = (code: string, fact: string, remedy: string) =>
+  const refuse = (code: ErrorCode, fact: string, remedy: string) =>
     new UserError(
       code,
       `The workspace of ${task.id} ${fact}, so it cannot land. Its work is saved under ${taskRef(task.id, "work")}.`,
@@ -72,7 +73,7 @@ export async function requireCompleteWork(
   if (oversized.length > 0 && changes.length === 0) {
     throw new UserError(
       "too-large",
-      `All that ${task.id} made is untracked and over ${largestUntrackedMb} MB, and was not included automatically: ${listSome(oversized)}.`,
+      `All that ${task.id} made is untracked and over ${maxUntrackedMb} MB, and was not included automatically: ${listSome(oversized)}.`,
       [
         `If it should land, \`git add\` it in ${slot.path}. Then: ambit land ${task.id}`,
         `Or leave it there, and release the claim: ambit release ${task.id}`,
@@ -81,7 +82,7 @@ export async function requireCompleteWork(
   }
   if (oversized.length > 0) {
     output.note(
-      `Left out, because it is untracked and over ${largestUntrackedMb} MB: ${listSome(oversized)}. It stays in ${slot.path}; \`git add\` it there and run \`ambit land ${task.id}\` if it should land.`,
+      `Left out, because it is untracked and over ${maxUntrackedMb} MB: ${listSome(oversized)}. It stays in ${slot.path}; \`git add\` it there and run \`ambit land ${task.id}\` if it should land.`,
     );
   }
 }
@@ -128,7 +129,7 @@ function recordProposal(
     // Another process has already queued or landed the same work.
     if (task.phase === "landing" || (task.phase === "landed" && task.proposal?.source === frozen.source)) return;
     if (task.phase === "landed") await tx.append(id, "task.reopened", {});
-    await tend(tx, id, settings.rules);
+    await renewClaim(tx, id, settings.rules);
 
     const { outside } = await tx.task(id);
     const proposal = {
@@ -181,7 +182,9 @@ function useLastProposal({ repo, output }: Context<"repo" | "output">, task: Tas
   const { id, proposal, phase, due } = task;
   if (!proposal || phase === "working" || due || task.turn) requireHere(task, repo.team, `land ${id}`);
   if (phase === "proposed")
-    output.note(`This is ${id} as it was last proposed. Its workspace, ${placeOf(task, repo.team)}, was not read.`);
+    output.note(
+      `This is ${id} as it was last proposed. Its workspace, ${describeLocation(task, repo.team)}, was not read.`,
+    );
   return { kind: "proposed" };
 }
 
@@ -205,7 +208,7 @@ export async function freeze(ctx: Context, id: string): Promise<Frozen> {
   if (isElsewhere(found, ctx.repo.team)) return useLastProposal(ctx, found);
 
   ctx.output.progress({ kind: "step", text: "Checking the scope", task: id });
-  await obtainProposal(ctx, found);
+  await fetchProposal(ctx, found);
   const slot = await ensureWorkspace(ctx, await selectEditedWorkspace(ctx, found));
   const task = await ctx.repo.store.task(id);
   const [inspection] = await Promise.all([

@@ -2,7 +2,7 @@ import type { Check } from "../../checks/check.js";
 import type { Judgement } from "../../checks/judge.js";
 import { Judge } from "../../checks/judge.js";
 import { landingPolicy } from "../../checks/policy.js";
-import { checking } from "../../checks/suite.js";
+import { describeCheckStart } from "../../checks/suite.js";
 import type { Context } from "../../context/context.js";
 import { privateCommit } from "../../git/objects.js";
 
@@ -28,7 +28,7 @@ export async function judgeWork(
   const { task, subject, tree, changed, parent, baseline } = work;
   const judge = new Judge(ctx, checks, landingPolicy, {
     started: async (name, _, occasion) =>
-      ctx.output.progress({ kind: "step", task, text: checking(subject, name, occasion) }),
+      ctx.output.progress({ kind: "step", task, text: describeCheckStart(subject, name, occasion) }),
     finished: (evidence) => ctx.repo.transact((tx) => tx.append(task, "check.finished", evidence)),
   });
   const commit = await privateCommit(ctx.repo.git, tree, [parent], `Check of ${task}`);

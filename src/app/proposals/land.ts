@@ -9,11 +9,11 @@ import type { OneTask } from "../../model/requests.js";
 import type { Task } from "../../model/task.js";
 import type { PathRules } from "../../scope/region.js";
 import { unhold } from "../../store/cards.js";
-import { release, tend } from "../../store/claims.js";
+import { release, renewClaim } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { findOwnTask, requireGranted } from "../tasks/find.js";
 import { taskOption } from "../tasks/options.js";
-import { glanceAtReviews } from "../tasks/pull-request.js";
+import { pollPullRequests } from "../tasks/pull-request.js";
 import { beginSupervising, isRunning, isSupervised, withSupervision } from "../tasks/supervise.js";
 import { freeze, unchanged } from "./freeze.js";
 import { ensureReconciliation } from "./reconcile.js";
@@ -21,7 +21,7 @@ import { report } from "./report.js";
 import { asOutcome, combine } from "./several.js";
 
 export async function enqueue(tx: Transaction, id: string, rules: PathRules): Promise<void> {
-  if ((await tend(tx, id, rules)).length > 0) await tx.append(id, "task.returned", { kind: "lease-lost" });
+  if ((await renewClaim(tx, id, rules)).length > 0) await tx.append(id, "task.returned", { kind: "lease-lost" });
   else await tx.append(id, (await tx.task(id)).land === "pr" ? "review.due" : "task.queued", {});
 }
 
@@ -54,7 +54,7 @@ async function freezeOnRequest(ctx: Context, task: Task): Promise<TaskOutcome | 
       `As it was reconciled, ${id} changes nothing on ${task.target}, so the claim was released.`,
     );
   }
-  await ctx.repo.transact((tx) => tend(tx, id, ctx.settings.rules));
+  await ctx.repo.transact((tx) => renewClaim(tx, id, ctx.settings.rules));
   return {
     ...(await unchanged(ctx.repo, id, `${id} has changed nothing, and still holds its claim.`)),
     options: [taskOption("release", id, "Release it")],
@@ -68,7 +68,7 @@ export async function propose(ctx: Context, request: OneTask): Promise<TaskOutco
 }
 
 /** A review covers one proposal. A person approves only the proposal that they could have seen. An agent cannot. */
-function awaitsReview(caller: Caller, seen: Task, now: Task): boolean {
+function needsAnotherReview(caller: Caller, seen: Task, now: Task): boolean {
   if (now.land !== "review") return false;
   return caller.actor.kind !== "person" || (seen.proposal !== undefined && seen.proposal.tree !== now.proposal?.tree);
 }
@@ -82,7 +82,7 @@ async function enqueueIfReady(
   const held = task.heldBy && (await tx.get("cards", task.heldBy));
   if (held && held.question.kind === "check-denied") await unhold(tx, task, "the task was landed again");
   else if (task.phase !== "proposed" && !(task.phase === "reconciling" && !task.reconciliation)) return;
-  if (!awaitsReview(caller, seen, task)) return enqueue(tx, task.id, settings.rules);
+  if (!needsAnotherReview(caller, seen, task)) return enqueue(tx, task.id, settings.rules);
   if (caller.actor.kind === "person")
     output.note(`${task.id} has changed since it was proposed, and needs review again.`);
 }
@@ -93,7 +93,7 @@ async function submitPullRequest(ctx: Context, { id, turn }: Task): Promise<void
   if (turn && ctx.caller.actor.task)
     return ctx.output.note("It is checked and pushed to its pull request when your turn ends.");
   const task = await ctx.repo.store.task(id);
-  if (task.phase === "in-review") await glanceAtReviews(ctx, [task], 0);
+  if (task.phase === "in-review") await pollPullRequests(ctx, [task], 0);
   else await (await import("./submit.js")).submit(ctx, id);
 }
 

@@ -5,7 +5,7 @@ import type { Repo } from "../../context/repo.js";
 import { type Slot, slotOf } from "../../context/slots.js";
 import { type Commit, changesBetween, resolveCommit } from "../../git/objects.js";
 import { claimCarried } from "../../landing/carried.js";
-import { obtainLanded, obtainProposal } from "../../landing/proposals.js";
+import { fetchLanded, fetchProposal } from "../../landing/proposals.js";
 import { isElsewhere } from "../../model/machines.js";
 import type { Conflicted } from "../../model/outcome.js";
 import type { Task } from "../../model/task.js";
@@ -28,8 +28,8 @@ export async function ensureReconciliation(
   if (isElsewhere(task, ctx.repo.team)) return task;
 
   ctx.output.progress({ kind: "step", text: "Preparing the conflict", task: id });
-  await obtainProposal(ctx, task);
-  await obtainLanded(ctx, task.review?.branch ?? task.target, verdict.accepted);
+  await fetchProposal(ctx, task);
+  await fetchLanded(ctx, task.review?.branch ?? task.target, verdict.accepted);
   const accepted = (await resolveCommit(ctx.repo.git, verdict.accepted)) as Commit;
   const prepared = await prepareReconciliation(ctx, task, proposal, accepted);
   const touched = (await changesBetween(ctx.repo.git, accepted.tree, prepared.provisional)).map(({ path }) => path);

@@ -7,7 +7,7 @@ import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import type { Card } from "../../model/card.js";
 import { describeMerges, describeScope, failedNames, quoted, wasChecked } from "../../model/describe.js";
-import { isElsewhere, placeOf } from "../../model/machines.js";
+import { describeLocation, isElsewhere } from "../../model/machines.js";
 import type { CheckFailed, CheckResult, Conflicted, Failure, TaskOutcome, TaskSummary } from "../../model/outcome.js";
 import { type Landing, type Task, type TurnEnd, taskRef } from "../../model/task.js";
 import type { OpenPull, PreparedReconciliation, Verdict } from "../../model/task-state.js";
@@ -64,7 +64,7 @@ export async function checkFailed(
   return {
     ...head,
     message: [
-      `The target is red: ${failedNames(checks)} already fails on ${target} (${shortId(redTip)}), so ${id} is not to blame. Its work is kept.`,
+      `The target is red: ${failedNames(checks)} already fails on ${target} (${shortId(redTip)}), so ${id} is not the cause. Its work is kept.`,
       `- Fix ${target}.${task.land === "pr" ? "" : " A task that makes the checks pass can land, and the refused tasks then continue automatically."}`,
       "- Or give the check a `report` (JUnit XML) in ambit.toml, so that only new failures count.",
       "- Or change the check there, or remove it.",
@@ -73,13 +73,19 @@ export async function checkFailed(
   };
 }
 
+/** For an agent that the user runs. Ambit checks and lands the work of its own agents. */
+function promptForHolder({ id }: Task, { prompt }: PreparedReconciliation): string {
+  return `${prompt}\n\nThen run \`ambit check ${id}\`, and when it passes, \`ambit land ${id}\`.`;
+}
+
 export async function conflicted(
   repo: Repo,
   task: Task,
   prepared: PreparedReconciliation,
   headline?: string,
 ): Promise<Conflicted> {
-  const { workspace, prompt, accepted, proposed } = prepared;
+  const { workspace, intents, accepted, proposed } = prepared;
+  const prompt = promptForHolder(task, prepared);
   const conflicts = prepared.conflicts.map(({ path, kind, detail }) => ({ path, kind, detail }));
   return {
     outcome: "conflict",
@@ -87,7 +93,7 @@ export async function conflicted(
     message:
       headline ??
       `${task.id} has ${count(conflicts.length, "conflict")} with ${task.target}, and did not land. Its work is kept.`,
-    reconciliation: { workspace, prompt, accepted, proposed, conflicts },
+    reconciliation: { workspace, prompt, intents, accepted, proposed, conflicts },
     options: [
       ...(task.agent ? [taskOption("resume", task.id, "Have its agent resolve it")] : []),
       taskOption("check", task.id, "Check it, after resolving it in that workspace"),
@@ -99,14 +105,15 @@ export async function conflicted(
 /** Only a task's own machine prepares a workspace for its conflict. The resolver does not need that workspace. */
 function conflictedElsewhere(repo: Repo, task: Task, summary: TaskSummary): Conflicted {
   const { id, target, verdict, proposal, reconciliation } = task;
-  const message = `${id} conflicts with ${target}, and its workspace is ${placeOf(task, repo.team)}.`;
-  const { workspace = "", prompt = message, conflicts = [] } = reconciliation ?? {};
+  const message = `${id} conflicts with ${target}, and its workspace is ${describeLocation(task, repo.team)}.`;
+  const { workspace = "", intents, conflicts = [] } = reconciliation ?? {};
+  const prompt = reconciliation ? promptForHolder(task, reconciliation) : message;
   const accepted = reconciliation?.accepted ?? (verdict?.kind === "conflict" ? verdict.accepted : "");
   return {
     outcome: "conflict",
     task: summary,
     message,
-    reconciliation: { workspace, prompt, accepted, proposed: proposal?.commit ?? "", conflicts },
+    reconciliation: { workspace, prompt, intents, accepted, proposed: proposal?.commit ?? "", conflicts },
     options: [
       taskOption("resolve", id, "Have an agent resolve it from here"),
       taskOption("land", id, "Or run this there, to resolve it by hand"),

@@ -10,11 +10,11 @@ import { branchRef } from "../../forge/remote.js";
 import { type Commit, changesBetween, resolveCommit } from "../../git/objects.js";
 import { buildCandidate } from "../../landing/candidate.js";
 import { commitMessage } from "../../landing/commit.js";
-import { obtainProposal } from "../../landing/proposals.js";
+import { fetchProposal } from "../../landing/proposals.js";
 import type { TaskIn } from "../../model/task.js";
-import { reviewBranch, type Task } from "../../model/task.js";
+import { pullRequestBranch, type Task } from "../../model/task.js";
 import type { Proposal, Verdict } from "../../model/task-state.js";
-import { release, tend } from "../../store/claims.js";
+import { release, renewClaim } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { finishPullRequest } from "../tasks/pull-request.js";
 import { judgeWork } from "./judge-work.js";
@@ -31,7 +31,7 @@ class Submission {
     this.host = host;
     this.task = task;
     this.proposal = task.proposal;
-    this.branch = reviewBranch(task);
+    this.branch = pullRequestBranch(task);
   }
 
   /** Runs `work` only if the task is still waiting with this proposal, and still holds its paths. */
@@ -40,7 +40,7 @@ class Submission {
     return this.ctx.repo.transact(async (tx) => {
       const task = await tx.task(id);
       if (!isDue(task) || task.proposal.commit !== this.proposal.commit) return undefined;
-      if ((await tend(tx, id, this.ctx.settings.rules)).length === 0) return work(tx, await tx.task(id));
+      if ((await renewClaim(tx, id, this.ctx.settings.rules)).length === 0) return work(tx, await tx.task(id));
       return void (await tx.append(id, "task.returned", { kind: "lease-lost" }));
     });
   }
@@ -154,7 +154,7 @@ export async function submit(ctx: Context<"repo" | "settings" | "output" | "sign
   try {
     for (let task = await ctx.repo.store.task(id); isDue(task); task = await ctx.repo.store.task(id)) {
       ctx.signal.throwIfAborted();
-      await obtainProposal(ctx, task);
+      await fetchProposal(ctx, task);
       await new Submission(ctx, await openHost(ctx), task).run();
     }
   } catch (error) {

@@ -8,7 +8,7 @@ import { mergeTrees } from "../../git/merge-tree.js";
 import { type Commit, changesBetween, resolveCommit } from "../../git/objects.js";
 import { requireIdentity } from "../../git/repository.js";
 import { symbolsOf } from "../../landing/carried.js";
-import { obtainLanded, publish } from "../../landing/proposals.js";
+import { fetchLanded, publish } from "../../landing/proposals.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
 import { landedCommits, type Task } from "../../model/task.js";
@@ -62,7 +62,7 @@ export async function undo(ctx: Context, request: OneTask): Promise<TaskOutcome>
   const commits = landedCommits(task);
   if (commits.length === 0) return unchanged(ctx.repo, id, `${id} made no commit, so there is nothing to undo.`);
 
-  await obtainLanded(ctx, target, commits.at(-1) as string);
+  await fetchLanded(ctx, target, commits.at(-1) as string);
   const { base, tree } = await revertedTree(ctx.repo, task, commits);
   const parts = await pMap(
     await changesBetween(ctx.repo.git, base, tree),

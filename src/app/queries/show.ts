@@ -11,7 +11,7 @@ import { currentBlockers } from "../claims/lease-lost.js";
 import { blockersOf } from "../claims/refusal.js";
 import { findTask } from "../tasks/find.js";
 import { workOf } from "../tasks/inspect.js";
-import { glanceAtReviews } from "../tasks/pull-request.js";
+import { pollPullRequests } from "../tasks/pull-request.js";
 import { findStrays } from "../tasks/strays.js";
 import { journalEntry, summarize, totalsOf } from "../tasks/summary.js";
 
@@ -21,7 +21,7 @@ export async function show(
 ): Promise<TaskDetail> {
   const { store } = ctx.repo;
   const found = await findTask(ctx, request.task);
-  const task = (await glanceAtReviews(ctx, [found])) ? await store.task(found.id) : found;
+  const task = (await pollPullRequests(ctx, [found])) ? await store.task(found.id) : found;
   const { id, verdict, claim, scope, ticket } = task;
   const waitsFor =
     claim === "waiting"

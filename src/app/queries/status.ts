@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
-import { isDrained } from "../../landing/drainer.js";
+import { hasLiveDrainer } from "../../landing/drainer.js";
 import type { Answer, JournalEntry, PathHolders, QueueSummary, Status } from "../../model/outcome.js";
 import type { Task } from "../../model/task.js";
 import { describeRegion } from "../../scope/describe.js";
@@ -10,7 +10,7 @@ import { hasSymbols } from "../../symbols/languages.js";
 import { openCards } from "../cards/cards.js";
 import { readRegions } from "../claims/scopes.js";
 import { findTask } from "../tasks/find.js";
-import { glanceAtReviews } from "../tasks/pull-request.js";
+import { pollPullRequests } from "../tasks/pull-request.js";
 import { journalEntry, summarize, totalsOf } from "../tasks/summary.js";
 
 const recentTasks = 10;
@@ -26,7 +26,7 @@ async function queuesOf({ store }: Repo, open: Task[]): Promise<QueueSummary[]> 
         tasks,
         batch: queue.batch.filter((id) => tasks.includes(id)),
         check: queue.check?.name,
-        draining: await isDrained(store, queue),
+        draining: await hasLiveDrainer(store, queue),
       };
     }),
   );
@@ -39,7 +39,7 @@ export async function status(
 ): Promise<Status> {
   const { store } = ctx.repo;
   const known = await store.openTasks();
-  const open = ((await glanceAtReviews(ctx, known)) ? await store.openTasks() : known).sort(
+  const open = ((await pollPullRequests(ctx, known)) ? await store.openTasks() : known).sort(
     (a, b) => a.createdAt - b.createdAt,
   );
   const ended = await store.endedTasks(request.all ? Number.MAX_SAFE_INTEGER : recentTasks);

@@ -1,6 +1,6 @@
 import { listSome } from "../../base/words.js";
 import type { Judge } from "../../checks/judge.js";
-import { review } from "../../conflicts/verify/resolution.js";
+import { verifyResolution } from "../../conflicts/verify/resolution.js";
 import type { Layout } from "../../conflicts/worktree/layout.js";
 import type { Context } from "../../context/context.js";
 import { changesBetween, privateCommit } from "../../git/objects.js";
@@ -89,7 +89,7 @@ export async function judgeAttempt(
   const problems = await findDisallowedChanges(ctx, layout, others, report);
   if (problems.length > 0) return fail("rules", "other files", problems.slice(0, 20).join("\n"));
 
-  const { failed, excused } = await review(ctx.repo, layout, tree, {
+  const { failed, excused } = await verifyResolution(ctx.repo, layout, tree, {
     decided: turn?.decided ?? [],
     reasons: report.reasons,
   });

@@ -3,7 +3,7 @@ import { branchTip, isAncestor, lookUp, mergeBase } from "../../git/objects.js";
 import { userCommit } from "../../landing/commit.js";
 import { Drainer } from "../../landing/drainer.js";
 import { LocalTarget } from "../../landing/local-target.js";
-import { moveBranch, settleOpenMove } from "../../landing/move.js";
+import { moveBranch, recoverOpenMove } from "../../landing/move.js";
 import type { Advance } from "../../landing/target.js";
 import type { Resolved } from "../../model/resolution.js";
 import { closeResolved } from "../../store/cards.js";
@@ -16,7 +16,7 @@ async function advance(lease: Lease, branch: string, { head, commit, checks }: R
   let result: Advance | undefined;
   for (; !result; await pause(result ? 0 : 100, ctx.signal)) {
     await Drainer.attempt(ctx, branch, async (drainer) => {
-      await settleOpenMove(ctx, drainer);
+      await recoverOpenMove(ctx, drainer);
       await lease.transact(async () => {});
       const tip = await branchTip(ctx.repo.git, `refs/heads/${branch}`);
       // An earlier worker may have moved the branch already.

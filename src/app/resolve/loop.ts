@@ -4,14 +4,14 @@ import type { Judge } from "../../checks/judge.js";
 import { checksFor, firstDenied } from "../../checks/plan.js";
 import { type Layout, layOut } from "../../conflicts/worktree/layout.js";
 import { setRefs } from "../../git/objects.js";
-import { obtain, publish } from "../../landing/proposals.js";
+import { fetchPublished, publish } from "../../landing/proposals.js";
 import { closedBecause } from "../../model/card.js";
 import {
   type AttemptStart,
   attemptBranch,
+  attemptNote,
   type Block,
-  ledgerNote,
-  mostAttempts,
+  maxAttempts,
   type Resolution,
 } from "../../model/resolution.js";
 import type { Agent } from "../../model/task.js";
@@ -91,7 +91,7 @@ export class ResolverLoop {
   private async deliver({ resolved }: Resolution): Promise<LoopResult | undefined> {
     if (!resolved) return undefined;
     // The merge may have been made on another machine.
-    if (!(await obtain(this.lease.ctx, await this.owner(), resolved.commit)))
+    if (!(await fetchPublished(this.lease.ctx, await this.owner(), resolved.commit)))
       return this.voidAttempt("its merge is not on the remote");
     if (resolved.unchecked) return this.block("not-checked", `not checked: ${resolved.unchecked}`);
     const delivery = await this.source.deliver(resolved);
@@ -112,8 +112,8 @@ export class ResolverLoop {
     }
     const layout = await layOut(ctx, id, parents, source.exactBase);
     if (layout.conflicts.length + layout.merged.length === 0) return { kind: "clean" };
-    if (resolution.attempts.length >= mostAttempts)
-      return this.block("conflicts-unresolved", `conflicts unresolved after ${mostAttempts} attempts`);
+    if (resolution.attempts.length >= maxAttempts)
+      return this.block("conflicts-unresolved", `conflicts unresolved after ${maxAttempts} attempts`);
 
     const start = { number: resolution.attempts.length + 1, head: parents.current, incoming: parents.incoming };
     const rulesHaveFailed = resolution.attempts.some(
@@ -200,7 +200,7 @@ export class ResolverLoop {
       await setRefs(ctx.repo.git, { [`refs/ambit/${id}/resolved`]: resolved.commit });
     }
     await lease.transact((tx) => tx.append(id, "attempt.ended", { attempt: judged.attempt, resolved }));
-    ctx.output.progress({ kind: "info", text: `${id}: ${ledgerNote(judged.attempt)}` });
+    ctx.output.progress({ kind: "info", text: `${id}: ${attemptNote(judged.attempt)}` });
     return undefined;
   }
 }

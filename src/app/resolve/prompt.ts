@@ -3,11 +3,11 @@ import { hunksOf } from "../../conflicts/worktree/hunks.js";
 import type { Layout } from "../../conflicts/worktree/layout.js";
 import { describeConflict, intentsOf } from "../../conflicts/worktree/prompt.js";
 import type { Repo } from "../../context/repo.js";
-import { type AttemptRecord, ledgerNote, mostAttempts, type Resolution } from "../../model/resolution.js";
+import { type AttemptRecord, attemptNote, maxAttempts, type Resolution } from "../../model/resolution.js";
 import type { Source } from "../cards/source.js";
 
 function describeAttempt(attempt: AttemptRecord): string {
-  return [`- ${ledgerNote(attempt)}`, ...(attempt.output ? [attempt.output.replace(/^/gm, "    | ")] : [])].join("\n");
+  return [`- ${attemptNote(attempt)}`, ...(attempt.output ? [attempt.output.replace(/^/gm, "    | ")] : [])].join("\n");
 }
 
 export async function resolverPrompt(
@@ -29,10 +29,10 @@ export async function resolverPrompt(
     const lines = hunks.filter(({ path }) => path === conflict.path).map(({ line }) => line);
     return describeConflict(conflict) + (lines.length > 0 ? `, at line ${lines.join(", ")}` : "");
   });
-  const earlier = [...resolution.earlier.slice(-mostAttempts), ...resolution.attempts].filter(({ failed }) => failed);
+  const earlier = [...resolution.earlier.slice(-maxAttempts), ...resolution.attempts].filter(({ failed }) => failed);
   const sections = [
     [
-      `Resolve the conflicts of merging ${names.incoming} into ${names.current}, so that both sides' intents hold. The merge is prepared in this folder. This is attempt ${number} of ${mostAttempts}.`,
+      `Resolve the conflicts of merging ${names.incoming} into ${names.current}, so that both sides' intents hold. The merge is prepared in this folder. This is attempt ${number} of ${maxAttempts}.`,
     ],
     [
       `Current (${names.current}, ${shortId(current)}):`,

@@ -3,13 +3,13 @@ import type { Repo } from "../../context/repo.js";
 import { slotOf } from "../../context/slots.js";
 import { changesBetween } from "../../git/objects.js";
 import { claimCarried } from "../../landing/carried.js";
-import { obtainProposal, publish } from "../../landing/proposals.js";
+import { fetchProposal, publish } from "../../landing/proposals.js";
 import { isElsewhere } from "../../model/machines.js";
 import type { Resolved } from "../../model/resolution.js";
 import { type Task, taskRef } from "../../model/task.js";
 import { labelsOf } from "../../model/violation.js";
 import { closeResolved, fileCard, unblockTask } from "../../store/cards.js";
-import { tend } from "../../store/claims.js";
+import { renewClaim } from "../../store/claims.js";
 import { saveWork } from "../../workspace/save.js";
 import { takeSnapshot } from "../../workspace/snapshot.js";
 import type { Lease } from "../cards/lease.js";
@@ -60,7 +60,7 @@ async function propose(lease: Lease, id: string, resolved: Resolved): Promise<De
   const changes = await changesBetween(ctx.repo.git, incoming, tree);
   // Widen the claim to the files that the resolver named. A file that cannot be claimed is held as undeclared.
   const widened = await lease.transact(async (tx) => {
-    await tend(tx, id, ctx.settings.rules);
+    await renewClaim(tx, id, ctx.settings.rules);
     await claimCarried(
       tx,
       await tx.task(id),
@@ -122,7 +122,7 @@ export function taskSource(lease: Lease, { id, target, intent, review }: Task): 
       const task = await ctx.repo.store.task(id);
       if (!isStillInConflict(task, lease) || !task.proposal) return { gone: `${id} has continued without this card` };
       if (await isEditedByHand(task)) return { gone: `${id} is being worked on by hand` };
-      await obtainProposal(ctx, task);
+      await fetchProposal(ctx, task);
       return {
         base: task.proposal.base,
         current: task.proposal.commit,

@@ -15,8 +15,8 @@ import { attemptBranch } from "../../model/resolution.js";
 import type { Agent } from "../../model/task.js";
 import { filesToCopy } from "../../workspace/copy.js";
 import { withSlot } from "../../workspace/pool.js";
-import { unsaveable } from "../../workspace/save.js";
-import { furnish } from "../../workspace/setup.js";
+import { whyUnsaveable } from "../../workspace/save.js";
+import { prepareWorktree } from "../../workspace/setup.js";
 import { takeSnapshot } from "../../workspace/snapshot.js";
 import type { Lease } from "../cards/lease.js";
 import { GitRestrictions } from "./git-restrictions.js";
@@ -45,7 +45,7 @@ function isOutage({ failure, timedOut, code, output }: AgentResult, isKnownCli: 
 
 async function layOutIn(lease: Lease, slot: Slot, layout: Layout, branch: string): Promise<void> {
   const { ctx, id } = lease;
-  const failure = await furnish(ctx, slot, {
+  const failure = await prepareWorktree(ctx, slot, {
     at: (await resolveCommit(ctx.repo.git, layout.current)) as Commit,
     base: layout.current,
     copies: await filesToCopy(ctx),
@@ -77,7 +77,7 @@ export function resolverTurn(
 
   const work = async (slot: Slot, folder: string): Promise<Turn> => {
     await layOutIn(lease, slot, layout, branch);
-    const restraint = new GitRestrictions(ctx, slot, folder);
+    const restrictions = new GitRestrictions(ctx, slot, folder);
     ctx.output.progress({ kind: "step", text: `Attempt ${start.number}: resolving` });
     const result = await runAgent(ctx, launchOf(ctx, agent, slot.path), {
       agent,
@@ -86,7 +86,7 @@ export function resolverTurn(
       workspace: slot.path,
       base: layout.current,
       prompt,
-      restraint: { environment: (env) => restraint.environment(env), writable: folder },
+      restrictions: { environment: (env) => restrictions.environment(env), writable: folder },
       async beforeStart(process) {
         updateSlot(slot, { process });
         await lease.transact((tx) => tx.append(id, "attempt.started", { ...start, process }));
@@ -96,11 +96,11 @@ export function resolverTurn(
       tx.append(repositorySubject, "usage.recorded", { purpose: "resolve", task: id, usage: result.usage }),
     );
 
-    const breaches = await restraint.breaches(branch, layout.current);
+    const breaches = await restrictions.breaches(branch, layout.current);
     const snapshot = await takeSnapshot(slot, layout.current).catch((error) =>
       error instanceof UserError ? undefined : Promise.reject(error),
     );
-    if (!snapshot || unsaveable(snapshot) || snapshot.nested.length > 0)
+    if (!snapshot || whyUnsaveable(snapshot) || snapshot.nested.length > 0)
       breaches.push("left files that cannot be merged");
     const tree = snapshot?.tree ?? layout.provisional;
     const decided = await decidedIn(slot, layout, tree);

@@ -16,7 +16,7 @@ import { ensureReconciliation } from "../proposals/reconcile.js";
 import { describeChecks, failure, report } from "../proposals/report.js";
 import { chooseAgent } from "../tasks/agent.js";
 import { summaryOf } from "../tasks/summary.js";
-import { beginSupervising, isSupervised, tending, withSupervision } from "../tasks/supervise.js";
+import { beginSupervising, isSupervised, withLeaseRenewal, withSupervision } from "../tasks/supervise.js";
 import { branchSource } from "./branch-source.js";
 import { type LoopResult, ResolverLoop } from "./loop.js";
 import { taskSource } from "./task-source.js";
@@ -59,7 +59,7 @@ async function withTaskSupervision(lease: Lease, task: Task, work: () => Promise
   };
   const watched = () => withHeartbeat(watchMs, watch, work);
   // Losing the card is not an interruption: it must not withdraw a landing that somebody else has queued.
-  return isOwn ? withSupervision(ctx, [task], undefined, watched) : tending(ctx, [task], watched);
+  return isOwn ? withSupervision(ctx, [task], undefined, watched) : withLeaseRenewal(ctx, [task], watched);
 }
 
 export async function sourceFor(lease: Lease, subject: Subject): Promise<Source> {

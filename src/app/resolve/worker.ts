@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseDuration } from "../../base/duration.js";
-import { causeOf, hasCode, messageOf } from "../../base/errors.js";
+import { hasCode, messageOf, toUserError } from "../../base/errors.js";
 import { identify } from "../../base/processes.js";
 import { redact } from "../../base/redact.js";
 import { withHeartbeat } from "../../base/timing.js";
@@ -57,7 +57,7 @@ export async function worker(ctx: Context, request: WorkerRequest): Promise<Seve
     return outcome && { ...outcome, ...(notes.size > 0 && { notes: [...notes] }) };
   };
   const start = async (id: string) => {
-    const outcome = await work(id).catch((error) => (signal.aborted ? undefined : failure(causeOf(error))));
+    const outcome = await work(id).catch((error) => (signal.aborted ? undefined : failure(toUserError(error))));
     if (outcome) tried.set(id, await store.clock().catch(() => Date.now()));
     running.delete(id);
     if (!outcome) return;

@@ -4,7 +4,7 @@ import type { Context } from "../../context/context.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
 import { fileCard, unhold } from "../../store/cards.js";
-import { tend } from "../../store/claims.js";
+import { renewClaim } from "../../store/claims.js";
 import { report } from "../proposals/report.js";
 import { findHolder, requireOpen } from "../tasks/find.js";
 
@@ -21,7 +21,7 @@ export async function ask(
       throw new UserError("task-busy", `${id} is in the queue.`, [`Take it out first: ambit stop ${id}`]);
     await unhold(tx, task, "its agent asked a question");
     await fileCard(tx, id, { kind: "question", text: redact(request.question) });
-    await tend(tx, id, ctx.settings.rules);
+    await renewClaim(tx, id, ctx.settings.rules);
   });
   if (ctx.caller.actor.kind === "agent")
     ctx.output.note("End your turn now. Your work is kept, and you will be given the answer.");

@@ -3,7 +3,7 @@ import { awaitVerdicts } from "../../landing/queue.js";
 import { describeScope } from "../../model/describe.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import { nextStep, type Step } from "../../model/phases.js";
-import { type Task, ungiven } from "../../model/task.js";
+import { pendingHandOvers, type Task } from "../../model/task.js";
 import { fileConflict } from "../../store/cards.js";
 import { release } from "../../store/claims.js";
 import { beginWatch, endWatch } from "../../workspace/outside.js";
@@ -83,7 +83,7 @@ async function propose(ctx: Context, task: Task, instructions: Instructions): Pr
 
   const hasPendingHandOvers = await ctx.repo.transact(async (tx) => {
     const latest = await tx.task(id);
-    if (ungiven(latest).length > 0) return true;
+    if (pendingHandOvers(latest).length > 0) return true;
     await release(tx, latest, "its agent changed nothing");
     return false;
   });
@@ -116,7 +116,7 @@ async function runStep(
       ));
     case "submit":
       return void (await (await import("../proposals/submit.js")).submit(ctx, id));
-    case "settle":
+    case "await-verdict":
       return void (await awaitVerdicts(ctx, task.target, [id]));
     case "repair":
       return void (await beginRepair(ctx, id, feedbackFor(await ensureReconciliation(ctx, id))));

@@ -17,7 +17,7 @@ import { blockersOf, describeBlockers, refusal } from "../claims/refusal.js";
 import { patternsIn, readScope } from "../claims/scopes.js";
 import { agentName, chooseAgent, withoutSecrets } from "../tasks/agent.js";
 import { option, relativePattern, scopeFlags } from "../tasks/options.js";
-import { glanceAtReviews } from "../tasks/pull-request.js";
+import { pollPullRequests } from "../tasks/pull-request.js";
 import { scopeEntries } from "../tasks/summary.js";
 import { requireBranch, targetName } from "../tasks/target.js";
 import { requireForge } from "../tasks/tip.js";
@@ -173,7 +173,7 @@ async function submit(
   if (request.dryRun) return dryRun(ctx, verb, request, wanted);
   const fallback = fallbackOf(request);
   // A task whose pull request has been merged must not block the claim.
-  await glanceAtReviews(ctx, await ctx.repo.store.claimsNear(wanted.target, wanted.scope), 0);
+  await pollPullRequests(ctx, await ctx.repo.store.claimsNear(wanted.target, wanted.scope), 0);
   const decision = await ctx.repo.transact(async (tx) => {
     const made = await decide(tx, wanted, ctx.settings.rules, fallback);
     if (draft && made.kind === "accepted") await tx.append(draft, "draft.used", { task: made.id });

@@ -7,14 +7,14 @@ import type { TaskOutcome } from "../../model/outcome.js";
 import type { ResumeRequest } from "../../model/requests.js";
 import { type Agent, hasEnded, type Task } from "../../model/task.js";
 import { unhold } from "../../store/cards.js";
-import { grant, inTheWay, tend } from "../../store/claims.js";
+import { findCollisions, grant, renewClaim } from "../../store/claims.js";
 import { leaseLost } from "../claims/lease-lost.js";
 import { refusal } from "../claims/refusal.js";
 import { ensureReconciliation } from "../proposals/reconcile.js";
 import { chooseAgent, withoutSecrets } from "../tasks/agent.js";
 import { findOwnTask, requireOpen, requirePerson } from "../tasks/find.js";
 import { option, taskOption } from "../tasks/options.js";
-import { glanceAtReviews } from "../tasks/pull-request.js";
+import { pollPullRequests } from "../tasks/pull-request.js";
 import { summaryOf } from "../tasks/summary.js";
 import { beginSupervising, isRunning, isSupervised } from "../tasks/supervise.js";
 import { drive } from "./driver.js";
@@ -65,7 +65,7 @@ export async function resume(ctx: Context, request: ResumeRequest): Promise<Task
   const { id } = named;
   if (!hasEnded(named)) requireHere(named, ctx.repo.team, `resume ${id}`);
   // Do not pay for an agent to add to a pull request that has ended.
-  const found = (await glanceAtReviews(ctx, [named], 0)) ? await ctx.repo.store.task(id) : named;
+  const found = (await pollPullRequests(ctx, [named], 0)) ? await ctx.repo.store.task(id) : named;
   requireIdle(found);
   if (found.heldBy) requirePerson(ctx.caller, "resume a held task");
   if (found.question !== undefined && !request.message) {
@@ -106,8 +106,8 @@ export async function resumeTask(
     const task = await tx.task(id);
     requireIdle(task);
     const found = isNew
-      ? await inTheWay(tx, task.target, { id, scope: task.scope, standing: { kind: "holder" } }, rules)
-      : await tend(tx, id, rules);
+      ? await findCollisions(tx, task.target, { id, scope: task.scope, standing: { kind: "holder" } }, rules)
+      : await renewClaim(tx, id, rules);
     if (found.length > 0 && !(isNew && wait)) return found;
     await tx.append(id, "task.resumed", {
       message: message && redact(message),

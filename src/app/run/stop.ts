@@ -1,14 +1,14 @@
 import { UserError } from "../../base/errors.js";
-import { endGroup } from "../../base/processes.js";
+import { terminateGroup } from "../../base/processes.js";
 import { pause } from "../../base/timing.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { recoverQueue } from "../../landing/queue.js";
 import { quoted } from "../../model/describe.js";
-import { isElsewhere, placeOf } from "../../model/machines.js";
+import { describeLocation, isElsewhere } from "../../model/machines.js";
 import type { Outcome, Success } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
-import { hasEnded, type Task, taskRef, ungiven } from "../../model/task.js";
+import { hasEnded, pendingHandOvers, type Task, taskRef } from "../../model/task.js";
 import { release as endClaim, isPinned } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { endWatch } from "../../workspace/outside.js";
@@ -44,11 +44,13 @@ async function endAgent(ctx: Context<"repo" | "settings" | "caller" | "output">,
   const { id, turn } = task;
   if (isElsewhere(task, ctx.repo.team)) {
     if (turn)
-      ctx.output.note(`Its agent is ${placeOf(task, ctx.repo.team)}, where its supervisor ends it within ten seconds.`);
+      ctx.output.note(
+        `Its agent is ${describeLocation(task, ctx.repo.team)}, where its supervisor ends it within ten seconds.`,
+      );
     return;
   }
   if (turn && ctx.caller.actor.task !== id) {
-    await endGroup(turn);
+    await terminateGroup(turn);
     await recover(ctx);
     for (const deadline = Date.now() + 10_000; Date.now() < deadline && isSupervised(await ctx.repo.store.task(id)); )
       await pause(25);
@@ -58,7 +60,7 @@ async function endAgent(ctx: Context<"repo" | "settings" | "caller" | "output">,
 
 async function savedWork(repo: Repo, id: string): Promise<string> {
   const task = await repo.store.task(id);
-  if (isElsewhere(task, repo.team)) return ` Its work stays ${placeOf(task, repo.team)}.`;
+  if (isElsewhere(task, repo.team)) return ` Its work stays ${describeLocation(task, repo.team)}.`;
   return task.saved ? ` Its work is saved under ${taskRef(id, "work")}.` : "";
 }
 
@@ -104,7 +106,7 @@ export async function release(ctx: Context, request: OneTask): Promise<Success> 
     error instanceof UserError ? ctx.output.note(error.message) : Promise.reject(error),
   );
   endWatch(ctx.repo, id);
-  for (const { intent } of ungiven(before))
+  for (const { intent } of pendingHandOvers(before))
     ctx.output.note(`${quoted(intent)} was handed over to it and not done. A checkpoint keeps that: ambit cards`);
   if (before.review) ctx.output.note(`Its pull request stays open: ${before.review.url}`);
   return {

@@ -10,9 +10,9 @@ import { unfinishedOperation } from "../../git/repository.js";
 import { describeOpen } from "../../model/describe.js";
 import { repositorySubject } from "../../model/events.js";
 import type { Collision } from "../../model/grants.js";
-import { type Agent, activeBase, type Task, ungiven } from "../../model/task.js";
+import { type Agent, activeBase, pendingHandOvers, type Task } from "../../model/task.js";
 import { markGiven, unhold } from "../../store/cards.js";
-import { tend } from "../../store/claims.js";
+import { renewClaim } from "../../store/claims.js";
 import { beginWatch, compareOutside, endWatch } from "../../workspace/outside.js";
 import { agentName } from "../tasks/agent.js";
 import { ensureWorkspace } from "../tasks/inspect.js";
@@ -65,7 +65,7 @@ export async function runTurn(ctx: Context, id: string, instructions: Instructio
       await ctx.repo.transact(async (tx) => {
         const now = await tx.task(id);
         if (now.stopped || ["released", "landing", "landed"].includes(now.phase)) throw new TurnCancelled();
-        lost = await tend(tx, id, rules);
+        lost = await renewClaim(tx, id, rules);
         if (lost.length > 0) throw new TurnCancelled();
         await unhold(tx, now, "its agent was run again");
         await tx.append(id, "turn.started", { process });
@@ -107,7 +107,7 @@ export async function runTurn(ctx: Context, id: string, instructions: Instructio
         await markGiven(
           tx,
           id,
-          ungiven(task).map((handOver) => handOver.id),
+          pendingHandOvers(task).map((handOver) => handOver.id),
         );
     });
   }

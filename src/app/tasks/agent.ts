@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { launchOf } from "../../agents/command.js";
+import { knownAgents } from "../../agents/dialects.js";
 import { parseDuration } from "../../base/duration.js";
 import { UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
@@ -18,7 +19,7 @@ export async function chooseAgent(
   if (name === undefined && !command[0] && !shell) {
     throw new UserError("no-agent", "No agent command was given.", [
       "Put it last, after two dashes: -- my-agent --its-flags",
-      "Or name one with --agent (claude, codex, gemini, opencode, or one from ambit.toml), or use `ambit claim` and start the agent yourself.",
+      `Or name one with --agent (${knownAgents.join(", ")}, or one from ambit.toml), or use \`ambit claim\` and start the agent yourself.`,
     ]);
   }
   // A plain command may not read its prompt, so a repair turn would only repeat the same work.

@@ -2,13 +2,13 @@
 // a trailer line, which does not depend on the wording of the message.
 
 import { sessionsFolder } from "../../agents/session-file.js";
-import { namesIn } from "../../base/files.js";
+import { listFolder } from "../../base/files.js";
 
 const key = "Ambit-Claim";
 
 /** Adds the trailer only if a guard may read it, that is, in a repository that has guarded sessions. */
 export function withClaimTrailer(stateDir: string, message: string, task: string): string {
-  return namesIn(sessionsFolder(stateDir)).length > 0 ? `${message}\n${key}: ${task}` : message;
+  return listFolder(sessionsFolder(stateDir)).length > 0 ? `${message}\n${key}: ${task}` : message;
 }
 
 /** Returns the task ids in the trailers of a tool's result. */

@@ -1,4 +1,4 @@
-import { isAnothers } from "../../agents/sessions.js";
+import { belongsToOtherSession } from "../../agents/sessions.js";
 import { UserError } from "../../base/errors.js";
 import { listSome, shorten } from "../../base/words.js";
 import type { Caller } from "../../context/caller.js";
@@ -8,7 +8,8 @@ import type { Card } from "../../model/card.js";
 import { hasEnded, type Task, taskRef } from "../../model/task.js";
 
 async function findUnique<View extends "tasks" | "cards">(repo: Repo, view: View, name: string) {
-  const [noun, prefix, list] = view === "tasks" ? ["task", "t-", "ambit status"] : ["card", "K-", "ambit cards"];
+  const [noun, prefix, list] =
+    view === "tasks" ? (["task", "t-", "ambit status"] as const) : (["card", "K-", "ambit cards"] as const);
   const rest = name.toLowerCase().replace(new RegExp(`^${prefix}`, "i"), "");
   const [found, ...others] = rest || name.includes("-") ? await repo.store.startingWith(view, prefix + rest) : [];
   if (!found)
@@ -43,7 +44,7 @@ export async function findOwnTask(ctx: Context<"repo" | "caller">, name?: string
   if (
     agent
       ? agent === task.id || agent === task.requestedBy.task
-      : !task.agent && !isAnothers(ctx.repo.stateDir, ctx.caller.session, task.id)
+      : !task.agent && !belongsToOtherSession(ctx.repo.stateDir, ctx.caller.session, task.id)
   )
     return task;
   throw new UserError(
@@ -62,10 +63,11 @@ export function requirePerson({ actor }: Caller, what: string): void {
 
 export function endedError(task: Task): UserError {
   const saved = task.saved ? [`Its work is saved: git show ${taskRef(task.id, "work")}`] : [];
-  return new UserError(task.phase, `${task.id} has ${task.phase === "landed" ? "landed" : "been released"}.`, [
-    ...saved,
-    "Start a new task with `ambit run` or `ambit claim`.",
-  ]);
+  return new UserError(
+    task.phase === "landed" ? "landed" : "released",
+    `${task.id} has ${task.phase === "landed" ? "landed" : "been released"}.`,
+    [...saved, "Start a new task with `ambit run` or `ambit claim`."],
+  );
 }
 
 export function requireOpen(task: Task): void {

@@ -5,7 +5,7 @@ import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { detachedHead, gitIn, type Slot, slotOf } from "../../context/slots.js";
 import { type Change, type Commit, changesBetween, resolveCommit, setRefs } from "../../git/objects.js";
-import { obtainLanded, obtainProposal } from "../../landing/proposals.js";
+import { fetchLanded, fetchProposal } from "../../landing/proposals.js";
 import { isElsewhere, requireHere } from "../../model/machines.js";
 import { activeBase, activeWorkspace, type Task, taskRef } from "../../model/task.js";
 import { effectiveBase } from "../../workspace/base.js";
@@ -20,7 +20,7 @@ export function workspaceOf(repo: Repo, task: Task): Slot | undefined {
 /** Returns a task's workspace. If there is none, restores it from the saved work or creates the first one. */
 export async function ensureWorkspace(ctx: Context, task: Task): Promise<Slot> {
   requireHere(task, ctx.repo.team, `check ${task.id}`);
-  await obtainProposal(ctx, task);
+  await fetchProposal(ctx, task);
   const existing = workspaceOf(ctx.repo, task);
   if (existing) return existing;
   const { id, reconciliation } = task;
@@ -79,7 +79,7 @@ export async function inspect(ctx: Context<"repo" | "settings">, task: Task, slo
 async function landedWork(ctx: Context<"repo" | "settings">, { landings, target }: Task) {
   const commit = landings.at(-1)?.commit;
   if (!commit) return undefined;
-  await obtainLanded(ctx, target, commit);
+  await fetchLanded(ctx, target, commit);
   return { base: `${commit}^`, tree: commit, changes: await changesBetween(ctx.repo.git, `${commit}^`, commit) };
 }
 
@@ -92,7 +92,7 @@ export async function workOf(
   const isOnOtherMachine = isElsewhere(task, ctx.repo.team);
   if (task.base && (!task.proposal || task.phase === "working")) requireHere(task, ctx.repo.team, `diff ${task.id}`);
   if (ctx.repo.team && task.phase === "landed") return landedWork(ctx, task);
-  await obtainProposal(ctx, task);
+  await fetchProposal(ctx, task);
   const slot = isSubmitted ? undefined : workspaceOf(ctx.repo, task);
   if (slot) {
     const { snapshot, base, changes } = await inspect(ctx, task, slot);

@@ -1,16 +1,16 @@
 import type { Repo } from "../../context/repo.js";
 import type { Notice } from "../../model/outcome.js";
-import { hasEnded, hasNews, ungiven } from "../../model/task.js";
+import { hasEnded, hasUnreadNotices, pendingHandOvers } from "../../model/task.js";
 import { markGiven } from "../../store/cards.js";
 
 /** Returns the notices that a task's holder has not seen. A hand-over counts as delivered only if `reachesAgent`. */
 export async function takeNotices(repo: Repo, id: string, reachesAgent: boolean): Promise<Notice[]> {
   const found = await repo.store.get("tasks", id);
-  if (!found || !hasNews(found)) return [];
+  if (!found || !hasUnreadNotices(found)) return [];
   return repo.transact(async (tx) => {
     const task = await tx.task(id);
     const asks = task.asks.filter(({ told }) => !told);
-    const handOvers = hasEnded(task) ? [] : ungiven(task);
+    const handOvers = hasEnded(task) ? [] : pendingHandOvers(task);
     const answer = reachesAgent ? task.answer : undefined;
     if (asks.length > 0) await tx.append(id, "asks.told", {});
     if (answer !== undefined) await tx.append(id, "answer.told", {});

@@ -10,7 +10,7 @@ import { isAncestor, resolveCommit } from "../../git/objects.js";
 import type { CheckResult } from "../../model/outcome.js";
 import type { Landing, Task } from "../../model/task.js";
 import type { OpenPull } from "../../model/task-state.js";
-import { closeConflict, keepHandOvers, unhold } from "../../store/cards.js";
+import { closeConflict, fileHandOverCards, unhold } from "../../store/cards.js";
 import { release } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 
@@ -87,7 +87,7 @@ export async function finishPullRequest(
     await tx.append(id, "review.merged", { landings });
     if (!isDone) return;
     await tx.dropLease(id);
-    await keepHandOvers(tx, await tx.task(id));
+    await fileHandOverCards(tx, await tx.task(id));
     if (now.undoes) await tx.append(now.undoes, "task.undone", { by: id });
   });
 }
@@ -96,11 +96,11 @@ export async function finishPullRequest(
 export async function syncTaskPullRequests(
   ctx: Context<"repo" | "settings">,
   tasks: Task[],
-  { open, patienceMs }: { open?: Set<number>; patienceMs?: number },
+  { open, timeoutMs }: { open?: Set<number>; timeoutMs?: number },
 ): Promise<void> {
   const waiting = tasks.filter(awaitsPullRequest);
   if (waiting.length === 0) return;
-  const host = await (await import("../../forge/open.js")).openHost(ctx, patienceMs);
+  const host = await (await import("../../forge/open.js")).openHost(ctx, timeoutMs);
   const known = open ?? new Set(waiting.length > 2 ? (await host.forge.openPulls()).map(({ number }) => number) : []);
   for (const task of waiting) {
     const { number } = task.review as OpenPull;
@@ -115,7 +115,7 @@ const askedAt = new Map<string, number>();
  * There is no daemon, so any command that shows a task with a pull request, or waits for one, asks the forge. A forge
  * error must not fail the command, and a long-running process must not ask every time. Returns whether it asked.
  */
-export async function glanceAtReviews(
+export async function pollPullRequests(
   ctx: Context<"repo" | "settings" | "caller" | "output">,
   tasks: Task[],
   askEveryMs = 15_000,
@@ -124,7 +124,7 @@ export async function glanceAtReviews(
   // Ambit's own agents have no forge token.
   if (due.length === 0 || ctx.caller.actor.task) return false;
   for (const { id } of due) askedAt.set(id, Date.now());
-  await syncTaskPullRequests(ctx, due, { patienceMs: pollTimeoutMs }).catch((error) =>
+  await syncTaskPullRequests(ctx, due, { timeoutMs: pollTimeoutMs }).catch((error) =>
     hasCode(error)
       ? ctx.output.note(`The pull requests of some tasks may have been merged or closed since. ${error.message}`)
       : Promise.reject(error),

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { messageOf } from "../../base/errors.js";
 import { readJson, writeJson } from "../../base/files.js";
-import { endGroup, isDead } from "../../base/processes.js";
+import { isDead, terminateGroup } from "../../base/processes.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { listSlots } from "../../context/slots.js";
-import { mendHalfWorktrees } from "../../git/half-worktree.js";
-import { isDrained } from "../../landing/drainer.js";
+import { repairPartialWorktrees } from "../../git/half-worktree.js";
+import { hasLiveDrainer } from "../../landing/drainer.js";
 import { isElsewhere } from "../../model/machines.js";
 import type { Task } from "../../model/task.js";
 import { lapse, lapseExpired } from "../../store/claims.js";
@@ -23,7 +23,7 @@ export function needsRecovery(repo: Repo, task: Task): boolean {
 
 async function recoverTask(ctx: Context<"repo" | "output">, found: Task): Promise<void> {
   const { id } = found;
-  if (found.turn) await endGroup(found.turn, 1000);
+  if (found.turn) await terminateGroup(found.turn, 1000);
   if (found.turn || found.due === "proposal") {
     const [{ saveTaskWork }, { removePrompt }] = await Promise.all([
       import("./save.js"),
@@ -63,16 +63,16 @@ function repairAfterMove({ stateDir, location }: Repo): void {
 export async function recover(ctx: Context<"repo" | "settings" | "output">): Promise<void> {
   const { store } = ctx.repo;
   repairAfterMove(ctx.repo);
-  mendHalfWorktrees(ctx.repo.location.commonDir);
-  const interruptedMoves = ctx.repo.team ? (await import("../../landing/half-move.js")).notedMoves(ctx.repo) : [];
+  repairPartialWorktrees(ctx.repo.location.commonDir);
+  const interruptedMoves = ctx.repo.team ? (await import("../../landing/half-move.js")).recordedMoves(ctx.repo) : [];
   for (const queue of await store.all("queues")) {
     const isOpen = queue.drainer ?? queue.move ?? interruptedMoves.find(({ branch }) => branch === queue.target);
-    if (!isOpen || (await isDrained(store, queue))) continue;
+    if (!isOpen || (await hasLiveDrainer(store, queue))) continue;
     const { recoverQueue } = await import("../../landing/queue.js");
     await recoverQueue(ctx, queue.target).catch((error) =>
       ctx.output.note(`A landing on ${queue.target} is not finished yet: ${messageOf(error)}`),
     );
   }
-  for (const task of await store.tendedTasks()) if (needsRecovery(ctx.repo, task)) await recoverTask(ctx, task);
+  for (const task of await store.supervisedTasks()) if (needsRecovery(ctx.repo, task)) await recoverTask(ctx, task);
   if ((await store.expiredLeases()).length > 0) await ctx.repo.transact(lapseExpired);
 }

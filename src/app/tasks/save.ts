@@ -1,7 +1,7 @@
 import type { Context } from "../../context/context.js";
 import { isElsewhere } from "../../model/machines.js";
 import { activeBase, type Task } from "../../model/task.js";
-import { saveCommitsOfDeleted, saveWork, unsaveable } from "../../workspace/save.js";
+import { saveCommitsOfDeleted, saveWork, whyUnsaveable } from "../../workspace/save.js";
 import { type Snapshot, takeSnapshot } from "../../workspace/snapshot.js";
 import { workspaceOf } from "./inspect.js";
 
@@ -12,7 +12,7 @@ export async function saveTaskWork(ctx: Context<"repo" | "output">, task: Task):
   if (!slot) return void (await saveCommitsOfDeleted(ctx, task));
   const snapshot = await takeSnapshot(slot, activeBase(task) as string);
   await saveWork(ctx, slot, task.id, snapshot);
-  const left = unsaveable(snapshot);
+  const left = whyUnsaveable(snapshot);
   if (left) ctx.output.note(`Not saved in git, and kept in ${slot.path}: ${left}.`);
   return snapshot;
 }

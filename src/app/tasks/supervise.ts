@@ -1,11 +1,11 @@
-import { endGroup, identify, isDead, isThisProcess } from "../../base/processes.js";
+import { identify, isDead, isThisProcess, terminateGroup } from "../../base/processes.js";
 import { withHeartbeat } from "../../base/timing.js";
 import type { Context } from "../../context/context.js";
 import { dropGuardFile } from "../../context/guard-file.js";
 import type { Repo } from "../../context/repo.js";
 import { isElsewhere } from "../../model/machines.js";
-import { hasNews, type Task, type TurnEnd } from "../../model/task.js";
-import { isPinned, lapse, release, tend } from "../../store/claims.js";
+import { hasUnreadNotices, type Task, type TurnEnd } from "../../model/task.js";
+import { isPinned, lapse, release, renewClaim } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 
 export function isSupervised({ supervisor }: Task): boolean {
@@ -30,14 +30,14 @@ export async function beginSupervising(tx: Transaction, id: string): Promise<voi
 async function applyRemoteCommands(repo: Repo, task: Task): Promise<void> {
   const { id, turn, stopped } = task;
   if (!repo.team || isElsewhere(task, repo.team)) return;
-  if (hasNews(task) || task.claim !== "live") dropGuardFile(repo.stateDir, id);
+  if (hasUnreadNotices(task) || task.claim !== "live") dropGuardFile(repo.stateDir, id);
   if (!turn || !stopped) return;
   const [stop] = await repo.store.events({ subject: id, type: "task.stopped", last: 1 });
-  if (stop && isElsewhere(task, stop.actor)) await endGroup(turn);
+  if (stop && isElsewhere(task, stop.actor)) await terminateGroup(turn);
 }
 
 /** Renews the leases of these tasks while `work` runs. */
-export function tending<T>(
+export function withLeaseRenewal<T>(
   { repo, settings }: Context<"repo" | "settings">,
   tasks: Task[],
   work: () => Promise<T>,
@@ -45,7 +45,7 @@ export function tending<T>(
   const everyMs = Math.min(10_000, ...tasks.map(({ leaseMs }) => leaseMs / 4));
   const heartbeat = async () => {
     const renewed = await repo.transact(async (tx) => {
-      for (const { id } of tasks) await tend(tx, id, settings.rules);
+      for (const { id } of tasks) await renewClaim(tx, id, settings.rules);
       return Promise.all(tasks.map(({ id }) => tx.task(id)));
     });
     for (const task of renewed) await applyRemoteCommands(repo, task);
@@ -87,7 +87,7 @@ export async function withSupervision<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   try {
-    return await tending(ctx, tasks, work);
+    return await withLeaseRenewal(ctx, tasks, work);
   } finally {
     await ctx.repo.transact(async (tx) => {
       for (const { id } of tasks) await endSupervising(tx, id, interrupt?.aborted ?? false);

@@ -2,6 +2,7 @@ import { exitCodeOf } from "../../api/exit-codes.js";
 import { formatDuration } from "../../base/duration.js";
 import { listSome } from "../../base/words.js";
 import { describeNotice } from "../../model/describe.js";
+import { describeIntents } from "../../model/intents.js";
 import type { CheckResult, Option, Outcome, Report } from "../../model/outcome.js";
 import type { Colors } from "./terminal.js";
 
@@ -52,15 +53,14 @@ function details(c: Colors, result: Outcome): string[] {
     case "root-diverged":
       return section(c, "In the way", result.paths);
     case "conflict": {
-      const { workspace, conflicts, prompt } = result.reconciliation;
-      const intents = /^Current.*?(?=\n\nConflicts:)/ms.exec(prompt) ?? [];
+      const { workspace, conflicts, intents } = result.reconciliation;
       return [
         ...section(
           c,
           `Conflicts, to resolve in ${workspace}`,
           conflicts.map(({ path, kind, detail }) => `${path} (${kind})${detail ? `\n${indent(detail)}` : ""}`),
         ),
-        ...intents,
+        ...(intents && result.task ? [describeIntents(intents, result.task.target).join("\n")] : []),
       ];
     }
     case "not-granted":

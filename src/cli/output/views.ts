@@ -19,7 +19,7 @@ import type {
   TaskSummary,
   Totals,
 } from "../../model/outcome.js";
-import { describeEnd, describePlan, ledgerNote } from "../../model/resolution.js";
+import { attemptNote, describeEnd, describePlan } from "../../model/resolution.js";
 import { indent, renderChecks, renderOptions, section } from "./render.js";
 import type { Colors } from "./terminal.js";
 
@@ -119,7 +119,7 @@ function attemptsTable(c: Colors, attempts: Attempt[]): string[] {
 
 export function cardsView(c: Colors, { cards }: Answer<{ cards: CardSummary[] }>): string[] {
   return cards.map(({ id, kind, labels, state, title, assignee, progress, attempts = [], notes, actions }) => {
-    const shownInTable = attempts.map(ledgerNote);
+    const shownInTable = attempts.map(attemptNote);
     const history = title ? [title, c.bold(progress), ...attemptsTable(c, attempts)] : [];
     const body = [
       ...history,

@@ -10,7 +10,7 @@ export function isChangelog(path: string): boolean {
 }
 
 /** The first line of each entry that one side added as unreleased, but that the merge puts under a release. */
-export function slippedEntries(sides: Sides, merged: string): string[] {
+export function entriesMovedIntoRelease(sides: Sides, merged: string): string[] {
   const { base, current, incoming } = mapSides(sides, entries);
   const result = entries(merged);
   const slipped = (side: Entries) =>

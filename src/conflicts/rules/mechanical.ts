@@ -18,10 +18,7 @@ const CODE_RULES = Object.entries({ imports: mergeImports, declarations: mergeDe
  * Merges a conflicting file by rule. Undefined unless a rule merges every conflict. `base` is "" if both sides added
  * the file.
  */
-export async function mergeMechanically(
-  path: string,
-  sides: Sides,
-): Promise<{ text: string; rules: string[] } | undefined> {
+export async function mergeByRule(path: string, sides: Sides): Promise<{ text: string; rules: string[] } | undefined> {
   const texts = mapSides(sides, splitText);
   const lines = mapSides(texts, (text) => text.lines);
   const merged = await applyRules(path, lines);

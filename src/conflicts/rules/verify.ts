@@ -2,7 +2,7 @@ import { hasSymbols } from "../../symbols/languages.js";
 import { outline } from "../../symbols/outline.js";
 import { isImportLine, lineKey } from "../../symbols/parts.js";
 import { isBlank, joinText, splitText } from "../../symbols/text.js";
-import { slippedEntries } from "./changelog.js";
+import { entriesMovedIntoRelease } from "./changelog.js";
 import { newDuplicates } from "./duplicates.js";
 import { allProperties, commentsIn, endOf, isJson, parseJson } from "./json-tree.js";
 import type { Sides } from "./sides.js";
@@ -28,7 +28,7 @@ export async function verifyMerge(path: string, sides: Sides, merged: string): P
     if (actual < Math.min(once, inCurrent + inIncoming) || actual > Math.max(once, inCurrent + inIncoming))
       return false;
   }
-  if (!hasSymbols(path) && !isJson(path)) return slippedEntries(sides, merged).length === 0;
+  if (!hasSymbols(path) && !isJson(path)) return entriesMovedIntoRelease(sides, merged).length === 0;
   return (await newDuplicates(path, sides, merged)).length === 0;
 }
 

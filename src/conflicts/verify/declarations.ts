@@ -1,4 +1,4 @@
-import { largestTextMb } from "../../git/text.js";
+import { maxTextMb } from "../../git/text.js";
 import { hasSymbols } from "../../symbols/languages.js";
 import type { Blob } from "../worktree/blobs.js";
 import { otherSide, type Side, sides } from "../worktree/versions.js";
@@ -31,7 +31,7 @@ async function declarationsOf(path: string, blob: Blob | undefined): Promise<Dec
 }
 
 async function parse(path: string, source: string): Promise<Declaration[] | undefined> {
-  if (source.length > largestTextMb * 2 ** 20) return undefined;
+  if (source.length > maxTextMb * 2 ** 20) return undefined;
   const found = await (await import("../../symbols/outline.js")).outline(path, source);
   return found?.parts
     .filter(({ role }) => role === "symbol")

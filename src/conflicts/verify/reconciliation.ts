@@ -70,7 +70,7 @@ export async function undecided(
 /** Lists what is still unresolved in a tree, one line each. Git's provisional content never counts as a decision. */
 export async function verifyReconciliation(
   repo: Repo,
-  reconciliation: PreparedReconciliation,
+  reconciliation: Omit<PreparedReconciliation, "workspace" | "intents" | "prompt">,
   tree: string,
   decided: string[],
 ): Promise<string[]> {

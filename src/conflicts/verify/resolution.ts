@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { listSome } from "../../base/words.js";
 import type { Repo } from "../../context/repo.js";
 import { changesBetween } from "../../git/objects.js";
-import { largestTextMb } from "../../git/text.js";
+import { maxTextMb } from "../../git/text.js";
 import type { Layout } from "../worktree/layout.js";
 import { hasNewMarkers } from "../worktree/markers.js";
 import { conflictPaths, sides, type Versions, versionsOf } from "../worktree/versions.js";
@@ -27,7 +27,12 @@ export interface Verification {
 }
 
 /** Verifies a resolution without running any of the project's code. Stops at the first check that fails. */
-export async function review(repo: Repo, layout: Layout, tree: string, input: ResolverInput): Promise<Verification> {
+export async function verifyResolution(
+  repo: Repo,
+  layout: Layout,
+  tree: string,
+  input: ResolverInput,
+): Promise<Verification> {
   const { git } = repo;
   const edited = (await changesBetween(git, layout.provisional, tree)).map(({ path }) => path);
   const files = await versionsOf(git, layout, [...conflictPaths(layout), ...edited], tree);
@@ -66,7 +71,7 @@ async function duplicatesIn(files: Versions[]): Promise<Problem[]> {
   const { newDuplicates } = await import("../rules/duplicates.js");
   const problems: Problem[] = [];
   for (const { path, current, incoming, result } of files) {
-    if (!result?.text || result.text.length > largestTextMb * 2 ** 20) continue;
+    if (!result?.text || result.text.length > maxTextMb * 2 ** 20) continue;
     const names = await newDuplicates(
       path,
       { current: current?.text ?? "", incoming: incoming?.text ?? "" },

@@ -40,8 +40,8 @@ async function mergeByRule(
   );
   if (texts.includes(undefined)) return undefined;
   const [baseText = "", currentText = "", incomingText = ""] = texts;
-  const { mergeMechanically } = await import("../rules/mechanical.js");
-  const result = await mergeMechanically(path, { base: baseText, current: currentText, incoming: incomingText });
+  const { mergeByRule } = await import("../rules/mechanical.js");
+  const result = await mergeByRule(path, { base: baseText, current: currentText, incoming: incomingText });
   const { mode } = current.mode === base?.mode ? incoming : current;
   return result && { entry: { mode, id: await writeTextBlob(repo.git, result.text) }, rules: result.rules };
 }

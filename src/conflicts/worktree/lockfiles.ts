@@ -19,25 +19,25 @@ import { withPathsOf } from "./lockfile-text.js";
 
 const timeoutMs = 10 * 60_000;
 
-const npm = "npm install --package-lock-only --ignore-scripts --no-audit --no-fund";
+const npm: [string, string] = ["npm", "install --package-lock-only --ignore-scripts --no-audit --no-fund"];
 const tidy = "go mod tidy";
 
-/** Each command adds what the manifests require, and keeps already locked versions. The first word is the tool. */
-const commands: Record<string, string> = {
+/** Each command adds what the manifests require, and keeps already locked versions. */
+const commands: Record<string, [tool: string, args: string]> = {
   "package-lock.json": npm,
   "npm-shrinkwrap.json": npm,
-  "pnpm-lock.yaml": "pnpm install --lockfile-only --no-frozen-lockfile --ignore-scripts",
-  "yarn.lock": "yarn install --ignore-scripts --non-interactive",
-  "bun.lock": "bun install --lockfile-only --ignore-scripts",
-  "bun.lockb": "bun install --ignore-scripts",
-  "Cargo.lock": "cargo update --workspace",
+  "pnpm-lock.yaml": ["pnpm", "install --lockfile-only --no-frozen-lockfile --ignore-scripts"],
+  "yarn.lock": ["yarn", "install --ignore-scripts --non-interactive"],
+  "bun.lock": ["bun", "install --lockfile-only --ignore-scripts"],
+  "bun.lockb": ["bun", "install --ignore-scripts"],
+  "Cargo.lock": ["cargo", "update --workspace"],
   // `go mod tidy` alone could omit checksums that the merged go.mod needs.
-  "go.sum": "go mod download && go list -mod=mod -deps -test ./... > /dev/null",
-  "uv.lock": "uv lock",
+  "go.sum": ["go", "mod download && go list -mod=mod -deps -test ./... > /dev/null"],
+  "uv.lock": ["uv", "lock"],
   // Poetry 1 upgrades everything without this flag, and Poetry 2 rejects it.
-  "poetry.lock": "poetry lock $(poetry lock --help | grep -o -m1 -e --no-update)",
-  "Gemfile.lock": "bundle lock",
-  "composer.lock": "composer update --minimal-changes --no-install --no-scripts",
+  "poetry.lock": ["poetry", "lock $(poetry lock --help | grep -o -m1 -e --no-update)"],
+  "Gemfile.lock": ["bundle", "lock"],
+  "composer.lock": ["composer", "update --minimal-changes --no-install --no-scripts"],
 };
 
 /** go.sum only records checksums, and never chooses a version. */
@@ -55,9 +55,15 @@ export function isManifestOf(lockfile: string, path: string): boolean {
   return isManifest && (dirname(lockfile) === "." || path.startsWith(`${dirname(lockfile)}/`));
 }
 
+export function lockTool(path: string): string {
+  return commands[basename(path)]?.[0] as string;
+}
+
 export function lockCommand(path: string, content: string): string {
   const isBerry = basename(path) === "yarn.lock" && /^__metadata:/m.test(content);
-  return isBerry ? "yarn install --mode update-lockfile --no-immutable" : (commands[basename(path)] as string);
+  return isBerry
+    ? "yarn install --mode update-lockfile --no-immutable"
+    : (commands[basename(path)]?.join(" ") as string);
 }
 
 export function lockAdvice(path: string, command: string): string {
@@ -72,7 +78,7 @@ export async function regenerate(
   path: string,
   command: string,
 ): Promise<{ id: string } | { why: string }> {
-  const tool = command.split(" ")[0] as string;
+  const tool = lockTool(path);
   const rule = deniedBy(command, ctx.settings.config.deny);
   if (rule) return { why: `The rule "${rule}" under [permissions] denies ${tool}.` };
   if (!which.sync(tool, { nothrow: true })) return { why: `${tool} is not installed.` };

@@ -3,7 +3,7 @@ import type { Commit } from "../../git/objects.js";
 import type { Task } from "../../model/task.js";
 import type { PreparedReconciliation, Proposal } from "../../model/task-state.js";
 import { layOut, markUnmerged } from "./layout.js";
-import { reconciliationPrompt } from "./prompt.js";
+import { explainReconciliation } from "./prompt.js";
 import { freshWorkspace } from "./workspace.js";
 
 /** Sets up a conflict in a new workspace, as `git merge` would, with HEAD at the accepted commit. */
@@ -28,6 +28,6 @@ export async function prepareReconciliation(
     proposed: proposal.commit,
     provisional,
     conflicts,
-    prompt: await reconciliationPrompt(ctx.repo, task, proposal, accepted.commit, conflicts),
+    ...(await explainReconciliation(ctx.repo, task, proposal, accepted.commit, conflicts)),
   };
 }

@@ -2,8 +2,9 @@ import { redact } from "../../base/redact.js";
 import { shortId } from "../../base/words.js";
 import type { Repo } from "../../context/repo.js";
 import { logCommits } from "../../git/history.js";
+import { describeIntents } from "../../model/intents.js";
 import type { Task } from "../../model/task.js";
-import type { PreparedConflict, Proposal } from "../../model/task-state.js";
+import type { PreparedConflict, PreparedReconciliation, Proposal } from "../../model/task-state.js";
 
 /** Why one side changed these paths: the task's intent if a task made the commit, or else the commit's subject. */
 export async function intentsOf(repo: Repo, base: string, accepted: string, paths: string[]): Promise<string[]> {
@@ -23,39 +24,31 @@ export function describeConflict({ path, kind, paths, markers, detail }: Prepare
   return `- ${path}: ${kind}${others.length > 0 ? `, with ${others.join(", ")}` : ""}${markers ? "" : " (no markers)"}${detail ? `. ${detail}` : ""}`;
 }
 
-export async function reconciliationPrompt(
+export async function explainReconciliation(
   repo: Repo,
   task: Task,
   proposal: Proposal,
   accepted: string,
   conflicts: PreparedConflict[],
-): Promise<string> {
-  const intents = await intentsOf(
-    repo,
-    proposal.base,
-    accepted,
-    conflicts.flatMap(({ paths }) => paths),
-  );
+): Promise<Pick<PreparedReconciliation, "intents" | "prompt">> {
+  const paths = conflicts.flatMap((conflict) => conflict.paths);
+  const intents = { current: [task.intent], incoming: await intentsOf(repo, proposal.base, accepted, paths) };
   const decisions = [
+    "",
     "A conflict with no markers needs a decision, and the current content is only a placeholder.",
     "Put the right content in place, or delete it. To keep it as it is, run `git add PATH`.",
     `Each side's version is at: git show ${shortId(proposal.commit)}:PATH (current), git show ${shortId(accepted)}:PATH (incoming).`,
-    "",
   ];
-  return [
+  const prompt = [
     `This task's work conflicts with what has reached ${task.target} since it began. Resolve it so that both intents hold.`,
     "",
-    "Current, this task:",
-    `- ${task.intent}`,
-    `Incoming, already on ${task.target}:`,
-    ...intents.map((intent) => `- ${intent}`),
+    ...describeIntents(intents, task.target),
     "",
     "Conflicts:",
     ...conflicts.map(describeConflict),
     "",
     "Between the markers, the current side comes first, then the merge base, then the incoming side.",
-    "",
     ...(conflicts.every(({ markers }) => markers) ? [] : decisions),
-    `Then run \`ambit check ${task.id}\`, and when it passes, \`ambit land ${task.id}\`.`,
   ].join("\n");
+  return { intents, prompt };
 }

@@ -3,7 +3,7 @@ import type { Git } from "../../git/git.js";
 import { readTextBlob } from "../../git/text.js";
 import type { Conflict } from "../../model/outcome.js";
 import { hasSymbols } from "../../symbols/languages.js";
-import { isChangelog, slippedEntries } from "../rules/changelog.js";
+import { entriesMovedIntoRelease, isChangelog } from "../rules/changelog.js";
 
 /** The three commits or trees of a merge. */
 export interface Parents {
@@ -37,7 +37,9 @@ export async function findMergeProblem(
         }
       : undefined;
   }
-  const entries = slippedEntries({ base, current, incoming }, merged).map((entry) => `"${shorten(entry, 60)}"`);
+  const entries = entriesMovedIntoRelease({ base, current, incoming }, merged).map(
+    (entry) => `"${shorten(entry, 60)}"`,
+  );
   return entries.length > 0
     ? {
         path,

@@ -30,7 +30,7 @@ function mergeTrait({ base, current = "", incoming = "" }: Sides, has: (text: st
   return base !== undefined && has(current) === has(base) ? has(incoming) : has(current);
 }
 
-export function formOf(sides: Sides, lines: string[], endsInBlock: boolean): TextForm {
+export function textFormOf(sides: Sides, lines: string[], endsInBlock: boolean): TextForm {
   return {
     bom: mergeTrait(sides, (text) => text.startsWith(bom)),
     lastNewline: endsInBlock ? mergeTrait(sides, (text) => text === "" || text.endsWith("\n")) : undefined,
@@ -53,7 +53,7 @@ function withLineBreaks(text: string, original: string[]): string {
   return parts.join("");
 }
 
-export function inForm(edited: string, form: TextForm): string {
+export function applyTextForm(edited: string, form: TextForm): string {
   const text = withLineBreaks(withoutBom(edited), form.lines);
   return (form.bom ? bom : "") + (form.lastNewline === false ? text.replace(/\r?\n$/, "") : text);
 }

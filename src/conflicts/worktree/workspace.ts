@@ -10,10 +10,10 @@ import { gitIn, type Slot, updateSlot } from "../../context/slots.js";
 import { type Commit, projectFilesAt } from "../../git/objects.js";
 import { filesToCopy } from "../../workspace/copy.js";
 import { withSlot } from "../../workspace/pool.js";
-import { furnish } from "../../workspace/setup.js";
+import { prepareWorktree } from "../../workspace/setup.js";
 import { emptySubmodules, fillSubmodules } from "../../workspace/submodules.js";
 
-/** Hints for a failure that no task caused: a dependency's path leaves the repository, and fails in a worktree. */
+/** Hints for a failure that no task caused: a dependency's path is outside the repository, and fails in a worktree. */
 export async function outsideDependencyHints(repo: Repo, commit: string): Promise<string[]> {
   const found = await dependenciesOutside(await projectFilesAt(repo.git, commit));
   return found.map(
@@ -30,7 +30,7 @@ export function freshWorkspace(
   tree = base.tree,
 ): Promise<Slot> {
   return withSlot(ctx, { kind: "work", task }, base.commit, async (slot) => {
-    const failure = await furnish(ctx, slot, {
+    const failure = await prepareWorktree(ctx, slot, {
       at: base,
       base: base.commit,
       copies: await filesToCopy(ctx),

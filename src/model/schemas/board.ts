@@ -65,6 +65,8 @@ const fileChange = namedObject("FileChange", {
   change: z.enum(["added", "deleted", "changed"]),
   /** The parts of the change that the scope does not cover, as `path` or `path#symbol`. */
   undeclared: texts,
+  /** The symbols among those. */
+  undeclaredSymbols: texts,
   added: z.int(),
   removed: z.int(),
   /** The hunks, or git's description of a change that has none. Absent if the change is too large to show. */
@@ -122,6 +124,7 @@ const checkpoint = namedObject("Checkpoint", {
   question: optionalText,
   /** The page on which the conflict can be resolved by hand. */
   editor: optionalText,
+
   /** A commit to read before answering. The card's `changes` route gives its diff. */
   commit: optionalText,
   choices: z.array(choice),

@@ -49,6 +49,8 @@ export const reconciliation = z.object({
   workspace: text,
   /** The prompt for the agent that resolves the conflicts. */
   prompt: text,
+  /** What each side is for. Absent if the conflict is on another machine, and has not been prepared there. */
+  intents: z.optional(z.object({ current: texts, incoming: texts })),
   /** The target's commit. */
   accepted: text,
   /** The task's commit. */
@@ -95,6 +97,10 @@ export const card = namedObject("Card", {
   progress: optionalText,
   /** The attempts of the current round. */
   attempts: z.optional(z.array(attempt)),
+  /** Those of `notes` that are about attempts, of all rounds. */
+  attemptNotes: z.optional(texts),
+  /** The one of `notes` that says why the resolver stopped. */
+  blockNote: optionalText,
   /** The commit of a merge that has passed. */
   resolution: optionalText,
 });

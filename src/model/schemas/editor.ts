@@ -34,7 +34,8 @@ const conflictFile = namedObject("ConflictFile", {
 export type Lockfile = z.infer<typeof lockfile>;
 const lockfile = namedObject("Lockfile", {
   path: text,
-  /** The command that regenerates the lockfile. */
+  /** The program that regenerates the lockfile, and its whole command. */
+  tool: text,
   command: text,
 });
 

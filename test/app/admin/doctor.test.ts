@@ -11,5 +11,5 @@ test("doctor says which CLIs are installed and whether there is a sandbox, and n
   const detailOf = (name) => findings.find((finding) => finding.name === name && finding.status === "ok").detail;
   expect(code).toBe(0);
   expect(detailOf("agent CLIs")).toContain(`claude: not installed\ncodex: ${join(repo.cues, "codex")}\n`);
-  expect(detailOf("sandbox")).toMatch(/^Optional.*cannot be had/s);
+  expect(detailOf("sandbox")).toMatch(/^Optional.*is not available/s);
 });

@@ -137,6 +137,6 @@ test("an attempt that crashes its worker counts", async () => {
   const { repo, resolve } = conflictRepo(['touch "$(git rev-parse --git-dir)/HEAD.lock"', keepBoth]);
   await resolve();
   const [card] = (await repo.ambit("cards")).cards;
-  expect(card.notes.join()).toContain("Put off");
+  expect(card.notes.join()).toContain("Postponed");
   expect(endings(await resolve())).toEqual(["agent failed (its worker died)", "passed"]);
 });

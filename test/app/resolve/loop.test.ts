@@ -65,7 +65,7 @@ test("a resolver that changes nothing gets five attempts in all, across a killed
   await first.done;
   expect(await repo.ambit("cards")).toMatchObject({
     workers: 0,
-    notes: [expect.stringContaining("No worker is alive")],
+    notes: [expect.stringContaining("No worker is running")],
     cards: [{ state: "backlog", progress: "Attempt 2 of 5" }],
   });
 

@@ -55,7 +55,7 @@ test.each([
   ["is prose", { result: "I would change the cart." }, "", /I would change the cart/],
   ["is empty", scoped([]), "", /No scope/],
   ["claims everything", scoped(["**"]), "", /whole repository/],
-  ["leaves the repository", scoped(["../x"]), "", /\.\.\/x/],
+  ["is outside the repository", scoped(["../x"]), "", /\.\.\/x/],
   ["names a protected path", scoped(["ambit.toml"]), "", /protected/],
   ["wrote a file", scoped(["src/cart.js"]), "touch oops", /changed oops/],
 ])("a draft that %s is an error, and nothing is claimed", async (_, answer, whileDrafting, message) => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { isChangelog, slippedEntries } from "../../../src/conflicts/rules/changelog.js";
-import { mergeMechanically } from "../../../src/conflicts/rules/mechanical.js";
+import { entriesMovedIntoRelease, isChangelog } from "../../../src/conflicts/rules/changelog.js";
+import { mergeByRule } from "../../../src/conflicts/rules/mechanical.js";
 import { mapSides } from "../../../src/conflicts/rules/sides.js";
 import { verifyMerge } from "../../../src/conflicts/rules/verify.js";
 
@@ -71,19 +71,19 @@ test.each(Object.entries(MERGED).flatMap(([rule, cases]) => cases.map((it) => [r
     const windows = (text: string) => text && `\uFEFF${text.replaceAll("\n", "\r\n").replace(/\r\n$/, "")}`;
     for (const form of [(text: string) => text, windows]) {
       const text = form(example[1].replace("§", example[5] ?? ""));
-      expect(await mergeMechanically(path, mapSides(fill(example), form))).toEqual({ text, rules: [rule] });
+      expect(await mergeByRule(path, mapSides(fill(example), form))).toEqual({ text, rules: [rule] });
     }
   },
 );
 
 test.each(Object.entries(DECLINED))("declines %s", async (_, example) => {
-  expect(await mergeMechanically(example[0], fill(example))).toBeUndefined();
+  expect(await mergeByRule(example[0], fill(example))).toBeUndefined();
 });
 
 test("a file is not merged if one of its conflicts has no rule", async () => {
   const file = (name: string) => `import ${name}\n\n\nx = "${name}"\n`;
   const sides = { base: '\n\nx = ""\n', current: file("a"), incoming: file("b") };
-  expect(await mergeMechanically("a.py", sides)).toBeUndefined();
+  expect(await mergeByRule("a.py", sides)).toBeUndefined();
 });
 
 test.each([
@@ -97,7 +97,7 @@ test.each([
   const task = (number: number) => file.replace("§", addition.replace("N", `Task ${number}`));
   let target = task(0);
   for (let number = 1; number < 10; number++) {
-    target = (await mergeMechanically("History.md", { base, current: task(number), incoming: target }))?.text ?? "";
+    target = (await mergeByRule("History.md", { base, current: task(number), incoming: target }))?.text ?? "";
   }
   expect(target.match(/(?<=Task )\d/g)?.join("")).toBe("0123456789");
   expect(target.match(/Unreleased/g)?.length ?? 1).toBe(1);
@@ -119,9 +119,9 @@ test.each([
 ])("an unreleased entry ends up under a release when %j becomes %j", (open, cut) => {
   const [list, longer] = ["\n- A\n- B\n", "\n- A\n- B\n- New\n"];
   const sides = { base: open + list, current: open + longer, incoming: cut + list };
-  expect(slippedEntries(sides, cut + longer)).toEqual(["- New"]);
-  expect(slippedEntries({ ...sides, incoming: open + list }, open + longer)).toEqual([]);
-  expect(slippedEntries({ ...sides, incoming: cut + longer }, cut + longer)).toEqual([]);
+  expect(entriesMovedIntoRelease(sides, cut + longer)).toEqual(["- New"]);
+  expect(entriesMovedIntoRelease({ ...sides, incoming: open + list }, open + longer)).toEqual([]);
+  expect(entriesMovedIntoRelease({ ...sides, incoming: cut + longer }, cut + longer)).toEqual([]);
 });
 
 test("changelogs are recognized by their file names", () => {

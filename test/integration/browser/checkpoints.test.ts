@@ -91,7 +91,7 @@ test("a blocked card goes back to the backlog, and its unchecked merge is then a
   await see(cardOf(card.id), "+apples are red");
   await audit(page, "unchecked");
   await button(cardOf(card.id), "Accept unchecked").click();
-  await region(page, "Closed lately").getByRole("table", { name: "Resolved on attempt 1" }).waitFor();
+  await region(page, "Recently closed").getByRole("table", { name: "Resolved on attempt 1" }).waitFor();
   expect(repo.tip("feature^")).toBe(head);
 });
 
@@ -101,7 +101,7 @@ test("a denied check is tried again, and a conflict's card is closed", async () 
   const conflict = (await resolve()).card;
   const { page, cardOf, reaches } = await inbox(repo);
   await button(cardOf(conflict.id), "Close").click();
-  await see(region(page, "Closed lately"), "Closed: by a person");
+  await see(region(page, "Recently closed"), "Closed: by a person");
   repo.commit({ "ambit.toml": '[checks]\ntest = "true"\n' });
   await button(cardOf(denied.id), "Try again").click();
   await reaches(denied.task, "landed");

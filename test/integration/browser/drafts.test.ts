@@ -70,7 +70,7 @@ test("work on an earlier merge stays until it is discarded", async () => {
   expect(await button(page, "Use it here").count()).toBe(0);
 
   await button(page, "Discard it").click();
-  await page.getByText("starts afresh").waitFor({ state: "detached" });
+  await page.getByText("draft was not applied").waitFor({ state: "detached" });
   expect(await drafts(page)).toEqual(["start\napples are red\npears\nend\n"]);
 });
 

@@ -49,7 +49,7 @@ test("a branch is resolved by keyboard, with undo, and an underline is not taken
   await button(page, "Commit merge").click();
   await see(page.getByRole("dialog"), "commit.gpgSign is off");
   await button(page.getByRole("dialog"), "Commit merge").click();
-  await see(region(page, "Closed lately"), "Resolved by hand");
+  await see(region(page, "Recently closed"), "Resolved by hand");
   repo.git("switch", "-q", "feature");
   expect(repo.read("a.md")).toBe(text("ours").replace("ours\r\n", "ours\r\ntheirs\r\n"));
   expect(repo.read("list.txt")).toBe("start\ntyped by hand\nplums grow in summer\nend\n");

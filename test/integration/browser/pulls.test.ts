@@ -72,7 +72,7 @@ test("three files of a pull request are resolved, the head moves midway, and the
   expect(tipAt("feature")).toBe(moved);
   await button(dialog, "Load the conflicts again").click();
   await see(page, "2 of 3 files resolved");
-  await see(page, "starts afresh");
+  await see(page, "draft was not applied");
   expect(await editorText(page)).toContain("<<<<<<< feature\napples are green\n");
   await resolve("list.txt", "both");
 

@@ -61,7 +61,7 @@ test("a short rate limit is sat out, and a long one is not asked into", async ()
   const headers = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(reset) };
   forge.interfere = () => ({ status: 403, body: { message: "API rate limit exceeded" }, headers });
   const worker = repo.start(["worker", "--poll", "--interval", "1s"]);
-  await until(() => worker.stderr.includes("takes no more requests until"));
+  await until(() => worker.stderr.includes("is rate-limited until"));
   // It goes on with the cards that need no forge, and is due to ask again meanwhile.
   await new Promise((resolve) => setTimeout(resolve, 2500));
   expect([worker.child.exitCode, forge.requests.length]).toEqual([null, 4]);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import { adapters } from "../../../src/agents/adapters.js";
-import { confine } from "../../../src/agents/sandbox.js";
+import { sandboxCommand } from "../../../src/agents/sandbox.js";
 import { eventsIn } from "../../../src/agents/stream.js";
 import { runLogged } from "../../../src/base/spawn.js";
 import { scratchRepo } from "../../support/repo.js";
@@ -45,7 +45,7 @@ export async function adapterBench(name, script, options) {
     const tmp = join(spec.scratch, "tmp");
     mkdirSync(tmp);
     const writable = [workspace, spec.scratch, repo.cues, ...adapter.stateFolders(spec.env)];
-    const command = spec.sandboxed ? confine(argv, { writable, tmp, cwd: workspace }) : argv;
+    const command = spec.sandboxed ? sandboxCommand(argv, { writable, tmp, cwd: workspace }) : argv;
     const exit = await run(command, { env, input });
     cleanUp?.();
     const reader = adapter.reader(spec);

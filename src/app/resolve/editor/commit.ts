@@ -19,8 +19,8 @@ import type { Source } from "../../cards/source.js";
 import { landTogether } from "../../proposals/land.js";
 import { describeChecks, report } from "../../proposals/report.js";
 import { findTask, requirePerson } from "../../tasks/find.js";
+import { type About, taskInProgress } from "../../tasks/in-progress.js";
 import { tailOf } from "../../tasks/log-tail.js";
-import { type About, underWay } from "../../tasks/under-way.js";
 import { sourceFor } from "../work-card.js";
 import { mergeForEditor, resolvedTree } from "./merge.js";
 import { findEditorSubject, type Named, type Sides, whyUnmergeable } from "./subject.js";
@@ -143,10 +143,10 @@ export async function commitResolution(ctx: Context, resolution: Named & HandRes
 }
 
 /** Reports progress only after the merge has replaced `head` in the queue. Before that, it may still be refused. */
-export async function resolutionUnderWay(
+export async function resolutionInProgress(
   ctx: Context<"repo" | "caller">,
   about: About & { head?: string },
 ): Promise<Success | undefined> {
   const { phase, proposal } = await findTask(ctx, about.task);
-  return phase === "landing" && proposal?.commit !== about.head ? underWay(ctx, about) : undefined;
+  return phase === "landing" && proposal?.commit !== about.head ? taskInProgress(ctx, about) : undefined;
 }

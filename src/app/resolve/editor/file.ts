@@ -1,7 +1,7 @@
 import { splitAtMarkers } from "../../../conflicts/worktree/hunks.js";
 import type { Layout } from "../../../conflicts/worktree/layout.js";
 import { hasNewMarkers } from "../../../conflicts/worktree/markers.js";
-import { formOf, splitLines, type TextForm, withLf, withoutBom } from "../../../conflicts/worktree/text-form.js";
+import { splitLines, type TextForm, textFormOf, withLf, withoutBom } from "../../../conflicts/worktree/text-form.js";
 import { type Versions, versionsOf } from "../../../conflicts/worktree/versions.js";
 import type { Git } from "../../../git/git.js";
 import { entryAt } from "../../../git/objects.js";
@@ -70,7 +70,7 @@ export async function editableFile(
   return {
     shown: { path, content, blocks, ownMarkers, detail },
     mode: entry.mode,
-    form: formOf(sides, lines, endsInBlock),
+    form: textFormOf(sides, lines, endsInBlock),
   };
 }
 

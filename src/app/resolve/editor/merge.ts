@@ -4,12 +4,12 @@ import { newId } from "../../../base/ids.js";
 import { listSome } from "../../../base/words.js";
 import { markersLeft, verifyReconciliation } from "../../../conflicts/verify/reconciliation.js";
 import { type Layout, layOut } from "../../../conflicts/worktree/layout.js";
-import { lockCommand, regenerate } from "../../../conflicts/worktree/lockfiles.js";
+import { lockCommand, lockTool, regenerate } from "../../../conflicts/worktree/lockfiles.js";
 import type { Parents } from "../../../conflicts/worktree/suspects.js";
-import { inForm } from "../../../conflicts/worktree/text-form.js";
+import { applyTextForm } from "../../../conflicts/worktree/text-form.js";
 import type { Context } from "../../../context/context.js";
 import { editTree, entryAt, readBlob, setRefs, type TreeEntry } from "../../../git/objects.js";
-import { largestTextMb, writeTextBlob } from "../../../git/text.js";
+import { maxTextMb, writeTextBlob } from "../../../git/text.js";
 import type { HandResolution, Lockfile, Obstacle } from "../../../model/editor.js";
 import type { ConflictKind } from "../../../model/outcome.js";
 import { taskRef } from "../../../model/task.js";
@@ -36,7 +36,7 @@ const reasons: Partial<Record<ConflictKind, string>> = {
   directory: "The sides disagree about its folder.",
   submodule: "It is a submodule.",
 };
-const notText = `It is not UTF-8 text of at most ${largestTextMb} MB that git merges by line.`;
+const notText = `It is not UTF-8 text of at most ${maxTextMb} MB that git merges by line.`;
 
 async function layOutWithoutTools(
   ctx: Context<"repo" | "settings" | "output" | "signal">,
@@ -64,11 +64,11 @@ export async function mergeForEditor(
   const merge: EditorMerge = { layout, files: [], lockfiles: [], obstacles: [] };
   const open = layout.conflicts.filter(({ kind }) => kind !== "lockfile");
   if (open.length > maxFiles)
-    return { ...merge, obstacles: [{ why: `${open.length} files conflict, and the editor takes ${maxFiles}.` }] };
+    return { ...merge, obstacles: [{ why: `${open.length} files conflict, and the editor's limit is ${maxFiles}.` }] };
 
   for (const { path } of layout.conflicts.filter(({ kind }) => kind === "lockfile")) {
     const copy = await readBlob(git, `${layout.provisional}:${path}`);
-    merge.lockfiles.push({ path, command: lockCommand(path, copy?.toString() ?? "") });
+    merge.lockfiles.push({ path, tool: lockTool(path), command: lockCommand(path, copy?.toString() ?? "") });
   }
   const files = await pMap(open, (conflict) => editableFile(git, layout, conflict, source.names), { concurrency: 4 });
   for (const [index, { path, kind }] of open.entries()) {
@@ -133,12 +133,12 @@ export async function resolvedTree(
     resolution.files,
     async ({ path, content }) => {
       const { mode, form } = fileAt(path);
-      return { path, entry: { mode, id: await writeTextBlob(git, inForm(content, form)) } };
+      return { path, entry: { mode, id: await writeTextBlob(git, applyTextForm(content, form)) } };
     },
     { concurrency: 4 },
   );
   let tree = await editTree(git, layout.provisional, edits);
-  const sides = { ...layout, proposed: layout.current, accepted: layout.incoming, workspace: "", prompt: "" };
+  const sides = { ...layout, proposed: layout.current, accepted: layout.incoming };
   requireNone(await verifyReconciliation(ctx.repo, sides, tree, [...given, ...locks]));
   for (const lockfile of lockfiles.filter(({ path }) => wanted.includes(path)))
     tree = await regenerated(ctx, tree, layout.base, lockfile);

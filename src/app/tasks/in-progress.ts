@@ -10,7 +10,7 @@ export interface About {
 }
 
 /** Returns a task's state if its agent is running, or it is in the landing or wait queue. These can take an hour. */
-export async function underWay(
+export async function taskInProgress(
   ctx: Context<"repo" | "caller">,
   { task: name, card }: About,
 ): Promise<Success | undefined> {

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { namesIn, readText } from "../src/base/files.js";
+import { listFolder, readText } from "../src/base/files.js";
 import { openAmbit } from "../src/index.js";
 import { Store } from "../src/store/store.js";
 import { scratchPostgres } from "../test/support/postgres.js";
@@ -14,7 +14,9 @@ const idleMs = 30_000;
 
 /** The CPU time of all threads of these processes. Linux only. */
 function cpuMs(pids: number[]): number {
-  const threads = pids.flatMap((pid) => namesIn(`/proc/${pid}/task`).map((id) => `/proc/${pid}/task/${id}/schedstat`));
+  const threads = pids.flatMap((pid) =>
+    listFolder(`/proc/${pid}/task`).map((id) => `/proc/${pid}/task/${id}/schedstat`),
+  );
   return threads.reduce((sum, file) => sum + Number.parseInt(readText(file) ?? "0", 10) / 1e6, 0);
 }
 

@@ -7,7 +7,7 @@ import type { Context } from "../context/context.js";
 import { mergeCommits } from "../git/merge-tree.js";
 import type { Change, Commit } from "../git/objects.js";
 import { changesBetween, privateCommit } from "../git/objects.js";
-import type { Question } from "../model/card.js";
+import type { Question } from "../model/cards/card.js";
 import type { MechanicalMerge } from "../model/outcome.js";
 import type { Task, TaskIn } from "../model/task.js";
 import type { Proposal } from "../model/task-state.js";

@@ -1,10 +1,10 @@
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
-import type { Closing, Question } from "./card.js";
+import type { Closing, Question } from "./cards/card.js";
+import type { AttemptRecord, Block, Recovered, Resolution, Resolved } from "./cards/resolution.js";
 import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
 import type { Drainer, Move } from "./queue.js";
 import type { ScopeRequest } from "./requests.js";
-import type { AttemptRecord, Block, Recovered, Resolution, Resolved } from "./resolution.js";
 import type { HandOver, Landing, Outside, TaskRequest, TurnEnd } from "./task.js";
 import type { OpenPull, PathVersion, PreparedReconciliation, Proposal, Verdict } from "./task-state.js";
 

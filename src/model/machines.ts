@@ -1,5 +1,5 @@
 import { UserError } from "../base/errors.js";
-import type { ConflictCard } from "./card.js";
+import type { ConflictCard } from "./cards/card.js";
 import type { Actor } from "./outcome.js";
 import type { Task } from "./task.js";
 

@@ -1,8 +1,8 @@
-import type { Card } from "./card.js";
+import type { Card } from "./cards/card.js";
+import { isCardEvent, reduceCard } from "./cards/reduce.js";
 import type { Event } from "./events.js";
 import type { CheckResult, Totals } from "./outcome.js";
 import type { Queue } from "./queue.js";
-import { isCardEvent, reduceCard } from "./reduce-card.js";
 import { isTaskEvent, reduceTask } from "./reduce-task.js";
 import type { Task } from "./task.js";
 import { addTurn, noTotals } from "./usage.js";

@@ -1,6 +1,6 @@
 // Upgrades data from an earlier release to the current format as it is read. Stored rows are never rewritten.
 
-import type { Card, Closing } from "./card.js";
+import type { Card, Closing } from "./cards/card.js";
 import type { Event } from "./events.js";
 import type { Views } from "./reduce.js";
 import type { Task } from "./task.js";

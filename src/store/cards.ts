@@ -6,9 +6,9 @@ import {
   closings,
   isConflictCard,
   type Question,
-} from "../model/card.js";
-import type { Resolved } from "../model/resolution.js";
-import { type Block, type Subject, subjectKey } from "../model/resolution.js";
+} from "../model/cards/card.js";
+import type { Resolved } from "../model/cards/resolution.js";
+import { type Block, type Subject, subjectKey } from "../model/cards/resolution.js";
 import { pendingHandOvers, type Task } from "../model/task.js";
 import type { Transaction } from "./transaction.js";
 

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { UserError } from "../base/errors.js";
-import type { Card } from "../model/card.js";
+import type { Card } from "../model/cards/card.js";
 import type { Event } from "../model/events.js";
 import type { Phase } from "../model/outcome.js";
 import type { Queue } from "../model/queue.js";

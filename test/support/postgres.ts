@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
-import { namesIn } from "../../src/base/files.js";
+import { listFolder } from "../../src/base/files.js";
 
 // Nothing here needs vitest, so the soak and the benchmarks use it too.
 
@@ -23,7 +23,7 @@ export async function freePort(): Promise<number> {
 
 /** Debian's, since PostgreSQL refuses root, and as nobody it could not read an installation in root's home. */
 export function programs(): string {
-  const [newest] = namesIn("/usr/lib/postgresql").sort((a, b) => Number(b) - Number(a));
+  const [newest] = listFolder("/usr/lib/postgresql").sort((a, b) => Number(b) - Number(a));
   const folder = process.env.AMBIT_TEST_POSTGRES || `/usr/lib/postgresql/${newest}/bin`;
   if (existsSync(join(folder, "initdb"))) return folder;
   throw new Error("PostgreSQL is missing. Run .ci/services, or set AMBIT_TEST_POSTGRES to the folder that has initdb.");

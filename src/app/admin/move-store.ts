@@ -5,7 +5,7 @@ import { connectToTeam } from "../../context/team.js";
 import { branchTip, isAncestor } from "../../git/objects.js";
 import { publish } from "../../landing/proposals.js";
 import { openTarget } from "../../landing/targets.js";
-import { isConflictCard } from "../../model/card.js";
+import { isConflictCard } from "../../model/cards/card.js";
 import type { Answer } from "../../model/outcome.js";
 import { copyHistory, seal, unseal } from "../../store/copy.js";
 import type { Transaction } from "../../store/transaction.js";

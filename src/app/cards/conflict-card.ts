@@ -1,10 +1,10 @@
 import type { Repo } from "../../context/repo.js";
-import type { ConflictCard } from "../../model/card.js";
-import type { CardAction } from "../../model/card-action.js";
+import type { CardAction } from "../../model/cards/action.js";
+import type { ConflictCard } from "../../model/cards/card.js";
+import type { Subject } from "../../model/cards/resolution.js";
+import { attemptNote, maxAttempts } from "../../model/cards/resolution.js";
 import { quoted } from "../../model/describe.js";
 import type { CardSummary } from "../../model/outcome.js";
-import type { Subject } from "../../model/resolution.js";
-import { attemptNote, maxAttempts } from "../../model/resolution.js";
 import type { Task } from "../../model/task.js";
 import { unblockTask } from "../../store/cards.js";
 import type { Transaction } from "../../store/transaction.js";

@@ -3,9 +3,9 @@ import { newId } from "../../base/ids.js";
 import { identify, isDeadOnThisMachine, terminateGroup } from "../../base/processes.js";
 import { withHeartbeat } from "../../base/timing.js";
 import type { Context } from "../../context/context.js";
-import type { ConflictCard } from "../../model/card.js";
+import type { ConflictCard } from "../../model/cards/card.js";
+import type { Resolution } from "../../model/cards/resolution.js";
 import { isCardElsewhere } from "../../model/machines.js";
-import type { Resolution } from "../../model/resolution.js";
 import type { Reader } from "../../store/reader.js";
 import type { Transaction } from "../../store/transaction.js";
 

@@ -5,8 +5,8 @@ import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import type { Comment } from "../../forge/forge.js";
 import { type Host, openHost } from "../../forge/open.js";
-import type { PullCard } from "../../model/card.js";
-import type { AttemptStart } from "../../model/resolution.js";
+import type { PullCard } from "../../model/cards/card.js";
+import type { AttemptStart } from "../../model/cards/resolution.js";
 import { labelsOf, type PostedState, postedStateOf, readComment, writeComment } from "./pull-comment.js";
 
 const leaseMs = 10_000;

@@ -6,8 +6,8 @@ import { shortId } from "../../base/words.js";
 import { evidenceList } from "../../forge/evidence.js";
 import type { Site } from "../../forge/forge.js";
 import { codeBlock, inlineCode } from "../../forge/markdown.js";
-import type { Closing, PullCard } from "../../model/card.js";
-import { closeReasons } from "../../model/card.js";
+import type { Closing, PullCard } from "../../model/cards/card.js";
+import { closeReasons } from "../../model/cards/card.js";
 import {
   type AttemptStart,
   attemptBranch,
@@ -15,7 +15,7 @@ import {
   blockReasons,
   maxAttempts,
   type Recovered,
-} from "../../model/resolution.js";
+} from "../../model/cards/resolution.js";
 import { upgradeClosing } from "../../model/upgrade.js";
 
 export interface PostedState extends Recovered {

@@ -1,5 +1,5 @@
 import type { Parents } from "../../conflicts/worktree/suspects.js";
-import type { AttemptStart, Block, Resolved } from "../../model/resolution.js";
+import type { AttemptStart, Block, Resolved } from "../../model/cards/resolution.js";
 
 export type Delivery =
   | { kind: "delivered" }

@@ -6,7 +6,7 @@ import type { Repo } from "../../context/repo.js";
 import { detachedHead, gitIn, slotOf } from "../../context/slots.js";
 import { statusOf } from "../../git/status.js";
 import { readTextBlob } from "../../git/text.js";
-import type { CardAction } from "../../model/card-action.js";
+import type { CardAction } from "../../model/cards/action.js";
 import { quoted } from "../../model/describe.js";
 import { repositorySubject } from "../../model/events.js";
 import { type Collision, modesCollide } from "../../model/grants.js";

@@ -7,7 +7,7 @@ import { isWithin } from "../../base/files.js";
 import type { Context } from "../../context/context.js";
 import { writeGuardFile } from "../../context/guard-file.js";
 import { listSlots } from "../../context/slots.js";
-import { isCardId } from "../../model/card.js";
+import { isCardId } from "../../model/cards/card.js";
 import { describeNotice, describeScope, quoted } from "../../model/describe.js";
 import type { Collision } from "../../model/grants.js";
 import { activeWorkspace, draftTask, hasEnded, hasUnreadNotices, type Task } from "../../model/task.js";

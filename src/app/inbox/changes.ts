@@ -3,7 +3,7 @@ import type { Repo } from "../../context/repo.js";
 import { changesBetween, mergeBase } from "../../git/objects.js";
 import { fetchProposal } from "../../landing/proposals.js";
 import type { Changes, FileChange } from "../../model/board.js";
-import type { Card } from "../../model/card.js";
+import type { Card } from "../../model/cards/card.js";
 import type { Task } from "../../model/task.js";
 import type { PathVersion } from "../../model/task-state.js";
 import { labelsOf } from "../../model/violation.js";

@@ -1,7 +1,7 @@
 import type { Context } from "../../context/context.js";
 import type { Choice } from "../../model/board.js";
-import type { Card } from "../../model/card.js";
-import type { CardAction } from "../../model/card-action.js";
+import type { CardAction } from "../../model/cards/action.js";
+import type { Card } from "../../model/cards/card.js";
 import { actionsOf } from "../cards/cards.js";
 
 /** An answer that the page can give to a card. With `narrow`, `patterns` are what the task gives up. */

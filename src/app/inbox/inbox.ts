@@ -1,7 +1,7 @@
 import { hasCode } from "../../base/errors.js";
 import type { Context } from "../../context/context.js";
 import type { Checkpoint, Inbox, Pulls } from "../../model/board.js";
-import { type Card, isConflictCard } from "../../model/card.js";
+import { type Card, isConflictCard } from "../../model/cards/card.js";
 import type { CardSummary } from "../../model/outcome.js";
 import type { Task, TaskIn } from "../../model/task.js";
 import { listCards, summarizeCard } from "../cards/cards.js";

@@ -2,7 +2,7 @@ import { hasCode, UserError } from "../../base/errors.js";
 import { count, shortId } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { type Host, openHost } from "../../forge/open.js";
-import { closedBecause, isPullCard } from "../../model/card.js";
+import { closedBecause, isPullCard } from "../../model/cards/card.js";
 import type { Answer, CardSummary, PullSummary } from "../../model/outcome.js";
 import { summarizeConflict } from "../cards/conflict-card.js";
 import { conflictCard } from "../cards/lease.js";

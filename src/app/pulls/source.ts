@@ -6,7 +6,7 @@ import { type Host, openHost } from "../../forge/open.js";
 import { branchRef, headRef } from "../../forge/remote.js";
 import { isAncestor, mergeBase } from "../../git/objects.js";
 import { userCommit } from "../../landing/commit.js";
-import { attemptBranch, type Block, type PullSubject } from "../../model/resolution.js";
+import { attemptBranch, type Block, type PullSubject } from "../../model/cards/resolution.js";
 import { closeResolved } from "../../store/cards.js";
 import { conflictCard, type Lease } from "../cards/lease.js";
 import { mirrorCard } from "../cards/mirror.js";

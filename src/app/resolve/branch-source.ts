@@ -5,7 +5,7 @@ import { Drainer } from "../../landing/drainer.js";
 import { LocalTarget } from "../../landing/local-target.js";
 import { moveBranch, recoverOpenMove } from "../../landing/move.js";
 import type { Advance } from "../../landing/target.js";
-import type { Resolved } from "../../model/resolution.js";
+import type { Resolved } from "../../model/cards/resolution.js";
 import { closeResolved } from "../../store/cards.js";
 import type { Lease } from "../cards/lease.js";
 import type { Delivery, Source } from "../cards/source.js";

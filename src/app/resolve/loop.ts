@@ -5,7 +5,7 @@ import { checksFor, firstDenied } from "../../checks/plan.js";
 import { type Layout, layOut } from "../../conflicts/worktree/layout.js";
 import { setRefs } from "../../git/objects.js";
 import { fetchPublished, publish } from "../../landing/proposals.js";
-import { closedBecause } from "../../model/card.js";
+import { closedBecause } from "../../model/cards/card.js";
 import {
   type AttemptStart,
   attemptBranch,
@@ -13,7 +13,7 @@ import {
   type Block,
   maxAttempts,
   type Resolution,
-} from "../../model/resolution.js";
+} from "../../model/cards/resolution.js";
 import type { Agent } from "../../model/task.js";
 import { blockCard } from "../../store/cards.js";
 import { conflictCard, type Lease } from "../cards/lease.js";

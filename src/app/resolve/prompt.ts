@@ -3,7 +3,7 @@ import { hunksOf } from "../../conflicts/worktree/hunks.js";
 import type { Layout } from "../../conflicts/worktree/layout.js";
 import { describeConflict, intentsOf } from "../../conflicts/worktree/prompt.js";
 import type { Repo } from "../../context/repo.js";
-import { type AttemptRecord, attemptNote, maxAttempts, type Resolution } from "../../model/resolution.js";
+import { type AttemptRecord, attemptNote, maxAttempts, type Resolution } from "../../model/cards/resolution.js";
 import type { Source } from "../cards/source.js";
 
 function describeAttempt(attempt: AttemptRecord): string {

@@ -9,7 +9,7 @@ import type { Context } from "../../context/context.js";
 import { outputTo } from "../../context/output.js";
 import { readSettings } from "../../context/settings.js";
 import { requireIdentity } from "../../git/repository.js";
-import { type ConflictCard, isConflictCard, isPullCard, workerSubject } from "../../model/card.js";
+import { type ConflictCard, isConflictCard, isPullCard, workerSubject } from "../../model/cards/card.js";
 import { isCardElsewhere } from "../../model/machines.js";
 import type { Several, TaskOutcome } from "../../model/outcome.js";
 import type { WorkerRequest } from "../../model/requests.js";

@@ -4,7 +4,7 @@ import { listSome, shorten } from "../../base/words.js";
 import type { Caller } from "../../context/caller.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
-import type { Card } from "../../model/card.js";
+import type { Card } from "../../model/cards/card.js";
 import { hasEnded, type Task, taskRef } from "../../model/task.js";
 
 async function findUnique<View extends "tasks" | "cards">(repo: Repo, view: View, name: string) {

@@ -1,7 +1,7 @@
 import { join } from "shlex";
-import type { CardAction } from "../../model/card-action.js";
+import type { CardAction } from "../../model/cards/action.js";
+import type { Subject } from "../../model/cards/resolution.js";
 import type { Option } from "../../model/outcome.js";
-import type { Subject } from "../../model/resolution.js";
 import type { Place, ScopeInput } from "../../scope/parse.js";
 
 export function option(name: string, args: string[], description: string): Option {

@@ -1,5 +1,6 @@
 import { formatDuration } from "../../base/duration.js";
 import { count, shorten, shortId } from "../../base/words.js";
+import { attemptNote, describeEnd, describePlan } from "../../model/cards/resolution.js";
 import { quoted } from "../../model/describe.js";
 import type {
   Answer,
@@ -19,7 +20,6 @@ import type {
   TaskSummary,
   Totals,
 } from "../../model/outcome.js";
-import { attemptNote, describeEnd, describePlan } from "../../model/resolution.js";
 import { indent, renderChecks, renderOptions, section } from "./render.js";
 import type { Colors } from "./terminal.js";
 

@@ -7,7 +7,7 @@ import type { Parents } from "../../../conflicts/worktree/suspects.js";
 import type { Context } from "../../../context/context.js";
 import { type Commit, changesBetween, privateCommit, resolveCommit } from "../../../git/objects.js";
 import { requireIdentity } from "../../../git/repository.js";
-import { closedBecause } from "../../../model/card.js";
+import { closedBecause } from "../../../model/cards/card.js";
 import { failedNames, wasChecked } from "../../../model/describe.js";
 import type { Checked, HandResolution } from "../../../model/editor.js";
 import { repositorySubject } from "../../../model/events.js";

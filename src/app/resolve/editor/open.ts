@@ -3,7 +3,7 @@ import pMap from "p-map";
 import { intentsOf } from "../../../conflicts/worktree/prompt.js";
 import type { Context } from "../../../context/context.js";
 import { committerOf } from "../../../git/committer.js";
-import { closings } from "../../../model/card.js";
+import { closings } from "../../../model/cards/card.js";
 import type { ConflictFile, Conflicts, Obstacle } from "../../../model/editor.js";
 import { summarizeConflict } from "../../cards/conflict-card.js";
 import { mergeForEditor } from "./merge.js";

@@ -1,7 +1,7 @@
-import type { ProcessId } from "../base/processes.js";
-import { shortId } from "../base/words.js";
-import type { Attempt, CheckResult } from "./outcome.js";
-import type { Agent } from "./task.js";
+import type { ProcessId } from "../../base/processes.js";
+import { shortId } from "../../base/words.js";
+import type { Attempt, CheckResult } from "../outcome.js";
+import type { Agent } from "../task.js";
 
 export const maxAttempts = 5;
 

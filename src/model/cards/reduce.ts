@@ -1,5 +1,5 @@
+import type { CardEvents, Event, EventOf } from "../events.js";
 import type { Card } from "./card.js";
-import type { CardEvents, Event, EventOf } from "./events.js";
 import type { Resolution } from "./resolution.js";
 
 type Changes = {

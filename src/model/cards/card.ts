@@ -1,6 +1,6 @@
-import type { ProcessId } from "../base/processes.js";
+import type { ProcessId } from "../../base/processes.js";
+import type { HandOver } from "../task.js";
 import type { PullSubject, Resolution, Subject } from "./resolution.js";
-import type { HandOver } from "./task.js";
 
 /** What a person, or the resolver, is asked to decide. */
 export type Question =

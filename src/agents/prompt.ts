@@ -1,4 +1,5 @@
 import { paragraphs } from "../base/words.js";
+import { describeReconciliation } from "../model/describe-conflict.js";
 import type { HandOver, Task } from "../model/task.js";
 import { describeRegion } from "../scope/describe.js";
 import type { Mode } from "../scope/region.js";
@@ -30,7 +31,7 @@ export function workPrompt(task: Task, { intent, message, open }: Brief): string
   const sections = [
     [intent],
     task.turns > 0 ? ["This task was begun earlier. The work so far is in this folder: go on from there."] : [],
-    task.reconciliation ? [task.reconciliation.prompt] : [],
+    task.reconciliation ? [describeReconciliation(task.target, task.reconciliation)] : [],
     message ? [message] : [],
     task.handOvers.length > 0
       ? [

@@ -48,7 +48,7 @@ export interface PreparedReconciliation {
   conflicts: PreparedConflict[];
   /** What each side is for. */
   intents: { current: string[]; incoming: string[] };
-  /** How to resolve it. What to run afterwards depends on who resolves it, and is added for them. */
+  /** For an agent that the user runs. It ends with the commands to run next. */
   prompt: string;
   /** The tree on which `check` last passed. */
   checked?: string;

@@ -22,7 +22,7 @@ export function upgradeClosing({ reason, answer }: Partial<Closing> & Pick<Closi
   return { reason: reason ?? version1Reasons.get(answer) ?? "other", answer };
 }
 
-/** Version 1 had the intents only as part of the prompt, and ended the prompt with the commands to run next. */
+/** Version 1 had the intents only as part of the prompt. */
 function upgradeReconciliation(stored: PreparedReconciliation): PreparedReconciliation {
   if (stored.intents) return stored;
   const [, current = "", incoming = ""] =
@@ -30,7 +30,6 @@ function upgradeReconciliation(stored: PreparedReconciliation): PreparedReconcil
   return {
     ...stored,
     intents: { current: [current], incoming: incoming.split("\n- ").slice(1) },
-    prompt: stored.prompt.replace(/\n*Then run `ambit check.*$/, ""),
   };
 }
 

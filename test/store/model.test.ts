@@ -122,7 +122,7 @@ function stepsFor(repo, ctx, model, ids, seen) {
         ...{ intent: "Model", holder: "tester", target: "main", land: "auto", leaseMs: hours * hourMs },
         scope: parseScope(byMode(scope), ctx.caller.place, new Map()),
       };
-      const ask = (asker) => asker.transact((tx) => decide(tx, request, rules, flag ? "wait" : undefined));
+      const ask = (asker) => asker.repo.transact((tx) => decide(tx, request, rules, flag ? "wait" : undefined));
       if (pick === 0 && flag)
         return expect(await unlessDied(ask(mortal(ctx, { before: "task.requested" })))).toBe(true);
       const decision = await ask(ctx);

@@ -73,19 +73,13 @@ export async function checkFailed(
   };
 }
 
-/** For an agent that the user runs. Ambit checks and lands the work of its own agents. */
-function promptForHolder({ id }: Task, { prompt }: PreparedReconciliation): string {
-  return `${prompt}\n\nThen run \`ambit check ${id}\`, and when it passes, \`ambit land ${id}\`.`;
-}
-
 export async function conflicted(
   repo: Repo,
   task: Task,
   prepared: PreparedReconciliation,
   headline?: string,
 ): Promise<Conflicted> {
-  const { workspace, intents, accepted, proposed } = prepared;
-  const prompt = promptForHolder(task, prepared);
+  const { workspace, prompt, intents, accepted, proposed } = prepared;
   const conflicts = prepared.conflicts.map(({ path, kind, detail }) => ({ path, kind, detail }));
   return {
     outcome: "conflict",
@@ -106,8 +100,7 @@ export async function conflicted(
 function conflictedElsewhere(repo: Repo, task: Task, summary: TaskSummary): Conflicted {
   const { id, target, verdict, proposal, reconciliation } = task;
   const message = `${id} conflicts with ${target}, and its workspace is ${describeLocation(task, repo.team)}.`;
-  const { workspace = "", intents, conflicts = [] } = reconciliation ?? {};
-  const prompt = reconciliation ? promptForHolder(task, reconciliation) : message;
+  const { workspace = "", prompt = message, intents, conflicts = [] } = reconciliation ?? {};
   const accepted = reconciliation?.accepted ?? (verdict?.kind === "conflict" ? verdict.accepted : "");
   return {
     outcome: "conflict",

@@ -1,9 +1,10 @@
 import { paragraphs, shortId } from "../../base/words.js";
 import { hunksOf } from "../../conflicts/worktree/hunks.js";
+import { intentsOf } from "../../conflicts/worktree/intents.js";
 import type { Layout } from "../../conflicts/worktree/layout.js";
-import { describeConflict, intentsOf } from "../../conflicts/worktree/prompt.js";
 import type { Repo } from "../../context/repo.js";
 import { type AttemptRecord, attemptNote, maxAttempts, type Resolution } from "../../model/cards/resolution.js";
+import { describeConflict } from "../../model/describe-conflict.js";
 import type { Source } from "../cards/source.js";
 
 function describeAttempt(attempt: AttemptRecord): string {

@@ -1,9 +1,10 @@
 import type { Context } from "../../context/context.js";
 import type { Commit } from "../../git/objects.js";
+import { describeReconciliation } from "../../model/describe-conflict.js";
 import type { Task } from "../../model/task.js";
 import type { PreparedReconciliation, Proposal } from "../../model/task-state.js";
+import { intentsOf } from "./intents.js";
 import { layOut, markUnmerged } from "./layout.js";
-import { explainReconciliation } from "./prompt.js";
 import { freshWorkspace } from "./workspace.js";
 
 /** Sets up a conflict in a new workspace, as `git merge` would, with HEAD at the accepted commit. */
@@ -22,12 +23,15 @@ export async function prepareReconciliation(
   const { provisional, conflicts } = layout;
   const slot = await freshWorkspace(ctx, task.id, accepted, provisional);
   await markUnmerged(slot, layout);
-  return {
+  const paths = conflicts.flatMap((conflict) => conflict.paths);
+  const prepared = {
     workspace: slot.path,
     accepted: accepted.commit,
     proposed: proposal.commit,
     provisional,
     conflicts,
-    ...(await explainReconciliation(ctx.repo, task, proposal, accepted.commit, conflicts)),
+    intents: { current: [task.intent], incoming: await intentsOf(ctx.repo, proposal.base, accepted.commit, paths) },
   };
+  const next = `Then run \`ambit check ${task.id}\`, and when it passes, \`ambit land ${task.id}\`.`;
+  return { ...prepared, prompt: `${describeReconciliation(task.target, prepared)}\n\n${next}` };
 }

@@ -130,7 +130,7 @@ test.each([
   ["an unknown name", [task("x", undefined, { after: ["nope"] })], /Task "x".*"nope"/],
   ["a bad scope", [task("x", "src/{a")], /Task "x".*unbalanced/],
   ["no scope", [task("x", undefined, { write: [] })], /Task "x".*No scope/],
-  ["a name used twice", [task("x"), task("x")], /Task "x".*name of an earlier/],
+  ["a name used twice", [task("x"), task("x")], /Task "x".*same name as an earlier/],
   ["a misspelt key", [task("x", undefined, { wirte: ["a"] })], /task "x".*Did you mean "write"/],
   ["a missing program", [task("x", undefined, { command: "no-such-agent --go" })], /Task "x".*no-such-agent/],
 ])("a plan with %s is refused, with the task named, before anything starts", async (_, tasks, message) => {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import pMap from "p-map";
-import { intentsOf } from "../../../conflicts/worktree/prompt.js";
+import { intentsOf } from "../../../conflicts/worktree/intents.js";
 import type { Context } from "../../../context/context.js";
 import { committerOf } from "../../../git/committer.js";
 import { closings } from "../../../model/cards/card.js";

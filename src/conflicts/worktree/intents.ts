@@ -1,0 +1,17 @@
+import { redact } from "../../base/redact.js";
+import { shortId } from "../../base/words.js";
+import type { Repo } from "../../context/repo.js";
+import { logCommits } from "../../git/history.js";
+
+/** Why one side changed these paths: the task's intent if a task made the commit, or else the commit's subject. */
+export async function intentsOf(repo: Repo, base: string, accepted: string, paths: string[]): Promise<string[]> {
+  const range = `${base}..${accepted}`;
+  const touching = await logCommits(repo.git, range, paths.slice(0, 200), 10);
+  const commits = touching.length > 0 ? touching : await logCommits(repo.git, range, [], 10);
+  return Promise.all(
+    commits.map(async ({ commit, subject, author, task: id }) => {
+      const task = id ? await repo.store.get("tasks", id) : undefined;
+      return task ? `${task.intent} (task ${task.id})` : `${redact(subject)} (commit ${shortId(commit)} by ${author})`;
+    }),
+  );
+}

@@ -26,7 +26,7 @@ test.each([
   ["given a workspace", prepared, "working", "turn"],
   ["done with its turn", finished, "working", "propose"],
   ["proposed", proposed, "proposed", "queue"],
-  ["queued", queued, "landing", "settle"],
+  ["queued", queued, "landing", "await-verdict"],
   ["landed", life, "landed", "report"],
   ["escalated", [event("task.held", { card: "K-1" })], "held", "report"],
   ["stopped while waiting", [event("task.stopped")], "waiting", "report"],

@@ -1,5 +1,5 @@
-import manifest from "../../package.json" with { type: "json" };
 import { adapters } from "./adapters.js";
+import { installScript } from "./workflow-install.js";
 
 export const workflowPath = ".github/workflows/conflict-fix.yml";
 
@@ -12,10 +12,11 @@ const expression = (text: string) => `$\{{ ${text} }}`;
 
 /**
  * The text of the workflow. To prevent script injection, it uses no title, branch name or path of a pull request: the
- * worker reads those from the API. `agent` must be a plain word.
+ * worker reads those from the API. `agent` must be a plain word, and `source` must match `pinnedSource`.
  */
-export function workflowFor(agent: string): string {
+export function workflowFor(agent: string, source?: string): string {
   const key = agentKey(agent);
+  const installAgent = key ? `\n      - run: npm install --global ${adapters.get(agent)?.npmPackage}` : "";
   return `# Keeps open pull requests free of conflicts. Written by \`ambit init --workflow\`.
 name: conflict-fix
 
@@ -51,7 +52,11 @@ jobs:
           node-version: 22
           package-manager-cache: false
       # Add here whatever else ${key ? "the checks need" : "the checks and the agent need"}.
-      - run: npm install --global ${manifest.name}@${manifest.version}${key ? ` ${adapters.get(agent)?.npmPackage}` : ""}
+      - name: Install Ambit from a pinned source
+        run: |
+${installScript.replace(/^/gm, " ".repeat(10))}
+        env:
+          AMBIT_SOURCE: ${source ? JSON.stringify(source) : expression("vars.AMBIT_SOURCE")}${installAgent}
       - run: |
           git config --global user.name "github-actions[bot]"
           git config --global user.email "41898282+github-actions[bot]@users.noreply.github.com"

@@ -62,7 +62,7 @@ export function requireKnownFormat(version: number): void {
   throw new UserError(
     "newer-store",
     "This repository's history was written by a newer Ambit, and was left untouched.",
-    ["Upgrade with: npm install -g ambit-cli"],
+    ["Upgrade Ambit, from the same place that you installed it from."],
   );
 }
 

@@ -20,6 +20,7 @@ import { workspacesFolder } from "../../workspace/worktree.js";
 import { failure } from "../proposals/report.js";
 import { requirePerson } from "../tasks/find.js";
 import { currentGate, lacksTool } from "./init.js";
+import { unsafeWorkflows } from "./init-workflow.js";
 
 type Probe = () => Promise<string | Finding[]>;
 
@@ -157,6 +158,7 @@ export async function doctor(
       `agent ${name}`,
       async () => launchOf(ctx, { name, argv: [] }) && command,
     ]),
+    ["workflow", async () => unsafeWorkflows(checkout).map((text) => warning("workflow", text))],
     ["agent CLIs", agentClis],
     ["sandbox", sandbox],
     ["store", async () => describeStore(ctx.repo)],

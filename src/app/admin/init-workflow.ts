@@ -2,16 +2,29 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { knownAgents } from "../../agents/dialects.js";
 import { agentKey, workflowFor, workflowPath } from "../../agents/workflow.js";
+import { installsFromRegistry, pinnedSource, sourceForms } from "../../agents/workflow-install.js";
 import { UserError } from "../../base/errors.js";
-import { readText } from "../../base/files.js";
+import { listFolder, readText } from "../../base/files.js";
 import type { Context } from "../../context/context.js";
 import type { Success } from "../../model/outcome.js";
 import { requirePerson } from "../tasks/find.js";
 
+function unsafeWorkflowWarning(path: string): string {
+  return `${path} installs Ambit from npm, under a name that this project does not own. Whoever takes that name gets the job's secrets.\nDelete that file, and run: ambit init --workflow --agent NAME --source URL#COMMIT`;
+}
+
+/** One warning for each workflow in the checkout that installs Ambit from the npm registry. */
+export function unsafeWorkflows(checkout: string): string[] {
+  return [".github", ".gitea", ".forgejo"]
+    .flatMap((forge) => listFolder(join(checkout, forge, "workflows")).map((name) => `${forge}/workflows/${name}`))
+    .filter((path) => /\.ya?ml$/i.test(path) && installsFromRegistry(readText(join(checkout, path)) ?? ""))
+    .map(unsafeWorkflowWarning);
+}
+
 /** Writes the `conflict-fix` workflow. An existing workflow file is not changed. */
 export function initWorkflow(
-  { repo, settings, caller }: Context<"repo" | "settings" | "caller">,
-  request: { agent?: string },
+  { repo, settings, caller, output }: Context<"repo" | "settings" | "caller" | "output">,
+  request: { agent?: string; source?: string },
 ): Success {
   requirePerson(caller, "write a workflow");
   const agent = request.agent ?? settings.config.agent;
@@ -25,9 +38,17 @@ export function initWorkflow(
       `Name one with --agent: ${knownAgents.join(", ")}, or a plain name from [agents] in ambit.toml.`,
     ]);
   }
+  const { source } = request;
+  if (source !== undefined && !pinnedSource.test(source))
+    throw new UserError(
+      "usage",
+      "The source of Ambit must be an https URL with no password, pinned to a commit or a checksum.",
+      [`Give it as ${sourceForms}`],
+    );
   const file = join(repo.checkout, workflowPath);
-  const [text, existing] = [workflowFor(agent), readText(file)];
+  const [text, existing] = [workflowFor(agent, source), readText(file)];
   if (existing !== undefined) {
+    if (installsFromRegistry(existing)) output.note(unsafeWorkflowWarning(workflowPath));
     const isSame = existing.replaceAll("\r\n", "\n") === text;
     return {
       outcome: "unchanged",
@@ -36,6 +57,7 @@ export function initWorkflow(
   }
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, text);
+  if (!source) output.note(`It installs nothing until you set the repository variable AMBIT_SOURCE to ${sourceForms}`);
   const secret = key ? `add the repository secret ${key}` : "add the steps that install your agent";
   return { outcome: "ok", message: `Wrote ${file}. Commit it with ambit.toml, and ${secret}.` };
 }

@@ -25,6 +25,7 @@ export function addSetupCommands(program: Command, invocation: Invocation): void
       "--workflow",
       "instead, write a GitHub Actions workflow in which --agent resolves conflicts in pull requests",
     )
+    .option("--source <url>", "with --workflow, install Ambit from GIT_URL#COMMIT or TARBALL_URL#sha256=CHECKSUM")
     .option("--remove", "with --agent, remove Ambit from those settings")
     .action((flags) => invoke(invocation, (ambit, o) => ambit.init(flags, o)));
   add("doctor", "Check the tools, the config and the journal", ["ambit doctor", "ambit doctor --rebuild"])

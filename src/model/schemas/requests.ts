@@ -117,7 +117,17 @@ export const schemas = {
   stop: () => requestObject({ tasks: nonEmptyList }),
   ask: () => requestObject({ ...task, question: prose }),
   init: () =>
-    requestObject({ agent: z.optional(name), remove: flag, workflow: flag }).check(
+    requestObject({
+      agent: z.optional(name),
+      remove: flag,
+      workflow: flag,
+      /** With `workflow`: where it installs Ambit from, as `URL#COMMIT` or `URL#sha256=CHECKSUM`. */
+      source: z.optional(name),
+    }).check(
+      z.refine(
+        ({ source, workflow }) => source === undefined || workflow === true,
+        "A source is only for the workflow",
+      ),
       z.refine(({ remove, workflow }) => !(remove && workflow), "To remove the workflow, delete its file"),
     ),
   status: () => requestObject({ all: flag }),

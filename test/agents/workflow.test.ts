@@ -1,0 +1,48 @@
+import { expect, test } from "vitest";
+import { installsFromRegistry } from "../../src/agents/workflow-install.js";
+import { scratchRepo } from "../support/repo.js";
+
+const path = ".github/workflows/conflict-fix.yml";
+const commit = "0123456789abcdef0123456789abcdef01234567";
+
+test.each([
+  ["- run: npm install --global ambit-cli@0.1.0 @openai/codex", true],
+  ["- run: npm i -g ambit-cli\r\n", true],
+  ['  npm install -g \\\n    "ambit-cli@^0.1"', true],
+  ["- run: npx --yes ambit worker", true],
+  ["- run: pnpm add -g ambit-cli", true],
+  ["# npm install --global ambit-cli", false],
+  ["- run: npm install --global ./ambit-cli", false],
+  ["- run: npm install --global . && ambit worker", false],
+  [`- run: npm install -g git+https://example.com/ambit#${commit}`, false],
+])("whether %j installs Ambit from the registry: %s", (workflow, expected) => {
+  expect(installsFromRegistry(workflow)).toBe(expected);
+});
+
+test("the workflow installs only from a pinned source, and doctor warns of one that uses the registry", async () => {
+  const repo = scratchRepo({ [path]: "steps:\n  - run: npm install --global ambit-cli@0.1.0\n" });
+  const init = (...flags) => repo.ambit("init", "--workflow", "--agent", "codex", ...flags);
+  const warnings = async () => (await repo.ambit("doctor")).findings.filter(({ name }) => name === "workflow");
+  expect(await warnings()).toMatchObject([{ status: "warning", detail: expect.stringContaining(path) }]);
+  expect(await init()).toMatchObject({ outcome: "unchanged", notes: [expect.stringContaining("does not own")] });
+
+  repo.sh(`rm ${path}`);
+  const url = "https://example.com/ambit.git";
+  for (const source of [
+    "ambit-cli",
+    url,
+    `${url}#main`,
+    `${url}#0123456`,
+    `https://u:p@example.com/a#${commit}`,
+    `${url}$\{{x}}#${commit}`,
+  ])
+    expect(await init("--source", source)).toMatchObject({ code: 2 });
+  expect(await init("--source", `${url}#${commit}`)).toMatchObject({ outcome: "ok" });
+  expect(repo.read(path)).toContain(`AMBIT_SOURCE: "${url}#${commit}"`);
+  expect(await warnings()).toEqual([]);
+
+  repo.sh(`rm ${path}`);
+  expect(await init()).toMatchObject({ outcome: "ok", notes: [expect.stringContaining("AMBIT_SOURCE")] });
+  expect(repo.read(path)).toContain("vars.AMBIT_SOURCE");
+  expect(repo.read(path)).not.toContain("ambit-cli");
+});

@@ -3,6 +3,7 @@ import { rootChangelog } from "../scope/defaults.js";
 import { describeRegion } from "../scope/describe.js";
 import type { PathRules, Scope } from "../scope/region.js";
 import { attemptNote } from "./cards/resolution.js";
+import { describeConcern } from "./concerns.js";
 import type { Event, Events } from "./events.js";
 import type { CheckResult, MechanicalMerge, Notice } from "./outcome.js";
 import { landedCommits, type Task } from "./task.js";
@@ -85,7 +86,7 @@ function describePhase(task: Task): string {
     case "in-review":
       return `in review as #${task.review.number}`;
     case "held":
-      return `needs a person (${task.heldBy})`;
+      return [`needs a person (${task.heldBy})`, ...(task.concerns ?? []).map(describeConcern)].join("; ");
     case "landed": {
       const commit = landedCommits(task).at(-1);
       const checked = wasChecked(task.landings.at(-1)?.checks ?? []) ? "" : ", not checked";
@@ -125,6 +126,7 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
     )}`,
   "claim.asked": ({ from, intent, path }) => `${from} asked for ${path}: ${quoted(intent)}`,
   "claim.widened": ({ entries, why }) => `widened to ${describeScope(entries)}: ${why}`,
+  "claim.not-widened": ({ entries }) => `was refused ${describeScope(entries)}`,
   "claim.narrowed": ({ gaveUp }) => `gave up ${listSome(gaveUp)}`,
   "claim.lapsed": ({ why }) => `lapsed: ${why}`,
   "claim.retaken": () => "took its claim back",
@@ -147,6 +149,7 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
       violation: `scope violation: ${listSome([...labelsOf(proposal.undeclared), ...outside])}`,
     })[result],
   "proposal.allowed": ({ paths }) => `allowed ${listSome(paths.map(({ path }) => path)) || "as it is"}`,
+  "proposal.cleared": ({ concerns }) => `cleared to land, though it ${concerns.map(describeConcern).join(", and ")}`,
   "proposal.trimmed": ({ paths }) => `trimmed ${listSome(paths) || "nothing"}`,
   "reconciliation.prepared": ({ workspace, conflicts }) =>
     `${count(conflicts.length, "conflict")} laid out in ${workspace}`,

@@ -2,6 +2,7 @@ import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
 import type { Closing, Question } from "./cards/card.js";
 import type { AttemptRecord, Block, Recovered, Resolution, Resolved } from "./cards/resolution.js";
+import type { AcceptedConcerns, Concern } from "./concerns.js";
 import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
 import type { Drainer, Move } from "./queue.js";
 import type { ScopeRequest } from "./requests.js";
@@ -20,7 +21,7 @@ export interface TaskEvents {
   "task.adopted": Empty;
   "task.resumed": { message?: string; agent?: TaskRequest["agent"] };
   "task.stopped": Empty;
-  "task.held": { card: string; question?: string };
+  "task.held": { card: string; question?: string; concerns?: Concern[] };
   "task.unheld": Empty;
   "task.queued": Empty;
   "task.returned": Verdict;
@@ -32,6 +33,7 @@ export interface TaskEvents {
   "claim.granted": Empty;
   "claim.asked": { from: string; intent: string; path: string };
   "claim.widened": { entries: Scope; why: string; unexcused: string[] };
+  "claim.not-widened": { entries: Scope };
   "claim.narrowed": { scope: Scope; gaveUp: string[] };
   "claim.lapsed": { why: string };
   "claim.retaken": Empty;
@@ -57,6 +59,7 @@ export interface TaskEvents {
     unexcused: string[];
   };
   "proposal.allowed": { paths: PathVersion[] };
+  "proposal.cleared": AcceptedConcerns;
   "proposal.trimmed": { proposal: Proposal; paths: string[] };
   "merge.settled": { merged: MechanicalMerge[] };
   "reconciliation.prepared": PreparedReconciliation;

@@ -1,3 +1,4 @@
+import { stillRefused } from "./concerns.js";
 import type { Event, EventOf, TaskEvents } from "./events.js";
 import { holderOn } from "./machines.js";
 import type { Phase } from "./outcome.js";
@@ -40,8 +41,8 @@ const changes: Omit<Changes, "task.requested"> = {
     lastTurn: undefined,
   }),
   "task.stopped": () => ({ stopped: true }),
-  "task.held": (_, { card, question }) => ({ phase: "held", heldBy: card, question }),
-  "task.unheld": (task) => ({ phase: phaseAfterHold(task) }),
+  "task.held": (_, { card, question, concerns }) => ({ phase: "held", heldBy: card, question, concerns }),
+  "task.unheld": (task) => ({ phase: phaseAfterHold(task), concerns: undefined }),
   "task.queued": (_, __, { seq }) => ({ phase: "landing", ticket: seq }),
   "task.returned": ({ phase }, verdict) => ({
     // A hold ends only when its checkpoint is answered.
@@ -61,7 +62,7 @@ const changes: Omit<Changes, "task.requested"> = {
     outside: isMidRun(task) ? task.outside : nothingOutside,
   }),
   "task.undone": (_, { by }) => ({ undoneBy: by }),
-  "task.released": () => ({ phase: "released", claim: "none" }),
+  "task.released": () => ({ phase: "released", claim: "none", concerns: undefined }),
 
   "claim.waiting": (_, __, { seq }) => ({ claim: "waiting", ticket: seq }),
   "claim.granted": () => ({ phase: "working", claim: "live" }),
@@ -72,6 +73,10 @@ const changes: Omit<Changes, "task.requested"> = {
   "claim.widened": (task, { entries, unexcused }) => ({
     scope: [...task.scope, ...entries],
     unexcused: union(task.unexcused, unexcused),
+    refused: task.refused && stillRefused(task.refused, entries),
+  }),
+  "claim.not-widened": ({ refused = [] }, { entries }) => ({
+    refused: [...refused, ...stillRefused(entries, refused)],
   }),
   "claim.narrowed": (_, { scope }) => ({ scope }),
   "claim.lapsed": () => ({ claim: "lapsed" }),
@@ -134,6 +139,7 @@ const changes: Omit<Changes, "task.requested"> = {
     proposal: task.proposal && { ...task.proposal, undeclared: [] },
     outside: { ...task.outside, watched: [] },
   }),
+  "proposal.cleared": (_, accepted) => ({ accepted }),
   "proposal.trimmed": (task, { proposal }) => ({ proposal, outside: { ...task.outside, watched: [] } }),
   "merge.settled": (_, { merged }) => ({ merged }),
   "reconciliation.prepared": (_, reconciliation) => ({ reconciliation }),

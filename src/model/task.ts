@@ -1,5 +1,6 @@
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
+import type { AcceptedConcerns, Concern } from "./concerns.js";
 import type { Actor, CheckResult, ClaimState, MechanicalMerge, Phase, Spending, Usage } from "./outcome.js";
 import type { PathVersion, TaskState } from "./task-state.js";
 
@@ -86,6 +87,8 @@ interface ClaimFacts {
   /** Paths and `path#symbol`s that the scope covers only because it was widened after they had changed. */
   unexcused: string[];
   allowed: PathVersion[];
+  /** What `widen` was refused, and has not been granted since. */
+  refused?: Scope;
   asks: Ask[];
   handOvers: HandOver[];
 }
@@ -123,6 +126,9 @@ interface WorkFacts {
   outside: Outside;
   /** What was merged by rule in the task's last merge with the target. */
   merged: MechanicalMerge[];
+  /** Why the proposal waits for a person, while a card of concerns holds the task. */
+  concerns?: Concern[];
+  accepted?: AcceptedConcerns;
   landings: Landing[];
   undoneBy?: string;
 }

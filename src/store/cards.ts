@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   blocks,
   type Card,
@@ -9,6 +10,7 @@ import {
 } from "../model/cards/card.js";
 import type { Resolved } from "../model/cards/resolution.js";
 import { type Block, type Subject, subjectKey } from "../model/cards/resolution.js";
+import type { Concern } from "../model/concerns.js";
 import { pendingHandOvers, type Task } from "../model/task.js";
 import type { Transaction } from "./transaction.js";
 
@@ -18,8 +20,41 @@ export async function fileCard(tx: Transaction, task: string, question: Question
   const card = await tx.freshId("cards");
   await tx.append(card, "card.filed", { task, question });
   if (blocks(question))
-    await tx.append(task, "task.held", { card, question: question.kind === "question" ? question.text : undefined });
+    await tx.append(task, "task.held", {
+      card,
+      question: question.kind === "question" ? question.text : undefined,
+      concerns: question.kind === "concern" ? question.concerns : undefined,
+    });
   return card;
+}
+
+/** The concerns that no person has accepted for the proposal that the task has now. */
+export function openConcerns({ accepted, proposal }: Task, concerns: Concern[]): Concern[] {
+  const known = accepted && accepted.tree === proposal?.tree ? accepted.concerns : [];
+  return concerns.filter((concern) => !known.some((it) => isDeepStrictEqual(it, concern)));
+}
+
+/**
+ * Holds a proposed or queued task for a person, unless one has accepted these concerns for this very proposal. Returns
+ * whether it was held. A person's `ambit land` is the answer.
+ */
+export async function holdForPerson(tx: Transaction, id: string, concerns: Concern[]): Promise<boolean> {
+  if (concerns.length === 0) return false;
+  const task = await tx.task(id);
+  const open = openConcerns(task, concerns);
+  if (open.length === 0) return false;
+  if (task.phase === "landing") await tx.append(id, "task.returned", { kind: "withdrawn" });
+  await fileCard(tx, id, { kind: "concern", concerns: open });
+  return true;
+}
+
+/** Records that a person lets the proposal land in spite of the concerns that hold it. */
+export async function acceptConcerns(tx: Transaction, task: Task): Promise<void> {
+  const { id, proposal, accepted, concerns } = task;
+  if (!proposal || !concerns) return;
+  const earlier = accepted?.tree === proposal.tree ? accepted.concerns : [];
+  await tx.append(id, "proposal.cleared", { tree: proposal.tree, concerns: [...earlier, ...concerns] });
+  await unhold(tx, task, "a person let it land");
 }
 
 /** Closes the checkpoint that holds a task, if one does. */

@@ -14,6 +14,7 @@ const kinds: Record<string, string> = {
   "scope-violation": "Scope violation",
   escalation: "Escalation",
   question: "Question",
+  concern: "Needs a look",
   "merge-conflict": "Merge conflict",
   "hand-over": "Lost hand-over",
   "check-denied": "Check denied",

@@ -4,6 +4,7 @@ import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import type { CardAction } from "../../model/cards/action.js";
 import { type Card, closings, isConflictCard, isPullCard, workerPrefix } from "../../model/cards/card.js";
+import { describeConcern } from "../../model/concerns.js";
 import { describeScope, describeState, quoted } from "../../model/describe.js";
 import type { Answer, CardSummary } from "../../model/outcome.js";
 import { hasEnded, type Task } from "../../model/task.js";
@@ -78,6 +79,18 @@ async function contentOf(
           { kind: "release", task: id, description: "Land nothing; all of it stays saved" },
         ],
       };
+    case "concern": {
+      const resume: CardAction = { kind: "resume", task: id, needsAnswer: false, description: "Run its agent again" };
+      return {
+        notes: question.concerns.map((concern) => `${subject} ${describeConcern(concern)}.`),
+        actions: [
+          { kind: "diff", task: id, description: "See what it changed" },
+          { kind: "land", task: id, description: "Check it and land it as it is" },
+          ...(task.agent ? [resume] : []),
+          { kind: "release", task: id, description: "Land nothing; its work stays saved" },
+        ],
+      };
+    }
     case "question":
       return {
         notes: [`The agent of ${subject} asks: ${question.text}`],

@@ -86,6 +86,7 @@ export async function widen(
     if (found.length === 0)
       return { unexcused: fresh.length > 0 ? await addToScope(tx, task, fresh, why, changed) : [] };
     await recordRefusal(tx, { from: `${id} (${holder})`, intent: why, target, scope }, found);
+    await tx.append(id, "claim.not-widened", { entries: fresh });
     return { found, free: freePart(wanted, await currentClaims(tx, target, wanted), rules) };
   });
   if (result.lost) return leaseLost(ctx, id, result.lost);

@@ -10,12 +10,13 @@ import { gitIn, type Slot } from "../../context/slots.js";
 import { joinNul } from "../../git/git.js";
 import { type Change, changesBetween, editTree } from "../../git/objects.js";
 import { fetchProposal, publish } from "../../landing/proposals.js";
+import { describeScope } from "../../model/describe.js";
 import { describeLocation, isElsewhere, requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import { activeBase, hasEnded, isMidRun, type Task, taskRef } from "../../model/task.js";
 import type { PathVersion, Proposal } from "../../model/task-state.js";
 import { labelsOf } from "../../model/violation.js";
-import { closeConflict, fileCard, unhold } from "../../store/cards.js";
+import { closeConflict, fileCard, holdForPerson, unhold } from "../../store/cards.js";
 import { renewClaim } from "../../store/claims.js";
 import { compareOutside } from "../../workspace/outside.js";
 import { saveWork } from "../../workspace/save.js";
@@ -26,6 +27,7 @@ import { returnToPullRequest } from "../tasks/pull-request.js";
 import { findStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
 import { knownTipFor } from "../tasks/tip.js";
+import { concernsAtFreeze } from "./concerns.js";
 import { selectEditedWorkspace, unresolved } from "./reconcile.js";
 import { conflicted } from "./report.js";
 
@@ -144,6 +146,9 @@ function recordProposal(
     if (isViolation && task.proposal?.source === frozen.source && isDeepStrictEqual(asked, question) && !task.due)
       return;
 
+    // The same proposal stays with the card that a person may be reading.
+    if (!isViolation && task.concerns && task.proposal?.commit === frozen.commit && !task.due) return;
+
     await unhold(tx, task, "the task was proposed again");
     await closeConflict(tx, id, "the task was proposed again");
     // A reverted change is excused from now on. An allowed change stays allowed only in that version.
@@ -155,12 +160,15 @@ function recordProposal(
       unexcused: task.unexcused.filter((label) => undeclared.includes(label) || labelsOf(allowed).includes(label)),
     });
     if (isViolation) await fileCard(tx, id, question);
+    else if (changes.length > 0) await holdForPerson(tx, id, concernsAtFreeze(settings, task));
   });
 }
 
 export async function unchanged(repo: Repo, id: string, message: string): Promise<TaskOutcome> {
   const task = await repo.store.task(id);
-  return { outcome: "unchanged", task: await summaryOf(repo.store, id), message, outside: task.outside.paths };
+  const refused = task.refused?.length ? ` It was refused ${describeScope(task.refused)}.` : "";
+  const summary = await summaryOf(repo.store, id);
+  return { outcome: "unchanged", task: summary, message: message + refused, outside: task.outside.paths };
 }
 
 export type Frozen =

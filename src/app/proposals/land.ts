@@ -8,7 +8,7 @@ import type { Outcome, TaskOutcome } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
 import type { Task } from "../../model/task.js";
 import type { PathRules } from "../../scope/region.js";
-import { unhold } from "../../store/cards.js";
+import { acceptConcerns, unhold } from "../../store/cards.js";
 import { release, renewClaim } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { findOwnTask, requireGranted } from "../tasks/find.js";
@@ -81,6 +81,8 @@ async function enqueueIfReady(
   const task = await tx.task(seen.id);
   const held = task.heldBy && (await tx.get("cards", task.heldBy));
   if (held && held.question.kind === "check-denied") await unhold(tx, task, "the task was landed again");
+  else if (task.concerns && task.heldBy === seen.heldBy && caller.actor.kind === "person")
+    await acceptConcerns(tx, task);
   else if (task.phase !== "proposed" && !(task.phase === "reconciling" && !task.reconciliation)) return;
   if (!needsAnotherReview(caller, seen, task)) return enqueue(tx, task.id, settings.rules);
   if (caller.actor.kind === "person")

@@ -19,6 +19,7 @@ import { withClaimTrailer } from "../tasks/claim-trailer.js";
 import { endedError } from "../tasks/find.js";
 import { option, taskOption } from "../tasks/options.js";
 import { summarize, summaryOf } from "../tasks/summary.js";
+import { noteRefusals } from "./concerns.js";
 
 export function failure(
   { code, message, hints }: Pick<UserError, "code" | "message" | "hints">,
@@ -250,6 +251,7 @@ export async function report(
 ): Promise<TaskOutcome> {
   const { id, phase, verdict, lastTurn, review, heldBy } = task;
   const summary = await summaryOf(ctx.repo.store, id);
+  noteRefusals(ctx.output, task);
   if (phase === "landed") return landed(ctx, task, task.landings.at(-1) as Landing);
   if (phase === "released") return failure(endedError(task), summary);
   if (phase === "in-review") return inReview(summary, review);

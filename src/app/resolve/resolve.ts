@@ -125,7 +125,7 @@ export async function resolve(ctx: Context, request: ResolveRequest): Promise<Ta
   const isInConflict =
     (task.phase === "reconciling" || isConflictCard(await ctx.repo.store.get("cards", task.heldBy ?? ""))) &&
     !(await hasNewWork(ctx.repo, task));
-  if (!isInConflict && task.land === "review")
+  if (!isInConflict && (task.land === "review" || task.concerns))
     throw new UserError("no-conflict", `${id} has no known conflict.`, [`Review it, and then: ambit land ${id}`]);
   // Only the queue can tell whether there is a conflict.
   let outcome = isInConflict ? undefined : ((await land(ctx, { tasks: [id] })) as TaskOutcome);

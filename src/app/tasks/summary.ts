@@ -38,6 +38,7 @@ export async function summarize(reader: Reader, task: Task): Promise<TaskSummary
     state: describeState(task),
     spent: task.spent,
     pull: task.review && { number: task.review.number, url: task.review.url },
+    refused: task.refused?.length ? scopeEntries(task.refused) : undefined,
   };
 }
 

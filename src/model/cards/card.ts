@@ -1,4 +1,5 @@
 import type { ProcessId } from "../../base/processes.js";
+import type { Concern } from "../concerns.js";
 import type { HandOver } from "../task.js";
 import type { PullSubject, Resolution, Subject } from "./resolution.js";
 
@@ -6,6 +7,7 @@ import type { PullSubject, Resolution, Subject } from "./resolution.js";
 export type Question =
   | { kind: "scope-violation"; undeclared: string[]; outside: string[] }
   | { kind: "escalation"; blockers: { task: string; path: string }[] }
+  | { kind: "concern"; concerns: Concern[] }
   | { kind: "question"; text: string }
   | { kind: "merge-conflict"; subject: Subject }
   | { kind: "hand-over"; handOver: HandOver }

@@ -78,6 +78,8 @@ export const task = namedObject("Task", {
   machine: optionalText,
   /** The task's open pull request. */
   pull: z.optional(pullLink),
+  /** What `widen` was refused, and has not been granted since. */
+  refused: z.optional(z.array(scopeEntry)),
 });
 
 export type Blocker = z.infer<typeof blocker>;

@@ -1,0 +1,22 @@
+import { knownAgents } from "../../agents/dialects.js";
+import type { Output } from "../../context/output.js";
+import type { Settings } from "../../context/settings.js";
+import { type Concern, describeConcern } from "../../model/concerns.js";
+import type { Task } from "../../model/task.js";
+import { describeRegion } from "../../scope/describe.js";
+
+function refusals({ refused = [] }: Task): Concern[] {
+  return refused.length > 0 ? [{ kind: "widen-refused", paths: refused.map(describeRegion) }] : [];
+}
+
+/** The concerns that are known when a task is frozen. A built-in agent exits with 0 even if it could not finish. */
+export function concernsAtFreeze({ config }: Settings, task: Task): Concern[] {
+  const name = task.agent?.name;
+  return name !== undefined && knownAgents.includes(name) && !config.agents.has(name) ? refusals(task) : [];
+}
+
+/** Says what a task asked for and never got, unless its card already does. */
+export function noteRefusals(output: Output, task: Task): void {
+  if (task.concerns?.some(({ kind }) => kind === "widen-refused")) return;
+  for (const concern of refusals(task)) output.note(`${task.id} ${describeConcern(concern)}.`);
+}

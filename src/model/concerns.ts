@@ -1,0 +1,33 @@
+import { listSome } from "../base/words.js";
+import { subtract } from "../scope/overlap.js";
+import type { PathRules, Scope } from "../scope/region.js";
+
+/** A reason why a person must see a proposal before it lands, though it is within its scope. */
+export type Concern =
+  /** The agent asked for these paths and did not get them, so its work may be only a part of the task. */
+  { kind: "widen-refused"; paths: string[] };
+
+/** The concerns that a person knew of when they cleared the proposal with this tree. */
+export interface AcceptedConcerns {
+  tree: string;
+  concerns: Concern[];
+}
+
+/** Completes a sentence that begins with the task. */
+export function describeConcern(concern: Concern): string {
+  switch (concern.kind) {
+    case "widen-refused":
+      return `was refused ${listSome(concern.paths)}, so its work may be incomplete`;
+  }
+}
+
+const plain: PathRules = { ignoreCase: false, open: [], protected: [] };
+const strength = { read: 0, share: 1, write: 2 };
+
+/** What is left of `refused` once `granted` has been granted. */
+export function stillRefused(refused: Scope, granted: Scope): Scope {
+  return refused.flatMap((entry) => {
+    const enough = granted.filter(({ mode }) => strength[mode] >= strength[entry.mode]);
+    return subtract(entry, enough, plain) ?? [];
+  });
+}

@@ -1,4 +1,4 @@
-// What happens around every use case: its context is made, and dead processes are cleaned up after.
+// What happens around every use case: its context is made, and recovery from killed processes runs first.
 
 import { addAbortListener } from "node:events";
 import { parentSession } from "../agents/sessions.js";

@@ -3,6 +3,7 @@
 import type { Card, Closing } from "./cards/card.js";
 import type { Event } from "./events.js";
 import type { Views } from "./reduce.js";
+import type { Phase } from "./schemas/task.js";
 import type { Task } from "./task.js";
 import type { PreparedReconciliation } from "./task-state.js";
 
@@ -42,6 +43,9 @@ export function upgradeEvent(event: Event): Event {
 }
 
 function upgradeTask(task: Task): Task {
+  // `stop` once took a task out of the phase `held` without clearing what held it.
+  const { heldBy, question: _, ...unheld } = task;
+  if (heldBy && (task.phase as Phase) !== "held") return upgradeTask(unheld as Task);
   return task.reconciliation ? { ...task, reconciliation: upgradeReconciliation(task.reconciliation) } : task;
 }
 

@@ -7,7 +7,7 @@ import type { PathVersion } from "./task-state.js";
 
 type Part = Pick<PathVersion, "path" | "symbols">;
 
-/** Undeclared changes as people read them: `path`, or `path#symbol`. */
+/** Changes in the syntax of a scope: `path`, or `path#symbol`. `Task.unexcused` is stored in this form. */
 export function labelsOf(parts: Part[]): string[] {
   return parts.flatMap(({ path, symbols }) => symbols?.map((symbol) => `${path}#${symbol}`) ?? path);
 }

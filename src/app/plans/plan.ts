@@ -111,11 +111,11 @@ class PlanRun {
     const ended = this.entries.filter(
       (other) => !hasLanded(other) && found.some(({ task }) => task.id === other.result?.task?.id && !task.supervisor),
     );
-    const [inReview] = ended.filter(hasSucceeded);
-    if (inReview) {
-      const pull = inReview.result?.task?.pull;
+    const [unlanded] = ended.filter(hasSucceeded);
+    if (unlanded) {
+      const pull = unlanded.result?.task?.pull;
       const first = pull ? `Merge ${pull.url}, record that` : "Review and land it";
-      const options = [taskOption("land", inReview.row.task ?? "", `${first}, then run the plan again`)];
+      const options = [taskOption("land", unlanded.row.task ?? "", `${first}, then run the plan again`)];
       return this.finish(entry, await refusal(ctx, "Not started.", entry.item.request.scope, found, options), true);
     }
     const failed = found

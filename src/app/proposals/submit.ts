@@ -70,15 +70,15 @@ class Submission {
 
     const target = before?.base ?? task.target;
     const commits = await host.remote.fetch([branchRef(target), branchRef(branch)]);
-    const [base, head] = [commits.get(branchRef(target)), commits.get(branchRef(branch))];
-    if (!base || (review && !head)) {
+    const [targetTip, head] = [commits.get(branchRef(target)), commits.get(branchRef(branch))];
+    if (!targetTip || (review && !head)) {
       throw new UserError(
         "no-target",
-        `${host.site.remote} no longer has the branch ${base ? branch : target}, and Ambit does not recreate it.`,
+        `${host.site.remote} no longer has the branch ${targetTip ? branch : target}, and Ambit does not recreate it.`,
         [`Restore it there, or release the task: ambit release ${id}`],
       );
     }
-    const tip = await this.commitAt(base);
+    const tip = await this.commitAt(targetTip);
     const onto = head ? await this.commitAt(head) : tip;
     const planned = await checksFor(ctx, tip.commit);
     const built = await buildCandidate(ctx, {

@@ -56,10 +56,10 @@ export async function readPull(repo: Repo, { forge, remote }: Host, number: numb
 }
 
 /** The source for a pull request. Its target is merged into it. */
-export function pullSource(lease: Lease, { number, branch, base }: PullSubject): Source {
+export function pullSource(lease: Lease, { number, branch, base: target }: PullSubject): Source {
   const { ctx, id } = lease;
   // A pull request's target can change while its card is open.
-  const names = { current: branch, incoming: base };
+  const names = { current: branch, incoming: target };
   return {
     names,
     exactBase: false,

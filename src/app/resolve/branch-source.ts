@@ -29,28 +29,28 @@ async function advance(lease: Lease, branch: string, { head, commit, checks }: R
 }
 
 /** The source for a local branch. Its target is merged into it. */
-export function branchSource(lease: Lease, branch: string, base: string): Source {
+export function branchSource(lease: Lease, branch: string, target: string): Source {
   const { ctx, id } = lease;
   const { git } = ctx.repo;
   return {
-    names: { current: branch, incoming: base },
+    names: { current: branch, incoming: target },
     exactBase: false,
     async read() {
       const [head, local, other] = await lookUp(git, [
         `refs/heads/${branch}`,
-        `refs/heads/${base}`,
-        `${base}^{commit}`,
+        `refs/heads/${target}`,
+        `${target}^{commit}`,
       ]);
       const incoming = local ?? other;
-      if (!head || !incoming) return { gone: `${head ? base : branch} no longer exists` };
+      if (!head || !incoming) return { gone: `${head ? target : branch} no longer exists` };
       const shared = await mergeBase(git, head.id, incoming.id);
-      if (shared === incoming.id) return { gone: `${branch} has all of ${base}` };
+      if (shared === incoming.id) return { gone: `${branch} has all of ${target}` };
       return shared
         ? { base: shared, current: head.id, incoming: incoming.id }
-        : { impossible: `${branch} and ${base} have no commit in common, or this clone is too shallow to have it` };
+        : { impossible: `${branch} and ${target} have no commit in common, or this clone is too shallow to have it` };
     },
     commit: (tree, { current, incoming }) =>
-      userCommit(ctx, tree, [current, incoming], `Merge ${base} into ${branch}\n\nAmbit-Card: ${id}\n`),
+      userCommit(ctx, tree, [current, incoming], `Merge ${target} into ${branch}\n\nAmbit-Card: ${id}\n`),
     async deliver(resolved): Promise<Delivery> {
       // If the target was rewound, the merge would bring back the dropped commits.
       const now = await this.read();

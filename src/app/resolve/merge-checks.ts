@@ -31,7 +31,7 @@ export function mergeJudge(lease: Lease, checks: Check[]): Judge {
 
 function whyUnchecked({ comparisons }: Judgement): string | undefined {
   const unknown = comparisons.filter(({ kind }) => kind === "unknown").map(({ check }) => check.name);
-  if (unknown.length > 0) return `${unknown.join(", ")} was red already, and may hide a new failure`;
+  if (unknown.length > 0) return `${unknown.join(", ")} was already failing, and may hide a new failure`;
   const isProven = comparisons.some(
     ({ check, result, passedSome }) => check.kind !== "lint" && (hasPassed(result) || passedSome),
   );

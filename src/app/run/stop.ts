@@ -66,7 +66,8 @@ async function savedWork(repo: Repo, id: string): Promise<string> {
 
 async function stopOne(ctx: Context, found: Task): Promise<Success> {
   const { id } = found;
-  const isQueued = ({ phase, verdict }: Task) => phase === "landing" || verdict?.kind === "target-red";
+  const isQueued = ({ phase, verdict }: Task) =>
+    phase === "landing" || (phase !== "held" && verdict?.kind === "target-red");
   // A worker on another machine is not the task's supervisor.
   const hasResolver =
     ctx.repo.team && (await ctx.repo.store.openCards(id)).some(({ resolution }) => resolution?.worker);

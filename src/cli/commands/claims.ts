@@ -24,7 +24,7 @@ export function addClaimCommands(program: Command, invocation: Invocation): void
         ambit.narrow(isTask ? { task: first, patterns: rest } : { patterns: [first, ...rest] }, o),
       );
     });
-  add("renew [task]", "Extend a lease, or get an expired claim back", ["ambit renew t-4f7"]).action((task) =>
+  add("renew [task]", "Extend a lease, or get a lapsed claim back", ["ambit renew t-4f7"]).action((task) =>
     invoke(invocation, (ambit, o) => ambit.renew({ task }, o)),
   );
 }

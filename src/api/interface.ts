@@ -19,6 +19,8 @@ import type {
   TaskOutcome,
 } from "../model/outcome.js";
 import type {
+  AcceptCardRequest,
+  AnswerRequest,
   AskRequest,
   CardsRequest,
   CheckRequest,
@@ -76,8 +78,8 @@ export interface Ambit {
   check: OptionalCall<CheckRequest, TaskOutcome>;
   propose: OptionalCall<OneTask, TaskOutcome>;
   land: OptionalCall<LandRequest, Outcome>;
-  allow: Call<OneTask, TaskOutcome>;
-  trim: Call<OneTask, TaskOutcome>;
+  allow: Call<AnswerRequest, TaskOutcome>;
+  trim: Call<AnswerRequest, TaskOutcome>;
   resume: Call<ResumeRequest, TaskOutcome>;
   stop: Call<StopRequest, Outcome>;
   undo: Call<OneTask, TaskOutcome>;
@@ -93,7 +95,7 @@ export interface Ambit {
   retryCard: Call<RetryCardRequest, Answer<{ card: CardSummary }>>;
   /** Allows Ambit to run the fork's commit that the card names. With `commit`, fails if the card names another. */
   clearCard: Call<ClearCardRequest, Answer<{ card: CardSummary }>>;
-  acceptCard: Call<OneCard, TaskOutcome>;
+  acceptCard: Call<AcceptCardRequest, TaskOutcome>;
   closeCard: Call<OneCard, Answer<unknown>>;
   init: OptionalCall<InitRequest, Success>;
   doctor: OptionalCall<DoctorRequest, Diagnosis>;

@@ -47,7 +47,11 @@ export const routes = {
   "GET /v1/tasks/{task}": route("The same object as `ambit show --json`", task, queries.taskDetail),
   "GET /v1/tasks/{task}/changes": route(
     "A task's diff against its scope",
-    { ...task, of: z.optional(z.enum(["work", "proposal"], 'must be "work" or "proposal"')) },
+    {
+      ...task,
+      of: z.optional(z.enum(["work", "proposal"], 'must be "work" or "proposal"')),
+      commit: z.optional(commit),
+    },
     board.changes,
   ),
   "GET /v1/tasks/{task}/logs/{name}": route("The end of one of a task's logs", { ...task, name }, board.logTail),
@@ -66,7 +70,7 @@ export const routes = {
   "GET /v1/factory/checkpoints": route("The open cards with their choices, and the reviews", {}, board.inbox),
   "GET /v1/cards/{card}/changes": route(
     "The diff of a fork's code, or of a merge that could not be checked",
-    { card: name },
+    { card: name, commit: z.optional(commit) },
     board.changes,
   ),
   "POST /v1/factory/checkpoints/conflicts": route(

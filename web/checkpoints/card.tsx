@@ -2,13 +2,12 @@ import type { ComponentChildren } from "preact";
 import type { CardSummary, Checkpoint, FileChange, Review } from "../../src/api/page-types.js";
 import { call } from "../api.js";
 import { truncate } from "../format.js";
-import { useLive } from "../live.js";
-import { Await, Badge, Commands, Problem, type Tone } from "../parts/basics.js";
-import { Diff } from "../parts/diff.js";
+import { Badge, Commands, Problem, type Tone } from "../parts/basics.js";
 import { Party, TaskLink } from "../parts/task.js";
 import { showToast, useAction } from "../parts/toasts.js";
 import { Choices } from "./choices.js";
 import { Ledger } from "./ledger.js";
+import { type Readable, useReading } from "./reading.js";
 
 const kinds: Record<string, string> = {
   "scope-violation": "Scope violation",
@@ -55,14 +54,22 @@ function Frame({ id, kind, tone, title, task, aside, children }: FrameProps) {
 }
 
 /** The diff of the frozen proposal. An answer applies to that, even if the workspace has changed since. */
-function ProposalDiff({ task, version, opens }: { task: string; version: string; opens?(file: FileChange): boolean }) {
-  const loaded = useLive("GET /v1/tasks/{task}/changes", { task, of: "proposal" }, { onEvents: false, version });
-  return <Await loaded={loaded}>{({ files }) => <Diff files={files} opens={opens} />}</Await>;
+function proposalOf(task: string, commit: string): Readable {
+  const load = () => call("GET /v1/tasks/{task}/changes", { task, of: "proposal", commit });
+  return { subject: task, version: commit, load };
 }
 
-function CommitDiff({ card, commit }: { card: string; commit: string }) {
-  const loaded = useLive("GET /v1/cards/{card}/changes", { card }, { onEvents: false, version: commit });
-  return <Await loaded={loaded}>{({ files, message }) => (message ? <p>{message}</p> : <Diff files={files} />)}</Await>;
+function readableOf({ card, task, proposal, commit }: Checkpoint): Readable | undefined {
+  if (commit)
+    return {
+      subject: card.id,
+      version: commit,
+      load: () => call("GET /v1/cards/{card}/changes", { card: card.id, commit }),
+    };
+  if (!task || !proposal) return undefined;
+  const opens = (file: FileChange) => card.kind !== "scope-violation" || file.undeclared.length > 0;
+  // The same proposal may be asked about again, with more that changed outside its workspace.
+  return { ...proposalOf(task.id, proposal), version: `${proposal} ${card.id}`, opens };
 }
 
 function Notes({ card: { state, notes, attempts = [], attemptNotes = [], blockNote } }: { card: CardSummary }) {
@@ -82,7 +89,8 @@ function Notes({ card: { state, notes, attempts = [], attemptNotes = [], blockNo
 }
 
 export function CheckpointCard({ checkpoint }: { checkpoint: Checkpoint }) {
-  const { card, task, holders, question, commit } = checkpoint;
+  const { card, task, holders, question } = checkpoint;
+  const reading = useReading(readableOf(checkpoint));
   const commands = card.actions.filter(({ name }) => name === "claim" || name === "look");
   const aside =
     card.state === "working"
@@ -113,29 +121,30 @@ export function CheckpointCard({ checkpoint }: { checkpoint: Checkpoint }) {
           <Notes card={card} />
         )}
         <Ledger card={card} />
-        {card.kind === "scope-violation" && task && (
-          <ProposalDiff task={task.id} version={card.id} opens={({ undeclared }) => undeclared.length > 0} />
-        )}
-        {commit && <CommitDiff key={commit} card={card.id} commit={commit} />}
+        {reading.view}
         {commands.length > 0 && <Commands lines={commands.map(({ command }) => command)} />}
       </div>
-      <Choices checkpoint={checkpoint} />
+      <Choices checkpoint={checkpoint} reading={reading} />
     </Frame>
   );
 }
 
 export function ReviewCard({ review: { task, proposal } }: { review: Review }) {
   const { busy, error, run } = useAction();
+  const { isShown, view } = useReading(proposalOf(task.id, proposal));
   const land = async () => showToast(await call("POST /v1/tasks/{task}/land", { task: task.id, proposal }));
   return (
     <Frame id={task.id} kind="Review" tone="violet" title={task.intent} task={task.id} aside={task.holder}>
-      <div class="body">
-        <ProposalDiff key={proposal} task={task.id} version={proposal} />
-      </div>
+      <div class="body">{view}</div>
       <footer>
         {error && <Problem error={error} />}
         <div class="actions">
-          <button type="button" class="primary" disabled={busy !== undefined} onClick={() => run("land", land)}>
+          <button
+            type="button"
+            class="primary"
+            disabled={busy !== undefined || !isShown}
+            onClick={() => run("land", land)}
+          >
             Land
           </button>
           <span class="muted">It is merged with {task.target} and checked first.</span>

@@ -1,8 +1,12 @@
 import { useState } from "preact/hooks";
-import type { Action, Checkpoint, Choice } from "../../src/api/page-types.js";
+import type { Action, CardSummary, Checkpoint, Choice } from "../../src/api/page-types.js";
 import { call } from "../api.js";
 import { Problem } from "../parts/basics.js";
 import { showToast, useAction } from "../parts/toasts.js";
+import type { Reading } from "./reading.js";
+
+/** These answers let work through, so they wait until its diff is on the page. */
+const approvals: Action[] = ["allow", "trim", "land", "accept", "clear"];
 
 const labels: Record<Action, string> = {
   allow: "Allow",
@@ -18,12 +22,15 @@ const labels: Record<Action, string> = {
   clear: "Clear fork",
 };
 
-function labelOf({ action, task, text }: Choice, cardTask: string | undefined): string {
+function labelOf({ action, task, text }: Choice, card: CardSummary): string {
+  if (card.kind === "concern" && action === "land") return "Land";
+  if (card.kind === "concern" && action === "resume") return "Run again";
   if (text === "required") return "Answer";
-  return task && task !== cardTask ? `${labels[action]} ${task}` : labels[action];
+  return task && task !== card.task ? `${labels[action]} ${task}` : labels[action];
 }
 
-export function Choices({ checkpoint: { card, choices, editor } }: { checkpoint: Checkpoint }) {
+export function Choices({ checkpoint, reading }: { checkpoint: Checkpoint; reading: Reading }) {
+  const { card, choices, editor } = checkpoint;
   const [answerText, setAnswerText] = useState("");
   const { busy, error, run } = useAction();
   const textInput = choices.find(({ text }) => text)?.text;
@@ -38,18 +45,20 @@ export function Choices({ checkpoint: { card, choices, editor } }: { checkpoint:
   ) as [Choice[], Choice[]];
   const first = others[0]?.action;
   const isEditorPrimary = editor && textInput !== "required" && first !== "clear" && first !== "accept";
+  const isReady = ({ action, text }: Choice) =>
+    text === "required" ? answerText.trim() !== "" : reading.isShown || !approvals.includes(action);
   const buttonFor = (choice: Choice) => (
     <button
       key={choice.action + choice.task}
       type="button"
       class={choice.action === "release" ? "danger" : choice === others[0] && !isEditorPrimary ? "primary" : ""}
       title={choice.description}
-      disabled={busy !== undefined || (choice.text === "required" && !answerText.trim())}
+      disabled={busy !== undefined || !isReady(choice)}
       onClick={() => choose(choice)}
       onFocus={() => setHighlighted(choice)}
       onMouseEnter={() => setHighlighted(choice)}
     >
-      {labelOf(choice, card.task)}
+      {labelOf(choice, card)}
     </button>
   );
   return (

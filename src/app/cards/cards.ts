@@ -3,11 +3,19 @@ import { isDeadOnThisMachine } from "../../base/processes.js";
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import type { CardAction } from "../../model/cards/action.js";
-import { type Card, closings, isConflictCard, isPullCard, workerPrefix } from "../../model/cards/card.js";
+import {
+  type Card,
+  closings,
+  isAboutProposal,
+  isConflictCard,
+  isPullCard,
+  workerPrefix,
+} from "../../model/cards/card.js";
 import { describeConcern } from "../../model/concerns.js";
 import { describeScope, describeState, quoted } from "../../model/describe.js";
 import type { Answer, CardSummary } from "../../model/outcome.js";
 import { hasEnded, type Task } from "../../model/task.js";
+import { versionOf } from "../../model/version.js";
 import { unblockTask } from "../../store/cards.js";
 import { suggestNarrowing } from "../claims/refusal.js";
 import { findCard, requirePerson } from "../tasks/find.js";
@@ -56,6 +64,7 @@ async function contentOf(
   task: Task,
 ): Promise<Content> {
   const { id } = task;
+  const version = task.proposal && versionOf(task.proposal);
   const subject = `${id}, ${quoted(task.intent)},`;
   switch (question.kind) {
     case "merge-conflict":
@@ -74,8 +83,8 @@ async function contentOf(
         ],
         actions: [
           { kind: "diff", task: id, description: "See all that it changed in its workspace" },
-          { kind: "allow", task: id, description: "Land all of it" },
-          { kind: "trim", task: id, description: "Land only what was declared; the rest stays saved" },
+          { kind: "allow", task: id, version, description: "Land all of it" },
+          { kind: "trim", task: id, version, description: "Land only what was declared; the rest stays saved" },
           { kind: "release", task: id, description: "Land nothing; all of it stays saved" },
         ],
       };
@@ -85,7 +94,7 @@ async function contentOf(
         notes: question.concerns.map((concern) => `${subject} ${describeConcern(concern)}.`),
         actions: [
           { kind: "diff", task: id, description: "See what it changed" },
-          { kind: "land", task: id, description: "Check it and land it as it is" },
+          { kind: "land", task: id, version, description: "Check it and land it as it is" },
           ...(task.agent ? [resume] : []),
           { kind: "release", task: id, description: "Land nothing; its work stays saved" },
         ],
@@ -133,10 +142,12 @@ export async function actionsOf(ctx: Context<"repo" | "settings" | "caller">, ca
 export async function summarizeCard(ctx: Context<"repo" | "settings" | "caller">, card: Card): Promise<CardSummary> {
   if (isConflictCard(card)) return (await import("./conflict-card.js")).summarizeConflict(ctx.repo, card);
   const { id, task, question, answer } = card;
-  const { notes, actions } = await contentOf(ctx, card, await ctx.repo.store.task(task));
+  const stored = await ctx.repo.store.task(task);
+  const { notes, actions } = await contentOf(ctx, card, stored);
+  const version = isAboutProposal(question) && stored.proposal ? versionOf(stored.proposal) : undefined;
   const head = { id, kind: question.kind, task, labels: [`checkpoint:${question.kind}`] };
   return answer === undefined
-    ? { ...head, state: "blocked", notes, actions: actions.map(optionFor) }
+    ? { ...head, state: "blocked", version, notes, actions: actions.map(optionFor) }
     : { ...head, state: "closed", notes: [...notes, `Closed: ${answer}`], actions: [] };
 }
 

@@ -1,6 +1,6 @@
 import type { Repo } from "../../context/repo.js";
 import type { CardAction } from "../../model/cards/action.js";
-import type { ConflictCard } from "../../model/cards/card.js";
+import { type ConflictCard, commitToRead } from "../../model/cards/card.js";
 import type { Subject } from "../../model/cards/resolution.js";
 import { attemptNote, maxAttempts } from "../../model/cards/resolution.js";
 import { quoted } from "../../model/describe.js";
@@ -47,7 +47,7 @@ export function conflictActions({ id: card, question: { subject }, resolution }:
   const retry: CardAction = { kind: "retry", card, needsAnswer, description };
   if (block.reason === "not-checked") {
     return [
-      { kind: "read-merge", card, description: "See the merge" },
+      { kind: "read-merge", commit: resolved?.commit, description: "See the merge" },
       { kind: "accept", card, commit: resolved?.commit, description: "Accept it unchecked" },
       retry,
       close,
@@ -74,6 +74,7 @@ export async function summarizeConflict(repo: Repo, card: ConflictCard): Promise
     kind: question.kind,
     task: task?.id,
     pull: subject.kind === "pull" ? { number: subject.number, url: subject.url } : undefined,
+    version: answer === undefined ? commitToRead(card) : undefined,
     title: titleOf(subject, task),
     labels: ["merge-conflict", ...(block ? [`checkpoint:${block.reason}`] : [])],
     assignee: "ambit:conflict-resolver",

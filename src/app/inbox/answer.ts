@@ -1,6 +1,7 @@
 import { UserError } from "../../base/errors.js";
 import type { Context } from "../../context/context.js";
 import type { Action } from "../../model/board.js";
+import { isAboutProposal } from "../../model/cards/card.js";
 import type { Outcome } from "../../model/outcome.js";
 import { closeCard } from "../cards/cards.js";
 import { narrow } from "../claims/narrow.js";
@@ -11,26 +12,29 @@ import { acceptCard, retryCard } from "../resolve/resolve.js";
 import { resume } from "../run/resume.js";
 import { release } from "../run/stop.js";
 import { findCard, findTask, requirePerson } from "../tasks/find.js";
+import { changedSinceRead } from "../tasks/shown.js";
 import { choicesOf } from "./choices.js";
 
 interface Chosen {
   card: string;
   task: string;
   head: string | undefined;
+  /** The proposal that the card is about. */
+  seen: string | undefined;
   text: string | undefined;
   patterns: string[];
 }
 
 const actions: Record<Action, (ctx: Context, chosen: Chosen) => Promise<Outcome>> = {
-  allow: (ctx, { task }) => allow(ctx, { task }),
-  trim: (ctx, { task }) => trim(ctx, { task }),
+  allow: (ctx, { task, seen }) => allow(ctx, { task, seen }),
+  trim: (ctx, { task, seen }) => trim(ctx, { task, seen }),
   release: (ctx, { task }) => release(ctx, { task }),
   narrow: (ctx, { task, patterns }) => narrow(ctx, { task, patterns }),
   resume: (ctx, { task, text }) => resume(ctx, { task, message: text }),
   wait: (ctx, { task }) => resume(ctx, { task, wait: true }),
-  land: (ctx, { task }) => land(ctx, { tasks: [task] }),
+  land: (ctx, { task, seen }) => land(ctx, { tasks: [task], seen }),
   retry: (ctx, { card, text }) => retryCard(ctx, { card, hint: text }),
-  accept: (ctx, { card, head }) => acceptCard(ctx, { card, head }),
+  accept: (ctx, { card, head }) => acceptCard(ctx, { card, commit: head }),
   close: (ctx, { card }) => closeCard(ctx, { card }),
   clear: (ctx, { card, head }) => clearCard(ctx, { card, commit: head }),
 };
@@ -58,14 +62,22 @@ export async function answerCard(
   if (other) throw new UserError("usage", `Name the task to ${request.action}.`, hints);
   if (choice.text === "required" && !request.text) throw new UserError("usage", `${card.id} needs an answer.`, hints);
   const { task = card.task, head, patterns = [] } = choice;
-  return actions[choice.action](ctx, { card: card.id, task, head, text: request.text, patterns });
+  // A new proposal gets a new card, so the card names the version for as long as it holds the task.
+  const held = isAboutProposal(card.question) ? await ctx.repo.store.task(card.task) : undefined;
+  if (held && held.heldBy !== card.id) throw changedSinceRead(held.id);
+  return actions[choice.action](ctx, {
+    card: card.id,
+    task,
+    head,
+    seen: held?.proposal?.commit,
+    text: request.text,
+    patterns,
+  });
 }
 
 /** Lands the proposal that a person has reviewed. Refuses if the task has a newer proposal. */
 export async function landReviewed(ctx: Context, request: { task: string; proposal: string }): Promise<Outcome> {
   const { id, proposal } = await findTask(ctx, request.task);
-  if (proposal?.commit === request.proposal) return land(ctx, { tasks: [id] });
-  throw new UserError("head_moved", `${id} has changed since it was shown, and needs review again.`, [
-    `See it with: ambit diff ${id}`,
-  ]);
+  if (proposal?.commit === request.proposal) return land(ctx, { tasks: [id], seen: proposal.commit });
+  throw changedSinceRead(id);
 }

@@ -3,12 +3,13 @@ import type { Repo } from "../../context/repo.js";
 import { changesBetween, mergeBase } from "../../git/objects.js";
 import { fetchProposal } from "../../landing/proposals.js";
 import type { Changes, FileChange } from "../../model/board.js";
-import type { Card } from "../../model/cards/card.js";
+import { commitToRead } from "../../model/cards/card.js";
 import type { Task } from "../../model/task.js";
 import type { PathVersion } from "../../model/task-state.js";
 import { labelsOf } from "../../model/violation.js";
 import { findCard, findTask } from "../tasks/find.js";
 import { workOf } from "../tasks/inspect.js";
+import { changedSinceRead } from "../tasks/shown.js";
 import { findStrays } from "../tasks/strays.js";
 
 const maxPatchLength = 200_000;
@@ -58,27 +59,33 @@ async function proposedWork(ctx: Context<"repo" | "settings">, task: Task): Retu
   return proposal && { ...proposal, changes: await changesBetween(ctx.repo.git, proposal.base, proposal.tree) };
 }
 
-/** Returns a task's diff by file, compared with its scope. It covers the work as it is now, or the frozen proposal. */
-export async function changes(ctx: Context, request: { task: string; of?: "work" | "proposal" }): Promise<Changes> {
+/**
+ * Returns a task's diff by file, compared with its scope. It covers the work as it is now, or the frozen proposal.
+ * With `commit`, it fails unless that is the proposal.
+ */
+export async function changes(
+  ctx: Context,
+  request: { task: string; of?: "work" | "proposal"; commit?: string },
+): Promise<Changes> {
   const task = await findTask(ctx, request.task);
-  const work = await (request.of === "proposal" ? proposedWork : workOf)(ctx, task);
+  if (request.commit && request.commit !== task.proposal?.commit) throw changedSinceRead(task.id);
+  const work = await (request.of === "proposal" || request.commit ? proposedWork : workOf)(ctx, task);
   if (!work?.changes.length) return { outcome: "ok", message: `${task.id} has changed nothing.`, files: [] };
   // Every change that has landed was declared or allowed.
   const strays = task.phase === "landed" ? [] : await findStrays(ctx, task, work.changes);
   return { outcome: "ok", message: "", files: await filesOf(ctx.repo, work.base, work.tree, strays) };
 }
 
-/** The commit that a person must read before answering a card. */
-export function commitToRead({ resolution }: Card): string | undefined {
-  const { block, resolved } = resolution ?? {};
-  return block?.reason === "fork_code" ? block.head : block?.reason === "not-checked" ? resolved?.commit : undefined;
-}
-
 /** Returns what the commit to read adds to its incoming side or, for a fork, to the user's own checkout. */
-export async function cardChanges({ repo }: Context<"repo">, request: { card: string }): Promise<Changes> {
+export async function cardChanges(
+  { repo }: Context<"repo">,
+  request: { card: string; commit?: string },
+): Promise<Changes> {
   const card = await findCard(repo, request.card);
   const commit = commitToRead(card);
+  if (request.commit && request.commit !== commit) throw changedSinceRead(card.id);
   const from = commit && (await mergeBase(repo.git, commit, card.resolution?.resolved?.incoming ?? "HEAD"));
-  if (!from) return { outcome: "ok", message: `This clone has no diff to show for ${card.id}.`, files: [] };
+  if (!from)
+    return { outcome: "ok", message: `This clone has no diff to show for ${card.id}.`, files: [], missing: true };
   return { outcome: "ok", message: "", files: await filesOf(repo, from, commit, []) };
 }

@@ -1,14 +1,13 @@
 import { hasCode } from "../../base/errors.js";
 import type { Context } from "../../context/context.js";
 import type { Checkpoint, Inbox, Pulls } from "../../model/board.js";
-import { type Card, isConflictCard } from "../../model/cards/card.js";
+import { type Card, commitToRead, isAboutProposal, isConflictCard } from "../../model/cards/card.js";
 import type { CardSummary } from "../../model/outcome.js";
 import type { Task, TaskIn } from "../../model/task.js";
 import { listCards, summarizeCard } from "../cards/cards.js";
 import { listPulls } from "../pulls/pulls.js";
 import { editorPath } from "../resolve/editor/subject.js";
 import { summarize, summaryOf } from "../tasks/summary.js";
-import { commitToRead } from "./changes.js";
 import { choicesOf } from "./choices.js";
 
 const recentCards = 20;
@@ -33,6 +32,7 @@ async function checkpointOf(ctx: Context<"repo" | "settings" | "caller">, card: 
     question: question.kind === "question" ? question.text : asked,
     editor: question.kind === "merge-conflict" ? editorPath(question.subject) : undefined,
     commit: commitToRead(stored),
+    proposal: isAboutProposal(question) ? (await store.task(stored.task)).proposal?.commit : undefined,
     choices: (await choicesOf(ctx, stored)).map(({ patterns: _, ...choice }) => choice),
   };
 }

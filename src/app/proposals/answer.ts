@@ -6,9 +6,10 @@ import { changesBetween } from "../../git/objects.js";
 import { fetchProposal, publish } from "../../landing/proposals.js";
 import { writes } from "../../model/grants.js";
 import type { TaskOutcome } from "../../model/outcome.js";
-import type { OneTask } from "../../model/requests.js";
+import type { AnswerRequest } from "../../model/requests.js";
 import { type Task, taskRef } from "../../model/task.js";
 import type { Proposal } from "../../model/task-state.js";
+import { isVersionOf, versionOf } from "../../model/version.js";
 import { entriesFor, writeEntries } from "../../model/violation.js";
 import { subtract } from "../../scope/overlap.js";
 import { unhold } from "../../store/cards.js";
@@ -17,7 +18,8 @@ import type { Transaction } from "../../store/transaction.js";
 import { leaseLost } from "../claims/lease-lost.js";
 import { recordRefusal, refusal } from "../claims/refusal.js";
 import { findTask } from "../tasks/find.js";
-import { taskOption } from "../tasks/options.js";
+import { optionFor } from "../tasks/options.js";
+import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
 import { findStrays, withoutStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
 import { unchanged } from "./freeze.js";
@@ -39,7 +41,7 @@ async function requireStillHeld(tx: Transaction, { id, heldBy }: Task): Promise<
 
 async function answerViolation(
   ctx: Context,
-  request: OneTask,
+  request: AnswerRequest,
   apply: (violation: Violation) => Promise<TaskOutcome | undefined>,
 ): Promise<TaskOutcome> {
   const task = await findTask(ctx, request.task);
@@ -59,6 +61,9 @@ async function answerViolation(
     return report(ctx, task);
   }
 
+  if (compareWithRead(ctx, id, request.seen, (version) => isVersionOf(proposal, version)) === "changed")
+    throw changedSinceRead(id, [`If its workspace has changed since it was proposed: ambit propose ${id}`]);
+
   await fetchProposal(ctx, task);
   const refused = await apply({ task, proposal, undeclared: question.undeclared });
   if (refused) return refused;
@@ -71,7 +76,7 @@ async function answerViolation(
   return (await landTogether(ctx, [answered], async () => undefined))[0] as TaskOutcome;
 }
 
-export function allow(ctx: Context, request: OneTask): Promise<TaskOutcome> {
+export function allow(ctx: Context, request: AnswerRequest): Promise<TaskOutcome> {
   return answerViolation(ctx, request, async ({ task, proposal, undeclared }) => {
     const { id, target } = task;
     // A card filed by the queue names paths that a rename moved the work to. The proposal does not list those paths.
@@ -100,9 +105,10 @@ export function allow(ctx: Context, request: OneTask): Promise<TaskOutcome> {
     });
     if (result.lost) return leaseLost(ctx, id, result.lost);
     if (!result.found) return undefined;
+    const version = versionOf(proposal);
     const options = [
-      taskOption("trim", id, "Land only what was declared"),
-      taskOption("allow", id, "Or allow it once the paths are free"),
+      optionFor({ kind: "trim", task: id, version, description: "Land only what was declared" }),
+      optionFor({ kind: "allow", task: id, version, description: "Or allow it once the paths are free" }),
     ];
     const refused = await refusal(
       ctx,
@@ -115,7 +121,7 @@ export function allow(ctx: Context, request: OneTask): Promise<TaskOutcome> {
   });
 }
 
-export function trim(ctx: Context, request: OneTask): Promise<TaskOutcome> {
+export function trim(ctx: Context, request: AnswerRequest): Promise<TaskOutcome> {
   return answerViolation(ctx, request, async ({ task, proposal, undeclared }) => {
     const { git } = ctx.repo;
     const paths = new Set(proposal.undeclared.map(({ path }) => path));

@@ -5,8 +5,9 @@ import type { Context } from "../../context/context.js";
 import { requireIdentity } from "../../git/repository.js";
 import { awaitVerdicts } from "../../landing/queue.js";
 import type { Outcome, TaskOutcome } from "../../model/outcome.js";
-import type { OneTask } from "../../model/requests.js";
-import type { Task } from "../../model/task.js";
+import type { LandRequest, OneTask } from "../../model/requests.js";
+import { hasEnded, type Task } from "../../model/task.js";
+import { isVersionOf } from "../../model/version.js";
 import type { PathRules } from "../../scope/region.js";
 import { acceptConcerns, unhold } from "../../store/cards.js";
 import { release, renewClaim } from "../../store/claims.js";
@@ -14,6 +15,7 @@ import type { Transaction } from "../../store/transaction.js";
 import { findOwnTask, requireGranted } from "../tasks/find.js";
 import { taskOption } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
+import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
 import { beginSupervising, isRunning, isSupervised, withSupervision } from "../tasks/supervise.js";
 import { freeze, unchanged } from "./freeze.js";
 import { ensureReconciliation } from "./reconcile.js";
@@ -101,12 +103,13 @@ async function submitPullRequest(ctx: Context, { id, turn }: Task): Promise<void
 
 /**
  * Lands tasks through the queue together. `first` runs for each task before that, and an outcome from it ends that
- * task's landing.
+ * task's landing. `read` has each task as the person has read it, if that is not as it is in `tasks`.
  */
 export async function landTogether(
   ctx: Context,
   tasks: Task[],
   first: (task: Task) => Promise<TaskOutcome | undefined>,
+  read = new Map<string, Task>(),
 ): Promise<TaskOutcome[]> {
   const own = await ctx.repo.transact(async (tx) => {
     const free: string[] = [];
@@ -123,7 +126,7 @@ export async function landTogether(
     const ready = tasks.filter((_, index) => !early[index]);
     ctx.signal.throwIfAborted();
     await ctx.repo.transact(async (tx) => {
-      for (const task of ready) await enqueueIfReady(tx, ctx, task);
+      for (const task of ready) await enqueueIfReady(tx, ctx, read.get(task.id) ?? task);
     });
     await pMap(
       ready.filter(({ land }) => land === "pr"),
@@ -148,10 +151,29 @@ export async function landTogether(
   });
 }
 
-export async function land(ctx: Context, request: { tasks?: string[] }): Promise<Outcome> {
+/** Returns the newly frozen task if the person has read it in this version, and throws if they have read another. */
+async function asRead(ctx: Context<"repo" | "caller">, before: Task, seen?: string): Promise<Task | undefined> {
+  const now = await ctx.repo.store.task(before.id);
+  const { id, proposal, phase } = now;
+  const waitsForPerson = now.concerns ?? (now.land === "review" && (phase === "proposed" || phase === "reconciling"));
+  if (!proposal || hasEnded(now) || !(waitsForPerson || seen)) return undefined;
+  const comparison = compareWithRead(ctx, id, seen, (version) => isVersionOf(proposal, version));
+  // A card that this very call has filed has not been read.
+  if (comparison === "same") return now.concerns && now.heldBy !== before.heldBy ? undefined : now;
+  if (comparison === "unread" || needsAnotherReview(ctx.caller, before, now)) return undefined;
+  throw changedSinceRead(id);
+}
+
+export async function land(ctx: Context, request: LandRequest): Promise<Outcome> {
   const names = request.tasks?.length ? request.tasks : [undefined];
   const found = await Promise.all(names.map((name) => findOwnTask(ctx, name)));
   const tasks = [...new Map(found.map((task) => [task.id, task])).values()];
   await requireIdentity(ctx.repo.git, ctx.repo.location.settings);
-  return combine(await landTogether(ctx, tasks, (task) => freezeOnRequest(ctx, task)));
+  const read = new Map<string, Task>();
+  const first = async (task: Task) => {
+    const early = await freezeOnRequest(ctx, task);
+    if (!early) read.set(task.id, (await asRead(ctx, task, request.seen)) ?? task);
+    return early;
+  };
+  return combine(await landTogether(ctx, tasks, first, read));
 }

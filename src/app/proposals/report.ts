@@ -11,13 +11,14 @@ import { describeLocation, isElsewhere } from "../../model/machines.js";
 import type { CheckFailed, CheckResult, Conflicted, Failure, TaskOutcome, TaskSummary } from "../../model/outcome.js";
 import { type Landing, type Task, type TurnEnd, taskRef } from "../../model/task.js";
 import type { OpenPull, PreparedReconciliation, Verdict } from "../../model/task-state.js";
+import { versionOf } from "../../model/version.js";
 import { writeEntries } from "../../model/violation.js";
 import { openCards, summarizeCard } from "../cards/cards.js";
 import { currentBlockers, leaseLost } from "../claims/lease-lost.js";
 import { refusal } from "../claims/refusal.js";
 import { withClaimTrailer } from "../tasks/claim-trailer.js";
 import { endedError } from "../tasks/find.js";
-import { option, taskOption } from "../tasks/options.js";
+import { option, optionFor, taskOption } from "../tasks/options.js";
 import { summarize, summaryOf } from "../tasks/summary.js";
 import { noteRefusals } from "./concerns.js";
 
@@ -287,7 +288,11 @@ export async function report(
     };
   }
   const waits = task.land === "review" ? " It waits for a person's review." : "";
-  const options = [taskOption("diff", id, "See what it changed"), taskOption("land", id, "Check it and land it")];
+  const version = task.land === "review" && task.proposal ? versionOf(task.proposal) : undefined;
+  const options = [
+    taskOption("diff", id, "See what it changed"),
+    optionFor({ kind: "land", task: id, version, description: "Check it and land it" }),
+  ];
   return {
     outcome: "proposed",
     task: summary,

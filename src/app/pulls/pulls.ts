@@ -4,11 +4,13 @@ import type { Context } from "../../context/context.js";
 import { type Host, openHost } from "../../forge/open.js";
 import { closedBecause, isPullCard } from "../../model/cards/card.js";
 import type { Answer, CardSummary, PullSummary } from "../../model/outcome.js";
+import { isCommit } from "../../model/version.js";
 import { summarizeConflict } from "../cards/conflict-card.js";
 import { conflictCard } from "../cards/lease.js";
 import { isOwnLabel, tryToMirror } from "../cards/mirror.js";
 import { findCard, requirePerson } from "../tasks/find.js";
 import { syncTaskPullRequests } from "../tasks/pull-request.js";
+import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
 import { closePullCard, closeUnknownCard, openCardOf, syncPullCard } from "./cards.js";
 import { hasScanned, rememberScan, scanOpenPulls, scanPulls } from "./scan.js";
 
@@ -145,13 +147,15 @@ export async function clearCard(
       throw new UserError("not-held", `${id} does not wait for a fork's code to be cleared.`, [
         `See it with: ambit cards show ${id}`,
       ]);
-    if (request.commit && !block.head?.startsWith(request.commit.toLowerCase())) {
+    if (request.commit && !isCommit(block.head, request.commit)) {
       throw new UserError(
         "head_moved",
         `${id} is now about commit ${shortId(block.head ?? "")}, not ${request.commit}.`,
         [`Read that one first: ambit cards show ${id}`],
       );
     }
+    if (compareWithRead(ctx, id, request.commit, (commit) => isCommit(block.head, commit)) === "changed")
+      throw changedSinceRead(id);
     await tx.append(id, "card.cleared", { head: block.head });
     return block.head as string;
   });

@@ -2,9 +2,11 @@ import { turnLog } from "../../agents/run.js";
 import { statOf } from "../../base/files.js";
 import type { Context } from "../../context/context.js";
 import { taskFile } from "../../context/repo.js";
+import { lookUp } from "../../git/objects.js";
 import type { Diff, TaskDetail } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
-import { landedCommits, taskRef } from "../../model/task.js";
+import { hasEnded, landedCommits, taskRef } from "../../model/task.js";
+import { isVersionOf, workVersion } from "../../model/version.js";
 import { labelsOf } from "../../model/violation.js";
 import { openCards } from "../cards/cards.js";
 import { currentBlockers } from "../claims/lease-lost.js";
@@ -60,8 +62,15 @@ export async function diff(ctx: Context<"repo" | "settings" | "caller" | "output
   const patch = work
     ? (await ctx.repo.git.run(["diff-tree", "-p", "-M", "--no-color", "--no-ext-diff", work.base, work.tree])).stdout
     : "";
+  const [tree] = work ? await lookUp(ctx.repo.git, [`${work.tree}^{tree}`]) : [];
+  const version = work && tree && !hasEnded(task) ? workVersion(work.base, tree.id) : undefined;
+  if (version && task.phase === "held" && task.proposal && !task.reconciliation && !isVersionOf(task.proposal, version))
+    ctx.output.note(
+      `This is newer than what ${task.heldBy} is about. To answer for it, first: ambit propose ${task.id}`,
+    );
   return {
     outcome: "ok",
+    version,
     message: changes.length > 0 ? "" : `${task.id} has changed nothing.`,
     task: await summarize(ctx.repo.store, task),
     diff: patch,

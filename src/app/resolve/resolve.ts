@@ -7,8 +7,9 @@ import { requireIdentity } from "../../git/repository.js";
 import { type ConflictCard, isConflictCard, isPullCard } from "../../model/cards/card.js";
 import type { Subject } from "../../model/cards/resolution.js";
 import type { Answer, CardSummary, TaskOutcome } from "../../model/outcome.js";
-import type { AgentRequest, ResolveRequest } from "../../model/requests.js";
+import type { AcceptCardRequest, AgentRequest, ResolveRequest } from "../../model/requests.js";
 import type { Agent } from "../../model/task.js";
+import { isCommit } from "../../model/version.js";
 import { fileConflict, unblockTask } from "../../store/cards.js";
 import type { Reader } from "../../store/reader.js";
 import { reopenCard, summarizeConflict } from "../cards/conflict-card.js";
@@ -17,6 +18,7 @@ import { land, landTogether } from "../proposals/land.js";
 import { report } from "../proposals/report.js";
 import { chooseAgent, withoutSecrets } from "../tasks/agent.js";
 import { findCard, findTask, requirePerson } from "../tasks/find.js";
+import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
 import { isRunning } from "../tasks/supervise.js";
 import { requireBranch, targetName } from "../tasks/target.js";
 import { hasNewWork } from "./task-source.js";
@@ -158,7 +160,7 @@ export async function retryCard(
       throw new UserError("card-busy", `A worker is working on ${id} now.`, [`Follow it with: ambit cards show ${id}`]);
     if (card.resolution.block?.reason === "fork_code")
       throw new UserError("needs-answer", `${id} waits for a fork's code to be cleared.`, [
-        `Read it, and then: ambit cards clear ${id}`,
+        `Read it, and clear it as this says: ambit cards show ${id}`,
       ]);
     await reopenCard(tx, card, request.hint && redact(request.hint));
     return conflictCard(tx, id);
@@ -173,8 +175,8 @@ export async function retryCard(
   };
 }
 
-/** Accepts a merge that the checks could not confirm. With `head`, only if that commit is still the card's merge. */
-export async function acceptCard(ctx: Context, request: { card: string; head?: string }): Promise<TaskOutcome> {
+/** Accepts a merge that the checks could not confirm. It must be the one that the person has read. */
+export async function acceptCard(ctx: Context, request: AcceptCardRequest): Promise<TaskOutcome> {
   requirePerson(ctx.caller, "accept a merge");
   const { id } = await findConflict(ctx.repo, request.card);
   await ctx.repo.transact(async (tx) => {
@@ -182,10 +184,9 @@ export async function acceptCard(ctx: Context, request: { card: string; head?: s
     const { resolved } = card.resolution;
     if (!resolved)
       throw new UserError("not-resolved", `${id} has no merge to accept.`, [`See it with: ambit cards show ${id}`]);
-    if (request.head !== undefined && request.head !== resolved.commit)
-      throw new UserError("head_moved", `${id} now has another merge. Read that one first.`, [
-        `See it with: ambit cards show ${id}`,
-      ]);
+    const isBound = resolved.unchecked || request.commit;
+    if (isBound && compareWithRead(ctx, id, request.commit, (it) => isCommit(resolved.commit, it)) === "changed")
+      throw changedSinceRead(id);
     if (!resolved.unchecked) return;
     await tx.append(id, "card.accepted", {});
     await unblockTask(tx, card);

@@ -38,11 +38,12 @@ export function optionFor(action: CardAction): Option {
   const ambit = (...args: string[]) => option(kind, args, description);
   const answer = "needsAnswer" in action && action.needsAnswer ? ["ANSWER"] : [];
   switch (action.kind) {
-    case "diff":
     case "allow":
     case "trim":
-    case "release":
     case "land":
+      return ambit(kind, action.task, ...(action.version ? ["--seen", action.version] : []));
+    case "diff":
+    case "release":
     case "resume":
       return ambit(kind, action.task, ...answer);
     case "narrow":
@@ -53,13 +54,13 @@ export function optionFor(action: CardAction): Option {
       return ambit(kind, ...resolveArgs(action.subject));
     case "retry":
     case "close":
-    case "accept":
       return ambit("cards", kind, action.card, ...answer);
+    case "accept":
     case "clear":
       return ambit("cards", kind, action.card, (action.commit ?? "").slice(0, 16));
     case "read-fork":
       return { name: "look", command: `git diff HEAD...${action.commit}`, description };
     case "read-merge":
-      return { name: "look", command: `git show refs/ambit/${action.card}/resolved`, description };
+      return { name: "look", command: `git show ${action.commit}`, description };
   }
 }

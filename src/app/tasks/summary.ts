@@ -4,6 +4,7 @@ import type { JournalEntry, ScopeEntry, TaskSummary, Totals } from "../../model/
 import { activeWorkspace, type Task } from "../../model/task.js";
 import { upgradeEvent } from "../../model/upgrade.js";
 import { noTotals } from "../../model/usage.js";
+import { versionOf } from "../../model/version.js";
 import { describeRegion } from "../../scope/describe.js";
 import type { Scope } from "../../scope/region.js";
 import type { Reader } from "../../store/reader.js";
@@ -38,6 +39,7 @@ export async function summarize(reader: Reader, task: Task): Promise<TaskSummary
     state: describeState(task),
     spent: task.spent,
     pull: task.review && { number: task.review.number, url: task.review.url },
+    version: task.proposal && (phase === "proposed" || phase === "held") ? versionOf(task.proposal) : undefined,
     refused: task.refused?.length ? scopeEntries(task.refused) : undefined,
   };
 }

@@ -3,7 +3,7 @@ import { knownAgents } from "../../agents/dialects.js";
 import { type Invocation, invoke } from "../invoke.js";
 import { cardsView, diffView, statusView } from "../output/views.js";
 import { commandAdder } from "./define.js";
-import { interactive, sandbox, timeout, withClaimOptions } from "./options.js";
+import { interactive, sandbox, seen, timeout, withClaimOptions } from "./options.js";
 
 export function addDailyCommands(program: Command, invocation: Invocation): void {
   const add = commandAdder(program, invocation);
@@ -46,7 +46,9 @@ export function addDailyCommands(program: Command, invocation: Invocation): void
     "Merge work with the target, check the result and land it",
     ["ambit land", "ambit land t-4f7 t-9c2"],
     { details: "It is safe to run it again." },
-  ).action((tasks) => invoke(invocation, (ambit, o) => ambit.land({ tasks }, o)));
+  )
+    .addOption(seen)
+    .action((tasks, flags) => invoke(invocation, (ambit, o) => ambit.land({ tasks, ...flags }, o)));
   add(
     "resume <task> [message]",
     "Run a task's agent again in its workspace",
@@ -82,9 +84,9 @@ function addCardCommands(cards: Command, invocation: Invocation): void {
   add("clear <card> [commit]", "Allow Ambit to run the code of a fork's commit, to resolve its conflict", [
     "ambit cards clear K-8d2 5af45fff",
   ]).action((card, commit) => invoke(invocation, (ambit, o) => ambit.clearCard({ card, commit }, o)));
-  add("accept <card>", "Accept a resolved merge that could not be checked", ["ambit cards accept K-8d2"]).action(
-    (card) => invoke(invocation, (ambit, o) => ambit.acceptCard({ card }, o)),
-  );
+  add("accept <card> [commit]", "Accept a resolved merge that could not be checked", [
+    "ambit cards accept K-8d2",
+  ]).action((card, commit) => invoke(invocation, (ambit, o) => ambit.acceptCard({ card, commit }, o)));
   add("close <card>", "Close the card of a conflict or of a lost hand-over", ["ambit cards close K-8d2"]).action(
     (card) => invoke(invocation, (ambit, o) => ambit.closeCard({ card }, o)),
   );

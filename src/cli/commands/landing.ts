@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type Invocation, invoke } from "../invoke.js";
 import { commandAdder } from "./define.js";
-import { sandbox, timeout } from "./options.js";
+import { sandbox, seen, timeout } from "./options.js";
 
 export function addLandingCommands(program: Command, invocation: Invocation): void {
   const add = commandAdder(program, invocation);
@@ -16,12 +16,12 @@ export function addLandingCommands(program: Command, invocation: Invocation): vo
   add("propose [task]", "Commit the work and compare it with the scope, without landing", [
     "ambit propose t-4f7",
   ]).action((task) => invoke(invocation, (ambit, o) => ambit.propose({ task }, o)));
-  add("allow [task]", "Land all of a task's work, even what is outside its scope", ["ambit allow t-4f7"]).action(
-    (task) => invoke(invocation, (ambit, o) => ambit.allow({ task }, o)),
-  );
-  add("trim [task]", "Land only the work that is inside the task's scope", ["ambit trim t-4f7"]).action((task) =>
-    invoke(invocation, (ambit, o) => ambit.trim({ task }, o)),
-  );
+  add("allow [task]", "Land all of a task's work, even what is outside its scope", ["ambit allow t-4f7"])
+    .addOption(seen)
+    .action((task, flags) => invoke(invocation, (ambit, o) => ambit.allow({ task, ...flags }, o)));
+  add("trim [task]", "Land only the work that is inside the task's scope", ["ambit trim t-4f7"])
+    .addOption(seen)
+    .action((task, flags) => invoke(invocation, (ambit, o) => ambit.trim({ task, ...flags }, o)));
   add(
     "resolve [task]",
     "Have an agent resolve a conflict, and verify the result",

@@ -8,6 +8,10 @@ export const sandbox = new Option(
   "let the agent write only to its workspace, its own state and a private temporary folder",
 );
 export const timeout = new Option("--timeout <duration>", "stop the agent if one turn takes longer than this");
+export const seen = new Option(
+  "--seen <version>",
+  "go on only if the work is still this version (default: the one that you were last shown)",
+);
 
 function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];

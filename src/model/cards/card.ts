@@ -74,3 +74,14 @@ export function blocks(question: Question): boolean {
 export function isCardId(id: string): boolean {
   return id.startsWith("K-");
 }
+
+/** The commit that a person must read before answering a card. */
+export function commitToRead({ resolution }: Card): string | undefined {
+  const { block, resolved } = resolution ?? {};
+  return block?.reason === "fork_code" ? block.head : block?.reason === "not-checked" ? resolved?.commit : undefined;
+}
+
+/** Whether an answer to this question would land the task's proposal. */
+export function isAboutProposal({ kind }: Question): boolean {
+  return kind === "scope-violation" || kind === "concern";
+}

@@ -74,7 +74,12 @@ const fileChange = namedObject("FileChange", {
 });
 
 export type Changes = z.infer<typeof changes>;
-export const changes = namedObject("Changes", { ...answerFields, files: z.array(fileChange) });
+export const changes = namedObject("Changes", {
+  ...answerFields,
+  files: z.array(fileChange),
+  /** True if this clone lacks the commits, so that there is no diff to show. */
+  missing: z.optional(z.boolean()),
+});
 
 export type LogTail = z.infer<typeof logTail>;
 export const logTail = namedObject("LogTail", {
@@ -127,6 +132,8 @@ const checkpoint = namedObject("Checkpoint", {
 
   /** A commit to read before answering. The card's `changes` route gives its diff. */
   commit: optionalText,
+  /** The commit of the task's proposal, if that is what an answer would land. */
+  proposal: optionalText,
   choices: z.array(choice),
 });
 

@@ -90,6 +90,8 @@ export const card = namedObject("Card", {
   state: z.enum(["backlog", "working", "blocked", "closed"]),
   notes: texts,
   actions: z.array(option),
+  /** What an answer applies to: the version of a proposal, a fork's commit, or a merge. */
+  version: optionalText,
   /** Only conflict cards have this field and the fields below. */
   title: optionalText,
   assignee: optionalText,

@@ -53,7 +53,15 @@ export type CardList = z.infer<typeof cardList>;
 export const cardList = namedObject("Cards", { ...answerFields, cards: z.array(card), workers: z.int() });
 
 export type Diff = z.infer<typeof diff>;
-const diff = z.object({ ...answerFields, task, diff: text, paths: texts, undeclared: texts });
+const diff = z.object({
+  ...answerFields,
+  task,
+  diff: text,
+  paths: texts,
+  undeclared: texts,
+  /** Names the work as it is shown. Give it as `seen` to answer for that version only. */
+  version: z.optional(text),
+});
 
 export type SymbolHolders = z.infer<typeof symbolHolders>;
 const symbolHolders = z.object({

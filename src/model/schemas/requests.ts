@@ -25,6 +25,11 @@ const task = {
   /** An id, or a unique prefix of one. The default is the task whose workspace contains the current directory. */
   task: z.optional(name),
 };
+const commit = z.optional(string.check(z.regex(/^[0-9a-f]{7,64}$/i, "must be at least 7 digits of a commit's id")));
+const seen = {
+  /** The `version` of the work that you have read. The default is the one that you were last shown, if any. */
+  seen: z.optional(string.check(z.regex(/^[0-9a-f]{7,64}$/i, "must be a version, as `ambit diff --json` gives it"))),
+};
 const scope = {
   /** Patterns, relative to the current directory. So are `share` and `read`. */
   write: z.optional(list),
@@ -105,7 +110,14 @@ export const schemas = {
       patterns: nonEmptyList,
     }),
   check: () => requestObject({ ...task, command: z.optional(list) }),
-  land: () => requestObject({ tasks: z.optional(list) }),
+  land: () =>
+    requestObject({ tasks: z.optional(list), ...seen }).check(
+      z.refine(
+        ({ tasks = [], seen }) => seen === undefined || tasks.length <= 1,
+        "--seen names the version of one task",
+      ),
+    ),
+  answer: () => requestObject({ ...task, ...seen }),
   resume: () =>
     requestObject({
       ...task,
@@ -172,11 +184,8 @@ export const schemas = {
       number: z.int("must be a whole number").check(z.positive("must be 1 or more")),
     }),
   retryCard: () => requestObject({ card: name, hint: z.optional(prose) }),
-  clearCard: () =>
-    requestObject({
-      card: name,
-      commit: z.optional(string.check(z.regex(/^[0-9a-f]{7,64}$/i, "must be at least 7 digits of a commit's id"))),
-    }),
+  clearCard: () => requestObject({ card: name, commit }),
+  acceptCard: () => requestObject({ card: name, commit }),
   oneCard: () => requestObject({ card: name }),
   doctor: () => requestObject({ rebuild: flag }),
   oneTask: () => requestObject(task),
@@ -214,4 +223,6 @@ export type CardsRequest = RequestOf<"cards">;
 export type WorkerRequest = RequestOf<"worker">;
 export type RetryCardRequest = RequestOf<"retryCard">;
 export type ClearCardRequest = RequestOf<"clearCard">;
+export type AcceptCardRequest = RequestOf<"acceptCard">;
+export type AnswerRequest = RequestOf<"answer">;
 export type DoctorRequest = RequestOf<"doctor">;

@@ -78,6 +78,8 @@ export const task = namedObject("Task", {
   machine: optionalText,
   /** The task's open pull request. */
   pull: z.optional(pullLink),
+  /** Names the proposal of a proposed or held task. Give it as `seen` to answer for that version only. */
+  version: optionalText,
   /** What `widen` was refused, and has not been granted since. */
   refused: z.optional(z.array(scopeEntry)),
 });

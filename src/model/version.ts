@@ -1,0 +1,21 @@
+import type { Proposal } from "./task-state.js";
+
+/** Names one version of a task's work. The base is part of it, since the same tree on another base is another change. */
+export function workVersion(base: string, tree: string): string {
+  return tree.slice(0, 10) + base.slice(0, 6);
+}
+
+export function versionOf({ base, source }: Proposal): string {
+  return workVersion(base, source);
+}
+
+/** Whether `name` is this proposal's version or its commit, or the start of either. */
+export function isVersionOf(proposal: Proposal, name: string): boolean {
+  const names = [versionOf(proposal), workVersion(proposal.base, proposal.tree), proposal.commit];
+  return names.some((it) => it.startsWith(name.toLowerCase()));
+}
+
+/** Whether `name` is this commit's id, or the start of it. */
+export function isCommit(commit: string | undefined, name: string): boolean {
+  return commit?.startsWith(name.toLowerCase()) ?? false;
+}

@@ -3,6 +3,7 @@
 import { addAbortListener } from "node:events";
 import { parentSession } from "../agents/sessions.js";
 import { recover } from "../app/tasks/recover.js";
+import { type About, targetOfRequest } from "../app/tasks/subject.js";
 import { UserError } from "../base/errors.js";
 import type { Caller } from "../context/caller.js";
 import { currentActor } from "../context/caller.js";
@@ -10,7 +11,8 @@ import type { Context } from "../context/context.js";
 import { outputTo } from "../context/output.js";
 import type { OpenRepository } from "../context/repo.js";
 import { repoFor } from "../context/repo.js";
-import { defaultSettings, readSettings } from "../context/settings.js";
+import { defaultSettings } from "../context/settings.js";
+import { describeStashed, settingsOf, usualSettings } from "../landing/target-settings.js";
 import type { Actor } from "../model/schemas/task.js";
 import type { CallOptions } from "./interface.js";
 
@@ -19,6 +21,8 @@ export interface CallMode {
   lenient?: boolean;
   /** The call must work when the views are broken. */
   noRecovery?: boolean;
+  /** The request. The call gets the settings of the target that it is about. */
+  about?: About;
 }
 
 /** What the CLI, the MCP server or the HTTP server knows of its caller that the environment does not show. */
@@ -71,15 +75,18 @@ export async function withContext<Result>(
     onOutage: (message) => output.progress({ kind: "info", text: `${message} Waiting for it. All work is kept.` }),
   });
   try {
-    const settings = await readSettings(repo).catch((error) => {
+    signal.throwIfAborted();
+    // A store that is down already is reported at once. Only a call that has begun waits through an outage.
+    await repository.store.clock();
+    const target = mode.noRecovery ? undefined : await targetOfRequest({ repo, caller }, mode.about ?? {});
+    const settings = await (target === undefined ? usualSettings(repo) : settingsOf(repo, target)).catch((error) => {
       if (!mode.lenient || !(error instanceof UserError)) throw error;
       if (!mode.noRecovery) output.note(error.message);
       return defaultSettings(repo);
     });
     const ctx = { repo, settings, caller, output, signal };
-    signal.throwIfAborted();
-    // A store that is down already is reported at once. Only a call that has begun waits through an outage.
-    await repository.store.clock();
+    const stashed = !mode.lenient && describeStashed(settings);
+    if (stashed) output.note(stashed);
     if (!mode.noRecovery) await recover(ctx);
     return await work(ctx, notes);
   } finally {

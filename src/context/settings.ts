@@ -1,7 +1,4 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { messageOf, UserError } from "../base/errors.js";
-import { statOf } from "../base/files.js";
+import { UserError } from "../base/errors.js";
 import { type Config, configFile, defaultConfig } from "../config/config.js";
 import type { Git } from "../git/git.js";
 import { lookUp } from "../git/objects.js";
@@ -9,12 +6,19 @@ import { isOn } from "../git/repository.js";
 import { rootChangelog } from "../scope/defaults.js";
 import { fileRegion, type Place, parseRegions, pathsToLookUp, type Tracked } from "../scope/parse.js";
 import type { PathRules, Region } from "../scope/region.js";
+import type { ConfigSource } from "./config-source.js";
 import type { Repo } from "./repo.js";
 
 /** What `ambit.toml` says, and the rules for paths that follow from it. */
 export interface Settings {
   config: Config;
   rules: PathRules;
+  /** The branch that these settings gate. */
+  target?: string;
+  /** Absent if there is no file. */
+  source?: ConfigSource;
+  /** In a team, where the gate is that of the remote's target: the settings of this clone alone. */
+  own?: Settings;
 }
 
 /** Which of the paths that these lists of patterns name exist in a commit. */
@@ -52,29 +56,18 @@ export function defaultSettings({ location, team }: Repo): Settings {
   return { config, rules: { ignoreCase, open: rootChangelog, protected: [fileRegion(configFile)] } };
 }
 
-/** A file that is there but unreadable, such as a broken link, must not pass for a project without checks. */
-export function readConfigFile(checkout: string): string | undefined {
-  const file = join(checkout, configFile);
-  if (!statOf(file)) return undefined;
-  try {
-    return new TextDecoder().decode(readFileSync(file));
-  } catch (error) {
-    throw new UserError("bad-config", `${configFile} cannot be read: ${messageOf(error)}`, [
-      "Make it a file that you may read, or remove it.",
-    ]);
-  }
+/** An error names the file in full, unless it is the one in the caller's checkout. */
+export function settingsFrom(repo: Repo, source: ConfigSource): Promise<Settings> {
+  return parseSettings(repo, source).catch((error) => {
+    if (!(error instanceof UserError) || source.checkout === repo.checkout) throw error;
+    throw new UserError(error.code, error.message, [`It was read from ${source.name}.`, ...error.hints]);
+  });
 }
 
-/** Reads `ambit.toml` from the user's checkout, never from a workspace, so that no task can weaken its own gate. */
-export async function readSettings(repo: Repo): Promise<Settings> {
-  const source = readConfigFile(repo.checkout);
-  return source === undefined ? defaultSettings(repo) : settingsFrom(repo, source, "HEAD");
-}
-
-/** `commit` tells which of its patterns name folders. */
-export async function settingsFrom(repo: Repo, source: string, commit: string): Promise<Settings> {
+async function parseSettings(repo: Repo, source: ConfigSource): Promise<Settings> {
+  const { text, commit } = source;
   const defaults = defaultSettings(repo);
-  const config = (await import("../config/parse.js")).parseConfig(source);
+  const config = (await import("../config/parse.js")).parseConfig(text);
   const [open, guarded] = await Promise.all([
     config.openPaths ? configuredRegions(repo, "open_paths", config.openPaths, commit) : defaults.rules.open,
     configuredRegions(repo, "protected_paths", config.protectedPaths, commit),
@@ -83,6 +76,7 @@ export async function settingsFrom(repo: Repo, source: string, commit: string): 
     ),
   ]);
   return {
+    source,
     config: { ...config, push: config.push || defaults.config.push },
     rules: { ...defaults.rules, open, protected: [...defaults.rules.protected, ...guarded] },
   };

@@ -8,7 +8,6 @@ import { describeCheckStart, type Recorder } from "../checks/suite.js";
 import type { Context } from "../context/context.js";
 import type { Output } from "../context/output.js";
 import type { Settings } from "../context/settings.js";
-import { readSettings } from "../context/settings.js";
 import { isCausedByKill } from "../git/git.js";
 import { isElsewhere } from "../model/machines.js";
 import type { Task, TaskIn } from "../model/task.js";
@@ -19,6 +18,7 @@ import { BatchChanged, type Drainer, QueueLost } from "./drainer.js";
 import { type Batch, integrate, type Step } from "./integrate.js";
 import { moveTarget, recoverOpenMove, requeueAfterTargetMoved } from "./move.js";
 import type { Target } from "./target.js";
+import { settingsOf } from "./target-settings.js";
 import { openTarget } from "./targets.js";
 import { teamSettings } from "./team-settings.js";
 
@@ -139,10 +139,12 @@ export async function drainBatch(ctx: Context, drainer: Drainer, notes: string[]
     const { repo, caller } = ctx;
     const output = { progress: ctx.output.progress, note };
     const signal = AbortSignal.any([ctx.signal, controller.signal]);
-    const local = await readSettings(repo);
+    const local = await settingsOf(repo, drainer.target, undefined, ctx.settings);
     const target = openTarget({ repo, settings: local }, drainer.target);
     const tip = await target.tip();
-    const settings = (await teamSettings(repo, tip.commit)) ?? local;
+    const settings =
+      (await teamSettings(repo, drainer.target, tip.commit)) ??
+      (await settingsOf(repo, drainer.target, tip.commit, local));
     const current = { repo, settings, caller, output, signal };
     const checks = await checksFor(current, tip.commit);
     const judge = new Judge(current, checks, landingPolicy, recorderFor(current.output, drainer));

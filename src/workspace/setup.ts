@@ -134,7 +134,7 @@ export async function prepareWorktree(
       `The submodule ${path} is empty in Ambit's worktrees, since your checkout lacks its commit. Run: git submodule update --init --recursive`,
     );
   }
-  updateSlot(slot, { copied: await copyInto(ctx.repo, slot, copies.files) });
+  updateSlot(slot, { copied: await copyInto(slot, copies) });
   if (isReusable || !command) return undefined;
 
   const rule = deniedBy(command);

@@ -12,8 +12,8 @@ import { configFile } from "../../config/config.js";
 import type { Context } from "../../context/context.js";
 import { hiddenPart } from "../../context/home.js";
 import type { Repo } from "../../context/repo.js";
-import { readSettings } from "../../context/settings.js";
 import { requireIdentity } from "../../git/repository.js";
+import { usualSettings } from "../../landing/target-settings.js";
 import type { Diagnosis, Finding } from "../../model/outcome.js";
 import { restoreLeases } from "../../store/claims.js";
 import { workspacesFolder } from "../../workspace/worktree.js";
@@ -145,13 +145,7 @@ export async function doctor(
           (await git.line(["var", "GIT_COMMITTER_IDENT"])).replace(/>.*/, ">"),
         ),
     ],
-    [
-      "config",
-      () =>
-        readSettings(ctx.repo).then(() =>
-          statOf(join(checkout, configFile)) ? join(checkout, configFile) : `no ${configFile}`,
-        ),
-    ],
+    ["config", () => usualSettings(ctx.repo).then(({ source }) => source?.name ?? `no ${configFile}`)],
     ["workspaces", () => workspaces(ctx.repo)],
     ["target", () => gate(ctx)],
     ...[...ctx.settings.config.agents].map(([name, { command }]): [string, Probe] => [

@@ -6,6 +6,7 @@ import { readText } from "../../base/files.js";
 import type { Check } from "../../checks/check.js";
 import { checksFor } from "../../checks/plan.js";
 import { configFile } from "../../config/config.js";
+import { checkedOutBranch } from "../../context/config-source.js";
 import type { Context } from "../../context/context.js";
 import { projectFilesAt } from "../../git/objects.js";
 import { knownTip } from "../../landing/targets.js";
@@ -48,10 +49,16 @@ function checkLine({ name, command, report }: Check): string {
 /** Writes the detected set-up and checks to `ambit.toml`. Existing settings are not changed. */
 export async function init(ctx: Context<"repo" | "settings" | "caller">): Promise<Success> {
   requirePerson(ctx.caller, `write ${configFile}`);
-  const file = join(ctx.repo.checkout, configFile);
+  const { source, config } = ctx.settings;
+  const file = join(source?.checkout ?? ctx.repo.checkout, configFile);
   const existing = readText(file);
-  if (ctx.settings.config.checks)
-    return { outcome: "unchanged", message: `${file} has its [checks] already, and was left as it is.` };
+  if (config.checks)
+    return {
+      outcome: "unchanged",
+      message: `${source?.name ?? file} has its [checks] already, and was left as it is.`,
+    };
+  if (source && !source.checkout && ctx.settings.target !== (await checkedOutBranch(ctx.repo)))
+    return { outcome: "unchanged", message: `The gate is ${source.name}. Check that branch out, and run this again.` };
   const { checks, setup } = await currentGate(ctx);
   const canRun = checks.some((check) => !lacksTool(ctx, check, setup.command));
   if (existing !== undefined && !canRun)
@@ -62,7 +69,7 @@ export async function init(ctx: Context<"repo" | "settings" | "caller">): Promis
   );
   const sections = [
     existing === undefined
-      ? `# Ambit reads this file from your checkout, never from a task's workspace.\n${setup.command ? assignment("setup", setup.command) : '# setup = "make deps"'}`
+      ? `# Ambit reads this file from the target branch, committed or not, and never from a task's workspace.\n${setup.command ? assignment("setup", setup.command) : '# setup = "make deps"'}`
       : "",
     checks.length > 0
       ? // An empty table would turn detection off permanently.

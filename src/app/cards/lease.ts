@@ -3,11 +3,13 @@ import { newId } from "../../base/ids.js";
 import { identify, isDeadOnThisMachine, terminateGroup } from "../../base/processes.js";
 import { withHeartbeat } from "../../base/timing.js";
 import type { Context } from "../../context/context.js";
+import { settingsOf } from "../../landing/target-settings.js";
 import type { ConflictCard } from "../../model/cards/card.js";
-import type { Resolution } from "../../model/cards/resolution.js";
+import type { Resolution, Subject } from "../../model/cards/resolution.js";
 import { isCardElsewhere } from "../../model/machines.js";
 import type { Reader } from "../../store/reader.js";
 import type { Transaction } from "../../store/transaction.js";
+import { targetOfSubject } from "../tasks/subject.js";
 
 const leaseMs = 15_000;
 const heartbeatMs = 1000;
@@ -36,6 +38,14 @@ export class Lease {
   private constructor({ repo, settings, caller, output, signal }: Context, id: string) {
     this.id = id;
     this.ctx = { repo, settings, caller, output, signal: AbortSignal.any([signal, this.controller.signal]) };
+  }
+
+  /** Gives `ctx` the present settings of the branch that the card's merge is for. `incoming` is the side merged in. */
+  async readGate(subject: Subject, incoming?: string): Promise<void> {
+    const { repo, settings } = this.ctx;
+    // A task's incoming side may be its own pull request, which must not choose the gate.
+    const tip = subject.kind === "task" ? undefined : incoming;
+    this.ctx.settings = await settingsOf(repo, await targetOfSubject(repo, subject), tip, settings);
   }
 
   /** Returns a lease for reading a source. The lease is never held, so it cannot write anything. */

@@ -7,6 +7,7 @@ import { isWithin } from "../../base/files.js";
 import type { Context } from "../../context/context.js";
 import { writeGuardFile } from "../../context/guard-file.js";
 import { listSlots } from "../../context/slots.js";
+import { onTargetIfValid } from "../../landing/target-settings.js";
 import { isCardId } from "../../model/cards/card.js";
 import { describeNotice, describeScope, quoted } from "../../model/describe.js";
 import type { Collision } from "../../model/grants.js";
@@ -80,13 +81,14 @@ async function judge(
     if (found.length > 0) {
       return `Ambit denied this edit: the lease of ${task.id} expired, and another task now holds its paths. Your work is kept.\n${describeBlockers(found, await blockersOf(ctx, found))}`;
     }
-    const deniedEdit = await judgeEdits(ctx, task, slot, { file, path: pathIn(slot.path, file) as string, edits });
+    const gated = await onTargetIfValid(ctx, task.target);
+    const deniedEdit = await judgeEdits(gated, task, slot, { file, path: pathIn(slot.path, file) as string, edits });
     if (deniedEdit) deniedEdits.set(task, [...(deniedEdits.get(task) ?? []), deniedEdit]);
   }
   const [[task, found] = []] = deniedEdits;
   if (!task || !found) return undefined;
   await ctx.repo.transact((tx) => tx.append(task.id, "guard.denied", { paths: labelsOf(found) }));
-  return explainDeniedEdits(ctx, task, found);
+  return explainDeniedEdits(await onTargetIfValid(ctx, task.target), task, found);
 }
 
 async function reminder(ctx: Context<"repo" | "settings">, tasks: Task[]): Promise<string | undefined> {
@@ -171,7 +173,7 @@ export async function guard(
       context.push(...(await takeNotices(ctx.repo, task.id, true)).map((notice) => `Ambit: ${describeNotice(notice)}`));
     }
   }
-  for (const { id } of tasks) await enableQuickGuard(ctx, id);
+  for (const { id, target } of tasks) await enableQuickGuard(await onTargetIfValid(ctx, target), id);
   if (mayBlockStop)
     return { keepGoing: [...context, await reminder(ctx, tasks)].filter(Boolean).join("\n") || undefined };
   return { deny, context: context.join("\n") || undefined };

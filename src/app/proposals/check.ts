@@ -4,6 +4,7 @@ import type { Check } from "../../checks/check.js";
 import { checksFor, requirePermitted } from "../../checks/plan.js";
 import type { Context } from "../../context/context.js";
 import { mergeWork } from "../../landing/candidate.js";
+import { onTarget } from "../../landing/target-settings.js";
 import { wasChecked } from "../../model/describe.js";
 import { requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
@@ -27,20 +28,21 @@ import { checkFailed, describeChecks } from "./report.js";
  * Runs the gate on the tree that would land now, so that landing can reuse a pass. The result of a custom `command`
  * does not affect landing.
  */
-export async function checkTask(ctx: Context, found: Task, command?: string[]): Promise<TaskOutcome> {
+export async function checkTask(given: Context, found: Task, command?: string[]): Promise<TaskOutcome> {
   const { id, target } = found;
-  const slot = await ensureWorkspace(ctx, await selectEditedWorkspace(ctx, found));
-  const task = await ctx.repo.store.task(id);
-  const [inspection, head] = await Promise.all([inspect(ctx, task, slot), tipFor(ctx, task)]);
+  const slot = await ensureWorkspace(given, await selectEditedWorkspace(given, found));
+  const task = await given.repo.store.task(id);
+  const [inspection, head] = await Promise.all([inspect(given, task, slot), tipFor(given, task)]);
   const { snapshot, base } = inspection;
-  await saveWork(ctx, slot, id, snapshot);
+  await saveWork(given, slot, id, snapshot);
+  const final = task.review ? await tipFor(given, { ...task, review: undefined }) : head;
+  const ctx = await onTarget(given, target, final.commit);
   await requireCompleteWork(ctx, task, slot, inspection);
   const open = task.reconciliation && (await unresolved(ctx.repo, task, task.reconciliation, slot, snapshot.tree));
   if (open) return open;
   const strays = await findStrays(ctx, task, inspection.changes);
   if (strays.length > 0) ctx.output.note(`Outside its scope, and would be held: ${listSome(labelsOf(strays))}.`);
 
-  const final = task.review ? await tipFor(ctx, { ...task, review: undefined }) : head;
   const merged = await mergeWork(ctx, { base, tree: snapshot.tree }, { onto: head, mergedInto: final });
   if (!merged)
     ctx.output.note(

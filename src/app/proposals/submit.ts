@@ -11,6 +11,7 @@ import { type Commit, changesBetween, resolveCommit } from "../../git/objects.js
 import { buildCandidate } from "../../landing/candidate.js";
 import { commitMessage } from "../../landing/commit.js";
 import { fetchProposal } from "../../landing/proposals.js";
+import { onTarget } from "../../landing/target-settings.js";
 import type { TaskIn } from "../../model/task.js";
 import { pullRequestBranch, type Task } from "../../model/task.js";
 import type { Proposal, Verdict } from "../../model/task-state.js";
@@ -62,11 +63,11 @@ class Submission {
 
   /** Tries once. The task stays unchanged only if somebody else has pushed to the branch in the meantime. */
   async run(): Promise<void> {
-    const { ctx, host, task, branch } = this;
-    const { git } = ctx.repo;
+    const { host, task, branch } = this;
+    const { git } = this.ctx.repo;
     const { id, review } = task;
     const before = review && (await host.forge.pull(review.number));
-    if (before && before.state !== "open") return finishPullRequest(ctx, host, task, before);
+    if (before && before.state !== "open") return finishPullRequest(this.ctx, host, task, before);
 
     const target = before?.base ?? task.target;
     const commits = await host.remote.fetch([branchRef(target), branchRef(branch)]);
@@ -80,6 +81,7 @@ class Submission {
     }
     const tip = await this.commitAt(targetTip);
     const onto = head ? await this.commitAt(head) : tip;
+    const ctx = await onTarget(this.ctx, target, tip.commit);
     const planned = await checksFor(ctx, tip.commit);
     const built = await buildCandidate(ctx, {
       task,

@@ -110,6 +110,7 @@ export class ResolverLoop {
       await lease.transact((tx) => tx.append(id, "card.closed", closedBecause(parents.gone)));
       return finished;
     }
+    await lease.readGate((await conflictCard(ctx.repo.store, id)).question.subject, parents.incoming);
     const layout = await layOut(ctx, id, parents, source.exactBase);
     if (layout.conflicts.length + layout.merged.length === 0) return { kind: "clean" };
     if (resolution.attempts.length >= maxAttempts)

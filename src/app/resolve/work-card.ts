@@ -71,6 +71,7 @@ export async function sourceFor(lease: Lease, subject: Subject): Promise<Source>
 async function runLoop(lease: Lease, card: ConflictCard, given: Agent | undefined): Promise<LoopResult> {
   const { ctx, id } = lease;
   const { subject } = card.question;
+  await lease.readGate(subject);
   const agent = given ?? (await agentFor(ctx, card));
   const task = subject.kind === "task" ? await ctx.repo.store.task(subject.task) : undefined;
   const source = await sourceFor(lease, subject);

@@ -7,8 +7,8 @@ import { withHeartbeat } from "../../base/timing.js";
 import { count } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { outputTo } from "../../context/output.js";
-import { readSettings } from "../../context/settings.js";
 import { requireIdentity } from "../../git/repository.js";
+import { usualSettings } from "../../landing/target-settings.js";
 import { type ConflictCard, isConflictCard, isPullCard, workerSubject } from "../../model/cards/card.js";
 import { isCardElsewhere } from "../../model/machines.js";
 import type { Several, TaskOutcome } from "../../model/outcome.js";
@@ -28,8 +28,11 @@ const defaultIntervalMs = 60_000;
 const maxResults = 100;
 
 /** A worker runs for a long time, so each of its jobs reads the config again, and has notes of its own. */
-async function contextForJob({ repo, caller, output, signal }: Context, notes: Set<string>): Promise<Context> {
-  return { repo, settings: await readSettings(repo), caller, output: outputTo(notes, output.progress), signal };
+async function contextForJob(ctx: Context, notes: Set<string>): Promise<Context> {
+  const { repo, caller, output, signal } = ctx;
+  // A card reads its own target's file, so a broken one on the user's branch must not stop the work.
+  const settings = await usualSettings(repo).catch((error) => (hasCode(error) ? ctx.settings : Promise.reject(error)));
+  return { repo, settings, caller, output: outputTo(notes, output.progress), signal };
 }
 
 /**

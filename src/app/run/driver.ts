@@ -1,5 +1,6 @@
 import type { Context } from "../../context/context.js";
 import { awaitVerdicts } from "../../landing/queue.js";
+import { onTargetIfValid } from "../../landing/target-settings.js";
 import { describeScope } from "../../model/describe.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import { nextStep, type Step } from "../../model/phases.js";
@@ -132,12 +133,13 @@ async function runStep(
   }
 }
 
-async function runSteps(ctx: Context, id: string, instructions: Instructions): Promise<TaskOutcome> {
-  for (;;) {
+async function runSteps(given: Context, id: string, instructions: Instructions): Promise<TaskOutcome> {
+  for (let ctx = given; ; ) {
     const task = await ctx.repo.store.task(id);
     const step = nextStep(task);
     // Freezing saves the work, so it runs even after Ctrl-C.
     if (step !== "report" && step !== "propose") ctx.signal.throwIfAborted();
+    if (step !== "report") ctx = await onTargetIfValid(ctx, task.target);
     const result = await runStep(ctx, step, task, instructions);
     if (result) return result;
   }

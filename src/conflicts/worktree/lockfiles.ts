@@ -90,7 +90,7 @@ export async function regenerate(
     updateSlot(slot, { setup: undefined });
     await checkOut(slot, commit);
     await clean(slot, []);
-    await copyInto(ctx.repo, slot, (await filesToCopy(ctx)).files);
+    await copyInto(slot, await filesToCopy(ctx));
     const file = join(slot.path, path);
     const before = readFileSync(file);
     const inShell = (line: string) =>

@@ -7,6 +7,7 @@ import type { Parents } from "../../../conflicts/worktree/suspects.js";
 import type { Context } from "../../../context/context.js";
 import { type Commit, changesBetween, privateCommit, resolveCommit } from "../../../git/objects.js";
 import { requireIdentity } from "../../../git/repository.js";
+import { onTarget } from "../../../landing/target-settings.js";
 import { closedBecause } from "../../../model/cards/card.js";
 import { failedNames, wasChecked } from "../../../model/describe.js";
 import type { Checked, HandResolution } from "../../../model/editor.js";
@@ -68,10 +69,14 @@ async function withOutput(check: CheckResult): Promise<CheckResult> {
 }
 
 /** Runs the project's checks on a resolution, and commits nothing. */
-export async function checkResolution(ctx: Context, resolution: Named & HandResolution): Promise<Checked> {
-  requirePerson(ctx.caller, "check a resolution");
-  const { git } = ctx.repo;
-  const { parents, tree } = await verifyResolution(ctx, await findEditorSubject(ctx, resolution), resolution);
+export async function checkResolution(given: Context, resolution: Named & HandResolution): Promise<Checked> {
+  requirePerson(given.caller, "check a resolution");
+  const { git } = given.repo;
+  const editing = await findEditorSubject(given, resolution);
+  const { parents, tree } = await verifyResolution(given, editing, resolution);
+  // A task's incoming side may be its own pull request, which must not choose the gate.
+  const gateAt = "task" in resolution ? undefined : parents.incoming;
+  const ctx = editing.target === undefined ? given : await onTarget(given, editing.target, gateAt);
   const tip = (await resolveCommit(git, parents.incoming)) as Commit;
   const changed = (await changesBetween(git, tip.tree, tree)).map(({ path }) => path);
   const planned = await checksFor(ctx, tip.commit);

@@ -4,6 +4,7 @@ import { redact } from "../../../base/redact.js";
 import type { Parents } from "../../../conflicts/worktree/suspects.js";
 import type { Context } from "../../../context/context.js";
 import { mergeBase } from "../../../git/objects.js";
+import { onTargetIfValid } from "../../../landing/target-settings.js";
 import { type ConflictCard, isConflictCard } from "../../../model/cards/card.js";
 import { pullKey, type Subject, subjectKey } from "../../../model/cards/resolution.js";
 import { quoted } from "../../../model/describe.js";
@@ -26,6 +27,8 @@ export interface EditorSubject {
   title: string;
   /** The key that the conflict's card is filed under. */
   key: string;
+  /** The branch whose gate the merge must pass. */
+  target?: string;
   /** For a pull request: its repository on the forge. */
   remote?: string;
   sides(card: string | undefined): Promise<Sides>;
@@ -62,7 +65,8 @@ async function ofTask(ctx: Context, name: string): Promise<EditorSubject> {
     ? join(["cd", reconciliation.workspace])
     : `ambit land ${id}  # prepares the conflict in a workspace`;
   return {
-    ...local(ctx, { kind: "task", task: id }),
+    ...local(await onTargetIfValid(ctx, target), { kind: "task", task: id }),
+    target,
     title: `${id}, ${quoted(intent)}, conflicts with ${target}`,
     commands: [enter, "git status", byHand, `ambit land ${id}`],
   };
@@ -77,7 +81,8 @@ async function ofBranch(ctx: Context, name: string, into: string | undefined): P
   const { branch, base } = subject;
   const isRelated = (await mergeBase(ctx.repo.git, `refs/heads/${branch}`, base)) !== undefined;
   return {
-    ...local(ctx, subject),
+    ...local(await onTargetIfValid(ctx, base), subject),
+    target: base,
     title: `${branch} conflicts with ${base}`,
     commands: [join(["git", "switch", branch]), mergeCommand(base, isRelated), byHand, "git commit"],
   };
@@ -111,6 +116,7 @@ async function ofPull(
   return {
     ...about,
     remote: url,
+    target: pull.base,
     title: `#${number}, ${quoted(title)}, conflicts with ${pull.base}`,
     sides: async () => ({
       names: { current: pull.branch, incoming: pull.base },

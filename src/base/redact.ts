@@ -161,6 +161,7 @@ function isAssignedSecret(name: string, operator: string, value: string, followi
   if (!couldBeSecret(value) || isPlaceholder(value) || following === "(" || following === "[") return false;
   // `NAME=value` is the shell's form. In any other form, the value is often code or prose.
   const shellForm = name === name.toUpperCase() && /^=\\?["']?$/.test(operator);
+  if (!namesCredential(name) && !looksGenerated(value)) return false;
   if (shellForm) return !/^(?:process\.env|os\.environ)\b/.test(value);
   // A plain "key" is usually the key of a map, a cache or a list item.
   if (/key$/i.test(name) && !/(?:api|access|secret|private|auth|signing|encryption)[_-]?key$|_KEY$/i.test(name)) {
@@ -173,12 +174,35 @@ function isAssignedSecret(name: string, operator: string, value: string, followi
 /** Whether a name suggests a secret. It matches whole words: not `MONKEY` or `TOKENIZER`. `TOKEN_URL` is excluded too. */
 function namesSecret(name: string): boolean {
   if (!/key|token|secret|pass|credential/i.test(name)) return false;
-  const words = name.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase();
+  const words = wordsOf(name);
   return (
     /(?:(?:^|[_-]|api|access|private|secret)keys?|token|secrets?|passw(?:or)?d|passphrase|[_-]pass|credentials?)(?:$|[_\d-])/.test(
       words,
     ) && !/[_-](?:file|path|dir|url|uri|name|type|helper|store)$|^git_config_key_/.test(words)
   );
+}
+
+/** Names that contain `key`, `token` or `pass` in another sense: the key of a sort, a token of a parser. */
+const OTHER_SENSE =
+  /(?:^|_)(?:(?:page|next|continuation|cancell?(?:ation)?|pad|eos|bos|unk|sep|mask|cls|start|end|stop|design|color)_tokens?|(?:first|second|single|two|multi|render|compiler|must|should|tests?)_pass)(?:_|$)|_(?:field|column|header|prefix|param|label|length|size|ttl|expiry|lifetime|timeout|policy|format|mode|algorithm|provider|backend|strategy|storage|env|var)$/;
+const CREDENTIAL_KEY =
+  /(?:api|access|secret|private|auth|sign(?:ing)?|encrypt(?:ion)?|master|licen[cs]e|app|client|service|admin|deploy|ssh|gpg|jwt|hmac|aes|webhook|account|consumer|shared)_?keys?(?:$|[_\d])/;
+
+/** Whether a name that suggests a secret leaves no doubt. `SORT_KEY` and `STRIPE_KEY` differ only in their values. */
+function namesCredential(name: string): boolean {
+  const words = wordsOf(name).replaceAll("-", "_");
+  return !OTHER_SENSE.test(words) && (/token|secret|pass|credential/.test(words) || CREDENTIAL_KEY.test(words));
+}
+
+/** False for a value that is made of words and short numbers, like `created_at`, `userId` or `users:v2`. */
+function looksGenerated(value: string): boolean {
+  const isWord = (part: string) =>
+    /^(?:\d{0,8}|(?:[a-z]{1,16}|[A-Z]{1,16}|[A-Z][a-z]{1,15})(?:[A-Z][a-z]{1,15}){0,5}(?:ID|\d{1,3})?)$/.test(part);
+  return !value.split(/[-_.:/#@|*]+/).every(isWord);
+}
+
+function wordsOf(name: string): string {
+  return name.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase();
 }
 
 function couldBeSecret(value: string): boolean {
@@ -210,6 +234,7 @@ export function registerSecret(value: string): void {
 function environmentSecrets(): string[] {
   const values = Object.keys(process.env)
     .filter(namesSecret)
+    .filter((name) => namesCredential(name) || looksGenerated(process.env[name] ?? ""))
     .flatMap((name) => (process.env[name] ?? "").split(/[\r\n]+/))
     .map((value) => value.trim())
     .filter((value) => couldBeSecret(value) && !MARK.includes(value));

@@ -25,4 +25,6 @@ export interface Syntax {
   packageClause?: RegExp;
   /** Matches an import that lists names without braces. Its groups are the text before, the list, and the text after. */
   importList?: RegExp;
+  /** Matches a line of an import whose position matters, such as one that is there only for its side effects. */
+  orderedImport?: RegExp;
 }

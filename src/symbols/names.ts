@@ -17,12 +17,24 @@ export function resolveName(outline: Outline, typed: string): { name: string; ex
   // Go methods and `a.b = …` can be in a file that does not declare their owner.
   if (outline.symbols.some(({ name }) => name.startsWith(`${plain}.`))) return { name: plain, exists: true };
 
+  const ownEnum = enumOf(outline, plain);
+  if (ownEnum) return { name: ownEnum, exists: true };
+
   const isDataKey = (name: string, owner: string) => name.startsWith(`${owner}.`);
   const endings = [...known].filter(([name, owner]) => name.endsWith(`.${plain}`) && !isDataKey(name, owner));
   const [first, ...others] = new Set(endings.map(([, owner]) => owner));
   if (first && others.length === 0) return { name: first, exists: true };
   const near = first ?? nearest(plain, known);
   return near ? { name: plain, exists: false, near } : { name: plain, exists: false };
+}
+
+/** The enum of which `name` would be a member. The members of an enum depend on each other, so it is one symbol. */
+function enumOf({ parts }: Outline, name: string): string | undefined {
+  const owner = parts.find((part) => part.kind === "enum" && name.startsWith(`${part.name}.`))?.name;
+  if (owner === undefined) return undefined;
+  // In Java and Rust, an enum's methods are symbols of their own.
+  const hasMethods = parts.some((part) => part.name.startsWith(`${owner}.`));
+  return !hasMethods || /^\p{Lu}/u.test(name.slice(owner.length + 1)) ? owner : undefined;
 }
 
 /** Maps every name that a file declares, including aliases, to the symbol that declares it. */

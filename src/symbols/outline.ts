@@ -19,7 +19,8 @@ const CACHE_SIZE = 6;
 let cache: { grammar: Grammar; text: string; outline: Outline | undefined }[] = [];
 
 /**
- * Parses a file. Undefined for an unsupported language or a syntax error. The result is shared, so do not change it.
+ * Parses a file. Undefined for an unsupported language, a syntax error, or a file that is too large or too deeply
+ * nested. The result is shared, so do not change it.
  */
 export async function outline(path: string, text: string): Promise<Outline | undefined> {
   const grammar = grammarOf(path);

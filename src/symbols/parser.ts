@@ -1,21 +1,34 @@
 import { setFlagsFromString } from "node:v8";
-import type { Node, Parser } from "web-tree-sitter";
+import type { Node, Parser, Tree } from "web-tree-sitter";
 import { grammarWasm, runtimeWasm } from "./wasm.js";
 
 let runtime: ReturnType<typeof loadRuntime> | undefined;
 const parsers = new Map<string, Promise<Parser>>();
 
+/** Recovering from syntax errors can take quadratic time. */
+const MAX_PARSE_MS = 10_000;
+
 /**
- * Parses `text` and calls `read` with its tree, which is freed afterwards. Undefined if the text has a syntax error.
+ * Parses `text` and calls `read` with its tree, which is freed afterwards. Undefined if the text has a syntax error, or
+ * is too large or too deeply nested for the parser or for `read`, which then throws a RangeError.
  */
 export async function withTree<T>(grammar: string, text: string, read: (root: Node) => T): Promise<T | undefined> {
-  const parser = parsers.get(grammar) ?? loadParser(grammar);
-  parsers.set(grammar, parser);
-  const tree = (await parser).parse(text);
+  const loading = parsers.get(grammar) ?? loadParser(grammar);
+  parsers.set(grammar, loading);
+  const parser = await loading;
+  const deadline = performance.now() + MAX_PARSE_MS;
+  let tree: Tree | null = null;
   try {
+    tree = parser.parse(text, null, { progressCallback: () => performance.now() > deadline });
     return !tree || tree.rootNode.hasError ? undefined : read(tree.rootNode);
+  } catch (error) {
+    // WebAssembly throws a RuntimeError when it runs out of stack or memory.
+    if (error instanceof RangeError || (error instanceof Error && error.name === "RuntimeError")) return undefined;
+    throw error;
   } finally {
-    tree?.delete();
+    if (tree) tree.delete();
+    // A parser that was cut off would continue with the old text.
+    else parsers.delete(grammar);
   }
 }
 

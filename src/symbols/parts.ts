@@ -14,6 +14,10 @@ export interface Part {
   slot: string | null;
   /** True if the part has side effects. It must then be claimed even if it is new. */
   effectful: boolean;
+  /** True if its position among its siblings has a meaning, like a field that is also a constructor's parameter. */
+  ordered: boolean;
+  /** The literal value of a constant that may be one of a hand-made enum, with its type if it has one. */
+  constant?: string;
   exported: boolean;
   parent: Part | undefined;
   members: Part[];
@@ -26,6 +30,8 @@ export interface Line {
   parts: Part[];
   /** True if the line contains only a comment. */
   comment: boolean;
+  /** True if the line contains only attributes or decorators of what follows it. */
+  prefix: boolean;
 }
 
 /** A line's text together with its symbols. Comparing these keys keeps a diff from matching unrelated braces. */

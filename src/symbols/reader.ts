@@ -21,6 +21,10 @@ export interface Declaration extends Common {
   aliases?: string[];
   /** True if the declaration has side effects. It must then be claimed even if it is new. */
   effectful?: boolean;
+  /** True if its position among its siblings has a meaning. */
+  ordered?: boolean;
+  /** The literal value of a constant that may be one of a hand-made enum, with its type if it has one. */
+  constant?: string;
   body?: Body;
 }
 
@@ -63,6 +67,16 @@ export function named(node: Node, kind: string, rest: Partial<Declaration> = {})
 /** A declaration of several names. The first is the symbol's name, and the others are aliases. */
 export function binding([name, ...aliases]: string[], kind: string, rest: Partial<Declaration> = {}): Declaration[] {
   return name ? [{ role: "symbol", name, kind, aliases, ...rest }] : [];
+}
+
+/** The text of a number or a string. Undefined for any other value. */
+export function literal(node: Node | undefined): string | undefined {
+  return node && /^(string|integer|number)$|(int|integer|string)_literal$/.test(node.type) ? node.text : undefined;
+}
+
+/** Marks the declarations of one kind as ordered. */
+export function inOrder(read: Reader, kind: string): Reader {
+  return (node) => read(node).map((it) => (it.role === "symbol" && it.kind === kind ? { ...it, ordered: true } : it));
 }
 
 export function compact(node: Node | undefined): string {

@@ -6,7 +6,12 @@ import { isBlank } from "./text.js";
 
 const SEPARATORS = new Set([",", ";", "\n"]);
 /** Comments that describe the file or module, not the next line. */
-const HEADER = /^(#!|\/\/!|\/\*!|\/\/go:build|\/\/\/\s*<reference)|copyright|@license|SPDX-|coding[:=]/i;
+export const HEADER = /^(#!|\/\/!|\/\*!|\/\/go:build|\/\/\/\s*<reference)|copyright|@license|SPDX-|coding[:=]/i;
+
+/** Files beyond these limits are generated. Comparing their parts would overflow the stack, or take minutes. */
+const MAX_DEPTH = 64;
+const MAX_PARTS = 20_000;
+const MAX_PARTS_PER_LINE = 500;
 
 interface Layout {
   lines: Line[];
@@ -14,9 +19,16 @@ interface Layout {
   syntax: Syntax;
 }
 
-/** Finds the parts of a file, and assigns every line to the parts that are on it. */
+/**
+ * Finds the parts of a file, and assigns every line to the parts that are on it. Throws a RangeError if there
+ * are too many parts, or they are nested too deeply.
+ */
 export function walk(root: Node, syntax: Syntax, texts: string[]): Layout {
-  const layout: Layout = { lines: texts.map((text) => ({ text, parts: [], comment: false })), parts: [], syntax };
+  const layout: Layout = {
+    lines: texts.map((text) => ({ text, parts: [], comment: false, prefix: false })),
+    parts: [],
+    syntax,
+  };
   const top: Part = {
     role: "code",
     name: "",
@@ -26,15 +38,17 @@ export function walk(root: Node, syntax: Syntax, texts: string[]): Layout {
     binds: [],
     slot: "",
     effectful: true,
+    ordered: false,
     exported: false,
     parent: undefined,
     members: [],
   };
-  walkBody(layout, { nodes: root.children, read: syntax.read }, top);
+  walkBody(layout, { nodes: root.children, read: syntax.read }, top, 0);
   return layout;
 }
 
-function walkBody(layout: Layout, body: Body, parent: Part): void {
+function walkBody(layout: Layout, body: Body, parent: Part, depth: number): void {
+  if (depth > MAX_DEPTH) throw new RangeError("The declarations are nested too deeply.");
   // A frame may be added or removed with its members, but other code inside it must be claimed.
   const code: Part = parent.role === "frame" ? { ...parent, role: "code", effectful: true } : parent;
   let leading: Node[] = [];
@@ -44,12 +58,13 @@ function walkBody(layout: Layout, body: Body, parent: Part): void {
     if (SEPARATORS.has(type)) continue;
     if (type.endsWith("comment")) {
       if (firstLine(node) > previousEnd) leading.push(node);
-      markComment(layout, node);
+      markLines(layout, node, "comment");
       continue;
     }
     previousEnd = lastLine(node);
     if (isPrefix(layout, node)) {
       leading.push(node);
+      markLines(layout, node, "prefix");
       continue;
     }
     const found = node.isNamed ? body.read(node) : [];
@@ -60,11 +75,11 @@ function walkBody(layout: Layout, body: Body, parent: Part): void {
       const endLine = index === found.length - 1 ? previousEnd : lastLine(item.span ?? node);
       const conditions = leading.filter((lead) => isPrefix(layout, lead) && layout.syntax.isBuildCondition?.(lead));
       const part = makePart(item, parent, { startLine, endLine }, conditions);
-      layout.parts.push(part);
+      if (layout.parts.push(part) > MAX_PARTS) throw new RangeError("The file has too many declarations.");
       parent.members.push(part);
       const inner = item.role === "import" ? undefined : item.body;
       assignLines(layout, startLine, inner ? firstLine(own) : endLine, part);
-      if (inner) walkBody(layout, inner, part);
+      if (inner) walkBody(layout, inner, part, depth + 1);
     }
     leading = [];
   }
@@ -93,6 +108,8 @@ function makePart(item: Found, parent: Part, lines: Pick<Part, "startLine" | "en
     // Declarations with different build conditions are never in one build, so they are not duplicates.
     slot: repeats ? null : (around ?? "") + (item.slot ?? "") + conditions.map(compact).join(""),
     effectful: item.role !== "import" && item.effectful === true,
+    ordered: item.role === "symbol" && item.ordered === true,
+    constant: item.role === "symbol" ? item.constant : undefined,
     exported: item.role === "import" && item.exported === true,
     parent,
     members: [],
@@ -119,18 +136,19 @@ function firstLineWithComments(layout: Layout, leading: Node[], node: Node, item
   return start;
 }
 
-function markComment({ lines }: Layout, node: Node): void {
+function markLines({ lines }: Layout, node: Node, as: "comment" | "prefix"): void {
   const pieces = node.text.split("\n");
   for (const [index, piece] of pieces.entries()) {
     const line = lines[node.startPosition.row + index];
-    if (line && !isBlank(piece) && line.text.trim() === piece.trim()) line.comment = true;
+    if (line && !isBlank(piece) && line.text.trim() === piece.trim()) line[as] = true;
   }
 }
 
 function assignLines({ lines }: Layout, from: number, to: number, part: Part): void {
   for (let index = from - 1; index < to; index++) {
     const parts = lines[index]?.parts;
-    if (parts && !parts.includes(part)) parts.push(part);
+    if (parts && !parts.includes(part) && parts.push(part) > MAX_PARTS_PER_LINE)
+      throw new RangeError("A line has too many declarations.");
   }
 }
 

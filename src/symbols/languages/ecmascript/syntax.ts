@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Syntax } from "../../language.js";
-import { asName, binding, bodyOf, compact, type Declaration, type Found, field, named } from "../../reader.js";
+import { asName, binding, bodyOf, compact, type Declaration, type Found, field, literal, named } from "../../reader.js";
 import { isRequire, readImport, readReexport } from "./imports.js";
 import { readTest } from "./tests.js";
 
@@ -9,7 +9,11 @@ const WRAPPERS = new Set(["as_expression", "satisfies_expression", "parenthesize
 const DOTTED = /^[\p{L}\p{N}_$]+(\.[\p{L}\p{N}_$]+)*$/u;
 const EXPORTS = /^(module\.)?exports\./;
 
-export const syntax: Syntax = { read: readEcmascript, prefixNodes: ["decorator"] };
+export const syntax: Syntax = {
+  read: readEcmascript,
+  prefixNodes: ["decorator"],
+  orderedImport: /(^|;)\s*(import\s*(\{\s*\}\s*from\s*)?["']|require\s*\()/,
+};
 
 function readEcmascript(node: Node): Found[] {
   switch (node.type) {
@@ -119,7 +123,8 @@ function readMember(node: Node): Found[] {
   if (type.endsWith("method_signature")) return binding([name], "method", { slot: null });
   const modifiers = key.startIndex === node.startIndex ? [] : node.children.map((child) => child.type);
   const slot = modifiers.filter((word) => /^(static|get|set|static get)$/.test(word)).join(" ");
-  return binding([name], type === "method_definition" ? "method" : "field", { slot });
+  const constant = slot === "static" && /^[A-Z]/.test(name) ? literal(field(node, "value")) : undefined;
+  return binding([name], type === "method_definition" ? "method" : "field", { slot, constant });
 }
 
 /** The name of a key. Undefined for a computed key, whose name is known only at run time. */

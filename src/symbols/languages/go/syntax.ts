@@ -1,8 +1,14 @@
 import type { Node } from "web-tree-sitter";
 import type { Syntax } from "../../language.js";
-import { binding, compact, type Found, field, named } from "../../reader.js";
+import { binding, compact, type Found, field, literal, named } from "../../reader.js";
 
-export const syntax: Syntax = { read: readGo, packageClause: /^package [\w.]+;?\s*$/ };
+const BUILT_IN_NUMBER = /^(u?int(8|16|32|64|ptr)?|float(32|64)|byte|rune)$/;
+
+export const syntax: Syntax = {
+  read: readGo,
+  packageClause: /^package [\w.]+;?\s*$/,
+  orderedImport: /^\s*(import\s+)?(_\s*["`]|"C")/,
+};
 
 function readGo(node: Node): Found[] {
   switch (node.type) {
@@ -29,16 +35,27 @@ function readGroup(node: Node): Found[] {
   if (!nodes.some((child) => child.type === "(")) return specs.flatMap(readSpec);
   // With `iota`, a new line renumbers the constants after it, so the whole group is one symbol.
   const dependsOnPosition = specs.some((spec) => !field(spec, "value") || spec.descendantsOfType("iota").length > 0);
-  if (node.type === "const_declaration" && dependsOnPosition) {
+  if (node.type === "const_declaration" && (dependsOnPosition || isNumberedByHand(specs))) {
     const names = specs.flatMap(specNames).filter((name) => name !== "_");
     return binding(names, "constant");
   }
   return [{ role: "frame", kind: "group", body: { nodes, read: readSpec } }];
 }
 
+/** Whether a group gives numbers to constants of one type of its own, which is how Go writes an enum without `iota`. */
+function isNumberedByHand(specs: Node[]): boolean {
+  const type = compact(field(specs[0], "type"));
+  const isMember = (spec: Node) =>
+    compact(field(spec, "type")) === type && field(spec, "value")?.firstNamedChild?.type === "int_literal";
+  return specs.length > 1 && /^\w+$/.test(type) && !BUILT_IN_NUMBER.test(type) && specs.every(isMember);
+}
+
 function readSpec(spec: Node): Found[] {
   const kind = spec.type === "const_spec" ? "constant" : spec.type === "var_spec" ? "variable" : "type";
-  return binding(specNames(spec), kind);
+  const value = kind === "constant" ? literal(field(spec, "value")?.firstNamedChild ?? undefined) : undefined;
+  const type = compact(field(spec, "type"));
+  const isOneOfSeveral = type !== "" || spec.parent?.child(1)?.type === "(";
+  return binding(specNames(spec), kind, { constant: value && isOneOfSeveral ? `${type} ${value}` : undefined });
 }
 
 function specNames(spec: Node): string[] {

@@ -1,6 +1,9 @@
 import type { Node } from "web-tree-sitter";
 import type { Syntax } from "../../language.js";
-import { binding, compact, type Found, field, named } from "../../reader.js";
+import { binding, compact, type Found, field, inOrder, literal, named } from "../../reader.js";
+
+/** Lombok makes a constructor whose parameters are the fields, in their order. */
+const FIELDS_ARE_PARAMETERS = /@(lombok\.)?(AllArgsConstructor|RequiredArgsConstructor|Value|Data)\b/;
 
 export const syntax: Syntax = { read: readJava, packageClause: /^package [\w.]+;?\s*$/ };
 
@@ -20,7 +23,8 @@ function readJava(node: Node): Found[] {
       const nodes = (field(node, "body")?.children ?? []).flatMap((child) =>
         child.type === "enum_body_declarations" ? child.children : [child],
       );
-      return named(node, node.type.replace(/_.*/, ""), { body: { nodes, read: readJava } });
+      const read = FIELDS_ARE_PARAMETERS.test(modifiersOf(node)) ? inOrder(readJava, "field") : readJava;
+      return named(node, node.type.replace(/_.*/, ""), { body: { nodes, read } });
     }
     case "method_declaration":
     case "constructor_declaration":
@@ -30,11 +34,16 @@ function readJava(node: Node): Found[] {
     case "field_declaration":
     case "constant_declaration": {
       const names = node.childrenForFieldName("declarator").map((declarator) => compact(field(declarator, "name")));
-      return binding(names, "field");
+      const value = field(field(node, "declarator"), "value");
+      return binding(names, "field", { constant: /^[A-Z]/.test(names[0] ?? "") ? literal(value) : undefined });
     }
     default:
       return [];
   }
+}
+
+function modifiersOf(node: Node): string {
+  return node.firstChild?.type === "modifiers" ? node.firstChild.text : "";
 }
 
 function parameterType(parameter: Node): string {

@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Syntax } from "../../language.js";
-import { binding, compact, type Found, field, named, type Reader } from "../../reader.js";
+import { binding, compact, type Found, field, inOrder, literal, named, type Reader } from "../../reader.js";
+import { hasPositionalFields, isEnum } from "./classes.js";
 
 const REPEATABLE = /^@([\w.]+\.)?(overload|register)\b/;
 const ACCESSOR = /^@[\w.]+\.(setter|getter|deleter)\b/;
@@ -9,6 +10,7 @@ const CLAUSES = new Set(["block", "elif_clause", "else_clause", "except_clause",
 export const syntax: Syntax = {
   read: readPython,
   importList: /^(\s*from \S+ import \(?)([^()#\\\r\n]*[^()#\\\s,])(,?\)?\s*)$/,
+  orderedImport: /^\s*from (__future__ |\S+ import \*)|#.*\b(F401|E402|unused-import|isort: ?skip)\b|# noqa\s*$/,
 };
 
 function readPython(node: Node): Found[] {
@@ -37,12 +39,15 @@ function readDefinition(node: Node): Found[] {
       const decorators = node.namedChildren.filter((child) => child.type === "decorator").map((child) => child.text);
       const repeats = decorators.some((text) => REPEATABLE.test(text));
       const slot = repeats ? null : decorators.map((text) => ACCESSOR.exec(text)?.[1] ?? "").join("");
-      return definition ? readDefinition(definition).map((found) => ({ ...found, slot })) : [];
+      if (!definition) return [];
+      const all =
+        definition.type === "class_definition" ? readClass(definition, decorators) : readDefinition(definition);
+      return all.map((found) => ({ ...found, slot }));
     }
     case "function_definition":
       return named(node, "function");
     case "class_definition":
-      return named(node, "class", { body: { nodes: flatten(node), read: readDefinition } });
+      return readClass(node, []);
     case "type_alias_statement":
       return binding(field(node, "left")?.text.match(/^[^[\s]+/) ?? [], "type");
     case "expression_statement": {
@@ -53,12 +58,21 @@ function readDefinition(node: Node): Found[] {
         if (!targets.every((target) => target?.type === "identifier")) return [];
         names.push(...targets.map(compact));
       }
+      const isConstant = /^[A-Z]/.test(names[0] ?? "") && node.startPosition.column > 0;
+      const constant = isConstant ? literal(field(node.firstNamedChild, "right")) : undefined;
       // `__all__`, `__slots__` and similar names change how the code around them behaves.
-      return binding(names, "variable", { effectful: names.some((name) => /^__\w+__$/.test(name)) });
+      return binding(names, "variable", { constant, effectful: names.some((name) => /^__\w+__$/.test(name)) });
     }
     default:
       return [];
   }
+}
+
+function readClass(node: Node, decorators: string[]): Found[] {
+  // A member with another member's value becomes its alias, and `auto()` numbers by position.
+  if (isEnum(node, decorators)) return named(node, "enum");
+  const read = hasPositionalFields(node, decorators) ? inOrder(readDefinition, "variable") : readDefinition;
+  return named(node, "class", { body: { nodes: flatten(node), read } });
 }
 
 /** Marks declarations inside `if` or `try` as having side effects, because they may be steps of a script. */

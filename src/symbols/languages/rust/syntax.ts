@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Syntax } from "../../language.js";
-import { asName, bodyOf, compact, type Found, field, named } from "../../reader.js";
+import { asName, bodyOf, compact, type Found, field, literal, named } from "../../reader.js";
 
 const KINDS: Record<string, string> = {
   function_item: "function",
@@ -26,6 +26,7 @@ export const syntax: Syntax = {
   preprocess: renameTryMacro,
   prefixNodes: ["attribute_item"],
   isBuildCondition: (prefix) => /^#\[cfg\b/.test(prefix.text),
+  orderedImport: /#\[macro_use\b/,
 };
 
 function readRust(node: Node): Found[] {
@@ -54,7 +55,8 @@ function readRust(node: Node): Found[] {
     }
     default: {
       const kind = KINDS[node.type];
-      return kind ? named(node, kind) : [];
+      const isAssociated = kind === "constant" && node.parent?.type === "declaration_list";
+      return kind ? named(node, kind, { constant: isAssociated ? literal(field(node, "value")) : undefined }) : [];
     }
   }
 }

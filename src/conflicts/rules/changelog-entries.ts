@@ -3,6 +3,9 @@ import { type ChangelogLine, readChangelog } from "./changelog-lines.js";
 import { type Merged, mapSides, type Sides } from "./sides.js";
 import { type Conflict, mergeLines } from "./three-way.js";
 
+/** An entry with its own number. Some lists put `1.` before every entry. */
+const NUMBERED = /^\s*(?!1[.)])\d+[.)]\s/;
+
 /** The added lines from one heading to the next. The first section of an addition has no heading. */
 interface Section {
   heading: ChangelogLine[];
@@ -66,6 +69,10 @@ function joinBodies(first: ChangelogLine[], second: ChangelogLine[], spaced: boo
   const newEntries = b.entries.filter((entry) => !known.has(textOf(entry).trim()));
   if (newEntries.length === 0) return first.length > 0 ? first : second;
   if (a.entries.length === 0) return second;
+
+  // Both sides would have used the same number.
+  if ([a.entries, newEntries].every((entries) => entries.some(([line]) => NUMBERED.test(line?.text ?? ""))))
+    return undefined;
 
   // Sub-entries belong to the entry above the addition, so they stay next to it.
   const groups = b.indent > a.indent ? [newEntries, a.entries] : [a.entries, newEntries];

@@ -8,6 +8,10 @@ export interface ChangelogLine {
   release: boolean;
   /** True for the heading of unreleased changes, and for the lines under it. */
   unreleased: boolean;
+  /** The level of a heading. 1 is the highest. */
+  level?: number;
+  /** The entry or heading that the line stands under. */
+  parent?: ChangelogLine;
 }
 
 const ENTRY = /^\s*([-*+]|\d+[.)])\s+\S/;
@@ -22,6 +26,7 @@ export function readChangelog(texts: string[]): ChangelogLine[] {
   let fenced = false;
   let pendingLevel: number | undefined;
   const lines: ChangelogLine[] = [];
+  const open: ChangelogLine[] = [];
   for (const [index, text] of texts.entries()) {
     const isFence = /^\s*```/.test(text);
     if (isFence) fenced = !fenced;
@@ -35,9 +40,32 @@ export function readChangelog(texts: string[]): ChangelogLine[] {
       else if (release || level <= (pendingLevel ?? 0)) pendingLevel = undefined;
     }
     const role = level !== undefined ? "heading" : fenced || isFence ? "more" : bodyRole(text, lines.at(-1));
-    lines.push({ text, role, release, unreleased: pendingLevel !== undefined });
+    const line: ChangelogLine = { text, role, release, unreleased: pendingLevel !== undefined, level };
+    while (role !== "blank" && open.length > 0 && !contains(open.at(-1) as ChangelogLine, line, lines.at(-1)))
+      open.pop();
+    line.parent = open.at(-1);
+    if (role === "heading" || role === "entry") open.push(line);
+    lines.push(line);
   }
   return lines;
+}
+
+function contains(outer: ChangelogLine, line: ChangelogLine, previous: ChangelogLine | undefined): boolean {
+  if (outer.level !== undefined) return (line.level ?? Infinity) > outer.level;
+  // Text directly under an entry continues it, even without indentation.
+  if (line.role === "more" && previous?.role !== "blank") return true;
+  return line.role !== "heading" && line.text.search(/\S/) > outer.text.search(/\S/);
+}
+
+/** Lines that are nested more deeply are told apart by this many ancestors. */
+const MAX_ANCESTORS = 16;
+
+/** A line's text, followed by the text of the entries and headings that it stands under. */
+export function placeOf(line: ChangelogLine): string {
+  const texts: string[] = [];
+  for (let at: ChangelogLine | undefined = line; at && texts.length <= MAX_ANCESTORS; at = at.parent)
+    texts.push(at.text.trim());
+  return texts.join("\0");
 }
 
 function headingLevel(text: string, next: string): number | undefined {

@@ -3,6 +3,7 @@ import { canonicalNames } from "../../symbols/names.js";
 import type { Outline } from "../../symbols/outline.js";
 import type { Part } from "../../symbols/parts.js";
 import { isBlank } from "../../symbols/text.js";
+import { type Addition, arrange } from "./placement.js";
 import type { Sides } from "./sides.js";
 import type { Conflict } from "./three-way.js";
 
@@ -20,10 +21,15 @@ export function mergeDeclarations(conflict: Conflict, outlines: Sides<Outline>):
   const known = canonicalNames(outlines.base);
   if (current.names.some((name) => known.has(name)) && incoming.names.some((name) => known.has(name))) return undefined;
 
+  if (current.isOrdered && incoming.isOrdered) return undefined;
+  // Each side may have given the next free value to a constant of its own.
+  if (current.constants.some((value) => incoming.constants.includes(value))) return undefined;
+
   // Put the more deeply nested addition first. In Python, a new class member must come before code that follows the
   // class.
-  const [first, second] = current.depth > incoming.depth ? [current, incoming] : [incoming, current];
-  return [...header, ...first.lines, ...separator(first.lines, second.lines, conflict, outlines), ...second.lines];
+  const [first, second] =
+    arrange(incoming, current, ({ depth }) => -depth)?.map(({ lines }) => lines.map((line) => line.text)) ?? [];
+  return first && second && [...header, ...first, ...separator(first, second, conflict, outlines), ...second];
 }
 
 /** The header and imports that both sides start with, if both created the file. */
@@ -36,10 +42,17 @@ function sharedHeader(conflict: Conflict, { base, current, incoming }: Sides<Out
   return lines.slice(0, Math.max(end, 0)).map((line) => line.text);
 }
 
-function addition(outline: Outline, range: Range): { lines: string[]; names: string[]; depth: number } | undefined {
+interface Declarations extends Addition {
+  names: string[];
+  constants: string[];
+  isOrdered: boolean;
+  depth: number;
+}
+
+function addition(outline: Outline, range: Range): Declarations | undefined {
   const isNew = (part: Part) => part.startLine > range.from && part.endLine <= range.to;
   const parts = outline.parts.filter(isNew);
-  const outermost = parts.filter((part) => !part.parent || !parts.includes(part.parent));
+  const outermost = parts.filter((part) => !part.parent || part.parent.role === "code" || !isNew(part.parent));
   const lines = within(outline.lines, range);
   const declares = (number: number) => outermost.some((part) => part.startLine <= number && number <= part.endLine);
   const isOnlyDeclarations =
@@ -48,9 +61,12 @@ function addition(outline: Outline, range: Range): { lines: string[]; names: str
     lines.every((line, index) => isBlank(line.text) || line.comment || declares(range.from + index + 1));
   if (!isOnlyDeclarations) return undefined;
   return {
-    lines: lines.map((line) => line.text),
+    lines,
+    above: outline.lines[range.from - 1],
+    constants: outermost.flatMap((part) => part.constant ?? []),
+    isOrdered: outermost.some((part) => part.ordered),
     names: parts.flatMap((part) => (part.role === "symbol" ? part.binds : [])),
-    depth: Math.max(...outermost.map(depthOf)),
+    depth: outermost.reduce((depth, part) => Math.max(depth, depthOf(part)), 0),
   };
 }
 

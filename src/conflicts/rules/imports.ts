@@ -1,10 +1,11 @@
 import { within } from "../../symbols/diff.js";
 import type { Syntax } from "../../symbols/language.js";
 import type { Outline } from "../../symbols/outline.js";
-import { isImportLine, type Line } from "../../symbols/parts.js";
+import { isImportLine, type Line, type Part } from "../../symbols/parts.js";
 import { isBlank } from "../../symbols/text.js";
 import { joinLists, onlyAddsNames } from "./import-list.js";
 import { commonOrder } from "./order.js";
+import { type Addition, arrange, isLeading, mustBeLast } from "./placement.js";
 import type { Sides } from "./sides.js";
 import type { Conflict } from "./three-way.js";
 
@@ -14,7 +15,7 @@ import type { Conflict } from "./three-way.js";
  */
 interface ImportAdditions {
   kept: string[];
-  added: string[][];
+  added: Line[][];
 }
 
 /** Merges a conflict in which both sides only added imports, or added names to an import. */
@@ -33,7 +34,10 @@ export function mergeImports(conflict: Conflict, outlines: Sides<Outline>): stri
   const neighbours = importsAround(outlines.base.lines, conflict.base.from);
   const pieces: string[] = [];
   for (const [index, first] of incoming.added.entries()) {
-    pieces.push(...interleave(first, current.added[index] ?? [], neighbours));
+    const above = outlines.base.lines[conflict.base.from + index - 1];
+    const added = combine({ lines: first, above }, { lines: current.added[index] ?? [], above }, syntax, neighbours);
+    if (!added) return undefined;
+    pieces.push(added.join(""));
     const original = base[index];
     if (original === undefined) break;
     const line = joinLists(
@@ -43,7 +47,7 @@ export function mergeImports(conflict: Conflict, outlines: Sides<Outline>): stri
     if (line === undefined) return undefined;
     pieces.push(line);
   }
-  return pieces.flatMap((piece) => piece.split(/(?<=\n)/));
+  return pieces.flatMap((piece) => piece.match(/[^\n]*\n/g) ?? []);
 }
 
 function additionsTo(base: string[], lines: Line[], syntax: Syntax): ImportAdditions | undefined {
@@ -56,7 +60,7 @@ function additionsTo(base: string[], lines: Line[], syntax: Syntax): ImportAddit
       added.push([]);
     } else added.at(-1)?.push(line);
   }
-  return kept.length === base.length ? { kept, added: added.map(statements) } : undefined;
+  return kept.length === base.length ? { kept, added } : undefined;
 }
 
 /**
@@ -65,15 +69,41 @@ function additionsTo(base: string[], lines: Line[], syntax: Syntax): ImportAddit
  */
 function statements(lines: Line[]): string[] {
   const pieces: string[] = [];
+  const sizes = new Map<Part | undefined, number>();
+  for (const { parts } of lines) sizes.set(parts[0], (sizes.get(parts[0]) ?? 0) + 1);
   for (const [index, line] of lines.entries()) {
     const [part] = line.parts;
     const previous = lines[index - 1];
-    const size = lines.filter((other) => other.parts[0] === part).length;
-    const isWhole = part?.role === "import" && size === part.endLine - part.startLine + 1;
-    const continues = previous?.comment || (isWhole && previous?.parts[0] === part);
+    const isWhole = part?.role === "import" && sizes.get(part) === part.endLine - part.startLine + 1;
+    const continues = (previous && isLeading(previous)) || (isWhole && previous?.parts[0] === part);
     pieces.push((continues ? (pieces.pop() ?? "") : "") + line.text);
   }
   return pieces;
+}
+
+/** Combines what the two sides added at one place. Undefined if any order would change the meaning of a line. */
+function combine(incoming: Addition, current: Addition, syntax: Syntax, neighbours: string[]): string[] | undefined {
+  const [a = [], b = []] = [incoming, current].map(({ lines }) => lines.map((line) => line.text));
+  if (b.length === 0 || a.join("") === b.join("")) return a;
+  if (a.length === 0) return b;
+  const bothImport = [a, b].every((side) => !side.every(isBlank));
+  if (bothImport && [...a, ...b].some((text) => syntax.orderedImport?.test(text))) return undefined;
+
+  const [first, second] = arrange(incoming, current, rank) ?? [];
+  if (!first || !second) return undefined;
+  const maySort = !mustBeLast(second) && indentOf(first) === indentOf(second);
+  return interleave(statements(first.lines), statements(second.lines), maySort ? neighbours : []);
+}
+
+/** Imports that end a block or a group go first. Those that start a group, or have a comment over them, go last. */
+function rank(addition: Addition): number {
+  const { lines } = addition;
+  const [opens, closes] = [lines[0], lines.at(-1)].map((line) => (line && isBlank(line.text) ? 2 : 0));
+  return -10 * indentOf(addition) + (opens ?? 0) - (closes ?? 0) + (lines.some((line) => line.comment) ? 1 : 0);
+}
+
+function indentOf({ lines }: Addition): number {
+  return lines.find((line) => !isBlank(line.text))?.text.search(/\S/) ?? 0;
 }
 
 function interleave(first: string[], second: string[], neighbours: string[]): string[] {
@@ -99,7 +129,9 @@ function importsAround(lines: Line[], at: number): string[] {
   const ends = (line: Line) => !isImportLine(line) || isBlank(line.text) || /[({]\s*$|^\s*[)}]/.test(line.text);
   const from = lines.slice(0, at).findLastIndex(ends) + 1;
   const length = lines.slice(from).findIndex(ends);
-  return lines.slice(from, length < 0 ? undefined : from + length).flatMap((line) => (line.comment ? [] : line.text));
+  return lines
+    .slice(from, length < 0 ? undefined : from + length)
+    .flatMap((line) => (isLeading(line) ? [] : line.text));
 }
 
 function sourceOf(piece: string): string {

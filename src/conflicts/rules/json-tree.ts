@@ -2,6 +2,9 @@
 import { type Node, type ParseError, parseTree, visit } from "jsonc-parser/lib/esm/main.js";
 import { attempt } from "../../base/attempt.js";
 
+/** The functions that walk a tree are recursive. An object counts twice, for itself and its property. */
+const MAX_DEPTH = 400;
+
 export type JsonNode = Node;
 
 export interface JsonProperty {
@@ -15,12 +18,16 @@ export function isJson(path: string): boolean {
   return /\.jsonc?$/i.test(path);
 }
 
-/** Parses JSON that may have comments and trailing commas, like `tsconfig.json`. Returns undefined on any error. */
+/** Parses JSON that may have comments and trailing commas, like `tsconfig.json`. Undefined on any error. */
 export function parseJson(text: string): JsonNode | undefined {
   const errors: ParseError[] = [];
   // The parser reports syntax errors in `errors`, but throws if the nesting overflows the stack.
   const root = attempt(() => parseTree(text, errors, { allowTrailingComma: true }));
-  return errors.length === 0 ? root : undefined;
+  return root && errors.length === 0 && !isDeeperThan(root, MAX_DEPTH) ? root : undefined;
+}
+
+function isDeeperThan(node: JsonNode, depth: number): boolean {
+  return depth < 0 || (node.children ?? []).some((child) => isDeeperThan(child, depth - 1));
 }
 
 export function commentsIn(text: string): string[] {

@@ -1,3 +1,4 @@
+import { changesMeaning } from "./json-order.js";
 import { endOf, type JsonNode, parseJson, propertiesOf } from "./json-tree.js";
 import { union } from "./order.js";
 import { mapSides, pickChanged, type Sides } from "./sides.js";
@@ -8,6 +9,12 @@ const LOCKFILE = /(^|[/._-])(lock|shrinkwrap)\.json$/i;
 interface Value {
   source: string;
   node: JsonNode;
+}
+
+/** Where a value is: its file, and the keys that lead to it. */
+interface Place {
+  file: string;
+  at: string[];
 }
 
 interface Member {
@@ -36,11 +43,11 @@ export function mergeJson(path: string, sides: Sides): string | undefined {
     pickChanged({ base: part(base ?? incoming), current: part(current), incoming: part(incoming) });
   const head = around(({ source, node }) => source.slice(0, node.offset));
   const foot = around(({ source, node }) => source.slice(endOf(node)));
-  const body = mergeValue(base, current, incoming);
+  const body = mergeValue({ file: path, at: [] }, base, current, incoming);
   return head === undefined || body === undefined || foot === undefined ? undefined : head + body + foot;
 }
 
-function mergeValue(base: Value | undefined, current: Value, incoming: Value): string | undefined {
+function mergeValue(place: Place, base: Value | undefined, current: Value, incoming: Value): string | undefined {
   const picked = pickChanged({ base: base ? textOf(base) : "", current: textOf(current), incoming: textOf(incoming) });
   if (picked !== undefined) return picked;
   const baseMembers: Members | undefined = base ? membersOf(base) : { byKey: new Map(), tail: "" };
@@ -49,9 +56,11 @@ function mergeValue(base: Value | undefined, current: Value, incoming: Value): s
     currentMembers && incomingMembers && union([...incomingMembers.byKey.keys()], [...currentMembers.byKey.keys()]);
   if (!baseMembers || !keys) return undefined;
 
-  const leads = (index: number) =>
-    [incomingMembers, currentMembers].flatMap((side) => [...side.byKey.values()][index]?.lead ?? []);
+  const [firstLead, laterLead = " "] = [0, 1].map(
+    (index) => [incomingMembers, currentMembers].flatMap((side) => [...side.byKey.values()][index]?.lead ?? [])[0],
+  );
   const members: string[] = [];
+  const kept: string[] = [];
   for (const key of keys) {
     const [inBase, inCurrent, inIncoming] = [
       baseMembers.byKey.get(key),
@@ -60,14 +69,17 @@ function mergeValue(base: Value | undefined, current: Value, incoming: Value): s
     ];
     const member =
       inCurrent && inIncoming
-        ? mergeMember(inBase, inCurrent, inIncoming)
+        ? mergeMember({ ...place, at: [...place.at, key] }, inBase, inCurrent, inIncoming)
         : keepMember(inBase, inCurrent ?? inIncoming);
     if (member === undefined) return undefined;
     if (member === "deleted") continue;
+    kept.push(key);
     // In a one-line object, the space before a key depends on whether the key comes first.
-    const inline = members.length === 0 ? leads(0)[0] : (leads(1)[0] ?? " ");
+    const inline = members.length === 0 ? firstLead : laterLead;
     members.push((member.lead.includes("\n") ? member.lead : (inline ?? "")) + member.text);
   }
+  const sides = [incomingMembers, currentMembers].map((side) => [...side.byKey.keys()]);
+  if (changesMeaning(place.file, place.at, kept, sides)) return undefined;
   const tails = [incomingMembers, currentMembers].filter((side) => side.byKey.size > 0).map((side) => side.tail);
   const tail = tails.find((text) => text !== baseMembers.tail) ?? baseMembers.tail;
   return members.length === 0 ? "{}" : `{${members.join(",")}${tail}}`;
@@ -75,10 +87,14 @@ function mergeValue(base: Value | undefined, current: Value, incoming: Value): s
 
 type MergedMember = { lead: string; text: string } | "deleted" | undefined;
 
-function mergeMember(base: Member | undefined, current: Member, incoming: Member): MergedMember {
+function mergeMember(place: Place, base: Member | undefined, current: Member, incoming: Member): MergedMember {
   const pick = (part: "lead" | "label") =>
     pickChanged({ base: (base ?? incoming)[part], current: current[part], incoming: incoming[part] });
-  const [lead, label, value] = [pick("lead"), pick("label"), mergeValue(base?.value, current.value, incoming.value)];
+  const [lead, label, value] = [
+    pick("lead"),
+    pick("label"),
+    mergeValue(place, base?.value, current.value, incoming.value),
+  ];
   return lead === undefined || label === undefined || value === undefined ? undefined : { lead, text: label + value };
 }
 

@@ -1,43 +1,66 @@
 import { hasSymbols } from "../../symbols/languages.js";
-import { outline } from "../../symbols/outline.js";
+import { type Outline, outline } from "../../symbols/outline.js";
 import { isImportLine, lineKey } from "../../symbols/parts.js";
 import { isBlank, joinText, splitText } from "../../symbols/text.js";
 import { entriesMovedIntoRelease } from "./changelog.js";
 import { newDuplicates } from "./duplicates.js";
-import { allProperties, commentsIn, endOf, isJson, parseJson } from "./json-tree.js";
-import type { Sides } from "./sides.js";
+import { allProperties, commentsIn, endOf, isJson, type JsonNode, parseJson } from "./json-tree.js";
+import { changelogOwners, codeOwners, jsonOwners, type Owners } from "./owners.js";
+import { mapSides, type Sides } from "./sides.js";
 
 /**
- * Verifies a merge by rule: `merged` must parse, contain all that either side added, and contain nothing that a side
- * deleted or never had. It only counts items in the four texts, independently of the rules, so it can catch their bugs.
+ * Verifies a merge by rule: `merged` must parse, contain all that either side added, contain nothing that a side
+ * deleted or never had, and give no line a new owner. It only counts items in the four texts, independently of the
+ * rules, so it can catch their bugs.
  */
 export async function verifyMerge(path: string, sides: Sides, merged: string): Promise<boolean> {
-  const allCounts = await Promise.all(
-    [sides.base, sides.current, sides.incoming, merged].map((it) => countItems(path, it)),
+  const [base, current, incoming, result] = await Promise.all(
+    [sides.base, sides.current, sides.incoming, merged].map((it) => itemsOf(path, it)),
   );
-  const [base, current, incoming, result] = allCounts;
   if (!base || !current || !incoming || !result) return false;
-  for (const item of new Set([base, current, incoming, result].flatMap((counts) => [...counts.keys()]))) {
-    const change = (counts: Map<string, number>) => (counts.get(item) ?? 0) - (base.get(item) ?? 0);
-    const [inCurrent, inIncoming, actual] = [change(current), change(incoming), change(result)];
-    // If both sides added or both deleted an item, that may be the same change, which then counts once.
-    const once =
-      inCurrent * inIncoming > 0
-        ? Math.sign(inCurrent) * Math.max(Math.abs(inCurrent), Math.abs(inIncoming))
-        : inCurrent + inIncoming;
-    if (actual < Math.min(once, inCurrent + inIncoming) || actual > Math.max(once, inCurrent + inIncoming))
-      return false;
+  for (const kind of ["content", "binding", "descriptive"] as const) {
+    const counts = mapSides({ base, current, incoming }, (items) => tally(items[kind]));
+    if (!countsAgree(counts, tally(result[kind]), kind === "descriptive")) return false;
   }
   if (!hasSymbols(path) && !isJson(path)) return entriesMovedIntoRelease(sides, merged).length === 0;
   return (await newDuplicates(path, sides, merged)).length === 0;
 }
 
-async function countItems(path: string, text: string): Promise<Map<string, number> | undefined> {
-  const items = hasSymbols(path) ? await codeItems(path, text) : isJson(path) ? jsonItems(text) : lineItems(text);
-  if (!items) return undefined;
-  const counts = new Map<string, number>();
+type Counts = Map<string, number>;
+
+function countsAgree({ base, current, incoming }: Sides<Counts>, result: Counts, mayLose: boolean): boolean {
+  return [base, current, incoming, result]
+    .flatMap((counts) => [...counts.keys()])
+    .every((item) => {
+      const change = (counts: Counts) => (counts.get(item) ?? 0) - (base.get(item) ?? 0);
+      const [inCurrent, inIncoming, actual] = [change(current), change(incoming), change(result)];
+      const sum = inCurrent + inIncoming;
+      // If both sides added or both deleted an item, that may be the same change, which then counts once.
+      const once =
+        inCurrent * inIncoming > 0 ? Math.sign(sum) * Math.max(Math.abs(inCurrent), Math.abs(inIncoming)) : sum;
+      return actual <= Math.max(once, sum) && (mayLose || actual >= Math.min(once, sum));
+    });
+}
+
+function tally(items: string[]): Counts {
+  const counts: Counts = new Map();
   for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
   return counts;
+}
+
+interface Items extends Owners {
+  content: string[];
+}
+
+async function itemsOf(path: string, text: string): Promise<Items | undefined> {
+  if (hasSymbols(path)) {
+    const parsed = await outline(path, text);
+    return parsed && { content: codeItems(parsed), ...codeOwners(parsed) };
+  }
+  if (!isJson(path) || text === "") return { content: lineItems(text), ...changelogOwners(text) };
+  const source = joinText({ ...splitText(text), bom: false });
+  const root = parseJson(source);
+  return root && { content: jsonItems(source, root), ...jsonOwners(source, root) };
 }
 
 function lineItems(text: string): string[] {
@@ -48,9 +71,7 @@ function lineItems(text: string): string[] {
  * Counts each line together with its symbol, so that a line that moved into another symbol is noticed. Imports are
  * counted by word, because the rules may join import lines.
  */
-async function codeItems(path: string, text: string): Promise<string[] | undefined> {
-  const parsed = await outline(path, text);
-  if (!parsed) return undefined;
+function codeItems(parsed: Outline): string[] {
   const lines = parsed.lines.filter((line) => !isBlank(line.text));
   return [
     ...lines.flatMap((line) => (isImportLine(line) ? (line.text.match(/[^\s,;(){}]+/g) ?? []) : lineKey(line))),
@@ -59,11 +80,7 @@ async function codeItems(path: string, text: string): Promise<string[] | undefin
 }
 
 /** Counts keys with their values, not lines, because a merge moves commas between lines. */
-function jsonItems(text: string): string[] | undefined {
-  if (text === "") return [];
-  const source = joinText({ ...splitText(text), bom: false });
-  const root = parseJson(source);
-  if (!root) return undefined;
+function jsonItems(source: string, root: JsonNode): string[] {
   return [
     ...[...allProperties(root)].map(({ path, value }) =>
       JSON.stringify([path, value.type === "object" || source.slice(value.offset, endOf(value))]),

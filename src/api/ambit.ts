@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import { ownTaskId } from "../app/tasks/find.js";
 import { takeNotices } from "../app/tasks/notices.js";
+import type { About } from "../app/tasks/subject.js";
 import type { Context } from "../context/context.js";
 import { openRepository } from "../context/repo.js";
 import type { Report } from "../model/outcome.js";
@@ -59,7 +60,7 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
       const request = parseRequest(schema, input);
       // After a hand-over, the task in the outcome is somebody else's.
       const holder = mode.holder && !(request as { handOver?: boolean }).handOver;
-      return withContext(repository, face, mode, options, async (ctx, notes) =>
+      return withContext(repository, face, { ...mode, about: request as About }, options, async (ctx, notes) =>
         withNotices(ctx, { ...mode, holder }, await useCase(ctx, request), notes),
       );
     };

@@ -4,6 +4,7 @@ import type { Caller } from "../../context/caller.js";
 import type { Context } from "../../context/context.js";
 import { requireIdentity } from "../../git/repository.js";
 import { awaitVerdicts } from "../../landing/queue.js";
+import { onTargetIfValid } from "../../landing/target-settings.js";
 import type { Outcome, TaskOutcome } from "../../model/outcome.js";
 import type { LandRequest, OneTask } from "../../model/requests.js";
 import { hasEnded, type Task } from "../../model/task.js";
@@ -46,7 +47,7 @@ async function freezeOnRequest(ctx: Context, task: Task): Promise<TaskOutcome | 
   if (here?.task === id && ![task.workspace, task.reconciliation?.workspace].includes(here.path)) {
     ctx.output.note(`This folder is no longer the workspace of ${id}, so what was changed here since does not land.`);
   }
-  const frozen = await freeze(ctx, id);
+  const frozen = await freeze(await onTargetIfValid(ctx, task.target), id);
   if (frozen.kind !== "empty") return frozen.kind === "refused" ? frozen.outcome : undefined;
   if (task.reconciliation) {
     await ctx.repo.transact(async (tx) => release(tx, await tx.task(id), "its reconciliation changes nothing"));

@@ -1,4 +1,5 @@
 import { explainReadOnly } from "../agents/read-only.js";
+import { explainDisk } from "../base/disk.js";
 import type { ErrorCode } from "../base/error-codes.js";
 import { messageOf, UserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
@@ -34,7 +35,7 @@ export function exitCodeOf(result: Outcome): number {
 }
 
 export function failureFrom(thrown: unknown): Failure {
-  const error = explainReadOnly(thrown);
+  const error = explainDisk(explainReadOnly(thrown));
   const message = redact(messageOf(error));
   const { code, hints } =
     error instanceof UserError

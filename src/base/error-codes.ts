@@ -31,6 +31,8 @@ export type ErrorCode =
   | "no-remote"
   | "no-identity"
   | "read-only"
+  | "no-access"
+  | "disk-full"
   | "unhealthy"
   // Agents
   | "no-agent"

@@ -1,4 +1,13 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, type Stats, writeFileSync } from "node:fs";
+import {
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  writeFileSync,
+} from "node:fs";
 import { dirname, isAbsolute, relative, sep } from "node:path";
 import { failedWith } from "./errors.js";
 
@@ -24,17 +33,27 @@ export function listFolder(folder: string): string[] {
   return unlessMissing(() => readdirSync(folder)) ?? [];
 }
 
+/** Reads one of Ambit's own small files. A damaged or unreadable one counts as missing, so that it is made again. */
 export function readJson<T>(path: string): T | undefined {
-  const text = readText(path);
-  return text ? (JSON.parse(text) as T) : undefined;
+  try {
+    return JSON.parse(readText(path) ?? "null") ?? undefined;
+  } catch (error) {
+    if (error instanceof SyntaxError || failedWith(error, "EACCES")) return undefined;
+    throw error;
+  }
 }
 
 /** Writes atomically: readers see the old content or the new, even if this process is killed. */
 export function writeJson(path: string, value: unknown): void {
   mkdirSync(dirname(path), { recursive: true });
   const temporary = `${path}.${process.pid}`;
-  writeFileSync(temporary, JSON.stringify(value));
-  renameSync(temporary, path);
+  try {
+    writeFileSync(temporary, JSON.stringify(value));
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
 }
 
 export function isWithin(folder: string, path: string): boolean {

@@ -1,9 +1,10 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, mkdirSync } from "node:fs";
-import { dirname } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { diskFull, explainDisk, freeBytes } from "./disk.js";
+import { hasCode, messageOf, UserError } from "./errors.js";
+import { LogFile } from "./log-file.js";
 import { groupMembers, identify, type ProcessId, signalGroup, terminateGroup } from "./processes.js";
 import { Redactor } from "./redact.js";
 
@@ -83,10 +84,22 @@ export interface RunResult extends Exit {
 
 const maxOutputLength = 2_000_000;
 
-/** Runs a user's command in a process group of its own, logs it without secrets, and leaves nothing running. */
+/** With less room than this, a command that failed has probably failed for that reason. */
+const minFreeBytes = 2 ** 20;
+
+function cannotLog(log: string, error: unknown): UserError {
+  const detail = `${log} could not be written, so the command was stopped.`;
+  if (hasCode(explainDisk(error), "disk-full")) return diskFull(detail);
+  return new UserError("no-access", `${detail} ${messageOf(error)}`, ["Give yourself access to it, and try again."]);
+}
+
+/**
+ * Runs a user's command in a process group of its own, logs it without secrets, and leaves nothing running. Throws if
+ * the disk ended it, because its exit status then says nothing about the work.
+ */
 export async function runLogged(argv: string[], options: RunOptions): Promise<RunResult> {
   options.signal?.throwIfAborted();
-  mkdirSync(dirname(options.log), { recursive: true });
+  const log = new LogFile(options.log);
   const { id, child, exit, open, cancel } = await spawnGated(argv, options.cwd, options.env, options.terminal);
   const closed = once(child, "close");
   try {
@@ -98,9 +111,19 @@ export async function runLogged(argv: string[], options: RunOptions): Promise<Ru
   }
 
   let output = "";
+  let logFailure: UserError | undefined;
+  const end = () => void terminateGroup(id);
+  const writeLog = (text: string) => {
+    try {
+      if (!logFailure) log.append(text);
+    } catch (error) {
+      logFailure = cannotLog(options.log, error);
+      end();
+    }
+  };
   const record = (text: string) => {
     if (!text) return;
-    appendFileSync(options.log, text);
+    writeLog(text);
     output += text;
     if (output.length > 2 * maxOutputLength) output = output.slice(-maxOutputLength);
     options.onOutput?.(text);
@@ -115,7 +138,6 @@ export async function runLogged(argv: string[], options: RunOptions): Promise<Ru
   });
 
   let timedOut = false;
-  const end = () => void terminateGroup(id);
   const timeOut = () => {
     timedOut = true;
     end();
@@ -126,7 +148,7 @@ export async function runLogged(argv: string[], options: RunOptions): Promise<Ru
   const resize = () => void signalGroup(id, "SIGWINCH");
   if (options.terminal) {
     process.on("SIGWINCH", resize);
-    appendFileSync(options.log, "It ran in the terminal, so its output was not logged.\n");
+    writeLog("It ran in the terminal, so its output was not logged.\n");
   } else child.stdin.end(options.input ?? "");
   open();
   const status = await exit;
@@ -143,6 +165,8 @@ export async function runLogged(argv: string[], options: RunOptions): Promise<Ru
   await Promise.race([closed, sleep(1000, undefined, { ref: false })]);
   for (const stream of child.stdio) stream?.destroy();
   for (const redactor of redactors) record(redactor.end());
+  if (logFailure) throw logFailure;
+  if (status.code !== 0 && freeBytes(options.cwd) < minFreeBytes) throw diskFull(`no room is left in ${options.cwd}.`);
   return { ...status, timedOut, output: output.slice(-maxOutputLength), leftovers };
 }
 

@@ -1,16 +1,17 @@
 import { mkdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
 import { shortHash } from "../base/ids.js";
 import { Git } from "../git/git.js";
-import { type Location, locate, mainWorktree } from "../git/repository.js";
+import { type Location, linkedWorktrees, locate, mainWorktree } from "../git/repository.js";
 import type { Actor } from "../model/outcome.js";
+import type { Task } from "../model/task.js";
 import type { Store } from "../store/store.js";
 import type { Transaction } from "../store/transaction.js";
 import { dropGuardFile } from "./guard-file.js";
 import { ambitHome } from "./home.js";
-import { type Slot, slotAt } from "./slots.js";
+import { mendSlot, type Slot, slotAt } from "./slots.js";
 import type { Team } from "./team.js";
 
 /** A git repository and its store, for the length of one call. */
@@ -35,12 +36,37 @@ export interface Repo {
 /** What stays open between calls. `here` is the workspace in which it was opened. */
 export type OpenRepository = Omit<Repo, "transact"> & { here?: Slot };
 
+/** The user's checkout that a workspace was made from. A damaged workspace no longer says, so any other one serves. */
+function checkoutBehind(here: Slot, location: Location): string | undefined {
+  const others = here.checkout ? [] : linkedWorktrees(location.commonDir).filter((worktree) => !slotAt(worktree));
+  const candidates = [here.checkout, mainWorktree(location)?.path, ...others.map(({ path }) => path)];
+  return candidates.find((path) => path && statOf(join(path, ".git")));
+}
+
+/** Gives a workspace whose state was lost back to the task that has it in the journal, if one has. */
+export async function mendFromJournal(store: Store, slot: Slot): Promise<void> {
+  const has = (task: Task) => [task.workspace, task.reconciliation?.workspace].includes(slot.path);
+  const task = (await store.all("tasks")).find(has);
+  if (task) mendSlot(slot, task.id);
+}
+
+/** A bare repository may be a hidden folder in the project, such as `.git` or `.bare`. The name is never hidden. */
+function projectName(location: Location): string {
+  const { commonDir } = location;
+  const folder =
+    mainWorktree(location)?.path ?? (/^\.(git|bare)$/.test(basename(commonDir)) ? dirname(commonDir) : commonDir);
+  return (
+    basename(folder)
+      .replace(/[^\w.-]/g, "-")
+      .replace(/^\.+/, "") || "project"
+  );
+}
+
 export async function openRepository(cwd: string, { embedded = false } = {}): Promise<OpenRepository> {
   // The store is loaded while git answers.
   const [location, { openEmbedded, openStore }] = await Promise.all([locate(cwd), import("./team.js")]);
   const here = slotAt({ path: location.top, gitDir: location.gitDir });
-  const candidates = here ? [here.checkout, mainWorktree(location)?.path] : [location.top];
-  const checkout = candidates.find((path) => path && statOf(join(path, ".git")));
+  const checkout = here ? checkoutBehind(here, location) : statOf(join(location.top, ".git")) && location.top;
   if (!checkout) {
     throw new UserError("no-checkout", "The checkout that this workspace came from is gone.", [
       "Run Ambit from a checkout of the repository.",
@@ -49,8 +75,9 @@ export async function openRepository(cwd: string, { embedded = false } = {}): Pr
   const stateDir = join(location.commonDir, "ambit");
   mkdirSync(stateDir, { recursive: true });
   const [home, git] = [ambitHome(), new Git(checkout)];
-  const name = basename(mainWorktree(location)?.path ?? location.commonDir).replace(/[^\w.-]/g, "-");
   const fingerprint = shortHash(location.commonDir).toString(16).padStart(8, "0");
+  const opened = await (embedded ? openEmbedded : openStore)({ location, git, stateDir });
+  if (here?.isDamaged) await mendFromJournal(opened.store, here);
   return {
     location,
     checkout,
@@ -58,8 +85,8 @@ export async function openRepository(cwd: string, { embedded = false } = {}): Pr
     here,
     stateDir,
     home,
-    workspaces: join(home, `${name}-${fingerprint}`),
-    ...(await (embedded ? openEmbedded : openStore)({ location, git, stateDir })),
+    workspaces: join(home, `${projectName(location)}-${fingerprint}`),
+    ...opened,
   };
 }
 

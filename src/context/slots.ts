@@ -1,6 +1,8 @@
 import { writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
+import { attempt } from "../base/attempt.js";
 import { readJson, readText, statOf, writeJson } from "../base/files.js";
+import { reopenFolder } from "../base/folders.js";
 import type { ProcessId } from "../base/processes.js";
 import { Git } from "../git/git.js";
 import { linkedWorktrees, type Worktree } from "../git/repository.js";
@@ -20,15 +22,38 @@ interface SlotState {
   process?: ProcessId;
   setup?: { key: string; tree: string; outputs: string[] };
   copied?: string[];
+  /** The state was lost. Only the journal can say whose workspace this is. */
+  isDamaged?: boolean;
 }
 
 export type Slot = Worktree & SlotState;
 
 const stateFile = "ambit.json";
 
+const kinds = ["work", "check", "draft", "resolve"] as const;
+
+/** What is safe to assume without the file: nothing in the worktree is saved, and nothing in it can be reused. */
+function lostState({ path }: Worktree): SlotState {
+  const kind = kinds.find((it) => basename(path).startsWith(`${it}-`)) ?? "work";
+  return { kind, checkout: "", saved: { tree: "", head: "HEAD" }, inUse: true, isDamaged: true };
+}
+
+function intact(state: SlotState | undefined, worktree: Worktree): SlotState {
+  return state?.kind ? state : lostState(worktree);
+}
+
+/** Makes the state of a damaged workspace again, for the task that the journal says it belongs to. */
+export function mendSlot(slot: Slot, task: string): Slot {
+  updateSlot(slot, { task, inUse: undefined, isDamaged: undefined });
+  return slot;
+}
+
 /** Returns undefined for the user's own worktrees, which Ambit never resets or removes. */
 export function slotAt(worktree: Worktree): Slot | undefined {
-  const state = readJson<SlotState>(join(worktree.gitDir, stateFile));
+  const file = join(worktree.gitDir, stateFile);
+  const stored = readJson<SlotState>(file);
+  // The file may have been written since it was found missing, so a damaged one is read again.
+  const state = stored?.kind ? stored : statOf(file) && intact(readJson<SlotState>(file), worktree);
   return state && { ...state, path: worktree.path, gitDir: worktree.gitDir };
 }
 
@@ -46,6 +71,8 @@ export function listSlots(commonDir: string): Slot[] {
     const slot = slotAt(worktree);
     if (!slot) return [];
     const linkFile = join(slot.path, ".git");
+    // A program may have made the whole folder unreadable.
+    if (!attempt(() => statOf(linkFile))) reopenFolder(slot.path);
     const link = readText(linkFile)?.replace(/^gitdir: |\n$/g, "");
     const owner = link && resolve(slot.path, link);
     if (owner === slot.gitDir) return [slot];
@@ -59,9 +86,10 @@ export function listSlots(commonDir: string): Slot[] {
 export function slotOf(commonDir: string, task: string, path: string | undefined): Slot | undefined {
   if (!path || !statOf(path)) return undefined;
   const worktree = linkedWorktrees(commonDir).find((linked) => linked.path === path);
-  const slot = worktree && slotAt(worktree);
+  const slot = worktree && (slotAt(worktree) ?? { ...worktree, ...lostState(worktree) });
+  if (slot?.isDamaged) mendSlot(slot, task);
   if (slot?.task !== task) return undefined;
-  const linked = readText(join(path, ".git")) === `gitdir: ${slot.gitDir}\n`;
+  const linked = attempt(() => readText(join(path, ".git"))) === `gitdir: ${slot.gitDir}\n`;
   return linked ? slot : listSlots(commonDir).find((listed) => listed.path === path);
 }
 

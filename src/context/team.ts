@@ -120,9 +120,10 @@ async function joinWithoutHistory(clone: Clone, join: () => void): Promise<void>
 }
 
 function requireNoTeam(clone: Clone): void {
-  const membership = readJson<Membership>(membershipFile(clone));
-  if (!membership) return;
-  throw new UserError("no-store", `This clone keeps its claims in ${membership.store}, and AMBIT_STORE is not set.`, [
+  if (!statOf(membershipFile(clone))) return;
+  // A damaged file still means that the clone is in a team.
+  const store = readJson<Membership>(membershipFile(clone))?.store ?? "a team's database";
+  throw new UserError("no-store", `This clone keeps its claims in ${store}, and AMBIT_STORE is not set.`, [
     "Set AMBIT_STORE to that database's URL.",
     `To leave the team and use a store of this clone's own, delete ${membershipFile(clone)}`,
   ]);

@@ -1,5 +1,7 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
+import { messageOf } from "../base/errors.js";
+import { statOf } from "../base/files.js";
 import { type Connection, connect, isBusy } from "./sqlite.js";
 
 // A write transaction on an empty SQLite file is a lock that the kernel releases when its holder dies. The lock is lost
@@ -16,7 +18,10 @@ export function tryLock(file: string): Unlock | undefined {
   } catch (error) {
     connection.close();
     if (isBusy(error)) return undefined;
-    throw error;
+    if (!/not a database|malformed/.test(messageOf(error)) || !statOf(file)?.size) throw error;
+    // Nobody can hold a damaged file as a lock. Emptying it keeps it the same file for everyone.
+    truncateSync(file);
+    return tryLock(file);
   }
   held.add(connection);
   return () => {

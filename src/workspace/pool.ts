@@ -9,7 +9,7 @@ import type { Unlock } from "../store/mutex.js";
 import { saveWork, whyUnsaveable } from "./save.js";
 import { isSetupInput } from "./setup.js";
 import { takeSnapshot } from "./snapshot.js";
-import { addSlot, cannotBeReset, lockSlot, removeSlot } from "./worktree.js";
+import { addSlot, CannotReset, cannotBeReset, lockSlot, removeSlot } from "./worktree.js";
 
 export type Vacancy = { kind: "vacant"; resettable: boolean } | { kind: "kept"; why: string };
 
@@ -73,15 +73,20 @@ async function reuse(
       : { kind: "vacant", resettable: !slot.inUse && !cannotBeReset(slot) };
   if (vacancy.kind === "kept") return undefined;
   if (vacancy.resettable) return slot;
-  await removeSlot(ctx.repo, slot);
+  await discard(ctx, slot);
   return undefined;
+}
+
+async function discard({ repo, output }: Context<"repo" | "output">, slot: Slot): Promise<void> {
+  const leftover = await removeSlot(repo, slot);
+  if (leftover) output.note(`${leftover} has files that you may not delete, and is no longer used.`);
 }
 
 async function acquire(
   ctx: Context<"repo" | "output">,
   state: Pick<Slot, "kind" | "task">,
   commit: string,
-): Promise<{ slot: Slot; unlock: Unlock }> {
+): Promise<{ slot: Slot; unlock: Unlock; isReused?: boolean }> {
   const now = await ctx.repo.store.clock();
   for (const listed of listSlots(ctx.repo.location.commonDir).filter(({ kind }) => kind === state.kind)) {
     const owner = listed.task && (await ctx.repo.store.get("tasks", listed.task));
@@ -92,7 +97,7 @@ async function acquire(
       unlock();
       throw error;
     });
-    if (slot) return { slot, unlock };
+    if (slot) return { slot, unlock, isReused: true };
     unlock();
   }
   return addSlot(ctx.repo, state, commit);
@@ -105,13 +110,18 @@ export async function withSlot<T>(
   commit: string,
   work: (slot: Slot) => Promise<T>,
 ): Promise<T> {
-  const { slot, unlock } = await acquire(ctx, state, commit);
+  const { slot, unlock, isReused } = await acquire(ctx, state, commit);
   try {
     updateSlot(slot, { ...state, checkout: ctx.repo.checkout, saved: undefined, inUse: true });
     const result = await work(slot);
     updateSlot(slot, { inUse: undefined, process: undefined });
     return result;
+  } catch (error) {
+    // An earlier use has left files that cannot be cleaned away, so another worktree takes this one's place.
+    if (!isReused || !(error instanceof CannotReset) || slot.saved) throw error;
+    await discard(ctx, slot);
   } finally {
     unlock();
   }
+  return withSlot(ctx, state, commit, work);
 }

@@ -6,6 +6,7 @@ import { detachedHead, gitIn, type Slot } from "../context/slots.js";
 import { Git, type GitOptions, joinNul, splitNul } from "../git/git.js";
 import { type Change, changesBetween, gitlinkMode, withScratchFolder } from "../git/objects.js";
 import { readRebaseState, unfinishedOperation } from "../git/repository.js";
+import { requireAccess, withAccess } from "./access.js";
 import { editedSubmodules, submodulePaths } from "./submodules.js";
 
 export const maxUntrackedMb = 50;
@@ -48,8 +49,9 @@ class Stager {
     this.provided = new Set([...(slot.copied ?? []), ...(slot.setup?.outputs ?? [])]);
   }
 
-  run(args: string[], options?: GitOptions) {
-    return this.git.line(args, { ...options, env: { GIT_INDEX_FILE: join(this.folder, "index") } });
+  async run(args: string[], options?: GitOptions) {
+    const result = await this.git.run(args, { ...options, env: { GIT_INDEX_FILE: join(this.folder, "index") } });
+    return requireAccess(result).stdout.trimEnd();
   }
 
   async update(flags: string[], paths: string[]): Promise<void> {
@@ -166,6 +168,10 @@ class Stager {
 }
 
 export function takeSnapshot(slot: Slot, base: string): Promise<Snapshot> {
+  return withAccess(slot, () => readSnapshot(slot, base));
+}
+
+function readSnapshot(slot: Slot, base: string): Promise<Snapshot> {
   const git = gitIn(slot);
   return withScratchFolder(async (folder) => {
     const stager = new Stager(slot, folder);

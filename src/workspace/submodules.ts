@@ -1,6 +1,7 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { statOf } from "../base/files.js";
+import { removeFolder } from "../base/folders.js";
 import { Git } from "../git/git.js";
 import { gitlinkMode, lookUp } from "../git/objects.js";
 import { statusOf } from "../git/status.js";
@@ -25,7 +26,7 @@ async function gitlinks(git: Git): Promise<{ path: string; commit: string }[]> {
 
 export async function emptySubmodules(git: Git): Promise<void> {
   for (const { path } of await gitlinks(git)) {
-    rmSync(join(git.cwd, path), { recursive: true, force: true });
+    await removeFolder(join(git.cwd, path));
     mkdirSync(join(git.cwd, path), { recursive: true });
   }
 }

@@ -1,8 +1,10 @@
-import { mkdirSync, realpathSync, rmSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
-import { messageOf, UserError } from "../base/errors.js";
+import { mkdirSync, realpathSync, renameSync, rmSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { attempt } from "../base/attempt.js";
+import { explainDisk } from "../base/disk.js";
+import { hasCode, messageOf, UserError } from "../base/errors.js";
 import { isWithin, listFolder, readText, statOf } from "../base/files.js";
+import { removeFolder, reopenFolder } from "../base/folders.js";
 import { newId } from "../base/ids.js";
 import { terminateGroup } from "../base/processes.js";
 import { critical, pause } from "../base/timing.js";
@@ -11,8 +13,10 @@ import { gitIn, type Slot, slotAt, updateSlot } from "../context/slots.js";
 import { addingLockFlags, removeAddingLock, repairPartialWorktrees } from "../git/half-worktree.js";
 import { linkedWorktrees, unfinishedOperation } from "../git/repository.js";
 import { tryLock, type Unlock } from "../store/mutex.js";
+import { requireAccess, withAccess } from "./access.js";
 
 const maxLockWaitMs = 5000;
+const leftoverSuffix = ".leftover";
 
 /**
  * Concurrent git worktree commands can fail on each other's half-written files, so they run under a lock. If no
@@ -97,15 +101,27 @@ export async function addSlot(
   }
 }
 
-/** Deletes a worktree whose work is saved. Symbolic links in it are removed, never followed. */
-export async function removeSlot(repo: Repo, slot: Slot): Promise<void> {
+/**
+ * Deletes a worktree whose work is saved. Symbolic links in it are removed, never followed. If it holds files that this
+ * user may not delete, it is set aside, and its new path is returned.
+ */
+export async function removeSlot(repo: Repo, slot: Slot): Promise<string | undefined> {
   if (slot.process) await terminateGroup(slot.process, 1000);
   // From here on, files that remain after a crash are not treated as work to save.
   updateSlot(slot, { saved: undefined, inUse: true });
   // Delete asynchronously, so that heartbeats continue. A large folder can take longer than a lease lasts.
-  await rm(slot.path, { recursive: true, force: true, maxRetries: 10 });
-  await withWorktreesLock(repo, () => rm(slot.gitDir, { recursive: true, force: true, maxRetries: 10 }));
+  const leftover = (await removeFolder(slot.path)) ? undefined : slot.path + leftoverSuffix;
+  if (leftover) renameSync(slot.path, leftover);
+  await withWorktreesLock(repo, () => removeFolder(slot.gitDir));
   rmSync(lockFile(repo, slot.path), { force: true });
+  return leftover;
+}
+
+/** What `removeSlot` has set aside. */
+export function listLeftovers({ workspaces }: Repo): string[] {
+  return listFolder(workspaces)
+    .filter((name) => name.endsWith(leftoverSuffix))
+    .map((name) => join(workspaces, name));
 }
 
 /** Removes empty worktrees that never became slots, because the process that added them was killed. */
@@ -129,14 +145,30 @@ export async function removeIncompleteSlots(repo: Repo): Promise<string[]> {
 
 /** Whether a worktree has state that a reset would not clear. Such a worktree is replaced instead. */
 export function cannotBeReset(slot: Slot): boolean {
+  // An earlier version could put worktrees below a hidden folder, where test runners find nothing.
+  if (basename(dirname(slot.path)).startsWith(".")) return true;
+  if (!attempt(() => statOf(join(slot.path, ".git")))?.isFile()) return true;
   const leftBehind = ["index.lock", "HEAD.lock", "info/sparse-checkout"].some((name) =>
     statOf(join(slot.gitDir, name)),
   );
-  return leftBehind || unfinishedOperation(slot.gitDir) !== undefined || !statOf(join(slot.path, ".git"))?.isFile();
+  return leftBehind || unfinishedOperation(slot.gitDir) !== undefined;
+}
+
+/** The worktree has files that this user may not delete, such as those that a container wrote as root. */
+export class CannotReset extends UserError {}
+
+/** Runs a git command that resets files. A full disk or a locked folder is not the fault of the tree. */
+async function reset(slot: Slot, args: string[]): Promise<void> {
+  await withAccess(slot, async () => requireAccess(await gitIn(slot).run(args))).catch((error) => {
+    throw hasCode(error, "no-access") ? new CannotReset(error.code, error.message, error.hints) : explainDisk(error);
+  });
 }
 
 export async function checkOut(slot: Slot, commit: string): Promise<void> {
-  await gitIn(slot).run(["checkout", "-q", "-f", "--detach", commit]);
+  // Git does not track a folder's mode, so one that was left read-only would stay so for the next tree.
+  const skip = [".git", ...(slot.setup?.outputs ?? [])].map((path) => resolve(slot.path, path));
+  reopenFolder(slot.path, { skip: new Set(skip) });
+  await reset(slot, ["checkout", "-q", "-f", "--detach", commit]);
   // The reflog is used to find what this task's agent did, so it must start empty.
   rmSync(join(slot.gitDir, "logs", "HEAD"), { force: true });
 }
@@ -144,5 +176,5 @@ export async function checkOut(slot: Slot, commit: string): Promise<void> {
 /** Deletes all untracked and ignored files, except `keep`. */
 export async function clean(slot: Slot, keep: string[]): Promise<void> {
   const exclusions = keep.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
-  await gitIn(slot).run(["clean", "-q", "-ffdx", ...exclusions]);
+  await reset(slot, ["clean", "-q", "-ffdx", ...exclusions]);
 }

@@ -1,9 +1,8 @@
-import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { removeOldSessions } from "../../agents/sessions.js";
-import { listFolder, statOf } from "../../base/files.js";
+import { removeFolder } from "../../base/folders.js";
 import { count } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
+import { mendFromJournal } from "../../context/repo.js";
 import { listSlots, type Slot, slotAt } from "../../context/slots.js";
 import { unfinishedOperation } from "../../git/repository.js";
 import { archiveEndedProposals } from "../../landing/proposals.js";
@@ -11,9 +10,8 @@ import type { Collection } from "../../model/outcome.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import { endWatch } from "../../workspace/outside.js";
 import { freeWorkspace, hasNoProcess } from "../../workspace/pool.js";
-import { lockSlot, removeIncompleteSlots, removeSlot } from "../../workspace/worktree.js";
-
-const maxCheckLogAgeMs = 14 * 86_400_000;
+import { listLeftovers, lockSlot, removeIncompleteSlots, removeSlot } from "../../workspace/worktree.js";
+import { pruneLogs } from "./prune-logs.js";
 
 /** A lapsed task's workspace can be restored from its saved work, but an unfinished conflict or merge cannot. */
 function canRemoveWorkspace(task: Task, slot: Slot): boolean {
@@ -28,6 +26,7 @@ async function removeIfIdle(ctx: Context<"repo" | "output">, listed: Slot): Prom
   try {
     const slot = slotAt(listed);
     if (!slot) return undefined;
+    if (slot.isDamaged) await mendFromJournal(ctx.repo.store, slot);
     const task = slot.task ? await ctx.repo.store.get("tasks", slot.task) : undefined;
     if (slot.kind === "work") {
       if (!task) return "its task is not in the journal";
@@ -45,6 +44,8 @@ async function removeIfIdle(ctx: Context<"repo" | "output">, listed: Slot): Prom
 
 /** Removes Ambit's idle worktrees after saving their contents. The clone's refs and the journal are kept. */
 export async function gc(ctx: Context<"repo" | "settings" | "output" | "signal">): Promise<Collection> {
+  // This goes first, because saving work needs room.
+  const logs = await pruneLogs(ctx.repo);
   const result: Pick<Collection, "removed" | "kept"> = { removed: await removeIncompleteSlots(ctx.repo), kept: [] };
   for (const slot of listSlots(ctx.repo.location.commonDir)) {
     ctx.signal.throwIfAborted();
@@ -53,10 +54,8 @@ export async function gc(ctx: Context<"repo" | "settings" | "output" | "signal">
     else result.removed.push(slot.path);
   }
   removeOldSessions(ctx.repo.stateDir);
-  const logs = join(ctx.repo.stateDir, "checks");
-  for (const log of listFolder(logs).map((name) => join(logs, name))) {
-    if ((statOf(log)?.mtimeMs ?? Infinity) < Date.now() - maxCheckLogAgeMs) rmSync(log);
-  }
+  for (const path of listLeftovers(ctx.repo))
+    if (!(await removeFolder(path))) result.kept.push({ path, why: "it has files that you may not delete" });
   const withdrawn = await archiveEndedProposals(ctx);
   const kept = result.kept.map(({ path, why }) => `Kept ${path}: ${why}.`);
   return {
@@ -64,6 +63,7 @@ export async function gc(ctx: Context<"repo" | "settings" | "output" | "signal">
     ...result,
     message: [
       `Removed ${count(result.removed.length, "worktree")}. All work is saved under refs/ambit/.`,
+      ...(logs > 0 ? [`Removed ${count(logs, "old log")}.`] : []),
       ...(withdrawn > 0 ? [`Removed ${count(withdrawn, "old proposal")} from the remote.`] : []),
       ...kept,
     ].join("\n"),

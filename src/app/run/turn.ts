@@ -2,6 +2,7 @@ import { adapters } from "../../agents/adapters.js";
 import { launchOf } from "../../agents/command.js";
 import { workPrompt } from "../../agents/prompt.js";
 import { type AgentResult, runAgent, turnLog } from "../../agents/run.js";
+import { hasCode } from "../../base/errors.js";
 import { processesIn } from "../../base/processes.js";
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
@@ -36,6 +37,15 @@ function failureOf({ signal }: Context<"signal">, task: Task, slot: Slot, result
   if (result.failure) return result.failure;
   const operation = unfinishedOperation(slot.gitDir);
   return operation && `exited in the middle of a ${operation}`;
+}
+
+async function endCutOffTurn(ctx: Context, id: string): Promise<void> {
+  const task = await ctx.repo.store.task(id);
+  if (!task.turn) return;
+  await saveTaskWork(ctx, task);
+  const end = { code: null, signal: null, failure: "was stopped, because the disk could not be written" };
+  await ctx.repo.transact((tx) => tx.append(id, "turn.ended", end));
+  ctx.output.note(`Its work is kept. To go on: ambit resume ${id}`);
 }
 
 /** Runs one turn of a task's agent. If other tasks have taken its paths, returns their claims and starts nothing. */
@@ -73,8 +83,11 @@ export async function runTurn(ctx: Context, id: string, instructions: Instructio
       instructions.job?.markStarted();
       ctx.output.progress({ kind: "step", task: id, text: agent.interactive ? "" : `Running ${agentName(agent)}` });
     },
-  }).catch((error) => {
-    if (!(error instanceof TurnCancelled)) throw error;
+  }).catch(async (error) => {
+    if (error instanceof TurnCancelled) return;
+    // The disk may refuse this too. The work then stays in the workspace, and a later command saves it.
+    if (hasCode(error, "disk-full", "no-access")) await endCutOffTurn(ctx, id).catch(() => {});
+    throw error;
   });
   if (!result) return lost;
 

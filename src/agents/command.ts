@@ -22,10 +22,12 @@ export interface Launch {
 const shellWords =
   /^(cd|exec|exit|export|set|unset|source|eval|if|for|while|until|case|read|trap|umask|ulimit|command|time|\.|:)$/;
 
-function findProgram(repo: Repo, program: string, from: string): string {
-  const found = which.sync(program.includes("/") ? resolve(from, program) : program, { nothrow: true });
+/** `folders` are where to look for a program that is given by a relative path. */
+function findProgram(repo: Repo, program: string, ...folders: string[]): string {
+  const paths = program.includes("/") ? folders.map((folder) => resolve(folder, program)) : [program];
+  const found = paths.map((path) => which.sync(path, { nothrow: true })).find(Boolean);
   if (found) return resolve(found);
-  if (program.includes("/") && statOf(resolve(from, program))?.isFile()) {
+  if (program.includes("/") && paths.some((path) => statOf(path)?.isFile())) {
     throw new UserError("no-agent", `The agent command ${program} is not executable.`, [`chmod +x ${program}`]);
   }
   const hint = /\s/.test(program)
@@ -48,16 +50,29 @@ function namedCommand({ config }: Settings, name: string): string {
   );
 }
 
+function programOf(command: string): string | undefined {
+  return /^\s*([\w./-]+)(\s|$)/.exec(command)?.[1];
+}
+
+/** Whether an agent's program is given by a relative path, and so is a file of the project. */
+export function runsProjectScript({ config }: Settings, { name, shell, argv }: Agent): boolean {
+  const command = shell ?? (name === undefined ? undefined : (config.agents.get(name)?.command ?? ""));
+  const program = (command === undefined ? argv[0] : programOf(command)) ?? "";
+  return program.includes("/") && !isAbsolute(program);
+}
+
 /** Works out how to start an agent, and throws if that is impossible. Also called before claiming, to fail early. */
 export function launchOf(
   { repo, settings, caller }: Context<"repo" | "settings" | "caller">,
   agent: Agent,
   workspace?: string,
 ): Launch {
+  // The checkout may be on another branch, and lack a script that the target has.
+  const roots = [repo.checkout, ...(workspace ? [workspace] : [])];
   if (agent.name === undefined && agent.shell === undefined) {
     const [program = "", ...args] = agent.argv;
     const root = repo.checkout;
-    const found = findProgram(repo, program, join(root, agent.from ?? caller.place.cwd));
+    const found = findProgram(repo, program, ...roots.map((it) => join(it, agent.from ?? caller.place.cwd)));
     // Run the workspace's copy of a project script, because the script may use paths relative to its own location.
     const copy = workspace && !isAbsolute(program) && isWithin(root, found) && join(workspace, relative(root, found));
     return { argv: [(copy && which.sync(copy, { nothrow: true })) || found, ...args], folder: dirname(found) };
@@ -67,8 +82,8 @@ export function launchOf(
     return { argv: [found, ...agent.argv], folder: dirname(found), adapter: agent.name };
   }
   const command = agent.shell ?? namedCommand(settings, agent.name as string);
-  const program = /^\s*([\w./-]+)(\s|$)/.exec(command)?.[1];
-  const found = program && !shellWords.test(program) ? findProgram(repo, program, repo.checkout) : undefined;
+  const program = programOf(command);
+  const found = program && !shellWords.test(program) ? findProgram(repo, program, ...roots) : undefined;
   const script = agent.argv.length > 0 ? `${command.trimEnd()} "$@"` : command;
   return { argv: ["/bin/sh", "-c", script, agent.name ?? "sh", ...agent.argv], folder: found && dirname(found) };
 }

@@ -16,6 +16,7 @@ import { patternsIn, readScope } from "../claims/scopes.js";
 import { draftScope } from "../run/draft.js";
 import { needsDraft, taskRequest } from "../run/request.js";
 import { chooseAgent } from "../tasks/agent.js";
+import { presencesOf } from "../tasks/history/presence.js";
 import { requireBranch, targetName } from "../tasks/target.js";
 import { requireForge, scopeRoot } from "../tasks/tip.js";
 
@@ -35,6 +36,8 @@ export interface Item {
   isDrafted: boolean;
   /** The draft's subject in the journal. */
   draft?: string;
+  /** The task of an earlier run that landed, but whose work is no longer on the target. */
+  takenBack?: string;
 }
 
 export async function needsScopeDraft(reader: Reader, item: Item): Promise<boolean> {
@@ -50,11 +53,21 @@ export async function draftItem(ctx: Context, item: Item): Promise<AgentFailed |
   return undefined;
 }
 
-/** Returns the task that an earlier run of the plan created for an item, unless it was released or undone. */
-export async function earlierTask(reader: Reader, { key }: Item): Promise<Task | undefined> {
+/** Returns the task that an earlier run of the plan created for an item, unless it was released or taken back. */
+export async function earlierTask(reader: Reader, { key, takenBack }: Item): Promise<Task | undefined> {
   const [event] = await reader.events({ subject: key, last: 1 });
   const task = event?.type === "plan.started" ? await reader.task(event.data.task) : undefined;
-  return task?.phase === "released" || task?.undoneBy ? undefined : task;
+  return task?.phase === "released" || task?.id === takenBack ? undefined : task;
+}
+
+async function markTakenBack(ctx: Context<"repo" | "settings" | "caller">, items: Item[]): Promise<Item[]> {
+  const earlier = await pMap(items, (item) => earlierTask(ctx.repo.store, item), { concurrency: 4 });
+  const landed = earlier.flatMap((task) => (task?.phase === "landed" ? task : []));
+  const presences = await presencesOf(ctx, landed, "decision");
+  return items.map((item, index) => {
+    const id = earlier[index]?.id ?? "";
+    return (presences.get(id)?.kind ?? "present") === "present" ? item : { ...item, takenBack: id };
+  });
 }
 
 /** A task's key does not include its command, so a task whose script was fixed is still the same task. */
@@ -100,10 +113,19 @@ export async function loadPlan(
       const { label, after, intent } = task;
       try {
         const { sandbox, timeout } = request;
+        // A task that comes earlier may create the script.
+        const scriptMayBeMissing = after.length > 0;
         const own = task.command !== undefined || task.agent !== undefined;
         const agent = await (own
-          ? chooseAgent(ctx, { shell: task.command, agent: task.agent, from: place.cwd, sandbox, timeout })
-          : chooseAgent(ctx, request));
+          ? chooseAgent(ctx, {
+              shell: task.command,
+              agent: task.agent,
+              from: place.cwd,
+              sandbox,
+              timeout,
+              scriptMayBeMissing,
+            })
+          : chooseAgent(ctx, { ...request, scriptMayBeMissing }));
         const isDrafted = needsDraft(ctx, task, agent);
         const scope = isDrafted ? [] : await readScope(ctx, task, origin, tracked);
         return {
@@ -124,5 +146,5 @@ export async function loadPlan(
   );
   const firstError = items.find((item) => item instanceof UserError);
   if (firstError) throw firstError;
-  return items as Item[];
+  return markTakenBack(ctx, items as Item[]);
 }

@@ -6,7 +6,7 @@ import type { Context } from "../../context/context.js";
 import type { Output } from "../../context/output.js";
 import { outputTo } from "../../context/output.js";
 import { describeScope } from "../../model/describe.js";
-import type { Collision } from "../../model/grants.js";
+import { blockingPath, type Collision } from "../../model/grants.js";
 import type { PlanPreview, PlanResult, PlanRow, TaskOutcome } from "../../model/outcome.js";
 import type { PlanRequest } from "../../model/requests.js";
 import type { Task } from "../../model/task.js";
@@ -23,6 +23,12 @@ import { draftItem, earlierTask, type Item, loadPlan, needsScopeDraft } from "./
 import { previewPlan } from "./preview.js";
 
 const defaultJobs = 4;
+
+/**
+ * A task keeps its workspace until it has landed. So that a slow check does not leave a workspace for every task, no
+ * new task starts while this many are under way.
+ */
+const maxUnderWay = (jobs: number) => 2 * jobs + 4;
 
 /** How often to look for claims that another process has freed. */
 const pollMs = 500;
@@ -54,11 +60,16 @@ class PlanRun {
   private readonly ctx: Context;
   private readonly entries: Entry[];
   private readonly jobs: Jobs;
+  private readonly maxUnderWay: number;
+  /** The entries that have been granted, and have no result yet. */
+  private readonly underWay = new Set<Entry>();
+  private redraw?: NodeJS.Immediate;
   /** Ends the scheduler's pause early. */
   private wake = new AbortController();
 
   constructor(ctx: Context, items: Item[], jobs: number) {
     this.ctx = ctx;
+    this.maxUnderWay = maxUnderWay(jobs);
     this.jobs = new Jobs(jobs, () => this.wake.abort());
     const { repo, settings, caller, signal } = ctx;
     this.entries = items.map((item) => {
@@ -78,10 +89,18 @@ class PlanRun {
     const row = { ...entry.row, ...change };
     if (row.state === entry.row.state && row.detail === entry.row.detail) return;
     entry.row = row;
+    // One landing may change the row of every task that waits.
+    this.redraw ??= setImmediate(() => this.draw());
+  }
+
+  private draw(): void {
+    clearImmediate(this.redraw);
+    this.redraw = undefined;
     this.ctx.output.progress({ kind: "table", text: "", rows: this.entries.map(({ row }) => row) });
   }
 
   private finish(entry: Entry, outcome: TaskOutcome, skipped?: boolean): void {
+    this.underWay.delete(entry);
     entry.result = {
       ...outcome,
       name: entry.item.label,
@@ -142,13 +161,28 @@ class PlanRun {
     job.release();
   }
 
-  private async tryToStart(entry: Entry): Promise<void> {
+  /** Finds the task under way that holds an entry's paths. This saves a transaction for each task that waits for it. */
+  private async holderUnderWay({ item }: Entry, claims: Map<Entry, Promise<Task>>): Promise<string | undefined> {
+    for (const other of this.underWay) {
+      const reading = claims.get(other) ?? this.ctx.repo.store.task(other.row.task as string);
+      claims.set(other, reading);
+      const { claim, scope } = await reading;
+      const path = claim === "live" && blockingPath(scope, item.request.scope, this.ctx.settings.rules);
+      if (path) return `${other.item.label}, which has ${path}`;
+    }
+    return undefined;
+  }
+
+  private async tryToStart(entry: Entry, claims: Map<Entry, Promise<Task>>): Promise<void> {
     const before = entry.item.after.map((index) => this.entries[index] as Entry);
     const failed = before.find((other) => other.result && !hasLanded(other));
     if (failed) return this.skip(entry, "dependency-failed", `"${failed.item.label}" did not land`);
     const pending = before.find((other) => !other.result);
     if (pending) return this.show(entry, { detail: `comes after ${pending.item.label}` });
     if (!this.jobs.hasFreeSlot) return;
+    if (this.underWay.size >= this.maxUnderWay) return this.show(entry, { detail: "waits for earlier tasks to land" });
+    const holder = await this.holderUnderWay(entry, claims);
+    if (holder) return this.show(entry, { detail: `waits for ${holder}` });
 
     if (await needsScopeDraft(this.ctx.repo.store, entry.item)) return void this.draft(entry);
 
@@ -156,6 +190,7 @@ class PlanRun {
     if (admission.kind === "blocked") return this.blocked(entry, admission.found);
     const job = this.jobs.job();
     void job.acquire();
+    this.underWay.add(entry);
     this.show(entry, { state: "running", task: admission.id, detail: "granted" });
     const asFailure = async (error: unknown) =>
       failure(toUserError(error), await summaryOf(this.ctx.repo.store, admission.id));
@@ -170,9 +205,10 @@ class PlanRun {
     const { ctx, entries } = this;
     for (let recoveredAt = Date.now(); entries.some(({ result }) => !result); ) {
       this.wake = new AbortController();
+      const claims = new Map<Entry, Promise<Task>>();
       for (const entry of entries.filter(({ row }) => row.state === "pending")) {
         if (ctx.signal.aborted) this.skip(entry, "interrupted", "the plan was interrupted");
-        else await this.tryToStart(entry);
+        else await this.tryToStart(entry, claims);
       }
       await sleep(pollMs, undefined, { signal: this.wake.signal }).catch(() => {});
       if (Date.now() - recoveredAt < pollMs) continue;
@@ -185,9 +221,10 @@ class PlanRun {
     const { ctx, entries } = this;
     for (const entry of entries) {
       const earlier = await earlierTask(ctx.repo.store, entry.item);
-      if (earlier?.phase === "landed") this.finish(entry, await report(entry.ctx, earlier), true);
+      if (earlier?.phase === "landed")
+        this.finish(entry, await report(entry.ctx, { ...earlier, undoneBy: undefined }), true);
     }
-    await this.schedule();
+    await this.schedule().finally(() => this.draw());
 
     const results = entries.flatMap(({ result }) => result ?? []);
     const tally = (what: string, counts: (entry: Entry) => boolean) =>

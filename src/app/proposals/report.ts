@@ -92,6 +92,7 @@ export async function conflicted(
     reconciliation: { workspace, prompt, intents, accepted, proposed, conflicts },
     options: [
       ...(task.agent ? [taskOption("resume", task.id, "Have its agent resolve it")] : []),
+      ...(task.undoes ? [taskOption("resolve", task.id, "Have an agent resolve it")] : []),
       taskOption("check", task.id, "Check it, after resolving it in that workspace"),
       taskOption("land", task.id, "Then land it"),
     ],

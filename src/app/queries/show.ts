@@ -12,6 +12,7 @@ import { openCards } from "../cards/cards.js";
 import { currentBlockers } from "../claims/lease-lost.js";
 import { blockersOf } from "../claims/refusal.js";
 import { findTask } from "../tasks/find.js";
+import { presencesOf, summarizeWith } from "../tasks/history/presence.js";
 import { workOf } from "../tasks/inspect.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { findStrays } from "../tasks/strays.js";
@@ -35,11 +36,12 @@ export async function show(
     taskFile(ctx.repo, id, "setup.log"),
     ...Array.from({ length: task.turns }, (_, index) => turnLog(ctx.repo, id, index + 1)),
   ];
+  const presence = (await presencesOf(ctx, [task], "detail")).get(id);
   for (const note of task.landings.at(-1)?.notes ?? []) ctx.output.note(note);
   return {
     outcome: "ok",
     message: "",
-    task: await summarize(store, task),
+    task: await summarizeWith(store, task, presence),
     asked: task.asks.map(({ from, intent, path, at }) => ({ from, intent, path, at: new Date(at).toISOString() })),
     handedOver: task.handOvers.map(({ from, intent, given }) => ({ from, intent, given })),
     blockers: await blockersOf(ctx, waitsFor),

@@ -10,6 +10,7 @@ import { hasSymbols } from "../../symbols/languages.js";
 import { openCards } from "../cards/cards.js";
 import { readRegions } from "../claims/scopes.js";
 import { findTask } from "../tasks/find.js";
+import { presencesOf, summarizeWith } from "../tasks/history/presence.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { journalEntry, summarize, totalsOf } from "../tasks/summary.js";
 
@@ -43,8 +44,11 @@ export async function status(
     (a, b) => a.createdAt - b.createdAt,
   );
   const ended = await store.endedTasks(request.all ? Number.MAX_SAFE_INTEGER : recentTasks);
+  const presences = await presencesOf(ctx, ended, "list");
   // Limit the concurrency: a query that waits for the connection is woken by every query before it.
-  const tasks = await pMap([...open, ...ended], (task) => summarize(store, task), { concurrency: 4 });
+  const tasks = await pMap([...open, ...ended], (task) => summarizeWith(store, task, presences.get(task.id)), {
+    concurrency: 4,
+  });
   const message =
     tasks.length > 0 ? "" : `No tasks yet. Start one with: ambit run "What to do" -w 'src/**' -- my-agent`;
   return {

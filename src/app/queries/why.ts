@@ -7,9 +7,12 @@ import { type LoggedCommit, logCommits } from "../../git/history.js";
 import { knownTip, openTarget } from "../../landing/targets.js";
 import { quoted } from "../../model/describe.js";
 import type { Provenance } from "../../model/outcome.js";
+import type { Task } from "../../model/task.js";
+import { matches } from "../../scope/match.js";
 import { describeChecks } from "../proposals/report.js";
 import { agentName } from "../tasks/agent.js";
-import { summarize } from "../tasks/summary.js";
+import { readLog } from "../tasks/history/log.js";
+import { presencesOf, summarizeWith } from "../tasks/history/presence.js";
 import { targetName } from "../tasks/target.js";
 
 async function lastCommitFor(
@@ -26,6 +29,22 @@ async function lastCommitFor(
   );
   const commit = /^[0-9a-f]+/.exec(stdout)?.[0];
   return commit ? (await logCommits(repo.git, commit, [], 1))[0] : undefined;
+}
+
+/**
+ * Returns the task behind a commit's change to a path. Of several tasks that were squashed into the commit, it is the
+ * last one that had claimed the path.
+ */
+async function authorOf(
+  { repo, settings }: Context<"repo" | "settings">,
+  commit: string,
+  path: string,
+): Promise<{ id?: string; task?: Task }> {
+  const ids = (await readLog(repo.git, ["-1", commit]))[0]?.tasks ?? [];
+  const tasks = (await Promise.all(ids.map((id) => repo.store.get("tasks", id)))).flatMap((task) => task ?? []);
+  tasks.sort((a, b) => a.ticket - b.ticket);
+  const claimedPath = ({ scope }: Task) => scope.some((it) => it.mode !== "read" && matches(it, path, settings.rules));
+  return { id: ids.at(-1), task: tasks.findLast(claimedPath) ?? tasks.at(-1) };
 }
 
 /** Finds the task that wrote a line of the target, or that last changed a path. */
@@ -47,8 +66,8 @@ export async function why(
       "Paths and lines are those of the branch, without your uncommitted edits.",
     ]);
 
-  const { task: id, ...commit } = found;
-  const task = id ? await store.get("tasks", id) : undefined;
+  const { task: _, ...commit } = found;
+  const { id, task } = await authorOf(ctx, found.commit, path);
   if (!task) {
     const origin = id ? `task ${id} of another clone` : "not through Ambit";
     return {
@@ -65,7 +84,7 @@ export async function why(
   return {
     outcome: "ok",
     ...commit,
-    task: await summarize(store, task),
+    task: await summarizeWith(store, task, (await presencesOf(ctx, [task], "list")).get(task.id)),
     agent: task.agent && agentName(task.agent),
     checks: landing?.checks ?? [],
     message: `${where} comes from ${task.id}: ${quoted(task.intent)}\nBy ${task.holder}, as ${shortId(found.commit)} on ${found.date.slice(0, 10)}. ${evidence}`,

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { launchOf } from "../../agents/command.js";
+import { launchOf, runsProjectScript } from "../../agents/command.js";
 import { knownAgents } from "../../agents/dialects.js";
 import { parseDuration } from "../../base/duration.js";
 import { UserError } from "../../base/errors.js";
@@ -11,7 +11,7 @@ import type { Agent } from "../../model/task.js";
 /** Returns the agent that the request names, or else the configured agent. Throws if it cannot be started. */
 export async function chooseAgent(
   ctx: Context<"repo" | "settings" | "caller">,
-  request: TurnRequest & Pick<Agent, "shell" | "from">,
+  request: TurnRequest & Pick<Agent, "shell" | "from"> & { scriptMayBeMissing?: boolean },
   timeoutMs = parseDuration(request.timeout ?? ""),
 ): Promise<Agent> {
   const { agent, command = [], shell, sandbox, interactive } = request;
@@ -34,7 +34,7 @@ export async function chooseAgent(
     interactive,
     timeoutMs,
   };
-  launchOf(ctx, chosen);
+  if (!request.scriptMayBeMissing || !runsProjectScript(ctx.settings, chosen)) launchOf(ctx, chosen);
   if (interactive && !(process.stdin.isTTY && process.stdout.isTTY)) {
     throw new UserError("no-terminal", "--interactive needs a terminal, but the input or output is not a terminal.", [
       "Run it in a terminal, or leave the flag out.",

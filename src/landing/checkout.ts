@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
+import { attempt } from "../base/attempt.js";
 import { parentsOf, statOf } from "../base/files.js";
 import { Git } from "../git/git.js";
 import { type Change, gitlinkMode } from "../git/objects.js";
@@ -42,7 +43,10 @@ export function obstacles(checkout: string, changes: Change[], ignoreCase: boole
     const file = [...parentsOf(path), path].find((part) => statOf(join(checkout, part))?.isDirectory() === false);
     if (file !== undefined) return [file];
     if (after.mode === gitlinkMode || !statOf(join(checkout, path))) return [];
-    return readdirSync(join(checkout, path), { recursive: true, withFileTypes: true })
+    const entries = attempt(() => readdirSync(join(checkout, path), { recursive: true, withFileTypes: true }));
+    // A folder that cannot be read may hold anything.
+    if (!entries) return [path];
+    return entries
       .filter((entry) => !entry.isDirectory())
       .map((entry) => relative(checkout, join(entry.parentPath, entry.name)));
   });

@@ -1,68 +1,37 @@
-import { readFileSync, readlinkSync, rmdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { listFolder, parentsOf, readJson, readText, statOf, writeJson } from "../base/files.js";
+import { listFolder, readJson, readText, statOf, writeJson } from "../base/files.js";
 import { newId } from "../base/ids.js";
 import { identify, type ProcessId, processesIn, terminateGroup, waitForGroupExit } from "../base/processes.js";
+import { listSome } from "../base/words.js";
+import type { Context } from "../context/context.js";
 import type { Repo } from "../context/repo.js";
-import { Git, joinNul } from "../git/git.js";
-import { branchTip, type Change, changesBetween, gitlinkMode } from "../git/objects.js";
+import { branchTip, changesBetween } from "../git/objects.js";
 import type { Worktree } from "../git/repository.js";
 import type { Move } from "../model/queue.js";
 import { checkoutOf } from "./checkout.js";
+import { rollBack } from "./roll-back.js";
 
-const blockSize = 4096;
+export { rollBack };
 
-type LocalMove = Pick<Move, "to" | "local" | "processes"> & { at: number };
+type LocalMove = Pick<Move, "to" | "local" | "processes"> & {
+  at: number;
+  /** Set once the move has been rolled back, except for these paths. */
+  left?: string[];
+};
 
-/** Whether the file at a path is what an interrupted move would have left there, and so is not the user's work. */
-async function isFromMove(git: Git, { path, before, after }: Change): Promise<boolean> {
-  const file = join(git.cwd, path);
-  const stats = statOf(file);
-  if (!stats || stats.isDirectory()) return true;
-  const content = stats.isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file);
-  for (const entry of [after, before]) {
-    if (!entry || entry.mode === gitlinkMode) continue;
-    const { code, bytes } = await git.run(["cat-file", "--filters", `--path=${path}`, entry.id], { exits: [0, 128] });
-    // An interrupted write ends at a block boundary. A file that the user shortened almost never does.
-    const written = content.length % blockSize === 0 ? bytes.subarray(0, content.length) : bytes;
-    if (code === 0 && content.equals(written)) return true;
-  }
-  return false;
+export function describeLeft(checkout: string, left: string[]): string {
+  return `Ambit could not put back ${listSome(left)} in ${checkout}, and tries again before each landing.`;
 }
 
-/** Undoes these changes in a checkout's files and index. Keeps what the user has edited since. */
-export async function rollBack(checkout: string, changes: Change[]): Promise<void> {
-  const git = new Git(checkout);
-  const fromMove: Change[] = [];
-  for (const change of changes) if (await isFromMove(git, change)) fromMove.push(change);
-  const index = new Map(
-    (await git.records(["ls-files", "-s", "-z"])).map((record) => {
-      const [, entry, path] = /^(\d+ \w+) \d\t(.*)$/s.exec(record) ?? [];
-      return [path, entry];
-    }),
-  );
-  const records = changes
-    .filter(({ path, after }) => index.get(path) === (after && `${after.mode} ${after.id}`))
-    .toSorted((a, b) => Number(Boolean(a.before)) - Number(Boolean(b.before)))
-    .map(({ path, before, after }) =>
-      before ? `${before.mode} ${before.id}\t${path}` : `0 ${after?.id.replace(/./g, "0")}\t${path}`,
-    );
-  if (records.length > 0) await git.run(["update-index", "-z", "--index-info"], { input: joinNul(records) });
-
-  for (const { path } of fromMove) {
-    if (statOf(join(checkout, path))?.isDirectory() !== false) continue;
-    if (parentsOf(path).some((parent) => statOf(join(checkout, parent))?.isSymbolicLink())) continue;
-    rmSync(join(checkout, path));
-    for (const parent of parentsOf(path)
-      .reverse()
-      .map((folder) => join(checkout, folder))) {
-      if (listFolder(parent).length === 0 && parent !== process.cwd()) rmdirSync(parent);
-    }
-  }
-  // Without -f, git does not overwrite existing files. Without -u, it needs no lock, which the user's git may hold.
-  const restored = fromMove.filter(({ before }) => before).map(({ path }) => path);
-  await git.run(["checkout-index", "-q", "-z", "--stdin"], { input: joinNul(restored), exits: [0, 1] });
-  await git.run(["update-index", "-q", "--refresh"], { exits: [0, 1, 128] });
+/** Keeps what a roll-back could not undo for a later try, so that the queue need not wait for it. */
+export function rememberLeft(
+  repo: Repo,
+  branch: string,
+  { to, local }: Pick<Move, "to" | "local">,
+  left: string[],
+): void {
+  if (left.length > 0) recordMove(repo, branch, { to, local, processes: [], left });
 }
 
 /** Always false except on Linux, where the processes in a folder can be listed. */
@@ -87,14 +56,18 @@ function removeStaleLocks(repo: Repo, branch: string, move: LocalMove, checkout?
 }
 
 /** Undoes the local changes of an interrupted move, unless the branch already reached the new commit. */
-export async function clearHalfMove(repo: Repo, branch: string, move: LocalMove): Promise<void> {
+export async function clearHalfMove(
+  { repo, output }: Context<"repo" | "output">,
+  branch: string,
+  move: LocalMove,
+): Promise<void> {
   const [refProcess, filesProcess] = move.processes;
   if (refProcess) await terminateGroup(refProcess, 1000);
   if (filesProcess && !(await waitForGroupExit(filesProcess, 1000))) await terminateGroup(filesProcess, 1000);
   if (!move.local) return;
 
   const checkout = await checkoutOf(repo.location, branch);
-  removeStaleLocks(repo, branch, move, checkout);
+  if (!move.left) removeStaleLocks(repo, branch, move, checkout);
   const tip = await branchTip(repo.git, `refs/heads/${branch}`);
   if (!tip || !checkout || checkout.operation || !move.local.checkout) return;
   const [planned, since] = await Promise.all([
@@ -102,11 +75,19 @@ export async function clearHalfMove(repo: Repo, branch: string, move: LocalMove)
     changesBetween(repo.git, move.local.from, tip.commit),
   ]);
   const committed = new Set(since.map(({ path }) => path));
-  const halfDone = planned.filter(({ path }) => !committed.has(path));
-  if (halfDone.length > 0) await rollBack(checkout.path, halfDone);
+  const halfDone = planned.filter(({ path }) => !committed.has(path) && (move.left?.includes(path) ?? true));
+  const left = halfDone.length > 0 ? await rollBack(checkout.path, halfDone) : [];
+  rememberLeft(repo, branch, move, left);
+  if (left.length > 0) output.note(describeLeft(checkout.path, left));
 }
 
 type RecordedMove = LocalMove & { branch: string; mover: ProcessId };
+
+function recordMove(repo: Repo, branch: string, move: Omit<LocalMove, "at">): string {
+  const file = join(repo.stateDir, "moves", `${newId("")}.json`);
+  writeJson(file, { ...move, at: Date.now(), branch, mover: identify(process.pid) } satisfies RecordedMove);
+  return file;
+}
 
 /**
  * In a team, another machine may finish a move, but it cannot clean up this clone. So the clone keeps its own record of
@@ -119,8 +100,7 @@ export async function withMoveRecord<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   if (!repo.team) return work();
-  const file = join(repo.stateDir, "moves", `${newId("")}.json`);
-  writeJson(file, { ...move, at: Date.now(), branch, mover: identify(process.pid) } satisfies RecordedMove);
+  const file = recordMove(repo, branch, move);
   const result = await work();
   rmSync(file, { force: true });
   return result;
@@ -135,9 +115,9 @@ export function recordedMoves({ stateDir }: Repo): (RecordedMove & { file: strin
 }
 
 /** Only the branch's drainer may call this, because then no other move of the branch can be running. */
-export async function clearRecordedMoves(repo: Repo, branch: string): Promise<void> {
-  for (const move of recordedMoves(repo).filter((recorded) => recorded.branch === branch)) {
-    await clearHalfMove(repo, branch, move);
+export async function clearRecordedMoves(ctx: Context<"repo" | "output">, branch: string): Promise<void> {
+  for (const move of recordedMoves(ctx.repo).filter((recorded) => recorded.branch === branch)) {
+    await clearHalfMove(ctx, branch, move);
     rmSync(move.file, { force: true });
   }
 }

@@ -1,14 +1,16 @@
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { UserError } from "../base/errors.js";
 import type { Exit, Gated } from "../base/spawn.js";
 import { critical, pause } from "../base/timing.js";
 import type { Context } from "../context/context.js";
 import { Git } from "../git/git.js";
 import { branchTip, type Change, type Commit, changesBetween } from "../git/objects.js";
 import { checkoutOf, obstacles, overwrittenPaths } from "./checkout.js";
-import { rollBack, withMoveRecord } from "./half-move.js";
+import { describeLeft, rememberLeft, withMoveRecord } from "./half-move.js";
+import { missingTarget } from "./missing-target.js";
+import { type Originals, readOriginals, rollBack } from "./roll-back.js";
 import type { Advance, Journal, Target } from "./target.js";
+import { findHindrance } from "./writable.js";
 
 // read-tree refuses a file whose timestamp alone has changed, until the index is refreshed. No other failure is
 // retried, because the second try would treat half-written files as the user's edits and hide the real cause.
@@ -61,9 +63,7 @@ export class LocalTarget implements Target {
   async tip(): Promise<Commit> {
     const tip = await branchTip(this.ctx.repo.git, `refs/heads/${this.branch}`);
     if (tip) return tip;
-    throw new UserError("no-target", `There is no branch ${this.branch} to land on.`, [
-      "Create it, or name another with --target.",
-    ]);
+    throw await missingTarget(this.ctx.repo.git, this.branch);
   }
 
   async advance(from: string, to: string, journal: Journal): Promise<Advance> {
@@ -90,6 +90,8 @@ export class LocalTarget implements Target {
       };
     }
     const changes = checkout ? await changesBetween(ctx.repo.git, from, to) : [];
+    const hindrance = checkout && (await findHindrance(ctx.repo, checkout, branch, changes));
+    if (hindrance) return (await this.tip()).commit === from ? { kind: "blocked", ...hindrance } : { kind: "stale" };
     const paths =
       checkout && changes.length > 0 ? await overwrittenPaths(checkout, changes, ctx.settings.rules.ignoreCase) : [];
     if (paths.length > 0) {
@@ -147,28 +149,40 @@ export class LocalTarget implements Target {
     // The user may have changed the checkout since it was read. From here on, git's locks prevent a branch switch.
     const checkout = await checkoutOf(this.ctx.repo.location, this.branch);
     if (checkout?.path !== files?.checkout || checkout?.operation) return { kind: "stale" };
+    let originals: Originals | undefined;
+    // Returns a sentence about what could not be put back, if anything.
+    const undo = async (): Promise<string> => {
+      const left = files ? await rollBack(files.checkout, files.changes, originals) : [];
+      rememberLeft(this.ctx.repo, this.branch, { to, local: { from, checkout: files?.checkout } }, left);
+      return files && left.length > 0 ? ` ${describeLeft(files.checkout, left)}` : "";
+    };
     if (files) {
       if (obstacles(files.checkout, files.changes, this.ctx.settings.rules.ignoreCase).length > 0)
         return { kind: "stale" };
       const errors = text(files.process.child.stderr);
+      originals = readOriginals(files.checkout, files.changes);
       files.process.open();
       const exit = await files.process.exit;
       if (wasKilled(exit)) throw new Error(`The update of ${files.checkout} was cut short.`);
-      if (exit.code !== 0) {
-        const said = (await errors).trim();
+      const said = (await errors).trim();
+      // Git only warns of a file that it could not delete.
+      if (exit.code !== 0 || /unable to unlink/.test(said)) {
         const isLocked = gitIsLocked.test(said);
         // Git refuses before it writes anything. After any other failure, some files may already be written.
-        if (!isLocked && !gitRefused.test(said)) await rollBack(files.checkout, files.changes);
+        const left = isLocked || gitRefused.test(said) ? "" : await undo();
         const paths = files.changes.map(({ path }) => path).filter((path) => said.includes(`'${path}'`));
         return {
           kind: "blocked",
           paths,
-          reason: `Git could not update ${files.checkout}: ${[...new Set(said.split("\n"))].join(" ")}`,
+          reason: `Git could not update ${files.checkout}: ${[...new Set(said.split("\n"))].join(" ")}${left}`,
           isLocked,
         };
       }
     }
-    if (!(await update.commit())) throw new Error(`Git did not finish moving ${this.branch}: ${await update.errors}`);
-    return this.finish();
+    if (await update.commit()) return this.finish();
+    const said = (await update.errors).trim();
+    if (wasKilled(await ref.exit) || (await this.tip()).commit !== from)
+      throw new Error(`Git did not finish moving ${this.branch}: ${said}`);
+    return { kind: "blocked", paths: [], reason: `Git could not move ${this.branch}: ${said}${await undo()}` };
   }
 }

@@ -1,7 +1,7 @@
 import type { Context } from "../context/context.js";
 import { isAncestor } from "../git/objects.js";
 import type { CheckResult } from "../model/outcome.js";
-import type { Move } from "../model/queue.js";
+import type { Move, Queue } from "../model/queue.js";
 import { fileHandOverCards } from "../store/cards.js";
 import { renewClaim } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
@@ -114,12 +114,16 @@ export async function followRemote(drainer: Drainer, target: RemoteTarget, tip: 
   return notes;
 }
 
+async function clearMove(ctx: Context<"repo" | "output">, branch: string, move: Queue["move"]): Promise<void> {
+  await clearRecordedMoves(ctx, branch);
+  if (move && !ctx.repo.team) await clearHalfMove(ctx, branch, move);
+}
+
 /** Recovers an interrupted move: records it as landed, finishes it, or leaves its tasks in the queue. */
 export async function recoverOpenMove(ctx: Context<"repo" | "settings" | "output">, drainer: Drainer): Promise<void> {
   const { team, git } = ctx.repo;
   const { move } = await drainer.transact((tx) => tx.queue(drainer.target));
-  if (team) await clearRecordedMoves(ctx.repo, drainer.target);
-  else if (move) await clearHalfMove(ctx.repo, drainer.target, move);
+  await clearMove(ctx, drainer.target, move);
   if (!move) return;
   const plan = { from: move.from, to: move.to, landings: move.landings, checks: move.checks };
   // This clone does not have another clone's commit, unless that commit has landed.
@@ -133,7 +137,15 @@ export async function recoverOpenMove(ctx: Context<"repo" | "settings" | "output
   const journal = journalFor(drainer, plan, async () => false);
   let result: Advance = { kind: "stale" };
   if (await isAncestor(git, move.to, commit)) result = await target.finish(move.to, journal);
-  else if (commit === move.from && isOwn) result = await target.advance(move.from, move.to, journal);
+  else if (commit === move.from && isOwn) {
+    result = await target.advance(move.from, move.to, journal).catch(async (error): Promise<Advance> => {
+      if (remote) throw error;
+      // A move that fails again is given up, or it would block the queue for good. Its tasks stay queued.
+      await clearMove(ctx, drainer.target, (await drainer.transact((tx) => tx.queue(drainer.target))).move);
+      if ((await target.tip()).commit !== move.from) throw error;
+      return { kind: "stale" };
+    });
+  }
   await closeMove(drainer, plan, result);
   if (result.kind === "moved") await deleteLandedProposals(ctx, move.landings);
 }

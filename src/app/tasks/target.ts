@@ -18,7 +18,8 @@ export async function targetName(ctx: Context<"repo" | "settings" | "caller">, n
   const target = named ?? ctx.settings.config.target ?? (await currentBranch(ctx));
   if (target === undefined) {
     throw new UserError("detached-head", "Your checkout has a detached HEAD, so there is no branch to land on.", [
-      "Switch to a branch (git switch main), or name one with --target.",
+      "Switch to a branch (git switch main), or set `target` in ambit.toml.",
+      "A new task can also name one: ambit run INTENT --target BRANCH",
     ]);
   }
   if (/[\s:~^?*[\\]|\.\.|@\{/.test(target))

@@ -1,0 +1,20 @@
+import { join } from "shlex";
+import { UserError } from "../base/errors.js";
+import type { Git } from "../git/git.js";
+
+/** The branch that this one was renamed to, if git's reflog says so. */
+async function newNameOf(git: Git, branch: string): Promise<string | undefined> {
+  const search = ["-F", `--grep-reflog=renamed refs/heads/${branch} to `];
+  const entry = await git.line(["log", "-g", "--branches", "-1", ...search, "--format=%gD"], { exits: [0, 128] });
+  return /^(?:refs\/heads\/)?(.+)@\{.*\}$/.exec(entry)?.[1];
+}
+
+/** A task keeps the target that it was given, so the advice is to bring that branch back. */
+export async function missingTarget(git: Git, branch: string): Promise<UserError> {
+  const renamed = await newNameOf(git, branch);
+  return new UserError("no-target", `There is no branch ${branch} to land on.`, [
+    renamed
+      ? `It is now ${renamed}. Name it back until its tasks have landed: ${join(["git", "branch", "-m", renamed, branch])}`
+      : `Make it again: ${join(["git", "branch", branch, "COMMIT"])}`,
+  ]);
+}

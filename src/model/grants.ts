@@ -1,3 +1,4 @@
+import { remembered } from "../scope/effort.js";
 import { overlap, subtract } from "../scope/overlap.js";
 import type { Entry, Mode, PathRules, Scope } from "../scope/region.js";
 import type { Task } from "./task.js";
@@ -43,58 +44,79 @@ export function modesCollide(held: Entry, wanted: Entry): boolean {
   return excludes[held.mode][wanted.mode];
 }
 
-function collides(held: Entry, wanted: Entry, standing: Standing): boolean {
-  return modesCollide(held, wanted) && !(standing.kind === "retake" && held.mode === "read");
+/** Which pairs of modes count, for each kind of search. */
+const pairings = {
+  blocks: modesCollide,
+  blocksRetake: (held: Entry, wanted: Entry) => modesCollide(held, wanted) && held.mode !== "read",
+  writesRead: (held: Entry, wanted: Entry) => wanted.mode === "read" && held.mode !== "read",
+};
+type Pairing = keyof typeof pairings;
+
+function pairingFor({ standing }: Wanted): Pairing {
+  return standing.kind === "retake" ? "blocksRetake" : "blocks";
 }
 
-function firstOverlap<Holder extends Pick<Task, "scope">>(
-  task: Holder,
+function firstOverlap(
+  heldScope: Scope,
   scope: Scope,
   rules: PathRules,
-  counts: (held: Entry, wanted: Entry) => boolean,
-): (Omit<Collision, "task"> & { task: Holder })[] {
-  for (const held of task.scope) {
-    for (const wanted of scope) {
-      const path = counts(held, wanted) ? overlap(held, wanted, rules) : undefined;
-      if (path !== undefined) return [{ task, path, held, wanted }];
+  pairing: Pairing,
+): Omit<Collision, "task"> | undefined {
+  return remembered([pairing, heldScope, scope], () => {
+    for (const held of heldScope) {
+      for (const wanted of scope) {
+        const path = pairings[pairing](held, wanted) ? overlap(held, wanted, rules) : undefined;
+        if (path !== undefined) return { path, held, wanted };
+      }
     }
-  }
-  return [];
+    return undefined;
+  });
+}
+
+function collisionWith(task: Task, scope: Scope, rules: PathRules, pairing: Pairing): Collision[] {
+  const found = firstOverlap(task.scope, scope, rules, pairing);
+  return found ? [{ task, ...found }] : [];
 }
 
 /** One collision for each blocking task, holders before waiters. An empty list means that the request is granted. */
 export function collisions(request: Wanted, claims: Task[], rules: PathRules): Collision[] {
   return claims
     .filter((other) => canBeBlockedBy(request, other))
-    .flatMap((other) =>
-      firstOverlap(other, request.scope, rules, (held, wanted) => collides(held, wanted, request.standing)),
-    )
+    .flatMap((other) => collisionWith(other, request.scope, rules, pairingFor(request)))
     .sort((a, b) => Number(b.task.claim === "live") - Number(a.task.claim === "live") || a.task.ticket - b.task.ticket);
 }
 
 /** A path where a held scope would prevent a wanted scope from being granted. */
 export function blockingPath(held: Scope, wanted: Scope, rules: PathRules): string | undefined {
-  return firstOverlap({ scope: held }, wanted, rules, (a, b) => excludes[a.mode][b.mode])[0]?.path;
+  return firstOverlap(held, wanted, rules, "blocks")?.path;
 }
 
 /** The tasks that write what `scope` only reads. They do not block it, but the reader should be told. */
 export function writersOfReads(scope: Scope, claims: Task[], rules: PathRules): Collision[] {
   return claims
     .filter((other) => other.claim === "live")
-    .flatMap((other) =>
-      firstOverlap(other, scope, rules, (held, wanted) => wanted.mode === "read" && held.mode !== "read"),
-    );
+    .flatMap((other) => collisionWith(other, scope, rules, "writesRead"));
 }
 
 /** The part of a request that can be granted now. */
 export function freePart(request: Wanted, claims: Task[], rules: PathRules): Scope {
   const held = claims.filter((other) => canBeBlockedBy(request, other)).flatMap((other) => other.scope);
-  return request.scope.flatMap((wanted) => {
-    const taken = held.filter(
-      (entry) => collides(entry, wanted, request.standing) && overlap(entry, wanted, rules) !== undefined,
-    );
-    return subtract(wanted, taken, rules) ?? [];
-  });
+  const pairing = pairingFor(request);
+  return remembered(["free", pairing, held, request.scope], () =>
+    request.scope.flatMap((wanted) => {
+      const taken = held.filter(
+        (entry) => pairings[pairing](entry, wanted) && overlap(entry, wanted, rules) !== undefined,
+      );
+      return subtract(wanted, taken, rules) ?? [];
+    }),
+  );
+}
+
+/** The entries of `scope` that have files which `held` lacks. With `sameMode`, only held entries of their mode count. */
+export function notCoveredBy(held: Scope, scope: Scope, rules: PathRules, { sameMode = false } = {}): Scope {
+  return remembered([`uncovered ${sameMode}`, held, scope], () =>
+    scope.filter((entry) => subtract(entry, sameMode ? held.filter(({ mode }) => mode === entry.mode) : held, rules)),
+  );
 }
 
 export function writes(scope: Scope): Scope {

@@ -1,3 +1,4 @@
+import { spend } from "./effort.js";
 import { canonical, type Glob, globsOf, plainHead } from "./glob.js";
 import { plainlyCovers, sharedPath } from "./intersect.js";
 import { isOpen, matches, matchesSymbol } from "./match.js";
@@ -5,7 +6,7 @@ import type { PathRules, Region } from "./region.js";
 import { type Budget, searchPath } from "./search.js";
 import { dividedFiles, namesIn, REST, wholeFiles } from "./symbols.js";
 
-/** Overlaps are computed while a write lock is held. This limit keeps one pair of regions to a fraction of a second. */
+/** This limit keeps one pair of regions to a fraction of a second. */
 const SEARCH_STEPS = 250_000;
 
 /**
@@ -14,6 +15,7 @@ const SEARCH_STEPS = 250_000;
  * may be excluded: an unnecessary wait is safer than a missed overlap.
  */
 export function overlap(a: Region, b: Region, rules: PathRules): string | undefined {
+  spend(1 + (a.except?.length ?? 0) + (b.except?.length ?? 0));
   const example =
     (a.kind === "literal" && overlapWithFile(a, b, rules)) || (b.kind === "literal" && overlapWithFile(b, a, rules));
   if (example) return example;

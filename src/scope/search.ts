@@ -3,6 +3,7 @@
  * searches the product of their automata. The regions are tracked as sets of states, whose number can grow
  * exponentially, so the search has a budget.
  */
+import { spend } from "./effort.js";
 import { type Char, canonical, type Glob, globsOf, MANY, ONE } from "./glob.js";
 import type { Region } from "./region.js";
 
@@ -63,6 +64,7 @@ export function searchPath(a: Glob, b: Glob, avoid: Region[], ignoreCase: boolea
   enqueue(startsA, startsB, starts, "", "");
   for (const visit of queue) {
     if (budget.steps < 0) return undefined;
+    spend(1);
     if (visit.a.reads === undefined && visit.b.reads === undefined) {
       const reached = new Set(visit.avoided);
       if (!regions.some((region) => accepts(region, reached))) return visit.path.slice(0, -1);

@@ -57,7 +57,8 @@ export async function findCollisions(
   request: Wanted,
   rules: PathRules,
 ): Promise<Collision[]> {
-  return collisions(request, await currentClaims(tx, target, request), rules);
+  const claims = await currentClaims(tx, target, request);
+  return tx.search(() => collisions(request, claims, rules));
 }
 
 /** Renews a task's lease, first retaking its claim if it has lapsed. Returns the collisions that prevent that. */

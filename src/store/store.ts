@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { pause } from "../base/timing.js";
 import type { Actor } from "../model/outcome.js";
+import { LongSearch, Searches } from "../scope/effort.js";
 import { type Backend, Outage, type Session } from "./backend.js";
 import { Embedded } from "./embedded.js";
 import { Reader } from "./reader.js";
@@ -84,13 +85,28 @@ export class Store extends Reader {
     return this.withRetries(() => this.backend.now());
   }
 
-  /** `work` runs again if the connection is lost, so anything that it does outside the store must be safe to repeat. */
-  transact<T>(actor: Actor, work: (tx: Transaction) => Promise<T>): Promise<T> {
+  /**
+   * `work` runs again if the connection is lost, or after a long search for overlaps. So anything that it does outside
+   * the store must be safe to repeat.
+   */
+  async transact<T>(actor: Actor, work: (tx: Transaction) => Promise<T>): Promise<T> {
+    const searches = new Searches();
+    for (;;) {
+      try {
+        return await this.transactOnce(actor, work, searches);
+      } catch (error) {
+        if (!(error instanceof LongSearch)) throw error;
+        error.finish();
+      }
+    }
+  }
+
+  private transactOnce<T>(actor: Actor, work: (tx: Transaction) => Promise<T>, searches: Searches): Promise<T> {
     let unconfirmed: { result: T; event: Tables["events"] } | undefined;
     let interruptions = 0;
     return this.withRetries(() =>
       this.backend.locked(async (session) => {
-        const tx = new Transaction(session, this.repo, { ...actor, ...this.origin });
+        const tx = new Transaction(session, this.repo, { ...actor, ...this.origin }, searches);
         // The lock is held again, so the unconfirmed commit has ended. The journal shows whether it succeeded.
         if (unconfirmed && isDeepStrictEqual(await tx.storedEvent(unconfirmed.event.seq), unconfirmed.event))
           return unconfirmed.result;

@@ -4,6 +4,7 @@ import type { Event, Events } from "../model/events.js";
 import type { Actor } from "../model/outcome.js";
 import { updateFor, type Views } from "../model/reduce.js";
 import { eventVersion } from "../model/upgrade.js";
+import { Searches } from "../scope/effort.js";
 import type { Session } from "./backend.js";
 import { Reader } from "./reader.js";
 import type { Tables } from "./schema.js";
@@ -24,6 +25,7 @@ export class Transaction extends Reader {
   readonly changed = new Set<string>();
   firstEvent?: Tables["events"];
   private readonly session: Session;
+  private readonly searches: Searches;
   private seq: number;
   private readonly known = new Map<string, Views[keyof Views] | undefined>();
   private readonly unwritten = {
@@ -32,8 +34,9 @@ export class Transaction extends Reader {
     leases: new Map<string, number | undefined>(),
   };
 
-  constructor(session: Session, repo: string, actor: Actor) {
+  constructor(session: Session, repo: string, actor: Actor, searches = new Searches()) {
     super(session.db, repo);
+    this.searches = searches;
     this.session = session;
     this.now = session.now;
     this.seq = session.lastSeq;
@@ -105,6 +108,11 @@ export class Transaction extends Reader {
     this.seq = head.seq;
     this.firstEvent ??= row;
     if (this.unwritten.events.push(row) >= maxUnwritten) await this.session.write(this.takeWrites());
+  }
+
+  /** Searches for overlaps. If that takes long, the transaction is rolled back, and runs again once the result is known. */
+  search<T>(work: () => T): T {
+    return this.searches.run(work);
   }
 
   async freshId(view: "tasks" | "cards"): Promise<string> {

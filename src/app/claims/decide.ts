@@ -39,18 +39,19 @@ export async function decide(
   const request = { ...given, holder: holderOn(given.holder, tx.actor) };
   const wanted: Wanted = { scope: request.scope, standing: { kind: "in-line" } };
   const claims = await currentClaims(tx, request.target, wanted);
-  const found = collisions(wanted, claims, rules);
+  const found = tx.search(() => collisions(wanted, claims, rules));
   const asker = { ...request, from: request.holder };
 
   let { scope } = request;
   if (found.length > 0 && fallback !== "wait" && fallback !== "escalate") {
-    scope = usablePart(wanted, claims, rules);
+    scope = tx.search(() => usablePart(wanted, claims, rules));
     if (fallback !== "split" || scope.length === 0) {
       if (fallback !== "hand-over" || !canTakeHandOver(found)) await recordRefusal(tx, asker, found);
       return { kind: "refused", found, free: scope };
     }
   }
 
+  const writers = tx.search(() => writersOfReads(scope, claims, rules));
   const id = await tx.freshId("tasks");
   await tx.append(id, "task.requested", { ...request, scope });
   await tx.append(id, "task.supervised", { process: identify(process.pid) });
@@ -63,5 +64,5 @@ export async function decide(
   } else {
     await fileCard(tx, id, { kind: "escalation", blockers: found.map(({ task, path }) => ({ task: task.id, path })) });
   }
-  return { kind: "accepted", id, scope, found, writers: writersOfReads(scope, claims, rules) };
+  return { kind: "accepted", id, scope, found, writers };
 }

@@ -1,12 +1,11 @@
 import { newId } from "../../base/ids.js";
 import type { Context } from "../../context/context.js";
 import { describeScope, quoted } from "../../model/describe.js";
-import { type Collision, freePart, type Wanted, writes } from "../../model/grants.js";
+import { type Collision, freePart, notCoveredBy, type Wanted, writes } from "../../model/grants.js";
 import { isElsewhere } from "../../model/machines.js";
 import type { Success } from "../../model/outcome.js";
 import type { TaskRequest } from "../../model/task.js";
 import { patternsOf } from "../../scope/describe.js";
-import { subtract } from "../../scope/overlap.js";
 import { currentClaims } from "../../store/claims.js";
 import { summaryOf } from "../tasks/summary.js";
 import { addToScope, changesCoveredBy } from "./widen.js";
@@ -27,9 +26,9 @@ export async function handOver(
     const claims = await currentClaims(tx, request.target, wanted);
     const holder = await tx.task(id);
     if (holder.claim !== "live") return undefined;
-    const entries = (isHere ? freePart(wanted, claims, rules) : []).filter((entry) =>
-      subtract(entry, writes(holder.scope), rules),
-    );
+    const entries = isHere
+      ? tx.search(() => notCoveredBy(writes(holder.scope), freePart(wanted, claims, rules), rules))
+      : [];
     await tx.append(id, "intent.handed-over", {
       id: newId("h-"),
       from: request.holder,

@@ -10,6 +10,7 @@ import type { OneTask } from "../../model/requests.js";
 import type { Task } from "../../model/task.js";
 import { entriesFor, labelsOf } from "../../model/violation.js";
 import { describeRegion, patternsOf } from "../../scope/describe.js";
+import { remembered } from "../../scope/effort.js";
 import { simplify, subtract } from "../../scope/overlap.js";
 import type { Scope } from "../../scope/region.js";
 import { renewClaim } from "../../store/claims.js";
@@ -72,7 +73,7 @@ export async function narrow(
   const scope = await ctx.repo.transact(async (tx) => {
     const task = await tx.task(id);
     requireOpen(task);
-    const scope = narrowed(task);
+    const scope = tx.search(() => remembered(["narrowed", task.scope], () => narrowed(task)));
     await tx.append(id, "claim.narrowed", { scope, gaveUp });
     await renewClaim(tx, id, rules);
     return scope;

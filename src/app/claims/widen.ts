@@ -3,14 +3,13 @@ import { redact } from "../../base/redact.js";
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { describeScope, quoted } from "../../model/describe.js";
-import { freePart, type Wanted } from "../../model/grants.js";
+import { freePart, notCoveredBy, type Wanted } from "../../model/grants.js";
 import { requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { OneTask, WidenRequest } from "../../model/requests.js";
 import type { Task } from "../../model/task.js";
 import { labelsOf } from "../../model/violation.js";
 import { patternsOf } from "../../scope/describe.js";
-import { subtract } from "../../scope/overlap.js";
 import type { Scope } from "../../scope/region.js";
 import { currentClaims, findCollisions, renewClaim } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
@@ -75,19 +74,14 @@ export async function widen(
     const lost = await renewClaim(tx, id, rules);
     if (lost.length > 0) return { lost };
     // Do not request entries that the task already holds: another task may have claimed them for reading since.
-    const fresh = scope.filter((entry) =>
-      subtract(
-        entry,
-        task.scope.filter(({ mode }) => mode === entry.mode),
-        rules,
-      ),
-    );
+    const fresh = tx.search(() => notCoveredBy(task.scope, scope, rules, { sameMode: true }));
     const found = await findCollisions(tx, target, { ...wanted, scope: fresh }, rules);
     if (found.length === 0)
       return { unexcused: fresh.length > 0 ? await addToScope(tx, task, fresh, why, changed) : [] };
     await recordRefusal(tx, { from: `${id} (${holder})`, intent: why, target, scope }, found);
     await tx.append(id, "claim.not-widened", { entries: fresh });
-    return { found, free: freePart(wanted, await currentClaims(tx, target, wanted), rules) };
+    const claims = await currentClaims(tx, target, wanted);
+    return { found, free: tx.search(() => freePart(wanted, claims, rules)) };
   });
   if (result.lost) return leaseLost(ctx, id, result.lost);
 

@@ -20,6 +20,8 @@ export function copyGrammars(distDir) {
   mkdirSync(folder, { recursive: true });
   for (const file of [
     "web-tree-sitter/web-tree-sitter.wasm",
+    // The write guard reads shell commands with it.
+    "@vscode/tree-sitter-wasm/wasm/tree-sitter-bash.wasm",
     ...grammars.map(({ name }) => `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`),
   ]) {
     copyFileSync(resolve(file), join(folder, basename(file)));

@@ -17,20 +17,14 @@ import { renewClaim } from "../../store/claims.js";
 import { blockersOf, describeBlockers } from "../claims/refusal.js";
 import { changesOf, workspaceOf } from "../tasks/inspect.js";
 import { takeNotices } from "../tasks/notices.js";
+import { ambitCalls, whyPersonOnly } from "./ambit-commands.js";
 import { type DeniedEdit, explainDeniedEdits, type FileEdits, judgeEdits } from "./edits.js";
 import { guardResolver } from "./resolver.js";
-import { runsAmbit, tasksOfSession } from "./session.js";
+import { tasksOfSession } from "./session.js";
 
 const maxGuardFileAgeMs = 60_000;
 
 const howToClaim = `claim what you will change, with Ambit's claim tool or: ambit claim "INTENT" -w PATH. Then edit only in the workspace that it gives you, by absolute path.`;
-
-function personOnly({ shell }: HookCall, tasks: Task[]): string | undefined {
-  const review = tasks.some(({ land }) => land === "review") ? "|land" : "";
-  const verb = runsAmbit(shell, String.raw`allow|trim|undo|resume|init|cards\s+close|doctor\s+--rebuild${review}`);
-  if (verb === "land") return "A person reviews and lands this task. Run `ambit propose` instead, and tell the user.";
-  return verb && `Only a person may run \`ambit ${verb}\`. Tell the user what you need, and why.`;
-}
 
 /** Returns why a file outside the caller's workspaces may not be written, or undefined if it may. */
 function outsideWorkspace(
@@ -143,13 +137,18 @@ export async function guard(
   const driven = ctx.caller.actor.task;
   if (driven === draftTask)
     return call.edits.length > 0 ? { deny: "You are only drafting a scope. Change nothing." } : {};
-  if (driven && isCardId(driven)) return { deny: guardResolver(ctx.repo, call) };
+  const calls = await ambitCalls(call.shell);
+  if (driven && isCardId(driven)) {
+    const reserved = call.event === "tool" ? whyPersonOnly(calls, { hasReview: false }) : undefined;
+    return { deny: reserved ?? guardResolver(ctx.repo, call) };
+  }
+  const asksForClaim = call.mcp?.tool === "claim" || calls.some(([verb]) => verb === "claim" || verb === "renew");
   const found = driven
     ? [await ctx.repo.store.task(driven)]
     : await tasksOfSession(
         ctx.repo,
         agent,
-        call,
+        { ...call, asksForClaim },
         call.edits.map((edit) => fileOfEdit(call.cwd, edit)),
       );
 
@@ -163,8 +162,11 @@ export async function guard(
     return Promise.all(found.map(({ id }) => tx.task(id)));
   });
 
+  const hasReview = tasks.some(({ land }) => land === "review");
   const deny =
-    call.event === "tool" ? (personOnly(call, tasks) ?? (await judge(ctx, agent, call, tasks, lost))) : undefined;
+    call.event === "tool"
+      ? (whyPersonOnly(calls, { hasReview }) ?? (await judge(ctx, agent, call, tasks, lost)))
+      : undefined;
   const mayBlockStop = call.event === "stop" && !call.stopActive && !driven;
   const context = call.event === "start" && !driven ? [greeting(tasks)] : [];
   if (deny || mayBlockStop || carriesContext(agent, call)) {

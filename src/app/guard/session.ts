@@ -9,19 +9,12 @@ import { claimedIn } from "../tasks/claim-trailer.js";
 // A session that the user started has no AMBIT_TASK, so the guard links the session's id to the tasks that it claims.
 
 const recentRefusals = 50;
-const ambitCommand = String.raw`\bambit(?:-cli|\.cjs)?['"]?(?:\s+--json)?\s+`;
 
-export function runsAmbit(shell: string | undefined, verbs: string): string | undefined {
-  return new RegExp(`${ambitCommand}(${verbs})(?![\\w-])`).exec(shell ?? "")?.[1];
-}
-
-function asksForClaim({ mcp, shell }: HookCall): boolean {
-  return mcp?.tool === "claim" || runsAmbit(shell, "claim|renew") !== undefined;
-}
+type SessionCall = HookCall & { asksForClaim: boolean };
 
 /** Whether this call is the result of a claim, and names a task that has blocked a request since the claim began. */
-async function showsRefusal({ store }: Repo, { claimingSince }: Session, call: HookCall): Promise<boolean> {
-  if (claimingSince === undefined || call.event !== "result" || !asksForClaim(call)) return false;
+async function showsRefusal({ store }: Repo, { claimingSince }: Session, call: SessionCall): Promise<boolean> {
+  if (claimingSince === undefined || call.event !== "result" || !call.asksForClaim) return false;
   return (await store.events({ type: "claim.refused", last: recentRefusals })).some(
     (event) =>
       event.type === "claim.refused" &&
@@ -31,8 +24,8 @@ async function showsRefusal({ store }: Repo, { claimingSince }: Session, call: H
 }
 
 /** Returns the tasks that belong to the session according to this call. */
-async function newlyBound(repo: Repo, session: Session, call: HookCall, files: string[]): Promise<Task[]> {
-  const granted = call.event === "result" && asksForClaim(call) ? claimedIn(call.result ?? "") : [];
+async function newlyBound(repo: Repo, session: Session, call: SessionCall, files: string[]): Promise<Task[]> {
+  const granted = call.event === "result" && call.asksForClaim ? claimedIn(call.result ?? "") : [];
   const belongsToSession = (task: Task) => {
     const workspace = activeWorkspace(task);
     if (granted.includes(task.id) || (workspace && call.event === "start" && isWithin(workspace, call.cwd)))
@@ -47,7 +40,7 @@ async function newlyBound(repo: Repo, session: Session, call: HookCall, files: s
 }
 
 /** Updates a session's record from one hook call, and returns the session's open tasks. */
-export async function tasksOfSession(repo: Repo, agent: string, call: HookCall, files: string[]): Promise<Task[]> {
+export async function tasksOfSession(repo: Repo, agent: string, call: SessionCall, files: string[]): Promise<Task[]> {
   const { stateDir, store } = repo;
   const process = callingCli(agent);
   const known = readSession(stateDir, agent, call.session);
@@ -55,7 +48,7 @@ export async function tasksOfSession(repo: Repo, agent: string, call: HookCall, 
   const inherited =
     known?.tasks ?? allSessions(stateDir).findLast((other) => isSameProcess(other.process, process))?.tasks ?? [];
   const session: Session = { ...known, agent, id: call.session, process, tasks: inherited };
-  if (call.event === "tool" && asksForClaim(call)) session.claimingSince = Date.now();
+  if (call.event === "tool" && call.asksForClaim) session.claimingSince = Date.now();
 
   const bound = await newlyBound(repo, session, call, files);
   if (bound.length > 0 || (await showsRefusal(repo, session, call))) session.claimingSince = undefined;

@@ -4,6 +4,7 @@ import { failedWith, messageOf, UserError } from "./errors.js";
 
 /** The words of the system, git and SQLite for a lack of room. */
 const noRoom = /no space left on device|disk quota exceeded|database or disk is full|out of diskspace/i;
+const objectsDenied = /insufficient permission for adding an object/;
 
 /** The bytes that this user may still write where `path` is, or Infinity if the file system does not say. */
 export function freeBytes(path: string): number {
@@ -22,7 +23,8 @@ export function diskFull(detail: string): UserError {
 export function explainDisk(error: unknown): unknown {
   if (error instanceof UserError) return error;
   if (failedWith(error, "ENOSPC", "EDQUOT") || noRoom.test(messageOf(error))) return diskFull(messageOf(error));
-  if (!failedWith(error, "EACCES", "EPERM") || !("path" in (error as Error))) return error;
+  const isFileDenied = failedWith(error, "EACCES", "EPERM") && "path" in (error as Error);
+  if (!isFileDenied && !objectsDenied.test(messageOf(error))) return error;
   return new UserError("no-access", `Ambit may not use a file that it needs: ${messageOf(error)}`, [
     "Give yourself access to it, and try again.",
   ]);

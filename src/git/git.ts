@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { rmSync } from "node:fs";
+import { explainDisk } from "../base/disk.js";
 import { inheritedEnvironment } from "../base/environment.js";
 import { failedWith, UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
@@ -117,7 +118,7 @@ export class Git {
       const lock = result.code === 0 || tries === 0 ? undefined : ownRefLock.exec(result.stderr)?.[1];
       if (lock) await waitForLock(lock);
       else if ((options.exits ?? [0]).includes(result.code)) return result;
-      else throw new GitError(args, result.stderr || `it ended with ${result.code}`);
+      else throw explainDisk(new GitError(args, result.stderr || `it ended with ${result.code}`));
     }
   }
 

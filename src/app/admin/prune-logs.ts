@@ -26,7 +26,9 @@ export async function pruneLogs(repo: Repo): Promise<number> {
   for (const subject of shown) if (!open.has(subject)) forgetShown(repo, subject);
   const ended = owners.filter((id) => !open.has(id)).map((id) => join(stateDir, "tasks", id));
   let [total, removed] = [0, 0];
-  for (const { path, size, at } of [join(stateDir, "checks"), ...ended].flatMap(logsIn).sort((a, b) => b.at - a.at)) {
+  for (const { path, size, at } of [join(stateDir, "checks"), join(stateDir, "drafts"), ...ended]
+    .flatMap(logsIn)
+    .sort((a, b) => b.at - a.at)) {
     total += size;
     if (total <= maxTotalBytes && at >= Date.now() - maxAgeMs) continue;
     rmSync(path, { force: true });

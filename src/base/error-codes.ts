@@ -61,6 +61,7 @@ export type ErrorCode =
   | "submodule-work"
   | "unfinished-git"
   | "setup-failed"
+  | "no-worktree"
   | "check-denied"
   | "cannot-merge"
   | "cannot-undo"

@@ -7,6 +7,7 @@ import { lostTests, newFailures } from "./junit.js";
 import type { Policy } from "./policy.js";
 import type { Run } from "./run.js";
 import { describeFailures, hasFailed } from "./run.js";
+import { describeEarlyStop } from "./stopped-early.js";
 
 /** The commits that a candidate is compared with. */
 export interface Baselines {
@@ -58,6 +59,8 @@ function compareTests(run: Run, sides: Run[], policy: Policy): Comparison {
     const output = `${count(added.length, "new failure")}:\n${describeFailures(added)}`;
     return { kind: "new", result: { ...result, output } };
   }
+  if (run.earlyStop)
+    return unknown(run, policy, "it was already failing, and stopped early", `\n${describeEarlyStop(run.earlyStop)}`);
   // If every baseline ran a test that the candidate did not run, the candidate's run stopped early.
   const lost = reports.map((side) => lostTests(report, side)).reduce((a, b) => a.filter((id) => b.includes(id)));
   if (lost.length > 0)

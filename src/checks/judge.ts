@@ -2,18 +2,20 @@ import { redact } from "../base/redact.js";
 import type { Context } from "../context/context.js";
 import type { Commit } from "../git/objects.js";
 import { resolveCommit } from "../git/objects.js";
+import type { RunFacts, TestCount } from "../model/evidence.js";
 import type { CheckResult } from "../model/outcome.js";
-import { filesToCopy } from "../workspace/copy.js";
+import { type Copies, filesToCopy } from "../workspace/copy.js";
 import type { Check } from "./check.js";
 import { setupCheck, stageOf } from "./check.js";
 import type { Baselines, Comparison } from "./compare.js";
 import { compareWithBaselines } from "./compare.js";
+import { earlierPasses, evidenceKey } from "./evidence.js";
 import { applicableChecks } from "./plan.js";
 import type { Policy } from "./policy.js";
 import type { Run } from "./run.js";
 import { hasFailed } from "./run.js";
 import type { Recorder } from "./suite.js";
-import { earlierPasses, runSuite } from "./suite.js";
+import { runSuite } from "./suite.js";
 
 /** A tree to judge, as a commit that can be checked out. */
 export interface Candidate extends Commit {
@@ -26,7 +28,7 @@ export interface Judgement {
   kind: "pass" | "fail" | "target-red";
   checks: CheckResult[];
   /** One for each check that ran. */
-  comparisons: (Comparison & { check: Check })[];
+  comparisons: (Comparison & { check: Check; facts?: RunFacts })[];
 }
 
 export const nothingToJudge: Judgement = { kind: "pass", checks: [], comparisons: [] };
@@ -34,13 +36,15 @@ export const nothingToJudge: Judgement = { kind: "pass", checks: [], comparisons
 /** Judges trees against their baselines, and remembers the runs of both. */
 export class Judge {
   private readonly ctx: Context<"repo" | "settings" | "output" | "signal">;
-  private readonly checks: Check[];
+  readonly checks: Check[];
   private readonly policy: Policy;
   private readonly recorder: Recorder;
   /** Keyed by commit and check name. */
   private readonly baselineRuns = new Map<string, { failure?: Run }>();
-  /** All tries so far, keyed by tree and check names. */
+  /** All tries so far, keyed by tree, base and check names. */
   private readonly tried = new Map<string, Run[][]>();
+  /** The `copy` files of the last candidate. */
+  private copies?: Copies;
 
   constructor(
     ctx: Context<"repo" | "settings" | "output" | "signal">,
@@ -62,7 +66,8 @@ export class Judge {
     const checks = changed ? await applicableChecks(ctx, this.checks, base, changed) : this.checks;
     if (checks.length === 0) return this.judgement(checks, []);
 
-    const suite = { at: candidate, base, checks, copies: await filesToCopy(ctx), recorder };
+    this.copies = await filesToCopy(ctx);
+    const suite = { at: candidate, base, checks, copies: this.copies, recorder };
     const mayReuse = policy.reusePassesOf === "candidate";
     const reused = mayReuse && (await earlierPasses(ctx, suite));
     if (reused)
@@ -72,12 +77,13 @@ export class Judge {
       );
 
     // Different checks may apply to two candidates that have the same tree.
-    const key = JSON.stringify([candidate.tree, checks.map(({ name }) => name)]);
+    const key = JSON.stringify([candidate.tree, base, checks.map(({ name }) => name)]);
     const history = (mayReuse && this.tried.get(key)) || [];
     this.tried.set(key, history);
     const compare = (run: Run) => ({
       ...compareWithBaselines(run, baselines, policy, (commit) => this.baselineRuns.get(`${commit} ${run.check.name}`)),
       check: run.check,
+      facts: run.facts,
     });
     const counts = (run: Run) => this.countsAgainst(compare(run));
     // Compare again each time: once a baseline is known to have the same failure, that run no longer counts as a try.
@@ -125,6 +131,24 @@ export class Judge {
       const failure = runs.find(({ check, result }) => hasFailed(result) && [name, setupCheck].includes(check.name));
       baselineRuns.set(`${commit} ${name}`, { failure });
     }
+  }
+
+  /** How many tests a check has on a baseline. Only if no evidence tells, and `isWorthARun`, is the check run there. */
+  async testsOn(
+    at: Commit,
+    check: Check,
+    { comparisons }: Judgement,
+    isWorthARun: () => Promise<boolean>,
+  ): Promise<TestCount | undefined> {
+    const { repo, settings } = this.ctx;
+    const applied = comparisons.map((comparison) => comparison.check);
+    const copies = this.copies ?? (await filesToCopy(this.ctx));
+    const factsAfter = async (checks: Check[]) =>
+      (await repo.store.get("evidence", evidenceKey(settings, { at, checks, copies }, check)))?.facts;
+    const known = (await factsAfter(applied)) ?? (await factsAfter(this.checks));
+    if (known || !(await isWorthARun())) return known?.tests;
+    await this.runBaseline(at.commit, applied.slice(0, applied.indexOf(check) + 1), [check.name]);
+    return (await factsAfter(applied))?.tests;
   }
 
   private countsAgainst({ kind }: Comparison): boolean {

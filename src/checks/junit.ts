@@ -6,6 +6,8 @@ import { XMLParser } from "fast-xml-parser";
 export interface TestReport {
   passed: string[];
   failed: { id: string; message: string }[];
+  /** It counts more tests than it lists. */
+  isPartial?: boolean;
 }
 
 interface Element {
@@ -36,6 +38,7 @@ export function parseReport(xml: string, root: string): TestReport | undefined {
   /** Returns how many failures the suite lists. */
   const visit = (suite: Element, outer: string[]): number => {
     const path = suite.tag === "testsuite" ? [...outer, suite.attributes.name ?? ""] : outer;
+    const casesBefore = cases;
     let listed = 0;
     for (const child of suite.children) {
       if (isSuite(child)) listed += visit(child, path);
@@ -55,6 +58,9 @@ export function parseReport(xml: string, root: string): TestReport | undefined {
       for (const problem of problems) fail(id, problem);
       if (problems.length === 0 && !skipped) report.passed.push(id);
     }
+    // pytest counts subtests, and does not list them.
+    const listsAll = suite.tag === "testsuite" && suite.attributes.name !== "pytest";
+    if (listsAll && Number(suite.attributes.tests) > cases - casesBefore + childSuites(suite)) report.isPartial = true;
     const counted = (Number(suite.attributes.failures) || 0) + (Number(suite.attributes.errors) || 0);
     if (counted <= listed) return listed;
     // The count is part of the id, so that a higher count than on the target is a new failure.
@@ -100,6 +106,11 @@ function without<T>(items: T[], taken: T[], keyOf: (item: T) => string): T[] {
 
 function isSuite({ tag }: Element): boolean {
   return tag === "testsuite" || tag === "testsuites";
+}
+
+/** Node counts a nested suite as one of its parent's tests, even an empty one. */
+function childSuites({ children }: Element): number {
+  return children.filter(isSuite).length;
 }
 
 function isProblem({ tag }: Element): boolean {

@@ -1,4 +1,4 @@
-import { split } from "shlex";
+import { inlineScript, prefixWord, simpleCommands, wordsOf } from "../base/command-line.js";
 
 /**
  * The first rule that denies a shell command, or any simple command in it. In a rule `*` matches anything and the rest
@@ -25,28 +25,6 @@ function toPattern(rule: string): RegExp {
   return new RegExp(`^${source}$`);
 }
 
-const token = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|[<>]&|&>|./gs;
-
-/** Splits at operators, brackets and substitutions outside quotes. */
-function simpleCommands(command: string): string[] {
-  const commands: string[] = [];
-  let current = "";
-  for (const [text] of command.matchAll(token)) {
-    if (/^[;&|()`\n]$/.test(text)) {
-      commands.push(current);
-      current = "";
-    } else if (text !== "\\\n") {
-      current += text;
-    }
-    // Substitutions still run inside double quotes.
-    const substitutions = text.startsWith('"') ? text.matchAll(/\$\(([^)]*)|`([^`]*)`/g) : [];
-    for (const [, bracketed, ticked] of substitutions) commands.push(...simpleCommands(bracketed ?? ticked ?? ""));
-  }
-  return [...commands, current];
-}
-
-const prefixWord = /^(\w+=.*|[!{]|if|then|elif|else|while|until|do|env|exec|command|time|nohup)$/s;
-
 /** The command as written, then unquoted, then without each prefix word (such as `env`) before the program. */
 function formsOf(command: string): string[] {
   const words = wordsOf(command);
@@ -55,16 +33,6 @@ function formsOf(command: string): string[] {
     words.shift();
     forms.push(words.join(" "));
   }
-  const [program = "", flag = "", script] = words;
-  const nested = /(^|\/)(ba|da|z)?sh$/.test(program) && /^-\w*c$/.test(flag) && script;
-  return nested ? [...forms, ...simpleCommands(script).flatMap(formsOf)] : forms;
-}
-
-function wordsOf(command: string): string[] {
-  try {
-    return split(command);
-  } catch {
-    // An unclosed quote.
-    return normalizeSpaces(command).split(" ");
-  }
+  const script = inlineScript(words);
+  return script ? [...forms, ...simpleCommands(script).flatMap(formsOf)] : forms;
 }

@@ -1,6 +1,4 @@
-import { posix } from "node:path";
 import { UserError } from "../base/errors.js";
-import type { ProjectFiles } from "../base/project-files.js";
 import { redact } from "../base/redact.js";
 import type { Context } from "../context/context.js";
 import { configuredRegions } from "../context/settings.js";
@@ -70,17 +68,4 @@ export async function requirePermitted(
     `The rule "${denial.rule}" under [permissions] denies the check ${denial.check} (${denial.command}).`,
     ["Change the rule or the check in ambit.toml."],
   );
-}
-
-/** Dependencies with a relative path that is outside the repository. In a worktree, such a path does not exist. */
-export async function dependenciesOutside(files: ProjectFiles): Promise<string[]> {
-  const manifests = ["package.json", "Cargo.toml", "go.mod", "pyproject.toml", "requirements.txt"];
-  const found: string[] = [];
-  for (const name of manifests.filter((manifest) => files.names.includes(manifest))) {
-    const byPath = /(?:"(?:file|link|portal):|\bpath\s*=\s*"|=>\s*|^-e\s+)(\.[^"\s]*)/gm;
-    for (const [text, path = ""] of (await files.text(name))?.matchAll(byPath) ?? []) {
-      if (posix.normalize(path).startsWith("..")) found.push(`${text.replaceAll('"', "")} in ${name}`);
-    }
-  }
-  return found;
 }

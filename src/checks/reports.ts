@@ -35,7 +35,7 @@ export async function removeReports(slot: Slot, report: string): Promise<void> {
 }
 
 /** Returns undefined unless there is a report and all of it can be read. */
-export async function readReports(slot: Slot, report: string): Promise<TestReport | undefined> {
+export async function readReports(slot: Slot, report: string): Promise<(TestReport & { skipped: number }) | undefined> {
   const texts = (await reportFiles(slot, report)).map((file) => readText(file) ?? "");
   // Runners that write a file for each suite also write one for a suite without tests.
   const withTests = texts.filter(
@@ -44,5 +44,10 @@ export async function readReports(slot: Slot, report: string): Promise<TestRepor
   );
   const reports = withTests.map((text) => parseReport(text, slot.path));
   if (reports.length === 0 || reports.includes(undefined)) return undefined;
-  return { passed: reports.flatMap((one) => one?.passed ?? []), failed: reports.flatMap((one) => one?.failed ?? []) };
+  return {
+    passed: reports.flatMap((one) => one?.passed ?? []),
+    failed: reports.flatMap((one) => one?.failed ?? []),
+    isPartial: reports.some((one) => one?.isPartial),
+    skipped: withTests.join("").match(/<skipped[\s/>]/g)?.length ?? 0,
+  };
 }

@@ -1,6 +1,8 @@
+import type { Stats } from "node:fs";
 import { join } from "node:path";
 import which from "which";
 import { formatDuration } from "../base/duration.js";
+import { listFolder, readText, statOf } from "../base/files.js";
 import { newId } from "../base/ids.js";
 import type { ProcessId } from "../base/processes.js";
 import { redact } from "../base/redact.js";
@@ -8,6 +10,7 @@ import { describeExit, runLogged } from "../base/spawn.js";
 import type { Context } from "../context/context.js";
 import type { Repo } from "../context/repo.js";
 import { type Slot, updateSlot } from "../context/slots.js";
+import type { RunFacts } from "../model/evidence.js";
 import type { CheckResult } from "../model/outcome.js";
 import { withEnvironment } from "../workspace/environment.js";
 import type { Check } from "./check.js";
@@ -15,7 +18,9 @@ import { excerpt } from "./excerpt.js";
 import { lintFindings } from "./findings.js";
 import { hidesFailures } from "./hidden-failures.js";
 import type { TestReport } from "./junit.js";
+import { recipeOf, type Tree } from "./recipe/recipe.js";
 import { ownReportFile, readReports, removeReports } from "./reports.js";
+import { type EarlyStop, earlyStop } from "./stopped-early.js";
 
 const defaultTimeoutMs = 30 * 60_000;
 
@@ -30,6 +35,10 @@ export interface Run {
   report?: TestReport;
   /** Set if a linter failed and its output can be parsed. */
   findings?: string[];
+  /** Set if it failed, and may not have reached all of its tests. */
+  earlyStop?: EarlyStop;
+  /** Absent if it did not run to an end. */
+  facts?: RunFacts;
 }
 
 export function hasFailed({ status }: CheckResult): boolean {
@@ -54,6 +63,15 @@ export function checkLog(repo: Repo, name: string): string {
   return join(repo.stateDir, "checks", `${newId(`${name.replace(/\W/g, "-").slice(0, 40)}-`)}.log`);
 }
 
+const picksByChange = /\bAMBIT_BASE\b|--(changed|onlyChanged|affected|testmon)/;
+const maxScriptBytes = 2 ** 20;
+
+function filesIn({ path: root }: Slot): Tree {
+  const isScript = (stat?: Stats) => stat?.isFile() && stat.size < maxScriptBytes;
+  const text = async (path: string) => (isScript(statOf(join(root, path))) ? readText(join(root, path)) : undefined);
+  return { paths: listFolder(root), text };
+}
+
 /** Runs one check in a worktree that has been prepared for it. */
 export function runCheck(
   { repo, output, signal }: Context<"repo" | "output" | "signal">,
@@ -69,6 +87,7 @@ export function runCheck(
     if (tool && !which.sync(tool, { nothrow: true, path: env.PATH })) {
       return { check, result: { name, command, status: "not-run", output: `${check.tool} is not installed` } };
     }
+    const recipe = await recipeOf(check.command, filesIn(slot));
     if (reportPath) await removeReports(slot, reportPath);
     const [log, began] = [checkLog(repo, name), Date.now()];
     const slow = setTimeout(
@@ -104,11 +123,17 @@ export function runCheck(
         result: fail("timed-out", excerpt(run.output), `It timed out after ${formatDuration(timeoutMs)}.`),
       };
     const report = reportPath ? await readReports(slot, reportPath) : undefined;
+    const facts: RunFacts = {
+      files: [...new Set(recipe.map(({ path }) => path))],
+      tests: report && { ran: report.passed.length + report.failed.length, skipped: report.skipped },
+      isSelective:
+        [check.command, ...recipe.map(({ text }) => text)].some((text) => picksByChange.test(text)) || undefined,
+    };
     // If a test exits the whole process with status 0, the missing report is the only sign.
     const missing =
       reportPath && !report && (!check.detected || run.code !== 0) ? "It wrote no readable report of its tests." : "";
     if (run.code === 0 && !missing && !report?.failed.length)
-      return { check, report, result: { ...ended, status: "passed", output: "" } };
+      return { check, report, facts, result: { ...ended, status: "passed", output: "" } };
     const result = fail(
       "failed",
       excerpt(run.output),
@@ -120,7 +145,10 @@ export function runCheck(
     return {
       check,
       result,
+      facts,
       exitCode: run.code,
+      earlyStop:
+        report && earlyStop({ command: check.command, recipe, env, report, exitCode: run.code, output: run.output }),
       findings: check.kind === "lint" ? lintFindings(run.output, slot.path) : undefined,
       report: report && !run.signal && !hidesFailures(report, run.output) ? report : undefined,
     };

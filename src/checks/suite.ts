@@ -1,20 +1,20 @@
-import { createHash } from "node:crypto";
+import { statfsSync } from "node:fs";
+import { UserError } from "../base/errors.js";
 import type { ProcessId } from "../base/processes.js";
 import { redact } from "../base/redact.js";
 import type { Context } from "../context/context.js";
-import type { Settings } from "../context/settings.js";
-import { gitIn } from "../context/slots.js";
+import { gitIn, type Slot } from "../context/slots.js";
 import { GitError } from "../git/git.js";
-import type { Commit } from "../git/objects.js";
 import type { Events } from "../model/events.js";
-import type { Copies } from "../workspace/copy.js";
 import { withSlot } from "../workspace/pool.js";
-import { platform, prepareWorktree, type SetupFailure } from "../workspace/setup.js";
+import { withIndexWatch } from "../workspace/reuse/tracked-files.js";
+import { prepareWorktree, type SetupFailure } from "../workspace/setup.js";
 import type { Check } from "./check.js";
 import { setupCheck } from "./check.js";
+import { evidenceOf, type Given } from "./evidence.js";
 import { excerpt } from "./excerpt.js";
 import { deniedBy } from "./permissions.js";
-import { checkLog, hasPassed, type Run, runCheck } from "./run.js";
+import { checkLog, hasFailed, type Run, runCheck } from "./run.js";
 
 /** Why a check runs: for the first time, once more after it failed, or on a baseline to compare with. */
 export type RunReason = "first" | "again" | "baseline";
@@ -31,40 +31,11 @@ export interface Recorder {
   finished(evidence: Events["check.finished"]): Promise<void>;
 }
 
-export interface Suite {
-  at: Commit;
-  base: string;
-  checks: Check[];
-  copies: Copies;
+export interface Suite extends Given {
   recorder: Recorder;
   isBaseline?: boolean;
   failedBefore(check: Check): boolean;
   stopsAt(run: Run): boolean;
-}
-
-/** Checks share a worktree, so the key includes the checks that ran earlier. */
-function evidenceKey(
-  settings: Settings,
-  { at, checks, copies }: Pick<Suite, "at" | "checks" | "copies">,
-  check: Check,
-): string {
-  const commands = checks.slice(0, checks.indexOf(check) + 1).map(({ command, report }) => [command, report]);
-  const facts = [at.tree, commands, settings.config.setup?.command ?? null, copies.fingerprint, platform];
-  return createHash("sha256").update(JSON.stringify(facts)).digest("hex");
-}
-
-/** Returns earlier passes only if all these checks have one, because a check may need what an earlier one built. */
-export async function earlierPasses(
-  { repo, settings }: Context<"repo" | "settings">,
-  suite: Pick<Suite, "at" | "checks" | "copies">,
-): Promise<Run[] | undefined> {
-  const runs: Run[] = [];
-  for (const check of suite.checks) {
-    const evidence = await repo.store.get("evidence", evidenceKey(settings, suite, check));
-    if (!evidence || !hasPassed(evidence)) return undefined;
-    runs.push({ check, result: { ...evidence, name: check.name, reused: true } });
-  }
-  return runs;
 }
 
 function failedSetup({ command, reason, output, log }: Omit<SetupFailure, "log"> & { log?: string }): Run {
@@ -80,35 +51,73 @@ function failedSetup({ command, reason, output, log }: Omit<SetupFailure, "log">
   };
 }
 
-/** Runs checks in order, on a commit, in a clean worktree that no agent has used. */
-export function runSuite(ctx: Context<"repo" | "settings" | "output" | "signal">, suite: Suite): Promise<Run[]> {
-  const { at, base, copies, recorder } = suite;
-  return withSlot(ctx, { kind: "check" }, at.commit, async (slot) => {
-    const denied = (command: string) => deniedBy(command, ctx.settings.config.deny);
-    const failure = await prepareWorktree(ctx, slot, {
-      at,
-      base,
-      copies,
-      log: checkLog(ctx.repo, setupCheck),
-      deniedBy: denied,
-    }).catch((error) => {
-      // The task's tree may be the cause, such as a file that a git filter rejects, so treat this as a failed check.
-      if (!(error instanceof GitError)) throw error;
-      return { command: "git checkout", reason: "could not be checked out", output: error.message };
-    });
-    if (failure) return [failedSetup(failure)];
+type SuiteContext = Context<"repo" | "settings" | "output" | "signal">;
 
-    const runs: Run[] = [];
-    for (const check of suite.checks) {
-      // A formatter that rewrites files must not change the tree that the next check sees.
-      if (runs.length > 0) await gitIn(slot).run(["reset", "-q", "--hard", at.commit]);
-      const runReason = suite.isBaseline ? "baseline" : suite.failedBefore(check) ? "again" : "first";
-      const run = await runCheck(ctx, slot, check, base, (id) => recorder.started(check.name, id, runReason));
-      if (run.result.status === "passed" && suite.failedBefore(check)) run.result.status = "flaky";
-      await recorder.finished({ key: evidenceKey(ctx.settings, suite, check), tree: at.tree, result: run.result });
-      runs.push(run);
-      if (suite.stopsAt(run)) break;
-    }
-    return runs;
-  });
+const minFreeBytes = 2 ** 20;
+
+/** A failure on a full disk says nothing about the tree. */
+function requireRoom({ path }: Slot, { output }: Run["result"]): void {
+  const { bavail, blocks, bsize } = statfsSync(path);
+  // A tool may have deleted its half-written files, and then only its message shows what happened.
+  const needed = /\bENOSPC\b|No space left on device/.test(output) ? 100 * minFreeBytes : minFreeBytes;
+  if (blocks === 0 || bavail * bsize >= needed) return;
+  throw new UserError("disk-full", `The checks could not run, because the disk of ${path} is full.`, [
+    "Free some space, as with: ambit gc",
+  ]);
+}
+
+async function runIn(ctx: SuiteContext, slot: Slot, suite: Suite): Promise<Run[]> {
+  const { at, base, copies, recorder } = suite;
+  const denied = (command: string) => deniedBy(command, ctx.settings.config.deny);
+  const log = checkLog(ctx.repo, setupCheck);
+  const failure = await prepareWorktree(ctx, slot, { at, base, copies, log, deniedBy: denied });
+  if (failure) {
+    const run = failedSetup(failure);
+    requireRoom(slot, run.result);
+    return [run];
+  }
+
+  const runs: Run[] = [];
+  for (const check of suite.checks) {
+    // A formatter that rewrites files must not change the tree that the next check sees.
+    if (runs.length > 0) await gitIn(slot).run(["reset", "-q", "--hard", at.commit]);
+    const runReason = suite.isBaseline ? "baseline" : suite.failedBefore(check) ? "again" : "first";
+    const run = await withIndexWatch(slot, () =>
+      runCheck(ctx, slot, check, base, (id) => recorder.started(check.name, id, runReason)),
+    );
+    if (hasFailed(run.result)) requireRoom(slot, run.result);
+    if (run.result.status === "passed" && suite.failedBefore(check)) run.result.status = "flaky";
+    await recorder.finished(evidenceOf(ctx, suite, run));
+    runs.push(run);
+    if (suite.stopsAt(run)) break;
+  }
+  return runs;
+}
+
+/** What git says of a tree that no clone could check out. */
+const unwritableTree =
+  /smudge filter .* failed|external filter .* failed|invalid path|File name too long|failed to encode/;
+
+/** Whether git or a system call failed. A killed git is left to the caller, who knows whether to go on. */
+function isOwnFailure(error: unknown): error is Error {
+  return error instanceof GitError ? !error.killed : error instanceof Error && "syscall" in error;
+}
+
+/**
+ * Runs checks in order, on a commit, in a clean worktree that no agent has used. If Ambit cannot provide one, that is
+ * an error, and no verdict on the tree.
+ */
+export async function runSuite(ctx: SuiteContext, suite: Suite): Promise<Run[]> {
+  const attempt = () => withSlot(ctx, { kind: "check" }, suite.at.commit, (slot) => runIn(ctx, slot, suite));
+  try {
+    // A worktree in which something went wrong is not used again.
+    return await attempt().catch((error) => (isOwnFailure(error) ? attempt() : Promise.reject(error)));
+  } catch (error) {
+    if (!isOwnFailure(error)) throw error;
+    // The baseline is tried next. If it cannot be checked out either, the machine is at fault, and that ends here.
+    if (error instanceof GitError && unwritableTree.test(error.reason) && !suite.isBaseline)
+      return [failedSetup({ command: "git checkout", reason: "could not be checked out", output: error.message })];
+    const message = `Ambit could not prepare a worktree, so the checks gave no result: ${redact(error.message)}`;
+    throw new UserError("no-worktree", message, ["Fix that. To look for the cause: ambit doctor"], { cause: error });
+  }
 }

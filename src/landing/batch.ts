@@ -21,6 +21,7 @@ import type { Target } from "./target.js";
 import { settingsOf } from "./target-settings.js";
 import { openTarget } from "./targets.js";
 import { teamSettings } from "./team-settings.js";
+import { countableTogether, screen } from "./weakened-gate.js";
 
 const maxErrorsInARow = 3;
 
@@ -43,11 +44,14 @@ async function land(
   batch: Batch,
   target: Target,
   steps: Step[],
-  { checks }: Judgement,
+  judgement: Judgement,
   notes: string[],
 ): Promise<boolean> {
+  const screening = await screen(batch, steps, judgement);
+  if (screening.kind === "split") await judgeAndLand(batch, target, screening.steps, notes);
+  if (screening.kind !== "clear") return false;
   batch.drainer.runningChecks = undefined;
-  const result = await moveTarget(batch, target, steps, checks, notes);
+  const result = await moveTarget(batch, target, steps, judgement.checks, [...notes, ...screening.notes]);
   if (result.kind === "stale" && result.note) notes.push(result.note);
   if (result.kind === "moved") notes.length = 0;
   if (result.kind !== "blocked") return result.kind === "moved";
@@ -151,7 +155,7 @@ export async function drainBatch(ctx: Context, drainer: Drainer, notes: string[]
     const batch = { ctx: current, drainer, tip, checks, judge };
     tasks = await beginBatch(current.settings, drainer, tip.commit);
     canDrain = true;
-    const steps = await integrate(batch, tasks);
+    const steps = await countableTogether(batch, await integrate(batch, tasks));
     drainer.runningChecks = { tasks: steps.map(({ task }) => task), controller };
     if (steps.length > 0) await judgeAndLand(batch, target, steps, notes);
     drainer.errorsInARow = 0;

@@ -1,11 +1,15 @@
-import { listSome } from "../base/words.js";
+import { count, listSome } from "../base/words.js";
 import { subtract } from "../scope/overlap.js";
 import type { PathRules, Scope } from "../scope/region.js";
 
 /** A reason why a person must see a proposal before it lands, though it is within its scope. */
 export type Concern =
   /** The agent asked for these paths and did not get them, so its work may be only a part of the task. */
-  { kind: "widen-refused"; paths: string[] };
+  | { kind: "widen-refused"; paths: string[] }
+  /** The work changes these scripts or settings, which decide how a check runs. */
+  | { kind: "check-changed"; check: string; parts: string[] }
+  /** A check's report has lost this many of the target's tests. */
+  | { kind: "fewer-tests"; check: string; lost: number };
 
 /** The concerns that a person knew of when they cleared the proposal with this tree. */
 export interface AcceptedConcerns {
@@ -18,6 +22,10 @@ export function describeConcern(concern: Concern): string {
   switch (concern.kind) {
     case "widen-refused":
       return `was refused ${listSome(concern.paths)}, so its work may be incomplete`;
+    case "check-changed":
+      return `changed how the check ${concern.check} runs: ${listSome(concern.parts)}`;
+    case "fewer-tests":
+      return `deleted or skipped ${count(concern.lost, "test")} of the check ${concern.check}`;
   }
 }
 

@@ -3,6 +3,7 @@ import type { Scope } from "../scope/region.js";
 import type { Closing, Question } from "./cards/card.js";
 import type { AttemptRecord, Block, Recovered, Resolution, Resolved } from "./cards/resolution.js";
 import type { AcceptedConcerns, Concern } from "./concerns.js";
+import type { RunFacts } from "./evidence.js";
 import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
 import type { Drainer, Move } from "./queue.js";
 import type { ScopeRequest } from "./requests.js";
@@ -122,7 +123,7 @@ interface OtherEvents {
     blockers: { task: string; path: string }[];
   };
   /** `key` binds the result to the tree, the command, the set-up and the platform. */
-  "check.finished": { key: string; tree: string; result: CheckResult };
+  "check.finished": { key: string; tree: string; result: CheckResult; facts?: RunFacts };
 }
 
 export type Events = TaskEvents & CardEvents & QueueEvents & OtherEvents;

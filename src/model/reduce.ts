@@ -1,7 +1,8 @@
 import type { Card } from "./cards/card.js";
 import { isCardEvent, reduceCard } from "./cards/reduce.js";
 import type { Event } from "./events.js";
-import type { CheckResult, Totals } from "./outcome.js";
+import type { Evidence } from "./evidence.js";
+import type { Totals } from "./outcome.js";
 import type { Queue } from "./queue.js";
 import { isTaskEvent, reduceTask } from "./reduce-task.js";
 import type { Task } from "./task.js";
@@ -12,7 +13,7 @@ export interface Views {
   tasks: Task;
   cards: Card;
   queues: Queue;
-  evidence: CheckResult;
+  evidence: Evidence;
   totals: Totals;
 }
 
@@ -47,8 +48,8 @@ export function updateFor(event: Event): Update | undefined {
     case "move.settled":
       return queue({ move: undefined });
     case "check.finished": {
-      const { key, result } = event.data;
-      return { view: "evidence", id: key, apply: () => result };
+      const { key, result, facts } = event.data;
+      return { view: "evidence", id: key, apply: () => (facts ? { ...result, facts } : result) };
     }
     case "usage.recorded":
       return { view: "totals", id, apply: (totals = noTotals) => addTurn(totals, event.data.usage) };

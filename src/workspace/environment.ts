@@ -16,7 +16,7 @@ const credentials = /^((GITHUB|GH|GITEA|AMBIT)_TOKEN|(GH|GITHUB)_ENTERPRISE_TOKE
 const searchPaths = ["PATH", "NODE_PATH", "PYTHONPATH", "PYTHONHOME", "CLASSPATH", "LD_LIBRARY_PATH"];
 
 /** The caller's environment, without anything that could load code from another checkout. */
-function isolated(repo: Repo, worktree: string): NodeJS.ProcessEnv {
+export function sharedEnvironment(repo: Repo): NodeJS.ProcessEnv {
   const inherited = inheritedEnvironment();
   const env = Object.fromEntries(
     Object.entries(inherited).filter(([name]) => !checkoutVariables.test(name) && !credentials.test(name)),
@@ -28,6 +28,11 @@ function isolated(repo: Repo, worktree: string): NodeJS.ProcessEnv {
     if (kept?.length) env[name] = kept.join(delimiter);
     else delete env[name];
   }
+  return env;
+}
+
+function isolated(repo: Repo, worktree: string): NodeJS.ProcessEnv {
+  const env = sharedEnvironment(repo);
   const own = [join(worktree, "node_modules", ".bin"), join(worktree, ".venv", "bin")];
   env.PATH = [...own, env.PATH ?? "/usr/bin:/bin"].join(delimiter);
   env.PWD = worktree;

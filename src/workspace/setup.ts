@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { basename, join } from "node:path";
 import which from "which";
 import { formatDuration } from "../base/duration.js";
@@ -14,12 +13,13 @@ import { matches } from "../scope/match.js";
 import { type Copies, copyInto } from "./copy.js";
 import { dependencyFolders, detectSetup, setupInputNames } from "./detect-setup.js";
 import { withEnvironment } from "./environment.js";
+import { setupKey } from "./reuse/setup-key.js";
+import { recordOutput, restoreOutput } from "./reuse/setup-output.js";
+import { attributesChanged } from "./reuse/tracked-files.js";
 import { emptySubmodules, fillSubmodules } from "./submodules.js";
 import { checkOut, clean } from "./worktree.js";
 
 const defaultTimeoutMs = 30 * 60_000;
-
-export const platform = `${process.platform} ${process.arch} node ${process.version}`;
 
 export interface SetupFailure {
   command: string;
@@ -56,21 +56,6 @@ function isNamed(names: string[], name: string): boolean {
 
 export function isSetupInput(path: string): boolean {
   return isNamed(setupInputNames, basename(path));
-}
-
-/**
- * A hash that changes when the set-up must run again: its command, the manifests, lockfiles and files that it names.
- */
-async function setupKey(settings: Settings, slot: Slot, command: string, copies: Copies): Promise<string> {
-  const named = command
-    .split(/[\s;&|<>()'"=]+/)
-    .filter((word) => /^(\.\/)?\w/.test(word) && !word.includes("..") && statOf(join(slot.path, word)));
-  const inputs = [...setupInputNames.map((name) => `**/${name}`), ...named, ...(settings.config.setup?.inputs ?? [])];
-  const { bytes } = await gitIn(slot).run(["ls-files", "-s", "-z", "--", ...inputs.map((input) => `:(glob)${input}`)]);
-  return createHash("sha256")
-    .update([command, platform, copies.fingerprint, ""].join("\0"))
-    .update(bytes)
-    .digest("hex");
 }
 
 function containsDependencies(output: string): boolean {
@@ -112,8 +97,12 @@ export async function prepareWorktree(
   slot: Slot,
   { at, base, copies, log, deniedBy }: PrepareOptions,
 ): Promise<SetupFailure | undefined> {
+  const isForCheck = slot.kind === "check";
+  // This comes first, so that the checkout has the last word on a path that is tracked now.
+  const isIntact = !isForCheck || (await restoreOutput(slot, slot.setup?.outputs ?? []));
   await emptySubmodules(gitIn(slot));
   await checkOut(slot, at.commit);
+  if (isForCheck && (await attributesChanged(slot))) await checkOut(slot, at.commit);
   // Clean first, so that a file left from the worktree's previous use is not read as a manifest.
   await clean(slot, slot.setup?.outputs ?? []);
   const names = listFolder(slot.path).filter((name) => !slot.setup?.outputs.includes(name));
@@ -123,8 +112,8 @@ export async function prepareWorktree(
   });
   for (const tool of missing) ctx.output.note(`No dependencies were installed with ${tool}, which is not on the PATH.`);
 
-  const key = command && (await setupKey(ctx.settings, slot, command, copies));
-  const isReusable = isSetupReusable(ctx.settings, slot, key, at.tree);
+  const key = command && (await setupKey(ctx.settings, slot, command, { at, base, copies }));
+  const isReusable = isIntact && isSetupReusable(ctx.settings, slot, key, at.tree);
   if (!isReusable && slot.setup) {
     updateSlot(slot, { setup: undefined });
     await clean(slot, []);
@@ -161,6 +150,8 @@ export async function prepareWorktree(
       reason: run.timedOut ? `timed out after ${formatDuration(timeoutMs)}` : describeExit(run),
     };
   }
-  updateSlot(slot, { setup: { key, tree: at.tree, outputs: await collectOutputs(slot) } });
+  const outputs = await collectOutputs(slot);
+  if (isForCheck) await recordOutput(slot, outputs);
+  updateSlot(slot, { setup: { key, tree: at.tree, outputs } });
   return undefined;
 }

@@ -7,7 +7,6 @@ import { UserError } from "../../base/errors.js";
 import { statOf } from "../../base/files.js";
 import { count, listSome } from "../../base/words.js";
 import { deniedBy } from "../../checks/permissions.js";
-import { dependenciesOutside } from "../../checks/plan.js";
 import { configFile } from "../../config/config.js";
 import type { Context } from "../../context/context.js";
 import { hiddenPart } from "../../context/home.js";
@@ -16,6 +15,7 @@ import { requireIdentity } from "../../git/repository.js";
 import { usualSettings } from "../../landing/target-settings.js";
 import type { Diagnosis, Finding } from "../../model/outcome.js";
 import { restoreLeases } from "../../store/claims.js";
+import { dependenciesOutside } from "../../workspace/local-dependencies.js";
 import { workspacesFolder } from "../../workspace/worktree.js";
 import { failure } from "../proposals/report.js";
 import { requirePerson } from "../tasks/find.js";
@@ -60,7 +60,7 @@ async function workspaces(repo: Repo): Promise<string | Finding[]> {
 }
 
 async function gate(ctx: Context<"repo" | "settings" | "caller">): Promise<Finding[]> {
-  const { target, files, checks, setup } = await currentGate(ctx);
+  const { target, commit, checks, setup } = await currentGate(ctx);
   const command = (name: string, text: string, detected: boolean): Finding => {
     const rule = deniedBy(text, ctx.settings.config.deny);
     return rule
@@ -77,7 +77,7 @@ async function gate(ctx: Context<"repo" | "settings" | "caller">): Promise<Findi
         `${tool} is not installed, so the project's dependencies cannot be installed.\nInstall it, or give \`setup\` and [checks] in ${configFile}.`,
       ),
     ),
-    ...(await dependenciesOutside(files)).map((dependency) =>
+    ...(await dependenciesOutside(ctx.repo.git, commit)).map((dependency) =>
       warning("set-up", `${dependency} points out of the repository, so it will be missing in a worktree.`),
     ),
     ...checks.map((check) =>

@@ -22,7 +22,7 @@ export async function currentGate(ctx: Context<"repo" | "settings" | "caller">) 
   const { commit } = await knownTip(ctx, target);
   const files = await projectFilesAt(ctx.repo.git, commit);
   const [checks, setup] = await Promise.all([checksFor(ctx, commit), setupFor(ctx.settings, files)]);
-  return { target, files, checks, setup };
+  return { target, commit, checks, setup };
 }
 
 /** Whether a check's tool is missing. A tool that set-up may install into a worktree is assumed to be present. */

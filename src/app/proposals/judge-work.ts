@@ -2,9 +2,11 @@ import type { Check } from "../../checks/check.js";
 import type { Judgement } from "../../checks/judge.js";
 import { Judge } from "../../checks/judge.js";
 import { landingPolicy } from "../../checks/policy.js";
+import { gateChanges } from "../../checks/recipe/changes.js";
 import { describeCheckStart } from "../../checks/suite.js";
 import type { Context } from "../../context/context.js";
-import { privateCommit } from "../../git/objects.js";
+import { type Commit, privateCommit, resolveCommit } from "../../git/objects.js";
+import { describeConcern } from "../../model/concerns.js";
 
 interface Work {
   task: string;
@@ -32,5 +34,11 @@ export async function judgeWork(
     finished: (evidence) => ctx.repo.transact((tx) => tx.append(task, "check.finished", evidence)),
   });
   const commit = await privateCommit(ctx.repo.git, tree, [parent], `Check of ${task}`);
-  return judge.judge({ commit, tree, changed }, { commits: [baseline] }, tries);
+  const candidate = { commit, tree, changed };
+  const judgement = await judge.judge(candidate, { commits: [baseline] }, tries);
+  if (judgement.kind !== "pass") return judgement;
+  const tip = (await resolveCommit(ctx.repo.git, baseline)) as Commit;
+  for (const change of await gateChanges(ctx.repo.git, { judge, judgement, candidate, tip }))
+    ctx.output.note(`${task} ${describeConcern(change)}.`);
+  return judgement;
 }

@@ -2,20 +2,20 @@ import { UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
 import { excerpt } from "../../checks/excerpt.js";
 import { deniedBy } from "../../checks/permissions.js";
-import { dependenciesOutside } from "../../checks/plan.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { taskFile } from "../../context/repo.js";
 import { gitIn, type Slot, updateSlot } from "../../context/slots.js";
-import { type Commit, projectFilesAt } from "../../git/objects.js";
+import type { Commit } from "../../git/objects.js";
 import { filesToCopy } from "../../workspace/copy.js";
+import { dependenciesOutside } from "../../workspace/local-dependencies.js";
 import { withSlot } from "../../workspace/pool.js";
 import { prepareWorktree } from "../../workspace/setup.js";
 import { emptySubmodules, fillSubmodules } from "../../workspace/submodules.js";
 
 /** Hints for a failure that no task caused: a dependency's path is outside the repository, and fails in a worktree. */
 export async function outsideDependencyHints(repo: Repo, commit: string): Promise<string[]> {
-  const found = await dependenciesOutside(await projectFilesAt(repo.git, commit));
+  const found = await dependenciesOutside(repo.git, commit);
   return found.map(
     (dependency) =>
       `${dependency} points out of the repository, and Ambit's worktrees are in another folder. Let \`setup\` in ambit.toml provide it.`,

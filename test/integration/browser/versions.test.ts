@@ -56,7 +56,9 @@ test("a fork's newer commit is cleared only after it has been shown, on the page
 test("Land is not offered while the diff is loading, or has failed to load", async () => {
   const repo = scratchRepo();
   const page = await openInbox(repo, /Failed to load resource/);
-  const request = new Promise<{ abort(): Promise<void> }>((resolve) => page.route("**/changes?*", resolve, { times: 1 }));
+  const request = new Promise<{ abort(): Promise<void> }>((resolve) =>
+    page.route("**/changes?*", resolve, { times: 1 }),
+  );
   await see(page, "Nothing waits for you");
   await repo.run("Edit", ["-w", "a.txt", "--land", "review"], "echo first > a.txt").done;
   const pending = await request;

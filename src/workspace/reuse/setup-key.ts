@@ -1,0 +1,69 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { readText, statOf } from "../../base/files.js";
+import type { Settings } from "../../context/settings.js";
+import { gitIn, type Slot } from "../../context/slots.js";
+import type { Commit } from "../../git/objects.js";
+import type { Copies } from "../copy.js";
+import { setupInputNames } from "../detect-setup.js";
+import { sourcesOf } from "./setup-sources.js";
+
+export const platform = `${process.platform} ${process.arch} node ${process.version}`;
+
+/** A dependency's own install script may read these: Prisma's client generates itself from the schema. */
+const readByDependencies = ["**/*.prisma"];
+
+function indexEntries(slot: Slot, patterns: string[]): Promise<string[]> {
+  return gitIn(slot).records(["ls-files", "-s", "-z", "--", ...patterns.map((pattern) => `:(glob)${pattern}`)]);
+}
+
+/** The index entries of the files that a set-up's command names, or that are its inputs by their name or the config. */
+function knownInputs(settings: Settings, slot: Slot, command: string): Promise<string[]> {
+  const named = command
+    .split(/[\s;&|<>()'"=]+/)
+    .filter((word) => /^(\.\/)?\w/.test(word) && !word.includes("..") && statOf(join(slot.path, word)));
+  const listed = settings.config.setup?.inputs ?? [];
+  return indexEntries(slot, [
+    ...setupInputNames.map((name) => `**/${name}`),
+    ...readByDependencies,
+    ...named,
+    ...listed,
+  ]);
+}
+
+/** What else a check's set-up depends on. With `inputs` in the config, the user has said that there is nothing else. */
+async function otherInputs(slot: Slot, command: string, known: string[], whole: string[]): Promise<string[]> {
+  const paths = known.map((entry) => entry.slice(entry.indexOf("\t") + 1));
+  const sources = sourcesOf(command, { paths, text: (path) => readText(join(slot.path, path)) });
+  if (sources === "any") return whole;
+  // Most arguments are not files, and then no process is needed.
+  const isPattern = (path: string) => /[*?]/.test(path);
+  const wanted = sources.filter(
+    (path) =>
+      !paths.includes(path) &&
+      path.length < 255 &&
+      !/^(node_modules|\.venv)(\/|$)/.test(path) &&
+      (isPattern(path) || statOf(join(slot.path, path))),
+  );
+  const patterns = wanted.flatMap((path) => (isPattern(path) ? [path, `${path}/**`] : path));
+  return patterns.length > 0 ? indexEntries(slot, patterns) : [];
+}
+
+/** A hash that changes when the set-up must run again. It is strictest where a check will use the result. */
+export async function setupKey(
+  settings: Settings,
+  slot: Slot,
+  command: string,
+  { at, base, copies }: { at: Commit; base: string; copies: Copies },
+): Promise<string> {
+  const known = await knownInputs(settings, slot, command);
+  const isForCheck = slot.kind === "check";
+  const others =
+    isForCheck && !settings.config.setup?.inputs ? await otherInputs(slot, command, known, [at.tree, base]) : [];
+  const env: NodeJS.ProcessEnv = { ...process.env, AMBIT_BASE: base, PWD: undefined };
+  const variables = ["NODE_ENV", ...Array.from(command.matchAll(/\$\{?(\w+)/g), ([, name = ""]) => name)];
+  const values = isForCheck ? variables.map((name) => env[name]) : [];
+  return createHash("sha256")
+    .update(JSON.stringify([command, platform, copies.fingerprint, known, others, values]))
+    .digest("hex");
+}

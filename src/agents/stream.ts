@@ -53,6 +53,8 @@ const loginError =
 export interface Ending {
   /** The error that the CLI reported. */
   error?: string;
+  /** True if the CLI reported that the account has reached a limit. */
+  limited?: boolean;
   /** True if the CLI reported that the model had finished. */
   finished: boolean;
   /** How to log in. */
@@ -71,7 +73,8 @@ function errorSummary(stderr: string): string {
 export function failureOf(spec: TurnSpec, exit: Exit, stderr: string, ending: Ending): string | undefined {
   if (exit.signal || (spec.interactive && exit.code !== 0)) return describeExit(exit);
   if (spec.interactive) return undefined;
-  const { error, finished, login } = ending;
+  const { error, limited, finished, login } = ending;
+  if (limited) return `reached a usage limit${error ? `: ${shorten(error, 400)}` : ""}`;
   if (error === undefined && exit.code === 0) return finished ? undefined : "ended before its model had finished";
   const cause = shorten(error ?? errorSummary(stderr), 400);
   if (loginError.test(cause)) return `is not logged in, or its key was refused (${login}): ${cause}`;

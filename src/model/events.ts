@@ -94,7 +94,8 @@ export interface CardEvents {
   "attempt.started": NonNullable<Resolution["running"]>;
   "attempt.ended": { attempt: AttemptRecord; resolved?: Resolved };
   /** The attempt does not count toward the limit. */
-  "attempt.voided": { why: string };
+  /** With `alsoPrevious`, the attempt that ended before this one does not count either. */
+  "attempt.voided": { why: string; alsoPrevious?: boolean };
 }
 
 export interface QueueEvents {

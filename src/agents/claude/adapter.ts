@@ -18,6 +18,10 @@ interface Event {
   type: string;
   subtype?: string;
   message?: { content?: { type: string; text?: string; name?: string; input?: Record<string, unknown> }[] };
+  /** On an `assistant` event that only reports a failed request. */
+  error?: string;
+  parent_tool_use_id?: string | null;
+  api_error_status?: number | null;
   is_error?: boolean;
   result?: string;
   errors?: string[];
@@ -63,21 +67,25 @@ function workFlags(spec: TurnSpec): string[] {
 
 function reader(spec: TurnSpec): TurnReader {
   let result: Event | undefined;
+  let lastError: string | undefined;
   return {
     line(raw) {
       const event = parseEvent<Event>(raw);
       if (event?.type === "result") result = event;
       if (event?.subtype === "api_retry") return ["The API did not answer. Trying again."];
       if (event?.type !== "assistant") return [];
+      if (!event.parent_tool_use_id) lastError = event.error;
       return (event.message?.content ?? []).flatMap((block) =>
         block.type === "tool_use" ? toolProgressLine(spec, block.name, block.input) : progressLine(block.text),
       );
     },
     end(exit, stderr) {
       // After an API error, `subtype` still says "success".
-      const error = result?.is_error ? result.result || result.errors?.join(" ") || result.subtype : undefined;
+      const limited = lastError === "rate_limit" || lastError === "billing_error" || result?.api_error_status === 429;
+      const error =
+        result?.is_error || limited ? result?.result || result?.errors?.join(" ") || result?.subtype : undefined;
       return {
-        failure: failureOf(spec, exit, stderr, { error, finished: !!result, login: "claude auth login" }),
+        failure: failureOf(spec, exit, stderr, { error, limited, finished: !!result, login: "claude auth login" }),
         usage: usageOf(result),
         answer: result?.structured_output
           ? JSON.stringify(result.structured_output)

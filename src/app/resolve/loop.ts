@@ -41,6 +41,8 @@ export class ResolverLoop {
   private readonly agent: Agent | undefined;
   /** The checks come from the incoming side, so each incoming commit gets its own judge. */
   private judging?: { incoming: string; judge: Judge };
+  /** How the last attempt of this loop failed, if it failed at once. */
+  private instantFailure?: string;
 
   constructor(lease: Lease, source: Source, agent: Agent | undefined) {
     this.lease = lease;
@@ -77,8 +79,8 @@ export class ResolverLoop {
     return finished;
   }
 
-  private async voidAttempt(why: string): Promise<undefined> {
-    await this.lease.transact((tx) => tx.append(this.lease.id, "attempt.voided", { why }));
+  private async voidAttempt(why: string, alsoPrevious?: boolean): Promise<undefined> {
+    await this.lease.transact((tx) => tx.append(this.lease.id, "attempt.voided", { why, alsoPrevious }));
     return undefined;
   }
 
@@ -152,14 +154,27 @@ export class ResolverLoop {
     const brokeRules = turn !== undefined && turn.breaches.length > 0;
     if (turn?.isOutage && !brokeRules)
       return (await this.voidAttempt("the agent's service failed")) ?? { kind: "outage", turn };
-    return this.record(layout, start, await judgeAttempt(ctx, layout, start, resolution, judge, turn), brokeRules);
+    const previous = this.instantFailure;
+    this.instantFailure = undefined;
+    if (turn?.instantFailure !== undefined && turn.instantFailure === previous && !brokeRules)
+      return (
+        (await this.voidAttempt("the agent failed twice, at once and in the same way", true)) ?? {
+          kind: "outage",
+          turn,
+        }
+      );
+    const instantFailure = brokeRules ? undefined : turn?.instantFailure;
+    return this.record(layout, start, await judgeAttempt(ctx, layout, start, resolution, judge, turn), {
+      brokeRules,
+      instantFailure,
+    });
   }
 
   private async record(
     layout: Layout,
     start: AttemptStart,
     judged: Judged,
-    brokeRules: boolean,
+    { brokeRules, instantFailure }: { brokeRules: boolean; instantFailure?: string },
   ): Promise<LoopResult | undefined> {
     const { lease, source } = this;
     const { ctx, id } = lease;
@@ -201,6 +216,7 @@ export class ResolverLoop {
       await setRefs(ctx.repo.git, { [`refs/ambit/${id}/resolved`]: resolved.commit });
     }
     await lease.transact((tx) => tx.append(id, "attempt.ended", { attempt: judged.attempt, resolved }));
+    this.instantFailure = instantFailure;
     ctx.output.progress({ kind: "info", text: `${id}: ${attemptNote(judged.attempt)}` });
     return undefined;
   }

@@ -20,27 +20,18 @@ import { prepareWorktree } from "../../workspace/setup.js";
 import { takeSnapshot } from "../../workspace/snapshot.js";
 import type { Lease } from "../cards/lease.js";
 import { GitRestrictions } from "./git-restrictions.js";
+import { instantFailureOf, outageOf } from "./outage.js";
 
 /** The result of the agent's turn in one attempt. */
 export interface Turn {
   result: AgentResult;
   /** The agent's service failed, which says nothing about the agent's work. */
   isOutage: boolean;
+  /** Set if the turn failed at once and did nothing. Turns that fail in the same way have the same value. */
+  instantFailure?: string;
   tree: string;
   decided: string[];
   breaches: string[];
-}
-
-const outagePattern = /rate.?limit|usage limit|quota|overloaded|API error|service unavailable|ECONNRE(FUSED|SET)/i;
-
-/** A known CLI exits with 0 whatever its model does, so any failure of such a CLI is a failure of its service. */
-function isOutage({ failure, timedOut, code, output }: AgentResult, isKnownCli: boolean): boolean {
-  const temporaryFailure = 75;
-  return (
-    failure !== undefined &&
-    !timedOut &&
-    (isKnownCli || code === temporaryFailure || outagePattern.test(output.slice(-2000)))
-  );
 }
 
 async function layOutIn(lease: Lease, slot: Slot, layout: Layout, branch: string): Promise<void> {
@@ -79,6 +70,7 @@ export function resolverTurn(
     await layOutIn(lease, slot, layout, branch);
     const restrictions = new GitRestrictions(ctx, slot, folder);
     ctx.output.progress({ kind: "step", text: `Attempt ${start.number}: resolving` });
+    const began = performance.now();
     const result = await runAgent(ctx, launchOf(ctx, agent, slot.path), {
       agent,
       task: id,
@@ -92,6 +84,7 @@ export function resolverTurn(
         await lease.transact((tx) => tx.append(id, "attempt.started", { ...start, process }));
       },
     });
+    const durationMs = performance.now() - began;
     await ctx.repo.transact((tx) =>
       tx.append(repositorySubject, "usage.recorded", { purpose: "resolve", task: id, usage: result.usage }),
     );
@@ -113,7 +106,15 @@ export function resolverTurn(
     await setRefs(ctx.repo.git, { [`refs/ambit/${id}/${name}`]: saved });
     // Flags in the index would survive the reset.
     if (snapshot?.flagged) rmSync(join(slot.gitDir, "index"));
-    return { result, isOutage: isOutage(result, launch.adapter !== undefined), tree, decided, breaches };
+    const didWork = tree !== layout.provisional || decided.length > 0;
+    const facts = { result, isBuiltIn: launch.adapter !== undefined, didWork, durationMs };
+    const outage = outageOf(facts);
+    return {
+      result: { ...result, failure: outage ?? result.failure },
+      isOutage: outage !== undefined,
+      instantFailure: instantFailureOf(facts),
+      ...{ tree, decided, breaches },
+    };
   };
 
   return withSlot(ctx, { kind: "resolve" }, layout.current, async (slot) => {

@@ -40,8 +40,8 @@ const changes: Changes = {
     resolved,
   }),
   // A passing attempt that could not be delivered does not count either.
-  "attempt.voided": ({ attempts, resolved }) => ({
-    attempts: resolved ? attempts.slice(0, -1) : attempts,
+  "attempt.voided": ({ attempts, resolved }, { alsoPrevious }) => ({
+    attempts: resolved || alsoPrevious ? attempts.slice(0, -1) : attempts,
     running: undefined,
     resolved: undefined,
   }),

@@ -1,7 +1,8 @@
+const SETTINGS_FILE = /(package|composer|rc|conf(ig)?|settings)(\.[\w-]+)?\.jsonc?$/i;
 /** Settings whose keys are tried or run from first to last. */
 const ORDERED_SETTING =
   /^(typesVersions|moduleNameMapper|transform|alias|proxy|plugins|rewrites|redirects|routes|repositories|middlewares?)$/;
-const CONDITION = /^(import|require|types|node|browser|module)$/;
+const CONDITION = /^(import|require)$/;
 const REGULAR_EXPRESSION = /^\^|\$$|\\\.|\.[*+]\)/;
 /** JSON has no comments, so projects write them as keys, above the key that they describe. */
 const COMMENT = /^(\/\/|[_$]+comment)/i;
@@ -10,6 +11,7 @@ const COMMENT = /^(\/\/|[_$]+comment)/i;
 function isOrdered(file: string, at: string[], keys: string[]): boolean {
   if (keys.some((key) => REGULAR_EXPRESSION.test(key))) return true;
   if (keys.includes("default") && keys.some((key) => CONDITION.test(key))) return true;
+  if (!SETTINGS_FILE.test(file)) return false;
   if (ORDERED_SETTING.test(at.at(-1) ?? "") || at.includes("typesVersions")) return true;
   // Node takes the first condition that matches. Among subpaths it takes the most specific one, wherever that is.
   const hasConditions = at.includes("exports") || (at.includes("imports") && /(^|[/.])package\.json$/.test(file));

@@ -62,6 +62,7 @@ test("a name does not join an import that the other side made conditional", asyn
 // biome-ignore format: one case reads best on one line
 test.each([
   ["subpaths", "package.json", '{"exports": {".": "./i.js"§}}', ', "./a": "./a.js"', ', "./b": "./b.js"'],
+  ["translations", "en.json", '{"exports": {"_": "Exports"§}}', ', "a": "A"', ', "b": "B"'],
   ["an import map", "deno.json", '{"imports": {"_": "./i.js"§}}', ', "a": "./a.js"', ', "b": "./b.js"'],
   ["imports under a heading", "a.ts", 'import x from "x";\n\n// Local\n§import z from "z";\n', 'import a from "a";\n', 'import b from "b";\n'],
   ["imports below a side-effect import", "a.ts", 'import "x";\n§', 'import y from "y";\n', 'import z from "z";\n'],

@@ -12,17 +12,20 @@ export function withoutEntries(before: string, after: string, now: string): stri
   const added = addedLines(before, after);
   if (!added) return undefined;
 
+  // If there is no new line, a missing entry has been taken out already, and has not been reworded.
+  const known = new Set(readChangelog(splitText(after).lines).map(entryOf));
+  const hasNewLines = lines.some((line) => line.role !== "blank" && !known.has(entryOf(line)));
   const removed = new Set<ChangelogLine>();
   for (const line of added.filter(({ role }) => role === "entry" || role === "more")) {
     const same = lines.filter((other) => !removed.has(other) && entryOf(other) === entryOf(line));
     // A release may have changed the headings above the entry.
     const match = same.find((other) => placeOf(other) === placeOf(line)) ?? (same.length === 1 ? same[0] : undefined);
-    if (!match) return undefined;
-    removed.add(match);
+    if (match) removed.add(match);
+    else if (hasNewLines || same.length > 0) return undefined;
   }
   const remains = (line: ChangelogLine) => line.role !== "blank" && line.role !== "underline" && !removed.has(line);
   const hasChildren = (parent: ChangelogLine) => lines.some((line) => line.parent === parent && remains(line));
-  if (removed.size === 0 || [...removed].some(hasChildren)) return undefined;
+  if ([...removed].some(hasChildren)) return undefined;
 
   const addedPlaces = new Set(added.map(placeOf));
   for (const line of lines.toReversed()) {

@@ -11,6 +11,7 @@ test.each([
   ["with a heading that is left empty", OLD, `## Next\n\n### Added\n\n- A\n\n${OLD}`, `## Next\n\n### Added\n\n- A\n\n### Fixed\n\n- B\n\n${OLD}`, `## Next\n\n### Fixed\n\n- B\n\n${OLD}`],
   ["with an underlined heading", "", "Added\n-----\n\n* A\n", "Fixed\n-----\n\n* B\n\nAdded\n-----\n\n* A\n", "Fixed\n-----\n\n* B\n"],
   ["and not an older one with the same words", `## Next\n\n${OLD}`, `## Next\n\n- Old\n\n${OLD}`, `## Next\n\n- B\n- Old\n\n${OLD}`, `## Next\n\n- B\n\n${OLD}`],
+  ["only once", "- Z\n", "- A\n- Z\n", "\n", "\n"],
   ["and keeps the line endings", "- Z\r\n", "- A\r\n- Z\r\n", "- A\r\n- B\r\n- Z", "- B\r\n- Z"],
 ])("an entry is taken out %s", (_, before, after, now, expected) => {
   expect(withoutEntries(before, after, now)).toBe(expected);

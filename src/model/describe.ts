@@ -152,7 +152,7 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "proposal.cleared": ({ concerns }) => `cleared to land, though it ${concerns.map(describeConcern).join(", and ")}`,
   "proposal.trimmed": ({ paths }) => `trimmed ${listSome(paths) || "nothing"}`,
   "reconciliation.prepared": ({ workspace, conflicts }) =>
-    `${count(conflicts.length, "conflict")} laid out in ${workspace}`,
+    `${count(conflicts.length, "conflict")} prepared in ${workspace}`,
   "merge.settled": ({ merged }) => (merged.length > 0 ? `merged by rule: ${describeMerges(merged)}` : ""),
   "reconciliation.checked": () => "reconciliation passed its check",
   "card.filed": ({ task, question }) => `${question.kind} card filed for ${task}`,

@@ -44,11 +44,7 @@ const changes: Omit<Changes, "task.requested"> = {
   "task.held": (_, { card, question, concerns }) => ({ phase: "held", heldBy: card, question, concerns }),
   "task.unheld": (task) => ({ phase: phaseAfterHold(task), concerns: undefined }),
   "task.queued": (_, __, { seq }) => ({ phase: "landing", ticket: seq }),
-  "task.returned": ({ phase }, verdict) => ({
-    // A hold ends only when its checkpoint is answered.
-    phase: phase === "held" ? phase : verdict.kind === "conflict" ? "reconciling" : "proposed",
-    verdict,
-  }),
+  "task.returned": (_, verdict) => ({ phase: verdict.kind === "conflict" ? "reconciling" : "proposed", verdict }),
   "task.landed": (task, landing) => ({
     phase: "landed",
     claim: "none",

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { readComment } from "../../src/app/cards/pull-comment.js";
+import { reduceTask } from "../../src/model/reduce-task.js";
 import { eventVersion, upgradeEvent, upgradeRecord } from "../../src/model/upgrade.js";
 
 const version1 = (type, data) => ({
@@ -48,4 +49,19 @@ test("a conflict that was stored with only its prompt gets its intents from ther
   };
   expect(upgradeEvent(version1("reconciliation.prepared", { prompt })).data).toEqual({ prompt, intents });
   expect(upgradeRecord("tasks", { reconciliation: { prompt } })).toEqual({ reconciliation: { prompt, intents } });
+});
+
+test("a held task that an earlier release stopped replays, and reads, as no longer held", () => {
+  const stopped = [
+    ["task.requested", { scope: [], land: "auto" }],
+    ["claim.granted", {}],
+    ["scope.checked", { proposal: { base: "b" }, unexcused: [] }],
+    ["task.queued", {}],
+    ["task.returned", { kind: "target-red", checks: [], tip: "b" }],
+    ["task.held", { card: "K-abcdef", question: "Why?" }],
+    ["task.returned", { kind: "withdrawn" }],
+  ].reduce((task, [type, data]) => reduceTask(task, version1(type, data)), undefined);
+  expect(stopped.phase).toBe("proposed");
+  expect(upgradeRecord("tasks", { ...stopped, heldBy: "K-abcdef", question: "Why?" })).toEqual(stopped);
+  expect(reduceTask(stopped, version1("task.queued", {})).phase).toBe("landing");
 });

@@ -72,9 +72,9 @@ function readableOf({ card, task, proposal, commit }: Checkpoint): Readable | un
   return { ...proposalOf(task.id, proposal), version: `${proposal} ${card.id}`, opens };
 }
 
-function Notes({ card: { state, notes, attempts = [], attemptNotes = [], blockNote } }: { card: CardSummary }) {
+function Notes({ card: { state, notes, attempts = [], otherNotes = notes, blockNote } }: { card: CardSummary }) {
   // The notes about attempts are hidden, because `Ledger` shows the attempts as a table.
-  const rest = notes.filter((note) => attempts.length === 0 || !attemptNotes.includes(note));
+  const rest = attempts.length === 0 ? notes : otherNotes;
   const block = state === "blocked" ? blockNote : undefined;
   return (
     <>

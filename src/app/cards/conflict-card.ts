@@ -1,10 +1,11 @@
 import type { Repo } from "../../context/repo.js";
 import type { CardAction } from "../../model/cards/action.js";
 import { type ConflictCard, commitToRead } from "../../model/cards/card.js";
-import type { Subject } from "../../model/cards/resolution.js";
+import type { AttemptRecord, Subject } from "../../model/cards/resolution.js";
 import { attemptNote, maxAttempts } from "../../model/cards/resolution.js";
 import { quoted } from "../../model/describe.js";
 import type { CardSummary } from "../../model/outcome.js";
+import type { Attempt } from "../../model/schemas/card.js";
 import type { Task } from "../../model/task.js";
 import { unblockTask } from "../../store/cards.js";
 import type { Transaction } from "../../store/transaction.js";
@@ -61,13 +62,21 @@ export function conflictActions({ id: card, question: { subject }, resolution }:
   ];
 }
 
+function publicPart({ fingerprint: _, output: __, tree: ___, ...attempt }: AttemptRecord): Attempt {
+  return attempt;
+}
+
 export async function summarizeConflict(repo: Repo, card: ConflictCard): Promise<CardSummary> {
   const { id, answer, question, resolution } = card;
   const { subject } = question;
   const { attempts, earlier, block, resolved, edited, pause } = resolution;
   const task = subject.kind === "task" ? await repo.store.task(subject.task) : undefined;
   const hasWorker = answer === undefined && (await isBeingWorked(repo.store, card));
-  const attemptNotes = [...earlier, ...attempts].map((attempt) => attemptNote(attempt));
+  const otherNotes = [
+    ...(resolved?.remarks ?? []),
+    ...(block ? [block.note] : pause && answer === undefined ? [`Postponed: ${pause.why}`] : []),
+    ...(answer === undefined || card.closeReason === "resolved" ? [] : [`Closed: ${answer}`]),
+  ];
   const number = Math.min(maxAttempts, attempts.length + (block && attempts.length > 0 ? 0 : 1));
   return {
     id,
@@ -84,16 +93,12 @@ export async function summarizeConflict(repo: Repo, card: ConflictCard): Promise
       : resolved
         ? `Resolved on attempt ${resolved.number}`
         : `Attempt ${number} of ${maxAttempts}`,
-    attempts: attempts.map(({ fingerprint: _, output: __, tree: ___, ...attempt }) => attempt),
-    attemptNotes,
+    attempts: attempts.map(publicPart),
+    earlierAttempts: earlier.map(publicPart),
+    otherNotes,
     blockNote: block?.note,
     resolution: edited ?? resolved?.commit,
-    notes: [
-      ...attemptNotes,
-      ...(resolved?.remarks ?? []),
-      ...(block ? [block.note] : pause && answer === undefined ? [`Postponed: ${pause.why}`] : []),
-      ...(answer === undefined || card.closeReason === "resolved" ? [] : [`Closed: ${answer}`]),
-    ],
+    notes: [...[...earlier, ...attempts].map((attempt) => attemptNote(attempt)), ...otherNotes],
     actions: answer === undefined ? conflictActions(card).map(optionFor) : [],
   };
 }

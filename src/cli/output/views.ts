@@ -118,12 +118,13 @@ function attemptsTable(c: Colors, attempts: Attempt[]): string[] {
 }
 
 export function cardsView(c: Colors, { cards }: Answer<{ cards: CardSummary[] }>): string[] {
-  return cards.map(({ id, kind, labels, state, title, assignee, progress, attempts = [], notes, actions }) => {
-    const shownInTable = attempts.map(attemptNote);
+  return cards.map((card) => {
+    const { id, kind, labels, state, title, assignee, progress, attempts = [], earlierAttempts = [], actions } = card;
     const history = title ? [title, c.bold(progress), ...attemptsTable(c, attempts)] : [];
     const body = [
       ...history,
-      ...notes.filter((note) => !shownInTable.includes(note)),
+      ...earlierAttempts.map((attempt) => attemptNote(attempt)),
+      ...(card.otherNotes ?? card.notes),
       "",
       ...renderOptions(c, actions),
     ];

@@ -99,8 +99,10 @@ export const card = namedObject("Card", {
   progress: optionalText,
   /** The attempts of the current round. */
   attempts: z.optional(z.array(attempt)),
-  /** Those of `notes` that are about attempts, of all rounds. */
-  attemptNotes: z.optional(texts),
+  /** The attempts of earlier rounds. */
+  earlierAttempts: z.optional(z.array(attempt)),
+  /** Those of `notes` that are not about an attempt. */
+  otherNotes: z.optional(texts),
   /** The one of `notes` that says why the resolver stopped. */
   blockNote: optionalText,
   /** The commit of a merge that has passed. */

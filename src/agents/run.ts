@@ -27,6 +27,8 @@ export interface AgentRun {
   answerSchema?: object;
   /** For a resolver: the environment that restricts its git commands, and the folder in which those are logged. */
   restrictions?: { environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv; writable: string };
+  /** For a task's agent: adds what keeps its git from changing the refs that all worktrees share. */
+  guardRefs?(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
   beforeStart(process: ProcessId): Promise<void>;
 }
 
@@ -168,9 +170,8 @@ export async function runAgent(
         AMBIT_WORKSPACE: workspace,
         ...(promptFile && { AMBIT_PROMPT_FILE: promptFile }),
       };
-      return withScratchFolder((scratch) =>
-        start(ctx, launch, { ...run, beforeStart }, run.restrictions?.environment(env) ?? env, scratch),
-      );
+      const restricted = run.restrictions?.environment(env) ?? run.guardRefs?.(env) ?? env;
+      return withScratchFolder((scratch) => start(ctx, launch, { ...run, beforeStart }, restricted, scratch));
     });
   } finally {
     removePrompt(ctx.repo, task);

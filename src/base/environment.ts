@@ -1,3 +1,5 @@
+import { delimiter } from "node:path";
+
 /** Variables that git exports to its hooks, and others that would change which repository a child's git uses, or how. */
 const gitLocation =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|INTERNAL_SUPER_PREFIX|NAMESPACE|CONFIG|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|GRAFT_FILE|SHALLOW_FILE|REFLOG_ACTION|AUTHOR_DATE|\w+_PATHSPECS)$/;
@@ -8,10 +10,29 @@ const serverToken = "AMBIT_TOKEN";
 /** Withheld only when a team's store is in use. Otherwise PGPASSWORD belongs to the project's own database. */
 const storeAccess = ["AMBIT_STORE", "PGPASSWORD", "PGPASSFILE"];
 
+/** The name of the folder with the scripts and settings that restrict the git of a task's agent. */
+export const agentGitFolder = "ambit-agent-git";
+
+/** An Ambit command that an agent runs may move the target, and so may what that command starts. */
+function withoutAgentGit(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  if (env.PATH?.includes(agentGitFolder)) {
+    env.PATH = env.PATH.split(delimiter)
+      .filter((folder) => !folder.endsWith(`/${agentGitFolder}/bin`))
+      .join(delimiter);
+  }
+  if (env.GIT_CONFIG_PARAMETERS?.includes(agentGitFolder)) {
+    const settings = env.GIT_CONFIG_PARAMETERS.match(/(?:'[^']*'|\\.|=)+/g) ?? [];
+    env.GIT_CONFIG_PARAMETERS = settings.filter((it) => !it.endsWith(`/${agentGitFolder}/config'`)).join(" ");
+  }
+  return env;
+}
+
 /** The caller's environment, without the variables that a child process must not get. */
 export function inheritedEnvironment(): NodeJS.ProcessEnv {
   const withheld = [serverToken, ...(process.env.AMBIT_STORE ? storeAccess : [])];
-  return Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !gitLocation.test(name) && !withheld.includes(name)),
+  return withoutAgentGit(
+    Object.fromEntries(
+      Object.entries(process.env).filter(([name]) => !gitLocation.test(name) && !withheld.includes(name)),
+    ),
   );
 }

@@ -107,7 +107,13 @@ export const symlinkMode = "120000";
 
 /** Every path that differs between two trees. A rename is a deletion and an addition, since both are writes. */
 export async function changesBetween(git: Git, from: string, to: string): Promise<Change[]> {
-  const records = await git.records(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to]);
+  return parseChanges(
+    await git.records(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to]),
+  );
+}
+
+/** Reads the records of a raw diff without renames. */
+export function parseChanges(records: string[]): Change[] {
   const entry = (mode = "", id = "") => (Number(mode) === 0 ? undefined : { mode, id });
   const changes: Change[] = [];
   for (let i = 0; i < records.length; i += 2) {

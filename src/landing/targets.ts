@@ -4,7 +4,8 @@ import { LocalTarget } from "./local-target.js";
 import { lastFetched, RemoteTarget } from "./remote-target.js";
 import type { Target } from "./target.js";
 
-function remoteOf({ repo, settings }: Context<"repo" | "settings">, branch: string): string | undefined {
+/** The remote whose branch is the target, if that is not the local one. */
+export function remoteOf({ repo, settings }: Context<"repo" | "settings">, branch: string): string | undefined {
   const { location, team } = repo;
   const { config } = settings;
   if (team?.remote) return team.remote;

@@ -6,7 +6,8 @@ import { listSlots, type Slot, slotAt, updateSlot } from "../context/slots.js";
 import { lookUp } from "../git/objects.js";
 import { hasEnded, type Task } from "../model/task.js";
 import type { Unlock } from "../store/mutex.js";
-import { saveWork, whyUnsaveable } from "./save.js";
+import { recordHandover } from "./own/record.js";
+import { saveCommitsOf, saveWork, whyUnsaveable } from "./save.js";
 import { isSetupInput } from "./setup.js";
 import { takeSnapshot } from "./snapshot.js";
 import { addSlot, CannotReset, cannotBeReset, lockSlot, removeSlot } from "./worktree.js";
@@ -40,7 +41,7 @@ export async function freeWorkspace(
     // The agent may have installed dependencies from a manifest that it changed.
     if (slot.setup && snapshot.changes.some(({ path }) => isSetupInput(path)))
       updateSlot(slot, { setup: { ...slot.setup, key: "stale" } });
-  }
+  } else if (id) await saveCommitsOf(ctx, slot, id);
   const taken = await ctx.repo.transact(async (tx) => {
     const task = id ? await tx.get("tasks", id) : undefined;
     if (task && !mayRemove(task)) return false;
@@ -114,12 +115,16 @@ export async function withSlot<T>(
   try {
     updateSlot(slot, { ...state, checkout: ctx.repo.checkout, saved: undefined, inUse: true });
     const result = await work(slot);
+    if (state.kind === "work" && slot.task && slot.saved) await recordHandover(ctx, slot, slot.task, slot.saved.tree);
     updateSlot(slot, { inUse: undefined, process: undefined });
     return result;
   } catch (error) {
+    if (slot.saved) throw error;
     // An earlier use has left files that cannot be cleaned away, so another worktree takes this one's place.
-    if (!isReused || !(error instanceof CannotReset) || slot.saved) throw error;
-    await discard(ctx, slot);
+    const isReplaced = isReused && error instanceof CannotReset;
+    // A workspace that was never handed over has no work in it, and its task would keep it from being reused.
+    if (isReplaced || state.kind === "work") await discard(ctx, slot);
+    if (!isReplaced) throw error;
   } finally {
     unlock();
   }

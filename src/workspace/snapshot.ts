@@ -4,9 +4,18 @@ import { UserError } from "../base/errors.js";
 import { listFolder, parentsOf, readText, statOf } from "../base/files.js";
 import { detachedHead, gitIn, type Slot } from "../context/slots.js";
 import { Git, type GitOptions, joinNul, splitNul } from "../git/git.js";
-import { type Change, changesBetween, gitlinkMode, withScratchFolder } from "../git/objects.js";
+import { type Change, changesBetween, gitlinkMode, type TreeEntry, withScratchFolder } from "../git/objects.js";
 import { readRebaseState, unfinishedOperation } from "../git/repository.js";
 import { requireAccess, withAccess } from "./access.js";
+import { bytesOnDisk, isBlob } from "./own/conversions.js";
+import {
+  adoptedAmong,
+  isLeftoverSubmodule,
+  isProvided,
+  isStaleSubmodule,
+  stagedOnly,
+  withoutOthersChanges,
+} from "./own/not-work.js";
 import { editedSubmodules, submodulePaths } from "./submodules.js";
 
 export const maxUntrackedMb = 50;
@@ -29,6 +38,16 @@ export interface Snapshot {
   submodules: string[];
   /** The index has flags that hide edits to some files, and a reset would not clear them. */
   flagged: boolean;
+  /** Changes in the index that are in neither HEAD nor the tree. */
+  staged: Change[];
+  /** New links to places on this machine. They are not in the tree. */
+  links: string[];
+  /** Files that were staged with no change but git's own conversion. The tree has them as they were. */
+  converted: string[];
+  /** Files that were edited in their stored form, because their filter failed. */
+  undecoded: string[];
+  /** Whether a path is, or holds, a file that is tracked or not ignored. */
+  isKnown(path: string): boolean;
 }
 
 /** Builds the snapshot in a copy of the index, so that the agent's index never changes. */
@@ -36,17 +55,18 @@ class Stager {
   readonly oversized: string[] = [];
   readonly nested: string[] = [];
   readonly unmerged = new Set<string>();
+  /** The paths for which the disk, and not the index, was read. */
+  readonly restaged = new Set<string>();
   flagged = false;
+  listing = "";
   private readonly slot: Slot;
   private readonly git: Git;
   private readonly folder: string;
-  private readonly provided: Set<string>;
 
   constructor(slot: Slot, folder: string) {
     this.slot = slot;
     this.git = gitIn(slot);
     this.folder = folder;
-    this.provided = new Set([...(slot.copied ?? []), ...(slot.setup?.outputs ?? [])]);
   }
 
   async run(args: string[], options?: GitOptions) {
@@ -56,11 +76,6 @@ class Stager {
 
   async update(flags: string[], paths: string[]): Promise<void> {
     if (paths.length > 0) await this.run(["update-index", ...flags, "-z", "--stdin"], { input: joinNul(paths) });
-  }
-
-  /** Whether a path is a `copy` file or a set-up output, regardless of the current `.gitignore`. */
-  isProvided(path: string): boolean {
-    return this.provided.has(path) || parentsOf(path).some((parent) => this.provided.has(`${parent}/`));
   }
 
   async seed(base: string): Promise<void> {
@@ -78,16 +93,20 @@ class Stager {
       "ls-files",
       "-z",
       "-v",
+      "--stage",
       "--cached",
       "--modified",
       "--others",
       "--exclude-standard",
     ]);
     const [changed, untracked, hidden] = [new Set<string>(), [] as string[], new Set<string>()];
-    for (const [, tag = "", path = ""] of listing.matchAll(/(?:^|\0)([^H\0]) ([^\0]+)/g)) {
+    this.listing = `\0${listing}`;
+    const records = /\0(?:\? |([^H?\0]) (\d+) (\w+) (\d)\t)([^\0]+)/g;
+    for (const [, tag = "?", mode = "", id = "", stage, path = ""] of this.listing.matchAll(records)) {
       if (tag === "?") untracked.push(path);
-      else if (tag === "C") changed.add(path);
-      else if (tag === "M") this.unmerged.add(path);
+      else if (tag === "C") {
+        if (stage !== "0" || !(await this.onlyLooksChanged(path, { mode, id }))) changed.add(path);
+      } else if (tag === "M") this.unmerged.add(path);
       else {
         this.flagged = true;
         // A file that a sparse checkout leaves out has not been deleted.
@@ -101,6 +120,13 @@ class Stager {
       [...changed, ...this.unmerged, ...hidden].filter((path) => !resolved.includes(path)),
       untracked,
     );
+  }
+
+  private async onlyLooksChanged(path: string, { mode, id }: TreeEntry): Promise<boolean> {
+    if (mode === gitlinkMode) return isStaleSubmodule(this.slot, path);
+    const bytes = mode.startsWith("100") && bytesOnDisk(this.slot, path);
+    const isExecutable = Boolean((statOf(join(this.slot.path, path))?.mode ?? 0) & 0o100);
+    return Boolean(bytes) && isExecutable === (mode === "100755") && isBlob(bytes as Buffer, id);
   }
 
   /** Git cannot read the commit of a submodule that is not checked out, so in a conflict one side's commit is kept. */
@@ -119,6 +145,7 @@ class Stager {
 
   async add(tracked: string[], untracked: string[]): Promise<void> {
     const paths = [...tracked, ...(await this.selectUntracked(untracked))];
+    for (const path of paths) this.restaged.add(path);
     const garbled = paths.find((path) => path.includes("\uFFFD") && !statOf(join(this.slot.path, path)));
     if (garbled) {
       throw new UserError("bad-file-name", `The name of ${join(this.slot.path, garbled)} is not UTF-8.`, [
@@ -141,7 +168,8 @@ class Stager {
 
   private async selectUntracked(untracked: string[]): Promise<string[]> {
     const files: string[] = [];
-    for (const path of untracked.filter((path) => !this.isProvided(path))) {
+    for (const path of untracked.filter((path) => !isProvided(this.slot, path))) {
+      if (path.endsWith("/") && (await isLeftoverSubmodule(this.slot, path))) continue;
       if (path.endsWith("/"))
         for (const file of await this.selectUntracked(await this.filesOfNested(path))) files.push(file);
       else if ((statOf(join(this.slot.path, path))?.size ?? 0) > maxUntrackedMb * 2 ** 20) this.oversized.push(path);
@@ -190,7 +218,9 @@ function readSnapshot(slot: Slot, base: string): Promise<Snapshot> {
     const bare = added
       .filter(({ path, after }) => after?.mode === gitlinkMode && !declared.includes(path))
       .map(({ path }) => path);
-    const unwanted = [...bare, ...added.map(({ path }) => path).filter((path) => stager.isProvided(path))];
+    const provided = added.map(({ path }) => path).filter((path) => isProvided(slot, path));
+    const adopted = await adoptedAmong(slot, provided);
+    const unwanted = [...bare, ...provided.filter((path) => !adopted.includes(path))];
     if (unwanted.length > 0) {
       await stager.update(["--force-remove"], unwanted);
       await stager.add(
@@ -203,9 +233,16 @@ function readSnapshot(slot: Slot, base: string): Promise<Snapshot> {
 
     const merging = readText(join(slot.gitDir, "MERGE_HEAD"))?.split("\n") ?? [];
     const { oversized, nested, flagged } = stager;
+    const { listing, restaged } = stager;
+    const [own, staged] = await Promise.all([
+      withoutOthersChanges(slot, base, tree, changes),
+      head ? stagedOnly(slot, restaged) : [],
+    ]);
     return {
-      tree,
-      changes,
+      ...own,
+      staged,
+      isKnown: (path) =>
+        ["\t", "\0? "].some((start) => ["\0", "/"].some((end) => listing.includes(start + path + end))),
       head: head || base,
       otherHeads: [...merging, readRebaseState(slot.gitDir, "orig-head") ?? ""].filter(Boolean),
       unfinished: unfinishedOperation(slot.gitDir),

@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync, realpathSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { attempt } from "../base/attempt.js";
 import { explainDisk } from "../base/disk.js";
@@ -164,7 +164,14 @@ async function reset(slot: Slot, args: string[]): Promise<void> {
   });
 }
 
+/** git-crypt looks for its keys in each worktree's own git folder. They are linked, so that locking removes them here too. */
+function shareCryptKeys({ gitDir }: Slot): void {
+  const [keys, link] = [join("..", "..", "git-crypt"), join(gitDir, "git-crypt")];
+  if (statOf(join(gitDir, keys)) && !statOf(link)) symlinkSync(keys, link);
+}
+
 export async function checkOut(slot: Slot, commit: string): Promise<void> {
+  shareCryptKeys(slot);
   // Git does not track a folder's mode, so one that was left read-only would stay so for the next tree.
   const skip = [".git", ...(slot.setup?.outputs ?? [])].map((path) => resolve(slot.path, path));
   reopenFolder(slot.path, { skip: new Set(skip) });

@@ -13,6 +13,7 @@ import type { Task } from "../../model/task.js";
 import { labelsOf } from "../../model/violation.js";
 import { renewClaim } from "../../store/claims.js";
 import { saveWork } from "../../workspace/save.js";
+import { releaseBranches } from "../../workspace/shared-refs/put-back.js";
 import { findOwnTask, requireGranted, requireOpen } from "../tasks/find.js";
 import { ensureWorkspace, inspect } from "../tasks/inspect.js";
 import { findStrays } from "../tasks/strays.js";
@@ -32,6 +33,7 @@ export async function checkTask(given: Context, found: Task, command?: string[])
   const { id, target } = found;
   const slot = await ensureWorkspace(given, await selectEditedWorkspace(given, found));
   const task = await given.repo.store.task(id);
+  await releaseBranches(given, task, slot);
   const [inspection, head] = await Promise.all([inspect(given, task, slot), tipFor(given, task)]);
   const { snapshot, base } = inspection;
   await saveWork(given, slot, id, snapshot);
@@ -43,14 +45,14 @@ export async function checkTask(given: Context, found: Task, command?: string[])
   const strays = await findStrays(ctx, task, inspection.changes);
   if (strays.length > 0) ctx.output.note(`Outside its scope, and would be held: ${listSome(labelsOf(strays))}.`);
 
-  const merged = await mergeWork(ctx, { base, tree: snapshot.tree }, { onto: head, mergedInto: final });
+  const merged = await mergeWork(ctx, { base, tree: inspection.tree }, { onto: head, mergedInto: final });
   if (!merged)
     ctx.output.note(
       `It conflicts with ${task.review?.branch ?? target} now, so it was checked by itself. \`ambit land\` prepares the conflict in a workspace.`,
     );
   const tip = merged?.checked.parent ?? head;
   const { tree, changed } = merged?.checked ?? {
-    tree: snapshot.tree,
+    tree: inspection.tree,
     changed: inspection.changes.map(({ path }) => path),
   };
 

@@ -3,7 +3,6 @@ import type { ErrorCode } from "../../base/error-codes.js";
 import { UserError } from "../../base/errors.js";
 import { listSome } from "../../base/words.js";
 import { commitProposal } from "../../conflicts/worktree/commit.js";
-import { withNewMarkers } from "../../conflicts/worktree/markers.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { gitIn, type Slot } from "../../context/slots.js";
@@ -13,13 +12,14 @@ import { fetchProposal, publish } from "../../landing/proposals.js";
 import { describeScope } from "../../model/describe.js";
 import { describeLocation, isElsewhere, requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
-import { activeBase, hasEnded, isMidRun, type Task, taskRef } from "../../model/task.js";
+import { hasEnded, isMidRun, type Task, taskRef } from "../../model/task.js";
 import type { PathVersion, Proposal } from "../../model/task-state.js";
 import { labelsOf } from "../../model/violation.js";
 import { closeConflict, fileCard, holdForPerson, unhold } from "../../store/cards.js";
 import { renewClaim } from "../../store/claims.js";
 import { compareOutside } from "../../workspace/outside.js";
 import { saveWork } from "../../workspace/save.js";
+import { releaseBranches, settleStash } from "../../workspace/shared-refs/put-back.js";
 import { maxUntrackedMb, type Snapshot } from "../../workspace/snapshot.js";
 import { requireGranted } from "../tasks/find.js";
 import { ensureWorkspace, type Inspection, inspect, workspaceOf } from "../tasks/inspect.js";
@@ -30,21 +30,23 @@ import { knownTipFor } from "../tasks/tip.js";
 import { concernsAtFreeze } from "./concerns.js";
 import { selectEditedWorkspace, unresolved } from "./reconcile.js";
 import { conflicted } from "./report.js";
+import { describeSource, markedFiles, nameOrigins } from "./whose-work.js";
 
 /** Refuses a workspace whose work is half-applied or incomplete. The work has already been saved. */
 export async function requireCompleteWork(
   { repo, output }: Context<"repo" | "output">,
   task: Task,
   slot: Slot,
-  { snapshot, base, changes }: Inspection,
+  inspection: Inspection,
 ): Promise<void> {
+  const { snapshot, changes, takenIn } = inspection;
   const refuse = (code: ErrorCode, fact: string, remedy: string) =>
     new UserError(
       code,
       `The workspace of ${task.id} ${fact}, so it cannot land. Its work is saved under ${taskRef(task.id, "work")}.`,
       [`In ${slot.path}, ${remedy}. Then: ambit land ${task.id}`],
     );
-  const { unfinished, unmerged, submodules, oversized, tree } = snapshot;
+  const { unfinished, unmerged, submodules, oversized, undecoded } = snapshot;
   if (unfinished)
     throw refuse("unfinished-git", `is in the middle of a ${unfinished}`, `finish or abort the ${unfinished}`);
   if (submodules.length > 0) {
@@ -60,17 +62,21 @@ export async function requireCompleteWork(
         `has unresolved conflicts in ${listSome(unmerged)}`,
         "resolve them and `git add` the files",
       );
-    const recorded = activeBase(task) as string;
-    const marked =
-      base === recorded
-        ? []
-        : await withNewMarkers(
-            repo.git,
-            changes.map(({ path }) => path),
-            tree,
-            [base, recorded],
-          );
-    if (marked.length > 0) throw refuse("unfinished-git", `has conflict markers in ${listSome(marked)}`, "remove them");
+    const marked = await markedFiles(repo, task, slot, inspection);
+    if (marked.length > 0) {
+      const remedy =
+        "remove them, or if they are meant, give those files a larger conflict-marker-size in .gitattributes";
+      throw refuse("unfinished-git", `has conflict markers in ${listSome(marked)}`, remedy);
+    }
+  }
+  const tangled = takenIn.find(({ mixed }) => mixed.length > 0);
+  if (tangled) {
+    const fact = `has lines from ${describeSource(tangled.source, task.target)} among its own in ${listSome(tangled.mixed)}`;
+    throw refuse("unfinished-git", fact, "remove those lines");
+  }
+  if (undecoded.length > 0) {
+    const fact = `has edits to ${listSome(undecoded)}, which a git filter failed to decode there`;
+    throw refuse("unfinished-git", fact, "undo those edits, or make the filter work and redo them");
   }
   if (oversized.length > 0 && changes.length === 0) {
     throw new UserError(
@@ -93,7 +99,7 @@ export async function requireCompleteWork(
 async function ownWork(
   ctx: Context<"repo" | "settings" | "output">,
   task: Task,
-  { snapshot, changes }: Inspection,
+  { snapshot, tree, changes }: Inspection,
 ): Promise<{ tree: string; changes: Change[] }> {
   const strays = (await findStrays(ctx, task, changes)).map(({ path }) => path);
   const copied = new Set(strays);
@@ -109,10 +115,10 @@ async function ownWork(
     for (const path of strays) if (!edited.has(path)) copied.add(path);
     for (const path of task.review.paths) copied.delete(path);
   }
-  if (copied.size === 0) return { tree: snapshot.tree, changes };
+  if (copied.size === 0) return { tree, changes };
   const edits = changes.filter(({ path }) => copied.has(path)).map(({ path, before }) => ({ path, entry: before }));
   return {
-    tree: await editTree(ctx.repo.git, snapshot.tree, edits),
+    tree: await editTree(ctx.repo.git, tree, edits),
     changes: changes.filter(({ path }) => !copied.has(path)),
   };
 }
@@ -219,12 +225,15 @@ export async function freeze(ctx: Context, id: string): Promise<Frozen> {
   await fetchProposal(ctx, found);
   const slot = await ensureWorkspace(ctx, await selectEditedWorkspace(ctx, found));
   const task = await ctx.repo.store.task(id);
+  await releaseBranches(ctx, task, slot);
   const [inspection] = await Promise.all([
     inspect(ctx, task, slot),
     ((task.phase !== "landed" && task.phase !== "in-review") || isMidRun(task)) && compareOutside(ctx, task, slot.path),
   ]);
   const { snapshot, base } = inspection;
-  await saveWork(ctx, slot, id, snapshot);
+  await saveWork(ctx, slot, id, snapshot, { result: true });
+  await settleStash(ctx, slot, inspection.stashes);
+  await nameOrigins(ctx, task, slot, inspection);
   const { proposal, reconciliation } = task;
   const isSame =
     !reconciliation && proposal?.source === snapshot.tree && (task.phase === "landed" || proposal.base === base);

@@ -15,6 +15,8 @@ import { type Agent, activeBase, pendingHandOvers, type Task } from "../../model
 import { markGiven, unhold } from "../../store/cards.js";
 import { renewClaim } from "../../store/claims.js";
 import { beginWatch, compareOutside, endWatch } from "../../workspace/outside.js";
+import { rememberStash } from "../../workspace/own/from-stash.js";
+import { guardSharedRefs } from "../../workspace/shared-refs/guard.js";
 import { agentName } from "../tasks/agent.js";
 import { ensureWorkspace } from "../tasks/inspect.js";
 import type { Job } from "../tasks/jobs.js";
@@ -59,6 +61,8 @@ export async function runTurn(ctx: Context, id: string, instructions: Instructio
   // If a watch is still active, it was started for an earlier turn, which may have been killed.
   if (!(await compareOutside(ctx, task, slot.path))) await beginWatch(ctx, id, slot.path);
 
+  await rememberStash(ctx.repo, slot);
+
   let lost: Collision[] = [];
   const result = await runAgent(ctx, launch, {
     task: id,
@@ -71,6 +75,7 @@ export async function runTurn(ctx: Context, id: string, instructions: Instructio
       message: task.feedback ?? (task.due === "turn" && task.repairs === 0 ? instructions.message : undefined),
       open: describeOpen(rules),
     }),
+    guardRefs: guardSharedRefs(ctx.repo, slot, task.target),
     async beforeStart(process) {
       await ctx.repo.transact(async (tx) => {
         const now = await tx.task(id);

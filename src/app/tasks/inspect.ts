@@ -1,5 +1,3 @@
-import { join } from "node:path";
-import { statOf } from "../../base/files.js";
 import { freshWorkspace } from "../../conflicts/worktree/workspace.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
@@ -9,8 +7,12 @@ import { fetchLanded, fetchProposal } from "../../landing/proposals.js";
 import { isElsewhere, requireHere } from "../../model/machines.js";
 import { activeBase, activeWorkspace, type Task, taskRef } from "../../model/task.js";
 import { effectiveBase } from "../../workspace/base.js";
+import { stepsOf } from "../../workspace/own/commits.js";
+import { readHandover } from "../../workspace/own/handover.js";
+import { nameIgnoredClaims } from "../../workspace/own/record.js";
 import { saveCommitsOfDeleted } from "../../workspace/save.js";
 import { type Snapshot, takeSnapshot } from "../../workspace/snapshot.js";
+import { type OwnWork, ownWorkIn } from "./own-work.js";
 import { knownTipFor, tipFor } from "./tip.js";
 
 export function workspaceOf(repo: Repo, task: Task): Slot | undefined {
@@ -45,34 +47,40 @@ export async function ensureWorkspace(ctx: Context, task: Task): Promise<Slot> {
     setRefs(ctx.repo.git, { [taskRef(id, "base")]: base }),
   ]);
   await ctx.repo.transact((tx) => tx.append(id, "workspace.assigned", { path: slot.path, base }));
+  if (!task.workspace) await nameIgnoredClaims(ctx, slot, task.scope);
   if (task.workspace)
     ctx.output.note(`Its workspace was gone, and was recreated${saved ? " from its last saved work" : ""}.`);
   return slot;
 }
 
-/** A task's own changes, without the changes that it only merged from the target. */
-export interface Inspection {
+/** A task's own work, and the snapshot that it was found in. */
+export interface Inspection extends OwnWork {
   snapshot: Snapshot;
   base: string;
-  changes: Change[];
 }
 
 export async function inspect(ctx: Context<"repo" | "settings">, task: Task, slot: Slot): Promise<Inspection> {
+  const { repo, settings } = ctx;
   const recorded = activeBase(task) as string;
+  const steps = await stepsOf(slot);
   // Most agents never commit, merge or reset, and then the target does not matter here.
-  const hasMoved = detachedHead(slot) !== recorded || statOf(join(slot.gitDir, "logs", "HEAD"));
+  const hasMoved = detachedHead(slot) !== recorded || steps.length > 0;
+  // But where work is pushed, the user's own branch may have commits that must not be.
+  const isPushed = task.land === "pr" || settings.config.push || repo.team !== undefined;
   // The work must be saved even if its target has been deleted.
   const [snapshot, tip] = await Promise.all([
     takeSnapshot(slot, recorded),
-    // With a pull request, measure from the pushed commit. Measuring from the target would hide a partial revert.
-    hasMoved && !task.review ? knownTipFor(ctx, task).catch(() => undefined) : undefined,
+    hasMoved || isPushed ? knownTipFor(ctx, task).catch(() => undefined) : undefined,
   ]);
-  const base = await effectiveBase(ctx.repo.git, gitIn(slot), snapshot, recorded, tip?.commit ?? recorded);
-  return {
-    snapshot,
-    base,
-    changes: base === recorded ? snapshot.changes : await changesBetween(ctx.repo.git, base, snapshot.tree),
-  };
+  // With a pull request, measure from the pushed commit. Measuring from the target would hide a partial revert.
+  const newest = hasMoved && tip && !task.review ? tip.commit : recorded;
+  const base = await effectiveBase(repo.git, gitIn(slot), snapshot, recorded, newest);
+  const { tree, head } = snapshot;
+  const changes = base === recorded ? snapshot.changes : await changesBetween(repo.git, base, tree);
+  const logged = readHandover(slot)?.logged ?? {};
+  const history = tip && { target: task.target, tip: tip.commit, recorded, base, head, steps, logged };
+  const own = await ownWorkIn(repo, slot, { base, tree, changes }, history);
+  return { ...own, snapshot, base };
 }
 
 /** A proposal is deleted from the remote when it lands, so a team uses the landed commit instead. */
@@ -95,8 +103,8 @@ export async function workOf(
   await fetchProposal(ctx, task);
   const slot = isSubmitted ? undefined : workspaceOf(ctx.repo, task);
   if (slot) {
-    const { snapshot, base, changes } = await inspect(ctx, task, slot);
-    return { base, tree: snapshot.tree, changes };
+    const { base, tree, changes } = await inspect(ctx, task, slot);
+    return { base, tree, changes };
   }
   const { proposal, restoreFrom } = task;
   const [base, tree] =

@@ -2,7 +2,7 @@ import { UserError } from "../../base/errors.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { branchTip, type Commit, isAncestor, resolveCommit } from "../../git/objects.js";
-import { knownTip, openTarget } from "../../landing/targets.js";
+import { knownTip, openTarget, remoteOf } from "../../landing/targets.js";
 import type { Task } from "../../model/task.js";
 
 /**
@@ -37,9 +37,12 @@ export async function knownTipFor(
   ctx: Context<"repo" | "settings">,
   { land, target }: Pick<Task, "land" | "target">,
 ): Promise<Commit> {
-  if (land !== "pr") return knownTip(ctx, target);
-  const tracked = await branchTip(ctx.repo.git, `refs/remotes/${ctx.settings.config.forge.remote}/${target}`);
-  const fetched = await fetchedTip(ctx.repo, target);
+  const remote = land === "pr" ? ctx.settings.config.forge.remote : remoteOf(ctx, target);
+  if (!remote) return knownTip(ctx, target);
+  const [tracked, fetched] = await Promise.all([
+    branchTip(ctx.repo.git, `refs/remotes/${remote}/${target}`),
+    land === "pr" ? fetchedTip(ctx.repo, target) : knownTip(ctx, target),
+  ]);
   // An agent that fetches and merges by itself moves the remote-tracking branch.
   const newest =
     tracked && fetched && (await isAncestor(ctx.repo.git, fetched.commit, tracked.commit)) ? tracked : fetched;

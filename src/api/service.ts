@@ -1,3 +1,4 @@
+import type { About } from "../app/tasks/subject.js";
 import type { Context } from "../context/context.js";
 import type { OpenRepository } from "../context/repo.js";
 import { openRepository } from "../context/repo.js";
@@ -46,9 +47,9 @@ export class Service {
   }
 
   /** Git's config is read again, because who commits and how they sign may have changed. */
-  async command<Result>(work: UseCase<Result>): Promise<Result> {
+  async command<Result>(work: UseCase<Result>, about?: About): Promise<Result> {
     this.repository.location = await locate(this.repository.location.top);
-    return this.call({}, work);
+    return this.call({ about }, work);
   }
 
   /** Waits for the calls that the signal has interrupted to save their work. */

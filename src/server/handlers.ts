@@ -12,6 +12,7 @@ import { timeline } from "../app/queries/timeline.js";
 import { checkResolution, commitResolution } from "../app/resolve/editor/commit.js";
 import { openConflicts } from "../app/resolve/editor/open.js";
 import { logTail } from "../app/tasks/log-tail.js";
+import type { About } from "../app/tasks/subject.js";
 import type { Context } from "../context/context.js";
 
 export type Handler<Key extends Route> = (service: Service, input: Input<Key>) => Promise<Reply<Key>>;
@@ -27,7 +28,7 @@ function quickQuery<Request, Result extends { message: string }>(
 }
 
 function command<Request, Result>(work: (ctx: Context, input: Request) => Promise<Result>) {
-  return (service: Service, input: Request) => service.command((ctx) => work(ctx, input));
+  return (service: Service, input: Request) => service.command((ctx) => work(ctx, input), input as About);
 }
 
 export const handlers: { [Key in Route]: Handler<Key> } = {

@@ -91,7 +91,7 @@ export function outsideIn(file: string, text: string): string[] {
 export async function dependenciesOutside(git: Git, commit: string): Promise<string[]> {
   const manifests = spellings.flatMap(([names]) => names.map((name) => `:(top,glob)**/${name}`));
   const search = ["grep", "-lzE", "--full-name", "-e", String.raw`\.\.|[":]~?/`, commit, "--", ...manifests];
-  const { stdout } = await git.run(search, { exits: [0, 1] });
+  const { stdout } = await git.run(search, { exits: [0, 1, 128] });
   const found: string[] = [];
   for (const name of splitNul(stdout)) {
     const text = new TextDecoder().decode(await readBlob(git, name));

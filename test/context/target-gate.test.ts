@@ -57,3 +57,16 @@ test("another branch's file, weak or broken, has no say in work on the target", 
   expect(repo.hasCue("protected")).toBe(true);
   expect(await repo.ambit("claim", "Here", "-w", "a")).toMatchObject({ error: { code: "bad-config" } });
 });
+
+test("a resolver's merge must pass the gate of the branch that it is for, and not its own", async () => {
+  const repo = gatedRepo({ list: "one\n" });
+  repo.git("branch", "feature");
+  repo.commit({ list: "one\napples\n" });
+  repo.git("switch", "-q", "feature");
+  repo.commit({ list: "one\npears\n", "ambit.toml": '[checks]\ntest = "true"\n' });
+  const resolver = ["sh", "-c", "printf 'one\\npears\\napples\\n' > list"];
+  expect(await repo.ambit("resolve", "--branch", "feature", "--", ...resolver)).toMatchObject({
+    outcome: "resolved",
+    checks: [{ command: "./check", status: "passed" }],
+  });
+});

@@ -155,6 +155,11 @@ describe("a dependency outside the repository", () => {
     expect(outsideIn(file, text)).toEqual([expect.stringContaining(` in ${file}`)]);
   });
 
+  test("is named when a task adds it and then fails", async () => {
+    const refused = await landChange(gatedRepo({}, 'setup = ""'), { "requirements.txt": "../lib\n", bad: "" });
+    expect(refused).toMatchObject({ targetRed: false, notes: [expect.stringContaining("../lib in requirements.txt")] });
+  });
+
   test("is named at any depth, and a path that stays inside is not", async () => {
     const repo = scratchRepo({
       "package.json": '{"main":"../x","dependencies":{"a":"~1.0.0","b":"user/repo"}}',

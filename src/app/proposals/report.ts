@@ -52,6 +52,8 @@ export async function checkFailed(
     targetRed: redTip !== undefined,
   };
   if (redTip === undefined) {
+    const work = isElsewhere(task, repo.team) ? undefined : task.saved;
+    for (const hint of work ? await outsideDependencyHints(repo, work, task.base) : []) output.note(hint);
     const options = [
       ...(task.agent ? [taskOption("resume", id, "Give the agent this output, to fix the failure")] : []),
       taskOption("land", id, `Land again, after fixing it${head.task.workspace ? ` in ${head.task.workspace}` : ""}`),

@@ -7,7 +7,10 @@ import { findCard, findTask } from "./find.js";
 /** The fields with which a request says what it is about. */
 export interface About {
   target?: string;
+  /** The branch that is merged in. The editor calls it `into`, and its `base` and `head` are commits. */
   base?: string;
+  into?: string;
+  head?: string;
   task?: string;
   tasks?: string[];
   card?: string;
@@ -34,7 +37,7 @@ async function lookUpTarget(ctx: Context<"repo" | "caller">, about: About): Prom
 
 /** The target that a request is about, if it tells. A wrong name is left for the use case to report. */
 export async function targetOfRequest(ctx: Context<"repo" | "caller">, about: About): Promise<string | undefined> {
-  const named = about.target ?? about.base;
+  const named = about.target ?? about.into ?? (about.head === undefined ? about.base : undefined);
   if (named !== undefined) return /[\s:\0]|\.\./.test(named) ? undefined : named;
   return lookUpTarget(ctx, about).catch((error) => (error instanceof UserError ? undefined : Promise.reject(error)));
 }

@@ -13,9 +13,11 @@ import { withSlot } from "../../workspace/pool.js";
 import { prepareWorktree } from "../../workspace/setup.js";
 import { emptySubmodules, fillSubmodules } from "../../workspace/submodules.js";
 
-/** Hints for a failure that no task caused: a dependency's path is outside the repository, and fails in a worktree. */
-export async function outsideDependencyHints(repo: Repo, commit: string): Promise<string[]> {
-  const found = await dependenciesOutside(repo.git, commit);
+/** Hints on dependencies whose path is outside the repository, and so fails in a worktree. `since` leaves out old ones. */
+export async function outsideDependencyHints(repo: Repo, commit: string, since?: string): Promise<string[]> {
+  const all = await dependenciesOutside(repo.git, commit);
+  const old = since && all.length > 0 ? await dependenciesOutside(repo.git, since) : [];
+  const found = all.filter((dependency) => !old.includes(dependency));
   return found.map(
     (dependency) =>
       `${dependency} points out of the repository, and Ambit's worktrees are in another folder. Let \`setup\` in ambit.toml provide it.`,

@@ -14,7 +14,7 @@ export interface LocalDependency {
 /** A path that begins with a dot, at the root or at the home folder. */
 const rooted = String.raw`(?:\.{1,2}|~)?/[^\s"']*|\.\.(?=[\s"']|$)`;
 const nodePrefix = String.raw`(?:[^\s"'@]*@)?(?:git\+)?(?:file|link|portal):(?://)?`;
-const pathKey = /\b(?:path|url|file)\s*=\s*["'](?:file:(?:\/\/)?)?(?![a-z+]+:)(?<path>[^"']+)/g;
+const pathKey = /(?<![\w-])(?:path|url|file)\s*=\s*["'](?:file:(?:\/\/)?)?(?![a-z+]+:)(?<path>[^"']+)/g;
 const fileUrl = /(?:\bfile:(?:\/\/)?(?:\/?\$\{(?:PROJECT_ROOT|PWD)\}\/)?|\{root:uri\}\/)(?<path>[^\s"'#;]+)/g;
 const pipFlag = "(?:-[efrc]|--editable|--find-links|--requirement|--constraint)[ =]*";
 

@@ -40,6 +40,7 @@ describe("what a set-up reads", () => {
     ],
     ["npm ci", { "package.json": { dependencies: { a: "file:src" } } }],
     [editable, { "pyproject.toml": '[project]\nname = "a"' }],
+    [editable, { "pyproject.toml": 'source-path = "src"\ninclude = [{ path = "src", format = "sdist" }]' }],
     ["([ -e poetry.lock ] || trap 'rm -f poetry.lock' EXIT; A=1 poetry install)", {}],
   ])("%s reads no ordinary source", (command, files) => {
     const found = sources(command, files);

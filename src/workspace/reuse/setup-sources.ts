@@ -126,7 +126,10 @@ function ofPython({ paths, text }: Manifests): Sources {
       const isFixture = /(^|\/)(tests?|examples?|docs?|fixtures)\//.test(path);
       if (isFixture && !path.endsWith(".txt")) return [];
       if (!path.endsWith(".txt") && pythonBuilds.test(source)) return "any";
-      const notLinked = source.replace(/^\s*(-e|--editable)\b.*$|^.*\b(editable|develop)\s*=\s*true.*$/gm, "");
+      const notLinked = source.replace(
+        /^\s*(-e|--editable)\b.*$|^.*\b((editable|develop)\s*=\s*true|format\s*=).*$/gm,
+        "",
+      );
       const copied = localDependencies(path, notLinked).map((dependency) => dependency.path);
       // Metadata, such as the version, may come from these.
       const modules = [...source.matchAll(/\battr\s*[=:]\s*["']?([\w.]+)\.\w+/g)].flatMap(([, name = ""]) =>

@@ -24,6 +24,11 @@ function withoutAgentGit(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     const settings = env.GIT_CONFIG_PARAMETERS.match(/(?:'[^']*'|\\.|=)+/g) ?? [];
     env.GIT_CONFIG_PARAMETERS = settings.filter((it) => !it.endsWith(`/${agentGitFolder}/config'`)).join(" ");
   }
+  if (env.BASH_ENV?.endsWith(`/${agentGitFolder}/bash-env`)) {
+    if (env.AMBIT_BASH_ENV) env.BASH_ENV = env.AMBIT_BASH_ENV;
+    else delete env.BASH_ENV;
+    delete env.AMBIT_BASH_ENV;
+  }
   return env;
 }
 

@@ -6,6 +6,7 @@ import { listSlots, type Slot, slotAt, updateSlot } from "../context/slots.js";
 import { lookUp } from "../git/objects.js";
 import { hasEnded, type Task } from "../model/task.js";
 import type { Unlock } from "../store/mutex.js";
+import { rewrittenProvided } from "./own/handover.js";
 import { recordHandover } from "./own/record.js";
 import { saveCommitsOf, saveWork, whyUnsaveable } from "./save.js";
 import { isSetupInput } from "./setup.js";
@@ -39,8 +40,10 @@ export async function freeWorkspace(
     if (why) return { kind: "kept", why };
     resettable = !snapshot.flagged && !cannotBeReset(slot);
     // The agent may have installed dependencies from a manifest that it changed.
-    if (slot.setup && snapshot.changes.some(({ path }) => isSetupInput(path)))
-      updateSlot(slot, { setup: { ...slot.setup, key: "stale" } });
+    const changedInput = snapshot.changes.some(({ path }) => isSetupInput(path));
+    // What it wrote over the set-up's files must not be handed to the next task either.
+    const changedOutput = rewrittenProvided(slot).some((it) => snapshot.isKnown(it) && !slot.copied?.includes(it));
+    if (slot.setup && (changedInput || changedOutput)) updateSlot(slot, { setup: { ...slot.setup, key: "stale" } });
   } else if (id) await saveCommitsOf(ctx, slot, id);
   const taken = await ctx.repo.transact(async (tx) => {
     const task = id ? await tx.get("tasks", id) : undefined;

@@ -88,7 +88,7 @@ async function nameLeftBehind(
   slot: Slot,
   task: string,
   work: Work,
-): Promise<void> {
+): Promise<boolean> {
   const left = await leftBehind(repo.git, slot, work);
   for (const kind of ["commit", "stash"] as const) {
     const ids = left.filter((it) => it.kind === kind).map(({ id }) => shortId(id));
@@ -98,11 +98,12 @@ async function nameLeftBehind(
         `Left out of ${task}, because its agent left the ${kind} behind: ${listSome(ids)}. It is saved: ${command} ${ids[0]}`,
       );
   }
+  return left.length > 0;
 }
 
 /**
  * Saves a snapshot under the task's refs, with all that its agent made and the snapshot lacks. That is named if it is
- * new, or if the save is for the task's `result`.
+ * new, or if the save is for the task's `result`. Returns whether it named anything.
  */
 export async function saveWork(
   ctx: Context<"repo" | "output">,
@@ -110,15 +111,16 @@ export async function saveWork(
   task: string,
   snapshot: Snapshot,
   { result = false } = {},
-): Promise<void> {
+): Promise<boolean> {
   const { repo, output } = ctx;
   for (const folder of snapshot.nested) await saveNested(ctx, slot, task, folder);
   const edits = snapshot.staged.map(({ path, after }) => ({ path, entry: after }));
   const staged = edits.length > 0 ? await editTree(repo.git, snapshot.tree, edits) : undefined;
   const isNew = await saveHistory(repo, slot, task, snapshot, staged === snapshot.tree ? undefined : staged);
   const leftOut = await saveLeftOut(repo, slot, task, snapshot);
-  if (isNew || result || leftOut.isNew) for (const note of leftOut.notes) output.note(note);
-  if (isNew || result) await nameLeftBehind(ctx, slot, task, snapshot);
+  if (!isNew && !result && !leftOut.isNew) return false;
+  for (const note of leftOut.notes) output.note(note);
+  return (await nameLeftBehind(ctx, slot, task, snapshot)) || leftOut.notes.length > 0;
 }
 
 /** Saves the commits of a workspace whose folder was deleted. They remain because git stores HEAD elsewhere. */

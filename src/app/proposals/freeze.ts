@@ -179,7 +179,10 @@ export async function unchanged(repo: Repo, id: string, message: string): Promis
 
 export type Frozen =
   /** The task is `proposed` or `held`, or was already in a later phase. */
-  { kind: "proposed" } | { kind: "empty" } | { kind: "refused"; outcome: TaskOutcome };
+  | { kind: "proposed" }
+  /** With `hasLeftOut`, the agent did something, and none of it counts as its work. */
+  | { kind: "empty"; hasLeftOut: boolean }
+  | { kind: "refused"; outcome: TaskOutcome };
 
 /** The task has nothing to add to its pull request, so it returns to the `in-review` phase. */
 async function keepPullRequest(repo: Repo, id: string): Promise<Frozen> {
@@ -231,9 +234,12 @@ export async function freeze(ctx: Context, id: string): Promise<Frozen> {
     ((task.phase !== "landed" && task.phase !== "in-review") || isMidRun(task)) && compareOutside(ctx, task, slot.path),
   ]);
   const { snapshot, base } = inspection;
-  await saveWork(ctx, slot, id, snapshot, { result: true });
+  const hasLeftBehind = await saveWork(ctx, slot, id, snapshot, { result: true });
   await settleStash(ctx, slot, inspection.stashes);
-  await nameOrigins(ctx, task, slot, inspection);
+  const empty: Frozen = {
+    kind: "empty",
+    hasLeftOut: (await nameOrigins(ctx, task, slot, inspection)) || hasLeftBehind,
+  };
   const { proposal, reconciliation } = task;
   const isSame =
     !reconciliation && proposal?.source === snapshot.tree && (task.phase === "landed" || proposal.base === base);
@@ -262,7 +268,7 @@ export async function freeze(ctx: Context, id: string): Promise<Frozen> {
   const isEmpty = work.changes.length === 0;
   if (isEmpty && task.phase === "landed") return { kind: "proposed" };
   if (isEmpty && task.review && task.outside.paths.length === 0) return keepPullRequest(ctx.repo, id);
-  if (isEmpty && !proposal && (await ctx.repo.store.task(id)).outside.paths.length === 0) return { kind: "empty" };
+  if (isEmpty && !proposal && (await ctx.repo.store.task(id)).outside.paths.length === 0) return empty;
   const frozen = isSame
     ? proposal
     : {
@@ -272,5 +278,5 @@ export async function freeze(ctx: Context, id: string): Promise<Frozen> {
   await publish(ctx, id, frozen.commit);
   if (reconciliation) await markResolved(slot, snapshot);
   await recordProposal(ctx, id, frozen, work.changes, await findStrays(ctx, task, work.changes));
-  return { kind: isEmpty && !(await ctx.repo.store.task(id)).heldBy ? "empty" : "proposed" };
+  return isEmpty && !(await ctx.repo.store.task(id)).heldBy ? empty : { kind: "proposed" };
 }

@@ -59,7 +59,11 @@ async function freezeOnRequest(ctx: Context, task: Task): Promise<TaskOutcome | 
   }
   await ctx.repo.transact((tx) => renewClaim(tx, id, ctx.settings.rules));
   return {
-    ...(await unchanged(ctx.repo, id, `${id} has changed nothing, and still holds its claim.`)),
+    ...(await unchanged(
+      ctx.repo,
+      id,
+      `${id} has ${frozen.hasLeftOut ? "nothing to land" : "changed nothing"}, and still holds its claim.`,
+    )),
     options: [taskOption("release", id, "Release it")],
   };
 }

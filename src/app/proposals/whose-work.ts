@@ -10,8 +10,8 @@ import { isMade, stepsOf } from "../../workspace/own/commits.js";
 import { bytesOnDisk } from "../../workspace/own/conversions.js";
 import { isSameEntry } from "../../workspace/own/lines.js";
 import { isProvided } from "../../workspace/own/not-work.js";
+import type { TakenIn } from "../../workspace/own/own-work.js";
 import type { Inspection } from "../tasks/inspect.js";
-import type { TakenIn } from "../tasks/own-work.js";
 
 export function describeSource(source: TakenIn["source"], target: string): string {
   return {
@@ -71,13 +71,13 @@ async function overruled(repo: Repo, slot: Slot, { snapshot, base }: Inspection)
   return [...[...paths].filter((path) => !isExplained(path)), ...(changed.size === 0 ? converted : [])];
 }
 
-/** Names what the agent took in or took back, and the branches that it merged. */
+/** Names what the agent took in or took back, and the branches that it merged. Returns whether anything is left out. */
 export async function nameOrigins(
   { repo, output }: Context<"repo" | "output">,
   { id, target, reconciliation }: Task,
   slot: Slot,
   inspection: Inspection,
-): Promise<void> {
+): Promise<boolean> {
   const { takenIn, merged } = inspection;
   for (const source of new Set(takenIn.map(({ source }) => source))) {
     const paths = [...new Set(takenIn.flatMap((taken) => (taken.source === source ? taken.paths : [])))];
@@ -92,4 +92,5 @@ export async function nameOrigins(
     output.note(
       `Left out of ${id}, because it is staged or committed but not on disk: ${listSome(paths)}. It is saved: git log -p ${taskRef(id, "work")}`,
     );
+  return paths.length > 0 || takenIn.some((taken) => taken.paths.length > 0);
 }

@@ -20,6 +20,7 @@ import { type Agent, draftTask } from "../../model/task.js";
 import { matches } from "../../scope/match.js";
 import type { Scope } from "../../scope/region.js";
 import { withSlot } from "../../workspace/pool.js";
+import { guardSharedRefs } from "../../workspace/shared-refs/guard.js";
 import { checkOut, clean } from "../../workspace/worktree.js";
 import { readScope } from "../claims/scopes.js";
 import { agentName } from "../tasks/agent.js";
@@ -96,6 +97,7 @@ async function draftingTurn(
       base: commit,
       prompt: draftPrompt(intent, claims, describeOpen(ctx.settings.rules)),
       answerSchema: draftSchema,
+      guardRefs: guardSharedRefs(ctx.repo, slot, destination.target),
       beforeStart: async (process) => updateSlot(slot, { process }),
     });
     const changed = (await statusOf(gitIn(slot), ["--untracked-files=all", "--ignored=matching"])).map(

@@ -82,15 +82,16 @@ async function propose(ctx: Context, task: Task, instructions: Instructions): Pr
   const now = await ctx.repo.store.task(id);
   if (frozen.kind === "proposed") return now.phase === "landed" ? report(ctx, now) : undefined;
 
+  const did = frozen.hasLeftOut ? "left nothing to land" : "changed nothing";
   const hasPendingHandOvers = await ctx.repo.transact(async (tx) => {
     const latest = await tx.task(id);
     if (pendingHandOvers(latest).length > 0) return true;
-    await release(tx, latest, "its agent changed nothing");
+    await release(tx, latest, `its agent ${did}`);
     return false;
   });
   return hasPendingHandOvers
     ? undefined
-    : unchanged(ctx.repo, id, `The agent of ${id} changed nothing, so the claim was released.`);
+    : unchanged(ctx.repo, id, `The agent of ${id} ${did}, so the claim was released.`);
 }
 
 /** A step that returns an outcome ends the run. */

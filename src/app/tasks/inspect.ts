@@ -9,10 +9,10 @@ import { activeBase, activeWorkspace, type Task, taskRef } from "../../model/tas
 import { effectiveBase } from "../../workspace/base.js";
 import { stepsOf } from "../../workspace/own/commits.js";
 import { readHandover } from "../../workspace/own/handover.js";
+import { type OwnWork, ownWorkIn } from "../../workspace/own/own-work.js";
 import { nameIgnoredClaims } from "../../workspace/own/record.js";
 import { saveCommitsOfDeleted } from "../../workspace/save.js";
 import { type Snapshot, takeSnapshot } from "../../workspace/snapshot.js";
-import { type OwnWork, ownWorkIn } from "./own-work.js";
 import { knownTipFor, tipFor } from "./tip.js";
 
 export function workspaceOf(repo: Repo, task: Task): Slot | undefined {

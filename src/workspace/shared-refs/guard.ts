@@ -5,7 +5,7 @@ import { agentGitFolder } from "../../base/environment.js";
 import { readText, statOf } from "../../base/files.js";
 import type { Repo } from "../../context/repo.js";
 import type { Slot } from "../../context/slots.js";
-import { type GuardPlaces, gitScript, hookNames, hookScript } from "./scripts.js";
+import { bashEnvScript, type GuardPlaces, gitScript, hookNames, hookScript } from "./scripts.js";
 
 // Keeps a task's agent from changing the refs that all worktrees share. Everything is passed through the agent's
 // environment, so no config changes. This protects against mistakes. Only the sandbox holds against an agent that tries
@@ -51,6 +51,7 @@ export function guardSharedRefs(repo: Repo, slot: Slot, target: string): (env: N
     for (const name of hookNames) writeFileSync(join(folder, "hooks", name), hookScript(name, places), { mode: 0o755 });
     rmSync(join(folder, "own-hooks"), { force: true });
     writeFileSync(join(folder, "bin", "git"), gitScript(places), { mode: 0o755 });
+    writeFileSync(join(folder, "bash-env"), bashEnvScript(places));
     createPrivateStash(repo, join(folder, "stash"));
     const config = join(folder, "config");
     writeFileSync(
@@ -67,6 +68,8 @@ export function guardSharedRefs(repo: Repo, slot: Slot, target: string): (env: N
     return {
       ...env,
       PATH: [join(folder, "bin"), env.PATH].join(delimiter),
+      // Bash expands this variable's value, so it can name only a path that has nothing to expand.
+      ...(!/[$`\\]/.test(folder) && { BASH_ENV: join(folder, "bash-env"), AMBIT_BASH_ENV: env.BASH_ENV }),
       // GIT_CONFIG_KEY_0 would not work: some CLIs remove every variable with KEY in its name from their shell.
       GIT_CONFIG_PARAMETERS: [env.GIT_CONFIG_PARAMETERS || [], includes].flat().join(" "),
     };

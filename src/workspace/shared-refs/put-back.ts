@@ -2,11 +2,12 @@ import { shortId } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { detachedHead, gitIn, type Slot } from "../../context/slots.js";
+import { changesBetween, lookUp } from "../../git/objects.js";
 import { type ReflogEntry, readReflog } from "../../git/reflog.js";
 import { branchOf, linkedWorktrees, mainWorktree, unfinishedOperation } from "../../git/repository.js";
 import type { Task } from "../../model/task.js";
 import { stepsOf } from "../own/commits.js";
-import { sharedStash } from "../own/from-stash.js";
+import { appliedStashes, sharedStash } from "../own/from-stash.js";
 import { readHandover, updateHandover } from "../own/handover.js";
 import { readGuardLog } from "./guard.js";
 
@@ -16,6 +17,15 @@ import { readGuardLog } from "./guard.js";
 export async function hasStashLost(repo: Repo, slot: Slot): Promise<boolean> {
   const present = (await sharedStash(repo)).map(({ id }) => id);
   return (readHandover(slot)?.stash ?? []).some(({ id }) => !present.includes(id));
+}
+
+/** An agent that finds strange changes after a pop may throw them away. Git keeps the result of its last merge. */
+async function appliedAndUndone(repo: Repo, slot: Slot): Promise<ReflogEntry[]> {
+  if (!(await hasStashLost(repo, slot))) return [];
+  const [merged, head] = await lookUp(gitIn(slot), ["AUTO_MERGE", "HEAD"]);
+  if (!merged || !head) return [];
+  const changes = await changesBetween(repo.git, head.id, merged.id);
+  return (await appliedStashes(repo, slot, merged.id, changes)).map(({ entry }) => entry);
 }
 
 /**
@@ -28,11 +38,10 @@ export async function settleStash({ repo, output }: Context<"repo" | "output">, 
     const at = (await sharedStash(repo)).reverse().findIndex((entry) => entry.id === id);
     if (at >= 0) await repo.git.run(["stash", "drop", "-q", `stash@{${at}}`], { exits: [0, 1] });
   }
+  const took = [...applied, ...(await appliedAndUndone(repo, slot))].map(({ id }) => id);
   // Each is put back only once. After that, it is the user who has dropped it.
   const { stash = [], putBack = [] } = readHandover(slot) ?? {};
-  const taken = stash.filter(
-    ({ id }) => !putBack.includes(id) && (dropped.includes(id) || applied.some((entry) => entry.id === id)),
-  );
+  const taken = stash.filter(({ id }) => !putBack.includes(id) && (dropped.includes(id) || took.includes(id)));
   if (taken.length === 0) return;
   const present = (await sharedStash(repo)).map(({ id }) => id);
   for (const { id, action } of taken.filter(({ id }) => !present.includes(id))) {

@@ -28,6 +28,13 @@ test("commits and stashes that an agent walks away from are saved and named, and
   );
 });
 
+test("an agent whose only commit is left behind is not said to have changed nothing", async () => {
+  const repo = scratchRepo();
+  const result = await repo.run("Look", ["-w", "**"], `${commit("one")}; git checkout -q $AMBIT_BASE`).done;
+  expect(result.message).toContain("left nothing to land");
+  expect(repo.sh(/git log -p \w+/.exec(notesOf(result))?.[0] ?? "false")).toContain("+one");
+});
+
 test("an amend, a squash, a rebase and a popped stash get no note", async () => {
   const repo = scratchRepo({ a: "a\n" });
   const script = `${commit("one")}; echo better > one; git commit -qa --amend -m One; ${commit("two")}

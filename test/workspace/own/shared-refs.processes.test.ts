@@ -61,6 +61,22 @@ test("two agents that stash at once each get their own entry back, and the user'
   expect([repo.read("b"), repo.read("c"), repo.git("stash", "list")]).toEqual(["b\nb\n", "c\nc\n", stash]);
 });
 
+test("a login shell has the agent's own stash too", async () => {
+  const repo = withStash();
+  const result = await repo.run("List", ["-w", "b"], "bash -lc 'git stash list | wc -l | tr -d \" \" > b'").done;
+  expect([result.outcome, repo.read("b")]).toEqual(["landed", "0\n"]);
+});
+
+test("an entry of the user's that is popped in a claimed workspace and then undone is put back", async () => {
+  const repo = scratchRepo({ a: "a\n" });
+  repo.sh("echo MINE >> a; git stash -q");
+  const stash = repo.git("stash", "list");
+  const task = await repo.claim("Edit", ["-w", "a"]);
+  repo.sh("git stash pop -q; echo a > a", task.workspace);
+  await repo.ambit("release", task.id);
+  expect(repo.git("stash", "list")).toBe(stash);
+});
+
 test("an autostash that does not apply goes to the agent's own stash", async () => {
   const repo = withStash();
   const stash = repo.git("stash", "list");

@@ -2,12 +2,12 @@ import type { Repo } from "../../context/repo.js";
 import type { Slot } from "../../context/slots.js";
 import { type Change, changesBetween, editTree, entryAt, gitlinkMode } from "../../git/objects.js";
 import type { ReflogEntry } from "../../git/reflog.js";
-import { findConversions } from "../../workspace/own/conversions.js";
-import { appliedStashes } from "../../workspace/own/from-stash.js";
-import { type History, mergedBranches, otherTargetCommits, takenFromTarget } from "../../workspace/own/from-target.js";
-import { isSameEntry } from "../../workspace/own/lines.js";
-import { isUntouchedSubmodule } from "../../workspace/own/not-work.js";
-import { type Foreign, takeOut } from "../../workspace/own/take-out.js";
+import { findConversions } from "./conversions.js";
+import { appliedStashes } from "./from-stash.js";
+import { type History, mergedBranches, otherTargetCommits, takenFromTarget } from "./from-target.js";
+import { isSameEntry } from "./lines.js";
+import { isUntouchedSubmodule } from "./not-work.js";
+import { type Foreign, takeOut } from "./take-out.js";
 
 /** What an agent took in, and what is therefore not its work. */
 export interface TakenIn {

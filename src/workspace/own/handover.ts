@@ -40,7 +40,8 @@ function fileOf({ gitDir }: Slot): string {
 }
 
 export function readHandover(slot: Slot): Handover | undefined {
-  const found = slot.kind === "work" ? readJson<Handover>(fileOf(slot)) : undefined;
+  // A record that a power cut has damaged counts as none.
+  const found = slot.kind === "work" ? attempt(() => readJson<Handover>(fileOf(slot))) : undefined;
   return found?.task === slot.task ? found : undefined;
 }
 

@@ -66,7 +66,7 @@ const referenceTransaction = `
   elif [ -z "$now" ] || is_own "$ref" "$now"; then
     record "set $new $ref"
   else
-    [ -z "$new" ] || record "refused $new"
+    [ -z "$new" ] || [ . -ef "$checkout" ] || record "refused $new"
     refuse "$ref"
   fi
 done <<END || exit 1

@@ -104,7 +104,7 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
     filePull: call(schemas.filePull, {}, async (p, r) => (await import("../app/pulls/pulls.js")).filePull(p, r)),
     syncPulls: call(nothing, {}, async (p) => (await import("../app/pulls/pulls.js")).syncPulls(p)),
     acceptCard: call(schemas.acceptCard, change, async (p, r) =>
-      (await import("../app/resolve/resolve.js")).acceptCard(p, r),
+      (await import("../app/resolve/resolve.js")).acceptCard(p, { card: r.card, head: r.commit }),
     ),
     closeCard: call(schemas.oneCard, query, async (p, r) => (await import("../app/cards/cards.js")).closeCard(p, r)),
     init: call(schemas.init, {}, async (p, r) =>

@@ -34,7 +34,7 @@ const actions: Record<Action, (ctx: Context, chosen: Chosen) => Promise<Outcome>
   wait: (ctx, { task }) => resume(ctx, { task, wait: true }),
   land: (ctx, { task, seen }) => land(ctx, { tasks: [task], seen }),
   retry: (ctx, { card, text }) => retryCard(ctx, { card, hint: text }),
-  accept: (ctx, { card, head }) => acceptCard(ctx, { card, commit: head }),
+  accept: (ctx, { card, head }) => acceptCard(ctx, { card, head }),
   close: (ctx, { card }) => closeCard(ctx, { card }),
   clear: (ctx, { card, head }) => clearCard(ctx, { card, commit: head }),
 };

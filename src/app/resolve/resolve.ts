@@ -7,7 +7,7 @@ import { requireIdentity } from "../../git/repository.js";
 import { type ConflictCard, isConflictCard, isPullCard } from "../../model/cards/card.js";
 import type { Subject } from "../../model/cards/resolution.js";
 import type { Answer, CardSummary, TaskOutcome } from "../../model/outcome.js";
-import type { AcceptCardRequest, AgentRequest, ResolveRequest } from "../../model/requests.js";
+import type { AgentRequest, ResolveRequest } from "../../model/requests.js";
 import type { Agent } from "../../model/task.js";
 import { isCommit } from "../../model/version.js";
 import { fileConflict, unblockTask } from "../../store/cards.js";
@@ -176,7 +176,7 @@ export async function retryCard(
 }
 
 /** Accepts a merge that the checks could not confirm. It must be the one that the person has read. */
-export async function acceptCard(ctx: Context, request: AcceptCardRequest): Promise<TaskOutcome> {
+export async function acceptCard(ctx: Context, request: { card: string; head?: string }): Promise<TaskOutcome> {
   requirePerson(ctx.caller, "accept a merge");
   const { id } = await findConflict(ctx.repo, request.card);
   await ctx.repo.transact(async (tx) => {
@@ -184,8 +184,8 @@ export async function acceptCard(ctx: Context, request: AcceptCardRequest): Prom
     const { resolved } = card.resolution;
     if (!resolved)
       throw new UserError("not-resolved", `${id} has no merge to accept.`, [`See it with: ambit cards show ${id}`]);
-    const isBound = resolved.unchecked || request.commit;
-    if (isBound && compareWithRead(ctx, id, request.commit, (it) => isCommit(resolved.commit, it)) === "changed")
+    const isBound = resolved.unchecked || request.head;
+    if (isBound && compareWithRead(ctx, id, request.head, (it) => isCommit(resolved.commit, it)) === "changed")
       throw changedSinceRead(id);
     if (!resolved.unchecked) return;
     await tx.append(id, "card.accepted", {});

@@ -50,7 +50,7 @@ test("doctor finds damaged views and rebuilds them, leases included", async () =
 });
 
 test("a store from a newer Ambit, or a ruined one, is refused and left as it is", async () => {
-  const repo = scratchRepo(files);
+  const repo = scratchRepo(files, { newProcesses: true });
   await repo.ambit("status");
   inStore(repo, "update format set version = version + 1");
   const before = repo.read(".git/ambit/store.sqlite");

@@ -25,7 +25,7 @@ function documentedReply(method: string, path: string, status: number) {
 /** Starts `ambit serve`. Every reply to `get` and `post` is held against the OpenAPI document. */
 export async function served(repo, env = {}) {
   const running = repo.start(["serve", "--port", "0"], { json: false, env });
-  await until(() => running.stdout.includes("Ctrl-C") || running.child.exitCode !== null);
+  await until(() => running.stdout.includes("Ctrl-C") || running.hasEnded);
   const [address, link] = running.stdout.match(/http\S+/g) ?? expect.unreachable(running.stderr);
   const token = new URL(link).searchParams.get("token");
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };

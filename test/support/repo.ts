@@ -1,22 +1,26 @@
-import { execFileSync, spawn } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
-import { onTestFinished } from "vitest";
+import { inject, onTestFinished } from "vitest";
+import { cli, startAmbit, startProgram } from "./commands.js";
 
-export const cli = fileURLToPath(new URL("../../dist/ambit.cjs", import.meta.url));
+export { cli };
 
 /** Polls until `condition` gives something truthy, and gives that. */
 export async function until(condition, what = String(condition)) {
-  for (const deadline = Date.now() + 90_000; Date.now() < deadline; await sleep(25)) {
+  const start = Date.now();
+  const waited = () => Date.now() - start;
+  for (; waited() < 90_000; await sleep(Math.min(100, 10 + waited() / 10))) {
     const value = await condition();
     if (value) return value;
   }
   throw new Error(`Gave up waiting for ${what}`);
 }
+
+export const isRunning = (repo, pid) => /^[^Z]/.test(repo.sh(`ps -o state= -p ${pid} || true`));
 
 export function commandOf(options, name) {
   return options.find((option) => option.name === name).command;
@@ -32,8 +36,9 @@ export function writeFiles(folder, files) {
 /**
  * A repository with these files in its first commit, sealed off from the machine's git config and Ambit home.
  * Scripts of agents and checks have `ambit` on their PATH, and `$CUES`, a folder that Ambit does not look at.
+ * With `newProcesses`, each command gets a process of its own, also in `npm test`.
  */
-export function scratchRepo(files = { "README.md": "# Scratch\n" }) {
+export function scratchRepo(files = { "README.md": "# Scratch\n" }, { newProcesses = false } = {}) {
   const sandbox = realpathSync(mkdtempSync(join(tmpdir(), "ambit-test-")));
   const [bin, cues] = [join(sandbox, "bin"), join(sandbox, "cues")];
   const children = new Set();
@@ -52,21 +57,30 @@ export function scratchRepo(files = { "README.md": "# Scratch\n" }) {
     "cues/.keep": "",
   });
 
-  function launch([program, ...args], { cwd = repo.root, env = {}, json = true }) {
-    const child = spawn(program, args, { cwd, env: { ...repo.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
-    const running = { child, stdout: "", stderr: "" };
-    child.stdout.setEncoding("utf8").on("data", (chunk) => (running.stdout += chunk));
-    child.stderr.setEncoding("utf8").on("data", (chunk) => (running.stderr += chunk));
-    running.done = new Promise((resolve) => child.on("close", (code, signal) => resolve({ code, signal }))).then(
-      ({ code, signal }) => {
-        children.delete(running);
-        const { stdout, stderr } = running;
-        return { ...(json && !signal ? JSON.parse(stdout) : {}), code, stdout, stderr };
-      },
-    );
+  // Ambit keeps its compiled code there. Shared, it is compiled once for the whole run.
+  mkdirSync(join(sandbox, "home/.cache"));
+  symlinkSync(inject("codeCache"), join(sandbox, "home/.cache/ambit"));
+
+  function launch(start, words, { cwd = repo.root, env = {}, json = true }) {
+    const running = start(words, { cwd, env: { ...repo.env, ...env } }, !newProcesses);
+    running.done = running.ended.then(({ code, signal }) => {
+      children.delete(running);
+      const { stdout, stderr } = running;
+      return { ...(json && !signal ? JSON.parse(stdout) : {}), code, stdout, stderr };
+    });
     children.add(running);
     return running;
   }
+
+  /** One shell starts git more cheaply than this large process does. */
+  const inShell = (script, ...args) =>
+    execFileSync("sh", ["-ec", script, "sh", ...args], {
+      cwd: repo.root,
+      env: repo.env,
+      encoding: "utf8",
+      stdio: "pipe",
+    }).trimEnd();
+  const commitAll = 'git add -A; git -c maintenance.auto=false commit -q --allow-empty -m "$1"';
 
   const repo = {
     sandbox,
@@ -91,9 +105,7 @@ export function scratchRepo(files = { "README.md": "# Scratch\n" }) {
     read: (path, folder = repo.root) => readFileSync(join(folder, path), "utf8"),
     commit(more, message = "A commit of the user's") {
       repo.write(more);
-      repo.git("add", "-A");
-      repo.git("commit", "-q", "--allow-empty", "-m", message);
-      return repo.tip();
+      return inShell(`${commitAll}; git rev-parse main`, message);
     },
     tip: (ref = "main") => repo.git("rev-parse", ref),
     cue: (name) => writeFileSync(join(cues, name), ""),
@@ -105,9 +117,10 @@ export function scratchRepo(files = { "README.md": "# Scratch\n" }) {
 
     /** Starts the command. `done` gives `{code, stdout, stderr}`, and the fields of the JSON unless `json` is false. */
     start: (args, options = {}) =>
-      launch([process.execPath, cli, ...(options.json === false ? [] : ["--json"]), ...args], options),
+      launch(startAmbit, [...(options.json === false ? [] : ["--json"]), ...args], options),
     /** Starts a command that Ambit offered, through a shell. */
-    paste: (command, options = {}) => launch(["sh", "-c", command.replace(/^ambit /, "exec ambit --json ")], options),
+    paste: (command, options = {}) =>
+      launch(startProgram, ["sh", "-c", command.replace(/^ambit /, "exec ambit --json ")], options),
     ambit: (...args) => repo.start(args).done,
     /** `ambit run` with a shell script as the agent. */
     run: (intent, flags, script, options) => repo.start(["run", intent, ...flags, "--", "sh", "-ec", script], options),
@@ -123,7 +136,7 @@ export function scratchRepo(files = { "README.md": "# Scratch\n" }) {
   };
 
   mkdirSync(repo.root, { recursive: true });
-  repo.git("init", "-q");
-  if (files) repo.commit(files, "First commit");
+  repo.write(files ?? {});
+  inShell(files ? `git init -q; ${commitAll}` : "git init -q", "First commit");
   return repo;
 }

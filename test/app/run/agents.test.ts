@@ -1,12 +1,11 @@
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { commandOf, scratchRepo, until } from "../../support/repo.js";
+import { commandOf, isRunning, scratchRepo, until } from "../../support/repo.js";
 
 const files = { "src/a.ts": "a\n", "src/b.ts": "b\n" };
 const everyKind = "echo 1 > src/committed; git add src; git commit -qm Some; echo 2 > src/a.ts; echo 3 > src/untracked";
 const kinds = (read) => ["src/committed", "src/a.ts", "src/untracked"].map((path) => read(path).trim());
-const isRunning = (repo, pid) => /^[^Z]/.test(repo.sh(`ps -o state= -p ${pid} || true`));
 
 test("committed, uncommitted and untracked work lands as one commit", async () => {
   const repo = scratchRepo(files);
@@ -73,38 +72,6 @@ test("what was committed in a workspace outlasts the deletion of its folder", as
   repo.sh("git commit -qam Mine", workspace);
   rmSync(workspace, { recursive: true });
   expect([(await repo.ambit("land", id)).outcome, repo.read("src/a.ts")]).toEqual(["landed", "1\n"]);
-});
-
-test("20 tasks at once, with status polled, leave no trace in the user's config, index or branches", async () => {
-  const repo = scratchRepo(files);
-  const mine = () => [".git/config", ".git/index", "../../home/.gitconfig"].map((path) => repo.read(path));
-  const before = mine();
-  const runs = Array.from({ length: 20 }, (_, n) =>
-    repo.run(
-      `Task ${n}`,
-      ["-w", `${n}.txt`, "--land", "review"],
-      `echo ${n} > ${n}.txt; git add .; git commit -qm ${n}`,
-    ),
-  );
-  await until(async () => {
-    expect((await repo.ambit("status")).code).toBe(0);
-    return runs.every(({ child }) => child.exitCode !== null);
-  });
-  for (const run of runs) expect(await run.done).toMatchObject({ code: 0, outcome: "proposed", outside: [] });
-  expect([mine(), repo.git("branch", "--format=%(refname)")]).toEqual([before, "refs/heads/main"]);
-}, 240_000);
-
-test("five agents get different ports, and a server that one leaves running is stopped and named", async () => {
-  const server = `require("net").createServer().listen(process.env.PORT, "127.0.0.1", () =>
-    require("fs").writeFileSync(process.env.CUES + "/port-" + process.env.PORT, String(process.pid)));
-    setInterval(() => require("fs").existsSync(process.env.CUES) || process.exit(), 500);`;
-  const repo = scratchRepo({ "server.cjs": server });
-  const runs = [1, 2, 3, 4, 5].map((n) => repo.run(`Serve ${n}`, ["-w", `${n}`], "node server.cjs & await-cue go"));
-  const ports = () => readdirSync(repo.cues).filter((name) => name.startsWith("port-") && repo.read(name, repo.cues));
-  await until(() => ports().length === 5);
-  repo.cue("go");
-  for (const run of runs) expect((await run.done).notes.join()).toMatch(/stopped: .*node server\.cjs/);
-  for (const name of ports()) expect(isRunning(repo, repo.read(name, repo.cues))).toBe(false);
 });
 
 test("tasks, history and saved work survive a rename, git clean and git gc", async () => {

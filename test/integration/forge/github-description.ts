@@ -1,11 +1,11 @@
 // GitHub's published OpenAPI description, as the judge of what the stand-in is asked and what it answers.
 
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { Ajv } from "ajv";
 import addFormats from "ajv-formats";
+import { installed } from "./services.js";
 
-const file = createRequire(import.meta.url).resolve("@octokit/openapi/generated/api.github.com.json");
+const file = installed("github", "api.github.com.json");
 // OpenAPI 3.0 allows `nullable` with no `type`, and JSON Schema does not.
 const description = JSON.parse(readFileSync(file, "utf8"), (_, value) => {
   if (value?.nullable !== true || value.type) return value;

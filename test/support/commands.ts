@@ -42,10 +42,10 @@ export function startAmbit(args: string[], place: Place, reuse = true): Running 
 
 /** A host ends by itself when this process does. */
 function startHost(): ChildProcess {
-  // A small heap makes it cheaper to start git, which is most of what a command does.
-  const flags = ["--max-semi-space-size=2", "--no-opt"];
+  // A small process is cheaper to fork for git, which is most of what a command does.
+  const flags = ["--max-semi-space-size=1", "--optimize-for-size", "--no-opt", "--single-threaded"];
   const host = spawn(process.execPath, [...flags, hostScript, cli, endMark], {
-    env: {},
+    env: { MALLOC_ARENA_MAX: "1" },
     stdio: ["ignore", "pipe", "pipe", "ipc"],
   });
   return host.once("exit", () => idleHosts.includes(host) && idleHosts.splice(idleHosts.indexOf(host), 1));

@@ -36,7 +36,8 @@ export function writeFiles(folder, files) {
 /**
  * A repository with these files in its first commit, sealed off from the machine's git config and Ambit home.
  * Scripts of agents and checks have `ambit` on their PATH, and `$CUES`, a folder that Ambit does not look at.
- * With `newProcesses`, each command gets a process of its own, also in `npm test`.
+ * With `newProcesses`, each command gets a process of its own, also in `npm test`. A test that replaces the
+ * store's file needs that.
  */
 export function scratchRepo(files = { "README.md": "# Scratch\n" }, { newProcesses = false } = {}) {
   const sandbox = realpathSync(mkdtempSync(join(tmpdir(), "ambit-test-")));

@@ -34,8 +34,8 @@ function hookOf(repo, { task, session = "one", agent = "claude" }) {
 
 const allowed = { status: 0, deny: undefined };
 
-async function guarded(flags, agent = "claude") {
-  const repo = scratchRepo(files);
+async function guarded(flags, agent = "claude", options = {}) {
+  const repo = scratchRepo(files, options);
   const task = await repo.claim("Mine", flags);
   return { repo, task, hook: hookOf(repo, { task, agent }) };
 }
@@ -55,7 +55,7 @@ test("an edit inside the claim is allowed, and one outside is denied with the ho
 });
 
 test("an edit that is allowed by path needs no store, and any other fails closed without one", async () => {
-  const { repo, hook } = await guarded(["-w", "src"]);
+  const { repo, hook } = await guarded(["-w", "src"], "claude", { newProcesses: true });
   hook({}, "SessionStart");
   renameSync(join(repo.root, ".git/ambit/store.sqlite"), join(repo.cues, "store"));
   repo.write({ ".git/ambit/store.sqlite": "damaged ".repeat(100) });

@@ -140,7 +140,7 @@ test("only the unchecked merge that was shown is accepted", async () => {
   for (const [name, value] of Object.entries(repo.env)) vi.stubEnv(name, value);
   const service = await Service.open(repo.root, new AbortController().signal);
   onTestFinished(() => service.close().finally(() => vi.unstubAllEnvs()));
-  const late = service.command((project) => acceptCard(project, { card: card.id, commit: first }));
+  const late = service.command((project) => acceptCard(project, { card: card.id, head: first }));
   await expect(late).rejects.toMatchObject({ code: "head_moved" });
   expect(await accept(undefined)).toMatchObject({ status: 400, error: { code: "usage" } });
   expect(repo.tip("feature")).toBe(head);

@@ -5,14 +5,19 @@ import { scratchRepo, until } from "../support/repo.js";
 const files = { "src/a.ts": "a\n", "src/b.ts": "b\n" };
 const results = async (repo) => (await repo.events("scope.checked")).map(({ data }) => data.result);
 
+// With hooks off, git gets past the guard of the shared refs.
 test.each([
   ["edits the user's checkout", 'echo 1 > "$ROOT/src/a.ts"', /app\/src\/a\.ts$/],
   [
     "commits to the target",
-    "echo 1 > src/a.ts; git commit -qam Mine; git update-ref refs/heads/main HEAD",
+    "echo 1 > src/a.ts; git commit -qam Mine; git -c core.hooksPath=/dev/null update-ref refs/heads/main HEAD",
     /heads\/main$/,
   ],
-  ["commits in the user's checkout", 'cd "$ROOT"; echo 1 > src/a.ts; git commit -qam Mine', /^refs\/heads\/main$/],
+  [
+    "commits in the user's checkout",
+    'cd "$ROOT"; echo 1 > src/a.ts; git -c core.hooksPath=/dev/null commit -qam Mine',
+    /^refs\/heads\/main$/,
+  ],
   ["sets core.hooksPath", "git config core.hooksPath hooks", /core\.hooksPath$/],
 ])('an agent that only %s is reported by name, never as "no changes"', async (_, script, name) => {
   const repo = scratchRepo(files);

@@ -12,8 +12,6 @@ import type { Move } from "../model/queue.js";
 import { checkoutOf } from "./checkout.js";
 import { rollBack } from "./roll-back.js";
 
-export { rollBack };
-
 type LocalMove = Pick<Move, "to" | "local" | "processes"> & {
   at: number;
   /** Set once the move has been rolled back, except for these paths. */

@@ -60,7 +60,7 @@ export function faultsInReply(args: string[], reply): string[] {
   const options = [reply.options ?? [], ...cards.map(({ actions = [] }) => actions)].flat();
   const hints: string[] = reply.error?.hints ?? [];
   const ran = args.filter((word) => word !== "--json").slice(0, args.includes("cards") ? 2 : 1);
-  const flags = hints
+  const flags = (ran.length > 0 ? hints : [])
     .filter((hint) => !/\b(ambit|git|npm) /.test(hint.replace(/\(git [^)]*\)/g, "")))
     .flatMap((hint) => hint.match(/(?<=\bwith )--[a-z-]+/g) ?? []);
   return [

@@ -22,6 +22,13 @@ export async function until(condition, what = String(condition)) {
 
 export const isRunning = (repo, pid) => /^[^Z]/.test(repo.sh(`ps -o state= -p ${pid} || true`));
 
+/** Every command that any test is offered must be one that the command line takes. */
+async function requireSoundAdvice({ options, error, card, cards }) {
+  if (!options?.length && !error && !card && !cards?.length) return;
+  const faults = (await import("../advice/command-line.js")).faultsInReply([], { options, error, card, cards });
+  if (faults.length > 0) throw new Error(`Ambit advised what it does not take: ${faults.join("; ")}`);
+}
+
 export function commandOf(options, name) {
   return options.find((option) => option.name === name).command;
 }
@@ -64,10 +71,12 @@ export function scratchRepo(files = { "README.md": "# Scratch\n" }, { newProcess
 
   function launch(start, words, { cwd = repo.root, env = {}, json = true }) {
     const running = start(words, { cwd, env: { ...repo.env, ...env } }, !newProcesses);
-    running.done = running.ended.then(({ code, signal }) => {
+    running.done = running.ended.then(async ({ code, signal }) => {
       children.delete(running);
       const { stdout, stderr } = running;
-      return { ...(json && !signal ? JSON.parse(stdout) : {}), code, stdout, stderr };
+      const reply = json && !signal ? JSON.parse(stdout) : {};
+      await requireSoundAdvice(reply);
+      return { ...reply, code, stdout, stderr };
     });
     children.add(running);
     return running;

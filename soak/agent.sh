@@ -1,12 +1,14 @@
 #!/bin/sh
-# The soak's agent: agent.sh JOB BEHAVIOR ANCHOR EXTRA PATH...
-# It adds one unique line to each PATH, and records that it did. BEHAVIOR says what it does to EXTRA.
+# The soak's agent: agent.sh JOB BEHAVIOR ANCHOR EXTRA PLACE...
+# It adds one unique line to each PLACE, a path or path#symbol, and records that it did.
+# BEHAVIOR says what it does to EXTRA, or how it uses git (see habits.sh).
 job=$1 behavior=$2 anchor=$3 extra=$4
 shift 4
 draft=$SOAK_RECORDS/../drafts/$$
+marks=$SOAK_RECORDS/../once/$job
 
 record() { echo "$AMBIT_TASK $*" >>"$SOAK_RECORDS/agents"; }
-first_time() { [ ! -e "$SOAK_RECORDS/../once/$job.$1" ] && : >"$SOAK_RECORDS/../once/$job.$1"; }
+first_time() { [ ! -e "$marks.$1" ] && : >"$marks.$1"; }
 
 # Files are replaced atomically, so that killing the agent cannot itself lose a line.
 rewrite() {
@@ -15,39 +17,81 @@ rewrite() {
   awk "$@" "$file" >"$draft" && mv "$draft" "$file" || exit 1
 }
 
+# Sets `file` to the file of a place. The job's line may have moved with a rename.
+locate() {
+  file=${1%#*}
+  [ -e "$file" ] || ! grep -qsxF "$job $1" "$file.moved" || file=$file.moved
+}
+
+has() { locate "$1" && grep -qsxF "$job $1" "$file"; }
+
+# It also resolves a conflict in the file, by keeping both sides.
 add() {
-  if [ ! -e "$1" ]; then
-    echo "$job $1" >"$draft" && mv "$draft" "$1" || exit 1
+  locate "$1"
+  case $1 in *#s*) at=${1##*#s} ;; *) at=$anchor ;; esac
+  if [ ! -e "$file" ]; then
+    mkdir -p "${file%/*}" && echo "$job $1" >"$draft" && mv "$draft" "$file" || exit 1
   else
-    rewrite "$1" -v line="$job $1" -v anchor="anchor $anchor" \
+    ! grep -q '^<<<<<<<' "$file" || record resolves "$file"
+    rewrite "$file" -v line="$job $1" -v anchor="anchor $at" \
       '!/^(<<<<<<<|=======|>>>>>>>|\|\|\|\|\|\|\|)/ && !seen[$0]++ { print } $0 == anchor && !seen[line]++ { print line }'
   fi
   record wrote "$1" "$job"
 }
 
+add_all() { for place; do add "$place"; done; }
+
+# Gives the user ten seconds to act and leave this mark (see meanwhile.ts).
+wait_for() { for _ in $(seq 50); do [ -e "$marks.$1" ] || sleep 0.2; done; }
+
+. "$SOAK_RECORDS/../habits.sh"
+
+if [ "$behavior" = undoes ]; then
+  for place; do
+    add "$place"
+    rewrite "$file" -v line="$job $place" '$0 != line'
+  done
+  exit 0
+fi
+
 [ "$SOAK_BY_HAND" ] || record started $$
-# Record lost lines first, because writing them again would hide the loss.
-for path; do
-  ! grep -qsxF "$AMBIT_TASK wrote $path $job" "$SOAK_RECORDS/agents" || grep -qsxF "$job $path" "$path" || record misses "$path" "$job"
-done
-for path; do add "$path"; done
+if [ -e "$marks.start" ]; then
+  start_over
+elif [ "$behavior" != walks-away ]; then
+  # Record lost lines first, because writing them again would hide the loss.
+  for place; do
+    ! grep -qsxF "$AMBIT_TASK wrote $place $job" "$SOAK_RECORDS/agents" || has "$place" || record misses "$place" "$job"
+  done
+fi
+
+case $behavior in
+  renames) [ ! -e "$extra" ] || [ -e "$1" ] || { record renames "$extra" "$1" && mv "$extra" "$1"; } || exit 1 ;;
+  takes-target | breaks-unwatched | merges-draft) first_time ready && wait_for go ;;
+esac
+use_git "$@"
+[ "$behavior" != walks-away ] || exit 0
+add_all "$@"
 # An undeclared file that a person allowed may have a conflict too.
 ! grep -qs '^<<<<<<<' "$extra" || add "$extra"
 
 case $behavior in
-  commits) git add -A && git commit -qm "$job" ;;
+  commits) commit ;;
   forces) git add -f "$@" || exit 1 ;;
-  strays | strays-allowed) first_time stray && add "$extra" ;;
+  strays | strays-allowed | symbol-strays) first_time stray && add "$extra" ;;
+  strays-again) add "$extra" ;;
   allows-itself) first_time stray && add "$extra" && ambit propose --json >/dev/null; ambit allow --json >/dev/null ;;
   widens) record widens "$extra" && ambit widen -w "$extra" --why "$job asks" --json >/dev/null && add "$extra" ;;
   widens-late) first_time stray && add "$extra" && record widens "$extra" && ambit widen -w "$extra" --why "$job asks" ;;
   lands-itself) ambit land --json >/dev/null ;;
-  breaks-once) if first_time break; then echo BROKEN >>"$1"; else rewrite "$1" '!/^BROKEN$/'; fi ;;
-  breaks) first_time break && echo BROKEN >>"$1" ;;
-  clashes) first_time clash && echo "CLASH $extra" >>"$1" ;;
+  breaks-once) if first_time break; then record adds BROKEN && echo BROKEN >>"$1"; else rewrite "$1" '!/^BROKEN$/'; fi ;;
+  breaks | breaks-unwatched) first_time break && record adds BROKEN && echo BROKEN >>"$1" ;;
+  clashes) first_time clash && record adds CLASH "$extra" && echo "CLASH $extra" >>"$1" ;;
   fails) exit 3 ;;
   fails-once) first_time fail && exit 3 ;;
   kills-supervisor) first_time kill && record kills $PPID && kill -9 $PPID ;;
   slow) sleep 2 ;;
+  # The commit that it merged is dropped from the target, in half of these jobs before the work is proposed.
+  merges-draft) [ $((anchor % 2)) = 0 ] || wait_for rewritten ;;
+  follows-rename) for _ in $(seq 16); do git cat-file -e "main:$1.moved" 2>/dev/null && break; sleep 0.5; done ;;
 esac
 exit 0

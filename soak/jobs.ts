@@ -1,12 +1,11 @@
 import { Random } from "./random.js";
 
 /** How a job's agent behaves (see agent.sh), or how its person behaves, with the weight of each. */
-const behaviors = {
-  plain: 40,
+const ordinary = {
+  plain: 30,
   commits: 6,
   slow: 4,
   "by-hand": 8,
-  reviewed: 3,
   forces: 2,
   strays: 4,
   "strays-allowed": 4,
@@ -22,24 +21,63 @@ const behaviors = {
   "kills-supervisor": 1,
 };
 
-export type Behavior = keyof typeof behaviors;
+/** Each of these is the only test of some rule. So a run begins with one of each, and none gives up a path. */
+const essential = {
+  symbol: 8,
+  "symbol-strays": 2,
+  renames: 2,
+  undone: 3,
+  planned: 2,
+  reviewed: 2,
+  "reviewed-edited": 1,
+  "reviewed-reproposed": 1,
+  "strays-again": 1,
+  "breaks-unwatched": 1,
+  // The habits of habits.sh.
+  merges: 3,
+  "merges-draft": 1,
+  rebases: 3,
+  resets: 1,
+  squashes: 1,
+  amends: 1,
+  branches: 1,
+  experiments: 1,
+  "walks-away": 1,
+  stashes: 2,
+  "pops-nothing": 1,
+  "takes-target": 1,
+  "takes-branch": 1,
+};
+
+const weights = { ...ordinary, ...essential };
+
+export type Behavior = keyof typeof weights;
+
+export const behaviors = Object.keys(weights) as Behavior[];
 
 /** One task, generated from the seed. */
 export interface Job {
   name: string;
-  manner: Behavior;
+  manner: Behavior | "follows-rename";
   /** The flags of its scope. */
   scope: string[];
-  /** What its agent writes. */
+  /** What its agent writes: paths, or `path#symbol`. */
   paths: string[];
   anchor: number;
   extra: string;
   /** What its person does when it is refused. */
   onRefusal: "wait" | "split" | "escalate" | "hand-over";
+  /** The jobs of one plan have the same name here. The first of them comes after the last. */
+  plan?: string;
 }
 
 export const anchors = 4;
 const filesPerArea = 4;
+const jobsPerPlan = 3;
+
+/** The folder of the files that only users edit. */
+export const usersFolder = "src/users";
+export const stashedFile = `${usersFolder}/stashed.txt`;
 
 export function filesOf(areas: number): string[] {
   return Array.from(
@@ -48,11 +86,15 @@ export function filesOf(areas: number): string[] {
   );
 }
 
-function scopeOf(random: Random, name: string, manner: Behavior, areas: number): Pick<Job, "scope" | "paths"> {
+/** Each has one function for each anchor. They are few, so that tasks often hold symbols of the same file. */
+export function codeFilesOf(areas: number): string[] {
+  return Array.from({ length: Math.ceil(areas / 12) }, (_, area) => `src/a${area}/code.js`);
+}
+
+function scopeOf(random: Random, name: string, areas: number): Pick<Job, "scope" | "paths"> {
   const files = filesOf(areas);
   const [file, other] = [random.pick(files), random.pick(files)];
   const [, area, fileName] = file.split("/");
-  if (manner === "forces") return { scope: ["-w", `src/${area}/*.cfg`], paths: [`src/${area}/${name}.cfg`] };
   // Only a few files are shared, so that tasks often change the same one.
   const shared = random.pick(files.slice(0, 3));
   const shapes = {
@@ -67,27 +109,79 @@ function scopeOf(random: Random, name: string, manner: Behavior, areas: number):
   return shapes[random.weighted({ file: 30, two: 15, folder: 12, glob: 8, across: 2, shared: 20, reads: 13 })];
 }
 
-export function planJobs(seed: number, count: number, areas: number): Job[] {
-  return Array.from({ length: count }, (_, index) => {
+/** Fits a job to its behavior. A rename and a plan bring further jobs, which `another` makes. */
+function fitted(job: Job, code: string, another: (offset: number) => Job): Job[] {
+  const { name, scope, anchor } = job;
+  const symbol = (offset: number) => `${code}#s${(anchor + offset) % anchors}`;
+  switch (job.manner) {
+    case "forces": {
+      const folder = job.paths[0]?.replace(/\/[^/]*$/, "");
+      return [{ ...job, scope: ["-w", `${folder}/*.cfg`], paths: [`${folder}/${name}.cfg`] }];
+    }
+    case "symbol":
+    case "symbol-strays":
+      return [{ ...job, scope: ["-w", symbol(0)], paths: [symbol(0)], extra: symbol(1) }];
+    case "renames": {
+      const [from, to] = [`src/moves/${name}.txt`, `src/moves/${name}.txt.moved`];
+      return [
+        { ...job, scope: ["-s", from, "-w", to], paths: [to], anchor: 0, extra: from },
+        { ...another(1), manner: "follows-rename", scope: ["-s", from], paths: [from], anchor: 2 },
+      ];
+    }
+    case "planned":
+      return Array.from({ length: jobsPerPlan }, (_, offset) => ({ ...another(offset), plan: `plan-of-${name}` }));
+    case "reviewed-edited":
+    case "reviewed-reproposed":
+      return [{ ...job, scope: [...scope, "-w", `src/late/${name}.txt`], extra: `src/late/${name}.txt` }];
+    case "strays-again":
+      return [{ ...job, extra: `src/late/${name}.txt` }];
+    // Their claims cover the user's files, so that no scope check would stop the user's lines from landing.
+    case "pops-nothing":
+    case "merges-draft":
+      return [{ ...job, scope: [...scope, "-s", usersFolder] }];
+    default:
+      return [job];
+  }
+}
+
+/** At least `count` jobs, since the last may bring further ones. With `only`, they take turns at those behaviors. */
+export function planJobs(seed: number, count: number, areas: number, only?: Behavior[]): Job[] {
+  const order = new Random(seed, "order");
+  const opening = (Object.keys(essential) as Behavior[])
+    .map((manner) => ({ manner, place: order.next() }))
+    .sort((a, b) => a.place - b.place);
+  const jobAt = (index: number, chosen?: Behavior): Job => {
     const name = `job-${index}`;
     const random = new Random(seed, name);
-    const manner = random.weighted(behaviors);
+    const manner = chosen ?? random.weighted(weights);
     return {
       name,
       manner,
-      ...scopeOf(random, name, manner, areas),
+      ...scopeOf(random, name, areas),
       anchor: random.below(anchors),
       extra: manner === "clashes" ? String(Math.floor(index / 50)) : random.pick(filesOf(areas)),
-      onRefusal: random.weighted({ wait: 14, split: 3, escalate: 1, "hand-over": 2 }),
+      onRefusal: manner in essential ? "wait" : random.weighted({ wait: 14, split: 3, escalate: 1, "hand-over": 2 }),
     };
-  });
+  };
+  const jobs: Job[] = [];
+  for (let turn = 0; jobs.length < count; turn++) {
+    const index = jobs.length;
+    const job = jobAt(index, only ? only[turn % only.length] : opening[turn]?.manner);
+    jobs.push(
+      ...fitted(job, order.pick(codeFilesOf(areas)), (offset) => jobAt(index + offset, job.manner as Behavior)),
+    );
+  }
+  return jobs;
 }
 
-/** Jobs that all want one file. */
-export function rivalJobs(behaviors: Behavior[]): Job[] {
-  return behaviors.map((manner, index) => {
-    const path = manner === "forces" ? "src/a0/new.cfg" : "src/a0/f0.txt";
-    const scope = ["-w", path];
-    return { name: `job-${index}`, manner, scope, paths: [path], anchor: 1, extra: "src/a0/f1.txt", onRefusal: "wait" };
-  });
+/** Jobs that all want one file, or one symbol. */
+export function rivalJobs(manners: Behavior[]): Job[] {
+  const jobs: Job[] = [];
+  for (const manner of manners) {
+    const path = "src/a0/f0.txt";
+    const rest = { scope: ["-w", path], paths: [path], anchor: 1, extra: "src/a0/f1.txt", onRefusal: "wait" as const };
+    const jobAt = (offset: number): Job => ({ name: `job-${jobs.length + offset}`, manner, ...rest });
+    jobs.push(...fitted(jobAt(0), "src/a0/code.js", jobAt));
+  }
+  return jobs;
 }

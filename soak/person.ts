@@ -1,14 +1,18 @@
-import { execFile } from "node:child_process";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { split } from "shlex";
 import { leaseSeconds } from "./chaos.js";
 import type { Fleet } from "./fleet.js";
 import type { Job } from "./jobs.js";
+import { actDuringTurn } from "./meanwhile.js";
+import { agentArguments, maxCommands, offeredBy, workByHand } from "./people.js";
 import { type Reply, record } from "./records.js";
+import { Reviewer } from "./reviewer.js";
 import type { User } from "./user.js";
 
-const maxCommands = 80;
+/** No job should fail its check or defeat the resolver this often. Each try is slow, so its person stops there. */
+const maxSetbacks = 8;
+
+/** The work of these is meant to fail the check, so their people give it up. */
+const hopeless = ["breaks", "breaks-unwatched", "clashes"];
 
 /** Simulates a person who finishes one job. Wherever Ambit suggests a command, the person runs that command. */
 export class Person {
@@ -20,30 +24,57 @@ export class Person {
   private readonly fleet: Fleet;
   private readonly user: User;
   private readonly job: Job;
+  private readonly reviewer: Reviewer;
 
   constructor(folder: string, fleet: Fleet, user: User, job: Job) {
     this.folder = folder;
     this.fleet = fleet;
     this.user = user;
     this.job = job;
+    this.reviewer = new Reviewer(folder, fleet, user.clone, job);
   }
 
   async runJob(): Promise<void> {
     const { job } = this;
     if (job.manner === "forces") this.user.keepIgnored(job.paths[0] as string);
-    let next: string[] | "landed" | "released" = this.request();
-    for (let count = 0; Array.isArray(next) && count < maxCommands; count++) {
-      const reply = await this.ambit(next);
-      if (reply?.task?.intent === job.name) this.task = reply.task.id;
+    const finishing = this.finish(this.request());
+    const [end] = await Promise.all([finishing, actDuringTurn(this.folder, this.user, job, finishing)]);
+    if (job.manner === "forces") this.user.dropIgnored(job.paths[0] as string);
+    const isStuck = job.manner === "undone" && end === "landed" && !(await this.undo());
+    record(this.folder, "jobs", { job: job.name, manner: job.manner, task: this.task, end: isStuck ? "stuck" : end });
+  }
+
+  /** Finishes a task that a plan began, and reported on. */
+  async takeOver(reply: Reply): Promise<void> {
+    this.task = reply.task?.id;
+    await this.finish((await this.answer(reply)) ?? (await this.inspectAndContinue()));
+  }
+
+  private async finish(first: string[] | "landed" | "released"): Promise<"landed" | "released" | "stuck"> {
+    let next = first;
+    for (let count = 0, setbacks = 0; Array.isArray(next) && count < maxCommands && setbacks < maxSetbacks; count++) {
+      const command = await this.reviewer.prepare(next, this.task);
+      const reply = command && (await this.ambit(command));
+      if (reply?.task?.intent === this.job.name) this.task = reply.task.id;
+      if (reply) this.reviewer.read(reply);
+      if (reply?.outcome === "check-failed" || reply?.card?.kind === "merge-conflict") setbacks++;
       next = (reply && (await this.answer(reply))) ?? (await this.inspectAndContinue());
     }
-    if (job.manner === "forces") this.user.dropIgnored(job.paths[0] as string);
-    record(this.folder, "jobs", {
-      job: job.name,
-      manner: job.manner,
-      task: this.task,
-      end: Array.isArray(next) ? "stuck" : next,
-    });
+    return Array.isArray(next) ? "stuck" : next;
+  }
+
+  /** `undo` is safe to repeat, so that is the answer to everything but a conflict. Returns whether it ended. */
+  private async undo(): Promise<boolean> {
+    for (let count = 0; count < maxCommands; count++) {
+      const reply = await this.ambit(["undo", this.task as string]);
+      if (reply?.outcome === "landed" || reply?.outcome === "unchanged") return true;
+      if (reply?.reconciliation && reply.task) {
+        const { workspace } = reply.reconciliation;
+        await workByHand(this.folder, this.user.clone, reply.task.id, workspace, agentArguments(this.job, "undoes"));
+        await this.ambit(offeredBy(reply, "check") ?? []);
+      } else await this.backOff();
+    }
+    return false;
   }
 
   private ambit(args: string[]): Promise<Reply | undefined> {
@@ -54,29 +85,22 @@ export class Person {
     return this.job.manner === "by-hand";
   }
 
-  private agentArguments(): string[] {
-    const { name, manner, anchor, extra, paths } = this.job;
-    return [name, manner, String(anchor), extra, ...paths];
-  }
-
   private request(): string[] {
     const { name, manner, scope, onRefusal } = this.job;
     const flags = [
       ...scope,
-      ...["--lease", `${leaseSeconds}s`],
-      ...(manner === "reviewed" ? ["--land", "review"] : []),
+      ...["--target", "main", "--lease", `${leaseSeconds}s`],
+      ...(manner.startsWith("reviewed") ? ["--land", "review"] : []),
       // About one job in three starts without --wait. If it is refused, it uses an option from the refusal.
       ...(this.wasRefused || (onRefusal === "wait" && this.job.anchor > 0) ? ["--wait"] : []),
     ];
     return this.isByHand
       ? ["claim", name, ...flags]
-      : ["run", name, ...flags, "--agent", "soak", "--", ...this.agentArguments()];
+      : ["run", name, ...flags, "--agent", "soak", "--", ...agentArguments(this.job)];
   }
 
   private async workByHand(cwd: string): Promise<boolean> {
-    const env = { ...this.user.clone.env, AMBIT_TASK: this.task, SOAK_BY_HAND: "1" };
-    const args = [join(this.folder, "agent.sh"), ...this.agentArguments()];
-    this.hasWorked = await new Promise((resolve) => execFile("sh", args, { cwd, env }, (error) => resolve(!error)));
+    this.hasWorked = await workByHand(this.folder, this.user.clone, this.task as string, cwd, agentArguments(this.job));
     return this.hasWorked;
   }
 
@@ -87,10 +111,7 @@ export class Person {
   /** Chooses the next command. Returns undefined if the reply does not show the task's state. */
   private async answer(reply: Reply): Promise<string[] | "landed" | "released" | undefined> {
     const { manner, paths, onRefusal } = this.job;
-    const offered = (...names: string[]) => {
-      const option = names.flatMap((name) => reply.options?.find((option) => option.name === name) ?? [])[0];
-      return option && split(option.command).slice(1);
-    };
+    const offered = (...names: string[]) => offeredBy(reply, ...names);
     const id = this.task as string;
     const phase = reply.task?.id === id ? reply.task?.phase : undefined;
     if (phase === "landed" || phase === "released") return phase;
@@ -112,7 +133,7 @@ export class Person {
         await this.backOff();
         return this.isByHand && !this.hasWorked ? undefined : offered("resume", "land");
       case "scope-violation":
-        return offered(manner === "strays-allowed" ? "allow" : "trim");
+        return offered(manner === "strays-allowed" || manner === "strays-again" ? "allow" : "trim");
       case "agent-failed":
         return offered(manner === "fails" ? "release" : "resume");
       case "conflict":
@@ -121,15 +142,17 @@ export class Person {
         await this.ambit(offered("check") ?? []);
         return offered("land");
       case "check-failed":
-        return manner === "breaks" || manner === "clashes" ? ["release", id] : offered("resume", "land");
+        return hopeless.includes(manner) ? ["release", id] : offered("resume", "land");
       case "root-diverged":
         if (manner === "forces") this.user.dropIgnored(paths[0] as string);
         await this.backOff();
         return offered("land");
       case "needs-person":
-        return reply.card?.kind === "merge-conflict" && (manner === "breaks" || manner === "clashes")
-          ? ["release", id]
-          : ["resume", id];
+        if (manner === "walks-away") return ["release", id];
+        if (reply.card?.kind === "concern") return offered("land");
+        return reply.card?.kind === "merge-conflict" && hopeless.includes(manner) ? ["release", id] : ["resume", id];
+      case "unchanged":
+        return manner === "walks-away" ? offered("release") : undefined;
       case "error":
         await this.backOff();
         return undefined;

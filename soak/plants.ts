@@ -1,89 +1,247 @@
 import type { Patch } from "./build.js";
+import type { Rule } from "./checker/promises.js";
 import type { Behavior } from "./jobs.js";
 
-interface Plant {
-  promise: number;
+export interface Plant {
+  /** The rule that must report the fault. */
+  rule: Rule;
   fault: string;
-  patch: Patch;
+  /** More than one where Ambit has a second line of defence. */
+  patches: Patch[];
   behaviors: Behavior[];
 }
 
 /** Faults for the checker to catch. Each is patched into a scratch build, and has a few jobs that bring it out. */
 export const plants: Plant[] = [
   {
-    promise: 1,
+    rule: "No worker without a grant",
     fault: "a waiting task's agent is started",
-    patch: {
-      file: "src/model/phases.ts",
-      from: 'task.stopped ? "report" : "wait"',
-      to: 'task.stopped ? "report" : "turn"',
-    },
+    patches: [
+      {
+        file: "src/model/phases.ts",
+        from: 'task.stopped ? "report" : "wait"',
+        to: 'task.stopped ? "report" : "turn"',
+      },
+    ],
     behaviors: ["slow", "slow"],
   },
   {
-    promise: 2,
+    rule: "A plan keeps its order",
+    fault: "a plan ignores `after`",
+    patches: [
+      {
+        file: "src/app/plans/plan.ts",
+        from: "const pending = before.find((other) => !other.result);",
+        to: "const pending = undefined;",
+      },
+    ],
+    behaviors: ["planned"],
+  },
+  {
+    rule: "No forbidden pair of claims",
     fault: "two writers are granted one path",
-    patch: {
-      file: "src/model/grants.ts",
-      from: "write: { read: false, share: true, write: true }",
-      to: "write: { read: false, share: false, write: false }",
-    },
+    patches: [
+      {
+        file: "src/model/grants.ts",
+        from: "write: { read: false, share: true, write: true }",
+        to: "write: { read: false, share: false, write: false }",
+      },
+    ],
     behaviors: ["slow", "slow"],
   },
   {
-    promise: 3,
+    rule: "No forbidden pair of claims",
+    fault: "two writers are granted one symbol",
+    patches: [
+      {
+        file: "src/scope/overlap.ts",
+        from: "const symbol = namesIn([a, b]).find(inBoth);",
+        to: "const symbol = undefined;",
+      },
+    ],
+    behaviors: ["symbol", "symbol"],
+  },
+  {
+    rule: "Nothing undeclared lands",
     fault: "the scope check sees no stray file",
-    patch: { file: "src/app/tasks/strays.ts", from: "if (stray) strays.push(stray);", to: "" },
+    patches: [{ file: "src/app/tasks/strays.ts", from: "if (stray) strays.push(stray);", to: "" }],
     behaviors: ["strays"],
   },
   {
-    promise: 4,
+    rule: "Nothing undeclared lands",
+    fault: "the scope check sees no stray symbol",
+    patches: [
+      {
+        file: "src/app/tasks/strays.ts",
+        from: "if (undeclared.length === 0) return undefined;",
+        to: "return undefined;",
+      },
+    ],
+    behaviors: ["symbol-strays"],
+  },
+  {
+    rule: "Nothing undeclared lands",
+    fault: "a rename carries an edit past the claim",
+    patches: [
+      {
+        file: "src/landing/carried.ts",
+        from: "if (paths.length === 0) return undefined;",
+        to: "return undefined;",
+      },
+    ],
+    behaviors: ["renames"],
+  },
+  {
+    rule: "Nothing unread lands",
+    fault: "`land` takes a newer version than was read",
+    patches: [{ file: "src/app/proposals/land.ts", from: "throw changedSinceRead(id);", to: "return now;" }],
+    behaviors: ["reviewed-reproposed"],
+  },
+  {
+    rule: "Nothing unread lands",
+    fault: "`allow` takes a newer version than was read",
+    patches: [{ file: "src/app/tasks/shown.ts", from: 'if (!isCurrent(version)) return "changed";', to: "" }],
+    behaviors: ["strays-again"],
+  },
+  {
+    rule: "Each line is its own agent's",
+    fault: "a commit that the target has dropped lands with the task that merged it",
+    patches: [
+      {
+        file: "src/workspace/own/from-target.ts",
+        from: "if (others.length === 0 || changes.length === 0) return [];",
+        to: "return [];",
+      },
+    ],
+    behaviors: ["merges-draft"],
+  },
+  {
+    rule: "Only forward, to checked trees",
     fault: "a pass on one tree stands in for another",
-    patch: { file: "src/checks/suite.ts", from: "const facts = [at.tree, ", to: "const facts = [" },
+    patches: [{ file: "src/checks/evidence.ts", from: ".update(JSON.stringify(facts))", to: "" }],
     behaviors: ["plain", "plain"],
   },
   {
-    promise: 5,
+    rule: "Only forward, to checked trees",
+    fault: "what a check left behind stays for the next",
+    patches: [
+      {
+        file: "src/workspace/setup.ts",
+        from: "(await restoreOutput(slot, slot.setup?.outputs ?? []))",
+        to: "true",
+      },
+    ],
+    behaviors: ["symbol", "symbol", "symbol"],
+  },
+  {
+    rule: "A fresh clone passes",
+    fault: "the checks come from the user's checkout",
+    patches: [
+      {
+        file: "src/landing/target-settings.ts",
+        from: "const source = await findConfig(repo, target, tip);",
+        to: "const source = await findConfig(repo); earlier = undefined;",
+      },
+    ],
+    behaviors: ["breaks-unwatched"],
+  },
+  {
+    rule: "A fresh clone passes",
+    fault: "the set-up's output is reused after its source has changed",
+    patches: [{ file: "src/workspace/reuse/setup-key.ts", from: "known, others, values", to: "known, values" }],
+    behaviors: ["plain", "plain", "breaks"],
+  },
+  {
+    rule: "No agent moves a shared ref",
+    fault: "an agent's git may move any branch",
+    patches: [{ file: "src/workspace/shared-refs/scripts.ts", from: "is_own() {", to: "is_own() { return 0" }],
+    behaviors: ["takes-target", "takes-branch"],
+  },
+  {
+    rule: "No work is lost",
     fault: "a workspace is removed unsaved",
-    patch: { file: "src/workspace/save.ts", from: "otherHeads.length === 0) return;", to: "false || tree) return;" },
+    patches: [
+      {
+        file: "src/workspace/save.ts",
+        from: "otherHeads.length === 0) return false;",
+        to: "false || tree) return false;",
+      },
+    ],
     behaviors: ["fails"],
   },
   {
-    promise: 5,
+    rule: "No work is lost",
     fault: "a turn starts without the work of the one before",
-    patch: {
-      file: "src/app/run/turn.ts",
-      from: "const launch = launchOf(ctx, agent, slot.path);",
-      to: 'await ctx.repo.git.run(["-C", slot.path, "checkout", "."]); const launch = launchOf(ctx, agent, slot.path);',
-    },
+    patches: [
+      {
+        file: "src/app/run/turn.ts",
+        from: "const launch = launchOf(ctx, agent, slot.path);",
+        to: 'await ctx.repo.git.run(["-C", slot.path, "checkout", "."]); const launch = launchOf(ctx, agent, slot.path);',
+      },
+    ],
     behaviors: ["fails-once"],
   },
   {
-    promise: 5,
+    rule: "No work is lost",
     fault: "a landing overwrites an ignored file",
-    patch: { file: "src/landing/checkout.ts", from: "if (before || !after) return [];", to: "if (path) return [];" },
+    patches: [
+      { file: "src/landing/checkout.ts", from: "if (before || !after) return [];", to: "if (path) return [];" },
+    ],
     behaviors: ["forces"],
   },
   {
-    promise: 6,
+    rule: "Every commit is saved",
+    fault: "only the last of an agent's commits is saved",
+    patches: [{ file: "src/workspace/save.ts", from: "...(await tipsBeyond(repo.git, touched, [head]))", to: "" }],
+    behaviors: ["experiments"],
+  },
+  {
+    rule: "Stashes and branches are whole",
+    fault: "an agent shares the user's stash",
+    patches: [
+      {
+        file: "src/workspace/shared-refs/guard.ts",
+        from: 'PATH: [join(folder, "bin"), env.PATH].join(delimiter),',
+        to: "",
+      },
+      { file: "src/workspace/shared-refs/put-back.ts", from: "if (taken.length === 0) return;", to: "return;" },
+    ],
+    behaviors: ["pops-nothing"],
+  },
+  {
+    rule: "An undo is exact",
+    fault: "an undo reverts the commit before as well",
+    patches: [
+      {
+        file: "src/app/proposals/undo.ts",
+        from: "{ clean: true, tree: parent.tree }",
+        to: '{ clean: true, tree: (await resolveCommit(git, commit + "^^")).tree }',
+      },
+    ],
+    behaviors: ["plain", "plain", "undone"],
+  },
+  {
+    rule: "The next command recovers",
     fault: "a task whose supervisor died is not recovered",
-    patch: { file: "src/app/tasks/recover.ts", from: "await recoverTask(ctx, task);", to: "continue;" },
+    patches: [{ file: "src/app/tasks/recover.ts", from: "await recoverTask(ctx, task);", to: "continue;" }],
     behaviors: ["kills-supervisor"],
   },
   {
-    promise: 6,
+    rule: "The next command recovers",
     fault: "a trimmed task is dropped with its declared work",
-    patch: { file: "src/app/proposals/answer.ts", from: ".tree)).length === 0)", to: ".tree)).length >= 0)" },
+    patches: [{ file: "src/app/proposals/answer.ts", from: ".tree)).length === 0)", to: ".tree)).length >= 0)" }],
     behaviors: ["strays"],
   },
   {
-    promise: 7,
+    rule: 'Every "no" explains',
     fault: "a scope violation names no path",
-    patch: {
-      file: "src/app/proposals/report.ts",
-      from: "message, undeclared: question.undeclared,",
-      to: "message, undeclared: [],",
-    },
+    patches: [
+      {
+        file: "src/app/proposals/report.ts",
+        from: "message, undeclared: question.undeclared,",
+        to: "message, undeclared: [],",
+      },
+    ],
     behaviors: ["strays"],
   },
 ];

@@ -3,6 +3,9 @@ import { join } from "node:path";
 
 // The records that the soak writes while it runs, one JSON object per line. agent.sh and check.sh write plain lines.
 
+/** Users and agents run git under these names, so that commits and reflogs show who acted. Ambit uses neither. */
+export const committers = { user: "Soak user", agent: "Soak agent" };
+
 /** What `--json` printed. The soak reads it as any caller would, with none of Ambit's types. */
 export interface Reply {
   outcome: string;
@@ -15,6 +18,9 @@ export interface Reply {
   undeclared?: string[];
   outside?: string[];
   paths?: string[];
+  diff?: string;
+  /** Of a plan. */
+  results?: (Reply & { name: string; skipped?: boolean })[];
   checks?: { name: string; status: string }[];
   reconciliation?: { workspace: string; conflicts: { path: string }[] };
   card?: { id: string; kind: string; task?: string; notes: string[] };
@@ -28,6 +34,9 @@ export interface TaskReply {
   holder: string;
   workspace: string | null;
 }
+
+/** Where a user's edit belongs: on the target, in no commit, in a stash, on a branch, or in a commit that is rewritten. */
+export type Fate = "user" | "private" | "stashed" | "topic" | "draft";
 
 export interface Records {
   /** One Ambit process. */
@@ -45,11 +54,17 @@ export interface Records {
     stderr?: string;
   };
   /** `stuck`: the commands that Ambit offered never finished the task. */
-  jobs: { job: string; manner: string; task?: string; end: "landed" | "released" | "stuck" };
+  jobs: { job: string; manner: string; task?: string; end: "landed" | "released" | "stuck"; after?: string };
+  /** What a person was shown of a task before they answered, and whether its work was then changed behind their back. */
+  readings: { task: string; lines: string[]; undeclared: string[] } | { task: string; changed: "review" | "violation" };
   user:
-    | { did: "edit"; clone: string; path: string; line: string; private: boolean }
+    | { did: "edit"; clone: string; path: string; line: string; fate: Fate }
     | { did: "miss"; clone: string; path: string; line: string }
-    | { did: "commit"; commit: string };
+    | { did: "commit" | "amend" | "rebase" }
+    | { did: "switch"; branch: string }
+    | { did: "drop-stash"; line: string }
+    /** The user has left one of their own branches at this commit. */
+    | { did: "branch"; clone: string; branch: string; commit: string };
   chaos: { disruption: string; at: number };
   /** The state of each clone before the first task and after the last command. */
   clones: { clone: string; when: "before" | "after"; config: string; status: string };

@@ -1,15 +1,17 @@
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
+import pMap from "p-map";
+import { patched } from "./build.js";
 import { gather } from "./checker/evidence.js";
-import { checkPromises } from "./checker/promises.js";
-import { planJobs, rivalJobs } from "./jobs.js";
-import { plants } from "./plants.js";
+import { checkRule, rules } from "./checker/promises.js";
+import { behaviors, planJobs, rivalJobs } from "./jobs.js";
+import { type Plant, plants } from "./plants.js";
 import { type Settings, soak } from "./soak.js";
 import { postgres, sqlite } from "./stores.js";
-import { describeFindings, describeRun } from "./summary.js";
+import { describeFindings, describeRun, wasTried } from "./summary.js";
 
 const stores = { sqlite, postgres };
 
@@ -24,7 +26,11 @@ const flags = new Command("npm run soak --")
   .option("--tasks <count>", "how many tasks to run", positive, 1000)
   .option("--processes <count>", "how many run at once", positive, 32)
   .option("--seed <number>", "decides the tasks and the disruptions; the scheduler decides the rest", positive, 1)
-  .option("--plants", "instead, plant a fault for each promise, and fail unless all are caught")
+  .addOption(new Option("--only <behavior...>", "give the tasks only these behaviors").choices(behaviors))
+  .option(
+    "--plants [text...]",
+    "instead, plant each fault (with such a text in its name), and fail unless all are caught",
+  )
   .option("--check <folder>", "instead, check a run that was kept")
   .option("--keep", "keep the run's folder even if it passes")
   .parse()
@@ -32,7 +38,7 @@ const flags = new Command("npm run soak --")
 
 async function run(settings: Settings): Promise<string> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "ambit-soak-")));
-  if (!settings.patch) console.error(`Running in ${folder}`);
+  if (!settings.patches) console.error(`Running in ${folder}`);
   const backend = await stores[flags.store as keyof typeof stores](folder);
   await soak(folder, backend, settings).finally(backend.stop);
   return folder;
@@ -40,9 +46,9 @@ async function run(settings: Settings): Promise<string> {
 
 function report(folder: string): boolean {
   const evidence = gather(folder);
-  const findings = checkPromises(evidence);
+  const findings = rules.map((rule) => checkRule(rule, evidence));
   console.log([...describeRun(evidence), "", ...describeFindings(findings)].join("\n"));
-  return findings.every(({ cases, violations }) => cases > 0 && violations.length === 0);
+  return findings.every((finding) => wasTried(finding) && finding.violations.length === 0);
 }
 
 async function soakAndCheck(): Promise<boolean> {
@@ -51,22 +57,32 @@ async function soakAndCheck(): Promise<boolean> {
   console.log(`Soak of ${commit} on ${store}: ${tasks} tasks, ${processes} processes, seed ${seed}`);
   const onProgress = (done: number) => done % 50 === 0 && console.error(`${done} tasks have ended`);
   const areas = Math.ceil(processes * 0.75);
-  const folder = await run({ seed, jobs: planJobs(seed, tasks, areas), processes, areas, chaos: true, onProgress });
+  const jobs = planJobs(seed, tasks, areas, flags.only);
+  const folder = await run({ seed, jobs, processes, areas, chaos: true, onProgress });
   const passed = report(folder);
   if (passed && !flags.keep) rmSync(folder, { recursive: true });
   return passed;
 }
 
+async function isCaught({ rule, fault, patches, behaviors }: Plant): Promise<boolean> {
+  const began = Date.now();
+  const folder = await run({ seed: 1, jobs: rivalJobs(behaviors), processes: 2, areas: 1, chaos: false, patches });
+  const { promise, violations } = checkRule(rule, gather(folder));
+  const [found] = violations;
+  const seconds = Math.round((Date.now() - began) / 1000);
+  console.log(`${promise}. ${rule}: ${fault} (${seconds} s): ${found ? `caught. ${found}` : `MISSED in ${folder}`}`);
+  if (found) rmSync(folder, { recursive: true });
+  return found !== undefined;
+}
+
 async function catchPlants(): Promise<boolean> {
-  let missed = 0;
-  for (const { promise, fault, patch, behaviors } of plants) {
-    const folder = await run({ seed: 1, jobs: rivalJobs(behaviors), processes: 2, areas: 1, chaos: false, patch });
-    const [found] = checkPromises(gather(folder))[promise - 1]?.violations ?? [];
-    console.log(`${promise}. ${fault}: ${found ? `caught. ${found}` : `MISSED in ${folder}`}`);
-    if (found) rmSync(folder, { recursive: true });
-    else missed++;
-  }
-  return missed === 0;
+  const chosen = plants.filter(
+    ({ fault }) => flags.plants === true || flags.plants.some((text: string) => fault.includes(text)),
+  );
+  // A plant that no longer fits the source fails before anything runs.
+  for (const patch of chosen.flatMap(({ patches }) => patches)) patched(patch);
+  const caught = await pMap(chosen, isCaught, { concurrency: Math.min(availableParallelism(), 4) });
+  return caught.length > 0 && caught.every(Boolean);
 }
 
 // Exit explicitly, so that the "exit" handlers stop the processes that the run has started.

@@ -5,6 +5,7 @@ import { Chaos } from "./chaos.js";
 import { Fleet } from "./fleet.js";
 import { filesOf, type Job } from "./jobs.js";
 import { Person } from "./person.js";
+import { runPlan } from "./planner.js";
 import type { Backend } from "./stores.js";
 import { User } from "./user.js";
 import { type Clone, makeClones } from "./world.js";
@@ -13,11 +14,11 @@ export interface Settings {
   seed: number;
   jobs: Job[];
   processes: number;
-  /** If false, nothing is killed or stopped, and the user makes no commit. */
+  /** If false, nothing is killed or stopped, and the user acts only where a job calls for it. */
   chaos: boolean;
   /** How many folders of four files the tasks compete for. */
   areas: number;
-  patch?: Patch;
+  patches?: Patch[];
   onProgress?(done: number): void;
 }
 
@@ -38,25 +39,32 @@ function watchShortSteps(chaos: Chaos, folder: string, clones: Clone[], backend:
 export async function soak(folder: string, backend: Backend, settings: Settings): Promise<void> {
   const { seed, areas } = settings;
   const tasks = settings.jobs.length;
-  const fleet = new Fleet(folder, buildCopy(join(folder, "build"), settings.patch));
-  const clones = makeClones(folder, areas, backend.team);
+  const fleet = new Fleet(folder, await buildCopy(join(folder, "build"), settings.patches));
+  const clones = makeClones(folder, areas, settings.jobs, backend.team);
   const users = clones.map((clone) => new User(folder, fleet, clone, seed));
   await Promise.all(users.map((user) => user.begin()));
   const chaos = settings.chaos ? new Chaos(folder, fleet, seed) : undefined;
   if (chaos) watchShortSteps(chaos, folder, clones, backend);
 
-  const jobs = settings.jobs.values();
+  const planned = (plan?: string) => settings.jobs.filter((job) => job.plan === plan);
+  // A plan takes one lane, when its first job is due.
+  const jobs = settings.jobs.filter((job) => !job.plan || planned(job.plan)[0] === job).values();
   const outageEvery = Math.min(100, Math.ceil(tasks / 3));
   let done = 0;
   let restarts = Promise.resolve();
+  function countOneDone(): void {
+    done++;
+    settings.onProgress?.(done);
+    if (!chaos || done % outageEvery !== 0 || done === tasks) return;
+    if (!backend.restart || (done / outageEvery) % 3 === 2) chaos.killEverything();
+    if (backend.restart) restarts = restarts.then(backend.restart).then(() => chaos.note("restart"));
+  }
   async function lane(user: User): Promise<void> {
     for (let job = jobs.next(); !job.done; job = jobs.next()) {
-      await new Person(folder, fleet, user, job.value).runJob();
-      done++;
-      settings.onProgress?.(done);
-      if (!chaos || done % outageEvery !== 0 || done === tasks) continue;
-      if (!backend.restart || (done / outageEvery) % 3 === 2) chaos.killEverything();
-      if (backend.restart) restarts = restarts.then(backend.restart).then(() => chaos.note("restart"));
+      const { plan } = job.value;
+      if (plan) await runPlan(folder, fleet, user, planned(plan));
+      else await new Person(folder, fleet, user, job.value).runJob();
+      for (const _ of plan ? planned(plan) : [job]) countOneDone();
     }
   }
 

@@ -26,9 +26,19 @@ export function describeRun({ journal, jobs, commands, chaos, user, clones }: Ev
 
 const maxShown = 8;
 
-export function describeFindings(findings: (Finding & { promise: string })[]): string[] {
-  return findings.flatMap(({ promise, cases, examined, violations }, index) => [
-    `${index + 1}. ${promise.padEnd(31)} ${violations.length > 0 ? `BROKEN ${violations.length} times` : cases > 0 ? "held" : "NOT TRIED"}: ${examined}`,
-    ...violations.slice(0, maxShown).map((line) => `     ${line}`),
-  ]);
+export function wasTried({ cases }: Finding): boolean {
+  return Object.values(cases).every((count) => count > 0);
+}
+
+export function describeFindings(findings: (Finding & { promise: number; rule: string })[]): string[] {
+  return findings.flatMap((finding) => {
+    const { promise, rule, cases, violations } = finding;
+    const result =
+      violations.length > 0 ? `BROKEN ${violations.length} times` : wasTried(finding) ? "held" : "NOT TRIED";
+    const examined = Object.entries(cases).map(([kind, count]) => `${count} ${kind}`);
+    return [
+      `${promise}. ${rule.padEnd(33)} ${result}: ${examined.join(", ")}`,
+      ...violations.slice(0, maxShown).map((line) => `     ${line}`),
+    ];
+  });
 }

@@ -1,7 +1,8 @@
 import { execFile, execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { anchors, filesOf } from "./jobs.js";
+import { anchors, codeFilesOf, filesOf, type Job, stashedFile } from "./jobs.js";
+import { committers } from "./records.js";
 
 /** One user on one machine. */
 export interface Clone {
@@ -21,9 +22,12 @@ export function write(file: string, text: string): void {
   writeFileSync(file, text);
 }
 
+const asUser = (clone: Clone) => ({ cwd: clone.path, env: { ...clone.env, GIT_COMMITTER_NAME: committers.user } });
+
+/** Runs git as the clone's user. */
 export function git(clone: Clone, ...args: string[]): Promise<{ ok: boolean; out: string; err: string }> {
   return new Promise((resolve) =>
-    execFile("git", args, { cwd: clone.path, env: clone.env }, (error, out, err) => resolve({ ok: !error, out, err })),
+    execFile("git", args, asUser(clone), (error, out, err) => resolve({ ok: !error, out, err })),
   );
 }
 
@@ -45,27 +49,39 @@ function machine(folder: string, name: string, team?: Team): Clone {
   return { name, path, env };
 }
 
-function projectFiles(folder: string, areas: number, team?: Team): Record<string, string> {
+function projectFiles(folder: string, areas: number, jobs: Job[], team?: Team): Record<string, string> {
   // The gaps keep lines that are added after different anchors from conflicting.
-  const text = Array.from({ length: anchors }, (_, n) => `anchor ${n}\ngap ${n}.1\ngap ${n}.2\n`).join("");
-  const script = (name: string) => JSON.stringify(`exec sh '${join(folder, name)}'`);
+  const parts = Array.from({ length: anchors }, (_, n) => `anchor ${n}\ngap ${n}.1\ngap ${n}.2\n`);
+  const code = parts.map((part, n) => `function s${n}() { return \`\n${part}end ${n}\`; }\n`).join("");
+  const toRename = jobs.filter(({ manner }) => manner === "renames").map(({ extra }) => extra);
+  const config = [
+    `push = ${team !== undefined}`,
+    // It generates from a few of the files, so that its output is right to reuse for some trees and not for others.
+    'setup = "mkdir -p node_modules && cat src/*/f0.txt > node_modules/generated"',
+    '[checks]\ntest = "exec sh check.sh"',
+    `[agents.soak]\ncommand = ${JSON.stringify(`exec sh '${join(folder, "agent.sh")}'`)}`,
+  ];
   return {
-    ...Object.fromEntries(filesOf(areas).map((file) => [file, text])),
+    ...Object.fromEntries([...filesOf(areas), ...toRename].map((file) => [file, parts.join("")])),
+    ...Object.fromEntries(codeFilesOf(areas).map((file) => [file, code])),
+    "check.sh": readFileSync(join("soak", "check.sh"), "utf8"),
+    [stashedFile]: "Stashed\n",
     "notes.txt": "Notes\n",
-    ".gitignore": "*.cfg\n",
-    "ambit.toml": `push = ${team !== undefined}\n[checks]\ntest = ${script("check.sh")}\n[agents.soak]\ncommand = ${script("agent.sh")}\n`,
+    ".gitignore": "*.cfg\nnode_modules/\n",
+    "ambit.toml": `${config.join("\n")}\n`,
   };
 }
 
 /** Makes one clone that lands on its own branch. For a team, makes three that land on the remote's branch. */
-export function makeClones(folder: string, areas: number, team?: Team): Clone[] {
+export function makeClones(folder: string, areas: number, jobs: Job[], team?: Team): Clone[] {
   for (const name of ["records", "once", "drafts"]) mkdirSync(join(folder, name));
-  for (const name of ["agent.sh", "check.sh"]) cpSync(join("soak", name), join(folder, name));
+  for (const name of ["agent.sh", "habits.sh"]) cpSync(join("soak", name), join(folder, name));
   const clones = (team ? ["one", "two", "three"] : ["one"]).map((name) => machine(folder, name, team));
   const [first, ...others] = clones as [Clone, ...Clone[]];
-  const run = ({ path, env }: Clone, ...args: string[]) => execFileSync("git", args, { cwd: path, env, stdio: "pipe" });
+  const run = (clone: Clone, ...args: string[]) => execFileSync("git", args, { ...asUser(clone), stdio: "pipe" });
 
-  for (const [file, text] of Object.entries(projectFiles(folder, areas, team))) write(join(first.path, file), text);
+  for (const [file, text] of Object.entries(projectFiles(folder, areas, jobs, team)))
+    write(join(first.path, file), text);
   run(first, "init", "-b", "main");
   run(first, "add", "-A");
   run(first, "commit", "-m", "Begin");

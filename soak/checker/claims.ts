@@ -1,8 +1,10 @@
+import { anchors } from "../jobs.js";
 import type { Event, Evidence, Finding } from "./evidence.js";
 
 interface Region {
   pattern: string;
   kind: string;
+  symbols?: string[];
   except?: Region[];
 }
 
@@ -16,11 +18,14 @@ export interface Claim {
   wasGranted: boolean;
 }
 
-/** Enough for the patterns that the soak types: `*` and `?`. */
-export function covers({ pattern, kind, except = [] }: Region, path: string): boolean {
+/** Whether a region covers a path, or `path#symbol`. Enough for the patterns that the soak types: `*` and `?`. */
+export function covers({ pattern, kind, symbols, except = [] }: Region, place: string): boolean {
+  const [path = "", symbol = ""] = place.split("#");
   const source = pattern.replaceAll(".", "\\.").replaceAll("?", "[^/]").replaceAll("*", "[^/]*");
   return (
-    new RegExp(`^${source}${kind === "tree" ? "(/.*)?" : ""}$`).test(path) && !except.some((it) => covers(it, path))
+    new RegExp(`^${source}${kind === "tree" ? "(/.*)?" : ""}$`).test(path) &&
+    (!symbols || symbols.includes(symbol)) &&
+    !except.some((it) => covers(it, place))
   );
 }
 
@@ -55,8 +60,7 @@ export function noWorkerWithoutGrant({ journal, agents }: Evidence): Finding {
   }
   const starts = agents.filter(({ did }) => did === "started");
   return {
-    cases: starts.length,
-    examined: `${starts.length} starts of an agent`,
+    cases: { "starts of an agent": starts.length },
     violations: starts
       .filter(({ task, what }) => !allowedStarts.has(`${task} ${what}`))
       .map(({ task, what }) => `The agent of ${task} ran as process ${what} with no live claim.`),
@@ -66,24 +70,31 @@ export function noWorkerWithoutGrant({ journal, agents }: Evidence): Finding {
 /** The mode table, as "held wanted". */
 const forbidden = ["read write", "share write", "write share", "write write"];
 
-/** Promise 2. Overlap is found by trying every path, including new paths in each folder for files that do not exist yet. */
+/** Promise 2. Overlap is found by trying every path and symbol, including new paths in each folder for files that do not exist yet. */
 export function noForbiddenPair({ journal, commits }: Evidence): Finding {
-  const files = [...commits.values()].filter(({ parents }) => parents.length === 0).flatMap(({ paths }) => paths);
+  const files = [...commits.values()].filter(({ parents }) => parents.length === 0).flatMap(({ places }) => places);
   const futureFiles = files.flatMap((file) => ["new.txt", "new.cfg"].map((name) => file.replace(/[^/]*$/, name)));
-  const allPaths = [...new Set([...files, ...futureFiles])];
+  const placesIn = (path: string) =>
+    path.endsWith(".js") ? Array.from({ length: anchors }, (_, n) => `${path}#s${n}`) : [path];
+  const allPaths = [...new Set([...files, ...futureFiles])].flatMap(placesIn);
   const known = new Map<Entry, string[]>();
   const pathsOf = (entry: Entry) => {
+    const candidates = entry.kind === "literal" ? placesIn(entry.pattern) : allPaths;
     if (!known.has(entry))
-      known.set(entry, entry.kind === "literal" ? [entry.pattern] : allPaths.filter((path) => covers(entry, path)));
+      known.set(
+        entry,
+        candidates.filter((path) => covers(entry, path)),
+      );
     return known.get(entry) as string[];
   };
 
   const violations: string[] = [];
-  let [grants, pairs] = [0, 0];
+  let [grants, ofSymbols, pairs] = [0, 0, 0];
   for (const [{ seq, type, subject, data }, claims] of replay(journal)) {
     const claim = claims.get(subject);
     if (!claim?.isLive || !["claim.granted", "claim.retaken", "claim.widened"].includes(type)) continue;
     grants++;
+    if (claim.scope.some(({ symbols }) => symbols)) ofSymbols++;
     for (const [id, other] of claims) {
       if (id === subject || !other.isLive) continue;
       pairs++;
@@ -99,5 +110,24 @@ export function noForbiddenPair({ journal, commits }: Evidence): Finding {
       }
     }
   }
-  return { cases: pairs, examined: `${grants} grants, against ${pairs} live claims`, violations };
+  return { cases: { grants, "of symbols": ofSymbols, "live claims beside them": pairs }, violations };
+}
+
+/** Promise 1, for plans. A task begins only after the one that it comes after has landed, and runs only once. */
+export function plansKeepOrder({ journal, jobs }: Evidence): Finding {
+  const requests = journal.filter(({ type }) => type === "task.requested");
+  const tasksOf = (job: string) => requests.filter(({ data }) => data.intent === job);
+  const landingsOf = (job: string) =>
+    journal.filter(({ type, subject }) => type === "task.landed" && tasksOf(job).some((it) => it.subject === subject));
+  const planned = jobs.filter(({ manner }) => manner === "planned");
+  const violations = planned.flatMap(({ job, after }) => {
+    const [first, ...again] = tasksOf(job);
+    const landedAt = after === undefined ? 0 : (landingsOf(after)[0]?.seq ?? Number.POSITIVE_INFINITY);
+    return [
+      ...(first && first.seq < landedAt ? [`${job} (${first.subject}) began before ${after} had landed.`] : []),
+      ...again.map(({ subject }) => `${job} was begun a second time, as ${subject}.`),
+    ];
+  });
+  const ordered = planned.filter(({ after }) => after).length;
+  return { cases: { "tasks of plans": planned.length, "that come after another": ordered }, violations };
 }

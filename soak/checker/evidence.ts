@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { linesOf, recorded } from "../records.js";
+import { committers, linesOf, type Records, recorded } from "../records.js";
 
 // The checker imports nothing of Ambit's. It knows the journal's stored shapes, git, and the soak's own records.
 
@@ -19,10 +19,15 @@ export interface Commit {
   id: string;
   tree: string;
   parents: string[];
-  subject: string;
+  /** Whether a user made it, perhaps by rebasing a task's commit. */
+  isUsers: boolean;
   /** From the trailer. */
   task?: string;
-  paths: string[];
+  /** The paths that it changes. A change inside a function is `path#symbol`. */
+  places: string[];
+  /** Lines that only moved, as in a rename, are in neither list. */
+  added: string[];
+  removed: string[];
 }
 
 export function git(cwd: string, args: string[], input?: string): string {
@@ -34,21 +39,44 @@ export function lines(text: string): string[] {
   return text.split("\n").filter(Boolean);
 }
 
+/** Reads a patch with no context lines. Git heads each hunk with the function that it is in. */
+function changesIn(patch: string): Pick<Commit, "places" | "added" | "removed"> {
+  const places = new Set<string>();
+  const counts = new Map<string, number>();
+  for (const file of patch.split(/^diff --git a\//m).slice(1)) {
+    const path = file.slice(0, file.indexOf(" "));
+    const hunks = file.split(/^@@ .*? @@/m).slice(1);
+    if (hunks.length === 0) places.add(path);
+    for (const hunk of hunks) {
+      const [heading = "", ...body] = hunk.split("\n");
+      const symbol = /^ function (\w+)/.exec(heading)?.[1];
+      const isInside = symbol && !body.some((line) => line.includes("`"));
+      places.add(isInside ? `${path}#${symbol}` : path);
+      for (const line of body.filter((line) => /^[+-]/.test(line)))
+        counts.set(line.slice(1), (counts.get(line.slice(1)) ?? 0) + (line[0] === "+" ? 1 : -1));
+    }
+  }
+  const having = (sign: number) => [...counts].flatMap(([line, count]) => (Math.sign(count) === sign ? line : []));
+  return { places: [...places], added: having(1), removed: having(-1) };
+}
+
 function commitsOf(repository: string, tips: string[]): Map<string, Commit> {
-  const format = "--format=%x00%H%x01%T%x01%P%x01%s%x01%(trailers:key=Ambit-Task,valueonly,separator=%x20)%x01";
-  const log = git(repository, ["log", format, "--name-only", "--no-renames", "--stdin"], tips.join("\n"));
+  const format = "--format=%x00%H%x01%T%x01%P%x01%cn%x01%(trailers:key=Ambit-Task,valueonly,separator=%x20)%x01";
+  // Without this, git would head a hunk with any line that begins with a letter.
+  const headings = ["-c", "diff.default.xfuncname=^function .*"];
+  const log = git(repository, [...headings, "log", format, "-U0", "--no-renames", "--stdin"], tips.join("\n"));
   const commits = log
     .split("\0")
     .slice(1)
     .map((entry): Commit => {
-      const [id = "", tree = "", parents = "", subject = "", task, paths = ""] = entry.split("\x01");
+      const [id = "", tree = "", parents = "", committer, task, patch = ""] = entry.split("\x01");
       return {
         id,
         tree,
         parents: parents.split(" ").filter(Boolean),
-        subject,
+        isUsers: committer === committers.user,
         task: task || undefined,
-        paths: lines(paths),
+        ...changesIn(patch),
       };
     });
   return new Map(commits.map((commit) => [commit.id, commit]));
@@ -68,6 +96,7 @@ export function gather(folder: string) {
     positions,
     commits: commitsOf(target, positions),
     journal: linesOf(folder, "journal").map((line): Event => JSON.parse(line)),
+    readings: recorded(folder, "readings"),
     agents: linesOf(folder, "agents").map((line) => {
       const [task = "", did = "", what = "", job = ""] = line.split(" ");
       return { task, did, what, job };
@@ -83,10 +112,27 @@ export function gather(folder: string) {
 
 export type Evidence = ReturnType<typeof gather>;
 
-/** The checker's result for one promise. */
+/** The commits that Ambit made for tasks. */
+export function landings({ commits }: Evidence): (Commit & { task: string })[] {
+  return [...commits.values()].flatMap(({ task, ...commit }) => (task && !commit.isUsers ? { ...commit, task } : []));
+}
+
+/** A plan's reply holds one reply for each task. Those that it skipped only point to another's. */
+export function eachTaskOf(command: Records["commands"]): Records["commands"][] {
+  const { results } = command.reply ?? {};
+  if (!results) return [command];
+  const code = (outcome: string) => (outcome === "landed" ? 0 : command.code);
+  return results.flatMap((reply) => (reply.skipped ? [] : { ...command, reply, code: code(reply.outcome) }));
+}
+
+/** How many times agents followed these habits to the end. */
+export function habits({ agents }: Evidence, ...names: string[]): number {
+  return agents.filter(({ did, what }) => did === "habit" && names.includes(what)).length;
+}
+
+/** The checker's result for one rule. */
 export interface Finding {
-  /** How many cases were checked. With none, the run proves nothing and fails. `examined` describes them. */
-  cases: number;
-  examined: string;
+  /** How many cases of each kind were checked. If a kind has none, the run proves nothing about it, and fails. */
+  cases: Record<string, number>;
   violations: string[];
 }

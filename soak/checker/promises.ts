@@ -1,20 +1,36 @@
-import { noForbiddenPair, noWorkerWithoutGrant } from "./claims.js";
+import { noForbiddenPair, noWorkerWithoutGrant, plansKeepOrder } from "./claims.js";
 import type { Evidence, Finding } from "./evidence.js";
+import { eachLineIsOwn, nothingUnreadLands, undoIsExact } from "./lines.js";
 import { everythingRecovers } from "./recovery.js";
+import { noAgentMovesSharedRefs, stashesAndBranchesWhole } from "./refs.js";
 import { everyNoExplains } from "./refusals.js";
-import { nothingUndeclaredLands, onlyCheckedMoves } from "./target.js";
-import { noWorkLost } from "./work.js";
+import { freshClonesPass, nothingUndeclaredLands, onlyCheckedMoves } from "./target.js";
+import { everyCommitSaved, noWorkLost } from "./work.js";
 
-const promises = {
-  "No worker without a grant": noWorkerWithoutGrant,
-  "No forbidden pair of claims": noForbiddenPair,
-  "Nothing undeclared lands": nothingUndeclaredLands,
-  "Only forward, to checked trees": onlyCheckedMoves,
-  "No work is lost": noWorkLost,
-  "The next command recovers": everythingRecovers,
-  'Every "no" explains': everyNoExplains,
-};
+/** Each rule, with the number of the promise that it is a part of. */
+const table = {
+  "No worker without a grant": [1, noWorkerWithoutGrant],
+  "A plan keeps its order": [1, plansKeepOrder],
+  "No forbidden pair of claims": [2, noForbiddenPair],
+  "Nothing undeclared lands": [3, nothingUndeclaredLands],
+  "Nothing unread lands": [3, nothingUnreadLands],
+  "Each line is its own agent's": [3, eachLineIsOwn],
+  "Only forward, to checked trees": [4, onlyCheckedMoves],
+  "A fresh clone passes": [4, freshClonesPass],
+  "No agent moves a shared ref": [4, noAgentMovesSharedRefs],
+  "No work is lost": [5, noWorkLost],
+  "Every commit is saved": [5, everyCommitSaved],
+  "Stashes and branches are whole": [5, stashesAndBranchesWhole],
+  "An undo is exact": [5, undoIsExact],
+  "The next command recovers": [6, everythingRecovers],
+  'Every "no" explains': [7, everyNoExplains],
+} as const;
 
-export function checkPromises(evidence: Evidence): (Finding & { promise: string })[] {
-  return Object.entries(promises).map(([promise, check]) => ({ promise, ...check(evidence) }));
+export type Rule = keyof typeof table;
+
+export const rules = Object.keys(table) as Rule[];
+
+export function checkRule(rule: Rule, evidence: Evidence): Finding & { promise: number; rule: Rule } {
+  const [promise, check] = table[rule];
+  return { promise, rule, ...check(evidence) };
 }

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { covers, type Entry } from "./claims.js";
 import type { Evidence, Finding } from "./evidence.js";
-import { git } from "./evidence.js";
+import { eachTaskOf, git } from "./evidence.js";
 
 /** An event that starts something, the events that end it, and whether it may start again before it has ended. */
 const spans = [
@@ -38,7 +38,7 @@ function disagreements({ journal, commits }: Evidence): string[] {
       .filter((id) => !commits.has(id))
       .map((id) => `The journal says that ${id} landed, and the target lacks it.`),
     ...[...commits.values()]
-      .filter(({ id, task }) => task && !landed.has(id))
+      .filter(({ id, task, isUsers }) => task && !isUsers && !landed.has(id))
       .map(({ id }) => `${id} is on the target, and the journal does not say so.`),
     ...journal
       .filter(({ seq }, index) => seq !== index + 1)
@@ -53,26 +53,29 @@ const expectedErrors = ["interrupted", "stopped", "task-busy", "agent-running", 
 /** A restart is recorded when it ends, so its outage began up to this long before the record. */
 const longestOutageMs = 30_000;
 
-function badEndings({ commands, agents, chaos }: Evidence): string[] {
-  return commands.flatMap(({ job, args, pid, at, ms, code, signal, disruptions, reply, stderr }) => {
-    const name = `ambit ${args.slice(0, 2).join(" ")} (process ${pid})`;
-    if (disruptions.includes("hung")) return `${name} hung.`;
-    if (job === "last" && code !== 0) return `${name} failed after the last job had ended: ${reply?.message}`;
-    const wasDisrupted =
-      disruptions.length > 0 || agents.some(({ did, what }) => did === "kills" && Number(what) === pid);
-    if (!reply) return signal && wasDisrupted ? [] : `${name} gave no reply: ${stderr}`;
-    const { code: error, message } = reply.error ?? {};
-    const overlapsOutage = chaos.some(
-      (it) => it.disruption === "restart" && at < it.at + 1000 && at + ms > it.at - longestOutageMs,
-    );
-    // A killed git process may only cause an error in the command that started it.
-    const isExcused =
-      !error ||
-      expectedErrors.includes(error) ||
-      (error === "store-unreachable" && overlapsOutage) ||
-      (["internal", "remote-failed"].includes(error) && disruptions.includes("kill-child"));
-    return isExcused ? [] : `${name} failed with ${error}: ${message}`;
-  });
+function badEndings({ commands, agents, chaos, readings }: Evidence): string[] {
+  return commands
+    .flatMap(eachTaskOf)
+    .flatMap(({ job, args, pid, at, ms, code, signal, disruptions, reply, stderr }) => {
+      const name = `ambit ${args.slice(0, 2).join(" ")} (process ${pid})`;
+      if (disruptions.includes("hung")) return `${name} hung.`;
+      if (job === "last" && code !== 0) return `${name} failed after the last job had ended: ${reply?.message}`;
+      const wasDisrupted =
+        disruptions.length > 0 || agents.some(({ did, what }) => did === "kills" && Number(what) === pid);
+      if (!reply) return signal && wasDisrupted ? [] : `${name} gave no reply: ${stderr}`;
+      const { code: error, message } = reply.error ?? {};
+      const overlapsOutage = chaos.some(
+        (it) => it.disruption === "restart" && at < it.at + 1000 && at + ms > it.at - longestOutageMs,
+      );
+      // A killed git process may only cause an error in the command that started it.
+      const isExcused =
+        !error ||
+        expectedErrors.includes(error) ||
+        (error === "head_moved" && readings.some((it) => "changed" in it && it.task === args[1])) ||
+        (error === "store-unreachable" && overlapsOutage) ||
+        (["internal", "remote-failed"].includes(error) && disruptions.includes("kill-child"));
+      return isExcused ? [] : `${name} failed with ${error}: ${message}`;
+    });
 }
 
 function damage({ clones, states }: Evidence): string[] {
@@ -95,7 +98,7 @@ function damage({ clones, states }: Evidence): string[] {
 }
 
 /** Only jobs with these behaviors are released. Any other job that an agent has worked on must land. */
-const neverLanding = ["fails", "breaks", "clashes"];
+const neverLanding = ["fails", "breaks", "breaks-unwatched", "clashes", "walks-away"];
 
 /** The soak's agent ignores a split, so everything that it writes may be undeclared, and then be trimmed. */
 function wasTrimmedAway({ journal, agents, commands }: Evidence, task: string): boolean {
@@ -104,7 +107,7 @@ function wasTrimmedAway({ journal, agents, commands }: Evidence, task: string): 
   return (
     written.length > 0 &&
     !written.some(({ what }) => scope.some((entry) => entry.mode !== "read" && covers(entry, what))) &&
-    commands.some(({ args }) => args.join(" ") === `trim ${task}`)
+    commands.some(({ args }) => args[0] === "trim" && args[1] === task)
   );
 }
 
@@ -124,8 +127,7 @@ export function everythingRecovers(evidence: Evidence): Finding {
   const { commands } = evidence;
   const cases = commands.filter(({ disruptions }) => disruptions.length > 0).length;
   return {
-    cases,
-    examined: `${cases} of ${commands.length} commands disrupted`,
+    cases: { commands: commands.length, disrupted: cases },
     violations: [
       ...unfinished(evidence),
       ...leftOpen(evidence),

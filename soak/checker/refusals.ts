@@ -1,5 +1,5 @@
 import type { Reply } from "../records.js";
-import type { Evidence, Finding } from "./evidence.js";
+import { type Evidence, eachTaskOf, type Finding } from "./evidence.js";
 
 const some = (list: unknown[] | undefined) => (list?.length ?? 0) > 0;
 
@@ -29,7 +29,9 @@ function namesObstacle(reply: Reply, tasks: Set<string>): boolean {
 /** Promise 7. The jobs finish by running the suggested commands, which shows that those commands work. */
 export function everyNoExplains({ commands, journal }: Evidence): Finding {
   const tasks = new Set(journal.filter(({ type }) => type === "task.requested").map(({ subject }) => subject));
-  const refusals = commands.flatMap(({ args, pid, code, reply }) => (reply && code ? { args, pid, reply } : []));
+  const refusals = commands
+    .flatMap(eachTaskOf)
+    .flatMap(({ args, pid, code, reply }) => (reply && code ? { args, pid, reply } : []));
   const violations = refusals.flatMap(({ args, pid, reply }) => {
     const hasNext = reply.options?.some(({ command }) => command.startsWith("ambit ")) || some(reply.error?.hints);
     const lacks = [!reply.message && "reason", !namesObstacle(reply, tasks) && "obstacle", !hasNext && "next step"];
@@ -39,5 +41,5 @@ export function everyNoExplains({ commands, journal }: Evidence): Finding {
         : [],
     );
   });
-  return { cases: refusals.length, examined: `${refusals.length} refusals`, violations };
+  return { cases: { refusals: refusals.length }, violations };
 }

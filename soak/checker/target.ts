@@ -1,14 +1,19 @@
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { covers, type Entry, replay } from "./claims.js";
-import { type Commit, type Evidence, type Finding, git, lines } from "./evidence.js";
-
-function isUsers({ user }: Evidence, { id, parents, subject }: Commit): boolean {
-  const isPull = parents.length === 2 && subject.startsWith("Merge branch 'main' of ");
-  return parents.length === 0 || isPull || user.some((entry) => entry.did === "commit" && entry.commit === id);
-}
+import { type Commit, type Evidence, type Finding, git, landings } from "./evidence.js";
 
 /** A widening counts as a declaration only if the agent asked for it before it wrote the path. */
 function askedFirst({ agents }: Evidence, task: string, path: string): boolean {
   return agents.find((entry) => entry.task === task && entry.what === path)?.did === "widens";
+}
+
+/** A rename on the target may carry a declared edit to the file's new path. */
+function wasCarried({ agents }: Evidence, declared: Entry[], path: string): boolean {
+  return agents.some(
+    ({ did, what: from, job: to }) => did === "renames" && to === path && declared.some((it) => covers(it, from)),
+  );
 }
 
 /** Promise 3. */
@@ -31,13 +36,16 @@ export function nothingUndeclaredLands(evidence: Evidence): Finding {
       const entries: Entry[] =
         handedOverAt === seq - 1
           ? data.entries.map((entry: Entry) => ({ ...entry, except: [...(entry.except ?? []), ...except] }))
-          : data.entries.filter(({ pattern }: Entry) => askedFirst(evidence, subject, pattern));
+          : data.entries.filter(
+              ({ pattern }: Entry) =>
+                askedFirst(evidence, subject, pattern) || wasCarried(evidence, permitted.get(subject) ?? [], pattern),
+            );
       permitted.get(subject)?.push(...entries.filter(({ mode }) => mode !== "read"));
     }
     if (
       type === "proposal.allowed" &&
       actor.kind === "person" &&
-      commands.some(({ args }) => args.join(" ") === `allow ${subject}`)
+      commands.some(({ args }) => args[0] === "allow" && args[1] === subject)
     )
       for (const { path } of data.paths)
         permitted.get(subject)?.push({ pattern: path, kind: "literal", mode: "write" });
@@ -49,21 +57,16 @@ export function nothingUndeclaredLands(evidence: Evidence): Finding {
       checkedCommits.add(id);
       if (commit.task !== task) violations.push(`${id} landed for ${task}, and its trailer names ${commit.task}.`);
       if (!claims.get(task)?.isLive) violations.push(`${id} landed while ${task} held no claim.`);
-      for (const path of commit.paths.filter((path) => !permitted.get(task)?.some((entry) => covers(entry, path))))
+      for (const path of commit.places.filter((path) => !permitted.get(task)?.some((entry) => covers(entry, path))))
         violations.push(`${id} of ${task} changes ${path}, which was neither declared nor allowed.`);
     }
   }
   for (const commit of commits.values())
-    if (!checkedCommits.has(commit.id) && !isUsers(evidence, commit))
+    if (!checkedCommits.has(commit.id) && !commit.isUsers)
       violations.push(`${commit.id} is on the target, but no task or user made it.`);
-  return { cases: checkedCommits.size, examined: `${checkedCommits.size} landed commits`, violations };
-}
-
-/** A second implementation of the rule in check.sh. */
-function passes(target: string, commit: string): boolean {
-  const pattern = "^(BROKEN|CLASH|<<<<<<<|anchor 0)";
-  const found = lines(git(target, ["grep", "-hE", pattern, commit, "--", "src"])).filter((line) => line !== "anchor 0");
-  return found.every((line) => line.startsWith("CLASH")) && new Set(found).size === found.length;
+  const changing = (mark: string) => landings(evidence).filter(({ places }) => places.some((it) => it.includes(mark)));
+  const cases = { "landed commits": checkedCommits.size, "to symbols": changing("#").length };
+  return { cases: { ...cases, "to renamed files": changing(".moved").length }, violations };
 }
 
 /** Promise 4. The reflog gives the target's commits, and the records of check.sh give the checked trees. */
@@ -76,16 +79,34 @@ export function onlyCheckedMoves(evidence: Evidence): Finding {
   let moves = 0;
   for (const [index, to] of positions.entries()) {
     const from = positions[index - 1];
-    if (!from) continue;
+    const commit = commits.get(to) as Commit;
+    if (!from || commit.isUsers) continue;
     if (git(target, ["rev-list", "-1", from, `^${to}`]))
       violations.push(`The target went from ${from} to ${to}, which lacks it.`);
-    if (!passes(target, to)) violations.push(`The target pointed to ${to}, which fails the check.`);
-    const commit = commits.get(to) as Commit;
-    if (isUsers(evidence, commit)) continue;
     moves++;
     if (!planned.has(`${from} ${to}`)) violations.push(`The move from ${from} to ${to} was not planned from there.`);
     if (!checks.has(`${commit.tree} passed`))
-      violations.push(`The target moved to ${to}, whose tree no check had passed.`);
+      violations.push(`The target moved to ${to}, whose tree no check had passed from a clean start.`);
   }
-  return { cases: moves, examined: `${moves} moves, among ${positions.length - 1 - moves} of the users'`, violations };
+  const away = evidence.user.filter((entry) => entry.did === "switch" && entry.branch === "unconfigured").length;
+  return { cases: { moves, "switches to a branch with no ambit.toml": away }, violations };
+}
+
+/** Promise 4. Each clone borrows the target's objects, and has nothing else from any earlier run. */
+export function freshClonesPass({ folder, positions, target }: Evidence): Finding {
+  const objects = git(target, ["rev-parse", "--path-format=absolute", "--git-path", "objects"]);
+  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
+  const tips = [...new Set(positions)];
+  const violations = tips.flatMap((tip) => {
+    const cwd = mkdtempSync(join(folder, "fresh-"));
+    git(cwd, ["init", "-q", "--template="]);
+    writeFileSync(join(cwd, ".git", "objects", "info", "alternates"), objects);
+    git(cwd, ["checkout", "-q", tip]);
+    const gate = readFileSync(join(cwd, "ambit.toml"), "utf8").matchAll(/^(?:setup|test) = "(.*)"$/gm);
+    const script = Array.from(gate, ([, command]) => command).join(" && ");
+    const { status, stdout } = spawnSync("sh", ["-c", script], { cwd, env, encoding: "utf8" });
+    rmSync(cwd, { recursive: true });
+    return status === 0 ? [] : `The target pointed to ${tip}, which fails in a fresh clone: ${stdout.split("\n")[0]}`;
+  });
+  return { cases: { tips: tips.length }, violations };
 }

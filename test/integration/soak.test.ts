@@ -13,14 +13,14 @@ const timeout = 900_000;
 
 test.each([
   ["sqlite", "60"],
-  ["postgres", "36"],
+  ["postgres", "45"],
 ])("a short soak on %s keeps the seven promises", { timeout }, async (store, tasks) => {
   const { passed, said } = await soak("--store", store, "--tasks", tasks, "--processes", "9");
   expect(passed, said).toBe(true);
 });
 
-test("the soak's checker catches a fault that is planted against each promise", { timeout }, async () => {
+test("the soak's checker catches a fault that is planted against each rule", { timeout }, async () => {
   const { passed, said } = await soak("--plants");
   expect(passed, said).toBe(true);
-  expect([...new Set(said.match(/^\d(?=\. .*: caught\.)/gm))].join("")).toBe("1234567");
+  expect([...new Set(said.match(/^\d(?=\. .*: caught\.)/gm))].sort().join("")).toBe("1234567");
 });

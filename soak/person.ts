@@ -4,7 +4,7 @@ import type { Fleet } from "./fleet.js";
 import type { Job } from "./jobs.js";
 import { actDuringTurn } from "./meanwhile.js";
 import { agentArguments, maxCommands, offeredBy, workByHand } from "./people.js";
-import { type Reply, record } from "./records.js";
+import { linesOf, type Reply, record } from "./records.js";
 import { Reviewer } from "./reviewer.js";
 import type { User } from "./user.js";
 
@@ -20,6 +20,8 @@ export class Person {
   private hasWorked = false;
   private wasRefused = false;
   private retries = 0;
+  /** The job's tasks that were released before any work was done. */
+  private readonly withdrawn = new Set<string>();
   private readonly folder: string;
   private readonly fleet: Fleet;
   private readonly user: User;
@@ -37,11 +39,22 @@ export class Person {
   async runJob(): Promise<void> {
     const { job } = this;
     if (job.manner === "forces") this.user.keepIgnored(job.paths[0] as string);
-    const finishing = this.finish(this.request());
+    const finishing = this.requestAndFinish();
     const [end] = await Promise.all([finishing, actDuringTurn(this.folder, this.user, job, finishing)]);
     if (job.manner === "forces") this.user.dropIgnored(job.paths[0] as string);
     const isStuck = job.manner === "undone" && end === "landed" && !(await this.undo());
     record(this.folder, "jobs", { job: job.name, manner: job.manner, task: this.task, end: isStuck ? "stuck" : end });
+  }
+
+  /** A request that is interrupted while it waits is released, and then the person asks again. */
+  private async requestAndFinish(): Promise<"landed" | "released" | "stuck"> {
+    const end = await this.finish(this.request());
+    const { task = "", withdrawn } = this;
+    const hasBegun = () => linesOf(this.folder, "agents").some((line) => line.startsWith(task));
+    if (end !== "released" || hasBegun() || withdrawn.size === maxSetbacks) return end;
+    withdrawn.add(task);
+    this.task = undefined;
+    return this.requestAndFinish();
   }
 
   /** Finishes a task that a plan began, and reported on. */
@@ -170,7 +183,9 @@ export class Person {
       await this.backOff();
       reply = await this.ambit(look);
     }
-    const task = this.task ? reply.task : reply.tasks?.find(({ intent }) => intent === this.job.name);
+    const task = this.task
+      ? reply.task
+      : reply.tasks?.find(({ id, intent }) => intent === this.job.name && !this.withdrawn.has(id));
     if (!task) return this.request();
     const { id, phase, workspace } = task;
     this.task = id;

@@ -21,18 +21,24 @@ export function undoneLines(evidence: Evidence): Set<string> {
   return new Set(landings(evidence).flatMap(({ task }) => linesWrittenBy(evidence, reverts.get(task) ?? "")));
 }
 
+/** The soak's agent keeps both sides of a conflict, and so may itself bring back a line that an undo took out. */
+function wasKept({ agents, journal }: Evidence, undone: Set<string>, task: string, line: string): boolean {
+  if (!undone.has(line)) return false;
+  // As the resolver, it goes by its card's id.
+  const cards = journal.filter(({ type, data }) => type === "card.filed" && data.task === task);
+  const ids = [task, ...cards.map(({ subject }) => subject)];
+  return agents.some((it) => ids.includes(it.task) && it.did === "resolves" && line.endsWith(it.what));
+}
+
 /** Promise 3. Whatever the agent took in from the target, a stash or the set-up is not its change. */
 export function eachLineIsOwn(evidence: Evidence): Finding {
-  const { agents, user } = evidence;
+  const { user } = evidence;
   const reverts = undos(evidence);
   const undone = undoneLines(evidence);
   const commits = landings(evidence).filter(({ task }) => !reverts.has(task));
   const violations = commits.flatMap(({ id, task, added, removed }) => {
     const own = linesWrittenBy(evidence, task);
-    // The agent keeps both sides of a conflict, and so may bring back a line that an undo took out.
-    const wasKept = (line: string) =>
-      undone.has(line) && agents.some((it) => it.task === task && it.did === "resolves" && line.endsWith(it.what));
-    const foreign = added.filter((line) => !own.includes(line) && !wasKept(line));
+    const foreign = added.filter((line) => !own.includes(line) && !wasKept(evidence, undone, task, line));
     return [
       ...foreign.map((line) => `${id} of ${task} adds "${line}", which its agent did not write.`),
       ...removed.map((line) => `${id} of ${task} removes "${line}", which its agent did not.`),
@@ -77,16 +83,18 @@ export function nothingUnreadLands(evidence: Evidence): Finding {
 export function undoIsExact(evidence: Evidence): Finding {
   const commits = landings(evidence);
   const reverts = undos(evidence);
+  const gone = undoneLines(evidence);
   const undone = evidence.jobs.filter(({ manner, end }) => manner === "undone" && end === "landed");
   const violations = undone.flatMap(({ task }) => {
     const landed = commits.flatMap((commit) => (commit.task === task ? commit.added : []));
     const own = linesWrittenBy(evidence, task as string).filter((line) => landed.includes(line));
     const reverting = commits.filter((commit) => reverts.get(commit.task) === task);
     const removed = reverting.flatMap((commit) => commit.removed);
+    const added = reverting.flatMap((undo) => undo.added.filter((line) => !wasKept(evidence, gone, undo.task, line)));
     return [
       ...own.flatMap((line) => (removed.includes(line) ? [] : `The undo of ${task} left "${line}".`)),
       ...removed.flatMap((line) => (landed.includes(line) ? [] : `The undo of ${task} took out "${line}" too.`)),
-      ...reverting.flatMap(({ added }) => added.map((line) => `The undo of ${task} added "${line}".`)),
+      ...added.map((line) => `The undo of ${task} added "${line}".`),
     ];
   });
   return { cases: { undos: undone.length }, violations };

@@ -65,7 +65,7 @@ test("docs/config.md has every key of the schema, each with its meaning", async 
   expect(keys.filter((field) => !meaningOf(field)).map(({ key }) => key)).toEqual([]);
   const text = page(
     "# ambit.toml",
-    "The file is optional, and is read from your own checkout, committed or not. A [team's queue](teams.md#what-is-shared) reads the target's.\n" +
+    "The file is optional, and is [the target's](checks.md#whose-ambittoml), committed or not.\n" +
       "An unknown key is an error. Read-only commands, `stop` and `release` still work while the file is broken.\n" +
       "`ambit init` writes one from what it detects.",
     table(

@@ -25,7 +25,7 @@ export const isRunning = (repo, pid) => /^[^Z]/.test(repo.sh(`ps -o state= -p ${
 /** Every command that any test is offered must be one that the command line takes. */
 async function requireSoundAdvice({ options, error, card, cards }) {
   if (!options?.length && !error && !card && !cards?.length) return;
-  const faults = (await import("../advice/command-line.js")).faultsInReply([], { options, error, card, cards });
+  const faults = (await import("../cli/advice/command-line.js")).faultsInReply([], { options, error, card, cards });
   if (faults.length > 0) throw new Error(`Ambit advised what it does not take: ${faults.join("; ")}`);
 }
 

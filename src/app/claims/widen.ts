@@ -63,7 +63,7 @@ export async function widen(
   const { place } = ctx.caller;
   const held = await findHolder(ctx, request.task);
   const { id, target, holder } = held;
-  requireHere(held, ctx.repo.team, `widen ${id} SCOPE --why TEXT`);
+  requireHere(held, ctx.repo.team, `widen ${id} -w PATTERN --why TEXT`);
   const why = redact(request.why);
   const scope = await readScope(ctx, request, { target, land: held.land, place, asker: ctx.caller.actor.kind });
   const changed = await changesCoveredBy(ctx, await store.task(id), scope);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scratchRepo } from "../support/repo.js";
+import { scratchRepo } from "../../support/repo.js";
 import { faultsInReply } from "./command-line.js";
 
 const write = "echo new > a";

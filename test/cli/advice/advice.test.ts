@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseSync } from "oxc-parser";
 import { expect, test } from "vitest";
-import { scratchRepo } from "../support/repo.js";
+import { scratchRepo } from "../../support/repo.js";
 import { commandsIn, faultIn, faultsInReply, faultsInText, unknown } from "./command-line.js";
 
-const root = fileURLToPath(new URL("../..", import.meta.url));
+const root = fileURLToPath(new URL("../../..", import.meta.url));
 
 function* nodesOf(node) {
   if (node?.type) yield node;

@@ -2,7 +2,7 @@
 
 import type { Command } from "commander";
 import { split } from "shlex";
-import { createProgram } from "../../src/cli/program.js";
+import { createProgram } from "../../../src/cli/program.js";
 
 /** Stands for a part of a text that is known only when Ambit runs. */
 export const unknown = "UNKNOWN";

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isRoot, unprivilegedRepo } from "./unprivileged.js";
+import { isRoot, unprivilegedRepo } from "../support/unprivileged.js";
 
 test("folders that a check leaves read-only or unreadable decide no later verdict, and gc removes them", () => {
   const check = "touch src/probe; mkdir -p tmp/a tmp/b; touch tmp/a/f tmp/b/f; chmod 555 tmp/a src .; chmod 0 tmp/b";

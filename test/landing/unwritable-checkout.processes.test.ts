@@ -3,7 +3,7 @@ import { Git } from "../../src/git/git.js";
 import { changesBetween } from "../../src/git/objects.js";
 import { rollBack } from "../../src/landing/roll-back.js";
 import { scratchRepo } from "../support/repo.js";
-import { unprivilegedRepo } from "./unprivileged.js";
+import { unprivilegedRepo } from "../support/unprivileged.js";
 
 const files = { a: "old\n", "dir/f": "old\n", "dir/gone": "old\n", z: "old\n" };
 

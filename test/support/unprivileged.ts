@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { cli, scratchRepo } from "../support/repo.js";
+import { cli, scratchRepo } from "./repo.js";
 
 export const isRoot = process.getuid() === 0;
 const user = isRoot ? { uid: 65534, gid: 65534 } : {};

@@ -119,9 +119,15 @@ export function plansKeepOrder({ journal, jobs }: Evidence): Finding {
   const tasksOf = (job: string) => requests.filter(({ data }) => data.intent === job);
   const landingsOf = (job: string) =>
     journal.filter(({ type, subject }) => type === "task.landed" && tasksOf(job).some((it) => it.subject === subject));
+  // A plan that is interrupted releases the tasks whose agent has not started, and its next run asks for them again.
+  const has = (task: string, type: string) => journal.some((it) => it.subject === task && it.type === type);
+  const wasWithdrawn = (task: string) => has(task, "task.released") && !has(task, "turn.started");
   const planned = jobs.filter(({ manner }) => manner === "planned");
   const violations = planned.flatMap(({ job, after }) => {
-    const [first, ...again] = tasksOf(job);
+    const [first] = tasksOf(job);
+    const again = tasksOf(job)
+      .filter(({ subject }) => !wasWithdrawn(subject))
+      .slice(1);
     const landedAt = after === undefined ? 0 : (landingsOf(after)[0]?.seq ?? Number.POSITIVE_INFINITY);
     return [
       ...(first && first.seq < landedAt ? [`${job} (${first.subject}) began before ${after} had landed.`] : []),

@@ -185,7 +185,7 @@ export const plants: Plant[] = [
     rule: "No work is lost",
     fault: "a landing overwrites an ignored file",
     patches: [
-      { file: "src/landing/checkout.ts", from: "if (before || !after) return [];", to: "if (path) return [];" },
+      { file: "src/landing/targets/checkout.ts", from: "if (before || !after) return [];", to: "if (path) return [];" },
     ],
     behaviors: ["forces"],
   },

@@ -1,4 +1,4 @@
-import { describeScope, quoted } from "../model/describe.js";
+import { describeScope, quoted } from "../model/describe/task.js";
 import type { Task } from "../model/task.js";
 import { languages } from "../symbols/languages.js";
 

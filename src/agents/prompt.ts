@@ -1,5 +1,5 @@
 import { paragraphs } from "../base/words.js";
-import { describeReconciliation } from "../model/describe-conflict.js";
+import { describeReconciliation } from "../model/describe/conflict.js";
 import type { HandOver, Task } from "../model/task.js";
 import { describeRegion } from "../scope/describe.js";
 import type { Mode } from "../scope/region.js";

@@ -1,4 +1,4 @@
-import { wasChecked } from "../model/describe.js";
+import { wasChecked } from "../model/describe/task.js";
 import type { CheckResult } from "../model/outcome.js";
 import { inlineCode } from "./markdown.js";
 

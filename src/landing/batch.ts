@@ -17,9 +17,9 @@ import { bisect } from "./bisect.js";
 import { BatchChanged, type Drainer, QueueLost } from "./drainer.js";
 import { type Batch, integrate, type Step } from "./integrate.js";
 import { moveTarget, recoverOpenMove, requeueAfterTargetMoved } from "./move.js";
-import type { Target } from "./target.js";
 import { settingsOf } from "./target-settings.js";
-import { openTarget } from "./targets.js";
+import { openTarget } from "./targets/open.js";
+import type { Target } from "./targets/target.js";
 import { teamSettings } from "./team-settings.js";
 import { countableTogether, screen } from "./weakened-gate.js";
 

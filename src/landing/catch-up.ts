@@ -4,7 +4,7 @@ import { isAncestor } from "../git/objects.js";
 import { landedCommits } from "../model/task.js";
 import { Drainer } from "./drainer.js";
 import { followRemote, recoverOpenMove } from "./move.js";
-import { RemoteTarget } from "./remote-target.js";
+import { RemoteTarget } from "./targets/remote-target.js";
 
 /** Updates the local branch. In a team, another machine may have landed these tasks, and it cannot move this branch. */
 export async function catchUp(

@@ -6,12 +6,12 @@ import { fileHandOverCards } from "../store/cards.js";
 import { renewClaim } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
 import { type Drainer, isStillQueued } from "./drainer.js";
-import { clearHalfMove, clearRecordedMoves } from "./half-move.js";
 import type { Batch, Step } from "./integrate.js";
-import { LocalTarget } from "./local-target.js";
 import { deleteLandedProposals } from "./proposals.js";
-import { RemoteTarget } from "./remote-target.js";
-import type { Advance, Journal, Target } from "./target.js";
+import { clearHalfMove, clearRecordedMoves } from "./targets/half-move.js";
+import { LocalTarget } from "./targets/local-target.js";
+import { RemoteTarget } from "./targets/remote-target.js";
+import type { Advance, Journal, Target } from "./targets/target.js";
 
 type Plan = Pick<Move, "from" | "to" | "landings" | "checks">;
 

@@ -6,7 +6,7 @@ import type { Repo } from "../context/repo.js";
 import type { Settings } from "../context/settings.js";
 import { settingsFrom } from "../context/settings.js";
 import { isAncestor, lookUp } from "../git/objects.js";
-import { lastFetched, RemoteTarget } from "./remote-target.js";
+import { lastFetched, RemoteTarget } from "./targets/remote-target.js";
 
 // In a team, one machine runs everyone's checks, so they must not depend on an outdated or edited checkout.
 

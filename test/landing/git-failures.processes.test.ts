@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Git } from "../../src/git/git.js";
 import { changesBetween } from "../../src/git/objects.js";
-import { rollBack } from "../../src/landing/roll-back.js";
+import { rollBack } from "../../src/landing/targets/roll-back.js";
 import { gitTrap } from "../support/git-trap.js";
 import { addRemote, change, filesOn, gatedRepo, land, landChange } from "../support/queue.js";
 

@@ -3,7 +3,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { withContext } from "../../src/api/call.js";
 import { isDead } from "../../src/base/processes.js";
 import { openRepository } from "../../src/context/repo.js";
-import { LocalTarget } from "../../src/landing/local-target.js";
+import { LocalTarget } from "../../src/landing/targets/local-target.js";
 import { scratchRepo, until } from "../support/repo.js";
 
 afterEach(() => vi.unstubAllEnvs());

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Git } from "../../src/git/git.js";
 import { changesBetween } from "../../src/git/objects.js";
-import { rollBack } from "../../src/landing/roll-back.js";
+import { rollBack } from "../../src/landing/targets/roll-back.js";
 import { scratchRepo } from "../support/repo.js";
 import { unprivilegedRepo } from "../support/unprivileged.js";
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { freeBytes } from "../../src/base/disk.js";
 import { Git } from "../../src/git/git.js";
-import { findHindrance } from "../../src/landing/writable.js";
+import { findHindrance } from "../../src/landing/targets/writable.js";
 import { scratchRepo } from "../support/repo.js";
 
 vi.mock("../../src/base/disk.js", { spy: true });

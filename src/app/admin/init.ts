@@ -9,7 +9,7 @@ import { configFile } from "../../config/config.js";
 import { checkedOutBranch } from "../../context/config-source.js";
 import type { Context } from "../../context/context.js";
 import { projectFilesAt } from "../../git/objects.js";
-import { knownTip } from "../../landing/targets.js";
+import { knownTip } from "../../landing/targets/open.js";
 import type { Success } from "../../model/outcome.js";
 import { setupFor } from "../../workspace/setup.js";
 import { requirePerson } from "../tasks/find.js";

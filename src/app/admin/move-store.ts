@@ -4,7 +4,7 @@ import type { Context } from "../../context/context.js";
 import { connectToTeam } from "../../context/team.js";
 import { branchTip, isAncestor } from "../../git/objects.js";
 import { publish } from "../../landing/proposals.js";
-import { openTarget } from "../../landing/targets.js";
+import { openTarget } from "../../landing/targets/open.js";
 import { isConflictCard } from "../../model/cards/card.js";
 import type { Answer } from "../../model/outcome.js";
 import { copyHistory, seal, unseal } from "../../store/copy.js";

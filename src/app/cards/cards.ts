@@ -12,7 +12,7 @@ import {
   workerPrefix,
 } from "../../model/cards/card.js";
 import { describeConcern } from "../../model/concerns.js";
-import { describeScope, describeState, quoted } from "../../model/describe.js";
+import { describeScope, describeState, quoted } from "../../model/describe/task.js";
 import type { Answer, CardSummary } from "../../model/outcome.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import { versionOf } from "../../model/version.js";

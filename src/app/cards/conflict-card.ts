@@ -3,7 +3,7 @@ import type { CardAction } from "../../model/cards/action.js";
 import { type ConflictCard, commitToRead } from "../../model/cards/card.js";
 import type { AttemptRecord, Subject } from "../../model/cards/resolution.js";
 import { attemptNote, maxAttempts } from "../../model/cards/resolution.js";
-import { quoted } from "../../model/describe.js";
+import { quoted } from "../../model/describe/task.js";
 import type { CardSummary } from "../../model/outcome.js";
 import type { Attempt } from "../../model/schemas/card.js";
 import type { Task } from "../../model/task.js";

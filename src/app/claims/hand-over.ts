@@ -1,6 +1,6 @@
 import { newId } from "../../base/ids.js";
 import type { Context } from "../../context/context.js";
-import { describeScope, quoted } from "../../model/describe.js";
+import { describeScope, quoted } from "../../model/describe/task.js";
 import { type Collision, freePart, notCoveredBy, type Wanted, writes } from "../../model/grants.js";
 import { isElsewhere } from "../../model/machines.js";
 import type { Success } from "../../model/outcome.js";

@@ -3,7 +3,7 @@ import { UserError } from "../../base/errors.js";
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { changesBetween } from "../../git/objects.js";
-import { describeScope } from "../../model/describe.js";
+import { describeScope } from "../../model/describe/task.js";
 import { requireHere } from "../../model/machines.js";
 import type { Success } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";

@@ -7,7 +7,7 @@ import { detachedHead, gitIn, slotOf } from "../../context/slots.js";
 import { statusOf } from "../../git/status.js";
 import { readTextBlob } from "../../git/text.js";
 import type { CardAction } from "../../model/cards/action.js";
-import { quoted } from "../../model/describe.js";
+import { quoted } from "../../model/describe/task.js";
 import { repositorySubject } from "../../model/events.js";
 import { type Collision, modesCollide } from "../../model/grants.js";
 import type { Blocker, NotGranted, Option } from "../../model/outcome.js";

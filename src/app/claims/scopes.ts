@@ -59,7 +59,7 @@ export async function readScope(
   // A symbol may have landed from another machine.
   const commit =
     ctx.repo.team && namesIn(scope).length > 0
-      ? (await (await import("../../landing/targets.js")).openTarget(ctx, target).tip()).commit
+      ? (await (await import("../../landing/targets/open.js")).openTarget(ctx, target).tip()).commit
       : root;
   const resolved = await withSymbols(ctx, commit, scope);
   return asker === "person" ? resolved : withoutProtected(resolved, ctx.settings.rules);

@@ -2,7 +2,7 @@ import { UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
-import { describeScope, quoted } from "../../model/describe.js";
+import { describeScope, quoted } from "../../model/describe/task.js";
 import { freePart, notCoveredBy, type Wanted } from "../../model/grants.js";
 import { requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";

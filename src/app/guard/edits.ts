@@ -6,7 +6,7 @@ import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { gitIn, type Slot } from "../../context/slots.js";
 import { type Change, entryAt, type TreeEntry } from "../../git/objects.js";
-import { describeScope } from "../../model/describe.js";
+import { describeScope } from "../../model/describe/task.js";
 import { collisions } from "../../model/grants.js";
 import { activeBase, type Task } from "../../model/task.js";
 import { entriesFor, labelsOf } from "../../model/violation.js";

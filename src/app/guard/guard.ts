@@ -9,7 +9,7 @@ import { writeGuardFile } from "../../context/guard-file.js";
 import { listSlots } from "../../context/slots.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
 import { isCardId } from "../../model/cards/card.js";
-import { describeNotice, describeScope, quoted } from "../../model/describe.js";
+import { describeNotice, describeScope, quoted } from "../../model/describe/task.js";
 import type { Collision } from "../../model/grants.js";
 import { activeWorkspace, draftTask, hasEnded, hasUnreadNotices, type Task } from "../../model/task.js";
 import { labelsOf } from "../../model/violation.js";

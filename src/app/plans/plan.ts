@@ -5,7 +5,7 @@ import { count } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import type { Output } from "../../context/output.js";
 import { outputTo } from "../../context/output.js";
-import { describeScope } from "../../model/describe.js";
+import { describeScope } from "../../model/describe/task.js";
 import { blockingPath, type Collision } from "../../model/grants.js";
 import type { PlanPreview, PlanResult, PlanRow, TaskOutcome } from "../../model/outcome.js";
 import type { PlanRequest } from "../../model/requests.js";

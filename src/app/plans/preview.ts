@@ -2,7 +2,7 @@ import pMap from "p-map";
 import { UserError } from "../../base/errors.js";
 import { count } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
-import { quoted } from "../../model/describe.js";
+import { quoted } from "../../model/describe/task.js";
 import { collisions } from "../../model/grants.js";
 import type { PlanPreview } from "../../model/outcome.js";
 import { schedule } from "../../model/schedule.js";

@@ -5,7 +5,7 @@ import { checksFor, requirePermitted } from "../../checks/plan.js";
 import type { Context } from "../../context/context.js";
 import { mergeWork } from "../../landing/candidate.js";
 import { onTarget } from "../../landing/target-settings.js";
-import { wasChecked } from "../../model/describe.js";
+import { wasChecked } from "../../model/describe/task.js";
 import { requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";

@@ -9,7 +9,7 @@ import { gitIn, type Slot } from "../../context/slots.js";
 import { joinNul } from "../../git/git.js";
 import { type Change, changesBetween, editTree } from "../../git/objects.js";
 import { fetchProposal, publish } from "../../landing/proposals.js";
-import { describeScope } from "../../model/describe.js";
+import { describeScope } from "../../model/describe/task.js";
 import { describeLocation, isElsewhere, requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import { hasEnded, isMidRun, type Task, taskRef } from "../../model/task.js";

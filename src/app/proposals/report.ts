@@ -6,7 +6,7 @@ import { outsideDependencyHints } from "../../conflicts/worktree/workspace.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import type { Card } from "../../model/cards/card.js";
-import { describeMerges, describeScope, failedNames, quoted, wasChecked } from "../../model/describe.js";
+import { describeMerges, describeScope, failedNames, quoted, wasChecked } from "../../model/describe/task.js";
 import { describeLocation, isElsewhere } from "../../model/machines.js";
 import type { CheckFailed, CheckResult, Conflicted, Failure, TaskOutcome, TaskSummary } from "../../model/outcome.js";
 import { type Landing, type Task, type TurnEnd, taskRef } from "../../model/task.js";

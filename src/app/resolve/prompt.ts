@@ -4,7 +4,7 @@ import { intentsOf } from "../../conflicts/worktree/intents.js";
 import type { Layout } from "../../conflicts/worktree/layout.js";
 import type { Repo } from "../../context/repo.js";
 import { type AttemptRecord, attemptNote, maxAttempts, type Resolution } from "../../model/cards/resolution.js";
-import { describeConflict } from "../../model/describe-conflict.js";
+import { describeConflict } from "../../model/describe/conflict.js";
 import type { Source } from "../cards/source.js";
 
 function describeAttempt(attempt: AttemptRecord): string {

@@ -6,7 +6,7 @@ import type { Context } from "../../context/context.js";
 import type { ConflictCard } from "../../model/cards/card.js";
 import { closedBecause, closings, isPullCard } from "../../model/cards/card.js";
 import { attemptBranch, type Subject } from "../../model/cards/resolution.js";
-import { wasChecked } from "../../model/describe.js";
+import { wasChecked } from "../../model/describe/task.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { Agent, Task } from "../../model/task.js";
 import { summarizeConflict } from "../cards/conflict-card.js";

@@ -10,7 +10,7 @@ import { listSome, shorten } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { detachedHead, gitIn, updateSlot } from "../../context/slots.js";
 import { statusOf } from "../../git/status.js";
-import { describeOpen, describeScope } from "../../model/describe.js";
+import { describeOpen, describeScope } from "../../model/describe/task.js";
 import { repositorySubject } from "../../model/events.js";
 import { writes } from "../../model/grants.js";
 import type { AgentFailed, Usage } from "../../model/outcome.js";

@@ -1,7 +1,7 @@
 import type { Context } from "../../context/context.js";
 import { awaitVerdicts } from "../../landing/queue.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
-import { describeScope } from "../../model/describe.js";
+import { describeScope } from "../../model/describe/task.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import { nextStep, type Step } from "../../model/phases.js";
 import { pendingHandOvers, type Task } from "../../model/task.js";

@@ -4,7 +4,7 @@ import { redact } from "../../base/redact.js";
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { requireIdentity } from "../../git/repository.js";
-import { describeScope, quoted } from "../../model/describe.js";
+import { describeScope, quoted } from "../../model/describe/task.js";
 import { collisions } from "../../model/grants.js";
 import type { Option, Success, TaskOutcome } from "../../model/outcome.js";
 import type { RunRequest, ScopeRequest } from "../../model/requests.js";

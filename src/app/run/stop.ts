@@ -4,7 +4,7 @@ import { pause } from "../../base/timing.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { recoverQueue } from "../../landing/queue.js";
-import { quoted } from "../../model/describe.js";
+import { quoted } from "../../model/describe/task.js";
 import { describeLocation, isElsewhere } from "../../model/machines.js";
 import type { Outcome, Success } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";

@@ -8,7 +8,7 @@ import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import type { Slot } from "../../context/slots.js";
 import { unfinishedOperation } from "../../git/repository.js";
-import { describeOpen } from "../../model/describe.js";
+import { describeOpen } from "../../model/describe/task.js";
 import { repositorySubject } from "../../model/events.js";
 import type { Collision } from "../../model/grants.js";
 import { type Agent, activeBase, pendingHandOvers, type Task } from "../../model/task.js";

@@ -64,7 +64,9 @@ export async function recover(ctx: Context<"repo" | "settings" | "output">): Pro
   const { store } = ctx.repo;
   repairAfterMove(ctx.repo);
   repairPartialWorktrees(ctx.repo.location.commonDir);
-  const interruptedMoves = ctx.repo.team ? (await import("../../landing/half-move.js")).recordedMoves(ctx.repo) : [];
+  const interruptedMoves = ctx.repo.team
+    ? (await import("../../landing/targets/half-move.js")).recordedMoves(ctx.repo)
+    : [];
   for (const queue of await store.all("queues")) {
     const isOpen = queue.drainer ?? queue.move ?? interruptedMoves.find(({ branch }) => branch === queue.target);
     if (!isOpen || (await hasLiveDrainer(store, queue))) continue;

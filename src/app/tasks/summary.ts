@@ -1,4 +1,4 @@
-import { describeEvent, describeState } from "../../model/describe.js";
+import { describeEvent, describeState } from "../../model/describe/task.js";
 import { type Event, repositorySubject } from "../../model/events.js";
 import type { JournalEntry, ScopeEntry, TaskSummary, Totals } from "../../model/outcome.js";
 import { activeWorkspace, type Task } from "../../model/task.js";

@@ -2,7 +2,7 @@ import { UserError } from "../../base/errors.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { branchTip, type Commit, isAncestor, resolveCommit } from "../../git/objects.js";
-import { knownTip, openTarget, remoteOf } from "../../landing/targets.js";
+import { knownTip, openTarget, remoteOf } from "../../landing/targets/open.js";
 import type { Task } from "../../model/task.js";
 
 /**

@@ -1,8 +1,8 @@
 import { exitCodeOf } from "../../api/exit-codes.js";
 import { formatDuration } from "../../base/duration.js";
 import { listSome } from "../../base/words.js";
-import { describeNotice } from "../../model/describe.js";
-import { describeIntents } from "../../model/describe-conflict.js";
+import { describeIntents } from "../../model/describe/conflict.js";
+import { describeNotice } from "../../model/describe/task.js";
 import type { CheckResult, Option, Outcome, Report } from "../../model/outcome.js";
 import type { Colors } from "./terminal.js";
 

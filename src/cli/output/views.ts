@@ -1,7 +1,7 @@
 import { formatDuration } from "../../base/duration.js";
 import { count, shorten, shortId } from "../../base/words.js";
 import { attemptNote, describeEnd, describePlan } from "../../model/cards/resolution.js";
-import { quoted } from "../../model/describe.js";
+import { quoted } from "../../model/describe/task.js";
 import type {
   Answer,
   Attempt,

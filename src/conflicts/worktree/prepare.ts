@@ -1,6 +1,6 @@
 import type { Context } from "../../context/context.js";
 import type { Commit } from "../../git/objects.js";
-import { describeReconciliation } from "../../model/describe-conflict.js";
+import { describeReconciliation } from "../../model/describe/conflict.js";
 import type { Task } from "../../model/task.js";
 import type { PreparedReconciliation, Proposal } from "../../model/task-state.js";
 import { intentsOf } from "./intents.js";

@@ -9,7 +9,7 @@ import { type Commit, changesBetween, privateCommit, resolveCommit } from "../..
 import { requireIdentity } from "../../../git/repository.js";
 import { onTarget } from "../../../landing/target-settings.js";
 import { closedBecause } from "../../../model/cards/card.js";
-import { failedNames, wasChecked } from "../../../model/describe.js";
+import { failedNames, wasChecked } from "../../../model/describe/task.js";
 import type { Checked, HandResolution } from "../../../model/editor.js";
 import { repositorySubject } from "../../../model/events.js";
 import type { CheckResult, Success, TaskOutcome } from "../../../model/outcome.js";

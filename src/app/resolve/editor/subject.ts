@@ -7,7 +7,7 @@ import { mergeBase } from "../../../git/objects.js";
 import { onTargetIfValid } from "../../../landing/target-settings.js";
 import { type ConflictCard, isConflictCard } from "../../../model/cards/card.js";
 import { pullKey, type Subject, subjectKey } from "../../../model/cards/resolution.js";
-import { quoted } from "../../../model/describe.js";
+import { quoted } from "../../../model/describe/task.js";
 import { Lease } from "../../cards/lease.js";
 import type { Source } from "../../cards/source.js";
 import { filePull, hostFor, repoOf } from "../../pulls/pulls.js";

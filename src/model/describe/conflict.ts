@@ -1,5 +1,5 @@
-import { shortId } from "../base/words.js";
-import type { PreparedConflict, PreparedReconciliation } from "./task-state.js";
+import { shortId } from "../../base/words.js";
+import type { PreparedConflict, PreparedReconciliation } from "../task-state.js";
 
 /** The two sides of a task's conflict, as lines to show. */
 export function describeIntents(

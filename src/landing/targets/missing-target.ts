@@ -1,6 +1,6 @@
 import { join } from "shlex";
-import { UserError } from "../base/errors.js";
-import type { Git } from "../git/git.js";
+import { UserError } from "../../base/errors.js";
+import type { Git } from "../../git/git.js";
 
 /** The branch that this one was renamed to, if git's reflog says so. */
 async function newNameOf(git: Git, branch: string): Promise<string | undefined> {

@@ -1,14 +1,14 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { listFolder, readJson, readText, statOf, writeJson } from "../base/files.js";
-import { newId } from "../base/ids.js";
-import { identify, type ProcessId, processesIn, terminateGroup, waitForGroupExit } from "../base/processes.js";
-import { listSome } from "../base/words.js";
-import type { Context } from "../context/context.js";
-import type { Repo } from "../context/repo.js";
-import { branchTip, changesBetween } from "../git/objects.js";
-import type { Worktree } from "../git/repository.js";
-import type { Move } from "../model/queue.js";
+import { listFolder, readJson, readText, statOf, writeJson } from "../../base/files.js";
+import { newId } from "../../base/ids.js";
+import { identify, type ProcessId, processesIn, terminateGroup, waitForGroupExit } from "../../base/processes.js";
+import { listSome } from "../../base/words.js";
+import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
+import { branchTip, changesBetween } from "../../git/objects.js";
+import type { Worktree } from "../../git/repository.js";
+import type { Move } from "../../model/queue.js";
 import { checkoutOf } from "./checkout.js";
 import { rollBack } from "./roll-back.js";
 

@@ -2,11 +2,11 @@
 
 import { mkdirSync, readFileSync, readlinkSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { attempt } from "../base/attempt.js";
-import { failedWith } from "../base/errors.js";
-import { parentsOf, statOf } from "../base/files.js";
-import { Git, GitError, joinNul } from "../git/git.js";
-import { type Change, gitlinkMode } from "../git/objects.js";
+import { attempt } from "../../base/attempt.js";
+import { failedWith } from "../../base/errors.js";
+import { parentsOf, statOf } from "../../base/files.js";
+import { Git, GitError, joinNul } from "../../git/git.js";
+import { type Change, gitlinkMode } from "../../git/objects.js";
 
 const blockSize = 4096;
 const maxKeptBytes = 16 * 2 ** 20;

@@ -2,13 +2,13 @@
 
 import { accessSync, constants } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { freeBytes } from "../base/disk.js";
-import { failedWith, messageOf } from "../base/errors.js";
-import { parentsOf, statOf } from "../base/files.js";
-import { listSome } from "../base/words.js";
-import type { Repo } from "../context/repo.js";
-import { type Change, lookUp } from "../git/objects.js";
-import type { Worktree } from "../git/repository.js";
+import { freeBytes } from "../../base/disk.js";
+import { failedWith, messageOf } from "../../base/errors.js";
+import { parentsOf, statOf } from "../../base/files.js";
+import { listSome } from "../../base/words.js";
+import type { Repo } from "../../context/repo.js";
+import { type Change, lookUp } from "../../git/objects.js";
+import type { Worktree } from "../../git/repository.js";
 
 export interface Hindrance {
   /** The changed paths that cannot be written. Empty if none can. */

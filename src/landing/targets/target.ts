@@ -1,5 +1,5 @@
-import type { Commit } from "../git/objects.js";
-import type { Move } from "../model/queue.js";
+import type { Commit } from "../../git/objects.js";
+import type { Move } from "../../model/queue.js";
 
 export type Advance =
   | { kind: "moved"; notes: string[] }

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { newId } from "../base/ids.js";
-import { redact } from "../base/redact.js";
-import { listSome } from "../base/words.js";
-import type { Context } from "../context/context.js";
-import { GitError, helperWasKilled, removeIfStale } from "../git/git.js";
-import { branchTip, type Commit, isAncestor, resolveCommit, setRefs } from "../git/objects.js";
-import { dropFetched, Remote } from "../git/remote.js";
+import { newId } from "../../base/ids.js";
+import { redact } from "../../base/redact.js";
+import { listSome } from "../../base/words.js";
+import type { Context } from "../../context/context.js";
+import { GitError, helperWasKilled, removeIfStale } from "../../git/git.js";
+import { branchTip, type Commit, isAncestor, resolveCommit, setRefs } from "../../git/objects.js";
+import { dropFetched, Remote } from "../../git/remote.js";
 import { Fence } from "./fence.js";
 import { LocalTarget } from "./local-target.js";
 import type { Advance, Journal, Target } from "./target.js";

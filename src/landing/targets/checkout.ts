@@ -1,9 +1,11 @@
 import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
-import { attempt } from "../base/attempt.js";
-import { parentsOf, statOf } from "../base/files.js";
-import { Git } from "../git/git.js";
-import { type Change, gitlinkMode } from "../git/objects.js";
+import { attempt } from "../../base/attempt.js";
+import { parentsOf, statOf } from "../../base/files.js";
+import { processesIn } from "../../base/processes.js";
+import { slotAt } from "../../context/slots.js";
+import { Git } from "../../git/git.js";
+import { type Change, gitlinkMode } from "../../git/objects.js";
 import {
   branchOf,
   type Location,
@@ -12,8 +14,8 @@ import {
   readRebaseState,
   unfinishedOperation,
   type Worktree,
-} from "../git/repository.js";
-import { statusOf } from "../git/status.js";
+} from "../../git/repository.js";
+import { statusOf } from "../../git/status.js";
 
 /** The worktree that has a branch checked out, and its unfinished git operation, if any. */
 export async function checkoutOf(
@@ -28,6 +30,17 @@ export async function checkoutOf(
     if ((await branchOf(worktree)) === branch) return { ...worktree, operation: unfinishedOperation(worktree.gitDir) };
   }
   return undefined;
+}
+
+/**
+ * A worktree of the user's in which git is switching branches. Its HEAD names the new branch only at the end, so a move
+ * of that branch meanwhile would leave its reversal staged there. Only Linux shows the running commands.
+ */
+export function switchingWorktree(location: Location): Worktree | undefined {
+  return [mainWorktree(location) ?? [], linkedWorktrees(location.commonDir)]
+    .flat()
+    .filter((worktree) => statOf(join(worktree.gitDir, "index.lock")) && !slotAt(worktree))
+    .find(({ path }) => processesIn(path).some((command) => /^(\S*\/)?git\b.* (switch|checkout) /.test(command)));
 }
 
 function caseFolder(ignoreCase: boolean): (path: string) => string {

@@ -1,11 +1,11 @@
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import type { Exit, Gated } from "../base/spawn.js";
-import { critical, pause } from "../base/timing.js";
-import type { Context } from "../context/context.js";
-import { Git } from "../git/git.js";
-import { branchTip, type Change, type Commit, changesBetween } from "../git/objects.js";
-import { checkoutOf, obstacles, overwrittenPaths } from "./checkout.js";
+import type { Exit, Gated } from "../../base/spawn.js";
+import { critical, pause } from "../../base/timing.js";
+import type { Context } from "../../context/context.js";
+import { Git } from "../../git/git.js";
+import { branchTip, type Change, type Commit, changesBetween } from "../../git/objects.js";
+import { checkoutOf, obstacles, overwrittenPaths, switchingWorktree } from "./checkout.js";
 import { describeLeft, rememberLeft, withMoveRecord } from "./half-move.js";
 import { missingTarget } from "./missing-target.js";
 import { type Originals, readOriginals, rollBack } from "./roll-back.js";
@@ -145,6 +145,11 @@ export class LocalTarget implements Target {
         reason: `Git could not move ${this.branch}: ${said}`,
         isLocked: gitIsLocked.test(said),
       };
+    }
+    const switching = files ? undefined : switchingWorktree(this.ctx.repo.location);
+    if (switching) {
+      const reason = `Git is switching branches in ${switching.path}. Wait until it has finished.`;
+      return { kind: "blocked", paths: [], reason, isLocked: true };
     }
     // The user may have changed the checkout since it was read. From here on, git's locks prevent a branch switch.
     const checkout = await checkoutOf(this.ctx.repo.location, this.branch);

@@ -1,14 +1,14 @@
-import { count, listSome, shorten, shortId } from "../base/words.js";
-import { rootChangelog } from "../scope/defaults.js";
-import { describeRegion } from "../scope/describe.js";
-import type { PathRules, Scope } from "../scope/region.js";
-import { attemptNote } from "./cards/resolution.js";
-import { describeConcern } from "./concerns.js";
-import type { Event, Events } from "./events.js";
-import type { CheckResult, MechanicalMerge, Notice } from "./outcome.js";
-import { landedCommits, type Task } from "./task.js";
-import type { Verdict } from "./task-state.js";
-import { labelsOf } from "./violation.js";
+import { count, listSome, shorten, shortId } from "../../base/words.js";
+import { rootChangelog } from "../../scope/defaults.js";
+import { describeRegion } from "../../scope/describe.js";
+import type { PathRules, Scope } from "../../scope/region.js";
+import { attemptNote } from "../cards/resolution.js";
+import { describeConcern } from "../concerns.js";
+import type { Event, Events } from "../events.js";
+import type { CheckResult, MechanicalMerge, Notice } from "../outcome.js";
+import { landedCommits, type Task } from "../task.js";
+import type { Verdict } from "../task-state.js";
+import { labelsOf } from "../violation.js";
 
 export function describeScope(scope: Scope): string {
   const entries = scope.map((entry) => `${describeRegion(entry)}${entry.mode === "write" ? "" : ` (${entry.mode})`}`);

@@ -1,7 +1,7 @@
-import { newId } from "../base/ids.js";
-import type { Git } from "../git/git.js";
-import { privateCommit } from "../git/objects.js";
-import type { Remote } from "../git/remote.js";
+import { newId } from "../../base/ids.js";
+import type { Git } from "../../git/git.js";
+import { privateCommit } from "../../git/objects.js";
+import type { Remote } from "../../git/remote.js";
 
 /**
  * A push on another machine cannot be stopped, and could arrive after its move was abandoned. So in a team, each push

@@ -1,5 +1,5 @@
-import type { Context } from "../context/context.js";
-import { branchTip, type Commit } from "../git/objects.js";
+import type { Context } from "../../context/context.js";
+import { branchTip, type Commit } from "../../git/objects.js";
 import { LocalTarget } from "./local-target.js";
 import { lastFetched, RemoteTarget } from "./remote-target.js";
 import type { Target } from "./target.js";

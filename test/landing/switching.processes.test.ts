@@ -1,0 +1,18 @@
+import { expect, test } from "vitest";
+import { scratchRepo } from "../support/repo.js";
+
+test("the target does not move while the user's git is switching to it", async () => {
+  const repo = scratchRepo({ "a.txt": "a\n", "big.bin": "1\n", ".gitattributes": "*.bin filter=slow\n" });
+  repo.git("switch", "-qc", "topic");
+  repo.commit({ "big.bin": "2\n" });
+  repo.git("config", "filter.slow.smudge", '[ -z "$SLOW" ] || { touch "$CUES/switching"; await-cue go; }; cat');
+  const task = await repo.claim("Edit a", ["--target", "main", "-w", "a.txt"], { "a.txt": "landed\n" });
+  const switching = repo.paste("SLOW=1 git switch -q main", { json: false });
+  await repo.awaitCue("switching");
+
+  expect(await repo.ambit("land", task.id)).toMatchObject({ code: 23, message: expect.stringContaining("switching") });
+  repo.cue("go");
+  await switching.done;
+  expect((await repo.ambit("land", task.id)).outcome).toBe("landed");
+  expect([repo.read("a.txt"), repo.git("status", "--porcelain")]).toEqual(["landed\n", ""]);
+});

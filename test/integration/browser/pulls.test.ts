@@ -55,7 +55,7 @@ test("three files of a pull request are resolved, the head moves midway, and the
     await button(page, `Accept ${pick}`).click();
     await button(page, "Mark as resolved").click();
   };
-  await see(page, "The copy from main goes in");
+  await see(page, "The copy from main is used");
   await resolve("list.txt", "both");
   await page.locator(".tok-keyword").first().waitFor();
   await audit(page, "editor-pull");

@@ -7,6 +7,7 @@ import { Git } from "../../git/git.js";
 import { branchTip, type Change, type Commit, changesBetween } from "../../git/objects.js";
 import { checkoutOf, obstacles, overwrittenPaths, switchingWorktree } from "./checkout.js";
 import { describeLeft, rememberLeft, withMoveRecord } from "./half-move.js";
+import { followLateSwitch } from "./late-switch.js";
 import { missingTarget } from "./missing-target.js";
 import { type Originals, readOriginals, rollBack } from "./roll-back.js";
 import type { Advance, Journal, Target } from "./target.js";
@@ -184,7 +185,8 @@ export class LocalTarget implements Target {
         };
       }
     }
-    if (await update.commit()) return this.finish();
+    if (await update.commit())
+      return files ? this.finish() : { kind: "moved", notes: await followLateSwitch(this.ctx, this.branch, from, to) };
     const said = (await update.errors).trim();
     if (wasKilled(await ref.exit) || (await this.tip()).commit !== from)
       throw new Error(`Git did not finish moving ${this.branch}: ${said}`);

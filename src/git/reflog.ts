@@ -3,6 +3,8 @@ import { readText, statOf } from "../base/files.js";
 import type { Git } from "./git.js";
 
 export interface ReflogEntry {
+  /** The value before. Git does not show it for the reftable format. */
+  from?: string;
   id: string;
   /** In seconds. */
   time: number;
@@ -17,10 +19,16 @@ export interface ReflogEntry {
 export async function readReflog(git: Git, gitDir: string, ref: string): Promise<ReflogEntry[]> {
   const entries = (text: string, line: RegExp) =>
     [...text.matchAll(line)]
-      .map(([, id = "", time, action = ""]) => ({ id, time: Number(time), action }))
+      .map(({ groups: { from, id = "", time, action = "" } = {} }) => ({ from, id, time: Number(time), action }))
       .filter(({ id }) => !/^0+$/.test(id));
   if (!statOf(join(gitDir, "reftable")))
-    return entries(readText(join(gitDir, "logs", ref)) ?? "", /^\w+ (\w+) [^\t\n]*> (\d+) \S+\t?([^\n]*)/gm);
+    return entries(
+      readText(join(gitDir, "logs", ref)) ?? "",
+      /^(?<from>\w+) (?<id>\w+) [^\t\n]*> (?<time>\d+) \S+\t?(?<action>[^\n]*)/gm,
+    );
   const args = ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", ref, "--"];
-  return entries(await git.line(args, { exits: [0, 128] }), /^(\w+) \S*@\{(\d+)\} ?([^\n]*)/gm).reverse();
+  return entries(
+    await git.line(args, { exits: [0, 128] }),
+    /^(?<id>\w+) \S*@\{(?<time>\d+)\} ?(?<action>[^\n]*)/gm,
+  ).reverse();
 }

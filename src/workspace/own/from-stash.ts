@@ -4,9 +4,10 @@ import type { Git } from "../../git/git.js";
 import { type Change, editTree } from "../../git/objects.js";
 import { type ReflogEntry, readReflog } from "../../git/reflog.js";
 import { readGuardLog } from "../shared-refs/guard.js";
+import { couldBeChance } from "./coincidence.js";
 import { stashChanges } from "./commits.js";
 import { readHandover, updateHandover } from "./handover.js";
-import { allPresent, presenceIn } from "./lines.js";
+import { allPresent, isSameEntry, presenceIn } from "./lines.js";
 import type { Foreign } from "./take-out.js";
 
 export function sharedStash({ git, location }: Repo): Promise<ReflogEntry[]> {
@@ -77,7 +78,11 @@ export async function appliedStashes(repo: Repo, slot: Slot, tree: string, chang
     // An agent may write a part of what the user has stashed by itself. If the entry is gone too, that is no accident.
     if (found.length === 0 || (found.length < stashed.length && present.has(entry.id))) continue;
     const edits = found.map(({ path, after }) => ({ path, entry: after }));
-    applied.push({ entry, from: `${entry.id}^`, to: await editTree(git, `${entry.id}^`, edits) });
+    const [from, to] = [`${entry.id}^`, await editTree(git, `${entry.id}^`, edits)];
+    const isCopy = found.some(({ path, after }) => isSameEntry(changed.get(path)?.after, after));
+    // An agent that Ambit runs has a stash of its own, so an entry that is gone was taken by the user.
+    const wasPopped = !present.has(entry.id) && readHandover(slot)?.branches !== undefined;
+    if (isCopy || wasPopped || !(await couldBeChance(git, from, to))) applied.push({ entry, from, to });
   }
   return applied;
 }

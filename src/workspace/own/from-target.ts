@@ -2,6 +2,7 @@ import type { Repo } from "../../context/repo.js";
 import type { Git } from "../../git/git.js";
 import { type Change, changesBetween, editTree, isAncestor, mergeBase } from "../../git/objects.js";
 import { type ReflogEntry, readReflog } from "../../git/reflog.js";
+import { couldBeChance } from "./coincidence.js";
 import { isMade, tipsBeyond } from "./commits.js";
 import { pathsOf } from "./from-stash.js";
 import { allPresent, isSameEntry } from "./lines.js";
@@ -23,9 +24,13 @@ export interface History {
   logged: Record<string, number>;
 }
 
-/** The target's branch in this repository, and its copies from each remote. */
-export function targetRefs({ location }: Repo, target: string): string[] {
-  const remotes = [...location.settings.keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
+/**
+ * The target's branch in this repository, and on the remotes that it is shared through. A branch of that name on
+ * another remote, such as a fork's upstream, is another branch.
+ */
+export function targetRefs({ location, team }: Repo, target: string): string[] {
+  const names = new Set([team?.remote, location.settings.get(`branch.${target}.remote`), "origin"]);
+  const remotes = [...names].filter((name) => location.settings.has(`remote.${name}.url`));
   return [`refs/heads/${target}`, ...remotes.map((remote) => `refs/remotes/${remote}/${target}`)];
 }
 
@@ -101,7 +106,9 @@ export async function takenFromTarget(
     const edits = copies.map(({ path, after }) => ({ path, entry: after }));
     if (edits.length > 0) taken.push({ from, to: await editTree(git, from, edits) });
     const isWhole = own.every(({ path }) => changed.has(path)) && (await allPresent(git, tree, own));
-    if (isWhole) taken.push({ from: `${id}^`, to: id });
+    const wasPicked =
+      copies.length > 0 || visited.has(id) || steps.some(({ action }) => action.startsWith("cherry-pick"));
+    if (isWhole && (wasPicked || !(await couldBeChance(git, `${id}^`, id)))) taken.push({ from: `${id}^`, to: id });
   }
   return taken;
 }

@@ -72,14 +72,15 @@ async function undoMoves(
   const message = `Ambit: put back after ${task.id}`;
   const sincePutBack = log.slice(log.findLastIndex(({ action }) => action === message) + 1);
   const last = sincePutBack.findLast(isAgents);
-  const before = log.findLast((entry) => !isAgents(entry));
-  if (!last || !before || before.id === last.id) return;
+  // A reflog that had expired begins with the agent's own move.
+  const before = log.findLast((entry) => !isAgents(entry))?.id ?? log[0]?.from;
+  if (!last || !before || /^0+$/.test(before) || before === last.id) return;
   const canUndo = last === log.at(-1) && !(await isCheckedOut(repo, branch));
   const undone =
-    canUndo && (await repo.git.run(["update-ref", "-m", message, ref, before.id, last.id], { exits: [0, 128] }));
+    canUndo && (await repo.git.run(["update-ref", "-m", message, ref, before, last.id], { exits: [0, 128] }));
   output.note(
     undone && undone.code === 0
-      ? `The agent had moved ${branch} to ${shortId(last.id)}, unchecked. ${branch} is back at ${shortId(before.id)}.`
+      ? `The agent had moved ${branch} to ${shortId(last.id)}, unchecked. ${branch} is back at ${shortId(before)}.`
       : `The agent moved ${branch} to ${shortId(last.id)}, unchecked, and ${branch} has been used since. See: git reflog ${branch}`,
   );
 }

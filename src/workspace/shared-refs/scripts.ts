@@ -25,10 +25,13 @@ log=$folder/log
 record() { { echo "$*" >> "$log"; } 2>/dev/null; }
 recorded() { grep -qxF "$*" "$log" 2>/dev/null; }
 value() { "$git" rev-parse -q --verify "$1"; }
-# A ref is the agent's if the agent gave it the value that it has now, under this name or before a rename.
+# A ref is the agent's if an agent gave it the value that it has now, under this name or before a rename. That may have
+# been in an earlier task, since a script often uses one branch name every time.
+all_sets=$commonDir/ambit/agent-refs
 is_own() {
   [ "$1" != "$target" ] || return 1
   recorded "set $2 $1" && return
+  [ "$(awk -v ref="$1" '$NF == ref { last = $1 } END { print last }' "$all_sets" 2>/dev/null)" = "$2" ] && return
   set -- "$2" $("$git" log -g -1 --no-show-signature --format=%gs "$1" -- 2>/dev/null)
   [ "$2" = Branch: ] && recorded "set $1 $4"
 }
@@ -65,6 +68,7 @@ const referenceTransaction = `
     fi
   elif [ -z "$now" ] || is_own "$ref" "$now"; then
     record "set $new $ref"
+    { echo "$new $ref" >> "$all_sets"; } 2>/dev/null || :
   else
     [ -z "$new" ] || [ . -ef "$checkout" ] || record "refused $new"
     refuse "$ref"

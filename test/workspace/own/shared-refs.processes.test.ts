@@ -117,3 +117,25 @@ test("a target that is moved from a claimed workspace is put back, and is no lon
   expect([result.outcome, repo.read("v"), repo.saved(task.id, "v")]).toEqual(["check-failed", "ok\n", "bad"]);
   expect(notesOf(result)).toContain("main is back at");
 });
+
+test("a later task may reuse the branch of an earlier one, until the user has moved it", async () => {
+  const repo = scratchRepo();
+  const run = (name) =>
+    repo.run(
+      name,
+      ["-w", name],
+      `git checkout -qB agent; echo 1 > ${name}; git add -A; git commit -qm x; git checkout -q --detach`,
+    ).done;
+  expect([(await run("a")).outcome, (await run("b")).outcome]).toEqual(["landed", "landed"]);
+  repo.git("branch", "-f", "agent", "main~2");
+  expect([(await run("c")).outcome, repo.tip("agent")]).toEqual(["agent-failed", repo.tip("main~2")]);
+});
+
+test("a target with an empty reflog is put back too", async () => {
+  const repo = scratchRepo();
+  const tip = repo.tip();
+  repo.sh("git switch -qc mine; git reflog expire --expire=now --all");
+  const task = await repo.claim("Add b", ["--target", "main", "-w", "b"]);
+  repo.sh("git checkout -q main; echo b > b; git add -A; git commit -qm Unchecked", task.workspace);
+  expect([(await repo.ambit("propose", task.id)).outcome, repo.tip()]).toEqual(["proposed", tip]);
+});

@@ -34,12 +34,13 @@ export async function checkoutOf(
 
 /**
  * A worktree of the user's in which git is switching branches. Its HEAD names the new branch only at the end, so a move
- * of that branch meanwhile would leave its reversal staged there. Only Linux shows the running commands.
+ * of that branch meanwhile would leave its reversal staged there. Git holds the index lock for only a part of that
+ * time, so this goes by the running commands, which only Linux shows.
  */
 export function switchingWorktree(location: Location): Worktree | undefined {
   return [mainWorktree(location) ?? [], linkedWorktrees(location.commonDir)]
     .flat()
-    .filter((worktree) => statOf(join(worktree.gitDir, "index.lock")) && !slotAt(worktree))
+    .filter((worktree) => !slotAt(worktree))
     .find(({ path }) => processesIn(path).some((command) => /^(\S*\/)?git\b.* (switch|checkout) /.test(command)));
 }
 

@@ -42,6 +42,8 @@ test("an unchecked merge is accepted only if it is the one that was shown", asyn
   const { card } = await resolve();
   await repo.ambit("cards", "show", card.id);
   await repo.ambit("cards", "retry", card.id, "Once more");
+  // Within one second, the same person would make the very same commit again.
+  repo.git("config", "user.name", "Another");
   const second = (await resolve()).card;
   expect(second.version).not.toBe(card.version);
 

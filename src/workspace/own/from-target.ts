@@ -62,6 +62,10 @@ export async function otherTargetCommits(repo: Repo, history: History): Promise<
       : [],
   ]);
   const made = new Set(steps.filter(isMade).map(({ id }) => id));
+  // Within the same second, a cherry-pick of the target's next commit makes that very commit again.
+  const picked = steps.filter(({ action }) => action.startsWith("cherry-pick")).map(({ id }) => id);
+  for (const id of picked.length > 0 ? await revList(git, [...refs, ...known]) : [])
+    if (picked.includes(id)) made.delete(id);
   return [...new Set([...lately, ...before])].filter((id) => !made.has(id));
 }
 

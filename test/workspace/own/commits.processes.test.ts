@@ -87,17 +87,21 @@ function withUnpushed() {
   return repo;
 }
 
-test.each(["git merge -q main", "git merge -q --squash main", "git cherry-pick main", "git show main:wip > wip"])(
-  "the user's unpushed commit is not pushed after `%s`",
-  async (command) => {
-    const repo = withUnpushed();
-    const result = await repo.run("Edit", ["-w", "**"], `${command}; echo 6 >> a`).done;
-    expect(notesOf(result)).toMatch(/came from commits of main.*wip/);
-    expect(repo.sh("git diff --name-only main^ main; git show main:a", `${repo.sandbox}/remote.git`)).toBe(
-      "a\n1\n2\n3\n4\n5\n6",
-    );
-  },
-);
+test.each([
+  "git merge -q main",
+  "git merge -q --squash main",
+  "git cherry-pick main",
+  "GIT_COMMITTER_DATE=$(git log -1 --format=%cI main) git cherry-pick main",
+  "GIT_COMMITTER_DATE=2030-01-01T00:00:00Z git cherry-pick main",
+  "git show main:wip > wip",
+])("the user's unpushed commit is not pushed after `%s`", async (command) => {
+  const repo = withUnpushed();
+  const result = await repo.run("Edit", ["-w", "**"], `${command}; echo 6 >> a`).done;
+  expect(notesOf(result)).toMatch(/came from commits of main.*wip/);
+  expect(repo.sh("git diff --name-only main^ main; git show main:a", `${repo.sandbox}/remote.git`)).toBe(
+    "a\n1\n2\n3\n4\n5\n6",
+  );
+});
 
 test("work that cannot be parted from an unpushed commit does not land", async () => {
   const repo = withUnpushed();

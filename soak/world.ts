@@ -62,7 +62,9 @@ function projectFiles(folder: string, areas: number, jobs: Job[], team?: Team): 
     `[agents.soak]\ncommand = ${JSON.stringify(`exec sh '${join(folder, "agent.sh")}'`)}`,
   ];
   return {
-    ...Object.fromEntries([...filesOf(areas), ...toRename].map((file) => [file, parts.join("")])),
+    ...Object.fromEntries(filesOf(areas).map((file) => [file, parts.join("")])),
+    // Git pairs renamed files by their content. If it has to guess, a person must look, and the soak's people do not.
+    ...Object.fromEntries(toRename.map((file) => [file, `${parts.join("")}end of ${file}\n`])),
     ...Object.fromEntries(codeFilesOf(areas).map((file) => [file, code])),
     "check.sh": readFileSync(join("soak", "check.sh"), "utf8"),
     [stashedFile]: "Stashed\n",

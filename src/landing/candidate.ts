@@ -1,5 +1,6 @@
 // Builds the tree to check from a task's work. The queue, pull requests and `ambit check` all use this module.
 
+import { listSome } from "../base/words.js";
 import type { Check } from "../checks/check.js";
 import { applicableChecks, firstDenied } from "../checks/plan.js";
 import { mergeProposal } from "../conflicts/worktree/merge.js";
@@ -13,7 +14,7 @@ import type { Task, TaskIn } from "../model/task.js";
 import type { Proposal } from "../model/task-state.js";
 import { fileCard } from "../store/cards.js";
 import type { Transaction } from "../store/transaction.js";
-import { carriedSymbols, claimCarried } from "./carried.js";
+import { carriedSymbols, claimCarried, guessedRenames } from "./carried.js";
 import { commitMessage, userCommit } from "./commit.js";
 
 type Work = Pick<Proposal, "base" | "tree"> & { commit?: string };
@@ -76,7 +77,7 @@ interface CandidateRequest extends Destination {
 
 /** Returns whether the task may write these paths and run their checks. If not, gives it a verdict or a card. */
 async function admit(
-  ctx: Context<"repo" | "settings">,
+  ctx: Context<"repo" | "settings" | "output">,
   request: CandidateRequest,
   { changes, merged, checked }: MergedWork,
 ): Promise<boolean> {
@@ -87,8 +88,17 @@ async function admit(
     changes.length > 0 || checksUnchanged ? await applicableChecks(ctx, checks, tip, checked.changed) : [];
   const denial = firstDenied(willRun, ctx.settings.config.deny);
 
+  const guessed = await guessedRenames(ctx, task, request.onto.tree, pathsOf(changes));
+  if (guessed.length > 0)
+    ctx.output.note(
+      `The target renamed files that were the same, so git only guesses that the edit of ${id} belongs in ${listSome(guessed)}.`,
+    );
+
   const isAdmitted = await whileDue(async (tx, now) => {
-    const refusal = await claimCarried(tx, now, pathsOf(changes), ctx.settings.rules, bySymbol);
+    const refusal =
+      guessed.length > 0
+        ? { kind: "guessed", paths: guessed }
+        : await claimCarried(tx, now, pathsOf(changes), ctx.settings.rules, bySymbol);
     const question: Question | undefined = refusal
       ? { kind: "scope-violation", undeclared: refusal.paths, outside: [] }
       : denial && { kind: "check-denied", ...denial };

@@ -83,3 +83,23 @@ export async function claimCarried(
   });
   return undefined;
 }
+
+/**
+ * The undeclared paths to which git may have moved an edit by mistake. Git pairs renamed files by their content, so it
+ * can only guess when the target has renamed or deleted several files that were the same.
+ */
+export async function guessedRenames(
+  { repo, settings }: Context<"repo" | "settings">,
+  task: Task & { proposal: Proposal },
+  onto: string,
+  changed: string[],
+): Promise<string[]> {
+  const carried = undeclared(task.scope, changed, settings.rules);
+  if (carried.length === 0) return [];
+  const { base, tree } = task.proposal;
+  const [own, since] = await Promise.all([changesBetween(repo.git, base, tree), changesBetween(repo.git, base, onto)]);
+  const edited = new Set(own.map(({ path }) => path));
+  const gone = since.filter(({ after }) => !after);
+  const hasTwin = (file: Change) => gone.some((other) => other !== file && other.before?.id === file.before?.id);
+  return gone.some((file) => edited.has(file.path) && hasTwin(file)) ? carried : [];
+}

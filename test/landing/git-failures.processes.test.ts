@@ -50,3 +50,16 @@ test("a conflict that was resolved without `git add` can be proposed again", asy
   expect(await land(repo, task)).toMatchObject({ outcome: "landed" });
   expect(repo.read("f")).toBe("both, and more\n");
 });
+
+test("a roll-back waits for the user's git to let go of the index", async () => {
+  const repo = scratchRepo({ "a.txt": "old\n" });
+  const entry = () => ({ mode: "100644", id: repo.git("rev-parse", ":a.txt") });
+  const before = entry();
+  repo.sh("echo new > a.txt; git add a.txt");
+  const changes = [{ path: "a.txt", before, after: entry() }];
+  repo.write({ ".git/index.lock": "" });
+  const unlocking = repo.paste("sleep 0.6; rm .git/index.lock", { json: false });
+  expect(await rollBack(repo.root, changes)).toEqual([]);
+  await unlocking.done;
+  expect([repo.read("a.txt"), repo.git("status", "--porcelain")]).toEqual(["old\n", ""]);
+});

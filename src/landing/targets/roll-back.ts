@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { attempt } from "../../base/attempt.js";
 import { failedWith } from "../../base/errors.js";
 import { parentsOf, statOf } from "../../base/files.js";
+import { pause } from "../../base/timing.js";
 import { Git, GitError, joinNul } from "../../git/git.js";
 import { type Change, gitlinkMode } from "../../git/objects.js";
 
@@ -103,7 +104,9 @@ async function restore(git: Git, { path, before, after }: Change, original?: Buf
   return statOf(file) !== undefined;
 }
 
-async function restoreIndex(git: Git, changes: Change[]): Promise<void> {
+const maxLockRetries = 25;
+
+async function restoreIndex(git: Git, changes: Change[], retries = maxLockRetries): Promise<void> {
   const index = new Map(
     (await git.records(["ls-files", "-s", "-z"])).map((record) => {
       const [, entry, path] = /^(\d+ \w+) \d\t(.*)$/s.exec(record) ?? [];
@@ -116,7 +119,13 @@ async function restoreIndex(git: Git, changes: Change[]): Promise<void> {
     .map(({ path, before, after }) =>
       before ? `${before.mode} ${before.id}\t${path}` : `0 ${after?.id.replace(/./g, "0")}\t${path}`,
     );
-  if (records.length > 0) await git.run(["update-index", "-z", "--index-info"], { input: joinNul(records) });
+  if (records.length === 0) return;
+  await git.run(["update-index", "-z", "--index-info"], { input: joinNul(records) }).catch(async (error) => {
+    // The user's own git often holds the index for a moment, and may change it.
+    if (retries === 0 || !(error instanceof GitError && error.reason.includes("index.lock"))) throw error;
+    await pause(200);
+    await restoreIndex(git, changes, retries - 1);
+  });
 }
 
 /**

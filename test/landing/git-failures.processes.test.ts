@@ -4,6 +4,7 @@ import { changesBetween } from "../../src/git/objects.js";
 import { rollBack } from "../../src/landing/targets/roll-back.js";
 import { gitTrap } from "../support/git-trap.js";
 import { addRemote, change, filesOn, gatedRepo, land, landChange } from "../support/queue.js";
+import { scratchRepo } from "../support/repo.js";
 
 test.each([
   ["merges", "merge-tree", "die"],

@@ -18,7 +18,10 @@ export const machineName = process.env.AMBIT_MACHINE || hostname();
 const host = hasProc ? `${machineName} ${readlinkSync("/proc/self/ns/pid")}` : machineName;
 const boot = hasProc ? `${readText("/proc/sys/kernel/random/boot_id")?.slice(0, 8)}/` : "";
 
-function inspect(pid: number): { parent: number; group: number; started: string } | undefined {
+/** Linux sets this flag as a process begins to exit. It closes its files before it becomes a zombie. */
+const exitingFlag = 0x4;
+
+function inspect(pid: number): { parent: number; group: number; started: string; exiting?: boolean } | undefined {
   if (!hasProc) {
     const env = { PATH: "/bin:/usr/bin", TZ: "UTC" };
     const { stdout } = spawnSync("ps", ["-o", "state=,ppid=,pgid=,lstart=", "-p", String(pid)], {
@@ -33,9 +36,9 @@ function inspect(pid: number): { parent: number; group: number; started: string 
   const stat = readText(`/proc/${pid}/stat`);
   // The command's name, in parentheses, may itself contain spaces and parentheses.
   const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
-  return fields && fields[0] !== "Z"
-    ? { parent: Number(fields[1]), group: Number(fields[2]), started: boot + fields[19] }
-    : undefined;
+  if (!fields || fields[0] === "Z") return undefined;
+  const exiting = (Number(fields[6]) & exitingFlag) !== 0;
+  return { parent: Number(fields[1]), group: Number(fields[2]), started: boot + fields[19], exiting };
 }
 
 let ownStart: string | undefined;
@@ -92,18 +95,23 @@ export function signalGroup(leader: ProcessId, signal: NodeJS.Signals | 0): bool
   }
 }
 
-/** Describes the processes that still run in the process group of `leader`. */
-export function groupMembers(leader: ProcessId): string[] {
+function pidsInGroup(leader: ProcessId): number[] {
   if (!signalGroup(leader, 0)) return [];
-  if (!hasProc) return [`process group ${leader.pid}`];
-  return allPids()
-    .filter((pid) => inspect(pid)?.group === leader.pid)
-    .map(describe);
+  return hasProc ? allPids().filter((pid) => inspect(pid)?.group === leader.pid) : [leader.pid];
+}
+
+/** Describes the processes that still run in the process group of `leader`, but not those that are exiting. */
+export function groupMembers(leader: ProcessId): string[] {
+  const pids = pidsInGroup(leader);
+  if (!hasProc) return pids.map((pid) => `process group ${pid}`);
+  const described = pids.map((pid) => ({ pid, text: describe(pid) }));
+  // This looks last, because a process that has begun to exit has no command line to describe.
+  return described.filter(({ pid }) => inspect(pid)?.exiting === false).map(({ text }) => text);
 }
 
 export async function waitForGroupExit(leader: ProcessId, withinMs: number): Promise<boolean> {
   const deadline = Date.now() + withinMs;
-  while (groupMembers(leader).length > 0) {
+  while (pidsInGroup(leader).length > 0) {
     if (Date.now() >= deadline) return false;
     await sleep(25);
   }

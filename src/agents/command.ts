@@ -1,6 +1,7 @@
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { closest } from "fastest-levenshtein";
 import which from "which";
+import { currentEnvironment } from "../base/environment.js";
 import { UserError } from "../base/errors.js";
 import { isWithin, statOf } from "../base/files.js";
 import { configFile } from "../config/config.js";
@@ -25,7 +26,7 @@ const shellWords =
 /** `folders` are where to look for a program that is given by a relative path. */
 function findProgram(repo: Repo, program: string, ...folders: string[]): string {
   const paths = program.includes("/") ? folders.map((folder) => resolve(folder, program)) : [program];
-  const found = paths.map((path) => which.sync(path, { nothrow: true })).find(Boolean);
+  const found = paths.map((path) => which.sync(path, { nothrow: true, path: currentEnvironment().PATH })).find(Boolean);
   if (found) return resolve(found);
   if (program.includes("/") && paths.some((path) => statOf(path)?.isFile())) {
     throw new UserError("no-agent", `The agent command ${program} is not executable.`, [`chmod +x ${program}`]);

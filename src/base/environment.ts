@@ -1,4 +1,17 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { delimiter } from "node:path";
+
+const borrowed = new AsyncLocalStorage<NodeJS.ProcessEnv>();
+
+/** Runs `work` with the environment of another command. The supervisor does this for each task. */
+export function inEnvironment<T>(env: NodeJS.ProcessEnv, work: () => T): T {
+  return borrowed.run(env, work);
+}
+
+/** The environment of the command that asked for the current work. */
+export function currentEnvironment(): NodeJS.ProcessEnv {
+  return borrowed.getStore() ?? process.env;
+}
 
 /** Variables that git exports to its hooks, and others that would change which repository a child's git uses, or how. */
 const gitLocation =
@@ -34,10 +47,9 @@ function withoutAgentGit(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 
 /** The caller's environment, without the variables that a child process must not get. */
 export function inheritedEnvironment(): NodeJS.ProcessEnv {
-  const withheld = [serverToken, ...(process.env.AMBIT_STORE ? storeAccess : [])];
+  const env = currentEnvironment();
+  const withheld = [serverToken, ...(env.AMBIT_STORE ? storeAccess : [])];
   return withoutAgentGit(
-    Object.fromEntries(
-      Object.entries(process.env).filter(([name]) => !gitLocation.test(name) && !withheld.includes(name)),
-    ),
+    Object.fromEntries(Object.entries(env).filter(([name]) => !gitLocation.test(name) && !withheld.includes(name))),
   );
 }

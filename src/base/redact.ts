@@ -1,3 +1,5 @@
+import { currentEnvironment } from "./environment.js";
+
 /**
  * Removes secrets from text before it is stored. Every expression here starts only at a word boundary, or has
  * a bounded length, so that no input makes the search quadratic.
@@ -232,10 +234,11 @@ export function registerSecret(value: string): void {
 
 /** Longest first, so a secret that contains another is removed completely. Each line of a value counts as a secret. */
 function environmentSecrets(): string[] {
-  const values = Object.keys(process.env)
+  const env = currentEnvironment();
+  const values = Object.keys(env)
     .filter(namesSecret)
-    .filter((name) => namesCredential(name) || looksGenerated(process.env[name] ?? ""))
-    .flatMap((name) => (process.env[name] ?? "").split(/[\r\n]+/))
+    .filter((name) => namesCredential(name) || looksGenerated(env[name] ?? ""))
+    .flatMap((name) => (env[name] ?? "").split(/[\r\n]+/))
     .map((value) => value.trim())
     .filter((value) => couldBeSecret(value) && !MARK.includes(value));
   return [...new Set([...values, ...registeredSecrets])].sort((a, b) => b.length - a.length);

@@ -1,4 +1,5 @@
 import { userInfo } from "node:os";
+import { currentEnvironment } from "../base/environment.js";
 import type { ProcessId } from "../base/processes.js";
 import type { Actor } from "../model/outcome.js";
 import type { Place } from "../scope/parse.js";
@@ -18,7 +19,7 @@ export interface Caller {
 }
 
 export function currentActor(): Actor {
-  const { AMBIT_TASK, USER, LOGNAME } = process.env;
+  const { AMBIT_TASK, USER, LOGNAME } = currentEnvironment();
   const name = USER || LOGNAME || loginName();
   return AMBIT_TASK ? { kind: "agent", name, task: AMBIT_TASK } : { kind: "person", name };
 }

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve, sep } from "node:path";
+import { currentEnvironment } from "../base/environment.js";
 import { statOf } from "../base/files.js";
 
 /**
@@ -7,7 +8,7 @@ import { statOf } from "../base/files.js";
  * and globs skip such paths, and tests that pass in a checkout would then fail in a worktree.
  */
 export function ambitHome(): string {
-  const { AMBIT_HOME, XDG_STATE_HOME } = process.env;
+  const { AMBIT_HOME, XDG_STATE_HOME } = currentEnvironment();
   if (AMBIT_HOME) return resolve(AMBIT_HOME);
   const state = resolve(XDG_STATE_HOME || join(homedir(), ".local", "state"), "ambit");
   // Keep using this folder if it already exists, because agents' project settings refer to it.

@@ -62,7 +62,11 @@ function projectName(location: Location): string {
   );
 }
 
-export async function openRepository(cwd: string, { embedded = false } = {}): Promise<OpenRepository> {
+/** With `shared`, the store that is open already is used, and the caller must not close it. */
+export async function openRepository(
+  cwd: string,
+  { embedded = false, shared }: { embedded?: boolean; shared?: Pick<Repo, "store" | "team"> } = {},
+): Promise<OpenRepository> {
   // The store is loaded while git answers.
   const [location, { openEmbedded, openStore }] = await Promise.all([locate(cwd), import("./team.js")]);
   const here = slotAt({ path: location.top, gitDir: location.gitDir });
@@ -76,8 +80,9 @@ export async function openRepository(cwd: string, { embedded = false } = {}): Pr
   mkdirSync(stateDir, { recursive: true });
   const [home, git] = [ambitHome(), new Git(checkout)];
   const fingerprint = shortHash(location.commonDir).toString(16).padStart(8, "0");
-  const opened = await (embedded ? openEmbedded : openStore)({ location, git, stateDir });
-  if (here?.isDamaged) await mendFromJournal(opened.store, here);
+  const { store, team }: Pick<Repo, "store" | "team"> =
+    shared ?? (await (embedded ? openEmbedded : openStore)({ location, git, stateDir }));
+  if (here?.isDamaged) await mendFromJournal(store, here);
   return {
     location,
     checkout,
@@ -86,7 +91,8 @@ export async function openRepository(cwd: string, { embedded = false } = {}): Pr
     stateDir,
     home,
     workspaces: join(home, `${projectName(location)}-${fingerprint}`),
-    ...opened,
+    store,
+    team,
   };
 }
 

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { inheritedEnvironment } from "../base/environment.js";
+import { currentEnvironment, inheritedEnvironment } from "../base/environment.js";
 import { UserError } from "../base/errors.js";
 import { registerSecret } from "../base/redact.js";
 import type { Site } from "./forge.js";
@@ -21,7 +21,7 @@ function fromGh(host: string, timeoutMs: number): Promise<string> {
  * to be GitHub must not receive a token that was meant for github.com.
  */
 export async function findToken(site: Site, isConfigured: boolean): Promise<string> {
-  const { GITHUB_TOKEN, GH_TOKEN, GITEA_TOKEN, GITHUB_SERVER_URL, GH_HOST } = process.env;
+  const { GITHUB_TOKEN, GH_TOKEN, GITEA_TOKEN, GITHUB_SERVER_URL, GH_HOST } = currentEnvironment();
   const { host } = new URL(site.url);
   const isTrustedHost = isConfigured || host === "github.com" || GITHUB_SERVER_URL === site.url || GH_HOST === host;
   const token = (

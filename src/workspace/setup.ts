@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import which from "which";
 import { formatDuration } from "../base/duration.js";
+import { currentEnvironment } from "../base/environment.js";
 import { listFolder, readText, statOf } from "../base/files.js";
 import type { ProjectFiles } from "../base/project-files.js";
 import { describeExit, runLogged } from "../base/spawn.js";
@@ -45,7 +46,9 @@ export async function setupFor(
 ): Promise<{ command: string; missing: string[] }> {
   if (settings.config.setup) return { command: settings.config.setup.command, missing: [] };
   const found = await detectSetup(files);
-  const missing = found.map(({ tool }) => tool).filter((tool) => !which.sync(tool, { nothrow: true }));
+  const missing = found
+    .map(({ tool }) => tool)
+    .filter((tool) => !which.sync(tool, { nothrow: true, path: currentEnvironment().PATH }));
   const usable = found.filter(({ tool }) => !missing.includes(tool));
   return { command: usable.map(({ command }) => command).join(" && "), missing };
 }

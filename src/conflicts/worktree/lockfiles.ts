@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { quote } from "shlex";
 import which from "which";
+import { currentEnvironment } from "../../base/environment.js";
 import { statOf } from "../../base/files.js";
 import { describeExit, runLogged } from "../../base/spawn.js";
 import { excerpt } from "../../checks/excerpt.js";
@@ -81,7 +82,8 @@ export async function regenerate(
   const tool = lockTool(path);
   const rule = deniedBy(command, ctx.settings.config.deny);
   if (rule) return { why: `The rule "${rule}" under [permissions] denies ${tool}.` };
-  if (!which.sync(tool, { nothrow: true })) return { why: `${tool} is not installed.` };
+  if (!which.sync(tool, { nothrow: true, path: currentEnvironment().PATH }))
+    return { why: `${tool} is not installed.` };
 
   ctx.output.progress({ kind: "step", text: `Regenerating ${path}` });
   const commit = await privateCommit(ctx.repo.git, tree, [parent], "Lockfile");

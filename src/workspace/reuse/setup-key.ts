@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { currentEnvironment } from "../../base/environment.js";
 import { readText, statOf } from "../../base/files.js";
 import type { Settings } from "../../context/settings.js";
 import { gitIn, type Slot } from "../../context/slots.js";
@@ -60,7 +61,7 @@ export async function setupKey(
   const isForCheck = slot.kind === "check";
   const others =
     isForCheck && !settings.config.setup?.inputs ? await otherInputs(slot, command, known, [at.tree, base]) : [];
-  const env: NodeJS.ProcessEnv = { ...process.env, AMBIT_BASE: base, PWD: undefined };
+  const env: NodeJS.ProcessEnv = { ...currentEnvironment(), AMBIT_BASE: base, PWD: undefined };
   const variables = ["NODE_ENV", ...Array.from(command.matchAll(/\$\{?(\w+)/g), ([, name = ""]) => name)];
   const values = isForCheck ? variables.map((name) => env[name]) : [];
   return createHash("sha256")

@@ -6,6 +6,8 @@ export type ErrorCode =
   // The request
   | "usage"
   | "limit"
+  | "bad-name"
+  | "name-taken"
   | "bad-path"
   | "bad-pattern"
   | "ambiguous-task"

@@ -52,7 +52,11 @@ async function valuesOf(name: string, command: Command): Promise<Candidate[]> {
     const tasks = [...(await store.openTasks()), ...(acceptsEndedTasks ? await store.endedTasks(maxEndedTasks) : [])];
     return tasks
       .filter(({ phase }) => command.name() !== "undo" || phase === "landed")
-      .map(({ id, phase, intent }) => [id, `${phase}: ${shorten(intent.replace(/\p{Cc}+/gu, " "), 60)}`]);
+      .flatMap(({ id, name, phase, intent }) => {
+        const description = `${phase}: ${shorten(intent.replace(/\p{Cc}+/gu, " "), 60)}`;
+        const isItsName = name !== undefined && tasks.find((task) => task.name === name)?.id === id;
+        return [id, ...(isItsName ? [name] : [])].map((value): Candidate => [value, description]);
+      });
   });
 }
 

@@ -110,6 +110,8 @@ export interface QueueEvents {
 interface OtherEvents {
   /** The subject identifies one task of a plan file. */
   "plan.started": { task: string };
+  /** The subject identifies a name, so that its tasks can be found without a scan. */
+  "name.given": { task: string };
   /** Recorded for every turn of every agent. */
   "usage.recorded": { purpose: "draft" | "work" | "resolve"; task?: string; usage?: Usage };
   /** The subject of the two draft events identifies an intent. */

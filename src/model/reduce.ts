@@ -59,6 +59,7 @@ export function updateFor(event: Event): Update | undefined {
         : undefined;
     case "draft.made":
     case "draft.used":
+    case "name.given":
     case "plan.started":
       return undefined;
   }

@@ -24,6 +24,8 @@ export interface Agent {
 
 export interface TaskRequest {
   intent: string;
+  /** Absent in a task of an earlier release, and in a request that leaves it to Ambit. */
+  name?: string;
   holder: string;
   target: string;
   scope: Scope;

@@ -1,5 +1,5 @@
 import type { Compilable } from "kysely";
-import { newId } from "../base/ids.js";
+import { newId, newTaskId } from "../base/ids.js";
 import type { Event, Events } from "../model/events.js";
 import type { Actor } from "../model/outcome.js";
 import { updateFor, type Views } from "../model/reduce.js";
@@ -116,7 +116,7 @@ export class Transaction extends Reader {
   }
 
   async freshId(view: "tasks" | "cards"): Promise<string> {
-    const id = newId(view === "tasks" ? "t-" : "K-");
+    const id = view === "tasks" ? newTaskId() : newId("K-");
     return (await this.get(view, id)) ? this.freshId(view) : id;
   }
 

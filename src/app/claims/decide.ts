@@ -1,11 +1,13 @@
 import { identify } from "../../base/processes.js";
 import { type Collision, collisions, freePart, type Wanted, writersOfReads, writes } from "../../model/grants.js";
 import { holderOn } from "../../model/machines.js";
+import { nameSubject } from "../../model/names.js";
 import type { TaskRequest } from "../../model/task.js";
 import type { PathRules, Scope } from "../../scope/region.js";
 import { fileCard } from "../../store/cards.js";
 import { currentClaims, grant, renewWaiterLease } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
+import { makeName, requireFreeName } from "./names.js";
 import { notifyHolders, recordRefusal } from "./refusal.js";
 
 export const defaultLeaseMs = 30 * 60_000;
@@ -37,6 +39,9 @@ export async function decide(
   fallback?: Fallback,
 ): Promise<Decision> {
   const request = { ...given, holder: holderOn(given.holder, tx.actor) };
+  // A plan's names need only be unique in its file, so they are adjusted and never refused.
+  const chosen = request.planned ? undefined : request.name;
+  if (chosen !== undefined) await requireFreeName(tx, chosen);
   const wanted: Wanted = { scope: request.scope, standing: { kind: "in-line" } };
   const claims = await currentClaims(tx, request.target, wanted);
   const found = tx.search(() => collisions(wanted, claims, rules));
@@ -53,7 +58,9 @@ export async function decide(
 
   const writers = tx.search(() => writersOfReads(scope, claims, rules));
   const id = await tx.freshId("tasks");
-  await tx.append(id, "task.requested", { ...request, scope });
+  const name = chosen ?? (await makeName(tx, id, request));
+  await tx.append(id, "task.requested", { ...request, name, scope });
+  await tx.append(nameSubject(name), "name.given", { task: id });
   await tx.append(id, "task.supervised", { process: identify(process.pid) });
   await notifyHolders(tx, { ...asker, from: `${id} (${request.holder})` }, found);
   if (found.length === 0 || fallback === "split") {

@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { quote } from "shlex";
 import { UserError } from "../../base/errors.js";
+import { statOf } from "../../base/files.js";
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { changesBetween } from "../../git/objects.js";
@@ -7,14 +9,14 @@ import { describeScope } from "../../model/describe/task.js";
 import { requireHere } from "../../model/machines.js";
 import type { Success } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
-import type { Task } from "../../model/task.js";
+import { hasEnded, type Task } from "../../model/task.js";
 import { entriesFor, labelsOf } from "../../model/violation.js";
 import { describeRegion, patternsOf } from "../../scope/describe.js";
 import { remembered } from "../../scope/effort.js";
 import { simplify, subtract } from "../../scope/overlap.js";
 import type { Scope } from "../../scope/region.js";
 import { renewClaim } from "../../store/claims.js";
-import { findHolder, requireOpen } from "../tasks/find.js";
+import { findHolder, ownTaskId, requireOpen, taskNamed } from "../tasks/find.js";
 import { changesOf } from "../tasks/inspect.js";
 import { relativePattern } from "../tasks/options.js";
 import { findStrays } from "../tasks/strays.js";
@@ -47,11 +49,24 @@ async function requireChangesStayInScope(
   );
 }
 
+type Request = OneTask & { patterns: string[] };
+
+/** In `narrow retries src/a.ts`, the first word is a task's name. From inside a task, a path of that name comes first. */
+async function withNamedTask({ repo, caller }: Context<"repo" | "caller">, request: Request): Promise<Request> {
+  const [first = "", ...patterns] = request.patterns;
+  if (request.task !== undefined || patterns.length === 0) return request;
+  const named = await taskNamed(repo.store, first);
+  if (!named) return request;
+  const isPath = hasEnded(named) || statOf(join(caller.place.root, caller.place.cwd, first));
+  return ownTaskId(caller) && isPath ? request : { task: named.id, patterns };
+}
+
 /** Removes these patterns from a task's claim, and keeps the rest. */
 export async function narrow(
   ctx: Context<"repo" | "settings" | "caller" | "output">,
-  request: OneTask & { patterns: string[] },
+  given: Request,
 ): Promise<Success> {
+  const request = await withNamedTask(ctx, given);
   const { rules } = ctx.settings;
   const found = await findHolder(ctx, request.task);
   const { id } = found;

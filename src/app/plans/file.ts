@@ -135,7 +135,10 @@ export async function loadPlan(
           agent,
           isDrafted,
           key: keys[index] as string,
-          request: taskRequest(ctx, { ...request, intent }, target, scope, agent),
+          request: {
+            ...taskRequest(ctx, { ...request, intent }, target, scope, agent),
+            name: task.name && redact(task.name),
+          },
         };
       } catch (error) {
         if (!(error instanceof UserError)) throw error;

@@ -13,6 +13,7 @@ import { describeRegion } from "../../scope/describe.js";
 import type { Scope } from "../../scope/region.js";
 import { workspacesFolder } from "../../workspace/worktree.js";
 import { canTakeHandOver, type Decision, decide, defaultLeaseMs, type Fallback } from "../claims/decide.js";
+import { readName, requireFreeName } from "../claims/names.js";
 import { blockersOf, describeBlockers, refusal } from "../claims/refusal.js";
 import { patternsIn, readScope } from "../claims/scopes.js";
 import { agentName, chooseAgent, withoutSecrets } from "../tasks/agent.js";
@@ -33,7 +34,7 @@ function fallbackOf({ split, wait, handOver, escalate }: RunRequest): Fallback |
 
 /** Returns the command-line arguments of the same request, with these flags added. */
 function repeatedRequestArgs(verb: Verb, request: RunRequest, flags: string[]): string[] {
-  const settings = (["lease", "target", "land", "agent", "timeout"] as const).flatMap((key) =>
+  const settings = (["name", "lease", "target", "land", "agent", "timeout"] as const).flatMap((key) =>
     request[key] ? [`--${key}`, request[key]] : [],
   );
   const switches = (["sandbox", "interactive"] as const).flatMap((key) => (request[key] ? `--${key}` : []));
@@ -76,7 +77,7 @@ function leftOutBySplit(wanted: Scope, granted: Scope): string[] {
 
 export function taskRequest(
   { repo, settings, caller }: Context<"repo" | "settings" | "caller">,
-  request: Pick<RunRequest, "intent" | "land" | "lease">,
+  request: Pick<RunRequest, "intent" | "name" | "land" | "lease">,
   target: string,
   scope: Scope,
   agent?: Agent,
@@ -92,6 +93,7 @@ export function taskRequest(
       : actor.name;
   return {
     intent: redact(request.intent),
+    name: request.name === undefined ? undefined : readName(request.name),
     holder: stored ? `${asker} with ${agentName(stored)}` : asker,
     target,
     scope,
@@ -150,6 +152,7 @@ export async function requestTask(ctx: Context, verb: Verb, given: RunRequest): 
     return submit(ctx, verb, given, taskRequest(ctx, given, target, scope, agent), agent);
   }
   await isValid;
+  if (given.name !== undefined) await requireFreeName(ctx.repo.store, readName(given.name));
   const draft = await (await import("./draft.js")).draftScope(ctx, given.intent, destination, agent);
   if ("outcome" in draft) return draft;
   // The options in a refusal then include the drafted scope.

@@ -5,7 +5,21 @@ import type { Caller } from "../../context/caller.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import type { Card } from "../../model/cards/card.js";
+import { faultOfName, nameSubject } from "../../model/names.js";
 import { hasEnded, type Task, taskRef } from "../../model/task.js";
+import type { Reader } from "../../store/reader.js";
+
+/** The open task with this name, else the newest. Older ones are read too, since a landed task can be reopened. */
+export async function taskNamed(reader: Reader, name: string, maxRead = 20): Promise<Task | undefined> {
+  if (faultOfName(name.normalize())) return undefined;
+  let newest: Task | undefined;
+  for (const event of (await reader.events({ subject: nameSubject(name), last: maxRead })).reverse()) {
+    const task = event.type === "name.given" ? await reader.task(event.data.task) : undefined;
+    if (task && !hasEnded(task)) return task;
+    newest ??= task;
+  }
+  return newest;
+}
 
 async function findUnique<View extends "tasks" | "cards">(repo: Repo, view: View, name: string) {
   const [noun, prefix, list] =
@@ -25,8 +39,8 @@ export function ownTaskId({ here, actor, session }: Caller): string | undefined 
   return here?.task ?? actor.task ?? session?.tasks.at(-1);
 }
 
-export function findTask({ repo, caller }: Context<"repo" | "caller">, name = ownTaskId(caller)): Promise<Task> {
-  if (name !== undefined) return findUnique(repo, "tasks", name);
+export async function findTask({ repo, caller }: Context<"repo" | "caller">, name = ownTaskId(caller)): Promise<Task> {
+  if (name !== undefined) return (await taskNamed(repo.store, name)) ?? findUnique(repo, "tasks", name);
   throw new UserError("no-task", "No task was named, and this folder is not a task's workspace.", [
     "Name one. They are listed by: ambit status",
   ]);

@@ -27,6 +27,7 @@ export async function summarize(reader: Reader, task: Task): Promise<TaskSummary
   const leaseEnd = claim === "live" || claim === "waiting" ? await reader.leaseEnd(id) : undefined;
   return {
     id,
+    name: task.name,
     intent,
     phase,
     holder,

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { knownAgents } from "../../agents/dialects.js";
 import { type Invocation, invoke } from "../invoke.js";
 import { cardsView, diffView, statusView } from "../output/views.js";
+import { argumentOrStdin } from "../stdin.js";
 import { commandAdder } from "./define.js";
 import { interactive, sandbox, seen, timeout, withClaimOptions } from "./options.js";
 
@@ -20,7 +21,7 @@ export function addDailyCommands(program: Command, invocation: Invocation): void
       ],
       {
         details:
-          "The agent runs in its own worktree, and gets the prompt on stdin and in $AMBIT_PROMPT_FILE. If you give no scope, a built-in agent drafts one first.",
+          "The agent runs in its own worktree, and gets the prompt on stdin and in $AMBIT_PROMPT_FILE. If you give no scope, a built-in agent drafts one first. An intent of - is read from stdin.",
         trailing: true,
       },
     ),
@@ -34,7 +35,10 @@ export function addDailyCommands(program: Command, invocation: Invocation): void
     .addOption(interactive)
     .addOption(sandbox)
     .addOption(timeout)
-    .action((intent, flags) => invoke(invocation, (ambit, o) => ambit.run({ intent, ...flags, command }, o)));
+    .action(async (given, flags) => {
+      const intent = await argumentOrStdin(given, "intent");
+      return invoke(invocation, (ambit, o) => ambit.run({ intent, ...flags, command }, o));
+    });
   add("status", "List the tasks, the queue and what waits for a person", ["ambit status", "ambit status --all --json"])
     .option("--all", "list every task that has ended, not just the last ten")
     .action((flags) => invoke(invocation, (ambit, o) => ambit.status(flags, o), statusView));

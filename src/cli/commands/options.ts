@@ -33,6 +33,7 @@ export function withTaskOptions(command: Command): Command {
 
 export function withClaimOptions(command: Command): Command {
   return withTaskOptions(withScope(command))
+    .option("--name <name>", "a name that works wherever the task's id does (default: made from the intent)")
     .option("--split", "if paths are taken, start on those that are free")
     .option("--wait", "if paths are taken, start when they are free")
     .option("--hand-over", "if paths are taken, add this intent to the task that holds them")

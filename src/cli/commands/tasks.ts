@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { type Invocation, invoke } from "../invoke.js";
 import { planView } from "../output/plan-view.js";
+import { argumentOrStdin } from "../stdin.js";
 import { commandAdder } from "./define.js";
 import { sandbox, timeout, withClaimOptions, withTaskOptions } from "./options.js";
 
@@ -29,8 +30,12 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
   withClaimOptions(
     add("claim <intent>", "Claim paths and get a workspace, for an agent that you start", [
       `ambit claim "Fix the login form" -w src/login -w 'test/login*'`,
+      "ambit claim - -w src/login --name login < intent.md",
     ]),
-  ).action((intent, flags) => invoke(invocation, (ambit, o) => ambit.claim({ intent, ...flags }, o)));
+  ).action(async (given, flags) => {
+    const intent = await argumentOrStdin(given, "intent");
+    return invoke(invocation, (ambit, o) => ambit.claim({ intent, ...flags }, o));
+  });
   add("ask <question>", "For an agent: stop, and ask a person to decide", [
     'ambit ask "Main now drops retries on purpose. Should I still add them?"',
   ])

@@ -22,7 +22,7 @@ const atLeastOneSecond = z.optional(
 );
 
 const task = {
-  /** An id, or a unique prefix of one. The default is the task whose workspace contains the current directory. */
+  /** A name, an id, or a unique prefix of an id. The default is the task whose workspace contains the current directory. */
   task: z.optional(name),
 };
 const commit = z.optional(string.check(z.regex(/^[0-9a-f]{7,64}$/i, "must be at least 7 digits of a commit's id")));
@@ -53,6 +53,8 @@ const turn = {
 };
 const claim = {
   intent: prose,
+  /** Works wherever the task's id does. The default is made from the intent. */
+  name: z.optional(name),
   ...scope,
   /** What to do if the paths are not free. Set at most one of `split`, `wait`, `handOver` and `escalate`. */
   split: flag,

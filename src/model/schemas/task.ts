@@ -61,6 +61,8 @@ export const pullLink = namedObject("PullLink", { number: z.int(), url: text });
 export type TaskSummary = z.infer<typeof task>;
 export const task = namedObject("Task", {
   id: text,
+  /** Works wherever the id does. A task of an earlier release has none. */
+  name: optionalText,
   intent: text,
   phase,
   /** Who asked for the task, and with which agent. */

@@ -45,9 +45,17 @@ export interface TurnReport {
   answer?: string;
 }
 
+/** One thing in a CLI's output that a person wants to read: a text in full, or a tool call with its main argument. */
+export interface Said {
+  kind: "text" | "tool";
+  text: string;
+}
+
 export interface TurnReader {
-  /** Takes one line of the CLI's output, and returns short progress lines to show to a person. */
-  line(raw: string): string[];
+  /** Takes one line of the CLI's output, and returns what it says. */
+  line(raw: string): Said[];
+  /** Returns a text that had only begun to arrive when the output ended. */
+  rest?(): Said[];
   end(exit: Exit, stderr: string): TurnReport;
 }
 

@@ -15,6 +15,7 @@ import type { TurnLaunch, TurnReader, TurnReport, TurnSpec } from "./adapter.js"
 import { adapters } from "./adapters.js";
 import type { Launch } from "./command.js";
 import { sandboxCommand } from "./sandbox.js";
+import { progressLine } from "./stream.js";
 
 export interface AgentRun {
   agent: Agent;
@@ -52,7 +53,7 @@ export function removePrompt(repo: Repo, task: string): void {
 function outputReader(reader: TurnReader, show: (text: string) => void) {
   let [partial, stderr] = ["", ""];
   const readLine = (line: string) => {
-    for (const text of reader.line(line)) show(`${redact(text)}\n`);
+    for (const said of reader.line(line)) show(`${progressLine(said)}\n`);
   };
   return {
     onRaw(stream: "stdout" | "stderr", chunk: string) {

@@ -1,9 +1,10 @@
 import { isAbsolute, relative } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { isWithin, readText } from "../base/files.js";
+import { redact } from "../base/redact.js";
 import { describeExit, type Exit } from "../base/spawn.js";
 import { shorten } from "../base/words.js";
-import type { TurnSpec, Usage } from "./adapter.js";
+import type { Said, TurnSpec, Usage } from "./adapter.js";
 
 export function parseEvent<Event>(raw: string): Event | undefined {
   try {
@@ -17,18 +18,22 @@ export function eventsIn<Event>(path: string): Event[] {
   return (readText(path) ?? "").split("\n").flatMap((raw) => parseEvent<Event>(raw) ?? []);
 }
 
-/** One short progress line for a text, or none if the text is blank. */
-export function progressLine(text: string | undefined): string[] {
-  return text?.trim() ? [shorten(stripVTControlCharacters(text), 160)] : [];
+/** Returns nothing for a blank text. */
+export function spoken(text: string | undefined, kind: Said["kind"] = "text"): Said[] {
+  return text?.trim() ? [{ kind, text: redact(stripVTControlCharacters(text)) }] : [];
+}
+
+export function progressLine({ text }: Said): string {
+  return shorten(text, 160);
 }
 
 const subjectKeys = ["file_path", "filePath", "notebook_path", "command", "pattern", "path", "dir_path", "url", "why"];
 
-/** A progress line with a tool's name and its main argument. */
-export function toolProgressLine({ workspace }: TurnSpec, tool = "", input: Record<string, unknown> = {}): string[] {
+/** A tool's name and its main argument. */
+export function toolCall({ workspace }: TurnSpec, tool = "", input: Record<string, unknown> = {}): Said[] {
   const subject = subjectKeys.map((key) => input[key]).find((value) => typeof value === "string") ?? "";
   const inside = isAbsolute(subject) && isWithin(workspace, subject);
-  return progressLine(`${tool} ${inside ? relative(workspace, subject) : subject}`);
+  return spoken(`${tool} ${inside ? relative(workspace, subject) : subject}`, "tool");
 }
 
 export function totalUsage(parts: Usage[]): Usage | undefined {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
 import { homeOf, mcpCommand, scratchFile } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
-import { eventsIn, failureOf, parseEvent, progressLine, toolProgressLine, totalUsage } from "../stream.js";
+import { eventsIn, failureOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { claudeDialect } from "./dialect.js";
 import { claudeSettings } from "./settings.js";
 
@@ -72,11 +72,11 @@ function reader(spec: TurnSpec): TurnReader {
     line(raw) {
       const event = parseEvent<Event>(raw);
       if (event?.type === "result") result = event;
-      if (event?.subtype === "api_retry") return ["The API did not answer. Trying again."];
+      if (event?.subtype === "api_retry") return spoken("The API did not answer. Trying again.");
       if (event?.type !== "assistant") return [];
       if (!event.parent_tool_use_id) lastError = event.error;
       return (event.message?.content ?? []).flatMap((block) =>
-        block.type === "tool_use" ? toolProgressLine(spec, block.name, block.input) : progressLine(block.text),
+        block.type === "tool_use" ? toolCall(spec, block.name, block.input) : spoken(block.text),
       );
     },
     end(exit, stderr) {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
 import { homeOf, scratchFile } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
-import { answerIn, eventsIn, failureOf, parseEvent, progressLine, toolProgressLine, totalUsage } from "../stream.js";
+import { answerIn, eventsIn, failureOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { codexDialect } from "./dialect.js";
 import { codexServer, codexSettings } from "./settings.js";
 import { tomlValue } from "./toml-value.js";
@@ -80,15 +80,15 @@ function reader(spec: TurnSpec): TurnReader {
     line(raw) {
       const event = parseEvent<Event>(raw);
       if (event?.type === "turn.completed" || event?.type === "turn.failed") last = event;
-      if (event?.type === "error") return progressLine(errorText(event.message));
+      if (event?.type === "error") return spoken(errorText(event.message));
       const item = event?.item;
-      if (event?.type === "item.started" && item?.command) return progressLine(item.command);
-      if (event?.type === "item.started" && item?.tool) return toolProgressLine(spec, item.tool, item.arguments ?? {});
+      if (event?.type === "item.started" && item?.command) return spoken(item.command, "tool");
+      if (event?.type === "item.started" && item?.tool) return toolCall(spec, item.tool, item.arguments ?? {});
       if (event?.type !== "item.completed") return [];
       if (item?.type !== "agent_message")
-        return (item?.changes ?? []).flatMap(({ kind, path }) => toolProgressLine(spec, kind, { path }));
+        return (item?.changes ?? []).flatMap(({ kind, path }) => toolCall(spec, kind, { path }));
       text = item.text;
-      return progressLine(text);
+      return spoken(text);
     },
     end: (exit, stderr) => ({
       failure: failureOf(spec, exit, stderr, {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Adapter, TurnReader, TurnSpec } from "../adapter.js";
 import { promptWithSchema } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
-import { answerIn, failureOf, parseEvent, progressLine, toolProgressLine, totalUsage } from "../stream.js";
+import { answerIn, failureOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { geminiDialect } from "./dialect.js";
 import { turnHome, userHome } from "./home.js";
 import { geminiServer, geminiSettings } from "./settings.js";
@@ -50,7 +50,7 @@ function reader(spec: TurnSpec): TurnReader {
   const flush = () => {
     if (pieces.length === 0) return [];
     text = pieces.splice(0).join("");
-    return progressLine(text);
+    return spoken(text);
   };
   return {
     line(raw) {
@@ -58,16 +58,15 @@ function reader(spec: TurnSpec): TurnReader {
       if (event?.type === "message" && event.role === "assistant") pieces.push(event.content ?? "");
       if (event?.type === "error") {
         if (event.severity === "error") lastError = event.message;
-        return [...flush(), ...progressLine(event.message)];
+        return [...flush(), ...spoken(event.message)];
       }
       if (event?.type === "result") {
         result = event;
         return flush();
       }
-      return event?.type === "tool_use"
-        ? [...flush(), ...toolProgressLine(spec, event.tool_name, event.parameters)]
-        : [];
+      return event?.type === "tool_use" ? [...flush(), ...toolCall(spec, event.tool_name, event.parameters)] : [];
     },
+    rest: flush,
     end(exit, stderr) {
       const error = result?.error?.message ?? lastError;
       const { input_tokens = 0, cached = 0, output_tokens = 0 } = result?.stats ?? {};

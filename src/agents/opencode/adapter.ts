@@ -5,7 +5,7 @@ import { readText, statOf } from "../../base/files.js";
 import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
 import { homeOf, mcpTimeoutMs, promptWithSchema, scratchFile } from "../launch.js";
 import { parseSettings } from "../settings/json-edit.js";
-import { answerIn, failureOf, parseEvent, progressLine, toolProgressLine, totalUsage } from "../stream.js";
+import { answerIn, failureOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { opencodePlugin } from "./plugin.js";
 import { opencodeSettings } from "./settings.js";
 
@@ -74,10 +74,10 @@ function reader(spec: TurnSpec): TurnReader {
         steps.push({ inputTokens: input + cache.write, cachedTokens: cache.read, outputTokens, costUsd: part.cost });
         reason = part.reason;
       }
-      if (type === "tool_use") return toolProgressLine(spec, part.tool, part.state?.input);
+      if (type === "tool_use") return toolCall(spec, part.tool, part.state?.input);
       if (type !== "text") return [];
       text = part.text;
-      return progressLine(text);
+      return spoken(text);
     },
     end: (exit, stderr) => ({
       failure: failureOf(spec, exit, stderr, { error, finished: reason === "stop", login: "opencode auth login" }),

@@ -49,7 +49,7 @@ export async function adapterBench(name, script, options) {
     const exit = await run(command, { env, input });
     cleanUp?.();
     const reader = adapter.reader(spec);
-    const shown = exit.output.split("\n").flatMap((line) => reader.line(line));
+    const shown = exit.output.split("\n").flatMap((line) => reader.line(line).map(({ text }) => text));
     return { ...exit, shown, ...reader.end(exit, exit.output) };
   }
   return { repo, mock, adapter, program, files, workspace, ambit, specFor, run, turn, calls: () => eventsIn(log) };

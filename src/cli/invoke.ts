@@ -3,6 +3,7 @@ import { exitCodeOf } from "../api/exit-codes.js";
 import type { Ambit, CallOptions } from "../api/interface.js";
 import { outsideCriticalSections } from "../base/timing.js";
 import type { Outcome } from "../model/outcome.js";
+import { outlivesTerminal } from "./hang-up.js";
 import { ProgressLine } from "./output/progress-line.js";
 import { renderNotes, renderOutcome } from "./output/render.js";
 import { type Colors, colorsFor, sanitizeAll } from "./output/terminal.js";
@@ -40,7 +41,9 @@ export function print<Result extends Outcome>({ json }: Invocation, result: Resu
 /** The first Ctrl-C stops the work cleanly. A second one exits at once, and the next command recovers. */
 export function signalForInterrupts(): AbortSignal {
   const controller = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+  const isImmune = outlivesTerminal();
+  process.on("SIGHUP", () => isImmune || controller.abort());
+  for (const signal of ["SIGINT", "SIGTERM"] as const) {
     process.on(signal, () =>
       controller.signal.aborted && signal === "SIGINT" ? process.exit(130) : controller.abort(),
     );

@@ -5,6 +5,7 @@ import type { Queue } from "../model/queue.js";
 import type { Task } from "../model/task.js";
 import { drainBatch } from "./batch.js";
 import { catchUp } from "./catch-up.js";
+import { awaitCheckLease } from "./check-lease.js";
 import { Drainer } from "./drainer.js";
 import { recoverOpenMove } from "./move.js";
 import { noteOwnConfig } from "./team-settings.js";
@@ -39,6 +40,7 @@ export async function awaitVerdicts(ctx: Context, target: string, own: string[])
 
     const drained = await Drainer.attempt(ctx, target, async (drainer) => {
       await recoverOpenMove(ctx, drainer);
+      await awaitCheckLease(ctx);
       const notes: string[] = [];
       while (needsThisDrainer(await store.tasksIn(target, "landing"), own)) {
         ctx.signal.throwIfAborted();

@@ -19,6 +19,7 @@ async function beforeRepair({ store }: Repo, { id }: Task): Promise<Proposal | u
     if (event.type === "scope.checked") latest = event.data.proposal;
     if (event.type === "task.returned" && ["check-failed", "target-red", "conflict"].includes(event.data.kind))
       failed = latest;
+    if (event.type === "proposal.checked" && event.data.result === "fail") failed = latest;
     if (failed && (event.type === "turn.started" || event.type === "reconciliation.resolved")) return failed;
   }
   return undefined;

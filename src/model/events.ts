@@ -7,6 +7,7 @@ import type { RunFacts } from "./evidence.js";
 import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
 import type { Drainer, Move } from "./queue.js";
 import type { ScopeRequest } from "./requests.js";
+import type { ReviewCheck } from "./review-check.js";
 import type { HandOver, Landing, Outside, TaskRequest, TurnEnd } from "./task.js";
 import type { OpenPull, PathVersion, PreparedReconciliation, Proposal, Verdict } from "./task-state.js";
 
@@ -49,6 +50,8 @@ export interface TaskEvents {
   "workspace.assigned": { path: string; base: string };
   "workspace.removed": { path: string };
   "work.saved": { commit: string; workspace: string };
+  /** `gc` deletes these refs of a landed task. With `hasWork`, its `work` ref is one of them. */
+  "refs.pruned": { refs: string[]; hasWork: boolean };
   "turn.started": { process: ProcessId };
   "turn.ended": TurnEnd;
   "outside.seen": Outside & { notScanned: string[] };
@@ -60,6 +63,7 @@ export interface TaskEvents {
     unexcused: string[];
   };
   "proposal.allowed": { paths: PathVersion[] };
+  "proposal.checked": ReviewCheck;
   "proposal.cleared": AcceptedConcerns;
   "proposal.trimmed": { proposal: Proposal; paths: string[] };
   "merge.settled": { merged: MechanicalMerge[] };

@@ -1,4 +1,5 @@
 import type { Phase } from "./outcome.js";
+import { reviewCheckOf } from "./review-check.js";
 import { activeWorkspace, hasEnded, pendingHandOvers, type Task } from "./task.js";
 
 const moves: Record<Phase, Phase[]> = {
@@ -18,7 +19,17 @@ export function canMove(from: Phase, to: Phase): boolean {
 }
 
 export type Step =
-  "wait" | "prepare" | "turn" | "propose" | "queue" | "submit" | "await-verdict" | "repair" | "resolve" | "report";
+  | "wait"
+  | "prepare"
+  | "turn"
+  | "propose"
+  | "queue"
+  | "submit"
+  | "check-review"
+  | "await-verdict"
+  | "repair"
+  | "resolve"
+  | "report";
 
 export function canRepair(task: Task): boolean {
   const isIdle = !task.stopped && (task.phase === "proposed" || task.phase === "reconciling");
@@ -42,6 +53,9 @@ export function nextStep(task: Task): Step {
   if (task.agent && task.phase === "proposed" && !task.verdict) {
     if (needsTurn) return "turn";
     if (task.land !== "review") return task.land === "pr" ? "submit" : "queue";
+    const review = reviewCheckOf(task);
+    if (!review) return "check-review";
+    if (review.result === "fail" && canRepair(task)) return "repair";
   }
   const isRepairable = task.verdict?.kind === "check-failed" || task.verdict?.kind === "conflict";
   if (isRepairable && canRepair(task)) return "repair";

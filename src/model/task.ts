@@ -2,6 +2,7 @@ import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
 import type { AcceptedConcerns, Concern } from "./concerns.js";
 import type { Actor, CheckResult, ClaimState, MechanicalMerge, Phase, Spending, Usage } from "./outcome.js";
+import type { ReviewCheck } from "./review-check.js";
 import type { PathVersion, TaskState } from "./task-state.js";
 
 export interface Agent {
@@ -131,6 +132,10 @@ interface WorkFacts {
   /** Why the proposal waits for a person, while a card of concerns holds the task. */
   concerns?: Concern[];
   accepted?: AcceptedConcerns;
+  /** It may be about an earlier proposal. Read it with `reviewCheckOf`. */
+  reviewCheck?: ReviewCheck;
+  /** `gc` has deleted refs of the landed work, so git may no longer have the proposal. */
+  pruned?: boolean;
   landings: Landing[];
   undoneBy?: string;
 }

@@ -45,8 +45,7 @@ test.each([
   expect([task.phase, nextStep(task)]).toEqual([phase, step]);
 });
 
-test("the driver leaves a task under review, and one whose agent the user starts, to a person", () => {
-  expect(nextStep(after({ agent, land: "review" }, proposed))).toBe("report");
+test("the driver leaves a task whose agent the user starts to a person", () => {
   expect(nextStep(after({}, prepared))).toBe("report");
 });
 

@@ -3,6 +3,7 @@ import type { CardSummary, Checkpoint, FileChange, Review } from "../../src/api/
 import { call } from "../api.js";
 import { truncate } from "../format.js";
 import { Badge, Commands, Problem, type Tone } from "../parts/basics.js";
+import { Checks } from "../parts/checks.js";
 import { Party, TaskLink } from "../parts/task.js";
 import { showToast, useAction } from "../parts/toasts.js";
 import { Choices } from "./choices.js";
@@ -129,13 +130,17 @@ export function CheckpointCard({ checkpoint }: { checkpoint: Checkpoint }) {
   );
 }
 
-export function ReviewCard({ review: { task, proposal } }: { review: Review }) {
+export function ReviewCard({ review: { task, proposal, result } }: { review: Review }) {
   const { busy, error, run } = useAction();
   const { isShown, view } = useReading(proposalOf(task.id, proposal));
   const land = async () => showToast(await call("POST /v1/tasks/{task}/land", { task: task.id, proposal }));
   return (
     <Frame id={task.id} kind="Review" tone="violet" title={task.intent} task={task.id} aside={task.holder}>
-      <div class="body">{view}</div>
+      <div class="body">
+        <p role="status">{result?.summary ?? "It is not checked yet."}</p>
+        {result && result.checks.length > 0 && <Checks checks={result.checks} />}
+        {view}
+      </div>
       <footer>
         {error && <Problem error={error} />}
         <div class="actions">

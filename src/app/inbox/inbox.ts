@@ -3,18 +3,15 @@ import type { Context } from "../../context/context.js";
 import type { Checkpoint, Inbox, Pulls } from "../../model/board.js";
 import { type Card, commitToRead, isAboutProposal, isConflictCard } from "../../model/cards/card.js";
 import type { CardSummary } from "../../model/outcome.js";
-import type { Task, TaskIn } from "../../model/task.js";
+import { awaitsReview } from "../../model/review-check.js";
 import { listCards, summarizeCard } from "../cards/cards.js";
+import { reviewResultOf } from "../proposals/review/result.js";
 import { listPulls } from "../pulls/pulls.js";
 import { editorPath } from "../resolve/editor/subject.js";
 import { summarize, summaryOf } from "../tasks/summary.js";
 import { choicesOf } from "./choices.js";
 
 const recentCards = 20;
-
-export function awaitsReview(task: Task): task is TaskIn<"proposed"> {
-  return task.phase === "proposed" && task.land === "review" && !task.verdict;
-}
 
 async function checkpointOf(ctx: Context<"repo" | "settings" | "caller">, card: CardSummary): Promise<Checkpoint> {
   const { store } = ctx.repo;
@@ -43,7 +40,11 @@ export async function inbox(ctx: Context<"repo" | "settings" | "caller" | "outpu
   const reviews = (await store.openTasks())
     .filter(awaitsReview)
     .sort((a, b) => a.updatedAt - b.updatedAt)
-    .map(async (task) => ({ task: await summarize(store, task), proposal: task.proposal.commit }));
+    .map(async (task) => ({
+      task: await summarize(store, task),
+      proposal: task.proposal.commit,
+      result: await reviewResultOf(ctx, task),
+    }));
   const closings = await store.events({ type: "card.closed", last: recentCards });
   const closed = await Promise.all(closings.reverse().map(({ subject }) => store.get("cards", subject)));
   return {

@@ -8,6 +8,7 @@ import { findCollisions, release } from "../../store/claims.js";
 import { decide } from "../claims/decide.js";
 import { land } from "../proposals/land.js";
 import { report } from "../proposals/report.js";
+import { checkUndriven } from "../proposals/review/check.js";
 import { drive } from "../run/driver.js";
 import { resumeTask } from "../run/resume.js";
 import type { Job } from "../tasks/jobs.js";
@@ -30,7 +31,8 @@ async function continueTask(ctx: Context, item: Item, task: Task, job: Job): Pro
   if (needsAgent) return resumeTask(ctx, task, { intent: item.intent, agent: item.agent, job });
   job.release();
   // Running a plan does not count as a review or as an answer to a checkpoint.
-  if (phase === "held" || phase === "landed" || task.land === "review") return report(ctx, task);
+  if (phase === "held" || phase === "landed" || task.land === "review")
+    return report(ctx, await checkUndriven(ctx, task));
   return (await land(ctx, { tasks: [id] })) as TaskOutcome;
 }
 

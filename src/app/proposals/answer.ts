@@ -25,6 +25,7 @@ import { summaryOf } from "../tasks/summary.js";
 import { unchanged } from "./freeze.js";
 import { landTogether } from "./land.js";
 import { report } from "./report.js";
+import { checkUndriven } from "./review/check.js";
 
 /** A person's answer applies only to the proposal that the card was about. */
 interface Violation {
@@ -72,7 +73,7 @@ async function answerViolation(
     await ctx.repo.transact(async (tx) => release(tx, await tx.task(id), "nothing was left to land"));
     return unchanged(ctx.repo, id, `Nothing of ${id} is left to land, so the claim was released.`);
   }
-  if (answered.land === "review") return report(ctx, answered);
+  if (answered.land === "review") return report(ctx, await checkUndriven(ctx, answered));
   return (await landTogether(ctx, [answered], async () => undefined))[0] as TaskOutcome;
 }
 

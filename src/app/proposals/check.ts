@@ -3,12 +3,15 @@ import { listSome } from "../../base/words.js";
 import type { Check } from "../../checks/check.js";
 import { checksFor, requirePermitted } from "../../checks/plan.js";
 import type { Context } from "../../context/context.js";
+import { changesBetween } from "../../git/objects.js";
 import { mergeWork } from "../../landing/candidate.js";
+import { withCheckLease } from "../../landing/check-lease.js";
 import { onTarget } from "../../landing/target-settings.js";
 import { wasChecked } from "../../model/describe/task.js";
 import { requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
+import { awaitsReview } from "../../model/review-check.js";
 import type { Task } from "../../model/task.js";
 import { labelsOf } from "../../model/violation.js";
 import { renewClaim } from "../../store/claims.js";
@@ -20,10 +23,11 @@ import { findStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
 import { withLeaseRenewal } from "../tasks/supervise.js";
 import { tipFor } from "../tasks/tip.js";
-import { requireCompleteWork } from "./freeze.js";
+import { type Frozen, freeze, requireCompleteWork } from "./freeze.js";
 import { judgeWork } from "./judge-work.js";
 import { selectEditedWorkspace, unresolved } from "./reconcile.js";
 import { checkFailed, describeChecks } from "./report.js";
+import { recordReviewCheck } from "./review/check.js";
 
 /**
  * Runs the gate on the tree that would land now, so that landing can reuse a pass. The result of a custom `command`
@@ -42,18 +46,24 @@ export async function checkTask(given: Context, found: Task, command?: string[])
   await requireCompleteWork(ctx, task, slot, inspection);
   const open = task.reconciliation && (await unresolved(ctx.repo, task, task.reconciliation, slot, snapshot.tree));
   if (open) return open;
-  const strays = await findStrays(ctx, task, inspection.changes);
+  // A proposal that a person has trimmed is what lands, for as long as the workspace stays the same.
+  const { proposal } = task;
+  const isProposed = task.phase === "proposed" && proposal?.source === snapshot.tree && proposal.base === base;
+  const own = isProposed
+    ? { tree: proposal.tree, changes: await changesBetween(ctx.repo.git, base, proposal.tree) }
+    : inspection;
+  const strays = await findStrays(ctx, task, own.changes);
   if (strays.length > 0) ctx.output.note(`Outside its scope, and would be held: ${listSome(labelsOf(strays))}.`);
 
-  const merged = await mergeWork(ctx, { base, tree: inspection.tree }, { onto: head, mergedInto: final });
+  const merged = await mergeWork(ctx, { base, tree: own.tree }, { onto: head, mergedInto: final });
   if (!merged)
     ctx.output.note(
       `It conflicts with ${task.review?.branch ?? target} now, so it was checked by itself. \`ambit land\` prepares the conflict in a workspace.`,
     );
   const tip = merged?.checked.parent ?? head;
   const { tree, changed } = merged?.checked ?? {
-    tree: inspection.tree,
-    changed: inspection.changes.map(({ path }) => path),
+    tree: own.tree,
+    changed: own.changes.map(({ path }) => path),
   };
 
   const custom: Check[] | undefined = command?.length
@@ -69,7 +79,9 @@ export async function checkTask(given: Context, found: Task, command?: string[])
     parent: merged ? tip.commit : base,
     baseline: tip.commit,
   };
-  const { kind, checks } = await judgeWork(ctx, planned, work, custom ? 1 : 2);
+  const { kind, checks, notes } = await judgeWork(ctx, planned, work, custom ? 1 : 2);
+  if (isProposed && !custom && awaitsReview(task))
+    await recordReviewCheck(ctx.repo, task, { tip: tip.commit, result: kind, checks, conflicts: !merged, notes });
   if (kind !== "pass") return checkFailed(ctx, task, checks, kind === "target-red" && !custom ? tip.commit : undefined);
 
   if (task.reconciliation && !custom)
@@ -84,6 +96,21 @@ export async function checkTask(given: Context, found: Task, command?: string[])
     checked: wasChecked(checks),
     message: `${id}: ${resolved}${verdict}`,
   };
+}
+
+/** Freezes a task's workspace. A resolved conflict is checked first, and is proposed only if it passes. */
+export async function freezeChecked(ctx: Context, id: string): Promise<Frozen> {
+  const frozen = await freeze(ctx, id);
+  if (frozen.kind !== "refused" || !frozen.needsCheck) return frozen;
+  const task = await ctx.repo.store.task(id);
+  const checked = await withLeaseRenewal(ctx, [task], () =>
+    withCheckLease(ctx, {
+      isWanted: async () => (await ctx.repo.store.task(id)).reconciliation !== undefined,
+      onWait: () => ctx.output.progress({ kind: "step", task: id, text: "Waiting for another check to end" }),
+      run: (signal) => checkTask({ ...ctx, signal }, task),
+    }),
+  );
+  return checked && checked.outcome !== "ok" ? { kind: "refused", outcome: checked } : freeze(ctx, id);
 }
 
 export async function check(ctx: Context, request: OneTask & { command?: string[] }): Promise<TaskOutcome> {

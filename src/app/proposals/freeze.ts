@@ -182,7 +182,8 @@ export type Frozen =
   | { kind: "proposed" }
   /** With `hasLeftOut`, the agent did something, and none of it counts as its work. */
   | { kind: "empty"; hasLeftOut: boolean }
-  | { kind: "refused"; outcome: TaskOutcome };
+  /** With `needsCheck`, a conflict has been resolved, and the checks have yet to pass on that very tree. */
+  | { kind: "refused"; outcome: TaskOutcome; needsCheck?: boolean };
 
 /** The task has nothing to add to its pull request, so it returns to the `in-review` phase. */
 async function keepPullRequest(repo: Repo, id: string): Promise<Frozen> {
@@ -248,17 +249,11 @@ export async function freeze(ctx: Context, id: string): Promise<Frozen> {
     return keepPullRequest(ctx.repo, id);
   await requireCompleteWork(ctx, task, slot, inspection);
   if (reconciliation && reconciliation.checked !== snapshot.tree) {
-    const unchecked = () =>
-      conflicted(
-        ctx.repo,
-        task,
-        reconciliation,
-        `The reconciliation of ${id} cannot be proposed until \`ambit check\` has passed on it as it is now.`,
-      );
-    return {
-      kind: "refused",
-      outcome: (await unresolved(ctx.repo, task, reconciliation, slot, snapshot.tree)) ?? (await unchecked()),
-    };
+    const open = await unresolved(ctx.repo, task, reconciliation, slot, snapshot.tree);
+    if (open) return { kind: "refused", outcome: open };
+    const message = `The workspace of ${id} changed while it was checked, so it was not proposed. No conflict is left.`;
+    const outcome = await conflicted(ctx.repo, task, { ...reconciliation, conflicts: [] }, message);
+    return { kind: "refused", outcome, needsCheck: true };
   }
 
   // A proposal that a person has trimmed stays valid until the workspace changes.

@@ -20,13 +20,13 @@ interface Work {
   baseline: string;
 }
 
-/** Runs the checks on one task's tree, outside the queue. */
+/** Runs the checks on one task's tree, outside the queue. `notes` say what the work changed of the checks. */
 export async function judgeWork(
   ctx: Context<"repo" | "settings" | "output" | "signal">,
   checks: Check[],
   work: Work,
   tries: 1 | 2,
-): Promise<Judgement> {
+): Promise<Judgement & { notes?: string[] }> {
   const { task, subject, tree, changed, parent, baseline } = work;
   const judge = new Judge(ctx, checks, landingPolicy, {
     started: async (name, _, occasion) =>
@@ -38,7 +38,8 @@ export async function judgeWork(
   const judgement = await judge.judge(candidate, { commits: [baseline] }, tries);
   if (judgement.kind !== "pass") return judgement;
   const tip = (await resolveCommit(ctx.repo.git, baseline)) as Commit;
-  for (const change of await gateChanges(ctx.repo.git, { judge, judgement, candidate, tip }))
-    ctx.output.note(`${task} ${describeConcern(change)}.`);
-  return judgement;
+  const changes = await gateChanges(ctx.repo.git, { judge, judgement, candidate, tip });
+  const notes = changes.map((change) => `${task} ${describeConcern(change)}.`);
+  for (const note of notes) ctx.output.note(note);
+  return { ...judgement, notes };
 }

@@ -18,9 +18,11 @@ import { taskOption } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
 import { beginSupervising, isRunning, isSupervised, withSupervision } from "../tasks/supervise.js";
-import { freeze, unchanged } from "./freeze.js";
+import { freezeChecked } from "./check.js";
+import { unchanged } from "./freeze.js";
 import { ensureReconciliation } from "./reconcile.js";
 import { report } from "./report.js";
+import { checkUndriven } from "./review/check.js";
 import { asOutcome, combine } from "./several.js";
 
 export async function enqueue(tx: Transaction, id: string, rules: PathRules): Promise<void> {
@@ -47,7 +49,7 @@ async function freezeOnRequest(ctx: Context, task: Task): Promise<TaskOutcome | 
   if (here?.task === id && ![task.workspace, task.reconciliation?.workspace].includes(here.path)) {
     ctx.output.note(`This folder is no longer the workspace of ${id}, so what was changed here since does not land.`);
   }
-  const frozen = await freeze(await onTargetIfValid(ctx, task.target), id);
+  const frozen = await freezeChecked(await onTargetIfValid(ctx, task.target), id);
   if (frozen.kind !== "empty") return frozen.kind === "refused" ? frozen.outcome : undefined;
   if (task.reconciliation) {
     await ctx.repo.transact(async (tx) => release(tx, await tx.task(id), "its reconciliation changes nothing"));
@@ -71,7 +73,7 @@ async function freezeOnRequest(ctx: Context, task: Task): Promise<TaskOutcome | 
 export async function propose(ctx: Context, request: OneTask): Promise<TaskOutcome> {
   const task = await findOwnTask(ctx, request.task);
   const early = await asOutcome(ctx, task, () => freezeOnRequest(ctx, task));
-  return early ?? report(ctx, await ctx.repo.store.task(task.id));
+  return early ?? report(ctx, await checkUndriven(ctx, await ctx.repo.store.task(task.id), { again: true }));
 }
 
 /** A review covers one proposal. A person approves only the proposal that they could have seen. An agent cannot. */
@@ -152,6 +154,7 @@ export async function landTogether(
         if (task.phase !== "landing") finished.set(id, task);
       }
     }
+    for (const [id, task] of finished) finished.set(id, await checkUndriven(ctx, task));
     return Promise.all(tasks.map((task, index) => early[index] ?? report(ctx, finished.get(task.id) as Task)));
   });
 }

@@ -82,7 +82,7 @@ export async function selectEditedWorkspace(ctx: Context<"repo" | "output">, tas
   return ctx.repo.store.task(id);
 }
 
-/** Returns a refusal if the tree still has unresolved conflicts. */
+/** Returns a refusal if the tree still has unresolved conflicts. It lists only those. */
 export async function unresolved(
   repo: Repo,
   task: Task,
@@ -91,7 +91,10 @@ export async function unresolved(
   tree: string,
 ): Promise<Conflicted | undefined> {
   const problems = await verifyReconciliation(repo, reconciliation, tree, await decidedIn(slot, reconciliation, tree));
-  return problems.length > 0
-    ? conflicted(repo, task, reconciliation, [`${task.id} is not reconciled yet:`, ...problems].join("\n"))
-    : undefined;
+  if (problems.length === 0) return undefined;
+  const conflicts = reconciliation.conflicts.filter((conflict) =>
+    problems.some(({ path }) => path === conflict.path || conflict.paths.includes(path)),
+  );
+  const message = [`${task.id} is not reconciled yet:`, ...problems.map(({ text }) => text)].join("\n");
+  return conflicted(repo, task, { ...reconciliation, conflicts }, message);
 }

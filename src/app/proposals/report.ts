@@ -11,16 +11,16 @@ import { describeLocation, isElsewhere } from "../../model/machines.js";
 import type { CheckFailed, CheckResult, Conflicted, Failure, TaskOutcome, TaskSummary } from "../../model/outcome.js";
 import { type Landing, type Task, type TurnEnd, taskRef } from "../../model/task.js";
 import type { OpenPull, PreparedReconciliation, Verdict } from "../../model/task-state.js";
-import { versionOf } from "../../model/version.js";
 import { writeEntries } from "../../model/violation.js";
 import { openCards, summarizeCard } from "../cards/cards.js";
 import { currentBlockers, leaseLost } from "../claims/lease-lost.js";
 import { refusal } from "../claims/refusal.js";
 import { withClaimTrailer } from "../tasks/claim-trailer.js";
 import { endedError } from "../tasks/find.js";
-import { option, optionFor, taskOption } from "../tasks/options.js";
+import { option, taskOption } from "../tasks/options.js";
 import { summarize, summaryOf } from "../tasks/summary.js";
 import { noteRefusals } from "./concerns.js";
+import { proposedForReview } from "./review/result.js";
 
 export function failure(
   { code, message, hints }: Pick<UserError, "code" | "message" | "hints">,
@@ -95,8 +95,8 @@ export async function conflicted(
     options: [
       ...(task.agent ? [taskOption("resume", task.id, "Have its agent resolve it")] : []),
       ...(task.undoes ? [taskOption("resolve", task.id, "Have an agent resolve it")] : []),
-      taskOption("check", task.id, "Check it, after resolving it in that workspace"),
-      taskOption("land", task.id, "Then land it"),
+      taskOption("land", task.id, "Check it and land it, after resolving it in that workspace"),
+      taskOption("check", task.id, "Or only check it"),
     ],
   };
 }
@@ -290,16 +290,12 @@ export async function report(
       options,
     };
   }
-  const waits = task.land === "review" ? " It waits for a person's review." : "";
-  const version = task.land === "review" && task.proposal ? versionOf(task.proposal) : undefined;
-  const options = [
-    taskOption("diff", id, "See what it changed"),
-    optionFor({ kind: "land", task: id, version, description: "Check it and land it" }),
-  ];
+  if (task.land === "review") return proposedForReview(ctx, task, summary);
+  const options = [taskOption("diff", id, "See what it changed"), taskOption("land", id, "Check it and land it")];
   return {
     outcome: "proposed",
     task: summary,
-    message: `Proposed ${id}, which stayed within its scope. It is not checked yet.${waits}`,
+    message: `Proposed ${id}, which stayed within its scope. It is not checked yet.`,
     outside: task.outside.paths,
     options,
   };

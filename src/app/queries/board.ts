@@ -3,9 +3,9 @@ import pMap from "p-map";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import type { Board, Claim, Claims } from "../../model/board.js";
+import { awaitsReview } from "../../model/review-check.js";
 import type { Task } from "../../model/task.js";
 import { currentBlockers } from "../claims/lease-lost.js";
-import { awaitsReview } from "../inbox/inbox.js";
 import { scopeEntries } from "../tasks/summary.js";
 import { status } from "./status.js";
 

@@ -5,12 +5,14 @@ import { taskFile } from "../../context/repo.js";
 import { lookUp } from "../../git/objects.js";
 import type { Diff, TaskDetail } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
+import { awaitsReview } from "../../model/review-check.js";
 import { hasEnded, landedCommits, taskRef } from "../../model/task.js";
 import { isVersionOf, workVersion } from "../../model/version.js";
 import { labelsOf } from "../../model/violation.js";
 import { openCards } from "../cards/cards.js";
 import { currentBlockers } from "../claims/lease-lost.js";
 import { blockersOf } from "../claims/refusal.js";
+import { reviewResultOf } from "../proposals/review/result.js";
 import { findTask } from "../tasks/find.js";
 import { presencesOf, summarizeWith } from "../tasks/history/presence.js";
 import { workOf } from "../tasks/inspect.js";
@@ -37,6 +39,7 @@ export async function show(
     ...Array.from({ length: task.turns }, (_, index) => turnLog(ctx.repo, id, index + 1)),
   ];
   const presence = (await presencesOf(ctx, [task], "detail")).get(id);
+  const review = await reviewResultOf(ctx, task);
   for (const note of task.landings.at(-1)?.notes ?? []) ctx.output.note(note);
   return {
     outcome: "ok",
@@ -46,7 +49,11 @@ export async function show(
     handedOver: task.handOvers.map(({ from, intent, given }) => ({ from, intent, given })),
     blockers: await blockersOf(ctx, waitsFor),
     outside: task.outside.paths,
-    checks: verdict && "checks" in verdict ? verdict.checks : ((task.review ?? task.landings.at(-1))?.checks ?? []),
+    checks:
+      verdict && "checks" in verdict
+        ? verdict.checks
+        : ((awaitsReview(task) ? review : (task.review ?? task.landings.at(-1)))?.checks ?? []),
+    review,
     commits: landedCommits(task),
     merged: task.merged,
     saved: task.saved && taskRef(id, "work"),

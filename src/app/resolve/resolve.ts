@@ -16,6 +16,7 @@ import { reopenCard, summarizeConflict } from "../cards/conflict-card.js";
 import { conflictCard, isBeingWorked } from "../cards/lease.js";
 import { land, landTogether } from "../proposals/land.js";
 import { report } from "../proposals/report.js";
+import { checkUndriven } from "../proposals/review/check.js";
 import { chooseAgent, withoutSecrets } from "../tasks/agent.js";
 import { findCard, findTask, requirePerson } from "../tasks/find.js";
 import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
@@ -60,7 +61,8 @@ export async function landResolved(ctx: Context, outcome: TaskOutcome): Promise<
       ? now.proposal?.commit === card.resolution && now.land !== "review" && !now.verdict
       : (await isConflictGone(ctx.repo.store, card)) && now.verdict?.kind === "withdrawn";
   const isLandingOrLanded = now.phase === "landing" || now.phase === "landed";
-  if (!isLandingOrLanded && (now.heldBy || now.stopped || !isOwn)) return { card, ...(await report(ctx, now)) };
+  if (!isLandingOrLanded && (now.heldBy || now.stopped || !isOwn))
+    return { card, ...(await report(ctx, await checkUndriven(ctx, now))) };
   const [landed] = await landTogether(ctx, [now], async () => undefined);
   return { card, ...(landed as TaskOutcome) };
 }

@@ -15,6 +15,7 @@ import { freeze, unchanged } from "../proposals/freeze.js";
 import { enqueue } from "../proposals/land.js";
 import { ensureReconciliation } from "../proposals/reconcile.js";
 import { agentFailed, report } from "../proposals/report.js";
+import { checkForReview } from "../proposals/review/check.js";
 import { asOutcome } from "../proposals/several.js";
 import { ensureWorkspace } from "../tasks/inspect.js";
 import { saveTaskWork } from "../tasks/save.js";
@@ -118,6 +119,8 @@ async function runStep(
       ));
     case "submit":
       return void (await (await import("../proposals/submit.js")).submit(ctx, id));
+    case "check-review":
+      return void (await checkForReview(ctx, task));
     case "await-verdict":
       return void (await awaitVerdicts(ctx, task.target, [id]));
     case "repair":

@@ -2,6 +2,7 @@ import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import type { CheckResult, TaskOutcome } from "../../model/outcome.js";
 import { canRepair } from "../../model/phases.js";
+import { reviewCheckOf } from "../../model/review-check.js";
 import type { Task } from "../../model/task.js";
 import { labelsOf } from "../../model/violation.js";
 
@@ -15,9 +16,12 @@ function describeFailure(checks: CheckResult[], target: string): string {
 }
 
 /** Explains to a task's agent why the task was returned. A conflict has its own prompt instead. */
-export function feedbackFor({ verdict, proposal, heldBy, question, target }: Task): string | undefined {
+export function feedbackFor(task: Task): string | undefined {
+  const { verdict, proposal, heldBy, question, target } = task;
   if (question !== undefined) return `You asked: ${question}\nThe answer:`;
   if (verdict?.kind === "check-failed") return describeFailure(verdict.checks, target);
+  const review = reviewCheckOf(task);
+  if (review?.result === "fail") return describeFailure(review.checks, target);
   const undeclared = heldBy ? labelsOf(proposal?.undeclared ?? []) : [];
   return undeclared.length > 0
     ? `The work so far changes paths outside the scope: ${listSome(undeclared, 50)}. Undo those changes.`

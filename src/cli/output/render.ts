@@ -2,7 +2,7 @@ import { exitCodeOf } from "../../api/exit-codes.js";
 import { formatDuration } from "../../base/duration.js";
 import { listSome } from "../../base/words.js";
 import { describeIntents } from "../../model/describe/conflict.js";
-import { describeNotice } from "../../model/describe/task.js";
+import { describeNotice, failedNames } from "../../model/describe/task.js";
 import type { CheckResult, Option, Outcome, Report } from "../../model/outcome.js";
 import type { Colors } from "./terminal.js";
 
@@ -87,7 +87,8 @@ function nextSteps(c: Colors, result: Outcome): string[] {
 
 export function renderOutcome(c: Colors, result: Outcome): string {
   const [headline = "", ...more] = result.message.split("\n");
-  const mark = result.outcome === "error" ? c.red("error:") : exitCodeOf(result) === 0 ? c.green("✓") : c.red("✗");
+  const success = result.outcome === "proposed" && failedNames(result.checks ?? []) ? c.yellow("!") : c.green("✓");
+  const mark = result.outcome === "error" ? c.red("error:") : exitCodeOf(result) === 0 ? success : c.red("✗");
   const hints = result.outcome === "error" ? result.error.hints : [];
   const checks = "checks" in result ? renderChecks(c, result.checks ?? []) : [];
   const head = [`${mark} ${headline}`, ...[...more, ...hints, ...checks].map((line) => indent(line))].join("\n");

@@ -184,7 +184,7 @@ export function showView(c: Colors, detail: TaskDetail): string[] {
       "Merged by rule",
       detail.merged.map(({ path, rule }) => `${path}: ${rule}`),
     ),
-    ...section(c, "Checks", renderChecks(c, detail.checks)),
+    ...section(c, "Checks", [...(detail.review ? [detail.review.summary] : []), ...renderChecks(c, detail.checks)]),
     ...cardsView(c, detail),
     ...section(c, "Logs", detail.logs),
     ...section(c, "History", eventLines(c, detail.history, false).slice(-30)),

@@ -67,13 +67,13 @@ export async function undecided(
   return problems;
 }
 
-/** Lists what is still unresolved in a tree, one line each. Git's provisional content never counts as a decision. */
+/** Lists what is still unresolved in a tree. Git's provisional content never counts as a decision. */
 export async function verifyReconciliation(
   repo: Repo,
   reconciliation: Omit<PreparedReconciliation, "workspace" | "intents" | "prompt">,
   tree: string,
   decided: string[],
-): Promise<string[]> {
+): Promise<Problem[]> {
   const { git } = repo;
   const { conflicts, provisional, proposed, accepted } = reconciliation;
   const edited = (await changesBetween(git, provisional, tree)).map(({ path }) => path);
@@ -81,14 +81,14 @@ export async function verifyReconciliation(
   const problems = [
     ...(await withNewMarkers(git, pathsToScan, tree, [proposed, accepted])).map(markersLeft),
     ...(await undecided(git, conflicts, tree, [...edited, ...decided])),
-  ].map(({ text }) => text);
+  ];
 
   // Keeping both sides of a conflict can declare a name twice. `git add` on a flagged file confirms the duplicate.
   const parents = { base: `${proposed}^`, current: proposed, incoming: accepted };
   for (const { path, kind } of problems.length === 0 ? conflicts : []) {
     const problem = await findMergeProblem(git, path, parents, tree);
     if (problem?.kind === "duplicate" && !(kind === "duplicate" && decided.includes(path)))
-      problems.push(`${path}: ${problem.detail}`);
+      problems.push({ path, text: `${path}: ${problem.detail}` });
   }
   return problems;
 }

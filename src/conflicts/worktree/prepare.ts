@@ -32,6 +32,6 @@ export async function prepareReconciliation(
     conflicts,
     intents: { current: [task.intent], incoming: await intentsOf(ctx.repo, proposal.base, accepted.commit, paths) },
   };
-  const next = `Then run \`ambit check ${task.id}\`, and when it passes, \`ambit land ${task.id}\`.`;
+  const next = `Then run \`ambit land ${task.id}\`, which runs the checks first.`;
   return { ...prepared, prompt: `${describeReconciliation(task.target, prepared)}\n\n${next}` };
 }

@@ -6,9 +6,11 @@ import { attemptNote } from "../cards/resolution.js";
 import { describeConcern } from "../concerns.js";
 import type { Event, Events } from "../events.js";
 import type { CheckResult, MechanicalMerge, Notice } from "../outcome.js";
+import { reviewCheckOf } from "../review-check.js";
 import { landedCommits, type Task } from "../task.js";
 import type { Verdict } from "../task-state.js";
 import { labelsOf } from "../violation.js";
+import { describeReviewCheck } from "./review.js";
 
 export function describeScope(scope: Scope): string {
   const entries = scope.map((entry) => `${describeRegion(entry)}${entry.mode === "write" ? "" : ` (${entry.mode})`}`);
@@ -65,6 +67,12 @@ function describeVerdict(verdict: Verdict): string {
   }
 }
 
+function describeReview(task: Task): string {
+  const check = reviewCheckOf(task);
+  const isChecking = task.supervisor && !task.turn && !task.stopped;
+  return `waiting for review; ${check ? describeReviewCheck(check) : isChecking ? "being checked" : "not checked yet"}`;
+}
+
 function describePhase(task: Task): string {
   switch (task.phase) {
     case "waiting":
@@ -77,7 +85,7 @@ function describePhase(task: Task): string {
       return task.verdict
         ? describeVerdict(task.verdict)
         : task.land === "review"
-          ? "waiting for review"
+          ? describeReview(task)
           : "ready to land";
     case "landing":
       return "in the queue";
@@ -149,6 +157,8 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
       violation: `scope violation: ${listSome([...labelsOf(proposal.undeclared), ...outside])}`,
     })[result],
   "proposal.allowed": ({ paths }) => `allowed ${listSome(paths.map(({ path }) => path)) || "as it is"}`,
+  "proposal.checked": (check) => `for its review: ${describeReviewCheck(check)}`,
+  "refs.pruned": ({ refs }) => `gc deleted ${count(refs.length, "ref")} of its landed work`,
   "proposal.cleared": ({ concerns }) => `cleared to land, though it ${concerns.map(describeConcern).join(", and ")}`,
   "proposal.trimmed": ({ paths }) => `trimmed ${listSome(paths) || "nothing"}`,
   "reconciliation.prepared": ({ workspace, conflicts }) =>

@@ -5,7 +5,7 @@ import { card, pull } from "./card.js";
 import { namedObject, optionalText, text, texts } from "./fields.js";
 import { answerFields } from "./outcomes.js";
 import { queue } from "./queries.js";
-import { scopeEntry, task, totals } from "./task.js";
+import { reviewResult, scopeEntry, task, totals } from "./task.js";
 
 export type Board = z.infer<typeof board>;
 export const board = namedObject("Board", {
@@ -142,6 +142,8 @@ const review = namedObject("Review", {
   task,
   /** The commit that `land` would land. */
   proposal: text,
+  /** Absent until the checks have run on that commit. */
+  result: z.optional(reviewResult),
 });
 
 export type Inbox = z.infer<typeof inbox>;

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { card, mechanicalMerge } from "./card.js";
 import { namedObject, optionalText, text, texts } from "./fields.js";
 import { answerFields, failure } from "./outcomes.js";
-import { blocker, checkResult, journalEntry, scopeEntry, task, totals } from "./task.js";
+import { blocker, checkResult, journalEntry, reviewResult, scopeEntry, task, totals } from "./task.js";
 
 export type QueueSummary = z.infer<typeof queue>;
 export const queue = namedObject("Queue", {
@@ -38,6 +38,8 @@ export const taskDetail = namedObject("TaskDetail", {
   blockers: z.array(blocker),
   outside: texts,
   checks: z.array(checkResult),
+  /** Set while the task waits for review, once its checks have run. */
+  review: z.optional(reviewResult),
   commits: texts,
   merged: z.array(mechanicalMerge),
   /** The ref under which the task's work is saved. */

@@ -121,6 +121,24 @@ export const checkResult = namedObject("CheckResult", {
   log: optionalText,
 });
 
+/** What the checks said of the proposal that waits for review. */
+export type ReviewResult = z.infer<typeof reviewResult>;
+export const reviewResult = namedObject("ReviewResult", {
+  /** `target-red`: a check fails without the task too. `not-run`: the checks were denied, or could not be started. */
+  result: z.enum(["pass", "fail", "target-red", "not-run"]),
+  checks: z.array(checkResult),
+  /** True only if a check passed on the merged tree, and none failed. */
+  checked: z.boolean(),
+  /** The target's commit that the proposal was merged with. */
+  tip: optionalText,
+  /** Whether the target is at another commit now. */
+  targetMoved: z.boolean(),
+  /** The proposal conflicts with the target, so it was checked by itself. */
+  conflicts: z.boolean(),
+  /** All this in plain words. */
+  summary: text,
+});
+
 export type Actor = z.infer<typeof actor>;
 const actor = namedObject("Actor", {
   kind: z.enum(["person", "agent"]),

@@ -139,7 +139,7 @@ export async function resolvedTree(
   );
   let tree = await editTree(git, layout.provisional, edits);
   const sides = { ...layout, proposed: layout.current, accepted: layout.incoming };
-  requireNone(await verifyReconciliation(ctx.repo, sides, tree, [...given, ...locks]));
+  requireNone((await verifyReconciliation(ctx.repo, sides, tree, [...given, ...locks])).map(({ text }) => text));
   for (const lockfile of lockfiles.filter(({ path }) => wanted.includes(path)))
     tree = await regenerated(ctx, tree, layout.base, lockfile);
   return tree;

@@ -78,7 +78,7 @@ export function runCheck(
   slot: Slot,
   check: Check,
   base: string,
-  beforeStart: (id: ProcessId) => Promise<void>,
+  beforeStart: (id: ProcessId, log: string) => Promise<void>,
 ): Promise<Run> {
   const { name, report: reportPath, timeoutMs = defaultTimeoutMs } = check;
   const command = redact(check.command);
@@ -106,7 +106,7 @@ export function runCheck(
       signal: signal,
       beforeStart: (process) => {
         updateSlot(slot, { process });
-        return beforeStart(process);
+        return beforeStart(process, log);
       },
     }).finally(() => clearTimeout(slow));
     signal.throwIfAborted();

@@ -6,6 +6,7 @@ import type { Context } from "../context/context.js";
 import { gitIn, type Slot } from "../context/slots.js";
 import { GitError } from "../git/git.js";
 import type { Events } from "../model/events.js";
+import type { RunReason } from "../model/queue.js";
 import { withSlot } from "../workspace/pool.js";
 import { withIndexWatch } from "../workspace/reuse/tracked-files.js";
 import { prepareWorktree, type SetupFailure } from "../workspace/setup.js";
@@ -16,18 +17,9 @@ import { excerpt } from "./excerpt.js";
 import { deniedBy } from "./permissions.js";
 import { checkLog, hasFailed, type Run, runCheck } from "./run.js";
 
-/** Why a check runs: for the first time, once more after it failed, or on a baseline to compare with. */
-export type RunReason = "first" | "again" | "baseline";
-
-/** The progress line for a check of `subject`. */
-export function describeCheckStart(subject: string, name: string, runReason: RunReason): string {
-  if (runReason === "baseline") return `Checking whether the target fails too: ${name}`;
-  return `Checking ${subject}${runReason === "again" ? " again, after a failure" : ""}: ${name}`;
-}
-
 /** Records check runs in the journal. Its methods throw if the caller has lost the right to give a verdict. */
 export interface Recorder {
-  started(name: string, process: ProcessId, runReason: RunReason): Promise<void>;
+  started(name: string, process: ProcessId, runReason: RunReason, log: string): Promise<void>;
   finished(evidence: Events["check.finished"]): Promise<void>;
 }
 
@@ -83,7 +75,7 @@ async function runIn(ctx: SuiteContext, slot: Slot, suite: Suite): Promise<Run[]
     if (runs.length > 0) await gitIn(slot).run(["reset", "-q", "--hard", at.commit]);
     const runReason = suite.isBaseline ? "baseline" : suite.failedBefore(check) ? "again" : "first";
     const run = await withIndexWatch(slot, () =>
-      runCheck(ctx, slot, check, base, (id) => recorder.started(check.name, id, runReason)),
+      runCheck(ctx, slot, check, base, (id, file) => recorder.started(check.name, id, runReason, file)),
     );
     if (hasFailed(run.result)) requireRoom(slot, run.result);
     if (run.result.status === "passed" && suite.failedBefore(check)) run.result.status = "flaky";

@@ -4,11 +4,13 @@ import type { Judgement } from "../checks/judge.js";
 import { Judge, nothingToJudge } from "../checks/judge.js";
 import { checksFor } from "../checks/plan.js";
 import { landingPolicy } from "../checks/policy.js";
-import { describeCheckStart, type Recorder } from "../checks/suite.js";
+import type { Recorder } from "../checks/suite.js";
+import { ActivityFile } from "../context/activity.js";
 import type { Context } from "../context/context.js";
 import type { Output } from "../context/output.js";
 import type { Settings } from "../context/settings.js";
 import { isCausedByKill } from "../git/git.js";
+import { describeQueueCheck } from "../model/describe/check.js";
 import { isElsewhere } from "../model/machines.js";
 import type { Task, TaskIn } from "../model/task.js";
 import type { Verdict } from "../model/task-state.js";
@@ -31,6 +33,16 @@ function verdictOf({ tip }: Batch, { kind, checks }: Judgement): Verdict {
 
 function judgeStep({ judge, tip }: Batch, step: Step, tries: 1 | 2): Promise<Judgement> {
   return judge.judge(step, { commits: [tip.commit] }, tries);
+}
+
+async function judgePrefix(batch: Batch, steps: Step[], last: Step, tries: 1 | 2): Promise<Judgement> {
+  const tasks = steps.slice(0, steps.indexOf(last) + 1).map(({ task }) => task.id);
+  batch.drainer.bisecting = steps.length > 1 ? { tasks, bisectOf: steps.length } : undefined;
+  try {
+    return await judgeStep(batch, last, tries);
+  } finally {
+    batch.drainer.bisecting = undefined;
+  }
 }
 
 function touches({ own }: Step, paths: string[]): boolean {
@@ -96,7 +108,7 @@ async function judgeAndLand(batch: Batch, target: Target, steps: Step[], notes: 
       notes,
     );
   }
-  const { good, evidence, culprit } = await bisect(steps, (step, tries) => judgeStep(batch, step, tries));
+  const { good, evidence, culprit } = await bisect(steps, (step, tries) => judgePrefix(batch, steps, step, tries));
   // The culprit failed on top of the earlier steps. That counts against it only if those steps land.
   if (evidence && !(await land(batch, target, steps.slice(0, good), evidence, notes))) return;
   if (culprit) await refuse(batch, target, (steps[good] as Step).task, culprit, (steps[good - 1] ?? tip).commit);
@@ -104,9 +116,11 @@ async function judgeAndLand(batch: Batch, target: Target, steps: Step[], notes: 
 
 function recorderFor(output: Output, drainer: Drainer): Recorder {
   return {
-    started(name, process, occasion) {
-      output.progress({ kind: "step", text: describeCheckStart("the merged tree", name, occasion) });
-      return drainer.transact((tx) => tx.append(drainer.subject, "check.started", { name, process }));
+    started(name, process, reason, log) {
+      const tasks = drainer.runningChecks?.tasks.map(({ id }) => id);
+      const check = { name, process, reason, tasks, ...drainer.bisecting };
+      output.progress({ kind: "step", text: describeQueueCheck(check), log });
+      return drainer.transact((tx) => tx.append(drainer.subject, "check.started", check));
     },
     finished: (evidence) => drainer.transact((tx) => tx.append(drainer.subject, "check.finished", evidence)),
   };
@@ -137,11 +151,12 @@ export async function drainBatch(ctx: Context, drainer: Drainer, notes: string[]
   // A broken config or an unreachable remote on this machine must not fail tasks that another machine can land.
   let tasks = queued.filter((task) => own.includes(task.id) || !isElsewhere(task, ctx.repo.team));
   let canDrain = tasks.length === queued.length;
+  const activity = new ActivityFile(ctx.repo, drainer.subject);
   try {
     // Read the config again: the drainer lands everyone's tasks, and the config may have changed since it started.
     const note = (text: string) => void (notes.includes(text) || notes.push(text));
     const { repo, caller } = ctx;
-    const output = { progress: ctx.output.progress, note };
+    const output = activity.feeding({ progress: ctx.output.progress, note });
     const signal = AbortSignal.any([ctx.signal, controller.signal]);
     const local = await settingsOf(repo, drainer.target, undefined, ctx.settings);
     const target = openTarget({ repo, settings: local }, drainer.target);
@@ -169,6 +184,7 @@ export async function drainBatch(ctx: Context, drainer: Drainer, notes: string[]
     const { code, hints } = toUserError(error);
     await drainer.returnWithVerdict(tasks, { kind: "error", code, message: redact(messageOf(error)), hints });
   } finally {
+    activity.close();
     drainer.runningChecks = undefined;
   }
   return canDrain;

@@ -34,6 +34,8 @@ export class Drainer {
   readonly subject: string;
   /** The tasks whose tree is being checked, and the controller that aborts the checks. */
   runningChecks?: { tasks: Task[]; controller: AbortController };
+  /** During a bisect: the tasks that are being tried, and how many failed together. */
+  bisecting?: { tasks: string[]; bisectOf: number };
   /** How many batches in a row have stopped with an unexpected error. */
   errorsInARow = 0;
   private readonly ctx: Context<"repo" | "settings">;

@@ -5,7 +5,7 @@ import type { AttemptRecord, Block, Recovered, Resolution, Resolved } from "./ca
 import type { AcceptedConcerns, Concern } from "./concerns.js";
 import type { RunFacts } from "./evidence.js";
 import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
-import type { Drainer, Move } from "./queue.js";
+import type { Drainer, Move, StartedCheck } from "./queue.js";
 import type { ScopeRequest } from "./requests.js";
 import type { ReviewCheck } from "./review-check.js";
 import type { HandOver, Landing, Outside, TaskRequest, TurnEnd } from "./task.js";
@@ -106,7 +106,7 @@ export interface QueueEvents {
   "queue.taken": Drainer;
   "queue.left": Empty;
   "batch.started": { tasks: string[]; tip: string };
-  "check.started": { name: string; process: ProcessId };
+  "check.started": StartedCheck;
   "move.started": Move;
   "move.settled": { moved: boolean };
 }

@@ -21,11 +21,25 @@ export interface Move {
   checks: CheckResult[];
 }
 
+/** Why a check runs: for the first time, once more after it failed, or on a baseline to compare with. */
+export type RunReason = "first" | "again" | "baseline";
+
+/** Events of earlier releases have only `name` and `process`. */
+export interface StartedCheck {
+  name: string;
+  process: ProcessId;
+  reason?: RunReason;
+  /** The tasks whose merged tree is being judged. */
+  tasks?: string[];
+  /** During a bisect: how many tasks failed together. */
+  bisectOf?: number;
+}
+
 export interface Queue {
   target: string;
   drainer?: Drainer;
   batch: string[];
-  check?: { name: string; process: ProcessId; since: number };
+  check?: StartedCheck & { since: number };
   move?: Move & { at: number; seq: number; clone?: string };
 }
 

@@ -131,7 +131,7 @@ export async function prepareWorktree(
 
   const rule = deniedBy(command);
   if (rule) return { command, log, output: "", reason: `is denied by the rule "${rule}" under [permissions]` };
-  ctx.output.progress({ kind: "step", text: `Setting up: ${command}`, task: slot.task });
+  ctx.output.progress({ kind: "step", text: `Setting up: ${command}`, task: slot.task, log });
   const timeoutMs = ctx.settings.config.setup?.timeoutMs ?? defaultTimeoutMs;
   const run = await withEnvironment(ctx.repo, slot.path, base, (env) =>
     runLogged(["/bin/sh", "-c", command], {

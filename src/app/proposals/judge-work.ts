@@ -3,10 +3,10 @@ import type { Judgement } from "../../checks/judge.js";
 import { Judge } from "../../checks/judge.js";
 import { landingPolicy } from "../../checks/policy.js";
 import { gateChanges } from "../../checks/recipe/changes.js";
-import { describeCheckStart } from "../../checks/suite.js";
 import type { Context } from "../../context/context.js";
 import { type Commit, privateCommit, resolveCommit } from "../../git/objects.js";
 import { describeConcern } from "../../model/concerns.js";
+import { describeCheckStart } from "../../model/describe/check.js";
 
 interface Work {
   task: string;
@@ -29,8 +29,8 @@ export async function judgeWork(
 ): Promise<Judgement & { notes?: string[] }> {
   const { task, subject, tree, changed, parent, baseline } = work;
   const judge = new Judge(ctx, checks, landingPolicy, {
-    started: async (name, _, occasion) =>
-      ctx.output.progress({ kind: "step", task, text: describeCheckStart(subject, name, occasion) }),
+    started: async (name, _, occasion, log) =>
+      ctx.output.progress({ kind: "step", task, text: describeCheckStart(subject, name, occasion), log }),
     finished: (evidence) => ctx.repo.transact((tx) => tx.append(task, "check.finished", evidence)),
   });
   const commit = await privateCommit(ctx.repo.git, tree, [parent], `Check of ${task}`);

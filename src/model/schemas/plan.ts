@@ -48,4 +48,6 @@ const progress = z.object({
   rows: z.optional(z.array(planRow)),
   text,
   task: optionalText,
+  /** With `step`: the file that the output of a set-up or a check goes to. */
+  log: optionalText,
 });

@@ -6,6 +6,8 @@ export interface TurnSpec {
   purpose: "work" | "draft";
   interactive: boolean;
   prompt: string;
+  /** The CLI's id of the conversation to continue. */
+  resume?: string;
   /** The arguments that the user gave after `--`. */
   args: string[];
   /** The resolved path of the CLI. */
@@ -43,6 +45,10 @@ export interface TurnReport {
   usage?: Usage;
   /** The final text, or a draft's JSON. */
   answer?: string;
+  /** The last lines of the stdout of an agent that is a plain command. */
+  lastLines?: string;
+  /** When the usage limit that ended the turn is reset, if the CLI said so. */
+  resetsAt?: number;
 }
 
 /** One thing in a CLI's output that a person wants to read: a text in full, or a tool call with its main argument. */
@@ -56,6 +62,8 @@ export interface TurnReader {
   line(raw: string): Said[];
   /** Returns a text that had only begun to arrive when the output ended. */
   rest?(): Said[];
+  /** The id of the conversation, once the CLI has begun or resumed it. */
+  conversation(): string | undefined;
   end(exit: Exit, stderr: string): TurnReport;
 }
 
@@ -86,6 +94,10 @@ export interface Adapter {
   npmPackage: string;
   /** The environment variable from which the CLI reads its API key. */
   apiKeyVariable: string;
+  /** True if the CLI can resume a conversation in another folder than the one in which it began. */
+  resumesElsewhere?: boolean;
+  /** True if the usage that the CLI reports includes the earlier turns of the conversation. */
+  countsEarlierTurns?: boolean;
   launch(spec: TurnSpec): Promise<TurnLaunch>;
   reader(spec: TurnSpec): TurnReader;
   /** Reads token usage from a transcript file. Used for interactive turns, whose output Ambit cannot read. */

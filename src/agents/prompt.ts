@@ -1,6 +1,7 @@
 import { paragraphs } from "../base/words.js";
+import type { Message } from "../model/conversation.js";
 import { describeReconciliation } from "../model/describe/conflict.js";
-import type { HandOver, Task } from "../model/task.js";
+import { type HandOver, pendingHandOvers, type Task } from "../model/task.js";
 import { describeRegion } from "../scope/describe.js";
 import type { Mode } from "../scope/region.js";
 import { namesIn } from "../scope/symbols.js";
@@ -11,11 +12,33 @@ const modeDescriptions: Record<Mode, string> = {
   read: "You rely on, and may not change",
 };
 
+/** One entry of a task's history. */
+export interface Said {
+  kind: "intent" | "message" | "question" | "closing-words";
+  text: string;
+}
+
+const speakers: Record<Said["kind"], string> = {
+  intent: "An earlier task",
+  message: "The user said",
+  question: "You asked",
+  "closing-words": "You ended a turn with",
+};
+
+const maxHistoryEntries = 40;
+
 export interface Brief {
   /** The intent as the user typed it, with no secrets redacted. */
   intent: string;
-  /** The latest message from the user, or the latest check failure. */
-  message?: string;
+  /** Why the work was returned to the agent. */
+  feedback?: string;
+  /** What Ambit has to say before the first turn. */
+  note?: string;
+  messages: Message[];
+  /** The workspace, if the conversation was last in another folder. */
+  movedTo?: string;
+  /** What was said earlier, for an agent that does not have the conversation. */
+  history: Said[];
   open: string[];
 }
 
@@ -23,7 +46,48 @@ function describeHandOver({ intent, from }: HandOver): string {
   return `- ${intent} (from ${from})`;
 }
 
-export function workPrompt(task: Task, { intent, message, open }: Brief): string {
+function describeHandOvers(handOvers: HandOver[]): string[] {
+  return handOvers.length > 0
+    ? ["These need the same files, and were handed over to you. Do them too:", ...handOvers.map(describeHandOver)]
+    : [];
+}
+
+export function describeMessage({ text, answers }: Message): string {
+  return answers === undefined ? `A message from the user: ${text}` : `You asked: ${answers}\nThe answer:\n\n${text}`;
+}
+
+function describeHistory(history: Said[]): string[] {
+  const entries = history
+    .slice(-maxHistoryEntries)
+    .map(({ kind, text }) => `- ${speakers[kind]}: ${text.replaceAll("\n", "\n  ")}`);
+  return entries.length > 0 ? ["What was said before this turn, oldest first:", ...entries] : [];
+}
+
+function describeNews(task: Task, { feedback, note, messages, movedTo }: Brief): string[][] {
+  return [
+    movedTo && `Your workspace is now ${movedTo}. Work only there, and read a file again before you change it.`,
+    task.reconciliation && describeReconciliation(task.target, task.reconciliation),
+    feedback,
+    note,
+    ...messages.map(describeMessage),
+  ].map((text) => (text ? [text] : []));
+}
+
+/** The prompt for a conversation that has had `workPrompt`. It has only what is new. */
+export function nextPrompt(task: Task, brief: Brief): string {
+  const handOvers = pendingHandOvers(task);
+  const news = [...describeNews(task, brief), describeHandOvers(handOvers)];
+  if (news.flat().length === 0)
+    return "Go on with your task from where you stopped. The work so far is in this folder.\n";
+  // A hand-over widens the scope.
+  return paragraphs([
+    ...news,
+    handOvers.length > 0 ? [`Your scope is now: ${task.scope.map(describeRegion).join(", ")}`] : [],
+  ]);
+}
+
+export function workPrompt(task: Task, brief: Brief): string {
+  const { intent, open } = brief;
   const scope = Object.entries(modeDescriptions).flatMap(([mode, meaning]) => {
     const entries = task.scope.filter((entry) => entry.mode === mode);
     return entries.length > 0 ? [`${meaning}:`, ...entries.map((entry) => `- ${describeRegion(entry)}`)] : [];
@@ -31,14 +95,10 @@ export function workPrompt(task: Task, { intent, message, open }: Brief): string
   const sections = [
     [intent],
     task.turns > 0 ? ["This task was begun earlier. The work so far is in this folder: go on from there."] : [],
-    task.reconciliation ? [describeReconciliation(task.target, task.reconciliation)] : [],
-    message ? [message] : [],
-    task.handOvers.length > 0
-      ? [
-          "These need the same files, and were handed over to you. Do them too:",
-          ...task.handOvers.map(describeHandOver),
-        ]
-      : [],
+    task.follows ? [`This follows up task ${task.follows}. This folder has ${task.target} as it is now.`] : [],
+    describeHistory(brief.history),
+    ...describeNews(task, brief),
+    describeHandOvers(task.handOvers),
     [`You are task ${task.id}, in a git worktree of your own, while other agents work on the same repository.`],
     [...scope, ...(open.length > 0 ? [`Open to every task: ${open.join(", ")}`] : [])],
     [

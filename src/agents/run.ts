@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { formatDuration } from "../base/duration.js";
 import type { ProcessId } from "../base/processes.js";
 import { redact } from "../base/redact.js";
-import { describeExit, type RunOptions, type RunResult, runLogged } from "../base/spawn.js";
+import { type RunOptions, type RunResult, runLogged } from "../base/spawn.js";
 import type { Context } from "../context/context.js";
 import type { Repo } from "../context/repo.js";
 import { taskFile } from "../context/repo.js";
@@ -14,6 +14,7 @@ import { withEnvironment } from "../workspace/environment.js";
 import type { TurnLaunch, TurnReader, TurnReport, TurnSpec } from "./adapter.js";
 import { adapters } from "./adapters.js";
 import type { Launch } from "./command.js";
+import { commandReader } from "./command-output.js";
 import { sandboxCommand } from "./sandbox.js";
 import { progressLine } from "./stream.js";
 
@@ -24,6 +25,10 @@ export interface AgentRun {
   workspace: string;
   base: string;
   prompt: string;
+  /** The CLI's id of the conversation to continue. */
+  resume?: string;
+  /** Called as soon as the CLI has named its conversation. */
+  onConversation?(id: string): void;
   /** If set, the turn is read-only, and must answer with JSON of this schema. */
   answerSchema?: object;
   /** For a resolver: the environment that restricts its git commands, and the folder in which those are logged. */
@@ -50,10 +55,14 @@ export function removePrompt(repo: Repo, task: string): void {
 }
 
 /** Passes a CLI's output to its adapter line by line, and shows the progress lines that the adapter returns. */
-function outputReader(reader: TurnReader, show: (text: string) => void) {
+function outputReader(reader: TurnReader, show: (text: string) => void, onConversation?: (id: string) => void) {
+  let conversation: string | undefined;
   let [partial, stderr] = ["", ""];
   const readLine = (line: string) => {
     for (const said of reader.line(line)) show(`${progressLine(said)}\n`);
+    if (conversation) return;
+    conversation = reader.conversation();
+    if (conversation) onConversation?.(conversation);
   };
   return {
     onRaw(stream: "stdout" | "stderr", chunk: string) {
@@ -91,6 +100,7 @@ async function start(
   const isBridged = sandboxed || ctx.repo.team !== undefined;
   const spec: TurnSpec = {
     ...{ prompt, args, program, workspace, scratch, answerSchema, interactive, sandboxed },
+    resume: run.resume,
     purpose: answerSchema ? "draft" : "work",
     env: isBridged ? { ...env, AMBIT_SOCKET: socket } : env,
     ambit: ambitCommand,
@@ -98,12 +108,10 @@ async function start(
   };
   const started: TurnLaunch = (await adapter?.launch(spec)) ?? { argv: launch.argv, env: spec.env, input: prompt };
   const show = (text: string) => ctx.output.progress({ kind: "output", text, task });
-  const reading = adapter && outputReader(adapter.reader(spec), show);
+  const reading = adapter ? outputReader(adapter.reader(spec), show, run.onConversation) : commandReader();
   const output: Partial<RunOptions> = interactive
     ? { terminal: true }
-    : reading
-      ? { onRaw: reading.onRaw }
-      : { onOutput: show };
+    : { onRaw: reading.onRaw, ...(!adapter && { onOutput: show }) };
 
   let { argv } = started;
   if (sandboxed) {
@@ -135,10 +143,9 @@ async function start(
       signal: ctx.signal,
       beforeStart,
     });
-    const end = reading?.end(result) ?? { failure: result.code === 0 ? undefined : describeExit(result) };
     return {
       ...result,
-      ...end,
+      ...reading.end(result),
       ...(result.timedOut && { failure: `timed out after ${formatDuration(agent.timeoutMs ?? 0)}` }),
     };
   } finally {

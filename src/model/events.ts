@@ -3,6 +3,7 @@ import type { Scope } from "../scope/region.js";
 import type { Closing, Question } from "./cards/card.js";
 import type { AttemptRecord, Block, Recovered, Resolution, Resolved } from "./cards/resolution.js";
 import type { AcceptedConcerns, Concern } from "./concerns.js";
+import type { Conversation, Message } from "./conversation.js";
 import type { RunFacts } from "./evidence.js";
 import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
 import type { Drainer, Move, StartedCheck } from "./queue.js";
@@ -21,8 +22,12 @@ export interface TaskEvents {
   "task.unsupervised": Empty;
   /** The task's history has moved from the actor's clone to a team's store. */
   "task.adopted": Empty;
-  "task.resumed": { message?: string; agent?: TaskRequest["agent"] };
+  /** With `messageId`, the task keeps the message for its agent. `feedback` says why the work was returned. */
+  "task.resumed": { message?: string; messageId?: string; feedback?: string; agent?: TaskRequest["agent"] };
   "task.stopped": Empty;
+  /** The task's next turn waits until its agent's usage limit is reset. */
+  "task.paused": { until: number };
+  "task.followed": { by: string };
   "task.held": { card: string; question?: string; concerns?: Concern[] };
   "task.unheld": Empty;
   "task.queued": Empty;
@@ -41,6 +46,12 @@ export interface TaskEvents {
   "claim.retaken": Empty;
   "asks.told": Empty;
   "answer.told": Empty;
+  "message.sent": Omit<Message, "heard">;
+  /** While a turn of Ambit's runs, a message counts as given only when that turn finishes. */
+  "message.heard": { ids: string[] };
+  "conversation.started": Conversation;
+  /** The turn could not resume its conversation, and does not count. */
+  "conversation.lost": Empty;
   "repair.started": { feedback?: string };
   "guard.called": { transcript?: string };
   "guard.denied": { paths: string[] };
@@ -52,7 +63,8 @@ export interface TaskEvents {
   "work.saved": { commit: string; workspace: string };
   /** `gc` deletes these refs of a landed task. With `hasWork`, its `work` ref is one of them. */
   "refs.pruned": { refs: string[]; hasWork: boolean };
-  "turn.started": { process: ProcessId };
+  /** `messages` are the ids of those in its prompt. */
+  "turn.started": { process: ProcessId; messages?: string[] };
   "turn.ended": TurnEnd;
   "outside.seen": Outside & { notScanned: string[] };
   /** The result `outside` is a pass, with changes outside the workspace that may be the user's own. */
@@ -116,6 +128,8 @@ interface OtherEvents {
   "plan.started": { task: string };
   /** The subject identifies a name, so that its tasks can be found without a scan. */
   "name.given": { task: string };
+  /** The subject identifies an agent on one machine. `streak` counts the limits that came right after a reset. */
+  "agent.limited": { until: number; streak: number };
   /** Recorded for every turn of every agent. */
   "usage.recorded": { purpose: "draft" | "work" | "resolve"; task?: string; usage?: Usage };
   /** The subject of the two draft events identifies an intent. */

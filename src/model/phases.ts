@@ -1,3 +1,4 @@
+import { owesTurn } from "./conversation.js";
 import type { Phase } from "./outcome.js";
 import { reviewCheckOf } from "./review-check.js";
 import { activeWorkspace, hasEnded, pendingHandOvers, type Task } from "./task.js";
@@ -44,9 +45,10 @@ export function nextStep(task: Task): Step {
   // An escalated task was never granted its claim, so its turn must wait for a person.
   if (task.claim === "none" && task.phase === "held") return "report";
   if (task.stopped || task.lastTurn?.failure || task.question !== undefined) return "report";
-  if (!hasEnded(task) && !activeWorkspace(task) && task.phase !== "held" && (task.due === "turn" || !task.proposal))
+  const isTurnDue = task.due === "turn" || (owesTurn(task) && !hasEnded(task));
+  if (!hasEnded(task) && !activeWorkspace(task) && task.phase !== "held" && (isTurnDue || !task.proposal))
     return "prepare";
-  if (task.due === "turn") return "turn";
+  if (isTurnDue) return "turn";
 
   const needsTurn = task.agent !== undefined && pendingHandOvers(task).length > 0;
   if (task.due === "proposal") return needsTurn && !hasEnded(task) ? "turn" : "propose";

@@ -1,4 +1,5 @@
 import { stillRefused } from "./concerns.js";
+import { markHeard, messagesAfterTurn } from "./conversation.js";
 import type { Event, EventOf, TaskEvents } from "./events.js";
 import { holderOn } from "./machines.js";
 import type { Phase } from "./outcome.js";
@@ -33,14 +34,19 @@ const changes: Omit<Changes, "task.requested"> = {
     holder: holderOn(holder, actor),
     updatedAt,
   }),
-  "task.resumed": (task, { message, agent = task.agent }) => ({
+  "task.resumed": (task, { message, messageId, feedback = task.feedback, agent = task.agent }) => ({
     agent,
+    feedback,
+    ...(message &&
+      messageId && { messages: [...(task.messages ?? []), { id: messageId, text: message, answers: task.question }] }),
     answer: !agent && task.question !== undefined ? message : undefined,
     repairs: 0,
     due: agent && "turn",
     lastTurn: undefined,
   }),
   "task.stopped": () => ({ stopped: true }),
+  "task.paused": (_, { until }) => ({ pausedUntil: until, due: "turn", lastTurn: undefined }),
+  "task.followed": ({ updatedAt }, { by }) => ({ followedBy: by, updatedAt }),
   "task.held": (_, { card, question, concerns }) => ({ phase: "held", heldBy: card, question, concerns }),
   "task.unheld": (task) => ({ phase: phaseAfterHold(task), concerns: undefined }),
   "task.queued": (_, __, { seq }) => ({ phase: "landing", ticket: seq, reviewCheck: undefined }),
@@ -80,6 +86,15 @@ const changes: Omit<Changes, "task.requested"> = {
   "claim.retaken": () => ({ claim: "live" }),
   "asks.told": (task) => ({ asks: task.asks.map((ask) => ({ ...ask, told: true })) }),
   "answer.told": () => ({ answer: undefined }),
+  "message.sent": ({ messages = [] }, message) => ({ messages: [...messages, message] }),
+  "message.heard": (task, { ids }) => ({
+    messages: task.turn ? markHeard(task, ids) : task.messages?.filter(({ id }) => !ids.includes(id)),
+  }),
+  "conversation.started": (task, conversation) => ({
+    conversation,
+    conversationUsage: conversation.id === task.conversation?.id ? task.conversationUsage : undefined,
+  }),
+  "conversation.lost": (task) => ({ turn: undefined, due: "turn", messages: messagesAfterTurn(task, false) }),
   "repair.started": (task, { feedback }) => ({ due: "turn", feedback, repairs: task.repairs + 1 }),
   "guard.called": (_, guard) => ({ guard }),
   "guard.denied": () => ({}),
@@ -106,7 +121,9 @@ const changes: Omit<Changes, "task.requested"> = {
     restoreFrom: hasWork ? undefined : restoreFrom,
     updatedAt,
   }),
-  "turn.started": (task, { process }) => ({
+  "turn.started": (task, { process, messages }) => ({
+    messages: markHeard(task, messages),
+    pausedUntil: undefined,
     phase: task.reconciliation ? "reconciling" : "working",
     turn: process,
     turns: task.turns + 1,
@@ -121,6 +138,9 @@ const changes: Omit<Changes, "task.requested"> = {
     spent: addTurn(task.spent, end.usage),
     turn: undefined,
     lastTurn: end,
+    closingWords: end.answer ?? task.closingWords,
+    conversationUsage: end.conversationUsage ?? task.conversationUsage,
+    messages: messagesAfterTurn(task, !end.failure || task.phase === "landed"),
     due: end.failure ? undefined : "proposal",
   }),
   "outside.seen": ({ outside }, { paths, watched }) => ({

@@ -57,6 +57,7 @@ export function updateFor(event: Event): Update | undefined {
       return event.data.run
         ? { view: "totals", id, apply: (totals = noTotals) => ({ ...totals, refusedRuns: totals.refusedRuns + 1 }) }
         : undefined;
+    case "agent.limited":
     case "draft.made":
     case "draft.used":
     case "name.given":

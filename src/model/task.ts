@@ -1,6 +1,7 @@
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
 import type { AcceptedConcerns, Concern } from "./concerns.js";
+import { type Conversation, type Message, unheardMessages } from "./conversation.js";
 import type { Actor, CheckResult, ClaimState, MechanicalMerge, Phase, Spending, Usage } from "./outcome.js";
 import type { ReviewCheck } from "./review-check.js";
 import type { PathVersion, TaskState } from "./task-state.js";
@@ -35,6 +36,8 @@ export interface TaskRequest {
   /** Absent when the user starts the agent. */
   agent?: Agent;
   undoes?: string;
+  /** The landed task whose conversation this one continues. */
+  follows?: string;
   /** Whether a plan started the task. */
   planned?: boolean;
   /** Set if an agent drafted the scope, with the usage of that turn. */
@@ -79,6 +82,10 @@ export interface TurnEnd {
   /** Why the turn counts as failed. */
   failure?: string;
   usage?: Usage;
+  /** The agent's closing words, redacted. */
+  answer?: string;
+  /** The usage of the whole conversation, from a CLI that reports it so. */
+  conversationUsage?: Usage;
 }
 
 /** The task's claim, and the requests of other tasks that collided with it. */
@@ -113,6 +120,15 @@ interface TurnFacts {
   repairs: number;
   /** The answer to the task's question. Kept until an agent that the user runs has received it. */
   answer?: string;
+  /** The `answer` of the last turn that had one. */
+  closingWords?: string;
+  messages?: Message[];
+  conversation?: Conversation;
+  conversationUsage?: Usage;
+  /** The latest task that follows this one. */
+  followedBy?: string;
+  /** When the usage limit that the task waits for is reset. */
+  pausedUntil?: number;
   /** Set once the write guard has been called in the last turn. */
   guard?: { transcript?: string };
   spent: Spending;
@@ -177,7 +193,8 @@ export function pendingHandOvers(task: Task): HandOver[] {
 
 /** Whether the task has notices that its holder has not received. */
 export function hasUnreadNotices(task: Task): boolean {
-  return task.asks.some(({ told }) => !told) || pendingHandOvers(task).length > 0 || task.answer !== undefined;
+  const isAddressed = task.answer !== undefined || unheardMessages(task).length > 0;
+  return task.asks.some(({ told }) => !told) || pendingHandOvers(task).length > 0 || isAddressed;
 }
 
 /** The value of `AMBIT_TASK` while an agent drafts a scope. */

@@ -17,6 +17,7 @@ interface ModelUsage {
 interface Event {
   type: string;
   subtype?: string;
+  session_id?: string;
   message?: { content?: { type: string; text?: string; name?: string; input?: Record<string, unknown> }[] };
   /** On an `assistant` event that only reports a failed request. */
   error?: string;
@@ -62,15 +63,19 @@ function workFlags(spec: TurnSpec): string[] {
     // In a headless run nobody can approve a command, so all commands are allowed.
     ...["--allowedTools", "mcp__ambit", ...(spec.interactive ? [] : ["Bash"])],
     ...["--permission-mode", "acceptEdits"],
+    ...(spec.resume ? [`--resume=${spec.resume}`] : []),
   ];
 }
 
 function reader(spec: TurnSpec): TurnReader {
   let result: Event | undefined;
   let lastError: string | undefined;
+  let conversation: string | undefined;
   return {
+    conversation: () => conversation,
     line(raw) {
       const event = parseEvent<Event>(raw);
+      if (event?.subtype === "init") conversation = event.session_id;
       if (event?.type === "result") result = event;
       if (event?.subtype === "api_retry") return spoken("The API did not answer. Trying again.");
       if (event?.type !== "assistant") return [];

@@ -16,6 +16,7 @@ interface Tokens {
 
 interface Event {
   type: string;
+  thread_id?: string;
   message?: string;
   error?: { message: string };
   usage?: Tokens;
@@ -76,9 +77,12 @@ async function workFlags(spec: TurnSpec): Promise<string[]> {
 function reader(spec: TurnSpec): TurnReader {
   let last: Event | undefined;
   let text: string | undefined;
+  let conversation: string | undefined;
   return {
+    conversation: () => conversation,
     line(raw) {
       const event = parseEvent<Event>(raw);
+      if (event?.type === "thread.started") conversation = event.thread_id;
       if (event?.type === "turn.completed" || event?.type === "turn.failed") last = event;
       if (event?.type === "error") return spoken(errorText(event.message));
       const item = event?.item;
@@ -109,10 +113,13 @@ export const codex: Adapter = {
   async launch(spec) {
     const { program, args, prompt, env } = spec;
     const flags = spec.purpose === "draft" ? draftFlags(spec) : await workFlags(spec);
+    const [resume, id] = spec.resume ? [["resume"], [spec.resume]] : [[], []];
     // Codex's shared daemon would run the session with the daemon's environment, not this turn's.
-    if (spec.interactive) return { argv: [program, "--no-daemon", ...flags, ...args, "--", prompt], env };
+    if (spec.interactive)
+      return { argv: [program, ...resume, "--no-daemon", ...flags, ...args, "--", ...id, prompt], env };
     const unattended = [...configFlag("approval_policy", "never"), "--disable", "unbounded_connection_retries"];
-    return { argv: [program, "exec", "--json", ...unattended, ...flags, ...args, "--", "-"], env, input: prompt };
+    const argv = [program, "exec", "--json", ...unattended, ...flags, ...args, ...resume, "--", ...id, "-"];
+    return { argv, env, input: prompt };
   },
   reader,
   transcriptUsage: (path) =>

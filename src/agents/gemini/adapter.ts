@@ -9,6 +9,7 @@ import { geminiServer, geminiSettings } from "./settings.js";
 
 interface Event {
   type: string;
+  session_id?: string;
   role?: string;
   content?: string;
   tool_name?: string;
@@ -45,6 +46,7 @@ function reader(spec: TurnSpec): TurnReader {
   let result: Event | undefined;
   let lastError: string | undefined;
   let text: string | undefined;
+  let conversation: string | undefined;
   // A message arrives in pieces. It is complete when an event of another type arrives.
   const pieces: string[] = [];
   const flush = () => {
@@ -53,8 +55,10 @@ function reader(spec: TurnSpec): TurnReader {
     return spoken(text);
   };
   return {
+    conversation: () => conversation,
     line(raw) {
       const event = parseEvent<Event>(raw);
+      if (event?.type === "init") conversation = event.session_id;
       if (event?.type === "message" && event.role === "assistant") pieces.push(event.content ?? "");
       if (event?.type === "error") {
         if (event.severity === "error") lastError = event.message;
@@ -93,7 +97,7 @@ export const gemini: Adapter = {
       GEMINI_CLI_TRUST_WORKSPACE: "true",
       ...(spec.sandboxed && { GEMINI_SANDBOX: "false" }),
     };
-    const argv = [spec.program, ...modeFlags(spec), ...spec.args];
+    const argv = [spec.program, ...modeFlags(spec), ...(spec.resume ? [`--resume=${spec.resume}`] : []), ...spec.args];
     if (spec.interactive) return { argv: [...argv, `--prompt-interactive=${spec.prompt}`], env };
     return { argv: [...argv, "-o", "stream-json"], env, input: promptWithSchema(spec) };
   },

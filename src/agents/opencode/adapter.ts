@@ -11,6 +11,7 @@ import { opencodeSettings } from "./settings.js";
 
 interface Event {
   type: string;
+  sessionID?: string;
   error?: { name: string; data?: { message?: string; statusCode?: number } };
   part?: {
     text?: string;
@@ -64,9 +65,12 @@ function reader(spec: TurnSpec): TurnReader {
   let text: string | undefined;
   let reason: string | undefined;
   let error: string | undefined;
+  let conversation: string | undefined;
   return {
+    conversation: () => conversation,
     line(raw) {
-      const { type, part = {}, error: failed } = parseEvent<Event>(raw) ?? {};
+      const { type, sessionID, part = {}, error: failed } = parseEvent<Event>(raw) ?? {};
+      conversation ??= sessionID;
       if (failed) error ??= [failed.data?.statusCode, failed.data?.message ?? failed.name].filter(Boolean).join(" ");
       if (type === "step_finish" && part.tokens) {
         const { input, output, reasoning, cache } = part.tokens;
@@ -105,7 +109,8 @@ export const opencode: Adapter = {
   npmPackage: "opencode-ai",
   apiKeyVariable: "ANTHROPIC_API_KEY",
   async launch(spec) {
-    const { program, args, workspace } = spec;
+    const { program, workspace } = spec;
+    const args = [...(spec.resume ? [`--session=${spec.resume}`] : []), ...spec.args];
     // OpenCode creates these folders when it first starts, which it cannot do inside the sandbox.
     if (spec.sandboxed) for (const folder of stateFolders(spec.env)) mkdirSync(folder, { recursive: true });
     // OpenCode reads its working folder from PWD.

@@ -1,6 +1,7 @@
 import type { Context } from "../../context/context.js";
 import { awaitVerdicts } from "../../landing/queue.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
+import { owesTurn } from "../../model/conversation.js";
 import { describeScope } from "../../model/describe/task.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import { nextStep, type Step } from "../../model/phases.js";
@@ -86,7 +87,7 @@ async function propose(ctx: Context, task: Task, instructions: Instructions): Pr
   const did = frozen.hasLeftOut ? "left nothing to land" : "changed nothing";
   const hasPendingHandOvers = await ctx.repo.transact(async (tx) => {
     const latest = await tx.task(id);
-    if (pendingHandOvers(latest).length > 0) return true;
+    if (pendingHandOvers(latest).length > 0 || owesTurn(latest)) return true;
     await release(tx, latest, `its agent ${did}`);
     return false;
   });

@@ -15,10 +15,10 @@ function describeFailure(checks: CheckResult[], target: string): string {
   ].join("\n");
 }
 
-/** Explains to a task's agent why the task was returned. A conflict has its own prompt instead. */
+/** Explains to a task's agent why the task was returned. A conflict and an answer have their own prompts instead. */
 export function feedbackFor(task: Task): string | undefined {
   const { verdict, proposal, heldBy, question, target } = task;
-  if (question !== undefined) return `You asked: ${question}\nThe answer:`;
+  if (question !== undefined) return undefined;
   if (verdict?.kind === "check-failed") return describeFailure(verdict.checks, target);
   const review = reviewCheckOf(task);
   if (review?.result === "fail") return describeFailure(review.checks, target);

@@ -1,5 +1,6 @@
 import { parseDuration } from "../../base/duration.js";
 import { UserError } from "../../base/errors.js";
+import { newId } from "../../base/ids.js";
 import { redact } from "../../base/redact.js";
 import type { Context } from "../../context/context.js";
 import { requireHere } from "../../model/machines.js";
@@ -111,6 +112,8 @@ export async function resumeTask(
     if (found.length > 0 && !(isNew && wait)) return found;
     await tx.append(id, "task.resumed", {
       message: message && redact(message),
+      messageId: message && agent ? newId("m-") : undefined,
+      feedback: agent && feedbackFor(task),
       agent: agent && withoutSecrets(agent),
     });
     await unhold(tx, task, "resumed");
@@ -118,8 +121,7 @@ export async function resumeTask(
     if (isNew && found.length === 0) await grant(tx, id, task.leaseMs);
     return undefined;
   });
-  if (!blocked)
-    return drive(ctx, id, { ...instructions, message: [feedbackFor(found), message].filter(Boolean).join("\n\n") });
+  if (!blocked) return drive(ctx, id, instructions);
   if (!isNew) return leaseLost(ctx, id, blocked);
   const options = [
     option("wait", ["resume", id, "--wait"], "Start automatically when the paths are free"),

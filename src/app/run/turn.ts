@@ -1,6 +1,5 @@
 import { adapters } from "../../agents/adapters.js";
 import { launchOf } from "../../agents/command.js";
-import { workPrompt } from "../../agents/prompt.js";
 import { type AgentResult, runAgent, turnLog } from "../../agents/run.js";
 import { hasCode } from "../../base/errors.js";
 import { processesIn } from "../../base/processes.js";
@@ -8,7 +7,6 @@ import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import type { Slot } from "../../context/slots.js";
 import { unfinishedOperation } from "../../git/repository.js";
-import { describeOpen } from "../../model/describe/task.js";
 import { repositorySubject } from "../../model/events.js";
 import type { Collision } from "../../model/grants.js";
 import { type Agent, activeBase, pendingHandOvers, type Task } from "../../model/task.js";
@@ -17,6 +15,8 @@ import { renewClaim } from "../../store/claims.js";
 import { beginWatch, compareOutside, endWatch } from "../../workspace/outside.js";
 import { rememberStash } from "../../workspace/own/from-stash.js";
 import { guardSharedRefs } from "../../workspace/shared-refs/guard.js";
+import { brief } from "../talk/brief.js";
+import { ConversationLog } from "../talk/conversation-log.js";
 import { agentName } from "../tasks/agent.js";
 import { ensureWorkspace } from "../tasks/inspect.js";
 import type { Job } from "../tasks/jobs.js";
@@ -51,7 +51,12 @@ async function endCutOffTurn(ctx: Context, id: string): Promise<void> {
 }
 
 /** Runs one turn of a task's agent. If other tasks have taken its paths, returns their claims and starts nothing. */
-export async function runTurn(ctx: Context, id: string, instructions: Instructions): Promise<Collision[]> {
+export async function runTurn(
+  ctx: Context,
+  id: string,
+  instructions: Instructions,
+  mayResume = true,
+): Promise<Collision[]> {
   const { store } = ctx.repo;
   const { rules } = ctx.settings;
   const slot = await ensureWorkspace(ctx, await store.task(id));
@@ -63,6 +68,9 @@ export async function runTurn(ctx: Context, id: string, instructions: Instructio
 
   await rememberStash(ctx.repo, slot);
 
+  const adapter = adapters.get(launch.adapter ?? "");
+  const briefing = await brief(ctx, task, slot.path, mayResume ? adapter : undefined, instructions);
+  const conversation = new ConversationLog(ctx.repo, task, slot.path, adapter, briefing);
   let lost: Collision[] = [];
   const result = await runAgent(ctx, launch, {
     task: id,
@@ -70,11 +78,9 @@ export async function runTurn(ctx: Context, id: string, instructions: Instructio
     log: turnLog(ctx.repo, id, task.turns + 1),
     workspace: slot.path,
     base: activeBase(task) as string,
-    prompt: workPrompt(task, {
-      intent: instructions.intent ?? task.intent,
-      message: task.feedback ?? (task.due === "turn" && task.repairs === 0 ? instructions.message : undefined),
-      open: describeOpen(rules),
-    }),
+    prompt: briefing.prompt,
+    resume: briefing.resumed?.id,
+    onConversation: (name) => conversation.record(name),
     guardRefs: guardSharedRefs(ctx.repo, slot, task.target),
     async beforeStart(process) {
       await ctx.repo.transact(async (tx) => {
@@ -83,7 +89,10 @@ export async function runTurn(ctx: Context, id: string, instructions: Instructio
         lost = await renewClaim(tx, id, rules);
         if (lost.length > 0) throw new TurnCancelled();
         await unhold(tx, now, "its agent was run again");
-        await tx.append(id, "turn.started", { process });
+        await tx.append(id, "turn.started", {
+          process,
+          messages: briefing.messages.length > 0 ? briefing.messages : undefined,
+        });
       });
       instructions.job?.markStarted();
       ctx.output.progress({ kind: "step", task: id, text: agent.interactive ? "" : `Running ${agentName(agent)}` });
@@ -95,6 +104,7 @@ export async function runTurn(ctx: Context, id: string, instructions: Instructio
     throw error;
   });
   if (!result) return lost;
+  await conversation.recorded();
 
   if (result.leftovers.length > 0)
     ctx.output.note(`The agent left processes running, which were stopped: ${listSome(result.leftovers)}.`);
@@ -104,9 +114,15 @@ export async function runTurn(ctx: Context, id: string, instructions: Instructio
 
   const after = await store.task(id);
   const failure = failureOf(ctx, after, slot, result);
-  const adapter = adapters.get(launch.adapter ?? "");
-  const transcript = after.guard?.transcript;
-  const usage = result.usage ?? (transcript ? adapter?.transcriptUsage?.(transcript) : undefined);
+  if (!ctx.signal.aborted && conversation.isGone(after, result)) {
+    await ctx.repo.transact((tx) => tx.append(id, "conversation.lost", {}));
+    ctx.output.note(
+      `${agentName(agent)} could not resume its conversation, so it was given the task's history instead.`,
+    );
+    return runTurn(ctx, id, instructions, false);
+  }
+  const end = conversation.endOfTurn(after, result);
+  const { usage } = end;
   const wasUnguarded = adapter !== undefined && !after.guard && !result.failure;
   if (wasUnguarded)
     ctx.output.note(
@@ -118,7 +134,7 @@ export async function runTurn(ctx: Context, id: string, instructions: Instructio
   } finally {
     if (failure) endWatch(ctx.repo, id);
     await ctx.repo.transact(async (tx) => {
-      await tx.append(id, "turn.ended", { code: result.code, signal: result.signal, failure, usage });
+      await tx.append(id, "turn.ended", { code: result.code, signal: result.signal, failure, ...end });
       await tx.append(repositorySubject, "usage.recorded", { purpose: "work", task: id, usage });
       if (wasUnguarded) await tx.append(id, "guard.missed", {});
       if (!failure)

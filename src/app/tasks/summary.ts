@@ -1,3 +1,4 @@
+import { unheardMessages } from "../../model/conversation.js";
 import { describeEvent, describeState } from "../../model/describe/task.js";
 import { type Event, repositorySubject } from "../../model/events.js";
 import type { JournalEntry, ScopeEntry, TaskSummary, Totals } from "../../model/outcome.js";
@@ -24,6 +25,7 @@ export async function totalsOf(reader: Reader): Promise<Totals> {
 
 export async function summarize(reader: Reader, task: Task): Promise<TaskSummary> {
   const { id, intent, phase, holder, target, claim } = task;
+  const unheard = unheardMessages(task).map(({ text }) => text);
   const leaseEnd = claim === "live" || claim === "waiting" ? await reader.leaseEnd(id) : undefined;
   return {
     id,
@@ -41,6 +43,10 @@ export async function summarize(reader: Reader, task: Task): Promise<TaskSummary
     spent: task.spent,
     pull: task.review && { number: task.review.number, url: task.review.url },
     version: task.proposal && (phase === "proposed" || phase === "held") ? versionOf(task.proposal) : undefined,
+    answer: task.closingWords,
+    unheard: unheard.length > 0 ? unheard : undefined,
+    pausedUntil: task.pausedUntil && task.due === "turn" ? new Date(task.pausedUntil).toISOString() : undefined,
+    follows: task.follows,
     refused: task.refused?.length ? scopeEntries(task.refused) : undefined,
   };
 }

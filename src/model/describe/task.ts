@@ -22,6 +22,7 @@ export function describeOpen({ open }: PathRules): string[] {
 }
 
 export function describeNotice({ kind, from, intent, path }: Notice): string {
+  if (kind === "told") return `A message from the user: ${intent}`;
   if (kind === "answered") return `Your question was answered: ${intent}`;
   return kind === "asked"
     ? `${from} asked for ${path}: ${quoted(intent)}`
@@ -73,7 +74,15 @@ function describeReview(task: Task): string {
   return `waiting for review; ${check ? describeReviewCheck(check) : isChecking ? "being checked" : "not checked yet"}`;
 }
 
+/** A local time, with its date unless that is today. */
+export function describeTime(at: number): string {
+  const [day, time = ""] = new Date(at).toLocaleString("sv-SE").split(" ");
+  return `${day === new Date().toLocaleDateString("sv-SE") ? "" : `${day} `}${time.slice(0, 5)}`;
+}
+
 function describePhase(task: Task): string {
+  if (task.pausedUntil && task.due === "turn" && task.supervisor && !task.stopped)
+    return `paused until ${describeTime(task.pausedUntil)} by a usage limit`;
   switch (task.phase) {
     case "waiting":
       return task.claim === "waiting" ? "waiting for its paths" : "left the wait queue";
@@ -116,6 +125,12 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "task.requested": ({ intent, scope }) => `${quoted(intent)} asked for ${describeScope(scope)}`,
   "task.resumed": ({ message }) => `resumed${message ? `: ${quoted(message)}` : ""}`,
   "task.adopted": () => "moved to the team's store",
+  "task.paused": ({ until }) => `paused by a usage limit until ${describeTime(until)}`,
+  "task.followed": ({ by }) => `followed up by ${by}`,
+  "message.sent": ({ text }) => `was told ${quoted(text)}`,
+  "message.heard": ({ ids }) => `its agent heard ${count(ids.length, "message")}`,
+  "conversation.lost": () => "its conversation could not be resumed, so a new one begins",
+  "agent.limited": ({ until }) => (until > 0 ? `reached a usage limit, which is reset at ${describeTime(until)}` : ""),
   "task.stopped": () => "told to stop",
   "task.held": ({ card }) => `held for a person (${card})`,
   "task.queued": () => "joined the queue",

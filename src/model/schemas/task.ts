@@ -82,6 +82,14 @@ export const task = namedObject("Task", {
   pull: z.optional(pullLink),
   /** Names the proposal of a proposed or held task. Give it as `seen` to answer for that version only. */
   version: optionalText,
+  /** The closing words of the task's agent. */
+  answer: optionalText,
+  /** The messages that the task's agent has not heard yet. */
+  unheard: z.optional(texts),
+  /** When the usage limit that the task waits for is reset. ISO 8601. */
+  pausedUntil: optionalText,
+  /** The landed task that this one follows up. */
+  follows: optionalText,
   /** What `widen` was refused, and has not been granted since. */
   refused: z.optional(z.array(scopeEntry)),
 });
@@ -96,7 +104,7 @@ export const blocker = namedObject("Blocker", {
 /** Something that the holder of a claim has not been told yet. */
 export type Notice = z.infer<typeof notice>;
 export const notice = namedObject("Notice", {
-  kind: z.enum(["asked", "handed-over", "answered"]),
+  kind: z.enum(["asked", "handed-over", "answered", "told"]),
   from: text,
   intent: text,
   path: optionalText,

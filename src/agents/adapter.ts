@@ -8,6 +8,8 @@ export interface TurnSpec {
   prompt: string;
   /** The CLI's id of the conversation to continue. */
   resume?: string;
+  /** True if that conversation was last in another folder. */
+  hasMoved?: boolean;
   /** The arguments that the user gave after `--`. */
   args: string[];
   /** The resolved path of the CLI. */

@@ -4,7 +4,7 @@ import { promptWithSchema } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
 import { answerIn, failureOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { geminiDialect } from "./dialect.js";
-import { turnHome, userHome } from "./home.js";
+import { conversationFile, turnHome, userHome } from "./home.js";
 import { geminiServer, geminiSettings } from "./settings.js";
 
 interface Event {
@@ -40,6 +40,13 @@ function modeFlags({ purpose, interactive, args }: TurnSpec): string[] {
   if (purpose === "draft") return ["--allowed-mcp-server-names", "none", "--approval-mode", "default"];
   if (args.some((arg) => /^(-y$|--yolo$|--approval-mode)/.test(arg))) return [];
   return ["--approval-mode", interactive ? "auto_edit" : "yolo"];
+}
+
+/** Gemini resumes only the conversations of its working folder. One of another folder is imported as a copy. */
+function resumeFlags({ resume, hasMoved, env }: TurnSpec): string[] {
+  if (!resume) return [];
+  const file = hasMoved && conversationFile(env, resume);
+  return [file ? `--session-file=${file}` : `--resume=${resume}`];
 }
 
 function reader(spec: TurnSpec): TurnReader {
@@ -97,7 +104,7 @@ export const gemini: Adapter = {
       GEMINI_CLI_TRUST_WORKSPACE: "true",
       ...(spec.sandboxed && { GEMINI_SANDBOX: "false" }),
     };
-    const argv = [spec.program, ...modeFlags(spec), ...(spec.resume ? [`--resume=${spec.resume}`] : []), ...spec.args];
+    const argv = [spec.program, ...modeFlags(spec), ...resumeFlags(spec), ...spec.args];
     if (spec.interactive) return { argv: [...argv, `--prompt-interactive=${spec.prompt}`], env };
     return { argv: [...argv, "-o", "stream-json"], env, input: promptWithSchema(spec) };
   },

@@ -32,10 +32,22 @@ export function turnHome(spec: TurnSpec, settings: object): string {
   const file = join(from, ".gemini", "settings.json");
   const userSettings = parseSettings(file, readText(file) ?? "");
   mkdirSync(join(home, ".gemini"), { recursive: true });
+  // Conversations are kept there, and must outlive this home.
+  if (spec.purpose === "work") mkdirSync(join(from, ".gemini", "tmp"), { recursive: true });
   const linkedNames = listFolder(join(from, ".gemini")).filter((name) => !name.startsWith("settings.json"));
   for (const name of [".agents", ".env", ...linkedNames.map((name) => join(".gemini", name))]) {
     if (statOf(join(from, name)) && !statOf(join(home, name))) symlinkSync(join(from, name), join(home, name));
   }
   scratchFile(spec, "gemini-home/.gemini/settings.json", mergeSettings(userSettings, settings) as object);
   return home;
+}
+
+/** Finds the file of a conversation, in whichever folder it took place. Its name has the start of the id. */
+export function conversationFile(env: NodeJS.ProcessEnv, id: string): string | undefined {
+  const projects = join(userHome(env), ".gemini", "tmp");
+  return listFolder(projects)
+    .map((project) => join(projects, project, "chats"))
+    .flatMap((chats) => listFolder(chats).map((name) => join(chats, name)))
+    .filter((file) => file.endsWith(`-${id.slice(0, 8)}.jsonl`))
+    .sort((a, b) => (statOf(b)?.size ?? 0) - (statOf(a)?.size ?? 0))[0];
 }

@@ -8,7 +8,18 @@ const { input, cached, output } = tokensPerReply;
 const textOf = (content) =>
   typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n");
 
+const secondsUntil = (epoch) => Math.ceil(epoch - Date.now() / 1000);
+
 const anthropic = {
+  limit: (resetsAt) => ({
+    headers: {
+      "anthropic-ratelimit-unified-status": "rejected",
+      "anthropic-ratelimit-unified-representative-claim": "five_hour",
+      "anthropic-ratelimit-unified-reset": resetsAt,
+      "retry-after": secondsUntil(resetsAt),
+    },
+    error: { type: "rate_limit_error", message: "This request would exceed your account's rate limit." },
+  }),
   path: /\/messages$/,
   read: (body) => ({
     tools: (body.tools ?? []).map(({ name }) => name),
@@ -49,6 +60,9 @@ function responseItem({ kind, text, name, namespace, input }, id) {
 }
 
 const openai = {
+  limit: (resets_at) => ({
+    error: { type: "usage_limit_reached", message: "The usage limit has been reached", plan_type: "plus", resets_at },
+  }),
   path: /\/responses$/,
   read: (body) => ({
     tools: (body.tools ?? []).map(({ name, type }) => name ?? type),
@@ -74,6 +88,21 @@ const openai = {
 };
 
 const google = {
+  limit: (resetsAt) => ({
+    error: {
+      code: 429,
+      status: "RESOURCE_EXHAUSTED",
+      message: `You have exhausted your capacity on this model. Your quota will reset after ${secondsUntil(resetsAt)}s.`,
+      details: [
+        {
+          "@type": "type.googleapis.com/google.rpc.ErrorInfo",
+          reason: "QUOTA_EXHAUSTED",
+          domain: "cloudcode-pa.googleapis.com",
+        },
+        { "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: `${secondsUntil(resetsAt)}s` },
+      ],
+    },
+  }),
   path: /:streamGenerateContent$/,
   read: (body) => ({
     tools: (body.tools ?? []).flatMap((group) => group.functionDeclarations ?? []).map(({ name }) => name),

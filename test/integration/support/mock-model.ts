@@ -56,6 +56,11 @@ export async function mockModel(script) {
     if (incoming.method !== "POST" || !apis[agent]?.path.test(path)) return response.writeHead(404).end();
     const request = describeRequest(agent, await json(incoming));
     const [step, id] = await nextStep(request, `call_${requests.push(request)}`);
+    if (step.kind === "limit") {
+      const { headers, error } = apis[agent].limit(Math.ceil(step.resetsAt / 1000));
+      response.writeHead(429, { "content-type": "application/json", "x-should-retry": "false", ...headers });
+      return response.end(JSON.stringify({ type: "error", error }));
+    }
     if (step.kind === "fail") {
       const error = { type: "api_error", code: step.status, message: `The mock model answers ${step.status}` };
       response.writeHead(step.status, { "content-type": "application/json", "x-should-retry": "false" });

@@ -14,3 +14,5 @@ export const say = (text) => ({ kind: "say", text });
 export const draft = (answer) => ({ kind: "draft", answer });
 /** Answers with an HTTP error, however often it is asked. */
 export const fail = (status) => ({ kind: "fail", status });
+/** Answers as the CLI's service does when the account has reached its usage limit, until that time. */
+export const limit = (resetsAt) => ({ kind: "limit", resetsAt });

@@ -80,18 +80,24 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
     widen: call(schemas.widen, work, async (p, r) => (await import("../app/claims/widen.js")).widen(p, r)),
     narrow: call(schemas.narrow, work, async (p, r) => (await import("../app/claims/narrow.js")).narrow(p, r)),
     renew: call(oneTask, work, async (p, r) => (await import("../app/claims/widen.js")).renew(p, r)),
-    release: call(oneTask, end, async (p, r) => (await import("../app/run/stop.js")).release(p, r)),
+    release: call(schemas.release, end, async (p, r) =>
+      (await import("../app/run/stop.js")).releaseAny(p, r),
+    ) as Guarded["release"],
     check: call(schemas.check, work, async (p, r) => (await import("../app/proposals/check.js")).check(p, r)),
     propose: call(oneTask, change, async (p, r) => (await import("../app/proposals/land.js")).propose(p, r)),
-    land: call(schemas.land, change, async (p, r) => (await import("../app/proposals/land.js")).land(p, r)),
-    allow: call(schemas.answer, change, async (p, r) => (await import("../app/proposals/answer.js")).allow(p, r)),
+    land: call(schemas.land, change, async (p, r) =>
+      r.all
+        ? (await import("../app/proposals/land-all.js")).landAll(p)
+        : (await import("../app/proposals/land.js")).land(p, r),
+    ),
+    allow: call(schemas.allow, change, async (p, r) => (await import("../app/proposals/answer.js")).allow(p, r)),
     trim: call(schemas.answer, change, async (p, r) => (await import("../app/proposals/answer.js")).trim(p, r)),
     resume: call(schemas.resume, change, async (p, r) => (await import("../app/run/resume.js")).resume(p, r)),
     stop: call(schemas.stop, end, async (p, r) => (await import("../app/run/stop.js")).stop(p, r)),
     undo: call(oneTask, change, async (p, r) => (await import("../app/proposals/undo.js")).undo(p, r)),
     status: call(schemas.status, query, async (p, r) => (await import("../app/queries/status.js")).status(p, r)),
     show: call(oneTask, query, async (p, r) => (await import("../app/queries/looks.js")).lookAtTask(p, r)),
-    diff: call(oneTask, query, async (p, r) => (await import("../app/queries/looks.js")).lookAtDiff(p, r)),
+    diff: call(schemas.diff, query, async (p, r) => (await import("../app/queries/diff/diff.js")).diff(p, r)),
     log: call(schemas.log, query, async (p, r) => (await import("../app/queries/status.js")).log(p, r)),
     who: call(schemas.who, query, async (p, r) => (await import("../app/queries/status.js")).who(p, r)),
     why: call(schemas.why, query, async (p, r) => (await import("../app/queries/why.js")).why(p, r)),
@@ -120,7 +126,7 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
     doctor: call(schemas.doctor, { lenient: true, noRecovery: true }, async (p, r) =>
       (await import("../app/admin/doctor.js")).doctor(p, r),
     ),
-    gc: call(nothing, query, async (p) => (await import("../app/admin/gc.js")).gc(p)),
+    gc: call(schemas.gc, query, async (p, r) => (await import("../app/admin/gc.js")).gc(p, r)),
     close: () => repository.store.close(),
   };
 }

@@ -20,13 +20,16 @@ import type {
 } from "../model/outcome.js";
 import type {
   AcceptCardRequest,
+  AllowRequest,
   AnswerRequest,
   AskRequest,
   CardsRequest,
   CheckRequest,
   ClaimRequest,
   ClearCardRequest,
+  DiffRequest,
   DoctorRequest,
+  GcRequest,
   InitRequest,
   LandRequest,
   LogRequest,
@@ -59,7 +62,6 @@ export interface CallOptions {
 
 type Call<Request, Result> = (request: Request, options?: CallOptions) => Promise<Result>;
 type OptionalCall<Request, Result> = (request?: Request, options?: CallOptions) => Promise<Result>;
-type Nothing = Record<string, never>;
 
 /**
  * Each method does the same as the command of that name, and returns what the command prints with `--json`.
@@ -73,19 +75,20 @@ export interface Ambit {
   widen: Call<WidenRequest, TaskOutcome>;
   narrow: Call<NarrowRequest, Success>;
   renew: OptionalCall<OneTask, TaskOutcome>;
-  release: OptionalCall<OneTask, Success>;
+  /** With `tasks`, several at once, as `stop` does. */
+  release: Call<StopRequest, Outcome> & OptionalCall<OneTask, Success>;
   ask: Call<AskRequest, TaskOutcome>;
   check: OptionalCall<CheckRequest, TaskOutcome>;
   propose: OptionalCall<OneTask, TaskOutcome>;
   land: OptionalCall<LandRequest, Outcome>;
-  allow: Call<AnswerRequest, TaskOutcome>;
+  allow: Call<AllowRequest, TaskOutcome>;
   trim: Call<AnswerRequest, TaskOutcome>;
   resume: Call<ResumeRequest, TaskOutcome>;
   stop: Call<StopRequest, Outcome>;
   undo: Call<OneTask, TaskOutcome>;
   status: OptionalCall<StatusRequest, Status>;
   show: OptionalCall<OneTask, TaskDetail>;
-  diff: OptionalCall<OneTask, Diff>;
+  diff: OptionalCall<DiffRequest, Diff>;
   log: OptionalCall<LogRequest, Answer<{ events: JournalEntry[] }>>;
   who: Call<WhoRequest, Answer<{ paths: PathHolders[] }>>;
   why: Call<WhyRequest, Provenance>;
@@ -99,6 +102,6 @@ export interface Ambit {
   closeCard: Call<OneCard, Answer<unknown>>;
   init: OptionalCall<InitRequest, Success>;
   doctor: OptionalCall<DoctorRequest, Diagnosis>;
-  gc: OptionalCall<Nothing, Collection>;
+  gc: OptionalCall<GcRequest, Collection>;
   close(): Promise<void>;
 }

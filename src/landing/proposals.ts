@@ -115,7 +115,10 @@ export async function deleteLandedProposals(
 }
 
 /** Moves the proposals of this clone's ended tasks, and of closed cards, from the remote into this clone. */
-export async function archiveEndedProposals(ctx: Context<"repo" | "settings" | "output">): Promise<number> {
+export async function archiveEndedProposals(
+  ctx: Context<"repo" | "settings" | "output">,
+  dryRun: boolean,
+): Promise<number> {
   const { store, team, git } = ctx.repo;
   const remote = remoteOf(ctx);
   if (!remote) return 0;
@@ -126,8 +129,9 @@ export async function archiveEndedProposals(ctx: Context<"repo" | "settings" | "
     const isFinished = task
       ? !isElsewhere(task, team) && hasEnded(task) && !task.supervisor
       : card?.answer !== undefined;
-    if (isFinished && (await fetchPublished(ctx, owner, commit))) ended[ref] = commit;
+    if (isFinished && (dryRun || (await fetchPublished(ctx, owner, commit)))) ended[ref] = commit;
   }
+  if (dryRun) return Object.keys(ended).length;
   await setRefs(git, ended);
   await deleteRemoteRefs(ctx.output, remote, Object.keys(ended));
   return Object.keys(ended).length;

@@ -125,7 +125,7 @@ export function listLeftovers({ workspaces }: Repo): string[] {
 }
 
 /** Removes empty worktrees that never became slots, because the process that added them was killed. */
-export async function removeIncompleteSlots(repo: Repo): Promise<string[]> {
+export async function removeIncompleteSlots(repo: Repo, dryRun: boolean): Promise<string[]> {
   const removed: string[] = [];
   const folder = statOf(repo.workspaces) && realpathSync(repo.workspaces);
   for (const worktree of linkedWorktrees(repo.location.commonDir)) {
@@ -134,7 +134,7 @@ export async function removeIncompleteSlots(repo: Repo): Promise<string[]> {
     if (!unlock) continue;
     try {
       if (slotAt(worktree) || listFolder(path).some((name) => name !== ".git")) continue;
-      await removeSlot(repo, { ...worktree, kind: "check", checkout: repo.checkout });
+      if (!dryRun) await removeSlot(repo, { ...worktree, kind: "check", checkout: repo.checkout });
       removed.push(path);
     } finally {
       unlock();

@@ -27,6 +27,7 @@ export function whyPersonOnly(calls: string[][], { hasReview }: { hasReview: boo
     const reserved =
       (personOnly.includes(verb) && verb) ||
       (verb === "cards" && personOnlyOnCards.includes(args[0] ?? "") && `cards ${args[0]}`) ||
+      (verb === "land" && args.includes("--all") && "land --all") ||
       (verb === "doctor" && args.includes("--rebuild") && "doctor --rebuild");
     if (reserved) return `Only a person may run \`ambit ${reserved}\`. Tell the user what you need, and why.`;
   }

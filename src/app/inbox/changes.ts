@@ -55,6 +55,7 @@ async function filesOf({ git }: Repo, from: string, to: string, strays: PathVers
 
 async function proposedWork(ctx: Context<"repo" | "settings">, task: Task): ReturnType<typeof workOf> {
   const { proposal } = task;
+  if (task.pruned) return workOf(ctx, task);
   await fetchProposal(ctx, task);
   return proposal && { ...proposal, changes: await changesBetween(ctx.repo.git, proposal.base, proposal.tree) };
 }

@@ -2,11 +2,11 @@ import { UserError } from "../../base/errors.js";
 import { listSome } from "../../base/words.js";
 import { commitProposal } from "../../conflicts/worktree/commit.js";
 import type { Context } from "../../context/context.js";
-import { changesBetween } from "../../git/objects.js";
+import { changesBetween, setRefs } from "../../git/objects.js";
 import { fetchProposal, publish } from "../../landing/proposals.js";
 import { writes } from "../../model/grants.js";
 import type { TaskOutcome } from "../../model/outcome.js";
-import type { AnswerRequest } from "../../model/requests.js";
+import type { AllowRequest, AnswerRequest } from "../../model/requests.js";
 import { type Task, taskRef } from "../../model/task.js";
 import type { Proposal } from "../../model/task-state.js";
 import { isVersionOf, versionOf } from "../../model/version.js";
@@ -18,10 +18,11 @@ import type { Transaction } from "../../store/transaction.js";
 import { leaseLost } from "../claims/lease-lost.js";
 import { recordRefusal, refusal } from "../claims/refusal.js";
 import { findTask } from "../tasks/find.js";
-import { optionFor } from "../tasks/options.js";
+import { option, optionFor } from "../tasks/options.js";
 import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
 import { findStrays, withoutStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
+import { chooseLabels, keepOnly } from "./allow-some.js";
 import { unchanged } from "./freeze.js";
 import { landTogether } from "./land.js";
 import { report } from "./report.js";
@@ -77,9 +78,29 @@ async function answerViolation(
   return (await landTogether(ctx, [answered], async () => undefined))[0] as TaskOutcome;
 }
 
-export function allow(ctx: Context, request: AnswerRequest): Promise<TaskOutcome> {
-  return answerViolation(ctx, request, async ({ task, proposal, undeclared }) => {
+/** Commits what is left of a proposal after a trim. */
+async function commitTrimmed(
+  ctx: Context,
+  { id }: Task,
+  { base, source }: Proposal,
+  { tree, undeclared }: Pick<Proposal, "tree" | "undeclared">,
+): Promise<Proposal> {
+  const trimmed = { ...(await commitProposal(ctx.repo.git, id, tree, base)), source, undeclared };
+  await publish(ctx, id, trimmed.commit);
+  return trimmed;
+}
+
+function noteTrimmed({ output }: Context<"output">, id: string, labels: string[]): void {
+  output.note(`Trimmed ${listSome(labels)}. That work is saved under ${taskRef(id, "work")}.`);
+}
+
+export function allow(ctx: Context, request: AllowRequest): Promise<TaskOutcome> {
+  return answerViolation(ctx, request, async ({ task, proposal: held, undeclared: all }) => {
     const { id, target } = task;
+    const undeclared = request.paths ? chooseLabels(ctx.caller.place, id, all, request.paths) : all;
+    const unwanted = all.filter((label) => !undeclared.includes(label));
+    const proposal =
+      unwanted.length > 0 ? await commitTrimmed(ctx, task, held, await keepOnly(ctx, task, held, undeclared)) : held;
     // A card filed by the queue names paths that a rename moved the work to. The proposal does not list those paths.
     const wanted = proposal.undeclared.length > 0 ? entriesFor(proposal.undeclared) : writeEntries(undeclared);
     const entries = wanted.filter((entry) => subtract(entry, writes(task.scope), ctx.settings.rules));
@@ -97,6 +118,7 @@ export function allow(ctx: Context, request: AnswerRequest): Promise<TaskOutcome
         await recordRefusal(tx, { from: `${id} (${task.holder})`, intent: task.intent, target, scope: entries }, found);
         return { found };
       }
+      if (proposal !== held) await tx.append(id, "proposal.trimmed", { proposal, paths: unwanted });
       // The paths stay unexcused, so that only the allowed versions of them pass.
       if (entries.length > 0)
         await tx.append(id, "claim.widened", { entries, why: "a person allowed it", unexcused: undeclared });
@@ -104,12 +126,17 @@ export function allow(ctx: Context, request: AnswerRequest): Promise<TaskOutcome
       await unhold(tx, now, "allowed");
       return {};
     });
+    if (proposal !== held) {
+      if (result.lost || result.found) await setRefs(ctx.repo.git, { [taskRef(id, "proposal")]: held.commit });
+      else noteTrimmed(ctx, id, unwanted);
+    }
     if (result.lost) return leaseLost(ctx, id, result.lost);
     if (!result.found) return undefined;
     const version = versionOf(proposal);
+    const named = request.paths ?? [];
     const options = [
       optionFor({ kind: "trim", task: id, version, description: "Land only what was declared" }),
-      optionFor({ kind: "allow", task: id, version, description: "Or allow it once the paths are free" }),
+      option("allow", ["allow", id, ...named, "--seen", version], "Or allow it once the paths are free"),
     ];
     const refused = await refusal(
       ctx,
@@ -128,19 +155,13 @@ export function trim(ctx: Context, request: AnswerRequest): Promise<TaskOutcome>
     const paths = new Set(proposal.undeclared.map(({ path }) => path));
     const changes = (await changesBetween(git, proposal.base, proposal.tree)).filter(({ path }) => paths.has(path));
     const tree = await withoutStrays(ctx.repo, proposal.tree, await findStrays(ctx, task, changes));
-    const trimmed = {
-      ...(await commitProposal(git, task.id, tree, proposal.base)),
-      source: proposal.source,
-      undeclared: [],
-    };
-    await publish(ctx, task.id, trimmed.commit);
+    const trimmed = await commitTrimmed(ctx, task, proposal, { tree, undeclared: [] });
     await ctx.repo.transact(async (tx) => {
       const now = await requireStillHeld(tx, task);
       await tx.append(task.id, "proposal.trimmed", { proposal: trimmed, paths: undeclared });
       await unhold(tx, now, "trimmed");
     });
-    if (changes.length > 0)
-      ctx.output.note(`Trimmed ${listSome(undeclared)}. That work is saved under ${taskRef(task.id, "work")}.`);
+    if (changes.length > 0) noteTrimmed(ctx, task.id, undeclared);
     return undefined;
   });
 }

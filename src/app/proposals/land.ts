@@ -175,7 +175,11 @@ async function asRead(ctx: Context<"repo" | "caller">, before: Task, seen?: stri
 export async function land(ctx: Context, request: LandRequest): Promise<Outcome> {
   const names = request.tasks?.length ? request.tasks : [undefined];
   const found = await Promise.all(names.map((name) => findOwnTask(ctx, name)));
-  const tasks = [...new Map(found.map((task) => [task.id, task])).values()];
+  return combine(await landFound(ctx, [...new Map(found.map((task) => [task.id, task])).values()], request));
+}
+
+/** Lands tasks at a caller's request. Each is as the caller found it, and a person clears only that proposal. */
+export async function landFound(ctx: Context, tasks: Task[], request: LandRequest = {}): Promise<TaskOutcome[]> {
   await requireIdentity(ctx.repo.git, ctx.repo.location.settings);
   const read = new Map<string, Task>();
   const first = async (task: Task) => {
@@ -183,5 +187,5 @@ export async function land(ctx: Context, request: LandRequest): Promise<Outcome>
     if (!early) read.set(task.id, (await asRead(ctx, task, request.seen)) ?? task);
     return early;
   };
-  return combine(await landTogether(ctx, tasks, first, read));
+  return landTogether(ctx, tasks, first, read);
 }

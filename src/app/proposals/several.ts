@@ -1,6 +1,7 @@
 import { UserError } from "../../base/errors.js";
+import { count } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
-import type { Outcome, TaskOutcome } from "../../model/outcome.js";
+import type { Outcome, Several, TaskOutcome } from "../../model/outcome.js";
 import type { Task } from "../../model/task.js";
 import { summaryOf } from "../tasks/summary.js";
 import { failure } from "./report.js";
@@ -21,7 +22,10 @@ export async function asOutcome<T>(
 
 export function combine(results: TaskOutcome[]): Outcome {
   const [only] = results;
-  if (only && results.length === 1) return only;
+  return only && results.length === 1 ? only : tally(results);
+}
+
+export function tally(results: TaskOutcome[]): Several {
   const succeeded = results.filter(({ outcome }) =>
     ["landed", "resolved", "proposed", "in-review", "unchanged", "ok"].includes(outcome),
   ).length;
@@ -30,6 +34,6 @@ export function combine(results: TaskOutcome[]): Outcome {
   return {
     outcome,
     results,
-    message: `${landed > 0 ? `${landed} of ${results.length} tasks landed` : `${succeeded} of ${results.length} tasks succeeded`}.`,
+    message: `${landed || succeeded} of ${count(results.length, "task")} ${landed > 0 ? "landed" : "succeeded"}.`,
   };
 }

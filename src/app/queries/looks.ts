@@ -2,11 +2,11 @@
 // in the background, and name the version in every answer.
 
 import type { Context } from "../../context/context.js";
-import type { CardList, CardSummary, Diff, TaskDetail } from "../../model/outcome.js";
+import type { CardList, CardSummary, TaskDetail } from "../../model/outcome.js";
 import type { CardsRequest, OneTask } from "../../model/requests.js";
 import { listCards } from "../cards/cards.js";
 import { rememberShown } from "../tasks/shown.js";
-import { diff, show } from "./show.js";
+import { show } from "./show.js";
 
 type Looking = Context<"repo" | "settings" | "caller" | "output">;
 
@@ -22,12 +22,6 @@ export async function lookAtTask(ctx: Looking, request: OneTask): Promise<TaskDe
   rememberCards(ctx, conflicts, "detail");
   if (version) rememberShown(ctx, id, { version, depth: "detail" });
   return detail;
-}
-
-export async function lookAtDiff(ctx: Looking, request: OneTask): Promise<Diff> {
-  const result = await diff(ctx, request);
-  if (result.version) rememberShown(ctx, result.task.id, { version: result.version, depth: "diff" });
-  return result;
 }
 
 export async function lookAtCards(ctx: Looking, request: CardsRequest): Promise<CardList> {

@@ -9,6 +9,7 @@ import { overlap, subtract } from "../../scope/overlap.js";
 import { hasSymbols } from "../../symbols/languages.js";
 import { openCards } from "../cards/cards.js";
 import { readRegions } from "../claims/scopes.js";
+import { withMovedTargets } from "../proposals/review/result.js";
 import { findTask } from "../tasks/find.js";
 import { presencesOf, summarizeWith } from "../tasks/history/presence.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
@@ -54,7 +55,7 @@ export async function status(
   return {
     outcome: "ok",
     message,
-    tasks,
+    tasks: await withMovedTargets(ctx, open, tasks),
     queues: await queuesOf(ctx.repo, open),
     cards: await openCards(ctx),
     totals: await totalsOf(store),

@@ -1,4 +1,3 @@
-import { isAbsolute, posix, relative } from "node:path";
 import { UserError } from "../../base/errors.js";
 import { shortId } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
@@ -13,6 +12,7 @@ import { describeChecks } from "../proposals/report.js";
 import { agentName } from "../tasks/agent.js";
 import { readLog } from "../tasks/history/log.js";
 import { presencesOf, summarizeWith } from "../tasks/history/presence.js";
+import { pathFromRoot } from "../tasks/paths.js";
 import { targetName } from "../tasks/target.js";
 
 async function lastCommitFor(
@@ -53,14 +53,11 @@ export async function why(
   request: { path: string; line?: number },
 ): Promise<Provenance> {
   const { store } = ctx.repo;
-  const { place } = ctx.caller;
-  const path = isAbsolute(request.path) ? relative(place.root, request.path) : posix.join(place.cwd, request.path);
-  if (path.split("/")[0] === "..")
-    throw new UserError("bad-path", `${request.path} is outside the repository.`, ["Name a file in it."]);
+  const path = pathFromRoot(ctx.caller.place, request.path) || ".";
   const target = await targetName(ctx);
   const where = request.line === undefined ? path : `${path}:${request.line}`;
   const tip = await (ctx.repo.team ? openTarget(ctx, target).tip() : knownTip(ctx, target));
-  const found = await lastCommitFor(ctx.repo, tip.commit, path || ".", request.line);
+  const found = await lastCommitFor(ctx.repo, tip.commit, path, request.line);
   if (!found)
     throw new UserError("bad-path", `${target} has no ${where}.`, [
       "Paths and lines are those of the branch, without your uncommitted edits.",

@@ -6,8 +6,8 @@ import type { Repo } from "../../context/repo.js";
 import { recoverQueue } from "../../landing/queue.js";
 import { quoted } from "../../model/describe/task.js";
 import { describeLocation, isElsewhere } from "../../model/machines.js";
-import type { Outcome, Success } from "../../model/outcome.js";
-import type { OneTask } from "../../model/requests.js";
+import type { Outcome, Success, TaskOutcome } from "../../model/outcome.js";
+import type { OneTask, ReleaseRequest } from "../../model/requests.js";
 import { hasEnded, pendingHandOvers, type Task, taskRef } from "../../model/task.js";
 import { release as endClaim, isPinned } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
@@ -89,8 +89,7 @@ export async function stop(ctx: Context, request: { tasks: string[] }): Promise<
   return combine(await Promise.all(tasks.map((task) => asOutcome(ctx, task, () => stopOne(ctx, task)))));
 }
 
-export async function release(ctx: Context, request: OneTask): Promise<Success> {
-  const found = await findOwnTask(ctx, request.task);
+async function releaseOne(ctx: Context, found: Task): Promise<Success> {
   const { id } = found;
   const before = await whenUnpinned(ctx, found, async (tx, task) => {
     if (task.turn) await tx.append(id, "task.stopped", {});
@@ -115,4 +114,23 @@ export async function release(ctx: Context, request: OneTask): Promise<Success> 
     task: await summaryOf(ctx.repo.store, id),
     message: `Released ${id}.${await savedWork(ctx.repo, id)}`,
   };
+}
+
+export async function release(ctx: Context, request: OneTask): Promise<Success> {
+  return releaseOne(ctx, await findOwnTask(ctx, request.task));
+}
+
+/** Every name is looked up first, so that a wrong one releases nothing. */
+export async function releaseAny(ctx: Context, { task, tasks: names }: ReleaseRequest): Promise<Outcome> {
+  if (!names) return release(ctx, { task });
+  const found = await Promise.all(names.map((name) => findOwnTask(ctx, name)));
+  const tasks = [...new Map(found.map((it) => [it.id, it])).values()];
+  // Those that wait go first, or they would be granted the paths of the others and start.
+  const results = new Map<Task, TaskOutcome>();
+  for (const group of [
+    tasks.filter(({ phase }) => phase === "waiting"),
+    tasks.filter(({ phase }) => phase !== "waiting"),
+  ])
+    await Promise.all(group.map(async (it) => results.set(it, await asOutcome(ctx, it, () => releaseOne(ctx, it)))));
+  return combine(tasks.map((it) => results.get(it) as TaskOutcome));
 }

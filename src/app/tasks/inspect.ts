@@ -83,7 +83,7 @@ export async function inspect(ctx: Context<"repo" | "settings">, task: Task, slo
   return { ...own, snapshot, base };
 }
 
-/** A proposal is deleted from the remote when it lands, so a team uses the landed commit instead. */
+/** A proposal is deleted from the remote when it lands, and later by `gc`. The landed commit stands in for it. */
 async function landedWork(ctx: Context<"repo" | "settings">, { landings, target }: Task) {
   const commit = landings.at(-1)?.commit;
   if (!commit) return undefined;
@@ -100,6 +100,7 @@ export async function workOf(
   const isOnOtherMachine = isElsewhere(task, ctx.repo.team);
   if (task.base && (!task.proposal || task.phase === "working")) requireHere(task, ctx.repo.team, `diff ${task.id}`);
   if (ctx.repo.team && task.phase === "landed") return landedWork(ctx, task);
+  if (task.pruned && !(await resolveCommit(ctx.repo.git, taskRef(task.id, "proposal")))) return landedWork(ctx, task);
   await fetchProposal(ctx, task);
   const slot = isSubmitted ? undefined : workspaceOf(ctx.repo, task);
   if (slot) {

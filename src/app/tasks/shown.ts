@@ -22,13 +22,14 @@ function folderOf({ stateDir }: Repo, subject: string): string {
   return join(stateDir, "shown", subject);
 }
 
-function fileOf({ repo, caller }: Context<"repo" | "caller">, subject: string): string {
-  return join(folderOf(repo, subject), `${shortHash(caller.actor.name)}.json`);
+/** A file about what this person has seen of a task or a card. */
+export function personalFile({ repo, caller }: Context<"repo" | "caller">, subject: string, kind?: string): string {
+  return join(folderOf(repo, subject), `${shortHash(caller.actor.name)}${kind ? `.${kind}` : ""}.json`);
 }
 
 /** A damaged record matches no version, so the person looks again. */
 function lastShown(ctx: Context<"repo" | "caller">, subject: string): Shown | undefined {
-  const file = fileOf(ctx, subject);
+  const file = personalFile(ctx, subject);
   if (ctx.caller.actor.kind !== "person" || !statOf(file)) return undefined;
   const shown = attempt(() => readJson<Shown>(file));
   return typeof shown?.version === "string" ? shown : { version: "unknown", depth: "list" };
@@ -47,7 +48,7 @@ export function rememberShown(ctx: Context<"repo" | "caller" | "output">, subjec
     return;
   }
   // Looking must work where nothing can be written. No answer can be given there either.
-  attempt(() => writeJson(fileOf(ctx, subject), shown));
+  attempt(() => writeJson(personalFile(ctx, subject), shown));
 }
 
 export function changedSinceRead(subject: string, hints: string[] = []): UserError {
@@ -72,7 +73,7 @@ export function compareWithRead(
   if (version === undefined) return "unread";
   if (!isCurrent(version)) return "changed";
   // Whoever names the current version has read it somewhere else, such as on the page.
-  if (shown && !isCurrent(shown.version)) attempt(() => writeJson(fileOf(ctx, subject), { ...shown, version }));
+  if (shown && !isCurrent(shown.version)) attempt(() => writeJson(personalFile(ctx, subject), { ...shown, version }));
   return "same";
 }
 

@@ -42,16 +42,26 @@ export function addDailyCommands(program: Command, invocation: Invocation): void
   add("status", "List the tasks, the queue and what waits for a person", ["ambit status", "ambit status --all --json"])
     .option("--all", "list every task that has ended, not just the last ten")
     .action((flags) => invoke(invocation, (ambit, o) => ambit.status(flags, o), statusView));
-  add("diff [task]", "Show what a task has changed", ["ambit diff t-4f7"]).action((task) =>
-    invoke(invocation, (ambit, o) => ambit.diff({ task }, o), diffView),
-  );
+  add(
+    "diff [task]",
+    "Show what a task has changed",
+    ["ambit diff t-4f7", "ambit diff t-4f7 --stat", "ambit diff t-4f7 --since-review -- src/billing"],
+    { details: "Paths after -- limit it to those files, folders or globs.", trailing: true },
+  )
+    .usage("[task] [options] [-- path...]")
+    .option("--stat", "count the changed lines of each file")
+    .option("--since-review", "only what has changed since you last read it, or sent a note on it")
+    .action((task, flags) =>
+      invoke(invocation, (ambit, o) => ambit.diff({ task, ...flags, paths: invocation.trailing }, o), diffView),
+    );
   add(
     "land [task...]",
     "Merge work with the target, check the result and land it",
-    ["ambit land", "ambit land t-4f7 t-9c2"],
+    ["ambit land", "ambit land t-4f7 t-9c2", "ambit land --all"],
     { details: "It is safe to run it again." },
   )
     .addOption(seen)
+    .option("--all", "land every task that is ready, and say why the others are not")
     .action((tasks, flags) => invoke(invocation, (ambit, o) => ambit.land({ tasks, ...flags }, o)));
   add(
     "resume <task> [message]",

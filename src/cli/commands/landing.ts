@@ -16,9 +16,16 @@ export function addLandingCommands(program: Command, invocation: Invocation): vo
   add("propose [task]", "Commit the work and compare it with the scope, without landing", [
     "ambit propose t-4f7",
   ]).action((task) => invoke(invocation, (ambit, o) => ambit.propose({ task }, o)));
-  add("allow [task]", "Land all of a task's work, even what is outside its scope", ["ambit allow t-4f7"])
+  add(
+    "allow [task] [path...]",
+    "Land a task's work, even what is outside its scope",
+    ["ambit allow t-4f7", "ambit allow t-4f7 test/retry.test.ts"],
+    { details: "With paths, only those are allowed. The other undeclared changes are trimmed, and stay saved." },
+  )
     .addOption(seen)
-    .action((task, flags) => invoke(invocation, (ambit, o) => ambit.allow({ task, ...flags }, o)));
+    .action((task, paths: string[], flags) =>
+      invoke(invocation, (ambit, o) => ambit.allow({ task, paths: paths.length > 0 ? paths : undefined, ...flags }, o)),
+    );
   add("trim [task]", "Land only the work that is inside the task's scope", ["ambit trim t-4f7"])
     .addOption(seen)
     .action((task, flags) => invoke(invocation, (ambit, o) => ambit.trim({ task, ...flags }, o)));

@@ -31,9 +31,12 @@ export function addSetupCommands(program: Command, invocation: Invocation): void
   add("doctor", "Check the tools, the config and the journal", ["ambit doctor", "ambit doctor --rebuild"])
     .option("--rebuild", "rebuild the store's views from the journal")
     .action((flags) => invoke(invocation, (ambit, o) => ambit.doctor(flags, o), doctorView));
-  add("gc", "Remove idle worktrees, after saving their changes", ["ambit gc"]).action(() =>
-    invoke(invocation, (ambit, o) => ambit.gc({}, o)),
-  );
+  add("gc", "Remove idle worktrees, old logs and the refs of old landed work", ["ambit gc", "ambit gc --dry-run"], {
+    details: "Work that never landed stays saved.",
+  })
+    .option("--dry-run", "show what would be removed, and remove nothing")
+    .option("--older-than <duration>", "delete the refs of tasks that landed longer ago than this (default: 7d)")
+    .action((flags) => invoke(invocation, (ambit, o) => ambit.gc(flags, o)));
   add("move-store", "Move this clone's history to the PostgreSQL database in AMBIT_STORE", [
     "AMBIT_STORE=postgres://ambit@db.example.com/ambit ambit move-store",
   ]).action(async () => {

@@ -44,7 +44,12 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
   add("stop <task...>", "Stop a task's agent or its landing, and keep the work", ["ambit stop t-4f7"]).action((tasks) =>
     invoke(invocation, (ambit, o) => ambit.stop({ tasks }, o)),
   );
-  add("release [task]", "End a task without landing it, and save its work under a ref", ["ambit release t-4f7"]).action(
-    (task) => invoke(invocation, (ambit, o) => ambit.release({ task }, o)),
+  add("release [task...]", "End a task without landing it, and save its work under a ref", [
+    "ambit release t-4f7",
+    "ambit release t-4f7 t-9c2",
+  ]).action((tasks: string[]) =>
+    invoke(invocation, (ambit, o) =>
+      tasks.length > 1 ? ambit.release({ tasks }, o) : ambit.release({ task: tasks[0] }, o),
+    ),
   );
 }

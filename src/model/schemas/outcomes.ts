@@ -147,6 +147,8 @@ export const several = z.object({
   ...report.shape,
   outcome: outcome("landed", "ok", "partial"),
   results: z.array(taskOutcome),
+  /** With `land --all`: the open tasks that were left out. */
+  notReady: z.optional(z.array(z.object({ task: text, why: text }))),
 });
 
 export type Outcome = TaskOutcome | Several;

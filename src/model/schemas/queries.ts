@@ -58,9 +58,14 @@ export type Diff = z.infer<typeof diff>;
 const diff = z.object({
   ...answerFields,
   task,
+  /** The patch. With `stat`, the table that `git diff --stat` prints. */
   diff: text,
+  /** The paths that `diff` covers. */
   paths: texts,
+  /** Of the whole change, whichever part of it was asked for. */
   undeclared: texts,
+  /** With `stat`. A renamed file counts as one deleted and one added. */
+  files: z.optional(z.array(z.object({ path: text, added: z.int(), removed: z.int(), binary: z.boolean() }))),
   /** Names the work as it is shown. Give it as `seen` to answer for that version only. */
   version: z.optional(text),
 });
@@ -106,6 +111,13 @@ const diagnosis = z.union([
   z.object({ ...failure.shape, findings: z.array(finding) }),
 ]);
 
-/** What `gc` removed, and what it kept. */
+/** What `gc` removed, and what it kept. With `dryRun`, what it would. */
 export type Collection = z.infer<typeof collection>;
-const collection = z.object({ ...answerFields, removed: texts, kept: z.array(z.object({ path: text, why: text })) });
+const collection = z.object({
+  ...answerFields,
+  /** Worktrees. */
+  removed: texts,
+  kept: z.array(z.object({ path: text, why: text })),
+  /** The refs of landed work that were deleted. */
+  refs: texts,
+});

@@ -15,6 +15,7 @@ export const name = string.check(z.minLength(1, "must not be empty"), z.maxLengt
 const flag = z.optional(z.boolean("must be true or false"));
 const list = z.array(string, "must be a list");
 const nonEmptyList = list.check(z.minLength(1, "must name at least one"));
+const paths = z.array(name, "must be a list");
 const positive = z.optional(z.int("must be a whole number").check(z.positive("must be 1 or more")));
 
 const atLeastOneSecond = z.optional(
@@ -113,13 +114,50 @@ export const schemas = {
     }),
   check: () => requestObject({ ...task, command: z.optional(list) }),
   land: () =>
-    requestObject({ tasks: z.optional(list), ...seen }).check(
+    requestObject({
+      tasks: z.optional(list),
+      ...seen,
+      /** For a person: every task that is ready to land. The result always has `results`. */
+      all: flag,
+    }).check(
+      z.refine(
+        ({ tasks = [], seen, all }) => !all || (tasks.length === 0 && seen === undefined),
+        "--all takes no task and no --seen",
+      ),
       z.refine(
         ({ tasks = [], seen }) => seen === undefined || tasks.length <= 1,
         "--seen names the version of one task",
       ),
     ),
   answer: () => requestObject({ ...task, ...seen }),
+  allow: () =>
+    requestObject({
+      ...task,
+      ...seen,
+      /** Allow only these undeclared files, folders or `file#symbol`s, and trim the others. */
+      paths: z.optional(paths.check(z.minLength(1, "must name at least one"))),
+    }),
+  release: () =>
+    requestObject({ ...task, tasks: z.optional(nonEmptyList) }).check(
+      z.refine(({ task, tasks }) => task === undefined || tasks === undefined, "Give either task or tasks"),
+    ),
+  diff: () =>
+    requestObject({
+      ...task,
+      /** Count the changed lines of each file, in place of the patch. */
+      stat: flag,
+      /** Only what has changed since the version that you last read, or sent a note on. */
+      sinceReview: flag,
+      /** Only these files, folders or globs, relative to the current directory. */
+      paths: z.optional(paths),
+    }),
+  gc: () =>
+    requestObject({
+      /** Report what would be removed, and remove nothing. */
+      dryRun: flag,
+      /** Delete the refs of tasks that landed longer ago than this. The default is "7d". */
+      olderThan: agent.timeout,
+    }),
   resume: () =>
     requestObject({
       ...task,
@@ -226,5 +264,9 @@ export type WorkerRequest = RequestOf<"worker">;
 export type RetryCardRequest = RequestOf<"retryCard">;
 export type ClearCardRequest = RequestOf<"clearCard">;
 export type AcceptCardRequest = RequestOf<"acceptCard">;
+export type AllowRequest = RequestOf<"allow">;
+export type ReleaseRequest = RequestOf<"release">;
+export type DiffRequest = RequestOf<"diff">;
+export type GcRequest = RequestOf<"gc">;
 export type AnswerRequest = RequestOf<"answer">;
 export type DoctorRequest = RequestOf<"doctor">;

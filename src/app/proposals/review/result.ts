@@ -11,15 +11,19 @@ import { versionOf } from "../../../model/version.js";
 import { optionFor, taskOption } from "../../tasks/options.js";
 import { knownTipFor } from "../../tasks/tip.js";
 
+function currentTip(ctx: Context<"repo" | "settings">, task: Task): Promise<string | undefined> {
+  return knownTipFor(ctx, task).then(
+    ({ commit }) => commit,
+    (error) => (error instanceof UserError ? undefined : Promise.reject(error)),
+  );
+}
+
 /** Returns undefined unless the task waits for review, with a result for this very proposal. */
 export async function reviewResultOf(ctx: Context<"repo" | "settings">, task: Task): Promise<ReviewResult | undefined> {
   const check = reviewCheckOf(task);
   if (!check) return undefined;
   const { result, checks, tip, conflicts = false, notes = [] } = check;
-  const now = await knownTipFor(ctx, task).catch((error) =>
-    error instanceof UserError ? undefined : Promise.reject(error),
-  );
-  const targetMoved = tip !== undefined && now?.commit !== tip;
+  const targetMoved = tip !== undefined && (await currentTip(ctx, task)) !== tip;
   return {
     result,
     checks,
@@ -60,4 +64,25 @@ export async function proposedForReview(
       optionFor({ kind: "land", task: id, version, description }),
     ],
   };
+}
+
+/** The journal does not know whether the target has moved, so a task's `state` gets that here. */
+export function withTargetMoved(summary: TaskSummary, hasMoved = false): TaskSummary {
+  return hasMoved ? { ...summary, state: `${summary.state}; ${summary.target} has moved since` } : summary;
+}
+
+/** The same for a list. Git is asked once for each target that has a checked review. */
+export async function withMovedTargets(
+  ctx: Context<"repo" | "settings">,
+  tasks: Task[],
+  summaries: TaskSummary[],
+): Promise<TaskSummary[]> {
+  const tips = new Map<string, string | undefined>();
+  const moved = new Set<string>();
+  for (const task of tasks) {
+    const tip = reviewCheckOf(task)?.tip;
+    if (tip && !tips.has(task.target)) tips.set(task.target, await currentTip(ctx, task));
+    if (tip && tips.get(task.target) !== tip) moved.add(task.id);
+  }
+  return summaries.map((summary) => withTargetMoved(summary, moved.has(summary.id)));
 }

@@ -1,6 +1,8 @@
+import { stripVTControlCharacters } from "node:util";
 import { redact } from "../base/redact.js";
 import { describeExit, type RunResult } from "../base/spawn.js";
 import type { TurnReport } from "./adapter.js";
+import { accountLimit, resetTimeIn } from "./usage-limit.js";
 
 const maxKeptLength = 100_000;
 const closingLines = 20;
@@ -15,7 +17,10 @@ export function commandReader() {
     end(result: RunResult): TurnReport {
       // A secret may span many lines, so it is removed before they are cut.
       const lastLines = redact(stdout).trimEnd().split("\n").slice(-closingLines).join("\n") || undefined;
-      return { lastLines, failure: result.code === 0 ? undefined : describeExit(result) };
+      if (result.code === 0) return { lastLines };
+      const closing = stripVTControlCharacters(result.output.slice(-2000)).trim().split("\n").slice(-3).join("\n");
+      const resetsAt = !result.signal && accountLimit.test(closing) ? resetTimeIn(closing) : undefined;
+      return { lastLines, resetsAt, failure: resetsAt ? "reached a usage limit" : describeExit(result) };
     },
   };
 }

@@ -27,6 +27,8 @@ export interface AgentRun {
   prompt: string;
   /** The CLI's id of the conversation to continue. */
   resume?: string;
+  /** True if that conversation was last in another folder. */
+  hasMoved?: boolean;
   /** Called as soon as the CLI has named its conversation. */
   onConversation?(id: string): void;
   /** If set, the turn is read-only, and must answer with JSON of this schema. */
@@ -101,6 +103,7 @@ async function start(
   const spec: TurnSpec = {
     ...{ prompt, args, program, workspace, scratch, answerSchema, interactive, sandboxed },
     resume: run.resume,
+    hasMoved: run.hasMoved,
     purpose: answerSchema ? "draft" : "work",
     env: isBridged ? { ...env, AMBIT_SOCKET: socket } : env,
     ambit: ambitCommand,

@@ -4,7 +4,8 @@ import { isWithin, readText } from "../base/files.js";
 import { redact } from "../base/redact.js";
 import { describeExit, type Exit } from "../base/spawn.js";
 import { shorten } from "../base/words.js";
-import type { Said, TurnSpec, Usage } from "./adapter.js";
+import type { Said, TurnReport, TurnSpec, Usage } from "./adapter.js";
+import { accountLimit, plausibleReset, resetTimeIn } from "./usage-limit.js";
 
 export function parseEvent<Event>(raw: string): Event | undefined {
   try {
@@ -60,6 +61,8 @@ export interface Ending {
   error?: string;
   /** True if the CLI reported that the account has reached a limit. */
   limited?: boolean;
+  /** When that limit is reset, if the CLI gave that apart from the error's words. */
+  resetsAt?: number;
   /** True if the CLI reported that the model had finished. */
   finished: boolean;
   /** How to log in. */
@@ -75,14 +78,29 @@ function errorSummary(stderr: string): string {
   return cause ?? lines.slice(-3).join(" ");
 }
 
-export function failureOf(spec: TurnSpec, exit: Exit, stderr: string, ending: Ending): string | undefined {
+function failureOf(spec: TurnSpec, exit: Exit, stderr: string, ending: Ending): string | undefined {
   if (exit.signal || (spec.interactive && exit.code !== 0)) return describeExit(exit);
   if (spec.interactive) return undefined;
   const { error, limited, finished, login } = ending;
-  if (limited) return `reached a usage limit${error ? `: ${shorten(error, 400)}` : ""}`;
+  if (limited || accountLimit.test(error ?? ""))
+    return `reached a usage limit${error ? `: ${shorten(error, 400)}` : ""}`;
   if (error === undefined && exit.code === 0) return finished ? undefined : "ended before its model had finished";
   const cause = shorten(error ?? errorSummary(stderr), 400);
   if (loginError.test(cause)) return `is not logged in, or its key was refused (${login}): ${cause}`;
   if (error !== undefined) return `stopped on an error: ${cause}`;
   return cause ? `${describeExit(exit)}: ${cause}` : describeExit(exit);
+}
+
+export function endingOf(
+  spec: TurnSpec,
+  exit: Exit,
+  stderr: string,
+  ending: Ending,
+): Pick<TurnReport, "failure" | "resetsAt"> {
+  const { error, limited, resetsAt } = ending;
+  const isLimited = !exit.signal && (limited || accountLimit.test(error ?? ""));
+  return {
+    failure: failureOf(spec, exit, stderr, ending),
+    resetsAt: isLimited ? (plausibleReset(resetsAt) ?? resetTimeIn(error)) : undefined,
+  };
 }

@@ -1,5 +1,6 @@
 import type { Context } from "../context/context.js";
 import { isAncestor } from "../git/objects.js";
+import { waitsToBeHeard } from "../model/conversation.js";
 import type { CheckResult } from "../model/outcome.js";
 import type { Move, Queue } from "../model/queue.js";
 import { fileHandOverCards } from "../store/cards.js";
@@ -17,7 +18,9 @@ type Plan = Pick<Move, "from" | "to" | "landings" | "checks">;
 
 /** Puts tasks that were waiting for a failing target back in the queue, once the target has moved. */
 export async function requeueAfterTargetMoved(tx: Transaction, target: string, tip: string): Promise<void> {
-  for (const { id, verdict, land } of await tx.tasksIn(target, "proposed")) {
+  for (const task of await tx.tasksIn(target, "proposed")) {
+    const { id, verdict, land } = task;
+    if (waitsToBeHeard(task)) continue;
     if (land !== "pr" && verdict?.kind === "target-red" && verdict.tip !== tip) await tx.append(id, "task.queued", {});
   }
 }

@@ -25,9 +25,14 @@ export function unheardMessages({ messages }: Task): Message[] {
   return messages?.filter(({ heard }) => !heard) ?? [];
 }
 
-/** Whether Ambit owes the task's agent a turn for a message. Such a task does not land. */
+/** Whether Ambit owes the task's agent a turn for a message. */
 export function owesTurn(task: Task): boolean {
   return task.agent !== undefined && unheardMessages(task).length > 0;
+}
+
+/** Whether a message keeps the task from landing. After a failed turn, a person may land the work as it is. */
+export function waitsToBeHeard(task: Task): boolean {
+  return owesTurn(task) && !task.lastTurn?.failure;
 }
 
 export function markHeard({ messages }: Task, ids: string[] = []): Message[] | undefined {

@@ -84,6 +84,8 @@ export interface TurnEnd {
   usage?: Usage;
   /** The agent's closing words, redacted. */
   answer?: string;
+  /** When the usage limit that ended the turn is reset. */
+  resetsAt?: number;
   /** The usage of the whole conversation, from a CLI that reports it so. */
   conversationUsage?: Usage;
 }

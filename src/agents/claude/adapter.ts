@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
 import { homeOf, mcpCommand, scratchFile } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
-import { eventsIn, failureOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
+import { endingOf, eventsIn, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { claudeDialect } from "./dialect.js";
 import { claudeSettings } from "./settings.js";
 
@@ -14,6 +14,12 @@ interface ModelUsage {
   costUSD: number;
 }
 
+interface RateLimit {
+  status: string;
+  /** In seconds since 1970. */
+  resetsAt?: number;
+}
+
 interface Event {
   type: string;
   subtype?: string;
@@ -23,6 +29,8 @@ interface Event {
   error?: string;
   parent_tool_use_id?: string | null;
   api_error_status?: number | null;
+  api_error_params?: { rate_limit_info?: RateLimit };
+  rate_limit_info?: RateLimit;
   is_error?: boolean;
   result?: string;
   errors?: string[];
@@ -70,12 +78,15 @@ function workFlags(spec: TurnSpec): string[] {
 function reader(spec: TurnSpec): TurnReader {
   let result: Event | undefined;
   let lastError: string | undefined;
+  let resetsAt: number | undefined;
   let conversation: string | undefined;
   return {
     conversation: () => conversation,
     line(raw) {
       const event = parseEvent<Event>(raw);
       if (event?.subtype === "init") conversation = event.session_id;
+      const limit = event?.rate_limit_info ?? event?.api_error_params?.rate_limit_info;
+      if (limit) resetsAt = limit.status === "rejected" && limit.resetsAt ? limit.resetsAt * 1000 : undefined;
       if (event?.type === "result") result = event;
       if (event?.subtype === "api_retry") return spoken("The API did not answer. Trying again.");
       if (event?.type !== "assistant") return [];
@@ -90,7 +101,7 @@ function reader(spec: TurnSpec): TurnReader {
       const error =
         result?.is_error || limited ? result?.result || result?.errors?.join(" ") || result?.subtype : undefined;
       return {
-        failure: failureOf(spec, exit, stderr, { error, limited, finished: !!result, login: "claude auth login" }),
+        ...endingOf(spec, exit, stderr, { error, limited, resetsAt, finished: !!result, login: "claude auth login" }),
         usage: usageOf(result),
         answer: result?.structured_output
           ? JSON.stringify(result.structured_output)
@@ -106,6 +117,8 @@ export const claude: Adapter = {
   name: "claude",
   npmPackage: "@anthropic-ai/claude-code",
   apiKeyVariable: "ANTHROPIC_API_KEY",
+  resumesElsewhere: true,
+  countsEarlierTurns: true,
   async launch(spec) {
     const { program, args, prompt, env } = spec;
     const flags = spec.purpose === "draft" ? draftFlags(spec) : workFlags(spec);

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
 import { homeOf, scratchFile } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
-import { answerIn, eventsIn, failureOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
+import { answerIn, endingOf, eventsIn, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { codexDialect } from "./dialect.js";
 import { codexServer, codexSettings } from "./settings.js";
 import { tomlValue } from "./toml-value.js";
@@ -64,6 +64,8 @@ async function workFlags(spec: TurnSpec): Promise<string[]> {
   return [
     ...sandboxFlag(spec, "workspace-write"),
     ...(spec.writable ?? []).flatMap((folder) => ["--add-dir", folder]),
+    // A resumed conversation would otherwise run in the folder in which it began.
+    ...(spec.resume ? ["--cd", spec.workspace] : []),
     ...hooks,
     ...configFlag("hooks.state", await hookTrust(spec, hooks)),
     ...configFlag("mcp_servers.ambit", {
@@ -95,7 +97,7 @@ function reader(spec: TurnSpec): TurnReader {
       return spoken(text);
     },
     end: (exit, stderr) => ({
-      failure: failureOf(spec, exit, stderr, {
+      ...endingOf(spec, exit, stderr, {
         error: errorText(last?.error?.message),
         finished: !!last,
         login: "codex login",
@@ -110,6 +112,8 @@ export const codex: Adapter = {
   name: "codex",
   npmPackage: "@openai/codex",
   apiKeyVariable: "CODEX_API_KEY",
+  resumesElsewhere: true,
+  countsEarlierTurns: true,
   async launch(spec) {
     const { program, args, prompt, env } = spec;
     const flags = spec.purpose === "draft" ? draftFlags(spec) : await workFlags(spec);

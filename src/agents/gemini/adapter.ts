@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Adapter, TurnReader, TurnSpec } from "../adapter.js";
 import { promptWithSchema } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
-import { answerIn, failureOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
+import { answerIn, endingOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { geminiDialect } from "./dialect.js";
 import { conversationFile, turnHome, userHome } from "./home.js";
 import { geminiServer, geminiSettings } from "./settings.js";
@@ -82,9 +82,10 @@ function reader(spec: TurnSpec): TurnReader {
       const error = result?.error?.message ?? lastError;
       const { input_tokens = 0, cached = 0, output_tokens = 0 } = result?.stats ?? {};
       const relevantStderr = stderr.replace(/^(YOLO mode|Warning:|Ripgrep is not).*$/gm, "");
+      const limited = /exceeded your current quota|exhausted your daily quota|RESOURCE_EXHAUSTED/i.test(error ?? "");
       const login = "run gemini and use /auth";
       return {
-        failure: failureOf(spec, exit, relevantStderr, { error, finished: result?.status === "success", login }),
+        ...endingOf(spec, exit, relevantStderr, { error, limited, finished: result?.status === "success", login }),
         usage: totalUsage([{ inputTokens: input_tokens - cached, cachedTokens: cached, outputTokens: output_tokens }]),
         answer: answerIn(spec, text),
       };
@@ -96,6 +97,7 @@ export const gemini: Adapter = {
   name: "gemini",
   npmPackage: "@google/gemini-cli",
   apiKeyVariable: "GEMINI_API_KEY",
+  resumesElsewhere: true,
   async launch(spec) {
     const env = {
       ...spec.env,

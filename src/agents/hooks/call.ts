@@ -10,6 +10,8 @@ export interface HookCall {
   session: string;
   cwd: string;
   transcript?: string;
+  /** True if a subagent makes the call. */
+  isSubagent?: boolean;
   /** For a `tool` call: the edits that the tool is about to make. */
   edits: Edit[];
   shell?: string;
@@ -49,6 +51,7 @@ export function readHookCall(agent: string, payload: unknown): HookCall {
     session: requiredText(payload, "session_id"),
     cwd: requiredText(payload, "cwd"),
     transcript: optionalText(payload, "transcript_path") || undefined,
+    ...(typeof payload.agent_id === "string" && { isSubagent: true }),
     edits: [],
   };
   if (call.event === "tool") return withTool(call, dialect, payload);

@@ -5,14 +5,14 @@ import { readText, statOf } from "../../base/files.js";
 import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
 import { homeOf, mcpTimeoutMs, promptWithSchema, scratchFile } from "../launch.js";
 import { parseSettings } from "../settings/json-edit.js";
-import { answerIn, failureOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
+import { answerIn, type Ending, endingOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { opencodePlugin } from "./plugin.js";
 import { opencodeSettings } from "./settings.js";
 
 interface Event {
   type: string;
   sessionID?: string;
-  error?: { name: string; data?: { message?: string; statusCode?: number } };
+  error?: { name: string; data?: { message?: string; statusCode?: number; responseHeaders?: Record<string, string> } };
   part?: {
     text?: string;
     tool?: string;
@@ -65,6 +65,7 @@ function reader(spec: TurnSpec): TurnReader {
   let text: string | undefined;
   let reason: string | undefined;
   let error: string | undefined;
+  let limit: Pick<Ending, "limited" | "resetsAt"> | undefined;
   let conversation: string | undefined;
   return {
     conversation: () => conversation,
@@ -72,6 +73,10 @@ function reader(spec: TurnSpec): TurnReader {
       const { type, sessionID, part = {}, error: failed } = parseEvent<Event>(raw) ?? {};
       conversation ??= sessionID;
       if (failed) error ??= [failed.data?.statusCode, failed.data?.message ?? failed.name].filter(Boolean).join(" ");
+      if (failed?.data?.statusCode === 429) {
+        const seconds = Number(failed.data.responseHeaders?.["retry-after"]);
+        limit = { limited: true, resetsAt: seconds > 0 ? Date.now() + seconds * 1000 : undefined };
+      }
       if (type === "step_finish" && part.tokens) {
         const { input, output, reasoning, cache } = part.tokens;
         const outputTokens = output + reasoning;
@@ -84,7 +89,7 @@ function reader(spec: TurnSpec): TurnReader {
       return spoken(text);
     },
     end: (exit, stderr) => ({
-      failure: failureOf(spec, exit, stderr, { error, finished: reason === "stop", login: "opencode auth login" }),
+      ...endingOf(spec, exit, stderr, { error, ...limit, finished: reason === "stop", login: "opencode auth login" }),
       usage: totalUsage(steps),
       answer: answerIn(spec, text),
     }),

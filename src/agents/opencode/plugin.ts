@@ -29,7 +29,7 @@ export const Ambit = async ({ client, directory }) => {
   // A subagent works on its parent's task.
   const rootOf = (session) => (parents.has(session) ? rootOf(parents.get(session)) : session);
   const ask = (event, session, more) =>
-    callHook({ hook_event_name: event, session_id: rootOf(session), cwd: directory, ...more });
+    callHook({ hook_event_name: event, session_id: rootOf(session), agent_id: parents.has(session) ? session : undefined, cwd: directory, ...more });
   const tell = (event, session, more) => ask(event, session, more).catch(() => ({}));
 
   return {

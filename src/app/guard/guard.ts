@@ -1,4 +1,5 @@
 import { homedir } from "node:os";
+import { isDeepStrictEqual } from "node:util";
 import { adapters } from "../../agents/adapters.js";
 import { type HookCall, readHookCall } from "../../agents/hooks/call.js";
 import { fileOfEdit, pathIn } from "../../agents/hooks/paths.js";
@@ -9,9 +10,17 @@ import { writeGuardFile } from "../../context/guard-file.js";
 import { listSlots } from "../../context/slots.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
 import { isCardId } from "../../model/cards/card.js";
+import { unheardMessages } from "../../model/conversation.js";
 import { describeNotice, describeScope, quoted } from "../../model/describe/task.js";
 import type { Collision } from "../../model/grants.js";
-import { activeWorkspace, draftTask, hasEnded, hasUnreadNotices, type Task } from "../../model/task.js";
+import {
+  activeWorkspace,
+  draftTask,
+  hasEnded,
+  hasUnreadNotices,
+  pendingHandOvers,
+  type Task,
+} from "../../model/task.js";
 import { labelsOf } from "../../model/violation.js";
 import { renewClaim } from "../../store/claims.js";
 import { blockersOf, describeBlockers } from "../claims/refusal.js";
@@ -154,7 +163,14 @@ export async function guard(
 
   const lost = new Map<string, Collision[]>();
   const tasks = await ctx.repo.transact(async (tx) => {
-    for (const { id, turn, guard: seen } of found) {
+    for (const task of found) {
+      const { id, turn, guard: seen } = task;
+      // Ambit cannot read the output of an interactive turn, so only a hook names its conversation.
+      if (turn && task.agent?.interactive && task.agent.name === agent && call.event === "prompt") {
+        const conversation = { agent, id: call.session, workspace: activeWorkspace(task) as string };
+        if (!isDeepStrictEqual(conversation, task.conversation))
+          await tx.append(id, "conversation.started", conversation);
+      }
       lost.set(id, await renewClaim(tx, id, ctx.settings.rules));
       if (turn && (!seen || (call.transcript && !seen.transcript)))
         await tx.append(id, "guard.called", { transcript: call.transcript });
@@ -169,9 +185,12 @@ export async function guard(
       : undefined;
   const mayBlockStop = call.event === "stop" && !call.stopActive && !driven;
   const context = call.event === "start" && !driven ? [greeting(tasks)] : [];
-  if (deny || mayBlockStop || carriesContext(agent, call)) {
+  // What a subagent is told does not reach the agent that has the task.
+  if (!call.isSubagent && (deny || mayBlockStop || carriesContext(agent, call))) {
     // When the agent stops, only a notice that requires work justifies another turn.
-    for (const task of tasks.filter((it) => !mayBlockStop || it.handOvers.some(({ given }) => !given))) {
+    for (const task of tasks.filter(
+      (it) => !mayBlockStop || pendingHandOvers(it).length + unheardMessages(it).length > 0,
+    )) {
       context.push(...(await takeNotices(ctx.repo, task.id, true)).map((notice) => `Ambit: ${describeNotice(notice)}`));
     }
   }

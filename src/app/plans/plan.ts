@@ -5,7 +5,7 @@ import { count } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import type { Output } from "../../context/output.js";
 import { outputTo } from "../../context/output.js";
-import { describeScope } from "../../model/describe/task.js";
+import { describeScope, describeTime } from "../../model/describe/task.js";
 import { blockingPath, type Collision } from "../../model/grants.js";
 import type { PlanPreview, PlanResult, PlanRow, TaskOutcome } from "../../model/outcome.js";
 import type { PlanRequest } from "../../model/requests.js";
@@ -13,6 +13,7 @@ import type { Task } from "../../model/task.js";
 import { lapse } from "../../store/claims.js";
 import { refusal } from "../claims/refusal.js";
 import { failure, report } from "../proposals/report.js";
+import { pausedUntil } from "../talk/pause.js";
 import { Jobs } from "../tasks/jobs.js";
 import { taskOption } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
@@ -156,7 +157,8 @@ class PlanRun {
     void job.acquire();
     this.show(entry, { state: "running", detail: "drafting its scope" });
     const failed = await draftItem(entry.ctx, entry.item).catch((error) => failure(toUserError(error)));
-    if (failed) this.finish(entry, failed);
+    if (failed && "resetsAt" in failed && failed.resetsAt) this.show(entry, { state: "pending" });
+    else if (failed) this.finish(entry, failed);
     else this.show(entry, { state: "pending", detail: `drafted ${describeScope(entry.item.request.scope)}` });
     job.release();
   }
@@ -180,6 +182,8 @@ class PlanRun {
     const pending = before.find((other) => !other.result);
     if (pending) return this.show(entry, { detail: `comes after ${pending.item.label}` });
     if (!this.jobs.hasFreeSlot) return;
+    const until = await pausedUntil(this.ctx.repo, entry.item.request.agent);
+    if (until) return this.show(entry, { detail: `paused until ${describeTime(until)} by a usage limit` });
     if (this.underWay.size >= this.maxUnderWay) return this.show(entry, { detail: "waits for earlier tasks to land" });
     const holder = await this.holderUnderWay(entry, claims);
     if (holder) return this.show(entry, { detail: `waits for ${holder}` });

@@ -5,6 +5,7 @@ import type { Context } from "../../context/context.js";
 import { requireIdentity } from "../../git/repository.js";
 import { awaitVerdicts } from "../../landing/queue.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
+import { waitsToBeHeard } from "../../model/conversation.js";
 import type { Outcome, TaskOutcome } from "../../model/outcome.js";
 import type { LandRequest, OneTask } from "../../model/requests.js";
 import { hasEnded, type Task } from "../../model/task.js";
@@ -26,6 +27,7 @@ import { checkUndriven } from "./review/check.js";
 import { asOutcome, combine } from "./several.js";
 
 export async function enqueue(tx: Transaction, id: string, rules: PathRules): Promise<void> {
+  if (waitsToBeHeard(await tx.task(id))) return;
   if ((await renewClaim(tx, id, rules)).length > 0) await tx.append(id, "task.returned", { kind: "lease-lost" });
   else await tx.append(id, (await tx.task(id)).land === "pr" ? "review.due" : "task.queued", {});
 }

@@ -6,7 +6,15 @@ import { outsideDependencyHints } from "../../conflicts/worktree/workspace.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import type { Card } from "../../model/cards/card.js";
-import { describeMerges, describeScope, failedNames, quoted, wasChecked } from "../../model/describe/task.js";
+import { waitsToBeHeard } from "../../model/conversation.js";
+import {
+  describeMerges,
+  describeScope,
+  describeTime,
+  failedNames,
+  quoted,
+  wasChecked,
+} from "../../model/describe/task.js";
 import { describeLocation, isElsewhere } from "../../model/machines.js";
 import type { CheckFailed, CheckResult, Conflicted, Failure, TaskOutcome, TaskSummary } from "../../model/outcome.js";
 import { type Landing, type Task, type TurnEnd, taskRef } from "../../model/task.js";
@@ -225,16 +233,18 @@ function inReview(task: TaskSummary, { url, head, checks }: OpenPull): TaskOutco
 export async function agentFailed(
   { repo, output }: Context<"repo" | "output">,
   task: Task,
-  { code, signal, failure }: TurnEnd,
+  { code, signal, failure, resetsAt }: TurnEnd,
 ): Promise<TaskOutcome> {
   const { id } = task;
   const hasLanded = task.phase === "landed";
   if (hasLanded) output.note(`What it had landed before that stays on ${task.target}.`);
+  const reset = resetsAt ? ` The limit is reset at ${describeTime(resetsAt)}.` : "";
   const saved = task.saved && taskRef(id, "work");
   return {
     outcome: "agent-failed",
     task: await summarize(repo.store, task),
-    message: `The agent of ${id} ${failure}. ${saved ? `Its work is saved under ${saved}.` : "It changed nothing in its workspace."}`,
+    message: `The agent of ${id} ${failure?.replace(/\.$/, "")}.${reset} ${saved ? `Its work is saved under ${saved}.` : "It changed nothing in its workspace."}`,
+    resetsAt: resetsAt ? new Date(resetsAt).toISOString() : undefined,
     exitCode: code,
     signal,
     outside: task.outside.paths,
@@ -263,6 +273,10 @@ export async function report(
   if (lastTurn?.failure && (phase === "working" || (phase === "reconciling" && !verdict)))
     return agentFailed(ctx, task, lastTurn);
   if (phase === "reconciling" && isElsewhere(task, ctx.repo.team)) return conflictedElsewhere(ctx.repo, task, summary);
+  if (phase === "proposed" && waitsToBeHeard(task) && !task.stopped) {
+    const message = `${id} does not land yet, because its agent has a message to hear first. It gets another turn for that.`;
+    return { outcome: "proposed", task: summary, message, outside: task.outside.paths, options: [] };
+  }
   if (task.reconciliation) return conflicted(ctx.repo, task, task.reconciliation);
   if (verdict) return returned(ctx, task, verdict);
   if (task.stopped)

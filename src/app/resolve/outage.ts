@@ -2,6 +2,7 @@
 
 import { stripVTControlCharacters } from "node:util";
 import type { AgentResult } from "../../agents/run.js";
+import { accountLimit } from "../../agents/usage-limit.js";
 
 export interface TurnFacts {
   result: Pick<AgentResult, "failure" | "timedOut" | "code" | "output">;
@@ -16,8 +17,6 @@ const temporaryFailure = 75;
 const maxInstantMs = 10_000;
 const closingLines = 3;
 
-const accountLimit =
-  /\b(hit|reached|exceeded) your (\S+ ){0,3}(limit|quota)\b|\b(usage|weekly|daily|monthly|session|\d+-hour) limit (\w+ ){0,2}(reached|exceeded)|insufficient_quota|credit balance is too low|out of (extra usage|credits)/i;
 /** A project's own tests may print these too. */
 const serviceFailure =
   /rate.?limit(ed|_?error|.(exceeded|reached))|too many requests|overloaded|API error|service unavailable|ECONNRE(FUSED|SET)/i;

@@ -23,6 +23,7 @@ import { withSlot } from "../../workspace/pool.js";
 import { guardSharedRefs } from "../../workspace/shared-refs/guard.js";
 import { checkOut, clean } from "../../workspace/worktree.js";
 import { readScope } from "../claims/scopes.js";
+import { recordLimit } from "../talk/pause.js";
 import { agentName } from "../tasks/agent.js";
 import { tipFor } from "../tasks/tip.js";
 
@@ -127,8 +128,12 @@ export async function draftScope(
   }
 
   const log = join(ctx.repo.stateDir, "drafts", `${name}.log`);
-  const { usage, failure, answer, wrote, code, signal } = await draftingTurn(ctx, intent, destination, agent, log);
-  await ctx.repo.transact((tx) => tx.append(repositorySubject, "usage.recorded", { purpose: "draft", usage }));
+  const turn = await draftingTurn(ctx, intent, destination, agent, log);
+  const { usage, failure, answer, wrote, code, signal, resetsAt } = turn;
+  await ctx.repo.transact(async (tx) => {
+    await tx.append(repositorySubject, "usage.recorded", { purpose: "draft", usage });
+    if (resetsAt) await recordLimit(tx, agent, resetsAt);
+  });
   ctx.signal.throwIfAborted();
   if (wrote.length > 0)
     throw unusable(`The drafting turn must only read, and it changed ${listSome(wrote)}. That was discarded.`);
@@ -136,6 +141,7 @@ export async function draftScope(
     return {
       outcome: "agent-failed",
       message: `While drafting a scope, the agent ${failure}. Nothing was claimed.`,
+      resetsAt: resetsAt ? new Date(resetsAt).toISOString() : undefined,
       exitCode: code,
       signal,
       outside: [],

@@ -18,6 +18,7 @@ import { ensureReconciliation } from "../proposals/reconcile.js";
 import { agentFailed, report } from "../proposals/report.js";
 import { checkForReview } from "../proposals/review/check.js";
 import { asOutcome } from "../proposals/several.js";
+import { waitOutPause } from "../talk/pause.js";
 import { ensureWorkspace } from "../tasks/inspect.js";
 import { saveTaskWork } from "../tasks/save.js";
 import { summaryOf } from "../tasks/summary.js";
@@ -35,6 +36,7 @@ async function prepare(ctx: Context, task: Task): Promise<void> {
 
 async function turn(ctx: Context, task: Task, instructions: Instructions): Promise<TaskOutcome | undefined> {
   await instructions.job?.acquire();
+  if (instructions.job && (await waitOutPause(ctx, task, instructions.job))) return undefined;
   const lost = await runTurn(ctx, task.id, instructions).finally(() => instructions.job?.release());
   await instructions.job?.waitForOthersToStart();
   if (lost.length === 0) return undefined;

@@ -21,7 +21,7 @@ import { summaryOf } from "../tasks/summary.js";
 import { isSupervised } from "../tasks/supervise.js";
 
 /** A move of the target that has begun is finished first. Until then, it is unknown whether the task has landed. */
-async function whenUnpinned(
+export async function whenUnpinned(
   ctx: Context<"repo" | "settings" | "output" | "signal">,
   { id, target }: Task,
   change: (tx: Transaction, task: Task) => Promise<void>,
@@ -49,8 +49,8 @@ async function endAgent(ctx: Context<"repo" | "settings" | "caller" | "output">,
       );
     return;
   }
-  if (turn && ctx.caller.actor.task !== id) {
-    await terminateGroup(turn);
+  if ((turn || task.pausedUntil) && ctx.caller.actor.task !== id) {
+    if (turn) await terminateGroup(turn);
     await recover(ctx);
     for (const deadline = Date.now() + 10_000; Date.now() < deadline && isSupervised(await ctx.repo.store.task(id)); )
       await pause(25);

@@ -17,6 +17,7 @@ import { rememberStash } from "../../workspace/own/from-stash.js";
 import { guardSharedRefs } from "../../workspace/shared-refs/guard.js";
 import { brief } from "../talk/brief.js";
 import { ConversationLog } from "../talk/conversation-log.js";
+import { liftLimit, pauseAfterTurn } from "../talk/pause.js";
 import { agentName } from "../tasks/agent.js";
 import { ensureWorkspace } from "../tasks/inspect.js";
 import type { Job } from "../tasks/jobs.js";
@@ -80,6 +81,7 @@ export async function runTurn(
     base: activeBase(task) as string,
     prompt: briefing.prompt,
     resume: briefing.resumed?.id,
+    hasMoved: briefing.resumed && briefing.resumed.workspace !== slot.path,
     onConversation: (name) => conversation.record(name),
     guardRefs: guardSharedRefs(ctx.repo, slot, task.target),
     async beforeStart(process) {
@@ -123,6 +125,7 @@ export async function runTurn(
   }
   const end = conversation.endOfTurn(after, result);
   const { usage } = end;
+  const resetsAt = failure === result.failure && !result.timedOut ? result.resetsAt : undefined;
   const wasUnguarded = adapter !== undefined && !after.guard && !result.failure;
   if (wasUnguarded)
     ctx.output.note(
@@ -134,7 +137,11 @@ export async function runTurn(
   } finally {
     if (failure) endWatch(ctx.repo, id);
     await ctx.repo.transact(async (tx) => {
-      await tx.append(id, "turn.ended", { code: result.code, signal: result.signal, failure, ...end });
+      await tx.append(id, "turn.ended", { code: result.code, signal: result.signal, failure, resetsAt, ...end });
+      if (resetsAt) await pauseAfterTurn(tx, id, resetsAt, instructions.job !== undefined);
+      // Only a turn in the foreground can succeed while its agent is paused.
+      else if (!failure && task.agent && (task.pausedUntil || task.turns > 0) && !instructions.job)
+        await liftLimit(tx, task.agent, task.updatedAt);
       await tx.append(repositorySubject, "usage.recorded", { purpose: "work", task: id, usage });
       if (wasUnguarded) await tx.append(id, "guard.missed", {});
       if (!failure)

@@ -1,9 +1,10 @@
 import type { Repo } from "../../context/repo.js";
+import { unheardMessages } from "../../model/conversation.js";
 import type { Notice } from "../../model/outcome.js";
 import { hasEnded, hasUnreadNotices, pendingHandOvers } from "../../model/task.js";
 import { markGiven } from "../../store/cards.js";
 
-/** Returns the notices that a task's holder has not seen. A hand-over counts as delivered only if `reachesAgent`. */
+/** Returns the notices that a task's holder has not seen. A hand-over counts as delivered only if `reachesAgent`, and a person's message is returned only then. */
 export async function takeNotices(repo: Repo, id: string, reachesAgent: boolean): Promise<Notice[]> {
   const found = await repo.store.get("tasks", id);
   if (!found || !hasUnreadNotices(found)) return [];
@@ -12,6 +13,8 @@ export async function takeNotices(repo: Repo, id: string, reachesAgent: boolean)
     const asks = task.asks.filter(({ told }) => !told);
     const handOvers = hasEnded(task) ? [] : pendingHandOvers(task);
     const answer = reachesAgent ? task.answer : undefined;
+    const messages = reachesAgent ? unheardMessages(task) : [];
+    if (messages.length > 0) await tx.append(id, "message.heard", { ids: messages.map((message) => message.id) });
     if (asks.length > 0) await tx.append(id, "asks.told", {});
     if (answer !== undefined) await tx.append(id, "answer.told", {});
     if (reachesAgent)
@@ -24,6 +27,9 @@ export async function takeNotices(repo: Repo, id: string, reachesAgent: boolean)
       ...asks.map(({ from, intent, path }): Notice => ({ kind: "asked", from, intent, path })),
       ...handOvers.map(({ from, intent }): Notice => ({ kind: "handed-over", from, intent })),
       ...(answer === undefined ? [] : [{ kind: "answered" as const, from: "a person", intent: answer }]),
+      ...messages.map(
+        ({ text, answers }): Notice => ({ kind: answers ? "answered" : "told", from: "a person", intent: text }),
+      ),
     ];
   });
 }

@@ -3,7 +3,7 @@ import { formatDuration } from "../../base/duration.js";
 import { listSome } from "../../base/words.js";
 import { describeIntents } from "../../model/describe/conflict.js";
 import { describeNotice, failedNames } from "../../model/describe/task.js";
-import type { CheckResult, Option, Outcome, Report } from "../../model/outcome.js";
+import type { CheckResult, Option, Outcome, Report, TaskSummary } from "../../model/outcome.js";
 import type { Colors } from "./terminal.js";
 
 const maxSectionLines = 40;
@@ -19,6 +19,10 @@ export function section(c: Colors, title: string, lines: string[]): string[] {
     ...(rest > 0 ? [c.dim(`and ${rest} more, which --json lists`)] : []),
   ];
   return lines.length > 0 ? [`${c.bold(title)}\n${indent(shown.join("\n"))}`] : [];
+}
+
+export function closingWords(c: Colors, task: TaskSummary | undefined): string[] {
+  return section(c, "Its agent said", task?.answer ? [task.answer] : []);
 }
 
 export function renderOptions(c: Colors, options: Option[]): string[] {
@@ -50,6 +54,10 @@ function details(c: Colors, result: Outcome): string[] {
   switch (result.outcome) {
     case "scope-violation":
       return section(c, "Undeclared", result.undeclared);
+    case "proposed":
+    case "in-review":
+    case "unchanged":
+      return closingWords(c, result.task);
     case "root-diverged":
       return section(c, "In the way", result.paths);
     case "conflict": {

@@ -20,7 +20,7 @@ import type {
   TaskSummary,
   Totals,
 } from "../../model/outcome.js";
-import { indent, renderChecks, renderOptions, section } from "./render.js";
+import { closingWords, indent, renderChecks, renderOptions, section } from "./render.js";
 import type { Colors } from "./terminal.js";
 
 const phaseColors = {
@@ -152,6 +152,7 @@ export function showView(c: Colors, detail: TaskDetail): string[] {
     phase: [phaseOf(c, task), task.state, ...leaseText(task)].join(" · "),
     holder: task.holder,
     target: task.target,
+    follows: task.follows,
     workspace: task.workspace,
     saved: detail.saved,
     spent: spendingText(task.spent),
@@ -160,6 +161,8 @@ export function showView(c: Colors, detail: TaskDetail): string[] {
   const rows = Object.entries(facts).flatMap(([name, value]) => (value ? [`${c.dim(name.padEnd(10))}${value}`] : []));
   return [
     `${c.bold(task.id)}  ${task.intent}\n${indent(rows.join("\n"))}`,
+    ...closingWords(c, task),
+    ...section(c, "Not yet heard by its agent", task.unheard ?? []),
     ...section(c, "Scope", task.scope.map(entryText)),
     ...section(
       c,

@@ -103,6 +103,8 @@ const agentFailed = z.object({
   exitCode: z.nullable(z.int()),
   signal: z.nullable(text),
   outside: texts,
+  /** When the usage limit that the agent reached is reset. ISO 8601. */
+  resetsAt: optionalText,
   /** The ref under which the work is saved. */
   saved: optionalText,
   log: optionalText,

@@ -15,7 +15,7 @@ const layers = [
   ["app/pulls"],
   ["app/proposals"],
   ["app/cards", "app/guard"],
-  ["app/claims"],
+  ["app/claims", "app/commits"],
   ["app/tasks"],
   ["landing"],
   ["conflicts/verify"],

@@ -39,6 +39,8 @@ export interface Brief {
   movedTo?: string;
   /** What was said earlier, for an agent that does not have the conversation. */
   history: Said[];
+  /** What the agent is asked to do about the commit message. */
+  commitRequest?: string;
   open: string[];
 }
 
@@ -83,6 +85,7 @@ export function nextPrompt(task: Task, brief: Brief): string {
   return paragraphs([
     ...news,
     handOvers.length > 0 ? [`Your scope is now: ${task.scope.map(describeRegion).join(", ")}`] : [],
+    brief.commitRequest ? [brief.commitRequest] : [],
   ]);
 }
 
@@ -112,6 +115,7 @@ export function workPrompt(task: Task, brief: Brief): string {
       'If two intents truly exclude each other, do not choose. Run: ambit ask "QUESTION", and end your turn.',
       "Write nothing outside this folder. You need not commit: when you exit, your work is checked and landed.",
     ],
+    brief.commitRequest ? [brief.commitRequest] : [],
   ];
   return paragraphs(sections);
 }

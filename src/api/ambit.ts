@@ -84,7 +84,7 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
       (await import("../app/run/stop.js")).releaseAny(p, r),
     ) as Guarded["release"],
     check: call(schemas.check, work, async (p, r) => (await import("../app/proposals/check.js")).check(p, r)),
-    propose: call(oneTask, change, async (p, r) => (await import("../app/proposals/land.js")).propose(p, r)),
+    propose: call(schemas.propose, change, async (p, r) => (await import("../app/proposals/land.js")).propose(p, r)),
     land: call(schemas.land, change, async (p, r) =>
       r.all
         ? (await import("../app/proposals/land-all.js")).landAll(p)

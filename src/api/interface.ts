@@ -37,6 +37,7 @@ import type {
   OneCard,
   OneTask,
   PlanRequest,
+  ProposeRequest,
   ResolveRequest,
   ResumeRequest,
   RetryCardRequest,
@@ -79,7 +80,7 @@ export interface Ambit {
   release: Call<StopRequest, Outcome> & OptionalCall<OneTask, Success>;
   ask: Call<AskRequest, TaskOutcome>;
   check: OptionalCall<CheckRequest, TaskOutcome>;
-  propose: OptionalCall<OneTask, TaskOutcome>;
+  propose: OptionalCall<ProposeRequest, TaskOutcome>;
   land: OptionalCall<LandRequest, Outcome>;
   allow: Call<AllowRequest, TaskOutcome>;
   trim: Call<AnswerRequest, TaskOutcome>;

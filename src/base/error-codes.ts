@@ -69,6 +69,7 @@ export type ErrorCode =
   | "cannot-undo"
   | "root-diverged"
   | "signing-failed"
+  | "hook-failed"
   // Plans
   | "bad-plan"
   | "dependency-failed"

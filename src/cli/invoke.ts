@@ -5,7 +5,7 @@ import { outsideCriticalSections } from "../base/timing.js";
 import type { Outcome } from "../model/outcome.js";
 import { outlivesTerminal } from "./hang-up.js";
 import { ProgressLine } from "./output/progress-line.js";
-import { renderNotes, renderOutcome } from "./output/render.js";
+import { renderCommitMessage, renderNotes, renderOutcome } from "./output/render.js";
 import { type Colors, colorsFor, sanitizeAll } from "./output/terminal.js";
 
 /** The parts of the command line that are read before the option parser runs. */
@@ -34,7 +34,8 @@ export function print<Result extends Outcome>({ json }: Invocation, result: Resu
   if (text || !exact) process.stdout.write(`${text || safe.message}\n`);
   const undeclared =
     "undeclared" in safe && safe.undeclared.length > 0 ? [`Undeclared: ${safe.undeclared.join(", ")}`] : [];
-  for (const note of [...undeclared, ...renderNotes(colorsFor(process.stderr), safe)])
+  const commitMessage = "diff" in safe ? renderCommitMessage(colorsFor(process.stderr), safe.task) : [];
+  for (const note of [...commitMessage, ...undeclared, ...renderNotes(colorsFor(process.stderr), safe)])
     process.stderr.write(`${note}\n`);
 }
 

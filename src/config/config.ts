@@ -14,6 +14,18 @@ export interface Setup {
   timeoutMs?: number;
 }
 
+export interface Formatter {
+  command: string;
+  timeoutMs?: number;
+}
+
+interface CommitConfig {
+  /** If absent, it depends on the agent. */
+  message?: "agent" | "intent";
+  signoff?: boolean;
+  hooks?: boolean;
+}
+
 export type ForgeKind = "github" | "gitea";
 
 export interface ForgeConfig {
@@ -38,9 +50,11 @@ export interface Config {
   protectedPaths: string[];
   watch: string[];
   push: boolean;
-  /** The timeout for git commands that depend on another program or host: signing, fetching and pushing. */
+  /** The timeout for git commands that depend on another program or host: signing, hooks, fetching and pushing. */
   gitTimeoutMs: number;
   checks?: ConfiguredCheck[];
+  format?: Formatter;
+  commit: CommitConfig;
   agents: Map<string, { command: string }>;
   deny: string[];
   forge: ForgeConfig;
@@ -55,6 +69,7 @@ export const defaultConfig: Config = {
   watch: [],
   push: false,
   gitTimeoutMs: 60_000,
+  commit: {},
   agents: new Map(),
   deny: [],
   forge: { remote: "origin" },

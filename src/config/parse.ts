@@ -38,6 +38,21 @@ const check = table({
   paths: key(texts, "Run the check only if one of these paths changes. A skipped check is reported"),
 });
 
+const format = table({
+  command: text,
+  timeout: key(duration, "How long the formatter may run", '`"5m"`'),
+});
+
+const commit = table({
+  message: key(
+    z.enum(["agent", "intent"], 'must be "agent" or "intent"'),
+    "Whether the agent writes the [commit message](commits.md#messages), or the intent serves as that",
+    '`"agent"` for built-in agents, else `"intent"`',
+  ),
+  signoff: key(z.boolean("must be true or false"), "Add a `Signed-off-by` trailer", "`false`"),
+  hooks: key(z.boolean("must be true or false"), "Run the repository's commit-msg hook on each message", "`false`"),
+});
+
 const forge = table({
   kind: key(
     z.enum(["github", "gitea", "forgejo"], 'must be "github", "gitea" or "forgejo"'),
@@ -82,7 +97,12 @@ export const configSchema = table({
   protected_paths: key(texts, "Paths that only a person can claim or `allow`. `ambit.toml` is always protected"),
   watch: key(texts, "Paths outside the repository that no task may change"),
   push: key(z.boolean("must be true or false"), "Land on the [remote's branch](landing.md#remote-targets)", "`false`"),
-  git_timeout: key(duration, "How long git may take to sign, fetch or push", '`"60s"`'),
+  git_timeout: key(duration, "How long git may take to sign, fetch or push, and the commit-msg hook to run", '`"60s"`'),
+  format: key(
+    z.union([z.string(), format], commandOrTable),
+    "The command that [formats a task's work](commits.md#formatting) before it is proposed",
+  ),
+  commit: key(commit, "What a landed commit says"),
   checks: key(
     z.record(z.string(), z.union([text, check], commandOrTable), "must be a table"),
     "The [checks](checks.md) by name, each a command or a table",
@@ -97,7 +117,7 @@ export const configSchema = table({
     table({
       deny: key(
         texts,
-        "Commands that Ambit must not run as a check, as set-up or to update a lockfile. `*` is a wildcard",
+        "Commands that Ambit must not run as a check, as set-up, to format or to update a lockfile. `*` is a wildcard",
       ),
     }),
     "What Ambit may run",
@@ -128,6 +148,13 @@ export function parseConfig(source: string): Config {
         name,
         ...(typeof check === "string" ? { command: check } : withTimeoutMs(check)),
       })),
+    format:
+      typeof file.format === "object"
+        ? withTimeoutMs(file.format)
+        : file.format?.trim()
+          ? { command: file.format }
+          : undefined,
+    commit: file.commit ?? {},
     agents: new Map(Object.entries(file.agents ?? {})),
     deny: file.permissions?.deny ?? [],
     forge: { ...defaultConfig.forge, ...file.forge, kind: file.forge?.kind === "forgejo" ? "gitea" : file.forge?.kind },

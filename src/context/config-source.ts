@@ -88,12 +88,17 @@ export async function checkedOutBranch(repo: Repo): Promise<string | undefined> 
 }
 
 /** A rebase detaches HEAD, so a checkout in the middle of one does not count. Its files are those of an older commit. */
-async function inCheckoutOf(repo: Repo, branch: string): Promise<ConfigSource | undefined> {
+export async function checkoutOf(repo: Repo, branch: string): Promise<Worktree | undefined> {
   for (const worktree of checkouts(repo)) {
     const isThere = statOf(join(worktree.path, ".git"));
-    if (isThere && (await branchOf(worktree)) === branch) return inCheckout(worktree.path, `refs/heads/${branch}`);
+    if (isThere && (await branchOf(worktree)) === branch) return worktree;
   }
   return undefined;
+}
+
+async function inCheckoutOf(repo: Repo, branch: string): Promise<ConfigSource | undefined> {
+  const worktree = await checkoutOf(repo, branch);
+  return worktree && inCheckout(worktree.path, `refs/heads/${branch}`);
 }
 
 async function untrackedInMain(repo: Repo, commit: string): Promise<ConfigSource | undefined> {

@@ -15,7 +15,7 @@ import type { Proposal } from "../model/task-state.js";
 import { fileCard } from "../store/cards.js";
 import type { Transaction } from "../store/transaction.js";
 import { carriedSymbols, claimCarried, guessedRenames } from "./carried.js";
-import { commitMessage, userCommit } from "./commit.js";
+import { finalMessage, userCommit } from "./commit.js";
 
 type Work = Pick<Proposal, "base" | "tree"> & { commit?: string };
 
@@ -119,7 +119,7 @@ export type BuildResult =
   /** The task's state has changed, or the task was given a verdict or a card. */
   | { kind: "refused" }
   /** `commit` is `onto` itself if the task changes nothing there. */
-  | ({ kind: "built"; commit: string } & MergedWork);
+  | ({ kind: "built"; commit: string; message?: string } & MergedWork);
 
 /** Merges a task's proposal, checks the result against its claim and `[permissions]`, and commits it as the user. */
 export async function buildCandidate(
@@ -130,7 +130,15 @@ export async function buildCandidate(
   const work = await mergeWork(ctx, task.proposal, request);
   if (!work) return { kind: "conflict" };
   if (!(await admit(ctx, request, work))) return { kind: "refused" };
-  const commit =
-    work.changes.length > 0 ? await userCommit(ctx, work.tree, [onto.commit], commitMessage(task)) : onto.commit;
-  return { kind: "built", commit, ...work };
+  if (work.changes.length === 0) return { kind: "built", commit: onto.commit, ...work };
+  const message = await finalMessage(ctx, task, request.tip);
+  if ("rejection" in message) {
+    await request.whileDue(async (tx) => {
+      await tx.append(task.id, "task.returned", { kind: "check-failed", checks: [message.rejection] });
+      return false;
+    });
+    return { kind: "refused" };
+  }
+  const commit = await userCommit(ctx, work.tree, [onto.commit], message.text);
+  return { kind: "built", commit, message: message.text, ...work };
 }

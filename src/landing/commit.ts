@@ -1,21 +1,39 @@
 import { UserError } from "../base/errors.js";
-import { shorten } from "../base/words.js";
+import { redact } from "../base/redact.js";
+import type { Judgement } from "../checks/judge.js";
 import type { Context } from "../context/context.js";
+import { committerOf } from "../git/committer.js";
 import { GitError } from "../git/git.js";
-import { taskTrailer } from "../git/history.js";
 import { isOn } from "../git/repository.js";
 import type { Task } from "../model/task.js";
+import type { HookResult } from "./message-hook.js";
+import { commitMessage, sealMessage } from "./message-text.js";
 
-export function commitMessage({ id, intent, handOvers }: Pick<Task, "id" | "intent" | "handOvers">): string {
-  const [firstLine = "", ...rest] = intent
-    .trim()
-    .replace(/^#+\s+/, "")
-    .split(/\r?\n/);
-  const sentence = firstLine.length > 72 ? (/^(.{20,72}?)[.!?]\s/.exec(firstLine)?.[1] ?? firstLine) : firstLine;
-  const subject = shorten(sentence, 72);
-  const body = (subject === firstLine.trim() ? rest : [firstLine, ...rest]).join("\n").trim();
-  const handedOver = handOvers.filter(({ given }) => given).map((handOver) => `Also: ${handOver.intent}`);
-  return `${[subject, body, ...handedOver, `${taskTrailer}: ${id}`].filter(Boolean).join("\n\n")}\n`;
+/** The message of a task's commit on `tip`, as `[commit]` asks for it, or the hook's rejection of that. */
+export async function finalMessage(
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
+  task: Task,
+  tip: string,
+): Promise<HookResult> {
+  const { signoff, hooks } = ctx.settings.config.commit;
+  const user = signoff ? await committerOf(ctx.repo.git, ctx.repo.location.settings) : undefined;
+  const signer = user && `${user.name} <${user.email}>`;
+  const text = commitMessage(task, signer);
+  if (!hooks) return { text };
+  const result = await (await import("./message-hook.js")).passThroughHook(ctx, task.target, tip, text);
+  return "text" in result ? { text: sealMessage(redact(result.text), task.id, signer) } : result;
+}
+
+/** For a verdict outside the queue: a judgement that also fails if the hook rejects the task's message. */
+export async function withHookVerdict<Judged extends Pick<Judgement, "kind" | "checks">>(
+  ctx: Context<"repo" | "settings" | "output" | "signal">,
+  task: Task,
+  tip: string,
+  judged: Judged,
+): Promise<Judged> {
+  if (!ctx.settings.config.commit.hooks) return judged;
+  const result = await finalMessage(ctx, task, tip);
+  return "text" in result ? judged : { ...judged, kind: "fail", checks: [...judged.checks, result.rejection] };
 }
 
 /** Creates a commit for a branch as the user, signed if their git config asks for it. */

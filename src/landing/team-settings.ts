@@ -31,12 +31,12 @@ export async function withTeamGate(repo: Repo, own: Settings, branch: string, ti
   const ignoreIfOld = (error: unknown) => (!tip && hasCode(error, "bad-config") ? undefined : Promise.reject(error));
   const shared = known && (await teamSettings(repo, branch, known).catch(ignoreIfOld));
   if (!shared) return own;
-  const { checks, setup, copy, openPaths, protectedPaths, deny } = shared.config;
+  const { checks, setup, copy, openPaths, protectedPaths, deny, format, commit } = shared.config;
   return {
     ...own,
     own,
     rules: shared.rules,
-    config: { ...own.config, checks, setup, copy, openPaths, protectedPaths, deny },
+    config: { ...own.config, checks, setup, copy, openPaths, protectedPaths, deny, format, commit },
   };
 }
 

@@ -2,6 +2,7 @@ import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
 import type { Closing, Question } from "./cards/card.js";
 import type { AttemptRecord, Block, Recovered, Resolution, Resolved } from "./cards/resolution.js";
+import type { CommitMessage } from "./commit-message.js";
 import type { AcceptedConcerns, Concern } from "./concerns.js";
 import type { Conversation, Message } from "./conversation.js";
 import type { RunFacts } from "./evidence.js";
@@ -78,6 +79,7 @@ export interface TaskEvents {
   "proposal.checked": ReviewCheck;
   "proposal.cleared": AcceptedConcerns;
   "proposal.trimmed": { proposal: Proposal; paths: string[] };
+  "commit-message.set": CommitMessage;
   "merge.settled": { merged: MechanicalMerge[] };
   "reconciliation.prepared": PreparedReconciliation;
   "reconciliation.checked": { tree: string };

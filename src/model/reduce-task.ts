@@ -1,3 +1,4 @@
+import { afterChecks, afterUse } from "./commit-message.js";
 import { stillRefused } from "./concerns.js";
 import { markHeard, messagesAfterTurn } from "./conversation.js";
 import type { Event, EventOf, TaskEvents } from "./events.js";
@@ -50,12 +51,17 @@ const changes: Omit<Changes, "task.requested"> = {
   "task.held": (_, { card, question, concerns }) => ({ phase: "held", heldBy: card, question, concerns }),
   "task.unheld": (task) => ({ phase: phaseAfterHold(task), concerns: undefined }),
   "task.queued": (_, __, { seq }) => ({ phase: "landing", ticket: seq, reviewCheck: undefined }),
-  "task.returned": (_, verdict) => ({ phase: verdict.kind === "conflict" ? "reconciling" : "proposed", verdict }),
+  "task.returned": ({ commitMessage }, verdict) => ({
+    phase: verdict.kind === "conflict" ? "reconciling" : "proposed",
+    verdict,
+    commitMessage: afterChecks(commitMessage, verdict.kind === "check-failed" ? verdict.checks : []),
+  }),
   "task.landed": (task, landing) => ({
     phase: "landed",
     claim: "none",
     base: task.proposal?.commit,
     landings: [...task.landings, landing],
+    commitMessage: afterUse(task.commitMessage),
   }),
   "task.reopened": (task) => ({
     phase: "working",
@@ -163,7 +169,16 @@ const changes: Omit<Changes, "task.requested"> = {
     proposal: task.proposal && { ...task.proposal, undeclared: [] },
     outside: { ...task.outside, watched: [] },
   }),
-  "proposal.checked": (_, reviewCheck) => ({ reviewCheck }),
+  "proposal.checked": ({ commitMessage }, reviewCheck) => ({
+    reviewCheck,
+    commitMessage: afterChecks(commitMessage, reviewCheck.checks),
+  }),
+  "commit-message.set": ({ commitMessage: before, verdict, reviewCheck }, commitMessage) => ({
+    commitMessage,
+    // A task that waits for a red target lands by itself later, and nobody has read this message.
+    verdict: verdict?.kind === "target-red" && commitMessage.mark !== before?.mark ? undefined : verdict,
+    reviewCheck: commitMessage.text === before?.text ? reviewCheck : undefined,
+  }),
   "proposal.cleared": (_, accepted) => ({ accepted }),
   "proposal.trimmed": (task, { proposal }) => ({ proposal, outside: { ...task.outside, watched: [] } }),
   "merge.settled": (_, { merged }) => ({ merged }),
@@ -182,6 +197,7 @@ const changes: Omit<Changes, "task.requested"> = {
   "review.submitted": (task, review) => ({
     phase: "in-review",
     review,
+    commitMessage: afterUse(task.commitMessage),
     base: task.proposal?.commit,
     outside: nothingOutside,
   }),
@@ -232,5 +248,7 @@ export function reduceTask(task: Task | undefined, event: EventOf<TaskEvents>): 
   if (core.claim === "none" && phase === "working") {
     throw new Error(`${event.type} would set ${task.id} to work, though it was never granted.`);
   }
-  return { ...core, ...stateIn(phase, { proposal, verdict, reconciliation, heldBy, question, review }) };
+  const mark = core.commitMessage?.mark;
+  const marked = proposal && mark !== undefined ? { ...proposal, mark } : proposal;
+  return { ...core, ...stateIn(phase, { proposal: marked, verdict, reconciliation, heldBy, question, review }) };
 }

@@ -18,6 +18,8 @@ export interface Proposal {
   /** The workspace's tree that the proposal was made from. It differs from `tree` after a trim. */
   source: string;
   undeclared: PathVersion[];
+  /** The mark of the commit message, if an agent wrote that. */
+  mark?: number;
 }
 
 /** Why the queue returned a proposal to its task. */

@@ -1,5 +1,6 @@
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
+import type { CommitMessage } from "./commit-message.js";
 import type { AcceptedConcerns, Concern } from "./concerns.js";
 import { type Conversation, type Message, unheardMessages } from "./conversation.js";
 import type { Actor, CheckResult, ClaimState, MechanicalMerge, Phase, Spending, Usage } from "./outcome.js";
@@ -28,6 +29,7 @@ export interface TaskRequest {
   intent: string;
   /** Absent in a task of an earlier release, and in a request that leaves it to Ambit. */
   name?: string;
+  commitMessage?: CommitMessage;
   holder: string;
   target: string;
   scope: Scope;

@@ -1,17 +1,22 @@
+import { shortHash } from "../base/ids.js";
 import type { Proposal } from "./task-state.js";
 
-/** Names one version of a task's work. The base is part of it, since the same tree on another base is another change. */
-export function workVersion(base: string, tree: string): string {
-  return tree.slice(0, 10) + base.slice(0, 6);
+/**
+ * Names one version of a task's work. The base is part of it, since the same tree on another base is another change. So
+ * is the `mark` of a commit message that an agent wrote.
+ */
+export function workVersion(base: string, tree: string, mark: number | undefined): string {
+  if (mark === undefined) return tree.slice(0, 10) + base.slice(0, 6);
+  return tree.slice(0, 8) + shortHash(`${base} ${mark}`).toString(16).padStart(8, "0");
 }
 
-export function versionOf({ base, source }: Proposal): string {
-  return workVersion(base, source);
+export function versionOf({ base, source, mark }: Proposal): string {
+  return workVersion(base, source, mark);
 }
 
 /** Whether `name` is this proposal's version or its commit, or the start of either. */
 export function isVersionOf(proposal: Proposal, name: string): boolean {
-  const names = [versionOf(proposal), workVersion(proposal.base, proposal.tree), proposal.commit];
+  const names = [versionOf(proposal), workVersion(proposal.base, proposal.tree, proposal.mark), proposal.commit];
   return names.some((it) => it.startsWith(name.toLowerCase()));
 }
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { commitMessage } from "../../src/landing/commit.js";
+import { commitMessage } from "../../src/landing/message-text.js";
 import { change, gatedRepo, land, landChange, lines } from "../support/queue.js";
 
 test.each([

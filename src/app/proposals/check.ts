@@ -6,6 +6,7 @@ import type { Context } from "../../context/context.js";
 import { changesBetween } from "../../git/objects.js";
 import { mergeWork } from "../../landing/candidate.js";
 import { withCheckLease } from "../../landing/check-lease.js";
+import { withHookVerdict } from "../../landing/commit.js";
 import { onTarget } from "../../landing/target-settings.js";
 import { wasChecked } from "../../model/describe/task.js";
 import { requireHere } from "../../model/machines.js";
@@ -23,7 +24,7 @@ import { findStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
 import { withLeaseRenewal } from "../tasks/supervise.js";
 import { tipFor } from "../tasks/tip.js";
-import { type Frozen, freeze, requireCompleteWork } from "./freeze.js";
+import { type Frozen, freeze, type MayFormat, requireCompleteWork } from "./freeze.js";
 import { judgeWork } from "./judge-work.js";
 import { selectEditedWorkspace, unresolved } from "./reconcile.js";
 import { checkFailed, describeChecks } from "./report.js";
@@ -79,7 +80,10 @@ export async function checkTask(given: Context, found: Task, command?: string[])
     parent: merged ? tip.commit : base,
     baseline: tip.commit,
   };
-  const { kind, checks, notes } = await judgeWork(ctx, planned, work, custom ? 1 : 2);
+  const judged = await judgeWork(ctx, planned, work, custom ? 1 : 2);
+  // Until the work is proposed, its message may be yet to come.
+  const { kind, checks, notes } =
+    isProposed && !custom ? await withHookVerdict(ctx, task, final.commit, judged) : judged;
   if (isProposed && !custom && awaitsReview(task))
     await recordReviewCheck(ctx.repo, task, { tip: tip.commit, result: kind, checks, conflicts: !merged, notes });
   if (kind !== "pass") return checkFailed(ctx, task, checks, kind === "target-red" && !custom ? tip.commit : undefined);
@@ -99,8 +103,8 @@ export async function checkTask(given: Context, found: Task, command?: string[])
 }
 
 /** Freezes a task's workspace. A resolved conflict is checked first, and is proposed only if it passes. */
-export async function freezeChecked(ctx: Context, id: string): Promise<Frozen> {
-  const frozen = await freeze(ctx, id);
+export async function freezeChecked(ctx: Context, id: string, mayFormat?: MayFormat): Promise<Frozen> {
+  const frozen = await freeze(ctx, id, mayFormat);
   if (frozen.kind !== "refused" || !frozen.needsCheck) return frozen;
   const task = await ctx.repo.store.task(id);
   const checked = await withLeaseRenewal(ctx, [task], () =>

@@ -14,6 +14,7 @@ import { describeLocation, isElsewhere, requireHere } from "../../model/machines
 import type { TaskOutcome } from "../../model/outcome.js";
 import { hasEnded, isMidRun, type Task, taskRef } from "../../model/task.js";
 import type { PathVersion, Proposal } from "../../model/task-state.js";
+import { workVersion } from "../../model/version.js";
 import { labelsOf } from "../../model/violation.js";
 import { closeConflict, fileCard, holdForPerson, unhold } from "../../store/cards.js";
 import { renewClaim } from "../../store/claims.js";
@@ -21,6 +22,7 @@ import { compareOutside } from "../../workspace/outside.js";
 import { saveWork } from "../../workspace/save.js";
 import { releaseBranches, settleStash } from "../../workspace/shared-refs/put-back.js";
 import { maxUntrackedMb, type Snapshot } from "../../workspace/snapshot.js";
+import { takeCommittedMessage } from "../commits/message.js";
 import { requireGranted } from "../tasks/find.js";
 import { ensureWorkspace, type Inspection, inspect, workspaceOf } from "../tasks/inspect.js";
 import { returnToPullRequest } from "../tasks/pull-request.js";
@@ -214,8 +216,11 @@ async function markResolved(slot: Slot, { tree, unmerged }: Snapshot): Promise<v
   await gitIn(slot).run(args, { input: joinNul(unmerged), exits: [0, 128] });
 }
 
+/** Whether the formatter may change the work that has this version. */
+export type MayFormat = (version: string) => boolean;
+
 /** Freezes a task's workspace as its proposal, and checks every change against the task's scope. */
-export async function freeze(ctx: Context, id: string): Promise<Frozen> {
+export async function freeze(ctx: Context, id: string, mayFormat: MayFormat = () => true): Promise<Frozen> {
   const found = await ctx.repo.store.task(id);
   requireGranted(found);
   const needsNoWorkspace =
@@ -229,6 +234,9 @@ export async function freeze(ctx: Context, id: string): Promise<Frozen> {
   await fetchProposal(ctx, found);
   const slot = await ensureWorkspace(ctx, await selectEditedWorkspace(ctx, found));
   const task = await ctx.repo.store.task(id);
+  const { format } = ctx.settings.config;
+  const formatting = format && (await import("../commits/format.js"));
+  await formatting?.settleCutOffFormat(ctx, task, slot);
   await releaseBranches(ctx, task, slot);
   const [inspection] = await Promise.all([
     inspect(ctx, task, slot),
@@ -255,6 +263,13 @@ export async function freeze(ctx: Context, id: string): Promise<Frozen> {
     const outcome = await conflicted(ctx.repo, task, { ...reconciliation, conflicts: [] }, message);
     return { kind: "refused", outcome, needsCheck: true };
   }
+
+  // Work that is proposed already may have been reviewed, and a resolved conflict has been checked as it is.
+  const isNew = !reconciliation && proposal?.source !== snapshot.tree && inspection.changes.length > 0;
+  if (formatting && isNew && mayFormat(workVersion(base, inspection.tree, task.commitMessage?.mark))) {
+    if (await formatting.formatWork(ctx, task, slot, format, inspection)) return freeze(ctx, id, () => false);
+  }
+  await takeCommittedMessage(ctx, task, slot, { base, head: snapshot.head });
 
   // A proposal that a person has trimmed stays valid until the workspace changes.
   const work = isSame

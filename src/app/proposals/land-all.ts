@@ -62,7 +62,7 @@ async function obstacleInVersion(ctx: Context, task: TaskIn<"proposed">): Promis
   } else if (task.workspace) {
     const work = await workOf(ctx, task);
     const tree = work && (await ctx.repo.git.line(["rev-parse", `${work.tree}^{tree}`]));
-    if (work && tree && !isVersionOf(proposal, workVersion(work.base, tree)))
+    if (work && tree && !isVersionOf(proposal, workVersion(work.base, tree, proposal.mark)))
       return { why: "its workspace has changed since it was proposed", verb: "propose" };
   }
   return comparison === "changed" ? { why: "it has changed since you read it", verb: "diff" } : undefined;

@@ -7,20 +7,21 @@ import { awaitVerdicts } from "../../landing/queue.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
 import { waitsToBeHeard } from "../../model/conversation.js";
 import type { Outcome, TaskOutcome } from "../../model/outcome.js";
-import type { LandRequest, OneTask } from "../../model/requests.js";
+import type { LandRequest, ProposeRequest } from "../../model/requests.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import { isVersionOf } from "../../model/version.js";
 import type { PathRules } from "../../scope/region.js";
 import { acceptConcerns, unhold } from "../../store/cards.js";
 import { release, renewClaim } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
+import { setMessage } from "../commits/message.js";
 import { findOwnTask, requireGranted } from "../tasks/find.js";
 import { taskOption } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
 import { beginSupervising, isRunning, isSupervised, withSupervision } from "../tasks/supervise.js";
 import { freezeChecked } from "./check.js";
-import { unchanged } from "./freeze.js";
+import { type MayFormat, unchanged } from "./freeze.js";
 import { ensureReconciliation } from "./reconcile.js";
 import { report } from "./report.js";
 import { checkUndriven } from "./review/check.js";
@@ -43,7 +44,12 @@ function requireNoRunningAgent(caller: Caller, task: Task): void {
 }
 
 /** Returns an outcome only if the task cannot continue to landing. */
-async function freezeOnRequest(ctx: Context, task: Task): Promise<TaskOutcome | undefined> {
+async function freezeOnRequest(
+  ctx: Context,
+  task: Task,
+  message?: string,
+  mayFormat?: MayFormat,
+): Promise<TaskOutcome | undefined> {
   const { id } = task;
   requireNoRunningAgent(ctx.caller, task);
   if (task.question !== undefined && ctx.caller.actor.kind === "agent") return report(ctx, task);
@@ -51,7 +57,10 @@ async function freezeOnRequest(ctx: Context, task: Task): Promise<TaskOutcome | 
   if (here?.task === id && ![task.workspace, task.reconciliation?.workspace].includes(here.path)) {
     ctx.output.note(`This folder is no longer the workspace of ${id}, so what was changed here since does not land.`);
   }
-  const frozen = await freezeChecked(await onTargetIfValid(ctx, task.target), id);
+  if (message !== undefined) await setMessage(ctx, id, message);
+  const frozen = await freezeChecked(await onTargetIfValid(ctx, task.target), id, mayFormat);
+  if (message !== undefined && ["landed", "in-review"].includes((await ctx.repo.store.task(id)).phase))
+    ctx.output.note(`The commit of ${id} is made already, and keeps its message. The new one is for its next commit.`);
   if (frozen.kind !== "empty") return frozen.kind === "refused" ? frozen.outcome : undefined;
   if (task.reconciliation) {
     await ctx.repo.transact(async (tx) => release(tx, await tx.task(id), "its reconciliation changes nothing"));
@@ -72,16 +81,18 @@ async function freezeOnRequest(ctx: Context, task: Task): Promise<TaskOutcome | 
   };
 }
 
-export async function propose(ctx: Context, request: OneTask): Promise<TaskOutcome> {
+export async function propose(ctx: Context, request: ProposeRequest): Promise<TaskOutcome> {
   const task = await findOwnTask(ctx, request.task);
-  const early = await asOutcome(ctx, task, () => freezeOnRequest(ctx, task));
+  const early = await asOutcome(ctx, task, () => freezeOnRequest(ctx, task, request.message));
   return early ?? report(ctx, await checkUndriven(ctx, await ctx.repo.store.task(task.id), { again: true }));
 }
 
 /** A review covers one proposal. A person approves only the proposal that they could have seen. An agent cannot. */
 function needsAnotherReview(caller: Caller, seen: Task, now: Task): boolean {
   if (now.land !== "review") return false;
-  return caller.actor.kind !== "person" || (seen.proposal !== undefined && seen.proposal.tree !== now.proposal?.tree);
+  if (caller.actor.kind !== "person") return true;
+  const [before, after] = [seen.proposal, now.proposal];
+  return before !== undefined && (before.tree !== after?.tree || before.mark !== after.mark);
 }
 
 async function enqueueIfReady(
@@ -185,7 +196,11 @@ export async function landFound(ctx: Context, tasks: Task[], request: LandReques
   await requireIdentity(ctx.repo.git, ctx.repo.location.settings);
   const read = new Map<string, Task>();
   const first = async (task: Task) => {
-    const early = await freezeOnRequest(ctx, task);
+    // What a person has read and now clears must land as they read it.
+    const isRead = (version: string) =>
+      (task.land === "review" || request.seen !== undefined) &&
+      compareWithRead(ctx, task.id, request.seen, (read) => version.startsWith(read.toLowerCase())) === "same";
+    const early = await freezeOnRequest(ctx, task, request.message, (version) => !isRead(version));
     if (!early) read.set(task.id, (await asRead(ctx, task, request.seen)) ?? task);
     return early;
   };

@@ -6,6 +6,7 @@ import { outsideDependencyHints } from "../../conflicts/worktree/workspace.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import type { Card } from "../../model/cards/card.js";
+import { isRejectedByHook } from "../../model/commit-message.js";
 import { waitsToBeHeard } from "../../model/conversation.js";
 import {
   describeMerges,
@@ -23,6 +24,7 @@ import { writeEntries } from "../../model/violation.js";
 import { openCards, summarizeCard } from "../cards/cards.js";
 import { currentBlockers, leaseLost } from "../claims/lease-lost.js";
 import { refusal } from "../claims/refusal.js";
+import { rewordOptions } from "../commits/message.js";
 import { withClaimTrailer } from "../tasks/claim-trailer.js";
 import { endedError } from "../tasks/find.js";
 import { option, taskOption } from "../tasks/options.js";
@@ -59,6 +61,10 @@ export async function checkFailed(
     checks,
     targetRed: redTip !== undefined,
   };
+  if (isRejectedByHook(checks)) {
+    const message = `The repository's commit-msg hook rejects the message of ${id}, so it did not land. Its work is kept.`;
+    return { ...head, message, options: rewordOptions(task) };
+  }
   if (redTip === undefined) {
     const work = isElsewhere(task, repo.team) ? undefined : task.saved;
     for (const hint of work ? await outsideDependencyHints(repo, work, task.base) : []) output.note(hint);

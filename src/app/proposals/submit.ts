@@ -9,7 +9,7 @@ import { pullBody, pullTitle, withOwnPart } from "../../forge/pull-text.js";
 import { branchRef } from "../../forge/remote.js";
 import { type Commit, changesBetween, resolveCommit } from "../../git/objects.js";
 import { buildCandidate } from "../../landing/candidate.js";
-import { commitMessage } from "../../landing/commit.js";
+import { commitMessage } from "../../landing/message-text.js";
 import { fetchProposal } from "../../landing/proposals.js";
 import { onTarget } from "../../landing/target-settings.js";
 import type { TaskIn } from "../../model/task.js";
@@ -125,7 +125,13 @@ class Submission {
     if (review && found && found.state !== "open") return finishPullRequest(ctx, host, task, found);
     if (found) await host.forge.describePull(found.number, withOwnPart(found.body, body));
     const { number, url } =
-      found ?? (await host.forge.createPull({ branch, base: target, title: pullTitle(commitMessage(task)), body }));
+      found ??
+      (await host.forge.createPull({
+        branch,
+        base: target,
+        title: pullTitle(built.message ?? commitMessage(task)),
+        body,
+      }));
     const own = await changesBetween(git, this.proposal.base, this.proposal.tree);
     await ctx.repo.transact(async (tx) => {
       const now = await tx.task(id);

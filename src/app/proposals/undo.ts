@@ -123,7 +123,7 @@ export async function undo(ctx: Context, request: OneTask): Promise<TaskOutcome>
     { concurrency: 4 },
   );
   const scope = entriesFor(parts);
-  const intent = `Revert "${shorten(task.intent.split("\n")[0] ?? "", 63)}"\n\nThis reverts ${id}, commit ${(presence.commits.length > 0 ? presence.commits : commits).join(", ")}.`;
+  const intent = `Revert "${shorten((task.commitMessage?.text ?? task.intent).split("\n")[0] ?? "", 63)}"\n\nThis reverts ${id}, commit ${(presence.commits.length > 0 ? presence.commits : commits).join(", ")}.`;
   const wanted = {
     intent,
     holder: ctx.caller.actor.name,

@@ -1,5 +1,6 @@
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
+import { hookCheck } from "../../model/commit-message.js";
 import type { CheckResult, TaskOutcome } from "../../model/outcome.js";
 import { canRepair } from "../../model/phases.js";
 import { reviewCheckOf } from "../../model/review-check.js";
@@ -8,6 +9,11 @@ import { labelsOf } from "../../model/violation.js";
 
 function describeFailure(checks: CheckResult[], target: string): string {
   const failed = checks.filter(({ status }) => status === "failed" || status === "timed-out");
+  if (failed.every(({ name }) => name === hookCheck))
+    return [
+      "The repository's commit-msg hook rejects the commit message. Change no file for this.",
+      ...failed.map(({ output }) => output),
+    ].join("\n");
   return [
     "Merged with the target, the work so far fails its checks. Fix that, without weakening the checks.",
     `What has landed since you began is not in your files, and may be the cause. To see it: git log -p HEAD..${target}`,
@@ -47,7 +53,11 @@ export async function beginRepair(
     return now;
   });
   if (!task) return false;
-  const problem = task.reconciliation ? `conflicts with ${task.target}` : "failed its checks";
+  const problem = task.reconciliation
+    ? `conflicts with ${task.target}`
+    : task.commitMessage?.state === "rejected"
+      ? "has a commit message that the hook rejects"
+      : "failed its checks";
   output.progress({
     kind: "info",
     task: id,

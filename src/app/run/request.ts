@@ -16,6 +16,7 @@ import { canTakeHandOver, type Decision, decide, defaultLeaseMs, type Fallback }
 import { readName, requireFreeName } from "../claims/names.js";
 import { blockersOf, describeBlockers, refusal } from "../claims/refusal.js";
 import { patternsIn, readScope } from "../claims/scopes.js";
+import { givenMessage } from "../commits/message.js";
 import { agentName, chooseAgent, withoutSecrets } from "../tasks/agent.js";
 import { option, relativePattern, scopeFlags } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
@@ -34,7 +35,7 @@ function fallbackOf({ split, wait, handOver, escalate }: RunRequest): Fallback |
 
 /** Returns the command-line arguments of the same request, with these flags added. */
 function repeatedRequestArgs(verb: Verb, request: RunRequest, flags: string[]): string[] {
-  const settings = (["name", "lease", "target", "land", "agent", "timeout"] as const).flatMap((key) =>
+  const settings = (["name", "message", "lease", "target", "land", "agent", "timeout"] as const).flatMap((key) =>
     request[key] ? [`--${key}`, request[key]] : [],
   );
   const switches = (["sandbox", "interactive"] as const).flatMap((key) => (request[key] ? `--${key}` : []));
@@ -77,7 +78,7 @@ function leftOutBySplit(wanted: Scope, granted: Scope): string[] {
 
 export function taskRequest(
   { repo, settings, caller }: Context<"repo" | "settings" | "caller">,
-  request: Pick<RunRequest, "intent" | "name" | "land" | "lease">,
+  request: Pick<RunRequest, "intent" | "name" | "message" | "land" | "lease">,
   target: string,
   scope: Scope,
   agent?: Agent,
@@ -94,6 +95,7 @@ export function taskRequest(
   return {
     intent: redact(request.intent),
     name: request.name === undefined ? undefined : readName(request.name),
+    commitMessage: request.message === undefined ? undefined : givenMessage(request.message, actor),
     holder: stored ? `${asker} with ${agentName(stored)}` : asker,
     target,
     scope,
@@ -152,6 +154,7 @@ export async function requestTask(ctx: Context, verb: Verb, given: RunRequest): 
     return submit(ctx, verb, given, taskRequest(ctx, given, target, scope, agent), agent);
   }
   await isValid;
+  if (given.message !== undefined) givenMessage(given.message, ctx.caller.actor);
   if (given.name !== undefined) await requireFreeName(ctx.repo.store, readName(given.name));
   const draft = await (await import("./draft.js")).draftScope(ctx, given.intent, destination, agent);
   if ("outcome" in draft) return draft;

@@ -1,5 +1,6 @@
 import { adapters } from "../../agents/adapters.js";
 import { launchOf } from "../../agents/command.js";
+import { splitClosingWords } from "../../agents/commit-request.js";
 import { type AgentResult, runAgent, turnLog } from "../../agents/run.js";
 import { hasCode } from "../../base/errors.js";
 import { processesIn } from "../../base/processes.js";
@@ -15,6 +16,7 @@ import { renewClaim } from "../../store/claims.js";
 import { beginWatch, compareOutside, endWatch } from "../../workspace/outside.js";
 import { rememberStash } from "../../workspace/own/from-stash.js";
 import { guardSharedRefs } from "../../workspace/shared-refs/guard.js";
+import { takeSaidMessage } from "../commits/message.js";
 import { brief } from "../talk/brief.js";
 import { ConversationLog } from "../talk/conversation-log.js";
 import { liftLimit, pauseAfterTurn } from "../talk/pause.js";
@@ -62,6 +64,7 @@ export async function runTurn(
   const { rules } = ctx.settings;
   const slot = await ensureWorkspace(ctx, await store.task(id));
   const task = await store.task(id);
+  if (ctx.settings.config.format) await (await import("../commits/format.js")).settleCutOffFormat(ctx, task, slot);
   const agent = instructions.agent ?? (task.agent as Agent);
   const launch = launchOf(ctx, agent, slot.path);
   // If a watch is still active, it was started for an earlier turn, which may have been killed.
@@ -123,7 +126,8 @@ export async function runTurn(
     );
     return runTurn(ctx, id, instructions, false);
   }
-  const end = conversation.endOfTurn(after, result);
+  const words = adapter && result.answer ? splitClosingWords(result.answer) : undefined;
+  const end = conversation.endOfTurn(after, words ? { ...result, answer: words.rest } : result);
   const { usage } = end;
   const resetsAt = failure === result.failure && !result.timedOut ? result.resetsAt : undefined;
   const wasUnguarded = adapter !== undefined && !after.guard && !result.failure;
@@ -143,6 +147,7 @@ export async function runTurn(
       else if (!failure && task.agent && (task.pausedUntil || task.turns > 0) && !instructions.job)
         await liftLimit(tx, task.agent, task.updatedAt);
       await tx.append(repositorySubject, "usage.recorded", { purpose: "work", task: id, usage });
+      if (!failure) await takeSaidMessage(tx, ctx.settings, id, words?.message);
       if (wasUnguarded) await tx.append(id, "guard.missed", {});
       if (!failure)
         await markGiven(

@@ -7,6 +7,7 @@ import { describeOpen } from "../../model/describe/task.js";
 import type { Usage } from "../../model/outcome.js";
 import type { Task } from "../../model/task.js";
 import type { Reader } from "../../store/reader.js";
+import { messageRequest } from "../commits/message.js";
 import { historyOf } from "./history.js";
 
 export interface Briefing {
@@ -52,6 +53,7 @@ export async function brief(
     messages: stored.map((it) => (it === asTyped ? { ...it, text: message as string } : it)),
     movedTo: resumed && resumed.workspace !== workspace ? workspace : undefined,
     history: resumed ? [] : said,
+    commitRequest: messageRequest(settings, task),
     open: describeOpen(settings.rules),
   };
   return {

@@ -30,6 +30,7 @@ export async function summarize(reader: Reader, task: Task): Promise<TaskSummary
   return {
     id,
     name: task.name,
+    commitMessage: task.commitMessage?.text,
     intent,
     phase,
     holder,

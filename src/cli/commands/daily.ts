@@ -4,7 +4,7 @@ import { type Invocation, invoke } from "../invoke.js";
 import { cardsView, diffView, statusView } from "../output/views.js";
 import { argumentOrStdin } from "../stdin.js";
 import { commandAdder } from "./define.js";
-import { interactive, sandbox, seen, timeout, withClaimOptions } from "./options.js";
+import { interactive, message as messageOption, sandbox, seen, timeout, withClaimOptions } from "./options.js";
 
 export function addDailyCommands(program: Command, invocation: Invocation): void {
   const add = commandAdder(program, invocation);
@@ -61,6 +61,7 @@ export function addDailyCommands(program: Command, invocation: Invocation): void
     { details: "It is safe to run it again." },
   )
     .addOption(seen)
+    .addOption(messageOption)
     .option("--all", "land every task that is ready, and say why the others are not")
     .action((tasks, flags) => invoke(invocation, (ambit, o) => ambit.land({ tasks, ...flags }, o)));
   add(

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type Invocation, invoke } from "../invoke.js";
 import { commandAdder } from "./define.js";
-import { sandbox, seen, timeout } from "./options.js";
+import { message, sandbox, seen, timeout } from "./options.js";
 
 export function addLandingCommands(program: Command, invocation: Invocation): void {
   const add = commandAdder(program, invocation);
@@ -13,9 +13,9 @@ export function addLandingCommands(program: Command, invocation: Invocation): vo
     ["ambit check", "ambit check t-4f7 -- npm test -- billing"],
     { trailing: true },
   ).action((task) => invoke(invocation, (ambit, o) => ambit.check({ task, command }, o)));
-  add("propose [task]", "Commit the work and compare it with the scope, without landing", [
-    "ambit propose t-4f7",
-  ]).action((task) => invoke(invocation, (ambit, o) => ambit.propose({ task }, o)));
+  add("propose [task]", "Commit the work and compare it with the scope, without landing", ["ambit propose t-4f7"])
+    .addOption(message)
+    .action((task, flags) => invoke(invocation, (ambit, o) => ambit.propose({ task, ...flags }, o)));
   add(
     "allow [task] [path...]",
     "Land a task's work, even what is outside its scope",

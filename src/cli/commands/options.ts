@@ -8,6 +8,10 @@ export const sandbox = new Option(
   "let the agent write only to its workspace, its own state and a private temporary folder",
 );
 export const timeout = new Option("--timeout <duration>", "stop the agent if one turn takes longer than this");
+export const message = new Option(
+  "-m, --message <message>",
+  "the commit message (default: the agent's, else the intent)",
+);
 export const seen = new Option(
   "--seen <version>",
   "go on only if the work is still this version (default: the one that you were last shown)",
@@ -34,6 +38,7 @@ export function withTaskOptions(command: Command): Command {
 export function withClaimOptions(command: Command): Command {
   return withTaskOptions(withScope(command))
     .option("--name <name>", "a name that works wherever the task's id does (default: made from the intent)")
+    .addOption(message)
     .option("--split", "if paths are taken, start on those that are free")
     .option("--wait", "if paths are taken, start when they are free")
     .option("--hand-over", "if paths are taken, add this intent to the task that holds them")

@@ -25,6 +25,10 @@ export function closingWords(c: Colors, task: TaskSummary | undefined): string[]
   return section(c, "Its agent said", task?.answer ? [task.answer] : []);
 }
 
+export function renderCommitMessage(c: Colors, task: TaskSummary | undefined): string[] {
+  return task?.commitMessage === undefined ? [] : [`${c.bold("Commit message")}\n${indent(task.commitMessage)}`];
+}
+
 export function renderOptions(c: Colors, options: Option[]): string[] {
   return options.map(({ description, command }) => `${description}:\n  ${c.cyan(command)}`);
 }
@@ -107,5 +111,13 @@ export function renderOutcome(c: Colors, result: Outcome): string {
     "Changed outside the workspace during the run",
     ("outside" in result && result.outside) || [],
   );
-  return [head, ...details(c, result), ...outside, ...renderNotes(c, result), ...nextSteps(c, result)].join("\n\n");
+  const commitMessage = result.outcome === "proposed" ? renderCommitMessage(c, result.task) : [];
+  return [
+    head,
+    ...details(c, result),
+    ...commitMessage,
+    ...outside,
+    ...renderNotes(c, result),
+    ...nextSteps(c, result),
+  ].join("\n\n");
 }

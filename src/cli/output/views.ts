@@ -20,7 +20,7 @@ import type {
   TaskSummary,
   Totals,
 } from "../../model/outcome.js";
-import { closingWords, indent, renderChecks, renderOptions, section } from "./render.js";
+import { closingWords, indent, renderChecks, renderCommitMessage, renderOptions, section } from "./render.js";
 import type { Colors } from "./terminal.js";
 
 const phaseColors = {
@@ -162,6 +162,7 @@ export function showView(c: Colors, detail: TaskDetail): string[] {
   return [
     `${c.bold(task.id)}  ${task.intent}\n${indent(rows.join("\n"))}`,
     ...closingWords(c, task),
+    ...renderCommitMessage(c, task),
     ...section(c, "Not yet heard by its agent", task.unheard ?? []),
     ...section(c, "Scope", task.scope.map(entryText)),
     ...section(

@@ -178,6 +178,7 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "proposal.trimmed": ({ paths }) => `trimmed ${listSome(paths) || "nothing"}`,
   "reconciliation.prepared": ({ workspace, conflicts }) =>
     `${count(conflicts.length, "conflict")} prepared in ${workspace}`,
+  "commit-message.set": ({ text }) => (text ? `commit message: ${quoted(text.split("\n")[0] ?? "")}` : ""),
   "merge.settled": ({ merged }) => (merged.length > 0 ? `merged by rule: ${describeMerges(merged)}` : ""),
   "reconciliation.checked": () => "reconciliation passed its check",
   "card.filed": ({ task, question }) => `${question.kind} card filed for ${task}`,

@@ -31,6 +31,10 @@ const seen = {
   /** The `version` of the work that you have read. The default is the one that you were last shown, if any. */
   seen: z.optional(string.check(z.regex(/^[0-9a-f]{7,64}$/i, "must be a version, as `ambit diff --json` gives it"))),
 };
+const commitMessage = {
+  /** The commit message. Ambit adds its `Ambit-Task` trailer. */
+  message: z.optional(prose),
+};
 const scope = {
   /** Patterns, relative to the current directory. So are `share` and `read`. */
   write: z.optional(list),
@@ -56,6 +60,7 @@ const claim = {
   intent: prose,
   /** Works wherever the task's id does. The default is made from the intent. */
   name: z.optional(name),
+  ...commitMessage,
   ...scope,
   /** What to do if the paths are not free. Set at most one of `split`, `wait`, `handOver` and `escalate`. */
   split: flag,
@@ -113,16 +118,22 @@ export const schemas = {
       patterns: nonEmptyList,
     }),
   check: () => requestObject({ ...task, command: z.optional(list) }),
+  propose: () => requestObject({ ...task, ...commitMessage }),
   land: () =>
     requestObject({
       tasks: z.optional(list),
       ...seen,
+      ...commitMessage,
       /** For a person: every task that is ready to land. The result always has `results`. */
       all: flag,
     }).check(
       z.refine(
         ({ tasks = [], seen, all }) => !all || (tasks.length === 0 && seen === undefined),
         "--all takes no task and no --seen",
+      ),
+      z.refine(
+        ({ tasks = [], message, all }) => message === undefined || (tasks.length <= 1 && !all),
+        "-m gives the commit message of one task",
       ),
       z.refine(
         ({ tasks = [], seen }) => seen === undefined || tasks.length <= 1,
@@ -250,6 +261,7 @@ export type PlanRequest = RequestOf<"plan">;
 export type WidenRequest = RequestOf<"widen">;
 export type NarrowRequest = RequestOf<"narrow">;
 export type CheckRequest = RequestOf<"check">;
+export type ProposeRequest = RequestOf<"propose">;
 export type LandRequest = RequestOf<"land">;
 export type ResumeRequest = RequestOf<"resume">;
 export type StopRequest = RequestOf<"stop">;

@@ -64,6 +64,8 @@ export const task = namedObject("Task", {
   /** Works wherever the id does. A task of an earlier release has none. */
   name: optionalText,
   intent: text,
+  /** The commit message, without Ambit's trailers. Absent while the intent serves as that. */
+  commitMessage: optionalText,
   phase,
   /** Who asked for the task, and with which agent. */
   holder: text,

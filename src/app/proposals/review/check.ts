@@ -9,6 +9,7 @@ import type { Repo } from "../../../context/repo.js";
 import { changesBetween } from "../../../git/objects.js";
 import { mergeWork } from "../../../landing/candidate.js";
 import { withCheckLease } from "../../../landing/check-lease.js";
+import { withHookVerdict } from "../../../landing/commit.js";
 import { fetchProposal } from "../../../landing/proposals.js";
 import { onTarget } from "../../../landing/target-settings.js";
 import { nextStep } from "../../../model/phases.js";
@@ -36,12 +37,8 @@ async function judgeProposal(given: Context, task: TaskIn<"proposed">): Promise<
   await requirePermitted(ctx, planned, tip.commit, changed);
   const parent = merged ? tip.commit : proposal.base;
   const subject = merged ? "the merged tree" : "its own tree";
-  const { kind, checks } = await judgeWork(
-    ctx,
-    planned,
-    { task: id, subject, tree, changed, parent, baseline: parent },
-    2,
-  );
+  const judged = await judgeWork(ctx, planned, { task: id, subject, tree, changed, parent, baseline: parent }, 2);
+  const { kind, checks } = await withHookVerdict(ctx, task, tip.commit, judged);
   return {
     tip: tip.commit,
     result: kind,

@@ -2,12 +2,14 @@
 
 import { UserError } from "../../../base/errors.js";
 import type { Context } from "../../../context/context.js";
+import { isRejectedByHook } from "../../../model/commit-message.js";
 import { explainReviewCheck } from "../../../model/describe/review.js";
 import { wasChecked } from "../../../model/describe/task.js";
 import type { ReviewResult, Success, TaskSummary } from "../../../model/outcome.js";
 import { reviewCheckOf } from "../../../model/review-check.js";
 import type { Task } from "../../../model/task.js";
 import { versionOf } from "../../../model/version.js";
+import { rewordOptions } from "../../commits/message.js";
 import { optionFor, taskOption } from "../../tasks/options.js";
 import { knownTipFor } from "../../tasks/tip.js";
 
@@ -59,7 +61,7 @@ export async function proposedForReview(
     checked: review?.checked ?? false,
     options: [
       taskOption("diff", id, "See what it changed"),
-      ...(hasFailed ? [fix] : []),
+      ...(!hasFailed ? [] : isRejectedByHook(review.checks) ? rewordOptions(task) : [fix]),
       ...(isOutdated ? [taskOption("check", id, "Check it again")] : []),
       optionFor({ kind: "land", task: id, version, description }),
     ],

@@ -23,7 +23,7 @@ async function workToShow(ctx: Looking, task: Task) {
   const work = await workOf(ctx, task);
   const [tree] = work ? await lookUp(ctx.repo.git, [`${work.tree}^{tree}`]) : [];
   if (!work || !tree) return undefined;
-  const version = hasEnded(task) ? undefined : workVersion(work.base, tree.id);
+  const version = hasEnded(task) ? undefined : workVersion(work.base, tree.id, task.commitMessage?.mark);
   const { proposal } = task;
   const isProposed = version !== undefined && proposal !== undefined && isVersionOf(proposal, version);
   const isTrimmed = isProposed && task.phase === "proposed" && proposal.tree !== tree.id;

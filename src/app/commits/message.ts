@@ -1,0 +1,157 @@
+// Where a task's commit message comes from: `-m`, the agent's own commits, or its closing words.
+
+import { askForMessage, howToGiveMessage } from "../../agents/commit-request.js";
+import { knownAgents } from "../../agents/dialects.js";
+import { UserError } from "../../base/errors.js";
+import { shortHash } from "../../base/ids.js";
+import { redact } from "../../base/redact.js";
+import type { Context } from "../../context/context.js";
+import type { Settings } from "../../context/settings.js";
+import type { Slot } from "../../context/slots.js";
+import { taskTrailer } from "../../git/history.js";
+import { cleanMessage, combineMessages, keepingReferences } from "../../landing/message-text.js";
+import type { CommitMessage } from "../../model/commit-message.js";
+import type { Actor, Option } from "../../model/outcome.js";
+import { hasEnded, type Task } from "../../model/task.js";
+import type { Transaction } from "../../store/transaction.js";
+import { isMade, stepsOf } from "../../workspace/own/commits.js";
+import { option, taskOption } from "../tasks/options.js";
+
+const maxLength = 100_000;
+const maxCommits = 200;
+
+function isBuiltIn({ config }: Settings, { agent }: Task): boolean {
+  return agent?.name !== undefined && knownAgents.includes(agent.name) && !config.agents.has(agent.name);
+}
+
+/** Whether what the agent writes becomes the message. After a rejection it does, whoever wrote the one before. */
+function takesAgentMessage(settings: Settings, task: Task): boolean {
+  const { source, state } = task.commitMessage ?? {};
+  if (state === "rejected") return true;
+  if ((source === "person" || source === "agent") && state !== "used") return false;
+  return (settings.config.commit.message ?? (isBuiltIn(settings, task) ? "agent" : "intent")) === "agent";
+}
+
+/** The paragraph of a prompt that asks for a message, if the agent is to write one. */
+export function messageRequest(settings: Settings, task: Task): string | undefined {
+  if (!takesAgentMessage(settings, task)) return undefined;
+  const { text, state } = task.commitMessage ?? {};
+  const canSayIt = isBuiltIn(settings, task) && !task.agent?.interactive;
+  if (state === "rejected")
+    return canSayIt
+      ? `End your last reply with a new commit message for the whole change, ${howToGiveMessage}. For the style, see \`git log -10\`.`
+      : 'Give a new commit message for the whole change, with: git commit --allow-empty -m "MESSAGE"';
+  if (canSayIt) return askForMessage(state === "used" ? undefined : text);
+  return "If you commit, the messages of your commits are used. Write them in the style of `git log -10`.";
+}
+
+function stored(text: string): string {
+  return cleanMessage(redact(text)).slice(0, maxLength).trim();
+}
+
+function written(task: Task, text: string, source: CommitMessage["source"]): CommitMessage {
+  const { commits, mark, text: before } = task.commitMessage ?? {};
+  return {
+    text,
+    source,
+    turn: task.turns,
+    commits,
+    mark: source === "person" || text === before ? mark : shortHash(text),
+  };
+}
+
+/** Reads the value of `-m`. */
+export function givenMessage(text: string, { kind }: Actor): CommitMessage {
+  const cleaned = stored(text);
+  if (cleaned) return { text: cleaned, source: kind };
+  throw new UserError("usage", "The commit message has nothing but Ambit's own trailers or control characters.", [
+    "Give a subject line. Ambit adds its trailer by itself.",
+  ]);
+}
+
+/** For `-m` on `land` and `propose`. */
+export function setMessage({ repo, caller }: Context<"repo" | "caller">, id: string, given: string): Promise<void> {
+  const { text = "", source } = givenMessage(given, caller.actor);
+  return repo.transact(async (tx) => {
+    const task = await tx.task(id);
+    const before = task.commitMessage;
+    if (before?.text === text || task.phase === "released") return;
+    if (task.phase === "landing")
+      throw new UserError("task-busy", `${id} is in the queue, so its commit message was not changed.`, [
+        `Take it out first, which keeps its work: ambit stop ${id}`,
+      ]);
+    if (source === "agent" && before?.source === "person" && !before.state)
+      throw new UserError(
+        "person-only",
+        `A person gave the commit message of ${id}, and an agent may not replace it.`,
+        ["Run the command again without -m."],
+      );
+    await tx.append(id, "commit-message.set", written(task, text, source));
+  });
+}
+
+/** What to do about a message that the hook rejects. */
+export function rewordOptions({ id, agent }: Task): Option[] {
+  return [
+    option("reword", ["land", id, "-m", "MESSAGE"], "Land it with another message"),
+    ...(agent ? [taskOption("resume", id, "Have its agent write another")] : []),
+  ];
+}
+
+/** Records the message from an agent's closing words, at the end of its turn. */
+export async function takeSaidMessage(tx: Transaction, settings: Settings, id: string, said?: string): Promise<void> {
+  const text = said && stored(said);
+  if (!text) return;
+  const task = await tx.task(id);
+  if (hasEnded(task) || task.phase === "landing" || !takesAgentMessage(settings, task)) return;
+  const { text: before, state } = task.commitMessage ?? {};
+  // The hook may have rejected a trailer, and a used message has closed its issues.
+  await tx.append(
+    id,
+    "commit-message.set",
+    written(task, before && !state ? keepingReferences(text, before) : text, "words"),
+  );
+}
+
+/** The commits that the agent made and that its HEAD has, oldest first. Merges and copies of landed work are left out. */
+async function ownCommits({ repo }: Context<"repo">, made: Set<string>, range: string) {
+  const flags = ["-z", "--no-show-signature", "--no-merges", "--reverse", "--encoding=UTF-8", `-${maxCommits}`];
+  const records = await repo.git.records(["log", ...flags, "--format=%H%n%B", range, "--"], { exits: [0, 128] });
+  return records
+    .map((record) => ({ id: record.slice(0, record.indexOf("\n")), text: record.slice(record.indexOf("\n") + 1) }))
+    .filter(({ id }) => made.has(id));
+}
+
+/** Takes the messages of the commits that the agent has made since the last freeze. */
+export async function takeCommittedMessage(
+  ctx: Context<"repo" | "settings">,
+  task: Task,
+  slot: Slot,
+  { base, head }: { base: string; head: string },
+): Promise<void> {
+  const { settings } = ctx;
+  // With a hook, the commits are noted in any case. After a rejection, only newer ones are an answer to it.
+  if (head === base || !(takesAgentMessage(settings, task) || settings.config.commit.hooks)) return;
+  const steps = (await stepsOf(slot)).filter(isMade);
+  const picked = steps.filter(({ action }) => action.startsWith("cherry-pick")).map(({ id }) => id);
+  const made = new Set(steps.map(({ id }) => id));
+  const commits = (await ownCommits(ctx, made, `${base}..${head}`)).filter(
+    ({ id, text }) => !(picked.includes(id) && text.includes(`\n${taskTrailer}: `)),
+  );
+  if (commits.every(({ id }) => task.commitMessage?.commits?.includes(id))) return;
+
+  await ctx.repo.transact(async (tx) => {
+    const now = await tx.task(task.id);
+    if (now.phase === "landing" || now.phase === "released") return;
+    const { text: before, source, state, turn, commits: seen = [] } = now.commitMessage ?? {};
+    const fresh = commits.filter(({ id }) => !seen.includes(id)).map(({ text }) => text);
+    const wasRewritten = seen.some((id) => made.has(id) && !commits.some((commit) => commit.id === id));
+    // The prompt says that commits come before the closing words of the same turn.
+    const replaces = !before || state || (source === "words" && turn === now.turns);
+    const parts = replaces ? fresh : wasRewritten ? commits.map(({ text }) => text) : [before, ...fresh];
+    // The commit that ends a conflict says nothing about the task.
+    const text = takesAgentMessage(settings, now) && !now.reconciliation ? stored(combineMessages(parts)) : "";
+    const message = text ? written(now, text, "commits") : now.commitMessage;
+    await tx.append(task.id, "commit-message.set", { ...message, commits: commits.map(({ id }) => id) });
+  });
+}

@@ -8,7 +8,7 @@ export interface TurnSpec {
   prompt: string;
   /** The CLI's id of the conversation to continue. */
   resume?: string;
-  /** True if that conversation was last in another folder. */
+  /** True if that conversation was last in another folder. The CLI must work in `workspace` all the same. */
   hasMoved?: boolean;
   /** The arguments that the user gave after `--`. */
   args: string[];
@@ -96,8 +96,6 @@ export interface Adapter {
   npmPackage: string;
   /** The environment variable from which the CLI reads its API key. */
   apiKeyVariable: string;
-  /** True if the CLI can resume a conversation in another folder than the one in which it began. */
-  resumesElsewhere?: boolean;
   /** True if the usage that the CLI reports includes the earlier turns of the conversation. */
   countsEarlierTurns?: boolean;
   launch(spec: TurnSpec): Promise<TurnLaunch>;

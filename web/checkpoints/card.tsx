@@ -137,6 +137,7 @@ export function ReviewCard({ review: { task, proposal, result } }: { review: Rev
   return (
     <Frame id={task.id} kind="Review" tone="violet" title={task.intent} task={task.id} aside={task.holder}>
       <div class="body">
+        {task.answer && <p class="prose">{task.answer}</p>}
         <p role="status">{result?.summary ?? "It is not checked yet."}</p>
         {result && result.checks.length > 0 && <Checks checks={result.checks} />}
         {view}

@@ -109,6 +109,11 @@ function Detail({ detail }: { detail: TaskDetail }) {
               </div>
             </Panel>
           )}
+          {task.answer && (
+            <Panel title="Its agent said">
+              <p class="pad prose">{task.answer}</p>
+            </Panel>
+          )}
           <Changes detail={detail} />
           <Panel title="Evidence">
             {checks.length > 0 ? (

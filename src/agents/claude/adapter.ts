@@ -117,7 +117,6 @@ export const claude: Adapter = {
   name: "claude",
   npmPackage: "@anthropic-ai/claude-code",
   apiKeyVariable: "ANTHROPIC_API_KEY",
-  resumesElsewhere: true,
   countsEarlierTurns: true,
   async launch(spec) {
     const { program, args, prompt, env } = spec;

@@ -112,7 +112,6 @@ export const codex: Adapter = {
   name: "codex",
   npmPackage: "@openai/codex",
   apiKeyVariable: "CODEX_API_KEY",
-  resumesElsewhere: true,
   countsEarlierTurns: true,
   async launch(spec) {
     const { program, args, prompt, env } = spec;

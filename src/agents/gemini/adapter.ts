@@ -97,7 +97,6 @@ export const gemini: Adapter = {
   name: "gemini",
   npmPackage: "@google/gemini-cli",
   apiKeyVariable: "GEMINI_API_KEY",
-  resumesElsewhere: true,
   async launch(spec) {
     const env = {
       ...spec.env,

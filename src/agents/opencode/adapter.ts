@@ -12,6 +12,8 @@ import { opencodeSettings } from "./settings.js";
 interface Event {
   type: string;
   sessionID?: string;
+  /** From Ambit's plugin. */
+  limit?: { resetsAt: number; message: string };
   error?: { name: string; data?: { message?: string; statusCode?: number; responseHeaders?: Record<string, string> } };
   part?: {
     text?: string;
@@ -70,8 +72,9 @@ function reader(spec: TurnSpec): TurnReader {
   return {
     conversation: () => conversation,
     line(raw) {
-      const { type, sessionID, part = {}, error: failed } = parseEvent<Event>(raw) ?? {};
+      const { type, sessionID, part = {}, error: failed, limit: reached } = parseEvent<Event>(raw) ?? {};
       conversation ??= sessionID;
+      if (reached) [error, limit] = [reached.message, { limited: true, resetsAt: reached.resetsAt }];
       if (failed) error ??= [failed.data?.statusCode, failed.data?.message ?? failed.name].filter(Boolean).join(" ");
       if (failed?.data?.statusCode === 429) {
         const seconds = Number(failed.data.responseHeaders?.["retry-after"]);
@@ -94,6 +97,18 @@ function reader(spec: TurnSpec): TurnReader {
       answer: answerIn(spec, text),
     }),
   };
+}
+
+/**
+ * A session always runs in the folder that is stored with it, even after `--fork`. Importing it again moves it. If that
+ * does not work, OpenCode must not start, because the old folder may be another task's by now.
+ */
+function afterMove({ program, resume, hasMoved, scratch, workspace }: TurnSpec, argv: string[]): string[] {
+  if (!resume || !hasMoved) return argv;
+  const script = `{ "$1" export "$2" >"$3" && "$1" import "$3" >&2 && "$1" export "$2" >"$3"; } </dev/null &&
+    head -n 30 "$3" | grep -qF "$4" && shift 4 && exec "$@"`;
+  const moved = `"directory": ${JSON.stringify(workspace)}`;
+  return ["/bin/sh", "-c", script, "sh", program, resume, join(scratch, "session.json"), moved, ...argv];
 }
 
 const xdgFolders = {
@@ -121,12 +136,12 @@ export const opencode: Adapter = {
     // OpenCode reads its working folder from PWD.
     const env = { ...spec.env, PWD: workspace, OPENCODE_CONFIG_CONTENT: JSON.stringify(configFor(spec)) };
     const cleanUp = projectIdCleanUp(workspace);
-    if (spec.interactive) return { argv: [program, ...args, `--prompt=${spec.prompt}`], env, cleanUp };
+    if (spec.interactive) return { argv: afterMove(spec, [program, ...args, `--prompt=${spec.prompt}`]), env, cleanUp };
     const agent = spec.purpose === "draft" ? ["--agent", draftAgent] : [];
     // Without a title, OpenCode makes an extra model request to generate one.
     const title = ["--title", `Ambit ${spec.env.AMBIT_TASK ?? spec.purpose}`];
     const argv = [program, "run", "--format", "json", ...title, ...agent, ...args];
-    return { argv, env, input: promptWithSchema(spec), cleanUp };
+    return { argv: afterMove(spec, argv), env, input: promptWithSchema(spec), cleanUp };
   },
   reader,
   stateFolders,

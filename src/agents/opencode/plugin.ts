@@ -3,6 +3,9 @@ import { guardFailure, hookTimeoutMs } from "../settings/registration.js";
 
 export const pluginHeader = "// Written by Ambit. `ambit init --agent opencode --remove` takes it out.";
 
+/** OpenCode waits out a limit by itself only if that is reset within this time. */
+const maxOwnWaitMs = 60_000;
+
 /**
  * OpenCode has no command hooks. This plugin calls `ambit hook opencode` with payloads shaped like Claude Code's, and
  * reads back `{deny, context, keepGoing}`. With `writable`, OpenCode may also edit in that folder.
@@ -77,6 +80,13 @@ export const Ambit = async ({ client, directory }) => {
     async event({ event: { type, properties } }) {
       if (type === "session.created" && properties.info.parentID) parents.set(properties.info.id, properties.info.parentID);
       const id = properties.sessionID;
+      // OpenCode would sleep until a usage limit is reset. In a turn of Ambit's, Ambit does the waiting.
+      const { next, message } = type === "session.status" ? properties.status : {};
+      const isLimited = next > Date.now() + ${maxOwnWaitMs} && /limit|quota|too many requests/i.test(message);
+      if (isLimited && process.env.AMBIT_TASK && process.argv.includes("run")) {
+        process.stdout.write(JSON.stringify({ type: "ambit_limit", sessionID: rootOf(id), limit: { resetsAt: next, message } }) + "\\n");
+        await client.session.abort({ path: { id: rootOf(id) } });
+      }
       // After an error or the user's Escape, it must stay stopped.
       if (type === "session.error") reminded.add(id);
       // "opencode run" exits without waiting for an answer.

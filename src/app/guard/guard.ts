@@ -165,8 +165,9 @@ export async function guard(
   const tasks = await ctx.repo.transact(async (tx) => {
     for (const task of found) {
       const { id, turn, guard: seen } = task;
-      // Ambit cannot read the output of an interactive turn, so only a hook names its conversation.
-      if (turn && task.agent?.interactive && task.agent.name === agent && call.event === "prompt") {
+      // A hook may come before the CLI's output. In an interactive turn, the user may begin another conversation.
+      const namesConversation = !seen || (task.agent?.interactive && call.event === "prompt");
+      if (turn && task.agent?.name === agent && namesConversation) {
         const conversation = { agent, id: call.session, workspace: activeWorkspace(task) as string };
         if (!isDeepStrictEqual(conversation, task.conversation))
           await tx.append(id, "conversation.started", conversation);

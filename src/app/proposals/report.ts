@@ -280,8 +280,10 @@ export async function report(
     return agentFailed(ctx, task, lastTurn);
   if (phase === "reconciling" && isElsewhere(task, ctx.repo.team)) return conflictedElsewhere(ctx.repo, task, summary);
   if (phase === "proposed" && waitsToBeHeard(task) && !task.stopped) {
-    const message = `${id} does not land yet, because its agent has a message to hear first. It gets another turn for that.`;
-    return { outcome: "proposed", task: summary, message, outside: task.outside.paths, options: [] };
+    const isComing = task.turn ?? task.supervisor;
+    const message = `${id} does not land yet, because its agent has a message to hear first.${isComing ? " It gets another turn for that." : ""}`;
+    const options = isComing ? [] : [taskOption("resume", id, "Give it that turn")];
+    return { outcome: "proposed", task: summary, message, outside: task.outside.paths, options };
   }
   if (task.reconciliation) return conflicted(ctx.repo, task, task.reconciliation);
   if (verdict) return returned(ctx, task, verdict);

@@ -39,8 +39,7 @@ export async function brief(
   typed: { intent?: string; message?: string },
 ): Promise<Briefing> {
   const owner = adapter && (await ownerOfConversation(repo.store, task));
-  const found = owner?.conversation?.agent === adapter?.name ? owner?.conversation : undefined;
-  const resumed = found?.workspace === workspace || adapter?.resumesElsewhere ? found : undefined;
+  const resumed = owner?.conversation?.agent === adapter?.name ? owner?.conversation : undefined;
   const { said, unfinished, isBriefed } = await historyOf(repo.store, task);
 
   const { message } = typed;

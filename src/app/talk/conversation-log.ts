@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
+import { isDeepStrictEqual, stripVTControlCharacters } from "node:util";
 import type { Adapter } from "../../agents/adapter.js";
 import type { AgentResult } from "../../agents/run.js";
 import { redact } from "../../base/redact.js";
@@ -40,8 +40,13 @@ export class ConversationLog {
     const { repo, task, workspace, adapter } = this;
     this.id = id;
     if (!adapter || (task.conversation?.id === id && task.conversation.workspace === workspace)) return;
+    const conversation = { agent: adapter.name, id, workspace };
     this.writing = repo
-      .transact((tx) => tx.append(task.id, "conversation.started", { agent: adapter.name, id, workspace }))
+      .transact(async (tx) => {
+        // The write guard may have stored it already.
+        if (!isDeepStrictEqual((await tx.task(task.id)).conversation, conversation))
+          await tx.append(task.id, "conversation.started", conversation);
+      })
       // Without the id, the next turn gets the history.
       .catch(() => {});
   }

@@ -60,23 +60,32 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
       const request = parseRequest(schema, input);
       // After a hand-over, the task in the outcome is somebody else's.
       const holder = mode.holder && !(request as { handOver?: boolean }).handOver;
-      return withContext(repository, face, { ...mode, about: request as About }, options, async (ctx, notes) =>
+      // A call that detaches starts the supervisor itself.
+      const revives = mode.revives && !(request as { detach?: boolean }).detach;
+      return withContext(repository, face, { ...mode, revives, about: request as About }, options, async (ctx, notes) =>
         withNotices(ctx, { ...mode, holder }, await useCase(ctx, request), notes),
       );
     };
   }
   const query = { lenient: true };
-  const change = { holder: true };
-  const work = { holder: true, atWork: true };
-  const end = { holder: true, lenient: true };
+  const change = { holder: true, revives: true };
+  const work = { ...change, atWork: true };
+  const end = { ...change, lenient: true };
+  const other = { revives: true };
   const { oneTask, nothing } = schemas;
 
   return {
-    run: call(schemas.run, change, async (p, r) => (await import("../app/run/request.js")).requestTask(p, "run", r)),
+    run: call(schemas.run, change, async (p, r) =>
+      r.detach
+        ? (await import("../app/background/start.js")).runDetached(p, r)
+        : (await import("../app/run/request.js")).requestTask(p, "run", r),
+    ),
+    start: call(schemas.start, {}, async (p, r) => (await import("../app/background/start.js")).start(p, r)),
+    wait: call(schemas.wait, query, async (p, r) => (await import("../app/background/wait.js")).wait(p, r)),
     claim: call(schemas.claim, change, async (p, r) =>
       (await import("../app/run/request.js")).requestTask(p, "claim", r),
     ),
-    plan: call(schemas.plan, {}, async (p, r) => (await import("../app/plans/plan.js")).plan(p, r)),
+    plan: call(schemas.plan, other, async (p, r) => (await import("../app/plans/plan.js")).plan(p, r)),
     widen: call(schemas.widen, work, async (p, r) => (await import("../app/claims/widen.js")).widen(p, r)),
     narrow: call(schemas.narrow, work, async (p, r) => (await import("../app/claims/narrow.js")).narrow(p, r)),
     renew: call(oneTask, work, async (p, r) => (await import("../app/claims/widen.js")).renew(p, r)),
@@ -92,7 +101,9 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
     ),
     allow: call(schemas.allow, change, async (p, r) => (await import("../app/proposals/answer.js")).allow(p, r)),
     trim: call(schemas.answer, change, async (p, r) => (await import("../app/proposals/answer.js")).trim(p, r)),
-    resume: call(schemas.resume, change, async (p, r) => (await import("../app/run/resume.js")).resume(p, r)),
+    resume: call(schemas.resume, change, async (p, r) =>
+      (await import("../app/background/resume.js")).resumeAnywhere(p, r),
+    ),
     stop: call(schemas.stop, end, async (p, r) => (await import("../app/run/stop.js")).stop(p, r)),
     undo: call(oneTask, change, async (p, r) => (await import("../app/proposals/undo.js")).undo(p, r)),
     status: call(schemas.status, query, async (p, r) => (await import("../app/queries/status.js")).status(p, r)),
@@ -103,9 +114,11 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
     why: call(schemas.why, query, async (p, r) => (await import("../app/queries/why.js")).why(p, r)),
     cards: call(schemas.cards, query, async (p, r) => (await import("../app/queries/looks.js")).lookAtCards(p, r)),
     resolve: call(schemas.resolve, change, async (p, r) => (await import("../app/resolve/resolve.js")).resolve(p, r)),
-    worker: call(schemas.worker, {}, async (p, r) => (await import("../app/resolve/worker.js")).worker(p, r)),
-    retryCard: call(schemas.retryCard, {}, async (p, r) => (await import("../app/resolve/resolve.js")).retryCard(p, r)),
-    clearCard: call(schemas.clearCard, {}, async (p, r) => (await import("../app/pulls/pulls.js")).clearCard(p, r)),
+    worker: call(schemas.worker, other, async (p, r) => (await import("../app/resolve/worker.js")).worker(p, r)),
+    retryCard: call(schemas.retryCard, other, async (p, r) =>
+      (await import("../app/resolve/resolve.js")).retryCard(p, r),
+    ),
+    clearCard: call(schemas.clearCard, other, async (p, r) => (await import("../app/pulls/pulls.js")).clearCard(p, r)),
     pulls: call(nothing, {}, async (p) => (await import("../app/pulls/pulls.js")).listPulls(p)),
     filePull: call(schemas.filePull, {}, async (p, r) => (await import("../app/pulls/pulls.js")).filePull(p, r)),
     syncPulls: call(nothing, {}, async (p) => (await import("../app/pulls/pulls.js")).syncPulls(p)),

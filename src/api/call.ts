@@ -4,7 +4,9 @@ import { addAbortListener } from "node:events";
 import { parentSession } from "../agents/sessions.js";
 import { recover } from "../app/tasks/recover.js";
 import { type About, targetOfRequest } from "../app/tasks/subject.js";
-import { UserError } from "../base/errors.js";
+import { backgroundTasks } from "../app/tasks/supervisor.js";
+import { messageOf, UserError } from "../base/errors.js";
+import { withHeartbeat } from "../base/timing.js";
 import type { Caller } from "../context/caller.js";
 import { currentActor } from "../context/caller.js";
 import type { Context } from "../context/context.js";
@@ -21,6 +23,8 @@ export interface CallMode {
   lenient?: boolean;
   /** The call must work when the views are broken. */
   noRecovery?: boolean;
+  /** The call may give background tasks work, so it starts their supervisor if none runs. */
+  revives?: boolean;
   /** The request. The call gets the settings of the target that it is about. */
   about?: About;
 }
@@ -28,6 +32,8 @@ export interface CallMode {
 /** What the CLI, the MCP server or the HTTP server knows of its caller that the environment does not show. */
 export interface Face {
   asAgent?: boolean;
+  /** Set by the supervisor, which acts for the command that asked. */
+  actor?: Actor;
   /** The task whose agent the caller is. */
   task?: string;
   /** The tasks that the caller has claimed through this face. */
@@ -52,11 +58,19 @@ function interruptible(signal: AbortSignal | undefined): { signal: AbortSignal; 
 function identifyCaller({ stateDir, location, here }: OpenRepository, face: Face): Caller {
   const { asAgent, task, claimed = [], folder = location.prefix, serveAgent } = face;
   const place = { root: location.top, cwd: folder };
+  if (face.actor) return { actor: face.actor, place, here, serveAgent };
   const actor: Actor = { ...currentActor(), ...(task && { kind: "agent", task }) };
   const session = actor.task ? undefined : parentSession(stateDir);
   if (actor.task || (!session && !asAgent)) return { actor, place, here, serveAgent };
   const tasks = [...(session?.tasks ?? []), ...claimed];
   return { actor: { ...actor, kind: "agent" }, session: { ...session, tasks }, place, here, serveAgent };
+}
+
+const reviveEveryMs = 2000;
+
+async function revive(ctx: Context): Promise<void> {
+  if ((await backgroundTasks(ctx.repo, ctx.repo.store)).length === 0) return;
+  await (await import("../app/background/hand-off.js")).reviveSupervisor(ctx);
 }
 
 export async function withContext<Result>(
@@ -88,7 +102,15 @@ export async function withContext<Result>(
     const stashed = !mode.lenient && describeStashed(settings);
     if (stashed) output.note(stashed);
     if (!mode.noRecovery) await recover(ctx);
-    return await work(ctx, notes);
+    if (!mode.revives) return await work(ctx, notes);
+    // A long call may be waiting for a background task whose supervisor dies meanwhile.
+    return await withHeartbeat(
+      reviveEveryMs,
+      () => revive(ctx),
+      () => work(ctx, notes),
+    ).finally(() =>
+      revive(ctx).catch((error) => output.note(`Background tasks were not continued: ${messageOf(error)}`)),
+    );
   } finally {
     done();
   }

@@ -7,6 +7,7 @@ import type { Failure, Outcome } from "../model/outcome.js";
 
 const exitCodes: Record<Outcome["outcome"], number> = {
   granted: 0,
+  started: 0,
   proposed: 0,
   landed: 0,
   "in-review": 0,

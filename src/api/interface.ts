@@ -42,8 +42,10 @@ import type {
   ResumeRequest,
   RetryCardRequest,
   RunRequest,
+  StartRequest,
   StatusRequest,
   StopRequest,
+  WaitRequest,
   WhoRequest,
   WhyRequest,
   WidenRequest,
@@ -70,6 +72,10 @@ type OptionalCall<Request, Result> = (request?: Request, options?: CallOptions) 
  */
 export interface Ambit {
   run: Call<RunRequest, TaskOutcome>;
+  /** Records a task that runs in the background, and returns `started` at once. */
+  start: Call<StartRequest, TaskOutcome>;
+  /** Returns when the tasks have ended or need a person. One task gives its own outcome, and several give `results`. */
+  wait: OptionalCall<WaitRequest, Outcome>;
   /** With `dryRun`, the result has `steps` in place of `results`. */
   plan: Call<PlanRequest, PlanResult | PlanPreview>;
   claim: Call<ClaimRequest, TaskOutcome>;

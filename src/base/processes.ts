@@ -49,6 +49,10 @@ export function identify(pid: number): ProcessId {
   return { host, pid, started: (pid === process.pid ? ownStart : inspect(pid)?.started) ?? "" };
 }
 
+export function isOnThisHost(id: ProcessId): boolean {
+  return id.host === host;
+}
+
 export function isThisProcess(id: ProcessId | undefined): boolean {
   return id?.host === host && id.pid === process.pid && !isDead(id);
 }

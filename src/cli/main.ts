@@ -1,7 +1,7 @@
 import { CommanderError } from "commander";
 import { failureFrom } from "../api/exit-codes.js";
 import { UserError } from "../base/errors.js";
-import { type Invocation, print } from "./invoke.js";
+import { type Invocation, print, signalForInterrupts } from "./invoke.js";
 import { createProgram } from "./program.js";
 
 const words = process.argv.slice(2);
@@ -19,6 +19,9 @@ const program = createProgram(invocation, invocation.json ? (text) => void helpT
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 async function main(): Promise<void> {
+  // Only Ambit starts this, so it is not one of the commands.
+  if (words[0] === "supervise")
+    return (await import("../api/supervisor.js")).supervise(process.cwd(), process.stdin, signalForInterrupts());
   const args = ownArgs.filter((word) => word !== "--json");
   if (args.length === 0 && invocation.json)
     throw new UserError("usage", "No command was given.", ["See the commands with: ambit --help"]);

@@ -44,6 +44,7 @@ export interface Config {
   land: "auto" | "review" | "pr";
   agent?: string;
   repairTurns?: number;
+  jobs: number;
   setup?: Setup;
   copy: string[];
   openPaths?: string[];
@@ -64,6 +65,7 @@ export const configFile = "ambit.toml";
 
 export const defaultConfig: Config = {
   land: "auto",
+  jobs: 10,
   copy: [],
   protectedPaths: [],
   watch: [],

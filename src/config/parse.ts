@@ -82,6 +82,11 @@ export const configSchema = table({
     '`"auto"`',
   ),
   agent: key(text, "The [agent](agents.md) to use when a command does not name one"),
+  jobs: key(
+    z.int("must be a whole number").check(z.gte(1, "must be from 1 to 200"), z.lte(200, "must be from 1 to 200")),
+    "How many agents run at once [in the background](background.md), up to 200",
+    "10",
+  ),
   repair_turns: key(
     z.int("must be a whole number").check(z.gte(0, "must be from 0 to 20"), z.lte(20, "must be from 0 to 20")),
     "How many extra turns an agent gets to fix a failed check or a conflict, up to 20",
@@ -135,6 +140,7 @@ export function parseConfig(source: string): Config {
     land: file.land ?? defaultConfig.land,
     agent: file.agent,
     repairTurns: file.repair_turns,
+    jobs: file.jobs ?? defaultConfig.jobs,
     setup: typeof file.setup === "string" ? { command: file.setup.trim() } : file.setup && withTimeoutMs(file.setup),
     copy: file.copy ?? [],
     openPaths: file.open_paths,

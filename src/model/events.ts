@@ -10,7 +10,7 @@ import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
 import type { Drainer, Move, StartedCheck } from "./queue.js";
 import type { ScopeRequest } from "./requests.js";
 import type { ReviewCheck } from "./review-check.js";
-import type { HandOver, Landing, Outside, TaskRequest, TurnEnd } from "./task.js";
+import type { Background, Halt, HandOver, Landing, Outside, TaskRequest, TurnEnd } from "./task.js";
 import type { OpenPull, PathVersion, PreparedReconciliation, Proposal, Verdict } from "./task-state.js";
 
 // These shapes are stored permanently. To change one, give it a new version and an upgrade in upgrade.ts.
@@ -21,6 +21,16 @@ export interface TaskEvents {
   "task.requested": TaskRequest;
   "task.supervised": { process: ProcessId };
   "task.unsupervised": Empty;
+  /** From now on, the task runs in the background. */
+  "task.detached": Background;
+  "task.halted": Halt;
+  /** The task's agent has drafted the scope that the task was recorded without. */
+  "task.scoped": { scope: Scope; usage?: Usage };
+  /** The tasks that must still land first. */
+  "after.set": { tasks: string[] };
+  "environment.lost": Empty;
+  /** The turn that was cut off is due again. */
+  "turn.continued": { feedback?: string };
   /** The task's history has moved from the actor's clone to a team's store. */
   "task.adopted": Empty;
   /** With `messageId`, the task keeps the message for its agent. `feedback` says why the work was returned. */
@@ -36,7 +46,7 @@ export interface TaskEvents {
   "task.landed": Landing;
   "task.reopened": Empty;
   "task.undone": { by: string };
-  "task.released": { why: string };
+  "task.released": { why: string; wasEmpty?: boolean };
   "claim.waiting": Empty;
   "claim.granted": Empty;
   "claim.asked": { from: string; intent: string; path: string };
@@ -126,6 +136,9 @@ export interface QueueEvents {
 }
 
 interface OtherEvents {
+  /** With `isOfAgent`, only agents have given it their environments. */
+  "supervisor.started": { process: ProcessId; socket: string; isOfAgent: boolean };
+  "supervisor.ended": Empty;
   /** The subject identifies one task of a plan file. */
   "plan.started": { task: string };
   /** The subject identifies a name, so that its tasks can be found without a scan. */

@@ -20,6 +20,8 @@ export function canMove(from: Phase, to: Phase): boolean {
 }
 
 export type Step =
+  | "await-after"
+  | "draft"
   | "wait"
   | "prepare"
   | "turn"
@@ -37,11 +39,17 @@ export function canRepair(task: Task): boolean {
   return isIdle && task.repairs < (task.agent?.repairTurns ?? 0);
 }
 
+/** A scope is drafted after the earlier tasks have landed, so that the agent sees their work. */
+function stepBeforeGrant({ after, needsDraft }: Task): Step {
+  if (after?.length) return "await-after";
+  return needsDraft ? "draft" : "wait";
+}
+
 /** What the driver does next. It depends only on the journal, so any process can continue the work of another. */
 export function nextStep(task: Task): Step {
   if (task.phase === "released") return "report";
   if (task.phase === "landing") return "await-verdict";
-  if (task.phase === "waiting") return task.stopped ? "report" : "wait";
+  if (task.phase === "waiting") return task.stopped ? "report" : stepBeforeGrant(task);
   // An escalated task was never granted its claim, so its turn must wait for a person.
   if (task.claim === "none" && task.phase === "held") return "report";
   if (task.stopped || task.lastTurn?.failure || task.question !== undefined) return "report";

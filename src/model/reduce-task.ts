@@ -28,8 +28,20 @@ function phaseAfterHold({ claim, reconciliation, verdict, question, proposal }: 
 }
 
 const changes: Omit<Changes, "task.requested"> = {
-  "task.supervised": (_, { process }) => ({ supervisor: process, stopped: undefined }),
+  "task.supervised": (_, { process }) => ({ supervisor: process, stopped: undefined, halt: undefined }),
   "task.unsupervised": () => ({ supervisor: undefined }),
+  "task.detached": (_, background) => ({ background }),
+  "task.halted": (_, halt) => ({ halt }),
+  "task.scoped": (task, { scope, usage }) => ({
+    scope,
+    requestedScope: scope,
+    needsDraft: undefined,
+    draft: { usage },
+    spent: addTurn(task.spent, usage),
+  }),
+  "after.set": (_, { tasks }) => ({ after: tasks }),
+  "environment.lost": () => ({}),
+  "turn.continued": (_, { feedback }) => ({ due: "turn", lastTurn: undefined, feedback }),
   "task.adopted": ({ requestedBy, holder, updatedAt }, _, { actor }) => ({
     requestedBy: { ...requestedBy, clone: actor.clone, machine: actor.machine },
     holder: holderOn(holder, actor),
@@ -49,8 +61,8 @@ const changes: Omit<Changes, "task.requested"> = {
   "task.paused": (_, { until }) => ({ pausedUntil: until, due: "turn", lastTurn: undefined }),
   "task.followed": ({ updatedAt }, { by }) => ({ followedBy: by, updatedAt }),
   "task.held": (_, { card, question, concerns }) => ({ phase: "held", heldBy: card, question, concerns }),
-  "task.unheld": (task) => ({ phase: phaseAfterHold(task), concerns: undefined }),
-  "task.queued": (_, __, { seq }) => ({ phase: "landing", ticket: seq, reviewCheck: undefined }),
+  "task.unheld": (task) => ({ phase: phaseAfterHold(task), concerns: undefined, halt: undefined }),
+  "task.queued": (_, __, { seq }) => ({ phase: "landing", ticket: seq, halt: undefined, reviewCheck: undefined }),
   "task.returned": ({ commitMessage }, verdict) => ({
     phase: verdict.kind === "conflict" ? "reconciling" : "proposed",
     verdict,
@@ -71,7 +83,7 @@ const changes: Omit<Changes, "task.requested"> = {
     outside: isMidRun(task) ? task.outside : nothingOutside,
   }),
   "task.undone": (_, { by }) => ({ undoneBy: by }),
-  "task.released": () => ({ phase: "released", claim: "none", concerns: undefined }),
+  "task.released": (_, { wasEmpty }) => ({ phase: "released", claim: "none", wasEmpty, concerns: undefined }),
 
   "claim.waiting": (_, __, { seq }) => ({ claim: "waiting", ticket: seq }),
   "claim.granted": () => ({ phase: "working", claim: "live" }),
@@ -92,7 +104,7 @@ const changes: Omit<Changes, "task.requested"> = {
   "claim.retaken": () => ({ claim: "live" }),
   "asks.told": (task) => ({ asks: task.asks.map((ask) => ({ ...ask, told: true })) }),
   "answer.told": () => ({ answer: undefined }),
-  "message.sent": ({ messages = [] }, message) => ({ messages: [...messages, message] }),
+  "message.sent": ({ messages = [] }, message) => ({ messages: [...messages, message], halt: undefined }),
   "message.heard": (task, { ids }) => ({
     messages: task.turn ? markHeard(task, ids) : task.messages?.filter(({ id }) => !ids.includes(id)),
   }),

@@ -58,6 +58,8 @@ export function updateFor(event: Event): Update | undefined {
         ? { view: "totals", id, apply: (totals = noTotals) => ({ ...totals, refusedRuns: totals.refusedRuns + 1 }) }
         : undefined;
     case "agent.limited":
+    case "supervisor.started":
+    case "supervisor.ended":
     case "draft.made":
     case "draft.used":
     case "name.given":

@@ -3,7 +3,16 @@ import type { Scope } from "../scope/region.js";
 import type { CommitMessage } from "./commit-message.js";
 import type { AcceptedConcerns, Concern } from "./concerns.js";
 import { type Conversation, type Message, unheardMessages } from "./conversation.js";
-import type { Actor, CheckResult, ClaimState, MechanicalMerge, Phase, Spending, Usage } from "./outcome.js";
+import type {
+  Actor,
+  CheckResult,
+  ClaimState,
+  MechanicalMerge,
+  Phase,
+  Spending,
+  TaskOutcome,
+  Usage,
+} from "./outcome.js";
 import type { ReviewCheck } from "./review-check.js";
 import type { PathVersion, TaskState } from "./task-state.js";
 
@@ -25,6 +34,20 @@ export interface Agent {
   timeoutMs?: number;
 }
 
+export interface Background {
+  /** The user's checkout in which it was asked for. */
+  checkout: string;
+  /** Set if its plan has a limit of its own on how many agents run. */
+  plan?: { id: string; jobs: number };
+}
+
+/** The supervisor has taken a background task as far as it can go. */
+export interface Halt {
+  /** Set if a step failed, and must not be tried again unasked. Otherwise the task's state gives the outcome. */
+  outcome?: TaskOutcome;
+  notes: string[];
+}
+
 export interface TaskRequest {
   intent: string;
   /** Absent in a task of an earlier release, and in a request that leaves it to Ambit. */
@@ -38,6 +61,12 @@ export interface TaskRequest {
   /** Absent when the user starts the agent. */
   agent?: Agent;
   undoes?: string;
+  /** Set if the clone's supervisor runs the task. */
+  background?: Background;
+  /** The tasks that must land first. */
+  after?: string[];
+  /** The scope is empty until the task's agent has drafted it. */
+  needsDraft?: boolean;
   /** The landed task whose conversation this one continues. */
   follows?: string;
   /** Whether a plan started the task. */
@@ -118,6 +147,7 @@ interface TurnFacts {
   /** What the driver must do next. */
   due?: "turn" | "proposal";
   stopped?: boolean;
+  halt?: Halt;
   /** Why a repair turn is due. */
   feedback?: string;
   /** Repair turns since a person last ran the task. */
@@ -158,6 +188,8 @@ interface WorkFacts {
   pruned?: boolean;
   landings: Landing[];
   undoneBy?: string;
+  /** It was released because it had nothing to land. */
+  wasEmpty?: boolean;
 }
 
 /** What a task has in every phase. */

@@ -10,9 +10,10 @@ import type { Transaction } from "./transaction.js";
 /** Other machines cannot see that a waiter has died, and must not wait behind it for a full lease. */
 const teamWaiterLeaseMs = 45_000;
 
-/** Renews a task's place in the wait queue. */
-export function renewWaiterLease(tx: Transaction, id: string, leaseMs: number): Promise<void> {
-  return tx.extendLease(id, tx.actor.clone ? Math.min(leaseMs, teamWaiterLeaseMs) : leaseMs);
+/** Renews a task's place in the wait queue. Outside a team, a background task needs no lease to keep it. */
+export function renewWaiterLease(tx: Transaction, { id, leaseMs, background }: Task): Promise<void> {
+  if (tx.actor.clone) return tx.extendLease(id, background ? teamWaiterLeaseMs : Math.min(leaseMs, teamWaiterLeaseMs));
+  return background ? tx.dropLease(id) : tx.extendLease(id, leaseMs);
 }
 
 /** A claim cannot end while a move that lands its work is open. */
@@ -40,9 +41,10 @@ export async function lapseExpired(tx: Transaction): Promise<void> {
 
 /** Leases are not in the journal. A claim that a rebuild restored without a lease would never lapse. */
 export async function restoreLeases(tx: Transaction): Promise<void> {
-  for (const { id, claim, leaseMs } of await tx.openTasks()) {
+  for (const task of await tx.openTasks()) {
+    const { id, claim, leaseMs } = task;
     if ((claim === "live" || claim === "waiting") && (await tx.leaseEnd(id)) === undefined)
-      await tx.extendLease(id, leaseMs);
+      await (claim === "waiting" ? renewWaiterLease(tx, task) : tx.extendLease(id, leaseMs));
   }
 }
 
@@ -71,7 +73,7 @@ export async function renewClaim(tx: Transaction, id: string, rules: PathRules):
     if (found.length > 0) return found;
     await tx.append(id, "claim.retaken", {});
   }
-  await (task.claim === "waiting" ? renewWaiterLease(tx, id, task.leaseMs) : tx.extendLease(id, task.leaseMs));
+  await (task.claim === "waiting" ? renewWaiterLease(tx, task) : tx.extendLease(id, task.leaseMs));
   return [];
 }
 
@@ -80,11 +82,11 @@ export async function grant(tx: Transaction, id: string, leaseMs: number): Promi
   await tx.extendLease(id, leaseMs);
 }
 
-export async function release(tx: Transaction, task: Task, why: string): Promise<void> {
+export async function release(tx: Transaction, task: Task, why: string, wasEmpty?: true): Promise<void> {
   if (hasEnded(task)) return;
   await unhold(tx, task, why);
   await closeConflict(tx, task.id, "its task was released");
-  await tx.append(task.id, "task.released", { why });
+  await tx.append(task.id, "task.released", { why, wasEmpty });
   await tx.dropLease(task.id);
   await fileHandOverCards(tx, task);
 }

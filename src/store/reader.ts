@@ -108,8 +108,8 @@ export abstract class Reader {
     return this.docs("tasks", this.tasks.where("open", "=", 0).orderBy("updated_at", "desc").limit(newest));
   }
 
-  /** Tasks that have a recorded supervisor or agent process. */
-  supervisedTasks(): Promise<Task[]> {
+  /** Tasks that have a recorded supervisor or agent process, and open background tasks. */
+  tendedTasks(): Promise<Task[]> {
     return this.docs("tasks", this.tasks.where("tended", "=", 1));
   }
 

@@ -12,12 +12,13 @@ import type { Transaction } from "../../store/transaction.js";
 import { isBeingWorked } from "../cards/lease.js";
 import { requirePerson } from "../tasks/find.js";
 import { recover } from "../tasks/recover.js";
+import { isDueInBackground } from "../tasks/supervise.js";
 import { targetName } from "../tasks/target.js";
 
 /** Throws if any work is running, because its process would keep using the old store. */
 async function requireIdle(tx: Transaction): Promise<void> {
   const busy = (fact: string, hint: string) => new UserError("task-busy", `${fact}, so nothing was moved.`, [hint]);
-  const [task] = await tx.supervisedTasks();
+  const task = (await tx.tendedTasks()).find((it) => it.supervisor ?? it.turn ?? isDueInBackground(it));
   if (task)
     throw busy(`${task.id} is running`, `Wait for it, or keep its work with: AMBIT_STORE= ambit stop ${task.id}`);
   for (const { drainer, move, target } of await tx.all("queues"))

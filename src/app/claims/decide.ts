@@ -43,7 +43,9 @@ export async function decide(
   const chosen = request.planned ? undefined : request.name;
   if (chosen !== undefined) await requireFreeName(tx, chosen);
   const wanted: Wanted = { scope: request.scope, standing: { kind: "in-line" } };
-  const claims = await currentClaims(tx, request.target, wanted);
+  // Such a task joins the wait queue later, and until then nothing is in its way.
+  const isEarly = Boolean(request.after?.length || request.needsDraft || (request.planned && request.background));
+  const claims = isEarly ? [] : await currentClaims(tx, request.target, wanted);
   const found = tx.search(() => collisions(wanted, claims, rules));
   const asker = { ...request, from: request.holder };
 
@@ -62,12 +64,16 @@ export async function decide(
   await tx.append(id, "task.requested", { ...request, name, scope });
   await tx.append(nameSubject(name), "name.given", { task: id });
   await tx.append(id, "task.supervised", { process: identify(process.pid) });
-  await notifyHolders(tx, { ...asker, from: `${id} (${request.holder})` }, found);
-  if (found.length === 0 || fallback === "split") {
+  const toNotify = request.background ? found.filter(({ task }) => task.claim === "live") : found;
+  await notifyHolders(tx, { ...asker, from: `${id} (${request.holder})` }, toNotify);
+  if (isEarly) return { kind: "accepted", id, scope, found, writers };
+  const isFree = found.length === 0 || fallback === "split";
+  // The supervisor grants a background task when a job is free too.
+  if (isFree && !request.background) {
     await grant(tx, id, request.leaseMs);
-  } else if (fallback === "wait") {
+  } else if (isFree || fallback === "wait") {
     await tx.append(id, "claim.waiting", {});
-    await renewWaiterLease(tx, id, request.leaseMs);
+    await renewWaiterLease(tx, await tx.task(id));
   } else {
     await fileCard(tx, id, { kind: "escalation", blockers: found.map(({ task, path }) => ({ task: task.id, path })) });
   }

@@ -25,7 +25,7 @@ export async function tryGrant(tx: Transaction, id: string, rules: PathRules): P
   if (found.phase !== "waiting" || found.stopped) return [];
   if (found.claim !== "waiting") await tx.append(id, "claim.waiting", {});
   const task = await tx.task(id);
-  await renewWaiterLease(tx, id, task.leaseMs);
+  await renewWaiterLease(tx, task);
   const blockers = await findCollisions(tx, task.target, queuedRequest(task), rules);
   if (blockers.length === 0) await grant(tx, id, task.leaseMs);
   return blockers;
@@ -46,7 +46,11 @@ async function waitForBlocker(ctx: Context, id: string, first: Task, holders: Ta
   const { rules } = ctx.settings;
   const { signal } = ctx;
   const began = performance.now();
-  const leaseLeft = async () => ((await store.leaseEnd(first.id)) ?? 0) - (await store.clock());
+  // A background task waits without a lease.
+  const leaseLeft = async () => {
+    const end = await store.leaseEnd(first.id);
+    return end === undefined ? pollMs : end - (await store.clock());
+  };
   let [blocker, seen, due] = [first, since, performance.now() + (await leaseLeft())];
   for (;;) {
     const seq = await store.nextChange(seen, signal, Math.max(minPollMs, Math.min(pollMs, due - performance.now())));

@@ -5,6 +5,7 @@ import type { Collision } from "../../model/grants.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { Task } from "../../model/task.js";
 import { findCollisions, release } from "../../store/claims.js";
+import type { Transaction } from "../../store/transaction.js";
 import { decide } from "../claims/decide.js";
 import { land } from "../proposals/land.js";
 import { report } from "../proposals/report.js";
@@ -13,22 +14,33 @@ import { drive } from "../run/driver.js";
 import { resumeTask } from "../run/resume.js";
 import type { Job } from "../tasks/jobs.js";
 import { saveTaskWork } from "../tasks/save.js";
-import { isRunning, isSupervised } from "../tasks/supervise.js";
+import { isDueInBackground, isRunning, isSupervised } from "../tasks/supervise.js";
 import { earlierTask, type Item } from "./file.js";
 
 export type Admission =
   { kind: "blocked"; found: Collision[] } | { kind: "admitted"; id: string; run(job: Job): Promise<TaskOutcome> };
 
+export function needsAgent({ phase, verdict }: Task): boolean {
+  return phase === "waiting" || phase === "working" || phase === "reconciling" || verdict?.kind === "check-failed";
+}
+
+/** Releases the task of an earlier run if the plan now gives it another scope. Returns whether it did. */
+export async function releaseIfOutdated(tx: Transaction, item: Item, earlier: Task): Promise<boolean> {
+  const isBusy = ["landed", "landing"].includes(earlier.phase) || isSupervised(earlier) || isRunning(earlier);
+  const isSame = isDeepStrictEqual(earlier.requestedScope, JSON.parse(JSON.stringify(item.request.scope)));
+  if (item.isDrafted || isBusy || isSame) return false;
+  await release(tx, earlier, "its scope was changed in the plan");
+  return true;
+}
+
 /** Continues a task that an earlier run of the plan left unfinished. */
 async function continueTask(ctx: Context, item: Item, task: Task, job: Job): Promise<TaskOutcome> {
-  const { id, phase, verdict } = task;
-  if (isSupervised(task) || isRunning(task))
+  const { id, phase } = task;
+  if (isSupervised(task) || isRunning(task) || isDueInBackground(task))
     throw new UserError("task-busy", `${id} is still running, from another run of this plan.`, [
       `See it with: ambit show ${id}`,
     ]);
-  const needsAgent =
-    phase === "waiting" || phase === "working" || phase === "reconciling" || verdict?.kind === "check-failed";
-  if (needsAgent) return resumeTask(ctx, task, { intent: item.intent, agent: item.agent, job });
+  if (needsAgent(task)) return resumeTask(ctx, task, { intent: item.intent, agent: item.agent, job });
   job.release();
   // Running a plan does not count as a review or as an answer to a checkpoint.
   if (phase === "held" || phase === "landed" || task.land === "review")
@@ -42,20 +54,7 @@ export async function admit(ctx: Context, item: Item): Promise<Admission> {
   let superseded: Task | undefined;
   const admission = await ctx.repo.transact(async (tx): Promise<Admission> => {
     let earlier = await earlierTask(tx, item);
-    const isOutdated =
-      earlier &&
-      !item.isDrafted &&
-      !isDeepStrictEqual(earlier.requestedScope, JSON.parse(JSON.stringify(request.scope)));
-    if (
-      earlier &&
-      isOutdated &&
-      !["landed", "landing"].includes(earlier.phase) &&
-      !isSupervised(earlier) &&
-      !isRunning(earlier)
-    ) {
-      await release(tx, earlier, "its scope was changed in the plan");
-      [superseded, earlier] = [earlier, undefined];
-    }
+    if (earlier && (await releaseIfOutdated(tx, item, earlier))) [superseded, earlier] = [earlier, undefined];
     const needsClaim = !earlier || (earlier.claim === "lapsed" && earlier.phase !== "held");
     const wanted = {
       id: earlier?.id,

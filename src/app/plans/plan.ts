@@ -14,7 +14,7 @@ import { lapse } from "../../store/claims.js";
 import { refusal } from "../claims/refusal.js";
 import { failure, report } from "../proposals/report.js";
 import { pausedUntil } from "../talk/pause.js";
-import { Jobs } from "../tasks/jobs.js";
+import { Jobs, maxUnderWay } from "../tasks/jobs.js";
 import { taskOption } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { recover } from "../tasks/recover.js";
@@ -24,12 +24,6 @@ import { draftItem, earlierTask, type Item, loadPlan, needsScopeDraft } from "./
 import { previewPlan } from "./preview.js";
 
 const defaultJobs = 4;
-
-/**
- * A task keeps its workspace until it has landed. So that a slow check does not leave a workspace for every task, no
- * new task starts while this many are under way.
- */
-const maxUnderWay = (jobs: number) => 2 * jobs + 4;
 
 /** How often to look for claims that another process has freed. */
 const pollMs = 500;
@@ -255,6 +249,7 @@ class PlanRun {
 /** Runs each task of a plan as soon as its paths are free, its `after` tasks have landed, and a job is available. */
 export async function plan(ctx: Context, request: PlanRequest): Promise<PlanResult | PlanPreview> {
   const items = await loadPlan(ctx, request);
-  const jobs = request.jobs ?? defaultJobs;
+  const jobs = request.jobs ?? (request.detach ? ctx.settings.config.jobs : defaultJobs);
+  if (request.detach && !request.dryRun) return (await import("./detach.js")).detachPlan(ctx, items, request.jobs);
   return request.dryRun ? previewPlan(ctx, items, jobs) : new PlanRun(ctx, items, jobs).run();
 }

@@ -19,7 +19,7 @@ import { findOwnTask, requireGranted } from "../tasks/find.js";
 import { taskOption } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
-import { beginSupervising, isRunning, isSupervised, withSupervision } from "../tasks/supervise.js";
+import { beginSupervising, isDueInBackground, isRunning, isSupervised, withSupervision } from "../tasks/supervise.js";
 import { freezeChecked } from "./check.js";
 import { type MayFormat, unchanged } from "./freeze.js";
 import { ensureReconciliation } from "./reconcile.js";
@@ -36,7 +36,7 @@ export async function enqueue(tx: Transaction, id: string, rules: PathRules): Pr
 /** A person must not freeze a workspace while its agent is running. The agent itself may. */
 function requireNoRunningAgent(caller: Caller, task: Task): void {
   requireGranted(task);
-  const isStarting = task.due === "turn" && isSupervised(task);
+  const isStarting = task.due === "turn" && (isSupervised(task) || isDueInBackground(task));
   if ((!isRunning(task) && !isStarting) || caller.actor.task === task.id) return;
   throw new UserError("agent-running", `The agent of ${task.id} is still running.`, [
     `Wait for it, or end it and keep its work: ambit stop ${task.id}`,

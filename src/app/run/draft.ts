@@ -13,7 +13,7 @@ import { statusOf } from "../../git/status.js";
 import { describeOpen, describeScope } from "../../model/describe/task.js";
 import { repositorySubject } from "../../model/events.js";
 import { writes } from "../../model/grants.js";
-import type { AgentFailed, Usage } from "../../model/outcome.js";
+import type { AgentFailed, TaskOutcome, Usage } from "../../model/outcome.js";
 import type { ScopeRequest } from "../../model/requests.js";
 import type { Task } from "../../model/task.js";
 import { type Agent, draftTask } from "../../model/task.js";
@@ -26,6 +26,8 @@ import { readScope } from "../claims/scopes.js";
 import { recordLimit } from "../talk/pause.js";
 import { agentName } from "../tasks/agent.js";
 import { tipFor } from "../tasks/tip.js";
+import { started } from "./started.js";
+import type { Instructions } from "./turn.js";
 
 /** An older draft is not reused, because the code has probably changed. */
 const maxDraftAgeMs = 86_400_000;
@@ -153,4 +155,23 @@ export async function draftScope(
   await ctx.repo.transact((tx) => tx.append(key, "draft.made", { patterns, usage }));
   ctx.output.progress({ kind: "info", text: `Drafted: ${describeScope(scope)}` });
   return { key, patterns, scope, usage };
+}
+
+/** Drafts the scope of a task that was recorded without one. Returns an outcome only if that ends the run. */
+export async function draftForTask(
+  ctx: Context,
+  task: Task,
+  instructions: Instructions,
+): Promise<TaskOutcome | undefined> {
+  const { id } = task;
+  const { intent = task.intent, agent = task.agent as Agent, background } = instructions;
+  const draft = await draftScope(ctx, intent, task, agent);
+  // The supervisor drafts again when the agent's usage limit has been reset.
+  if ("outcome" in draft) return background && draft.resetsAt ? started(ctx, id) : draft;
+  await ctx.repo.transact(async (tx) => {
+    if ((await tx.task(id)).phase !== "waiting") return;
+    await tx.append(id, "task.scoped", { scope: draft.scope, usage: draft.usage });
+    await tx.append(draft.key, "draft.used", { task: id });
+  });
+  return undefined;
 }

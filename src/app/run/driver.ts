@@ -19,11 +19,13 @@ import { agentFailed, report } from "../proposals/report.js";
 import { checkForReview } from "../proposals/review/check.js";
 import { asOutcome } from "../proposals/several.js";
 import { waitOutPause } from "../talk/pause.js";
+import { lostCommand } from "../tasks/agent.js";
 import { ensureWorkspace } from "../tasks/inspect.js";
 import { saveTaskWork } from "../tasks/save.js";
 import { summaryOf } from "../tasks/summary.js";
 import { withSupervision } from "../tasks/supervise.js";
 import { beginRepair, feedbackFor, feedbackOnCheck } from "./repair.js";
+import { started } from "./started.js";
 import { type Instructions, runTurn } from "./turn.js";
 
 async function prepare(ctx: Context, task: Task): Promise<void> {
@@ -35,6 +37,7 @@ async function prepare(ctx: Context, task: Task): Promise<void> {
 }
 
 async function turn(ctx: Context, task: Task, instructions: Instructions): Promise<TaskOutcome | undefined> {
+  if (task.agent?.redacted && !instructions.agent) throw lostCommand(task.id);
   await instructions.job?.acquire();
   if (instructions.job && (await waitOutPause(ctx, task, instructions.job))) return undefined;
   const lost = await runTurn(ctx, task.id, instructions).finally(() => instructions.job?.release());
@@ -90,7 +93,7 @@ async function propose(ctx: Context, task: Task, instructions: Instructions): Pr
   const hasPendingHandOvers = await ctx.repo.transact(async (tx) => {
     const latest = await tx.task(id);
     if (pendingHandOvers(latest).length > 0 || owesTurn(latest)) return true;
-    await release(tx, latest, `its agent ${did}`);
+    await release(tx, latest, `its agent ${did}`, true);
     return false;
   });
   return hasPendingHandOvers
@@ -107,8 +110,16 @@ async function runStep(
 ): Promise<TaskOutcome | undefined> {
   const { id } = task;
   switch (step) {
+    case "await-after": {
+      const { checkAfter, waitForEarlier } = await import("../claims/after.js");
+      if (!instructions.background) return void (await waitForEarlier(ctx, id));
+      await checkAfter(ctx, id);
+      return started(ctx, id);
+    }
+    case "draft":
+      return (await import("./draft.js")).draftForTask(ctx, task, instructions);
     case "wait":
-      return void (await waitForGrant(ctx, id));
+      return instructions.background ? started(ctx, id) : void (await waitForGrant(ctx, id));
     case "prepare":
       return void (await prepare(ctx, task));
     case "turn":
@@ -140,7 +151,7 @@ async function runStep(
   }
 }
 
-async function runSteps(given: Context, id: string, instructions: Instructions): Promise<TaskOutcome> {
+async function runSteps(given: Context, id: string, instructions: Instructions) {
   for (let ctx = given; ; ) {
     const task = await ctx.repo.store.task(id);
     const step = nextStep(task);
@@ -148,15 +159,19 @@ async function runSteps(given: Context, id: string, instructions: Instructions):
     if (step !== "report" && step !== "propose") ctx.signal.throwIfAborted();
     if (step !== "report") ctx = await onTargetIfValid(ctx, task.target);
     const result = await runStep(ctx, step, task, instructions);
-    if (result) return result;
+    if (result) return { outcome: result, step };
   }
 }
 
 /** Advances a task that this process supervises, as far as possible without a person. */
 export async function drive(ctx: Context, id: string, instructions: Instructions): Promise<TaskOutcome> {
   const task = await ctx.repo.store.task(id);
+  const steps = () => runSteps(ctx, id, instructions);
+  const { background } = instructions;
   const outcome = await asOutcome(ctx, task, () =>
-    withSupervision(ctx, [task], ctx.signal, () => runSteps(ctx, id, instructions)),
+    background
+      ? withSupervision(ctx, [task], undefined, () => background(steps))
+      : withSupervision(ctx, [task], ctx.signal, async () => (await steps()).outcome),
   );
   return { ...outcome, task: await summaryOf(ctx.repo.store, id) };
 }

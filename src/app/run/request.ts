@@ -1,5 +1,6 @@
 import { launchOf } from "../../agents/command.js";
 import { parseDuration } from "../../base/duration.js";
+import { UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
@@ -23,12 +24,35 @@ import { pollPullRequests } from "../tasks/pull-request.js";
 import { scopeEntries } from "../tasks/summary.js";
 import { requireBranch, targetName } from "../tasks/target.js";
 import { requireForge } from "../tasks/tip.js";
+import type { Instructions } from "./turn.js";
 
 type Verb = "run" | "claim";
 
-function fallbackOf({ split, wait, handOver, escalate }: RunRequest): Fallback | undefined {
+/** Takes over a task that this process supervises. */
+export type Runner = (ctx: Context, id: string, instructions: Instructions) => Promise<TaskOutcome>;
+
+const runHere: Runner = async (ctx, id, instructions) => (await import("./driver.js")).drive(ctx, id, instructions);
+
+function requireSensibleFlags({ detach, interactive, after, split, handOver, escalate }: RunRequest): void {
+  if (detach && interactive)
+    throw new UserError("usage", "--interactive needs this terminal, so it cannot run in the background.", [
+      "Leave out one of the two.",
+    ]);
+  if (after?.length && (split || handOver || escalate))
+    throw new UserError("usage", "With --after, a task always waits for its paths.", [
+      "Leave out --split, --hand-over and --escalate.",
+    ]);
+}
+
+function needsScope(): UserError {
+  return new UserError("usage", "A task whose scope is drafted in the background always waits for its paths.", [
+    "Give the scope with -w, or leave out --split, --hand-over and --escalate.",
+  ]);
+}
+
+function fallbackOf({ split, wait, handOver, escalate, after }: RunRequest): Fallback | undefined {
   if (split) return "split";
-  if (wait) return "wait";
+  if (wait || after?.length) return "wait";
   if (handOver) return "hand-over";
   return escalate ? "escalate" : undefined;
 }
@@ -38,7 +62,7 @@ function repeatedRequestArgs(verb: Verb, request: RunRequest, flags: string[]): 
   const settings = (["name", "message", "lease", "target", "land", "agent", "timeout"] as const).flatMap((key) =>
     request[key] ? [`--${key}`, request[key]] : [],
   );
-  const switches = (["sandbox", "interactive"] as const).flatMap((key) => (request[key] ? `--${key}` : []));
+  const switches = (["sandbox", "interactive", "detach"] as const).flatMap((key) => (request[key] ? `--${key}` : []));
   // A leading dash would be read as a flag.
   const intent = request.intent.replace(/^-/, " -");
   return [
@@ -47,6 +71,7 @@ function repeatedRequestArgs(verb: Verb, request: RunRequest, flags: string[]): 
     ...scopeFlags(request),
     ...settings,
     ...switches,
+    ...(request.after ?? []).flatMap((task) => ["--after", task]),
     ...flags,
     ...(request.command?.length ? ["--", ...request.command] : []),
   ];
@@ -139,7 +164,8 @@ async function dryRun(
 }
 
 /** Implements `run` and `claim`. The whole request is validated before anything is drafted or claimed. */
-export async function requestTask(ctx: Context, verb: Verb, given: RunRequest): Promise<TaskOutcome> {
+export async function requestTask(ctx: Context, verb: Verb, given: RunRequest, runner = runHere): Promise<TaskOutcome> {
+  requireSensibleFlags(given);
   const agent = verb === "run" ? await chooseAgent(ctx, given) : undefined;
   const target = await targetName(ctx, given.target);
   const destination = { target, land: given.land ?? ctx.settings.config.land };
@@ -148,14 +174,27 @@ export async function requestTask(ctx: Context, verb: Verb, given: RunRequest): 
     requireBranch(ctx.repo, target),
     requireIdentity(ctx.repo.git, ctx.repo.location.settings),
   ]);
+  const after = given.after?.length
+    ? await (await import("../claims/after.js")).readAfter(ctx, given.after)
+    : undefined;
+  const order = { after, background: given.detach ? { checkout: ctx.repo.checkout } : undefined };
+  const ask = (scope: Scope, more?: Partial<TaskRequest>) => ({
+    ...taskRequest(ctx, given, target, scope, agent),
+    ...order,
+    ...more,
+  });
   if (!needsDraft(ctx, given, agent)) {
     const origin = { ...destination, place: ctx.caller.place, asker: ctx.caller.actor.kind };
     const [scope] = await Promise.all([readScope(ctx, given, origin), isValid]);
-    return submit(ctx, verb, given, taskRequest(ctx, given, target, scope, agent), agent);
+    return submit(ctx, verb, given, ask(scope), agent, runner);
   }
   await isValid;
   if (given.message !== undefined) givenMessage(given.message, ctx.caller.actor);
   if (given.name !== undefined) await requireFreeName(ctx.repo.store, readName(given.name));
+  if ((after || given.detach) && !given.dryRun) {
+    if (given.split || given.handOver || given.escalate) throw needsScope();
+    return submit(ctx, verb, given, ask([], { needsDraft: true }), agent, runner);
+  }
   const draft = await (await import("./draft.js")).draftScope(ctx, given.intent, destination, agent);
   if ("outcome" in draft) return draft;
   // The options in a refusal then include the drafted scope.
@@ -163,8 +202,8 @@ export async function requestTask(ctx: Context, verb: Verb, given: RunRequest): 
     mode,
     list.map((pattern) => relativePattern(ctx.caller.place, pattern)),
   ]);
-  const wanted = { ...taskRequest(ctx, given, target, draft.scope, agent), draft: { usage: draft.usage } };
-  return submit(ctx, verb, { ...given, ...Object.fromEntries(typed) }, wanted, agent, draft.key);
+  const wanted = ask(draft.scope, { draft: { usage: draft.usage } });
+  return submit(ctx, verb, { ...given, ...Object.fromEntries(typed) }, wanted, agent, runner, draft.key);
 }
 
 /** No workspace is created and no agent is started before the claim is granted. */
@@ -174,6 +213,7 @@ async function submit(
   request: RunRequest,
   wanted: TaskRequest,
   agent: Agent | undefined,
+  runner: Runner,
   draft?: string,
 ): Promise<TaskOutcome> {
   if (request.dryRun) return dryRun(ctx, verb, request, wanted);
@@ -189,7 +229,7 @@ async function submit(
   if (decision.kind === "refused") {
     if (fallback === "hand-over" && canTakeHandOver(decision.found)) {
       const { handOver } = await import("../claims/hand-over.js");
-      return (await handOver(ctx, wanted, decision.found)) ?? submit(ctx, verb, request, wanted, agent, draft);
+      return (await handOver(ctx, wanted, decision.found)) ?? submit(ctx, verb, request, wanted, agent, runner, draft);
     }
     const headline = `Not granted${agent ? ", and no agent was started" : ""}.${decision.free.length > 0 ? "" : " No part of the scope is free to split off."}`;
     return refusal(ctx, headline, wanted.scope, decision.found, fallbackOptions(verb, request, decision));
@@ -201,7 +241,6 @@ async function submit(
   const split = leftOut.length > 0 ? `Left out, since other tasks have it: ${listSome(leftOut, 20)}.` : undefined;
   if (split) ctx.output.note(split);
 
-  const { drive } = await import("./driver.js");
-  const outcome = await drive(ctx, decision.id, { intent: request.intent, agent, message: split });
+  const outcome = await runner(ctx, decision.id, { intent: request.intent, agent, message: split });
   return split ? { ...outcome, ...{ leftOut } } : outcome;
 }

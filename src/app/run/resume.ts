@@ -9,10 +9,11 @@ import type { ResumeRequest } from "../../model/requests.js";
 import { type Agent, hasEnded, type Task } from "../../model/task.js";
 import { unhold } from "../../store/cards.js";
 import { findCollisions, grant, renewClaim } from "../../store/claims.js";
+import { earlierTasks } from "../claims/after.js";
 import { leaseLost } from "../claims/lease-lost.js";
 import { refusal } from "../claims/refusal.js";
 import { ensureReconciliation } from "../proposals/reconcile.js";
-import { chooseAgent, withoutSecrets } from "../tasks/agent.js";
+import { chooseAgent, lostCommand, withoutSecrets } from "../tasks/agent.js";
 import { findOwnTask, requireOpen, requirePerson } from "../tasks/find.js";
 import { option, taskOption } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
@@ -20,6 +21,7 @@ import { summaryOf } from "../tasks/summary.js";
 import { beginSupervising, isRunning, isSupervised } from "../tasks/supervise.js";
 import { drive } from "./driver.js";
 import { feedbackFor } from "./repair.js";
+import type { Runner } from "./request.js";
 import type { Instructions } from "./turn.js";
 
 /** A task that ran in the sandbox stays in it. */
@@ -32,11 +34,7 @@ async function agentFor(
   const timeoutMs = parseDuration(request.timeout ?? "") ?? agent?.timeoutMs;
   if (request.agent !== undefined || request.command?.length)
     return chooseAgent(ctx, { ...request, ...runOptions }, timeoutMs);
-  if (agent?.redacted) {
-    throw new UserError("no-agent", `The command of ${id} held a secret, which was not stored.`, [
-      `Give it again: ambit resume ${id} -- COMMAND`,
-    ]);
-  }
+  if (agent?.redacted) throw lostCommand(id);
   return (
     agent &&
     chooseAgent(
@@ -61,7 +59,7 @@ function requireIdle(task: Task): void {
 }
 
 /** Runs a task's agent again in its workspace, or starts a task that was never granted. */
-export async function resume(ctx: Context, request: ResumeRequest): Promise<TaskOutcome> {
+export async function resume(ctx: Context, request: ResumeRequest, runner?: Runner): Promise<TaskOutcome> {
   const named = await findOwnTask(ctx, request.task);
   const { id } = named;
   if (!hasEnded(named)) requireHere(named, ctx.repo.team, `resume ${id}`);
@@ -77,17 +75,15 @@ export async function resume(ctx: Context, request: ResumeRequest): Promise<Task
   const agent = await agentFor(ctx, found, request);
   if (
     !agent &&
-    !wasNeverGranted(found) &&
-    found.question === undefined &&
-    found.workspace &&
-    found.phase !== "working"
+    (request.detach ||
+      (!wasNeverGranted(found) && found.question === undefined && found.workspace && found.phase !== "working"))
   ) {
     throw new UserError("no-agent", `${id} has no agent that Ambit can run again.`, [
       `Give it one: ambit resume ${id} -- COMMAND`,
       `Or work in its workspace, then: ambit land ${id}`,
     ]);
   }
-  return resumeTask(ctx, found, { agent, message: request.message }, request.wait);
+  return resumeTask(ctx, found, { agent, message: request.message }, request.wait, runner);
 }
 
 export async function resumeTask(
@@ -95,6 +91,7 @@ export async function resumeTask(
   found: Task,
   instructions: Instructions,
   wait = false,
+  runner?: Runner,
 ): Promise<TaskOutcome> {
   const { rules } = ctx.settings;
   const { id } = found;
@@ -106,9 +103,13 @@ export async function resumeTask(
   const blocked = await ctx.repo.transact(async (tx) => {
     const task = await tx.task(id);
     requireIdle(task);
-    const found = isNew
-      ? await findCollisions(tx, task.target, { id, scope: task.scope, standing: { kind: "holder" } }, rules)
-      : await renewClaim(tx, id, rules);
+    // The supervisor grants a task itself, and one that comes after others or has no scope yet joins the queue later.
+    const isLater = isNew && (runner !== undefined || task.needsDraft || Boolean(task.after?.length));
+    const found = isLater
+      ? []
+      : isNew
+        ? await findCollisions(tx, task.target, { id, scope: task.scope, standing: { kind: "holder" } }, rules)
+        : await renewClaim(tx, id, rules);
     if (found.length > 0 && !(isNew && wait)) return found;
     await tx.append(id, "task.resumed", {
       message: message && redact(message),
@@ -118,10 +119,13 @@ export async function resumeTask(
     });
     await unhold(tx, task, "resumed");
     await beginSupervising(tx, id);
-    if (isNew && found.length === 0) await grant(tx, id, task.leaseMs);
+    const { open, failed } = await earlierTasks(tx, task);
+    const pending = open.filter((it) => !failed.includes(it));
+    if (failed.length > 0) await tx.append(id, "after.set", { tasks: pending.map((it) => it.id) });
+    if (isNew && !isLater && found.length === 0) await grant(tx, id, task.leaseMs);
     return undefined;
   });
-  if (!blocked) return drive(ctx, id, instructions);
+  if (!blocked) return (runner ?? drive)(ctx, id, instructions);
   if (!isNew) return leaseLost(ctx, id, blocked);
   const options = [
     option("wait", ["resume", id, "--wait"], "Start automatically when the paths are free"),

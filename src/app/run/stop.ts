@@ -7,9 +7,10 @@ import { recoverQueue } from "../../landing/queue.js";
 import { quoted } from "../../model/describe/task.js";
 import { describeLocation, isElsewhere } from "../../model/machines.js";
 import type { Outcome, Success, TaskOutcome } from "../../model/outcome.js";
+import { nextStep } from "../../model/phases.js";
 import type { OneTask, ReleaseRequest } from "../../model/requests.js";
 import { hasEnded, pendingHandOvers, type Task, taskRef } from "../../model/task.js";
-import { release as endClaim, isPinned } from "../../store/claims.js";
+import { release as endClaim, isPinned, lapse } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { endWatch } from "../../workspace/outside.js";
 import { asOutcome, combine } from "../proposals/several.js";
@@ -71,10 +72,15 @@ async function stopOne(ctx: Context, found: Task): Promise<Success> {
   // A worker on another machine is not the task's supervisor.
   const hasResolver =
     ctx.repo.team && (await ctx.repo.store.openCards(id)).some(({ resolution }) => resolution?.worker);
-  const isBusy = (task: Task) => hasResolver || isQueued(task) || isSupervised(task) || task.turn !== undefined;
+  // The supervisor would go on with it by itself.
+  const isDue = (task: Task) =>
+    task.background !== undefined && !task.stopped && (nextStep(task) !== "report" || task.verdict !== undefined);
+  const isBusy = (task: Task) =>
+    hasResolver || isDue(task) || isQueued(task) || isSupervised(task) || task.turn !== undefined;
   const before = await whenUnpinned(ctx, found, async (tx, task) => {
     if (isBusy(task)) await tx.append(id, "task.stopped", {});
     if (isQueued(task)) await tx.append(id, "task.returned", { kind: "withdrawn" });
+    if (task.background && task.base === undefined) await lapse(tx, task, "it was stopped before it began");
   });
   await endAgent(ctx, before);
   const task = await summaryOf(ctx.repo.store, id);

@@ -10,6 +10,8 @@ import type { Slot } from "../../context/slots.js";
 import { unfinishedOperation } from "../../git/repository.js";
 import { repositorySubject } from "../../model/events.js";
 import type { Collision } from "../../model/grants.js";
+import type { TaskOutcome } from "../../model/outcome.js";
+import type { Step } from "../../model/phases.js";
 import { type Agent, activeBase, pendingHandOvers, type Task } from "../../model/task.js";
 import { markGiven, unhold } from "../../store/cards.js";
 import { renewClaim } from "../../store/claims.js";
@@ -32,6 +34,8 @@ export interface Instructions {
   message?: string;
   /** In a plan, a turn uses one of the plan's jobs. Landing does not use one. */
   job?: Job;
+  /** Set by the supervisor, which runs the steps through it. The driver then ends where it would have to wait. */
+  background?(steps: () => Promise<{ outcome: TaskOutcome; step: Step }>): Promise<TaskOutcome>;
 }
 
 class TurnCancelled extends Error {}

@@ -56,3 +56,9 @@ export function withoutSecrets(agent: Agent): Agent {
 export function agentName(agent: Agent): string {
   return agent.name ?? basename(agent.shell?.trim().split(/\s/)[0] ?? agent.argv[0] ?? "");
 }
+
+export function lostCommand(id: string): UserError {
+  return new UserError("no-agent", `The command of ${id} held a secret, which was not stored.`, [
+    `Give it again: ambit resume ${id} -- COMMAND`,
+  ]);
+}

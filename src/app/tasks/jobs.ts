@@ -12,19 +12,52 @@ export interface Job {
   waitForOthersToStart(): Promise<void>;
 }
 
+/**
+ * A task keeps its workspace until it has landed. So that a slow check does not leave a workspace for every task, no
+ * new task starts while this many are under way.
+ */
+export function maxUnderWay(jobs: number): number {
+  return 2 * jobs + 4;
+}
+
+/** A slot in each of several limits. If all are free, `acquire` takes them before it returns its promise. */
+export function joinJobs([outer, inner]: Job[]): Job {
+  if (!inner) return outer as Job;
+  const both = [outer as Job, inner];
+  return {
+    acquire: async () => void (await Promise.all(both.map((job) => job.acquire()))),
+    markStarted: () => both.map((job) => job.markStarted()),
+    release: () => both.map((job) => job.release()),
+    waitForOthersToStart: inner.waitForOthersToStart,
+  };
+}
+
 export class Jobs {
+  private limit: number;
   private free: number;
   private readonly waiting: (() => void)[] = [];
   private readonly starting = new Set<Job>();
   private readonly onFree: () => void;
 
   constructor(limit: number, onFree: () => void) {
+    this.limit = limit;
     this.free = limit;
     this.onFree = onFree;
   }
 
   get hasFreeSlot(): boolean {
     return this.free > 0;
+  }
+
+  /** Agents that run already are never stopped for a lower limit. */
+  setLimit(limit: number): void {
+    this.free += limit - this.limit;
+    this.limit = limit;
+    this.handOut();
+  }
+
+  private handOut(): void {
+    for (; this.free > 0 && this.waiting.length > 0; this.free--) this.waiting.shift()?.();
   }
 
   job(): Job {
@@ -42,10 +75,9 @@ export class Jobs {
         if (!isHeld) return;
         isHeld = false;
         job.markStarted();
-        const next = this.waiting.shift();
-        if (next) return next();
         this.free++;
-        this.onFree();
+        this.handOut();
+        if (this.free > 0) this.onFree();
       },
       waitForOthersToStart: async () => {
         const deadline = Date.now() + maxStartWaitMs;

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import pMap from "p-map";
 import { messageOf } from "../../base/errors.js";
 import { readJson, writeJson } from "../../base/files.js";
 import { isDead, terminateGroup } from "../../base/processes.js";
@@ -8,11 +9,17 @@ import { listSlots } from "../../context/slots.js";
 import { repairPartialWorktrees } from "../../git/half-worktree.js";
 import { hasLiveDrainer } from "../../landing/drainer.js";
 import { isElsewhere } from "../../model/machines.js";
+import { nextStep } from "../../model/phases.js";
 import type { Task } from "../../model/task.js";
 import { lapse, lapseExpired } from "../../store/claims.js";
+import { continueTurn } from "./supervise.js";
 
-/** An agent whose supervisor died keeps the claim until the lease expires or the agent ends too. */
-function isOrphaned({ supervisor, turn }: Task): boolean {
+/**
+ * An agent whose supervisor died keeps the claim until the lease expires or the agent ends too. In the background it is
+ * ended instead, because nobody would learn how its turn went, and the turn is run again.
+ */
+function isOrphaned({ supervisor, turn, background }: Task): boolean {
+  if (background && supervisor && isDead(supervisor)) return true;
   return (supervisor ?? turn) !== undefined && [supervisor, turn].every((id) => id === undefined || isDead(id));
 }
 
@@ -37,7 +44,8 @@ async function recoverTask(ctx: Context<"repo" | "output">, found: Task): Promis
   }
   await ctx.repo.transact(async (tx) => {
     const task = await tx.task(id);
-    if (!isOrphaned(task)) return;
+    // Another command may have recovered it, and its next turn may have been cut off already.
+    if (!isOrphaned(task) || task.turns !== found.turns) return;
     if (task.turn)
       await tx.append(id, "turn.ended", {
         code: null,
@@ -45,6 +53,10 @@ async function recoverTask(ctx: Context<"repo" | "output">, found: Task): Promis
         failure: task.stopped ? "was stopped" : "lost its supervisor",
       });
     if (task.supervisor) await tx.append(id, "task.unsupervised", {});
+    if (task.background) {
+      if (task.turn) await continueTurn(tx, id);
+      if (nextStep(await tx.task(id)) !== "report") return;
+    }
     // If the user runs the task's agent, the claim stays: only one of that agent's commands has died.
     const wasDriven =
       task.phase === "waiting" || (task.phase === "working" && (task.agent !== undefined || task.base === undefined));
@@ -59,7 +71,7 @@ function repairAfterMove({ stateDir, location }: Repo): void {
   writeJson(file, location.commonDir);
 }
 
-/** There is no daemon, so every command first cleans up after processes that died. Usually this only reads. */
+/** Nothing has to be kept running, so every command first cleans up after processes that died. Usually this only reads. */
 export async function recover(ctx: Context<"repo" | "settings" | "output">): Promise<void> {
   const { store } = ctx.repo;
   repairAfterMove(ctx.repo);
@@ -75,6 +87,7 @@ export async function recover(ctx: Context<"repo" | "settings" | "output">): Pro
       ctx.output.note(`A landing on ${queue.target} is not finished yet: ${messageOf(error)}`),
     );
   }
-  for (const task of await store.supervisedTasks()) if (needsRecovery(ctx.repo, task)) await recoverTask(ctx, task);
+  const orphans = (await store.tendedTasks()).filter((task) => needsRecovery(ctx.repo, task));
+  await pMap(orphans, (task) => recoverTask(ctx, task), { concurrency: 4 });
   if ((await store.expiredLeases()).length > 0) await ctx.repo.transact(lapseExpired);
 }

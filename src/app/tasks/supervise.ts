@@ -4,7 +4,8 @@ import type { Context } from "../../context/context.js";
 import { dropGuardFile } from "../../context/guard-file.js";
 import type { Repo } from "../../context/repo.js";
 import { isElsewhere } from "../../model/machines.js";
-import { hasUnreadNotices, type Task, type TurnEnd } from "../../model/task.js";
+import { nextStep } from "../../model/phases.js";
+import { hasEnded, hasUnreadNotices, type Task, type TurnEnd } from "../../model/task.js";
 import { isPinned, lapse, release, renewClaim } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 
@@ -14,6 +15,11 @@ export function isSupervised({ supervisor }: Task): boolean {
 
 export function isRunning({ turn }: Task): boolean {
   return turn !== undefined && !isDead(turn);
+}
+
+/** Whether the supervisor has a step to take for the task, now or after a wait. */
+export function isDueInBackground(task: Task): boolean {
+  return task.background !== undefined && !task.halt?.outcome && nextStep(task) !== "report";
 }
 
 /** Only a task's own machine supervises it, because that machine cannot see whether a remote supervisor has died. */
@@ -53,6 +59,26 @@ export function withLeaseRenewal<T>(
   return withHeartbeat(everyMs, heartbeat, work);
 }
 
+/** An agent that ends its own supervisor would otherwise be run for ever. */
+const maxCutOffsInARow = 5;
+
+/** Makes a turn due again that was cut off through no fault of its agent. Returns whether it did. */
+export async function continueTurn(tx: Transaction, id: string): Promise<boolean> {
+  const task = await tx.task(id);
+  // The agent may have landed its work, or asked a question, before it was cut off.
+  if (task.stopped || hasEnded(task) || task.phase === "landing" || task.question !== undefined) return false;
+  const ends = await tx.events({ subject: id, type: "turn.ended", last: maxCutOffsInARow });
+  if (ends.filter((end) => end.type === "turn.ended" && end.data.failure).length === maxCutOffsInARow) return false;
+  const [reason] = await tx.events({
+    subject: id,
+    type: task.repairs > 0 ? "repair.started" : "task.resumed",
+    last: 1,
+  });
+  const feedback = reason && "feedback" in reason.data ? reason.data.feedback : undefined;
+  await tx.append(id, "turn.continued", { feedback });
+  return true;
+}
+
 /** A wrapper script reports SIGKILL and SIGTERM of its program as 128 plus the signal. */
 function wasKilled({ signal, code }: TurnEnd): boolean {
   return signal !== null || code === 137 || code === 143;
@@ -70,7 +96,10 @@ async function endSupervising(tx: Transaction, id: string, interrupted: boolean)
   // Nobody should wait for a task that has nothing to land, or whose agent was killed. It can claim its paths again.
   const isAbandoned =
     phase === "working" && lastTurn?.failure && (!task.saved || (wasKilled(lastTurn) && !task.stopped && !interrupted));
-  if (neverBegan && !task.stopped)
+  if (task.background && neverBegan) {
+    // It is never released unasked, and keeps its place unless it needs a person.
+    if (task.stopped || task.halt?.outcome) await lapse(tx, task, "nothing is running for it");
+  } else if (neverBegan && !task.stopped)
     await release(tx, task, interrupted ? "it was interrupted before it began" : "it could not begin");
   else if (neverBegan || isAbandoned) await lapse(tx, task, "nothing is running for it");
   else if (task.claim === "live") await tx.extendLease(id, task.leaseMs);

@@ -4,12 +4,57 @@ import { type Invocation, invoke } from "../invoke.js";
 import { cardsView, diffView, statusView } from "../output/views.js";
 import { argumentOrStdin } from "../stdin.js";
 import { commandAdder } from "./define.js";
-import { interactive, message as messageOption, sandbox, seen, timeout, withClaimOptions } from "./options.js";
+import {
+  detach,
+  interactive,
+  message as messageOption,
+  sandbox,
+  seen,
+  timeout,
+  withClaimOptions,
+  withNewTaskOptions,
+} from "./options.js";
 
 export function addDailyCommands(program: Command, invocation: Invocation): void {
   const add = commandAdder(program, invocation);
   const command = invocation.trailing;
 
+  const agent = `${knownAgents.join(", ")}, or an agent from ambit.toml; arguments after -- are passed to it`;
+
+  withNewTaskOptions(
+    add(
+      "start <intent>",
+      "Start a task in the background, and return at once",
+      [
+        `ambit start "Add invoice retries" --agent claude --name retries`,
+        `ambit start "Document retries" -w docs --after retries --land review -- my-agent`,
+      ],
+      {
+        details:
+          "It waits for its paths and for a free job, and goes on when this terminal has closed. An intent of - is read from stdin.",
+        trailing: true,
+      },
+    ),
+  )
+    .usage("<intent> [options] [-- command...]")
+    .option("--agent <name>", agent)
+    .addOption(sandbox)
+    .addOption(timeout)
+    .action(async (given, flags) => {
+      const intent = await argumentOrStdin(given, "intent");
+      return invoke(invocation, (ambit, o) => ambit.start({ intent, ...flags, command }, o));
+    });
+  add(
+    "wait [task...]",
+    "Wait until tasks have ended or need a person",
+    ["ambit wait", "ambit wait retries docs --any"],
+    {
+      details:
+        "With no task, it waits for all that are running or in the background. After a kill or a reboot, it also continues them.",
+    },
+  )
+    .option("--any", "return as soon as one of them has")
+    .action((tasks, flags) => invoke(invocation, (ambit, o) => ambit.wait({ tasks, ...flags }, o)));
   withClaimOptions(
     add(
       "run <intent>",
@@ -27,10 +72,8 @@ export function addDailyCommands(program: Command, invocation: Invocation): void
     ),
   )
     .usage("<intent> [options] [-- command...]")
-    .option(
-      "--agent <name>",
-      `${knownAgents.join(", ")}, or an agent from ambit.toml; arguments after -- are passed to it`,
-    )
+    .option("--agent <name>", agent)
+    .addOption(detach)
     .option("--dry-run", "draft the scope, then stop without claiming anything")
     .addOption(interactive)
     .addOption(sandbox)
@@ -74,6 +117,7 @@ export function addDailyCommands(program: Command, invocation: Invocation): void
     },
   )
     .option("--agent <name>", "use this agent instead")
+    .addOption(detach)
     .addOption(interactive)
     .addOption(sandbox)
     .addOption(timeout)

@@ -7,6 +7,7 @@ export const sandbox = new Option(
   "--sandbox",
   "let the agent write only to its workspace, its own state and a private temporary folder",
 );
+export const detach = new Option("--detach", "return at once, and run in the background");
 export const timeout = new Option("--timeout <duration>", "stop the agent if one turn takes longer than this");
 export const message = new Option(
   "-m, --message <message>",
@@ -35,10 +36,16 @@ export function withTaskOptions(command: Command): Command {
     .option("--land <mode>", "auto (land at once), review (wait for a person) or pr (open a pull request)");
 }
 
-export function withClaimOptions(command: Command): Command {
+/** The options that describe one new task. */
+export function withNewTaskOptions(command: Command): Command {
   return withTaskOptions(withScope(command))
     .option("--name <name>", "a name that works wherever the task's id does (default: made from the intent)")
     .addOption(message)
+    .option("--after <task>", "start only when this task has landed (repeatable)", collect);
+}
+
+export function withClaimOptions(command: Command): Command {
+  return withNewTaskOptions(command)
     .option("--split", "if paths are taken, start on those that are free")
     .option("--wait", "if paths are taken, start when they are free")
     .option("--hand-over", "if paths are taken, add this intent to the task that holds them")

@@ -3,7 +3,7 @@ import { type Invocation, invoke } from "../invoke.js";
 import { planView } from "../output/plan-view.js";
 import { argumentOrStdin } from "../stdin.js";
 import { commandAdder } from "./define.js";
-import { sandbox, timeout, withClaimOptions, withTaskOptions } from "./options.js";
+import { detach, sandbox, timeout, withClaimOptions, withTaskOptions } from "./options.js";
 
 export function addTaskCommands(program: Command, invocation: Invocation): void {
   const add = commandAdder(program, invocation);
@@ -24,6 +24,7 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
     .option("-j, --jobs <count>", "how many agents may run at once (default: 4)", Number)
     .option("--dry-run", "show what would run together and what would wait, and start nothing")
     .option("--agent <name>", "the agent for tasks that do not name one")
+    .addOption(detach)
     .addOption(sandbox)
     .addOption(timeout)
     .action((file, flags) => invoke(invocation, (ambit, o) => ambit.plan({ file, ...flags, command }, o), planView));

@@ -7,7 +7,7 @@ import { describeConcern } from "../concerns.js";
 import type { Event, Events } from "../events.js";
 import type { CheckResult, MechanicalMerge, Notice } from "../outcome.js";
 import { reviewCheckOf } from "../review-check.js";
-import { landedCommits, type Task } from "../task.js";
+import { hasEnded, landedCommits, type Task } from "../task.js";
 import type { Verdict } from "../task-state.js";
 import { labelsOf } from "../violation.js";
 import { describeReviewCheck } from "./review.js";
@@ -80,12 +80,23 @@ export function describeTime(at: number): string {
   return `${day === new Date().toLocaleDateString("sv-SE") ? "" : `${day} `}${time.slice(0, 5)}`;
 }
 
+function describeWait({ after, needsDraft, claim, background, stopped, supervisor }: Task): string {
+  if (stopped) return "left the wait queue";
+  if (after?.length) return `waiting for ${listSome(after)} to land`;
+  if (needsDraft) return supervisor ? "drafting its scope" : "waiting to draft its scope";
+  if (background) return "waiting to start";
+  return claim === "waiting" ? "waiting for its paths" : "left the wait queue";
+}
+
 function describePhase(task: Task): string {
+  const failed = task.halt?.outcome;
+  if (failed?.outcome === "error" || failed?.outcome === "agent-failed")
+    if (!hasEnded(task)) return shorten(failed.message, 120);
   if (task.pausedUntil && task.due === "turn" && task.supervisor && !task.stopped)
     return `paused until ${describeTime(task.pausedUntil)} by a usage limit`;
   switch (task.phase) {
     case "waiting":
-      return task.claim === "waiting" ? "waiting for its paths" : "left the wait queue";
+      return describeWait(task);
     case "working":
       if (task.turn) return "agent running";
       if (task.lastTurn?.failure) return `agent ${task.lastTurn.failure}`;
@@ -131,6 +142,11 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "message.heard": ({ ids }) => `its agent heard ${count(ids.length, "message")}`,
   "conversation.lost": () => "its conversation could not be resumed, so a new one begins",
   "agent.limited": ({ until }) => (until > 0 ? `reached a usage limit, which is reset at ${describeTime(until)}` : ""),
+  "task.detached": () => "moved to the background",
+  "task.halted": ({ outcome }) => (outcome ? `cannot go on: ${shorten(outcome.message, 200)}` : ""),
+  "task.scoped": ({ scope }) => `drafted ${describeScope(scope)}`,
+  "environment.lost": () => "its environment was lost with its supervisor, so it took that of a later command",
+  "turn.continued": () => "its turn was cut off, and goes on",
   "task.stopped": () => "told to stop",
   "task.held": ({ card }) => `held for a person (${card})`,
   "task.queued": () => "joined the queue",

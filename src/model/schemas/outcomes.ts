@@ -8,6 +8,7 @@ import { blocker, checkResult, notice, scopeEntry, task } from "./task.js";
 /** Every value of `outcome` except "error". */
 const outcomeNames = [
   "granted",
+  "started",
   "proposed",
   "landed",
   "in-review",
@@ -51,7 +52,7 @@ export const answerFields = { ...report.shape, outcome: outcome("ok") };
 export type Success = z.infer<typeof success>;
 const success = z.object({
   ...report.shape,
-  outcome: outcome("granted", "proposed", "landed", "in-review", "resolved", "unchanged", "ok"),
+  outcome: outcome("granted", "started", "proposed", "landed", "in-review", "resolved", "unchanged", "ok"),
   commit: optionalText,
   /** Paths outside the workspace that changed during the run. */
   outside: z.optional(texts),
@@ -147,7 +148,7 @@ export const taskOutcome = z.union([
 export type Several = z.infer<typeof several>;
 export const several = z.object({
   ...report.shape,
-  outcome: outcome("landed", "ok", "partial"),
+  outcome: outcome("landed", "started", "ok", "partial"),
   results: z.array(taskOutcome),
   /** With `land --all`: the open tasks that were left out. */
   notReady: z.optional(z.array(z.object({ task: text, why: text }))),

@@ -56,17 +56,25 @@ const turn = {
   /** Run the agent's own terminal UI. */
   interactive: flag,
 };
+const detach = {
+  /** Return at once, and run in the background. */
+  detach: flag,
+};
+const fallbacks = {
+  /** What to do if the paths are not free. Set at most one of `split`, `wait`, `handOver` and `escalate`. */
+  split: flag,
+  wait: flag,
+  handOver: flag,
+  escalate: flag,
+};
 const claim = {
   intent: prose,
   /** Works wherever the task's id does. The default is made from the intent. */
   name: z.optional(name),
   ...commitMessage,
   ...scope,
-  /** What to do if the paths are not free. Set at most one of `split`, `wait`, `handOver` and `escalate`. */
-  split: flag,
-  wait: flag,
-  handOver: flag,
-  escalate: flag,
+  /** The tasks that must land first. The task then also waits for its paths. */
+  after: z.optional(list),
   /** A duration such as "90s". The default is 30 minutes. */
   lease: atLeastOneSecond,
   target: z.optional(name),
@@ -93,17 +101,33 @@ export const schemas = {
   run: () =>
     requestObject({
       ...claim,
+      ...fallbacks,
       ...turn,
+      ...detach,
       /** Stop once the scope is known, and claim nothing. */
       dryRun: flag,
     }).check(atMostOneFallback),
-  claim: () => requestObject(claim).check(atMostOneFallback),
+  claim: () => requestObject({ ...claim, ...fallbacks }).check(atMostOneFallback),
+  start: () => requestObject({ ...claim, ...agent }),
+  /** For callers that must not choose what is run. */
+  startNamed: () => {
+    const { command: _, ...named } = agent;
+    return requestObject({ ...claim, ...named });
+  },
+  wait: () =>
+    requestObject({
+      /** The default is every open task that runs in the background, or that a command is running. */
+      tasks: z.optional(list),
+      /** Return as soon as one of them has ended or needs a person. */
+      any: flag,
+    }),
   plan: () =>
     requestObject({
       file: name,
       /** How many agents may run at once. The default is 4. */
       jobs: positive,
       dryRun: flag,
+      ...detach,
       ...agent,
       /** A duration such as "90s". The default is 30 minutes. */
       lease: claim.lease,
@@ -173,6 +197,7 @@ export const schemas = {
     requestObject({
       ...task,
       ...turn,
+      ...detach,
       message: z.optional(prose),
       /** For a task that was never granted: join the queue if its paths are still not free. */
       wait: flag,
@@ -257,6 +282,9 @@ export type RunRequest = RequestOf<"run">;
 /** Names a task, or a local branch with `branch`, or a pull request with `pr`. */
 export type ResolveRequest = RequestOf<"resolve">;
 export type ClaimRequest = RequestOf<"claim">;
+/** If no scope is given and the agent is a built-in one, the agent drafts the scope in the background. */
+export type StartRequest = RequestOf<"start">;
+export type WaitRequest = RequestOf<"wait">;
 export type PlanRequest = RequestOf<"plan">;
 export type WidenRequest = RequestOf<"widen">;
 export type NarrowRequest = RequestOf<"narrow">;

@@ -1,0 +1,150 @@
+import { UserError } from "../../base/errors.js";
+import { pause } from "../../base/timing.js";
+import { listSome } from "../../base/words.js";
+import type { Context } from "../../context/context.js";
+import { outputTo } from "../../context/output.js";
+import { awaitVerdicts } from "../../landing/queue.js";
+import { onTargetIfValid } from "../../landing/target-settings.js";
+import { collisions } from "../../model/grants.js";
+import { isElsewhere } from "../../model/machines.js";
+import type { Outcome, TaskOutcome } from "../../model/outcome.js";
+import type { WaitRequest } from "../../model/requests.js";
+import { hasEnded, type Task } from "../../model/task.js";
+import { earlierTasks } from "../claims/after.js";
+import { currentBlockers } from "../claims/lease-lost.js";
+import { refusal } from "../claims/refusal.js";
+import { unchanged } from "../proposals/freeze.js";
+import { agentFailed, report } from "../proposals/report.js";
+import { combine } from "../proposals/several.js";
+import { findTask } from "../tasks/find.js";
+import { taskOption } from "../tasks/options.js";
+import { pollPullRequests } from "../tasks/pull-request.js";
+import { recover } from "../tasks/recover.js";
+import { summaryOf } from "../tasks/summary.js";
+import { reviveSupervisor, supervisorLog } from "./hand-off.js";
+import { needOf } from "./need.js";
+
+const pollMs = 1000;
+const minPassMs = 100;
+
+/** Whether the task has ended or needs a person. */
+async function hasSettled(ctx: Context, task: Task): Promise<boolean> {
+  const { background, phase, agent, claim, halt } = task;
+  const isTaken = Boolean(task.supervisor ?? task.turn);
+  if (isElsewhere(task, ctx.repo.team)) {
+    // Another machine's processes and obstacles cannot be seen from here.
+    if (hasEnded(task) || claim === "lapsed") return true;
+    return !isTaken && phase !== "landing" && (!background || halt !== undefined || task.stopped === true);
+  }
+  if (background) return ["nothing", "watch"].includes(await needOf(await onTargetIfValid(ctx, task.target), task));
+  const isWorkedByHand = !agent && phase === "working" && claim === "live";
+  return !isTaken && phase !== "landing" && !isWorkedByHand;
+}
+
+/** Whether a task cannot start before one of the `stuck` tasks has had a person's help. */
+async function isHeldUp(ctx: Context, task: Task, stuck: Task[]): Promise<boolean> {
+  const { id, scope, ticket, target, phase, claim, after } = task;
+  if (phase !== "waiting") return false;
+  if (after?.length) {
+    // The supervisor reports a failure of an earlier task.
+    const { open, failed } = await earlierTasks(ctx.repo.store, task);
+    return failed.length === 0 && open.some((earlier) => stuck.some((it) => it.id === earlier.id));
+  }
+  const others = stuck.filter((other) => other.target === target);
+  const wanted = { id, scope, standing: { kind: "in-line", ticket } } as const;
+  return claim === "waiting" && collisions(wanted, others, ctx.settings.rules).length > 0;
+}
+
+async function stillWaiting(ctx: Context, task: Task): Promise<TaskOutcome> {
+  const { id, scope, ticket, after } = task;
+  const found = after?.length ? [] : await currentBlockers(ctx, task, scope, { kind: "in-line", ticket });
+  const others = after?.length ? after : found.map((it) => it.task.id);
+  const headline = `${id} waits for ${listSome(others)}, and starts by itself after a person has seen to that.`;
+  const options = others.slice(0, 1).map((other) => taskOption("show", other, "See what that task needs"));
+  const refused = await refusal(ctx, headline, scope, found, options);
+  return { ...refused, message: refused.message.trimEnd(), task: await summaryOf(ctx.repo.store, id) };
+}
+
+/** The outcome that `run` would have given. */
+async function outcomeOf(given: Context, task: Task, isSettled: boolean): Promise<TaskOutcome> {
+  const { id, halt, lastTurn, phase } = task;
+  const notes = new Set(halt?.notes);
+  const ctx = { ...given, output: outputTo(notes) };
+  const find = async (): Promise<TaskOutcome> => {
+    if (!isSettled) return stillWaiting(ctx, task);
+    if (task.wasEmpty) return unchanged(ctx.repo, id, `${id} had nothing to land, so its claim was released.`);
+    if (halt?.outcome && !hasEnded(task)) return { ...halt.outcome, task: await summaryOf(ctx.repo.store, id) };
+    return lastTurn?.failure && phase === "proposed" ? agentFailed(ctx, task, lastTurn) : report(ctx, task);
+  };
+  const outcome = await find();
+  return notes.size > 0 ? { ...outcome, notes: [...notes] } : outcome;
+}
+
+/** Returns the outcomes of the tasks that can go no further, once that is all of them, or with `any`, one. */
+export async function waitForTasks(ctx: Context, ids: string[], any = false): Promise<TaskOutcome[]> {
+  const { store } = ctx.repo;
+  let hasCrashed = false;
+  for (let [polledAt, shown] = [0, ""]; ; ) {
+    if (Date.now() - polledAt >= pollMs) {
+      if (hasCrashed)
+        throw new UserError("no-supervisor", "The supervisor ended with an error. No work is lost.", [
+          `Its log: ${supervisorLog(ctx.repo)}`,
+        ]);
+      if (polledAt > 0) await recover(ctx);
+      void (await reviveSupervisor(ctx))?.exitCode.then((code) => {
+        hasCrashed ||= Boolean(code);
+      });
+      polledAt = Date.now();
+    }
+    const seq = await store.lastSeq();
+    const tasks = await Promise.all(ids.map((id) => store.task(id)));
+    const settled: Task[] = [];
+    for (const task of tasks) if (await hasSettled(ctx, task)) settled.push(task);
+    const stuck = [...settled];
+    for (const task of any ? [] : [...tasks].sort((a, b) => a.ticket - b.ticket))
+      if (!stuck.includes(task) && (await isHeldUp(ctx, task, stuck))) stuck.push(task);
+
+    const busy = tasks.filter((task) => !stuck.includes(task));
+    // The tasks are read one by one, so the picture holds only if none has changed meanwhile.
+    const isCurrent = async () =>
+      (await store.lastSeq()) === seq ||
+      (await Promise.all(stuck.map(({ id }) => store.task(id)))).every(
+        (now, i) => now.updatedAt === stuck[i]?.updatedAt,
+      );
+    if ((any ? stuck.length > 0 : busy.length === 0) && (await isCurrent()))
+      return Promise.all(
+        tasks.filter((task) => stuck.includes(task)).map((task) => outcomeOf(ctx, task, settled.includes(task))),
+      );
+
+    const text = `Waiting for ${listSome(busy.map(({ id }) => id))}`;
+    if (text !== shown && busy.length > 0) ctx.output.progress({ kind: "step", text });
+    shown = text;
+    const unattended = busy.find(
+      ({ phase, supervisor, background }) => phase === "landing" && !supervisor && !background,
+    );
+    if (unattended) await awaitVerdicts(ctx, unattended.target, [unattended.id]);
+    await pollPullRequests(ctx, tasks);
+    await pause(minPassMs, ctx.signal);
+    await store.nextChange(seq, ctx.signal, pollMs);
+  }
+}
+
+/** With `any`, a task that needs a person already would end every call at once, so it counts only if none runs. */
+async function defaultTasks(ctx: Context, any: boolean): Promise<Task[]> {
+  const tasks = (await ctx.repo.store.tendedTasks())
+    .filter((task) => !hasEnded(task) && !isElsewhere(task, ctx.repo.team) && task.id !== ctx.caller.actor.task)
+    .sort((a, b) => a.createdAt - b.createdAt);
+  const busy: Task[] = [];
+  for (const task of any ? tasks : []) if (!(await hasSettled(ctx, task))) busy.push(task);
+  return busy.length > 0 ? busy : tasks;
+}
+
+export async function wait(ctx: Context, { tasks: names = [], any = false }: WaitRequest): Promise<Outcome> {
+  const tasks =
+    names.length > 0 ? await Promise.all(names.map((name) => findTask(ctx, name))) : await defaultTasks(ctx, any);
+  const ids = [...new Set(tasks.map(({ id }) => id))];
+  if (ids.length === 0) return { outcome: "ok", results: [], message: "No task is running." };
+  if (ids.includes(ctx.caller.actor.task ?? ""))
+    throw new UserError("usage", "An agent cannot wait for its own task.", ["End your turn, and it goes on."]);
+  return combine(await waitForTasks(ctx, ids, any));
+}

@@ -1,0 +1,22 @@
+import { listSome } from "../../base/words.js";
+import type { Context } from "../../context/context.js";
+import { quoted } from "../../model/describe/task.js";
+import type { Success } from "../../model/outcome.js";
+import type { Task } from "../../model/task.js";
+import { currentBlockers } from "../claims/lease-lost.js";
+import { summarize } from "../tasks/summary.js";
+
+async function describeWait(ctx: Context<"repo" | "settings">, task: Task): Promise<string | undefined> {
+  if (task.phase !== "waiting") return undefined;
+  if (task.after?.length) return `It waits for ${listSome(task.after)} to land.`;
+  if (task.needsDraft) return "Its agent drafts a scope first.";
+  const [first] = await currentBlockers(ctx, task, task.scope, { kind: "in-line", ticket: task.ticket });
+  return first && `It waits for ${first.path}, behind ${first.task.id}: ${quoted(first.task.intent)}`;
+}
+
+/** The outcome for a task that goes on in the background. */
+export async function started(ctx: Context<"repo" | "settings">, id: string): Promise<Success> {
+  const task = await ctx.repo.store.task(id);
+  const lines = [`Started ${id} in the background.`, await describeWait(ctx, task)];
+  return { outcome: "started", task: await summarize(ctx.repo.store, task), message: lines.filter(Boolean).join("\n") };
+}

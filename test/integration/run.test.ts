@@ -5,7 +5,7 @@ import { scratchRepo } from "../support/repo.js";
 import { agentNames } from "./support/agent-setup.js";
 import { tokensPerReply } from "./support/apis.js";
 import { projectWith } from "./support/project.js";
-import { draft, edit, mcp, shell, write } from "./support/steps.js";
+import { draft, edit, mcp, say, shell, write } from "./support/steps.js";
 
 function purposeOf({ prompt }) {
   if (prompt.includes("Draft the scope of a task")) return "draft";
@@ -24,8 +24,9 @@ describe.each(agentNames)("ambit run --agent %s", (name) => {
         shell("ambit widen -w c.txt --why 'asked by command'"),
         write("c.txt", "c\n"),
       ],
-      repair: [edit("a.txt", "broken", "mended")],
     };
+    // A repair goes on in the same conversation.
+    scripts.repair = [...scripts.work, say("Done."), edit("a.txt", "broken", "mended")];
     const { repo, mock, run } = await projectWith(name, (request) => scripts[purposeOf(request)]);
     const last = (purpose) => mock.requests.findLast((request) => purposeOf(request) === purpose);
     await repo.claim("Rewrite the guide", ["-w", "docs"]);

@@ -88,7 +88,7 @@ export async function checkedOutBranch(repo: Repo): Promise<string | undefined> 
 }
 
 /** A rebase detaches HEAD, so a checkout in the middle of one does not count. Its files are those of an older commit. */
-export async function checkoutOf(repo: Repo, branch: string): Promise<Worktree | undefined> {
+export async function userCheckoutOf(repo: Repo, branch: string): Promise<Worktree | undefined> {
   for (const worktree of checkouts(repo)) {
     const isThere = statOf(join(worktree.path, ".git"));
     if (isThere && (await branchOf(worktree)) === branch) return worktree;
@@ -97,7 +97,7 @@ export async function checkoutOf(repo: Repo, branch: string): Promise<Worktree |
 }
 
 async function inCheckoutOf(repo: Repo, branch: string): Promise<ConfigSource | undefined> {
-  const worktree = await checkoutOf(repo, branch);
+  const worktree = await userCheckoutOf(repo, branch);
   return worktree && inCheckout(worktree.path, `refs/heads/${branch}`);
 }
 

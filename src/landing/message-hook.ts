@@ -13,7 +13,7 @@ import { describeExit, type RunOptions, runLogged } from "../base/spawn.js";
 import { excerpt } from "../checks/excerpt.js";
 import { deniedBy } from "../checks/permissions.js";
 import { checkLog } from "../checks/run.js";
-import { checkoutOf } from "../context/config-source.js";
+import { userCheckoutOf } from "../context/config-source.js";
 import type { Context } from "../context/context.js";
 import type { Repo } from "../context/repo.js";
 import { updateSlot } from "../context/slots.js";
@@ -149,7 +149,7 @@ export async function passThroughHook(
   tip: string,
   message: string,
 ): Promise<HookResult> {
-  const cwd = (await checkoutOf(ctx.repo, target))?.path;
+  const cwd = (await userCheckoutOf(ctx.repo, target))?.path;
   const isAtTip = cwd && (await lookUp(ctx.repo.git, [`refs/heads/${target}`]))[0]?.id === tip;
   const argv = isAtTip && findHook(ctx.repo, cwd);
   const env = inheritedEnvironment();

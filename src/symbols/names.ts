@@ -47,6 +47,21 @@ export function canonicalNames({ parts, symbols }: Outline): Map<string, string>
   return names;
 }
 
+/** The few names of a file that are most like `typed`, however unlike that is. One that contains it comes first. */
+export function nearestNames(outline: Outline, typed: string): string[] {
+  const wanted = typed.toLowerCase();
+  const score = (name: string) => {
+    const last = name.toLowerCase().split(".").at(-1) ?? "";
+    const isPart = last.length > 2 && (last.includes(wanted) || wanted.includes(last));
+    return distance(wanted, last) / Math.max(wanted.length, last.length) - Number(isPart);
+  };
+  const scored = [...new Set(outline.symbols.map(({ name }) => name))].map((name) => ({ name, score: score(name) }));
+  return scored
+    .sort((a, b) => a.score - b.score)
+    .slice(0, 3)
+    .map(({ name }) => name);
+}
+
 function nearest(typed: string, known: Map<string, string>): string | undefined {
   const depth = typed.split(".").length;
   let best: string | undefined;

@@ -12,6 +12,7 @@ import type { Context } from "../../context/context.js";
 import { hiddenPart } from "../../context/home.js";
 import type { Repo } from "../../context/repo.js";
 import { requireIdentity } from "../../git/repository.js";
+import { findHook } from "../../landing/message-hook.js";
 import { usualSettings } from "../../landing/target-settings.js";
 import type { Diagnosis, Finding } from "../../model/outcome.js";
 import { restoreLeases } from "../../store/claims.js";
@@ -96,6 +97,27 @@ async function gate(ctx: Context<"repo" | "settings" | "caller">): Promise<Findi
   ];
 }
 
+/** Ambit makes its commits without `git commit`, so a hook that the project relies on runs only if it is asked for. */
+async function commitRules({ repo, settings }: Context<"repo" | "settings">): Promise<Finding[]> {
+  const { commit, format, deny } = settings.config;
+  const hook = findHook(repo, repo.checkout)?.at(-1);
+  const rule = format && deniedBy(format.command, deny);
+  const findings: Finding[] = [];
+  if (hook && commit.hooks) findings.push({ name: "commit-msg hook", status: "ok", detail: hook });
+  else if (hook && commit.hooks === undefined)
+    findings.push(
+      warning(
+        "commit-msg hook",
+        `${hook} does not run on the commits that Ambit lands.\nTo run it, set hooks = true under [commit] in ${configFile}.`,
+      ),
+    );
+  else if (commit.hooks)
+    findings.push(warning("commit-msg hook", "[commit] has hooks = true, but git would run no such hook here."));
+  if (rule) findings.push(warning("format", `${format.command}\nThe rule "${rule}" under [permissions] denies it.`));
+  else if (format) findings.push({ name: "format", status: "ok", detail: format.command });
+  return findings;
+}
+
 /** Only looks for the agent CLIs on the PATH, because starting one may update it or ask for a login. */
 async function agentClis(): Promise<string> {
   return knownAgents.map((name) => `${name}: ${which.sync(name, { nothrow: true }) ?? "not installed"}`).join("\n");
@@ -148,6 +170,7 @@ export async function doctor(
     ["config", () => usualSettings(ctx.repo).then(({ source }) => source?.name ?? `no ${configFile}`)],
     ["workspaces", () => workspaces(ctx.repo)],
     ["target", () => gate(ctx)],
+    ["commit", () => commitRules(ctx)],
     ...[...ctx.settings.config.agents].map(([name, { command }]): [string, Probe] => [
       `agent ${name}`,
       async () => launchOf(ctx, { name, argv: [] }) && command,

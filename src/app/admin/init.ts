@@ -3,6 +3,7 @@ import { delimiter, join } from "node:path";
 import { stringify } from "smol-toml";
 import which from "which";
 import { readText } from "../../base/files.js";
+import { listSome } from "../../base/words.js";
 import type { Check } from "../../checks/check.js";
 import { checksFor } from "../../checks/plan.js";
 import { configFile } from "../../config/config.js";
@@ -78,5 +79,14 @@ export async function init(ctx: Context<"repo" | "settings" | "caller">): Promis
   ];
   const text = `${sections.join("\n\n")}\n`;
   appendFileSync(file, existing?.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
-  return { outcome: "ok", message: `${existing === undefined ? "Wrote" : "Added to"} ${file}:\n\n${text.trim()}` };
+  const written = `${existing === undefined ? "Wrote" : "Added to"} ${file}:\n\n${text.trim()}`;
+  if (canRun) return { outcome: "ok", message: written };
+  const missing = listSome([...new Set(checks.flatMap(({ tool }) => tool ?? []))]);
+  const [why, remedy] = missing
+    ? [
+        `Every check is commented out, because its tool is not installed (${missing})`,
+        "Install that and uncomment them",
+      ]
+    : ["No check was detected", "Add yours under [checks]"];
+  return { outcome: "ok", checked: false, message: `${why}, so work will land "not checked".\n${remedy}. ${written}` };
 }

@@ -9,7 +9,7 @@ import { readTextBlob } from "../../git/text.js";
 import type { CardAction } from "../../model/cards/action.js";
 import { quoted } from "../../model/describe/task.js";
 import { repositorySubject } from "../../model/events.js";
-import { type Collision, modesCollide } from "../../model/grants.js";
+import { type Collision, modesCollide, writes } from "../../model/grants.js";
 import type { Blocker, NotGranted, Option } from "../../model/outcome.js";
 import { type Agent, activeBase, activeWorkspace, type Task } from "../../model/task.js";
 import { describeRegion, patternsOf } from "../../scope/describe.js";
@@ -129,6 +129,9 @@ export async function suggestNarrowing(
   const changed = parts.filter((part) => contested.some((wanted) => overlap(wanted, part, rules) !== undefined));
   if (whole && changed.length > 0) return undefined;
   const releasable = contested.flatMap((wanted) => subtract(wanted, changed, rules) ?? []).filter(isBlocked);
+  // A holder that would be left with nothing to write has not finished with those paths. It has yet to begin.
+  if (writes(holder.scope).length > 0 && writes(holder.scope).every((held) => !subtract(held, releasable, rules)))
+    return undefined;
   const patterns = [...new Set(releasable.flatMap(patternsOf))].map((pattern) => relativePattern(place, pattern));
   if (patterns.length === 0 || patterns.length > 30) return undefined;
   const description =

@@ -37,12 +37,12 @@ export async function resolveSymbols<R extends Region>(
     );
     return { ...resolved, symbols: undefined };
   }
-  const { resolveName } = await import("../../symbols/names.js");
+  const { nearestNames, resolveName } = await import("../../symbols/names.js");
   const names = typed.map((name) => resolveName(found, name));
   for (const { name, near } of names.filter(({ exists }) => !exists)) {
-    ctx.output.note(
-      `${path} has no ${name} yet, so it counts as a symbol to add.${near ? ` Did you mean ${near}?` : ""}`,
-    );
+    const others = near ? "" : nearestNames(found, name).join(", ");
+    const advice = near ? ` Did you mean ${near}?` : others && ` The nearest names there: ${others}.`;
+    ctx.output.note(`${path} has no ${name} yet, so it counts as a symbol to add.${advice}`);
   }
   return { ...resolved, symbols: outermost(names.map(({ name }) => name)) };
 }

@@ -107,6 +107,8 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
     stop: call(schemas.stop, end, async (p, r) => (await import("../app/run/stop.js")).stop(p, r)),
     undo: call(oneTask, change, async (p, r) => (await import("../app/proposals/undo.js")).undo(p, r)),
     status: call(schemas.status, query, async (p, r) => (await import("../app/queries/status.js")).status(p, r)),
+    watch: call(schemas.status, query, async (p, r) => (await import("../app/queries/now/watch.js")).watchStatus(p, r)),
+    logs: call(schemas.logs, query, async (p, r) => (await import("../app/queries/logs/logs.js")).logs(p, r)),
     show: call(oneTask, query, async (p, r) => (await import("../app/queries/looks.js")).lookAtTask(p, r)),
     diff: call(schemas.diff, query, async (p, r) => (await import("../app/queries/diff/diff.js")).diff(p, r)),
     log: call(schemas.log, query, async (p, r) => (await import("../app/queries/status.js")).log(p, r)),

@@ -27,6 +27,7 @@ const allowedMethods = [
   "show",
   "diff",
   "log",
+  "logs",
   "cards",
   "guard",
 ];

@@ -6,6 +6,7 @@ import type {
   Diagnosis,
   Diff,
   JournalEntry,
+  Logs,
   Outcome,
   PathHolders,
   PlanPreview,
@@ -33,6 +34,7 @@ import type {
   InitRequest,
   LandRequest,
   LogRequest,
+  LogsRequest,
   NarrowRequest,
   OneCard,
   OneTask,
@@ -94,6 +96,10 @@ export interface Ambit {
   stop: Call<StopRequest, Outcome>;
   undo: Call<OneTask, TaskOutcome>;
   status: OptionalCall<StatusRequest, Status>;
+  /** `status --watch`. Each status that differs goes to `onProgress`. Resolves with the last when the signal aborts. */
+  watch: OptionalCall<StatusRequest, Status>;
+  /** Each entry also goes to `onProgress`. With `follow`, aborting the signal gives the entries so far. */
+  logs: OptionalCall<LogsRequest, Logs>;
   show: OptionalCall<OneTask, TaskDetail>;
   diff: OptionalCall<DiffRequest, Diff>;
   log: OptionalCall<LogRequest, Answer<{ events: JournalEntry[] }>>;

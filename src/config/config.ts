@@ -51,6 +51,8 @@ export interface Config {
   protectedPaths: string[];
   watch: string[];
   push: boolean;
+  /** A shell command, or true for the desktop. */
+  notify?: string | boolean;
   /** The timeout for git commands that depend on another program or host: signing, hooks, fetching and pushing. */
   gitTimeoutMs: number;
   checks?: ConfiguredCheck[];

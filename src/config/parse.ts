@@ -102,6 +102,10 @@ export const configSchema = table({
   protected_paths: key(texts, "Paths that only a person can claim or `allow`. `ambit.toml` is always protected"),
   watch: key(texts, "Paths outside the repository that no task may change"),
   push: key(z.boolean("must be true or false"), "Land on the [remote's branch](landing.md#remote-targets)", "`false`"),
+  notify: key(
+    z.union([text, z.boolean()], "must be a command in quotes, or true for the desktop"),
+    "A command that is [told when a task ends or needs a person](watching.md#notifications), or `true` for the desktop",
+  ),
   git_timeout: key(duration, "How long git may take to sign, fetch or push, and the commit-msg hook to run", '`"60s"`'),
   format: key(
     z.union([z.string(), format], commandOrTable),
@@ -147,6 +151,7 @@ export function parseConfig(source: string): Config {
     protectedPaths: file.protected_paths ?? [],
     watch: file.watch ?? [],
     push: file.push ?? defaultConfig.push,
+    notify: file.notify,
     gitTimeoutMs: parseDuration(file.git_timeout ?? "") ?? defaultConfig.gitTimeoutMs,
     checks:
       file.checks &&

@@ -16,6 +16,7 @@ import { release, renewClaim } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { setMessage } from "../commits/message.js";
 import { findOwnTask, requireGranted } from "../tasks/find.js";
+import { announce } from "../tasks/notify/announce.js";
 import { taskOption } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
@@ -141,7 +142,7 @@ export async function landTogether(
     }
     return tasks.filter(({ id }) => free.includes(id));
   });
-  return withSupervision(ctx, own, ctx.signal, async () => {
+  const outcomes = await withSupervision(ctx, own, ctx.signal, async () => {
     const early = await pMap(tasks, (task) => asOutcome(ctx, task, () => first(task)), { concurrency: 4 });
     const ready = tasks.filter((_, index) => !early[index]);
     ctx.signal.throwIfAborted();
@@ -170,6 +171,9 @@ export async function landTogether(
     for (const [id, task] of finished) finished.set(id, await checkUndriven(ctx, task));
     return Promise.all(tasks.map((task, index) => early[index] ?? report(ctx, finished.get(task.id) as Task)));
   });
+  // A task with another supervisor is announced by that one.
+  for (const outcome of outcomes) if (own.some(({ id }) => id === outcome.task?.id)) await announce(ctx, outcome);
+  return outcomes;
 }
 
 /** Returns the newly frozen task if the person has read it in this version, and throws if they have read another. */

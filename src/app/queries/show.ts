@@ -14,6 +14,7 @@ import { findTask } from "../tasks/find.js";
 import { presencesOf, summarizeWith } from "../tasks/history/presence.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { journalEntry, totalsOf } from "../tasks/summary.js";
+import { summaryNow } from "./now/activity.js";
 
 export async function show(
   ctx: Context<"repo" | "settings" | "caller" | "output">,
@@ -39,7 +40,7 @@ export async function show(
   return {
     outcome: "ok",
     message: "",
-    task: withTargetMoved(await summarizeWith(store, task, presence), review?.targetMoved),
+    task: await summaryNow(ctx, task, withTargetMoved(await summarizeWith(store, task, presence), review?.targetMoved)),
     asked: task.asks.map(({ from, intent, path, at }) => ({ from, intent, path, at: new Date(at).toISOString() })),
     handedOver: task.handOvers.map(({ from, intent, given }) => ({ from, intent, given })),
     blockers: await blockersOf(ctx, waitsFor),

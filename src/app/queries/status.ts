@@ -1,8 +1,7 @@
 import pMap from "p-map";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
-import { hasLiveDrainer } from "../../landing/drainer.js";
-import type { Answer, JournalEntry, PathHolders, QueueSummary, Status } from "../../model/outcome.js";
+import type { Answer, JournalEntry, PathHolders, QueueSummary, Status, TaskSummary } from "../../model/outcome.js";
 import type { Task } from "../../model/task.js";
 import { describeRegion } from "../../scope/describe.js";
 import { overlap, subtract } from "../../scope/overlap.js";
@@ -14,52 +13,74 @@ import { findTask } from "../tasks/find.js";
 import { presencesOf, summarizeWith } from "../tasks/history/presence.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { journalEntry, summarize, totalsOf } from "../tasks/summary.js";
+import { queueActivity, withActivity } from "./now/activity.js";
+import { type Scene, sceneOf } from "./now/scene.js";
 
 const recentTasks = 10;
 
-async function queuesOf({ store }: Repo, open: Task[]): Promise<QueueSummary[]> {
-  const queued = open.filter(({ phase }) => phase === "landing").sort((a, b) => a.ticket - b.ticket);
-  return Promise.all(
-    [...new Set(queued.map(({ target }) => target))].map(async (target) => {
-      const queue = await store.queue(target);
-      const tasks = queued.filter((task) => task.target === target).map(({ id }) => id);
-      return {
-        target,
-        tasks,
-        batch: queue.batch.filter((id) => tasks.includes(id)),
-        check: queue.check?.name,
-        draining: await hasLiveDrainer(store, queue),
-      };
-    }),
-  );
+function queuesOf(repo: Repo, { queues, draining }: Scene): QueueSummary[] {
+  return queues.map((queue) => {
+    const { target, tasks, batch, check } = queue;
+    const isDraining = draining.includes(target);
+    return {
+      target,
+      tasks,
+      batch: batch.filter((id) => tasks.includes(id)),
+      check: check?.name,
+      draining: isDraining,
+      activity: isDraining ? queueActivity(repo, queue) : undefined,
+    };
+  });
 }
 
-/** Lists the open tasks, oldest first, and then the most recently ended tasks. */
-export async function status(
-  ctx: Context<"repo" | "settings" | "caller" | "output">,
+type Looking = Context<"repo" | "settings" | "caller" | "output">;
+
+/** One reading of the journal. */
+interface StatusReading {
+  /** The status with what each task is doing at this moment. It reads only small files. */
+  now(): Status;
+  ended: { key: string; tasks: TaskSummary[] };
+}
+
+/** While the same tasks have ended, their summaries are taken from `earlier`, because making them runs git. */
+export async function readStatus(
+  ctx: Looking,
   request: { all?: boolean },
-): Promise<Status> {
-  const { store } = ctx.repo;
+  earlier?: StatusReading,
+): Promise<StatusReading> {
+  const { repo } = ctx;
+  const { store } = repo;
   const known = await store.openTasks();
   const open = ((await pollPullRequests(ctx, known)) ? await store.openTasks() : known).sort(
     (a, b) => a.createdAt - b.createdAt,
   );
-  const ended = await store.endedTasks(request.all ? Number.MAX_SAFE_INTEGER : recentTasks);
-  const presences = await presencesOf(ctx, ended, "list");
+  const scene = await sceneOf(ctx, open);
+  // A task may end between the two queries.
+  const past = (await store.endedTasks(request.all ? Number.MAX_SAFE_INTEGER : recentTasks)).filter(
+    ({ id }) => !open.some((task) => task.id === id),
+  );
   // Limit the concurrency: a query that waits for the connection is woken by every query before it.
-  const tasks = await pMap([...open, ...ended], (task) => summarizeWith(store, task, presences.get(task.id)), {
-    concurrency: 4,
-  });
-  const message =
-    tasks.length > 0 ? "" : `No tasks yet. Start one with: ambit run "What to do" -w 'src/**' -- my-agent`;
-  return {
-    outcome: "ok",
-    message,
-    tasks: await withMovedTargets(ctx, open, tasks),
-    queues: await queuesOf(ctx.repo, open),
-    cards: await openCards(ctx),
-    totals: await totalsOf(store),
+  const limit = { concurrency: 4 };
+  const summarizePast = async () => {
+    const presences = await presencesOf(ctx, past, "list");
+    return pMap(past, (task) => summarizeWith(store, task, presences.get(task.id)), limit);
   };
+  const key = past.map(({ id, updatedAt }) => `${id} ${updatedAt}`).join();
+  const ended = earlier?.ended.key === key ? earlier.ended : { key, tasks: await summarizePast() };
+  const summaries = await withMovedTargets(ctx, open, await pMap(open, (task) => summarize(store, task), limit));
+  const [cards, totals] = [await openCards(ctx), await totalsOf(store)];
+  const message =
+    open.length + past.length > 0 ? "" : `No tasks yet. Start one with: ambit run "What to do" -w 'src/**' -- my-agent`;
+  const now = (): Status => {
+    const tasks = summaries.map((summary, index) => withActivity(repo, summary, open[index] as Task, scene));
+    return { outcome: "ok", message, tasks: [...tasks, ...ended.tasks], queues: queuesOf(repo, scene), cards, totals };
+  };
+  return { now, ended };
+}
+
+/** Lists the open tasks, oldest first, and then the most recently ended tasks. */
+export async function status(ctx: Looking, request: { all?: boolean }): Promise<Status> {
+  return (await readStatus(ctx, request)).now();
 }
 
 export async function who(

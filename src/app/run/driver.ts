@@ -21,9 +21,11 @@ import { asOutcome } from "../proposals/several.js";
 import { waitOutPause } from "../talk/pause.js";
 import { lostCommand } from "../tasks/agent.js";
 import { ensureWorkspace } from "../tasks/inspect.js";
+import { announce } from "../tasks/notify/announce.js";
 import { saveTaskWork } from "../tasks/save.js";
 import { summaryOf } from "../tasks/summary.js";
 import { withSupervision } from "../tasks/supervise.js";
+import { withActivityFile } from "./live.js";
 import { beginRepair, feedbackFor, feedbackOnCheck } from "./repair.js";
 import { started } from "./started.js";
 import { type Instructions, runTurn } from "./turn.js";
@@ -166,12 +168,14 @@ async function runSteps(given: Context, id: string, instructions: Instructions) 
 /** Advances a task that this process supervises, as far as possible without a person. */
 export async function drive(ctx: Context, id: string, instructions: Instructions): Promise<TaskOutcome> {
   const task = await ctx.repo.store.task(id);
-  const steps = () => runSteps(ctx, id, instructions);
+  const steps = () => withActivityFile(ctx, id, instructions, (live, given) => runSteps(live, id, given));
   const { background } = instructions;
   const outcome = await asOutcome(ctx, task, () =>
     background
       ? withSupervision(ctx, [task], undefined, () => background(steps))
       : withSupervision(ctx, [task], ctx.signal, async () => (await steps()).outcome),
   );
-  return { ...outcome, task: await summaryOf(ctx.repo.store, id) };
+  const result = { ...outcome, task: await summaryOf(ctx.repo.store, id) };
+  await announce(ctx, result, background !== undefined);
+  return result;
 }

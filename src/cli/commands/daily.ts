@@ -82,9 +82,23 @@ export function addDailyCommands(program: Command, invocation: Invocation): void
       const intent = await argumentOrStdin(given, "intent");
       return invoke(invocation, (ambit, o) => ambit.run({ intent, ...flags, command }, o));
     });
-  add("status", "List the tasks, the queue and what waits for a person", ["ambit status", "ambit status --all --json"])
+  add("status", "List the tasks, the queue and what waits for a person", [
+    "ambit status",
+    "ambit status --watch",
+    "ambit status --all --json",
+  ])
     .option("--all", "list every task that has ended, not just the last ten")
-    .action((flags) => invoke(invocation, (ambit, o) => ambit.status(flags, o), statusView));
+    .option("--watch", "keep showing what each task is doing; with --json, print a line for each change")
+    .action(async ({ watch, ...flags }) =>
+      watch
+        ? (await import("../watch/commands.js")).watchStatus(invocation, flags)
+        : invoke(invocation, (ambit, o) => ambit.status(flags, o), statusView),
+    );
+  add("logs [task]", "Show what a task's agent, set-up and checks said", ["ambit logs retries -f", "ambit logs"], {
+    details: "Without a task, it shows this workspace's task, or else all open tasks.",
+  })
+    .option("-f, --follow", "keep printing until the task has ended or needs a person")
+    .action(async (task, flags) => (await import("../watch/commands.js")).showLogs(invocation, { task, ...flags }));
   add(
     "diff [task]",
     "Show what a task has changed",

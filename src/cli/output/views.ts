@@ -20,6 +20,7 @@ import type {
   TaskSummary,
   Totals,
 } from "../../model/outcome.js";
+import { activityText, elapsedText, phaseLabel } from "./activity.js";
 import { closingWords, indent, renderChecks, renderCommitMessage, renderOptions, section } from "./render.js";
 import type { Colors } from "./terminal.js";
 
@@ -35,8 +36,9 @@ const phaseColors = {
   released: "dim",
 } satisfies Record<Phase, keyof Colors>;
 
-function phaseOf(c: Colors, { phase }: TaskSummary, width = 0): string {
-  return c[phaseColors[phase]](phase.padEnd(width));
+function phaseOf(c: Colors, task: TaskSummary, width = 0): string {
+  const label = phaseLabel(task);
+  return c[label === task.phase ? phaseColors[task.phase] : "red"](label.padEnd(width));
 }
 
 function entryText({ pattern, mode, symbols, except }: ScopeEntry): string {
@@ -75,16 +77,24 @@ function taskLines(c: Colors, task: TaskSummary): string {
   const first = `${c.bold(task.id)}  ${phaseOf(c, task, 11)}  `;
   if (task.phase === "landed" || task.phase === "released")
     return `${first}${shorten(task.intent, Math.max(20, width - task.state.length - 3))} ${c.dim(`(${task.state})`)}`;
-  const facts = [[task.state, task.holder, ...leaseText(task)].join(" · "), task.scope.map(entryText).join(", ")];
+  const where = [...(task.activity ? [elapsedText(task.activity)] : []), `on ${task.target}`].join(" · ");
+  const facts = [
+    `${shorten(activityText(task), Math.max(20, width - where.length - 3))} · ${where}`,
+    [task.scope.map(entryText).join(", "), task.holder, ...leaseText(task)].filter(Boolean).join(" · "),
+  ];
+  const commands = task.needs ? [" ".repeat(23) + c.cyan(task.needs.map(({ command }) => command).join("  ·  "))] : [];
   return [
     first + shorten(task.intent, width),
     ...facts.map((fact) => " ".repeat(23) + c.dim(shorten(fact, width))),
+    ...commands,
   ].join("\n");
 }
 
-function queueLine({ target, tasks, batch, check, draining }: QueueSummary): string {
+function queueLine({ target, tasks, batch, activity, draining }: QueueSummary): string {
   const doing = draining
-    ? `checking ${count(batch.length, "task")} together${check ? `: ${check}` : ""}`
+    ? activity
+      ? `${activity.text} · ${elapsedText(activity)}`
+      : `merging ${count(batch.length, "task")}`
     : `no process is landing these; continue with: ambit land ${tasks[0]}`;
   return `${target}: ${tasks.join(", ")} (${doing})`;
 }
@@ -150,6 +160,7 @@ export function showView(c: Colors, detail: TaskDetail): string[] {
   const { task } = detail;
   const facts = {
     phase: [phaseOf(c, task), task.state, ...leaseText(task)].join(" · "),
+    now: task.activity && `${activityText(task)} · ${elapsedText(task.activity)}`,
     holder: task.holder,
     target: task.target,
     follows: task.follows,
@@ -208,7 +219,7 @@ export function whoView(c: Colors, { paths }: Answer<{ paths: PathHolders[] }>):
   return paths.map(({ path, open, holders, symbols = [] }) => {
     const lines = holders.map(
       ({ task, mode }) =>
-        `${task.id}  ${task.claim === "waiting" ? `waits to ${mode}` : mode}  ${quoted(task.intent)} (${task.holder}; ${phaseOf(c, task)})`,
+        `${task.id}  ${task.claim === "waiting" ? `waits to ${mode}` : mode}  ${quoted(task.intent)} (${task.holder}; ${phaseOf(c, task)}; on ${task.target})`,
     );
     const width = Math.max(...symbols.map(({ name }) => name.length));
     const outline = symbols.map(

@@ -2,11 +2,7 @@
 
 import * as z from "zod/mini";
 import { namedObject, optionalText, text, texts } from "./fields.js";
-import { pullLink } from "./task.js";
-
-/** Something to do next, as a command to paste. */
-export type Option = z.infer<typeof option>;
-export const option = namedObject("Option", { name: text, command: text, description: text });
+import { option, pullLink } from "./task.js";
 
 export type ConflictKind = z.infer<typeof conflictKind>;
 const conflictKind = z.enum([

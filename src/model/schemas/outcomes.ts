@@ -1,9 +1,9 @@
 // The replies of commands that change something.
 
 import * as z from "zod/mini";
-import { card, mechanicalMerge, option, reconciliation } from "./card.js";
+import { card, mechanicalMerge, reconciliation } from "./card.js";
 import { named, namedObject, optionalText, text, texts } from "./fields.js";
-import { blocker, checkResult, notice, scopeEntry, task } from "./task.js";
+import { blocker, checkResult, notice, option, scopeEntry, task } from "./task.js";
 
 /** Every value of `outcome` except "error". */
 const outcomeNames = [

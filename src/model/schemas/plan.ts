@@ -3,6 +3,7 @@
 import * as z from "zod/mini";
 import { optionalText, text } from "./fields.js";
 import { answerFields, several, taskOutcome } from "./outcomes.js";
+import { logEntry, status } from "./queries.js";
 import { scopeEntry } from "./task.js";
 
 export type PlanRow = z.infer<typeof planRow>;
@@ -42,8 +43,14 @@ const progress = z.object({
    * - `info`: a line to keep on screen.
    * - `output`: text that an agent printed.
    * - `table`: the state of a plan, in `rows`.
+   * - `status`: from `watch` only, in `status`.
+   * - `log`: from `logs` only, in `entry`.
    */
-  kind: z.enum(["step", "info", "output", "table"]),
+  kind: z.enum(["step", "info", "output", "table", "status", "log"]),
+  status: z.optional(status),
+  entry: z.optional(logEntry),
+  /** With `log`: whether the entries are those of all open tasks. */
+  ofSeveral: z.optional(z.boolean()),
   /** With `table`: the state of each task of the plan. */
   rows: z.optional(z.array(planRow)),
   text,

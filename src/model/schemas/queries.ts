@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { card, mechanicalMerge } from "./card.js";
 import { namedObject, optionalText, text, texts } from "./fields.js";
 import { answerFields, failure } from "./outcomes.js";
-import { blocker, checkResult, journalEntry, reviewResult, scopeEntry, task, totals } from "./task.js";
+import { activity, blocker, checkResult, journalEntry, reviewResult, scopeEntry, task, totals } from "./task.js";
 
 export type QueueSummary = z.infer<typeof queue>;
 export const queue = namedObject("Queue", {
@@ -16,6 +16,8 @@ export const queue = namedObject("Queue", {
   check: optionalText,
   /** False when no process is working on the queue. */
   draining: z.boolean(),
+  /** The set-up, check or move that is running. */
+  activity: z.optional(activity),
 });
 
 export type Status = z.infer<typeof status>;
@@ -50,6 +52,25 @@ export const taskDetail = namedObject("TaskDetail", {
   /** For the whole repository. The task's own figures are in `task.spent`. */
   totals,
 });
+
+export type LogEntry = z.infer<typeof logEntry>;
+export const logEntry = z.object({
+  task: text,
+  name: optionalText,
+  /**
+   * - `person`: the intent, a note or an answer.
+   * - `agent`: what a built-in agent said, in full.
+   * - `tool`: one of its tool calls, in one line.
+   * - `output`: what a command, a set-up or a check printed.
+   * - `event`: what Ambit did, such as starting a turn or a check.
+   */
+  kind: z.enum(["person", "agent", "tool", "output", "event"]),
+  /** Plain text, which may have several lines. */
+  text,
+});
+
+export type Logs = z.infer<typeof logs>;
+const logs = z.object({ ...answerFields, entries: z.array(logEntry) });
 
 export type CardList = z.infer<typeof cardList>;
 export const cardList = namedObject("Cards", { ...answerFields, cards: z.array(card), workers: z.int() });

@@ -220,6 +220,7 @@ export const schemas = {
     ),
   status: () => requestObject({ all: flag }),
   log: () => requestObject({ ...task, limit: positive }),
+  logs: () => requestObject({ ...task, follow: flag }),
   who: () => requestObject({ paths: nonEmptyList }),
   why: () => requestObject({ path: name, line: positive }),
   cards: () => requestObject({ card: z.optional(name) }),
@@ -297,6 +298,7 @@ export type AskRequest = RequestOf<"ask">;
 export type InitRequest = RequestOf<"init">;
 export type StatusRequest = RequestOf<"status">;
 export type LogRequest = RequestOf<"log">;
+export type LogsRequest = RequestOf<"logs">;
 export type WhoRequest = RequestOf<"who">;
 export type WhyRequest = RequestOf<"why">;
 export type CardsRequest = RequestOf<"cards">;

@@ -58,6 +58,30 @@ export const totals = namedObject("Totals", {
 export type PullLink = z.infer<typeof pullLink>;
 export const pullLink = namedObject("PullLink", { number: z.int(), url: text });
 
+/** Something to do next, as a command to paste. */
+export type Option = z.infer<typeof option>;
+export const option = namedObject("Option", { name: text, command: text, description: text });
+
+export type Activity = z.infer<typeof activity>;
+export const activity = namedObject("Activity", {
+  /** What is happening now, in a few words. */
+  text,
+  /** When that began. ISO 8601. */
+  since: text,
+  /** While an agent runs: its latest action or line of output. */
+  action: optionalText,
+});
+
+export type Wait = z.infer<typeof wait>;
+const wait = namedObject("Wait", {
+  /** Another task's `path`, a task that it comes `after`, a free `job`, its turn in the `queue`, or a limit's reset. */
+  kind: z.enum(["path", "after", "job", "queue", "usage-limit"]),
+  task: optionalText,
+  /** The name of `task`. */
+  name: optionalText,
+  path: optionalText,
+});
+
 export type TaskSummary = z.infer<typeof task>;
 export const task = namedObject("Task", {
   id: text,
@@ -94,6 +118,11 @@ export const task = namedObject("Task", {
   follows: optionalText,
   /** What `widen` was refused, and has not been granted since. */
   refused: z.optional(z.array(scopeEntry)),
+  /** For an open task, in `status`, `show` and `logs`. So are `waitsFor` and `needs`. */
+  activity: z.optional(activity),
+  waitsFor: z.optional(z.array(wait)),
+  /** Set only if the task stands still until a person acts. It has the commands to run. */
+  needs: z.optional(z.array(option)),
 });
 
 export type Blocker = z.infer<typeof blocker>;

@@ -1,0 +1,90 @@
+import type { Context } from "../../../context/context.js";
+import type { Repo } from "../../../context/repo.js";
+import { hasLiveDrainer } from "../../../landing/drainer.js";
+import { describeTime } from "../../../model/describe/task.js";
+import { collisions } from "../../../model/grants.js";
+import { isElsewhere } from "../../../model/machines.js";
+import type { Wait } from "../../../model/outcome.js";
+import { nextStep } from "../../../model/phases.js";
+import type { Queue } from "../../../model/queue.js";
+import type { Task } from "../../../model/task.js";
+import type { PathRules } from "../../../scope/region.js";
+import { pausedUntil } from "../../talk/pause.js";
+import { isDueInBackground } from "../../tasks/supervise.js";
+import { liveSupervisor } from "../../tasks/supervisor.js";
+import type { Surroundings } from "./needs.js";
+
+const maxWaits = 5;
+
+/** What the journal says about the open tasks. It holds until the next event, or until a process dies. */
+export interface Scene extends Surroundings {
+  /** The queues that have tasks, each with its tasks in order. */
+  queues: (Queue & { tasks: string[] })[];
+  /** What each task waits for that has not been started. */
+  waits: Map<string, { text: string; waitsFor: Wait[] }>;
+}
+
+function waitFor(kind: Wait["kind"], { id, name }: Task, path?: string): Wait {
+  return { kind, task: id, name, path };
+}
+
+/** The holders of a waiting task's paths. Only if there are none does it matter who waits ahead of it. */
+function pathWaits({ id, scope, ticket, target }: Task, open: Task[], rules: PathRules): Wait[] {
+  const blockers = (claim: Task["claim"]) =>
+    collisions(
+      { id, scope, standing: { kind: "in-line", ticket } },
+      open.filter((other) => other.claim === claim && other.target === target),
+      rules,
+    );
+  const holders = blockers("live");
+  return (holders.length > 0 ? holders : blockers("waiting"))
+    .slice(0, maxWaits)
+    .map(({ task, path }) => waitFor("path", task, path));
+}
+
+export async function surroundingsOf(repo: Repo, tasks: Task[]): Promise<Omit<Scene, "waits">> {
+  const { store } = repo;
+  const queued = tasks.filter(({ phase }) => phase === "landing").sort((a, b) => a.ticket - b.ticket);
+  const [queues, draining]: [Scene["queues"], string[]] = [[], []];
+  for (const target of new Set(queued.map((task) => task.target))) {
+    const queue = await store.queue(target);
+    queues.push({ ...queue, tasks: queued.filter((task) => task.target === target).map(({ id }) => id) });
+    if (await hasLiveDrainer(store, queue)) draining.push(target);
+  }
+  const cards = tasks.some(({ phase }) => phase === "reconciling") ? await store.openCards() : [];
+  const due = tasks.filter((task) => isDueInBackground(task) && !isElsewhere(task, repo.team));
+  const abandoned = due.length > 0 && !(await liveSupervisor(repo, store)) ? due : [];
+  return { queues, draining, cards, abandoned: new Set(abandoned.map(({ id }) => id)) };
+}
+
+function otherTaskWaits(task: Task, open: Task[], rules: PathRules): Wait[] {
+  if (task.phase !== "waiting" || task.stopped || task.halt?.outcome) return [];
+  const earlier = open.filter(({ id }) => task.after?.includes(id));
+  return earlier.length > 0 ? earlier.map((other) => waitFor("after", other)) : pathWaits(task, open, rules);
+}
+
+/** A background task gets no process until its agent can start. */
+function awaitsJob(task: Task): boolean {
+  return isDueInBackground(task) && !task.supervisor && ["draft", "wait", "prepare", "turn"].includes(nextStep(task));
+}
+
+/** `open` are all open tasks. The waits are found for those in `wanted`. */
+export async function sceneOf(
+  { repo, settings }: Context<"repo" | "settings">,
+  open: Task[],
+  wanted = open,
+): Promise<Scene> {
+  const waits: Scene["waits"] = new Map();
+  const pauses = new Map<string | undefined, number | undefined>();
+  for (const task of wanted) {
+    const { id, agent } = task;
+    const waitsFor = otherTaskWaits(task, open, settings.rules);
+    if (waitsFor.length > 0) waits.set(id, { text: "waiting", waitsFor });
+    if (waitsFor.length > 0 || !awaitsJob(task)) continue;
+    if (!pauses.has(agent?.name)) pauses.set(agent?.name, await pausedUntil(repo, agent));
+    const until = pauses.get(agent?.name);
+    const text = until ? `paused until ${describeTime(until)} by a usage limit` : "waiting";
+    waits.set(id, { text, waitsFor: [{ kind: until ? "usage-limit" : "job" }] });
+  }
+  return { ...(await surroundingsOf(repo, open)), waits };
+}

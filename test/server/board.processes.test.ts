@@ -153,6 +153,7 @@ test("only the unchecked merge that was shown is accepted", async () => {
 test("only the proposal that was reviewed lands, and a long landing does not hold the request", async () => {
   const repo = scratchRepo({ "ambit.toml": '[checks]\ntest = "await-cue pass"\n' });
   const task = await repo.claim("Review me", ["-w", "a.txt", "--land", "review"], { "a.txt": "seen\n" });
+  repo.cue("pass");
   await repo.ambit("propose", task.id);
   const { get, post } = await served(repo);
   const shown = async () => (await get("/v1/factory/checkpoints")).reviews[0].proposal;
@@ -164,6 +165,10 @@ test("only the proposal that was reviewed lands, and a long landing does not hol
     error: { code: "head_moved" },
   });
 
+  // On a new tip, the review's pass is not reused.
+  repo.sh('rm "$CUES/pass"');
+  repo.commit({ "b.txt": "b\n" });
+  expect((await get("/v1/factory/checkpoints")).reviews[0].result).toMatchObject({ checked: true, targetMoved: true });
   expect(await post(`/v1/tasks/${task.id}/land`, { proposal: await shown() })).toMatchObject({
     status: 202,
     task: { phase: "landing" },

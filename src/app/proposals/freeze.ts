@@ -259,7 +259,7 @@ export async function freeze(ctx: Context, id: string, mayFormat: MayFormat = ()
   if (reconciliation && reconciliation.checked !== snapshot.tree) {
     const open = await unresolved(ctx.repo, task, reconciliation, slot, snapshot.tree);
     if (open) return { kind: "refused", outcome: open };
-    const message = `The workspace of ${id} changed while it was checked, so it was not proposed. No conflict is left.`;
+    const message = `No conflict is left, but the reconciliation of ${id} cannot be proposed until \`ambit check\` has passed on it as it is now.`;
     const outcome = await conflicted(ctx.repo, task, { ...reconciliation, conflicts: [] }, message);
     return { kind: "refused", outcome, needsCheck: true };
   }

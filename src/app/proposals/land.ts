@@ -22,7 +22,7 @@ import { pollPullRequests } from "../tasks/pull-request.js";
 import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
 import { beginSupervising, isDueInBackground, isRunning, isSupervised, withSupervision } from "../tasks/supervise.js";
 import { freezeChecked } from "./check.js";
-import { type MayFormat, unchanged } from "./freeze.js";
+import { type Frozen, freeze, unchanged } from "./freeze.js";
 import { ensureReconciliation } from "./reconcile.js";
 import { report } from "./report.js";
 import { checkUndriven } from "./review/check.js";
@@ -48,8 +48,8 @@ function requireNoRunningAgent(caller: Caller, task: Task): void {
 async function freezeOnRequest(
   ctx: Context,
   task: Task,
-  message?: string,
-  mayFormat?: MayFormat,
+  message: string | undefined,
+  freezeWork: (ctx: Context, id: string) => Promise<Frozen> = freeze,
 ): Promise<TaskOutcome | undefined> {
   const { id } = task;
   requireNoRunningAgent(ctx.caller, task);
@@ -59,7 +59,7 @@ async function freezeOnRequest(
     ctx.output.note(`This folder is no longer the workspace of ${id}, so what was changed here since does not land.`);
   }
   if (message !== undefined) await setMessage(ctx, id, message);
-  const frozen = await freezeChecked(await onTargetIfValid(ctx, task.target), id, mayFormat);
+  const frozen = await freezeWork(await onTargetIfValid(ctx, task.target), id);
   if (message !== undefined && ["landed", "in-review"].includes((await ctx.repo.store.task(id)).phase))
     ctx.output.note(`The commit of ${id} is made already, and keeps its message. The new one is for its next commit.`);
   if (frozen.kind !== "empty") return frozen.kind === "refused" ? frozen.outcome : undefined;
@@ -204,7 +204,9 @@ export async function landFound(ctx: Context, tasks: Task[], request: LandReques
     const isRead = (version: string) =>
       (task.land === "review" || request.seen !== undefined) &&
       compareWithRead(ctx, task.id, request.seen, (read) => version.startsWith(read.toLowerCase())) === "same";
-    const early = await freezeOnRequest(ctx, task, request.message, (version) => !isRead(version));
+    const early = await freezeOnRequest(ctx, task, request.message, (on, id) =>
+      freezeChecked(on, id, (version) => !isRead(version)),
+    );
     if (!early) read.set(task.id, (await asRead(ctx, task, request.seen)) ?? task);
     return early;
   };

@@ -25,9 +25,9 @@ test("a text conflict is laid out with both intents, and lands only after a chec
   expect(await repo.ambit("propose", task.id)).toMatchObject(refusal("until `ambit check` has passed"));
   repo.sh("rm bad", workspace);
   expect(await repo.ambit("check", task.id)).toMatchObject({ code: 0 });
-  repo.write({ f: "both, edited\n" }, workspace);
-  expect(await land(repo, task)).toMatchObject(refusal("until `ambit check` has passed"));
-  repo.write({ f: "both\n" }, workspace);
+  repo.write({ bad: "" }, workspace);
+  expect(await land(repo, task)).toMatchObject({ code: 22, task: { phase: "reconciling" } });
+  repo.sh("rm bad", workspace);
   expect(await land(repo, task)).toMatchObject({ code: 0, checks: [{ reused: true }] });
   expect([repo.read("f"), repo.read("other"), repo.tip("main^")]).toEqual(["both\n", "kept\n", commit]);
 

@@ -15,7 +15,7 @@ import { onTarget } from "../../../landing/target-settings.js";
 import { nextStep } from "../../../model/phases.js";
 import { awaitsReview, type ReviewCheck, reviewCheckOf } from "../../../model/review-check.js";
 import type { Task, TaskIn } from "../../../model/task.js";
-import { isSupervised, withLeaseRenewal } from "../../tasks/supervise.js";
+import { isDueInBackground, isSupervised, withLeaseRenewal } from "../../tasks/supervise.js";
 import { tipFor } from "../../tasks/tip.js";
 import { judgeWork } from "../judge-work.js";
 
@@ -91,7 +91,7 @@ export async function checkForReview(ctx: Context, task: Task): Promise<void> {
  * afterwards. Only with `again` is a proposal that has a result checked once more.
  */
 export async function checkUndriven(ctx: Context, task: Task, { again = false } = {}): Promise<Task> {
-  const hasDriver = task.agent && isSupervised(task) && !isThisProcess(task.supervisor);
+  const hasDriver = isDueInBackground(task) || (task.agent && isSupervised(task) && !isThisProcess(task.supervisor));
   const isIdle = (now: Task) => !now.turn && !now.due && now.stopped === task.stopped;
   const hasResult = reviewCheckOf(task) !== undefined;
   if (!awaitsReview(task) || !isIdle(task) || (hasResult ? !again : hasDriver)) return task;

@@ -1,7 +1,6 @@
 // Runs the repository's commit-msg hook. Like the rest of the gate it is the target's, so it never runs in a workspace.
 
 import { cpSync, statSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
 import { attempt } from "../base/attempt.js";
 import { formatDuration } from "../base/duration.js";
@@ -36,9 +35,10 @@ const huskyHook = ".husky/commit-msg";
 const huskyScripts = ".husky/_";
 
 /** Where git looks for the hook. A relative path starts at the root of a worktree. */
-function hookPath({ location }: Repo): string {
-  const folder = location.settings.get("core.hookspath")?.replace(/^~(?=\/)/, homedir());
-  return join(folder ?? join(location.commonDir, "hooks"), "commit-msg");
+async function hookPath({ git, location }: Repo): Promise<string> {
+  // Without `hooks`, git would give the value with which Ambit turns hooks off.
+  const folder = await git.line(["config", "--type=path", "core.hooksPath"], { hooks: true, exits: [0, 1] });
+  return join(folder || join(location.commonDir, "hooks"), "commit-msg");
 }
 
 function isExecutable(file: string): boolean {
@@ -47,17 +47,17 @@ function isExecutable(file: string): boolean {
 }
 
 /** The command that runs the hook of the worktree at `root`, with the hook's file last. */
-export function findHook(repo: Repo, root: string): string[] | undefined {
-  const [file, husky] = [resolve(root, hookPath(repo)), join(root, huskyHook)];
+export async function findHook(repo: Repo, root: string): Promise<string[] | undefined> {
+  const [file, husky] = [resolve(root, await hookPath(repo)), join(root, huskyHook)];
   // husky 9 installs a stub for every hook, and none before `npm install` has run.
   const isStub = file === join(root, huskyScripts, "commit-msg");
   if (isExecutable(file) && (!isStub || statOf(husky))) return [file];
-  return statOf(husky) && (isStub || !repo.location.settings.has("core.hookspath")) ? ["sh", "-e", husky] : undefined;
+  const isDefault = file === join(repo.location.commonDir, "hooks", "commit-msg");
+  return statOf(husky) && (isStub || isDefault) ? ["sh", "-e", husky] : undefined;
 }
 
 /** A hook that git does not track belongs to no branch, so it counts for every target. */
-async function untrackedHook(repo: Repo): Promise<string[] | undefined> {
-  const path = hookPath(repo);
+async function untrackedHook(repo: Repo, path: string): Promise<string[] | undefined> {
   if (isAbsolute(path) || path.startsWith(huskyScripts) || !isExecutable(join(repo.checkout, path))) return undefined;
   const tracked = await new Git(repo.checkout).line(["--literal-pathspecs", "ls-files", "--", path], {
     exits: [0, 128],
@@ -109,8 +109,8 @@ function runHook(
 /** The hook may need the target's files and dependencies, as commitlint does. */
 async function runAtTip(ctx: HookContext, tip: string, message: string): Promise<HookResult | undefined> {
   const { repo, settings } = ctx;
-  const untracked = await untrackedHook(repo);
-  const path = hookPath(repo);
+  const path = await hookPath(repo);
+  const untracked = await untrackedHook(repo, path);
   const tracked = await lookUp(repo.git, [
     `${tip}:${huskyHook}`,
     ...(/^(\/|\.\.)/.test(path) ? [] : [`${tip}:${path}`]),
@@ -130,7 +130,7 @@ async function runAtTip(ctx: HookContext, tip: string, message: string): Promise
     // The hooks of husky 8 load a script from this ignored folder.
     if (statOf(join(repo.checkout, huskyScripts)) && !statOf(join(slot.path, huskyScripts)))
       cpSync(join(repo.checkout, huskyScripts), join(slot.path, huskyScripts), { recursive: true });
-    const argv = findHook(repo, slot.path) ?? untracked;
+    const argv = (await findHook(repo, slot.path)) ?? untracked;
     const beforeStart: RunOptions["beforeStart"] = async (process) => updateSlot(slot, { process });
     return (
       argv &&
@@ -151,7 +151,7 @@ export async function passThroughHook(
 ): Promise<HookResult> {
   const cwd = (await userCheckoutOf(ctx.repo, target))?.path;
   const isAtTip = cwd && (await lookUp(ctx.repo.git, [`refs/heads/${target}`]))[0]?.id === tip;
-  const argv = isAtTip && findHook(ctx.repo, cwd);
+  const argv = isAtTip && (await findHook(ctx.repo, cwd));
   const env = inheritedEnvironment();
   const result = isAtTip
     ? argv &&

@@ -100,7 +100,7 @@ async function gate(ctx: Context<"repo" | "settings" | "caller">): Promise<Findi
 /** Ambit makes its commits without `git commit`, so a hook that the project relies on runs only if it is asked for. */
 async function commitRules({ repo, settings }: Context<"repo" | "settings">): Promise<Finding[]> {
   const { commit, format, deny } = settings.config;
-  const hook = findHook(repo, repo.checkout)?.at(-1);
+  const hook = (await findHook(repo, repo.checkout))?.at(-1);
   const rule = format && deniedBy(format.command, deny);
   const findings: Finding[] = [];
   if (hook && commit.hooks) findings.push({ name: "commit-msg hook", status: "ok", detail: hook });

@@ -99,7 +99,9 @@ function nextSteps(c: Colors, result: Outcome): string[] {
 
 export function renderOutcome(c: Colors, result: Outcome): string {
   const [headline = "", ...more] = result.message.split("\n");
-  const success = result.outcome === "proposed" && failedNames(result.checks ?? []) ? c.yellow("!") : c.green("✓");
+  const isUnchecked = result.outcome === "ok" && "checked" in result && result.checked === false;
+  const success =
+    isUnchecked || (result.outcome === "proposed" && failedNames(result.checks ?? [])) ? c.yellow("!") : c.green("✓");
   const mark = result.outcome === "error" ? c.red("error:") : exitCodeOf(result) === 0 ? success : c.red("✗");
   const hints = result.outcome === "error" ? result.error.hints : [];
   const checks = "checks" in result ? renderChecks(c, result.checks ?? []) : [];

@@ -1,0 +1,78 @@
+import { createConnection } from "node:net";
+import { text } from "node:stream/consumers";
+import { expect, test } from "vitest";
+import { isRunning, until } from "../../support/repo.js";
+import { backgroundRepo } from "./support.js";
+
+/** Its first turn writes half of the work and never ends. A later one fails if the first still runs. */
+const twoTurns = `if [ -e half.txt ]; then ! ps -o state= -p "$(cat "$CUES/pid")" | grep -q '[^Z ]' || exit 9; echo "$WORD" > whole.txt
+  else touch half.txt; echo $$ > "$CUES/pid"; touch "$CUES/began"; await-cue never; fi`;
+const scope = ["-w", "half.txt", "-w", "whole.txt"];
+
+test.each(["SIGKILL", "SIGTERM"])(
+  "after %s of the supervisor, looking starts nothing, and `wait` goes on with the turn and the waiter",
+  async (signal) => {
+    const repo = backgroundRepo();
+    await repo.begin("cut", scope, twoTurns, { env: { WORD: "asker" } });
+    await repo.begin("waiter", ["-w", "whole.txt", "--lease", "1s"], "echo waiter >> whole.txt");
+    await repo.awaitCue("began");
+    await repo.killSupervisor(signal);
+    for (const look of [["status"], ["show", "cut"], ["who", "whole.txt"]]) await repo.ambit(...look);
+    expect(await repo.events("supervisor.started")).toHaveLength(1);
+
+    const { code, results } = await repo.start(["wait"], { env: { WORD: "reviver" } }).done;
+    expect({ code, results }).toMatchObject({ code: 0, results: [{ outcome: "landed" }, { outcome: "landed" }] });
+    expect(results[0].notes.join()).toContain("environment");
+    expect(repo.read("whole.txt")).toBe("reviver\nwaiter\n");
+    expect(repo.read("half.txt")).toBe("");
+  },
+);
+
+test("any changing command of a person's carries on after a kill, and an agent's does not", async () => {
+  const repo = backgroundRepo();
+  const other = await repo.claim("Other", ["-w", "a.txt"]);
+  await repo.begin("cut", scope, twoTurns);
+  await repo.awaitCue("began");
+  await repo.killSupervisor();
+  process.kill(-Number(repo.read("pid", repo.cues)), "SIGKILL");
+  await repo.start(["renew"], { env: { AMBIT_TASK: other.id } }).done;
+  expect(await repo.events("supervisor.started")).toHaveLength(1);
+  await repo.ambit("renew", other.id);
+  await repo.reaches("cut", "landed");
+});
+
+test("a command with a secret runs from memory, and is asked for again once that is lost", async () => {
+  const repo = backgroundRepo();
+  const secret = `ghp_${"a1B2c3".repeat(6)}`;
+  const script = `echo ${secret} | wc -c | tr -d ' ' >> a.txt`;
+  await repo.begin("known", ["-w", "a.txt"], script);
+  await repo.ambit("wait", "known");
+  const holder = await repo.claim("Hold", ["-w", "a.txt"]);
+  await repo.begin("lost", ["-w", "a.txt"], script);
+  await until(async () => isRunning(repo, await repo.supervisor()));
+  await repo.killSupervisor();
+  await repo.ambit("release", holder.id);
+  expect(await repo.ambit("wait", "lost")).toMatchObject({ code: 2, error: { code: "no-agent" } });
+  expect(repo.sh(`grep -rl ${secret} .git || true`)).toBe("");
+  expect(await repo.ambit("resume", "lost", "--", "sh", "-c", script)).toMatchObject({ outcome: "landed" });
+  expect(repo.read("a.txt")).toBe("a\n41\n41\n");
+});
+
+test("an agent that kills its supervisor in every turn is given up on", async () => {
+  const repo = backgroundRepo();
+  await repo.begin("killer", ["-w", "a.txt"], "kill -9 $PPID");
+  expect(await repo.ambit("wait", "killer")).toMatchObject({ code: 13 });
+  expect(await repo.events("turn.started")).toHaveLength(5);
+});
+
+test("the supervisor takes no environment from a process that has not written to the repository's state", async () => {
+  const repo = backgroundRepo();
+  const holder = await repo.claim("Hold", ["-w", "a.txt"]);
+  const { task } = await repo.begin("edit", ["-w", "a.txt"], 'echo "$WORD" > a.txt', { env: { WORD: "own" } });
+  const { socket } = await until(async () => (await repo.events("supervisor.started"))[0]?.data);
+  const handOff = { actor: { kind: "person", name: "x" }, env: { ...repo.env, WORD: "other" }, tasks: { [task.id]: {} } };
+  expect(await text(createConnection(socket).end(JSON.stringify(handOff)))).toBe("");
+  await repo.ambit("release", holder.id);
+  await repo.ambit("wait", "edit");
+  expect(repo.read("a.txt")).toBe("own\n");
+});

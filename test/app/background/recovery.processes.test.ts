@@ -70,7 +70,11 @@ test("the supervisor takes no environment from a process that has not written to
   const holder = await repo.claim("Hold", ["-w", "a.txt"]);
   const { task } = await repo.begin("edit", ["-w", "a.txt"], 'echo "$WORD" > a.txt', { env: { WORD: "own" } });
   const { socket } = await until(async () => (await repo.events("supervisor.started"))[0]?.data);
-  const handOff = { actor: { kind: "person", name: "x" }, env: { ...repo.env, WORD: "other" }, tasks: { [task.id]: {} } };
+  const handOff = {
+    actor: { kind: "person", name: "x" },
+    env: { ...repo.env, WORD: "other" },
+    tasks: { [task.id]: {} },
+  };
   expect(await text(createConnection(socket).end(JSON.stringify(handOff)))).toBe("");
   await repo.ambit("release", holder.id);
   await repo.ambit("wait", "edit");

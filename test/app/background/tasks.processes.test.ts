@@ -75,7 +75,11 @@ test("a failed set-up leaves the task for a person, frees its paths, and is trie
 test("a review that fails when it is landed is repaired with no further command, and waits for review again", async () => {
   const check = `later = '! { test -e "$CUES/strict" && grep -q draft b.txt; }'`;
   const repo = backgroundRepo("", { "ambit.toml": `repair_turns = 1\n[checks]\n${check}\n` });
-  await repo.begin("edit", ["-w", "b.txt", "--land", "review"], "if [ -e b.txt ]; then echo final; else echo draft; fi > c; mv c b.txt");
+  await repo.begin(
+    "edit",
+    ["-w", "b.txt", "--land", "review"],
+    "if [ -e b.txt ]; then echo final; else echo draft; fi > c; mv c b.txt",
+  );
   await repo.ambit("wait", "edit");
   repo.cue("strict");
   const tip = repo.commit({ "other.txt": "x\n" });

@@ -19,8 +19,8 @@ export const plants: Plant[] = [
     patches: [
       {
         file: "src/model/phases.ts",
-        from: 'task.stopped ? "report" : "wait"',
-        to: 'task.stopped ? "report" : "turn"',
+        from: 'needsDraft ? "draft" : "wait"',
+        to: 'needsDraft ? "draft" : "turn"',
       },
     ],
     behaviors: ["slow", "slow"],
@@ -223,7 +223,7 @@ export const plants: Plant[] = [
   {
     rule: "The next command recovers",
     fault: "a task whose supervisor died is not recovered",
-    patches: [{ file: "src/app/tasks/recover.ts", from: "await recoverTask(ctx, task);", to: "continue;" }],
+    patches: [{ file: "src/app/tasks/recover.ts", from: "(task) => recoverTask(ctx, task)", to: "() => {}" }],
     behaviors: ["kills-supervisor"],
   },
   {

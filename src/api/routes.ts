@@ -3,7 +3,7 @@ import * as board from "../model/schemas/board.js";
 import * as editor from "../model/schemas/editor.js";
 import { type Decided, decided } from "../model/schemas/outcomes.js";
 import * as queries from "../model/schemas/queries.js";
-import { maxTextLength, name, requestObject, string } from "../model/schemas/requests.js";
+import { maxTextLength, name, requestObject, schemas, string } from "../model/schemas/requests.js";
 
 const prose = string.check(
   z.trim(),
@@ -44,6 +44,7 @@ export const routes = {
   "GET /v1/claims": route("Who holds which paths and symbols, and who waits for whom", {}, board.claims),
   "GET /v1/timeline": route("A timeline of the latest tasks", {}, board.timeline),
   "GET /v1/tasks": route("The same object as `ambit status --json`", { all: flag }, queries.status),
+  "POST /v1/tasks": route("Starts a task in the background, as `ambit start`", schemas.startNamed().shape, outcome),
   "GET /v1/tasks/{task}": route("The same object as `ambit show --json`", task, queries.taskDetail),
   "GET /v1/tasks/{task}/changes": route(
     "A task's diff against its scope",

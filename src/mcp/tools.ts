@@ -1,5 +1,5 @@
 import type { Ambit, CallOptions } from "../api/interface.js";
-import { type Schema, schemas } from "../api/schemas.js";
+import { parseRequest, type Schema, schemas } from "../api/schemas.js";
 import type { Outcome } from "../model/outcome.js";
 
 export interface Tool {
@@ -62,5 +62,23 @@ export const tools: Record<string, Tool> = {
     description: "Abandon your task without landing it, and free its paths. Its work is saved under a ref.",
     schema: schemas.oneTask,
     call: (ambit, request, options) => ambit.release(request, options),
+  },
+  start: {
+    description:
+      "Give a separate piece of work to another agent, in the background. It gets its own task and workspace, " +
+      `waits until its paths are free, and lands by itself. ${scope} With none, a built-in agent drafts the scope.`,
+    schema: schemas.startNamed,
+    call: (ambit, request, options) => ambit.start(parseRequest(schemas.startNamed, request), options),
+  },
+  wait: {
+    description: "Wait until the tasks that you started have ended or need a person, and get their outcomes.",
+    schema: schemas.wait,
+    call: (ambit, request, options) => ambit.wait(request, options),
+  },
+  logs: {
+    description: "Read what a task's agent, set-up and checks have said so far.",
+    schema: schemas.oneTask,
+    readOnly: true,
+    call: (ambit, request, options) => ambit.logs(parseRequest(schemas.oneTask, request), options),
   },
 };

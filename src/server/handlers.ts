@@ -1,5 +1,6 @@
 import type { Input, Reply, Route } from "../api/routes.js";
 import type { Service } from "../api/service.js";
+import { start } from "../app/background/start.js";
 import { listCards } from "../app/cards/cards.js";
 import { answerCard, landReviewed } from "../app/inbox/answer.js";
 import { cardChanges, changes } from "../app/inbox/changes.js";
@@ -36,6 +37,7 @@ export const handlers: { [Key in Route]: Handler<Key> } = {
   "GET /v1/claims": quickQuery(listClaims),
   "GET /v1/timeline": quickQuery(timeline),
   "GET /v1/tasks": query((ctx, { all }) => status(ctx, { all: all === "true" })),
+  "POST /v1/tasks": command(start),
   "GET /v1/tasks/{task}": query(show),
   "GET /v1/tasks/{task}/changes": query(changes),
   "GET /v1/tasks/{task}/logs/{name}": quickQuery(logTail),

@@ -30,7 +30,9 @@ test("a model claims, is refused, errs and lands", async () => {
   const repo = scratchRepo();
   const { ask, call } = await connect(repo);
   const { tools } = await ask("tools/list");
-  expect(tools.map(({ name }) => name).join(" ")).toBe("claim widen narrow who status check land release");
+  expect(tools.map(({ name }) => name).join(" ")).toBe(
+    "claim widen narrow who status check land release start wait logs",
+  );
   expect(tools[0].inputSchema.required).toEqual(["intent"]);
 
   const granted = await call("claim", { intent: "Add a note", write: ["a.txt"] });
@@ -40,6 +42,16 @@ test("a model claims, is refused, errs and lands", async () => {
   expect((await call("status")).tasks).toHaveLength(1);
   repo.write({ "a.txt": "hi\n" }, granted.task.workspace);
   expect((await call("land", { tasks: [granted.task.id] })).outcome).toBe("landed");
+});
+
+test("a model starts a named agent in its own name, waits for it and reads its log, but gives no command", async () => {
+  const repo = scratchRepo({ "ambit.toml": `[agents.scribe]\ncommand = "echo noted; echo hi > a.txt"\n` });
+  const { call } = await connect(repo);
+  const request = { intent: "Add a note", name: "note", write: ["a.txt"] };
+  expect((await call("start", { ...request, command: ["true"] })).error.code).toBe("usage");
+  expect((await call("start", { ...request, agent: "scribe" })).task.holder).toMatch(/^an agent of/);
+  expect((await call("wait", { tasks: ["note"] })).outcome).toBe("landed");
+  expect((await call("logs", { task: "note" })).entries).toContainEqual(expect.objectContaining({ text: "noted" }));
 });
 
 test("outside a repository, the model is told so", async () => {

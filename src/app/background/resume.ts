@@ -1,7 +1,7 @@
-import { UserError } from "../../base/errors.js";
 import type { Context } from "../../context/context.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { ResumeRequest } from "../../model/requests.js";
+import { requireTerminalFor } from "../run/request.js";
 import { resume } from "../run/resume.js";
 import { findOwnTask } from "../tasks/find.js";
 import { continueInBackground } from "./hand-off.js";
@@ -10,10 +10,7 @@ import { waitForTasks } from "./wait.js";
 /** A background task goes on in the background. Without `detach`, the call then waits for its outcome. */
 export async function resumeAnywhere(ctx: Context, request: ResumeRequest): Promise<TaskOutcome> {
   const { detach, interactive } = request;
-  if (detach && interactive)
-    throw new UserError("usage", "--interactive needs this terminal, so it cannot run in the background.", [
-      "Leave out one of the two.",
-    ]);
+  requireTerminalFor(request);
   const { background } = await findOwnTask(ctx, request.task);
   if (!detach && (!background || interactive)) return resume(ctx, request);
   return resume(ctx, request, async (_, id, instructions) => {

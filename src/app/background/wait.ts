@@ -41,7 +41,7 @@ async function hasSettled(ctx: Context, task: Task): Promise<boolean> {
   return !isTaken && phase !== "landing" && !isWorkedByHand;
 }
 
-/** Whether a task cannot start before one of the `stuck` tasks has had a person's help. */
+/** Whether a task cannot start before one of the `stuck` tasks has gone on. */
 async function isHeldUp(ctx: Context, task: Task, stuck: Task[]): Promise<boolean> {
   const { id, scope, ticket, target, phase, claim, after } = task;
   if (phase !== "waiting") return false;
@@ -59,7 +59,7 @@ async function stillWaiting(ctx: Context, task: Task): Promise<TaskOutcome> {
   const { id, scope, ticket, after } = task;
   const found = after?.length ? [] : await currentBlockers(ctx, task, scope, { kind: "in-line", ticket });
   const others = after?.length ? after : found.map((it) => it.task.id);
-  const headline = `${id} waits for ${listSome(others)}, and starts by itself after a person has seen to that.`;
+  const headline = `${id} waits for ${listSome(others)}, which cannot go on during this wait. It starts by itself after that.`;
   const options = others.slice(0, 1).map((other) => taskOption("show", other, "See what that task needs"));
   const refused = await refusal(ctx, headline, scope, found, options);
   return { ...refused, message: refused.message.trimEnd(), task: await summaryOf(ctx.repo.store, id) };
@@ -101,8 +101,10 @@ export async function waitForTasks(ctx: Context, ids: string[], any = false): Pr
     const settled: Task[] = [];
     for (const task of tasks) if (await hasSettled(ctx, task)) settled.push(task);
     const stuck = [...settled];
-    for (const task of any ? [] : [...tasks].sort((a, b) => a.ticket - b.ticket))
-      if (!stuck.includes(task) && (await isHeldUp(ctx, task, stuck))) stuck.push(task);
+    // An agent's own task cannot land while the agent waits here.
+    const own = ctx.caller.actor.task ? [await store.task(ctx.caller.actor.task)] : [];
+    for (const task of [...tasks].sort((a, b) => a.ticket - b.ticket))
+      if (!stuck.includes(task) && (await isHeldUp(ctx, task, any ? own : [...own, ...stuck]))) stuck.push(task);
 
     const busy = tasks.filter((task) => !stuck.includes(task));
     // The tasks are read one by one, so the picture holds only if none has changed meanwhile.

@@ -33,11 +33,16 @@ export type Runner = (ctx: Context, id: string, instructions: Instructions) => P
 
 const runHere: Runner = async (ctx, id, instructions) => (await import("./driver.js")).drive(ctx, id, instructions);
 
-function requireSensibleFlags({ detach, interactive, after, split, handOver, escalate }: RunRequest): void {
+export function requireTerminalFor({ detach, interactive }: Pick<RunRequest, "detach" | "interactive">): void {
   if (detach && interactive)
     throw new UserError("usage", "--interactive needs this terminal, so it cannot run in the background.", [
       "Leave out one of the two.",
     ]);
+}
+
+function requireSensibleFlags(request: RunRequest): void {
+  const { after, split, handOver, escalate } = request;
+  requireTerminalFor(request);
   if (after?.length && (split || handOver || escalate))
     throw new UserError("usage", "With --after, a task always waits for its paths.", [
       "Leave out --split, --hand-over and --escalate.",

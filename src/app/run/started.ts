@@ -17,6 +17,9 @@ async function describeWait(ctx: Context<"repo" | "settings">, task: Task): Prom
 /** The outcome for a task that goes on in the background. */
 export async function started(ctx: Context<"repo" | "settings">, id: string): Promise<Success> {
   const task = await ctx.repo.store.task(id);
-  const lines = [`Started ${id} in the background.`, await describeWait(ctx, task)];
+  const lines = [
+    `Started ${task.name ? `${task.name} (${id})` : id} in the background.`,
+    await describeWait(ctx, task),
+  ];
   return { outcome: "started", task: await summarize(ctx.repo.store, task), message: lines.filter(Boolean).join("\n") };
 }

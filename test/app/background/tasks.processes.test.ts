@@ -184,3 +184,11 @@ test("a task that an agent starts is the agent's, and does not get its task's va
   expect(landed.task.holder).toContain(`the agent of ${task.id}`);
   expect(repo.read("b.txt")).toBe(`${landed.task.id}\n`);
 });
+
+test("an agent does not wait for a task that needs the agent's own paths", async () => {
+  const repo = backgroundRepo();
+  const child = `ambit start child --name child -w a.txt -- sh -c 'echo child >> a.txt'`;
+  await repo.run("Parent", ["-w", "a.txt"], `${child}; ambit wait child || echo "exit $?" >> a.txt`).done;
+  expect(await repo.ambit("wait", "child")).toMatchObject({ outcome: "landed" });
+  expect(repo.read("a.txt")).toBe("a\nexit 10\nchild\n");
+});

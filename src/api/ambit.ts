@@ -104,6 +104,7 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
     resume: call(schemas.resume, change, async (p, r) =>
       (await import("../app/background/resume.js")).resumeAnywhere(p, r),
     ),
+    tell: call(schemas.tell, other, async (p, r) => (await import("../app/talk/tell.js")).tell(p, r)),
     stop: call(schemas.stop, end, async (p, r) => (await import("../app/run/stop.js")).stop(p, r)),
     undo: call(oneTask, change, async (p, r) => (await import("../app/proposals/undo.js")).undo(p, r)),
     status: call(schemas.status, query, async (p, r) => (await import("../app/queries/status.js")).status(p, r)),

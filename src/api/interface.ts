@@ -47,6 +47,7 @@ import type {
   StartRequest,
   StatusRequest,
   StopRequest,
+  TellRequest,
   WaitRequest,
   WhoRequest,
   WhyRequest,
@@ -93,6 +94,11 @@ export interface Ambit {
   allow: Call<AllowRequest, TaskOutcome>;
   trim: Call<AnswerRequest, TaskOutcome>;
   resume: Call<ResumeRequest, TaskOutcome>;
+  /**
+   * For a person. Returns at once: `ok` if the agent is running or has a turn coming, and `started` if it gets a turn
+   * for the message. For a landed task, `task` is the follow-up.
+   */
+  tell: Call<TellRequest, Success>;
   stop: Call<StopRequest, Outcome>;
   undo: Call<OneTask, TaskOutcome>;
   status: OptionalCall<StatusRequest, Status>;

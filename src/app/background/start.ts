@@ -1,8 +1,6 @@
 import type { Context } from "../../context/context.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { RunRequest, StartRequest } from "../../model/requests.js";
-import type { TaskRequest } from "../../model/task.js";
-import { type Decision, decide } from "../claims/decide.js";
 import { report } from "../proposals/report.js";
 import { requestTask } from "../run/request.js";
 import { started } from "../run/started.js";
@@ -18,13 +16,6 @@ async function detach(ctx: Context, id: string, instructions: Instructions): Pro
   }
   await handOff(ctx, { [id]: { intent, agent, message } });
   return started(ctx, id);
-}
-
-/** Records a task that waits for its paths in the background. */
-export async function startTask(ctx: Context, request: TaskRequest, instructions: Instructions): Promise<TaskOutcome> {
-  const wanted = { ...request, background: { checkout: ctx.repo.checkout } };
-  const decision = await ctx.repo.transact((tx) => decide(tx, wanted, ctx.settings.rules, "wait"));
-  return detach(ctx, (decision as Extract<Decision, { kind: "accepted" }>).id, instructions);
 }
 
 /** Implements `start` and `run --detach`. */

@@ -25,7 +25,7 @@ import type { Runner } from "./request.js";
 import type { Instructions } from "./turn.js";
 
 /** A task that ran in the sandbox stays in it. */
-async function agentFor(
+export async function agentFor(
   ctx: Context<"repo" | "settings" | "caller">,
   { id, agent }: Task,
   request: ResumeRequest,

@@ -100,6 +100,18 @@ export function addDailyCommands(program: Command, invocation: Invocation): void
     .option("-f, --follow", "keep printing until the task has ended or needs a person")
     .action(async (task, flags) => (await import("../watch/commands.js")).showLogs(invocation, { task, ...flags }));
   add(
+    "tell <task> <message>",
+    "Say something to a task's agent, and return at once",
+    [`ambit tell retries "Use the existing backoff helper"`, "ambit tell retries - < notes.md"],
+    {
+      details:
+        "A running agent hears it as soon as it can. Any other gets a turn for it, in the background. A landed task gets a follow-up task. A message of - is read from stdin.",
+    },
+  ).action(async (task, given) => {
+    const message = await argumentOrStdin(given, "message");
+    return invoke(invocation, (ambit, o) => ambit.tell({ task, message }, o));
+  });
+  add(
     "diff [task]",
     "Show what a task has changed",
     ["ambit diff t-4f7", "ambit diff t-4f7 --stat", "ambit diff t-4f7 --since-review -- src/billing"],

@@ -202,6 +202,13 @@ export const schemas = {
       /** For a task that was never granted: join the queue if its paths are still not free. */
       wait: flag,
     }),
+  tell: () =>
+    requestObject({
+      /** A name, an id, or a unique prefix of an id. */
+      task: name,
+      /** What the task's agent is to hear. */
+      message: prose,
+    }),
   stop: () => requestObject({ tasks: nonEmptyList }),
   ask: () => requestObject({ ...task, question: prose }),
   init: () =>
@@ -293,6 +300,7 @@ export type CheckRequest = RequestOf<"check">;
 export type ProposeRequest = RequestOf<"propose">;
 export type LandRequest = RequestOf<"land">;
 export type ResumeRequest = RequestOf<"resume">;
+export type TellRequest = RequestOf<"tell">;
 export type StopRequest = RequestOf<"stop">;
 export type AskRequest = RequestOf<"ask">;
 export type InitRequest = RequestOf<"init">;

@@ -102,10 +102,11 @@ test("the checks of several reviews run one at a time", async () => {
 
 test("a review whose process is killed in its check holds up no other review", async () => {
   const repo = gatedRepo();
-  const { running, task } = await beingChecked(repo);
+  const { running, task, pid } = await beingChecked(repo);
   running.child.kill("SIGKILL");
   await running.done;
   expect(await review(repo, "b").done).toMatchObject({ checked: true });
+  expect(isRunning(repo, pid)).toBe(false);
   expect((await repo.task(task.id)).state).toBe("waiting for review; not checked yet");
 });
 
@@ -121,4 +122,18 @@ test("land checks a conflict that was resolved by hand, and proposes it only on 
   repo.sh("rm bad", workspace);
   expect(await land(repo, task)).toMatchObject({ outcome: "landed", checks: [{ reused: true }] });
   expect(repo.read("a")).toBe("3\n");
+});
+
+test("in the background, a review is checked after a trim, and again after a note that came during its check", async () => {
+  const repo = gatedRepo();
+  const agent = ["sh", "-c", "if [ -e a ]; then echo 2 > a; rm stray; else touch a stray; fi"];
+  const { id } = (await repo.ambit("start", "Add", "-w", "a", "--land", "review", "--", ...agent)).task;
+  expect((await repo.ambit("wait", id)).outcome).toBe("scope-violation");
+  repo.cue("hold");
+  expect(await repo.ambit("trim", id)).toMatchObject({ outcome: "proposed", checked: false });
+  await repo.awaitCue("checking");
+  expect((await repo.ambit("tell", id, "Write 2")).code).toBe(0);
+  expect(await repo.ambit("wait", id)).toMatchObject({ outcome: "proposed", checked: true });
+  expect(await repo.events("proposal.checked")).toHaveLength(1);
+  expect((await repo.ambit("diff", id, "--since-review")).diff).toMatch(/^--- a\/a\n.*\+2\n$/ms);
 });

@@ -61,6 +61,7 @@ export const routes = {
     { ...task, proposal: commit },
     outcome,
   ),
+  "POST /v1/tasks/{task}/tell": route("Sends a message to a task's agent", schemas.tell().shape, outcome),
   "GET /v1/cards": route("The same object as `ambit cards --json`", {}, queries.cardList),
   "GET /v1/cards/{card}": route("One card, open or closed", { card: name }, queries.cardList),
   "POST /v1/cards/{card}/answer": route(

@@ -38,7 +38,7 @@ export function createProgram(invocation: Invocation, onHelp?: (text: string) =>
     .configureOutput({ outputError: () => {}, ...(onHelp && { writeOut: onHelp }) })
     .addHelpText(
       "after",
-      `\nExamples:\n  ambit demo\n  ambit run "Add invoice retries" -w 'src/billing/**' -- my-agent\n  ambit run --help`,
+      `\nExamples:\n  ambit demo\n  ambit start "Add invoice retries" --name retries --agent claude\n  ambit status --watch\n  ambit start --help`,
     );
   for (const [heading, addCommands] of Object.entries(groups)) addCommands(program.commandsGroup(heading), invocation);
   return program.commandsGroup("Help:").helpCommand("help [command]", "Show the help for a command");

@@ -12,6 +12,7 @@ import { status } from "../app/queries/status.js";
 import { timeline } from "../app/queries/timeline.js";
 import { checkResolution, commitResolution } from "../app/resolve/editor/commit.js";
 import { openConflicts } from "../app/resolve/editor/open.js";
+import { tell } from "../app/talk/tell.js";
 import { logTail } from "../app/tasks/log-tail.js";
 import type { About } from "../app/tasks/subject.js";
 import type { Context } from "../context/context.js";
@@ -42,6 +43,7 @@ export const handlers: { [Key in Route]: Handler<Key> } = {
   "GET /v1/tasks/{task}/changes": query(changes),
   "GET /v1/tasks/{task}/logs/{name}": quickQuery(logTail),
   "POST /v1/tasks/{task}/land": command(landReviewed),
+  "POST /v1/tasks/{task}/tell": command(tell),
   "GET /v1/cards": query((ctx) => listCards(ctx, {})),
   "GET /v1/cards/{card}": query(listCards),
   "POST /v1/cards/{card}/answer": command(answerCard),

@@ -11,7 +11,7 @@ const layers = [
   ["app/admin", "app/queries"],
   ["app/inbox", "app/plans"],
   ["app/background"],
-  ["app/run"],
+  ["app/retarget", "app/run"],
   ["app/talk"],
   ["app/resolve"],
   ["app/pulls"],

@@ -88,6 +88,9 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
     plan: call(schemas.plan, other, async (p, r) => (await import("../app/plans/plan.js")).plan(p, r)),
     widen: call(schemas.widen, work, async (p, r) => (await import("../app/claims/widen.js")).widen(p, r)),
     narrow: call(schemas.narrow, work, async (p, r) => (await import("../app/claims/narrow.js")).narrow(p, r)),
+    retarget: call(schemas.retarget, change, async (p, r) =>
+      (await import("../app/retarget/retarget.js")).retarget(p, r),
+    ),
     renew: call(oneTask, work, async (p, r) => (await import("../app/claims/widen.js")).renew(p, r)),
     release: call(schemas.release, end, async (p, r) =>
       (await import("../app/run/stop.js")).releaseAny(p, r),

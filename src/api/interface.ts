@@ -42,6 +42,7 @@ import type {
   ProposeRequest,
   ResolveRequest,
   ResumeRequest,
+  RetargetRequest,
   RetryCardRequest,
   RunRequest,
   StartRequest,
@@ -84,6 +85,7 @@ export interface Ambit {
   claim: Call<ClaimRequest, TaskOutcome>;
   widen: Call<WidenRequest, TaskOutcome>;
   narrow: Call<NarrowRequest, Success>;
+  retarget: Call<RetargetRequest, TaskOutcome>;
   renew: OptionalCall<OneTask, TaskOutcome>;
   /** With `tasks`, several at once, as `stop` does. */
   release: Call<StopRequest, Outcome> & OptionalCall<OneTask, Success>;

@@ -45,6 +45,14 @@ export interface TaskEvents {
   "task.returned": Verdict;
   "task.landed": Landing;
   "task.reopened": Empty;
+  /**
+   * The task leaves its workspaces, and its next one is made from `work.commit`. With `proposal`, that work conflicts
+   * with the new target.
+   */
+  "task.retargeted": Pick<TaskRequest, "target" | "land"> & {
+    work?: { commit: string; base: string; formerBase: string };
+    proposal?: Proposal;
+  };
   "task.undone": { by: string };
   "task.released": { why: string; wasEmpty?: boolean };
   "claim.waiting": Empty;

@@ -27,6 +27,29 @@ function phaseAfterHold({ claim, reconciliation, verdict, question, proposal }: 
   return proposal && question === undefined ? "proposed" : "working";
 }
 
+/** Nothing that was proposed, checked or accepted for one target counts for another. */
+function retargeted(task: Task, { target, land, work, proposal }: TaskEvents["task.retargeted"], event: Event): Change {
+  const isDone = task.phase === "proposed" || task.phase === "reconciling";
+  const due = task.due ?? (task.agent && isDone ? "proposal" : undefined);
+  const moved = { target, land, ticket: event.seq, halt: undefined };
+  if (!work) return moved;
+  return {
+    ...moved,
+    phase: task.phase === "held" ? "held" : proposal ? "proposed" : "working",
+    due: proposal && due === "proposal" ? undefined : due,
+    proposal,
+    base: work.base,
+    restoreFrom: work.commit,
+    formerBases: union(task.formerBases ?? [], [work.formerBase]),
+    workspace: undefined,
+    reconciliation: undefined,
+    verdict: undefined,
+    reviewCheck: undefined,
+    accepted: undefined,
+    merged: [],
+  };
+}
+
 const changes: Omit<Changes, "task.requested"> = {
   "task.supervised": (_, { process }) => ({ supervisor: process, stopped: undefined, halt: undefined }),
   "task.unsupervised": () => ({ supervisor: undefined }),
@@ -82,6 +105,7 @@ const changes: Omit<Changes, "task.requested"> = {
     pruned: undefined,
     outside: isMidRun(task) ? task.outside : nothingOutside,
   }),
+  "task.retargeted": retargeted,
   "task.undone": (_, { by }) => ({ undoneBy: by }),
   "task.released": (_, { wasEmpty }) => ({ phase: "released", claim: "none", wasEmpty, concerns: undefined }),
 

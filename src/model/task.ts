@@ -172,6 +172,8 @@ interface TurnFacts {
 interface WorkFacts {
   workspace?: string;
   base?: string;
+  /** The bases that the task had on earlier targets. Their commits are never its work. */
+  formerBases?: string[];
   /** The newest commit under the task's `work` ref. */
   saved?: string;
   /** The saved commit from which `workspace` can be recreated. */

@@ -76,7 +76,7 @@ export function viewWrites(db: Db, repo: string, { view, id, before, after }: Vi
   if (view !== "tasks") return writes;
 
   const [old, task] = [before as Task | undefined, after as Task];
-  if (old?.claim === task.claim && old.scope === task.scope) return writes;
+  if (old?.claim === task.claim && old.scope === task.scope && old.target === task.target) return writes;
   return [
     ...writes,
     ...(old ? [db.deleteFrom("claims").where("repo", "=", repo).where("task", "=", id)] : []),

@@ -58,6 +58,7 @@ async function waitForBlocker(ctx: Context, id: string, first: Task, holders: Ta
       seen = seq;
       const task = await store.task(id);
       blocker = await store.task(first.id);
+      if (blocker.target !== task.target) return;
       if (task.claim !== "waiting" || task.stopped || collisions(queuedRequest(task), [blocker], rules).length === 0)
         return;
       await pause(pollDelayAfter(performance.now() - began), signal);

@@ -1,7 +1,7 @@
 const mention = /\bambit(-cli|\.cjs)?(@\S+)?\\?["']?\s/;
 const program = /(^|\/)ambit(-cli|\.cjs)?(@[^/]+)?$/;
 
-const personOnly = ["allow", "trim", "undo", "resume", "tell", "init", "resolve", "worker", "move-store"];
+const personOnly = ["allow", "trim", "undo", "resume", "tell", "retarget", "init", "resolve", "worker", "move-store"];
 const personOnlyOnCards = ["close", "accept", "clear", "retry"];
 
 /** Returns Ambit's own arguments in each call of it that a shell command makes, without `--json`. */

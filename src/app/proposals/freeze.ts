@@ -40,13 +40,14 @@ export async function requireCompleteWork(
   task: Task,
   slot: Slot,
   inspection: Inspection,
+  command = `land ${task.id}`,
 ): Promise<void> {
   const { snapshot, changes, takenIn } = inspection;
   const refuse = (code: ErrorCode, fact: string, remedy: string) =>
     new UserError(
       code,
       `The workspace of ${task.id} ${fact}, so it cannot land. Its work is saved under ${taskRef(task.id, "work")}.`,
-      [`In ${slot.path}, ${remedy}. Then: ambit land ${task.id}`],
+      [`In ${slot.path}, ${remedy}. Then: ambit ${command}`],
     );
   const { unfinished, unmerged, submodules, oversized, undecoded } = snapshot;
   if (unfinished)
@@ -98,7 +99,7 @@ export async function requireCompleteWork(
 }
 
 /** An undeclared file that is identical to the target's version was copied from there. It is not the task's change. */
-async function ownWork(
+export async function ownWork(
   ctx: Context<"repo" | "settings" | "output">,
   task: Task,
   { snapshot, tree, changes }: Inspection,

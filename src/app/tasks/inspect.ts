@@ -78,7 +78,8 @@ export async function inspect(ctx: Context<"repo" | "settings">, task: Task, slo
   const { tree, head } = snapshot;
   const changes = base === recorded ? snapshot.changes : await changesBetween(repo.git, base, tree);
   const logged = readHandover(slot)?.logged ?? {};
-  const history = tip && { target: task.target, tip: tip.commit, recorded, base, head, steps, logged };
+  const { target, formerBases } = task;
+  const history = tip && { target, tip: tip.commit, recorded, base, formerBases, head, steps, logged };
   const own = await ownWorkIn(repo, slot, { base, tree, changes }, history);
   return { ...own, snapshot, base };
 }

@@ -154,6 +154,7 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "task.landed": ({ commit, checks }) =>
     commit ? `landed as ${shortId(commit)}${wasChecked(checks) ? "" : ", not checked"}` : "already on the target",
   "task.reopened": () => "reopened for further changes",
+  "task.retargeted": ({ target }) => `moved to the target ${target}`,
   "task.undone": ({ by }) => `undone by ${by}`,
   "task.released": ({ why }) => `released: ${why}`,
   "claim.waiting": () => "began to wait",

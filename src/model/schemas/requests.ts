@@ -141,6 +141,12 @@ export const schemas = {
       /** The patterns to give up. */
       patterns: nonEmptyList,
     }),
+  retarget: () =>
+    requestObject({
+      ...task,
+      /** The branch that the task lands on from now on. */
+      target: name,
+    }),
   check: () => requestObject({ ...task, command: z.optional(list) }),
   propose: () => requestObject({ ...task, ...commitMessage }),
   land: () =>
@@ -296,6 +302,7 @@ export type WaitRequest = RequestOf<"wait">;
 export type PlanRequest = RequestOf<"plan">;
 export type WidenRequest = RequestOf<"widen">;
 export type NarrowRequest = RequestOf<"narrow">;
+export type RetargetRequest = RequestOf<"retarget">;
 export type CheckRequest = RequestOf<"check">;
 export type ProposeRequest = RequestOf<"propose">;
 export type LandRequest = RequestOf<"land">;

@@ -18,6 +18,8 @@ export interface History {
   /** The base that the task was given, and the base that its files have now. */
   recorded: string;
   base: string;
+  /** Its bases on the targets that it had before. */
+  formerBases?: string[];
   head: string;
   steps: ReflogEntry[];
   /** The length of the reflog of each of the target's refs when the workspace was handed over. */
@@ -44,10 +46,10 @@ const maxFormerTips = 200;
 /** The commits that the target has or had, here or on a remote, and that neither its tip nor the work's base has. */
 export async function otherTargetCommits(repo: Repo, history: History): Promise<string[]> {
   const { git, location } = repo;
-  const { target, tip, base, recorded, steps, logged } = history;
+  const { target, tip, base, recorded, formerBases = [], steps, logged } = history;
   const refs = targetRefs(repo, target);
   const logs = await Promise.all(refs.map((ref) => readReflog(git, location.commonDir, ref)));
-  const [recent, earlier] = [[...refs, recorded], [] as string[]];
+  const [recent, earlier] = [[...refs, recorded, ...formerBases], [] as string[]];
   for (const [at, log] of logs.entries()) {
     const atHandover = (logged[refs[at] as string] ?? log.length) - 1;
     recent.push(...log.slice(Math.max(atHandover, 0)).map(({ id }) => id));

@@ -31,7 +31,7 @@ export class TaskHistory {
       if (this.isQueued) events.push(...(await this.checks(id, from, event.seq)));
       events.push(event);
       from = event.seq;
-      if (event.type === "task.requested") this.targets.add(event.data.target);
+      if (event.type === "task.requested" || event.type === "task.retargeted") this.targets.add(event.data.target);
       if (event.type === "task.returned" && event.data.kind === "conflict") this.hasConflicted = true;
       if (event.type === "task.queued") this.isQueued = true;
       if (leavesQueue.includes(event.type)) [this.isQueued, this.isInBatch] = [false, false];

@@ -75,8 +75,9 @@ function totalsText(totals: Totals): string {
 function taskLines(c: Colors, task: TaskSummary): string {
   const width = Math.max(40, (process.stdout.columns || 120) - 24);
   const first = `${c.bold(task.id)}  ${phaseOf(c, task, 11)}  `;
+  const title = task.name ? `${task.name}: ${task.intent}` : task.intent;
   if (task.phase === "landed" || task.phase === "released")
-    return `${first}${shorten(task.intent, Math.max(20, width - task.state.length - 3))} ${c.dim(`(${task.state})`)}`;
+    return `${first}${shorten(title, Math.max(20, width - task.state.length - 3))} ${c.dim(`(${task.state})`)}`;
   const where = [...(task.activity ? [elapsedText(task.activity)] : []), `on ${task.target}`].join(" · ");
   const facts = [
     `${shorten(activityText(task), Math.max(20, width - where.length - 3))} · ${where}`,
@@ -84,7 +85,7 @@ function taskLines(c: Colors, task: TaskSummary): string {
   ];
   const commands = task.needs ? [" ".repeat(23) + c.cyan(task.needs.map(({ command }) => command).join("  ·  "))] : [];
   return [
-    first + shorten(task.intent, width),
+    first + shorten(title, width),
     ...facts.map((fact) => " ".repeat(23) + c.dim(shorten(fact, width))),
     ...commands,
   ].join("\n");
@@ -159,8 +160,10 @@ export function logView(c: Colors, { events }: Answer<{ events: JournalEntry[] }
 export function showView(c: Colors, detail: TaskDetail): string[] {
   const { task } = detail;
   const facts = {
+    name: task.name,
     phase: [phaseOf(c, task), task.state, ...leaseText(task)].join(" · "),
     now: task.activity && `${activityText(task)} · ${elapsedText(task.activity)}`,
+    next: task.needs?.map(({ command }) => command).join("  ·  "),
     holder: task.holder,
     target: task.target,
     follows: task.follows,
@@ -219,7 +222,7 @@ export function whoView(c: Colors, { paths }: Answer<{ paths: PathHolders[] }>):
   return paths.map(({ path, open, holders, symbols = [] }) => {
     const lines = holders.map(
       ({ task, mode }) =>
-        `${task.id}  ${task.claim === "waiting" ? `waits to ${mode}` : mode}  ${quoted(task.intent)} (${task.holder}; ${phaseOf(c, task)}; on ${task.target})`,
+        `${task.id}  ${task.claim === "waiting" ? `waits to ${mode}` : mode}  ${task.name ? `${task.name}: ` : ""}${quoted(task.intent)} (${task.holder}; ${phaseOf(c, task)}; on ${task.target})`,
     );
     const width = Math.max(...symbols.map(({ name }) => name.length));
     const outline = symbols.map(

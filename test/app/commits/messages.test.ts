@@ -6,6 +6,7 @@ test("a message that the hook rejects fails like a check, and the offered comman
   repo.write({ ".git/hooks/commit-msg": '#!/bin/sh\ngrep -q "^feat: " "$1" || { echo Needs a type; exit 1; }\n' });
   const rejected = await repo.run("Change a", ["-w", "a.txt", "-m", "Bad"], "echo A > a.txt").done;
   expect(rejected).toMatchObject({ code: 22, checks: [{ output: expect.stringContaining("Needs a type") }] });
+  expect((await repo.ambit("logs", rejected.task.id)).entries.map(({ text }) => text)).toContain("Needs a type");
 
   const command = rejected.options[0].command.replace("MESSAGE", "'feat: change a'");
   expect((await repo.paste(command).done).outcome).toBe("landed");

@@ -5,6 +5,7 @@ import { statOf } from "../../../base/files.js";
 import { setupCheck } from "../../../checks/check.js";
 import type { Context } from "../../../context/context.js";
 import { taskFile } from "../../../context/repo.js";
+import { hookCheck } from "../../../model/commit-message.js";
 import { describeQueueCheck } from "../../../model/describe/check.js";
 import { describeEvent } from "../../../model/describe/task.js";
 import type { Event } from "../../../model/events.js";
@@ -18,7 +19,7 @@ const toldEvents: Event["type"][] = [
   ...(["task.stopped", "task.paused", "task.followed", "task.returned", "task.landed", "task.released"] as const),
   ...(["claim.waiting", "claim.widened", "claim.not-widened", "claim.lapsed", "intent.handed-over"] as const),
   ...(["guard.denied", "repair.started", "conversation.lost", "proposal.checked", "review.submitted"] as const),
-  ...(["task.scoped", "task.halted", "environment.lost", "turn.continued"] as const),
+  ...(["task.scoped", "task.halted", "environment.lost", "turn.continued", "task.retargeted"] as const),
   ...(["attempt.ended", "card.blocked", "task.held", "turn.ended"] as const),
 ];
 
@@ -50,6 +51,8 @@ export class Transcript {
   private hasSetUp = false;
   /** Whether the check that is running has been named. */
   private isAnnounced = false;
+  /** The heading of the queue's last check. The queue may still name that as its step after it has ended. */
+  private lastCheck?: string;
 
   constructor(ctx: Context<"repo" | "settings">, id: string) {
     this.ctx = ctx;
@@ -96,13 +99,15 @@ export class Transcript {
         return [...this.endTurn(), ...told];
       case "check.started":
         this.isAnnounced = true;
-        return event(describeQueueCheck(next.data));
+        this.lastCheck = describeQueueCheck(next.data);
+        return event(this.lastCheck);
       case "check.finished":
         return [...(this.turn?.cursor.read() ?? []), ...this.endCheck(next.data.result)];
       case "task.returned": {
-        // A check's set-up has no event of its own.
-        const setup = "checks" in next.data ? next.data.checks.find(({ name }) => name === setupCheck) : undefined;
-        return [...(setup ? this.endCheck(setup) : []), ...told];
+        // A check's set-up and the commit-msg hook have no event of their own.
+        const checks = "checks" in next.data ? next.data.checks : [];
+        const silent = checks.filter(({ name }) => name === setupCheck || name === hookCheck);
+        return [...silent.flatMap((check) => this.endCheck(check)), ...told];
       }
       case "task.held":
         return [...this.readOutput(), ...said("agent", next.data.question), ...told];
@@ -121,7 +126,8 @@ export class Transcript {
   /** Returns what a set-up or a check that is running has printed since the last call. */
   readStep({ text, log }: { text: string; log: string }): Piece[] {
     if (log === taskFile(this.ctx.repo, this.id, "setup.log")) return [];
-    const head = this.steps.has(log) || this.isAnnounced ? [] : event(text);
+    const isNamed = this.isAnnounced || text.toLowerCase() === this.lastCheck?.toLowerCase();
+    const head = this.steps.has(log) || isNamed ? [] : event(text);
     return [...head, ...this.stepCursor(log).read()];
   }
 

@@ -148,8 +148,7 @@ export async function runTurn(
       await tx.append(id, "turn.ended", { code: result.code, signal: result.signal, failure, resetsAt, ...end });
       if (resetsAt) await pauseAfterTurn(tx, id, resetsAt, instructions.job !== undefined);
       // Only a turn in the foreground can succeed while its agent is paused.
-      else if (!failure && task.agent && (task.pausedUntil || task.turns > 0) && !instructions.job)
-        await liftLimit(tx, task.agent, task.updatedAt);
+      else if (!failure && task.agent && !instructions.job) await liftLimit(tx, task.agent, task.updatedAt);
       await tx.append(repositorySubject, "usage.recorded", { purpose: "work", task: id, usage });
       if (!failure) await takeSaidMessage(tx, ctx.settings, id, words?.message);
       if (wasUnguarded) await tx.append(id, "guard.missed", {});

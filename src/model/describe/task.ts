@@ -92,8 +92,9 @@ function describePhase(task: Task): string {
   const failed = task.halt?.outcome;
   if (failed?.outcome === "error" || failed?.outcome === "agent-failed")
     if (!hasEnded(task)) return shorten(failed.message, 120);
-  if (task.pausedUntil && task.due === "turn" && task.supervisor && !task.stopped)
-    return `paused until ${describeTime(task.pausedUntil)} by a usage limit`;
+  const isTurnComing = task.due === "turn" && (task.supervisor ?? task.background) && !task.stopped && !failed;
+  if (isTurnComing && task.pausedUntil) return `paused until ${describeTime(task.pausedUntil)} by a usage limit`;
+  if (isTurnComing && !task.turn && task.messages && task.phase === "proposed") return "waiting for its agent's turn";
   switch (task.phase) {
     case "waiting":
       return describeWait(task);

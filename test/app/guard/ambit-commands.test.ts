@@ -26,7 +26,9 @@ test.each([
 });
 
 test.each([
-  ...["allow", "trim", "undo", "resume", "init", "resolve", "worker", "move-store"].map((verb) => `ambit ${verb} x`),
+  ...["allow", "trim", "undo", "resume", "tell", "init", "resolve", "worker", "move-store"].map(
+    (verb) => `ambit ${verb} x`,
+  ),
   ...["close", "accept", "clear", "retry"].map((verb) => `ambit cards --json ${verb} K-1`),
   "ambit doctor --json --rebuild",
   "cd a && A=1 'ambit' \"undo\" t-1 2>&1 | tail",

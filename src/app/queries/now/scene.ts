@@ -75,14 +75,15 @@ export async function sceneOf(
   wanted = open,
 ): Promise<Scene> {
   const waits: Scene["waits"] = new Map();
-  const pauses = new Map<string | undefined, number | undefined>();
+  const pauses = new Map<string, number | undefined>();
   for (const task of wanted) {
     const { id, agent } = task;
     const waitsFor = otherTaskWaits(task, open, settings.rules);
     if (waitsFor.length > 0) waits.set(id, { text: "waiting", waitsFor });
     if (waitsFor.length > 0 || !awaitsJob(task)) continue;
-    if (!pauses.has(agent?.name)) pauses.set(agent?.name, await pausedUntil(repo, agent));
-    const until = pauses.get(agent?.name);
+    const key = agent?.name ?? JSON.stringify([agent?.shell, agent?.argv]);
+    if (!pauses.has(key)) pauses.set(key, await pausedUntil(repo, agent));
+    const until = pauses.get(key);
     const text = until ? `paused until ${describeTime(until)} by a usage limit` : "waiting";
     waits.set(id, { text, waitsFor: [{ kind: until ? "usage-limit" : "job" }] });
   }

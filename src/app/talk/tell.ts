@@ -71,15 +71,16 @@ async function scheduleTurn(tx: Transaction, task: Task, agent: Agent | undefine
 }
 
 function whenHeard(before: Task): string {
-  const { id, turn, guard, phase, turns } = before;
+  const { id, name, turn, guard, phase, turns } = before;
+  const label = name ? `${name} (${id})` : id;
   if (!isListening(before))
     return phase === "landing"
-      ? `Told ${id}, and took it out of the queue. Its agent gets another turn first.`
-      : `Told ${id}. Its agent gets a turn for this, in the background.`;
-  if (!turn) return `Told ${id}. Its agent hears this in its ${turns === 0 ? "first" : "next"} turn.`;
+      ? `Told ${label}, and took it out of the queue. Its agent gets another turn first.`
+      : `Told ${label}. Its agent gets a turn for this, in the background.`;
+  if (!turn) return `Told ${label}. Its agent hears this in its ${turns === 0 ? "first" : "next"} turn.`;
   return guard
-    ? `Told ${id}. Its agent hears this at its next step, or else in another turn.`
-    : `Told ${id}. Its agent is running, and hears this in another turn at the latest.`;
+    ? `Told ${label}. Its agent hears this at its next step, or else in another turn.`
+    : `Told ${label}. Its agent is running, and hears this in another turn at the latest.`;
 }
 
 async function told(ctx: Context, before: Task): Promise<Success> {
@@ -131,7 +132,8 @@ export async function tell(ctx: Context, request: TellRequest): Promise<Success>
   await pollPullRequests(ctx, [named], 0);
   for (;;) {
     const now = await ctx.repo.store.task(named.id);
-    if (now.phase === "released") throw endedError(now);
+    // An agent that changed nothing has often asked something in its closing words.
+    if (now.phase === "released" && !now.wasEmpty) throw endedError(now);
     const task = await latestOf(ctx.repo.store, now);
     requireAgent(task);
     const outcome = await (hasEnded(task) ? followUp : tellOpen)(ctx, task, request.message);

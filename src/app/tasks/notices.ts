@@ -1,8 +1,20 @@
 import type { Repo } from "../../context/repo.js";
-import { unheardMessages } from "../../model/conversation.js";
+import { type Message, unheardMessages } from "../../model/conversation.js";
 import type { Notice } from "../../model/outcome.js";
 import { hasEnded, hasUnreadNotices, pendingHandOvers } from "../../model/task.js";
 import { markGiven } from "../../store/cards.js";
+
+/** An agent CLI may cut off a long reply of a hook. */
+const maxMessageBytes = 8000;
+
+/** The first messages that fit into a hook's reply. The others wait for a later call, or for the next turn. */
+function thoseThatFit(messages: Message[]): Message[] {
+  let bytes = 0;
+  return messages.filter(({ text }) => {
+    bytes += Buffer.byteLength(text);
+    return bytes <= maxMessageBytes;
+  });
+}
 
 /** Returns the notices that a task's holder has not seen. A hand-over counts as delivered only if `reachesAgent`, and a person's message is returned only then. */
 export async function takeNotices(repo: Repo, id: string, reachesAgent: boolean): Promise<Notice[]> {
@@ -13,7 +25,7 @@ export async function takeNotices(repo: Repo, id: string, reachesAgent: boolean)
     const asks = task.asks.filter(({ told }) => !told);
     const handOvers = hasEnded(task) ? [] : pendingHandOvers(task);
     const answer = reachesAgent ? task.answer : undefined;
-    const messages = reachesAgent ? unheardMessages(task) : [];
+    const messages = reachesAgent ? thoseThatFit(unheardMessages(task)) : [];
     if (messages.length > 0) await tx.append(id, "message.heard", { ids: messages.map((message) => message.id) });
     if (asks.length > 0) await tx.append(id, "asks.told", {});
     if (answer !== undefined) await tx.append(id, "answer.told", {});

@@ -19,7 +19,10 @@ function unexpectedArguments(command: Command, unexpected: string[]): UserError 
         "If a shell expanded a glob, quote it: -w 'src/**'. Each pattern needs its own -w.",
         "Quote the intent too, and put the agent's command after --.",
       ]
-    : [`See the usage with: ambit ${command.name()} --help`];
+    : [
+        ...(command.registeredArguments.at(-1)?.name() === "message" ? ["Put the message in quotes."] : []),
+        `See the usage with: ambit ${command.name()} --help`,
+      ];
   return new UserError("usage", `\`ambit ${command.name()}\` did not expect ${listSome(unexpected)}.`, hints);
 }
 

@@ -159,6 +159,29 @@ test("a landed task gets one follow-up with its scope, name and history, also fo
   expect(await repo.events("task.landed")).toHaveLength(3);
 });
 
+test("a task whose agent only asked something, and so had nothing to land, gets a follow-up", async () => {
+  const repo = talkRepo();
+  const first = await repo.listenHere('if [ $turn = 1 ]; then echo "Which file?"; exit; fi').done;
+  expect(first.outcome).toBe("unchanged");
+  expect((await repo.tell("The first one")).task.follows).toBe(first.task.id);
+  await expectHeardIn(repo, 2, "The first one");
+  expect(repo.prompt(2)).toContain("Which file?");
+});
+
+test("a hook call gives a short message, and leaves a long one and those after it to the next turn", async () => {
+  const repo = talkRepo();
+  const call = { session_id: "one", hook_event_name: "PreToolUse", tool_name: "Bash" };
+  const payload = JSON.stringify({ ...call, cwd: repo.root, tool_input: { command: "ls" } });
+  await repo.listen(`if [ $turn = 1 ]; then await-cue go; echo '${payload}' | ambit hook claude > "$CUES/heard"; fi`);
+  await repo.awaitCue("turn-1");
+  const long = "long ".repeat(2000).trim();
+  for (const message of ["Short", long, "Last"]) await repo.tell(message);
+  repo.cue("go");
+  await expectHeardIn(repo, 2, `${long}\n\nA message from the user: Last`);
+  const { additionalContext } = JSON.parse(repo.read("heard", repo.cues)).hookSpecificOutput;
+  expect(additionalContext).toBe("Ambit: A message from the user: Short");
+});
+
 test("the agent of the next turn gets a secret, and the journal does not", async () => {
   const repo = talkRepo();
   const secret = `ghp_${"a1B2".repeat(9)}`;

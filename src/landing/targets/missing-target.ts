@@ -9,12 +9,11 @@ async function newNameOf(git: Git, branch: string): Promise<string | undefined> 
   return /^(?:refs\/heads\/)?(.+)@\{.*\}$/.exec(entry)?.[1];
 }
 
-/** A task keeps the target that it was given, so the advice is to bring that branch back. */
 export async function missingTarget(git: Git, branch: string): Promise<UserError> {
   const renamed = await newNameOf(git, branch);
   return new UserError("no-target", `There is no branch ${branch} to land on.`, [
     renamed
-      ? `It is now ${renamed}. Name it back until its tasks have landed: ${join(["git", "branch", "-m", renamed, branch])}`
-      : `Make it again: ${join(["git", "branch", branch, "COMMIT"])}`,
+      ? `It is now ${renamed}. Move each task there with \`ambit retarget\`, or name it back until its tasks have landed: ${join(["git", "branch", "-m", renamed, branch])}`
+      : `Move each task to another branch with \`ambit retarget\`, or make it again: ${join(["git", "branch", branch, "COMMIT"])}`,
   ]);
 }

@@ -167,3 +167,22 @@ test("a running task is refused with commands that work, and an agent, a bad bra
   expect(await repo.ambit("land", "busy")).toMatchObject({ outcome: "landed", task: { target: "stable" } });
   expect((await repo.ambit("retarget", "busy", "main")).error.code).toBe("landed");
 });
+
+test("an agent's question stays open, and its next turn runs on the new target", async () => {
+  const repo = twoBranches();
+  const script = 'if [ -e c.txt ]; then ls *main* >> c.txt || true; else echo first > c.txt; ambit ask "Which?"; fi';
+  const { task } = await repo.run("Add c", ["-w", "c.txt"], script).done;
+  expect((await repo.ambit("retarget", task.id, "stable")).outcome).toBe("needs-person");
+  expect((await repo.ambit("resume", task.id, "This one")).outcome).toBe("landed");
+  expect(repo.git("show", "stable:c.txt")).toBe("first");
+});
+
+test("a task in the queue is refused, and lands where it was going", async () => {
+  const repo = twoBranches();
+  repo.commit({ "ambit.toml": `[checks]\nslow = 'touch "$CUES/checking"; await-cue go'\n` });
+  const run = repo.run("Edit b", ["-w", "b.txt", "--name", "queued"], "echo mine > b.txt");
+  await repo.awaitCue("checking");
+  expect(await repo.ambit("retarget", "queued", "stable")).toMatchObject({ code: 2, error: { code: "task-busy" } });
+  repo.cue("go");
+  expect(await run.done).toMatchObject({ outcome: "landed", task: { target: "main" } });
+});

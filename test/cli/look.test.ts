@@ -19,11 +19,13 @@ test("status, show, diff, log and who tell what a task holds and has done, and r
   const task = await repo.claim("Add retries", ["-w", "src"], { "src/a.ts": "b\r\n", stray: "1\n" });
   const { id } = task;
   expect(task).toMatchObject({ intent: "Add retries", phase: "working", holder: "tester", target: "main" });
-  expect((await text(repo, ["status"])).stdout).toMatch(new RegExp(`${id} +working +add-retries: Add retries.*write src`, "s"));
+  expect((await text(repo, ["status"])).stdout).toMatch(
+    new RegExp(`${id} +working +add-retries: Add retries.*write src`, "s"),
+  );
   expect((await text(repo, ["show", id.slice(0, 5)])).stdout).toContain(task.workspace);
   expect((await text(repo, ["log", id])).stdout).toMatch(/"Add retries" asked for src\/\*\*\n.*granted\n/);
   expect((await text(repo, ["who", "src/new.ts", "docs"])).stdout).toBe(
-    `src/new.ts\n  ${id}  write  "Add retries" (tester; working)\n\ndocs\n  free\n`,
+    `src/new.ts\n  ${id}  write  add-retries: "Add retries" (tester; working; on main)\n\ndocs\n  free\n`,
   );
   const { stdout, stderr } = await text(repo, ["diff", id]);
   expect(stderr).toBe("Undeclared: stray\n");

@@ -44,6 +44,34 @@ add_all() { for place; do add "$place"; done; }
 # Gives the user ten seconds to act and leave this mark (see meanwhile.ts).
 wait_for() { for _ in $(seq 50); do [ -e "$marks.$1" ] || sleep 0.2; done; }
 
+# Sets `name` to TASK:PID:START, or fails if that process has ended.
+name_process() {
+  { read -r stat <"/proc/$2/stat"; } 2>/dev/null || return
+  name=$1:$2
+  set -- ${stat##*) }
+  name=$name:${20}
+  [ "$1" != Z ]
+}
+
+# Records which agents are alive. All are listed before any is looked at, so those that it finds ran at the same moment.
+record_others() {
+  name_process "$AMBIT_TASK" $$ && own=$name alive=$name && : >"$SOAK_RECORDS/../running/$own" || exit 1
+  set --
+  for entry in "$SOAK_RECORDS"/../running/*; do
+    other=${entry##*/}
+    pid=${other#*:}
+    [ "$other" != "$own" ] || continue
+    if name_process "${other%%:*}" "${pid%:*}" && [ "$name" = "$other" ]; then alive="$alive $other"; else set -- "$@" "$entry"; fi
+  done
+  echo "$alive" >>"$SOAK_RECORDS/together"
+  rm -f "$@"
+}
+
+# If the supervisor has died already, the parent is a process that is not the soak's.
+kill_supervisor() {
+  [ $PPID -gt 1 ] && grep -qF "${SOAK_RECORDS%/*}/build/" /proc/$PPID/cmdline && record kills $PPID && kill -9 $PPID
+}
+
 . "$SOAK_RECORDS/../habits.sh"
 
 if [ "$behavior" = undoes ]; then
@@ -54,7 +82,7 @@ if [ "$behavior" = undoes ]; then
   exit 0
 fi
 
-[ "$SOAK_BY_HAND" ] || record started $$
+[ "$SOAK_BY_HAND" ] || { record started $$ && record_others; }
 if [ -e "$marks.start" ]; then
   start_over
 elif [ "$behavior" != walks-away ]; then
@@ -88,8 +116,10 @@ case $behavior in
   clashes) first_time clash && record adds CLASH "$extra" && echo "CLASH $extra" >>"$1" ;;
   fails) exit 3 ;;
   fails-once) first_time fail && exit 3 ;;
-  kills-supervisor) first_time kill && record kills $PPID && kill -9 $PPID ;;
-  slow) sleep 2 ;;
+  kills-supervisor) first_time kill && kill_supervisor ;;
+  slow | comes-first) sleep 2 ;;
+  # The soak kills the supervisor now, and this turn goes on until Ambit ends it.
+  loses-supervisor) first_time ready && wait_for end ;;
   # The commit that it merged is dropped from the target, in half of these jobs before the work is proposed.
   merges-draft) [ $((anchor % 2)) = 0 ] || wait_for rewritten ;;
   follows-rename) for _ in $(seq 16); do git cat-file -e "main:$1.moved" 2>/dev/null && break; sleep 0.5; done ;;

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { childrenOf, descendantsOf, type Fleet, procFile, type Running, signal } from "./fleet.js";
 import { Random } from "./random.js";
 import { record } from "./records.js";
+import { type Known, type Supervisors, signalKnown, withDescendants } from "./supervisors.js";
 
 export const leaseSeconds = 10;
 
@@ -18,18 +19,32 @@ const disruptions = {
   suspend: 1,
 };
 
-/** Kills and stops Ambit's processes. It signals only those that the fleet started, and their descendants. */
+/** The same for a background supervisor. After a long stop, a command has started another in its place. */
+const supervisorDisruptions = { kill: 6, "kill-all": 4, terminate: 1, stop: 3, "stop-all": 1, "stop-long": 1 };
+const longStopMs = 25_000;
+
+/** Some pauses are longer than the queue's lease, and some are longer than the task's. */
+function pauseMs(random: Random): number {
+  return random.next() ** 2 * leaseSeconds * 1400;
+}
+
+/**
+ * Kills and stops Ambit's processes. It signals only those that the fleet started, the supervisors that the run's
+ * journal names, and their descendants.
+ */
 export class Chaos {
   private isOn = true;
   private readonly folder: string;
   private readonly fleet: Fleet;
+  private readonly supervisors: Supervisors;
   private readonly seed: number;
   private readonly watchers: FSWatcher[] = [];
   private readonly pauses = new Set<Promise<void>>();
 
-  constructor(folder: string, fleet: Fleet, seed: number) {
+  constructor(folder: string, fleet: Fleet, supervisors: Supervisors, seed: number) {
     this.folder = folder;
     this.fleet = fleet;
+    this.supervisors = supervisors;
     this.seed = seed;
     fleet.onStart = (process, stream) => {
       const random = new Random(seed, `chaos ${stream}`);
@@ -45,20 +60,56 @@ export class Chaos {
    */
   disruptOnChange(name: string, folder: string, file: RegExp, command: RegExp, probability: number): void {
     const random = new Random(this.seed, `ambush ${name} ${this.watchers.length}`);
-    const runsCommand = ({ pid }: Running) => childrenOf(pid).some((child) => command.test(procFile(child, "cmdline")));
+    const runsCommand = ({ pid }: { pid: number }) =>
+      childrenOf(pid).some((child) => command.test(procFile(child, "cmdline")));
     this.watchers.push(
       watch(folder, (_, changed) => {
         if (!file.test(changed ?? "") || !random.chance(probability)) return;
         const process = [...this.fleet.running].find(runsCommand);
         if (process) setTimeout(() => this.disrupt(process, random, name), random.below(3) ** 2 * 5).unref();
+        else this.disruptSupervisor(this.supervisors.running.find(runsCommand), random, name);
       }),
     );
+  }
+
+  /**
+   * Disrupts a supervisor about once for every `tasksEach` finished tasks. With a timer, a slow machine would never
+   * let one finish its work.
+   */
+  async disruptSupervisors(tasksEach: number, ended: () => number, finished: AbortSignal): Promise<void> {
+    const random = new Random(this.seed, "supervisors");
+    for (let due = 0; ; due += random.next() * 2 * tasksEach) {
+      do await sleep(random.below(3000));
+      while ((ended() < due || this.supervisors.running.length === 0) && !finished.aborted);
+      if (finished.aborted) return;
+      this.disruptSupervisor(random.pick(this.supervisors.running), random, "any");
+    }
+  }
+
+  private disruptSupervisor(supervisor: Known | undefined, random: Random, moment: string): void {
+    if (!this.isOn || !supervisor) return;
+    const disruption = random.weighted(supervisorDisruptions);
+    const targets = disruption.endsWith("-all") ? withDescendants(supervisor) : [supervisor];
+    this.note(`supervisor-${disruption} ${moment}`);
+    if (disruption.startsWith("kill")) signalKnown(targets, "SIGKILL");
+    else if (disruption === "terminate") signalKnown(targets, "SIGTERM");
+    else {
+      signalKnown(targets, "SIGSTOP");
+      const ms = disruption === "stop-long" ? longStopMs : pauseMs(random);
+      this.track(sleep(ms).then(() => signalKnown(targets, "SIGCONT")));
+    }
+  }
+
+  private track(pause: Promise<void>): void {
+    this.pauses.add(pause);
+    void pause.then(() => this.pauses.delete(pause));
   }
 
   /** Kills every process at once. For SQLite, this is the equivalent of a database restart. */
   killEverything(): void {
     for (const process of this.fleet.running) process.disruptions.push("blackout");
     this.fleet.killAll();
+    this.supervisors.killAll();
     this.note("blackout");
   }
 
@@ -88,11 +139,7 @@ export class Chaos {
     else {
       const stopped = disruption === "stop-all" ? [pid, ...descendants] : [pid];
       signal(stopped, disruption === "suspend" ? "SIGTSTP" : "SIGSTOP");
-      // Some pauses are longer than the queue's lease, and some are longer than the task's.
-      const pause = this.continueAfter(random.next() ** 2 * leaseSeconds * 1400, process, stopped).finally(() =>
-        this.pauses.delete(pause),
-      );
-      this.pauses.add(pause);
+      this.track(this.continueAfter(pauseMs(random), process, stopped));
     }
   }
 

@@ -15,7 +15,7 @@ export interface Running {
 }
 
 /** Empty once the process has ended. */
-export function procFile(pid: number, name: string): string {
+export function procFile(pid: number | "sys", name: string): string {
   try {
     return readFileSync(`/proc/${pid}/${name}`, "utf8");
   } catch {
@@ -27,8 +27,11 @@ export function childrenOf(pid: number): number[] {
   return procFile(pid, `task/${pid}/children`).split(" ").filter(Boolean).map(Number);
 }
 
+/** A background supervisor is left out. It is signalled only by its record in the journal (see supervisors.ts). */
 export function descendantsOf(pid: number): number[] {
-  return childrenOf(pid).flatMap((child) => [child, ...descendantsOf(child)]);
+  return childrenOf(pid)
+    .filter((child) => !procFile(child, "cmdline").endsWith("\0supervise\0"))
+    .flatMap((child) => [child, ...descendantsOf(child)]);
 }
 
 export function signal(pids: number[], name: NodeJS.Signals): void {

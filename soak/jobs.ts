@@ -28,6 +28,9 @@ const essential = {
   renames: 2,
   undone: 3,
   planned: 2,
+  "planned-detached": 2,
+  "comes-first": 1,
+  "loses-supervisor": 1,
   reviewed: 2,
   "reviewed-edited": 1,
   "reviewed-reproposed": 1,
@@ -69,11 +72,18 @@ export interface Job {
   onRefusal: "wait" | "split" | "escalate" | "hand-over";
   /** The jobs of one plan have the same name here. The first of them comes after the last. */
   plan?: string;
+  /** It begins with `start` or `plan --detach`, and its person follows it with `wait`. */
+  isBackground?: boolean;
+  /** The job that it comes after. */
+  after?: string;
 }
 
 export const anchors = 4;
 const filesPerArea = 4;
 const jobsPerPlan = 3;
+/** Of the jobs that may run in either place, this share runs in the background. */
+const backgroundShare = 0.4;
+const foregroundOnly: Job["manner"][] = ["by-hand", "kills-supervisor", "planned"];
 
 /** The folder of the files that only users edit. */
 export const usersFolder = "src/users";
@@ -109,7 +119,7 @@ function scopeOf(random: Random, name: string, areas: number): Pick<Job, "scope"
   return shapes[random.weighted({ file: 30, two: 15, folder: 12, glob: 8, across: 2, shared: 20, reads: 13 })];
 }
 
-/** Fits a job to its behavior. A rename and a plan bring further jobs, which `another` makes. */
+/** Fits a job to its behavior. A rename, a plan and a job that comes first bring further jobs, which `another` makes. */
 function fitted(job: Job, code: string, another: (offset: number) => Job): Job[] {
   const { name, scope, anchor } = job;
   const symbol = (offset: number) => `${code}#s${(anchor + offset) % anchors}`;
@@ -129,7 +139,18 @@ function fitted(job: Job, code: string, another: (offset: number) => Job): Job[]
       ];
     }
     case "planned":
-      return Array.from({ length: jobsPerPlan }, (_, offset) => ({ ...another(offset), plan: `plan-of-${name}` }));
+    case "planned-detached":
+      return Array.from({ length: jobsPerPlan }, (_, offset) => ({
+        ...another(offset),
+        plan: `plan-of-${name}`,
+        isBackground: job.manner === "planned-detached",
+        // Against the order of the file, in which they would start anyway.
+        after: offset === 0 ? another(jobsPerPlan - 1).name : undefined,
+      }));
+    case "comes-first":
+      return [job, { ...another(1), manner: "plain", isBackground: true, after: name }];
+    case "loses-supervisor":
+      return [{ ...job, isBackground: true }];
     case "reviewed-edited":
     case "reviewed-reproposed":
       return [{ ...job, scope: [...scope, "-w", `src/late/${name}.txt`], extra: `src/late/${name}.txt` }];
@@ -154,9 +175,15 @@ export function planJobs(seed: number, count: number, areas: number, only?: Beha
     const name = `job-${index}`;
     const random = new Random(seed, name);
     const manner = chosen ?? random.weighted(weights);
+    const place = new Random(seed, `place of ${name}`);
+    const isBackground = !foregroundOnly.includes(manner) && place.chance(backgroundShare);
+    // The essential jobs wait for no other, since some must run beside the job that they bring.
+    const comesAfter = isBackground && index >= 3 && !(manner in essential) && place.chance(0.25);
     return {
       name,
       manner,
+      isBackground,
+      after: comesAfter ? `job-${index - 1 - place.below(3)}` : undefined,
       ...scopeOf(random, name, areas),
       anchor: random.below(anchors),
       extra: manner === "clashes" ? String(Math.floor(index / 50)) : random.pick(filesOf(areas)),
@@ -174,13 +201,13 @@ export function planJobs(seed: number, count: number, areas: number, only?: Beha
   return jobs;
 }
 
-/** Jobs that all want one file, or one symbol. */
-export function rivalJobs(manners: Behavior[]): Job[] {
+/** Jobs that all want one file, or one symbol, unless `common` says otherwise. */
+export function rivalJobs(manners: Behavior[], common?: Partial<Job>): Job[] {
   const jobs: Job[] = [];
   for (const manner of manners) {
     const path = "src/a0/f0.txt";
     const rest = { scope: ["-w", path], paths: [path], anchor: 1, extra: "src/a0/f1.txt", onRefusal: "wait" as const };
-    const jobAt = (offset: number): Job => ({ name: `job-${jobs.length + offset}`, manner, ...rest });
+    const jobAt = (offset: number): Job => ({ name: `job-${jobs.length + offset}`, manner, ...rest, ...common });
     jobs.push(...fitted(jobAt(0), "src/a0/code.js", jobAt));
   }
   return jobs;

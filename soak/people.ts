@@ -1,11 +1,21 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { split } from "shlex";
+import type { Fleet } from "./fleet.js";
 import type { Job } from "./jobs.js";
+import type { Progress } from "./progress.js";
 import type { Reply } from "./records.js";
+import type { Supervisors } from "./supervisors.js";
 import type { Clone } from "./world.js";
 
 // What the soak's people have in common.
+
+export interface Site {
+  folder: string;
+  fleet: Fleet;
+  supervisors: Supervisors;
+  progress: Progress;
+}
 
 /** A person gives up after this many commands for one task. */
 export const maxCommands = 80;

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { leaseSeconds } from "./chaos.js";
-import type { Fleet } from "./fleet.js";
 import type { Job } from "./jobs.js";
 import { actDuringTurn } from "./meanwhile.js";
-import { agentArguments, maxCommands, offeredBy, workByHand } from "./people.js";
+import { agentArguments, maxCommands, offeredBy, type Site, workByHand } from "./people.js";
 import { linesOf, type Reply, record } from "./records.js";
 import { Reviewer } from "./reviewer.js";
 import type { User } from "./user.js";
@@ -22,28 +21,58 @@ export class Person {
   private retries = 0;
   /** The job's tasks that were released before any work was done. */
   private readonly withdrawn = new Set<string>();
+  /** The task that `--after` names. */
+  private afterTask?: string;
+  /** In the background, a person does nothing but wait until `wait` has given an outcome. */
+  private isCalledFor = false;
+  private readonly site: Site;
   private readonly folder: string;
-  private readonly fleet: Fleet;
   private readonly user: User;
   private readonly job: Job;
   private readonly reviewer: Reviewer;
 
-  constructor(folder: string, fleet: Fleet, user: User, job: Job) {
+  constructor(site: Site, user: User, job: Job) {
+    const { folder, fleet } = site;
+    this.site = site;
     this.folder = folder;
-    this.fleet = fleet;
     this.user = user;
     this.job = job;
     this.reviewer = new Reviewer(folder, fleet, user.clone, job);
   }
 
-  async runJob(): Promise<void> {
+  /** `planned` is the job's task, if a plan has started it in the background. */
+  async runJob(planned?: string): Promise<void> {
     const { job } = this;
+    const { progress } = this.site;
+    if (planned) this.learn(planned);
+    if (job.after) this.afterTask = await progress.of(job.after).firstTask.value;
     if (job.manner === "forces") this.user.keepIgnored(job.paths[0] as string);
-    const finishing = this.requestAndFinish();
-    const [end] = await Promise.all([finishing, actDuringTurn(this.folder, this.user, job, finishing)]);
+    const finishing = planned ? this.finish(["wait", planned]) : this.requestAndFinish();
+    const [end] = await Promise.all([finishing, actDuringTurn(this.site, this.user, job, finishing)]);
     if (job.manner === "forces") this.user.dropIgnored(job.paths[0] as string);
+    const { task, afterTask } = this;
+    progress.of(job.name).firstTask.set(undefined);
+    progress.of(job.name).landedTask.set(end === "landed" ? task : undefined);
     const isStuck = job.manner === "undone" && end === "landed" && !(await this.undo());
-    record(this.folder, "jobs", { job: job.name, manner: job.manner, task: this.task, end: isStuck ? "stuck" : end });
+    record(this.folder, "jobs", {
+      job: job.name,
+      manner: job.manner,
+      task,
+      end: isStuck ? "stuck" : end,
+      after: job.after,
+      afterTask,
+    });
+  }
+
+  private learn(task: string): void {
+    this.task = task;
+    this.site.progress.of(this.job.name).firstTask.set(task);
+  }
+
+  /** Waits until the earlier job's person has finished. Returns whether the task that `--after` names has landed. */
+  private async hasEarlierLanded(): Promise<boolean> {
+    const { after } = this.job;
+    return !after || (await this.site.progress.of(after).landedTask.value) === this.afterTask;
   }
 
   /** A request that is interrupted while it waits is released, and then the person asks again. */
@@ -68,7 +97,9 @@ export class Person {
     for (let count = 0, setbacks = 0; Array.isArray(next) && count < maxCommands && setbacks < maxSetbacks; count++) {
       const command = await this.reviewer.prepare(next, this.task);
       const reply = command && (await this.ambit(command));
-      if (reply?.task?.intent === this.job.name) this.task = reply.task.id;
+      if (reply?.task?.intent === this.job.name) this.learn(reply.task.id);
+      // An error of the command itself names no task.
+      this.isCalledFor = command?.[0] === "wait" && reply?.task !== undefined;
       if (reply) this.reviewer.read(reply);
       if (reply?.outcome === "check-failed" || reply?.card?.kind === "merge-conflict") setbacks++;
       next = (reply && (await this.answer(reply))) ?? (await this.inspectAndContinue());
@@ -91,7 +122,7 @@ export class Person {
   }
 
   private ambit(args: string[]): Promise<Reply | undefined> {
-    return this.fleet.ambit(this.user.clone, args, this.job.name);
+    return this.site.fleet.ambit(this.user.clone, args, this.job.name);
   }
 
   private get isByHand(): boolean {
@@ -104,12 +135,13 @@ export class Person {
       ...scope,
       ...["--target", "main", "--lease", `${leaseSeconds}s`],
       ...(manner.startsWith("reviewed") ? ["--land", "review"] : []),
-      // About one job in three starts without --wait. If it is refused, it uses an option from the refusal.
-      ...(this.wasRefused || (onRefusal === "wait" && this.job.anchor > 0) ? ["--wait"] : []),
+      ...(this.afterTask ? ["--after", this.afterTask] : []),
     ];
-    return this.isByHand
-      ? ["claim", name, ...flags]
-      : ["run", name, ...flags, "--agent", "soak", "--", ...agentArguments(this.job)];
+    const agent = ["--agent", "soak", "--", ...agentArguments(this.job)];
+    if (this.job.isBackground) return ["start", name, ...flags, ...agent];
+    // About one job in three starts without --wait. If it is refused, it uses an option from the refusal.
+    if (this.wasRefused || (onRefusal === "wait" && this.job.anchor > 0)) flags.push("--wait");
+    return this.isByHand ? ["claim", name, ...flags] : ["run", name, ...flags, ...agent];
   }
 
   private async workByHand(cwd: string): Promise<boolean> {
@@ -130,6 +162,8 @@ export class Person {
     if (phase === "landed" || phase === "released") return phase;
 
     switch (reply.outcome) {
+      case "started":
+        return ["wait", id];
       case "granted":
         if (!this.isByHand) return ["resume", id];
         return (await this.workByHand(reply.task?.workspace as string)) ? offered("land") : undefined;
@@ -167,6 +201,11 @@ export class Person {
       case "unchanged":
         return manner === "walks-away" ? offered("release") : undefined;
       case "error":
+        if (reply.error?.code === "dependency-failed") {
+          if (this.task) return (await this.hasEarlierLanded()) ? ["wait", id] : ["resume", id, "--detach"];
+          this.afterTask = undefined;
+          return this.request();
+        }
         await this.backOff();
         return undefined;
       default:
@@ -188,8 +227,11 @@ export class Person {
       : reply.tasks?.find(({ id, intent }) => intent === this.job.name && !this.withdrawn.has(id));
     if (!task) return this.request();
     const { id, phase, workspace } = task;
-    this.task = id;
+    this.learn(id);
     if (phase === "landed" || phase === "released") return phase;
+    if (this.job.isBackground && !this.isCalledFor) return ["wait", id];
+    // `resume` would start it without an earlier task that needs a person just now.
+    if (phase === "waiting") await this.hasEarlierLanded();
     if (
       phase === "waiting" ||
       reply.cards?.some(({ kind, task }) => kind === "escalation" && task === id && phase === "held")

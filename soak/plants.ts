@@ -1,6 +1,6 @@
 import type { Patch } from "./build.js";
 import type { Rule } from "./checker/promises.js";
-import type { Behavior } from "./jobs.js";
+import type { Behavior, Job } from "./jobs.js";
 
 export interface Plant {
   /** The rule that must report the fault. */
@@ -9,6 +9,8 @@ export interface Plant {
   /** More than one where Ambit has a second line of defence. */
   patches: Patch[];
   behaviors: Behavior[];
+  /** What all of its jobs have, if they are not to run in the foreground and write one file. */
+  common?: Partial<Job>;
 }
 
 /** Faults for the checker to catch. Each is patched into a scratch build, and has a few jobs that bring it out. */
@@ -36,6 +38,26 @@ export const plants: Plant[] = [
       },
     ],
     behaviors: ["planned"],
+  },
+  {
+    rule: "Nothing starts before its --after",
+    fault: "a task that has begun counts as landed",
+    patches: [{ file: "src/app/claims/after.ts", from: 'phase === "landed" ||', to: 'phase !== "waiting" ||' }],
+    behaviors: ["comes-first"],
+    common: { isBackground: true, scope: ["-s", "src/a0/f0.txt"] },
+  },
+  {
+    rule: "No turn runs twice at once",
+    fault: "a dead supervisor's agent is left running",
+    patches: [{ file: "src/app/tasks/recover.ts", from: "await terminateGroup(found.turn, 1000);", to: "{}" }],
+    behaviors: ["loses-supervisor"],
+  },
+  {
+    rule: "At most `jobs` agents run",
+    fault: "the supervisor runs one agent too many",
+    patches: [{ file: "src/app/tasks/jobs.ts", from: "this.free = limit;", to: "this.free = limit + 1;" }],
+    behaviors: ["slow", "slow"],
+    common: { isBackground: true, scope: ["-s", "src/a0/f0.txt"] },
   },
   {
     rule: "No forbidden pair of claims",
@@ -231,6 +253,19 @@ export const plants: Plant[] = [
     fault: "a trimmed task is dropped with its declared work",
     patches: [{ file: "src/app/proposals/answer.ts", from: ".tree)).length === 0)", to: ".tree)).length >= 0)" }],
     behaviors: ["strays"],
+  },
+  {
+    rule: "No waiting task is lost",
+    fault: "a new supervisor drops the waiting tasks that it was not given",
+    patches: [
+      {
+        file: "src/app/background/run-task.ts",
+        from: '  if (need === "grant" &&',
+        to: `if (need === "grant" && hasLostEnvironment) return tx.append(id, "task.released", {}).then(() => false);
+          if (need === "grant" &&`,
+      },
+    ],
+    behaviors: ["loses-supervisor", "loses-supervisor", "loses-supervisor"],
   },
   {
     rule: 'Every "no" explains',

@@ -53,8 +53,19 @@ export interface Records {
     reply?: Reply;
     stderr?: string;
   };
-  /** `stuck`: the commands that Ambit offered never finished the task. */
-  jobs: { job: string; manner: string; task?: string; end: "landed" | "released" | "stuck"; after?: string };
+  jobs: {
+    job: string;
+    manner: string;
+    task?: string;
+    /** `stuck`: the commands that Ambit offered never finished the task. */
+    end: "landed" | "released" | "stuck";
+    /** The job that it comes after. */
+    after?: string;
+    /** The task that it comes after, in the background. */
+    afterTask?: string;
+  };
+  /** A supervisor that was still there after the last task had ended. */
+  lingering: { pid: number };
   /** What a person was shown of a task before they answered, and whether its work was then changed behind their back. */
   readings: { task: string; lines: string[]; undeclared: string[] } | { task: string; changed: "review" | "violation" };
   user:

@@ -64,9 +64,16 @@ async function soakAndCheck(): Promise<boolean> {
   return passed;
 }
 
-async function isCaught({ rule, fault, patches, behaviors }: Plant): Promise<boolean> {
+async function isCaught({ rule, fault, patches, behaviors, common }: Plant): Promise<boolean> {
   const began = Date.now();
-  const folder = await run({ seed: 1, jobs: rivalJobs(behaviors), processes: 2, areas: 1, chaos: false, patches });
+  const folder = await run({
+    seed: 1,
+    jobs: rivalJobs(behaviors, common),
+    processes: 2,
+    areas: 1,
+    chaos: false,
+    patches,
+  });
   const { promise, violations } = checkRule(rule, gather(folder));
   const [found] = violations;
   const seconds = Math.round((Date.now() - began) / 1000);

@@ -5,8 +5,10 @@ import { Chaos } from "./chaos.js";
 import { Fleet } from "./fleet.js";
 import { filesOf, type Job } from "./jobs.js";
 import { Person } from "./person.js";
-import { runPlan } from "./planner.js";
+import { detachPlan, runPlan } from "./planner.js";
+import { Progress } from "./progress.js";
 import type { Backend } from "./stores.js";
+import { Supervisors } from "./supervisors.js";
 import { User } from "./user.js";
 import { type Clone, makeClones } from "./world.js";
 
@@ -40,10 +42,13 @@ export async function soak(folder: string, backend: Backend, settings: Settings)
   const { seed, areas } = settings;
   const tasks = settings.jobs.length;
   const fleet = new Fleet(folder, await buildCopy(join(folder, "build"), settings.patches));
-  const clones = makeClones(folder, areas, settings.jobs, backend.team);
+  // Few enough background agents that tasks often have to wait for a job.
+  const clones = makeClones(folder, areas, settings.jobs, Math.ceil(settings.processes / 12), backend.team);
+  const supervisors = new Supervisors(folder, backend, clones);
+  const site = { folder, fleet, supervisors, progress: new Progress() };
   const users = clones.map((clone) => new User(folder, fleet, clone, seed));
   await Promise.all(users.map((user) => user.begin()));
-  const chaos = settings.chaos ? new Chaos(folder, fleet, seed) : undefined;
+  const chaos = settings.chaos ? new Chaos(folder, fleet, supervisors, seed) : undefined;
   if (chaos) watchShortSteps(chaos, folder, clones, backend);
 
   const planned = (plan?: string) => settings.jobs.filter((job) => job.plan === plan);
@@ -61,23 +66,32 @@ export async function soak(folder: string, backend: Backend, settings: Settings)
   }
   async function lane(user: User): Promise<void> {
     for (let job = jobs.next(); !job.done; job = jobs.next()) {
-      const { plan } = job.value;
-      if (plan) await runPlan(folder, fleet, user, planned(plan));
-      else await new Person(folder, fleet, user, job.value).runJob();
+      const { plan, isBackground } = job.value;
+      if (plan) await (isBackground ? detachPlan : runPlan)(site, user, planned(plan));
+      else await new Person(site, user, job.value).runJob();
       for (const _ of plan ? planned(plan) : [job]) countOneDone();
     }
   }
 
   const finished = new AbortController();
-  const killAll = () => fleet.killAll();
+  const killAll = () => {
+    fleet.killAll();
+    supervisors.killAll();
+  };
   process.on("exit", killAll);
   const lanes = Array.from({ length: settings.processes }, (_, index) => lane(users[index % users.length] as User));
   const edits = users.map((user, index) => {
     const own = filesOf(areas).filter((_, file) => file % users.length === index);
     return chaos && user.work(own, 6 * users.length, () => done, finished.signal);
   });
-  await Promise.all([Promise.all(lanes).finally(() => finished.abort()), ...edits]);
+  await Promise.all([
+    Promise.all(lanes).finally(() => finished.abort()),
+    ...edits,
+    supervisors.watch(finished.signal),
+    chaos?.disruptSupervisors(15, () => done, finished.signal),
+  ]);
   await Promise.all([chaos?.end(), restarts]);
+  await supervisors.waitForExit();
 
   // `gc` removes the workspaces, so the checker finds only the work that was saved.
   for (const clone of clones)

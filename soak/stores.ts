@@ -20,19 +20,24 @@ export interface Backend {
   team?: Team;
   /** Absent where there is no server to restart. */
   restart?(): Promise<void>;
-  journal(clone: Clone): Promise<JournalRow[]>;
+  /** All events, or those of one type. */
+  journal(clone: Clone, type?: "supervisor.started"): Promise<JournalRow[]>;
   stop(): Promise<void>;
 }
 
-const queryOf = (table: string) => `select seq, at, actor, subject, type, data from ${table} order by seq`;
+function queryOf(table: string, type?: string): string {
+  return `select seq, at, actor, subject, type, data from ${table} ${type ? `where type = '${type}'` : ""} order by seq`;
+}
 
 export async function sqlite(): Promise<Backend> {
   return {
-    async journal({ path }) {
-      const db = new DatabaseSync(join(path, ".git", "ambit", "store.sqlite"));
-      const rows = db.prepare(queryOf("events")).all() as JournalRow[];
-      db.close();
-      return rows;
+    async journal({ path }, type) {
+      const db = new DatabaseSync(join(path, ".git", "ambit", "store.sqlite"), { readOnly: true });
+      try {
+        return db.prepare(queryOf("events", type)).all() as JournalRow[];
+      } finally {
+        db.close();
+      }
     },
     async stop() {},
   };
@@ -81,7 +86,7 @@ export async function postgres(folder: string): Promise<Backend> {
       await sleep([500, 3000, 1000, 12_000][restarts++ % 4]);
       await server.start();
     },
-    journal: () => server.query(queryOf("ambit.events")),
+    journal: (_, type) => server.query(queryOf("ambit.events", type)),
     async stop() {
       remote.stop();
       await server.remove();

@@ -16,6 +16,7 @@ export function describeRun({ journal, jobs, commands, chaos, user, clones }: Ev
     `Run       ${Math.round(seconds)} s, ${clones.length} clone(s), ${commands.length} commands, ${journal.length} events`,
     `Tasks     ${tally(jobs.map(({ end }) => end))}`,
     `Claims    ${events("claim.waiting", "claim.refused", "claim.widened", "claim.lapsed", "claim.retaken")}`,
+    `Detached  ${events("supervisor.started", "supervisor.ended", "turn.continued", "environment.lost")}`,
     `Verdicts  ${tally(journal.filter(({ type }) => type === "task.returned").map(({ data }) => data.kind))}`,
     `Answers   ${tally(commands.map(({ reply }) => reply?.error?.code ?? reply?.outcome ?? "none"))}`,
     `Chaos     ${tally(disruptions.map(([disruption]) => disruption as string))}`,

@@ -49,13 +49,14 @@ function machine(folder: string, name: string, team?: Team): Clone {
   return { name, path, env };
 }
 
-function projectFiles(folder: string, areas: number, jobs: Job[], team?: Team): Record<string, string> {
+function projectFiles(folder: string, areas: number, jobs: Job[], limit: number, team?: Team): Record<string, string> {
   // The gaps keep lines that are added after different anchors from conflicting.
   const parts = Array.from({ length: anchors }, (_, n) => `anchor ${n}\ngap ${n}.1\ngap ${n}.2\n`);
   const code = parts.map((part, n) => `function s${n}() { return \`\n${part}end ${n}\`; }\n`).join("");
   const toRename = jobs.filter(({ manner }) => manner === "renames").map(({ extra }) => extra);
   const config = [
     `push = ${team !== undefined}`,
+    `jobs = ${limit}`,
     // It generates from a few of the files, so that its output is right to reuse for some trees and not for others.
     'setup = "mkdir -p node_modules && cat src/*/f0.txt > node_modules/generated"',
     '[checks]\ntest = "exec sh check.sh"',
@@ -74,15 +75,15 @@ function projectFiles(folder: string, areas: number, jobs: Job[], team?: Team): 
   };
 }
 
-/** Makes one clone that lands on its own branch. For a team, makes three that land on the remote's branch. */
-export function makeClones(folder: string, areas: number, jobs: Job[], team?: Team): Clone[] {
-  for (const name of ["records", "once", "drafts"]) mkdirSync(join(folder, name));
+/** Makes one clone that lands on its own branch. For a team, makes three that land on the remote's branch. `limit` is their `jobs`. */
+export function makeClones(folder: string, areas: number, jobs: Job[], limit: number, team?: Team): Clone[] {
+  for (const name of ["records", "once", "drafts", "running"]) mkdirSync(join(folder, name));
   for (const name of ["agent.sh", "habits.sh"]) cpSync(join("soak", name), join(folder, name));
   const clones = (team ? ["one", "two", "three"] : ["one"]).map((name) => machine(folder, name, team));
   const [first, ...others] = clones as [Clone, ...Clone[]];
   const run = (clone: Clone, ...args: string[]) => execFileSync("git", args, { ...asUser(clone), stdio: "pipe" });
 
-  for (const [file, text] of Object.entries(projectFiles(folder, areas, jobs, team)))
+  for (const [file, text] of Object.entries(projectFiles(folder, areas, jobs, limit, team)))
     write(join(first.path, file), text);
   run(first, "init", "-b", "main");
   run(first, "add", "-A");

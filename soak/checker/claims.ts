@@ -122,9 +122,10 @@ export function plansKeepOrder({ journal, jobs }: Evidence): Finding {
   // A plan that is interrupted releases the tasks whose agent has not started, and its next run asks for them again.
   const has = (task: string, type: string) => journal.some((it) => it.subject === task && it.type === type);
   const wasWithdrawn = (task: string) => has(task, "task.released") && !has(task, "turn.started");
-  const planned = jobs.filter(({ manner }) => manner === "planned");
-  const violations = planned.flatMap(({ job, after }) => {
-    const [first] = tasksOf(job);
+  const planned = jobs.filter(({ manner }) => manner.startsWith("planned"));
+  const violations = planned.flatMap(({ job, manner, after }) => {
+    // A plan in the background records all of its tasks at once. The rule for `--after` checks when they begin.
+    const [first] = manner === "planned" ? tasksOf(job) : [];
     const again = tasksOf(job)
       .filter(({ subject }) => !wasWithdrawn(subject))
       .slice(1);

@@ -101,6 +101,14 @@ export function gather(folder: string) {
       const [task = "", did = "", what = "", job = ""] = line.split(" ");
       return { task, did, what, job };
     }),
+    /** For each start of an agent: that agent, and then the others that were alive. */
+    together: linesOf(folder, "together").map((line) =>
+      line.split(" ").map((name) => {
+        const [task = "", pid = ""] = name.split(":");
+        return { task, pid };
+      }),
+    ),
+    lingering: recorded(folder, "lingering"),
     checks: new Set(linesOf(folder, "checks")),
     commands: recorded(folder, "commands"),
     jobs: recorded(folder, "jobs"),

@@ -1,3 +1,4 @@
+import { atMostJobsRun, noTurnRunsTwice, nothingStartsEarly, noWaiterIsLost } from "./background.js";
 import { noForbiddenPair, noWorkerWithoutGrant, plansKeepOrder } from "./claims.js";
 import type { Evidence, Finding } from "./evidence.js";
 import { eachLineIsOwn, nothingUnreadLands, undoIsExact } from "./lines.js";
@@ -11,6 +12,9 @@ import { everyCommitSaved, noWorkLost } from "./work.js";
 const table = {
   "No worker without a grant": [1, noWorkerWithoutGrant],
   "A plan keeps its order": [1, plansKeepOrder],
+  "Nothing starts before its --after": [1, nothingStartsEarly],
+  "No turn runs twice at once": [1, noTurnRunsTwice],
+  "At most `jobs` agents run": [1, atMostJobsRun],
   "No forbidden pair of claims": [2, noForbiddenPair],
   "Nothing undeclared lands": [3, nothingUndeclaredLands],
   "Nothing unread lands": [3, nothingUnreadLands],
@@ -23,6 +27,7 @@ const table = {
   "Stashes and branches are whole": [5, stashesAndBranchesWhole],
   "An undo is exact": [5, undoIsExact],
   "The next command recovers": [6, everythingRecovers],
+  "No waiting task is lost": [6, noWaiterIsLost],
   'Every "no" explains': [7, everyNoExplains],
 } as const;
 

@@ -53,7 +53,7 @@ const expectedErrors = ["interrupted", "stopped", "task-busy", "agent-running", 
 /** A restart is recorded when it ends, so its outage began up to this long before the record. */
 const longestOutageMs = 30_000;
 
-function badEndings({ commands, agents, chaos, readings }: Evidence): string[] {
+function badEndings({ commands, agents, chaos, readings, jobs }: Evidence): string[] {
   return commands
     .flatMap(eachTaskOf)
     .flatMap(({ job, args, pid, at, ms, code, signal, disruptions, reply, stderr }) => {
@@ -71,6 +71,7 @@ function badEndings({ commands, agents, chaos, readings }: Evidence): string[] {
       const isExcused =
         !error ||
         expectedErrors.includes(error) ||
+        (error === "dependency-failed" && jobs.some((it) => it.job === job && it.after)) ||
         (error === "head_moved" && readings.some((it) => "changed" in it && it.task === args[1])) ||
         (error === "store-unreachable" && overlapsOutage) ||
         (["internal", "remote-failed"].includes(error) && disruptions.includes("kill-child"));
@@ -134,6 +135,7 @@ export function everythingRecovers(evidence: Evidence): Finding {
       ...disagreements(evidence),
       ...badEndings(evidence),
       ...damage(evidence),
+      ...evidence.lingering.map(({ pid }) => `The supervisor (process ${pid}) stayed when it had nothing to do.`),
     ],
   };
 }

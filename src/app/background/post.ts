@@ -1,12 +1,15 @@
+import { isDeepStrictEqual } from "node:util";
 import { statOf } from "../../base/files.js";
-import { identify, isThisProcess } from "../../base/processes.js";
+import { identify, isThisProcess, type ProcessId } from "../../base/processes.js";
 import type { Repo } from "../../context/repo.js";
+import type { Task } from "../../model/task.js";
 import type { Transaction } from "../../store/transaction.js";
-import { liveSupervisor, supervisorSubject } from "../tasks/supervisor.js";
+import { isTheSupervisor, liveSupervisor, supervisorSubject } from "../tasks/supervisor.js";
 import { type HandOff, type Listener, listen, send } from "./channel.js";
 import { letGo } from "./hand-off.js";
 
 const leaseMs = 30_000;
+const maxEarlier = 20;
 
 /** The place of a clone's one supervisor: its record in the journal, its lease and its socket. */
 export class Post {
@@ -16,6 +19,7 @@ export class Post {
   /** No person's command has given its environment yet. */
   private isOfAgent = true;
   private recorded = { isOfAgent: true, at: 0 };
+  private earlier: ProcessId[] = [];
 
   private constructor(repo: Repo, receive: (handOff: HandOff) => void) {
     this.repo = repo;
@@ -32,7 +36,7 @@ export class Post {
     post.listener = await listen(repo.stateDir, post.receive);
     const other = await repo.transact(async (tx) => (await liveSupervisor(repo, tx)) ?? post.record(tx));
     const isForwarded = other !== undefined && (await send(repo.stateDir, other.socket, first));
-    // One that does not answer may be suspended. Two supervisors never take the same task, so this one replaces it.
+    // One that does not answer may be suspended. This one replaces it, and it then only finishes the tasks that it has.
     if (other && !isForwarded) await repo.transact((tx) => post.record(tx));
     await letGo(repo, Object.keys(first.tasks));
     if (isForwarded) post.close();
@@ -43,13 +47,18 @@ export class Post {
     const subject = supervisorSubject(this.repo);
     const { isOfAgent, listener } = this;
     const socket = listener?.socket as string;
+    const events = await tx.events({ subject, type: "supervisor.started", last: maxEarlier });
+    this.earlier = events.flatMap(({ type, data }) =>
+      type === "supervisor.started" && !isThisProcess(data.process) ? data.process : [],
+    );
     await tx.append(subject, "supervisor.started", { process: identify(process.pid), socket, isOfAgent });
     await tx.extendLease(subject, leaseMs);
     this.recorded = { isOfAgent, at: Date.now() };
   }
 
-  private async isOwn(tx: Transaction): Promise<boolean> {
-    return isThisProcess((await liveSupervisor(this.repo, tx))?.process);
+  /** How many of these tasks an earlier supervisor still has. It may be running an agent for each. */
+  countLeftBehind(tasks: Task[]): number {
+    return tasks.filter(({ supervisor }) => this.earlier.some((it) => isDeepStrictEqual(it, supervisor))).length;
   }
 
   /** Renews the lease, and replaces a socket that a cleaner of temporary files has removed. */
@@ -63,7 +72,7 @@ export class Post {
     }
     this.recorded.at = Date.now();
     await this.repo.transact(async (tx) => {
-      if (!(await this.isOwn(tx))) return;
+      if (!(await isTheSupervisor(this.repo, tx))) return;
       await (hasChanged ? this.record(tx) : tx.extendLease(supervisorSubject(this.repo), leaseMs));
     });
   }
@@ -72,7 +81,7 @@ export class Post {
   leave(seq: number): Promise<boolean> {
     const subject = supervisorSubject(this.repo);
     return this.repo.transact(async (tx) => {
-      if (!(await this.isOwn(tx))) return true;
+      if (!(await isTheSupervisor(this.repo, tx))) return true;
       if ((await tx.lastSeq()) > seq) return false;
       await tx.append(subject, "supervisor.ended", {});
       await tx.dropLease(subject);

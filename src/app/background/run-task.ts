@@ -14,6 +14,7 @@ import { failure } from "../proposals/report.js";
 import { drive } from "../run/driver.js";
 import type { Instructions } from "../run/turn.js";
 import { beginSupervising, continueTurn } from "../tasks/supervise.js";
+import { isTheSupervisor } from "../tasks/supervisor.js";
 import type { Need } from "./need.js";
 
 export interface Stretch {
@@ -30,13 +31,14 @@ export interface Stretch {
 const lostEnvironment =
   "The environment of the command that started it was lost when its supervisor ended. It went on with that of a later command.";
 
-/** Returns false if the task has changed since the supervisor looked, or cannot be granted. */
-async function take(tx: Transaction, ctx: Context<"settings">, stretch: Stretch): Promise<boolean> {
+/** Returns false if the task has changed since the supervisor looked, or cannot be granted, or is for a newer supervisor. */
+async function take(tx: Transaction, ctx: Context<"repo" | "settings">, stretch: Stretch): Promise<boolean> {
   const { task: seen, need, hasLostEnvironment } = stretch;
   const { id } = seen;
   const task = await tx.task(id);
   if (task.supervisor || task.turn || task.stopped || task.updatedAt !== seen.updatedAt) return false;
   if (task.phase !== seen.phase || nextStep(task) !== nextStep(seen)) return false;
+  if (!(await isTheSupervisor(ctx.repo, tx))) return false;
   if (need === "grant" && (await tryGrant(tx, id, ctx.settings.rules)).length > 0) return false;
   await beginSupervising(tx, id);
   if (hasLostEnvironment) await tx.append(id, "environment.lost", {});

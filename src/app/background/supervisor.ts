@@ -15,7 +15,7 @@ import { pausedUntil } from "../talk/pause.js";
 import { Jobs, joinJobs, maxUnderWay } from "../tasks/jobs.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { recover } from "../tasks/recover.js";
-import { backgroundTasks } from "../tasks/supervisor.js";
+import { backgroundTasks, isTheSupervisor } from "../tasks/supervisor.js";
 import type { Asker, HandOff } from "./channel.js";
 import { type Need, needOf } from "./need.js";
 import { Post } from "./post.js";
@@ -137,10 +137,13 @@ export class Supervisor {
   }
 
   /** Starts what can start. Returns whether any task may still need this process. */
-  private async pass(): Promise<boolean> {
+  private async pass(post: Post): Promise<boolean> {
     const { repo } = this.ctx;
     await this.cancelStopped();
+    if (!(await isTheSupervisor(repo, repo.store))) return false;
     const tasks = await backgroundTasks(repo, repo.store);
+    const setLimit = () => this.jobs.setLimit(Math.max(0, this.ctx.settings.config.jobs - post.countLeftBehind(tasks)));
+    setLimit();
     const contexts = new Map<string, Context>();
     const waiters: Task[] = [];
     let open: Task[] | undefined;
@@ -150,7 +153,7 @@ export class Supervisor {
       if (!contexts.has(target)) {
         this.ctx = await onTargetIfValid(this.ctx, target);
         contexts.set(target, this.ctx);
-        this.jobs.setLimit(this.ctx.settings.config.jobs);
+        setLimit();
       }
       const ctx = contexts.get(target) as Context;
       const need = await needOf(ctx, task);
@@ -190,7 +193,7 @@ export class Supervisor {
         await Promise.all([recover(this.ctx), post.keep(), this.forgetEnded()]);
       }
       const seq = await repo.store.lastSeq();
-      if (!(await this.pass()) && this.running.size === 0 && (await post.leave(seq))) return;
+      if (!(await this.pass(post)) && this.running.size === 0 && (await post.leave(seq))) return;
       await pause(minPassMs);
       const isRetrying = [...this.retryAt.values()].some((at) => at > Date.now() - minPassMs);
       const woken = AbortSignal.any([signal, this.wake.signal]);

@@ -2,12 +2,13 @@ import { join } from "node:path";
 import pMap from "p-map";
 import { messageOf } from "../../base/errors.js";
 import { readJson, writeJson } from "../../base/files.js";
-import { isDead, terminateGroup } from "../../base/processes.js";
+import { isDead, isDeadOnThisMachine, terminateGroup } from "../../base/processes.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { listSlots } from "../../context/slots.js";
 import { repairPartialWorktrees } from "../../git/half-worktree.js";
 import { hasLiveDrainer } from "../../landing/drainer.js";
+import { isConflictCard } from "../../model/cards/card.js";
 import { isElsewhere } from "../../model/machines.js";
 import { nextStep } from "../../model/phases.js";
 import type { Task } from "../../model/task.js";
@@ -28,9 +29,18 @@ export function needsRecovery(repo: Repo, task: Task): boolean {
   return !isElsewhere(task, repo.team) && isOrphaned(task);
 }
 
+/** A resolver that outlived the supervisor would run beside as many new agents as `jobs` allows. */
+async function endResolver({ store }: Repo, id: string): Promise<void> {
+  for (const { resolution } of (await store.openCards(id)).filter(isConflictCard)) {
+    const { worker, running } = resolution;
+    if (running && worker && isDeadOnThisMachine(worker.process)) await terminateGroup(running.process, 1000);
+  }
+}
+
 async function recoverTask(ctx: Context<"repo" | "output">, found: Task): Promise<void> {
   const { id } = found;
   if (found.turn) await terminateGroup(found.turn, 1000);
+  else if (found.background) await endResolver(ctx.repo, id);
   if (found.turn || found.due === "proposal") {
     const [{ saveTaskWork }, { removePrompt }] = await Promise.all([
       import("./save.js"),

@@ -1,6 +1,6 @@
 // The journal's record of this clone's background supervisor.
 
-import { isDead, isOnThisHost } from "../../base/processes.js";
+import { isDead, isOnThisHost, isThisProcess } from "../../base/processes.js";
 import type { Repo } from "../../context/repo.js";
 import type { Events } from "../../model/events.js";
 import { isElsewhere } from "../../model/machines.js";
@@ -20,6 +20,11 @@ export async function liveSupervisor(repo: Pick<Repo, "team">, reader: Reader): 
   if (event?.type !== "supervisor.started") return undefined;
   const { process } = event.data;
   return (isOnThisHost(process) ? !isDead(process) : await reader.isLeased(subject)) ? event.data : undefined;
+}
+
+/** False for a supervisor that did not answer, and was replaced. */
+export async function isTheSupervisor(repo: Pick<Repo, "team">, reader: Reader): Promise<boolean> {
+  return isThisProcess((await liveSupervisor(repo, reader))?.process);
 }
 
 /** This clone's open background tasks, oldest first. */

@@ -1,6 +1,8 @@
+import { rmSync } from "node:fs";
 import { createConnection } from "node:net";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
+import { suspend } from "../../landing/crash-scene.js";
 import { isRunning, until } from "../../support/repo.js";
 import { backgroundRepo } from "./support.js";
 
@@ -39,6 +41,41 @@ test("any changing command of a person's carries on after a kill, and an agent's
   expect(await repo.events("supervisor.started")).toHaveLength(1);
   await repo.ambit("renew", other.id);
   await repo.reaches("cut", "landed");
+});
+
+test("a supervisor that is replaced finishes its tasks, takes no others, and its agents count towards `jobs`", async () => {
+  const repo = backgroundRepo("jobs = 1");
+  await repo.begin("first", ["-w", "a.txt"], 'touch "$CUES/began"; await-cue go; echo b >> a.txt');
+  await repo.awaitCue("began");
+  const [{ data: old }] = await repo.events("supervisor.started");
+  await suspend(repo, { child: { kill: (signal) => process.kill(old.process.pid, signal) } });
+  // Without its socket, nobody waits for it to answer.
+  rmSync(old.socket);
+  await repo.begin("second", ["-w", "b.txt"], "touch b.txt");
+  await until(async () => (await repo.supervisor()) !== old.process.pid);
+  await repo.begin("third", ["-w", "c.txt"], "await-cue last; touch c.txt");
+  process.kill(old.process.pid, "SIGCONT");
+  repo.cue("go");
+  await until(() => !isRunning(repo, old.process.pid));
+  repo.cue("last");
+  expect(await repo.ambit("wait", "first", "second", "third")).toMatchObject({ outcome: "landed" });
+  const [[, grant], [end]] = [await repo.events("claim.granted"), await repo.events("turn.ended")];
+  expect(grant.seq).toBeGreaterThan(end.seq);
+});
+
+test("a resolver that outlived its supervisor is ended by the next command", async () => {
+  const script = `case $AMBIT_TASK in t-*) touch "$CUES/began"; await-cue go; echo theirs > a.txt ;;
+    *) echo $$ > "$CUES/pid"; touch "$CUES/resolving"; await-cue never ;; esac`;
+  const repo = backgroundRepo(`repair_turns = 0\n[agents.own]\ncommand = ${JSON.stringify(script)}`);
+  await repo.ambit("start", "Clash", "-w", "a.txt", "--agent", "own");
+  await repo.awaitCue("began");
+  repo.write({ "a.txt": "mine\n" });
+  repo.git("commit", "-qam", "Mine");
+  repo.cue("go");
+  await repo.awaitCue("resolving");
+  await repo.killSupervisor();
+  await repo.ambit("status");
+  expect(isRunning(repo, Number(repo.read("pid", repo.cues)))).toBe(false);
 });
 
 test("a command with a secret runs from memory, and is asked for again once that is lost", async () => {

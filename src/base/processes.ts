@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { readlinkSync } from "node:fs";
+import { readlinkSync, realpathSync } from "node:fs";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import { attempt } from "./attempt.js";
 import { failedWith } from "./errors.js";
 import { isWithin, listFolder, readText } from "./files.js";
 import { shorten } from "./words.js";
@@ -142,4 +143,14 @@ export function processesIn(folder: string): string[] {
       }
     })
     .map(describe);
+}
+
+/** Whether a process that this one may look at has the file open. Always false except on Linux. */
+export function isOpenAnywhere(file: string): boolean {
+  const path = attempt(() => realpathSync(file));
+  const opened = (pid: number) =>
+    (attempt(() => listFolder(`/proc/${pid}/fd`)) ?? []).map((fd) =>
+      attempt(() => readlinkSync(`/proc/${pid}/fd/${fd}`)),
+    );
+  return path !== undefined && allPids().some((pid) => opened(pid).includes(path));
 }

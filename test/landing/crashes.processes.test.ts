@@ -98,3 +98,23 @@ test.each([
   expect(repo.tip()).toBe(remote.tip());
   await expectPromises(task);
 });
+
+test.runIf(process.platform === "linux")(
+  "recovery leaves the lock of a `git switch` that began just as a move was killed",
+  async () => {
+    const { repo, task } = await scene();
+    repo.sh("git switch -qc topic; echo topic > slow.txt; git add slow.txt; git commit -qm Topic; git switch -q main");
+    repo.write({ ".git/info/attributes": "slow.txt filter=slow\n" });
+    const landing = await trapped(repo, task, "ambit: land", before);
+    landing.child.kill("SIGKILL");
+    await landing.done;
+    const filter = `filter.slow.smudge=touch "$CUES/switching"; await-cue switched; cat`;
+    const switching = repo.paste(`git -c '${filter}' switch -q topic`, { json: false });
+    await repo.awaitCue("switching");
+    await repo.ambit("status");
+    expect(await repo.events("move.settled")).toHaveLength(1);
+    repo.cue("switched");
+    expect(await switching.done).toMatchObject({ code: 0 });
+    expect(repo.sh("git status --short --branch").trim()).toBe("## topic");
+  },
+);

@@ -1,13 +1,20 @@
-import { rmSync } from "node:fs";
+import { rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readJson, readText, statOf, writeJson } from "../../base/files.js";
 import { newId } from "../../base/ids.js";
-import { identify, type ProcessId, processesIn, terminateGroup, waitForGroupExit } from "../../base/processes.js";
+import {
+  identify,
+  isOpenAnywhere,
+  type ProcessId,
+  processesIn,
+  terminateGroup,
+  waitForGroupExit,
+} from "../../base/processes.js";
+import { pause } from "../../base/timing.js";
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { branchTip, changesBetween } from "../../git/objects.js";
-import type { Worktree } from "../../git/repository.js";
 import type { Move } from "../../model/queue.js";
 import { checkoutOf } from "./checkout.js";
 import { rollBack } from "./roll-back.js";
@@ -37,11 +44,26 @@ function hasNoGitRunning(folder: string): boolean {
   return process.platform === "linux" && !processesIn(folder).some((command) => /^(\S*\/)?git[ -]/.test(command));
 }
 
+const briefLockMs = 300;
+const openLockMs = 5000;
+
+/** A git that lives has its lock open while it writes files, and otherwise keeps an empty one only for a moment. */
+async function isLeftOver(lock: string, found: Stats): Promise<boolean> {
+  for (const began = Date.now(); Date.now() - began < openLockMs; await pause(50)) {
+    const now = statOf(lock);
+    if (now?.ino !== found.ino || now.mtimeMs !== found.mtimeMs) return false;
+    if (Date.now() - began >= briefLockMs && !isOpenAnywhere(lock)) return true;
+  }
+  return false;
+}
+
 /**
  * Git leaves its locks behind only when it is killed. A lock belongs to the move if it was created after the move
- * began, and either no git process is running, or the lock was created right at the start and is still empty.
+ * began, and either no git process is running, or the lock was created right at the start, is still empty, and is not
+ * in use. The lock of a user's `git switch` is empty too, and without it that git would leave the checkout half changed.
  */
-function removeStaleLocks(repo: Repo, branch: string, move: LocalMove, checkout?: Worktree): void {
+async function removeStaleLocks(repo: Repo, branch: string, move: LocalMove): Promise<void> {
+  const checkout = await checkoutOf(repo.location, branch);
   const refLock = join(repo.location.commonDir, "refs", "heads", `${branch}.lock`);
   if (readText(refLock)?.trim() === move.to) rmSync(refLock, { force: true });
   const inCheckout = checkout ? ["index.lock", "HEAD.lock"].map((name) => join(checkout.gitDir, name)) : [];
@@ -49,7 +71,8 @@ function removeStaleLocks(repo: Repo, branch: string, move: LocalMove, checkout?
     const stats = statOf(lock);
     if (!stats || stats.mtimeMs < move.at - 1000) continue;
     const isEmptyAndEarly = stats.size === 0 && stats.mtimeMs < move.at + 5000;
-    if (isEmptyAndEarly || hasNoGitRunning(checkout?.path ?? repo.checkout)) rmSync(lock, { force: true });
+    if (hasNoGitRunning(checkout?.path ?? repo.checkout) || (isEmptyAndEarly && (await isLeftOver(lock, stats))))
+      rmSync(lock, { force: true });
   }
 }
 
@@ -64,8 +87,9 @@ export async function clearHalfMove(
   if (filesProcess && !(await waitForGroupExit(filesProcess, 1000))) await terminateGroup(filesProcess, 1000);
   if (!move.local) return;
 
+  if (!move.left) await removeStaleLocks(repo, branch, move);
+  // The user may have switched branches while this waited for their lock.
   const checkout = await checkoutOf(repo.location, branch);
-  if (!move.left) removeStaleLocks(repo, branch, move, checkout);
   const tip = await branchTip(repo.git, `refs/heads/${branch}`);
   if (!tip || !checkout || checkout.operation || !move.local.checkout) return;
   const [planned, since] = await Promise.all([

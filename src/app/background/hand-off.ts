@@ -15,6 +15,7 @@ import type { Instructions } from "../run/turn.js";
 import { backgroundTasks, liveSupervisor } from "../tasks/supervisor.js";
 import { type HandOff, send } from "./channel.js";
 import { needOf } from "./need.js";
+import { isStarting, noteStarting } from "./starting.js";
 
 export function supervisorLog({ stateDir }: Repo): string {
   return join(stateDir, "supervisor.log");
@@ -44,6 +45,7 @@ async function spawnSupervisor(repo: Repo, handOff: HandOff): Promise<{ exitCode
   child.unref();
   const ids = Object.keys(handOff.tasks);
   const process = identify(child.pid as number);
+  if (handOff.actor.kind === "person") noteStarting(repo, process);
   if (ids.length > 0) {
     await repo.transact(async (tx) => {
       for (const id of ids) {
@@ -102,7 +104,7 @@ export async function reviveSupervisor(ctx: Context<"repo" | "settings" | "calle
   const { repo } = ctx;
   if (ctx.caller.actor.kind !== "person") return undefined;
   const live = await liveSupervisor(repo, repo.store);
-  if ((live && !live.isOfAgent) || !(await hasWork(ctx))) return undefined;
+  if ((live && !live.isOfAgent) || !(await hasWork(ctx)) || (!live && isStarting(repo))) return undefined;
   const message = handOffOf(ctx, {});
   return live ? void (await send(repo.stateDir, live.socket, message)) : spawnSupervisor(repo, message);
 }

@@ -4,9 +4,10 @@ import { identify, isThisProcess, type ProcessId } from "../../base/processes.js
 import type { Repo } from "../../context/repo.js";
 import type { Task } from "../../model/task.js";
 import type { Transaction } from "../../store/transaction.js";
-import { isTheSupervisor, liveSupervisor, supervisorSubject } from "../tasks/supervisor.js";
+import { isTheSupervisor, liveSupervisor, type Supervisor, supervisorSubject } from "../tasks/supervisor.js";
 import { type HandOff, type Listener, listen, send } from "./channel.js";
 import { letGo } from "./hand-off.js";
+import { forgetStarting } from "./starting.js";
 
 const leaseMs = 30_000;
 const maxEarlier = 20;
@@ -34,13 +35,25 @@ export class Post {
     const post = new Post(repo, receive);
     post.receive(first);
     post.listener = await listen(repo.stateDir, post.receive);
-    const other = await repo.transact(async (tx) => (await liveSupervisor(repo, tx)) ?? post.record(tx));
-    const isForwarded = other !== undefined && (await send(repo.stateDir, other.socket, first));
-    // One that does not answer may be suspended. This one replaces it, and it then only finishes the tasks that it has.
-    if (other && !isForwarded) await repo.transact((tx) => post.record(tx));
+    forgetStarting(repo);
+    const isForwarded = await post.recordOrForward(first);
     await letGo(repo, Object.keys(first.tasks));
     if (isForwarded) post.close();
     return isForwarded ? undefined : post;
+  }
+
+  /**
+   * Returns whether another supervisor took `first`. One that does not answer may be suspended. It is replaced, and then
+   * only finishes the tasks that it has. Of several processes that got no answer, only the first replaces it.
+   */
+  private async recordOrForward(first: HandOff, silent?: Supervisor): Promise<boolean> {
+    const { repo } = this;
+    const other = await repo.transact(async (tx) => {
+      const live = await liveSupervisor(repo, tx);
+      return live && live.socket !== silent?.socket ? live : this.record(tx);
+    });
+    if (!other) return false;
+    return (await send(repo.stateDir, other.socket, first)) || this.recordOrForward(first, other);
   }
 
   private async record(tx: Transaction): Promise<undefined> {

@@ -1,7 +1,9 @@
+import { once } from "node:events";
 import { rmSync } from "node:fs";
-import { createConnection } from "node:net";
+import { createConnection, createServer } from "node:net";
 import { text } from "node:stream/consumers";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { isDead } from "../../../src/base/processes.js";
 import { suspend } from "../../landing/crash-scene.js";
 import { isRunning, until } from "../../support/repo.js";
 import { backgroundRepo } from "./support.js";
@@ -10,6 +12,12 @@ import { backgroundRepo } from "./support.js";
 const twoTurns = `if [ -e half.txt ]; then ! ps -o state= -p "$(cat "$CUES/pid")" | grep -q '[^Z ]' || exit 9; echo "$WORD" > whole.txt
   else touch half.txt; echo $$ > "$CUES/pid"; touch "$CUES/began"; await-cue never; fi`;
 const scope = ["-w", "half.txt", "-w", "whole.txt"];
+
+function suspendSupervisor(repo, supervisor) {
+  const kill = (signal) => isDead(supervisor) || process.kill(supervisor.pid, signal);
+  onTestFinished(() => void kill("SIGKILL"));
+  return suspend(repo, { child: { kill } });
+}
 
 test.each(["SIGKILL", "SIGTERM"])(
   "after %s of the supervisor, looking starts nothing, and `wait` goes on with the turn and the waiter",
@@ -48,7 +56,7 @@ test("a supervisor that is replaced finishes its tasks, takes no others, and its
   await repo.begin("first", ["-w", "a.txt"], 'touch "$CUES/began"; await-cue go; echo b >> a.txt');
   await repo.awaitCue("began");
   const [{ data: old }] = await repo.events("supervisor.started");
-  await suspend(repo, { child: { kill: (signal) => process.kill(old.process.pid, signal) } });
+  await suspendSupervisor(repo, old.process);
   // Without its socket, nobody waits for it to answer.
   rmSync(old.socket);
   await repo.begin("second", ["-w", "b.txt"], "touch b.txt");
@@ -61,6 +69,41 @@ test("a supervisor that is replaced finishes its tasks, takes no others, and its
   expect(await repo.ambit("wait", "first", "second", "third")).toMatchObject({ outcome: "landed" });
   const [[, grant], [end]] = [await repo.events("claim.granted"), await repo.events("turn.ended")];
   expect(grant.seq).toBeGreaterThan(end.seq);
+});
+
+test("of several commands that get no answer from a supervisor, one replaces it", async () => {
+  const repo = backgroundRepo();
+  await repo.claim("Hold", ["-w", "a.txt"]);
+  await repo.begin("first", ["-w", "a.txt"], "true");
+  const handedOver = (count) => until(async () => (await repo.events("task.unsupervised")).length >= count);
+  await handedOver(1);
+  const [{ data: old }] = await repo.events("supervisor.started");
+  await suspendSupervisor(repo, old.process);
+  // In its place, this hangs up on the commands, and keeps their new supervisors waiting until all have called.
+  rmSync(old.socket);
+  const called = new Set();
+  const kept = [];
+  const server = createServer({ allowHalfOpen: true }, (socket) => {
+    let message = "";
+    socket.on("data", (chunk) => {
+      message += chunk;
+    });
+    socket.on("end", () => {
+      const [task] = Object.keys(JSON.parse(message).tasks);
+      if (called.has(task)) kept.push(socket);
+      else socket.end();
+      called.add(task);
+    });
+  });
+  await once(server.listen(old.socket), "listening");
+  await Promise.all(["second", "third"].map((name) => repo.begin(name, ["-w", "a.txt"], "true")));
+  await until(() => kept.length === 2);
+  for (const socket of kept) socket.end();
+  server.close();
+  await handedOver(3);
+  process.kill(old.process.pid, "SIGKILL");
+  expect(await repo.events("supervisor.started")).toHaveLength(2);
+  await repo.ambit("release", "first", "second", "third");
 });
 
 test("a resolver that outlived its supervisor is ended by the next command", async () => {

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { listFolder, readText } from "../src/base/files.js";
 
 export const cli = resolve("dist/ambit.cjs");
 
@@ -35,6 +36,14 @@ export async function sideBySide(rounds: number, ...works: (() => unknown)[]): P
     for (const [index, work] of works.entries()) times[index]?.push(await timed(work));
   }
   return times.map(median);
+}
+
+/** The CPU time of all threads of these processes. Linux only. */
+export function cpuMs(pids: number[]): number {
+  const threads = pids.flatMap((pid) =>
+    listFolder(`/proc/${pid}/task`).map((id) => `/proc/${pid}/task/${id}/schedstat`),
+  );
+  return threads.reduce((sum, file) => sum + Number.parseInt(readText(file) ?? "0", 10) / 1e6, 0);
 }
 
 export function ms(...values: (number | undefined)[]): string {

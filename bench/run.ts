@@ -1,6 +1,7 @@
 // `npm run bench` runs all of these, and `npm run bench -- NAME…` some.
 
 import { availableParallelism } from "node:os";
+import { background } from "./background.js";
 import { postgresClients, serveAsClient, sqliteClients } from "./clients.js";
 import { largeRepository } from "./large.js";
 import { plans, symbolClaims } from "./plans.js";
@@ -25,6 +26,7 @@ const benchmarks: Record<string, () => Promise<void>> = {
   tasks: manyTasks,
   symbols: symbolClaims,
   plans,
+  background,
   attempts,
   pulls,
   board,

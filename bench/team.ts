@@ -3,22 +3,13 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { listFolder, readText } from "../src/base/files.js";
 import { openAmbit } from "../src/index.js";
 import { Store } from "../src/store/store.js";
 import { scratchPostgres } from "../test/support/postgres.js";
-import { cli, median, report, Scratch } from "./measure.js";
+import { cli, cpuMs, median, report, Scratch } from "./measure.js";
 
 const waiterCount = 50;
 const idleMs = 30_000;
-
-/** The CPU time of all threads of these processes. Linux only. */
-function cpuMs(pids: number[]): number {
-  const threads = pids.flatMap((pid) =>
-    listFolder(`/proc/${pid}/task`).map((id) => `/proc/${pid}/task/${id}/schedstat`),
-  );
-  return threads.reduce((sum, file) => sum + Number.parseInt(readText(file) ?? "0", 10) / 1e6, 0);
-}
 
 function withChildren(pid: number): number[] {
   return [pid, ...readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean).map(Number)];

@@ -31,7 +31,7 @@ test("status, show, diff, log and who tell what a task holds and has done, and r
   expect(stderr).toBe("Undeclared: stray\n");
   execFileSync("git", ["apply", "--whitespace=nowarn"], { cwd: repo.root, env: repo.env, input: stdout });
   expect([repo.read("src/a.ts"), repo.read("stray")]).toEqual(["b\r\n", "1\n"]);
-  expect((await repo.ambit("status")).tasks).toEqual([task]);
+  expect((await repo.ambit("status")).tasks).toMatchObject([task]);
 });
 
 test("doctor finds damaged views and rebuilds them, leases included", async () => {

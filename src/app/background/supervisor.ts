@@ -131,9 +131,11 @@ export class Supervisor {
     }
   }
 
-  private hasRoomFor(task: Task): boolean {
+  /** A task that waits out a usage limit takes no room, since that can last for hours. */
+  private hasRoomFor(task: Task, pausedCount: number): boolean {
     const { jobs } = this.ctx.settings.config;
-    return this.running.size < maxUnderWay(jobs) && this.limitsOf(task).every((limit) => limit.hasFreeSlot);
+    const underWay = this.running.size - pausedCount;
+    return underWay < maxUnderWay(jobs) && this.limitsOf(task).every((limit) => limit.hasFreeSlot);
   }
 
   /** Starts what can start. Returns whether any task may still need this process. */
@@ -148,6 +150,7 @@ export class Supervisor {
     const waiters: Task[] = [];
     let open: Task[] | undefined;
     let hasWork = this.running.size > 0;
+    const pausedCount = tasks.filter((it) => this.running.has(it.id) && (it.pausedUntil ?? 0) > Date.now()).length;
     for (const task of tasks.filter(({ id }) => !this.running.has(id))) {
       const { id, target, scope, ticket } = task;
       if (!contexts.has(target)) {
@@ -164,7 +167,7 @@ export class Supervisor {
       if (!["grant", "drive", "retry"].includes(need) || Date.now() < (this.retryAt.get(id) ?? 0)) continue;
 
       const needsJob = stepsWithAgent.includes(nextStep(task));
-      if (needsJob && (!this.hasRoomFor(task) || (await pausedUntil(repo, task.agent)))) continue;
+      if (needsJob && (!this.hasRoomFor(task, pausedCount) || (await pausedUntil(repo, task.agent)))) continue;
       const wanted = { id, scope, standing: { kind: "in-line", ticket } } as const;
       const blocks = (other: Task) =>
         other.target === target && collisions(wanted, [other], ctx.settings.rules).length > 0;

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { maxUnderWay } from "../../../src/app/tasks/jobs.js";
 import { talkRepo } from "./support.js";
 
 /** The agent `scarce` reports a usage limit in its first turn. The agent `plenty` never does. */
@@ -54,4 +55,19 @@ test("a pause outlives its supervisor, and a turn that succeeds in the foregroun
   await repo.awaitEvent("agent.limited", 2);
   expect((await repo.ambit("wait", "uno")).outcome).toBe("landed");
   expect(repo.read(`${task.id}.txt`)).toContain("Be brief");
+});
+
+test("however many tasks are paused, another agent's task starts", async () => {
+  const repo = talkRepo("jobs = 1");
+  const names = Array.from({ length: maxUnderWay(1) }, (_, index) => `paused${index}`);
+  for (const name of names)
+    await repo.begin(
+      name,
+      ["-w", name],
+      `echo "${name}: you have hit your usage limit. Try again in 2 hours."; exit 1`,
+    );
+  await repo.awaitEvent("task.paused", names.length);
+  await repo.listen();
+  expect((await repo.ambit("wait", "job")).outcome).toBe("landed");
+  expect((await repo.ambit("release", ...names)).code).toBe(0);
 });

@@ -11,7 +11,7 @@ import { collisions } from "../../model/grants.js";
 import { nextStep, type Step } from "../../model/phases.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import { renewWaiterLease } from "../../store/claims.js";
-import { pausedUntil } from "../talk/pause.js";
+import { pausedUntil } from "../conversation/pause.js";
 import { Jobs, joinJobs, maxUnderWay } from "../tasks/jobs.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { recover } from "../tasks/recover.js";

@@ -23,7 +23,7 @@ import { withSlot } from "../../workspace/pool.js";
 import { guardSharedRefs } from "../../workspace/shared-refs/guard.js";
 import { checkOut, clean } from "../../workspace/worktree.js";
 import { readScope } from "../claims/scopes.js";
-import { recordLimit } from "../talk/pause.js";
+import { recordLimit } from "../conversation/pause.js";
 import { agentName } from "../tasks/agent.js";
 import { tipFor } from "../tasks/tip.js";
 import { started } from "./started.js";

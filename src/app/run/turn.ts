@@ -19,9 +19,9 @@ import { beginWatch, compareOutside, endWatch } from "../../workspace/outside.js
 import { rememberStash } from "../../workspace/own/from-stash.js";
 import { guardSharedRefs } from "../../workspace/shared-refs/guard.js";
 import { takeSaidMessage } from "../commits/message.js";
-import { brief } from "../talk/brief.js";
-import { ConversationLog } from "../talk/conversation-log.js";
-import { liftLimit, pauseAfterTurn } from "../talk/pause.js";
+import { brief } from "../conversation/brief.js";
+import { ConversationLog } from "../conversation/conversation-log.js";
+import { liftLimit, pauseAfterTurn } from "../conversation/pause.js";
 import { agentName } from "../tasks/agent.js";
 import { ensureWorkspace } from "../tasks/inspect.js";
 import type { Job } from "../tasks/jobs.js";

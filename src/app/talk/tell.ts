@@ -12,6 +12,7 @@ import { type Agent, hasEnded, type Task } from "../../model/task.js";
 import { unhold } from "../../store/cards.js";
 import type { Transaction } from "../../store/transaction.js";
 import { handOff } from "../background/hand-off.js";
+import { pausedUntil } from "../conversation/pause.js";
 import { ensureReconciliation } from "../proposals/reconcile.js";
 import { feedbackFor } from "../run/repair.js";
 import { agentFor } from "../run/resume.js";
@@ -23,7 +24,6 @@ import { pollPullRequests } from "../tasks/pull-request.js";
 import { summarize } from "../tasks/summary.js";
 import { beginSupervising, isDueInBackground } from "../tasks/supervise.js";
 import { followUp, latestOf } from "./follow-up.js";
-import { pausedUntil } from "./pause.js";
 
 const stepsBeforeTurn: Step[] = ["await-after", "draft", "wait", "prepare", "turn"];
 

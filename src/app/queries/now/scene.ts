@@ -9,7 +9,7 @@ import { nextStep } from "../../../model/phases.js";
 import type { Queue } from "../../../model/queue.js";
 import type { Task } from "../../../model/task.js";
 import type { PathRules } from "../../../scope/region.js";
-import { pausedUntil } from "../../talk/pause.js";
+import { pausedUntil } from "../../conversation/pause.js";
 import { isDueInBackground } from "../../tasks/supervise.js";
 import { liveSupervisor } from "../../tasks/supervisor.js";
 import type { Surroundings } from "./needs.js";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { maxUnderWay } from "../../../src/app/tasks/jobs.js";
-import { talkRepo } from "./support.js";
+import { talkRepo } from "../talk/support.js";
 
 /** The agent `scarce` reports a usage limit in its first turn. The agent `plenty` never does. */
 function limitedRepo(resetsIn) {

@@ -172,16 +172,16 @@ function shareCryptKeys({ gitDir }: Slot): void {
 
 export async function checkOut(slot: Slot, commit: string): Promise<void> {
   shareCryptKeys(slot);
-  // Git does not track a folder's mode, so one that was left read-only would stay so for the next tree.
-  const skip = [".git", ...(slot.setup?.outputs ?? [])].map((path) => resolve(slot.path, path));
-  reopenFolder(slot.path, { skip: new Set(skip) });
   await reset(slot, ["checkout", "-q", "-f", "--detach", commit]);
   // The reflog is used to find what this task's agent did, so it must start empty.
   rmSync(join(slot.gitDir, "logs", "HEAD"), { force: true });
 }
 
-/** Deletes all untracked and ignored files, except `keep`. */
+/** Deletes all untracked and ignored files, except `keep`, and makes the other folders accessible again. */
 export async function clean(slot: Slot, keep: string[]): Promise<void> {
   const exclusions = keep.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
-  await reset(slot, ["clean", "-q", "-ffdx", ...exclusions]);
+  const cleaning = reset(slot, ["clean", "-q", "-ffdx", ...exclusions]);
+  // Git does not track a folder's mode, so one that was left read-only would stay so. This runs beside git to save time.
+  reopenFolder(slot.path, { skip: new Set([".git", ...keep].map((path) => resolve(slot.path, path))) });
+  await cleaning;
 }

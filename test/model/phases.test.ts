@@ -38,7 +38,12 @@ test.each([
   ["handed an intent in its turn", [...finished, handedOver], "working", "turn"],
   ["handed an intent once proposed", [...proposed, handedOver], "proposed", "turn"],
   ["given that intent", [...finished, handedOver, event("intent.given", { ids: ["h-1"] })], "working", "propose"],
-  ["failed by a check", [...queued, event("task.returned", { kind: "check-failed" })], "proposed", "report"],
+  [
+    "failed by a check",
+    [...queued, event("task.returned", { kind: "check-failed", checks: [] })],
+    "proposed",
+    "report",
+  ],
   ["in conflict", [...queued, event("task.returned", { kind: "conflict" })], "reconciling", "resolve"],
 ])("a task that is %s has the right phase and next step", (_, events, phase, step) => {
   const task = after({ agent }, events);

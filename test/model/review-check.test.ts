@@ -43,7 +43,10 @@ test.each([
 test.each([
   ["another proposal", [propose("two")]],
   ["another turn", [...turn, propose("one")]],
-  ["a failure in the queue", [event("task.queued"), event("task.returned", { kind: "check-failed" }), propose("one")]],
+  [
+    "a failure in the queue",
+    [event("task.queued"), event("task.returned", { kind: "check-failed", checks: [] }), propose("one")],
+  ],
 ])("a pass is not shown after %s", (_, events) => {
   expect(reviewCheckOf(after([passed]))).toMatchObject({ result: "pass" });
   expect(describeState(after([passed, ...events]))).toBe("waiting for review; not checked yet");

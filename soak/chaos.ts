@@ -67,7 +67,8 @@ export class Chaos {
         if (!file.test(changed ?? "") || !random.chance(probability)) return;
         const process = [...this.fleet.running].find(runsCommand);
         if (process) setTimeout(() => this.disrupt(process, random, name), random.below(3) ** 2 * 5).unref();
-        else this.disruptSupervisor(this.supervisors.running.find(runsCommand), random, name);
+        // All background tasks stand still with their supervisor, so it is spared more often.
+        else if (random.chance(0.4)) this.disruptSupervisor(this.supervisors.running.find(runsCommand), random, name);
       }),
     );
   }

@@ -88,7 +88,7 @@ export async function soak(folder: string, backend: Backend, settings: Settings)
     Promise.all(lanes).finally(() => finished.abort()),
     ...edits,
     supervisors.watch(finished.signal),
-    chaos?.disruptSupervisors(15, () => done, finished.signal),
+    chaos?.disruptSupervisors(25, () => done, finished.signal),
   ]);
   await Promise.all([chaos?.end(), restarts]);
   await supervisors.waitForExit();

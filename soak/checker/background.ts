@@ -107,8 +107,10 @@ export function noWaiterIsLost(evidence: Evidence): Finding {
     if (posts.some(({ seq }) => seq > request.seq && seq < (grant?.seq ?? 0)))
       cases["that waited for a new supervisor"]++;
     let needsPerson = false;
-    for (const { seq, type, data } of wait) {
+    for (const { seq, at, type, data } of wait) {
       needsPerson ||= type === "task.stopped" || data.outcome?.error?.code === "dependency-failed";
+      // In a team, a machine that is silent for this long gives up its places. Its tasks must still start by themselves.
+      if (type === "claim.lapsed" && evidence.clones.length > 1 && at - request.at >= 45_000) continue;
       if (!needsPerson && ["claim.lapsed", "task.released", "task.resumed"].includes(type))
         violations.push(`${task} only had to wait, and event ${seq} is its ${type}.`);
     }

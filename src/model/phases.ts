@@ -34,6 +34,9 @@ export type Step =
   | "resolve"
   | "report";
 
+/** These steps lead to an agent's turn, so in the background they start only when a job is free. */
+export const stepsWithAgent: Step[] = ["draft", "wait", "prepare", "turn"];
+
 export function canRepair(task: Task): boolean {
   const isIdle = !task.stopped && (task.phase === "proposed" || task.phase === "reconciling");
   return isIdle && task.repairs < (task.agent?.repairTurns ?? 0);

@@ -28,7 +28,9 @@ export async function needOf(ctx: Context<"repo" | "settings">, task: Task): Pro
   const step = nextStep(task);
   if (step === "await-after") {
     const { open, failed } = await earlierTasks(ctx.repo.store, task);
-    if (failed.length > 0) return task.halt?.outcome ? "nothing" : "drive";
+    // The reason that the task gave promises a start, which a release has made impossible.
+    const isOutdated = failed.some(({ phase, updatedAt }) => phase === "released" && updatedAt > task.updatedAt);
+    if (failed.length > 0) return task.halt?.outcome && !isOutdated ? "nothing" : "drive";
     return open.length > 0 && !task.halt?.outcome ? "later" : "drive";
   }
   if (step !== "report" && !task.halt?.outcome) return step === "wait" ? "grant" : "drive";

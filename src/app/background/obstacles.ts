@@ -1,11 +1,13 @@
 // What turns a finished task away without being its fault. The supervisor tries again when that has gone.
 
 import { join } from "node:path";
+import { hasCode } from "../../base/errors.js";
 import { statOf } from "../../base/files.js";
 import { configFile } from "../../config/config.js";
 import type { Context } from "../../context/context.js";
 import { Git } from "../../git/git.js";
 import { statusOf } from "../../git/status.js";
+import { settingsOf } from "../../landing/target-settings.js";
 import { checkoutOf } from "../../landing/targets/checkout.js";
 import type { Task } from "../../model/task.js";
 import { writeEntries } from "../../model/violation.js";
@@ -42,6 +44,13 @@ async function arePathsFree(ctx: Parts, task: Task): Promise<boolean> {
   return (await currentBlockers(ctx, task, task.scope, { kind: "retake" })).length === 0;
 }
 
+function isConfigValid({ repo, settings }: Parts, { target }: Task): Promise<boolean> {
+  return settingsOf(repo, target, undefined, settings).then(
+    () => true,
+    (error) => (hasCode(error, "bad-config") ? false : Promise.reject(error)),
+  );
+}
+
 /** Whether the task's obstacle has gone, or undefined if it has none. */
 export async function isObstacleGone(ctx: Parts, task: Task): Promise<boolean | undefined> {
   const { phase, verdict, halt, stopped } = task;
@@ -59,6 +68,8 @@ export async function isObstacleGone(ctx: Parts, task: Task): Promise<boolean | 
       const found = await currentBlockers(ctx, task, writeEntries(verdict.paths), { kind: "holder" });
       return found.length === 0 && isTimeToRetry(ctx, task);
     }
+    case "error":
+      return verdict.code === "bad-config" ? (await isConfigValid(ctx, task)) && isTimeToRetry(ctx, task) : undefined;
     default:
       return undefined;
   }

@@ -8,7 +8,7 @@ import { pause } from "../../base/timing.js";
 import type { Context } from "../../context/context.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
 import { collisions } from "../../model/grants.js";
-import { nextStep, type Step } from "../../model/phases.js";
+import { nextStep, stepsWithAgent } from "../../model/phases.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import { renewWaiterLease } from "../../store/claims.js";
 import { pausedUntil } from "../conversation/pause.js";
@@ -34,9 +34,6 @@ const pollMs = 2000;
 /** The shortest time between two looks at a busy journal. */
 const minPassMs = 50;
 const renewEveryMs = 10_000;
-
-/** These steps lead to an agent's turn, so they start only when a job is free. */
-const stepsWithAgent: Step[] = ["draft", "wait", "prepare", "turn"];
 
 /** What was handed over with a task. It exists only in this process. */
 interface Memory extends Asker {

@@ -19,6 +19,7 @@ import { chooseAgent } from "../tasks/agent.js";
 import { presencesOf } from "../tasks/history/presence.js";
 import { requireBranch, targetName } from "../tasks/target.js";
 import { requireForge, scopeRoot } from "../tasks/tip.js";
+import { wayToLand } from "../tasks/way-to-land.js";
 
 const maxPlanMb = 10;
 
@@ -100,7 +101,7 @@ export async function loadPlan(
   const target = await targetName(ctx, request.target);
   await Promise.all([requireBranch(ctx.repo, target), requireIdentity(ctx.repo.git, ctx.repo.location.settings)]);
   const place = { root: ctx.repo.location.top, cwd: "" };
-  const origin = { target, land: request.land ?? ctx.settings.config.land, place, asker: ctx.caller.actor.kind };
+  const origin = { target, land: await wayToLand(ctx, request.land), place, asker: ctx.caller.actor.kind };
   await requireForge(ctx, origin);
   const keys = itemKeys(tasks, target);
   // If a task exceeds a limit, each task is looked up separately below, so that the error names the right task.
@@ -136,7 +137,7 @@ export async function loadPlan(
           isDrafted,
           key: keys[index] as string,
           request: {
-            ...taskRequest(ctx, { ...request, intent }, target, scope, agent),
+            ...taskRequest(ctx, { ...request, intent, land: origin.land }, target, scope, agent),
             name: task.name && redact(task.name),
           },
         };

@@ -24,6 +24,7 @@ import { pollPullRequests } from "../tasks/pull-request.js";
 import { scopeEntries } from "../tasks/summary.js";
 import { requireBranch, targetName } from "../tasks/target.js";
 import { requireForge } from "../tasks/tip.js";
+import { wayToLand } from "../tasks/way-to-land.js";
 import type { Instructions } from "./turn.js";
 
 type Verb = "run" | "claim";
@@ -173,7 +174,7 @@ export async function requestTask(ctx: Context, verb: Verb, given: RunRequest, r
   requireSensibleFlags(given);
   const agent = verb === "run" ? await chooseAgent(ctx, given) : undefined;
   const target = await targetName(ctx, given.target);
-  const destination = { target, land: given.land ?? ctx.settings.config.land };
+  const destination = { target, land: await wayToLand(ctx, given.land) };
   await requireForge(ctx, destination);
   const isValid = Promise.all([
     requireBranch(ctx.repo, target),
@@ -184,7 +185,7 @@ export async function requestTask(ctx: Context, verb: Verb, given: RunRequest, r
     : undefined;
   const order = { after, background: given.detach ? { checkout: ctx.repo.checkout } : undefined };
   const ask = (scope: Scope, more?: Partial<TaskRequest>) => ({
-    ...taskRequest(ctx, given, target, scope, agent),
+    ...taskRequest(ctx, { ...given, land: destination.land }, target, scope, agent),
     ...order,
     ...more,
   });

@@ -73,7 +73,7 @@ async function scheduleTurn(tx: Transaction, task: Task, agent: Agent | undefine
 function whenHeard(before: Task): string {
   const { id, name, turn, guard, phase, turns } = before;
   const label = name ? `${name} (${id})` : id;
-  if (!isListening(before))
+  if (!isListening(before) && phase !== "waiting")
     return phase === "landing"
       ? `Told ${label}, and took it out of the queue. Its agent gets another turn first.`
       : `Told ${label}. Its agent gets a turn for this, in the background.`;

@@ -24,6 +24,25 @@ test("at most `jobs` agents run, under one supervisor, also when all are started
   expect(await repo.events("environment.lost")).toEqual([]);
 });
 
+test("status says that a task waits for a job only while none is free", async () => {
+  const repo = backgroundRepo("jobs = 1");
+  const shown = async () => (await repo.ambit("status")).tasks.find(({ name }) => name === "next");
+  await repo.begin("first", ["-w", "a.txt"], 'touch "$CUES/began"; await-cue go; echo b >> a.txt');
+  await repo.awaitCue("began");
+  await repo.begin("next", ["-w", "b.txt"], "touch b.txt");
+  expect((await shown()).waitsFor).toEqual([{ kind: "job" }]);
+
+  // A suspended supervisor cannot use the new job. It may be suspended in a transaction, which `status` does not need.
+  const pid = await repo.supervisor();
+  process.kill(pid, "SIGSTOP");
+  repo.write({ "ambit.toml": "jobs = 2" });
+  const next = await shown().finally(() => process.kill(pid, "SIGCONT"));
+  expect(next.activity.text).toBe("starting");
+  expect(next.waitsFor).toBeUndefined();
+  repo.cue("go");
+  expect(await repo.ambit("wait", "first", "next")).toMatchObject({ code: 0 });
+});
+
 test("`run --detach` is refused like `run`, unless it asks to wait", async () => {
   const repo = backgroundRepo();
   const holder = await repo.claim("Hold", ["-w", "a.txt"]);
@@ -120,6 +139,16 @@ test("a task lands by itself once the user has mended a red target, unless it wa
   expect(await repo.ambit("wait", "halted")).toMatchObject({ task: { phase: "proposed" } });
 });
 
+test("a task that met a half-written ambit.toml lands by itself once the file is valid", async () => {
+  const repo = backgroundRepo();
+  await repo.begin("edit", ["-w", "a.txt"], "await-cue go; echo b >> a.txt");
+  repo.write({ "ambit.toml": "jobs = [" });
+  repo.cue("go");
+  expect(await repo.ambit("wait", "edit")).toMatchObject({ code: 2, error: { code: "bad-config" } });
+  repo.git("checkout", "ambit.toml");
+  await repo.reaches("edit", "landed");
+});
+
 test("a stopped waiter leaves the queue and does not start, until it is resumed", async () => {
   const repo = backgroundRepo();
   const holder = await repo.claim("Hold", ["-w", "a.txt"]);
@@ -156,6 +185,18 @@ test("a task whose `--after` fails does not start, says why, and starts once tha
   repo.cue("mended");
   await repo.ambit("resume", "base");
   await repo.reaches("next", "landed");
+});
+
+test("a task whose failed `--after` is then released stops promising to start, also when it is told something", async () => {
+  const repo = backgroundRepo();
+  await repo.begin("base", ["-w", "b.txt"], "false");
+  await repo.begin("next", ["-w", "c.txt", "--after", "base"], "touch c.txt");
+  expect(JSON.stringify(await repo.ambit("wait", "next"))).toContain("It starts by itself");
+  await repo.ambit("release", "base");
+  const after = await repo.ambit("wait", "next");
+  expect(after.error.message).toContain("was released");
+  expect(JSON.stringify(after)).not.toContain("It starts by itself");
+  expect((await repo.ambit("tell", "next", "Hello")).message).toContain("hears this in its first turn");
 });
 
 test("a detached plan keeps its order and its own limit, and a second run adds no task", async () => {

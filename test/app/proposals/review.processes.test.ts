@@ -137,3 +137,20 @@ test("in the background, a review is checked after a trim, and again after a not
   expect(await repo.events("proposal.checked")).toHaveLength(1);
   expect((await repo.ambit("diff", id, "--since-review")).diff).toMatch(/^--- a\/a\n.*\+2\n$/ms);
 });
+
+test.each([
+  ["its own task", "", ["--land", "review"], ""],
+  ["ambit.toml", 'land = "review"', ["--land", "auto"], "--land auto"],
+])("an agent cannot avoid the review that %s asks for by starting another task", async (_, config, flags, asked) => {
+  const repo = scratchRepo({ "ambit.toml": config });
+  const tip = repo.tip();
+  const plan = { tasks: [{ name: "planned", intent: "Planned", write: ["d"], command: "touch d" }] };
+  repo.write({ "plan.json": JSON.stringify(plan) }, repo.cues);
+  const script = `ambit start Started --name started -w b ${asked} -- touch b
+    ambit run Ran --name ran -w c ${asked} -- touch c
+    ambit plan "$CUES/plan.json" ${asked} --detach`;
+  await repo.run("Parent", ["-w", "a", ...flags], script).done;
+  const { results } = await repo.ambit("wait", "started", "ran", "planned");
+  expect(results.map(({ outcome }) => outcome)).toEqual(["proposed", "proposed", "proposed"]);
+  expect(repo.tip()).toBe(tip);
+});

@@ -5,11 +5,12 @@ import { describeTime } from "../../../model/describe/task.js";
 import { collisions } from "../../../model/grants.js";
 import { isElsewhere } from "../../../model/machines.js";
 import type { Wait } from "../../../model/outcome.js";
-import { nextStep } from "../../../model/phases.js";
+import { nextStep, stepsWithAgent } from "../../../model/phases.js";
 import type { Queue } from "../../../model/queue.js";
 import type { Task } from "../../../model/task.js";
 import type { PathRules } from "../../../scope/region.js";
 import { pausedUntil } from "../../conversation/pause.js";
+import { maxUnderWay } from "../../tasks/jobs.js";
 import { isDueInBackground } from "../../tasks/supervise.js";
 import { liveSupervisor } from "../../tasks/supervisor.js";
 import type { Surroundings } from "./needs.js";
@@ -21,7 +22,7 @@ export interface Scene extends Surroundings {
   /** The queues that have tasks, each with its tasks in order. */
   queues: (Queue & { tasks: string[] })[];
   /** What each task waits for that has not been started. */
-  waits: Map<string, { text: string; waitsFor: Wait[] }>;
+  waits: Map<string, { text: string; waitsFor?: Wait[] }>;
 }
 
 function waitFor(kind: Wait["kind"], { id, name }: Task, path?: string): Wait {
@@ -65,7 +66,15 @@ function otherTaskWaits(task: Task, open: Task[], rules: PathRules): Wait[] {
 
 /** A background task gets no process until its agent can start. */
 function awaitsJob(task: Task): boolean {
-  return isDueInBackground(task) && !task.supervisor && ["draft", "wait", "prepare", "turn"].includes(nextStep(task));
+  return isDueInBackground(task) && !task.supervisor && stepsWithAgent.includes(nextStep(task));
+}
+
+/** Only the supervisor knows which jobs are taken. This works it out from the tasks that the supervisor has. */
+function isJobFree({ background }: Task, underWay: Task[], jobs: number): boolean {
+  const busy = underWay.filter((task) => task.turn || [...stepsWithAgent, "resolve"].includes(nextStep(task)));
+  const plan = background?.plan;
+  const isPlanFull = plan && busy.filter((task) => task.background?.plan?.id === plan.id).length >= plan.jobs;
+  return !isPlanFull && busy.length < jobs && underWay.length < maxUnderWay(jobs);
 }
 
 /** `open` are all open tasks. The waits are found for those in `wanted`. */
@@ -76,6 +85,10 @@ export async function sceneOf(
 ): Promise<Scene> {
   const waits: Scene["waits"] = new Map();
   const pauses = new Map<string, number | undefined>();
+  const underWay = open.filter(
+    (task) =>
+      task.background && task.supervisor && !isElsewhere(task, repo.team) && (task.pausedUntil ?? 0) <= Date.now(),
+  );
   for (const task of wanted) {
     const { id, agent } = task;
     const waitsFor = otherTaskWaits(task, open, settings.rules);
@@ -85,7 +98,8 @@ export async function sceneOf(
     if (!pauses.has(key)) pauses.set(key, await pausedUntil(repo, agent));
     const until = pauses.get(key);
     const text = until ? `paused until ${describeTime(until)} by a usage limit` : "waiting";
-    waits.set(id, { text, waitsFor: [{ kind: until ? "usage-limit" : "job" }] });
+    const canStart = !until && !isElsewhere(task, repo.team) && isJobFree(task, underWay, settings.config.jobs);
+    waits.set(id, canStart ? { text: "starting" } : { text, waitsFor: [{ kind: until ? "usage-limit" : "job" }] });
   }
   return { ...(await surroundingsOf(repo, open)), waits };
 }

@@ -14,13 +14,14 @@ const modeDescriptions: Record<Mode, string> = {
 
 /** One entry of a task's history. */
 export interface Said {
-  kind: "intent" | "message" | "question" | "closing-words";
+  kind: "intent" | "message" | "agent-message" | "question" | "closing-words";
   text: string;
 }
 
 const speakers: Record<Said["kind"], string> = {
   intent: "An earlier task",
   message: "The user said",
+  "agent-message": "Another agent said",
   question: "You asked",
   "closing-words": "You ended a turn with",
 };
@@ -54,7 +55,8 @@ function describeHandOvers(handOvers: HandOver[]): string[] {
     : [];
 }
 
-export function describeMessage({ text, answers }: Message): string {
+export function describeMessage({ text, answers, isFromAgent }: Message): string {
+  if (isFromAgent) return `A message from another agent: ${text}`;
   return answers === undefined ? `A message from the user: ${text}` : `You asked: ${answers}\nThe answer:\n\n${text}`;
 }
 

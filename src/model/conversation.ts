@@ -17,6 +17,8 @@ export interface Message {
   text: string;
   /** The agent's question, if the message is the answer. */
   answers?: string;
+  /** It is from the agent that asked for the task, through `resume`. */
+  isFromAgent?: true;
   /** The turn that is running has been given it. */
   heard?: boolean;
 }

@@ -70,11 +70,21 @@ const changes: Omit<Changes, "task.requested"> = {
     holder: holderOn(holder, actor),
     updatedAt,
   }),
-  "task.resumed": (task, { message, messageId, feedback = task.feedback, agent = task.agent }) => ({
+  "task.resumed": (task, { message, messageId, feedback = task.feedback, agent = task.agent }, { actor }) => ({
     agent,
     feedback,
     ...(message &&
-      messageId && { messages: [...(task.messages ?? []), { id: messageId, text: message, answers: task.question }] }),
+      messageId && {
+        messages: [
+          ...(task.messages ?? []),
+          {
+            id: messageId,
+            text: message,
+            answers: task.question,
+            ...(actor.kind === "agent" && { isFromAgent: true as const }),
+          },
+        ],
+      }),
     answer: !agent && task.question !== undefined ? message : undefined,
     repairs: 0,
     due: agent && "turn",

@@ -21,7 +21,7 @@ function saidIn(event: Event, due: Set<string | undefined>): Said[] {
       return due.has(event.data.id) ? [] : [{ kind: "message", text: event.data.text }];
     case "task.resumed":
       return event.data.message && !due.has(event.data.messageId)
-        ? [{ kind: "message", text: event.data.message }]
+        ? [{ kind: event.actor.kind === "agent" ? "agent-message" : "message", text: event.data.message }]
         : [];
     case "task.held":
       return event.data.question ? [{ kind: "question", text: event.data.question }] : [];

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { backgroundRepo } from "../background/support.js";
 import { listener, talkRepo } from "./support.js";
 
 /** The task lands once, with the work of the turn that had the message. */
@@ -207,4 +208,17 @@ test("what cannot be told is refused, and nothing is recorded", async () => {
   await repo.ambit("release", "job");
   expect(await codeOf(repo.tell("Hello"))).toEqual([2, "released"]);
   expect(await repo.events("message.sent")).toEqual([]);
+});
+
+test("a message that an agent gives with `resume` is never passed on as the user's", async () => {
+  const repo = backgroundRepo();
+  const script = `ambit run Child --name child -w b.txt -- sh -c 'cat >> "$CUES/prompts"; false' || true
+    ambit resume child First || true
+    ambit resume child Second || true`;
+  await repo.run("Parent", ["-w", "a.txt"], script).done;
+  const prompts = repo.read("prompts", repo.cues);
+  expect(prompts).toContain("A message from another agent: Second");
+  expect(prompts).not.toMatch(/from the user|user said/);
+  const { entries } = await repo.ambit("logs", "child");
+  expect(entries.map(({ text }) => text)).toContain("Resumed by an agent: First");
 });

@@ -69,7 +69,10 @@ export class Transcript {
         return said("person", next.data.intent);
       case "task.resumed":
         this.agent = next.data.agent ?? this.agent;
-        return next.data.message ? said("person", next.data.message) : event("Resumed");
+        if (!next.data.message) return event("Resumed");
+        return next.actor.kind === "agent"
+          ? event(`Resumed by an agent: ${next.data.message}`)
+          : said("person", next.data.message);
       case "message.sent":
         return said("person", next.data.text);
       case "card.retried":

@@ -232,7 +232,8 @@ test("a card that the resolver is working is not taken from it", async () => {
 });
 
 test("a slow resolution is under way only once it is in the queue, and lands signed", async () => {
-  const repo = scratchRepo({ "list.txt": sides.base, "ambit.toml": '[checks]\ntest = "await-cue pass"\n' });
+  const check = `test = '[ ! -e "$CUES/hold" ] || await-cue pass'`;
+  const repo = scratchRepo({ "list.txt": sides.base, "ambit.toml": `[checks]\n${check}\n` });
   const hold = `case "$IS_SERVER $*" in yes*merge-tree*) [ ! -e "$CUES/hold" ] || { touch "$CUES/held"; await-cue go; } ;; esac`;
   repo.write({ "bin/git": `#!/bin/sh\n${hold}\nexec '${repo.sh("command -v git")}' "$@"\n` }, repo.sandbox);
   const script = `if [ -e "$CUES/hold" ]; then touch "$CUES/again"; await-cue end; exit; fi

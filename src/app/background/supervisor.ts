@@ -12,7 +12,7 @@ import { nextStep, stepsWithAgent } from "../../model/phases.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import { renewWaiterLease } from "../../store/claims.js";
 import { pausedUntil } from "../conversation/pause.js";
-import { Jobs, joinJobs, maxUnderWay } from "../tasks/jobs.js";
+import { type Job, Jobs, joinJobs, maxUnderWay } from "../tasks/jobs.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { recover } from "../tasks/recover.js";
 import { backgroundTasks, isTheSupervisor } from "../tasks/supervisor.js";
@@ -46,7 +46,7 @@ export class Supervisor {
   private readonly memories = new Map<string, Memory>();
   /** The latest person's command. A task whose environment was lost takes this one's. */
   private reviver?: Asker;
-  private readonly running = new Map<string, { done: Promise<void>; controller: AbortController }>();
+  private readonly running = new Map<string, { done: Promise<void>; controller: AbortController; job: Job }>();
   /** When to try again a task that could not even be taken. */
   private readonly retryAt = new Map<string, number>();
   private readonly jobs = new Jobs(0, () => this.wake.abort());
@@ -100,7 +100,7 @@ export class Supervisor {
         this.running.delete(id);
         this.wake.abort();
       });
-    this.running.set(id, { done, controller });
+    this.running.set(id, { done, controller, job });
   }
 
   /** Waiters join the wait queue as soon as they may, whether or not a job is free. */
@@ -120,11 +120,13 @@ export class Supervisor {
     });
   }
 
-  /** `stop` and `release` end an agent's turn themselves. A draft or a set-up is ended here. */
+  /** `stop` and `release` end an agent's turn themselves. A draft, a set-up or a wait for a job is ended here. */
   private async cancelStopped(): Promise<void> {
-    for (const [id, { controller }] of this.running) {
+    for (const [id, { controller, job }] of this.running) {
       const { stopped, phase, turn, base } = await this.ctx.repo.store.task(id);
-      if ((stopped || phase === "released") && !turn && base === undefined) controller.abort();
+      if (!(stopped || phase === "released") || turn) continue;
+      job.stopWaiting();
+      if (base === undefined) controller.abort();
     }
   }
 

@@ -8,6 +8,7 @@ import { onTargetIfValid } from "../../landing/target-settings.js";
 import { collisions } from "../../model/grants.js";
 import { isElsewhere } from "../../model/machines.js";
 import type { Outcome, TaskOutcome } from "../../model/outcome.js";
+import { nextStep, stepsWithAgent } from "../../model/phases.js";
 import type { WaitRequest } from "../../model/requests.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import { earlierTasks } from "../claims/after.js";
@@ -21,6 +22,7 @@ import { taskOption } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { recover } from "../tasks/recover.js";
 import { summaryOf } from "../tasks/summary.js";
+import { backgroundTasks } from "../tasks/supervisor.js";
 import { reviveSupervisor, supervisorLog } from "./hand-off.js";
 import { needOf } from "./need.js";
 
@@ -53,6 +55,19 @@ async function isHeldUp(ctx: Context, task: Task, stuck: Task[]): Promise<boolea
   const others = stuck.filter((other) => other.target === target);
   const wanted = { id, scope, standing: { kind: "in-line", ticket } } as const;
   return claim === "waiting" && collisions(wanted, others, ctx.settings.rules).length > 0;
+}
+
+/** An agent keeps its job while it waits. If every agent that has a job may be waiting too, none would ever be free. */
+async function requireJobCanFree({ repo, settings, caller }: Context, awaited: Task[]): Promise<void> {
+  const needy = awaited.find((task) => task.background && !task.turn && stepsWithAgent.includes(nextStep(task)));
+  if (!needy || caller.actor.task === undefined) return;
+  const open = await backgroundTasks(repo, repo.store);
+  const running = open.filter(({ turn }) => turn).map(({ id }) => id);
+  if (running.length < settings.config.jobs || !running.includes(caller.actor.task)) return;
+  if (running.every((id) => id === caller.actor.task || open.some(({ requestedBy }) => requestedBy.task === id)))
+    throw new UserError("task-busy", `${needy.id} needs a free job, and all are taken by agents that started tasks.`, [
+      "End your turn, and it starts by itself.",
+    ]);
 }
 
 async function stillWaiting(ctx: Context, task: Task): Promise<TaskOutcome> {
@@ -118,6 +133,7 @@ export async function waitForTasks(ctx: Context, ids: string[], any = false): Pr
         tasks.filter((task) => stuck.includes(task)).map((task) => outcomeOf(ctx, task, settled.includes(task))),
       );
 
+    await requireJobCanFree(ctx, busy);
     const text = `Waiting for ${listSome(busy.map(({ id }) => id))}`;
     if (text !== shown && busy.length > 0) ctx.output.progress({ kind: "step", text });
     shown = text;

@@ -40,7 +40,7 @@ async function prepare(ctx: Context, task: Task): Promise<void> {
 
 async function turn(ctx: Context, task: Task, instructions: Instructions): Promise<TaskOutcome | undefined> {
   if (task.agent?.redacted && !instructions.agent) throw lostCommand(task.id);
-  await instructions.job?.acquire();
+  if ((await instructions.job?.acquire()) === false) return void instructions.job?.release();
   if (instructions.job && (await waitOutPause(ctx, task, instructions.job))) return undefined;
   const lost = await runTurn(ctx, task.id, instructions).finally(() => instructions.job?.release());
   await instructions.job?.waitForOthersToStart();
@@ -64,7 +64,7 @@ async function resolve(
     ctx.output.note(`It is filed as ${card}. To have an agent resolve it: ambit resolve ${id} --agent NAME`);
     return unresolved ?? report(ctx, await ensureReconciliation(ctx, id));
   }
-  await job?.acquire();
+  if ((await job?.acquire()) === false) return report(ctx, await ctx.repo.store.task(id));
   const outcome = await workCard(ctx, card, agent).finally(() => job?.release());
   const now = await ctx.repo.transact(async (tx) => {
     const latest = await tx.task(id);

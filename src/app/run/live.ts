@@ -6,8 +6,9 @@ import type { Instructions } from "./turn.js";
 function showingWaits(job: Job, activity: ActivityFile): Job {
   const acquire = async () => {
     activity.begin({ text: "Waiting for a free job", needsJob: true });
-    await job.acquire();
+    const isGranted = await job.acquire();
     activity.begin({ text: "" });
+    return isGranted;
   };
   return { ...job, acquire };
 }

@@ -4,7 +4,9 @@ const maxStartWaitMs = 1000;
 
 /** One task's slot in the limit on how many agents run at the same time. Every call is safe to repeat. */
 export interface Job {
-  acquire(): Promise<void>;
+  /** Returns false if `stopWaiting` ended the wait. */
+  acquire(): Promise<boolean>;
+  stopWaiting(): void;
   /** Records that the task's agent has started. */
   markStarted(): void;
   release(): void;
@@ -25,7 +27,8 @@ export function joinJobs([outer, inner]: Job[]): Job {
   if (!inner) return outer as Job;
   const both = [outer as Job, inner];
   return {
-    acquire: async () => void (await Promise.all(both.map((job) => job.acquire()))),
+    acquire: async () => (await Promise.all(both.map((job) => job.acquire()))).every(Boolean),
+    stopWaiting: () => both.map((job) => job.stopWaiting()),
     markStarted: () => both.map((job) => job.markStarted()),
     release: () => both.map((job) => job.release()),
     waitForOthersToStart: inner.waitForOthersToStart,
@@ -35,7 +38,8 @@ export function joinJobs([outer, inner]: Job[]): Job {
 export class Jobs {
   private limit: number;
   private free: number;
-  private readonly waiting: (() => void)[] = [];
+  /** In the order of arrival. */
+  private readonly waiting = new Map<Job, (isGranted: boolean) => void>();
   private readonly starting = new Set<Job>();
   private readonly onFree: () => void;
 
@@ -57,18 +61,28 @@ export class Jobs {
   }
 
   private handOut(): void {
-    for (; this.free > 0 && this.waiting.length > 0; this.free--) this.waiting.shift()?.();
+    for (const [job, answer] of this.waiting) {
+      if (this.free <= 0) return;
+      this.free--;
+      this.waiting.delete(job);
+      answer(true);
+    }
   }
 
   job(): Job {
     let isHeld = false;
     const job: Job = {
       acquire: async () => {
-        if (isHeld) return;
+        if (isHeld) return true;
         isHeld = true;
         if (this.free > 0) this.free--;
-        else await new Promise<void>((resolve) => this.waiting.push(resolve));
+        else if (!(await new Promise<boolean>((answer) => this.waiting.set(job, answer)))) return false;
         this.starting.add(job);
+        return true;
+      },
+      stopWaiting: () => {
+        this.waiting.get(job)?.(false);
+        if (this.waiting.delete(job)) isHeld = false;
       },
       markStarted: () => void this.starting.delete(job),
       release: () => {

@@ -233,3 +233,31 @@ test("an agent does not wait for a task that needs the agent's own paths", async
   expect(await repo.ambit("wait", "child")).toMatchObject({ outcome: "landed" });
   expect(repo.read("a.txt")).toBe("a\nexit 10\nchild\n");
 });
+
+test("an agent does not wait for a task that needs the agent's own job", async () => {
+  const repo = backgroundRepo("jobs = 1");
+  const script = `ambit start child --name child -w b.txt -- touch b.txt
+    ambit wait child 2> "$CUES/said" || echo b >> a.txt`;
+  await repo.begin("parent", ["-w", "a.txt"], script);
+  expect(await repo.ambit("wait", "parent")).toMatchObject({ outcome: "landed" });
+  expect(repo.read("said", repo.cues)).toContain("needs a free job");
+  expect(await repo.ambit("wait", "child")).toMatchObject({ outcome: "landed" });
+});
+
+test("a task that is stopped while it waits for a job to repair its work stops at once, and frees no job", async () => {
+  const repo = backgroundRepo("jobs = 1\nrepair_turns = 1");
+  const script = "if grep -q BAD a.txt; then echo good > a.txt; else await-cue first; echo BAD > a.txt; fi";
+  await repo.begin("mend", ["-w", "a.txt"], script);
+  await repo.begin("long", ["-w", "b.txt"], "await-cue go; touch b.txt");
+  repo.cue("first");
+  const waitsForJob = async () =>
+    (await repo.ambit("status")).tasks.some(({ name, waitsFor }) => name === "mend" && waitsFor?.[0].kind === "job");
+  await until(async () => (await repo.events("repair.started")).length > 0 && (await waitsForJob()));
+  await repo.ambit("stop", "mend");
+  await repo.ambit("wait", "mend");
+  expect(await repo.ambit("resume", "mend", "--detach")).toMatchObject({ outcome: "started" });
+  await until(waitsForJob);
+  expect(await repo.events("turn.started")).toHaveLength(2);
+  repo.cue("go");
+  expect(await repo.ambit("wait", "mend", "long")).toMatchObject({ outcome: "landed" });
+});

@@ -1,7 +1,6 @@
 // Folders that a program has left read-only or unreadable, as Go's module cache and tests of permissions do.
 
-import { chmodSync, lstatSync, readdirSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { chmodSync, lstatSync, promises, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "./attempt.js";
 import { failedWith } from "./errors.js";
@@ -35,7 +34,7 @@ export function reopenFolder(root: string, { skip, files }: Reopening = {}): voi
 /** Deletes a folder, whatever its permissions. Returns false if some of it stays, such as another user's files. */
 export async function removeFolder(path: string): Promise<boolean> {
   const remove = (maxRetries: number) =>
-    rm(path, { recursive: true, force: true, maxRetries }).then(
+    promises.rm(path, { recursive: true, force: true, maxRetries }).then(
       () => true,
       (error) => (failedWith(error, "EACCES", "EPERM", "ENOTEMPTY", "EBUSY") ? false : Promise.reject(error)),
     );

@@ -126,7 +126,8 @@ export async function prepareWorktree(
       `The submodule ${path} is empty in Ambit's worktrees, since your checkout lacks its commit. Run: git submodule update --init --recursive`,
     );
   }
-  updateSlot(slot, { copied: await copyInto(slot, copies) });
+  const copied = await copyInto(slot, copies);
+  if (copied.length > 0 || slot.copied?.length) updateSlot(slot, { copied });
   if (isReusable || !command) return undefined;
 
   const rule = deniedBy(command);

@@ -7,25 +7,21 @@ import { shortHash } from "../../base/ids.js";
 import { redact } from "../../base/redact.js";
 import type { Context } from "../../context/context.js";
 import type { Settings } from "../../context/settings.js";
-import type { Slot } from "../../context/slots.js";
-import { taskTrailer } from "../../git/history.js";
-import { cleanMessage, combineMessages, keepingReferences } from "../../landing/message-text.js";
+import { cleanMessage, keepingReferences } from "../../landing/message-text.js";
 import type { CommitMessage } from "../../model/commit-message.js";
 import type { Actor, Option } from "../../model/outcome.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import type { Transaction } from "../../store/transaction.js";
-import { isMade, stepsOf } from "../../workspace/own/commits.js";
 import { option, taskOption } from "../tasks/options.js";
 
 const maxLength = 100_000;
-const maxCommits = 200;
 
 function isBuiltIn({ config }: Settings, { agent }: Task): boolean {
   return agent?.name !== undefined && knownAgents.includes(agent.name) && !config.agents.has(agent.name);
 }
 
 /** Whether what the agent writes becomes the message. After a rejection it does, whoever wrote the one before. */
-function takesAgentMessage(settings: Settings, task: Task): boolean {
+export function takesAgentMessage(settings: Settings, task: Task): boolean {
   const { source, state } = task.commitMessage ?? {};
   if (state === "rejected") return true;
   if ((source === "person" || source === "agent") && state !== "used") return false;
@@ -45,11 +41,11 @@ export function messageRequest(settings: Settings, task: Task): string | undefin
   return "If you commit, the messages of your commits are used. Write them in the style of `git log -10`.";
 }
 
-function stored(text: string): string {
+export function stored(text: string): string {
   return cleanMessage(redact(text)).slice(0, maxLength).trim();
 }
 
-function written(task: Task, text: string, source: CommitMessage["source"]): CommitMessage {
+export function written(task: Task, text: string, source: CommitMessage["source"]): CommitMessage {
   const { commits, mark, text: before } = task.commitMessage ?? {};
   return {
     text,
@@ -111,47 +107,4 @@ export async function takeSaidMessage(tx: Transaction, settings: Settings, id: s
     "commit-message.set",
     written(task, before && !state ? keepingReferences(text, before) : text, "words"),
   );
-}
-
-/** The commits that the agent made and that its HEAD has, oldest first. Merges and copies of landed work are left out. */
-async function ownCommits({ repo }: Context<"repo">, made: Set<string>, range: string) {
-  const flags = ["-z", "--no-show-signature", "--no-merges", "--reverse", "--encoding=UTF-8", `-${maxCommits}`];
-  const records = await repo.git.records(["log", ...flags, "--format=%H%n%B", range, "--"], { exits: [0, 128] });
-  return records
-    .map((record) => ({ id: record.slice(0, record.indexOf("\n")), text: record.slice(record.indexOf("\n") + 1) }))
-    .filter(({ id }) => made.has(id));
-}
-
-/** Takes the messages of the commits that the agent has made since the last freeze. */
-export async function takeCommittedMessage(
-  ctx: Context<"repo" | "settings">,
-  task: Task,
-  slot: Slot,
-  { base, head }: { base: string; head: string },
-): Promise<void> {
-  const { settings } = ctx;
-  // With a hook, the commits are noted in any case. After a rejection, only newer ones are an answer to it.
-  if (head === base || !(takesAgentMessage(settings, task) || settings.config.commit.hooks)) return;
-  const steps = (await stepsOf(slot)).filter(isMade);
-  const picked = steps.filter(({ action }) => action.startsWith("cherry-pick")).map(({ id }) => id);
-  const made = new Set(steps.map(({ id }) => id));
-  const commits = (await ownCommits(ctx, made, `${base}..${head}`)).filter(
-    ({ id, text }) => !(picked.includes(id) && text.includes(`\n${taskTrailer}: `)),
-  );
-  if (commits.every(({ id }) => task.commitMessage?.commits?.includes(id))) return;
-
-  await ctx.repo.transact(async (tx) => {
-    const now = await tx.task(task.id);
-    if (now.phase === "landing" || now.phase === "released") return;
-    const { text: before, source, state, turn, commits: seen = [] } = now.commitMessage ?? {};
-    const fresh = commits.filter(({ id }) => !seen.includes(id)).map(({ text }) => text);
-    const wasRewritten = seen.some((id) => made.has(id) && !commits.some((commit) => commit.id === id));
-    // The prompt says that commits come before the closing words of the same turn.
-    const replaces = !before || state || (source === "words" && turn === now.turns);
-    const parts = replaces ? fresh : wasRewritten ? commits.map(({ text }) => text) : [before, ...fresh];
-    // The commit that ends a conflict says nothing about the task.
-    const text = takesAgentMessage(settings, now) && !now.reconciliation ? stored(combineMessages(parts)) : "";
-    const message = text ? written(now, text, "commits") : now.commitMessage;
-    await tx.append(task.id, "commit-message.set", { ...message, commits: commits.map(({ id }) => id) });
-  });
 }

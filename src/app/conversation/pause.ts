@@ -1,7 +1,7 @@
 // An agent that has reached its usage limit is paused on this machine. Plans and the background obey that. A command in
 // the foreground does not, because its user may know better.
 
-import { createHash } from "node:crypto";
+import { shortHash } from "../../base/ids.js";
 import { pause } from "../../base/timing.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
@@ -19,12 +19,7 @@ const streakGapMs = 5 * 60_000;
 
 /** `agent` must be as it is stored, without its secrets. A plain command is known by its words. */
 function subjectOf({ name, shell, argv }: Agent, machine = ""): string {
-  const command = () =>
-    createHash("sha256")
-      .update(JSON.stringify([shell, argv]))
-      .digest("hex")
-      .slice(0, 12);
-  return `agent:${name ?? command()}${machine && `@${machine}`}`;
+  return `agent:${name ?? shortHash(JSON.stringify([shell, argv]))}${machine && `@${machine}`}`;
 }
 
 async function lastLimit(reader: Reader, subject: string) {

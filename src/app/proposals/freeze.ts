@@ -22,7 +22,7 @@ import { compareOutside } from "../../workspace/outside.js";
 import { saveWork } from "../../workspace/save.js";
 import { releaseBranches, settleStash } from "../../workspace/shared-refs/put-back.js";
 import { maxUntrackedMb, type Snapshot } from "../../workspace/snapshot.js";
-import { takeCommittedMessage } from "../commits/message.js";
+import { takeCommittedMessage } from "../commits/committed-message.js";
 import { requireGranted } from "../tasks/find.js";
 import { ensureWorkspace, type Inspection, inspect, workspaceOf } from "../tasks/inspect.js";
 import { returnToPullRequest } from "../tasks/pull-request.js";

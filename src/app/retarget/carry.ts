@@ -12,7 +12,7 @@ import { type Task, taskRef } from "../../model/task.js";
 import type { Proposal } from "../../model/task-state.js";
 import { saveWork, whyUnsaveable } from "../../workspace/save.js";
 import { takeSnapshot } from "../../workspace/snapshot.js";
-import { takeCommittedMessage } from "../commits/message.js";
+import { takeCommittedMessage } from "../commits/committed-message.js";
 import { ownWork, requireCompleteWork } from "../proposals/freeze.js";
 import { selectEditedWorkspace } from "../proposals/reconcile.js";
 import { inspect, workOf, workspaceOf } from "../tasks/inspect.js";

@@ -1,5 +1,6 @@
 // The text of a landed commit's message.
 
+import { stripVTControlCharacters } from "node:util";
 import { shorten } from "../base/words.js";
 import { taskTrailer } from "../git/history.js";
 import type { Task } from "../model/task.js";
@@ -13,7 +14,7 @@ const ownTrailer = /^\s*Ambit-[\w-]+\s*:/i;
 
 /** Tidies white space as git does, and removes control characters and Ambit's own trailers. */
 export function cleanMessage(text: string): string {
-  return text
+  return stripVTControlCharacters(text)
     .split(/\r\n|[\n\r\u2028\u2029]/)
     .map((line) => line.replace(/[^\P{Cc}\t]|\ufeff/gu, "").trimEnd())
     .filter((line) => !ownTrailer.test(line))

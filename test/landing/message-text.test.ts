@@ -14,6 +14,10 @@ test("Ambit's trailer joins the trailers that a message has, and a sign-off is n
   expect(landedWith("fix: a subject is no trailer")).toBe("fix: a subject is no trailer\n\nAmbit-Task: t-123456\n");
 });
 
+test("a terminal's escape codes leave no trace in a message", () => {
+  expect(landedWith("Fix \u001b[31mthe tax\u001b[0m\u001b[2J")).toBe("Fix the tax\n\nAmbit-Task: t-123456\n");
+});
+
 test.each([
   "Fix\n\nAmbit-Task: t-000000",
   "Fix\r  ambit-card : K-000000",

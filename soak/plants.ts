@@ -55,7 +55,7 @@ export const plants: Plant[] = [
   {
     rule: "At most `jobs` agents run",
     fault: "the supervisor runs one agent too many",
-    patches: [{ file: "src/app/tasks/jobs.ts", from: "this.free = limit;", to: "this.free = limit + 1;" }],
+    patches: [{ file: "src/app/tasks/supervision/jobs.ts", from: "this.free = limit;", to: "this.free = limit + 1;" }],
     behaviors: ["slow", "slow"],
     common: { isBackground: true, scope: ["-s", "src/a0/f0.txt"] },
   },

@@ -1,7 +1,7 @@
 import { paragraphs } from "../base/words.js";
-import type { Message } from "../model/conversation.js";
 import { describeReconciliation } from "../model/describe/conflict.js";
 import { type HandOver, pendingHandOvers, type Task } from "../model/task.js";
+import type { Message } from "../model/task-parts/conversation.js";
 import { describeRegion } from "../scope/describe.js";
 import type { Mode } from "../scope/region.js";
 import { namesIn } from "../scope/symbols.js";

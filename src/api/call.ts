@@ -4,7 +4,7 @@ import { addAbortListener } from "node:events";
 import { parentSession } from "../agents/sessions.js";
 import { recover } from "../app/tasks/recover.js";
 import { type About, targetOfRequest } from "../app/tasks/subject.js";
-import { backgroundTasks } from "../app/tasks/supervisor.js";
+import { backgroundTasks } from "../app/tasks/supervision/supervisor.js";
 import { messageOf, UserError } from "../base/errors.js";
 import { withHeartbeat } from "../base/timing.js";
 import type { Caller } from "../context/caller.js";

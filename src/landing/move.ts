@@ -1,8 +1,8 @@
 import type { Context } from "../context/context.js";
 import { isAncestor } from "../git/objects.js";
-import { waitsToBeHeard } from "../model/conversation.js";
 import type { CheckResult } from "../model/outcome.js";
 import type { Move, Queue } from "../model/queue.js";
+import { waitsToBeHeard } from "../model/task-parts/conversation.js";
 import { fileHandOverCards } from "../store/cards.js";
 import { renewClaim } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";

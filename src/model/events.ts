@@ -2,15 +2,15 @@ import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
 import type { Closing, Question } from "./cards/card.js";
 import type { AttemptRecord, Block, Recovered, Resolution, Resolved } from "./cards/resolution.js";
-import type { CommitMessage } from "./commit-message.js";
 import type { AcceptedConcerns, Concern } from "./concerns.js";
-import type { Conversation, Message } from "./conversation.js";
 import type { RunFacts } from "./evidence.js";
 import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
 import type { Drainer, Move, StartedCheck } from "./queue.js";
 import type { ScopeRequest } from "./requests.js";
-import type { ReviewCheck } from "./review-check.js";
 import type { Background, Halt, HandOver, Landing, Outside, TaskRequest, TurnEnd } from "./task.js";
+import type { CommitMessage } from "./task-parts/commit-message.js";
+import type { Conversation, Message } from "./task-parts/conversation.js";
+import type { ReviewCheck } from "./task-parts/review-check.js";
 import type { OpenPull, PathVersion, PreparedReconciliation, Proposal, Verdict } from "./task-state.js";
 
 // These shapes are stored permanently. To change one, give it a new version and an upgrade in upgrade.ts.

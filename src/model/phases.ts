@@ -1,7 +1,7 @@
-import { owesTurn } from "./conversation.js";
 import type { Phase } from "./outcome.js";
-import { reviewCheckOf } from "./review-check.js";
 import { activeWorkspace, hasEnded, pendingHandOvers, type Task } from "./task.js";
+import { owesTurn } from "./task-parts/conversation.js";
+import { reviewCheckOf } from "./task-parts/review-check.js";
 
 const moves: Record<Phase, Phase[]> = {
   waiting: ["working", "held", "released"],

@@ -1,12 +1,12 @@
-import { afterChecks, afterUse } from "./commit-message.js";
 import { stillRefused } from "./concerns.js";
-import { markHeard, messagesAfterTurn } from "./conversation.js";
 import type { Event, EventOf, TaskEvents } from "./events.js";
 import { holderOn } from "./machines.js";
 import type { Phase } from "./outcome.js";
 import { canMove } from "./phases.js";
 import type { TaskCore } from "./task.js";
 import { isMidRun, type Task } from "./task.js";
+import { afterChecks, afterUse } from "./task-parts/commit-message.js";
+import { markHeard, messagesAfterTurn } from "./task-parts/conversation.js";
 import type { PhaseFields } from "./task-state.js";
 import { stateIn } from "./task-state.js";
 import { addTurn, nothingSpent } from "./usage.js";

@@ -1,8 +1,6 @@
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
-import type { CommitMessage } from "./commit-message.js";
 import type { AcceptedConcerns, Concern } from "./concerns.js";
-import { type Conversation, type Message, unheardMessages } from "./conversation.js";
 import type {
   Actor,
   CheckResult,
@@ -13,7 +11,9 @@ import type {
   TaskOutcome,
   Usage,
 } from "./outcome.js";
-import type { ReviewCheck } from "./review-check.js";
+import type { CommitMessage } from "./task-parts/commit-message.js";
+import { type Conversation, type Message, unheardMessages } from "./task-parts/conversation.js";
+import type { ReviewCheck } from "./task-parts/review-check.js";
 import type { PathVersion, TaskState } from "./task-state.js";
 
 export interface Agent {

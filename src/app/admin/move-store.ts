@@ -12,7 +12,7 @@ import type { Transaction } from "../../store/transaction.js";
 import { isBeingWorked } from "../cards/lease.js";
 import { requirePerson } from "../tasks/find.js";
 import { recover } from "../tasks/recover.js";
-import { isDueInBackground } from "../tasks/supervise.js";
+import { isDueInBackground } from "../tasks/supervision/supervise.js";
 import { targetName } from "../tasks/target.js";
 
 /** Throws if any work is running, because its process would keep using the old store. */

@@ -12,7 +12,7 @@ import type { Repo } from "../../context/repo.js";
 import type { Success } from "../../model/outcome.js";
 import { started } from "../run/started.js";
 import type { Instructions } from "../run/turn.js";
-import { backgroundTasks, liveSupervisor } from "../tasks/supervisor.js";
+import { backgroundTasks, liveSupervisor } from "../tasks/supervision/supervisor.js";
 import { type HandOff, send } from "./channel.js";
 import { needOf } from "./need.js";
 import { isStarting, noteStarting } from "./starting.js";

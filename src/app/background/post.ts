@@ -4,7 +4,12 @@ import { identify, isThisProcess, type ProcessId } from "../../base/processes.js
 import type { Repo } from "../../context/repo.js";
 import type { Task } from "../../model/task.js";
 import type { Transaction } from "../../store/transaction.js";
-import { isTheSupervisor, liveSupervisor, type Supervisor, supervisorSubject } from "../tasks/supervisor.js";
+import {
+  isTheSupervisor,
+  liveSupervisor,
+  type Supervisor,
+  supervisorSubject,
+} from "../tasks/supervision/supervisor.js";
 import { type HandOff, type Listener, listen, send } from "./channel.js";
 import { letGo } from "./hand-off.js";
 import { forgetStarting } from "./starting.js";

@@ -13,8 +13,8 @@ import { enqueue } from "../proposals/land.js";
 import { failure } from "../proposals/report.js";
 import { drive } from "../run/driver.js";
 import type { Instructions } from "../run/turn.js";
-import { beginSupervising, continueTurn } from "../tasks/supervise.js";
-import { isTheSupervisor } from "../tasks/supervisor.js";
+import { beginSupervising, continueTurn } from "../tasks/supervision/supervise.js";
+import { isTheSupervisor } from "../tasks/supervision/supervisor.js";
 import type { Need } from "./need.js";
 
 export interface Stretch {

@@ -22,7 +22,7 @@ import { taskOption } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { recover } from "../tasks/recover.js";
 import { summaryOf } from "../tasks/summary.js";
-import { backgroundTasks } from "../tasks/supervisor.js";
+import { backgroundTasks } from "../tasks/supervision/supervisor.js";
 import { reviveSupervisor, supervisorLog } from "./hand-off.js";
 import { needOf } from "./need.js";
 

@@ -10,7 +10,7 @@ import type { Reader } from "../../store/reader.js";
 import { findTask } from "../tasks/find.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { recover } from "../tasks/recover.js";
-import { isDueInBackground } from "../tasks/supervise.js";
+import { isDueInBackground } from "../tasks/supervision/supervise.js";
 
 /** No event is written when a process dies or a pull request is merged. */
 const pollMs = 2000;

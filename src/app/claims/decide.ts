@@ -1,8 +1,8 @@
 import { identify } from "../../base/processes.js";
 import { type Collision, collisions, freePart, type Wanted, writersOfReads, writes } from "../../model/grants.js";
 import { holderOn } from "../../model/machines.js";
-import { nameSubject } from "../../model/names.js";
 import type { TaskRequest } from "../../model/task.js";
+import { nameSubject } from "../../model/task-parts/names.js";
 import type { PathRules, Scope } from "../../scope/region.js";
 import { fileCard } from "../../store/cards.js";
 import { currentClaims, grant, renewWaiterLease } from "../../store/claims.js";

@@ -2,8 +2,8 @@ import { UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
 import { shorten } from "../../base/words.js";
 import { quoted } from "../../model/describe/task.js";
-import { faultOfName, nameFrom } from "../../model/names.js";
 import { hasEnded, type TaskRequest } from "../../model/task.js";
+import { faultOfName, nameFrom } from "../../model/task-parts/names.js";
 import type { Reader } from "../../store/reader.js";
 import { taskNamed } from "../tasks/find.js";
 

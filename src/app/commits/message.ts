@@ -8,9 +8,9 @@ import { redact } from "../../base/redact.js";
 import type { Context } from "../../context/context.js";
 import type { Settings } from "../../context/settings.js";
 import { cleanMessage, keepingReferences } from "../../landing/message-text.js";
-import type { CommitMessage } from "../../model/commit-message.js";
 import type { Actor, Option } from "../../model/outcome.js";
 import { hasEnded, type Task } from "../../model/task.js";
+import type { CommitMessage } from "../../model/task-parts/commit-message.js";
 import type { Transaction } from "../../store/transaction.js";
 import { option, taskOption } from "../tasks/options.js";
 

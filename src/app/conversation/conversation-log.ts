@@ -3,8 +3,8 @@ import type { Adapter } from "../../agents/adapter.js";
 import type { AgentResult } from "../../agents/run.js";
 import { redact } from "../../base/redact.js";
 import type { Repo } from "../../context/repo.js";
-import { usageSince } from "../../model/conversation.js";
 import type { Task, TurnEnd } from "../../model/task.js";
+import { usageSince } from "../../model/task-parts/conversation.js";
 import type { Briefing } from "./brief.js";
 
 const maxClosingLength = 8000;

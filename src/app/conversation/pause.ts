@@ -10,7 +10,7 @@ import { nextStep } from "../../model/phases.js";
 import { type Agent, hasEnded, type Task } from "../../model/task.js";
 import type { Reader } from "../../store/reader.js";
 import type { Transaction } from "../../store/transaction.js";
-import type { Job } from "../tasks/jobs.js";
+import type { Job } from "../tasks/supervision/jobs.js";
 
 const pollMs = 1000;
 const maxBackOffMs = 15 * 60_000;

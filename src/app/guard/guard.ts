@@ -10,7 +10,6 @@ import { writeGuardFile } from "../../context/guard-file.js";
 import { listSlots } from "../../context/slots.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
 import { isCardId } from "../../model/cards/card.js";
-import { unheardMessages } from "../../model/conversation.js";
 import { describeNotice, describeScope, quoted } from "../../model/describe/task.js";
 import type { Collision } from "../../model/grants.js";
 import {
@@ -21,6 +20,7 @@ import {
   pendingHandOvers,
   type Task,
 } from "../../model/task.js";
+import { unheardMessages } from "../../model/task-parts/conversation.js";
 import { labelsOf } from "../../model/violation.js";
 import { renewClaim } from "../../store/claims.js";
 import { blockersOf, describeBlockers } from "../claims/refusal.js";

@@ -3,7 +3,7 @@ import type { Context } from "../../context/context.js";
 import type { Checkpoint, Inbox, Pulls } from "../../model/board.js";
 import { type Card, commitToRead, isAboutProposal, isConflictCard } from "../../model/cards/card.js";
 import type { CardSummary } from "../../model/outcome.js";
-import { awaitsReview } from "../../model/review-check.js";
+import { awaitsReview } from "../../model/task-parts/review-check.js";
 import { listCards, summarizeCard } from "../cards/cards.js";
 import { reviewResultOf } from "../proposals/review/result.js";
 import { listPulls } from "../pulls/pulls.js";

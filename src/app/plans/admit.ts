@@ -12,9 +12,9 @@ import { report } from "../proposals/report.js";
 import { checkUndriven } from "../proposals/review/check.js";
 import { drive } from "../run/driver.js";
 import { resumeTask } from "../run/resume.js";
-import type { Job } from "../tasks/jobs.js";
 import { saveTaskWork } from "../tasks/save.js";
-import { isDueInBackground, isRunning, isSupervised } from "../tasks/supervise.js";
+import type { Job } from "../tasks/supervision/jobs.js";
+import { isDueInBackground, isRunning, isSupervised } from "../tasks/supervision/supervise.js";
 import { earlierTask, type Item } from "./file.js";
 
 export type Admission =

@@ -14,7 +14,7 @@ import { feedbackFor } from "../run/repair.js";
 import { withoutSecrets } from "../tasks/agent.js";
 import { saveTaskWork } from "../tasks/save.js";
 import { summarize } from "../tasks/summary.js";
-import { beginSupervising, isDueInBackground } from "../tasks/supervise.js";
+import { beginSupervising, isDueInBackground } from "../tasks/supervision/supervise.js";
 import { needsAgent, releaseIfOutdated } from "./admit.js";
 import { earlierTask, type Item } from "./file.js";
 

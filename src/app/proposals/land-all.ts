@@ -8,13 +8,13 @@ import { failedNames } from "../../model/describe/task.js";
 import { isElsewhere } from "../../model/machines.js";
 import type { Several } from "../../model/outcome.js";
 import { nextStep } from "../../model/phases.js";
-import { reviewCheckOf } from "../../model/review-check.js";
 import type { Task, TaskIn } from "../../model/task.js";
+import { reviewCheckOf } from "../../model/task-parts/review-check.js";
 import { isVersionOf, workVersion } from "../../model/version.js";
 import { requirePerson } from "../tasks/find.js";
 import { workOf } from "../tasks/inspect.js";
 import { compareWithRead } from "../tasks/shown.js";
-import { isSupervised } from "../tasks/supervise.js";
+import { isSupervised } from "../tasks/supervision/supervise.js";
 import { landFound } from "./land.js";
 import { tally } from "./several.js";
 

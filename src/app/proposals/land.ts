@@ -5,10 +5,10 @@ import type { Context } from "../../context/context.js";
 import { requireIdentity } from "../../git/repository.js";
 import { awaitVerdicts } from "../../landing/queue.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
-import { waitsToBeHeard } from "../../model/conversation.js";
 import type { Outcome, TaskOutcome } from "../../model/outcome.js";
 import type { LandRequest, ProposeRequest } from "../../model/requests.js";
 import { hasEnded, type Task } from "../../model/task.js";
+import { waitsToBeHeard } from "../../model/task-parts/conversation.js";
 import { isVersionOf } from "../../model/version.js";
 import type { PathRules } from "../../scope/region.js";
 import { acceptConcerns, unhold } from "../../store/cards.js";
@@ -20,7 +20,13 @@ import { announce } from "../tasks/notify/announce.js";
 import { taskOption } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
-import { beginSupervising, isDueInBackground, isRunning, isSupervised, withSupervision } from "../tasks/supervise.js";
+import {
+  beginSupervising,
+  isDueInBackground,
+  isRunning,
+  isSupervised,
+  withSupervision,
+} from "../tasks/supervision/supervise.js";
 import { freezeChecked } from "./check.js";
 import { type Frozen, freeze, unchanged } from "./freeze.js";
 import { ensureReconciliation } from "./reconcile.js";

@@ -6,8 +6,6 @@ import { outsideDependencyHints } from "../../conflicts/worktree/workspace.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import type { Card } from "../../model/cards/card.js";
-import { isRejectedByHook } from "../../model/commit-message.js";
-import { waitsToBeHeard } from "../../model/conversation.js";
 import {
   describeMerges,
   describeScope,
@@ -19,6 +17,8 @@ import {
 import { describeLocation, isElsewhere } from "../../model/machines.js";
 import type { CheckFailed, CheckResult, Conflicted, Failure, TaskOutcome, TaskSummary } from "../../model/outcome.js";
 import { type Landing, type Task, type TurnEnd, taskRef } from "../../model/task.js";
+import { isRejectedByHook } from "../../model/task-parts/commit-message.js";
+import { waitsToBeHeard } from "../../model/task-parts/conversation.js";
 import type { OpenPull, PreparedReconciliation, Verdict } from "../../model/task-state.js";
 import { writeEntries } from "../../model/violation.js";
 import { openCards, summarizeCard } from "../cards/cards.js";

@@ -20,7 +20,7 @@ import { checkUndriven } from "../proposals/review/check.js";
 import { chooseAgent, withoutSecrets } from "../tasks/agent.js";
 import { findCard, findTask, requirePerson } from "../tasks/find.js";
 import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
-import { isRunning } from "../tasks/supervise.js";
+import { isRunning } from "../tasks/supervision/supervise.js";
 import { requireBranch, targetName } from "../tasks/target.js";
 import { hasNewWork } from "./task-source.js";
 import { workCard } from "./work-card.js";

@@ -15,7 +15,7 @@ import { takeSnapshot } from "../../workspace/snapshot.js";
 import type { Lease } from "../cards/lease.js";
 import type { Delivery, Source } from "../cards/source.js";
 import { findStrays } from "../tasks/strays.js";
-import { isRunning } from "../tasks/supervise.js";
+import { isRunning } from "../tasks/supervision/supervise.js";
 import { tipFor } from "../tasks/tip.js";
 
 /** A task that is held by this card is still in conflict, so that a person can resolve it. */

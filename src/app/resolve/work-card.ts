@@ -16,7 +16,7 @@ import { ensureReconciliation } from "../proposals/reconcile.js";
 import { describeChecks, failure, report } from "../proposals/report.js";
 import { chooseAgent } from "../tasks/agent.js";
 import { summaryOf } from "../tasks/summary.js";
-import { beginSupervising, isSupervised, withLeaseRenewal, withSupervision } from "../tasks/supervise.js";
+import { beginSupervising, isSupervised, withLeaseRenewal, withSupervision } from "../tasks/supervision/supervise.js";
 import { branchSource } from "./branch-source.js";
 import { type LoopResult, ResolverLoop } from "./loop.js";
 import { taskSource } from "./task-source.js";

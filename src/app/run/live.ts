@@ -1,6 +1,6 @@
 import { ActivityFile } from "../../context/activity.js";
 import type { Context } from "../../context/context.js";
-import type { Job } from "../tasks/jobs.js";
+import type { Job } from "../tasks/supervision/jobs.js";
 import type { Instructions } from "./turn.js";
 
 function showingWaits(job: Job, activity: ActivityFile): Job {

@@ -1,10 +1,10 @@
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
-import { hookCheck } from "../../model/commit-message.js";
 import type { CheckResult, TaskOutcome } from "../../model/outcome.js";
 import { canRepair } from "../../model/phases.js";
-import { reviewCheckOf } from "../../model/review-check.js";
 import type { Task } from "../../model/task.js";
+import { hookCheck } from "../../model/task-parts/commit-message.js";
+import { reviewCheckOf } from "../../model/task-parts/review-check.js";
 import { labelsOf } from "../../model/violation.js";
 
 function describeFailure(checks: CheckResult[], target: string): string {

@@ -18,7 +18,7 @@ import { findOwnTask, requireOpen, requirePerson } from "../tasks/find.js";
 import { option, taskOption } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { summaryOf } from "../tasks/summary.js";
-import { beginSupervising, isRunning, isSupervised } from "../tasks/supervise.js";
+import { beginSupervising, isRunning, isSupervised } from "../tasks/supervision/supervise.js";
 import { drive } from "./driver.js";
 import { feedbackFor } from "./repair.js";
 import type { Runner } from "./request.js";

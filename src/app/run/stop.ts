@@ -19,7 +19,7 @@ import { taskOption } from "../tasks/options.js";
 import { recover } from "../tasks/recover.js";
 import { saveTaskWork } from "../tasks/save.js";
 import { summaryOf } from "../tasks/summary.js";
-import { isSupervised } from "../tasks/supervise.js";
+import { isSupervised } from "../tasks/supervision/supervise.js";
 
 /** A move of the target that has begun is finished first. Until then, it is unknown whether the task has landed. */
 export async function whenUnpinned(

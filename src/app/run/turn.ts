@@ -24,8 +24,8 @@ import { ConversationLog } from "../conversation/conversation-log.js";
 import { liftLimit, pauseAfterTurn } from "../conversation/pause.js";
 import { agentName } from "../tasks/agent.js";
 import { ensureWorkspace } from "../tasks/inspect.js";
-import type { Job } from "../tasks/jobs.js";
 import { saveTaskWork } from "../tasks/save.js";
+import type { Job } from "../tasks/supervision/jobs.js";
 
 /** What the caller passed directly to the driver. The journal has the same values with secrets redacted. */
 export interface Instructions {

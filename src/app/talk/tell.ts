@@ -22,7 +22,7 @@ import { endedError, findTask, requirePerson } from "../tasks/find.js";
 import { taskOption } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { summarize } from "../tasks/summary.js";
-import { beginSupervising, isDueInBackground } from "../tasks/supervise.js";
+import { beginSupervising, isDueInBackground } from "../tasks/supervision/supervise.js";
 import { followUp, latestOf } from "./follow-up.js";
 
 const stepsBeforeTurn: Step[] = ["await-after", "draft", "wait", "prepare", "turn"];

@@ -5,8 +5,8 @@ import type { Caller } from "../../context/caller.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import type { Card } from "../../model/cards/card.js";
-import { faultOfName, nameSubject } from "../../model/names.js";
 import { hasEnded, type Task, taskRef } from "../../model/task.js";
+import { faultOfName, nameSubject } from "../../model/task-parts/names.js";
 import type { Reader } from "../../store/reader.js";
 
 /** The open task with this name, else the newest. Older ones are read too, since a landed task can be reopened. */

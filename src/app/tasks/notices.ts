@@ -1,7 +1,7 @@
 import type { Repo } from "../../context/repo.js";
-import { type Message, unheardMessages } from "../../model/conversation.js";
 import type { Notice } from "../../model/outcome.js";
 import { hasEnded, hasUnreadNotices, pendingHandOvers } from "../../model/task.js";
+import { type Message, unheardMessages } from "../../model/task-parts/conversation.js";
 import { markGiven } from "../../store/cards.js";
 
 /** An agent CLI may cut off a long reply of a hook. */

@@ -13,7 +13,7 @@ import { isElsewhere } from "../../model/machines.js";
 import { nextStep } from "../../model/phases.js";
 import type { Task } from "../../model/task.js";
 import { lapse, lapseExpired } from "../../store/claims.js";
-import { continueTurn } from "./supervise.js";
+import { continueTurn } from "./supervision/supervise.js";
 
 /**
  * An agent whose supervisor died keeps the claim until the lease expires or the agent ends too. In the background it is

@@ -1,8 +1,8 @@
-import { unheardMessages } from "../../model/conversation.js";
 import { describeEvent, describeState } from "../../model/describe/task.js";
 import { type Event, repositorySubject } from "../../model/events.js";
 import type { JournalEntry, ScopeEntry, TaskSummary, Totals } from "../../model/outcome.js";
 import { activeWorkspace, type Task } from "../../model/task.js";
+import { unheardMessages } from "../../model/task-parts/conversation.js";
 import { upgradeEvent } from "../../model/upgrade.js";
 import { noTotals } from "../../model/usage.js";
 import { versionOf } from "../../model/version.js";

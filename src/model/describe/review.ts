@@ -1,6 +1,6 @@
 import { listSome, shortId } from "../../base/words.js";
 import type { CheckResult } from "../outcome.js";
-import type { ReviewCheck } from "../review-check.js";
+import type { ReviewCheck } from "../task-parts/review-check.js";
 
 function namesWith(checks: CheckResult[], ...statuses: CheckResult["status"][]): string {
   return listSome(checks.filter(({ status }) => statuses.includes(status)).map(({ name }) => name));

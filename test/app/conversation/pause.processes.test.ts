@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { maxUnderWay } from "../../../src/app/tasks/jobs.js";
+import { maxUnderWay } from "../../../src/app/tasks/supervision/jobs.js";
 import { talkRepo } from "../talk/support.js";
 
 /** The agent `scarce` reports a usage limit in its first turn. The agent `plenty` never does. */

@@ -13,9 +13,9 @@ import { withHookVerdict } from "../../../landing/commit.js";
 import { fetchProposal } from "../../../landing/proposals.js";
 import { onTarget } from "../../../landing/target-settings.js";
 import { nextStep } from "../../../model/phases.js";
-import { awaitsReview, type ReviewCheck, reviewCheckOf } from "../../../model/review-check.js";
 import type { Task, TaskIn } from "../../../model/task.js";
-import { isDueInBackground, isSupervised, withLeaseRenewal } from "../../tasks/supervise.js";
+import { awaitsReview, type ReviewCheck, reviewCheckOf } from "../../../model/task-parts/review-check.js";
+import { isDueInBackground, isSupervised, withLeaseRenewal } from "../../tasks/supervision/supervise.js";
 import { tipFor } from "../../tasks/tip.js";
 import { judgeWork } from "../judge-work.js";
 

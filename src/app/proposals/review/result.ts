@@ -2,12 +2,12 @@
 
 import { UserError } from "../../../base/errors.js";
 import type { Context } from "../../../context/context.js";
-import { isRejectedByHook } from "../../../model/commit-message.js";
 import { explainReviewCheck } from "../../../model/describe/review.js";
 import { wasChecked } from "../../../model/describe/task.js";
 import type { ReviewResult, Success, TaskSummary } from "../../../model/outcome.js";
-import { reviewCheckOf } from "../../../model/review-check.js";
 import type { Task } from "../../../model/task.js";
+import { isRejectedByHook } from "../../../model/task-parts/commit-message.js";
+import { reviewCheckOf } from "../../../model/task-parts/review-check.js";
 import { versionOf } from "../../../model/version.js";
 import { rewordOptions } from "../../commits/message.js";
 import { optionFor, taskOption } from "../../tasks/options.js";

@@ -5,12 +5,12 @@ import { statOf } from "../../../base/files.js";
 import { setupCheck } from "../../../checks/check.js";
 import type { Context } from "../../../context/context.js";
 import { taskFile } from "../../../context/repo.js";
-import { hookCheck } from "../../../model/commit-message.js";
 import { describeQueueCheck } from "../../../model/describe/check.js";
 import { describeEvent } from "../../../model/describe/task.js";
 import type { Event } from "../../../model/events.js";
 import type { CheckResult } from "../../../model/outcome.js";
 import type { Agent } from "../../../model/task.js";
+import { hookCheck } from "../../../model/task-parts/commit-message.js";
 import { agentName } from "../../tasks/agent.js";
 import { LogCursor, type Piece, plainText } from "./cursor.js";
 

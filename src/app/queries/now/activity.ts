@@ -8,7 +8,7 @@ import { describeQueueCheck } from "../../../model/describe/check.js";
 import type { Activity, TaskSummary, Wait } from "../../../model/outcome.js";
 import { type Queue, queueSubject } from "../../../model/queue.js";
 import { hasEnded, type Task } from "../../../model/task.js";
-import { isDueInBackground, isRunning, isSupervised } from "../../tasks/supervise.js";
+import { isDueInBackground, isRunning, isSupervised } from "../../tasks/supervision/supervise.js";
 import { cardInResolver, needsOf } from "./needs.js";
 import { type Scene, sceneOf } from "./scene.js";
 

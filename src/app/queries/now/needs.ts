@@ -3,7 +3,7 @@ import { type Card, isConflictCard } from "../../../model/cards/card.js";
 import type { Option } from "../../../model/outcome.js";
 import { hasEnded, type Task } from "../../../model/task.js";
 import { option } from "../../tasks/options.js";
-import { isDueInBackground, isRunning, isSupervised } from "../../tasks/supervise.js";
+import { isDueInBackground, isRunning, isSupervised } from "../../tasks/supervision/supervise.js";
 
 /** What works on tasks besides their own processes. */
 export interface Surroundings {

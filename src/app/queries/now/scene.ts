@@ -10,9 +10,9 @@ import type { Queue } from "../../../model/queue.js";
 import type { Task } from "../../../model/task.js";
 import type { PathRules } from "../../../scope/region.js";
 import { pausedUntil } from "../../conversation/pause.js";
-import { maxUnderWay } from "../../tasks/jobs.js";
-import { isDueInBackground } from "../../tasks/supervise.js";
-import { liveSupervisor } from "../../tasks/supervisor.js";
+import { maxUnderWay } from "../../tasks/supervision/jobs.js";
+import { isDueInBackground } from "../../tasks/supervision/supervise.js";
+import { liveSupervisor } from "../../tasks/supervision/supervisor.js";
 import type { Surroundings } from "./needs.js";
 
 const maxWaits = 5;

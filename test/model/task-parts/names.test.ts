@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { faultOfName, nameFrom } from "../../src/model/names.js";
+import { faultOfName, nameFrom } from "../../../src/model/task-parts/names.js";
 
 test.each([
   ["Add invoice retries", "add-invoice-retries"],

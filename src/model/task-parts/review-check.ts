@@ -1,5 +1,5 @@
-import type { CheckResult } from "./outcome.js";
-import type { Task, TaskIn } from "./task.js";
+import type { CheckResult } from "../outcome.js";
+import type { Task, TaskIn } from "../task.js";
 
 /** What the checks said of a proposal while it waited for review. Unlike a verdict, it never moves the task. */
 export interface ReviewCheck {

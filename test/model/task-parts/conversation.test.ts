@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { usageSince, waitsToBeHeard } from "../../src/model/conversation.js";
-import { nextStep } from "../../src/model/phases.js";
-import { reduceTask } from "../../src/model/reduce-task.js";
+import { nextStep } from "../../../src/model/phases.js";
+import { reduceTask } from "../../../src/model/reduce-task.js";
+import { usageSince, waitsToBeHeard } from "../../../src/model/task-parts/conversation.js";
 
 const event = (type, data = {}) => ({ seq: 1, at: 0, subject: "t-1", type, data });
 const after = (...events) =>

@@ -1,4 +1,4 @@
-import { pause } from "../../base/timing.js";
+import { pause } from "../../../base/timing.js";
 
 const maxStartWaitMs = 1000;
 

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { explainReviewCheck } from "../../src/model/describe/review.js";
-import { describeState } from "../../src/model/describe/task.js";
-import { nextStep } from "../../src/model/phases.js";
-import { reduceTask } from "../../src/model/reduce-task.js";
-import { reviewCheckOf } from "../../src/model/review-check.js";
+import { explainReviewCheck } from "../../../src/model/describe/review.js";
+import { describeState } from "../../../src/model/describe/task.js";
+import { nextStep } from "../../../src/model/phases.js";
+import { reduceTask } from "../../../src/model/reduce-task.js";
+import { reviewCheckOf } from "../../../src/model/task-parts/review-check.js";
 
 const event = (type, data = {}) => ({ seq: 1, at: 0, subject: "t-1", type, data });
 const propose = (commit) => event("scope.checked", { proposal: { commit, base: "b" }, unexcused: [] });

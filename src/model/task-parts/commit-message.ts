@@ -1,4 +1,4 @@
-import type { CheckResult } from "./outcome.js";
+import type { CheckResult } from "../outcome.js";
 
 /** The name under which a rejection by the repository's hook is listed among the checks. */
 export const hookCheck = "commit-msg hook";

@@ -1,11 +1,11 @@
 // The journal's record of this clone's background supervisor.
 
-import { isDead, isOnThisHost, isThisProcess } from "../../base/processes.js";
-import type { Repo } from "../../context/repo.js";
-import type { Events } from "../../model/events.js";
-import { isElsewhere } from "../../model/machines.js";
-import { hasEnded, type Task } from "../../model/task.js";
-import type { Reader } from "../../store/reader.js";
+import { isDead, isOnThisHost, isThisProcess } from "../../../base/processes.js";
+import type { Repo } from "../../../context/repo.js";
+import type { Events } from "../../../model/events.js";
+import { isElsewhere } from "../../../model/machines.js";
+import { hasEnded, type Task } from "../../../model/task.js";
+import type { Reader } from "../../../store/reader.js";
 
 export type Supervisor = Events["supervisor.started"];
 

@@ -1,13 +1,13 @@
-import { identify, isDead, isThisProcess, terminateGroup } from "../../base/processes.js";
-import { withHeartbeat } from "../../base/timing.js";
-import type { Context } from "../../context/context.js";
-import { dropGuardFile } from "../../context/guard-file.js";
-import type { Repo } from "../../context/repo.js";
-import { isElsewhere } from "../../model/machines.js";
-import { nextStep } from "../../model/phases.js";
-import { hasEnded, hasUnreadNotices, type Task, type TurnEnd } from "../../model/task.js";
-import { isPinned, lapse, release, renewClaim } from "../../store/claims.js";
-import type { Transaction } from "../../store/transaction.js";
+import { identify, isDead, isThisProcess, terminateGroup } from "../../../base/processes.js";
+import { withHeartbeat } from "../../../base/timing.js";
+import type { Context } from "../../../context/context.js";
+import { dropGuardFile } from "../../../context/guard-file.js";
+import type { Repo } from "../../../context/repo.js";
+import { isElsewhere } from "../../../model/machines.js";
+import { nextStep } from "../../../model/phases.js";
+import { hasEnded, hasUnreadNotices, type Task, type TurnEnd } from "../../../model/task.js";
+import { isPinned, lapse, release, renewClaim } from "../../../store/claims.js";
+import type { Transaction } from "../../../store/transaction.js";
 
 export function isSupervised({ supervisor }: Task): boolean {
   return supervisor !== undefined && !isDead(supervisor);

@@ -1,5 +1,5 @@
-import type { Usage } from "./outcome.js";
-import type { Task } from "./task.js";
+import type { Usage } from "../outcome.js";
+import type { Task } from "../task.js";
 
 /** A conversation that an agent CLI keeps, and can resume. */
 export interface Conversation {

@@ -1,6 +1,6 @@
 // Folders that a program has left read-only or unreadable, as Go's module cache and tests of permissions do.
 
-import { chmodSync, lstatSync, promises, readdirSync } from "node:fs";
+import { chmodSync, lstatSync, promises, readdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "./attempt.js";
 import { failedWith } from "./errors.js";
@@ -12,16 +12,19 @@ interface Reopening {
   files?: boolean;
 }
 
-function grant(path: string, bits: number): void {
-  const { mode } = lstatSync(path);
-  if ((mode & bits) !== bits) chmodSync(path, mode | bits);
+function grant(path: string, bits: number): Stats {
+  const stats = lstatSync(path);
+  if ((stats.mode & bits) !== bits) chmodSync(path, stats.mode | bits);
+  return stats;
 }
 
 /** Gives the owner full access to a folder and all folders in it, where that is allowed. Follows no link. */
 export function reopenFolder(root: string, { skip, files }: Reopening = {}): void {
   const folders = attempt(() => lstatSync(root))?.isDirectory() ? [root] : [];
   for (const folder of folders) {
-    attempt(() => grant(folder, 0o700));
+    const stats = attempt(() => grant(folder, 0o700));
+    // A folder with two links has no folder in it, so it need not be read.
+    if (!files && stats?.nlink === 2) continue;
     for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
       if (entry.isDirectory()) {
         const path = join(folder, entry.name);

@@ -46,7 +46,7 @@ async function judgePrefix(batch: Batch, steps: Step[], last: Step, tries: 1 | 2
 }
 
 function touches({ own }: Step, paths: string[]): boolean {
-  return own.some((ownPath) =>
+  return own.some(({ path: ownPath }) =>
     paths.some((path) => ownPath === path || ownPath.startsWith(`${path}/`) || path.startsWith(`${ownPath}/`)),
   );
 }

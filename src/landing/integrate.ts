@@ -1,7 +1,7 @@
 import type { Check } from "../checks/check.js";
 import type { Candidate, Judge } from "../checks/judge.js";
 import type { Context } from "../context/context.js";
-import type { Commit } from "../git/objects.js";
+import type { Change, Commit } from "../git/objects.js";
 import type { TaskIn } from "../model/task.js";
 import { buildCandidate } from "./candidate.js";
 import { type Drainer, isStillQueued } from "./drainer.js";
@@ -19,8 +19,8 @@ export interface Batch {
 /** The target as it would be with one more task on it. */
 export interface Step extends Required<Candidate> {
   task: TaskIn<"landing">;
-  /** The paths that this task changes. Empty if the target already has the change, and then no commit is added. */
-  own: string[];
+  /** What this task changes. Empty if the target already has the change, and then no commit is added. */
+  own: Change[];
 }
 
 /** Merges proposals onto the tip in order, with one commit for each. */
@@ -49,7 +49,7 @@ export async function integrate(batch: Batch, tasks: TaskIn<"landing">[]): Promi
       await drainer.returnWithVerdict([task], { kind: "conflict", accepted: tip.commit });
     if (built.kind !== "built") continue;
     const { commit, tree, changes, checked } = built;
-    steps.push({ task, commit, tree, own: changes.map(({ path }) => path), changed: checked.changed });
+    steps.push({ task, commit, tree, own: changes, changed: checked.changed });
   }
   return steps;
 }

@@ -82,7 +82,8 @@ export async function moveTarget(
   });
   const nothingToMove = async (): Promise<Advance> =>
     (await journal({ processes: [] })) ? { kind: "moved", notes: [] } : { kind: "stale" };
-  const result = await (plan.from === plan.to ? nothingToMove() : target.advance(plan.from, plan.to, journal));
+  const changes = steps.length === 1 ? steps[0]?.own : undefined;
+  const result = await (plan.from === plan.to ? nothingToMove() : target.advance(plan.from, plan.to, journal, changes));
   await closeMove(drainer, plan, result.kind === "moved" ? { ...result, notes: [...notes, ...result.notes] } : result);
   if (result.kind === "moved") await deleteLandedProposals(ctx, landings);
   return result;

@@ -51,7 +51,8 @@ async function cameAfter(
 export async function countableTogether({ ctx, checks, tip }: Batch, steps: Step[]): Promise<Step[]> {
   if (steps.length < 2 || !checks.some(({ report }) => report)) return steps;
   for (const [index, { tree, own }] of steps.entries()) {
-    if (await mayLoseTests(ctx.repo.git, (steps[index - 1] ?? tip).tree, tree, own))
+    const paths = own.map(({ path }) => path);
+    if (await mayLoseTests(ctx.repo.git, (steps[index - 1] ?? tip).tree, tree, paths))
       return steps.slice(0, Math.max(index, 1));
   }
   return steps;

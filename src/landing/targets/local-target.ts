@@ -67,9 +67,9 @@ export class LocalTarget implements Target {
     throw await missingTarget(this.ctx.repo.git, this.branch);
   }
 
-  async advance(from: string, to: string, journal: Journal): Promise<Advance> {
+  async advance(from: string, to: string, journal: Journal, changes?: Change[]): Promise<Advance> {
     for (let attempt = 0; ; attempt++) {
-      const result = await this.attempt(from, to, journal);
+      const result = await this.attempt(from, to, journal, changes);
       // Editors and shell prompts often hold git's locks for a moment.
       if (result.kind !== "blocked" || !result.isLocked || attempt === maxLockRetries) return result;
       await pause(50 * 2 ** Math.min(attempt, 4));
@@ -80,7 +80,7 @@ export class LocalTarget implements Target {
     return { kind: "moved", notes: [] };
   }
 
-  private async attempt(from: string, to: string, journal: Journal): Promise<Advance> {
+  private async attempt(from: string, to: string, journal: Journal, known?: Change[]): Promise<Advance> {
     const { ctx, branch } = this;
     const checkout = await checkoutOf(ctx.repo.location, branch);
     if (checkout?.operation) {
@@ -90,7 +90,7 @@ export class LocalTarget implements Target {
         reason: `${checkout.path} is in the middle of a ${checkout.operation} on ${branch}. Finish or abort it.`,
       };
     }
-    const changes = checkout ? await changesBetween(ctx.repo.git, from, to) : [];
+    const changes = checkout ? (known ?? (await changesBetween(ctx.repo.git, from, to))) : [];
     const hindrance = checkout && (await findHindrance(ctx.repo, checkout, branch, changes));
     if (hindrance) return (await this.tip()).commit === from ? { kind: "blocked", ...hindrance } : { kind: "stale" };
     const paths =

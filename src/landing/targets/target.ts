@@ -1,4 +1,4 @@
-import type { Commit } from "../../git/objects.js";
+import type { Change, Commit } from "../../git/objects.js";
 import type { Move } from "../../model/queue.js";
 
 export type Advance =
@@ -14,8 +14,8 @@ export type Journal = (part: Pick<Move, "remote" | "local" | "processes">) => Pr
 /** The branch that work lands on. */
 export interface Target {
   tip(): Promise<Commit>;
-  /** A compare-and-swap. `to` descends from `from`. */
-  advance(from: string, to: string, journal: Journal): Promise<Advance>;
+  /** A compare-and-swap. `to` descends from `from`. `changes` are those between the two, if the caller has them. */
+  advance(from: string, to: string, journal: Journal, changes?: Change[]): Promise<Advance>;
   /** Does the rest of a move, after the branch contains `to`. */
   finish(to: string, journal: Journal): Promise<Advance>;
 }

@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import which from "which";
 import { agentGitFolder } from "../../base/environment.js";
-import { readText, statOf } from "../../base/files.js";
+import { listFolder, readText, statOf } from "../../base/files.js";
 import type { Repo } from "../../context/repo.js";
 import type { Slot } from "../../context/slots.js";
 import { bashEnvScript, type GuardPlaces, gitScript, hookNames, hookScript } from "./scripts.js";
@@ -13,6 +13,16 @@ import { bashEnvScript, type GuardPlaces, gitScript, hookNames, hookScript } fro
 
 function folderOf(slot: Slot): string {
   return join(slot.gitDir, agentGitFolder);
+}
+
+/** These stay for the workspace's next task, because writing them all takes longer than a git command. */
+const scripts = ["bin/git", "bash-env", "config", ...hookNames.map((name) => `hooks/${name}`)];
+
+function writeScript(file: string, text: string): void {
+  const stats = statOf(file);
+  if (stats?.isFile() && stats.mode & 0o100 && readText(file) === text) return;
+  rmSync(file, { recursive: true, force: true });
+  writeFileSync(file, text, { mode: 0o755 });
 }
 
 function configValue(text: string): string {
@@ -48,13 +58,13 @@ export function guardSharedRefs(repo: Repo, slot: Slot, target: string): (env: N
       git: resolve(which.sync("git", { path: env.PATH })),
     };
     for (const name of ["hooks", "bin"]) mkdirSync(join(folder, name), { recursive: true });
-    for (const name of hookNames) writeFileSync(join(folder, "hooks", name), hookScript(name, places), { mode: 0o755 });
+    for (const name of hookNames) writeScript(join(folder, "hooks", name), hookScript(name, places));
     rmSync(join(folder, "own-hooks"), { force: true });
-    writeFileSync(join(folder, "bin", "git"), gitScript(places), { mode: 0o755 });
-    writeFileSync(join(folder, "bash-env"), bashEnvScript(places));
+    writeScript(join(folder, "bin", "git"), gitScript(places));
+    writeScript(join(folder, "bash-env"), bashEnvScript(places));
     createPrivateStash(repo, join(folder, "stash"));
     const config = join(folder, "config");
-    writeFileSync(
+    writeScript(
       config,
       `[core]\nhooksPath = ${configValue(join(folder, "hooks"))}\nsplitIndex = false\nlogAllRefUpdates = true\n[gc]\nauto = 0\n[maintenance]\nauto = false\n`,
     );
@@ -109,5 +119,12 @@ export function readGuardLog(slot: Slot): GuardLog {
 
 /** Forgets the last task's refs and stash. They must have been saved. */
 export function resetGuard(slot: Slot): void {
-  rmSync(folderOf(slot), { recursive: true, force: true });
+  const clear = (path: string) => {
+    const file = join(folderOf(slot), path);
+    const stats = statOf(file);
+    if (stats?.isDirectory() && [".", "hooks", "bin"].includes(path))
+      for (const name of listFolder(file)) clear(join(path, name));
+    else if (!(stats?.isFile() && scripts.includes(path))) rmSync(file, { recursive: true, force: true });
+  };
+  clear(".");
 }

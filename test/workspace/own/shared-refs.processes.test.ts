@@ -139,3 +139,13 @@ test("a target with an empty reflog is put back too", async () => {
   repo.sh("git checkout -q main; echo b > b; git add -A; git commit -qm Unchecked", task.workspace);
   expect([(await repo.ambit("propose", task.id)).outcome, repo.tip()]).toEqual(["proposed", tip]);
 });
+
+test("what an agent did to the guard's hooks does not reach the workspace's next task", async () => {
+  const repo = scratchRepo({ a: "a\n" });
+  repo.git("branch", "mine");
+  const damage = `cd "$(git config core.hooksPath)"; echo 'exit 0' > reference-transaction; touch extra`;
+  const first = await repo.run("Install hooks", ["-w", "a"], `echo 1 > a; ${damage}`).done;
+  const look = `ls "$(git config core.hooksPath)" | grep -c extra > a || true; git branch -f mine || echo refused >> a`;
+  const second = await repo.run("Move a branch", ["-w", "a"], look).done;
+  expect([second.task.workspace, repo.read("a")]).toEqual([first.task.workspace, "0\nrefused\n"]);
+});

@@ -105,11 +105,16 @@ export interface Change {
 export const gitlinkMode = "160000";
 export const symlinkMode = "120000";
 
+/** The queue often asks for the diff that the scope check has just read. Between two ids, that never changes. */
+let lastDiff: { ids: string; records: string[] } | undefined;
+
 /** Every path that differs between two trees. A rename is a deletion and an addition, since both are writes. */
 export async function changesBetween(git: Git, from: string, to: string): Promise<Change[]> {
-  return parseChanges(
-    await git.records(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to]),
-  );
+  const ids = `${from} ${to}`;
+  if (lastDiff?.ids === ids) return parseChanges(lastDiff.records);
+  const records = await git.records(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to]);
+  if (/^[0-9a-f]{40,} [0-9a-f]{40,}$/.test(ids)) lastDiff = { ids, records };
+  return parseChanges(records);
 }
 
 /** Reads the records of a raw diff without renames. */

@@ -49,7 +49,7 @@ export async function mergeWork(
   const { git } = ctx.repo;
   const { clean, tree, merged } = await mergeProposal(ctx, work, onto);
   if (!clean) return undefined;
-  const changes = await changesBetween(git, onto.tree, tree);
+  const changes = await changesBetween(git, onto.commit, tree);
 
   if (mergedInto && mergedInto.commit !== onto.commit) {
     const final = await mergeCommits(git, await privateCommit(git, tree, [onto.commit], "current"), mergedInto.commit);

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Decided, Merging } from "../../src/api/page-types.js";
 import { count } from "../format.js";
 import { Badge, Empty } from "../parts/basics.js";
@@ -62,7 +62,8 @@ export function Workbench({ subject, title, merging, draftKey, onReload, onDone 
   const resolved = drafts.filter(({ isResolved }) => isResolved).length;
   const commitButton = useRef<HTMLButtonElement>(null);
   const isReady = resolved === drafts.length;
-  useEffect(() => void (isReady && commitButton.current?.focus()), [isReady]);
+  // The focus moves in the same render. A frame later, the user may be typing in the text again.
+  useLayoutEffect(() => void (isReady && commitButton.current?.focus()), [isReady]);
   const markResolved = (draft: Draft) => {
     draft.mark(true);
     show(nextOpen() ?? draft);

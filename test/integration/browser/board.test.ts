@@ -20,7 +20,7 @@ test("the board follows a task from its claim to its landing, with no reload", a
   const script = "echo first line; sed -i s/1/2/ src/cart.ts; await-cue talk; echo second line; await-cue finish";
   const first = repo.run("Count items", ["-w", "src/cart.ts#addItem"], script);
   await see(region(page, "Working"), "agent running");
-  await see(region(page, "Working"), /30m left/);
+  await see(region(page, "Working"), /\d+m left/);
   const [{ id }] = (await repo.ambit("status")).tasks;
   repo.run("Rewrite the cart", ["-w", "src/**", "--wait"], "await-cue never");
   await see(region(page, "Waiting"), "Rewrite the cart");

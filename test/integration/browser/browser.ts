@@ -32,12 +32,15 @@ export function useBrowser() {
   };
 }
 
+/** Waits until nothing is loading. A click is lost if its button moves between the press and the release. */
+export const loaded = (page) => page.waitForFunction(() => !document.querySelector(".loading"));
+
 /**
  * Audits the page as it stands: light, dark and narrow. With AMBIT_SCREENSHOTS set to a folder, it leaves a picture of
  * each there.
  */
 export async function audit(page, name: string): Promise<void> {
-  await page.waitForFunction(() => !document.querySelector(".loading"));
+  await loaded(page);
   await page.evaluate(axe.source);
   const folder = process.env.AMBIT_SCREENSHOTS;
   for (const [look, colorScheme, size] of [

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { served } from "../../server/served.js";
 import { conflictRepo, keepBoth } from "../../support/conflict.js";
 import { scratchRepo, until } from "../../support/repo.js";
-import { audit, button, link, region, see, useBrowser } from "./browser.js";
+import { audit, button, link, loaded, region, see, useBrowser } from "./browser.js";
 
 const open = useBrowser();
 
@@ -54,9 +54,12 @@ test("an escalation shows both intents and is answered, as is an agent's questio
   await see(page.getByRole("log"), "is still not granted");
   await button(cardOf(first.id), `Narrow ${holder.id}`).click();
   await see(page.getByRole("log"), "gave up src/tax.ts");
+  await button(cardOf(first.id), `Narrow ${holder.id}`).waitFor({ state: "detached" });
   await button(cardOf(first.id), "Start").click();
   await reaches(first.task, "landed");
+  await cardOf(first.id).waitFor({ state: "detached" });
   await button(cardOf(second.id), "Wait in line").click();
+  await cardOf(second.id).waitFor({ state: "detached" });
   await reaches(second.task, "waiting");
 
   const third = await escalate("rates");
@@ -100,6 +103,8 @@ test("a denied check is tried again, and a conflict's card is closed", async () 
   const denied = (await repo.run("Add a", ["-w", "a"], "touch a").done).card;
   const conflict = (await resolve()).card;
   const { page, cardOf, reaches } = await inbox(repo);
+  await cardOf(conflict.id).waitFor();
+  await loaded(page);
   await button(cardOf(conflict.id), "Close").click();
   await see(region(page, "Recently closed"), "Closed: by a person");
   repo.commit({ "ambit.toml": '[checks]\ntest = "true"\n' });

@@ -162,6 +162,8 @@ test("a commit's result is shown, whatever is pressed while it is made", async (
   await repo.awaitCue("signing");
   expect(await button(dialog, "Cancel").isDisabled()).toBe(true);
   for (let presses = 0; presses < 3; presses++) await page.keyboard.press("Escape");
+  // The browser closes the dialog at the second Escape, and the page opens it again a frame later.
+  await dialog.waitFor();
   repo.cue("refuse");
   await see(dialog.getByRole("alert"), /sign/);
 

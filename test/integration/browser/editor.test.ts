@@ -30,7 +30,8 @@ test("a branch is resolved by keyboard, with undo, and an underline is not taken
   await page.keyboard.press("Control+z");
   await see(page, "2 blocks left");
   expect(await editorText(page)).toBe(original);
-  for (const key of ["F7", "Alt+1", "F7", "Shift+End", "Delete", "Delete"]) await page.keyboard.press(key);
+  // The marker's line goes in one edit. Two edits are undone together only if they were less than half a second apart.
+  for (const key of ["F7", "Alt+1", "F7", "Shift+End", "Shift+ArrowRight", "Delete"]) await page.keyboard.press(key);
   await see(page, "2 markers left");
   expect(await resolved.isDisabled()).toBe(true);
   await button(page, "Undo").click();
@@ -54,6 +55,23 @@ test("a branch is resolved by keyboard, with undo, and an underline is not taken
   expect(repo.read("a.md")).toBe(text("ours").replace("ours\r\n", "ours\r\ntheirs\r\n"));
   expect(repo.read("list.txt")).toBe("start\ntyped by hand\nplums grow in summer\nend\n");
   expect(await page.evaluate("localStorage.length")).toBe(0);
+});
+
+test("marking the last file moves the focus at once, so a slow frame cannot take it from the text", async () => {
+  const page = await editorOf(conflictRepo(["false"]).repo, "branch=feature");
+  await button(page, "Accept both").click();
+  // From here on, the page gets no frame and no timer until the clock is moved.
+  await page.clock.install({ time: 0 });
+  await page.clock.pauseAt(3_600_000);
+  await button(page, "Mark as resolved").click();
+  expect.soft(await page.locator(":focus").allTextContents()).toEqual(["Commit merge"]);
+
+  await page.locator(".cm-content").focus();
+  await page.clock.runFor(1000);
+  await page.keyboard.press("x");
+  await page.clock.resume();
+  await expect.poll(() => editorText(page), { timeout: 30_000 }).toContain("x");
+  await see(page, "0 of 1 file resolved");
 });
 
 test("a lockfile is regenerated if that is ticked, and a failed check shows its output", async () => {

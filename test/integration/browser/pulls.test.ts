@@ -3,7 +3,7 @@ import { resolutionOf, served, signWithSsh } from "../../server/served.js";
 import { startGitea } from "../forge/gitea.js";
 import { startGithub } from "../forge/github.js";
 import { forgeProject } from "../forge/project.js";
-import { audit, button, editorText, link, region, see, seeInert, useBrowser } from "./browser.js";
+import { audit, button, editorText, link, loaded, region, see, seeInert, useBrowser } from "./browser.js";
 
 const open = useBrowser();
 let gitea: Awaited<ReturnType<typeof startGitea>>;
@@ -45,7 +45,7 @@ test("three files of a pull request are resolved, the head moves midway, and the
   const [card] = await cards();
   expect((await server.post("/v1/factory/checkpoints/conflicts", { repo: hosted.name, number })).card.id).toBe(card.id);
   await link(row, "Open the editor").click();
-  expect(page.url()).toBe(
+  await page.waitForURL(
     `${server.address}/resolve/factory-conflicts?repo=${encodeURIComponent(hosted.name)}&pr=${number}`,
   );
 
@@ -117,6 +117,8 @@ test("a fork is cleared after its code is shown, and is never edited", async () 
   const [{ id }] = await cards();
   expect((await post(`/v1/cards/${id}/answer`, { action: "clear", head: main })).error.code).toBe("head_moved");
   await button(page, "Clear fork").click();
+  await region(page, "With the resolver").waitFor();
+  await loaded(page);
   await link(region(page, "With the resolver"), "Open the editor").click();
   await see(page, "comes from a fork");
   await see(page, `refs/pull/${number}/head`);

@@ -1,7 +1,7 @@
 import { explainReadOnly } from "../agents/read-only.js";
 import { explainDisk } from "../base/disk.js";
 import type { ErrorCode } from "../base/error-codes.js";
-import { messageOf, UserError } from "../base/errors.js";
+import { toUserError } from "../base/errors.js";
 import { redact } from "../base/redact.js";
 import type { Failure, Outcome } from "../model/outcome.js";
 
@@ -36,14 +36,8 @@ export function exitCodeOf(result: Outcome): number {
 }
 
 export function failureFrom(thrown: unknown): Failure {
-  const error = explainDisk(explainReadOnly(thrown));
-  const message = redact(messageOf(error));
-  const { code, hints } =
-    error instanceof UserError
-      ? error
-      : {
-          code: "internal" satisfies ErrorCode,
-          hints: ["No work is lost. `ambit doctor` may show more, and AMBIT_DEBUG=1 shows where it happened."],
-        };
+  const error = toUserError(explainDisk(explainReadOnly(thrown)));
+  const { code, hints } = error;
+  const message = redact(error.message);
   return { outcome: "error", message, error: { code, message, hints } };
 }

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 import { explainDisk } from "../base/disk.js";
 import { inheritedEnvironment } from "../base/environment.js";
-import { failedWith, UserError } from "../base/errors.js";
+import { failedWith, ProgramError, UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
 import { identify, type ProcessId, terminateGroup } from "../base/processes.js";
 import { redact } from "../base/redact.js";
@@ -28,16 +28,16 @@ export interface GitResult {
   stderr: string;
 }
 
-export class GitError extends Error {
+export class GitError extends ProgramError {
   /** Git's error output, with secrets redacted. */
   readonly reason: string;
-  /** Git, or one of its helpers, was killed by a signal. */
-  readonly killed: boolean;
 
   constructor(args: string[], reason: string, signal?: NodeJS.Signals | null) {
-    super(`git ${args.slice(0, 4).join(" ")} failed: ${redact(reason.trim())}`);
+    super(
+      `git ${args.slice(0, 4).join(" ")} failed: ${redact(reason.trim())}`,
+      Boolean(signal) || helperWasKilled(reason),
+    );
     this.reason = redact(reason.trim());
-    this.killed = Boolean(signal) || helperWasKilled(reason);
   }
 }
 

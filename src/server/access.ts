@@ -20,11 +20,15 @@ export const requireSameOrigin: MiddlewareHandler = (c, next) => {
   const host = c.req.header("Host") ?? "";
   const origin = c.req.header("Origin");
   if (!loopback.test(host))
-    throw new UserError("forbidden", "This server accepts requests only for 127.0.0.1 and localhost.");
+    throw new UserError("forbidden", "This server accepts requests only for 127.0.0.1 and localhost.", [
+      "Use the address that `ambit serve` printed.",
+    ]);
   // A browser sends no Origin for an image or a script.
   const isEmbedded = c.req.path.startsWith("/v1/") && /-site$/.test(c.req.header("Sec-Fetch-Site") ?? "");
   if (isEmbedded || (origin !== undefined && origin !== `http://${host.toLowerCase()}`))
-    throw new UserError("forbidden", "This server accepts requests only from its own pages.");
+    throw new UserError("forbidden", "This server accepts requests only from its own pages.", [
+      "Open the link that `ambit serve` printed. From a program, send no Origin header.",
+    ]);
   return next();
 };
 

@@ -8,7 +8,9 @@ export async function streamEvents(c: Context, service: Service): Promise<Respon
   const { store } = service.repository;
   const given = c.req.header("Last-Event-ID") ?? c.req.query("after");
   if (given !== undefined && !/^\d{1,15}$/.test(given))
-    throw new UserError("usage", "The sequence number to resume from must be a whole number.");
+    throw new UserError("usage", "The sequence number to resume from must be a whole number.", [
+      "Give the id of the last event that you got, or leave it out to get only new events.",
+    ]);
   const after = given === undefined ? await store.lastSeq() : Number(given);
   return streamSSE(c, async (stream) => {
     const disconnected = new AbortController();

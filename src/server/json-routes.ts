@@ -19,7 +19,9 @@ function limitBody(megabytes: number) {
     onError(c) {
       // The rest of the body is not read, so the connection cannot be used again.
       c.header("Connection", "close");
-      throw new UserError("limit", `The request is too large: the limit is ${megabytes} MB.`);
+      throw new UserError("limit", `The request is too large: the limit is ${megabytes} MB.`, [
+        "Send less in one request.",
+      ]);
     },
   });
 }
@@ -29,7 +31,9 @@ async function bodyOf(c: Context): Promise<object> {
     throw new UserError("not-json", "The body must be JSON.", ["Send it with Content-Type: application/json"]);
   const body: unknown = await c.req.json().catch(() => undefined);
   if (typeof body === "object" && body !== null && !Array.isArray(body)) return body;
-  throw new UserError("usage", "The body must be a JSON object.");
+  throw new UserError("usage", "The body must be a JSON object.", [
+    "See its fields in /v1/openapi.json. If there are none, send {}.",
+  ]);
 }
 
 /**

@@ -191,7 +191,7 @@ export async function doctor(
     ...failure({
       code: "unhealthy",
       message: `Found ${count(problems.length, "problem")}: ${problems.join(", ")}.`,
-      hints: [],
+      hints: ["Fix what each finding describes, then check again: ambit doctor"],
     }),
     findings,
   };

@@ -69,7 +69,8 @@ export async function runStretch(ctx: Context, stretch: Stretch): Promise<boolea
   if (stretch.need === "retry") for (const note of task.halt?.notes ?? []) notes.add(note);
 
   const supervise: Instructions["background"] = async (steps) => {
-    const end = await steps().catch((error) => ({ outcome: failure(toUserError(error)), step: undefined }));
+    const retry = `Continue with: ambit resume ${id} --detach`;
+    const end = await steps().catch((error) => ({ outcome: failure(toUserError(error, retry)), step: undefined }));
     if (ctx.signal.aborted) {
       await ctx.repo.transact(async (tx) => {
         const { lastTurn, turns } = await tx.task(id);

@@ -108,7 +108,8 @@ class PlanRun {
   }
 
   private skip(entry: Entry, code: ErrorCode, why: string): void {
-    this.finish(entry, failure({ code, message: `Not started, since ${why}.`, hints: [] }), true);
+    const hints = ["Run the plan again. It continues from here."];
+    this.finish(entry, failure({ code, message: `Not started, since ${why}.`, hints }), true);
   }
 
   /**

@@ -173,7 +173,10 @@ export async function syncPullCard(
   byHand = false,
 ): Promise<string | undefined> {
   const { pull, found, failed } = scanned;
-  if (failed) throw new UserError("cannot-merge", `Git could not merge #${pull.number} with ${pull.base}: ${failed}`);
+  if (failed)
+    throw new UserError("cannot-merge", `Git could not merge #${pull.number} with ${pull.base}: ${failed}`, [
+      `Try again. If it fails again, merge ${pull.base} into the pull request with git, and push it.`,
+    ]);
   let card = await openCardOf(ctx.repo.store, pull.number);
   const isConflicted = found !== undefined && found.state !== "clean";
 

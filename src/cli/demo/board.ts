@@ -38,7 +38,7 @@ export async function playOnBoard(
   await demo
     .until(server, () => server.stdout().endsWith("\n"))
     .catch(() => {
-      throw new UserError("no-port", server.output().trim());
+      throw new UserError("no-port", server.output().trim(), ["Try again, or run it without the board: ambit demo"]);
     });
   const reply: { message: string; link?: string; error?: { hints: string[] } } = JSON.parse(server.stdout());
   if (reply.error) throw new UserError("no-port", reply.message, reply.error.hints);

@@ -105,7 +105,10 @@ async function deliver(source: Source, editing: Found, resolution: HandResolutio
   const { current: head, incoming } = await read();
   const delivery = await source.deliver({ number: 0, head, incoming, commit, tree, checks: [], remarks: [] });
   if (delivery.kind === "delivered") return commit;
-  if (delivery.kind === "refused") throw new UserError("cannot-push", `Nothing was written: ${delivery.note}`);
+  if (delivery.kind === "refused")
+    throw new UserError("cannot-push", `Nothing was written: ${delivery.note}`, [
+      "Get permission to push to that branch, then commit again. The page keeps your work.",
+    ]);
   if (delivery.kind === "blocked")
     throw new UserError("root-diverged", `Nothing was written. ${delivery.reason}`, delivery.paths);
   await read();
@@ -114,7 +117,10 @@ async function deliver(source: Source, editing: Found, resolution: HandResolutio
 
 async function deliverOnCard(ctx: Context, editing: Found, resolution: HandResolution, tree: string) {
   const id = await editing.file();
-  if (!id) throw new UserError("no-conflict", "There is no conflict to resolve, so nothing was written.");
+  if (!id)
+    throw new UserError("no-conflict", "There is no conflict to resolve, so nothing was written.", [
+      "Load the conflicts again, to see what has changed.",
+    ]);
   const { subject } = (await conflictCard(ctx.repo.store, id)).question;
   const work = async (lease: Lease) =>
     deliver(await sourceFor(lease, subject), editing, resolution, tree).catch(async (error) => {

@@ -96,7 +96,9 @@ async function ofPull(
   const host = await hostFor(ctx, repo);
   const found = await readPull(ctx.repo, host, number).catch((error) => {
     if (!hasCode(error, "not-on-forge")) throw error;
-    throw new UserError("no-such-pull", `${repo} has no pull request #${number}, or the token may not see it.`);
+    throw new UserError("no-such-pull", `${repo} has no pull request #${number}, or the token may not see it.`, [
+      "Check the number. To check the token: ambit doctor",
+    ]);
   });
   const about = { key: pullKey(number), file: async () => (await filePull(ctx, { number })).card?.id };
   if (found.gone !== undefined) {

@@ -86,6 +86,9 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
       (await import("../app/run/request.js")).requestTask(p, "claim", r),
     ),
     plan: call(schemas.plan, other, async (p, r) => (await import("../app/plans/plan.js")).plan(p, r)),
+    draftPlan: call(schemas.draftPlan, {}, async (p, r) =>
+      (await import("../app/plans/draft/draft-plan.js")).draftPlan(p, r),
+    ),
     widen: call(schemas.widen, work, async (p, r) => (await import("../app/claims/widen.js")).widen(p, r)),
     narrow: call(schemas.narrow, work, async (p, r) => (await import("../app/claims/narrow.js")).narrow(p, r)),
     retarget: call(schemas.retarget, change, async (p, r) =>

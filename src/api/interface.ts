@@ -1,4 +1,5 @@
 import type {
+  AgentFailed,
   Answer,
   CardList,
   CardSummary,
@@ -9,6 +10,7 @@ import type {
   Logs,
   Outcome,
   PathHolders,
+  PlanDraft,
   PlanPreview,
   PlanResult,
   Progress,
@@ -30,6 +32,7 @@ import type {
   ClearCardRequest,
   DiffRequest,
   DoctorRequest,
+  DraftPlanRequest,
   GcRequest,
   InitRequest,
   LandRequest,
@@ -82,6 +85,8 @@ export interface Ambit {
   wait: OptionalCall<WaitRequest, Outcome>;
   /** With `dryRun`, the result has `steps` in place of `results`. */
   plan: Call<PlanRequest, PlanResult | PlanPreview>;
+  /** Has a built-in agent split a goal into a plan file, and starts no task. */
+  draftPlan: Call<DraftPlanRequest, PlanDraft | AgentFailed>;
   claim: Call<ClaimRequest, TaskOutcome>;
   widen: Call<WidenRequest, TaskOutcome>;
   narrow: Call<NarrowRequest, Success>;

@@ -72,6 +72,7 @@ export type ErrorCode =
   | "hook-failed"
   // Plans
   | "bad-plan"
+  | "file-exists"
   | "dependency-failed"
   // Cards and conflicts
   | "card-busy"

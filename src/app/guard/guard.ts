@@ -144,8 +144,7 @@ export async function guard(
 ): Promise<HookDecision> {
   const call = readHookCall(agent, payload);
   const driven = ctx.caller.actor.task;
-  if (driven === draftTask)
-    return call.edits.length > 0 ? { deny: "You are only drafting a scope. Change nothing." } : {};
+  if (driven === draftTask) return call.edits.length > 0 ? { deny: "You are only drafting. Change nothing." } : {};
   const calls = await ambitCalls(call.shell);
   if (driven && isCardId(driven)) {
     const reserved = call.event === "tool" ? whyPersonOnly(calls, { hasReview: false }) : undefined;

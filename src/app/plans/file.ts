@@ -12,7 +12,7 @@ import type { AgentFailed } from "../../model/outcome.js";
 import type { PlanRequest } from "../../model/requests.js";
 import type { Agent, Task, TaskRequest } from "../../model/task.js";
 import type { Reader } from "../../store/reader.js";
-import { patternsIn, readScope } from "../claims/scopes.js";
+import { patternsIn, readScope, type ScopeOrigin } from "../claims/scopes.js";
 import { draftScope } from "../run/draft.js";
 import { needsDraft, taskRequest } from "../run/request.js";
 import { chooseAgent } from "../tasks/agent.js";
@@ -84,25 +84,48 @@ function itemKeys(tasks: PlannedTask[], target: string): string[] {
   });
 }
 
+export function planPath({ caller: { place } }: Context<"caller">, file: string): string {
+  return resolve(place.root, place.cwd, file);
+}
+
+/** Where a plan's tasks will land. Throws if they cannot. */
+export async function planOrigin(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  request: PlanRequest,
+): Promise<ScopeOrigin> {
+  const target = await targetName(ctx, request.target);
+  await Promise.all([requireBranch(ctx.repo, target), requireIdentity(ctx.repo.git, ctx.repo.location.settings)]);
+  const place = { root: ctx.repo.location.top, cwd: "" };
+  const origin = { target, land: await wayToLand(ctx, request.land), place, asker: ctx.caller.actor.kind };
+  await requireForge(ctx, origin);
+  return origin;
+}
+
 /** Reads a plan and validates all of it before anything starts. Its patterns are relative to the repository root. */
 export async function loadPlan(
   ctx: Context<"repo" | "settings" | "caller" | "output">,
   request: PlanRequest,
 ): Promise<Item[]> {
-  const path = resolve(ctx.caller.place.root, ctx.caller.place.cwd, request.file);
+  const path = planPath(ctx, request.file);
   const file = basename(path);
   if ((statOf(path)?.size ?? 0) > maxPlanMb * 2 ** 20)
     throw new UserError("limit", `${file} is over the limit of ${maxPlanMb} MB.`, ["Split the plan."]);
   const source = readText(path);
   if (source === undefined)
     throw new UserError("bad-plan", `There is no plan file ${path}.`, ["See its format with: ambit plan --help"]);
-  const tasks = parsePlan(source, file);
+  return readPlan(ctx, request, source);
+}
 
-  const target = await targetName(ctx, request.target);
-  await Promise.all([requireBranch(ctx.repo, target), requireIdentity(ctx.repo.git, ctx.repo.location.settings)]);
-  const place = { root: ctx.repo.location.top, cwd: "" };
-  const origin = { target, land: await wayToLand(ctx, request.land), place, asker: ctx.caller.actor.kind };
-  await requireForge(ctx, origin);
+/** Validates the text of a plan file, which need not exist yet. */
+export async function readPlan(
+  ctx: Context<"repo" | "settings" | "caller" | "output">,
+  request: PlanRequest,
+  source: string,
+): Promise<Item[]> {
+  const file = basename(request.file);
+  const tasks = parsePlan(source, file);
+  const origin = await planOrigin(ctx, request);
+  const { target, place } = origin;
   const keys = itemKeys(tasks, target);
   // If a task exceeds a limit, each task is looked up separately below, so that the error names the right task.
   const tracked = await trackedIn(ctx.repo.git, await scopeRoot(ctx, origin), tasks.map(patternsIn), place).catch(

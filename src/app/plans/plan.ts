@@ -21,9 +21,7 @@ import { summaryOf } from "../tasks/summary.js";
 import { Jobs, maxUnderWay } from "../tasks/supervision/jobs.js";
 import { admit } from "./admit.js";
 import { draftItem, earlierTask, type Item, loadPlan, needsScopeDraft } from "./file.js";
-import { previewPlan } from "./preview.js";
-
-const defaultJobs = 4;
+import { defaultJobs, previewPlan } from "./preview.js";
 
 /** How often to look for claims that another process has freed. */
 const pollMs = 500;

@@ -9,6 +9,8 @@ import { schedule } from "../../model/schedule.js";
 import { scopeEntries } from "../tasks/summary.js";
 import { draftItem, earlierTask, type Item, needsScopeDraft } from "./file.js";
 
+export const defaultJobs = 4;
+
 /** Shows which tasks would run together, and which would wait for which. */
 export async function previewPlan(ctx: Context, items: Item[], jobs: number): Promise<PlanPreview> {
   const { store } = ctx.repo;

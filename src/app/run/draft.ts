@@ -1,38 +1,26 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { launchOf } from "../../agents/command.js";
 import { draftPrompt, draftSchema } from "../../agents/draft-prompt.js";
-import { type AgentResult, runAgent } from "../../agents/run.js";
 import { UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
-import { listSome, shorten } from "../../base/words.js";
+import { shorten } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
-import { detachedHead, gitIn, updateSlot } from "../../context/slots.js";
-import { statusOf } from "../../git/status.js";
 import { describeOpen, describeScope } from "../../model/describe/task.js";
-import { repositorySubject } from "../../model/events.js";
 import { writes } from "../../model/grants.js";
 import type { AgentFailed, TaskOutcome, Usage } from "../../model/outcome.js";
 import type { ScopeRequest } from "../../model/requests.js";
-import type { Task } from "../../model/task.js";
-import { type Agent, draftTask } from "../../model/task.js";
+import type { Agent, Task } from "../../model/task.js";
 import { matches } from "../../scope/match.js";
-import type { Scope } from "../../scope/region.js";
-import { withSlot } from "../../workspace/pool.js";
-import { guardSharedRefs } from "../../workspace/shared-refs/guard.js";
-import { checkOut, clean } from "../../workspace/worktree.js";
+import type { PathRules, Scope } from "../../scope/region.js";
 import { readScope } from "../claims/scopes.js";
-import { recordLimit } from "../conversation/pause.js";
 import { agentName } from "../tasks/agent.js";
-import { tipFor } from "../tasks/tip.js";
+import { type Destination, describeWrites, readOnlyTurn, turnFailed } from "./read-only-turn.js";
 import { started } from "./started.js";
 import type { Instructions } from "./turn.js";
 
 /** An older draft is not reused, because the code has probably changed. */
 const maxDraftAgeMs = 86_400_000;
-
-type Destination = Pick<Task, "target" | "land">;
 
 export interface Draft {
   /** The draft's subject in the journal. */
@@ -60,6 +48,13 @@ function patternsIn(answer = ""): ScopeRequest {
   }
 }
 
+/** What is wrong with a valid scope that a model wrote. */
+export function whyUnusable(scope: Scope, rules: PathRules): string | undefined {
+  if (writes(scope).length === 0) return "It writes nothing.";
+  const isEverything = scope.some((entry) => matches(entry, "any folder/any file", rules));
+  return isEverything ? "It claims the whole repository." : undefined;
+}
+
 /** A model wrote the patterns, so they are read as an agent's request, which excludes protected paths. */
 async function scopeOf(
   ctx: Context<"repo" | "settings" | "output">,
@@ -70,44 +65,9 @@ async function scopeOf(
   const scope = await readScope(ctx, patterns, { target, land, place, asker: "agent" }).catch((error) => {
     throw error instanceof UserError ? unusable(error.message) : error;
   });
-  if (writes(scope).length === 0) throw unusable("It writes nothing.");
-  if (scope.some((entry) => matches(entry, "any folder/any file", ctx.settings.rules)))
-    throw unusable("It claims the whole repository.");
+  const why = whyUnusable(scope, ctx.settings.rules);
+  if (why) throw unusable(why);
   return scope;
-}
-
-/** Runs one read-only turn, in a worktree that no task or check uses. */
-async function draftingTurn(
-  ctx: Context,
-  intent: string,
-  destination: Destination,
-  agent: Agent,
-  log: string,
-): Promise<AgentResult & { wrote: string[] }> {
-  const { commit } = await tipFor(ctx, destination);
-  const claims = (await ctx.repo.store.openTasks()).filter(
-    (task) => task.claim === "live" && task.target === destination.target,
-  );
-  return withSlot(ctx, { kind: "draft" }, commit, async (slot) => {
-    await checkOut(slot, commit);
-    await clean(slot, []);
-    ctx.output.progress({ kind: "step", text: `Drafting a scope with ${agentName(agent)}` });
-    const result = await runAgent(ctx, launchOf(ctx, agent), {
-      agent,
-      task: draftTask,
-      log,
-      workspace: slot.path,
-      base: commit,
-      prompt: draftPrompt(intent, claims, describeOpen(ctx.settings.rules)),
-      answerSchema: draftSchema,
-      guardRefs: guardSharedRefs(ctx.repo, slot, destination.target),
-      beforeStart: async (process) => updateSlot(slot, { process }),
-    });
-    const changed = (await statusOf(gitIn(slot), ["--untracked-files=all", "--ignored=matching"])).map(
-      ({ path }) => path,
-    );
-    return { ...result, wrote: detachedHead(slot) === commit ? changed : [...changed, "HEAD"] };
-  });
 }
 
 /** Asks an agent to draft a scope for an intent. A draft that no task has used yet is reused at no cost. */
@@ -129,26 +89,18 @@ export async function draftScope(
     return { key, ...kept.data, scope };
   }
 
-  const log = join(ctx.repo.stateDir, "drafts", `${name}.log`);
-  const turn = await draftingTurn(ctx, intent, destination, agent, log);
-  const { usage, failure, answer, wrote, code, signal, resetsAt } = turn;
-  await ctx.repo.transact(async (tx) => {
-    await tx.append(repositorySubject, "usage.recorded", { purpose: "draft", usage });
-    if (resetsAt) await recordLimit(tx, agent, resetsAt);
+  const claims = (await ctx.repo.store.openTasks()).filter(
+    (task) => task.claim === "live" && task.target === destination.target,
+  );
+  const turn = await readOnlyTurn(ctx, destination, agent, {
+    step: `Drafting a scope with ${agentName(agent)}`,
+    prompt: draftPrompt(intent, claims, describeOpen(ctx.settings.rules)),
+    answerSchema: draftSchema,
+    log: join(ctx.repo.stateDir, "drafts", `${name}.log`),
   });
-  ctx.signal.throwIfAborted();
-  if (wrote.length > 0)
-    throw unusable(`The drafting turn must only read, and it changed ${listSome(wrote)}. That was discarded.`);
-  if (failure)
-    return {
-      outcome: "agent-failed",
-      message: `While drafting a scope, the agent ${failure}. Nothing was claimed.`,
-      resetsAt: resetsAt ? new Date(resetsAt).toISOString() : undefined,
-      exitCode: code,
-      signal,
-      outside: [],
-      log,
-    };
+  const { usage, failure, answer, wrote } = turn;
+  if (wrote.length > 0) throw unusable(describeWrites(turn));
+  if (failure) return turnFailed(turn, `While drafting a scope, the agent ${failure}. Nothing was claimed.`);
 
   const patterns = patternsIn(answer);
   const scope = await scopeOf(ctx, destination, patterns);

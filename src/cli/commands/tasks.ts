@@ -3,6 +3,7 @@ import { type Invocation, invoke } from "../invoke.js";
 import { planView } from "../output/plan-view.js";
 import { argumentOrStdin } from "../stdin.js";
 import { commandAdder } from "./define.js";
+import { invokeDraftPlan, requirePlanFile } from "./draft-plan.js";
 import { detach, sandbox, timeout, withClaimOptions, withTaskOptions } from "./options.js";
 
 export function addTaskCommands(program: Command, invocation: Invocation): void {
@@ -11,9 +12,13 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
 
   withTaskOptions(
     add(
-      "plan <file>",
+      "plan [file]",
       "Run many tasks, scheduled by their claims",
-      ["ambit plan tasks.toml --dry-run", "ambit plan tasks.toml --jobs 8 --agent mine"],
+      [
+        "ambit plan tasks.toml --dry-run",
+        "ambit plan tasks.toml --jobs 8 --agent mine",
+        'ambit plan tasks.toml --draft "Add invoice retries" --agent claude',
+      ],
       {
         details:
           "The file is TOML or JSON. Each [[tasks]] entry has intent and write, and may have share, read, name, after, and agent or command. A second run skips the tasks that have landed.",
@@ -23,11 +28,20 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
   )
     .option("-j, --jobs <count>", "how many agents may run at once (default: 4)", Number)
     .option("--dry-run", "show what would run together and what would wait, and start nothing")
+    .option(
+      "--draft <goal>",
+      "have a built-in agent split the goal into the file (default: plan.toml), and start nothing",
+    )
+    .option("--overwrite", "with --draft, replace the file if it exists")
     .option("--agent <name>", "the agent for tasks that do not name one")
     .addOption(detach)
     .addOption(sandbox)
     .addOption(timeout)
-    .action((file, flags) => invoke(invocation, (ambit, o) => ambit.plan({ file, ...flags, command }, o), planView));
+    .action((given, flags) => {
+      if (flags.draft !== undefined) return invokeDraftPlan(invocation, given, flags);
+      const file = requirePlanFile(given, flags);
+      return invoke(invocation, (ambit, o) => ambit.plan({ file, ...flags, command }, o), planView);
+    });
   withClaimOptions(
     add("claim <intent>", "Claim paths and get a workspace, for an agent that you start", [
       `ambit claim "Fix the login form" -w src/login -w 'test/login*'`,

@@ -1,18 +1,32 @@
-import type { PlanPreview, PlanResult } from "../../model/outcome.js";
-import { indent, renderOutcome, section } from "./render.js";
+import type { AgentFailed, PlanDraft, PlanPreview, PlanResult } from "../../model/outcome.js";
+import { indent, renderOptions, renderOutcome, section } from "./render.js";
 import type { Colors } from "./terminal.js";
+import { entryText, spendingText } from "./views.js";
 
-function previewView(c: Colors, { steps, message }: PlanPreview): string[] {
+type Step = PlanPreview["steps"][number];
+
+function previewView(c: Colors, { steps, message }: PlanPreview, heading = ({ name }: Step) => name): string[] {
   const rounds = [...new Set(steps.map(({ round }) => round))].sort((a, b) => a - b);
-  const line = ({ name, round, waitsFor }: PlanPreview["steps"][number]) => {
+  const line = (step: Step) => {
+    const { round, waitsFor } = step;
     const reasons = waitsFor.map((wait) => `waits for ${wait.name}: ${wait.why}`);
     if (reasons.length === 0 && round > 1) reasons.push("waits for a free job");
-    return [name, ...reasons.map((reason) => indent(c.dim(reason)))].join("\n");
+    return [heading(step), ...reasons.map((reason) => indent(c.dim(reason)))].join("\n");
   };
   const title = (round: number) => (round === 0 ? "Landed earlier" : `Round ${round}, together`);
   return [
     ...rounds.flatMap((round) => section(c, title(round), steps.filter((step) => step.round === round).map(line))),
     message,
+  ];
+}
+
+export function planDraftView(c: Colors, result: PlanDraft | AgentFailed): string[] {
+  if (result.outcome !== "ok") return [renderOutcome(c, result)];
+  const heading = ({ name, scope }: Step) => `${name}  ${c.dim(scope.map(entryText).join(", "))}`;
+  return [
+    ...previewView(c, result, heading),
+    c.dim(`Spent on the draft: ${spendingText(result.spent)}`),
+    ...section(c, "Next", renderOptions(c, result.options ?? [])),
   ];
 }
 

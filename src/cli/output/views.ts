@@ -41,7 +41,7 @@ function phaseOf(c: Colors, task: TaskSummary, width = 0): string {
   return c[label === task.phase ? phaseColors[task.phase] : "red"](label.padEnd(width));
 }
 
-function entryText({ pattern, mode, symbols, except }: ScopeEntry): string {
+export function entryText({ pattern, mode, symbols, except }: ScopeEntry): string {
   return `${mode} ${pattern}${symbols ? `#${symbols.join(",")}` : ""}${except ? ` except ${except.join(", ")}` : ""}`;
 }
 
@@ -49,7 +49,14 @@ function leaseText({ leaseExpiresAt }: TaskSummary): string[] {
   return leaseExpiresAt ? [`lease ${formatDuration(Math.max(0, Date.parse(leaseExpiresAt) - Date.now()))}`] : [];
 }
 
-function spendingText({ turns, inputTokens, cachedTokens, outputTokens, costUsd, turnsWithoutCost }: Spending): string {
+export function spendingText({
+  turns,
+  inputTokens,
+  cachedTokens,
+  outputTokens,
+  costUsd,
+  turnsWithoutCost,
+}: Spending): string {
   if (turns === 0) return "";
   const [input, cached, output] = [inputTokens, cachedTokens, outputTokens].map((tokens) =>
     String(tokens).replace(/\B(?=(\d{3})+$)/g, ","),

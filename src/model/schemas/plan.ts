@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { optionalText, text } from "./fields.js";
 import { answerFields, several, taskOutcome } from "./outcomes.js";
 import { logEntry, status } from "./queries.js";
-import { scopeEntry } from "./task.js";
+import { scopeEntry, spending } from "./task.js";
 
 export type PlanRow = z.infer<typeof planRow>;
 const planRow = z.object({
@@ -34,6 +34,20 @@ const planPreview = z.object({
       waitsFor: z.array(z.object({ name: text, why: text, path: optionalText })),
     }),
   ),
+});
+
+export type PlanDraft = z.infer<typeof planDraft>;
+const planDraft = z.object({
+  ...planPreview.shape,
+  /** The absolute path of the plan file that was written. */
+  file: text,
+  /** How many rounds the plan takes with its `jobs`, and the most tasks in one round. */
+  rounds: z.int(),
+  maxTogether: z.int(),
+  /** A file or pattern on which more than half of the tasks must take turns, and their names. */
+  bottleneck: z.optional(z.object({ path: text, tasks: z.array(text) })),
+  /** What the drafting turns cost. */
+  spent: spending,
 });
 
 export type Progress = z.infer<typeof progress>;

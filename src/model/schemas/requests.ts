@@ -134,6 +134,19 @@ export const schemas = {
       target: claim.target,
       land: claim.land,
     }),
+  draftPlan: () =>
+    requestObject({
+      goal: prose,
+      /** Where to write the plan: JSON if the name ends in `.json`, and otherwise TOML. The default is `plan.toml`. */
+      file: z.optional(name),
+      /** Replace the file if it exists. */
+      overwrite: flag,
+      /** How many agents the preview lets run at once. The default is 4. */
+      jobs: positive,
+      ...agent,
+      target: claim.target,
+      land: claim.land,
+    }),
   widen: () => requestObject({ ...task, ...scope, why: prose }),
   narrow: () =>
     requestObject({
@@ -300,6 +313,7 @@ export type ClaimRequest = RequestOf<"claim">;
 export type StartRequest = RequestOf<"start">;
 export type WaitRequest = RequestOf<"wait">;
 export type PlanRequest = RequestOf<"plan">;
+export type DraftPlanRequest = RequestOf<"draftPlan">;
 export type WidenRequest = RequestOf<"widen">;
 export type NarrowRequest = RequestOf<"narrow">;
 export type RetargetRequest = RequestOf<"retarget">;

@@ -40,7 +40,7 @@ const usage = z.object({
 });
 
 export type Spending = z.infer<typeof spending>;
-const spending = namedObject("Spending", {
+export const spending = namedObject("Spending", {
   ...usage.shape,
   turns: z.int(),
   /** Turns whose agent reported no cost. `costUsd` does not include them. */

@@ -14,7 +14,7 @@ const layers = [
   ["app/retarget", "app/run"],
   ["app/conversation"],
   ["app/resolve"],
-  ["app/pulls"],
+  ["app/pulls", "app/sync"],
   ["app/proposals"],
   ["app/cards", "app/guard"],
   ["app/claims", "app/commits"],

@@ -1,5 +1,7 @@
 import { paragraphs } from "../base/words.js";
 import { describeReconciliation } from "../model/describe/conflict.js";
+import { describeReleases } from "../model/describe/stack.js";
+import { parentIds } from "../model/stack/facts.js";
 import { type HandOver, pendingHandOvers, type Task } from "../model/task.js";
 import type { Message } from "../model/task-parts/conversation.js";
 import { describeRegion } from "../scope/describe.js";
@@ -38,6 +40,8 @@ export interface Brief {
   messages: Message[];
   /** The workspace, if the conversation was last in another folder. */
   movedTo?: string;
+  /** The work was carried to another base since the last turn. */
+  hasNewBase?: boolean;
   /** What was said earlier, for an agent that does not have the conversation. */
   history: Said[];
   /** What the agent is asked to do about the commit message. */
@@ -67,10 +71,12 @@ function describeHistory(history: Said[]): string[] {
   return entries.length > 0 ? ["What was said before this turn, oldest first:", ...entries] : [];
 }
 
-function describeNews(task: Task, { feedback, note, messages, movedTo }: Brief): string[][] {
+function describeNews(task: Task, { feedback, note, messages, movedTo, hasNewBase }: Brief): string[][] {
   return [
     movedTo && `Your workspace is now ${movedTo}. Work only there, and read a file again before you change it.`,
     task.reconciliation && describeReconciliation(task.target, task.reconciliation),
+    task.releasedParents && describeReleases(task.releasedParents),
+    hasNewBase && "This folder has been brought up to date with other work. Read a file again before you change it.",
     feedback,
     note,
     ...messages.map(describeMessage),
@@ -101,6 +107,9 @@ export function workPrompt(task: Task, brief: Brief): string {
     [intent],
     task.turns > 0 ? ["This task was begun earlier. The work so far is in this folder: go on from there."] : [],
     task.follows ? [`This follows up task ${task.follows}. This folder has ${task.target} as it is now.`] : [],
+    task.parents?.length
+      ? [`This folder also has the work of ${parentIds(task).join(", ")}, which has not landed yet. Build on it.`]
+      : [],
     describeHistory(brief.history),
     ...describeNews(task, brief),
     describeHandOvers(task.handOvers),

@@ -3,8 +3,8 @@
 import { addAbortListener } from "node:events";
 import { parentSession } from "../agents/sessions.js";
 import { recover } from "../app/tasks/recover.js";
+import { needsTending } from "../app/tasks/stack/left.js";
 import { type About, targetOfRequest } from "../app/tasks/subject.js";
-import { backgroundTasks } from "../app/tasks/supervision/supervisor.js";
 import { messageOf, UserError } from "../base/errors.js";
 import { withHeartbeat } from "../base/timing.js";
 import type { Caller } from "../context/caller.js";
@@ -16,6 +16,7 @@ import { repoFor } from "../context/repo.js";
 import { defaultSettings } from "../context/settings.js";
 import { describeStashed, settingsOf, usualSettings } from "../landing/target-settings.js";
 import type { Actor } from "../model/schemas/task.js";
+import { hasEnded } from "../model/task.js";
 import type { CallOptions } from "./interface.js";
 
 export interface CallMode {
@@ -69,7 +70,10 @@ function identifyCaller({ stateDir, location, here }: OpenRepository, face: Face
 const reviveEveryMs = 2000;
 
 async function revive(ctx: Context): Promise<void> {
-  if ((await backgroundTasks(ctx.repo, ctx.repo.store)).length === 0) return;
+  const tended = await ctx.repo.store.tendedTasks();
+  if (ctx.caller.actor.kind === "person" && tended.some((task) => needsTending(ctx.repo, task)))
+    await (await import("../app/background/stacks.js")).tendStacks(ctx, { carriesAll: true });
+  else if (!tended.some((task) => task.background && !hasEnded(task))) return;
   await (await import("../app/background/hand-off.js")).reviveSupervisor(ctx);
 }
 

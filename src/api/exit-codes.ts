@@ -9,6 +9,7 @@ const exitCodes: Record<Outcome["outcome"], number> = {
   granted: 0,
   started: 0,
   proposed: 0,
+  queued: 0,
   landed: 0,
   "in-review": 0,
   resolved: 0,

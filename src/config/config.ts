@@ -45,6 +45,7 @@ export interface Config {
   agent?: string;
   repairTurns?: number;
   jobs: number;
+  stackDepth: number;
   setup?: Setup;
   copy: string[];
   openPaths?: string[];
@@ -68,6 +69,7 @@ export const configFile = "ambit.toml";
 export const defaultConfig: Config = {
   land: "auto",
   jobs: 10,
+  stackDepth: 8,
   copy: [],
   protectedPaths: [],
   watch: [],

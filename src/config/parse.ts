@@ -87,6 +87,11 @@ export const configSchema = table({
     "How many agents run at once [in the background](background.md), up to 200",
     "10",
   ),
+  stack_depth: key(
+    z.int("must be a whole number").check(z.gte(1, "must be from 1 to 100"), z.lte(100, "must be from 1 to 100")),
+    "How many tasks that have not landed may be [stacked](stacking.md) in one chain, up to 100. With 1, no task gets a parent",
+    "8",
+  ),
   repair_turns: key(
     z.int("must be a whole number").check(z.gte(0, "must be from 0 to 20"), z.lte(20, "must be from 0 to 20")),
     "How many extra turns an agent gets to fix a failed check or a conflict, up to 20",
@@ -145,6 +150,7 @@ export function parseConfig(source: string): Config {
     agent: file.agent,
     repairTurns: file.repair_turns,
     jobs: file.jobs ?? defaultConfig.jobs,
+    stackDepth: file.stack_depth ?? defaultConfig.stackDepth,
     setup: typeof file.setup === "string" ? { command: file.setup.trim() } : file.setup && withTimeoutMs(file.setup),
     copy: file.copy ?? [],
     openPaths: file.open_paths,

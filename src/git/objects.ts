@@ -64,10 +64,20 @@ const ownIdentity = {
   GIT_COMMITTER_EMAIL: "ambit@localhost",
 };
 
-/** Creates a commit for Ambit's internal use. It never becomes part of a branch. */
-export function privateCommit(git: Git, tree: string, parents: string[], message: string): Promise<string> {
+const noTime = { GIT_AUTHOR_DATE: "@0 +0000", GIT_COMMITTER_DATE: "@0 +0000" };
+
+/** Creates a commit for Ambit's internal use. It never becomes part of a branch. A timeless one always gets the same id. */
+export function privateCommit(
+  git: Git,
+  tree: string,
+  parents: string[],
+  message: string,
+  { isTimeless = false } = {},
+): Promise<string> {
   const parentFlags = [...new Set(parents)].flatMap((parent) => ["-p", parent]);
-  return git.line(["commit-tree", ...parentFlags, "-m", message, tree], { env: ownIdentity });
+  return git.line(["commit-tree", ...parentFlags, "-m", message, tree], {
+    env: { ...ownIdentity, ...(isTimeless && noTime) },
+  });
 }
 
 /** Updates refs in one transaction. A ref whose value is undefined is deleted. */

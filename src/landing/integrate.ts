@@ -2,6 +2,7 @@ import type { Check } from "../checks/check.js";
 import type { Candidate, Judge } from "../checks/judge.js";
 import type { Context } from "../context/context.js";
 import type { Change, Commit } from "../git/objects.js";
+import { parentIds } from "../model/stack/facts.js";
 import type { TaskIn } from "../model/task.js";
 import { buildCandidate } from "./candidate.js";
 import { type Drainer, isStillQueued } from "./drainer.js";
@@ -29,6 +30,8 @@ export async function integrate(batch: Batch, tasks: TaskIn<"landing">[]): Promi
   const steps: Step[] = [];
   for (const task of tasks) {
     ctx.signal.throwIfAborted();
+    // A parent that is not in the candidate has a verdict by now, or gets one in a later batch.
+    if (!parentIds(task).every((id) => steps.some((step) => step.task.id === id))) continue;
     const onto = steps.at(-1) ?? tip;
     if (!(await fetchPublished(ctx, task.id, task.proposal.commit))) {
       const { code, message, hints } = notPublished(task);

@@ -20,7 +20,7 @@ export const tools: Record<string, Tool> = {
     description:
       "Start a task, before you edit anything: say your intent and the narrowest scope that it needs. " +
       `${scope} If granted, edit only in the returned task.workspace, by absolute path. ` +
-      "If not, ask again with less, or with one of wait, split, handOver or escalate.",
+      "If not, ask again with less, or with one of stack, wait, split, handOver or escalate.",
     schema: schemas.claim,
     call: (ambit, request, options) => ambit.claim(request, options),
   },

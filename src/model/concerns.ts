@@ -6,6 +6,8 @@ import type { PathRules, Scope } from "../scope/region.js";
 export type Concern =
   /** The agent asked for these paths and did not get them, so its work may be only a part of the task. */
   | { kind: "widen-refused"; paths: string[] }
+  /** The task was built on these tasks, and no agent has adapted it to their release. */
+  | { kind: "parent-released"; tasks: string[] }
   /** The work changes these scripts or settings, which decide how a check runs. */
   | { kind: "check-changed"; check: string; parts: string[] }
   /** A check's report has lost this many of the target's tests. */
@@ -22,6 +24,8 @@ export function describeConcern(concern: Concern): string {
   switch (concern.kind) {
     case "widen-refused":
       return `was refused ${listSome(concern.paths)}, so its work may be incomplete`;
+    case "parent-released":
+      return `was built on ${listSome(concern.tasks)}, whose work was released and will not land`;
     case "check-changed":
       return `changed how the check ${concern.check} runs: ${listSome(concern.parts)}`;
     case "fewer-tests":

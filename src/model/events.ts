@@ -7,6 +7,7 @@ import type { RunFacts } from "./evidence.js";
 import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
 import type { Drainer, Move, StartedCheck } from "./queue.js";
 import type { ScopeRequest } from "./requests.js";
+import type { StackEvents } from "./stack/events.js";
 import type { Background, Halt, HandOver, Landing, Outside, TaskRequest, TurnEnd } from "./task.js";
 import type { CommitMessage } from "./task-parts/commit-message.js";
 import type { Conversation, Message } from "./task-parts/conversation.js";
@@ -17,7 +18,7 @@ import type { OpenPull, PathVersion, PreparedReconciliation, Proposal, Verdict }
 
 type Empty = Record<string, never>;
 
-export interface TaskEvents {
+export interface TaskEvents extends StackEvents {
   "task.requested": TaskRequest;
   "task.supervised": { process: ProcessId };
   "task.unsupervised": Empty;
@@ -26,8 +27,8 @@ export interface TaskEvents {
   "task.halted": Halt;
   /** The task's agent has drafted the scope that the task was recorded without. */
   "task.scoped": { scope: Scope; usage?: Usage };
-  /** The tasks that must still land first. */
-  "after.set": { tasks: string[] };
+  /** The tasks that must still land first. `stacksOn` are frozen ones, which become the task's parents. */
+  "after.set": { tasks: string[]; stacksOn?: string[] };
   "environment.lost": Empty;
   /** The turn that was cut off is due again. */
   "turn.continued": { feedback?: string };
@@ -82,8 +83,8 @@ export interface TaskEvents {
   "work.saved": { commit: string; workspace: string };
   /** `gc` deletes these refs of a landed task. With `hasWork`, its `work` ref is one of them. */
   "refs.pruned": { refs: string[]; hasWork: boolean };
-  /** `messages` are the ids of those in its prompt. */
-  "turn.started": { process: ProcessId; messages?: string[] };
+  /** `messages` and `releasedParents` are the ids of those in its prompt. */
+  "turn.started": { process: ProcessId; messages?: string[]; releasedParents?: string[] };
   "turn.ended": TurnEnd;
   "outside.seen": Outside & { notScanned: string[] };
   /** The result `outside` is a pass, with changes outside the workspace that may be the user's own. */

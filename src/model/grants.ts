@@ -1,6 +1,7 @@
 import { remembered } from "../scope/effort.js";
 import { overlap, subtract } from "../scope/overlap.js";
 import type { Entry, Mode, PathRules, Scope } from "../scope/region.js";
+import { isAtWork } from "./stack/facts.js";
 import type { Task } from "./task.js";
 
 /** Whether a held mode (outer key) prevents a wanted mode (inner key) from being granted. */
@@ -25,7 +26,7 @@ export type Standing =
   /** Live claims only, so that a holder never waits for a task that is waiting for it. */
   | { kind: "holder" }
   /** Live writers only: retaking a lapsed claim does not harm a reader. */
-  | { kind: "retake" };
+  | { kind: "retake"; isAtWork?: boolean };
 
 export interface Wanted {
   /** The task that asks, if it exists. */
@@ -34,8 +35,15 @@ export interface Wanted {
   standing: Standing;
 }
 
-function canBeBlockedBy({ id, standing }: Wanted, other: Task): boolean {
-  if (other.id === id) return false;
+/** Two tasks of which one has lent to the other hold their paths together. They only must not be at work together. */
+function holdsTogether({ id = "", standing }: Wanted, other: Task): boolean {
+  if (standing.kind === "in-line" || !other.sharesWith?.includes(id)) return false;
+  return !isAtWork(other) || (standing.kind === "retake" && !standing.isAtWork);
+}
+
+function canBeBlockedBy(request: Wanted, other: Task): boolean {
+  const { id, standing } = request;
+  if (other.id === id || holdsTogether(request, other)) return false;
   if (other.claim === "live") return true;
   return other.claim === "waiting" && standing.kind === "in-line" && other.ticket < (standing.ticket ?? Infinity);
 }

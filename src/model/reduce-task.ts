@@ -3,18 +3,19 @@ import type { Event, EventOf, TaskEvents } from "./events.js";
 import { holderOn } from "./machines.js";
 import type { Phase } from "./outcome.js";
 import { canMove } from "./phases.js";
+import { afterClearing, releasesAfterTurn, releasesInTurn, stackChanges, withLentProposal } from "./stack/reduce.js";
 import type { TaskCore } from "./task.js";
 import { isMidRun, type Task } from "./task.js";
 import { afterChecks, afterUse } from "./task-parts/commit-message.js";
 import { markHeard, messagesAfterTurn } from "./task-parts/conversation.js";
 import type { PhaseFields } from "./task-state.js";
-import { stateIn } from "./task-state.js";
+import { landsByItself, stateIn } from "./task-state.js";
 import { addTurn, nothingSpent } from "./usage.js";
 
 const maxAsks = 20;
 const nothingOutside = { paths: [], watched: [] };
 
-type Change = Partial<TaskCore & PhaseFields & { phase: Phase }>;
+export type Change = Partial<TaskCore & PhaseFields & { phase: Phase }>;
 type Changes = { [Type in keyof TaskEvents]: (task: Task, data: TaskEvents[Type], event: Event) => Change };
 
 function union(a: string[], b: string[]): string[] {
@@ -31,7 +32,7 @@ function phaseAfterHold({ claim, reconciliation, verdict, question, proposal }: 
 function retargeted(task: Task, { target, land, work, proposal }: TaskEvents["task.retargeted"], event: Event): Change {
   const isDone = task.phase === "proposed" || task.phase === "reconciling";
   const due = task.due ?? (task.agent && isDone ? "proposal" : undefined);
-  const moved = { target, land, ticket: event.seq, halt: undefined };
+  const moved = { target, land, ticket: event.seq, halt: undefined, startAt: undefined };
   if (!work) return moved;
   return {
     ...moved,
@@ -42,6 +43,7 @@ function retargeted(task: Task, { target, land, work, proposal }: TaskEvents["ta
     restoreFrom: work.commit,
     formerBases: union(task.formerBases ?? [], [work.formerBase]),
     workspace: undefined,
+    hasOldFiles: undefined,
     reconciliation: undefined,
     verdict: undefined,
     reviewCheck: undefined,
@@ -51,6 +53,7 @@ function retargeted(task: Task, { target, land, work, proposal }: TaskEvents["ta
 }
 
 const changes: Omit<Changes, "task.requested"> = {
+  ...stackChanges,
   "task.supervised": (_, { process }) => ({ supervisor: process, stopped: undefined, halt: undefined }),
   "task.unsupervised": () => ({ supervisor: undefined }),
   "task.detached": (_, background) => ({ background }),
@@ -62,7 +65,7 @@ const changes: Omit<Changes, "task.requested"> = {
     draft: { usage },
     spent: addTurn(task.spent, usage),
   }),
-  "after.set": (_, { tasks }) => ({ after: tasks }),
+  "after.set": (_, { tasks, stacksOn }) => ({ after: tasks, stacksOn }),
   "environment.lost": () => ({}),
   "turn.continued": (_, { feedback }) => ({ due: "turn", lastTurn: undefined, feedback }),
   "task.adopted": ({ requestedBy, holder, updatedAt }, _, { actor }) => ({
@@ -96,7 +99,8 @@ const changes: Omit<Changes, "task.requested"> = {
   "task.held": (_, { card, question, concerns }) => ({ phase: "held", heldBy: card, question, concerns }),
   "task.unheld": (task) => ({ phase: phaseAfterHold(task), concerns: undefined, halt: undefined }),
   "task.queued": (_, __, { seq }) => ({ phase: "landing", ticket: seq, halt: undefined, reviewCheck: undefined }),
-  "task.returned": ({ commitMessage }, verdict) => ({
+  "task.returned": ({ commitMessage, isLeftToStack }, verdict) => ({
+    isLeftToStack: isLeftToStack || verdict.kind === "awaits-parent" || undefined,
     phase: verdict.kind === "conflict" ? "reconciling" : "proposed",
     verdict,
     commitMessage: afterChecks(commitMessage, verdict.kind === "check-failed" ? verdict.checks : []),
@@ -146,7 +150,12 @@ const changes: Omit<Changes, "task.requested"> = {
     conversation,
     conversationUsage: conversation.id === task.conversation?.id ? task.conversationUsage : undefined,
   }),
-  "conversation.lost": (task) => ({ turn: undefined, due: "turn", messages: messagesAfterTurn(task, false) }),
+  "conversation.lost": (task) => ({
+    turn: undefined,
+    due: "turn",
+    messages: messagesAfterTurn(task, false),
+    releasedParents: releasesAfterTurn(task, false),
+  }),
   "repair.started": (task, { feedback }) => ({ due: "turn", feedback, repairs: task.repairs + 1 }),
   "guard.called": (_, guard) => ({ guard }),
   "guard.denied": () => ({}),
@@ -156,7 +165,7 @@ const changes: Omit<Changes, "task.requested"> = {
     handOvers: task.handOvers.map((handOver) => (ids.includes(handOver.id) ? { ...handOver, given: true } : handOver)),
   }),
 
-  "workspace.assigned": (_, { path, base }) => ({ workspace: path, base }),
+  "workspace.assigned": (_, { path, base }) => ({ workspace: path, base, hasOldFiles: undefined }),
   "workspace.removed": (task, { path }) => ({
     workspace: task.workspace === path ? undefined : task.workspace,
     reconciliation: task.reconciliation?.workspace === path ? undefined : task.reconciliation,
@@ -164,7 +173,7 @@ const changes: Omit<Changes, "task.requested"> = {
   }),
   "work.saved": (task, { commit, workspace }) => ({
     saved: commit,
-    restoreFrom: workspace === task.workspace ? commit : task.restoreFrom,
+    restoreFrom: workspace === task.workspace && !task.hasOldFiles ? commit : task.restoreFrom,
     updatedAt: task.updatedAt,
   }),
   "refs.pruned": ({ saved, restoreFrom, updatedAt }, { hasWork }) => ({
@@ -173,7 +182,9 @@ const changes: Omit<Changes, "task.requested"> = {
     restoreFrom: hasWork ? undefined : restoreFrom,
     updatedAt,
   }),
-  "turn.started": (task, { process, messages }) => ({
+  "turn.started": (task, { process, messages, releasedParents }) => ({
+    releasedParents: releasesInTurn(task, releasedParents),
+    turnWaitsFor: undefined,
     messages: markHeard(task, messages),
     pausedUntil: undefined,
     phase: task.reconciliation ? "reconciling" : "working",
@@ -193,6 +204,7 @@ const changes: Omit<Changes, "task.requested"> = {
     closingWords: end.answer ?? task.closingWords,
     conversationUsage: end.conversationUsage ?? task.conversationUsage,
     messages: messagesAfterTurn(task, !end.failure || task.phase === "landed"),
+    releasedParents: releasesAfterTurn(task, !end.failure),
     due: end.failure ? undefined : "proposal",
   }),
   "outside.seen": ({ outside }, { paths, watched }) => ({
@@ -207,6 +219,7 @@ const changes: Omit<Changes, "task.requested"> = {
     base: proposal.base,
     workspace: task.reconciliation?.workspace ?? task.workspace,
     restoreFrom: task.reconciliation ? undefined : task.restoreFrom,
+    hasOldFiles: undefined,
     verdict: undefined,
     due: undefined,
   }),
@@ -221,11 +234,11 @@ const changes: Omit<Changes, "task.requested"> = {
   }),
   "commit-message.set": ({ commitMessage: before, verdict, reviewCheck }, commitMessage) => ({
     commitMessage,
-    // A task that waits for a red target lands by itself later, and nobody has read this message.
-    verdict: verdict?.kind === "target-red" && commitMessage.mark !== before?.mark ? undefined : verdict,
+    // Such a task lands later with no command, and nobody has read this message.
+    verdict: landsByItself(verdict) && commitMessage.mark !== before?.mark ? undefined : verdict,
     reviewCheck: commitMessage.text === before?.text ? reviewCheck : undefined,
   }),
-  "proposal.cleared": (_, accepted) => ({ accepted }),
+  "proposal.cleared": (task, accepted) => ({ accepted, releasedParents: afterClearing(task, accepted) }),
   "proposal.trimmed": (task, { proposal }) => ({ proposal, outside: { ...task.outside, watched: [] } }),
   "merge.settled": (_, { merged }) => ({ merged }),
   "reconciliation.prepared": (_, reconciliation) => ({ reconciliation }),
@@ -295,6 +308,11 @@ export function reduceTask(task: Task | undefined, event: EventOf<TaskEvents>): 
     throw new Error(`${event.type} would set ${task.id} to work, though it was never granted.`);
   }
   const mark = core.commitMessage?.mark;
-  const marked = proposal && mark !== undefined ? { ...proposal, mark } : proposal;
-  return { ...core, ...stateIn(phase, { proposal: marked, verdict, reconciliation, heldBy, question, review }) };
+  // A review of the same change with another message does not stand.
+  const marked =
+    proposal && mark !== undefined && mark !== proposal.mark
+      ? { ...proposal, mark, formerVersions: undefined }
+      : proposal;
+  const state = stateIn(phase, { proposal: marked, verdict, reconciliation, heldBy, question, review });
+  return withLentProposal({ ...core, ...state });
 }

@@ -20,6 +20,8 @@ export interface Proposal {
   undeclared: PathVersion[];
   /** The mark of the commit message, if an agent wrote that. */
   mark?: number;
+  /** The versions that the same change had on earlier bases. A review of one of them stands for this one. */
+  formerVersions?: string[];
 }
 
 /** Why the queue returned a proposal to its task. */
@@ -29,10 +31,17 @@ export type Verdict =
   | { kind: "target-red"; checks: CheckResult[]; tip: string }
   | { kind: "root-diverged"; paths: string[]; reason: string }
   | { kind: "lease-lost" }
+  /** It is cleared to land, and joins the queue when its parents do. */
+  | { kind: "awaits-parent" }
   /** The merge would write `paths`, which another task holds. */
   | { kind: "not-granted"; paths: string[] }
   | { kind: "error"; code: ErrorCode; message: string; hints: string[] }
   | { kind: "withdrawn" };
+
+/** Whether a task with this verdict joins the queue again with no further command. */
+export function landsByItself(verdict: Verdict | undefined): boolean {
+  return verdict?.kind === "target-red" || verdict?.kind === "awaits-parent";
+}
 
 export interface PreparedConflict extends Conflict {
   /** Every path that is part of the conflict. */

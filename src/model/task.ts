@@ -11,6 +11,7 @@ import type {
   TaskOutcome,
   Usage,
 } from "./outcome.js";
+import type { StackFacts } from "./stack/facts.js";
 import type { CommitMessage } from "./task-parts/commit-message.js";
 import { type Conversation, type Message, unheardMessages } from "./task-parts/conversation.js";
 import type { ReviewCheck } from "./task-parts/review-check.js";
@@ -63,7 +64,9 @@ export interface TaskRequest {
   undoes?: string;
   /** Set if the clone's supervisor runs the task. */
   background?: Background;
-  /** The tasks that must land first. */
+  /** Set if the task may build on frozen tasks. `checkout` is the user's checkout in which it was asked for. */
+  stack?: { checkout: string };
+  /** The tasks that must land first. With `stack`, they need only be frozen. */
   after?: string[];
   /** The scope is empty until the task's agent has drafted it. */
   needsDraft?: boolean;
@@ -195,7 +198,7 @@ interface WorkFacts {
 }
 
 /** What a task has in every phase. */
-export interface TaskCore extends TaskRequest, ClaimFacts, TurnFacts, WorkFacts {
+export interface TaskCore extends TaskRequest, ClaimFacts, TurnFacts, WorkFacts, StackFacts {
   id: string;
   requestedBy: Actor;
   createdAt: number;

@@ -14,10 +14,14 @@ export function versionOf({ base, source, mark }: Proposal): string {
   return workVersion(base, source, mark);
 }
 
+export function namesOf(proposal: Proposal): string[] {
+  const { base, tree, mark, commit, formerVersions = [] } = proposal;
+  return [...new Set([...formerVersions, versionOf(proposal), workVersion(base, tree, mark), commit])];
+}
+
 /** Whether `name` is this proposal's version or its commit, or the start of either. */
 export function isVersionOf(proposal: Proposal, name: string): boolean {
-  const names = [versionOf(proposal), workVersion(proposal.base, proposal.tree, proposal.mark), proposal.commit];
-  return names.some((it) => it.startsWith(name.toLowerCase()));
+  return namesOf(proposal).some((it) => it.startsWith(name.toLowerCase()));
 }
 
 /** Whether `name` is this commit's id, or the start of it. */

@@ -1,4 +1,5 @@
 import { type Collision, collisions, type Wanted } from "../model/grants.js";
+import { isAtWork } from "../model/stack/facts.js";
 import { hasEnded, type Task } from "../model/task.js";
 import type { PathRules } from "../scope/region.js";
 import { closeConflict, fileHandOverCards, unhold } from "./cards.js";
@@ -69,7 +70,8 @@ export async function renewClaim(tx: Transaction, id: string, rules: PathRules):
   if (task.claim === "none") return [];
   if (task.claim === "lapsed") {
     if (task.phase === "waiting") return [];
-    const found = await findCollisions(tx, task.target, { id, scope: task.scope, standing: { kind: "retake" } }, rules);
+    const standing = { kind: "retake", isAtWork: isAtWork({ ...task, claim: "live" }) } as const;
+    const found = await findCollisions(tx, task.target, { id, scope: task.scope, standing }, rules);
     if (found.length > 0) return found;
     await tx.append(id, "claim.retaken", {});
   }

@@ -108,7 +108,7 @@ export abstract class Reader {
     return this.docs("tasks", this.tasks.where("open", "=", 0).orderBy("updated_at", "desc").limit(newest));
   }
 
-  /** Tasks that have a recorded supervisor or agent process, and open background tasks. */
+  /** Tasks that have a recorded supervisor or agent process, and open tasks that go on with no command. */
   tendedTasks(): Promise<Task[]> {
     return this.docs("tasks", this.tasks.where("tended", "=", 1));
   }

@@ -7,6 +7,7 @@ import { Embedded } from "./embedded.js";
 import { Reader } from "./reader.js";
 import { compareViews } from "./replay.js";
 import type { Tables } from "./schema.js";
+import { settleStacks } from "./stacks.js";
 import type { Query } from "./statement.js";
 import { Transaction } from "./transaction.js";
 
@@ -112,6 +113,7 @@ export class Store extends Reader {
           return unconfirmed.result;
         interruptions++;
         const result = await work(tx);
+        await settleStacks(tx);
         unconfirmed = tx.firstEvent && { result, event: tx.firstEvent };
         await tx.commit();
         return result;

@@ -12,7 +12,8 @@ export function rowOf(repo: string, view: keyof Views, id: string, record: Views
   const row = { repo, id, doc: JSON.stringify(record) };
   if (view === "tasks") {
     const task = record as Task;
-    const tended = Number(Boolean(task.supervisor ?? task.turn ?? (task.background && !hasEnded(task))));
+    const goesOnUnasked = task.background ?? task.isLeftToStack;
+    const tended = Number(Boolean(task.supervisor ?? task.turn ?? (goesOnUnasked && !hasEnded(task))));
     return {
       ...row,
       target: task.target,

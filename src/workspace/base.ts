@@ -1,6 +1,6 @@
 import type { Git } from "../git/git.js";
-import { mergeTrees } from "../git/merge-tree.js";
-import { changesBetween, isAncestor, mergeBase } from "../git/objects.js";
+import { mergeCommits, mergeTrees } from "../git/merge-tree.js";
+import { changesBetween, editTree, entryAt, isAncestor, mergeBase, privateCommit } from "../git/objects.js";
 import type { Snapshot } from "./snapshot.js";
 
 /** Whether the snapshot contains the target's changes between two commits. */
@@ -18,6 +18,27 @@ async function containsTargetChanges(git: Git, snapshot: Snapshot, base: string,
   return missing.every(({ path }) => conflicted.has(path)) && landed.some(({ path }) => !differs.has(path));
 }
 
+/** Of a task whose base may have the proposals of other tasks. */
+export interface Stacked {
+  hasOpenParents: boolean;
+}
+
+/**
+ * A newer commit of the target, with what `base` has of its parents' work. Measured from the target alone, that work would
+ * count as the child's. The same inputs give the same commit, so that the work keeps its version.
+ */
+async function withParentsWork(git: Git, base: string, newer: string, stacked: Stacked): Promise<string | undefined> {
+  if (await isAncestor(git, base, newer)) return newer;
+  const { clean, tree, stages } = await mergeCommits(git, base, newer);
+  // The agent has resolved a conflict that is a parent's, and its own lines cannot be told from that.
+  if (!clean && stacked.hasOpenParents) return undefined;
+  const paths = [...new Set(stages.map(({ path }) => path))];
+  const edits = await Promise.all(paths.map(async (path) => ({ path, entry: await entryAt(git, newer, path) })));
+  const merged = clean ? tree : await editTree(git, tree, edits);
+  if (merged === (await git.line(["rev-parse", `${newer}^{tree}`]))) return newer;
+  return privateCommit(git, merged, [newer, base], "The target, with work that has not landed", { isTimeless: true });
+}
+
 /**
  * The commit that the agent's files are based on now: a later commit of the target, if the agent merged or rebased.
  * Ancestry alone is not enough. After `git reset --soft main` the files are still the old ones, and moving the base
@@ -31,6 +52,7 @@ export async function effectiveBase(
   snapshot: Snapshot,
   base: string,
   tip: string,
+  stacked?: Stacked,
 ): Promise<string> {
   if (tip === base) return base;
   const reflog = await workspace.line(["log", "--walk-reflogs", "--format=%H %gs", "HEAD", "--"], { exits: [0, 128] });
@@ -51,7 +73,8 @@ export async function effectiveBase(
     if (!shared || tried.has(shared)) continue;
     tried.add(shared);
     if (await isAncestor(git, shared, base)) continue;
-    if (isPlain || (await containsTargetChanges(git, snapshot, base, shared))) return shared;
+    const newer = stacked ? await withParentsWork(git, base, shared, stacked) : shared;
+    if (newer && (isPlain || (await containsTargetChanges(git, snapshot, base, newer)))) return newer;
   }
   return base;
 }

@@ -24,5 +24,5 @@ export function runDetached(ctx: Context, request: RunRequest): Promise<TaskOutc
 }
 
 export function start(ctx: Context, request: StartRequest): Promise<TaskOutcome> {
-  return runDetached(ctx, { ...request, wait: true });
+  return runDetached(ctx, { ...request, stack: true });
 }

@@ -7,8 +7,8 @@ import { redact } from "../../base/redact.js";
 import { pause } from "../../base/timing.js";
 import type { Context } from "../../context/context.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
-import { collisions } from "../../model/grants.js";
 import { nextStep, stepsWithAgent } from "../../model/phases.js";
+import { canStart, Line } from "../../model/stack/line.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import { renewWaiterLease } from "../../store/claims.js";
 import { pausedUntil } from "../conversation/pause.js";
@@ -20,6 +20,7 @@ import type { Asker, HandOff } from "./channel.js";
 import { type Need, needOf } from "./need.js";
 import { Post } from "./post.js";
 import { runStretch } from "./run-task.js";
+import { tendStacks } from "./stacks.js";
 
 /** Makes a context for one task, as the command that asked for it would have had. */
 export type CallAs = <T>(
@@ -130,7 +131,7 @@ export class Supervisor {
     }
   }
 
-  /** A task that waits out a usage limit takes no room, since that can last for hours. */
+  /** A task that waits out a usage limit or another task's turn takes no room, since that can last for hours. */
   private hasRoomFor(task: Task, pausedCount: number): boolean {
     const { jobs } = this.ctx.settings.config;
     const underWay = this.running.size - pausedCount;
@@ -142,16 +143,19 @@ export class Supervisor {
     const { repo } = this.ctx;
     await this.cancelStopped();
     if (!(await isTheSupervisor(repo, repo.store))) return false;
+    await tendStacks(this.ctx, { carriesAll: false });
     const tasks = await backgroundTasks(repo, repo.store);
     const setLimit = () => this.jobs.setLimit(Math.max(0, this.ctx.settings.config.jobs - post.countLeftBehind(tasks)));
     setLimit();
     const contexts = new Map<string, Context>();
     const waiters: Task[] = [];
+    const lines = new Map<string, Line>();
     let open: Task[] | undefined;
     let hasWork = this.running.size > 0;
-    const pausedCount = tasks.filter((it) => this.running.has(it.id) && (it.pausedUntil ?? 0) > Date.now()).length;
+    const isPaused = (task: Task) => (task.pausedUntil ?? 0) > Date.now() || task.turnWaitsFor !== undefined;
+    const pausedCount = tasks.filter((it) => this.running.has(it.id) && isPaused(it)).length;
     for (const task of tasks.filter(({ id }) => !this.running.has(id))) {
-      const { id, target, scope, ticket } = task;
+      const { id, target } = task;
       if (!contexts.has(target)) {
         this.ctx = await onTargetIfValid(this.ctx, target);
         contexts.set(target, this.ctx);
@@ -167,10 +171,12 @@ export class Supervisor {
 
       const needsJob = stepsWithAgent.includes(nextStep(task));
       if (needsJob && (!this.hasRoomFor(task, pausedCount) || (await pausedUntil(repo, task.agent)))) continue;
-      const wanted = { id, scope, standing: { kind: "in-line", ticket } } as const;
-      const blocks = (other: Task) =>
-        other.target === target && collisions(wanted, [other], ctx.settings.rules).length > 0;
-      if (need !== "grant" || (task.claim === "waiting" && !open?.some(blocks))) this.begin(task, need, needsJob);
+      if (need === "grant") {
+        const line = lines.get(target) ?? new Line(open ?? [], ctx.settings.rules);
+        lines.set(target, line);
+        if (task.claim !== "waiting" || !canStart(line.placeOf(task))) continue;
+      }
+      this.begin(task, need, needsJob);
     }
     await this.tendWaiters(waiters);
     if (open) await pollPullRequests(this.ctx, open);

@@ -5,14 +5,16 @@ import type { Context } from "../../context/context.js";
 import { outputTo } from "../../context/output.js";
 import { awaitVerdicts } from "../../landing/queue.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
-import { collisions } from "../../model/grants.js";
+import { describePlace } from "../../model/describe/stack.js";
 import { isElsewhere } from "../../model/machines.js";
 import type { Outcome, TaskOutcome } from "../../model/outcome.js";
 import { nextStep, stepsWithAgent } from "../../model/phases.js";
 import type { WaitRequest } from "../../model/requests.js";
+import { awaitsParent } from "../../model/stack/facts.js";
+import { Line } from "../../model/stack/line.js";
 import { hasEnded, type Task } from "../../model/task.js";
+import { parentsOf } from "../../store/stacks.js";
 import { earlierTasks } from "../claims/after.js";
-import { currentBlockers } from "../claims/lease-lost.js";
 import { refusal } from "../claims/refusal.js";
 import { unchanged } from "../proposals/freeze.js";
 import { agentFailed, report } from "../proposals/report.js";
@@ -21,6 +23,7 @@ import { findTask } from "../tasks/find.js";
 import { taskOption } from "../tasks/options.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { recover } from "../tasks/recover.js";
+import { needsTending } from "../tasks/stack/left.js";
 import { summaryOf } from "../tasks/summary.js";
 import { backgroundTasks } from "../tasks/supervision/supervisor.js";
 import { reviveSupervisor, supervisorLog } from "./hand-off.js";
@@ -38,23 +41,31 @@ async function hasSettled(ctx: Context, task: Task): Promise<boolean> {
     if (hasEnded(task) || claim === "lapsed") return true;
     return !isTaken && phase !== "landing" && (!background || halt !== undefined || task.stopped === true);
   }
+  // A task that is cleared to land goes on for as long as a parent does.
+  for (const parent of awaitsParent(task) ? await parentsOf(ctx.repo.store, task) : [])
+    if (parent.id !== ctx.caller.actor.task && !(await hasSettled(ctx, parent))) return false;
+  if (ctx.caller.actor.kind === "person" && needsTending(ctx.repo, task)) return false;
   if (background) return ["nothing", "watch"].includes(await needOf(await onTargetIfValid(ctx, task.target), task));
   const isWorkedByHand = !agent && phase === "working" && claim === "live";
   return !isTaken && phase !== "landing" && !isWorkedByHand;
 }
 
 /** Whether a task cannot start before one of the `stuck` tasks has gone on. */
-async function isHeldUp(ctx: Context, task: Task, stuck: Task[]): Promise<boolean> {
-  const { id, scope, ticket, target, phase, claim, after } = task;
+async function isHeldUp(ctx: Context, task: Task, stuck: Task[], line: Line): Promise<boolean> {
+  const { phase, claim, after, turnWaitsFor } = task;
+  const isStuck = (id: string) => stuck.some((it) => it.id === id);
+  if (turnWaitsFor && task.supervisor) return turnWaitsFor.some(isStuck);
   if (phase !== "waiting") return false;
   if (after?.length) {
     // The supervisor reports a failure of an earlier task.
     const { open, failed } = await earlierTasks(ctx.repo.store, task);
-    return failed.length === 0 && open.some((earlier) => stuck.some((it) => it.id === earlier.id));
+    return failed.length === 0 && open.some((earlier) => isStuck(earlier.id));
   }
-  const others = stuck.filter((other) => other.target === target);
-  const wanted = { id, scope, standing: { kind: "in-line", ticket } } as const;
-  return claim === "waiting" && collisions(wanted, others, ctx.settings.rules).length > 0;
+  if (claim !== "waiting" || stuck.length === 0) return false;
+  const { blockers, unfrozen, stackWait } = line.placeOf(task);
+  const awaited = [...blockers.map((blocker) => blocker.task), ...unfrozen];
+  // One landing in the stack may be enough for it.
+  return awaited.length > 0 ? awaited.some(({ id }) => isStuck(id)) : (stackWait?.tasks.every(isStuck) ?? false);
 }
 
 /** An agent keeps its job while it waits. If every agent that has a job may be waiting too, none would ever be free. */
@@ -71,9 +82,11 @@ async function requireJobCanFree({ repo, settings, caller }: Context, awaited: T
 }
 
 async function stillWaiting(ctx: Context, task: Task): Promise<TaskOutcome> {
-  const { id, scope, ticket, after } = task;
-  const found = after?.length ? [] : await currentBlockers(ctx, task, scope, { kind: "in-line", ticket });
-  const others = after?.length ? after : found.map((it) => it.task.id);
+  const { id, scope, after, turnWaitsFor } = task;
+  const place = new Line(await ctx.repo.store.openTasks(), ctx.settings.rules).placeOf(task);
+  const named = after?.length ? after : turnWaitsFor;
+  const found = named ? [] : place.blockers;
+  const others = named ?? describePlace(place, task).tasks;
   const headline = `${id} waits for ${listSome(others)}, which cannot go on during this wait. It starts by itself after that.`;
   const options = others.slice(0, 1).map((other) => taskOption("show", other, "See what that task needs"));
   const refused = await refusal(ctx, headline, scope, found, options);
@@ -118,8 +131,12 @@ export async function waitForTasks(ctx: Context, ids: string[], any = false): Pr
     const stuck = [...settled];
     // An agent's own task cannot land while the agent waits here.
     const own = ctx.caller.actor.task ? [await store.task(ctx.caller.actor.task)] : [];
+    const line = new Line(
+      tasks.some(({ claim }) => claim === "waiting") ? await store.openTasks() : [],
+      ctx.settings.rules,
+    );
     for (const task of [...tasks].sort((a, b) => a.ticket - b.ticket))
-      if (!stuck.includes(task) && (await isHeldUp(ctx, task, any ? own : [...own, ...stuck]))) stuck.push(task);
+      if (!stuck.includes(task) && (await isHeldUp(ctx, task, any ? own : [...own, ...stuck], line))) stuck.push(task);
 
     const busy = tasks.filter((task) => !stuck.includes(task));
     // The tasks are read one by one, so the picture holds only if none has changed meanwhile.

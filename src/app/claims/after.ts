@@ -1,10 +1,12 @@
-// A task with `--after` joins the wait queue only when those tasks have landed.
+// A task with `--after` joins the wait queue only when those tasks have landed. If it stacks, they need only be frozen.
 
 import { UserError } from "../../base/errors.js";
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { describeState } from "../../model/describe/task.js";
 import { nextStep } from "../../model/phases.js";
+import { awaitsParent } from "../../model/stack/facts.js";
+import { lendsTo } from "../../model/stack/line.js";
 import type { Task } from "../../model/task.js";
 import type { Reader } from "../../store/reader.js";
 import { findTask } from "../tasks/find.js";
@@ -24,15 +26,17 @@ function hasFailed(task: Task): boolean {
   const { phase, agent, halt, stopped, verdict } = task;
   if (phase === "released") return !isDone(task);
   if (task.supervisor || task.turn || ["landing", "landed", "in-review"].includes(phase)) return false;
-  if (isDueInBackground(task)) return false;
+  if (isDueInBackground(task) || awaitsParent(task)) return false;
   const isUnfinished = agent !== undefined && (phase === "waiting" || phase === "working");
   return Boolean(phase === "held" || stopped || verdict || halt?.outcome || isUnfinished);
 }
 
-/** The tasks that a task must come after, and that have not landed. */
-export async function earlierTasks(reader: Reader, { after = [] }: Task): Promise<{ open: Task[]; failed: Task[] }> {
-  const open = (await Promise.all(after.map((id) => reader.task(id)))).filter((task) => !isDone(task));
-  return { open, failed: open.filter(hasFailed) };
+/** The tasks that a task must come after, and that have not landed. It can stack on the `frozen`, and waits for the `open`. */
+export async function earlierTasks(reader: Reader, task: Task): Promise<Record<"open" | "failed" | "frozen", Task[]>> {
+  const unlanded = (await Promise.all((task.after ?? []).map((id) => reader.task(id)))).filter((it) => !isDone(it));
+  const frozen = task.stack ? unlanded.filter((earlier) => lendsTo(earlier, task)) : [];
+  const open = unlanded.filter((earlier) => !frozen.includes(earlier));
+  return { open, failed: open.filter(hasFailed), frozen };
 }
 
 /** Looks up the tasks that `--after` names, and returns the ids of those that have not landed. */
@@ -60,9 +64,10 @@ function notStarted({ id, background }: Task, failed: Task): UserError {
 /** Returns the tasks that are still to land. If there are none, the task may go on. Throws if one has failed. */
 export async function checkAfter({ repo }: Context<"repo">, id: string): Promise<Task[]> {
   const task = await repo.store.task(id);
-  const { open, failed } = await earlierTasks(repo.store, task);
+  const { open, failed, frozen } = await earlierTasks(repo.store, task);
   if (failed[0]) throw notStarted(task, failed[0]);
-  if (open.length === 0) await repo.transact((tx) => tx.append(id, "after.set", { tasks: [] }));
+  const stacksOn = frozen.length > 0 ? frozen.map((earlier) => earlier.id) : undefined;
+  if (open.length === 0) await repo.transact((tx) => tx.append(id, "after.set", { tasks: [], stacksOn }));
   return open;
 }
 
@@ -71,9 +76,10 @@ export async function waitForEarlier(ctx: Context, id: string): Promise<void> {
   const { store } = ctx.repo;
   for (let shown = ""; ; ) {
     const seq = await store.lastSeq();
-    const open = nextStep(await store.task(id)) === "await-after" ? await checkAfter(ctx, id) : [];
+    const task = await store.task(id);
+    const open = nextStep(task) === "await-after" ? await checkAfter(ctx, id) : [];
     if (open.length === 0) return;
-    const text = `Waiting for ${listSome(open.map((task) => task.id))} to land`;
+    const text = `Waiting for ${listSome(open.map((earlier) => earlier.id))} to ${task.stack ? "propose its work" : "land"}`;
     if (text !== shown) ctx.output.progress({ kind: "step", task: id, text });
     shown = text;
     if ((await store.nextChange(seq, ctx.signal, pollMs)) === seq) await recover(ctx);

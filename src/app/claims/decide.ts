@@ -1,6 +1,7 @@
 import { identify } from "../../base/processes.js";
 import { type Collision, collisions, freePart, type Wanted, writersOfReads, writes } from "../../model/grants.js";
 import { holderOn } from "../../model/machines.js";
+import { lendsTo } from "../../model/stack/line.js";
 import type { TaskRequest } from "../../model/task.js";
 import { nameSubject } from "../../model/task-parts/names.js";
 import type { PathRules, Scope } from "../../scope/region.js";
@@ -13,7 +14,7 @@ import { notifyHolders, recordRefusal } from "./refusal.js";
 export const defaultLeaseMs = 30 * 60_000;
 
 /** What to do if the paths are not free. */
-export type Fallback = "split" | "wait" | "hand-over" | "escalate";
+export type Fallback = "stack" | "split" | "wait" | "hand-over" | "escalate";
 
 export type Decision =
   /** A task was created. `found` lists the blocking claims, and `scope` is what the task got or waits for. */
@@ -50,7 +51,7 @@ export async function decide(
   const asker = { ...request, from: request.holder };
 
   let { scope } = request;
-  if (found.length > 0 && fallback !== "wait" && fallback !== "escalate") {
+  if (found.length > 0 && fallback !== "stack" && fallback !== "wait" && fallback !== "escalate") {
     scope = tx.search(() => usablePart(wanted, claims, rules));
     if (fallback !== "split" || scope.length === 0) {
       if (fallback !== "hand-over" || !canTakeHandOver(found)) await recordRefusal(tx, asker, found);
@@ -64,14 +65,15 @@ export async function decide(
   await tx.append(id, "task.requested", { ...request, name, scope });
   await tx.append(nameSubject(name), "name.given", { task: id });
   await tx.append(id, "task.supervised", { process: identify(process.pid) });
-  const toNotify = request.background ? found.filter(({ task }) => task.claim === "live") : found;
+  const isInTheWay = ({ task }: Collision) => task.claim === "live" && !(request.stack && lendsTo(task, request));
+  const toNotify = request.background || request.stack ? found.filter(isInTheWay) : found;
   await notifyHolders(tx, { ...asker, from: `${id} (${request.holder})` }, toNotify);
   if (isEarly) return { kind: "accepted", id, scope, found, writers };
   const isFree = found.length === 0 || fallback === "split";
-  // The supervisor grants a background task when a job is free too.
-  if (isFree && !request.background) {
+  // The supervisor grants a background task when a job is free too. A stacked one may have parents that hold no claim.
+  if (isFree && !request.background && !request.stack) {
     await grant(tx, id, request.leaseMs);
-  } else if (isFree || fallback === "wait") {
+  } else if (isFree || fallback === "wait" || fallback === "stack") {
     await tx.append(id, "claim.waiting", {});
     await renewWaiterLease(tx, await tx.task(id));
   } else {

@@ -40,7 +40,7 @@ export async function brief(
 ): Promise<Briefing> {
   const owner = adapter && (await ownerOfConversation(repo.store, task));
   const resumed = owner?.conversation?.agent === adapter?.name ? owner?.conversation : undefined;
-  const { said, unfinished, isBriefed } = await historyOf(repo.store, task);
+  const { said, unfinished, isBriefed, hasNewBase } = await historyOf(repo.store, task);
 
   const { message } = typed;
   const stored = unheardMessages(task);
@@ -51,6 +51,7 @@ export async function brief(
     note: task.turns === 0 && !asTyped ? message : undefined,
     messages: stored.map((it) => (it === asTyped ? { ...it, text: message as string } : it)),
     movedTo: resumed && resumed.workspace !== workspace ? workspace : undefined,
+    hasNewBase,
     history: resumed ? [] : said,
     commitRequest: messageRequest(settings, task),
     open: describeOpen(settings.rules),

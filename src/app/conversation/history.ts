@@ -13,6 +13,8 @@ export interface History {
   unfinished?: string;
   /** Whether a turn of this task has finished in its present conversation, which then holds the whole prompt. */
   isBriefed: boolean;
+  /** The work was carried to another base since a turn last finished. */
+  hasNewBase?: boolean;
 }
 
 function saidIn(event: Event, due: Set<string | undefined>): Said[] {
@@ -50,6 +52,8 @@ export async function historyOf(reader: Reader, task: Task): Promise<History> {
     history.said.push(...saidIn(event, due));
     if (event.type === "repair.started" || event.type === "task.resumed")
       history.unfinished = event.data.feedback ?? history.unfinished;
+    if (event.type === "task.carried" && event.data.work) history.hasNewBase = true;
+    if (event.type === "turn.ended" && !event.data.failure) history.hasNewBase = false;
     if (event.type === "conversation.started") history.isBriefed = false;
     if (event.type === "turn.ended" && !event.data.failure) history.isBriefed = true;
     if (event.type === "scope.checked" || (event.type === "turn.ended" && !event.data.failure))

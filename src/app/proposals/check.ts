@@ -12,6 +12,7 @@ import { wasChecked } from "../../model/describe/task.js";
 import { requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
+import { parentIds } from "../../model/stack/facts.js";
 import type { Task } from "../../model/task.js";
 import { awaitsReview } from "../../model/task-parts/review-check.js";
 import { labelsOf } from "../../model/violation.js";
@@ -20,6 +21,7 @@ import { saveWork } from "../../workspace/save.js";
 import { releaseBranches } from "../../workspace/shared-refs/put-back.js";
 import { findOwnTask, requireGranted, requireOpen } from "../tasks/find.js";
 import { ensureWorkspace, inspect } from "../tasks/inspect.js";
+import { currentBase } from "../tasks/stack/base.js";
 import { findStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
 import { withLeaseRenewal } from "../tasks/supervision/supervise.js";
@@ -39,7 +41,10 @@ export async function checkTask(given: Context, found: Task, command?: string[])
   const slot = await ensureWorkspace(given, await selectEditedWorkspace(given, found));
   const task = await given.repo.store.task(id);
   await releaseBranches(given, task, slot);
-  const [inspection, head] = await Promise.all([inspect(given, task, slot), tipFor(given, task)]);
+  const [inspection, { tip: head, base: onto }] = await Promise.all([
+    inspect(given, task, slot),
+    currentBase(given, task),
+  ]);
   const { snapshot, base } = inspection;
   await saveWork(given, slot, id, snapshot);
   const final = task.review ? await tipFor(given, { ...task, review: undefined }) : head;
@@ -56,7 +61,7 @@ export async function checkTask(given: Context, found: Task, command?: string[])
   const strays = await findStrays(ctx, task, own.changes);
   if (strays.length > 0) ctx.output.note(`Outside its scope, and would be held: ${listSome(labelsOf(strays))}.`);
 
-  const merged = await mergeWork(ctx, { base, tree: own.tree }, { onto: head, mergedInto: final });
+  const merged = onto && (await mergeWork(ctx, { base, tree: own.tree }, { onto, mergedInto: task.review && final }));
   if (!merged)
     ctx.output.note(
       `It conflicts with ${task.review?.branch ?? target} now, so it was checked by itself. \`ambit land\` prepares the conflict in a workspace.`,
@@ -71,7 +76,7 @@ export async function checkTask(given: Context, found: Task, command?: string[])
     ? [{ name: "command", command: join(command), detected: false, kind: "other" }]
     : undefined;
   const planned = custom ?? (await checksFor(ctx, final.commit));
-  await requirePermitted(ctx, planned, tip.commit, changed);
+  await requirePermitted(ctx, planned, task.review ? tip.commit : final.commit, changed);
   const work = {
     task: id,
     subject: "the work",
@@ -84,8 +89,18 @@ export async function checkTask(given: Context, found: Task, command?: string[])
   // Until the work is proposed, its message may be yet to come.
   const { kind, checks, notes } =
     isProposed && !custom ? await withHookVerdict(ctx, task, final.commit, judged) : judged;
+  const parents = task.parents?.length ? parentIds(task) : undefined;
+  if (parents && merged)
+    ctx.output.note(`It was checked on top of the work of ${listSome(parents)}, which has not landed.`);
   if (isProposed && !custom && awaitsReview(task))
-    await recordReviewCheck(ctx.repo, task, { tip: tip.commit, result: kind, checks, conflicts: !merged, notes });
+    await recordReviewCheck(ctx.repo, task, {
+      tip: head.commit,
+      parents,
+      result: kind,
+      checks,
+      conflicts: !merged,
+      notes,
+    });
   if (kind !== "pass") return checkFailed(ctx, task, checks, kind === "target-red" && !custom ? tip.commit : undefined);
 
   if (task.reconciliation && !custom)

@@ -2,6 +2,7 @@ import { knownAgents } from "../../agents/dialects.js";
 import type { Output } from "../../context/output.js";
 import type { Settings } from "../../context/settings.js";
 import { type Concern, describeConcern } from "../../model/concerns.js";
+import { canBeTold, releaseConcerns } from "../../model/stack/facts.js";
 import type { Task } from "../../model/task.js";
 import { describeRegion } from "../../scope/describe.js";
 
@@ -12,7 +13,10 @@ function refusals({ refused = [] }: Task): Concern[] {
 /** The concerns that are known when a task is frozen. A built-in agent exits with 0 even if it could not finish. */
 export function concernsAtFreeze({ config }: Settings, task: Task): Concern[] {
   const name = task.agent?.name;
-  return name !== undefined && knownAgents.includes(name) && !config.agents.has(name) ? refusals(task) : [];
+  const isBuiltIn = name !== undefined && knownAgents.includes(name) && !config.agents.has(name);
+  // A task that is behind is held once it has been carried, so that the person reads it without its parent's work.
+  const isUntold = !canBeTold(task) && !task.isBehind;
+  return [...(isBuiltIn ? refusals(task) : []), ...(isUntold ? releaseConcerns(task) : [])];
 }
 
 /** Says what a task asked for and never got, unless its card already does. */

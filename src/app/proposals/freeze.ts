@@ -126,10 +126,13 @@ export async function ownWork(
   };
 }
 
+/** The task was carried to another base while its workspace was being read. */
+class Carried extends Error {}
+
 /** Records the scope check in the journal, and holds the task if the check fails. */
 function recordProposal(
   { repo, settings }: Context<"repo" | "settings">,
-  id: string,
+  { id, carries }: Task,
   frozen: Omit<Proposal, "undeclared">,
   changes: Change[],
   strays: PathVersion[],
@@ -137,6 +140,7 @@ function recordProposal(
   return repo.transact(async (tx) => {
     const task = await tx.task(id);
     requireGranted(task);
+    if (task.carries !== carries) throw new Carried();
     // Another process has already queued or landed the same work.
     if (task.phase === "landing" || (task.phase === "landed" && task.proposal?.source === frozen.source)) return;
     if (task.phase === "landed") await tx.append(id, "task.reopened", {});
@@ -221,7 +225,13 @@ async function markResolved(slot: Slot, { tree, unmerged }: Snapshot): Promise<v
 export type MayFormat = (version: string) => boolean;
 
 /** Freezes a task's workspace as its proposal, and checks every change against the task's scope. */
-export async function freeze(ctx: Context, id: string, mayFormat: MayFormat = () => true): Promise<Frozen> {
+export function freeze(ctx: Context, id: string, mayFormat: MayFormat = () => true): Promise<Frozen> {
+  return freezeOnce(ctx, id, mayFormat).catch((error) =>
+    error instanceof Carried ? freeze(ctx, id, mayFormat) : Promise.reject(error),
+  );
+}
+
+async function freezeOnce(ctx: Context, id: string, mayFormat: MayFormat): Promise<Frozen> {
   const found = await ctx.repo.store.task(id);
   requireGranted(found);
   const needsNoWorkspace =
@@ -235,6 +245,7 @@ export async function freeze(ctx: Context, id: string, mayFormat: MayFormat = ()
   await fetchProposal(ctx, found);
   const slot = await ensureWorkspace(ctx, await selectEditedWorkspace(ctx, found));
   const task = await ctx.repo.store.task(id);
+  if (task.hasOldFiles && !task.reconciliation) throw new Carried();
   const { format } = ctx.settings.config;
   const formatting = format && (await import("../commits/format.js"));
   await formatting?.settleCutOffFormat(ctx, task, slot);
@@ -288,6 +299,6 @@ export async function freeze(ctx: Context, id: string, mayFormat: MayFormat = ()
       };
   await publish(ctx, id, frozen.commit);
   if (reconciliation) await markResolved(slot, snapshot);
-  await recordProposal(ctx, id, frozen, work.changes, await findStrays(ctx, task, work.changes));
+  await recordProposal(ctx, task, frozen, work.changes, await findStrays(ctx, task, work.changes));
   return isEmpty && !(await ctx.repo.store.task(id)).heldBy ? empty : { kind: "proposed" };
 }

@@ -7,11 +7,12 @@ import { awaitVerdicts } from "../../landing/queue.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
 import type { Outcome, TaskOutcome } from "../../model/outcome.js";
 import type { LandRequest, ProposeRequest } from "../../model/requests.js";
+import { releaseConcerns } from "../../model/stack/facts.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import { waitsToBeHeard } from "../../model/task-parts/conversation.js";
 import { isVersionOf } from "../../model/version.js";
 import type { PathRules } from "../../scope/region.js";
-import { acceptConcerns, unhold } from "../../store/cards.js";
+import { acceptConcerns, holdForPerson, unhold } from "../../store/cards.js";
 import { release, renewClaim } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { setMessage } from "../commits/message.js";
@@ -36,7 +37,10 @@ import { asOutcome, combine } from "./several.js";
 
 export async function enqueue(tx: Transaction, id: string, rules: PathRules): Promise<void> {
   if (waitsToBeHeard(await tx.task(id))) return;
+  if (await holdForPerson(tx, id, releaseConcerns(await tx.task(id)))) return;
   if ((await renewClaim(tx, id, rules)).length > 0) await tx.append(id, "task.returned", { kind: "lease-lost" });
+  // It joins the queue at the end of this transaction if its parents are there by then.
+  else if ((await tx.task(id)).parents?.length) await tx.append(id, "task.returned", { kind: "awaits-parent" });
   else await tx.append(id, (await tx.task(id)).land === "pr" ? "review.due" : "task.queued", {});
 }
 
@@ -99,7 +103,8 @@ function needsAnotherReview(caller: Caller, seen: Task, now: Task): boolean {
   if (now.land !== "review") return false;
   if (caller.actor.kind !== "person") return true;
   const [before, after] = [seen.proposal, now.proposal];
-  return before !== undefined && (before.tree !== after?.tree || before.mark !== after.mark);
+  if (before === undefined || after?.formerVersions?.includes(before.commit)) return false;
+  return before.tree !== after?.tree || before.mark !== after.mark;
 }
 
 async function enqueueIfReady(

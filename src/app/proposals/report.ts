@@ -31,6 +31,7 @@ import { option, taskOption } from "../tasks/options.js";
 import { summarize, summaryOf } from "../tasks/summary.js";
 import { noteRefusals } from "./concerns.js";
 import { proposedForReview } from "./review/result.js";
+import { noteLandedChildren, queuedBehindParents } from "./stack-report.js";
 
 export function failure(
   { code, message, hints }: Pick<UserError, "code" | "message" | "hints">,
@@ -156,6 +157,8 @@ async function returned(
         options: [taskOption("land", id, "Then land it")],
       };
     }
+    case "awaits-parent":
+      return queuedBehindParents(ctx, task, summary);
     case "lease-lost":
       return leaseLost(ctx, id, await currentBlockers(ctx, task, task.scope, { kind: "retake" }));
     case "not-granted": {
@@ -205,6 +208,7 @@ async function landed(
   { commit, checks, notes }: Landing,
 ): Promise<TaskOutcome> {
   for (const note of notes) ctx.output.note(note);
+  await noteLandedChildren(ctx, task);
   if (task.merged.length > 0) ctx.output.note(`Merged by rule: ${describeMerges(task.merged)}.`);
   for (const { id, notes } of await openCards(ctx, task.id))
     ctx.output.note(`${notes[0]} It is kept as ${id}: see \`ambit cards\`.`);

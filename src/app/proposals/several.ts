@@ -27,7 +27,7 @@ export function combine(results: TaskOutcome[]): Outcome {
 
 export function tally(results: TaskOutcome[]): Several {
   const succeeded = results.filter(({ outcome }) =>
-    ["landed", "started", "resolved", "proposed", "in-review", "unchanged", "ok"].includes(outcome),
+    ["landed", "started", "resolved", "proposed", "queued", "in-review", "unchanged", "ok"].includes(outcome),
   ).length;
   const landed = results.filter(({ outcome }) => outcome === "landed").length;
   const outcome = succeeded < results.length ? "partial" : landed === results.length ? "landed" : "ok";

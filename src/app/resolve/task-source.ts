@@ -3,7 +3,7 @@ import type { Repo } from "../../context/repo.js";
 import { slotOf } from "../../context/slots.js";
 import { changesBetween } from "../../git/objects.js";
 import { claimCarried } from "../../landing/carried.js";
-import { fetchProposal, publish } from "../../landing/proposals.js";
+import { fetchProposal, fetchPublished, publish } from "../../landing/proposals.js";
 import type { Resolved } from "../../model/cards/resolution.js";
 import { isElsewhere } from "../../model/machines.js";
 import { type Task, taskRef } from "../../model/task.js";
@@ -103,6 +103,14 @@ async function propose(lease: Lease, id: string, resolved: Resolved): Promise<De
   return delivery;
 }
 
+/** A child conflicts with the work of its parents, in the commit that the conflict was found with. */
+async function incomingFor(ctx: Lease["ctx"], task: Task): Promise<string> {
+  const accepted = task.reconciliation?.accepted ?? (task.verdict?.kind === "conflict" && task.verdict.accepted);
+  if (!task.parents?.length || !accepted) return (await tipFor(ctx, task)).commit;
+  await fetchPublished(ctx, task.id, accepted);
+  return accepted;
+}
+
 /** The source for a task's proposal. The task's target is merged into it. */
 export function taskSource(lease: Lease, { id, target, intent, review }: Task): Source {
   const { ctx } = lease;
@@ -123,11 +131,7 @@ export function taskSource(lease: Lease, { id, target, intent, review }: Task): 
       if (!isStillInConflict(task, lease) || !task.proposal) return { gone: `${id} has continued without this card` };
       if (await isEditedByHand(task)) return { gone: `${id} is being worked on by hand` };
       await fetchProposal(ctx, task);
-      return {
-        base: task.proposal.base,
-        current: task.proposal.commit,
-        incoming: (await tipFor(ctx, task)).commit,
-      };
+      return { base: task.proposal.base, current: task.proposal.commit, incoming: await incomingFor(ctx, task) };
     },
     async commit(tree, { incoming }) {
       const { commit } = await commitProposal(ctx.repo.git, lease.id, tree, incoming);

@@ -1,25 +1,21 @@
 // Finds a task's own change, and puts it on another target. Nothing here changes what the task will land.
 
-import { UserError } from "../../base/errors.js";
 import { mergeProposal } from "../../conflicts/worktree/merge.js";
 import type { Context } from "../../context/context.js";
-import { type Slot, slotOf } from "../../context/slots.js";
+import { slotOf } from "../../context/slots.js";
 import { type Commit, changesBetween, privateCommit, setRefs } from "../../git/objects.js";
 import { guessedRenames } from "../../landing/carried.js";
 import { publish } from "../../landing/proposals.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
 import { type Task, taskRef } from "../../model/task.js";
 import type { Proposal } from "../../model/task-state.js";
-import { saveWork, whyUnsaveable } from "../../workspace/save.js";
+import { saveWork } from "../../workspace/save.js";
 import { takeSnapshot } from "../../workspace/snapshot.js";
-import { takeCommittedMessage } from "../commits/committed-message.js";
-import { ownWork, requireCompleteWork } from "../proposals/freeze.js";
 import { selectEditedWorkspace } from "../proposals/reconcile.js";
-import { inspect, workOf, workspaceOf } from "../tasks/inspect.js";
+import { type Work, workInWorkspace } from "../sync/own-change.js";
+import { workOf, workspaceOf } from "../tasks/inspect.js";
 import { saveTaskWork } from "../tasks/save.js";
 import { findStrays } from "../tasks/strays.js";
-
-type Work = Pick<Proposal, "base" | "tree">;
 
 export interface Carried {
   /** The only parent of `commit` is `base`: the new target's tip, or the old base if the work conflicts with that. */
@@ -30,31 +26,6 @@ export interface Carried {
   conflicting?: Proposal;
   /** The paths to which renames on the new target have moved declared edits. */
   renamedTo: string[];
-}
-
-/** A proposal leaves out what a person has trimmed, for as long as the files stay the same. */
-function asProposed({ proposal }: Task, base: string, source: string): Work | undefined {
-  return proposal?.source === source && proposal.base === base ? proposal : undefined;
-}
-
-async function workInWorkspace(ctx: Context, task: Task, slot: Slot, target: string): Promise<Work> {
-  await saveTaskWork(ctx, task);
-  const inspection = await inspect(ctx, task, slot);
-  const { snapshot, base } = inspection;
-  const left = whyUnsaveable(snapshot);
-  if (left) {
-    const code = snapshot.oversized.length > 0 ? "too-large" : "submodule-work";
-    throw new UserError(code, `${task.id} has what git cannot carry to ${target}: ${left}.`, [
-      `Move that out of ${slot.path}. Then: ambit retarget ${task.id} ${target}`,
-    ]);
-  }
-  await requireCompleteWork(ctx, task, slot, inspection, `retarget ${task.id} ${target}`);
-  await takeCommittedMessage(ctx, task, slot, { base, head: snapshot.head });
-  // The old target may have been deleted.
-  const { tree } = await ownWork(ctx, task, inspection).catch((error) =>
-    error instanceof UserError ? inspection : Promise.reject(error),
-  );
-  return asProposed(task, base, snapshot.tree) ?? { base, tree };
 }
 
 /** A merge with the old target is not carried, so the work is the proposal that conflicted. */
@@ -76,7 +47,7 @@ async function ownChange(given: Context, found: Task, target: string): Promise<W
   const task = await selectEditedWorkspace(ctx, found);
   if (task.reconciliation) return workBeforeConflict(ctx, task);
   const slot = workspaceOf(ctx.repo, task);
-  if (slot) return workInWorkspace(ctx, task, slot, target);
+  if (slot) return workInWorkspace(ctx, task, slot, `retarget ${task.id} ${target}`);
   await saveTaskWork(ctx, task);
   // Saved files may hold what was trimmed, or taken from the old target. A proposal does not.
   if (task.proposal && task.phase !== "working") return task.proposal;

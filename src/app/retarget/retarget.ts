@@ -1,6 +1,7 @@
 // One transaction moves the claim and names the carried work. Whatever follows it can be redone from the journal.
 
 import { UserError } from "../../base/errors.js";
+import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { setRefs } from "../../git/objects.js";
 import { claimCarried } from "../../landing/carried.js";
@@ -9,11 +10,14 @@ import type { Collision } from "../../model/grants.js";
 import { requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { RetargetRequest } from "../../model/requests.js";
+import { parentIds } from "../../model/stack/facts.js";
 import { activeWorkspace, type Task, taskRef } from "../../model/task.js";
 import { awaitsReview } from "../../model/task-parts/review-check.js";
 import type { PathRules } from "../../scope/region.js";
 import { closeConflict, unhold } from "../../store/cards.js";
 import { findCollisions, renewClaim } from "../../store/claims.js";
+import type { Reader } from "../../store/reader.js";
+import { childrenOf } from "../../store/stacks.js";
 import type { Transaction } from "../../store/transaction.js";
 import { recordRefusal, refusal } from "../claims/refusal.js";
 import { freeze } from "../proposals/freeze.js";
@@ -41,6 +45,12 @@ function requireMovable(task: Task, target: string): void {
       "Change the base of the pull request on the forge.",
       release,
     ]);
+  if (task.parents?.length)
+    throw new UserError(
+      "unsupported",
+      `${id} is built on ${listSome(parentIds(task))}, so it cannot move before that has landed.`,
+      [`See its stack: ambit show ${id}`, release],
+    );
   if (undoes || landings.length > 0) {
     const fact = undoes ? `undoes ${undoes} on ${task.target}` : `has landed a part of its work on ${task.target}`;
     throw new UserError("unsupported", `${id} ${fact}, so it cannot move.`, [
@@ -56,6 +66,16 @@ function requireMovable(task: Task, target: string): void {
     `Stop it first, which keeps its work: ambit stop ${id}`,
     `Then: ambit retarget ${id} ${target}`,
   ]);
+}
+
+async function requireNoChildren(reader: Reader, task: Task): Promise<void> {
+  const children = (await childrenOf(reader, task)).map(({ id }) => id);
+  if (children.length > 0)
+    throw new UserError(
+      "unsupported",
+      `${task.id} cannot move, because other tasks are built on it: ${listSome(children)}.`,
+      [`Release them first, which saves their work: ambit release ${children.join(" ")}`],
+    );
 }
 
 /** A branch that asks for a review or a pull request gets one. A task never loses the one that it has. */
@@ -159,6 +179,7 @@ export async function retarget(ctx: Context, request: RetargetRequest): Promise<
   const result = await repo.transact(async (tx) => {
     const now = await tx.task(id);
     requireMovable(now, target);
+    await requireNoChildren(tx, now);
     if (stateOf(now) !== stateOf(task)) return undefined;
     const found = await moveClaim(tx, now, destination, carried, settings.rules);
     if (found.length === 0 && (await tx.task(id)).phase === "proposed")

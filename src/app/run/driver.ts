@@ -1,9 +1,11 @@
+import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { awaitVerdicts } from "../../landing/queue.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
 import { describeScope } from "../../model/describe/task.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import { nextStep, type Step } from "../../model/phases.js";
+import { parentIds } from "../../model/stack/facts.js";
 import { pendingHandOvers, type Task } from "../../model/task.js";
 import { owesTurn } from "../../model/task-parts/conversation.js";
 import { fileConflict } from "../../store/cards.js";
@@ -28,11 +30,14 @@ import { withSupervision } from "../tasks/supervision/supervise.js";
 import { withActivityFile } from "./live.js";
 import { beginRepair, feedbackFor, feedbackOnCheck } from "./repair.js";
 import { started } from "./started.js";
+import { waitForOtherTurns } from "./take-turns.js";
 import { type Instructions, runTurn } from "./turn.js";
 
 async function prepare(ctx: Context, task: Task): Promise<void> {
   const { id, agent, scope } = task;
   if (agent) ctx.output.progress({ kind: "info", task: id, text: `Granted ${id}: ${describeScope(scope)}` });
+  if (task.parents?.length && task.base === undefined)
+    ctx.output.note(`${id} begins on the work of ${listSome(parentIds(task))}, and lands after that.`);
   const slot = await ensureWorkspace(ctx, task);
   // When Ambit runs the agent, each turn starts its own watch.
   if (!agent) await beginWatch(ctx, id, slot.path);
@@ -40,6 +45,9 @@ async function prepare(ctx: Context, task: Task): Promise<void> {
 
 async function turn(ctx: Context, task: Task, instructions: Instructions): Promise<TaskOutcome | undefined> {
   if (task.agent?.redacted && !instructions.agent) throw lostCommand(task.id);
+  if (await waitForOtherTurns(ctx, task, instructions.job)) return undefined;
+  if (task.releasedParents) await ensureReconciliation(ctx, task.id);
+  if (task.verdict ?? task.reviewCheck) await (await import("../sync/follow.js")).carryForRepair(ctx, task);
   if ((await instructions.job?.acquire()) === false) return void instructions.job?.release();
   if (instructions.job && (await waitOutPause(ctx, task, instructions.job))) return undefined;
   const lost = await runTurn(ctx, task.id, instructions).finally(() => instructions.job?.release());
@@ -64,6 +72,7 @@ async function resolve(
     ctx.output.note(`It is filed as ${card}. To have an agent resolve it: ambit resolve ${id} --agent NAME`);
     return unresolved ?? report(ctx, await ensureReconciliation(ctx, id));
   }
+  if (await waitForOtherTurns(ctx, await ctx.repo.store.task(id), job)) return undefined;
   if ((await job?.acquire()) === false) return report(ctx, await ctx.repo.store.task(id));
   const outcome = await workCard(ctx, card, agent).finally(() => job?.release());
   const now = await ctx.repo.transact(async (tx) => {
@@ -121,7 +130,10 @@ async function runStep(
     case "draft":
       return (await import("./draft.js")).draftForTask(ctx, task, instructions);
     case "wait":
-      return instructions.background ? started(ctx, id) : void (await waitForGrant(ctx, id));
+      if (instructions.background) return started(ctx, id);
+      return void (await (task.stack ? (await import("../claims/stack/grant.js")).waitToStack : waitForGrant)(ctx, id));
+    case "follow":
+      return void (await (await import("../sync/follow.js")).follow(ctx, task));
     case "prepare":
       return void (await prepare(ctx, task));
     case "turn":

@@ -16,7 +16,7 @@ function describeFailure(checks: CheckResult[], target: string): string {
     ].join("\n");
   return [
     "Merged with the target, the work so far fails its checks. Fix that, without weakening the checks.",
-    `What has landed since you began is not in your files, and may be the cause. To see it: git log -p HEAD..${target}`,
+    `The cause may be newer work on ${target}. Your files have that too, unless \`git log HEAD..${target}\` lists it.`,
     ...failed.map(({ name, command, output }) => `${name} (${command}):\n${output}`),
   ].join("\n");
 }

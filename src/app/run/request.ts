@@ -6,9 +6,9 @@ import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { requireIdentity } from "../../git/repository.js";
 import { describeScope, quoted } from "../../model/describe/task.js";
-import { collisions } from "../../model/grants.js";
 import type { Option, Success, TaskOutcome } from "../../model/outcome.js";
 import type { RunRequest, ScopeRequest } from "../../model/requests.js";
+import { canEverLend, Line, lendsTo } from "../../model/stack/line.js";
 import type { Agent, TaskRequest } from "../../model/task.js";
 import { describeRegion } from "../../scope/describe.js";
 import type { Scope } from "../../scope/region.js";
@@ -56,7 +56,8 @@ function needsScope(): UserError {
   ]);
 }
 
-function fallbackOf({ split, wait, handOver, escalate, after }: RunRequest): Fallback | undefined {
+function fallbackOf({ stack, split, wait, handOver, escalate, after }: RunRequest): Fallback | undefined {
+  if (stack) return "stack";
   if (split) return "split";
   if (wait || after?.length) return "wait";
   if (handOver) return "hand-over";
@@ -87,13 +88,19 @@ function repeatedRequestArgs(verb: Verb, request: RunRequest, flags: string[]): 
 function fallbackOptions(
   verb: Verb,
   request: RunRequest,
+  wanted: TaskRequest,
   { found, free }: Extract<Decision, { kind: "refused" }>,
 ): Option[] {
+  const holders = found.map(({ task }) => task);
+  const when = holders.every((holder) => lendsTo(holder, wanted))
+    ? "Start now, on top of their proposed work"
+    : "Start on top of their work, as soon as it is proposed";
   const again = (fallback: Fallback, description: string) =>
     option(fallback, repeatedRequestArgs(verb, request, [`--${fallback}`]), description);
   return [
+    ...(holders.some((holder) => canEverLend(holder, wanted)) ? [again("stack", when)] : []),
     ...(free.length > 0 ? [again("split", `Start now on what is free (${describeScope(free)})`)] : []),
-    again("wait", "Start automatically when the paths are free, on top of their work"),
+    again("wait", "Start automatically when the paths are free"),
     ...(canTakeHandOver(found) ? [again("hand-over", `Have ${found[0]?.task.id} do this too`)] : []),
     again("escalate", "Let a person choose between the two"),
   ];
@@ -149,17 +156,18 @@ async function dryRun(
   ctx: Context<"repo" | "settings">,
   verb: Verb,
   request: RunRequest,
-  { target, scope }: TaskRequest,
+  wanted: TaskRequest,
 ): Promise<Success> {
-  const found = collisions(
-    { scope, standing: { kind: "in-line" } },
-    await ctx.repo.store.claimsNear(target, scope),
-    ctx.settings.rules,
-  );
+  const { scope, stack } = wanted;
+  const found = new Line(await ctx.repo.store.openTasks(), ctx.settings.rules).placeOf(wanted).blockers;
   const blockers = await blockersOf(ctx, found);
   const verdict =
-    found.length > 0 ? `It would be refused now.\n${describeBlockers(found, blockers)}` : "It would be granted now.";
-  const options = [option("run", repeatedRequestArgs(verb, request, []), "Run it with that scope")];
+    found.length > 0
+      ? `It would ${stack ? "wait" : "be refused"} now.\n${describeBlockers(found, blockers)}`
+      : "It would be granted now.";
+  const options = [
+    option("run", repeatedRequestArgs(verb, request, stack ? ["--stack"] : []), "Run it with that scope"),
+  ];
   return {
     outcome: "ok",
     scope: scopeEntries(scope),
@@ -183,15 +191,16 @@ export async function requestTask(ctx: Context, verb: Verb, given: RunRequest, r
   const after = given.after?.length
     ? await (await import("../claims/after.js")).readAfter(ctx, given.after)
     : undefined;
-  const order = { after, background: given.detach ? { checkout: ctx.repo.checkout } : undefined };
+  const origin = { checkout: ctx.repo.checkout };
+  const order = { after, background: given.detach ? origin : undefined, stack: given.stack ? origin : undefined };
   const ask = (scope: Scope, more?: Partial<TaskRequest>) => ({
     ...taskRequest(ctx, { ...given, land: destination.land }, target, scope, agent),
     ...order,
     ...more,
   });
   if (!needsDraft(ctx, given, agent)) {
-    const origin = { ...destination, place: ctx.caller.place, asker: ctx.caller.actor.kind };
-    const [scope] = await Promise.all([readScope(ctx, given, origin), isValid]);
+    const asked = { ...destination, place: ctx.caller.place, asker: ctx.caller.actor.kind };
+    const [scope] = await Promise.all([readScope(ctx, given, asked), isValid]);
     return submit(ctx, verb, given, ask(scope), agent, runner);
   }
   await isValid;
@@ -238,7 +247,7 @@ async function submit(
       return (await handOver(ctx, wanted, decision.found)) ?? submit(ctx, verb, request, wanted, agent, runner, draft);
     }
     const headline = `Not granted${agent ? ", and no agent was started" : ""}.${decision.free.length > 0 ? "" : " No part of the scope is free to split off."}`;
-    return refusal(ctx, headline, wanted.scope, decision.found, fallbackOptions(verb, request, decision));
+    return refusal(ctx, headline, wanted.scope, decision.found, fallbackOptions(verb, request, wanted, decision));
   }
 
   for (const { task, path } of decision.writers)

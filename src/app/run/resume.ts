@@ -103,8 +103,9 @@ export async function resumeTask(
   const blocked = await ctx.repo.transact(async (tx) => {
     const task = await tx.task(id);
     requireIdle(task);
-    // The supervisor grants a task itself, and one that comes after others or has no scope yet joins the queue later.
-    const isLater = isNew && (runner !== undefined || task.needsDraft || Boolean(task.after?.length));
+    // The supervisor grants a task itself. One that stacks, comes after others or has no scope yet joins the queue later.
+    const isLater =
+      isNew && (runner !== undefined || task.stack !== undefined || task.needsDraft || Boolean(task.after?.length));
     const found = isLater
       ? []
       : isNew
@@ -119,8 +120,8 @@ export async function resumeTask(
     });
     await unhold(tx, task, "resumed");
     await beginSupervising(tx, id);
-    const { open, failed } = await earlierTasks(tx, task);
-    const pending = open.filter((it) => !failed.includes(it));
+    const { open, failed, frozen } = await earlierTasks(tx, task);
+    const pending = [...frozen, ...open].filter((it) => !failed.includes(it));
     if (failed.length > 0) await tx.append(id, "after.set", { tasks: pending.map((it) => it.id) });
     if (isNew && !isLater && found.length === 0) await grant(tx, id, task.leaseMs);
     return undefined;

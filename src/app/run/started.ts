@@ -1,17 +1,17 @@
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
-import { quoted } from "../../model/describe/task.js";
+import { describePlace } from "../../model/describe/stack.js";
 import type { Success } from "../../model/outcome.js";
+import { canStart, Line } from "../../model/stack/line.js";
 import type { Task } from "../../model/task.js";
-import { currentBlockers } from "../claims/lease-lost.js";
 import { summarize } from "../tasks/summary.js";
 
 async function describeWait(ctx: Context<"repo" | "settings">, task: Task): Promise<string | undefined> {
   if (task.phase !== "waiting") return undefined;
-  if (task.after?.length) return `It waits for ${listSome(task.after)} to land.`;
+  if (task.after?.length) return `It waits for ${listSome(task.after)} to ${task.stack ? "propose its work" : "land"}.`;
   if (task.needsDraft) return "Its agent drafts a scope first.";
-  const [first] = await currentBlockers(ctx, task, task.scope, { kind: "in-line", ticket: task.ticket });
-  return first && `It waits for ${first.path}, behind ${first.task.id}: ${quoted(first.task.intent)}`;
+  const place = new Line(await ctx.repo.store.openTasks(), ctx.settings.rules).placeOf(task);
+  return canStart(place) ? undefined : describePlace(place, task).text;
 }
 
 /** The outcome for a task that goes on in the background. */

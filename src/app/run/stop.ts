@@ -10,6 +10,7 @@ import type { Outcome, Success, TaskOutcome } from "../../model/outcome.js";
 import { nextStep } from "../../model/phases.js";
 import type { OneTask, ReleaseRequest } from "../../model/requests.js";
 import { hasEnded, pendingHandOvers, type Task, taskRef } from "../../model/task.js";
+import { landsByItself } from "../../model/task-state.js";
 import { release as endClaim, isPinned, lapse } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { endWatch } from "../../workspace/outside.js";
@@ -67,8 +68,7 @@ async function savedWork(repo: Repo, id: string): Promise<string> {
 
 async function stopOne(ctx: Context, found: Task): Promise<Success> {
   const { id } = found;
-  const isQueued = ({ phase, verdict }: Task) =>
-    phase === "landing" || (phase !== "held" && verdict?.kind === "target-red");
+  const isQueued = ({ phase, verdict }: Task) => phase === "landing" || (phase !== "held" && landsByItself(verdict));
   // A worker on another machine is not the task's supervisor.
   const hasResolver =
     ctx.repo.team && (await ctx.repo.store.openCards(id)).some(({ resolution }) => resolution?.worker);

@@ -12,6 +12,7 @@ import { repositorySubject } from "../../model/events.js";
 import type { Collision } from "../../model/grants.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { Step } from "../../model/phases.js";
+import { mustFollow } from "../../model/stack/facts.js";
 import { type Agent, activeBase, pendingHandOvers, type Task } from "../../model/task.js";
 import { markGiven, unhold } from "../../store/cards.js";
 import { renewClaim } from "../../store/claims.js";
@@ -25,6 +26,7 @@ import { liftLimit, pauseAfterTurn } from "../conversation/pause.js";
 import { agentName } from "../tasks/agent.js";
 import { ensureWorkspace } from "../tasks/inspect.js";
 import { saveTaskWork } from "../tasks/save.js";
+import { tasksInTheWay } from "../tasks/stack/at-work.js";
 import type { Job } from "../tasks/supervision/jobs.js";
 
 /** What the caller passed directly to the driver. The journal has the same values with secrets redacted. */
@@ -95,12 +97,15 @@ export async function runTurn(
       await ctx.repo.transact(async (tx) => {
         const now = await tx.task(id);
         if (now.stopped || ["released", "landing", "landed"].includes(now.phase)) throw new TurnCancelled();
+        const isOutdated = mustFollow(now) || now.carries !== task.carries;
+        if (isOutdated || (await tasksInTheWay(tx, now, rules)).length > 0) throw new TurnCancelled();
         lost = await renewClaim(tx, id, rules);
         if (lost.length > 0) throw new TurnCancelled();
         await unhold(tx, now, "its agent was run again");
         await tx.append(id, "turn.started", {
           process,
           messages: briefing.messages.length > 0 ? briefing.messages : undefined,
+          releasedParents: task.releasedParents?.map((parent) => parent.task),
         });
       });
       instructions.job?.markStarted();

@@ -31,13 +31,14 @@ export async function followUp(ctx: Context, followed: Task, intent: string): Pr
     leaseMs,
     follows: followed.id,
     background: { checkout: repo.checkout },
+    stack: { checkout: repo.checkout },
   };
   const id = await repo.transact(async (tx) => {
     const now = await tx.task(followed.id);
     if (!hasEnded(now) || now.followedBy !== followed.followedBy) return undefined;
     const holder = name === undefined ? undefined : await taskNamed(tx, name);
     const wanted = { ...request, name: holder?.id === now.id ? name : undefined };
-    const decision = await decide(tx, wanted, ctx.settings.rules, "wait");
+    const decision = await decide(tx, wanted, ctx.settings.rules, "stack");
     if (decision.kind !== "accepted") throw new Error("A request that waits was refused.");
     await tx.append(now.id, "task.followed", { by: decision.id });
     return decision.id;

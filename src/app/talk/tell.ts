@@ -31,7 +31,8 @@ const stepsBeforeTurn: Step[] = ["await-after", "draft", "wait", "prepare", "tur
 function isListening(task: Task): boolean {
   if (task.stopped) return false;
   if (task.turn) return task.supervisor !== undefined;
-  return (task.supervisor !== undefined || isDueInBackground(task)) && stepsBeforeTurn.includes(nextStep(task));
+  const step = nextStep({ ...task, isBehind: undefined });
+  return (task.supervisor !== undefined || isDueInBackground(task)) && stepsBeforeTurn.includes(step);
 }
 
 function requireAgent({ id, agent, phase, question }: Task): void {

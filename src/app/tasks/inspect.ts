@@ -6,7 +6,7 @@ import { type Change, type Commit, changesBetween, resolveCommit, setRefs } from
 import { fetchLanded, fetchProposal } from "../../landing/proposals.js";
 import { isElsewhere, requireHere } from "../../model/machines.js";
 import { activeBase, activeWorkspace, type Task, taskRef } from "../../model/task.js";
-import { effectiveBase } from "../../workspace/base.js";
+import { effectiveBase, type Stacked } from "../../workspace/base.js";
 import { stepsOf } from "../../workspace/own/commits.js";
 import { readHandover } from "../../workspace/own/handover.js";
 import { type OwnWork, ownWorkIn } from "../../workspace/own/own-work.js";
@@ -15,7 +15,9 @@ import { saveCommitsOfDeleted } from "../../workspace/save.js";
 import { type Snapshot, takeSnapshot } from "../../workspace/snapshot.js";
 import { knownTipFor, tipFor } from "./tip.js";
 
+/** Files that have not followed a carry do not belong to the task's base, so they count as no workspace. */
 export function workspaceOf(repo: Repo, task: Task): Slot | undefined {
+  if (task.hasOldFiles && !task.reconciliation) return undefined;
   return slotOf(repo.location.commonDir, task.id, activeWorkspace(task));
 }
 
@@ -30,6 +32,11 @@ export async function ensureWorkspace(ctx: Context, task: Task): Promise<Slot> {
     await ctx.repo.transact((tx) => tx.append(id, "workspace.removed", { path: reconciliation.workspace }));
     return ensureWorkspace(ctx, await ctx.repo.store.task(id));
   }
+  const outdated = task.hasOldFiles && slotOf(ctx.repo.location.commonDir, id, task.workspace);
+  if (outdated) {
+    await (await import("./stack/update-workspace.js")).updateWorkspace(ctx, id, outdated);
+    return ensureWorkspace(ctx, await ctx.repo.store.task(id));
+  }
 
   ctx.output.progress({ kind: "step", text: "Preparing the workspace", task: id });
   await saveCommitsOfDeleted(ctx, task);
@@ -40,7 +47,8 @@ export async function ensureWorkspace(ctx: Context, task: Task): Promise<Slot> {
     ? await Promise.all([resolveCommit(ctx.repo.git, `${saved}^`), resolveCommit(ctx.repo.git, saved)])
     : [];
   // The tip is read after the grant, so it includes the work of the previous holder of the paths.
-  const start: Commit = head ?? (await tipFor(ctx, task));
+  const stacked = !head && task.startAt ? await resolveCommit(ctx.repo.git, task.startAt) : undefined;
+  const start: Commit = head ?? stacked ?? (await tipFor(ctx, task));
   const base = (head && (task.base ?? task.proposal?.base)) || start.commit;
   const [slot] = await Promise.all([
     freshWorkspace(ctx, id, start, work?.tree),
@@ -51,6 +59,10 @@ export async function ensureWorkspace(ctx: Context, task: Task): Promise<Slot> {
   if (task.workspace)
     ctx.output.note(`Its workspace was gone, and was recreated${saved ? " from its last saved work" : ""}.`);
   return slot;
+}
+
+function stackedOn({ parents }: Task): Stacked | undefined {
+  return parents && { hasOpenParents: parents.length > 0 };
 }
 
 /** A task's own work, and the snapshot that it was found in. */
@@ -74,11 +86,13 @@ export async function inspect(ctx: Context<"repo" | "settings">, task: Task, slo
   ]);
   // With a pull request, measure from the pushed commit. Measuring from the target would hide a partial revert.
   const newest = hasMoved && tip && !task.review ? tip.commit : recorded;
-  const base = await effectiveBase(repo.git, gitIn(slot), snapshot, recorded, newest);
+  const base = await effectiveBase(repo.git, gitIn(slot), snapshot, recorded, newest, stackedOn(task));
   const { tree, head } = snapshot;
   const changes = base === recorded ? snapshot.changes : await changesBetween(repo.git, base, tree);
   const logged = readHandover(slot)?.logged ?? {};
-  const { target, formerBases } = task;
+  const { target, parents = [] } = task;
+  const lent = hasMoved ? await Promise.all(parents.map(async (it) => (await repo.store.task(it.task)).lent)) : [];
+  const formerBases = [...(task.formerBases ?? []), ...lent.flatMap((proposal) => proposal?.commit ?? [])];
   const history = tip && { target, tip: tip.commit, recorded, base, formerBases, head, steps, logged };
   const own = await ownWorkIn(repo, slot, { base, tree, changes }, history);
   return { ...own, snapshot, base };

@@ -1,7 +1,8 @@
 import { describeEvent, describeState } from "../../model/describe/task.js";
 import { type Event, repositorySubject } from "../../model/events.js";
 import type { JournalEntry, ScopeEntry, TaskSummary, Totals } from "../../model/outcome.js";
-import { activeWorkspace, type Task } from "../../model/task.js";
+import { parentIds } from "../../model/stack/facts.js";
+import { activeWorkspace, hasEnded, type Task } from "../../model/task.js";
 import { unheardMessages } from "../../model/task-parts/conversation.js";
 import { upgradeEvent } from "../../model/upgrade.js";
 import { noTotals } from "../../model/usage.js";
@@ -44,6 +45,7 @@ export async function summarize(reader: Reader, task: Task): Promise<TaskSummary
     spent: task.spent,
     pull: task.review && { number: task.review.number, url: task.review.url },
     version: task.proposal && (phase === "proposed" || phase === "held") ? versionOf(task.proposal) : undefined,
+    parents: hasEnded(task) ? [] : parentIds(task),
     answer: task.closingWords,
     unheard: unheard.length > 0 ? unheard : undefined,
     pausedUntil: task.pausedUntil && task.due === "turn" ? new Date(task.pausedUntil).toISOString() : undefined,

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { knownAgents } from "../../agents/dialects.js";
 import { type Invocation, invoke } from "../invoke.js";
 import { cardsView, diffView, statusView } from "../output/views.js";
@@ -31,13 +31,14 @@ export function addDailyCommands(program: Command, invocation: Invocation): void
       ],
       {
         details:
-          "It waits for its paths and for a free job, and goes on when this terminal has closed. An intent of - is read from stdin.",
+          "It is `run --stack --detach`: if its paths are taken, it starts on top of that work as soon as it is proposed. It goes on when this terminal has closed. An intent of - is read from stdin.",
         trailing: true,
       },
     ),
   )
     .usage("<intent> [options] [-- command...]")
     .option("--agent <name>", agent)
+    .addOption(new Option("--stack").hideHelp())
     .addOption(sandbox)
     .addOption(timeout)
     .action(async (given, flags) => {

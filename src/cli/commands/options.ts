@@ -41,11 +41,16 @@ export function withNewTaskOptions(command: Command): Command {
   return withTaskOptions(withScope(command))
     .option("--name <name>", "a name that works wherever the task's id does (default: made from the intent)")
     .addOption(message)
-    .option("--after <task>", "start only when this task has landed (repeatable)", collect);
+    .option(
+      "--after <task>",
+      "start only when this task has landed, or if stacking, is proposed (repeatable)",
+      collect,
+    );
 }
 
 export function withClaimOptions(command: Command): Command {
   return withNewTaskOptions(command)
+    .option("--stack", "if paths are taken, start on top of their work as soon as it is proposed")
     .option("--split", "if paths are taken, start on those that are free")
     .option("--wait", "if paths are taken, start when they are free")
     .option("--hand-over", "if paths are taken, add this intent to the task that holds them")

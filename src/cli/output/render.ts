@@ -59,6 +59,7 @@ function details(c: Colors, result: Outcome): string[] {
     case "scope-violation":
       return section(c, "Undeclared", result.undeclared);
     case "proposed":
+    case "queued":
     case "in-review":
     case "unchanged":
       return closingWords(c, result.task);

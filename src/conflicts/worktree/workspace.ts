@@ -24,35 +24,37 @@ export async function outsideDependencyHints(repo: Repo, commit: string, since?:
   );
 }
 
-/** Creates a task's workspace and runs the set-up at `base`. With `tree`, then replaces its files with that tree. */
-export function freshWorkspace(
-  ctx: Context<"repo" | "settings" | "output" | "signal">,
-  task: string,
-  base: Commit,
-  tree = base.tree,
-): Promise<Slot> {
+type Parts = Context<"repo" | "settings" | "output" | "signal">;
+
+/** Resets a worktree and runs the set-up at `base`, and then replaces its files with `tree`. */
+export async function setUpWorkspace(ctx: Parts, slot: Slot, task: string, base: Commit, tree: string): Promise<void> {
+  const failure = await prepareWorktree(ctx, slot, {
+    at: base,
+    base: base.commit,
+    copies: await filesToCopy(ctx),
+    log: taskFile(ctx.repo, task, "setup.log"),
+    deniedBy: (command) => deniedBy(command, ctx.settings.config.deny),
+  });
+  if (failure) {
+    const message = `The set-up \`${redact(failure.command)}\` ${failure.reason}, before any work on the task.\n${excerpt(failure.output)}`;
+    const hints = [
+      ...(await outsideDependencyHints(ctx.repo, base.commit)),
+      'Fix it, or set `setup` in ambit.toml (setup = "" for none).',
+    ];
+    throw new UserError("setup-failed", message.trim(), hints);
+  }
+  if (tree !== base.tree) {
+    // A submodule left at the base's commit would look like a change back to that commit.
+    await emptySubmodules(gitIn(slot));
+    await gitIn(slot).run(["read-tree", "-u", "--reset", tree]);
+    await fillSubmodules(gitIn(slot), ctx.repo.checkout);
+  }
+}
+
+/** Creates a task's workspace at `base`, with the files of `tree`. */
+export function freshWorkspace(ctx: Parts, task: string, base: Commit, tree = base.tree): Promise<Slot> {
   return withSlot(ctx, { kind: "work", task }, base.commit, async (slot) => {
-    const failure = await prepareWorktree(ctx, slot, {
-      at: base,
-      base: base.commit,
-      copies: await filesToCopy(ctx),
-      log: taskFile(ctx.repo, task, "setup.log"),
-      deniedBy: (command) => deniedBy(command, ctx.settings.config.deny),
-    });
-    if (failure) {
-      const message = `The set-up \`${redact(failure.command)}\` ${failure.reason}, before any work on the task.\n${excerpt(failure.output)}`;
-      const hints = [
-        ...(await outsideDependencyHints(ctx.repo, base.commit)),
-        'Fix it, or set `setup` in ambit.toml (setup = "" for none).',
-      ];
-      throw new UserError("setup-failed", message.trim(), hints);
-    }
-    if (tree !== base.tree) {
-      // A submodule left at the base's commit would look like a change back to that commit.
-      await emptySubmodules(gitIn(slot));
-      await gitIn(slot).run(["read-tree", "-u", "--reset", tree]);
-      await fillSubmodules(gitIn(slot), ctx.repo.checkout);
-    }
+    await setUpWorkspace(ctx, slot, task, base, tree);
     updateSlot(slot, { saved: { tree, head: base.commit } });
     return slot;
   });

@@ -21,8 +21,9 @@ export function describeReviewCheck({ result, checks, conflicts, target, tip = "
   return conflicts ? `conflicts with ${target}; ${outcome}` : outcome;
 }
 
-function describeResult({ result, checks, conflicts, target, tip = "", reason }: ReviewCheck): string {
-  const subject = conflicts ? "By itself, it" : `Merged with ${target} (${shortId(tip)}), it`;
+function describeResult({ result, checks, conflicts, target, tip = "", parents, reason }: ReviewCheck): string {
+  const stack = parents ? ` and the work of ${listSome(parents)}` : "";
+  const subject = conflicts ? "By itself, it" : `Merged with ${target} (${shortId(tip)})${stack}, it`;
   switch (result) {
     case "pass":
       if (passedIn(checks)) return `${subject} passed ${passedIn(checks)}.`;

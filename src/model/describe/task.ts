@@ -6,6 +6,7 @@ import { attemptNote } from "../cards/resolution.js";
 import { describeConcern } from "../concerns.js";
 import type { Event, Events } from "../events.js";
 import type { CheckResult, MechanicalMerge, Notice } from "../outcome.js";
+import { awaitsParent, parentIds } from "../stack/facts.js";
 import { hasEnded, landedCommits, type Task } from "../task.js";
 import { reviewCheckOf } from "../task-parts/review-check.js";
 import type { Verdict } from "../task-state.js";
@@ -59,6 +60,8 @@ function describeVerdict(verdict: Verdict): string {
         : shorten(verdict.reason, 80);
     case "lease-lost":
       return "its paths went to another task";
+    case "awaits-parent":
+      return "cleared to land, and waiting for a parent";
     case "not-granted":
       return `needs ${listSome(verdict.paths, 2)}, which another task holds`;
     case "error":
@@ -80,9 +83,9 @@ export function describeTime(at: number): string {
   return `${day === new Date().toLocaleDateString("sv-SE") ? "" : `${day} `}${time.slice(0, 5)}`;
 }
 
-function describeWait({ after, needsDraft, claim, background, stopped, supervisor }: Task): string {
+function describeWait({ after, stack, needsDraft, claim, background, stopped, supervisor }: Task): string {
   if (stopped) return "left the wait queue";
-  if (after?.length) return `waiting for ${listSome(after)} to land`;
+  if (after?.length) return `waiting for ${listSome(after)} to ${stack ? "propose its work" : "land"}`;
   if (needsDraft) return supervisor ? "drafting its scope" : "waiting to draft its scope";
   if (background) return "waiting to start";
   return claim === "waiting" ? "waiting for its paths" : "left the wait queue";
@@ -94,6 +97,8 @@ function describePhase(task: Task): string {
     if (!hasEnded(task)) return shorten(failed.message, 120);
   const isTurnComing = task.due === "turn" && (task.supervisor ?? task.background) && !task.stopped && !failed;
   if (isTurnComing && task.pausedUntil) return `paused until ${describeTime(task.pausedUntil)} by a usage limit`;
+  if (task.turnWaitsFor && task.supervisor && !task.stopped) return `its turn waits for ${listSome(task.turnWaitsFor)}`;
+  if (awaitsParent(task)) return `cleared; lands with ${listSome(parentIds(task))}`;
   if (isTurnComing && !task.turn && task.messages && task.phase === "proposed") return "waiting for its agent's turn";
   switch (task.phase) {
     case "waiting":
@@ -158,6 +163,19 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "task.retargeted": ({ target }) => `moved to the target ${target}`,
   "task.undone": ({ by }) => `undone by ${by}`,
   "task.released": ({ why }) => `released: ${why}`,
+  "stack.joined": (joined) =>
+    joined.parents.length > 0
+      ? `stacked on ${listSome(parentIds(joined))}`
+      : `borrowed from ${listSome(joined.lenders)}`,
+  "stack.refused": ({ kind, tasks }) =>
+    `cannot stack on ${listSome(tasks)}: ${kind === "depth" ? "the stack would be too deep" : "their work does not merge"}`,
+  "claim.lent": ({ to, isParent }) => (isParent ? `${to} stacked on it` : `lent its claim to ${to}`),
+  "claim.passed": ({ by }) => `passed by ${by}`,
+  "parent.changed": () => "a parent has a new proposal",
+  "parent.landed": ({ task }) => `its parent ${task} landed`,
+  "parent.released": ({ task }) => `its parent ${task} was released`,
+  "task.carried": ({ work }) => (work ? `carried onto ${shortId(work.base)}` : ""),
+  "turn.waiting": ({ tasks }) => (tasks.length > 0 ? `its turn waits for ${listSome(tasks)}` : ""),
   "claim.waiting": () => "began to wait",
   "claim.granted": () => "granted",
   "claim.refused": ({ intent, blockers }) =>

@@ -10,6 +10,7 @@ const outcomeNames = [
   "granted",
   "started",
   "proposed",
+  "queued",
   "landed",
   "in-review",
   "resolved",
@@ -52,7 +53,7 @@ export const answerFields = { ...report.shape, outcome: outcome("ok") };
 export type Success = z.infer<typeof success>;
 const success = z.object({
   ...report.shape,
-  outcome: outcome("granted", "started", "proposed", "landed", "in-review", "resolved", "unchanged", "ok"),
+  outcome: outcome("granted", "started", "proposed", "queued", "landed", "in-review", "resolved", "unchanged", "ok"),
   commit: optionalText,
   /** Paths outside the workspace that changed during the run. */
   outside: z.optional(texts),

@@ -61,11 +61,16 @@ const detach = {
   detach: flag,
 };
 const fallbacks = {
-  /** What to do if the paths are not free. Set at most one of `split`, `wait`, `handOver` and `escalate`. */
+  /** What to do if the paths are not free. Set at most one of `stack`, `split`, `wait`, `handOver` and `escalate`. */
+  stack: flag,
   split: flag,
   wait: flag,
   handOver: flag,
   escalate: flag,
+};
+const alwaysStacks = {
+  /** Changes nothing, since `start` always stacks. */
+  stack: z.optional(z.literal(true, "must be true, since start always stacks")),
 };
 const claim = {
   intent: prose,
@@ -73,7 +78,7 @@ const claim = {
   name: z.optional(name),
   ...commitMessage,
   ...scope,
-  /** The tasks that must land first. The task then also waits for its paths. */
+  /** The tasks that must land first, or with `stack`, be frozen. The task then also waits for its paths. */
   after: z.optional(list),
   /** A duration such as "90s". The default is 30 minutes. */
   lease: atLeastOneSecond,
@@ -81,9 +86,9 @@ const claim = {
   land: z.optional(z.enum(["auto", "review", "pr"], 'must be "auto", "review" or "pr"')),
 };
 
-const atMostOneFallback = z.refine<{ split?: boolean; wait?: boolean; handOver?: boolean; escalate?: boolean }>(
-  ({ split, wait, handOver, escalate }) => [split, wait, handOver, escalate].filter(Boolean).length <= 1,
-  "Choose one of --split, --wait, --hand-over and --escalate",
+const atMostOneFallback = z.refine<{ [Flag in keyof typeof fallbacks]?: boolean }>(
+  ({ stack, split, wait, handOver, escalate }) => [stack, split, wait, handOver, escalate].filter(Boolean).length <= 1,
+  "Choose one of --stack, --split, --wait, --hand-over and --escalate",
 );
 
 /** An object that allows no unknown field. */
@@ -108,11 +113,11 @@ export const schemas = {
       dryRun: flag,
     }).check(atMostOneFallback),
   claim: () => requestObject({ ...claim, ...fallbacks }).check(atMostOneFallback),
-  start: () => requestObject({ ...claim, ...agent }),
+  start: () => requestObject({ ...claim, ...agent, ...alwaysStacks }),
   /** For callers that must not choose what is run. */
   startNamed: () => {
     const { command: _, ...named } = agent;
-    return requestObject({ ...claim, ...named });
+    return requestObject({ ...claim, ...named, ...alwaysStacks });
   },
   wait: () =>
     requestObject({

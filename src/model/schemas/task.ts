@@ -108,6 +108,8 @@ export const task = namedObject("Task", {
   pull: z.optional(pullLink),
   /** Names the proposal of a proposed or held task. Give it as `seen` to answer for that version only. */
   version: optionalText,
+  /** The tasks that this one was built on, and that have not landed. */
+  parents: z.optional(texts),
   /** The closing words of the task's agent. */
   answer: optionalText,
   /** The messages that the task's agent has not heard yet. */

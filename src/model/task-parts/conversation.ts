@@ -1,4 +1,5 @@
 import type { Usage } from "../outcome.js";
+import { canBeTold, untoldReleases } from "../stack/facts.js";
 import type { Task } from "../task.js";
 
 /** A conversation that an agent CLI keeps, and can resume. */
@@ -27,8 +28,9 @@ export function unheardMessages({ messages }: Task): Message[] {
   return messages?.filter(({ heard }) => !heard) ?? [];
 }
 
-/** Whether Ambit owes the task's agent a turn for a message. */
+/** Whether Ambit owes the task's agent a turn for a message, or for a parent that was released. */
 export function owesTurn(task: Task): boolean {
+  if (task.phase !== "held" && canBeTold(task) && untoldReleases(task).length > 0) return true;
   return task.agent !== undefined && unheardMessages(task).length > 0;
 }
 

@@ -8,6 +8,8 @@ export interface ReviewCheck {
   target: string;
   /** The target's commit that the proposal was merged with. Absent if the checks could not run. */
   tip?: string;
+  /** The tasks whose proposals it was merged with too. */
+  parents?: string[];
   result: "pass" | "fail" | "target-red" | "not-run";
   checks: CheckResult[];
   /** The proposal conflicts with `tip`, so it was checked by itself. */

@@ -35,15 +35,16 @@ async function nameFailingFilters({ repo, output }: Context<"repo" | "output">, 
   }
 }
 
-/** Records what a workspace holds before any agent has worked in it. Its files should be those of `tree`. */
+/** Records what a workspace holds before an agent works in it. Its files should be those of `tree`. With `isInUse`, a turn goes on in it. */
 export async function recordHandover(
   ctx: Context<"repo" | "output">,
   slot: Slot,
   task: string,
   tree: string,
+  { isInUse = false } = {},
 ): Promise<void> {
   const { git, location, store } = ctx.repo;
-  resetGuard(slot);
+  if (!isInUse) resetGuard(slot);
   if (!statOf(join(slot.gitDir, "reftable"))) {
     // Git adds to a reflog that exists, even where reflogs are switched off.
     mkdirSync(join(slot.gitDir, "logs"), { recursive: true });

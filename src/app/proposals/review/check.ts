@@ -13,10 +13,11 @@ import { withHookVerdict } from "../../../landing/commit.js";
 import { fetchProposal } from "../../../landing/proposals.js";
 import { onTarget } from "../../../landing/target-settings.js";
 import { nextStep } from "../../../model/phases.js";
+import { parentIds } from "../../../model/stack/facts.js";
 import type { Task, TaskIn } from "../../../model/task.js";
 import { awaitsReview, type ReviewCheck, reviewCheckOf } from "../../../model/task-parts/review-check.js";
+import { currentBase } from "../../tasks/stack/base.js";
 import { isDueInBackground, isSupervised, withLeaseRenewal } from "../../tasks/supervision/supervise.js";
-import { tipFor } from "../../tasks/tip.js";
 import { judgeWork } from "../judge-work.js";
 
 type Finding = Omit<ReviewCheck, "proposal" | "target">;
@@ -26,16 +27,16 @@ async function judgeProposal(given: Context, task: TaskIn<"proposed">): Promise<
   const notes = new Set<string>();
   const output = { progress: given.output.progress, note: (text: string) => void notes.add(redact(text)) };
   await fetchProposal(given, task);
-  const tip = await tipFor(given, task);
+  const { tip, base } = await currentBase({ ...given, output }, task);
   const ctx = await onTarget({ ...given, output }, task.target, tip.commit);
-  const merged = await mergeWork(ctx, proposal, { onto: tip });
+  const merged = base && (await mergeWork(ctx, proposal, { onto: base }));
   const { tree, changed } = merged?.checked ?? {
     tree: proposal.tree,
     changed: (await changesBetween(ctx.repo.git, proposal.base, proposal.tree)).map(({ path }) => path),
   };
   const planned = await checksFor(ctx, tip.commit);
   await requirePermitted(ctx, planned, tip.commit, changed);
-  const parent = merged ? tip.commit : proposal.base;
+  const parent = merged ? merged.checked.parent.commit : proposal.base;
   const subject = merged ? "the merged tree" : "its own tree";
   const judged = await judgeWork(ctx, planned, { task: id, subject, tree, changed, parent, baseline: parent }, 2);
   const { kind, checks } = await withHookVerdict(ctx, task, tip.commit, judged);
@@ -44,6 +45,7 @@ async function judgeProposal(given: Context, task: TaskIn<"proposed">): Promise<
     result: kind,
     checks,
     ...(!merged && { conflicts: true }),
+    ...(task.parents?.length && { parents: parentIds(task) }),
     ...(notes.size > 0 && { notes: [...notes] }),
   };
 }

@@ -1,6 +1,7 @@
 import { isDeadOnThisMachine } from "../../../base/processes.js";
 import { type Card, isConflictCard } from "../../../model/cards/card.js";
 import type { Option } from "../../../model/outcome.js";
+import { awaitsParent } from "../../../model/stack/facts.js";
 import { hasEnded, type Task } from "../../../model/task.js";
 import { option } from "../../tasks/options.js";
 import { isDueInBackground, isRunning, isSupervised } from "../../tasks/supervision/supervise.js";
@@ -53,7 +54,7 @@ function optionsFor(task: Task, { cards }: Surroundings): Option[] {
 
 /** The commands with which a person can move a task on. Undefined unless the task stands still until someone does. */
 export function needsOf(task: Task, around: Surroundings): Option[] | undefined {
-  if (hasEnded(task) || isUnderWay(task, around)) return undefined;
+  if (hasEnded(task) || awaitsParent(task) || isUnderWay(task, around)) return undefined;
   const options = optionsFor(task, around);
   return options.length > 0 ? options : undefined;
 }

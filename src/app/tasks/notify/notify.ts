@@ -14,7 +14,7 @@ const timeoutSeconds = 30;
 
 /** Whether an outcome leaves the task ended or waiting for a person. Whoever stopped a task needs no word of it. */
 function isNews(task: Task, { outcome }: TaskOutcome): boolean {
-  if (["granted", "started"].includes(outcome) || (task.stopped && !hasEnded(task))) return false;
+  if (["granted", "started", "queued"].includes(outcome) || (task.stopped && !hasEnded(task))) return false;
   // A claimed task that has changed nothing yet is still the user's to work on.
   return outcome !== "unchanged" || hasEnded(task);
 }

@@ -1,0 +1,57 @@
+// A child that no command is running still follows its parents, and its agent still repairs it.
+
+import { messageOf } from "../../base/errors.js";
+import type { Context } from "../../context/context.js";
+import { onTargetIfValid } from "../../landing/target-settings.js";
+import { nextStep } from "../../model/phases.js";
+import type { Task } from "../../model/task.js";
+import { follow } from "../sync/follow.js";
+import { needsTending } from "../tasks/stack/left.js";
+import { beginSupervising, withSupervision } from "../tasks/supervision/supervise.js";
+
+function goesOnInBackground({ agent }: Task): boolean {
+  return agent !== undefined && !agent.interactive;
+}
+
+async function carryHere(ctx: Context, { id }: Task): Promise<boolean> {
+  const task = await ctx.repo.transact(async (tx) => {
+    const now = await tx.task(id);
+    if (!needsTending(ctx.repo, now) || nextStep(now) !== "follow") return undefined;
+    await beginSupervising(tx, id);
+    return now;
+  });
+  if (!task) return false;
+  await withSupervision(ctx, [task], undefined, async () => follow(await onTargetIfValid(ctx, task.target), task));
+  return true;
+}
+
+function moveToBackground({ repo }: Context<"repo">, { id }: Task): Promise<void> {
+  return repo.transact(async (tx) => {
+    const task = await tx.task(id);
+    if (needsTending(repo, task)) await tx.append(id, "task.detached", task.stack ?? { checkout: repo.checkout });
+  });
+}
+
+/**
+ * Carries the children that are behind, and gives those to the supervisor whose agents have more to do. Without
+ * `carriesAll`, the supervisor also carries the latter, since that may run a set-up.
+ */
+export async function tendStacks(ctx: Context, { carriesAll }: { carriesAll: boolean }): Promise<void> {
+  const failed = new Set<string>();
+  // A carry gives the task a new proposal, which its own children then follow.
+  for (let hasCarried = true; hasCarried; ) {
+    hasCarried = false;
+    for (const task of (await ctx.repo.store.tendedTasks()).filter((it) => needsTending(ctx.repo, it))) {
+      const isCarriedHere = nextStep(task) === "follow" && (carriesAll || !goesOnInBackground(task));
+      if (isCarriedHere && !failed.has(task.id)) {
+        const wasCarried = await carryHere(ctx, task).catch((error) => {
+          ctx.signal.throwIfAborted();
+          ctx.output.note(`${task.id} has not followed its parents yet: ${messageOf(error)}`);
+          failed.add(task.id);
+          return false;
+        });
+        hasCarried ||= wasCarried;
+      } else if (goesOnInBackground(task)) await moveToBackground(ctx, task);
+    }
+  }
+}

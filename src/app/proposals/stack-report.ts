@@ -1,0 +1,34 @@
+import { listSome } from "../../base/words.js";
+import type { Context } from "../../context/context.js";
+import { describeState } from "../../model/describe/task.js";
+import type { Success, TaskSummary } from "../../model/outcome.js";
+import { awaitsParent } from "../../model/stack/facts.js";
+import { withAncestors } from "../../model/stack/family.js";
+import type { Task } from "../../model/task.js";
+import { taskOption } from "../tasks/options.js";
+
+/** The outcome of a task that is cleared to land. Its options are about the tasks that hold the stack up. */
+export async function queuedBehindParents(
+  { repo }: Context<"repo">,
+  task: Task,
+  summary: TaskSummary,
+): Promise<Success> {
+  const ancestors = withAncestors([task], await repo.store.openTasks()).filter(({ id }) => id !== task.id);
+  const awaited = ancestors.filter((ancestor) => !awaitsParent(ancestor));
+  return {
+    outcome: "queued",
+    task: summary,
+    message: [
+      `${task.id} is cleared to land, and has not landed yet. It is checked and lands by itself, with ${listSome(ancestors.map(({ id }) => id))}.`,
+      ...awaited.map((ancestor) => `${ancestor.id}: ${describeState(ancestor)}`),
+    ].join("\n"),
+    outside: task.outside.paths,
+    options: awaited.slice(0, 3).map(({ id }) => taskOption("show", id, "See what that task needs")),
+  };
+}
+
+export async function noteLandedChildren({ repo, output }: Context<"repo" | "output">, task: Task): Promise<void> {
+  const children = await Promise.all((task.children ?? []).map((id) => repo.store.task(id)));
+  const landed = children.filter(({ phase }) => phase === "landed").map(({ id }) => id);
+  if (landed.length > 0) output.note(`Built on it, and landed too: ${listSome(landed)}.`);
+}

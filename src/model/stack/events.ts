@@ -1,0 +1,30 @@
+import type { Proposal } from "../task-state.js";
+import type { Parent, StackWait } from "./facts.js";
+
+export interface StackEvents {
+  /** The task borrows the claims of `lenders`. `base` is the target with the proposals of its parents. */
+  "stack.joined": { lenders: string[]; parents: Parent[]; base?: string };
+  "stack.refused": StackWait;
+  "claim.lent": { to: string; isParent: boolean };
+  /** A later, stacked request was granted before this waiter. */
+  "claim.passed": { by: string };
+  "parent.changed": Record<string, never>;
+  /** With `isChanged`, what landed is not the proposal that the task followed. */
+  "parent.landed": { task: string; isChanged: boolean };
+  /** The released task's own parents become this task's. */
+  "parent.released": { task: string; intent: string; inherited: Parent[] };
+  /** A task that was built on it has become this task's child, because the task between them was released. */
+  "child.adopted": { task: string };
+  /**
+   * The task has followed these proposals of its parents. With `work`, its change is now in `work.commit`, on a newer
+   * base. `proposal` is set if that is the very change that it had proposed.
+   */
+  "task.carried": {
+    parents: Parent[];
+    work?: { commit: string; base: string; formerBase: string };
+    proposal?: Proposal;
+  };
+  /** The workspace has the files of the last carry. */
+  "workspace.updated": Record<string, never>;
+  "turn.waiting": { tasks: string[] };
+}

@@ -1,9 +1,10 @@
 import { paragraphs } from "../base/words.js";
-import { describeReconciliation } from "../model/describe/conflict.js";
+import { describeOpenConflicts, describeReconciliation } from "../model/describe/conflict.js";
 import { describeReleases } from "../model/describe/stack.js";
 import { parentIds } from "../model/stack/facts.js";
 import { type HandOver, pendingHandOvers, type Task } from "../model/task.js";
 import type { Message } from "../model/task-parts/conversation.js";
+import type { PreparedConflict } from "../model/task-state.js";
 import { describeRegion } from "../scope/describe.js";
 import type { Mode } from "../scope/region.js";
 import { namesIn } from "../scope/symbols.js";
@@ -42,6 +43,8 @@ export interface Brief {
   movedTo?: string;
   /** The work was carried to another base since the last turn. */
   hasNewBase?: boolean;
+  /** What that left unresolved. */
+  conflicts?: PreparedConflict[];
   /** What was said earlier, for an agent that does not have the conversation. */
   history: Said[];
   /** What the agent is asked to do about the commit message. */
@@ -71,12 +74,14 @@ function describeHistory(history: Said[]): string[] {
   return entries.length > 0 ? ["What was said before this turn, oldest first:", ...entries] : [];
 }
 
-function describeNews(task: Task, { feedback, note, messages, movedTo, hasNewBase }: Brief): string[][] {
+function describeNews(task: Task, brief: Brief): string[][] {
+  const { feedback, note, messages, movedTo, hasNewBase, conflicts } = brief;
   return [
     movedTo && `Your workspace is now ${movedTo}. Work only there, and read a file again before you change it.`,
     task.reconciliation && describeReconciliation(task.target, task.reconciliation),
     task.releasedParents && describeReleases(task.releasedParents),
     hasNewBase && "This folder has been brought up to date with other work. Read a file again before you change it.",
+    conflicts && describeOpenConflicts(conflicts),
     feedback,
     note,
     ...messages.map(describeMessage),

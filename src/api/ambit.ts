@@ -94,6 +94,7 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
     retarget: call(schemas.retarget, change, async (p, r) =>
       (await import("../app/retarget/retarget.js")).retarget(p, r),
     ),
+    sync: call(oneTask, work, async (p, r) => (await import("../app/sync/sync.js")).sync(p, r)),
     renew: call(oneTask, work, async (p, r) => (await import("../app/claims/widen.js")).renew(p, r)),
     release: call(schemas.release, end, async (p, r) =>
       (await import("../app/run/stop.js")).releaseAny(p, r),

@@ -19,6 +19,7 @@ const allowedMethods = [
   "widen",
   "narrow",
   "renew",
+  "sync",
   "ask",
   "check",
   "who",

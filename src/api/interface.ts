@@ -91,6 +91,8 @@ export interface Ambit {
   widen: Call<WidenRequest, TaskOutcome>;
   narrow: Call<NarrowRequest, Success>;
   retarget: Call<RetargetRequest, TaskOutcome>;
+  /** Brings the newer work of the target and of the task's parents into its workspace. */
+  sync: OptionalCall<OneTask, TaskOutcome>;
   renew: OptionalCall<OneTask, TaskOutcome>;
   /** With `tasks`, several at once, as `stop` does. */
   release: Call<StopRequest, Outcome> & OptionalCall<OneTask, Success>;

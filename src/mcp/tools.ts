@@ -34,6 +34,13 @@ export const tools: Record<string, Tool> = {
     schema: schemas.narrow,
     call: (ambit, request, options) => ambit.narrow(request, options),
   },
+  sync: {
+    description:
+      "Bring newer work from the target branch, and from the tasks that yours builds on, into your workspace. " +
+      "Your own changes stay. Resolve any conflicts that it reports, and read a file again before you change it.",
+    schema: schemas.oneTask,
+    call: (ambit, request, options) => ambit.sync(request, options),
+  },
   who: {
     description: "See which tasks hold these paths, and their intents. Use it to choose a scope, or after a refusal.",
     schema: schemas.who,

@@ -1,10 +1,15 @@
 // Replaces the files of a workspace that stays with its task. Ignored files stay, and so does what runs in the folder.
 
-import { rmSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { parentsOf, statOf } from "../base/files.js";
 import { pause } from "../base/timing.js";
+import { listSome } from "../base/words.js";
 import type { Context } from "../context/context.js";
+import { taskFile } from "../context/repo.js";
 import { gitIn, type Slot } from "../context/slots.js";
+import { removeIfStale } from "../git/git.js";
+import { type Change, gitlinkMode } from "../git/objects.js";
 import { requireAccess, withAccess } from "./access.js";
 import { emptySubmodules, fillSubmodules } from "./submodules.js";
 import { lockSlot } from "./worktree.js";
@@ -21,6 +26,31 @@ export async function withSlotLock<T>(
   }
 }
 
+/**
+ * Git overwrites an ignored file that is in the way of a tracked one, so this copies such files out first. They may hold
+ * secrets, and so are not saved in git.
+ */
+export async function keepIgnoredFiles(
+  { repo, output }: Context<"repo" | "output">,
+  slot: Slot,
+  task: string,
+  changes: Change[],
+): Promise<void> {
+  const known = new Set(changes.filter(({ before }) => before).map(({ path }) => path));
+  const isFile = (path: string) => statOf(join(slot.path, path))?.isDirectory() === false;
+  const inTheWay = changes
+    .filter(({ before, after }) => !before && after?.mode !== gitlinkMode)
+    .map(({ path }) => parentsOf(path).find(isFile) ?? path)
+    .filter((path) => !known.has(path) && statOf(join(slot.path, path)));
+  if (inTheWay.length === 0) return;
+  const paths = [...new Set(inTheWay)];
+  mkdirSync(taskFile(repo, task, ""), { recursive: true });
+  const folder = mkdtempSync(taskFile(repo, task, "replaced-"));
+  for (const path of paths)
+    cpSync(join(slot.path, path), join(folder, path), { recursive: true, verbatimSymlinks: true });
+  output.note(`The newer work replaces ${listSome(paths)}, which git did not track here. A copy is in ${folder}.`);
+}
+
 /** `from` is the tree that the files have now, which must be saved. Afterwards they are `tree`, and HEAD is `head`. */
 export async function replaceFiles(
   { repo }: Context<"repo">,
@@ -29,6 +59,8 @@ export async function replaceFiles(
   to: { head: string; tree: string; hasOtherSubmodules: boolean },
 ): Promise<void> {
   const git = gitIn(slot);
+  // An earlier try may have been killed together with its git.
+  for (const name of ["index", "HEAD"]) removeIfStale(join(slot.gitDir, `${name}.lock`));
   if (to.hasOtherSubmodules) await emptySubmodules(git);
   // Git removes only the files that its index knows.
   await git.run(["read-tree", "--reset", from]);

@@ -1,6 +1,7 @@
 import type { Said } from "../../agents/prompt.js";
 import type { Event } from "../../model/events.js";
 import type { Task } from "../../model/task.js";
+import type { PreparedConflict } from "../../model/task-state.js";
 import type { Reader } from "../../store/reader.js";
 
 /** How many earlier tasks of a chain of follow-ups are read. */
@@ -15,6 +16,8 @@ export interface History {
   isBriefed: boolean;
   /** The work was carried to another base since a turn last finished. */
   hasNewBase?: boolean;
+  /** What such a carry left unresolved. */
+  conflicts?: PreparedConflict[];
 }
 
 function saidIn(event: Event, due: Set<string | undefined>): Said[] {
@@ -52,12 +55,15 @@ export async function historyOf(reader: Reader, task: Task): Promise<History> {
     history.said.push(...saidIn(event, due));
     if (event.type === "repair.started" || event.type === "task.resumed")
       history.unfinished = event.data.feedback ?? history.unfinished;
-    if (event.type === "task.carried" && event.data.work) history.hasNewBase = true;
+    if (event.type === "task.carried" && event.data.work) {
+      history.hasNewBase = true;
+      history.conflicts = event.data.conflicts;
+    }
     if (event.type === "turn.ended" && !event.data.failure) history.hasNewBase = false;
     if (event.type === "conversation.started") history.isBriefed = false;
     if (event.type === "turn.ended" && !event.data.failure) history.isBriefed = true;
     if (event.type === "scope.checked" || (event.type === "turn.ended" && !event.data.failure))
-      history.unfinished = undefined;
+      history.unfinished = history.conflicts = undefined;
   }
   return history;
 }

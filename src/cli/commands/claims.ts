@@ -24,6 +24,9 @@ export function addClaimCommands(program: Command, invocation: Invocation): void
         ambit.narrow(isTask ? { task: first, patterns: rest } : { patterns: [first, ...rest] }, o),
       );
     });
+  add("sync [task]", "Bring the target's and the parents' newer work into a workspace", ["ambit sync t-4f7"]).action(
+    (task) => invoke(invocation, (ambit, o) => ambit.sync({ task }, o)),
+  );
   add("retarget <task> <branch>", "Move a task's claim and work to another branch", [
     "ambit retarget t-4f7 release-2.1",
   ]).action((task, target) => invoke(invocation, (ambit, o) => ambit.retarget({ task, target }, o)));

@@ -74,7 +74,10 @@ export async function layOut(
 }
 
 /** Shows the conflicts as unmerged in a worktree that has the provisional tree. */
-export async function markUnmerged(slot: Slot, { stages, provisional }: Layout): Promise<void> {
+export async function markUnmerged(
+  slot: Slot,
+  { stages, provisional }: Pick<Layout, "stages" | "provisional">,
+): Promise<void> {
   const removals = [...new Set(stages.map(({ path }) => path))].map(
     (path) => `0 ${"0".repeat(provisional.length)}\t${path}`,
   );

@@ -15,6 +15,18 @@ export function describeConflict({ path, kind, paths, markers, detail }: Prepare
   return `- ${path}: ${kind}${others.length > 0 ? `, with ${others.join(", ")}` : ""}${markers ? "" : " (no markers)"}${detail ? `. ${detail}` : ""}`;
 }
 
+/** Tells an agent how to resolve the conflicts that newer work has left in its own workspace. */
+export function describeOpenConflicts(conflicts: PreparedConflict[]): string {
+  const decision =
+    "A conflict with no markers needs a decision. Put the right content in place and `git add` it, or `git rm` it.";
+  return [
+    "The newer work in this folder conflicts with the task's own. Resolve that first, so that both hold:",
+    ...conflicts.map(describeConflict),
+    "Between the markers, the task's side comes first, then the merge base, then the newer work.",
+    ...(conflicts.every(({ markers }) => markers) ? [] : [decision]),
+  ].join("\n");
+}
+
 /** Tells an agent how to resolve a task's conflict. It does not say what to run afterwards. */
 export function describeReconciliation(
   target: string,

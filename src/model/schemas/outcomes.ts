@@ -63,6 +63,8 @@ const success = z.object({
   /** What `split` did not claim. */
   leftOut: z.optional(texts),
   merged: z.optional(z.array(mechanicalMerge)),
+  /** What `sync` or `widen --wait` brought into the workspace: the changed `paths`, and the `parents` with new work. */
+  arrived: z.optional(z.object({ paths: texts, parents: texts })),
   /** With `dryRun`: what would be claimed. */
   scope: z.optional(z.array(scopeEntry)),
   /** With `dryRun`: the tasks that would block the claim. */

@@ -152,7 +152,14 @@ export const schemas = {
       target: claim.target,
       land: claim.land,
     }),
-  widen: () => requestObject({ ...task, ...scope, why: prose }),
+  widen: () =>
+    requestObject({
+      ...task,
+      ...scope,
+      why: prose,
+      /** If the paths are held, get them with the holder's work once that is proposed. Ambit's own agent must end its turn. */
+      wait: flag,
+    }),
   narrow: () =>
     requestObject({
       ...task,

@@ -1,5 +1,5 @@
-import type { Proposal } from "../task-state.js";
-import type { Parent, StackWait } from "./facts.js";
+import type { PreparedConflict, Proposal } from "../task-state.js";
+import type { Parent, StackWait, UnmergedEntry } from "./facts.js";
 
 export interface StackEvents {
   /** The task borrows the claims of `lenders`. `base` is the target with the proposals of its parents. */
@@ -23,6 +23,11 @@ export interface StackEvents {
     parents: Parent[];
     work?: { commit: string; base: string; formerBase: string };
     proposal?: Proposal;
+    /** The work has edits that nobody has proposed. */
+    hasEdits?: boolean;
+    /** What `work.commit` has left unresolved. */
+    conflicts?: PreparedConflict[];
+    unmerged?: UnmergedEntry[];
   };
   /** The workspace has the files of the last carry. */
   "workspace.updated": Record<string, never>;

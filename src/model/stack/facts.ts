@@ -28,6 +28,14 @@ export interface StackWait {
   key: string;
 }
 
+/** One side of a conflict, as git's index has it. */
+export interface UnmergedEntry {
+  path: string;
+  mode: string;
+  id: string;
+  stage: number;
+}
+
 export interface StackFacts {
   parents?: Parent[];
   /** Every task that was built on this one, also those that have ended. */
@@ -55,6 +63,8 @@ export interface StackFacts {
   carries?: number;
   /** The work was carried, and is in `restoreFrom`. The files in the workspace are yet to follow. */
   hasOldFiles?: boolean;
+  /** The conflicts of that carry that no markers show, for the workspace's index. */
+  unmerged?: UnmergedEntry[];
 }
 
 export function parentIds({ parents = [] }: Pick<Task, "parents">): string[] {
@@ -101,6 +111,10 @@ export function isFrozen(task: Task): task is Task & { proposal: Proposal } {
 export function isAtWork({ claim, turn, due, supervisor, agent, phase }: Task): boolean {
   const isFinishing = due === "proposal" && supervisor !== undefined;
   return claim === "live" && (turn !== undefined || isFinishing || (!agent && phase === "working"));
+}
+
+export function canBeCarried({ phase }: Task): boolean {
+  return phase === "working" || phase === "proposed";
 }
 
 /** Whether the task should be carried onto its parents' work now. Files that a person may be editing are left alone. */

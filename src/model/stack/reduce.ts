@@ -18,7 +18,8 @@ function withParents({ parents = [] }: Task, without: string | undefined, more: 
 
 const behind = { isBehind: true, isLeftToStack: true, halt: undefined } satisfies Change;
 
-function carried(task: Task, { parents, work, proposal }: StackEvents["task.carried"]): Change {
+function carried(task: Task, data: StackEvents["task.carried"]): Change {
+  const { parents, work, proposal, hasEdits, unmerged } = data;
   // What a parent's change breaks is new work, and gets repair turns of its own.
   const followed = { parents, isBehind: undefined, repairs: task.isBehind ? 0 : task.repairs };
   if (!work) return followed;
@@ -29,6 +30,7 @@ function carried(task: Task, { parents, work, proposal }: StackEvents["task.carr
     formerBases: add(task.formerBases, [work.formerBase]).slice(-maxFormerBases),
     carries: (task.carries ?? 0) + 1,
     hasOldFiles: task.workspace !== undefined || undefined,
+    unmerged,
   };
   if (proposal) {
     const isAccepted = task.accepted !== undefined && task.accepted.tree === task.proposal?.tree;
@@ -38,7 +40,7 @@ function carried(task: Task, { parents, work, proposal }: StackEvents["task.carr
       accepted: isAccepted ? { concerns: [], ...task.accepted, tree: proposal.tree } : undefined,
     };
   }
-  const isProposedAgain = task.agent !== undefined && task.phase === "proposed" && !task.turn;
+  const isProposedAgain = task.agent !== undefined && task.phase === "proposed" && !task.turn && !hasEdits;
   return {
     ...moved,
     due: task.due ?? (isProposedAgain ? "proposal" : undefined),
@@ -71,7 +73,7 @@ export const stackChanges: { [Type in keyof StackEvents]: (task: Task, data: Sta
   }),
   "child.adopted": ({ children, updatedAt }, { task }) => ({ children: add(children, [task]), updatedAt }),
   "task.carried": carried,
-  "workspace.updated": () => ({ hasOldFiles: undefined }),
+  "workspace.updated": () => ({ hasOldFiles: undefined, unmerged: undefined }),
   "turn.waiting": (_, { tasks }) => ({ turnWaitsFor: tasks.length > 0 ? tasks : undefined }),
 };
 

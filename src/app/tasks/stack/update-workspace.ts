@@ -1,6 +1,7 @@
 // The second half of a carry. The journal has the new base already, so this can be done again after a kill.
 
 import { listSome } from "../../../base/words.js";
+import { markUnmerged } from "../../../conflicts/worktree/layout.js";
 import { setUpWorkspace } from "../../../conflicts/worktree/workspace.js";
 import type { Context } from "../../../context/context.js";
 import { type Slot, updateSlot } from "../../../context/slots.js";
@@ -12,7 +13,7 @@ import { recordHandover } from "../../../workspace/own/record.js";
 import { saveWork } from "../../../workspace/save.js";
 import { isSetupInput } from "../../../workspace/setup.js";
 import { takeSnapshot } from "../../../workspace/snapshot.js";
-import { replaceFiles, withSlotLock } from "../../../workspace/update.js";
+import { keepIgnoredFiles, replaceFiles, withSlotLock } from "../../../workspace/update.js";
 
 async function update(ctx: Context, task: Task, slot: Slot): Promise<void> {
   const { git } = ctx.repo;
@@ -36,10 +37,13 @@ async function update(ctx: Context, task: Task, slot: Slot): Promise<void> {
   const inputs = slot.setup ? arrived.map(({ path }) => path).filter(isInput) : [];
   // The set-up deletes ignored files, so it does not run where somebody may be at work.
   const setsUp = inputs.length > 0 && agent !== undefined && !turn;
+  await keepIgnoredFiles(ctx, slot, id, await changesBetween(git, snapshot.tree, work.tree));
   await replaceFiles(ctx, slot, snapshot.tree, { head: base.commit, tree: work.tree, hasOtherSubmodules });
   if (setsUp) await setUpWorkspace(ctx, slot, id, base, work.tree);
   else if (inputs.length > 0)
     ctx.output.note(`The newer work changes ${listSome(inputs)}. Install the dependencies again in ${slot.path}.`);
+
+  if (task.unmerged) await markUnmerged(slot, { stages: task.unmerged, provisional: work.tree });
 
   const { provided, stash, putBack, branches } = readHandover(slot) ?? {};
   updateSlot(slot, { saved: { tree: work.tree, head: base.commit } });

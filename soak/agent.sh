@@ -25,24 +25,42 @@ locate() {
 
 has() { locate "$1" && grep -qsxF "$job $1" "$file"; }
 
-# It also resolves a conflict in the file, by keeping both sides.
+# Keeps the lines of both sides of a conflict, except those that one side has taken out, such as a released parent's.
+resolve() {
+  record resolves "$file"
+  rewrite "$file" '
+    /^<<<<<<</ { part = 1; count = 0; split("", has); next }
+    part && /^\|\|\|\|\|\|\|/ { part = 2; next }
+    part && /^=======/ { part = 3; next }
+    part && /^>>>>>>>/ {
+      for (n = 0; n < count; n++) if (!has[2, kept[n]] || (has[1, kept[n]] && has[3, kept[n]])) print kept[n]
+      part = 0
+      next
+    }
+    part { has[part, $0] = 1; if (part != 2) kept[count++] = $0; next }
+    { print }'
+}
+
+# It also resolves a conflict in the file.
 add() {
   locate "$1"
   case $1 in *#s*) at=${1##*#s} ;; *) at=$anchor ;; esac
   if [ ! -e "$file" ]; then
     mkdir -p "${file%/*}" && echo "$job $1" >"$draft" && mv "$draft" "$file" || exit 1
   else
-    ! grep -q '^<<<<<<<' "$file" || record resolves "$file"
+    ! grep -q '^<<<<<<<' "$file" || resolve
     rewrite "$file" -v line="$job $1" -v anchor="anchor $at" \
-      '!/^(<<<<<<<|=======|>>>>>>>|\|\|\|\|\|\|\|)/ && !seen[$0]++ { print } $0 == anchor && !seen[line]++ { print line }'
+      '!seen[$0]++ { print } $0 == anchor && !seen[line]++ { print line }'
   fi
   record wrote "$1" "$job"
 }
 
 add_all() { for place; do add "$place"; done; }
 
-# Gives the user ten seconds to act and leave this mark (see meanwhile.ts).
-wait_for() { for _ in $(seq 50); do [ -e "$marks.$1" ] || sleep 0.2; done; }
+# Gives the user ten seconds, or as many as given, to act and leave this mark (see meanwhile.ts and family.ts).
+wait_for() { for _ in $(seq $((${2:-10} * 5))); do [ -e "$marks.$1" ] || sleep 0.2; done; }
+
+has_note() { grep -qsF "Note from the reviewer" "$AMBIT_PROMPT_FILE" && : >"$marks.noted"; }
 
 # Sets `name` to TASK:PID:START, or fails if that process has ended.
 name_process() {
@@ -114,6 +132,11 @@ case $behavior in
   breaks-once) if first_time break; then record adds BROKEN && echo BROKEN >>"$1"; else rewrite "$1" '!/^BROKEN$/'; fi ;;
   breaks | breaks-unwatched) first_time break && record adds BROKEN && echo BROKEN >>"$1" ;;
   clashes) first_time clash && record adds CLASH "$extra" && echo "CLASH $extra" >>"$1" ;;
+  reviewed-noted) has_note && job=$job-note && add "$1" ;;
+  reviewed-broken) has_note && record adds BROKEN && echo BROKEN >>"$1" ;;
+  reviewed-child) first_time ready && wait_for go 60 ;;
+  holds-up) wait_for go 120 ;;
+  passes-last) : >"${marks%/*}/$extra.go" ;;
   fails) exit 3 ;;
   fails-once) first_time fail && exit 3 ;;
   kills-supervisor) first_time kill && kill_supervisor ;;

@@ -19,6 +19,8 @@ const ordinary = {
   fails: 3,
   "fails-once": 3,
   "kills-supervisor": 1,
+  // It takes seven jobs, so it runs only when it is asked for.
+  "holds-up": 0,
 };
 
 /** Each of these is the only test of some rule. So a run begins with one of each, and none gives up a path. */
@@ -34,6 +36,10 @@ const essential = {
   reviewed: 2,
   "reviewed-edited": 1,
   "reviewed-reproposed": 1,
+  // Each is a parent, and brings a child (see family.ts).
+  "reviewed-noted": 1,
+  "reviewed-released": 1,
+  "reviewed-broken": 1,
   "strays-again": 1,
   "breaks-unwatched": 1,
   // The habits of habits.sh.
@@ -61,7 +67,7 @@ export const behaviors = Object.keys(weights) as Behavior[];
 /** One task, generated from the seed. */
 export interface Job {
   name: string;
-  manner: Behavior | "follows-rename";
+  manner: Behavior | "follows-rename" | "reviewed-child" | "passes-last";
   /** The flags of its scope. */
   scope: string[];
   /** What its agent writes: paths, or `path#symbol`. */
@@ -69,13 +75,21 @@ export interface Job {
   anchor: number;
   extra: string;
   /** What its person does when it is refused. */
-  onRefusal: "wait" | "split" | "escalate" | "hand-over";
+  onRefusal: "wait" | "stack" | "split" | "escalate" | "hand-over";
   /** The jobs of one plan have the same name here. The first of them comes after the last. */
   plan?: string;
   /** It begins with `start` or `plan --detach`, and its person follows it with `wait`. */
   isBackground?: boolean;
   /** The job that it comes after. */
   after?: string;
+  /** It asks with `--stack`. A job that begins with `start` stacks in any case. */
+  stacks?: boolean;
+  /** Its person asks only once that job's task is proposed. */
+  parent?: string;
+  /** Its person lands it only once that job's task is cleared to land. */
+  child?: string;
+  /** Its person asks only once that job has asked. */
+  asksAfter?: string;
 }
 
 export const anchors = 4;
@@ -83,6 +97,10 @@ const filesPerArea = 4;
 const jobsPerPlan = 3;
 /** Of the jobs that may run in either place, this share runs in the background. */
 const backgroundShare = 0.4;
+/** The essential jobs and those that they bring are fewer than this. */
+const openingJobs = 40;
+/** Of the later jobs in the foreground, this share asks with `--stack`. */
+const stackShare = 0.5;
 const foregroundOnly: Job["manner"][] = ["by-hand", "kills-supervisor", "planned"];
 
 /** The folder of the files that only users edit. */
@@ -119,7 +137,45 @@ function scopeOf(random: Random, name: string, areas: number): Pick<Job, "scope"
   return shapes[random.weighted({ file: 30, two: 15, folder: 12, glob: 8, across: 2, shared: 20, reads: 13 })];
 }
 
-/** Fits a job to its behavior. A rename, a plan and a job that comes first bring further jobs, which `another` makes. */
+/** The two have a file of their own, so that no other job can keep the child from stacking on the parent. */
+function withChild(job: Job, other: Job): Job[] {
+  const path = `src/stacks/${job.name}.txt`;
+  const common = { scope: ["-w", path], paths: [path], onRefusal: "wait" as const };
+  const isNoted = job.manner === "reviewed-noted";
+  const manner = isNoted ? "reviewed-child" : (["plain", "by-hand", "commits", "rebases"] as const)[other.anchor % 4];
+  const child: Job = {
+    ...other,
+    ...common,
+    manner: manner ?? "plain",
+    // Lines at one anchor conflict when the parent's are taken away.
+    anchor: job.manner === "reviewed-broken" ? job.anchor : (job.anchor + 2) % anchors,
+    // In the background, it could take the only job, and the parent's turn would wait for that.
+    isBackground: other.isBackground && !isNoted && manner !== "by-hand",
+    stacks: true,
+    parent: job.name,
+    after: job.anchor % 2 === 0 ? job.name : undefined,
+  };
+  return [{ ...job, ...common, child: child.name }, child];
+}
+
+/** One job holds a file. The next waits for that and a second file, which five later jobs ask for with `--stack`. */
+function withCrowd(job: Job, another: (offset: number) => Job): Job[] {
+  const [held, free] = [`src/stacks/${job.name}.txt`, `src/stacks/${job.name}-free.txt`];
+  const writing = (offset: number, paths: string[], more: Partial<Job>): Job => ({
+    ...another(offset),
+    ...{ manner: "plain", scope: paths.flatMap((path) => ["-w", path]), paths, after: undefined },
+    ...{ isBackground: offset < 2, stacks: true, asksAfter: offset > 0 ? another(offset - 1).name : undefined },
+    ...more,
+  });
+  return [
+    writing(0, [held], { manner: "holds-up" }),
+    writing(1, [held, free], {}),
+    ...[2, 3, 4, 5].map((offset) => writing(offset, [free], {})),
+    writing(6, [free], { manner: "passes-last", extra: job.name }),
+  ];
+}
+
+/** Fits a job to its behavior. Some behaviors bring further jobs, which `another` makes. */
 function fitted(job: Job, code: string, another: (offset: number) => Job): Job[] {
   const { name, scope, anchor } = job;
   const symbol = (offset: number) => `${code}#s${(anchor + offset) % anchors}`;
@@ -154,6 +210,12 @@ function fitted(job: Job, code: string, another: (offset: number) => Job): Job[]
     case "reviewed-edited":
     case "reviewed-reproposed":
       return [{ ...job, scope: [...scope, "-w", `src/late/${name}.txt`], extra: `src/late/${name}.txt` }];
+    case "reviewed-noted":
+    case "reviewed-released":
+    case "reviewed-broken":
+      return withChild(job, another(1));
+    case "holds-up":
+      return withCrowd(job, another);
     case "strays-again":
       return [{ ...job, extra: `src/late/${name}.txt` }];
     // Their claims cover the user's files, so that no scope check would stop the user's lines from landing.
@@ -183,11 +245,14 @@ export function planJobs(seed: number, count: number, areas: number, only?: Beha
       name,
       manner,
       isBackground,
+      stacks:
+        (index >= openingJobs || !(manner in essential)) && new Random(seed, `stack of ${name}`).chance(stackShare),
       after: comesAfter ? `job-${index - 1 - place.below(3)}` : undefined,
       ...scopeOf(random, name, areas),
       anchor: random.below(anchors),
       extra: manner === "clashes" ? String(Math.floor(index / 50)) : random.pick(filesOf(areas)),
-      onRefusal: manner in essential ? "wait" : random.weighted({ wait: 14, split: 3, escalate: 1, "hand-over": 2 }),
+      onRefusal:
+        manner in essential ? "wait" : random.weighted({ wait: 10, stack: 4, split: 3, escalate: 1, "hand-over": 2 }),
     };
   };
   const jobs: Job[] = [];

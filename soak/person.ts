@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { leaseSeconds } from "./chaos.js";
+import { Family } from "./family.js";
 import type { Job } from "./jobs.js";
 import { actDuringTurn } from "./meanwhile.js";
 import { agentArguments, maxCommands, offeredBy, type Site, workByHand } from "./people.js";
-import { linesOf, type Reply, record } from "./records.js";
+import { linesOf, type Reply, record, type TaskReply } from "./records.js";
 import { Reviewer } from "./reviewer.js";
 import type { User } from "./user.js";
 
@@ -11,7 +12,9 @@ import type { User } from "./user.js";
 const maxSetbacks = 8;
 
 /** The work of these is meant to fail the check, so their people give it up. */
-const hopeless = ["breaks", "breaks-unwatched", "clashes"];
+const hopeless = ["breaks", "breaks-unwatched", "clashes", "reviewed-broken"];
+
+type End = "landed" | "released" | "stuck";
 
 /** Simulates a person who finishes one job. Wherever Ambit suggests a command, the person runs that command. */
 export class Person {
@@ -19,6 +22,8 @@ export class Person {
   private hasWorked = false;
   private wasRefused = false;
   private retries = 0;
+  /** How often in a row the task was `queued`, and how often with no parent left to wait for. */
+  private readonly timesQueued = { all: 0, withoutParent: 0 };
   /** The job's tasks that were released before any work was done. */
   private readonly withdrawn = new Set<string>();
   /** The task that `--after` names. */
@@ -30,6 +35,7 @@ export class Person {
   private readonly user: User;
   private readonly job: Job;
   private readonly reviewer: Reviewer;
+  private readonly family: Family;
 
   constructor(site: Site, user: User, job: Job) {
     const { folder, fleet } = site;
@@ -38,6 +44,7 @@ export class Person {
     this.user = user;
     this.job = job;
     this.reviewer = new Reviewer(folder, fleet, user.clone, job);
+    this.family = new Family(site, user.clone, job);
   }
 
   /** `planned` is the job's task, if a plan has started it in the background. */
@@ -45,13 +52,16 @@ export class Person {
     const { job } = this;
     const { progress } = this.site;
     if (planned) this.learn(planned);
-    if (job.after) this.afterTask = await progress.of(job.after).firstTask.value;
+    if (job.asksAfter) await progress.of(job.asksAfter).firstTask.value;
+    if (job.parent) await progress.of(job.parent).proposedTask.value;
+    if (job.after) this.afterTask = await progress.of(job.after)[job.parent ? "proposedTask" : "firstTask"].value;
     if (job.manner === "forces") this.user.keepIgnored(job.paths[0] as string);
     const finishing = planned ? this.finish(["wait", planned]) : this.requestAndFinish();
     const [end] = await Promise.all([finishing, actDuringTurn(this.site, this.user, job, finishing)]);
     if (job.manner === "forces") this.user.dropIgnored(job.paths[0] as string);
     const { task, afterTask } = this;
-    progress.of(job.name).firstTask.set(undefined);
+    for (const step of ["firstTask", "proposedTask", "clearedWorkspace"] as const)
+      progress.of(job.name)[step].set(undefined);
     progress.of(job.name).landedTask.set(end === "landed" ? task : undefined);
     const isStuck = job.manner === "undone" && end === "landed" && !(await this.undo());
     record(this.folder, "jobs", {
@@ -71,12 +81,13 @@ export class Person {
 
   /** Waits until the earlier job's person has finished. Returns whether the task that `--after` names has landed. */
   private async hasEarlierLanded(): Promise<boolean> {
-    const { after } = this.job;
-    return !after || (await this.site.progress.of(after).landedTask.value) === this.afterTask;
+    const { after, parent } = this.job;
+    // A parent's person waits for this one, and keeps the parent frozen until then.
+    return !after || parent !== undefined || (await this.site.progress.of(after).landedTask.value) === this.afterTask;
   }
 
   /** A request that is interrupted while it waits is released, and then the person asks again. */
-  private async requestAndFinish(): Promise<"landed" | "released" | "stuck"> {
+  private async requestAndFinish(): Promise<End> {
     const end = await this.finish(this.request());
     const { task = "", withdrawn } = this;
     const hasBegun = () => linesOf(this.folder, "agents").some((line) => line.startsWith(task));
@@ -92,15 +103,16 @@ export class Person {
     await this.finish((await this.answer(reply)) ?? (await this.inspectAndContinue()));
   }
 
-  private async finish(first: string[] | "landed" | "released"): Promise<"landed" | "released" | "stuck"> {
+  private async finish(first: string[] | End): Promise<End> {
     let next = first;
     for (let count = 0, setbacks = 0; Array.isArray(next) && count < maxCommands && setbacks < maxSetbacks; count++) {
-      const command = await this.reviewer.prepare(next, this.task);
+      const command = await this.reviewer.prepare(await this.family.prepare(next, this.task), this.task);
       const reply = command && (await this.ambit(command));
       if (reply?.task?.intent === this.job.name) this.learn(reply.task.id);
       // An error of the command itself names no task.
       this.isCalledFor = command?.[0] === "wait" && reply?.task !== undefined;
       if (reply) this.reviewer.read(reply);
+      if (reply?.outcome !== "queued") Object.assign(this.timesQueued, { all: 0, withoutParent: 0 });
       if (reply?.outcome === "check-failed" || reply?.card?.kind === "merge-conflict") setbacks++;
       next = (reply && (await this.answer(reply))) ?? (await this.inspectAndContinue());
     }
@@ -139,8 +151,9 @@ export class Person {
     ];
     const agent = ["--agent", "soak", "--", ...agentArguments(this.job)];
     if (this.job.isBackground) return ["start", name, ...flags, ...agent];
-    // About one job in three starts without --wait. If it is refused, it uses an option from the refusal.
-    if (this.wasRefused || (onRefusal === "wait" && this.job.anchor > 0)) flags.push("--wait");
+    // Of the others, about one in three starts without --wait. If it is refused, it uses an option from the refusal.
+    if (this.job.stacks) flags.push("--stack");
+    else if (this.wasRefused || (onRefusal === "wait" && this.job.anchor > 0)) flags.push("--wait");
     return this.isByHand ? ["claim", name, ...flags] : ["run", name, ...flags, ...agent];
   }
 
@@ -153,8 +166,16 @@ export class Person {
     return sleep(Math.min(1000 * 2 ** this.retries++, 30_000));
   }
 
+  /** A cleared child lands by itself, so its person only looks now and then, and never lands it again. */
+  private async awaitParents({ id, workspace, parents }: TaskReply): Promise<string[] | End> {
+    this.site.progress.of(this.job.name).clearedWorkspace.set(workspace ?? undefined);
+    if (!parents?.length && ++this.timesQueued.withoutParent === 3) return "stuck";
+    await sleep(Math.min(500 * 2 ** this.timesQueued.all++, 8000));
+    return ["wait", id];
+  }
+
   /** Chooses the next command. Returns undefined if the reply does not show the task's state. */
-  private async answer(reply: Reply): Promise<string[] | "landed" | "released" | undefined> {
+  private async answer(reply: Reply): Promise<string[] | End | undefined> {
     const { manner, paths, onRefusal } = this.job;
     const offered = (...names: string[]) => offeredBy(reply, ...names);
     const id = this.task as string;
@@ -169,6 +190,8 @@ export class Person {
         return (await this.workByHand(reply.task?.workspace as string)) ? offered("land") : undefined;
       case "proposed":
         return offered("land");
+      case "queued":
+        return this.awaitParents(reply.task as TaskReply);
       case "not-granted":
         if (!this.task) {
           this.wasRefused = true;
@@ -229,7 +252,7 @@ export class Person {
     const { id, phase, workspace } = task;
     this.learn(id);
     if (phase === "landed" || phase === "released") return phase;
-    if (this.job.isBackground && !this.isCalledFor) return ["wait", id];
+    if ((this.job.isBackground || this.family.wasNoted) && !this.isCalledFor) return ["wait", id];
     // `resume` would start it without an earlier task that needs a person just now.
     if (phase === "waiting") await this.hasEarlierLanded();
     if (

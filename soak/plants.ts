@@ -11,6 +11,8 @@ export interface Plant {
   behaviors: Behavior[];
   /** What all of its jobs have, if they are not to run in the foreground and write one file. */
   common?: Partial<Job>;
+  /** How many of its jobs run at once, if not two. */
+  processes?: number;
 }
 
 /** Faults for the checker to catch. Each is patched into a scratch build, and has a few jobs that bring it out. */
@@ -82,6 +84,52 @@ export const plants: Plant[] = [
       },
     ],
     behaviors: ["symbol", "symbol"],
+  },
+  {
+    rule: "No forbidden pair of claims",
+    fault: "a stacked request is granted beside a task that is at work",
+    patches: [
+      { file: "src/model/stack/line.ts", from: 'other.claim === "live" && !frozen.includes(other)', to: "!other" },
+    ],
+    behaviors: ["slow", "slow"],
+    common: { stacks: true },
+  },
+  {
+    rule: "No two turns on forbidden paths",
+    fault: "a parent's turn does not wait for its child's",
+    patches: [{ file: "src/app/tasks/stack/at-work.ts", from: "found.push(id);", to: "{}" }],
+    behaviors: ["reviewed-noted"],
+  },
+  {
+    rule: "No parent lands through a child",
+    fault: "a child keeps the lines of its released parent",
+    patches: [
+      {
+        file: "src/app/sync/carry.ts",
+        from: "move(ctx, task, own, base, merge.tree)",
+        to: "move(ctx, task, own, base, own.tree)",
+      },
+    ],
+    behaviors: ["reviewed-released"],
+  },
+  {
+    rule: "No parent lands through a child",
+    fault: "a child lands before its parent is cleared",
+    patches: [{ file: "src/model/stack/facts.ts", from: "return parents.map(({ task }) => task);", to: "return [];" }],
+    behaviors: ["reviewed-released"],
+  },
+  {
+    rule: "No waiter starves",
+    fault: "a waiter may be passed without end",
+    patches: [{ file: "src/model/stack/line.ts", from: "maxPasses = 4;", to: "maxPasses = Infinity;" }],
+    behaviors: ["holds-up"],
+    processes: 3,
+  },
+  {
+    rule: "No stack deadlocks",
+    fault: "a cleared child goes on waiting for a parent that has landed",
+    patches: [{ file: "src/store/stacks.ts", from: "awaitsParent(child) && areQueued", to: "false" }],
+    behaviors: ["reviewed-noted"],
   },
   {
     rule: "Nothing undeclared lands",

@@ -8,8 +8,15 @@ function later<T>(): { value: Promise<T>; set(value: T): void } {
 }
 
 function newEntry() {
-  /** `firstTask` is undefined if the job ended with none, and `landedTask` if it ended in another way. */
-  return { firstTask: later<string | undefined>(), landedTask: later<string | undefined>() };
+  // Each is undefined if the job ended without it.
+  return {
+    firstTask: later<string | undefined>(),
+    /** Of a parent, once a child can stack on it. */
+    proposedTask: later<string | undefined>(),
+    /** Of a child, once it waits only for its parent. */
+    clearedWorkspace: later<string | undefined>(),
+    landedTask: later<string | undefined>(),
+  };
 }
 
 /** What the soak's people tell each other about their jobs, so that one job can come after another. */

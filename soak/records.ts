@@ -33,6 +33,8 @@ export interface TaskReply {
   phase: string;
   holder: string;
   workspace: string | null;
+  state?: string;
+  parents?: string[];
 }
 
 /** Where a user's edit belongs: on the target, in no commit, in a stash, on a branch, or in a commit that is rewritten. */

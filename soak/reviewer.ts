@@ -39,7 +39,7 @@ export class Reviewer {
     const shown = await this.fleet.ambit(this.clone, ["diff", task as string], name);
     if (shown?.outcome !== "ok") return undefined;
     this.read(shown);
-    if (manner !== "reviewed" && shown.task?.phase === "proposed")
+    if (["reviewed-edited", "reviewed-reproposed"].includes(manner) && shown.task?.phase === "proposed")
       await this.changeOnce("review", extra, manner === "reviewed-reproposed");
     // Some type the command themselves, without the version that the offered one names.
     return anchor % 2 === 1 ? ["land", task as string] : command;

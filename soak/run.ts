@@ -25,6 +25,7 @@ const flags = new Command("npm run soak --")
   .addOption(new Option("--store <name>", "the store").choices(Object.keys(stores)).default("sqlite"))
   .option("--tasks <count>", "how many tasks to run", positive, 1000)
   .option("--processes <count>", "how many run at once", positive, 32)
+  .option("--folders <count>", "how many folders of four files they compete for; fewer give more stacks", positive)
   .option("--seed <number>", "decides the tasks and the disruptions; the scheduler decides the rest", positive, 1)
   .addOption(new Option("--only <behavior...>", "give the tasks only these behaviors").choices(behaviors))
   .option(
@@ -56,7 +57,7 @@ async function soakAndCheck(): Promise<boolean> {
   const commit = execFileSync("git", ["describe", "--always", "--dirty"], { encoding: "utf8" }).trim();
   console.log(`Soak of ${commit} on ${store}: ${tasks} tasks, ${processes} processes, seed ${seed}`);
   const onProgress = (done: number) => done % 50 === 0 && console.error(`${done} tasks have ended`);
-  const areas = Math.ceil(processes * 0.75);
+  const areas = flags.folders ?? Math.ceil(processes * 0.75);
   const jobs = planJobs(seed, tasks, areas, flags.only);
   const folder = await run({ seed, jobs, processes, areas, chaos: true, onProgress });
   const passed = report(folder);
@@ -64,12 +65,12 @@ async function soakAndCheck(): Promise<boolean> {
   return passed;
 }
 
-async function isCaught({ rule, fault, patches, behaviors, common }: Plant): Promise<boolean> {
+async function isCaught({ rule, fault, patches, behaviors, common, processes = 2 }: Plant): Promise<boolean> {
   const began = Date.now();
   const folder = await run({
     seed: 1,
     jobs: rivalJobs(behaviors, common),
-    processes: 2,
+    processes,
     areas: 1,
     chaos: false,
     patches,

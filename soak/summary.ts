@@ -1,4 +1,5 @@
 import type { Evidence, Finding } from "./checker/evidence.js";
+import { carriesOfChildren } from "./checker/stacks.js";
 
 function tally(names: string[]): string {
   const counts = new Map<string, number>();
@@ -7,8 +8,24 @@ function tally(names: string[]): string {
   return sorted.map(([name, count]) => `${count} ${name}`).join(", ") || "none";
 }
 
+function describeStacks(evidence: Evidence): string {
+  const of = (wanted: string) => evidence.journal.filter(({ type }) => type === wanted);
+  const counts = {
+    "stacked on a parent": of("stack.joined").filter(({ data }) => data.parents.length > 0).length,
+    "carries of a child": carriesOfChildren(evidence),
+    "changes of a parent": of("parent.changed").length,
+    "releases of a parent": new Set(of("parent.released").map(({ data }) => data.task)).size,
+    "waits for a turn": of("turn.waiting").filter(({ data }) => data.tasks.length > 0).length,
+    "passes of a waiter": of("claim.passed").length,
+  };
+  return Object.entries(counts)
+    .map(([what, count]) => `${count} ${what}`)
+    .join(", ");
+}
+
 /** What happened in a run, to show which cases it covered. */
-export function describeRun({ journal, jobs, commands, chaos, user, clones }: Evidence): string[] {
+export function describeRun(evidence: Evidence): string[] {
+  const { journal, jobs, commands, chaos, user, clones } = evidence;
   const events = (...types: string[]) => tally(journal.map(({ type }) => type).filter((type) => types.includes(type)));
   const disruptions = chaos.map(({ disruption }) => disruption.split(" "));
   const seconds = ((journal.at(-1)?.at ?? 0) - (journal[0]?.at ?? 0)) / 1000;
@@ -16,6 +33,7 @@ export function describeRun({ journal, jobs, commands, chaos, user, clones }: Ev
     `Run       ${Math.round(seconds)} s, ${clones.length} clone(s), ${commands.length} commands, ${journal.length} events`,
     `Tasks     ${tally(jobs.map(({ end }) => end))}`,
     `Claims    ${events("claim.waiting", "claim.refused", "claim.widened", "claim.lapsed", "claim.retaken")}`,
+    `Stacks    ${describeStacks(evidence)}`,
     `Detached  ${events("supervisor.started", "supervisor.ended", "turn.continued", "environment.lost")}`,
     `Verdicts  ${tally(journal.filter(({ type }) => type === "task.returned").map(({ data }) => data.kind))}`,
     `Answers   ${tally(commands.map(({ reply }) => reply?.error?.code ?? reply?.outcome ?? "none"))}`,

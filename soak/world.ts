@@ -54,6 +54,7 @@ function projectFiles(folder: string, areas: number, jobs: Job[], limit: number,
   const parts = Array.from({ length: anchors }, (_, n) => `anchor ${n}\ngap ${n}.1\ngap ${n}.2\n`);
   const code = parts.map((part, n) => `function s${n}() { return \`\n${part}end ${n}\`; }\n`).join("");
   const toRename = jobs.filter(({ manner }) => manner === "renames").map(({ extra }) => extra);
+  const ofStacks = jobs.flatMap(({ paths }) => paths.filter((path) => path.startsWith("src/stacks/")));
   const config = [
     `push = ${team !== undefined}`,
     `jobs = ${limit}`,
@@ -65,7 +66,7 @@ function projectFiles(folder: string, areas: number, jobs: Job[], limit: number,
   return {
     ...Object.fromEntries(filesOf(areas).map((file) => [file, parts.join("")])),
     // Git pairs renamed files by their content. If it has to guess, a person must look, and the soak's people do not.
-    ...Object.fromEntries(toRename.map((file) => [file, `${parts.join("")}end of ${file}\n`])),
+    ...Object.fromEntries([...toRename, ...ofStacks].map((file) => [file, `${parts.join("")}end of ${file}\n`])),
     ...Object.fromEntries(codeFilesOf(areas).map((file) => [file, code])),
     "check.sh": readFileSync(join("soak", "check.sh"), "utf8"),
     [stashedFile]: "Stashed\n",

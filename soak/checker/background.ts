@@ -1,3 +1,4 @@
+import { isFrozen, replay } from "./claims.js";
 import { type Event, type Evidence, type Finding, git } from "./evidence.js";
 
 function eventsByTask({ journal }: Evidence): Map<string, Event[]> {
@@ -60,21 +61,37 @@ export function atMostJobsRun(evidence: Evidence): Finding {
   };
 }
 
-/** Promise 1. Only a person may start a task without the earlier one, and the soak's do so only if that was released. */
+/** Each task with each parent that was frozen when the task began on it, as "CHILD PARENT". */
+function stackedOnFrozen({ journal }: Evidence): Set<string> {
+  const pairs = new Set<string>();
+  for (const [{ type, subject, data }, claims] of replay(journal))
+    for (const { task } of type === "stack.joined" ? data.parents : []) {
+      const parent = claims.get(task);
+      if (parent && isFrozen(parent)) pairs.add(`${subject} ${task}`);
+    }
+  return pairs;
+}
+
+/**
+ * Promise 1. A task begins on the earlier one's work, which has landed or is frozen. Only a person may start it without
+ * that work, and the soak's do so only if it was released.
+ */
 export function nothingStartsEarly(evidence: Evidence): Finding {
   const events = eventsByTask(evidence);
   const ordered = evidence.jobs.flatMap(({ job, task, afterTask }) =>
     task && afterTask ? { job, task, afterTask } : [],
   );
+  const stacked = stackedOnFrozen(evidence);
   let waited = 0;
   const violations = ordered.flatMap(({ job, task, afterTask }) => {
     const own = events.get(task) ?? [];
     const began = own.find(({ type }) => type === "claim.granted" || type === "turn.started");
     const end = events.get(afterTask)?.find(({ type }) => type === "task.landed" || type === "task.released");
     if (!began) return [];
+    if (!end || (own[0] as Event).seq < end.seq) waited++;
+    if (stacked.has(`${task} ${afterTask}`)) return [];
     if (!end || began.seq < end.seq)
-      return `${job} (${task}) began at event ${began.seq}, before ${afterTask} had landed.`;
-    if ((own[0] as Event).seq < end.seq) waited++;
+      return `${job} (${task}) began at event ${began.seq}, without the work of ${afterTask}.`;
     const wasResumed = own.some(({ type, seq }) => type === "task.resumed" && seq > end.seq && seq < began.seq);
     // A task that had nothing to land counts as done.
     return end.type === "task.landed" || end.data.wasEmpty || wasResumed

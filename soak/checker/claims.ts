@@ -16,6 +16,26 @@ export interface Claim {
   scope: Entry[];
   isLive: boolean;
   wasGranted: boolean;
+  isByHand: boolean;
+  /** Its agent has a turn, or a person has claimed it and not yet proposed anything. */
+  isAtWork?: boolean;
+  /** Its proposal is within scope, and has not come back from the queue for a failed check or a conflict. */
+  isSound?: boolean;
+}
+
+export function isFrozen({ isSound, isAtWork }: Claim): boolean {
+  return isSound === true && !isAtWork;
+}
+
+function followWork(claim: Claim, { type, data }: Event): void {
+  if (type === "turn.started") Object.assign(claim, { isAtWork: true, isSound: false });
+  if (type === "turn.ended") claim.isAtWork = false;
+  if (claim.isByHand && type === "claim.granted") claim.isAtWork = true;
+  if (claim.isByHand && type === "scope.checked") claim.isAtWork = false;
+  if (type === "scope.checked") claim.isSound = data.result !== "violation";
+  if (type === "task.returned") claim.isSound = !["check-failed", "conflict"].includes(data.kind);
+  if (["proposal.allowed", "proposal.trimmed", "task.queued"].includes(type)) claim.isSound = true;
+  if (type === "task.held" && data.concerns) claim.isSound = true;
 }
 
 /** Whether a region covers a path, or `path#symbol`. Enough for the patterns that the soak types: `*` and `?`. */
@@ -34,7 +54,8 @@ export function* replay(journal: Event[]): Generator<[Event, Map<string, Claim>]
   const claims = new Map<string, Claim>();
   for (const event of journal) {
     const { type, subject, data } = event;
-    if (type === "task.requested") claims.set(subject, { scope: data.scope, isLive: false, wasGranted: false });
+    if (type === "task.requested")
+      claims.set(subject, { scope: data.scope, isLive: false, wasGranted: false, isByHand: !data.agent });
     const claim = claims.get(subject);
     if (claim) {
       if (type === "claim.granted") claim.wasGranted = true;
@@ -42,6 +63,7 @@ export function* replay(journal: Event[]): Generator<[Event, Map<string, Claim>]
       if (["claim.lapsed", "task.landed", "task.released"].includes(type)) claim.isLive = false;
       if (type === "claim.widened") claim.scope = [...claim.scope, ...data.entries];
       if (type === "claim.narrowed") claim.scope = data.scope;
+      followWork(claim, event);
     }
     yield [event, claims];
   }
@@ -70,8 +92,10 @@ export function noWorkerWithoutGrant({ journal, agents }: Evidence): Finding {
 /** The mode table, as "held wanted". */
 const forbidden = ["read write", "share write", "write share", "write write"];
 
-/** Promise 2. Overlap is found by trying every path and symbol, including new paths in each folder for files that do not exist yet. */
-export function noForbiddenPair({ journal, commits }: Evidence): Finding {
+type FindPath = (held: Entry[], wanted: Entry[]) => string | undefined;
+
+/** Finds a path that the mode table forbids. It tries every path and symbol, and in each folder some files that do not exist yet. */
+export function forbiddenPaths({ commits }: Evidence): FindPath {
   const files = [...commits.values()].filter(({ parents }) => parents.length === 0).flatMap(({ places }) => places);
   const futureFiles = files.flatMap((file) => ["new.txt", "new.cfg"].map((name) => file.replace(/[^/]*$/, name)));
   const placesIn = (path: string) =>
@@ -87,30 +111,52 @@ export function noForbiddenPair({ journal, commits }: Evidence): Finding {
       );
     return known.get(entry) as string[];
   };
+  const common = (a: Entry, b: Entry) =>
+    pathsOf(a).find((it) => covers(b, it)) ?? pathsOf(b).find((it) => covers(a, it));
+  return (held, wanted) =>
+    held
+      .flatMap((a) => wanted.map((b) => (forbidden.includes(`${a.mode} ${b.mode}`) ? common(a, b) : undefined)))
+      .find(Boolean);
+}
 
+export const writing = (scope: Entry[]) => scope.filter(({ mode }) => mode !== "read");
+
+/** The tasks that were asked for with `start` or `--stack`, by what their people typed. */
+export function stackedRequests({ journal, commands }: Evidence): Set<string> {
+  const asked = commands.filter(({ args }) => args[0] === "start" || args.includes("--stack")).map(({ job }) => job);
+  const requests = journal.filter(({ type, data }) => type === "task.requested" && asked.includes(data.intent));
+  return new Set(requests.filter(({ data }) => data.stack).map(({ subject }) => subject));
+}
+
+/**
+ * Promise 2. Two claims may overlap only if a stacked request borrowed from a frozen task. Those two may then retake and
+ * widen their claims, unless both are at work.
+ */
+export function noForbiddenPair(evidence: Evidence): Finding {
+  const pathOf = forbiddenPaths(evidence);
+  const stacked = stackedRequests(evidence);
+  const loans = new Set<string>();
   const violations: string[] = [];
-  let [grants, ofSymbols, pairs] = [0, 0, 0];
-  for (const [{ seq, type, subject, data }, claims] of replay(journal)) {
+  const cases = { grants: 0, "of symbols": 0, "live claims beside them": 0 };
+  for (const [{ seq, type, subject, data }, claims] of replay(evidence.journal)) {
+    if (type === "stack.joined" && stacked.has(subject))
+      for (const lender of data.lenders) loans.add(`${subject} ${lender}`).add(`${lender} ${subject}`);
     const claim = claims.get(subject);
     if (!claim?.isLive || !["claim.granted", "claim.retaken", "claim.widened"].includes(type)) continue;
-    grants++;
-    if (claim.scope.some(({ symbols }) => symbols)) ofSymbols++;
+    cases.grants++;
+    if (claim.scope.some(({ symbols }) => symbols)) cases["of symbols"]++;
     for (const [id, other] of claims) {
       if (id === subject || !other.isLive) continue;
-      pairs++;
-      for (const wanted of type === "claim.widened" ? (data.entries as Entry[]) : claim.scope) {
-        for (const held of other.scope) {
-          // A read claim does not stop a lapsed claim from being retaken.
-          if (!forbidden.includes(`${held.mode} ${wanted.mode}`) || (type === "claim.retaken" && held.mode === "read"))
-            continue;
-          const path = pathsOf(wanted).find((it) => covers(held, it)) ?? pathsOf(held).find((it) => covers(wanted, it));
-          if (path)
-            violations.push(`Event ${seq} let ${subject} ${wanted.mode} ${path} while ${id} held it to ${held.mode}.`);
-        }
-      }
+      cases["live claims beside them"]++;
+      const mayShare = type === "claim.granted" ? isFrozen(other) : !(claim.isAtWork && other.isAtWork);
+      if (mayShare && loans.has(`${subject} ${id}`)) continue;
+      // A read claim does not stop a lapsed claim from being retaken.
+      const held = type === "claim.retaken" ? writing(other.scope) : other.scope;
+      const path = pathOf(held, type === "claim.widened" ? data.entries : claim.scope);
+      if (path) violations.push(`Event ${seq}, ${type}, gave ${subject} ${path} while ${id} held it.`);
     }
   }
-  return { cases: { grants, "of symbols": ofSymbols, "live claims beside them": pairs }, violations };
+  return { cases, violations };
 }
 
 /** Promise 1, for plans. A task begins only after the one that it comes after has landed, and runs only once. */

@@ -8,7 +8,7 @@ function undos({ journal }: Evidence): Map<string, string> {
   return new Map(requests.map(({ subject, data }) => [subject, data.undoes]));
 }
 
-function linesWrittenBy({ agents }: Evidence, task: string): string[] {
+export function linesWrittenBy({ agents }: Evidence, task: string): string[] {
   return agents.flatMap(({ task: by, did, what, job }) => {
     if (by !== task) return [];
     return did === "wrote" ? `${job} ${what}` : did === "adds" ? `${what} ${job}`.trim() : [];

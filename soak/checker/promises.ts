@@ -5,6 +5,7 @@ import { eachLineIsOwn, nothingUnreadLands, undoIsExact } from "./lines.js";
 import { everythingRecovers } from "./recovery.js";
 import { noAgentMovesSharedRefs, stashesAndBranchesWhole } from "./refs.js";
 import { everyNoExplains } from "./refusals.js";
+import { noParentLandsThroughChild, noStackDeadlocks, noTwoTurnsOnPaths, noWaiterStarves } from "./stacks.js";
 import { freshClonesPass, nothingUndeclaredLands, onlyCheckedMoves } from "./target.js";
 import { everyCommitSaved, noWorkLost } from "./work.js";
 
@@ -16,6 +17,9 @@ const table = {
   "No turn runs twice at once": [1, noTurnRunsTwice],
   "At most `jobs` agents run": [1, atMostJobsRun],
   "No forbidden pair of claims": [2, noForbiddenPair],
+  "No two turns on forbidden paths": [2, noTwoTurnsOnPaths],
+  "No waiter starves": [2, noWaiterStarves],
+  "No parent lands through a child": [3, noParentLandsThroughChild],
   "Nothing undeclared lands": [3, nothingUndeclaredLands],
   "Nothing unread lands": [3, nothingUnreadLands],
   "Each line is its own agent's": [3, eachLineIsOwn],
@@ -28,6 +32,7 @@ const table = {
   "An undo is exact": [5, undoIsExact],
   "The next command recovers": [6, everythingRecovers],
   "No waiting task is lost": [6, noWaiterIsLost],
+  "No stack deadlocks": [6, noStackDeadlocks],
   'Every "no" explains': [7, everyNoExplains],
 } as const;
 

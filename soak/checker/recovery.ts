@@ -53,7 +53,10 @@ const expectedErrors = ["interrupted", "stopped", "task-busy", "agent-running", 
 /** A restart is recorded when it ends, so its outage began up to this long before the record. */
 const longestOutageMs = 30_000;
 
-function badEndings({ commands, agents, chaos, readings, jobs }: Evidence): string[] {
+function badEndings({ commands, agents, chaos, readings, jobs, journal }: Evidence): string[] {
+  // A child's own change may differ after it has followed a parent.
+  const hasFollowed = (task?: string) =>
+    journal.some(({ type, subject }) => type === "task.carried" && subject === task);
   return commands
     .flatMap(eachTaskOf)
     .flatMap(({ job, args, pid, at, ms, code, signal, disruptions, reply, stderr }) => {
@@ -73,6 +76,7 @@ function badEndings({ commands, agents, chaos, readings, jobs }: Evidence): stri
         expectedErrors.includes(error) ||
         (error === "dependency-failed" && jobs.some((it) => it.job === job && it.after)) ||
         (error === "head_moved" && readings.some((it) => "changed" in it && it.task === args[1])) ||
+        (error === "head_moved" && hasFollowed(args[1])) ||
         (error === "store-unreachable" && overlapsOutage) ||
         (["internal", "remote-failed"].includes(error) && disruptions.includes("kill-child"));
       return isExcused ? [] : `${name} failed with ${error}: ${message}`;
@@ -99,7 +103,15 @@ function damage({ clones, states }: Evidence): string[] {
 }
 
 /** Only jobs with these behaviors are released. Any other job that an agent has worked on must land. */
-const neverLanding = ["fails", "breaks", "breaks-unwatched", "clashes", "walks-away"];
+const neverLanding = [
+  "fails",
+  "breaks",
+  "breaks-unwatched",
+  "clashes",
+  "walks-away",
+  "reviewed-released",
+  "reviewed-broken",
+];
 
 /** The soak's agent ignores a split, so everything that it writes may be undeclared, and then be trimmed. */
 function wasTrimmedAway({ journal, agents, commands }: Evidence, task: string): boolean {

@@ -1,5 +1,5 @@
 import { paragraphs } from "../base/words.js";
-import { describeOpenConflicts, describeReconciliation } from "../model/describe/conflict.js";
+import { describeOpenConflicts, describeReconciliation, incomingOf } from "../model/describe/conflict.js";
 import { describeReleases } from "../model/describe/stack.js";
 import { parentIds } from "../model/stack/facts.js";
 import { type HandOver, pendingHandOvers, type Task } from "../model/task.js";
@@ -78,7 +78,7 @@ function describeNews(task: Task, brief: Brief): string[][] {
   const { feedback, note, messages, movedTo, hasNewBase, conflicts } = brief;
   return [
     movedTo && `Your workspace is now ${movedTo}. Work only there, and read a file again before you change it.`,
-    task.reconciliation && describeReconciliation(task.target, task.reconciliation),
+    task.reconciliation && describeReconciliation(incomingOf(task), task.reconciliation),
     task.releasedParents && describeReleases(task.releasedParents),
     hasNewBase && "This folder has been brought up to date with other work. Read a file again before you change it.",
     conflicts && describeOpenConflicts(conflicts),

@@ -20,6 +20,7 @@ import type {
   Success,
   TaskDetail,
   TaskOutcome,
+  TaskSummary,
 } from "../model/outcome.js";
 import type {
   AcceptCardRequest,
@@ -109,7 +110,8 @@ export interface Ambit {
    */
   tell: Call<TellRequest, Success>;
   stop: Call<StopRequest, Outcome>;
-  undo: Call<OneTask, TaskOutcome>;
+  /** `children` are the tasks that were stacked on the task, landed or open. They are not undone. */
+  undo: Call<OneTask, TaskOutcome & { children?: TaskSummary[] }>;
   status: OptionalCall<StatusRequest, Status>;
   /** `status --watch`. Each status that differs goes to `onProgress`. Resolves with the last when the signal aborts. */
   watch: OptionalCall<StatusRequest, Status>;

@@ -35,7 +35,7 @@ test("what needs a person comes first, with its command, and then what runs and 
     "  busy    running claude: Edit src/a.ts                2m  $0.42",
     "",
     "Waiting",
-    "  later   waiting for busy, which has src/a.ts         2m",
+    "  later   waiting for busy to land its work on src/…   2m",
   ]);
 });
 

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import type { Board, Phase, TaskSummary } from "../../src/api/page-types.js";
 import { cost, count, describeEntry, truncate } from "../format.js";
 import { Badge, Commands, Empty, Filter, Paged, PageHead } from "../parts/basics.js";
-import { Lease, PhaseBadge, phaseTones, Scope } from "../parts/task.js";
+import { Lease, PhaseBadge, phaseTones, Scope, TaskLinks } from "../parts/task.js";
 import { useTitle } from "../router.js";
 import { ClaimsMap } from "./map.js";
 import { Queue } from "./queue.js";
@@ -18,6 +18,8 @@ const columns: { name: string; phases: [Phase, ...Phase[]] }[] = [
 
 function TaskCard({ task, showsPhase, isReturned }: { task: TaskSummary; showsPhase: boolean; isReturned: boolean }) {
   const hasEnded = task.phase === "landed" || task.phase === "released";
+  const { parents = [], waitsFor = [] } = task;
+  const awaited = waitsFor.flatMap((wait) => (task.phase === "waiting" && wait.task ? wait.task : []));
   return (
     <li class="task">
       <p class="meta">
@@ -29,6 +31,16 @@ function TaskCard({ task, showsPhase, isReturned }: { task: TaskSummary; showsPh
         {truncate(task.intent)}
       </a>
       {task.phase !== "landed" && <p class="state">{truncate(task.state)}</p>}
+      {parents.length > 0 && (
+        <p class="state">
+          on top of <TaskLinks ids={parents} />
+        </p>
+      )}
+      {awaited.length > 0 && (
+        <p class="state">
+          behind <TaskLinks ids={awaited} />
+        </p>
+      )}
       {!hasEnded && <Scope scope={task.scope} limit={2} />}
       <p class="meta">
         <span class="grow clip">{task.holder}</span>

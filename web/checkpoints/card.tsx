@@ -153,7 +153,11 @@ export function ReviewCard({ review: { task, proposal, result } }: { review: Rev
           >
             Land
           </button>
-          <span class="muted">It is merged with {task.target} and checked first.</span>
+          <span class="muted">
+            {task.parents?.length
+              ? `This is only its own change. It is checked and lands with ${task.parents.join(", ")}, and not before.`
+              : `It is merged with ${task.target} and checked first.`}
+          </span>
         </div>
       </footer>
     </Frame>

@@ -28,6 +28,19 @@ export function TaskLink({ id }: { id: string }) {
   );
 }
 
+export function TaskLinks({ ids }: { ids: string[] }) {
+  return (
+    <>
+      {ids.map((id, index) => (
+        <span key={id}>
+          {index > 0 && ", "}
+          <TaskLink id={id} />
+        </span>
+      ))}
+    </>
+  );
+}
+
 export function Lease({ task: { leaseExpiresAt, claim } }: { task: TaskSummary }) {
   const now = useNow(5000);
   if (!leaseExpiresAt) return claim === "lapsed" ? <span class="warning">lapsed</span> : null;

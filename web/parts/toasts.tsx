@@ -8,7 +8,7 @@ import { Icon } from "./icons.js";
 type Toast = Pick<Decided, "outcome" | "message" | "notes">;
 
 const toasts = new Signal<Toast[]>([]);
-const successes: Toast["outcome"][] = ["ok", "granted", "proposed", "landed", "resolved", "unchanged"];
+const successes: Toast["outcome"][] = ["ok", "granted", "proposed", "queued", "landed", "resolved", "unchanged"];
 
 export function isSuccess({ outcome }: Toast): boolean {
   return successes.includes(outcome);

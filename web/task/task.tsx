@@ -5,7 +5,7 @@ import { useLive } from "../live.js";
 import { Await, Notice } from "../parts/basics.js";
 import { Checks } from "../parts/checks.js";
 import { Diff } from "../parts/diff.js";
-import { Lease, Party, PhaseBadge, Scope } from "../parts/task.js";
+import { Lease, Party, PhaseBadge, Scope, TaskLinks } from "../parts/task.js";
 import { useTitle } from "../router.js";
 import { Log } from "./log.js";
 
@@ -36,7 +36,9 @@ function Changes({ detail: { task, history } }: { detail: TaskDetail }) {
   );
 }
 
-function Facts({ detail: { task, commits, saved, outside, merged } }: { detail: TaskDetail }) {
+function Facts({ detail: { task, commits, saved, outside, merged, stack = [] } }: { detail: TaskDetail }) {
+  const { parents = [] } = task;
+  const children = stack.filter((other) => other.parents?.includes(task.id)).map(({ id }) => id);
   const facts: [string, ComponentChildren][] = [
     ["Agent", task.holder],
     ["Machine", task.machine],
@@ -49,6 +51,8 @@ function Facts({ detail: { task, commits, saved, outside, merged } }: { detail: 
       ),
     ],
     ["Target", <code key="target">{task.target}</code>],
+    ["On top of", parents.length > 0 && <TaskLinks key="parents" ids={parents} />],
+    ["Built on by", children.length > 0 && <TaskLinks key="children" ids={children} />],
     ["Scope", <Scope key="scope" scope={task.scope} />],
     ["Lease", task.claim !== "none" && <Lease task={task} />],
     ["Cost", task.spent.turns > 0 && `${cost(task.spent) ?? "not reported"}, ${count(task.spent.turns, "turn")}`],
@@ -84,6 +88,7 @@ function Detail({ detail }: { detail: TaskDetail }) {
           <span>{task.state}</span>
         </p>
         <h1>{heading}</h1>
+        {detail.waitReason && <p class="prose">{detail.waitReason}</p>}
         {heading !== task.intent && <p class="prose muted">{task.intent}</p>}
       </header>
       {cards.map(({ id, state, notes, title }) => (

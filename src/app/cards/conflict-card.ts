@@ -3,6 +3,7 @@ import type { CardAction } from "../../model/cards/action.js";
 import { type ConflictCard, commitToRead } from "../../model/cards/card.js";
 import type { AttemptRecord, Subject } from "../../model/cards/resolution.js";
 import { attemptNote, maxAttempts } from "../../model/cards/resolution.js";
+import { describeIncoming, incomingOf } from "../../model/describe/conflict.js";
 import { quoted } from "../../model/describe/task.js";
 import type { CardSummary } from "../../model/outcome.js";
 import type { Attempt } from "../../model/schemas/card.js";
@@ -26,7 +27,7 @@ function titleOf(subject: Subject, task: Task | undefined): string {
   if (subject.kind === "pull") return `#${subject.number}, ${quoted(subject.title)}, conflicts with ${subject.base}`;
   return subject.kind === "branch"
     ? `${subject.branch} conflicts with ${subject.base}`
-    : `${task?.id}, ${quoted(task?.intent ?? "")}, conflicts with ${task?.target}`;
+    : `${task?.id}, ${quoted(task?.intent ?? "")}, conflicts with ${task && describeIncoming(incomingOf(task))}`;
 }
 
 export function conflictActions({ id: card, question: { subject }, resolution }: ConflictCard): CardAction[] {

@@ -8,6 +8,7 @@ import { mergeWork } from "../../landing/candidate.js";
 import { withCheckLease } from "../../landing/check-lease.js";
 import { withHookVerdict } from "../../landing/commit.js";
 import { onTarget } from "../../landing/target-settings.js";
+import { describeIncoming, incomingOf } from "../../model/describe/conflict.js";
 import { wasChecked } from "../../model/describe/task.js";
 import { requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
@@ -64,7 +65,7 @@ export async function checkTask(given: Context, found: Task, command?: string[])
   const merged = onto && (await mergeWork(ctx, { base, tree: own.tree }, { onto, mergedInto: task.review && final }));
   if (!merged)
     ctx.output.note(
-      `It conflicts with ${task.review?.branch ?? target} now, so it was checked by itself. \`ambit land\` prepares the conflict in a workspace.`,
+      `It conflicts with ${task.review?.branch ?? describeIncoming(incomingOf(task))} now, so it was checked by itself. \`ambit land\` prepares the conflict in a workspace.`,
     );
   const tip = merged?.checked.parent ?? head;
   const { tree, changed } = merged?.checked ?? {

@@ -4,10 +4,13 @@ import pMap from "p-map";
 import { UserError } from "../../base/errors.js";
 import { count, listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
+import { awaitVerdicts } from "../../landing/queue.js";
+import { describeIncoming, incomingOf } from "../../model/describe/conflict.js";
 import { failedNames } from "../../model/describe/task.js";
 import { isElsewhere } from "../../model/machines.js";
-import type { Several } from "../../model/outcome.js";
+import type { Several, TaskOutcome } from "../../model/outcome.js";
 import { nextStep } from "../../model/phases.js";
+import { awaitsParent } from "../../model/stack/facts.js";
 import type { Task, TaskIn } from "../../model/task.js";
 import { reviewCheckOf } from "../../model/task-parts/review-check.js";
 import { isVersionOf, workVersion } from "../../model/version.js";
@@ -16,6 +19,8 @@ import { workOf } from "../tasks/inspect.js";
 import { compareWithRead } from "../tasks/shown.js";
 import { isSupervised } from "../tasks/supervision/supervise.js";
 import { landFound } from "./land.js";
+import { ensureReconciliation } from "./reconcile.js";
+import { report } from "./report.js";
 import { tally } from "./several.js";
 
 interface Obstacle {
@@ -32,7 +37,7 @@ function obstacleInState(task: Task): Obstacle | undefined {
     case "working":
       return { why: "it has not proposed its work" };
     case "reconciling":
-      return { why: `it conflicts with ${task.target}`, verb: "show" };
+      return { why: `it conflicts with ${describeIncoming(incomingOf(task))}`, verb: "show" };
     case "held":
       return task.proposal?.undeclared.length
         ? { why: "it changed paths that it did not declare", verb: "show" }
@@ -91,18 +96,35 @@ function describeLeftOut(leftOut: ({ task: Task } & Obstacle)[]): string[] {
   ];
 }
 
+/** A cleared child joins the queue by itself when its parents do. Returns nothing for one that still waits. */
+async function outcomeOfCleared(ctx: Context, { id, target }: Task): Promise<TaskOutcome | undefined> {
+  if ((await ctx.repo.store.task(id)).phase === "landing") await awaitVerdicts(ctx, target, [id]);
+  const task = await ensureReconciliation(ctx, id);
+  return awaitsParent(task) ? undefined : report(ctx, task);
+}
+
 export async function landAll(ctx: Context): Promise<Several> {
   requirePerson(ctx.caller, "land all tasks");
-  const open = (await ctx.repo.store.openTasks()).sort((a, b) => a.createdAt - b.createdAt);
+  const all = (await ctx.repo.store.openTasks()).sort((a, b) => a.createdAt - b.createdAt);
+  const cleared = all.filter((task) => awaitsParent(task) && !task.turn);
+  const open = all.filter((task) => !cleared.includes(task));
   const obstacles = await pMap(open, (task) => obstacleOf(ctx, task), { concurrency: 4 });
   const ready = open.filter((_, index) => !obstacles[index]);
   const leftOut = open.flatMap((task, index) => (obstacles[index] ? { task, ...obstacles[index] } : []));
   for (const line of describeLeftOut(leftOut)) ctx.output.note(line);
 
+  const results = ready.length > 0 ? await landFound(ctx, ready) : [];
+  const waiting: typeof leftOut = [];
+  for (const task of cleared) {
+    const outcome = await outcomeOfCleared(ctx, task);
+    if (outcome) results.push(outcome);
+    else waiting.push({ task, why: "it is cleared already, and lands with its parents" });
+  }
+  for (const line of describeLeftOut(waiting)) ctx.output.note(line);
+  leftOut.push(...waiting);
+
   const landed: Several =
-    ready.length > 0
-      ? tally(await landFound(ctx, ready))
-      : { outcome: "ok", results: [], message: "No task is ready to land." };
+    results.length > 0 ? tally(results) : { outcome: "ok", results, message: "No task is ready to land." };
   return {
     ...landed,
     message: landed.message + (leftOut.length > 0 ? ` Left out: ${count(leftOut.length, "task")}.` : ""),

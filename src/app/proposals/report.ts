@@ -6,6 +6,7 @@ import { outsideDependencyHints } from "../../conflicts/worktree/workspace.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import type { Card } from "../../model/cards/card.js";
+import { describeIncoming, incomingOf } from "../../model/describe/conflict.js";
 import {
   describeMerges,
   describeScope,
@@ -105,7 +106,7 @@ export async function conflicted(
     task: await summarize(repo.store, task),
     message:
       headline ??
-      `${task.id} has ${count(conflicts.length, "conflict")} with ${task.target}, and did not land. Its work is kept.`,
+      `${task.id} has ${count(conflicts.length, "conflict")} with ${describeIncoming(incomingOf(task))}, and did not land. Its work is kept.`,
     reconciliation: { workspace, prompt, intents, accepted, proposed, conflicts },
     options: [
       ...(task.agent ? [taskOption("resume", task.id, "Have its agent resolve it")] : []),
@@ -118,8 +119,8 @@ export async function conflicted(
 
 /** Only a task's own machine prepares a workspace for its conflict. The resolver does not need that workspace. */
 function conflictedElsewhere(repo: Repo, task: Task, summary: TaskSummary): Conflicted {
-  const { id, target, verdict, proposal, reconciliation } = task;
-  const message = `${id} conflicts with ${target}, and its workspace is ${describeLocation(task, repo.team)}.`;
+  const { id, verdict, proposal, reconciliation } = task;
+  const message = `${id} conflicts with ${describeIncoming(incomingOf(task))}, and its workspace is ${describeLocation(task, repo.team)}.`;
   const { workspace = "", prompt = message, intents, conflicts = [] } = reconciliation ?? {};
   const accepted = reconciliation?.accepted ?? (verdict?.kind === "conflict" ? verdict.accepted : "");
   return {

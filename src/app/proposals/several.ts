@@ -30,10 +30,12 @@ export function tally(results: TaskOutcome[]): Several {
     ["landed", "started", "resolved", "proposed", "queued", "in-review", "unchanged", "ok"].includes(outcome),
   ).length;
   const landed = results.filter(({ outcome }) => outcome === "landed").length;
+  const queued = results.filter(({ outcome }) => outcome === "queued").length;
+  const waiting = queued > 0 ? ` Cleared, and waiting for a parent: ${count(queued, "task")}.` : "";
   const outcome = succeeded < results.length ? "partial" : landed === results.length ? "landed" : "ok";
   return {
     outcome,
     results,
-    message: `${landed || succeeded} of ${count(results.length, "task")} ${landed > 0 ? "landed" : "succeeded"}.`,
+    message: `${landed || succeeded} of ${count(results.length, "task")} ${landed > 0 ? "landed" : "succeeded"}.${waiting}`,
   };
 }

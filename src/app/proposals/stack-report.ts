@@ -1,11 +1,12 @@
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
-import { describeState } from "../../model/describe/task.js";
+import { describeState, quoted } from "../../model/describe/task.js";
 import type { Success, TaskSummary } from "../../model/outcome.js";
 import { awaitsParent } from "../../model/stack/facts.js";
 import { withAncestors } from "../../model/stack/family.js";
 import type { Task } from "../../model/task.js";
 import { taskOption } from "../tasks/options.js";
+import { summarize } from "../tasks/summary.js";
 
 /** The outcome of a task that is cleared to land. Its options are about the tasks that hold the stack up. */
 export async function queuedBehindParents(
@@ -31,4 +32,25 @@ export async function noteLandedChildren({ repo, output }: Context<"repo" | "out
   const children = await Promise.all((task.children ?? []).map((id) => repo.store.task(id)));
   const landed = children.filter(({ phase }) => phase === "landed").map(({ id }) => id);
   if (landed.length > 0) output.note(`Built on it, and landed too: ${listSome(landed)}.`);
+}
+
+/** Names the tasks that were built on this one, directly or not, and whose work is open or has landed. */
+export async function noteBuiltOn({ repo, output }: Context<"repo" | "output">, task: Task): Promise<TaskSummary[]> {
+  const ids = new Set(task.children);
+  const found: TaskSummary[] = [];
+  for (const id of ids) {
+    const child = await repo.store.task(id);
+    for (const next of child.children ?? []) ids.add(next);
+    if (child.phase !== "released" && !child.undoneBy) found.push(await summarize(repo.store, child));
+  }
+  const line = ({ id, intent, phase }: TaskSummary) =>
+    `  ${id} (${phase === "landed" ? "landed" : "not landed"}): ${quoted(intent)}`;
+  if (found.length > 0)
+    output.note(
+      [
+        `These tasks were built on ${task.id}, and may need its work. An undo leaves them as they are:`,
+        ...found.map(line),
+      ].join("\n"),
+    );
+  return found;
 }

@@ -12,7 +12,7 @@ import { requireIdentity } from "../../git/repository.js";
 import { readTextBlob, writeTextBlob } from "../../git/text.js";
 import { symbolsOf } from "../../landing/carried.js";
 import { publish } from "../../landing/proposals.js";
-import type { TaskOutcome } from "../../model/outcome.js";
+import type { TaskOutcome, TaskSummary } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
 import type { Task } from "../../model/task.js";
 import { entriesFor } from "../../model/violation.js";
@@ -28,6 +28,7 @@ import { taskOption } from "../tasks/options.js";
 import { knownTipFor } from "../tasks/tip.js";
 import { unchanged } from "./freeze.js";
 import { land } from "./land.js";
+import { noteBuiltOn } from "./stack-report.js";
 
 /** Returns a tree that reverts these commits. Its base is the last of them. */
 async function revertedTree(repo: Repo, task: Task, commits: string[]): Promise<{ base: string; tree: string }> {
@@ -88,11 +89,11 @@ function whyNothingToUndo({ id, target }: Task, presence: Presence | undefined):
 }
 
 /** Reverts what one task landed. The revert is a new task, which is granted, merged and checked like any other. */
-export async function undo(ctx: Context, request: OneTask): Promise<TaskOutcome> {
+export async function undo(ctx: Context, request: OneTask): Promise<TaskOutcome & { children?: TaskSummary[] }> {
   requirePerson(ctx.caller, "undo a task");
   await requireIdentity(ctx.repo.git, ctx.repo.location.settings);
   const task = await findTask(ctx, request.task);
-  const { id, target } = task;
+  const { id } = task;
   if (task.landings.length === 0)
     throw new UserError("not-landed", `${id} has not landed, so there is nothing to undo.`, [
       `To release it: ambit release ${id}`,
@@ -104,6 +105,16 @@ export async function undo(ctx: Context, request: OneTask): Promise<TaskOutcome>
       task: await summarizeWith(ctx.repo.store, task, presence),
     };
 
+  const children = await noteBuiltOn(ctx, task);
+  return { ...(await landRevert(ctx, task, presence)), ...(children.length > 0 && { children }) };
+}
+
+async function landRevert(
+  ctx: Context,
+  task: Task,
+  presence: Extract<Presence, { kind: "present" }>,
+): Promise<TaskOutcome> {
+  const { id, target } = task;
   const commits = await ownCommits(ctx.repo.git, ctx.settings.rules, task, presence.commits);
   if (commits.length === 0) {
     const squashed = shortId(presence.commits.at(-1) ?? target);

@@ -3,9 +3,9 @@ import pMap from "p-map";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import type { Board, Claim, Claims } from "../../model/board.js";
+import { Line } from "../../model/stack/line.js";
 import type { Task } from "../../model/task.js";
 import { awaitsReview } from "../../model/task-parts/review-check.js";
-import { currentBlockers } from "../claims/lease-lost.js";
 import { scopeEntries } from "../tasks/summary.js";
 import { status } from "./status.js";
 
@@ -19,16 +19,18 @@ export async function board(ctx: Context<"repo" | "settings" | "caller" | "outpu
   const proposed = tasks.filter(({ phase }) => phase === "proposed");
   const stored = await pMap(proposed, ({ id }) => ctx.repo.store.task(id), { concurrency: 4 });
   const reviews = stored.filter(awaitsReview);
-  const returned = stored.filter(({ verdict }) => verdict && verdict.kind !== "withdrawn").map(({ id }) => id);
+  const returned = stored
+    .filter(({ verdict }) => verdict && verdict.kind !== "withdrawn" && verdict.kind !== "awaits-parent")
+    .map(({ id }) => id);
   const decisions = cards.filter(({ state }) => state === "blocked").length + reviews.length;
   const repository = basename(ctx.repo.checkout);
   return { outcome: "ok", message: "", repository, seq, tasks, queues, totals, decisions, returned };
 }
 
-async function claimOf(ctx: Context<"repo" | "settings">, task: Task): Promise<Claim> {
-  const { id, target, scope, ticket } = task;
+function claimOf(task: Task, line: Line): Claim {
+  const { id, target, scope } = task;
   const state = task.claim === "live" ? "live" : "waiting";
-  const found = state === "live" ? [] : await currentBlockers(ctx, task, scope, { kind: "in-line", ticket });
+  const found = state === "live" ? [] : line.placeOf(task).blockers;
   const waitsFor = found.slice(0, maxWaits).map(({ task, path }) => ({ task: task.id, path }));
   return { task: id, target, state, scope: scopeEntries(scope), waitsFor };
 }
@@ -50,9 +52,11 @@ async function treeAround({ git }: Repo, claims: Claim[]): Promise<string[]> {
 
 /** Who holds what, and who waits for whom. */
 export async function listClaims(ctx: Context<"repo" | "settings">): Promise<Claims> {
-  const tasks = (await ctx.repo.store.openTasks())
+  const open = await ctx.repo.store.openTasks();
+  const line = new Line(open, ctx.settings.rules);
+  const claims = open
     .filter(({ claim }) => claim === "live" || claim === "waiting")
-    .sort((a, b) => a.ticket - b.ticket);
-  const claims = await pMap(tasks, (task) => claimOf(ctx, task), { concurrency: 4 });
+    .sort((a, b) => a.ticket - b.ticket)
+    .map((task) => claimOf(task, line));
   return { outcome: "ok", message: "", claims, tree: await treeAround(ctx.repo, claims) };
 }

@@ -2,9 +2,12 @@ import { turnLog } from "../../agents/run.js";
 import { statOf } from "../../base/files.js";
 import type { Context } from "../../context/context.js";
 import { taskFile } from "../../context/repo.js";
+import { describePlace } from "../../model/describe/stack.js";
 import type { TaskDetail } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
-import { landedCommits, taskRef } from "../../model/task.js";
+import { stackAround } from "../../model/stack/family.js";
+import { canStart, Line } from "../../model/stack/line.js";
+import { hasEnded, landedCommits, taskRef } from "../../model/task.js";
 import { awaitsReview } from "../../model/task-parts/review-check.js";
 import { openCards } from "../cards/cards.js";
 import { currentBlockers } from "../claims/lease-lost.js";
@@ -13,7 +16,7 @@ import { reviewResultOf, withTargetMoved } from "../proposals/review/result.js";
 import { findTask } from "../tasks/find.js";
 import { presencesOf, summarizeWith } from "../tasks/history/presence.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
-import { journalEntry, totalsOf } from "../tasks/summary.js";
+import { journalEntry, summarize, totalsOf } from "../tasks/summary.js";
 import { summaryNow } from "./now/activity.js";
 
 export async function show(
@@ -23,13 +26,12 @@ export async function show(
   const { store } = ctx.repo;
   const found = await findTask(ctx, request.task);
   const task = (await pollPullRequests(ctx, [found])) ? await store.task(found.id) : found;
-  const { id, verdict, claim, scope, ticket } = task;
+  const { id, verdict, claim, scope } = task;
+  const open = hasEnded(task) ? [] : await store.openTasks();
+  const place = claim === "waiting" ? new Line(open, ctx.settings.rules).placeOf(task) : undefined;
   const waitsFor =
-    claim === "waiting"
-      ? await currentBlockers(ctx, task, scope, { kind: "in-line", ticket })
-      : claim === "lapsed"
-        ? await currentBlockers(ctx, task, scope, { kind: "retake" })
-        : [];
+    place?.blockers ?? (claim === "lapsed" ? await currentBlockers(ctx, task, scope, { kind: "retake" }) : []);
+  const stack = stackAround(task, open);
   const logs = [
     taskFile(ctx.repo, id, "setup.log"),
     ...Array.from({ length: task.turns }, (_, index) => turnLog(ctx.repo, id, index + 1)),
@@ -44,6 +46,8 @@ export async function show(
     asked: task.asks.map(({ from, intent, path, at }) => ({ from, intent, path, at: new Date(at).toISOString() })),
     handedOver: task.handOvers.map(({ from, intent, given }) => ({ from, intent, given })),
     blockers: await blockersOf(ctx, waitsFor),
+    waitReason: place && !canStart(place) ? describePlace(place, task).text : undefined,
+    stack: stack.length > 1 ? await Promise.all(stack.map((member) => summarize(store, member))) : undefined,
     outside: task.outside.paths,
     checks:
       verdict && "checks" in verdict

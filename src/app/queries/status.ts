@@ -2,6 +2,7 @@ import pMap from "p-map";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import type { Answer, JournalEntry, PathHolders, QueueSummary, Status, TaskSummary } from "../../model/outcome.js";
+import { lendsTo } from "../../model/stack/line.js";
 import type { Task } from "../../model/task.js";
 import { describeRegion } from "../../scope/describe.js";
 import { overlap, subtract } from "../../scope/overlap.js";
@@ -89,24 +90,34 @@ export async function who(
 ): Promise<Answer<{ paths: PathHolders[] }>> {
   const { store } = ctx.repo;
   const { rules } = ctx.settings;
-  const claims = (await store.openTasks())
-    .filter(({ claim }) => claim === "live" || claim === "waiting")
-    .sort((a, b) => a.ticket - b.ticket);
+  const tasks = (await store.openTasks()).sort((a, b) => a.ticket - b.ticket);
+  const claims = tasks.filter(({ claim }) => claim === "live" || claim === "waiting");
+  const lenders = tasks.filter((task) => task.claim === "lapsed" && lendsTo(task, task));
   const paths: PathHolders[] = [];
   for (const region of await readRegions(ctx, "HEAD", request.paths)) {
-    const holders: PathHolders["holders"] = [];
-    for (const task of claims) {
-      const met = task.scope
-        .map((entry) => ({ mode: entry.mode, path: overlap(entry, region, rules) }))
-        .find(({ path }) => path !== undefined);
-      if (met) holders.push({ task: await summarize(store, task), mode: met.mode, path: met.path as string });
-    }
+    const covering = async (candidates: Task[]) => {
+      const found: PathHolders["holders"] = [];
+      for (const task of candidates) {
+        const met = task.scope
+          .map((entry) => ({ mode: entry.mode, path: overlap(entry, region, rules) }))
+          .find(({ path }) => path !== undefined);
+        if (met) found.push({ task: await summarize(store, task), mode: met.mode, path: met.path as string });
+      }
+      return found;
+    };
+    const [holders, lapsed] = [await covering(claims), await covering(lenders)];
     const open = !subtract(region, rules.open, rules) && overlap(region, region, rules) === undefined;
     const isSource = region.kind === "literal" && hasSymbols(region.pattern);
     const symbols = isSource
       ? await (await import("../claims/symbols.js")).symbolHolders(ctx, "HEAD", region.pattern, claims)
       : undefined;
-    paths.push({ path: describeRegion(region), open, holders, symbols });
+    paths.push({
+      path: describeRegion(region),
+      open,
+      holders,
+      lapsed: lapsed.length > 0 ? lapsed : undefined,
+      symbols,
+    });
   }
   return { outcome: "ok", message: "", paths };
 }

@@ -1,5 +1,6 @@
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
+import { describeIncoming, incomingOf } from "../../model/describe/conflict.js";
 import type { CheckResult, TaskOutcome } from "../../model/outcome.js";
 import { canRepair } from "../../model/phases.js";
 import type { Task } from "../../model/task.js";
@@ -54,7 +55,7 @@ export async function beginRepair(
   });
   if (!task) return false;
   const problem = task.reconciliation
-    ? `conflicts with ${task.target}`
+    ? `conflicts with ${describeIncoming(incomingOf(task))}`
     : task.commitMessage?.state === "rejected"
       ? "has a commit message that the hook rejects"
       : "failed its checks";

@@ -73,7 +73,7 @@ function details(c: Colors, result: Outcome): string[] {
           `Conflicts, to resolve in ${workspace}`,
           conflicts.map(({ path, kind, detail }) => `${path} (${kind})${detail ? `\n${indent(detail)}` : ""}`),
         ),
-        ...(intents && result.task ? [describeIntents(intents, result.task.target).join("\n")] : []),
+        ...(intents && result.task ? [describeIntents(intents, result.task).join("\n")] : []),
       ];
     }
     case "not-granted":

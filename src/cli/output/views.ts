@@ -10,7 +10,6 @@ import type {
   Diff,
   JournalEntry,
   PathHolders,
-  Phase,
   Provenance,
   QueueSummary,
   ScopeEntry,
@@ -20,26 +19,11 @@ import type {
   TaskSummary,
   Totals,
 } from "../../model/outcome.js";
-import { activityText, elapsedText, phaseLabel } from "./activity.js";
+import { activityText, elapsedText, phaseOf } from "./activity.js";
 import { closingWords, indent, renderChecks, renderCommitMessage, renderOptions, section } from "./render.js";
+import { baseText, stackTree, type TreeRow } from "./stack-tree.js";
+import { holderLines, stackLines } from "./stack-view.js";
 import type { Colors } from "./terminal.js";
-
-const phaseColors = {
-  waiting: "yellow",
-  working: "cyan",
-  proposed: "magenta",
-  landing: "blue",
-  reconciling: "red",
-  "in-review": "magenta",
-  held: "red",
-  landed: "green",
-  released: "dim",
-} satisfies Record<Phase, keyof Colors>;
-
-function phaseOf(c: Colors, task: TaskSummary, width = 0): string {
-  const label = phaseLabel(task);
-  return c[label === task.phase ? phaseColors[task.phase] : "red"](label.padEnd(width));
-}
 
 export function entryText({ pattern, mode, symbols, except }: ScopeEntry): string {
   return `${mode} ${pattern}${symbols ? `#${symbols.join(",")}` : ""}${except ? ` except ${except.join(", ")}` : ""}`;
@@ -79,21 +63,25 @@ function totalsText(totals: Totals): string {
   return parts.length > 0 ? `In this repository: ${parts.join(" · ")}` : "";
 }
 
-function taskLines(c: Colors, task: TaskSummary): string {
-  const width = Math.max(40, (process.stdout.columns || 120) - 24);
-  const first = `${c.bold(task.id)}  ${phaseOf(c, task, 11)}  `;
+function taskLines(c: Colors, row: TreeRow, next: TreeRow | undefined): string {
+  const { task, branch, guide } = row;
+  // The line to a first child passes the facts of its parent.
+  const margin = next?.task.parents?.includes(task.id) && next.guide.length > guide.length ? `${guide}│ ` : guide;
+  const width = Math.max(40, (process.stdout.columns || 120) - 24 - margin.length);
+  const indented = " ".repeat(23) + margin;
+  const first = `${c.bold(task.id)}  ${phaseOf(c, task, 11)}  ${branch}`;
   const title = task.name ? `${task.name}: ${task.intent}` : task.intent;
   if (task.phase === "landed" || task.phase === "released")
     return `${first}${shorten(title, Math.max(20, width - task.state.length - 3))} ${c.dim(`(${task.state})`)}`;
-  const where = [...(task.activity ? [elapsedText(task.activity)] : []), `on ${task.target}`].join(" · ");
+  const where = [...(task.activity ? [elapsedText(task.activity)] : []), baseText(row)].join(" · ");
   const facts = [
     `${shorten(activityText(task), Math.max(20, width - where.length - 3))} · ${where}`,
     [task.scope.map(entryText).join(", "), task.holder, ...leaseText(task)].filter(Boolean).join(" · "),
   ];
-  const commands = task.needs ? [" ".repeat(23) + c.cyan(task.needs.map(({ command }) => command).join("  ·  "))] : [];
+  const commands = task.needs ? [indented + c.cyan(task.needs.map(({ command }) => command).join("  ·  "))] : [];
   return [
     first + shorten(title, width),
-    ...facts.map((fact) => " ".repeat(23) + c.dim(shorten(fact, width))),
+    ...facts.map((fact) => indented + c.dim(shorten(fact, width))),
     ...commands,
   ].join("\n");
 }
@@ -109,7 +97,9 @@ function queueLine({ target, tasks, batch, activity, draining }: QueueSummary): 
 
 export function statusView(c: Colors, { tasks, queues, cards, totals }: Status): string[] {
   return [
-    tasks.map((task) => taskLines(c, task)).join("\n"),
+    stackTree(tasks)
+      .map((row, index, rows) => taskLines(c, row, rows[index + 1]))
+      .join("\n"),
     ...section(c, "Queue", queues.map(queueLine)),
     cards.length > 0
       ? c.yellow(
@@ -185,12 +175,12 @@ export function showView(c: Colors, detail: TaskDetail): string[] {
     ...closingWords(c, task),
     ...renderCommitMessage(c, task),
     ...section(c, "Not yet heard by its agent", task.unheard ?? []),
+    ...section(c, `Stack on ${task.target}`, stackLines(c, detail)),
     ...section(c, "Scope", task.scope.map(entryText)),
-    ...section(
-      c,
-      "Waits for",
-      detail.blockers.map(({ task, path }) => `${task.id}, which has ${path}: ${quoted(task.intent)}`),
-    ),
+    ...section(c, "Waits for", [
+      ...detail.blockers.map(({ task, path }) => `${task.id}, which has ${path}: ${quoted(task.intent)}`),
+      ...(detail.waitReason ? [detail.waitReason] : []),
+    ]),
     ...section(
       c,
       "Asked for by",
@@ -226,11 +216,9 @@ export function diffView(c: Colors, { diff }: Diff): string[] {
 }
 
 export function whoView(c: Colors, { paths }: Answer<{ paths: PathHolders[] }>): string[] {
-  return paths.map(({ path, open, holders, symbols = [] }) => {
-    const lines = holders.map(
-      ({ task, mode }) =>
-        `${task.id}  ${task.claim === "waiting" ? `waits to ${mode}` : mode}  ${task.name ? `${task.name}: ` : ""}${quoted(task.intent)} (${task.holder}; ${phaseOf(c, task)}; on ${task.target})`,
-    );
+  return paths.map((found) => {
+    const { path, open, symbols = [] } = found;
+    const lines = holderLines(c, found);
     const width = Math.max(...symbols.map(({ name }) => name.length));
     const outline = symbols.map(
       ({ name, line, holders }) =>

@@ -1,11 +1,17 @@
 import type { Status } from "../../model/outcome.js";
+import { baseText } from "../output/stack-tree.js";
 import { clip } from "./columns.js";
 import { costText, type Row, rowsOf } from "./frame.js";
 
-function describeRow({ group, text, commands, task }: Row): string {
+function describeRow({ group, text, commands, task, tree }: Row): string {
   const cost = costText(task?.spent.costUsd);
   const needs = group === "Needs you";
-  return [`${needs ? "needs you: " : ""}${text}`, ...(cost ? [cost] : []), ...commands].join(" · ");
+  return [
+    `${needs ? "needs you: " : ""}${text}`,
+    ...(tree?.parents.length ? [baseText(tree)] : []),
+    ...(cost ? [cost] : []),
+    ...commands,
+  ].join(" · ");
 }
 
 /** Turns each status into a plain line for every row that differs from the status before. */

@@ -8,8 +8,11 @@ export async function intentsOf(repo: Repo, base: string, accepted: string, path
   const range = `${base}..${accepted}`;
   const touching = await logCommits(repo.git, range, paths.slice(0, 200), 10);
   const commits = touching.length > 0 ? touching : await logCommits(repo.git, range, [], 10);
+  const open = commits.every(({ task }) => task) ? [] : await repo.store.openTasks();
   return Promise.all(
     commits.map(async ({ commit, subject, author, task: id }) => {
+      const parent = open.find(({ lent }) => lent?.commit === commit);
+      if (parent) return `${parent.intent} (task ${parent.id}, which has not landed)`;
       const task = id ? await repo.store.get("tasks", id) : undefined;
       return task ? `${task.intent} (task ${task.id})` : `${redact(subject)} (commit ${shortId(commit)} by ${author})`;
     }),

@@ -1,6 +1,6 @@
 import type { Context } from "../../context/context.js";
 import type { Commit } from "../../git/objects.js";
-import { describeReconciliation } from "../../model/describe/conflict.js";
+import { describeReconciliation, incomingOf } from "../../model/describe/conflict.js";
 import type { Task } from "../../model/task.js";
 import type { PreparedReconciliation, Proposal } from "../../model/task-state.js";
 import { intentsOf } from "./intents.js";
@@ -33,5 +33,5 @@ export async function prepareReconciliation(
     intents: { current: [task.intent], incoming: await intentsOf(ctx.repo, proposal.base, accepted.commit, paths) },
   };
   const next = `Then run \`ambit land ${task.id}\`, which runs the checks first.`;
-  return { ...prepared, prompt: `${describeReconciliation(task.target, prepared)}\n\n${next}` };
+  return { ...prepared, prompt: `${describeReconciliation(incomingOf(task), prepared)}\n\n${next}` };
 }

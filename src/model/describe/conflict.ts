@@ -1,13 +1,31 @@
-import { shortId } from "../../base/words.js";
+import { listSome, shortId } from "../../base/words.js";
+import { parentIds } from "../stack/facts.js";
+import type { Task } from "../task.js";
 import type { PreparedConflict, PreparedReconciliation } from "../task-state.js";
+
+/** A task's target, and the ids of its parents. */
+export interface Incoming {
+  target: string;
+  parents?: string[];
+}
+
+export function incomingOf(task: Task): Incoming {
+  return { target: task.target, parents: parentIds(task) };
+}
+
+/** What a task's work is merged with, and so what it conflicts with. */
+export function describeIncoming({ target, parents = [] }: Incoming): string {
+  return parents.length > 0 ? `its base (${target} and the unlanded work of ${listSome(parents)})` : target;
+}
 
 /** The two sides of a task's conflict, as lines to show. */
 export function describeIntents(
   { current, incoming }: { current: string[]; incoming: string[] },
-  target: string,
+  { target, parents }: Incoming,
 ): string[] {
+  const where = parents?.length ? `from ${describeIncoming({ target, parents })}` : `already on ${target}`;
   const list = (intents: string[]) => intents.map((intent) => `- ${intent}`);
-  return ["Current, this task:", ...list(current), `Incoming, already on ${target}:`, ...list(incoming)];
+  return ["Current, this task:", ...list(current), `Incoming, ${where}:`, ...list(incoming)];
 }
 
 export function describeConflict({ path, kind, paths, markers, detail }: PreparedConflict): string {
@@ -29,7 +47,7 @@ export function describeOpenConflicts(conflicts: PreparedConflict[]): string {
 
 /** Tells an agent how to resolve a task's conflict. It does not say what to run afterwards. */
 export function describeReconciliation(
-  target: string,
+  incoming: Incoming,
   { intents, conflicts, proposed, accepted }: Omit<PreparedReconciliation, "prompt">,
 ): string {
   const decisions = [
@@ -39,9 +57,9 @@ export function describeReconciliation(
     `Each side's version is at: git show ${shortId(proposed)}:PATH (current), git show ${shortId(accepted)}:PATH (incoming).`,
   ];
   return [
-    `This task's work conflicts with what has reached ${target} since it began. Resolve it so that both intents hold.`,
+    `This task's work conflicts with what has reached ${describeIncoming(incoming)} since it began. Resolve it so that both intents hold.`,
     "",
-    ...describeIntents(intents, target),
+    ...describeIntents(intents, incoming),
     "",
     "Conflicts:",
     ...conflicts.map(describeConflict),

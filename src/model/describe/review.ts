@@ -1,6 +1,7 @@
 import { listSome, shortId } from "../../base/words.js";
 import type { CheckResult } from "../outcome.js";
 import type { ReviewCheck } from "../task-parts/review-check.js";
+import { describeIncoming } from "./conflict.js";
 
 function namesWith(checks: CheckResult[], ...statuses: CheckResult["status"][]): string {
   return listSome(checks.filter(({ status }) => statuses.includes(status)).map(({ name }) => name));
@@ -10,7 +11,7 @@ const passedIn = (checks: CheckResult[]) => namesWith(checks, "passed", "flaky")
 const failedIn = (checks: CheckResult[]) => namesWith(checks, "failed", "timed-out");
 
 /** A few words, for a task's state and its history. */
-export function describeReviewCheck({ result, checks, conflicts, target, tip = "" }: ReviewCheck): string {
+export function describeReviewCheck({ result, checks, conflicts, target, tip = "", parents }: ReviewCheck): string {
   const where = conflicts ? "by itself" : `on ${shortId(tip)}`;
   const outcome = {
     pass: passedIn(checks) ? `passed ${passedIn(checks)} ${where}` : "not checked",
@@ -18,7 +19,7 @@ export function describeReviewCheck({ result, checks, conflicts, target, tip = "
     "target-red": `${failedIn(checks)} fails without it too`,
     "not-run": "its checks could not run",
   }[result];
-  return conflicts ? `conflicts with ${target}; ${outcome}` : outcome;
+  return conflicts ? `conflicts with ${describeIncoming({ target, parents })}; ${outcome}` : outcome;
 }
 
 function describeResult({ result, checks, conflicts, target, tip = "", parents, reason }: ReviewCheck): string {
@@ -43,7 +44,9 @@ function describeResult({ result, checks, conflicts, target, tip = "", parents, 
 export function explainReviewCheck(check: ReviewCheck, hasTargetMoved: boolean): string {
   const { conflicts, target, tip = "" } = check;
   return [
-    ...(conflicts ? [`It conflicts with ${target} (${shortId(tip)}).`] : []),
+    ...(conflicts
+      ? [`It conflicts with ${check.parents ? describeIncoming(check) : `${target} (${shortId(tip)})`}.`]
+      : []),
     describeResult(check),
     ...(hasTargetMoved ? [`${target} has moved since.`] : []),
   ].join(" ");

@@ -1,6 +1,6 @@
 import { listSome } from "../../base/words.js";
 import type { ReleasedParent } from "../stack/facts.js";
-import { canEverLend, type Place, type Waiter } from "../stack/line.js";
+import { canEverLend, maxPasses, type Place, type Waiter } from "../stack/line.js";
 import { quoted } from "./task.js";
 
 /** Says whom a request that cannot start waits for, and what would let it start. */
@@ -13,7 +13,9 @@ export function describePlace(
     const { task, path } = first;
     const canLend = waiter.stack && canEverLend(task, waiter);
     const until = task.claim === "waiting" ? "has had its turn" : canLend ? "has proposed its work" : "has landed";
-    const text = `It waits for ${path} until ${task.id} ${until}: ${quoted(task.intent)}`;
+    const isPassedEnough = waiter.stack && task.claim === "waiting" && (task.passes ?? 0) >= maxPasses;
+    const limit = isPassedEnough ? `${task.id} was passed ${maxPasses} times, and may not be passed again. ` : "";
+    const text = `${limit}It waits for ${path} until ${task.id} ${until}: ${quoted(task.intent)}`;
     return { tasks: blockers.map((blocker) => blocker.task.id), text };
   }
   const tasks = unfrozen.length > 0 ? unfrozen.map(({ id }) => id) : (stackWait?.tasks ?? []);

@@ -11,6 +11,7 @@ import { hasEnded, landedCommits, type Task } from "../task.js";
 import { reviewCheckOf } from "../task-parts/review-check.js";
 import type { Verdict } from "../task-state.js";
 import { labelsOf } from "../violation.js";
+import { describeIncoming, incomingOf } from "./conflict.js";
 import { describeReviewCheck } from "./review.js";
 
 export function describeScope(scope: Scope): string {
@@ -71,6 +72,15 @@ function describeVerdict(verdict: Verdict): string {
   }
 }
 
+function describeConflictState(task: Task): string {
+  return `conflicts with ${task.parents?.length ? describeIncoming(incomingOf(task)) : "the target"}`;
+}
+
+/** Ambit does not change the files of a task that a person is working on. */
+function describeClaimed({ id, name = id, isBehind }: Task): string {
+  return isBehind ? `claimed; a parent has changed or gone, so run: ambit sync ${name}` : "claimed";
+}
+
 function describeReview(task: Task): string {
   const check = reviewCheckOf(task);
   const isChecking = task.supervisor && !task.turn && !task.stopped;
@@ -106,7 +116,7 @@ function describePhase(task: Task): string {
     case "working":
       if (task.turn) return "agent running";
       if (task.lastTurn?.failure) return `agent ${task.lastTurn.failure}`;
-      return task.supervisor ? "starting or finishing" : task.agent ? "not running" : "claimed";
+      return task.supervisor ? "starting or finishing" : task.agent ? "not running" : describeClaimed(task);
     case "proposed":
       return task.verdict
         ? describeVerdict(task.verdict)
@@ -116,7 +126,7 @@ function describePhase(task: Task): string {
     case "landing":
       return "in the queue";
     case "reconciling":
-      return task.turn ? "agent resolving a conflict" : "conflicts with the target";
+      return task.turn ? "agent resolving a conflict" : describeConflictState(task);
     case "in-review":
       return `in review as #${task.review.number}`;
     case "held":
@@ -156,7 +166,8 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "task.stopped": () => "told to stop",
   "task.held": ({ card }) => `held for a person (${card})`,
   "task.queued": () => "joined the queue",
-  "task.returned": describeVerdict,
+  // The event does not say whether the other side had the work of a parent.
+  "task.returned": (verdict) => (verdict.kind === "conflict" ? "has a merge conflict" : describeVerdict(verdict)),
   "task.landed": ({ commit, checks }) =>
     commit ? `landed as ${shortId(commit)}${wasChecked(checks) ? "" : ", not checked"}` : "already on the target",
   "task.reopened": () => "reopened for further changes",

@@ -38,6 +38,10 @@ export const taskDetail = namedObject("TaskDetail", {
   handedOver: z.array(z.object({ from: text, intent: text, given: z.boolean() })),
   /** The tasks that this task waits for. */
   blockers: z.array(blocker),
+  /** For a task that waits in line: what would let it start, in words. */
+  waitReason: optionalText,
+  /** If the task is in a stack: the open tasks below it, itself, and those on top of it. Parents come first. */
+  stack: z.optional(z.array(task)),
   outside: texts,
   checks: z.array(checkResult),
   /** Set while the task waits for review, once its checks have run. */
@@ -101,12 +105,16 @@ const symbolHolders = z.object({
   holders: texts,
 });
 
+const pathHolder = z.object({ task, mode: scopeEntry.shape.mode, path: text });
+
 export type PathHolders = z.infer<typeof pathHolders>;
 const pathHolders = z.object({
   path: text,
   /** True if every task may write the path. */
   open: z.boolean(),
-  holders: z.array(z.object({ task, mode: scopeEntry.shape.mode, path: text })),
+  holders: z.array(pathHolder),
+  /** Frozen tasks whose claims on the path have lapsed. They block nothing, but a stacked request builds on them. */
+  lapsed: z.optional(z.array(pathHolder)),
   /** The outline of a source file. */
   symbols: z.optional(z.array(symbolHolders)),
 });

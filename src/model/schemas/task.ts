@@ -74,12 +74,33 @@ export const activity = namedObject("Activity", {
 
 export type Wait = z.infer<typeof wait>;
 const wait = namedObject("Wait", {
-  /** Another task's `path`, a task that it comes `after`, a free `job`, its turn in the `queue`, or a limit's reset. */
-  kind: z.enum(["path", "after", "job", "queue", "usage-limit"]),
+  /**
+   * - `path`: another task has the path, or is ahead in line for it.
+   * - `after`: the task comes after another.
+   * - `job`, `queue`, `usage-limit`: a free job, its turn in the queue, or a limit's reset.
+   * - `pass-limit`: an earlier waiter for the path may not be passed again.
+   * - `stack-depth`, `stack-conflict`: on top of `task`, the stack would be too deep, or would not merge.
+   * - `turn`: another task of its stack is at work on its paths.
+   * - `parent`: it is cleared to land, and lands with `task`.
+   */
+  kind: z.enum([
+    "path",
+    "after",
+    "job",
+    "queue",
+    "usage-limit",
+    "pass-limit",
+    "stack-depth",
+    "stack-conflict",
+    "turn",
+    "parent",
+  ]),
   task: optionalText,
   /** The name of `task`. */
   name: optionalText,
   path: optionalText,
+  /** How far `task` must get to end this wait. */
+  until: z.optional(z.enum(["started", "proposed", "landed"])),
 });
 
 export type TaskSummary = z.infer<typeof task>;

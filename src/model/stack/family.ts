@@ -19,6 +19,14 @@ export function parentsIn(task: Task, open: Task[]): Task[] {
   return parentIds(task).flatMap((id) => open.find((other) => other.id === id) ?? []);
 }
 
+/** The task with all that it was built on and all that was built on it, each after its own parents. */
+export function stackAround(task: Task, open: Task[]): Task[] {
+  const others = open.filter(({ id }) => id !== task.id).sort((a, b) => a.createdAt - b.createdAt);
+  const all = [task, ...others];
+  const above = others.filter((other) => other.parents?.length && withAncestors([other], all).includes(task));
+  return withAncestors([task, ...above], all);
+}
+
 /** How many tasks the longest chain has that ends in one of these. */
 export function depthOf(tasks: Task[], open: Task[]): number {
   const depths = new Map<string, number>();

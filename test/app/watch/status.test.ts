@@ -18,9 +18,9 @@ test("status follows a task through its set-up, its agent's actions and its chec
 
   repo.run("Second", ["-w", "a.txt", "--name", "second", "--wait"], "true");
   const waiting = await taskWhen(repo, "second", ({ waitsFor }) => waitsFor);
-  expect(waiting.waitsFor).toEqual([{ kind: "path", task: working.id, name: "first", path: "a.txt" }]);
+  expect(waiting.waitsFor).toEqual([{ kind: "path", task: working.id, name: "first", path: "a.txt", until: "landed" }]);
   const { stdout } = await repo.start(["status"], { json: false }).done;
-  expect(stdout).toMatch(/waiting for first, which has a\.txt · \d+s · on main/);
+  expect(stdout).toMatch(/waiting for first to land its work on a\.txt · \d+s · on main/);
   expect((await repo.start(["who", "a.txt"], { json: false }).done).stdout).toContain("on main");
 
   repo.cue("go");

@@ -4,6 +4,7 @@ import type { Git } from "../../../git/git.js";
 import { changesBetween, lookUp, parseChanges } from "../../../git/objects.js";
 import type { Diff } from "../../../model/outcome.js";
 import type { DiffRequest } from "../../../model/requests.js";
+import { withAncestors } from "../../../model/stack/family.js";
 import { hasEnded, type Task } from "../../../model/task.js";
 import { isVersionOf, workVersion } from "../../../model/version.js";
 import { labelsOf } from "../../../model/violation.js";
@@ -64,6 +65,16 @@ async function noteState(ctx: Looking, task: Task, isProposed: boolean): Promise
   if (review) ctx.output.note(review.summary);
 }
 
+async function noteParents({ repo, output }: Looking, task: Task): Promise<void> {
+  if (!task.parents?.length || hasEnded(task)) return;
+  const below = withAncestors([task], await repo.store.openTasks()).filter(({ id }) => id !== task.id);
+  const names = listSome(
+    below.map(({ id, name }) => (name ? `${name} (${id})` : id)),
+    8,
+  );
+  output.note(`This is only its own change. It is on top of work that has not landed: ${names}.`);
+}
+
 /**
  * Shows a task's change, and remembers that the person was shown it. A diff of every changed file, even as a `stat`,
  * lets them answer for this version. Only a patch of every changed file is what `sinceReview` later starts from.
@@ -77,6 +88,7 @@ export async function diff(ctx: Looking, request: DiffRequest): Promise<Diff> {
   const pathspecs = wanted.map((path) => `:(top)${pathFromRoot(ctx.caller.place, path)}`);
   const head = { outcome: "ok" as const, task: await summarize(store, task) };
   const work = await workToShow(ctx, task);
+  await noteParents(ctx, task);
   if (!work)
     return {
       ...head,

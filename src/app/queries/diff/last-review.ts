@@ -82,7 +82,7 @@ export async function carriedOnto(
   const edits = [];
   for (const path of paths) edits.push({ path, entry: await entryAt(git, base, path) });
   output.note(
-    `What you reviewed conflicts with the target in ${listSome(paths)}, so all of the task's change there is shown.`,
+    `What you reviewed conflicts with its newer base in ${listSome(paths)}, so all of the task's change there is shown.`,
   );
   // A folder that took a file's place is already in the merged tree.
   return editTree(

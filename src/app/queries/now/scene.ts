@@ -2,20 +2,18 @@ import type { Context } from "../../../context/context.js";
 import type { Repo } from "../../../context/repo.js";
 import { hasLiveDrainer } from "../../../landing/drainer.js";
 import { describeTime } from "../../../model/describe/task.js";
-import { collisions } from "../../../model/grants.js";
 import { isElsewhere } from "../../../model/machines.js";
 import type { Wait } from "../../../model/outcome.js";
 import { nextStep, stepsWithAgent } from "../../../model/phases.js";
 import type { Queue } from "../../../model/queue.js";
+import { Line } from "../../../model/stack/line.js";
 import type { Task } from "../../../model/task.js";
-import type { PathRules } from "../../../scope/region.js";
 import { pausedUntil } from "../../conversation/pause.js";
 import { maxUnderWay } from "../../tasks/supervision/jobs.js";
 import { isDueInBackground } from "../../tasks/supervision/supervise.js";
 import { liveSupervisor } from "../../tasks/supervision/supervisor.js";
 import type { Surroundings } from "./needs.js";
-
-const maxWaits = 5;
+import { otherTaskWaits } from "./waits.js";
 
 /** What the journal says about the open tasks. It holds until the next event, or until a process dies. */
 export interface Scene extends Surroundings {
@@ -23,24 +21,6 @@ export interface Scene extends Surroundings {
   queues: (Queue & { tasks: string[] })[];
   /** What each task waits for that has not been started. */
   waits: Map<string, { text: string; waitsFor?: Wait[] }>;
-}
-
-function waitFor(kind: Wait["kind"], { id, name }: Task, path?: string): Wait {
-  return { kind, task: id, name, path };
-}
-
-/** The holders of a waiting task's paths. Only if there are none does it matter who waits ahead of it. */
-function pathWaits({ id, scope, ticket, target }: Task, open: Task[], rules: PathRules): Wait[] {
-  const blockers = (claim: Task["claim"]) =>
-    collisions(
-      { id, scope, standing: { kind: "in-line", ticket } },
-      open.filter((other) => other.claim === claim && other.target === target),
-      rules,
-    );
-  const holders = blockers("live");
-  return (holders.length > 0 ? holders : blockers("waiting"))
-    .slice(0, maxWaits)
-    .map(({ task, path }) => waitFor("path", task, path));
 }
 
 export async function surroundingsOf(repo: Repo, tasks: Task[]): Promise<Omit<Scene, "waits">> {
@@ -56,12 +36,6 @@ export async function surroundingsOf(repo: Repo, tasks: Task[]): Promise<Omit<Sc
   const due = tasks.filter((task) => isDueInBackground(task) && !isElsewhere(task, repo.team));
   const abandoned = due.length > 0 && !(await liveSupervisor(repo, store)) ? due : [];
   return { queues, draining, cards, abandoned: new Set(abandoned.map(({ id }) => id)) };
-}
-
-function otherTaskWaits(task: Task, open: Task[], rules: PathRules): Wait[] {
-  if (task.phase !== "waiting" || task.stopped || task.halt?.outcome) return [];
-  const earlier = open.filter(({ id }) => task.after?.includes(id));
-  return earlier.length > 0 ? earlier.map((other) => waitFor("after", other)) : pathWaits(task, open, rules);
 }
 
 /** A background task gets no process until its agent can start. */
@@ -89,10 +63,12 @@ export async function sceneOf(
     (task) =>
       task.background && task.supervisor && !isElsewhere(task, repo.team) && (task.pausedUntil ?? 0) <= Date.now(),
   );
+  const line = new Line(open, settings.rules);
   for (const task of wanted) {
     const { id, agent } = task;
-    const waitsFor = otherTaskWaits(task, open, settings.rules);
-    if (waitsFor.length > 0) waits.set(id, { text: "waiting", waitsFor });
+    const waitsFor = otherTaskWaits(task, open, line);
+    if (waitsFor.length > 0)
+      waits.set(id, { text: waitsFor[0]?.kind === "parent" ? "cleared, waiting" : "waiting", waitsFor });
     if (waitsFor.length > 0 || !awaitsJob(task)) continue;
     const key = agent?.name ?? JSON.stringify([agent?.shell, agent?.argv]);
     if (!pauses.has(key)) pauses.set(key, await pausedUntil(repo, agent));

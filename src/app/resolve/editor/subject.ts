@@ -7,6 +7,7 @@ import { mergeBase } from "../../../git/objects.js";
 import { onTargetIfValid } from "../../../landing/target-settings.js";
 import { type ConflictCard, isConflictCard } from "../../../model/cards/card.js";
 import { pullKey, type Subject, subjectKey } from "../../../model/cards/resolution.js";
+import { describeIncoming, incomingOf } from "../../../model/describe/conflict.js";
 import { quoted } from "../../../model/describe/task.js";
 import { Lease } from "../../cards/lease.js";
 import type { Source } from "../../cards/source.js";
@@ -60,14 +61,15 @@ function local(ctx: Context, subject: Subject): Pick<EditorSubject, "key" | "sid
 }
 
 async function ofTask(ctx: Context, name: string): Promise<EditorSubject> {
-  const { id, intent, target, reconciliation } = await findTask(ctx, name);
+  const task = await findTask(ctx, name);
+  const { id, intent, target, reconciliation } = task;
   const enter = reconciliation
     ? join(["cd", reconciliation.workspace])
     : `ambit land ${id}  # prepares the conflict in a workspace`;
   return {
     ...local(await onTargetIfValid(ctx, target), { kind: "task", task: id }),
     target,
-    title: `${id}, ${quoted(intent)}, conflicts with ${target}`,
+    title: `${id}, ${quoted(intent)}, conflicts with ${describeIncoming(incomingOf(task))}`,
     commands: [enter, "git status", byHand, `ambit land ${id}`],
   };
 }

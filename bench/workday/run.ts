@@ -1,4 +1,5 @@
 /** Runs real commits as tasks through the real CLI, on a scaled clock. docs/benchmarks.md has the method. */
+import { setMaxListeners } from "node:events";
 import { appendFileSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -92,6 +93,7 @@ async function runCases(options: ReturnType<typeof readOptions>, scratch: string
     .filter(({ label }) => !done.has(label));
 
   const interrupt = new AbortController();
+  setMaxListeners(options.concurrency, interrupt.signal);
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt.abort());
   const results: CaseResult[] = [];
   await pMap(

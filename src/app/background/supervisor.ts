@@ -14,7 +14,7 @@ import { renewWaiterLease } from "../../store/claims.js";
 import { pausedUntil } from "../conversation/pause.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { recover } from "../tasks/recover.js";
-import { type Job, Jobs, joinJobs, maxUnderWay } from "../tasks/supervision/jobs.js";
+import { isSetAside, type Job, Jobs, joinJobs, maxUnderWay } from "../tasks/supervision/jobs.js";
 import { backgroundTasks, isTheSupervisor } from "../tasks/supervision/supervisor.js";
 import type { Asker, HandOff } from "./channel.js";
 import { type Need, needOf } from "./need.js";
@@ -131,10 +131,9 @@ export class Supervisor {
     }
   }
 
-  /** A task that waits out a usage limit or another task's turn takes no room, since that can last for hours. */
-  private hasRoomFor(task: Task, pausedCount: number): boolean {
+  private hasRoomFor(task: Task, asideCount: number): boolean {
     const { jobs } = this.ctx.settings.config;
-    const underWay = this.running.size - pausedCount;
+    const underWay = this.running.size - asideCount;
     return underWay < maxUnderWay(jobs) && this.limitsOf(task).every((limit) => limit.hasFreeSlot);
   }
 
@@ -152,8 +151,7 @@ export class Supervisor {
     const lines = new Map<string, Line>();
     let open: Task[] | undefined;
     let hasWork = this.running.size > 0;
-    const isPaused = (task: Task) => (task.pausedUntil ?? 0) > Date.now() || task.turnWaitsFor !== undefined;
-    const pausedCount = tasks.filter((it) => this.running.has(it.id) && isPaused(it)).length;
+    const asideCount = tasks.filter((it) => this.running.has(it.id) && isSetAside(it)).length;
     for (const task of tasks.filter(({ id }) => !this.running.has(id))) {
       const { id, target } = task;
       if (!contexts.has(target)) {
@@ -170,7 +168,7 @@ export class Supervisor {
       if (!["grant", "drive", "retry"].includes(need) || Date.now() < (this.retryAt.get(id) ?? 0)) continue;
 
       const needsJob = stepsWithAgent.includes(nextStep(task));
-      if (needsJob && (!this.hasRoomFor(task, pausedCount) || (await pausedUntil(repo, task.agent)))) continue;
+      if (needsJob && (!this.hasRoomFor(task, asideCount) || (await pausedUntil(repo, task.agent)))) continue;
       if (need === "grant") {
         const line = lines.get(target) ?? new Line(open ?? [], ctx.settings.rules);
         lines.set(target, line);

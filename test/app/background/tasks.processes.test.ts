@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
+import { maxUnderWay } from "../../../src/app/tasks/supervision/jobs.js";
 import { until } from "../../support/repo.js";
 import { backgroundRepo } from "./support.js";
 
@@ -81,6 +82,15 @@ test("`wait --any` returns with the first task, and `wait` does not wait behind 
   await repo.ambit("land", "read");
   expect(await repo.ambit("wait", "behind")).toMatchObject({ code: 0, outcome: "landed" });
   expect(repo.read("a.txt")).toBe("a\n1\n2\n");
+});
+
+test("however many proposals wait for their check and review, the next task starts", async () => {
+  const repo = backgroundRepo("", { "ambit.toml": 'jobs = 1\n[checks]\nslow = "await-cue go"\n' });
+  const names = Array.from({ length: maxUnderWay(1) + 1 }, (_, index) => `read${index}`);
+  for (const name of names) await repo.begin(name, ["-w", name, "--land", "review"], `touch ${name}`);
+  await repo.reaches(names.at(-1), "proposed");
+  expect(await repo.events("proposal.checked")).toEqual([]);
+  expect((await repo.ambit("release", ...names)).code).toBe(0);
 });
 
 test("a failed set-up leaves the task for a person, frees its paths, and is tried again by `resume`", async () => {

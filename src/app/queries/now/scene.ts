@@ -9,7 +9,7 @@ import type { Queue } from "../../../model/queue.js";
 import { Line } from "../../../model/stack/line.js";
 import type { Task } from "../../../model/task.js";
 import { pausedUntil } from "../../conversation/pause.js";
-import { maxUnderWay } from "../../tasks/supervision/jobs.js";
+import { isSetAside, maxUnderWay } from "../../tasks/supervision/jobs.js";
 import { isDueInBackground } from "../../tasks/supervision/supervise.js";
 import { liveSupervisor } from "../../tasks/supervision/supervisor.js";
 import type { Surroundings } from "./needs.js";
@@ -60,8 +60,7 @@ export async function sceneOf(
   const waits: Scene["waits"] = new Map();
   const pauses = new Map<string, number | undefined>();
   const underWay = open.filter(
-    (task) =>
-      task.background && task.supervisor && !isElsewhere(task, repo.team) && (task.pausedUntil ?? 0) <= Date.now(),
+    (task) => task.background && task.supervisor && !isElsewhere(task, repo.team) && !isSetAside(task),
   );
   const line = new Line(open, settings.rules);
   for (const task of wanted) {

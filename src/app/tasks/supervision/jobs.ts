@@ -1,4 +1,6 @@
 import { pause } from "../../../base/timing.js";
+import { nextStep } from "../../../model/phases.js";
+import type { Task } from "../../../model/task.js";
 
 const maxStartWaitMs = 1000;
 
@@ -20,6 +22,11 @@ export interface Job {
  */
 export function maxUnderWay(jobs: number): number {
   return 2 * jobs + 4;
+}
+
+/** A task does not count as under way while it waits for what can take hours: a usage limit, another turn or a review. */
+export function isSetAside(task: Task): boolean {
+  return (task.pausedUntil ?? 0) > Date.now() || task.turnWaitsFor !== undefined || nextStep(task) === "check-review";
 }
 
 /** A slot in each of several limits. If all are free, `acquire` takes them before it returns its promise. */

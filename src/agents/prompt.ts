@@ -1,7 +1,8 @@
 import { paragraphs } from "../base/words.js";
 import { describeOpenConflicts, describeReconciliation, incomingOf } from "../model/describe/conflict.js";
 import { describeReleases } from "../model/describe/stack.js";
-import { parentIds } from "../model/stack/facts.js";
+import { describeWishEnd } from "../model/describe/wish.js";
+import { parentIds, type WishEnd } from "../model/stack/facts.js";
 import { type HandOver, pendingHandOvers, type Task } from "../model/task.js";
 import type { Message } from "../model/task-parts/conversation.js";
 import type { PreparedConflict } from "../model/task-state.js";
@@ -45,6 +46,7 @@ export interface Brief {
   hasNewBase?: boolean;
   /** What that left unresolved. */
   conflicts?: PreparedConflict[];
+  wishEnd?: WishEnd;
   /** What was said earlier, for an agent that does not have the conversation. */
   history: Said[];
   /** What the agent is asked to do about the commit message. */
@@ -75,11 +77,12 @@ function describeHistory(history: Said[]): string[] {
 }
 
 function describeNews(task: Task, brief: Brief): string[][] {
-  const { feedback, note, messages, movedTo, hasNewBase, conflicts } = brief;
+  const { feedback, note, messages, movedTo, hasNewBase, conflicts, wishEnd } = brief;
   return [
     movedTo && `Your workspace is now ${movedTo}. Work only there, and read a file again before you change it.`,
     task.reconciliation && describeReconciliation(incomingOf(task), task.reconciliation),
     task.releasedParents && describeReleases(task.releasedParents),
+    wishEnd && describeWishEnd(wishEnd),
     hasNewBase && "This folder has been brought up to date with other work. Read a file again before you change it.",
     conflicts && describeOpenConflicts(conflicts),
     feedback,
@@ -128,6 +131,7 @@ export function workPrompt(task: Task, brief: Brief): string {
         : []),
       "Any other change is held for a person, and so is a file that you change first and ask for later.",
       'If you need another path, ask before you write: ambit widen -w PATH --why "REASON"',
+      "If another task holds it, add --wait and end your turn when told to. You then go on with that task's work here.",
       'If two intents truly exclude each other, do not choose. Run: ambit ask "QUESTION", and end your turn.',
       "Write nothing outside this folder. You need not commit: when you exit, your work is checked and landed.",
     ],

@@ -89,7 +89,11 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
     draftPlan: call(schemas.draftPlan, {}, async (p, r) =>
       (await import("../app/plans/draft/draft-plan.js")).draftPlan(p, r),
     ),
-    widen: call(schemas.widen, work, async (p, r) => (await import("../app/claims/widen.js")).widen(p, r)),
+    widen: call(schemas.widen, work, async (p, r) =>
+      r.wait
+        ? (await import("../app/sync/widen.js")).widenWhenFree(p, r)
+        : (await import("../app/claims/widen.js")).widen(p, r),
+    ),
     narrow: call(schemas.narrow, work, async (p, r) => (await import("../app/claims/narrow.js")).narrow(p, r)),
     retarget: call(schemas.retarget, change, async (p, r) =>
       (await import("../app/retarget/retarget.js")).retarget(p, r),

@@ -25,7 +25,9 @@ export const tools: Record<string, Tool> = {
     call: (ambit, request, options) => ambit.claim(request, options),
   },
   widen: {
-    description: `Add paths to your task's claim before you edit them, and say why. Free paths are granted at once. ${scope}`,
+    description:
+      "Add paths to your task's claim before you edit them, and say why. Free paths are granted at once. " +
+      `With \`wait\`, you get held paths together with their holder's work: end your turn if the reply says so. ${scope}`,
     schema: schemas.widen,
     call: (ambit, request, options) => ambit.widen(request, options),
   },

@@ -1,5 +1,5 @@
 import type { Phase } from "./outcome.js";
-import { mustFollow } from "./stack/facts.js";
+import { canBeCarried, mustFollow, waitsForPaths } from "./stack/facts.js";
 import { activeWorkspace, hasEnded, pendingHandOvers, type Task } from "./task.js";
 import { owesTurn } from "./task-parts/conversation.js";
 import { reviewCheckOf } from "./task-parts/review-check.js";
@@ -25,6 +25,7 @@ export type Step =
   | "draft"
   | "wait"
   | "prepare"
+  | "await-paths"
   | "follow"
   | "turn"
   | "propose"
@@ -61,6 +62,7 @@ export function nextStep(task: Task): Step {
   const isTurnDue = task.due === "turn" || (owesTurn(task) && !hasEnded(task));
   if (!hasEnded(task) && !activeWorkspace(task) && task.phase !== "held" && (isTurnDue || !task.proposal))
     return "prepare";
+  if (waitsForPaths(task) && canBeCarried(task) && !task.turn) return "await-paths";
   if (mustFollow(task)) return "follow";
   if (isTurnDue) return "turn";
 

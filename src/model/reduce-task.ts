@@ -3,7 +3,15 @@ import type { Event, EventOf, TaskEvents } from "./events.js";
 import { holderOn } from "./machines.js";
 import type { Phase } from "./outcome.js";
 import { canMove } from "./phases.js";
-import { afterClearing, releasesAfterTurn, releasesInTurn, stackChanges, withLentProposal } from "./stack/reduce.js";
+import { waitsForPaths } from "./stack/facts.js";
+import {
+  afterClearing,
+  releasesAfterTurn,
+  releasesInTurn,
+  stackChanges,
+  withLentProposal,
+  withoutWish,
+} from "./stack/reduce.js";
 import type { TaskCore } from "./task.js";
 import { isMidRun, type Task } from "./task.js";
 import { afterChecks, afterUse } from "./task-parts/commit-message.js";
@@ -55,7 +63,7 @@ function retargeted(task: Task, { target, land, work, proposal }: TaskEvents["ta
 const changes: Omit<Changes, "task.requested"> = {
   ...stackChanges,
   "task.supervised": (_, { process }) => ({ supervisor: process, stopped: undefined, halt: undefined }),
-  "task.unsupervised": () => ({ supervisor: undefined }),
+  "task.unsupervised": (task) => ({ supervisor: undefined, ...(task.wish?.inCommand && withoutWish(task)) }),
   "task.detached": (_, background) => ({ background }),
   "task.halted": (_, halt) => ({ halt }),
   "task.scoped": (task, { scope, usage }) => ({
@@ -121,7 +129,13 @@ const changes: Omit<Changes, "task.requested"> = {
   }),
   "task.retargeted": retargeted,
   "task.undone": (_, { by }) => ({ undoneBy: by }),
-  "task.released": (_, { wasEmpty }) => ({ phase: "released", claim: "none", wasEmpty, concerns: undefined }),
+  "task.released": (_, { wasEmpty }) => ({
+    phase: "released",
+    claim: "none",
+    wasEmpty,
+    concerns: undefined,
+    wish: undefined,
+  }),
 
   "claim.waiting": (_, __, { seq }) => ({ claim: "waiting", ticket: seq }),
   "claim.granted": () => ({ phase: "working", claim: "live" }),
@@ -205,7 +219,8 @@ const changes: Omit<Changes, "task.requested"> = {
     conversationUsage: end.conversationUsage ?? task.conversationUsage,
     messages: messagesAfterTurn(task, !end.failure || task.phase === "landed"),
     releasedParents: releasesAfterTurn(task, !end.failure),
-    due: end.failure ? undefined : "proposal",
+    due: end.failure ? undefined : waitsForPaths(task) ? "turn" : "proposal",
+    ...(task.wish?.inCommand && withoutWish(task)),
   }),
   "outside.seen": ({ outside }, { paths, watched }) => ({
     outside: { paths: union(outside.paths, paths), watched: union(outside.watched, watched) },
@@ -213,6 +228,7 @@ const changes: Omit<Changes, "task.requested"> = {
 
   // After a reconciliation, its workspace replaces the workspace that conflicted.
   "scope.checked": (task, { proposal, unexcused }) => ({
+    ...withoutWish(task),
     phase: "proposed",
     proposal,
     unexcused,

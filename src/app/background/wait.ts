@@ -13,6 +13,7 @@ import type { WaitRequest } from "../../model/requests.js";
 import { awaitsParent } from "../../model/stack/facts.js";
 import { Line } from "../../model/stack/line.js";
 import { hasEnded, type Task } from "../../model/task.js";
+import { owesTurn } from "../../model/task-parts/conversation.js";
 import { parentsOf } from "../../store/stacks.js";
 import { earlierTasks } from "../claims/after.js";
 import { refusal } from "../claims/refusal.js";
@@ -55,14 +56,15 @@ async function isHeldUp(ctx: Context, task: Task, stuck: Task[], line: Line): Pr
   const { phase, claim, after, turnWaitsFor } = task;
   const isStuck = (id: string) => stuck.some((it) => it.id === id);
   if (turnWaitsFor && task.supervisor) return turnWaitsFor.some(isStuck);
-  if (phase !== "waiting") return false;
+  const isWishing = task.wish !== undefined && !task.turn && !owesTurn(task);
+  if (phase !== "waiting" && !isWishing) return false;
   if (after?.length) {
     // The supervisor reports a failure of an earlier task.
     const { open, failed } = await earlierTasks(ctx.repo.store, task);
     return failed.length === 0 && open.some((earlier) => isStuck(earlier.id));
   }
-  if (claim !== "waiting" || stuck.length === 0) return false;
-  const { blockers, unfrozen, stackWait } = line.placeOf(task);
+  if ((claim !== "waiting" && !isWishing) || stuck.length === 0) return false;
+  const { blockers, unfrozen, stackWait } = isWishing ? line.placeOfWish(task) : line.placeOf(task);
   const awaited = [...blockers.map((blocker) => blocker.task), ...unfrozen];
   // One landing in the stack may be enough for it.
   return awaited.length > 0 ? awaited.some(({ id }) => isStuck(id)) : (stackWait?.tasks.every(isStuck) ?? false);
@@ -83,13 +85,14 @@ async function requireJobCanFree({ repo, settings, caller }: Context, awaited: T
 
 async function stillWaiting(ctx: Context, task: Task): Promise<TaskOutcome> {
   const { id, scope, after, turnWaitsFor } = task;
-  const place = new Line(await ctx.repo.store.openTasks(), ctx.settings.rules).placeOf(task);
+  const line = new Line(await ctx.repo.store.openTasks(), ctx.settings.rules);
+  const place = task.wish ? line.placeOfWish(task) : line.placeOf(task);
   const named = after?.length ? after : turnWaitsFor;
   const found = named ? [] : place.blockers;
   const others = named ?? describePlace(place, task).tasks;
-  const headline = `${id} waits for ${listSome(others)}, which cannot go on during this wait. It starts by itself after that.`;
+  const headline = `${id} waits for ${listSome(others)}, which cannot go on during this wait. It ${task.wish ? "goes on" : "starts"} by itself after that.`;
   const options = others.slice(0, 1).map((other) => taskOption("show", other, "See what that task needs"));
-  const refused = await refusal(ctx, headline, scope, found, options);
+  const refused = await refusal(ctx, headline, task.wish?.entries ?? scope, found, options);
   return { ...refused, message: refused.message.trimEnd(), task: await summaryOf(ctx.repo.store, id) };
 }
 
@@ -132,7 +135,7 @@ export async function waitForTasks(ctx: Context, ids: string[], any = false): Pr
     // An agent's own task cannot land while the agent waits here.
     const own = ctx.caller.actor.task ? [await store.task(ctx.caller.actor.task)] : [];
     const line = new Line(
-      tasks.some(({ claim }) => claim === "waiting") ? await store.openTasks() : [],
+      tasks.some(({ claim, wish }) => claim === "waiting" || wish) ? await store.openTasks() : [],
       ctx.settings.rules,
     );
     for (const task of [...tasks].sort((a, b) => a.ticket - b.ticket))

@@ -2,11 +2,13 @@ import { UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
+import type { Output } from "../../context/output.js";
 import { describeScope, quoted } from "../../model/describe/task.js";
 import { freePart, notCoveredBy, type Wanted } from "../../model/grants.js";
 import { requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { OneTask, WidenRequest } from "../../model/requests.js";
+import { canBeCarried } from "../../model/stack/facts.js";
 import type { Task } from "../../model/task.js";
 import { labelsOf } from "../../model/violation.js";
 import { patternsOf } from "../../scope/describe.js";
@@ -54,6 +56,23 @@ export async function addToScope(
   return unexcused;
 }
 
+export function noteUnexcused(output: Output, unexcused: string[]): void {
+  if (unexcused.length > 0)
+    output.note(
+      `${listSome(unexcused)} had changed before this widening, which does not excuse it. A person will have to allow it.`,
+    );
+}
+
+export async function readWidening(ctx: Context<"repo" | "settings" | "caller" | "output">, request: WidenRequest) {
+  const { place } = ctx.caller;
+  const held = await findHolder(ctx, request.task);
+  const { id, target, holder } = held;
+  requireHere(held, ctx.repo.team, `widen ${id} -w PATTERN --why TEXT`);
+  const why = redact(request.why);
+  const scope = await readScope(ctx, request, { target, land: held.land, place, asker: ctx.caller.actor.kind });
+  return { id, target, holder, why, scope };
+}
+
 export async function widen(
   ctx: Context<"repo" | "settings" | "caller" | "output">,
   request: WidenRequest,
@@ -61,12 +80,11 @@ export async function widen(
   const { store } = ctx.repo;
   const { rules } = ctx.settings;
   const { place } = ctx.caller;
-  const held = await findHolder(ctx, request.task);
-  const { id, target, holder } = held;
-  requireHere(held, ctx.repo.team, `widen ${id} -w PATTERN --why TEXT`);
-  const why = redact(request.why);
-  const scope = await readScope(ctx, request, { target, land: held.land, place, asker: ctx.caller.actor.kind });
-  const changed = await changesCoveredBy(ctx, await store.task(id), scope);
+  const { id, target, holder, why, scope } = await readWidening(ctx, request);
+  const before = await store.task(id);
+  const changed = await changesCoveredBy(ctx, before, scope);
+  const added = before.sharesWith ? notCoveredBy(before.scope, scope, rules, { sameMode: true }) : [];
+  const sharers = added.length > 0 && (await (await import("./stack/shared.js")).sharersInTheWay(ctx, before, added));
   const wanted: Wanted = { id, scope, standing: { kind: "holder" } };
   const result = await ctx.repo.transact(async (tx) => {
     const task = await tx.task(id);
@@ -75,13 +93,17 @@ export async function widen(
     if (lost.length > 0) return { lost };
     // Do not request entries that the task already holds: another task may have claimed them for reading since.
     const fresh = tx.search(() => notCoveredBy(task.scope, scope, rules, { sameMode: true }));
-    const found = await findCollisions(tx, target, { ...wanted, scope: fresh }, rules);
+    const holders = await findCollisions(tx, target, { ...wanted, scope: fresh }, rules);
+    const open = sharers ? await tx.openTasks() : [];
+    const missed = sharers ? tx.search(() => sharers(task, open)) : [];
+    const found = [...holders, ...missed.filter((it) => !holders.some((other) => other.task.id === it.task.id))];
     if (found.length === 0)
       return { unexcused: fresh.length > 0 ? await addToScope(tx, task, fresh, why, changed) : [] };
     await recordRefusal(tx, { from: `${id} (${holder})`, intent: why, target, scope }, found);
     await tx.append(id, "claim.not-widened", { entries: fresh });
     const claims = await currentClaims(tx, target, wanted);
-    return { found, free: tx.search(() => freePart(wanted, claims, rules)) };
+    const inTheWay = missed.map((it): Task => ({ ...it.task, claim: "live", sharesWith: undefined }));
+    return { found, free: tx.search(() => freePart(wanted, [...claims, ...inTheWay], rules)) };
   });
   if (result.lost) return leaseLost(ctx, id, result.lost);
 
@@ -93,7 +115,11 @@ export async function widen(
         .flatMap(patternsOf)
         .map((pattern) => relativePattern(place, pattern));
     const free = scopeFlags({ write: typed("write"), share: typed("share"), read: typed("read") });
+    const again = ["widen", id, ...scopeFlags(request), "--why", why, "--wait"];
+    const canWait = canBeCarried(before);
+    if (request.wait && !canWait) ctx.output.note(`It cannot wait for paths while it is ${before.phase}.`);
     const options = [
+      ...(canWait ? [option("wait", again, "Get the paths with the holder's work, as soon as that is proposed")] : []),
       ...(free.length > 0 ? [option("split", ["widen", id, ...free, "--why", why], "Claim only the free paths")] : []),
       option("hand-over", ["claim", why, ...scopeFlags(request), "--hand-over"], "Ask the holder to make that change"),
       taskOption("land", id, "Land what can be done without it"),
@@ -103,11 +129,7 @@ export async function widen(
       task,
     };
   }
-  if (result.unexcused.length > 0) {
-    ctx.output.note(
-      `${listSome(result.unexcused)} had changed before this widening, which does not excuse it. A person will have to allow it.`,
-    );
-  }
+  noteUnexcused(ctx.output, result.unexcused);
   return { outcome: "granted", task, message: `${id} now also holds ${describeScope(scope)}.` };
 }
 

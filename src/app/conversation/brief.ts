@@ -40,7 +40,7 @@ export async function brief(
 ): Promise<Briefing> {
   const owner = adapter && (await ownerOfConversation(repo.store, task));
   const resumed = owner?.conversation?.agent === adapter?.name ? owner?.conversation : undefined;
-  const { said, unfinished, isBriefed, hasNewBase, conflicts } = await historyOf(repo.store, task);
+  const { said, unfinished, isBriefed, hasNewBase, conflicts, wishEnd } = await historyOf(repo.store, task);
 
   const { message } = typed;
   const stored = unheardMessages(task);
@@ -53,6 +53,7 @@ export async function brief(
     movedTo: resumed && resumed.workspace !== workspace ? workspace : undefined,
     hasNewBase,
     conflicts,
+    wishEnd,
     history: resumed ? [] : said,
     commitRequest: messageRequest(settings, task),
     open: describeOpen(settings.rules),

@@ -1,5 +1,6 @@
 import type { Said } from "../../agents/prompt.js";
 import type { Event } from "../../model/events.js";
+import type { WishEnd } from "../../model/stack/facts.js";
 import type { Task } from "../../model/task.js";
 import type { PreparedConflict } from "../../model/task-state.js";
 import type { Reader } from "../../store/reader.js";
@@ -18,6 +19,8 @@ export interface History {
   hasNewBase?: boolean;
   /** What such a carry left unresolved. */
   conflicts?: PreparedConflict[];
+  /** How a wait for paths has ended since a turn last finished. */
+  wishEnd?: WishEnd;
 }
 
 function saidIn(event: Event, due: Set<string | undefined>): Said[] {
@@ -60,10 +63,11 @@ export async function historyOf(reader: Reader, task: Task): Promise<History> {
       history.conflicts = event.data.conflicts;
     }
     if (event.type === "turn.ended" && !event.data.failure) history.hasNewBase = false;
+    if (event.type === "wish.ended") history.wishEnd = event.data;
     if (event.type === "conversation.started") history.isBriefed = false;
     if (event.type === "turn.ended" && !event.data.failure) history.isBriefed = true;
     if (event.type === "scope.checked" || (event.type === "turn.ended" && !event.data.failure))
-      history.unfinished = history.conflicts = undefined;
+      history.unfinished = history.conflicts = history.wishEnd = undefined;
   }
   return history;
 }

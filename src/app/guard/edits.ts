@@ -110,7 +110,8 @@ export async function explainDeniedEdits(
       ? [`It is free. If you need it, ask first, with ${widen}`]
       : [
           describeBlockers(found, await blockersOf(ctx, found)),
-          `Avoid changing it if you can. To tell them why you need it, and get it once it is free, use ${widen}`,
+          `Avoid changing it if you can. If you need it, ask with wait, using ${widen} --wait`,
+          "You then get it together with their work, as soon as that is proposed. End your turn if the reply says so.",
         ];
   return [
     head,

@@ -5,9 +5,10 @@ import type { Context } from "../../context/context.js";
 import { requireIdentity } from "../../git/repository.js";
 import { awaitVerdicts } from "../../landing/queue.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
+import { describeScope } from "../../model/describe/task.js";
 import type { Outcome, TaskOutcome } from "../../model/outcome.js";
 import type { LandRequest, ProposeRequest } from "../../model/requests.js";
-import { releaseConcerns } from "../../model/stack/facts.js";
+import { releaseConcerns, waitsForPaths } from "../../model/stack/facts.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import { waitsToBeHeard } from "../../model/task-parts/conversation.js";
 import { isVersionOf } from "../../model/version.js";
@@ -48,6 +49,16 @@ export async function enqueue(tx: Transaction, id: string, rules: PathRules): Pr
 function requireNoRunningAgent(caller: Caller, task: Task): void {
   requireGranted(task);
   const isStarting = task.due === "turn" && (isSupervised(task) || isDueInBackground(task));
+  if (task.wish && waitsForPaths(task) && (isStarting || caller.actor.task === task.id))
+    throw new UserError(
+      "task-busy",
+      `${task.id} waits for ${describeScope(task.wish.entries)}, so its work is not finished.`,
+      [
+        caller.actor.task === task.id
+          ? "End your turn. You get another when you have that."
+          : `To take the work as it is, first end the wait: ambit stop ${task.id}`,
+      ],
+    );
   if ((!isRunning(task) && !isStarting) || caller.actor.task === task.id) return;
   throw new UserError("agent-running", `The agent of ${task.id} is still running.`, [
     `Wait for it, or end it and keep its work: ambit stop ${task.id}`,

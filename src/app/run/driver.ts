@@ -132,6 +132,9 @@ async function runStep(
     case "wait":
       if (instructions.background) return started(ctx, id);
       return void (await (task.stack ? (await import("../claims/stack/grant.js")).waitToStack : waitForGrant)(ctx, id));
+    case "await-paths":
+      instructions.job?.release();
+      return (await import("../sync/widen.js")).awaitPaths(ctx, id);
     case "follow":
       return void (await (await import("../sync/follow.js")).follow(ctx, task));
     case "prepare":

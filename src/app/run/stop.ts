@@ -51,7 +51,7 @@ async function endAgent(ctx: Context<"repo" | "settings" | "caller" | "output">,
       );
     return;
   }
-  if ((turn || task.pausedUntil) && ctx.caller.actor.task !== id) {
+  if ((turn || task.pausedUntil || task.wish) && ctx.caller.actor.task !== id) {
     if (turn) await terminateGroup(turn);
     await recover(ctx);
     for (const deadline = Date.now() + 10_000; Date.now() < deadline && isSupervised(await ctx.repo.store.task(id)); )

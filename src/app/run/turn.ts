@@ -12,7 +12,7 @@ import { repositorySubject } from "../../model/events.js";
 import type { Collision } from "../../model/grants.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { Step } from "../../model/phases.js";
-import { mustFollow } from "../../model/stack/facts.js";
+import { mustFollow, waitsForPaths } from "../../model/stack/facts.js";
 import { type Agent, activeBase, pendingHandOvers, type Task } from "../../model/task.js";
 import { markGiven, unhold } from "../../store/cards.js";
 import { renewClaim } from "../../store/claims.js";
@@ -97,7 +97,7 @@ export async function runTurn(
       await ctx.repo.transact(async (tx) => {
         const now = await tx.task(id);
         if (now.stopped || ["released", "landing", "landed"].includes(now.phase)) throw new TurnCancelled();
-        const isOutdated = mustFollow(now) || now.carries !== task.carries;
+        const isOutdated = mustFollow(now) || now.carries !== task.carries || (now.hasOldFiles && !now.reconciliation);
         if (isOutdated || (await tasksInTheWay(tx, now, rules)).length > 0) throw new TurnCancelled();
         lost = await renewClaim(tx, id, rules);
         if (lost.length > 0) throw new TurnCancelled();
@@ -144,11 +144,13 @@ export async function runTurn(
     ctx.output.note(
       `${adapter.name} never called the write guard, so its hooks must be switched off. Only the exit check compared its edits with the scope.`,
     );
+  const isUnfinished = failure !== undefined || waitsForPaths(after);
   try {
-    // After a successful turn, the freeze that follows does both of these.
-    if (failure) await Promise.all([saveTaskWork(ctx, await store.task(id)), compareOutside(ctx, task, slot.path)]);
+    // After a finished turn, the freeze that follows does both of these.
+    if (isUnfinished)
+      await Promise.all([saveTaskWork(ctx, await store.task(id)), compareOutside(ctx, task, slot.path)]);
   } finally {
-    if (failure) endWatch(ctx.repo, id);
+    if (isUnfinished) endWatch(ctx.repo, id);
     await ctx.repo.transact(async (tx) => {
       await tx.append(id, "turn.ended", { code: result.code, signal: result.signal, failure, resetsAt, ...end });
       if (resetsAt) await pauseAfterTurn(tx, id, resetsAt, instructions.job !== undefined);

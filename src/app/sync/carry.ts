@@ -46,6 +46,9 @@ export interface CarryOptions {
   onto?: { base: Base; accept(tx: Transaction): Promise<boolean> };
 }
 
+/** A carry that a caller has asked for takes all of the work along, and never stops at a conflict. */
+export const onRequest = { withEdits: true, reconciles: true, marksConflicts: true };
+
 /** What a carry was worked out from. */
 function stateOf(task: Task): string {
   const { phase, target, turns, turn, base, workspace, proposal, carries, releasedParents } = task;

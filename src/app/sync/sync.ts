@@ -13,10 +13,7 @@ import { findHolder, requireOpen } from "../tasks/find.js";
 import { summaryOf } from "../tasks/summary.js";
 import { isDueInBackground, isRunning, isSupervised, withLeaseRenewal } from "../tasks/supervision/supervise.js";
 import { reportArrival } from "./arrived.js";
-import { carry } from "./carry.js";
-
-/** A carry that a caller has asked for takes all of the work along, and never stops at a conflict. */
-export const onRequest = { withEdits: true, reconciles: true, marksConflicts: true };
+import { carry, onRequest } from "./carry.js";
 
 function wayOn(task: Task): string {
   const { id, phase, heldBy } = task;

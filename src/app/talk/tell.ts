@@ -25,7 +25,7 @@ import { summarize } from "../tasks/summary.js";
 import { beginSupervising, isDueInBackground } from "../tasks/supervision/supervise.js";
 import { followUp, latestOf } from "./follow-up.js";
 
-const stepsBeforeTurn: Step[] = ["await-after", "draft", "wait", "prepare", "turn"];
+const stepsBeforeTurn: Step[] = ["await-after", "draft", "wait", "prepare", "await-paths", "turn"];
 
 /** Whether the task's agent is running, or has a turn coming with no further command. */
 function isListening(task: Task): boolean {

@@ -9,9 +9,11 @@ export function addClaimCommands(program: Command, invocation: Invocation): void
   withScope(
     add("widen [task]", "Add paths to a claim, before changing them", [
       `ambit widen -w src/tax.ts --why "The rate table lives there"`,
+      `ambit widen -w src/tax.ts --why "The rate table lives there" --wait`,
     ]),
   )
     .requiredOption("--why <text>", "the reason, which the holders of other claims can see")
+    .option("--wait", "if paths are taken, get them with the holder's work as soon as that is proposed")
     .action((task, flags) => invoke(invocation, (ambit, o) => ambit.widen({ task, ...flags }, o)));
   add("narrow <pattern...>", "Remove paths from a claim, and keep the rest", [
     "ambit narrow t-4f7 src/billing/tax.ts",

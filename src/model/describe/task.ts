@@ -108,6 +108,8 @@ function describePhase(task: Task): string {
   const isTurnComing = task.due === "turn" && (task.supervisor ?? task.background) && !task.stopped && !failed;
   if (isTurnComing && task.pausedUntil) return `paused until ${describeTime(task.pausedUntil)} by a usage limit`;
   if (task.turnWaitsFor && task.supervisor && !task.stopped) return `its turn waits for ${listSome(task.turnWaitsFor)}`;
+  if (task.wish && !task.turn && !task.stopped && (task.supervisor ?? task.background) && !task.lastTurn?.failure)
+    return `needs ${describeScope(task.wish.entries)}, and waits for ${listSome(task.wish.waitsFor ?? [])}`;
   if (awaitsParent(task)) return `cleared; lands with ${listSome(parentIds(task))}`;
   if (isTurnComing && !task.turn && task.messages && task.phase === "proposed") return "waiting for its agent's turn";
   switch (task.phase) {
@@ -187,6 +189,11 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "parent.released": ({ task }) => `its parent ${task} was released`,
   "task.carried": ({ work }) => (work ? `carried onto ${shortId(work.base)}` : ""),
   "turn.waiting": ({ tasks }) => (tasks.length > 0 ? `its turn waits for ${listSome(tasks)}` : ""),
+  "wish.made": ({ entries, why }) => `began to wait for ${describeScope(entries)}: ${why}`,
+  "wish.ended": ({ kind, entries }) =>
+    kind === "granted"
+      ? ""
+      : `no longer waits for ${describeScope(entries)}${kind === "cycle" ? ": it would never end" : ""}`,
   "claim.waiting": () => "began to wait",
   "claim.granted": () => "granted",
   "claim.refused": ({ intent, blockers }) =>

@@ -84,6 +84,10 @@ const notGranted = z.object({
   outcome: outcome("not-granted", "lease-lost"),
   blockers: z.array(blocker),
   options: z.array(option),
+  /** With `widen --wait` from an agent: it must end its turn, and gets another with the paths. */
+  waits: z.optional(z.boolean()),
+  /** The tasks that would wait for each other, each for the next and the last for the first. */
+  cycle: z.optional(texts),
   /** How the holders could narrow their claims, given what they have changed so far. */
   narrow: z.optional(z.array(option)),
   /** For each file in which other tasks hold only some symbols: the symbols that are free. */

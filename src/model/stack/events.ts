@@ -1,5 +1,5 @@
 import type { PreparedConflict, Proposal } from "../task-state.js";
-import type { Parent, StackWait, UnmergedEntry } from "./facts.js";
+import type { Parent, StackWait, UnmergedEntry, Wish, WishEnd } from "./facts.js";
 
 export interface StackEvents {
   /** The task borrows the claims of `lenders`. `base` is the target with the proposals of its parents. */
@@ -31,5 +31,9 @@ export interface StackEvents {
   };
   /** The workspace has the files of the last carry. */
   "workspace.updated": Record<string, never>;
+  "wish.made": Wish;
+  /** It waits for something else now. */
+  "wish.changed": Wish;
+  "wish.ended": WishEnd;
   "turn.waiting": { tasks: string[] };
 }

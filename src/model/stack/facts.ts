@@ -1,5 +1,6 @@
 // What a task knows of its stack. A child's proposal is its own change only, so no parent's work can land through it.
 
+import type { Scope } from "../../scope/region.js";
 import type { Concern } from "../concerns.js";
 import type { Task } from "../task.js";
 import { reviewCheckOf } from "../task-parts/review-check.js";
@@ -28,6 +29,24 @@ export interface StackWait {
   key: string;
 }
 
+/** What `widen --wait` has asked for. */
+export interface Wish {
+  entries: Scope;
+  why: string;
+  /** The command waits, and the wish ends with it. Otherwise the task waits between two turns of its agent. */
+  inCommand?: boolean;
+  waitsFor?: string[];
+  stackWait?: StackWait;
+}
+
+export type WishEnd = { entries: Scope } & (
+  | { kind: "granted"; parents: string[] }
+  | { kind: "cycle"; tasks: string[] }
+  /** The workspace could not take the holder's work. */
+  | { kind: "failed"; reason: string }
+  | { kind: "interrupted" }
+);
+
 /** One side of a conflict, as git's index has it. */
 export interface UnmergedEntry {
   path: string;
@@ -49,6 +68,7 @@ export interface StackFacts {
   /** The tasks of `--after` that were frozen when this one joined the wait queue. */
   stacksOn?: string[];
   stackWait?: StackWait;
+  wish?: Wish;
   /** How many later requests were granted while this one waited. */
   passes?: number;
   /** A parent has changed or was released, and the task has not been carried since. */
@@ -111,6 +131,11 @@ export function isFrozen(task: Task): task is Task & { proposal: Proposal } {
 export function isAtWork({ claim, turn, due, supervisor, agent, phase }: Task): boolean {
   const isFinishing = due === "proposal" && supervisor !== undefined;
   return claim === "live" && (turn !== undefined || isFinishing || (!agent && phase === "working"));
+}
+
+/** Whether the task's agent has asked for paths that it gets in a later turn. Its work is unfinished until then. */
+export function waitsForPaths({ wish }: Task): boolean {
+  return wish !== undefined && !wish.inCommand;
 }
 
 export function canBeCarried({ phase }: Task): boolean {

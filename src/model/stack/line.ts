@@ -9,6 +9,9 @@ import { stackKey } from "./family.js";
 /** After this many passes, later requests wait behind a waiter, so that it cannot starve. */
 export const maxPasses = 4;
 
+/** Lower than the ticket of any waiter. */
+const ticketOfWish = 0;
+
 /** A waiting task, or a request that has not been recorded. */
 export type Waiter = Pick<Task, "target" | "scope" | "land"> &
   Partial<Pick<Task, "id" | "ticket" | "stack" | "stacksOn" | "stackWait">>;
@@ -58,6 +61,21 @@ export class Line {
     return place;
   }
 
+  /** The place of the paths that a task has wished for. As with any widening, no waiter is in its way. */
+  placeOfWish({ id, target, land, wish }: Task): Place {
+    const waiter = { id, target, land, scope: wish?.entries ?? [], stackWait: wish?.stackWait };
+    return this.findPlace({ ...waiter, stack: { checkout: "" }, ticket: ticketOfWish });
+  }
+
+  /** A task that waits to widen holds other paths meanwhile, so it goes ahead of new requests as soon as it can. */
+  private readyWishes(tasks: Task[]): Task[] {
+    return tasks.flatMap((task) =>
+      task.wish && task.supervisor && !task.turn && canStart(this.placeOfWish(task))
+        ? { ...task, scope: task.wish.entries }
+        : [],
+    );
+  }
+
   private findPlace(waiter: Waiter): Place {
     const { id, scope, ticket, target, stacksOn = [] } = waiter;
     const wanted: Wanted = { id, scope, standing: { kind: "in-line", ticket } };
@@ -69,6 +87,9 @@ export class Line {
     const unfrozen = others.filter((other) => stacksOn.includes(other.id) && !frozen.includes(other));
     const holders = among(others.filter((other) => other.claim === "live" && !frozen.includes(other)));
     if (holders.length + unfrozen.length > 0) return { blockers: holders, unfrozen, lenders: [], passed: [] };
+
+    const wishes = ticket === ticketOfWish ? [] : among(this.readyWishes(others));
+    if (wishes.length > 0) return { blockers: wishes, unfrozen, lenders: [], passed: [] };
 
     const waiters = among(others.filter(({ claim }) => claim === "waiting"));
     const blockers = waiters.filter(({ task }) => (task.passes ?? 0) >= maxPasses || canStart(this.placeOf(task)));

@@ -1,4 +1,4 @@
-import type { AcceptedConcerns } from "../concerns.js";
+import { type AcceptedConcerns, stillRefused } from "../concerns.js";
 import type { Change } from "../reduce-task.js";
 import type { Task } from "../task.js";
 import { landsByItself } from "../task-state.js";
@@ -48,6 +48,11 @@ function carried(task: Task, data: StackEvents["task.carried"]): Change {
   };
 }
 
+/** What a task waited for in vain counts as refused. */
+export function withoutWish({ wish, refused = [] }: Task): Change {
+  return wish ? { wish: undefined, refused: [...refused, ...stillRefused(wish.entries, refused)] } : {};
+}
+
 export const stackChanges: { [Type in keyof StackEvents]: (task: Task, data: StackEvents[Type]) => Change } = {
   "stack.joined": (task, { lenders, parents, base }) => ({
     sharesWith: add(task.sharesWith, lenders),
@@ -74,6 +79,9 @@ export const stackChanges: { [Type in keyof StackEvents]: (task: Task, data: Sta
   "child.adopted": ({ children, updatedAt }, { task }) => ({ children: add(children, [task]), updatedAt }),
   "task.carried": carried,
   "workspace.updated": () => ({ hasOldFiles: undefined, unmerged: undefined }),
+  "wish.made": (_, wish) => ({ wish }),
+  "wish.changed": ({ updatedAt }, wish) => ({ wish, updatedAt }),
+  "wish.ended": (task, { kind }) => (kind === "granted" ? { wish: undefined } : withoutWish(task)),
   "turn.waiting": (_, { tasks }) => ({ turnWaitsFor: tasks.length > 0 ? tasks : undefined }),
 };
 

@@ -18,7 +18,7 @@ import { tipFor } from "../../tasks/tip.js";
 export type Offer = { key: string } & ({ kind: "stacks"; parents: string[]; base?: Base } | StackWait);
 
 /** Whether the proposal really changes something in `scope`. */
-async function meets(ctx: Context<"repo" | "settings">, lender: Task, scope: Scope): Promise<boolean> {
+export async function meets(ctx: Context<"repo" | "settings">, lender: Task, scope: Scope): Promise<boolean> {
   const { rules } = ctx.settings;
   await fetchLent(ctx, lender);
   const { base, tree } = lentProposal(lender);

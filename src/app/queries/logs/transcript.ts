@@ -20,7 +20,7 @@ const toldEvents: Event["type"][] = [
   ...(["claim.waiting", "claim.widened", "claim.not-widened", "claim.lapsed", "intent.handed-over"] as const),
   ...(["guard.denied", "repair.started", "conversation.lost", "proposal.checked", "review.submitted"] as const),
   ...(["task.scoped", "task.halted", "environment.lost", "turn.continued", "task.retargeted"] as const),
-  ...(["attempt.ended", "card.blocked", "task.held", "turn.ended"] as const),
+  ...(["attempt.ended", "card.blocked", "task.held", "turn.ended", "wish.made", "wish.ended"] as const),
 ];
 
 function event(text: string): Piece[] {

@@ -24,9 +24,10 @@ export function maxUnderWay(jobs: number): number {
   return 2 * jobs + 4;
 }
 
-/** A task does not count as under way while it waits for what can take hours: a usage limit, another turn or a review. */
+/** A task does not count as under way while it waits for what can take hours: a usage limit, paths, a turn or a review. */
 export function isSetAside(task: Task): boolean {
-  return (task.pausedUntil ?? 0) > Date.now() || task.turnWaitsFor !== undefined || nextStep(task) === "check-review";
+  const isPaused = (task.pausedUntil ?? 0) > Date.now() || task.turnWaitsFor !== undefined;
+  return isPaused || ["await-paths", "check-review"].includes(nextStep(task));
 }
 
 /** A slot in each of several limits. If all are free, `acquire` takes them before it returns its promise. */

@@ -1,0 +1,25 @@
+import { listSome } from "../../base/words.js";
+import type { WishEnd } from "../stack/facts.js";
+import { describeScope } from "./task.js";
+
+export function describeCycle([first, ...others]: string[]): string {
+  return `${first} would wait for ${[...others, first].join(", which waits for ")}`;
+}
+
+/** For the turn that follows a wait for paths. */
+export function describeWishEnd(end: WishEnd): string {
+  const paths = describeScope(end.entries);
+  const again = "If you still need that, ask again with: ambit widen --wait";
+  switch (end.kind) {
+    case "granted": {
+      const work = end.parents.length > 0 ? ` This folder has the work of ${listSome(end.parents)}. Build on it.` : "";
+      return `You waited for ${paths}, and your scope has that now.${work} Go on with your task.`;
+    }
+    case "cycle":
+      return `You did not get ${paths}, because the wait would never end: ${describeCycle(end.tasks)}. Do what you can without it, and say what is missing.`;
+    case "failed":
+      return `You did not get ${paths}, because the newer work could not be brought into this folder:\n${end.reason}\n${again}`;
+    case "interrupted":
+      return `You do not have ${paths} yet. Your wait was ended so that you hear the news below. ${again}`;
+  }
+}

@@ -43,6 +43,8 @@ export function patternsIn({ write = [], share = [], read = [] }: ScopeInput): s
 export interface ScopeOrigin extends Pick<Task, "target" | "land"> {
   asker: Actor["kind"];
   place: Place;
+  /** The commit in which paths and symbols are looked up, if it is not the target's. */
+  root?: string;
 }
 
 /** Parses the patterns that the caller typed into a scope on a target. */
@@ -53,12 +55,12 @@ export async function readScope(
   known?: Tracked,
 ): Promise<Scope> {
   const { target, place, asker } = origin;
-  const root = await scopeRoot(ctx, origin);
+  const root = origin.root ?? (await scopeRoot(ctx, origin));
   const tracked = known ?? (await trackedIn(ctx.repo.git, root, [patternsIn(input)], place));
   const scope = parseScope(input, place, tracked);
   // A symbol may have landed from another machine.
   const commit =
-    ctx.repo.team && namesIn(scope).length > 0
+    ctx.repo.team && !origin.root && namesIn(scope).length > 0
       ? (await (await import("../../landing/targets/open.js")).openTarget(ctx, target).tip()).commit
       : root;
   const resolved = await withSymbols(ctx, commit, scope);

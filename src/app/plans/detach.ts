@@ -3,6 +3,7 @@ import { count } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { isElsewhere } from "../../model/machines.js";
 import type { PlanResult } from "../../model/outcome.js";
+import { awaitsParent } from "../../model/stack/facts.js";
 import { type Background, hasEnded, type Task } from "../../model/task.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { HandOff } from "../background/channel.js";
@@ -30,7 +31,7 @@ async function continueTask(tx: Transaction, ctx: Context<"settings">, item: Ite
   const { id, phase, land } = task;
   const isBusy = task.supervisor || task.turn || isDueInBackground(task) || isElsewhere(task, tx.actor);
   const isForPerson = phase === "held" || phase === "in-review" || (land === "review" && !needsAgent(task));
-  if (hasEnded(task) || isBusy || isForPerson) return false;
+  if (hasEnded(task) || isBusy || isForPerson || awaitsParent(task)) return false;
   await tx.append(id, "task.detached", background);
   await beginSupervising(tx, id);
   if (needsAgent(task))

@@ -10,6 +10,7 @@ import { trackedIn } from "../../context/settings.js";
 import { requireIdentity } from "../../git/repository.js";
 import type { AgentFailed } from "../../model/outcome.js";
 import type { PlanRequest } from "../../model/requests.js";
+import type { StackWait } from "../../model/stack/facts.js";
 import type { Agent, Task, TaskRequest } from "../../model/task.js";
 import type { Reader } from "../../store/reader.js";
 import { patternsIn, readScope, type ScopeOrigin } from "../claims/scopes.js";
@@ -17,6 +18,7 @@ import { draftScope } from "../run/draft.js";
 import { needsDraft, taskRequest } from "../run/request.js";
 import { chooseAgent } from "../tasks/agent.js";
 import { presencesOf } from "../tasks/history/presence.js";
+import { withEarlierWork } from "../tasks/stack/earlier-work.js";
 import { requireBranch, targetName } from "../tasks/target.js";
 import { requireForge, scopeRoot } from "../tasks/tip.js";
 import { wayToLand } from "../tasks/way-to-land.js";
@@ -39,6 +41,9 @@ export interface Item {
   draft?: string;
   /** The task of an earlier run that landed, but whose work is no longer on the target. */
   takenBack?: string;
+  /** With `--stack` in the foreground: the frozen tasks of `after`, and why the item could not be stacked last time. */
+  stacksOn?: string[];
+  stackWait?: StackWait;
 }
 
 export async function needsScopeDraft(reader: Reader, item: Item): Promise<boolean> {
@@ -47,7 +52,9 @@ export async function needsScopeDraft(reader: Reader, item: Item): Promise<boole
 
 /** Fills in an item's scope. Returns an outcome only if the agent fails. */
 export async function draftItem(ctx: Context, item: Item): Promise<AgentFailed | undefined> {
-  const draft = await draftScope(ctx, item.intent, item.request, item.agent);
+  const { target, land } = item.request;
+  const root = await withEarlierWork(ctx, { target, land }, item.stacksOn);
+  const draft = await draftScope(ctx, item.intent, { target, land, root }, item.agent);
   if ("outcome" in draft) return draft;
   item.request = { ...item.request, scope: draft.scope, draft: { usage: draft.usage } };
   item.draft = draft.key;
@@ -162,6 +169,7 @@ export async function readPlan(
           request: {
             ...taskRequest(ctx, { ...request, intent, land: origin.land }, target, scope, agent),
             name: task.name && redact(task.name),
+            ...(request.stack && { stack: { checkout: ctx.repo.checkout } }),
           },
         };
       } catch (error) {

@@ -15,6 +15,7 @@ import { matches } from "../../scope/match.js";
 import type { PathRules, Scope } from "../../scope/region.js";
 import { readScope } from "../claims/scopes.js";
 import { agentName } from "../tasks/agent.js";
+import { withEarlierWork } from "../tasks/stack/earlier-work.js";
 import { type Destination, describeWrites, readOnlyTurn, turnFailed } from "./read-only-turn.js";
 import { started } from "./started.js";
 import type { Instructions } from "./turn.js";
@@ -58,11 +59,11 @@ export function whyUnusable(scope: Scope, rules: PathRules): string | undefined 
 /** A model wrote the patterns, so they are read as an agent's request, which excludes protected paths. */
 async function scopeOf(
   ctx: Context<"repo" | "settings" | "output">,
-  { target, land }: Destination,
+  { target, land, root }: Destination,
   patterns: ScopeRequest,
 ): Promise<Scope> {
   const place = { root: ctx.repo.location.top, cwd: "" };
-  const scope = await readScope(ctx, patterns, { target, land, place, asker: "agent" }).catch((error) => {
+  const scope = await readScope(ctx, patterns, { target, land, root, place, asker: "agent" }).catch((error) => {
     throw error instanceof UserError ? unusable(error.message) : error;
   });
   const why = whyUnusable(scope, ctx.settings.rules);
@@ -117,7 +118,8 @@ export async function draftForTask(
 ): Promise<TaskOutcome | undefined> {
   const { id } = task;
   const { intent = task.intent, agent = task.agent as Agent, background } = instructions;
-  const draft = await draftScope(ctx, intent, task, agent);
+  const root = await withEarlierWork(ctx, task, task.stacksOn);
+  const draft = await draftScope(ctx, intent, { target: task.target, land: task.land, root }, agent);
   // The supervisor drafts again when the agent's usage limit has been reset.
   if ("outcome" in draft) return background && draft.resetsAt ? started(ctx, id) : draft;
   await ctx.repo.transact(async (tx) => {

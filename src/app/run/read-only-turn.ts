@@ -13,7 +13,10 @@ import { checkOut, clean } from "../../workspace/worktree.js";
 import { recordLimit } from "../conversation/pause.js";
 import { tipFor } from "../tasks/tip.js";
 
-export type Destination = Pick<Task, "target" | "land">;
+export interface Destination extends Pick<Task, "target" | "land"> {
+  /** The commit to read, if it is not the target's. */
+  root?: string;
+}
 
 interface Question {
   /** The progress text. */
@@ -36,7 +39,7 @@ export async function readOnlyTurn(
   agent: Agent,
   { step, prompt, answerSchema, log }: Question,
 ): Promise<ReadOnlyTurn> {
-  const { commit } = await tipFor(ctx, destination);
+  const commit = destination.root ?? (await tipFor(ctx, destination)).commit;
   const turn = await withSlot(ctx, { kind: "draft" }, commit, async (slot) => {
     await checkOut(slot, commit);
     await clean(slot, []);

@@ -191,6 +191,10 @@ export async function requestTask(ctx: Context, verb: Verb, given: RunRequest, r
   const after = given.after?.length
     ? await (await import("../claims/after.js")).readAfter(ctx, given.after)
     : undefined;
+  const root =
+    after && given.stack
+      ? await (await import("../tasks/stack/earlier-work.js")).withEarlierWork(ctx, destination, after)
+      : undefined;
   const origin = { checkout: ctx.repo.checkout };
   const order = { after, background: given.detach ? origin : undefined, stack: given.stack ? origin : undefined };
   const ask = (scope: Scope, more?: Partial<TaskRequest>) => ({
@@ -199,7 +203,7 @@ export async function requestTask(ctx: Context, verb: Verb, given: RunRequest, r
     ...more,
   });
   if (!needsDraft(ctx, given, agent)) {
-    const asked = { ...destination, place: ctx.caller.place, asker: ctx.caller.actor.kind };
+    const asked = { ...destination, root, place: ctx.caller.place, asker: ctx.caller.actor.kind };
     const [scope] = await Promise.all([readScope(ctx, given, asked), isValid]);
     return submit(ctx, verb, given, ask(scope), agent, runner);
   }
@@ -210,7 +214,7 @@ export async function requestTask(ctx: Context, verb: Verb, given: RunRequest, r
     if (given.split || given.handOver || given.escalate) throw needsScope();
     return submit(ctx, verb, given, ask([], { needsDraft: true }), agent, runner);
   }
-  const draft = await (await import("./draft.js")).draftScope(ctx, given.intent, destination, agent);
+  const draft = await (await import("./draft.js")).draftScope(ctx, given.intent, { ...destination, root }, agent);
   if ("outcome" in draft) return draft;
   // The options in a refusal then include the drafted scope.
   const typed = Object.entries(draft.patterns).map(([mode, list]: [string, string[]]) => [

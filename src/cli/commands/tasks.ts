@@ -17,6 +17,7 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
       [
         "ambit plan tasks.toml --dry-run",
         "ambit plan tasks.toml --jobs 8 --agent mine",
+        "ambit plan tasks.toml --stack --land review",
         'ambit plan tasks.toml --draft "Add invoice retries" --agent claude',
       ],
       {
@@ -27,6 +28,7 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
     ),
   )
     .option("-j, --jobs <count>", "how many agents may run at once (default: 4)", Number)
+    .option("--stack", "start a task on top of the work that it waits for, as soon as that is proposed")
     .option("--dry-run", "show what would run together and what would wait, and start nothing")
     .option(
       "--draft <goal>",

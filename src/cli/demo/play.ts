@@ -7,7 +7,8 @@ import { DemoRunner } from "./runner.js";
 
 async function play(demo: DemoRunner): Promise<void> {
   demo.heading("1. A task claims src/billing, and its agent starts.");
-  const retries = demo.start("run", "Add invoice retries", "-w", "src/billing/**", "--agent", "retries");
+  const reviewed = ["--name", "retries", "--land", "review"];
+  const retries = demo.start("run", "Add invoice retries", "-w", "src/billing/**", "--agent", "retries", ...reviewed);
   await demo.until(retries, demo.hasSignalled("started"));
   demo.quote(retries.output());
 
@@ -18,16 +19,19 @@ async function play(demo: DemoRunner): Promise<void> {
   demo.heading("3. With --split it starts on what is free, and lands.");
   await demo.finish(demo.start(...docs, "--split"), 0);
 
-  demo.heading("4. A third task waits for the file.");
-  const rounding = demo.start("run", "Round totals", "-w", "src/billing/invoice.mjs", "--agent", "rounding", "--wait");
+  demo.heading("4. With --stack, a third task waits only until the first agent has finished.");
+  const stacked = ["--agent", "rounding", "--name", "rounding", "--stack"];
+  const rounding = demo.start("run", "Round totals", "-w", "src/billing/invoice.mjs", ...stacked);
   await demo.until(rounding, demo.isWaiting("Round totals"));
+  writeFileSync(join(demo.signalFolder, "finish"), "");
+  await demo.finish(rounding, 0);
+  await retries.exit;
+
+  demo.heading("5. It has worked on top of the first task, which still waits for review.");
   await demo.finish(demo.start("status"), 0);
 
-  demo.heading("5. The first agent finishes. Its work is merged, checked and landed.");
-  writeFileSync(join(demo.signalFolder, "finish"), "");
-  await demo.finish(retries, 0);
-  demo.heading("6. The waiting task starts by itself, on top of that work.");
-  await demo.finish(rounding, 0);
+  demo.heading("6. You land the first task. Both are merged, checked and landed.");
+  await demo.finish(demo.start("land", "retries"), 0);
 
   demo.heading("7. An agent writes outside its scope. The task is held until a person answers.");
   const search = "Add first() to search";

@@ -9,7 +9,7 @@ function previewView(c: Colors, { steps, message }: PlanPreview, heading = ({ na
   const rounds = [...new Set(steps.map(({ round }) => round))].sort((a, b) => a - b);
   const line = (step: Step) => {
     const { round, waitsFor } = step;
-    const reasons = waitsFor.map((wait) => `waits for ${wait.name}: ${wait.why}`);
+    const reasons = waitsFor.map((wait) => `${wait.stacks ? "stacks on" : "waits for"} ${wait.name}: ${wait.why}`);
     if (reasons.length === 0 && round > 1) reasons.push("waits for a free job");
     return [heading(step), ...reasons.map((reason) => indent(c.dim(reason)))].join("\n");
   };
@@ -40,7 +40,7 @@ export function planView(c: Colors, result: PlanResult | PlanPreview): string[] 
     .map((one) => `${c.bold(one.name)}\n${indent(renderOutcome(c, one))}`);
   const summary = result.results.map((one) => {
     const { name, outcome, task, message, skipped, notes = [] } = one;
-    const mark = ["landed", "unchanged", "proposed", "in-review"].includes(outcome)
+    const mark = ["landed", "unchanged", "proposed", "queued", "in-review"].includes(outcome)
       ? c.green("✓")
       : skipped
         ? c.yellow("–")

@@ -31,7 +31,8 @@ const planPreview = z.object({
       intent: text,
       scope: z.array(scopeEntry),
       round: z.int(),
-      waitsFor: z.array(z.object({ name: text, why: text, path: optionalText })),
+      /** With `stacks`, it waits only until that task has proposed its work. */
+      waitsFor: z.array(z.object({ name: text, why: text, path: optionalText, stacks: z.optional(z.boolean()) })),
     }),
   ),
 });

@@ -131,6 +131,8 @@ export const schemas = {
       file: name,
       /** How many agents may run at once. The default is 4. */
       jobs: positive,
+      /** Start each task on top of the proposals of the tasks that it would wait for. */
+      stack: flag,
       dryRun: flag,
       ...detach,
       ...agent,

@@ -32,7 +32,7 @@ export interface Place {
 type Asker = Pick<Task, "target" | "land">;
 
 /** Whether a stacked request could build on this task once that is frozen. */
-export function canEverLend(holder: Task, asker: Asker): boolean {
+export function canEverLend(holder: Asker, asker: Asker): boolean {
   return holder.target === asker.target && holder.land !== "pr" && asker.land !== "pr";
 }
 

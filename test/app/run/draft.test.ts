@@ -78,3 +78,13 @@ test("a plan may leave a scope out, and neither a dry run nor a second run pays 
   expect((await plan()).results).toMatchObject([{ outcome: "landed", skipped: true }]);
   expect(drafts()).toHaveLength(1);
 });
+
+test("a task that stacks after another drafts its scope on that task's proposal", async () => {
+  const { repo, run } = withClaude(scoped(["src/tax.js#rate"]), 'cp src/tax.js "$CUES/seen"');
+  const tax = "class Tax {\n  rate() {}\n}\n";
+  await repo.claim("Add tax", ["--name", "tax", "-w", "src/tax.js", "--land", "review"], { "src/tax.js": tax });
+  await repo.ambit("propose", "tax");
+  const { task } = await run("--after", "tax", "--stack");
+  expect(task.scope).toMatchObject([{ pattern: "src/tax.js", symbols: ["Tax.rate"] }]);
+  expect(repo.read("seen", repo.cues)).toBe(tax);
+});

@@ -116,8 +116,8 @@ test("the demo plays on the board, and leaves one of each decision", async () =>
   const demo = scratchRepo().start(["demo", "--serve"], { json: false });
   await expect.poll(() => demo.stdout, { timeout: 60_000 }).toContain("token=");
   const page = await open(/http\S+token=\S+/.exec(demo.stdout)[0]);
-  await see(region(page, "Done"), "Add invoice retries");
   await expect.poll(() => demo.stdout + demo.stderr, { timeout: 180_000 }).toContain("The board is yours");
+  await see(region(page, "Done"), "Add invoice retries");
   await link(page, "Checkpoints 4").waitFor();
   await audit(page, "board");
   await link(region(page, "Working"), "Limit a cart").click();

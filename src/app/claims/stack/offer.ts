@@ -5,6 +5,7 @@ import { changesBetween, setRefs } from "../../../git/objects.js";
 import { symbolsOf } from "../../../landing/carried.js";
 import type { StackWait } from "../../../model/stack/facts.js";
 import { depthOf, stackKey } from "../../../model/stack/family.js";
+import type { Waiter } from "../../../model/stack/line.js";
 import { type Task, taskRef } from "../../../model/task.js";
 import { entriesFor } from "../../../model/violation.js";
 import { matches } from "../../../scope/match.js";
@@ -37,7 +38,7 @@ export async function meets(ctx: Context<"repo" | "settings">, lender: Task, sco
 }
 
 /** Finds which of the lenders become the task's parents, and builds its base on them. */
-export async function makeOffer(ctx: Context, task: Task, lenders: Task[], open: Task[]): Promise<Offer> {
+export async function makeOffer(ctx: Context, task: Waiter, lenders: Task[], open: Task[]): Promise<Offer> {
   const key = stackKey(lenders, open);
   const parents: Task[] = [];
   for (const lender of lenders)
@@ -47,6 +48,6 @@ export async function makeOffer(ctx: Context, task: Task, lenders: Task[], open:
   if (depthOf(parents, open) >= ctx.settings.config.stackDepth) return { key, kind: "depth", tasks: ids };
   const base = await stackOn(ctx, await tipFor(ctx, task), parents, open);
   if (!base) return { key, kind: "conflict", tasks: ids };
-  await setRefs(ctx.repo.git, { [taskRef(task.id, "base")]: base.commit });
+  if (task.id) await setRefs(ctx.repo.git, { [taskRef(task.id, "base")]: base.commit });
   return { key, kind: "stacks", parents: ids, base };
 }

@@ -4,7 +4,7 @@ import { type Invocation, invoke } from "../invoke.js";
 import { planDraftView } from "../output/plan-view.js";
 import { argumentOrStdin } from "../stdin.js";
 
-const draftFlags = ["overwrite", "agent", "jobs", "target", "land", "sandbox", "timeout"];
+const draftFlags = ["overwrite", "agent", "jobs", "stack", "target", "land", "sandbox", "timeout"];
 
 /** Without --draft, `ambit plan` needs a file that exists. */
 export function requirePlanFile(file: string | undefined, { overwrite }: { overwrite?: boolean }): string {

@@ -150,6 +150,8 @@ export const schemas = {
       overwrite: flag,
       /** How many agents the preview lets run at once. The default is 4. */
       jobs: positive,
+      /** Preview the plan as it would run with `stack`. */
+      stack: flag,
       ...agent,
       target: claim.target,
       land: claim.land,

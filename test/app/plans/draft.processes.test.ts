@@ -66,6 +66,12 @@ test("a goal becomes a plan file that runs, nothing is started, and the turn is 
   });
 });
 
+test("with --stack, the preview says what stacks on what, and the command that runs the plan stacks too", async () => {
+  const { steps, options } = await drafting([good]).draft("--stack");
+  expect(steps[2].waitsFor).toMatchObject([{ name: "add", stacks: true }]);
+  expect(options[0].command).toBe("ambit plan plan.toml --agent claude --stack");
+});
+
 test("the text shows each task's scope and round, and the command that runs the plan", async () => {
   const { repo } = drafting([good]);
   const { stdout } = await repo.start(["plan", "--draft", "Improve", "--agent", "claude", "-j", "2"], { json: false })

@@ -26,7 +26,7 @@ async function builtInAgent(ctx: Context, request: PlanRequest): Promise<Agent> 
 }
 
 /** The arguments that run the plan as it was previewed. */
-function runArgs({ file, agent, jobs, target, land, timeout, sandbox, command = [] }: PlanRequest): string[] {
+function runArgs({ file, agent, jobs, target, land, timeout, stack, sandbox, command = [] }: PlanRequest): string[] {
   const flags = Object.entries({ agent, jobs, target, land, timeout }).flatMap(([name, value]) =>
     value === undefined ? [] : [`--${name}`, String(value)],
   );
@@ -34,6 +34,7 @@ function runArgs({ file, agent, jobs, target, land, timeout, sandbox, command = 
     "plan",
     file.startsWith("-") ? `./${file}` : file,
     ...flags,
+    ...(stack ? ["--stack"] : []),
     ...(sandbox ? ["--sandbox"] : []),
     ...(command.length > 0 ? ["--", ...command.map(redact)] : []),
   ];

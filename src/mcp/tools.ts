@@ -63,7 +63,8 @@ export const tools: Record<string, Tool> = {
   land: {
     description:
       "Finish a task that you claimed: merge its workspace with the target branch, check the result and land it. " +
-      "You need not commit. After a conflict or a failed check, fix what it reports and land again.",
+      "You need not commit. After a conflict or a failed check, fix what it reports and land again. " +
+      "The outcome `queued` means that you are done: it lands by itself with the tasks that it was built on.",
     schema: schemas.land,
     call: (ambit, request, options) => ambit.land(request, options),
   },
@@ -75,7 +76,8 @@ export const tools: Record<string, Tool> = {
   start: {
     description:
       "Give a separate piece of work to another agent, in the background. It gets its own task and workspace, " +
-      `waits until its paths are free, and lands by itself. ${scope} With none, a built-in agent drafts the scope.`,
+      "starts once the tasks that hold its paths have proposed their work, and lands by itself. " +
+      `${scope} With none, a built-in agent drafts the scope.`,
     schema: schemas.startNamed,
     call: (ambit, request, options) => ambit.start(parseRequest(schemas.startNamed, request), options),
   },

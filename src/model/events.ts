@@ -58,7 +58,7 @@ export interface TaskEvents extends StackEvents {
   "task.released": { why: string; wasEmpty?: boolean };
   "claim.waiting": Empty;
   "claim.granted": Empty;
-  "claim.asked": { from: string; intent: string; path: string };
+  "claim.asked": { from: string; waiter?: string; intent: string; path: string };
   "claim.widened": { entries: Scope; why: string; unexcused: string[] };
   "claim.not-widened": { entries: Scope };
   "claim.narrowed": { scope: Scope; gaveUp: string[] };

@@ -81,6 +81,8 @@ export interface TaskRequest {
 /** A request that this task's claim blocked. */
 export interface Ask {
   from: string;
+  /** The id of the task that asked, if it went on to wait. */
+  waiter?: string;
   intent: string;
   path: string;
   at: number;

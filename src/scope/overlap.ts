@@ -58,7 +58,8 @@ export function subtract<R extends Region>(from: R, taken: Region[], rules: Path
     const symbols = from.symbols.filter(isFree);
     return symbols.length > 0 ? { ...from, symbols } : undefined;
   }
-  const rest = { ...from, except: [...(from.except ?? []), ...overlapping.map(withoutMode)] };
+  const distinct = new Map(overlapping.map(withoutMode).map((region) => [JSON.stringify(region), region]));
+  const rest = { ...from, except: [...(from.except ?? []), ...distinct.values()] };
   // An exclusion cannot help if one region needs a path as a file and the other needs it as a directory.
   if (from.kind === "literal" && overlapping.some((region) => overlapWithFile(rest, region, withoutOpenPaths)))
     return undefined;

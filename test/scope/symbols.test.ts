@@ -32,6 +32,7 @@ test("subtracting symbols", () => {
     expect(rest && matches(rest, "a.ts", exact)).toBe(true);
   }
   expect(subtract(region("a.ts#A,f"), [taken], exact)).toEqual(region("a.ts#f"));
+  expect(subtract(region("a.ts"), [taken, { ...taken }], exact)?.except).toEqual([taken]);
   expect(subtract(taken, [region("*.ts")], exact)).toBeUndefined();
 });
 

@@ -35,6 +35,11 @@ export interface Stretch {
 const lostEnvironment =
   "The environment of the command that started it was lost when that command or its supervisor ended. It went on with that of a later command.";
 
+/** A child is carried each time that a parent changes. Its environment matters only if its agent then gets a turn. */
+export function onlyFollows(task: Task): boolean {
+  return nextStep(task) === "follow";
+}
+
 /** Returns false if the task has changed since the supervisor looked, or cannot be granted, or is for a newer supervisor. */
 async function take(
   tx: Transaction,
@@ -53,7 +58,7 @@ async function take(
     if (task.stack ? await tryStack(tx, id, rules, offer) : (await tryGrant(tx, id, rules)).length > 0) return false;
   }
   await beginSupervising(tx, id);
-  if (hasLostEnvironment) await tx.append(id, "environment.lost", {});
+  if (hasLostEnvironment && !onlyFollows(seen)) await tx.append(id, "environment.lost", {});
   if (need === "retry" && !task.halt?.outcome) await enqueue(tx, id, ctx.settings.rules);
   return true;
 }
@@ -87,13 +92,17 @@ export async function runStretch(ctx: Context, stretch: Stretch): Promise<boolea
       ? await prepareOffer(ctx, id).catch((error) => (isLasting(ctx, error) ? error : Promise.reject(error)))
       : undefined;
   if (!(await ctx.repo.transact((tx) => take(tx, ctx, stretch, offer)))) return false;
-  if (stretch.hasLostEnvironment) ctx.output.note(lostEnvironment);
+  if (stretch.hasLostEnvironment && !onlyFollows(task)) ctx.output.note(lostEnvironment);
   if (stretch.need === "retry") for (const note of task.halt?.notes ?? []) notes.add(note);
 
   const supervise: Instructions["background"] = async (steps) => {
     const retry = `Continue with: ambit resume ${id} --detach`;
     const run = offer instanceof UserError ? Promise.reject(offer) : steps();
     const end = await run.catch((error) => ({ outcome: failure(toUserError(error, retry)), step: undefined }));
+    if (stretch.hasLostEnvironment && onlyFollows(task) && (await ctx.repo.store.task(id)).turns > task.turns) {
+      await ctx.repo.transact((tx) => tx.append(id, "environment.lost", {}));
+      ctx.output.note(lostEnvironment);
+    }
     if (ctx.signal.aborted) {
       await ctx.repo.transact(async (tx) => {
         const { lastTurn, turns } = await tx.task(id);

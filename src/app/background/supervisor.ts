@@ -19,7 +19,7 @@ import { backgroundTasks, isTheSupervisor } from "../tasks/supervision/superviso
 import type { Asker, HandOff } from "./channel.js";
 import { type Need, needOf } from "./need.js";
 import { Post } from "./post.js";
-import { runStretch } from "./run-task.js";
+import { onlyFollows, runStretch } from "./run-task.js";
 import { tendStacks } from "./stacks.js";
 
 /** Makes a context for one task, as the command that asked for it would have had. */
@@ -88,8 +88,9 @@ export class Supervisor {
     const stretch = { task, need, instructions: { ...memory.instructions, job }, hasLostEnvironment: !known };
     const work = async (ctx: Context, notes: Set<string>) => {
       if (!(await runStretch(ctx, { ...stretch, notes }))) return void this.retryAt.set(id, Date.now() + minPassMs);
-      if (!this.memories.has(id)) this.memories.set(id, memory);
-      if ((await ctx.repo.store.task(id)).turns > task.turns) memory.instructions.message = undefined;
+      const hadTurn = (await ctx.repo.store.task(id)).turns > task.turns;
+      if (!this.memories.has(id) && (hadTurn || !onlyFollows(task))) this.memories.set(id, memory);
+      if (hadTurn) memory.instructions.message = undefined;
     };
     const done = this.callAs(memory, task, controller.signal, work)
       .catch((error) => {

@@ -67,7 +67,7 @@ export async function decide(
   await tx.append(id, "task.supervised", { process: identify(process.pid) });
   const isInTheWay = ({ task }: Collision) => task.claim === "live" && !(request.stack && lendsTo(task, request));
   const toNotify = request.background || request.stack ? found.filter(isInTheWay) : found;
-  await notifyHolders(tx, { ...asker, from: `${id} (${request.holder})` }, toNotify);
+  await notifyHolders(tx, { ...asker, from: `${id} (${request.holder})`, waiter: id }, toNotify);
   if (isEarly) return { kind: "accepted", id, scope, found, writers };
   const isFree = found.length === 0 || fallback === "split";
   // The supervisor grants a background task when a job is free too. A stacked one may have parents that hold no claim.

@@ -29,6 +29,8 @@ const maxNotified = 50;
 
 export interface Asker {
   from: string;
+  /** The id of the task that asks, if it was recorded. */
+  waiter?: string;
   intent: string;
   target: string;
   scope: Scope;
@@ -36,9 +38,13 @@ export interface Asker {
   agent?: Agent;
 }
 
-export async function notifyHolders(tx: Transaction, { from, intent }: Asker, found: Collision[]): Promise<void> {
+export async function notifyHolders(
+  tx: Transaction,
+  { from, waiter, intent }: Asker,
+  found: Collision[],
+): Promise<void> {
   for (const { task, path } of found.slice(0, maxNotified))
-    await tx.append(task.id, "claim.asked", { from, intent, path });
+    await tx.append(task.id, "claim.asked", { from, waiter, intent, path });
 }
 
 export async function recordRefusal(tx: Transaction, asker: Asker, found: Collision[]): Promise<void> {

@@ -2,9 +2,9 @@ import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { describeState, quoted } from "../../model/describe/task.js";
 import type { Success, TaskSummary } from "../../model/outcome.js";
-import { awaitsParent } from "../../model/stack/facts.js";
+import { awaitsParent, canBeTold } from "../../model/stack/facts.js";
 import { withAncestors } from "../../model/stack/family.js";
-import type { Task } from "../../model/task.js";
+import { hasEnded, type Task } from "../../model/task.js";
 import { taskOption } from "../tasks/options.js";
 import { summarize } from "../tasks/summary.js";
 
@@ -24,14 +24,25 @@ export async function queuedBehindParents(
       ...awaited.map((ancestor) => `${ancestor.id}: ${describeState(ancestor)}`),
     ].join("\n"),
     outside: task.outside.paths,
-    options: awaited.slice(0, 3).map(({ id }) => taskOption("show", id, "See what that task needs")),
+    options: awaited.slice(0, 3).map(({ id }) => taskOption("show", id, `See what ${id} needs`)),
   };
 }
 
 export async function noteLandedChildren({ repo, output }: Context<"repo" | "output">, task: Task): Promise<void> {
   const children = await Promise.all((task.children ?? []).map((id) => repo.store.task(id)));
   const landed = children.filter(({ phase }) => phase === "landed").map(({ id }) => id);
-  if (landed.length > 0) output.note(`Built on it, and landed too: ${listSome(landed)}.`);
+  if (landed.length > 0) output.note(`Built on ${task.id}, and landed too: ${listSome(landed)}.`);
+  for (const child of children.filter((it) => !hasEnded(it) && it.verdict?.kind === "check-failed"))
+    output.note(`${child.id} was built on ${task.id}, and failed a check. See why: ambit show ${child.id}`);
+}
+
+/** Says what becomes of the children of a task that was released. */
+export async function noteOrphans({ repo, output }: Context<"repo" | "output">, task: Task): Promise<void> {
+  const children = await Promise.all((task.children ?? []).map((id) => repo.store.task(id)));
+  for (const child of children.filter((it) => !hasEnded(it))) {
+    const next = canBeTold(child) ? "Its agent is told what is gone" : "It then needs a person";
+    output.note(`${child.id} was built on ${task.id}, and keeps only its own change. ${next}: ambit show ${child.id}`);
+  }
 }
 
 /** Names the tasks that were built on this one, directly or not, and whose work is open or has landed. */

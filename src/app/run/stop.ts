@@ -15,6 +15,7 @@ import { release as endClaim, isPinned, lapse } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { endWatch } from "../../workspace/outside.js";
 import { asOutcome, combine } from "../proposals/several.js";
+import { noteOrphans } from "../proposals/stack-report.js";
 import { findOwnTask } from "../tasks/find.js";
 import { taskOption } from "../tasks/options.js";
 import { recover } from "../tasks/recover.js";
@@ -114,6 +115,7 @@ async function releaseOne(ctx: Context, found: Task): Promise<Success> {
   endWatch(ctx.repo, id);
   for (const { intent } of pendingHandOvers(before))
     ctx.output.note(`${quoted(intent)} was handed over to it and not done. A checkpoint keeps that: ambit cards`);
+  await noteOrphans(ctx, before);
   if (before.review) ctx.output.note(`Its pull request stays open: ${before.review.url}`);
   return {
     outcome: "ok",

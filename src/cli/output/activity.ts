@@ -1,5 +1,4 @@
 import { formatDuration } from "../../base/duration.js";
-import { listSome } from "../../base/words.js";
 import type { Activity, Phase, TaskSummary, Wait } from "../../model/outcome.js";
 import type { Colors } from "./terminal.js";
 
@@ -44,8 +43,8 @@ function waitText({ kind, task, name = task, path, until }: Wait): string[] {
 /** What a task is doing and what it waits for, in one phrase. */
 export function activityText({ activity, waitsFor = [], state }: TaskSummary): string {
   if (!activity) return state;
-  const waits = waitsFor.flatMap(waitText);
-  if (waits.length > 0) return `${activity.text} for ${listSome(waits, 1)}`;
+  const [first, ...others] = waitsFor.flatMap(waitText);
+  if (first) return `${activity.text} for ${first}${others.length > 0 ? `, and for ${others.length} more` : ""}`;
   return activity.action ? `${activity.text}: ${activity.action}` : activity.text;
 }
 

@@ -61,7 +61,9 @@ export const stackChanges: { [Type in keyof StackEvents]: (task: Task, data: Sta
     stackWait: undefined,
   }),
   "stack.refused": (_, stackWait) => ({ stackWait }),
-  "claim.lent": ({ sharesWith, children, updatedAt }, { to, isParent }) => ({
+  "claim.lent": ({ sharesWith, children, asks, updatedAt }, { to, isParent }) => ({
+    // The waiter has what it asked for, so the holder need not hear of it.
+    asks: asks.filter(({ waiter }) => waiter !== to),
     sharesWith: add(sharesWith, [to]),
     children: isParent ? add(children, [to]) : children,
     updatedAt,

@@ -31,7 +31,9 @@ test("the child of a released task waits for a person, and lands none of that ta
   const a = await repo.proposed("a", "one", "A");
   const b = await repo.proposed("b", "two", "B", []);
   expect(await repo.ambit("land", "b")).toMatchObject({ outcome: "queued" });
-  await repo.ambit("release", "a");
+  expect((await repo.ambit("release", "a")).notes).toEqual([
+    `${b.id} was built on ${a.id}, and keeps only its own change. It then needs a person: ambit show ${b.id}`,
+  ]);
   expect(await repo.task("b")).toMatchObject({ phase: "held", parents: [], state: expect.stringContaining(a.id) });
   expect(repo.read("f.txt", b.workspace)).toBe(lines("one", "B", "three"));
   expect(await repo.ambit("land", "b")).toMatchObject({ outcome: "landed" });
@@ -69,4 +71,14 @@ test("a failure is blamed on the task that brought it, and only the tasks below 
   const { results } = await repo.ambit("land", "c", "b", "a");
   expect(results.map(({ outcome }) => outcome)).toEqual(["queued", "check-failed", "landed"]);
   expect(repo.read("f.txt")).toBe(lines("A", "two", "three"));
+});
+
+test("landing a parent names the cleared child that failed a check", async () => {
+  const repo = stackRepo();
+  const a = await repo.proposed("a", "one", "A");
+  const b = await repo.proposed("b", "two", "BAD", []);
+  await repo.ambit("land", "b");
+  const { outcome, notes } = await repo.ambit("land", "a");
+  expect(outcome).toBe("landed");
+  expect(notes).toContain(`${b.id} was built on ${a.id}, and failed a check. See why: ambit show ${b.id}`);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { until } from "../../support/repo.js";
+import { identify } from "../../../src/base/processes.js";
+import { isRunning, until } from "../../support/repo.js";
 import { stackRepo } from "./support.js";
 
 const text = async (repo, ...args) => (await repo.start(args, { json: false }).done).stdout;
@@ -18,6 +19,8 @@ test("status, show and who draw a stack as a tree, and a cleared child waits for
   expect(await text(repo, "status")).toMatch(
     /proposed +a: a\n.*│ .*on main\n.*proposed +└ b: b\n.*cleared, waiting for a to land .* on a\n.*proposed +└ c: c\n.* on b\n/s,
   );
+  await repo.ambit("land", "c");
+  expect(await text(repo, "status")).toContain("cleared, waiting for a to land, and for 1 more");
   const shown = await repo.ambit("show", "b");
   expect(shown.task.waitsFor).toEqual([{ kind: "parent", task: a.id, name: "a", until: "landed" }]);
   expect(shown.stack.map(({ id, parents }) => [id, parents])).toEqual([
@@ -120,4 +123,48 @@ test("undo names the landed and the open tasks that were built on the task", asy
     ],
   });
   expect(undone.notes.join()).toContain(`${b.id} (landed): "b"\n  ${c.id} (not landed): "c"`);
+});
+
+test("a holder is not told of a waiter that has since stacked on it", async () => {
+  const repo = stackRepo();
+  await repo.begin(
+    "a",
+    ["-w", "f.txt", "--land", "review"],
+    'until [ -e "$CUES/go" ]; do sleep 0.05; done; echo A > f.txt',
+  );
+  await repo.reaches("a", "working");
+  await repo.begin("b", ["-w", "f.txt", "--land", "review"], "echo B >> f.txt");
+  expect((await repo.ambit("show", "a")).asked).toMatchObject([{ intent: "b" }]);
+  repo.cue("go");
+  await repo.ambit("wait", "a", "b");
+  expect((await repo.ambit("show", "a")).asked).toEqual([]);
+});
+
+test("a child under a new supervisor reports its lost environment only once its agent gets a turn", async () => {
+  const repo = stackRepo();
+  const a = await repo.proposed("a", "one", "A");
+  await repo.withAgent("start", "b", ["-w", "f.txt", "--land", "review"], "sed s/two/B/ f.txt > new; mv new f.txt");
+  const lossesAfter = async (...command) => {
+    await repo.ambit("wait", "b");
+    const pid = await repo.supervisor();
+    await until(() => !isRunning(repo, pid));
+    await repo.ambit(...command);
+    const { task } = await repo.ambit("wait", "b");
+    return [task.spent.turns, (await repo.events("environment.lost")).length];
+  };
+  repo.edit(a, "A", "A2");
+  expect(await lossesAfter("propose", "a")).toEqual([1, 0]);
+  expect(await lossesAfter("release", "a")).toEqual([2, 1]);
+});
+
+test("status does not say that no supervisor is running while one is starting", async () => {
+  const repo = stackRepo();
+  await repo.claim("a", ["-w", "f.txt"]);
+  await repo.begin("b", ["-w", "f.txt"], "true");
+  await repo.killSupervisor();
+  const starting = { process: identify(process.pid), at: Date.now() + 3_600_000 };
+  repo.write({ ".git/ambit/supervisor-starting.json": JSON.stringify(starting) });
+  expect(await text(repo, "status")).not.toContain("no supervisor");
+  repo.sh("rm .git/ambit/supervisor-starting.json");
+  expect(await text(repo, "status")).toContain("no supervisor");
 });

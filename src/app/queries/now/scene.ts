@@ -8,6 +8,7 @@ import { nextStep, stepsWithAgent } from "../../../model/phases.js";
 import type { Queue } from "../../../model/queue.js";
 import { Line } from "../../../model/stack/line.js";
 import type { Task } from "../../../model/task.js";
+import { isStarting } from "../../background/starting.js";
 import { pausedUntil } from "../../conversation/pause.js";
 import { isSetAside, maxUnderWay } from "../../tasks/supervision/jobs.js";
 import { isDueInBackground } from "../../tasks/supervision/supervise.js";
@@ -34,7 +35,7 @@ export async function surroundingsOf(repo: Repo, tasks: Task[]): Promise<Omit<Sc
   }
   const cards = tasks.some(({ phase }) => phase === "reconciling") ? await store.openCards() : [];
   const due = tasks.filter((task) => isDueInBackground(task) && !isElsewhere(task, repo.team));
-  const abandoned = due.length > 0 && !(await liveSupervisor(repo, store)) ? due : [];
+  const abandoned = due.length > 0 && !isStarting(repo) && !(await liveSupervisor(repo, store)) ? due : [];
   return { queues, draining, cards, abandoned: new Set(abandoned.map(({ id }) => id)) };
 }
 

@@ -74,7 +74,7 @@ test("`wait --any` returns with the first task, and `wait` does not wait behind 
   const repo = backgroundRepo();
   await repo.begin("slow", ["-w", "b.txt"], "await-cue go; touch b.txt");
   await repo.begin("read", ["-w", "a.txt", "--land", "review"], "echo 1 >> a.txt");
-  await repo.begin("behind", ["-w", "a.txt"], "echo 2 >> a.txt");
+  await repo.ambit("run", "behind", "-w", "a.txt", "--detach", "--wait", "--", "sh", "-c", "echo 2 >> a.txt");
   expect(await repo.ambit("wait", "slow", "read", "--any")).toMatchObject({ code: 0, task: { name: "read" } });
   repo.cue("go");
   const all = await repo.ambit("wait", "slow", "read", "behind");

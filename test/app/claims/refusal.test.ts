@@ -40,16 +40,18 @@ test("a waiter starts by itself, from a base that contains the holder's work", a
   expect([repo.read("src/a.ts"), repo.read("src/base")]).toEqual(["first\nsecond\n", `${commit}\n`]);
 });
 
-test("a refusal names the holder, offers four ways out in order, and the holder is told once", async () => {
+test("a refusal names the holder, offers five ways out in order, and the holder is told once", async () => {
   const repo = scratchRepo(files);
   const { id, workspace } = await repo.claim("Rework the sources", ["-w", "src"]);
   const ask = (options) => repo.run("Fix a typo", ["-w", "src/a.ts", "-w", "docs"], 'touch "$CUES/ran"', options).done;
-  expect(names((await ask()).options)).toEqual(["split", "wait", "hand-over", "escalate"]);
+  expect(names((await ask()).options)).toEqual(["stack", "split", "wait", "hand-over", "escalate"]);
   const { code, stdout } = await ask({ json: false });
   expect(code).toBe(10);
   const machine = repo.env.AMBIT_STORE ? ` on ${hostname()}` : "";
   expect(stdout).toContain(`${id} is writing src/a.ts: "Rework the sources" (tester${machine}; working, claimed)`);
-  expect(stdout).toMatch(/1\. .*--split.*2\. .*--wait.*3\. .*--hand-over.*4\. .*--escalate.*ambit narrow/s);
+  expect(stdout).toMatch(
+    /1\. .*--stack.*2\. .*--split.*3\. .*--wait.*4\. .*--hand-over.*5\. .*--escalate.*ambit narrow/s,
+  );
   expect(repo.hasCue("ran")).toBe(false);
 
   const asked = { from: `tester with sh${machine}`, intent: "Fix a typo", path: "src/a.ts" };

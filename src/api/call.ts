@@ -3,7 +3,7 @@
 import { addAbortListener } from "node:events";
 import { parentSession } from "../agents/sessions.js";
 import { recover } from "../app/tasks/recover.js";
-import { needsTending } from "../app/tasks/stack/left.js";
+import { foundChildBehind, needsTending } from "../app/tasks/stack/left.js";
 import { type About, targetOfRequest } from "../app/tasks/subject.js";
 import { messageOf, UserError } from "../base/errors.js";
 import { withHeartbeat } from "../base/timing.js";
@@ -106,15 +106,15 @@ export async function withContext<Result>(
     const stashed = !mode.lenient && describeStashed(settings);
     if (stashed) output.note(stashed);
     if (!mode.noRecovery) await recover(ctx);
-    if (!mode.revives) return await work(ctx, notes);
+    const reviveAtEnd = () =>
+      revive(ctx).catch((error) => output.note(`Background tasks were not continued: ${messageOf(error)}`));
+    if (!mode.revives) return await work(ctx, notes).finally(() => foundChildBehind.has(repo) && reviveAtEnd());
     // A long call may be waiting for a background task whose supervisor dies meanwhile.
     return await withHeartbeat(
       reviveEveryMs,
       () => revive(ctx),
       () => work(ctx, notes),
-    ).finally(() =>
-      revive(ctx).catch((error) => output.note(`Background tasks were not continued: ${messageOf(error)}`)),
-    );
+    ).finally(reviveAtEnd);
   } finally {
     done();
   }

@@ -30,6 +30,8 @@ export interface Pull {
   isFromDefault: boolean;
   labels: string[];
   mergeCommit?: string;
+  /** When it was merged or closed, by the forge's clock. */
+  endedAt?: number;
 }
 
 export interface Comment {
@@ -58,6 +60,8 @@ export interface Forge {
   pull(number: number): Promise<Pull>;
   createPull(pull: { branch: string; base: string; title: string; body: string }): Promise<Pull>;
   describePull(number: number, body: string): Promise<void>;
+  changeBase(number: number, base: string): Promise<void>;
+  closePull(number: number): Promise<void>;
   /** Oldest first. */
   comments(number: number): Promise<Comment[]>;
   addComment(number: number, body: string): Promise<void>;

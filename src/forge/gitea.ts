@@ -81,6 +81,8 @@ export function openGitea(site: Site, token: string): Forge {
       }
     },
     describePull: (number, body) => send(`edit #${number}`, "PATCH", `${repo}/pulls/${number}`, { body }),
+    changeBase: (number, base) => send(`change the base of #${number}`, "PATCH", `${repo}/pulls/${number}`, { base }),
+    closePull: (number) => send(`close #${number}`, "PATCH", `${repo}/pulls/${number}`, { state: "closed" }),
     comments: async (number) =>
       (await send<WireComment[]>(`read the comments of #${number}`, "GET", `${repo}/issues/${number}/comments`)).map(
         toComment,

@@ -51,6 +51,10 @@ export function openGithub(site: Site, token: string): Forge {
   const repo = { owner: site.owner, repo: site.name, headers };
   const issue = (issue_number: number) => ({ ...repo, issue_number });
   const per_page = 100;
+  const editPull = (what: string, pull_number: number, edit: { body?: string; base?: string; state?: "closed" }) =>
+    send(what, async () => {
+      await octokit.request("PATCH /repos/{owner}/{repo}/pulls/{pull_number}", { ...repo, pull_number, ...edit });
+    });
 
   return {
     verify: () =>
@@ -83,10 +87,9 @@ export function openGithub(site: Site, token: string): Forge {
       send("open a pull request", async () =>
         toPull((await octokit.request("POST /repos/{owner}/{repo}/pulls", { ...repo, head: branch, ...rest })).data),
       ),
-    describePull: (pull_number, body) =>
-      send(`edit #${pull_number}`, async () => {
-        await octokit.request("PATCH /repos/{owner}/{repo}/pulls/{pull_number}", { ...repo, pull_number, body });
-      }),
+    describePull: (number, body) => editPull(`edit #${number}`, number, { body }),
+    changeBase: (number, base) => editPull(`change the base of #${number}`, number, { base }),
+    closePull: (number) => editPull(`close #${number}`, number, { state: "closed" }),
     comments: (number) =>
       send(`read the comments of #${number}`, async () => {
         const route = "GET /repos/{owner}/{repo}/issues/{issue_number}/comments";

@@ -22,9 +22,14 @@ export function branchRef(branch: string): string {
   return `refs/heads/${branch}`;
 }
 
+/** The forge keeps this ref after the pull request's branch is deleted. */
+export function pullRef(number: number): string {
+  return `refs/pull/${number}/head`;
+}
+
 /** The ref to fetch for a pull request. `refs/pull/` is updated late after a push, so it is used only for forks. */
 export function headRef({ from, branch, number }: Pull): string {
-  return from === "here" ? branchRef(branch) : `refs/pull/${number}/head`;
+  return from === "here" ? branchRef(branch) : pullRef(number);
 }
 
 /** The local ref for a remote ref. It uses a hash, because names may be too long for a file, or differ only in case. */

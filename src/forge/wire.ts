@@ -14,6 +14,7 @@ export interface WirePull {
   user: Account;
   state: string;
   merged_at?: string | null;
+  closed_at?: string | null;
   merge_commit_sha?: string | null;
   labels: { name: string }[] | null;
   /** GitHub's schema says otherwise, but `repo` is null for a deleted fork. */
@@ -41,6 +42,7 @@ export function toPull({ number, title, body, html_url, user, state, labels, hea
     labels: (labels ?? []).map(({ name }) => name),
     // Until the pull request is merged, GitHub puts a test merge in this field.
     mergeCommit: (merge.merged_at && merge.merge_commit_sha) || undefined,
+    endedAt: Date.parse(merge.merged_at ?? merge.closed_at ?? "") || undefined,
   };
 }
 

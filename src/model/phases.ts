@@ -1,5 +1,6 @@
 import type { Phase } from "./outcome.js";
 import { canBeCarried, mustFollow, waitsForPaths } from "./stack/facts.js";
+import { waitsForParentPull } from "./stack/pulls.js";
 import { activeWorkspace, hasEnded, pendingHandOvers, type Task } from "./task.js";
 import { owesTurn } from "./task-parts/conversation.js";
 import { reviewCheckOf } from "./task-parts/review-check.js";
@@ -64,6 +65,7 @@ export function nextStep(task: Task): Step {
     return "prepare";
   if (waitsForPaths(task) && canBeCarried(task) && !task.turn) return "await-paths";
   if (mustFollow(task)) return "follow";
+  if (waitsForParentPull(task)) return "report";
   if (isTurnDue) return "turn";
 
   const needsTurn = task.agent !== undefined && pendingHandOvers(task).length > 0;

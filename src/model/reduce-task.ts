@@ -272,6 +272,7 @@ const changes: Omit<Changes, "task.requested"> = {
   "review.submitted": (task, review) => ({
     phase: "in-review",
     review,
+    earlierPush: undefined,
     commitMessage: afterUse(task.commitMessage),
     base: task.proposal?.commit,
     outside: nothingOutside,
@@ -280,6 +281,8 @@ const changes: Omit<Changes, "task.requested"> = {
   "review.merged": (task, { landings }) => ({
     ...(task.phase === "in-review" && { phase: "landed", claim: "none" }),
     review: undefined,
+    earlierPush: undefined,
+    isBranchVoid: undefined,
     landings: [...task.landings, ...landings],
   }),
   "reconciliation.dropped": () => ({ reconciliation: undefined }),

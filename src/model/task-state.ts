@@ -80,6 +80,14 @@ export interface OpenPull {
   checkedTree: string;
   /** The target's commit when the pull request was opened. */
   checkedOn: string;
+  /** Read it with `ontoOf`. */
+  onto?: string;
+  /** The branch and the pull request of the parent that it goes into. */
+  stackedOn?: { branch: string; number: number };
+  /** The parent into whose branch a person has merged it. Its work has not reached the target. */
+  mergedInto?: string;
+  /** It was closed, but not to reject it: with its base branch, or by Ambit. */
+  isClosed?: boolean;
 }
 
 /** The fields that exist only in some phases. */

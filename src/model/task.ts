@@ -12,6 +12,7 @@ import type {
   Usage,
 } from "./outcome.js";
 import type { StackFacts } from "./stack/facts.js";
+import type { PullFacts } from "./stack/pulls.js";
 import type { CommitMessage } from "./task-parts/commit-message.js";
 import { type Conversation, type Message, unheardMessages } from "./task-parts/conversation.js";
 import type { ReviewCheck } from "./task-parts/review-check.js";
@@ -200,7 +201,7 @@ interface WorkFacts {
 }
 
 /** What a task has in every phase. */
-export interface TaskCore extends TaskRequest, ClaimFacts, TurnFacts, WorkFacts, StackFacts {
+export interface TaskCore extends TaskRequest, ClaimFacts, TurnFacts, WorkFacts, StackFacts, PullFacts {
   id: string;
   requestedBy: Actor;
   createdAt: number;
@@ -248,8 +249,13 @@ export function landedCommits(task: Task): string[] {
 }
 
 /** Work that follows a merged pull request gets another branch, since the forge may have deleted the first. */
-export function pullRequestBranch({ id, review, landings }: Task): string {
-  return review?.branch ?? `ambit/${id}${landings.length > 0 ? `-${landings.length + 1}` : ""}`;
+export function pullRequestBranch({ id, review, earlierPush, landings, droppedBranches = 0 }: Task): string {
+  const used = landings.length + droppedBranches;
+  return (review ?? earlierPush)?.branch ?? `ambit/${id}${used > 0 ? `-${used + 1}` : ""}`;
+}
+
+export function isTaskBranch(branch: string): boolean {
+  return /^ambit\/t-[a-z0-9]+(-\d+)?$/.test(branch);
 }
 
 export function taskRef(id: string, name: "base" | "work" | "proposal" | "current" | "incoming" | "nested"): string {

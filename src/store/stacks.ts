@@ -1,6 +1,7 @@
 // Keeps each stack consistent. This runs at the end of every transaction, so no use case can leave a child untold.
 
 import { awaitsParent, isFrozen, type Parent, parentIds } from "../model/stack/facts.js";
+import { canPushTo, isOffBase, pullBaseOf, pushedBy } from "../model/stack/pulls.js";
 import { hasEnded, type Task } from "../model/task.js";
 import { waitsToBeHeard } from "../model/task-parts/conversation.js";
 import type { Reader } from "./reader.js";
@@ -45,6 +46,20 @@ function hasNewParentWork(child: Task, parents: Task[]): boolean {
   return isSettled && parents.some((parent) => parent.lent?.commit !== followed(child, parent));
 }
 
+/** Like `settleChild`, for a task that ends as a pull request. */
+async function settlePullChild(tx: Transaction, child: Task, parents: Task[]): Promise<boolean> {
+  const { id, isBehind, isBranchVoid } = child;
+  const base = pullBaseOf(child, parents.length > 0 ? await tx.openTasks() : []);
+  // Its branch has every commit of its parents' branches.
+  if (pushedBy(child) && !isBranchVoid && parents.some((parent) => parent.isBranchVoid))
+    await tx.append(id, "branch.voided", {});
+  else if (!isBehind && (hasNewParentWork(child, parents) || isOffBase(child, base)))
+    await tx.append(id, "parent.changed", {});
+  else if (awaitsParent(child) && canPushTo(child, base)) await tx.append(id, "review.due", {});
+  else return false;
+  return true;
+}
+
 /** Records at most one consequence. Returns whether there was one. */
 async function settleChild(tx: Transaction, child: Task): Promise<boolean> {
   const { id, phase, ticket } = child;
@@ -52,6 +67,7 @@ async function settleChild(tx: Transaction, child: Task): Promise<boolean> {
   const ended = parents.find(hasEnded);
   const areQueued = parents.every((parent) => parent.phase === "landing");
   if (ended) await loseParent(tx, child, ended);
+  else if (child.land === "pr") return settlePullChild(tx, child, parents);
   else if (!child.isBehind && hasNewParentWork(child, parents)) await tx.append(id, "parent.changed", {});
   else if (phase === "landing" && !(areQueued && parents.every((parent) => parent.ticket < ticket)))
     await takeOutOfQueue(tx, child);

@@ -10,6 +10,7 @@ import { tasksInTheWay } from "../../src/app/tasks/stack/at-work.js";
 import * as facts from "../../src/model/stack/facts.js";
 import * as family from "../../src/model/stack/family.js";
 import { Line } from "../../src/model/stack/line.js";
+import { isOneChain } from "../../src/model/stack/pulls.js";
 import { acceptConcerns, holdForPerson } from "../../src/store/cards.js";
 import { lapse, release, renewClaim } from "../../src/store/claims.js";
 import { parentsOf as storedParents } from "../../src/store/stacks.js";
@@ -17,11 +18,13 @@ import { Store } from "../../src/store/store.js";
 import { exact as rules, scopeOf } from "../scope/support.js";
 import { scratchRepo } from "../support/repo.js";
 import { collide, writing } from "./reference.js";
+import { followPull, push } from "./stack-pull-steps.js";
 import {
   depthOf,
   isAtWork,
   isFrozen,
   isOpen,
+  lendsTo,
   maxPasses,
   meets,
   mustFollow,
@@ -46,18 +49,24 @@ const weights = {
   ...{ follow: 3, note: 2, clear: 5, judge: 4, lapse: 2, release: 1 },
 };
 
-const step = fc.record({
-  kind: fc.constantFrom(...Object.entries(weights).flatMap(([kind, weight]) => Array(weight).fill(kind))),
-  pick: fc.nat(59),
-  scope: fc.uniqueArray(entry, { minLength: 1, maxLength: 2, selector: ({ pattern }) => pattern }),
-  // Each of these holds in about one step of five.
-  rarely: fc.tuple(...Array(3).fill(fc.constantFrom(true, false, false, false, false))),
-});
+const pullWeights = {
+  ...{ "request turn propose clear": 5, "ask turn propose clear": 8, "note turn propose clear": 2, "turn propose": 3 },
+  ...{ turn: 1, propose: 2, follow: 6, note: 1, clear: 5, judge: 2, merge: 1, lapse: 1, release: 1, reject: 1 },
+};
+
+const stepOf = (kinds) =>
+  fc.record({
+    kind: fc.constantFrom(...Object.entries(kinds).flatMap(([kind, weight]) => Array(weight).fill(kind))),
+    pick: fc.nat(59),
+    scope: fc.uniqueArray(entry, { minLength: 1, maxLength: 2, selector: ({ pattern }) => pattern }),
+    // Each of these holds in about one step of five.
+    rarely: fc.tuple(...Array(3).fill(fc.constantFrom(true, false, false, false, false))),
+  });
 
 const numbers = (tasks) => tasks.map(({ number }) => number).sort();
 
 /** Each step has the tasks that it fits, and takes one of them through Ambit and through the reference. */
-function stepsFor(store, model, seen) {
+function stepsFor(store, model, seen, hasPulls) {
   const transact = (work) => store.transact({ kind: "person", name: "tester" }, work);
   const known = (id) => model.tasks.find((task) => task.id === id);
   const proposalOf = ({ number, version }) => ({
@@ -66,8 +75,12 @@ function stepsFor(store, model, seen) {
     tree: "t",
     undeclared: [],
   });
+  const headOf = ({ number, version }) => `h${number}.${version}`;
   const lentBy = (parents) =>
-    parents.map(({ id, lent, proposal }) => ({ task: id, commit: (lent ?? proposal).commit }));
+    parents.map(({ id, lent, review, proposal }) => ({
+      task: id,
+      commit: lent?.commit ?? review?.head ?? proposal.commit,
+    }));
 
   /** What git would say. */
   async function offerFor(task, conflicts) {
@@ -76,6 +89,7 @@ function stepsFor(store, model, seen) {
     const parents = lenders.filter(({ id }) => id === task.after?.id || meets(known(id), task.scope));
     const [key, ids] = [family.stackKey(lenders, open), parents.map(({ id }) => id)];
     if (family.depthOf(parents, open) >= stackDepth) return { key, kind: "depth", tasks: ids };
+    if (task.isPull && ids.length > 0 && !isOneChain(parents, open)) return { key, kind: "branches", tasks: ids };
     if (conflicts && parents.length > 0) return { key, kind: "conflict", tasks: ids };
     return { key, kind: "stacks", parents: ids, base: { commit: "b", parents: lentBy(parents) } };
   }
@@ -114,11 +128,12 @@ function stepsFor(store, model, seen) {
   return {
     request: {
       async take(_, { scope, pick, rarely: [isPlain, isByHand, comesAfter] }) {
-        const frozen = model.tasks.filter(isFrozen);
+        const isPull = hasPulls && pick % 7 > 0;
+        const frozen = model.tasks.filter((other) => lendsTo(other, { isPull }));
         const after = comesAfter && !isPlain ? frozen[pick % frozen.length] : undefined;
-        const task = model.request({ scope, after, stacks: !isPlain, hasAgent: !isByHand });
+        const task = model.request({ scope, after, isPull, stacks: !isPlain, hasAgent: !isByHand });
         const request = {
-          ...{ intent: "Model", holder: "tester", target: "main", land: "review", leaseMs: 3_600_000 },
+          ...{ intent: "Model", holder: "tester", target: "main", land: isPull ? "pr" : "review", leaseMs: 3_600_000 },
           scope: scope.flatMap(({ mode, pattern }) => scopeOf({ [mode]: [pattern] })),
           agent: isByHand ? undefined : { argv: ["agent"], repairTurns: 1000 },
           stack: isPlain ? undefined : { checkout: "/" },
@@ -162,18 +177,20 @@ function stepsFor(store, model, seen) {
     follow: {
       fits: mustFollow,
       async take(task) {
+        const { hasPull } = task;
         model.follow(task);
         const work = { commit: "w", base: "b", formerBase: "b" };
         const moved = task.phase === "proposed" && { work, proposal: proposalOf(task) };
         await transact(async (tx) => {
           const parents = lentBy(await storedParents(tx, await tx.task(task.id)));
-          await tx.append(task.id, "task.carried", { parents, ...moved });
+          if (hasPull) await followPull(tx, task.id, { head: headOf(task), parents, work, proposal: proposalOf(task) });
+          else await tx.append(task.id, "task.carried", { parents, ...moved });
         });
-        seen.add("carry");
+        seen.add(hasPull ? `a pull request ${task.hasPull ? "follows" : "is replaced"}` : "carry");
       },
     },
     note: {
-      fits: ({ hasAgent, phase }) => hasAgent && (phase === "proposed" || phase === "landing"),
+      fits: ({ hasAgent, phase }) => hasAgent && ["proposed", "landing", "in-review"].includes(phase),
       async take(task) {
         await transact(async (tx) => {
           if (task.phase === "landing") await tx.append(task.id, "task.returned", { kind: "withdrawn" });
@@ -183,7 +200,7 @@ function stepsFor(store, model, seen) {
       },
     },
     clear: {
-      fits: (task) => task.phase === "proposed" && !task.verdict && !needsTurn(task),
+      fits: (task) => task.phase === "proposed" && !task.verdict && !needsTurn(task) && !(task.hasPull && task.isVoid),
       async take(task) {
         await transact(async (tx) => {
           if (await holdForPerson(tx, task.id, facts.releaseConcerns(await tx.task(task.id))))
@@ -191,6 +208,10 @@ function stepsFor(store, model, seen) {
           await enqueue(tx, task.id, rules);
         });
         model.clear(task);
+        if (task.isPull) {
+          const isPushed = model.push(task);
+          expect(await transact((tx) => push(tx, task.id, { head: headOf(task), number: task.pull }))).toBe(isPushed);
+        }
         if (task.parents.size > 0) seen.add("cleared before a parent");
       },
     },
@@ -209,6 +230,14 @@ function stepsFor(store, model, seen) {
         model.judge(known(id), !fails);
       },
     },
+    merge: {
+      fits: (task) => task.isPull && isFrozen(task) && !task.isBehind && task.parents.size === 0,
+      async take(task) {
+        await transact((tx) => tx.append(task.id, "review.merged", { landings: [] }));
+        if (model.open.some(({ parents }) => parents.has(task))) seen.add("a parent is merged");
+        model.end(task, "landed");
+      },
+    },
     lapse: {
       fits: ({ claim }) => claim === "live" || claim === "waiting",
       async take(task) {
@@ -223,6 +252,7 @@ function stepsFor(store, model, seen) {
         return end(task);
       },
     },
+    reject: { fits: (task) => model.open.some(({ hasPull, parents }) => hasPull && parents.has(task)), take: end },
   };
 }
 
@@ -232,14 +262,27 @@ async function compare(store, model) {
   const stored = new Map((await store.openTasks()).map((task) => [task.id, task]));
   const { open } = model;
   const expected = open.map((task) => {
-    const { id, phase, claim, passes, isBehind = false } = task;
+    const { id, phase, claim, passes } = task;
+    const isBehind = Boolean(task.isBehind);
     const parents = parentsOf(task).map((parent) => parent.id);
-    return [id, phase, claim, passes, isBehind, isFrozen(task), isAtWork(task), parents.sort()].join(" ");
+    return [id, phase, claim, passes, isBehind, !!task.isVoid, isFrozen(task), isAtWork(task), parents.sort()].join(
+      " ",
+    );
   });
   const actual = [...stored.values()].map((task) => {
     const { id, phase, claim, passes = 0, isBehind = false } = task;
     const parents = facts.parentIds(task);
-    return [id, phase, claim, passes, isBehind, facts.isFrozen(task), facts.isAtWork(task), parents.sort()].join(" ");
+    return [
+      id,
+      phase,
+      claim,
+      passes,
+      isBehind,
+      !!task.isBranchVoid,
+      facts.isFrozen(task),
+      facts.isAtWork(task),
+      parents.sort(),
+    ].join(" ");
   });
   expect(actual.sort()).toEqual(expected.sort());
 
@@ -248,12 +291,14 @@ async function compare(store, model) {
   const isQueuedBehind = (child, parent) =>
     parent.phase === "landing" && stored.get(parent.id).ticket < stored.get(child.id).ticket;
   const isEarly = (task) => task.phase === "landing" && !parentsOf(task).every((it) => isQueuedBehind(task, it));
+  const hasReleasedWork = ({ branch = [] }) => [...branch].some(({ phase }) => phase === "released");
   expect({
+    offersReleasedWork: numbers(open.filter((task) => hasReleasedWork(task) && !task.isVoid)),
     atWorkTogether: numbers(atWork.filter(clashes)),
     queuedBeforeParent: numbers(open.filter(isEarly)),
     passedTooOften: numbers(open.filter(({ passes }) => passes > maxPasses)),
     tooDeep: numbers(open.filter((task) => depthOf(task) > stackDepth)),
-  }).toEqual({ atWorkTogether: [], queuedBeforeParent: [], passedTooOften: [], tooDeep: [] });
+  }).toEqual({ offersReleasedWork: [], atWorkTogether: [], queuedBeforeParent: [], passedTooOften: [], tooDeep: [] });
   return expected.join("\n");
 }
 
@@ -264,7 +309,7 @@ async function finishAll(store, model, steps) {
     const stateOf = () =>
       JSON.stringify(model.open.map((it) => [it.phase, it.claim, it.version, it.verdict, it.isDue]));
     const state = stateOf();
-    for (const kind of ["ask", "follow", "turn", "propose", "clear", "judge"])
+    for (const kind of ["ask", "follow", "turn", "propose", "clear", "judge", "merge"])
       for (const task of model.open) {
         if (!steps[kind].fits(task)) continue;
         await steps[kind].take(task, { rarely: [] });
@@ -276,14 +321,14 @@ async function finishAll(store, model, steps) {
   expect(await compare(store, model), "These tasks wait for each other").toBe("");
 }
 
-async function play(drawn, place, seen) {
+async function play(drawn, place, seen, hasPulls) {
   const url = process.env.AMBIT_TEST_STORE;
   const store = await (url ? Store.connect(url, place) : Store.open(place));
   try {
     const model = new StackReference();
-    const steps = stepsFor(store, model, seen);
+    const steps = stepsFor(store, model, seen, hasPulls);
     for (const step of drawn) {
-      let task;
+      let task: object | undefined;
       for (const { fits, take } of step.kind.split(" ").map((kind) => steps[kind])) {
         const fitting = fits && (task ? [task] : model.open).filter(fits);
         if (fitting?.length === 0) break;
@@ -300,16 +345,21 @@ async function play(drawn, place, seen) {
   }
 }
 
-test("random stacks go as the reference says, and can always finish", { timeout: 0 }, async () => {
+/** Returns the cases that the runs have met. */
+async function playAll({ hasPulls }) {
   const { sandbox } = scratchRepo(null);
   const seen = new Set();
   let count = 0;
-  const steps = fc.noBias(fc.array(step, { maxLength: 200, size: "max" }));
+  const steps = fc.noBias(fc.array(stepOf(hasPulls ? pullWeights : weights), { maxLength: 200, size: "max" }));
   await fc.assert(
-    fc.asyncProperty(steps, (drawn) => play(drawn, join(sandbox, `store-${count++}`), seen)),
+    fc.asyncProperty(steps, (drawn) => play(drawn, join(sandbox, `store-${count++}`), seen, hasPulls)),
     { seed, numRuns: runs, endOnFailure: !process.env.AMBIT_MODEL_RUNS },
   );
-  expect([...seen].sort()).toEqual([
+  return [...seen].sort();
+}
+
+test("random stacks go as the reference says, and can always finish", { timeout: 0 }, async () => {
+  expect(await playAll({ hasPulls: false })).toEqual([
     "a parent fails",
     "a parent is released",
     ...["ask: conflict", "ask: depth", "ask: granted", "ask: waits"],
@@ -318,4 +368,11 @@ test("random stacks go as the reference says, and can always finish", { timeout:
     "kept behind a waiter that was passed enough",
     ...["turn waits for a borrower", "turn waits for a parent"],
   ]);
+});
+
+test("random stacks of pull requests go as the reference says, and none offers a released task's work", {
+  timeout: 0,
+}, async () => {
+  const cases = ["a parent is merged", "a pull request follows", "a pull request is replaced", "ask: branches"];
+  expect(await playAll({ hasPulls: true })).toEqual(expect.arrayContaining(cases));
 });

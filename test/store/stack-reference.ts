@@ -12,7 +12,12 @@ const hasMoreToDo = ({ isDue, verdict, hasLostParent }) => isDue || verdict === 
 
 export const needsTurn = (task) => isOpen(task) && task.hasAgent && !task.isRunning && hasMoreToDo(task);
 
-export const isFrozen = (task) => task.phase === "landing" || (task.phase === "proposed" && !hasMoreToDo(task));
+/** A task that ends as a pull request lends its branch, so that must be pushed and fit to land. */
+const isOffered = ({ isPull, isVoid, phase }) => (isPull ? phase === "in-review" && !isVoid : phase === "proposed");
+
+export const isFrozen = (task) => task.phase === "landing" || (isOffered(task) && !hasMoreToDo(task));
+
+export const lendsTo = (holder, asker) => isFrozen(holder) && holder.isPull === asker.isPull;
 
 const isBusy = (task) => task.isRunning || (!task.hasAgent && task.phase === "working");
 
@@ -25,6 +30,15 @@ export const parentsOf = (task) => [...task.parents.keys()];
 const withAncestors = (tasks) => [...new Set(tasks.flatMap((task) => [task, ...withAncestors(parentsOf(task))]))];
 
 export const depthOf = (task) => 1 + Math.max(0, ...parentsOf(task).map(depthOf));
+
+/** The parent that was built on all the others. */
+const topOf = (parents) => parents.find((top) => parents.every((other) => withAncestors([top]).includes(other)));
+
+/** Whether there is a branch for the task's pull request to go into. */
+function hasBase(task) {
+  const top = topOf(parentsOf(task));
+  return !top || (top.hasPull && !top.isVoid);
+}
 
 /** A proposal changes what the first entry of its scope lets it write, and nothing else. */
 export function meets(lender, scope) {
@@ -41,6 +55,7 @@ const versionsOf = (tasks) =>
 export class StackReference {
   tasks = [];
   tickets = 0;
+  pulls = 0;
 
   get open() {
     return this.tasks.filter(isOpen);
@@ -61,9 +76,9 @@ export class StackReference {
     if (!task.stacks) return { awaited: [...holders, ...earlier] };
 
     const after = this.open.filter((other) => other === task.after);
-    const unfrozen = [...new Set([...holders, ...after])].filter((other) => !isFrozen(other));
+    const unfrozen = [...new Set([...holders, ...after])].filter((other) => !lendsTo(other, task));
     if (unfrozen.length > 0) return { awaited: unfrozen };
-    const lenders = [...new Set([...rivals.filter(isFrozen), ...after])];
+    const lenders = [...new Set([...rivals.filter((other) => lendsTo(other, task)), ...after])];
     const awaited = earlier.filter((other) => other.passes >= maxPasses || this.canStart(other));
     return { awaited, lenders, earlier, isRefused: task.refusedAt === versionsOf(lenders) };
   }
@@ -82,8 +97,10 @@ export class StackReference {
 
     const parents = lenders.filter((lender) => lender === task.after || meets(lender, task.scope));
     const isTooDeep = parents.some((parent) => depthOf(parent) >= stackDepth);
-    if (isTooDeep || (conflicts && parents.length > 0)) {
-      Object.assign(task, { refusedAt: versionsOf(lenders), refusal: isTooDeep ? "depth" : "conflict" });
+    const isForked = task.isPull && parents.length > 0 && !topOf(parents);
+    if (isTooDeep || isForked || (conflicts && parents.length > 0)) {
+      const refusal = isTooDeep ? "depth" : isForked ? "branches" : "conflict";
+      Object.assign(task, { refusedAt: versionsOf(lenders), refusal });
       return { answer: task.refusal };
     }
     for (const waiter of earlier) waiter.passes++;
@@ -121,17 +138,41 @@ export class StackReference {
   propose(task) {
     task.isRunning = false;
     this.retake(task);
-    Object.assign(task, { phase: "proposed", verdict: undefined, version: task.version + 1 });
+    Object.assign(task, { phase: "proposed", verdict: undefined });
+    // Others see the new work of a pull request only when it is pushed.
+    if (!task.hasPull) task.version++;
   }
 
   note(task) {
-    Object.assign(task, { phase: "proposed", isDue: true });
+    Object.assign(task, { phase: task.phase === "landing" ? "proposed" : task.phase, isDue: true });
   }
 
   follow(task) {
+    if (task.hasPull && task.isVoid) {
+      const phase = task.phase === "in-review" ? "proposed" : task.phase;
+      return void Object.assign(task, { phase, hasPull: false, verdict: undefined, version: task.version + 1 });
+    }
     for (const parent of parentsOf(task)) task.parents.set(parent, parent.lent);
     task.isBehind = false;
-    if (task.phase === "proposed") task.version++;
+    if (!task.hasPull && task.phase === "proposed") task.version++;
+    if (task.hasPull && hasBase(task)) this.putOnBase(task);
+  }
+
+  /** `branch` has the tasks whose commits are in the task's branch. */
+  putOnBase(task) {
+    const top = topOf(parentsOf(task));
+    task.branch = new Set([task, ...(task.branch ?? []), ...(top?.branch ?? [])]);
+    Object.assign(task, { basedOn: top?.pull, version: task.version + 1 });
+  }
+
+  /** Returns whether the task was pushed. A void branch is given up, with its pull request. */
+  push(task) {
+    if (task.verdict !== "cleared" || !hasBase(task)) return false;
+    if (task.isVoid) Object.assign(task, { isVoid: false, branch: undefined });
+    if (task.hasPull) task.version++;
+    else this.putOnBase(Object.assign(task, { hasPull: true, pull: ++this.pulls }));
+    Object.assign(task, { phase: "in-review", verdict: undefined });
+    return true;
   }
 
   clear(task) {
@@ -149,14 +190,23 @@ export class StackReference {
   end(task, phase) {
     Object.assign(task, { phase, claim: "none", isRunning: false });
     for (const child of this.open.filter(({ parents }) => parents.has(task))) {
-      child.isBehind ||= phase === "released" || child.parents.get(task) !== task.version;
+      child.isBehind ||= phase === "released" || task.isPull || child.parents.get(task) !== task.version;
       child.parents.delete(task);
       if (phase === "landed") continue;
       for (const [parent, version] of task.parents) if (!child.parents.has(parent)) child.parents.set(parent, version);
       child.hasLostParent = true;
+      child.isVoid = child.branch !== undefined;
       if (child.phase === "landing") child.phase = "proposed";
       if (child.verdict === "cleared") child.verdict = undefined;
     }
+  }
+
+  settlePull(task) {
+    if (task.branch && !task.isVoid && parentsOf(task).some(({ isVoid }) => isVoid))
+      Object.assign(task, { isVoid: true, isBehind: true });
+    if (!hasBase(task)) return;
+    task.isBehind ||= task.hasPull && task.basedOn !== topOf(parentsOf(task))?.pull;
+    if (task.verdict === "cleared" && !(task.hasPull && task.isVoid)) task.verdict = undefined;
   }
 
   /** Works out what follows from a step, parents first. */
@@ -165,7 +215,8 @@ export class StackReference {
       const parents = parentsOf(task);
       const areQueued = parents.every(({ phase }) => phase === "landing");
       if (task.phase === "landing" && !areQueued) Object.assign(task, { phase: "proposed", verdict: "cleared" });
-      if (task.phase === "proposed" && task.verdict === "cleared" && areQueued && !task.isDue)
+      if (task.isPull) this.settlePull(task);
+      else if (task.phase === "proposed" && task.verdict === "cleared" && areQueued && !task.isDue)
         Object.assign(task, { phase: "landing", verdict: undefined });
       if (isFrozen(task)) task.lent = task.version;
       if (parents.every((parent) => isFrozen(parent) && !parent.isBehind))

@@ -1,17 +1,15 @@
 // A child that no command is running still follows its parents, and its agent still repairs it.
 
-import { messageOf } from "../../base/errors.js";
+import { messageOf, UserError } from "../../base/errors.js";
 import type { Context } from "../../context/context.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
 import { nextStep } from "../../model/phases.js";
+import { runsInBackground } from "../../model/stack/facts.js";
 import type { Task } from "../../model/task.js";
+import { failure } from "../proposals/report.js";
 import { follow } from "../sync/follow.js";
 import { needsTending } from "../tasks/stack/left.js";
 import { beginSupervising, withSupervision } from "../tasks/supervision/supervise.js";
-
-function goesOnInBackground({ agent }: Task): boolean {
-  return agent !== undefined && !agent.interactive;
-}
 
 async function carryHere(ctx: Context, { id }: Task): Promise<boolean> {
   const task = await ctx.repo.transact(async (tx) => {
@@ -34,7 +32,8 @@ function moveToBackground({ repo }: Context<"repo">, { id }: Task): Promise<void
 
 /**
  * Carries the children that are behind, and gives those to the supervisor whose agents have more to do. Without
- * `carriesAll`, the supervisor also carries the latter, since that may run a set-up.
+ * `carriesAll`, the supervisor also carries the latter, since that may run a set-up. It always moves their pull requests,
+ * since that runs the checks.
  */
 export async function tendStacks(ctx: Context, { carriesAll }: { carriesAll: boolean }): Promise<void> {
   const failed = new Set<string>();
@@ -42,16 +41,19 @@ export async function tendStacks(ctx: Context, { carriesAll }: { carriesAll: boo
   for (let hasCarried = true; hasCarried; ) {
     hasCarried = false;
     for (const task of (await ctx.repo.store.tendedTasks()).filter((it) => needsTending(ctx.repo, it))) {
-      const isCarriedHere = nextStep(task) === "follow" && (carriesAll || !goesOnInBackground(task));
+      const isCarriedHere = nextStep(task) === "follow" && ((carriesAll && !task.review) || !runsInBackground(task));
       if (isCarriedHere && !failed.has(task.id)) {
-        const wasCarried = await carryHere(ctx, task).catch((error) => {
+        const wasCarried = await carryHere(ctx, task).catch(async (error) => {
           ctx.signal.throwIfAborted();
           ctx.output.note(`${task.id} has not followed its parents yet: ${messageOf(error)}`);
           failed.add(task.id);
+          // It is tried again when the forge next answers.
+          if (task.review && error instanceof UserError)
+            await ctx.repo.transact((tx) => tx.append(task.id, "task.halted", { outcome: failure(error), notes: [] }));
           return false;
         });
         hasCarried ||= wasCarried;
-      } else if (goesOnInBackground(task)) await moveToBackground(ctx, task);
+      } else if (runsInBackground(task)) await moveToBackground(ctx, task);
     }
   }
 }

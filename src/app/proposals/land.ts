@@ -40,9 +40,10 @@ export async function enqueue(tx: Transaction, id: string, rules: PathRules): Pr
   if (waitsToBeHeard(await tx.task(id))) return;
   if (await holdForPerson(tx, id, releaseConcerns(await tx.task(id)))) return;
   if ((await renewClaim(tx, id, rules)).length > 0) await tx.append(id, "task.returned", { kind: "lease-lost" });
+  else if ((await tx.task(id)).land === "pr") await tx.append(id, "review.due", {});
   // It joins the queue at the end of this transaction if its parents are there by then.
   else if ((await tx.task(id)).parents?.length) await tx.append(id, "task.returned", { kind: "awaits-parent" });
-  else await tx.append(id, (await tx.task(id)).land === "pr" ? "review.due" : "task.queued", {});
+  else await tx.append(id, "task.queued", {});
 }
 
 /** A person must not freeze a workspace while its agent is running. The agent itself may. */

@@ -2,7 +2,7 @@ import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { describeState, quoted } from "../../model/describe/task.js";
 import type { Success, TaskSummary } from "../../model/outcome.js";
-import { awaitsParent, canBeTold } from "../../model/stack/facts.js";
+import { awaitsParent, canBeTold, runsInBackground } from "../../model/stack/facts.js";
 import { withAncestors } from "../../model/stack/family.js";
 import { hasEnded, type Task } from "../../model/task.js";
 import { taskOption } from "../tasks/options.js";
@@ -16,11 +16,14 @@ export async function queuedBehindParents(
 ): Promise<Success> {
   const ancestors = withAncestors([task], await repo.store.openTasks()).filter(({ id }) => id !== task.id);
   const awaited = ancestors.filter((ancestor) => !awaitsParent(ancestor));
+  const names = listSome(ancestors.map(({ id }) => id));
   return {
     outcome: "queued",
     task: summary,
     message: [
-      `${task.id} is cleared to land, and has not landed yet. It is checked and lands by itself, with ${listSome(ancestors.map(({ id }) => id))}.`,
+      task.land === "pr"
+        ? `${task.id} is not pushed yet: ${describeState(task)}. ${runsInBackground(task) ? "It goes on by itself." : `After that: ambit land ${task.id}`}`
+        : `${task.id} is cleared to land, and has not landed yet. It is checked and lands by itself, with ${names}.`,
       ...awaited.map((ancestor) => `${ancestor.id}: ${describeState(ancestor)}`),
     ].join("\n"),
     outside: task.outside.paths,

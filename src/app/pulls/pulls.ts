@@ -4,6 +4,7 @@ import type { Context } from "../../context/context.js";
 import { type Host, openHost } from "../../forge/open.js";
 import { closedBecause, isPullCard } from "../../model/cards/card.js";
 import type { Answer, CardSummary, PullSummary } from "../../model/outcome.js";
+import { pushedBy } from "../../model/stack/pulls.js";
 import { isCommit } from "../../model/version.js";
 import { summarizeConflict } from "../cards/conflict-card.js";
 import { conflictCard } from "../cards/lease.js";
@@ -64,8 +65,15 @@ export async function syncPulls(
       ctx.output.note(`${what}: ${error.message}`);
     });
 
+  const open = new Set(scanned.map(({ pull }) => pull.number));
+  await noteFailure("Tasks with a pull request", syncTaskPullRequests(ctx, await ctx.repo.store.openTasks(), { open }));
+  // A child that is following its parent resolves its own conflicts.
+  const following = (await ctx.repo.store.openTasks())
+    .filter(({ isBehind, earlierPush }) => isBehind ?? earlierPush)
+    .map((task) => pushedBy(task)?.number);
+
   const cards: string[] = [];
-  for (const one of scanned) {
+  for (const one of scanned.filter(({ pull }) => !following.includes(pull.number))) {
     ctx.signal.throwIfAborted();
     await noteFailure(
       `#${one.pull.number}`,
@@ -74,7 +82,6 @@ export async function syncPulls(
   }
   rememberScan(ctx.repo, scanned);
 
-  const open = new Set(scanned.map(({ pull }) => pull.number));
   for (const card of (await ctx.repo.store.openCards()).filter(isPullCard)) {
     const { number } = card.question.subject;
     if (open.has(number)) continue;
@@ -89,7 +96,6 @@ export async function syncPulls(
   }
   for (const pull of isFirst ? await host.forge.endedPulls() : [])
     if (pull.labels.some(isOwnLabel)) await noteFailure(`#${pull.number}`, closeUnknownCard(ctx, host, pull));
-  await noteFailure("Tasks with a pull request", syncTaskPullRequests(ctx, await ctx.repo.store.openTasks(), { open }));
   return {
     outcome: "ok",
     cards,

@@ -48,6 +48,7 @@ async function turn(ctx: Context, task: Task, instructions: Instructions): Promi
   if (await waitForOtherTurns(ctx, task, instructions.job)) return undefined;
   if (task.releasedParents) await ensureReconciliation(ctx, task.id);
   if (task.verdict ?? task.reviewCheck) await (await import("../sync/follow.js")).carryForRepair(ctx, task);
+  if (task.parents && task.review) await (await import("../sync/follow.js")).carryOntoBranch(ctx, task);
   if ((await instructions.job?.acquire()) === false) return void instructions.job?.release();
   if (instructions.job && (await waitOutPause(ctx, task, instructions.job))) return undefined;
   const lost = await runTurn(ctx, task.id, instructions).finally(() => instructions.job?.release());

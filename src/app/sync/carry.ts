@@ -141,7 +141,7 @@ async function layOutConflict(ctx: Context, { id }: Task, own: Work, base: Base)
   return layOut(ctx, id, { base: own.base, current, incoming: base.commit }, true);
 }
 
-/** The task must be `working` or `proposed`, on this machine. */
+/** The task must be `working`, `proposed` or `in-review`, on this machine. */
 export async function carry(ctx: Context, id: string, options: CarryOptions): Promise<CarryResult> {
   const { withEdits, reconciles, marksConflicts, onto } = options;
   const { git, store } = ctx.repo;
@@ -150,7 +150,7 @@ export async function carry(ctx: Context, id: string, options: CarryOptions): Pr
   const save: Recorder = (carried, more) => record(ctx, task, carried, { before: onto?.accept, after: more });
   const stay = async (result: CarryResult): Promise<CarryResult> =>
     (await stayBehind(ctx, task)) ? result : { kind: "changed" };
-  if (!canBeCarried(task)) return { kind: "changed" };
+  if (!canBeCarried(task) && task.phase !== "in-review") return { kind: "changed" };
   const base = onto?.base ?? (await currentBase(ctx, task)).base;
   if (!base) return stay({ kind: "no-base" });
   const { parents } = base;

@@ -9,18 +9,17 @@ import { type Collision, notCoveredBy } from "../../model/grants.js";
 import type { StackWait, Wish, WishEnd } from "../../model/stack/facts.js";
 import { depthOf, parentsIn, stackKey, withAncestors } from "../../model/stack/family.js";
 import { Line, type Place } from "../../model/stack/line.js";
+import { pushedBy } from "../../model/stack/pulls.js";
 import { cycleOfParents, cycleOfWaits, heightOf } from "../../model/stack/wish.js";
 import type { Task } from "../../model/task.js";
 import type { PathRules } from "../../scope/region.js";
 import { lapseExpired, renewClaim } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { joinStack } from "../claims/stack/grant.js";
-import { meets } from "../claims/stack/offer.js";
+import { baseForScope, meets } from "../claims/stack/offer.js";
 import { addToScope, changesCoveredBy } from "../claims/widen.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { recover } from "../tasks/recover.js";
-import { stackOn } from "../tasks/stack/base.js";
-import { tipFor } from "../tasks/tip.js";
 import { type CarryResult, carry, onRequest } from "./carry.js";
 
 /** No event is written when a lease expires or a holder dies. */
@@ -72,9 +71,11 @@ export async function tryWish(
     return { kind: "waiting", place: { ...place, stackWait }, state };
   };
   if (added.length > 0 && depthOf(added, open) + heightOf(task, open) > config.stackDepth) return wait("depth", added);
+  // A branch that is pushed has its base already.
+  if (added.length > 0 && pushedBy(task)) return wait("branches", added);
   const parents = [...parentsIn(task, open), ...added];
-  const base = await stackOn(ctx, await tipFor(ctx, task), parents, open);
-  if (!base) return wait("conflict", parents);
+  const base = await baseForScope(ctx, { ...task, scope: wish.entries }, parents, open);
+  if (typeof base === "string") return wait(base, parents);
 
   const entries = notCoveredBy(task.scope, wish.entries, rules, { sameMode: true });
   const unexcused = await changesCoveredBy(ctx, task, entries);
@@ -154,9 +155,6 @@ export async function waitForWish(
     }
     shown = text;
     if ((await repo.store.nextChange(seq, signal, pollMs)) === seq) await recover(ctx);
-    await pollPullRequests(
-      ctx,
-      result.place.blockers.map((blocker) => blocker.task),
-    );
+    await pollPullRequests(ctx, [...result.place.blockers.map((blocker) => blocker.task), ...result.place.lenders]);
   }
 }

@@ -29,6 +29,8 @@ function waitText({ kind, task, name = task, path, until }: Wait): string[] {
       return [`the stack of ${name} to get shorter (stack_depth)`];
     case "stack-conflict":
       return [`${goal}, since its work does not merge`];
+    case "stack-branch":
+      return [`${goal}, since its branch lacks other work on these paths`];
     case "turn":
       return [`the turn of ${name} to end`];
     case "job":

@@ -12,7 +12,8 @@ export function describePlace(
   if (first) {
     const { task, path } = first;
     const canLend = waiter.stack && canEverLend(task, waiter);
-    const until = task.claim === "waiting" ? "has had its turn" : canLend ? "has proposed its work" : "has landed";
+    const frozen = task.land === "pr" ? "has pushed its work" : "has proposed its work";
+    const until = task.claim === "waiting" ? "has had its turn" : canLend ? frozen : "has landed";
     const isPassedEnough = waiter.stack && task.claim === "waiting" && (task.passes ?? 0) >= maxPasses;
     const limit = isPassedEnough ? `${task.id} was passed ${maxPasses} times, and may not be passed again. ` : "";
     const text = `${limit}It waits for ${path} until ${task.id} ${until}: ${quoted(task.intent)}`;
@@ -21,6 +22,16 @@ export function describePlace(
   const tasks = unfrozen.length > 0 ? unfrozen.map(({ id }) => id) : (stackWait?.tasks ?? []);
   const names = listSome(tasks);
   if (unfrozen.length > 0) return { tasks, text: `It waits for a new proposal of ${names}.` };
+  if (stackWait?.kind === "branches")
+    return {
+      tasks,
+      text: `Its pull request can have only one base, and the work that it needs is not one chain. It waits for a merge of ${names}.`,
+    };
+  if (stackWait?.kind === "outdated")
+    return {
+      tasks,
+      text: `The branch of ${names} lacks newer work of the target on its paths, so it waits until that has landed or changed.`,
+    };
   const text =
     stackWait?.kind === "depth"
       ? `On top of ${names} it would be deeper than stack_depth allows, so it waits until the lowest task has landed.`

@@ -6,10 +6,10 @@ import { attemptNote } from "../cards/resolution.js";
 import { describeConcern } from "../concerns.js";
 import type { Event, Events } from "../events.js";
 import type { CheckResult, MechanicalMerge, Notice } from "../outcome.js";
-import { awaitsParent, parentIds } from "../stack/facts.js";
+import { awaitsParent, parentIds, type StackWait } from "../stack/facts.js";
 import { hasEnded, landedCommits, type Task } from "../task.js";
 import { reviewCheckOf } from "../task-parts/review-check.js";
-import type { Verdict } from "../task-state.js";
+import type { OpenPull, Verdict } from "../task-state.js";
 import { labelsOf } from "../violation.js";
 import { describeIncoming, incomingOf } from "./conflict.js";
 import { describeReviewCheck } from "./review.js";
@@ -101,6 +101,19 @@ function describeWait({ after, stack, needsDraft, claim, background, stopped, su
   return claim === "waiting" ? "waiting for its paths" : "left the wait queue";
 }
 
+function describePull({ isBranchVoid, isBehind }: Task, { number, mergedInto, stackedOn }: OpenPull): string {
+  if (isBranchVoid) return `#${number} cannot land, and is being replaced`;
+  if (mergedInto) return `#${number} was merged into the branch of ${mergedInto}, and lands with that`;
+  if (isBehind) return `in review as #${number}; yet to follow its parent`;
+  return `in review as #${number}${stackedOn ? `, on top of #${stackedOn.number}` : ""}`;
+}
+
+function describePushWait(task: Task): string {
+  const mergedInto = task.review?.mergedInto;
+  if (mergedInto) return `its new work waits until ${mergedInto} has landed`;
+  return `waiting until the pull request of ${listSome(parentIds(task)) || "its parent"} is up to date`;
+}
+
 function describePhase(task: Task): string {
   const failed = task.halt?.outcome;
   if (failed?.outcome === "error" || failed?.outcome === "agent-failed")
@@ -110,6 +123,7 @@ function describePhase(task: Task): string {
   if (task.turnWaitsFor && task.supervisor && !task.stopped) return `its turn waits for ${listSome(task.turnWaitsFor)}`;
   if (task.wish && !task.turn && !task.stopped && (task.supervisor ?? task.background) && !task.lastTurn?.failure)
     return `needs ${describeScope(task.wish.entries)}, and waits for ${listSome(task.wish.waitsFor ?? [])}`;
+  if (awaitsParent(task) && task.land === "pr") return describePushWait(task);
   if (awaitsParent(task)) return `cleared; lands with ${listSome(parentIds(task))}`;
   if (isTurnComing && !task.turn && task.messages && task.phase === "proposed") return "waiting for its agent's turn";
   switch (task.phase) {
@@ -130,7 +144,7 @@ function describePhase(task: Task): string {
     case "reconciling":
       return task.turn ? "agent resolving a conflict" : describeConflictState(task);
     case "in-review":
-      return `in review as #${task.review.number}`;
+      return describePull(task, task.review);
     case "held":
       return [`needs a person (${task.heldBy})`, ...(task.concerns ?? []).map(describeConcern)].join("; ");
     case "landed": {
@@ -149,6 +163,13 @@ function describePhase(task: Task): string {
 export function describeState(task: Task): string {
   return describePhase(task) + (task.claim === "lapsed" && task.phase !== "waiting" ? "; claim lapsed" : "");
 }
+
+const whyNotStacked: Record<StackWait["kind"], string> = {
+  conflict: "their work does not merge",
+  depth: "the stack would be too deep",
+  branches: "their pull requests are not one chain",
+  outdated: "their branch lacks newer work of the target",
+};
 
 const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "task.requested": ({ intent, scope }) => `${quoted(intent)} asked for ${describeScope(scope)}`,
@@ -180,8 +201,7 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
     joined.parents.length > 0
       ? `stacked on ${listSome(parentIds(joined))}`
       : `borrowed from ${listSome(joined.lenders)}`,
-  "stack.refused": ({ kind, tasks }) =>
-    `cannot stack on ${listSome(tasks)}: ${kind === "depth" ? "the stack would be too deep" : "their work does not merge"}`,
+  "stack.refused": ({ kind, tasks }) => `cannot stack on ${listSome(tasks)}: ${whyNotStacked[kind]}`,
   "claim.lent": ({ to, isParent }) => (isParent ? `${to} stacked on it` : `lent its claim to ${to}`),
   "claim.passed": ({ by }) => `passed by ${by}`,
   "parent.changed": () => "a parent has a new proposal",
@@ -238,6 +258,11 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "card.filed": ({ task, question }) => `${question.kind} card filed for ${task}`,
   "card.blocked": ({ note }) => `blocked: ${note}`,
   "review.submitted": ({ url, head }) => `pushed ${shortId(head)} to ${url}`,
+  "review.followed": ({ review }) => `${review.url} has followed its parents, and is at ${shortId(review.head)}`,
+  "review.folded": ({ task }) => `its pull request was merged into the branch of ${task}`,
+  "review.closed": () => "its pull request was closed, and another will replace it",
+  "review.taken-back": () => "the change of its pull request is proposed again",
+  "branch.voided": () => "its branch can no longer land",
   "review.merged": () => "its pull request was merged",
   "card.cleared": ({ head }) => (head ? `cleared commit ${shortId(head)}` : "unblocked"),
   "card.recovered": ({ attempts }) => `recovered from its pull request, with ${count(attempts.length, "attempt")}`,

@@ -80,6 +80,7 @@ const wait = namedObject("Wait", {
    * - `job`, `queue`, `usage-limit`: a free job, its turn in the queue, or a limit's reset.
    * - `pass-limit`: an earlier waiter for the path may not be passed again.
    * - `stack-depth`, `stack-conflict`: on top of `task`, the stack would be too deep, or would not merge.
+   * - `stack-branch`: no one branch has all the work that its pull request must be based on.
    * - `turn`: another task of its stack is at work on its paths.
    * - `parent`: it is cleared to land, and lands with `task`.
    */
@@ -92,6 +93,7 @@ const wait = namedObject("Wait", {
     "pass-limit",
     "stack-depth",
     "stack-conflict",
+    "stack-branch",
     "turn",
     "parent",
   ]),

@@ -1,7 +1,29 @@
-import type { PreparedConflict, Proposal } from "../task-state.js";
+import type { OpenPull, PreparedConflict, Proposal } from "../task-state.js";
 import type { Parent, StackWait, UnmergedEntry, Wish, WishEnd } from "./facts.js";
 
-export interface StackEvents {
+export interface PullEvents {
+  /** The task is about to push a new branch that has the commits of a parent. */
+  "branch.started": { branch: string; head: string };
+  /** Its branch must never be merged. */
+  "branch.voided": Record<string, never>;
+  /** Its next push goes to a new branch. */
+  "branch.dropped": Record<string, never>;
+  "review.closed": Record<string, never>;
+  /** A person has merged its pull request into the branch of the parent `task`. */
+  "review.folded": { task: string; stackedOn?: OpenPull["stackedOn"] };
+  /** Its pull request has moved. `parents` is absent if the task must follow once more. */
+  "review.followed": { review: OpenPull; parents?: Parent[] };
+  /** The whole change of its branch at `head` is its proposal again, and `work` is for its workspace. */
+  "review.taken-back": { head: string; proposal: Proposal; work: CarriedWork };
+}
+
+export interface CarriedWork {
+  commit: string;
+  base: string;
+  formerBase: string;
+}
+
+export interface StackEvents extends PullEvents {
   /** The task borrows the claims of `lenders`. `base` is the target with the proposals of its parents. */
   "stack.joined": { lenders: string[]; parents: Parent[]; base?: string };
   "stack.refused": StackWait;
@@ -21,7 +43,7 @@ export interface StackEvents {
    */
   "task.carried": {
     parents: Parent[];
-    work?: { commit: string; base: string; formerBase: string };
+    work?: CarriedWork;
     proposal?: Proposal;
     /** The work has edits that nobody has proposed. */
     hasEdits?: boolean;

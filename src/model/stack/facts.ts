@@ -22,7 +22,8 @@ export interface ReleasedParent {
 
 /** Why a stacked request waits, though every claim in its way is frozen. */
 export interface StackWait {
-  kind: "conflict" | "depth";
+  /** The last two are of pull requests: the parents are not one chain, or their branch lacks newer work in the scope. */
+  kind: "conflict" | "depth" | "branches" | "outdated";
   /** The tasks that would be its parents. */
   tasks: string[];
   /** The state of the stack for which this was found. See `stackKey`. */
@@ -101,6 +102,11 @@ export function canBeTold({ agent }: Task): boolean {
   return (agent?.repairTurns ?? 0) > 0 && !agent?.interactive;
 }
 
+/** Whether the supervisor can go on with the task when no command runs it. */
+export function runsInBackground({ agent }: Task): boolean {
+  return agent !== undefined && !agent.interactive;
+}
+
 export function untoldReleases({ releasedParents = [] }: Task): ReleasedParent[] {
   return releasedParents.filter(({ told }) => !told);
 }
@@ -121,6 +127,8 @@ export function isFrozen(task: Task): task is Task & { proposal: Proposal } {
   // A person may land the work of a failed turn as it is.
   if (phase === "landing") return !task.turn;
   if (hasMoreToDo(task) || untoldReleases(task).length > 0) return false;
+  // A child's pull request goes into its parent's branch, so that must be on the forge.
+  if (task.land === "pr") return phase === "in-review" && !task.isBranchVoid;
   if (phase === "held") return task.concerns !== undefined;
   if (phase !== "proposed" || verdict?.kind === "check-failed") return false;
   const review = reviewCheckOf(task);
@@ -145,5 +153,6 @@ export function canBeCarried({ phase }: Task): boolean {
 /** Whether the task should be carried onto its parents' work now. Files that a person may be editing are left alone. */
 export function mustFollow(task: Task): boolean {
   if (!task.isBehind || task.turn || task.due === "proposal") return false;
+  if (task.phase === "in-review") return true;
   return task.phase === "proposed" || (task.phase === "working" && task.agent !== undefined);
 }

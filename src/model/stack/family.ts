@@ -38,7 +38,7 @@ export function depthOf(tasks: Task[], open: Task[]): number {
 /** Changes when any of these tasks, or one that they were built on, ends or is proposed again. */
 export function stackKey(tasks: Task[], open: Task[]): string {
   return withAncestors(tasks, open)
-    .map(({ id, proposal }) => `${id}:${proposal?.commit.slice(0, 12)}`)
+    .map(({ id, proposal, review }) => `${id}:${(review?.head ?? proposal?.commit)?.slice(0, 12)}`)
     .sort()
     .join(" ");
 }

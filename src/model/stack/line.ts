@@ -33,7 +33,7 @@ type Asker = Pick<Task, "target" | "land">;
 
 /** Whether a stacked request could build on this task once that is frozen. */
 export function canEverLend(holder: Asker, asker: Asker): boolean {
-  return holder.target === asker.target && holder.land !== "pr" && asker.land !== "pr";
+  return holder.target === asker.target && (holder.land === "pr") === (asker.land === "pr");
 }
 
 export function lendsTo(holder: Task, asker: Asker): boolean {

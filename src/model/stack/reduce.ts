@@ -2,8 +2,9 @@ import { type AcceptedConcerns, stillRefused } from "../concerns.js";
 import type { Change } from "../reduce-task.js";
 import type { Task } from "../task.js";
 import { landsByItself } from "../task-state.js";
-import type { StackEvents } from "./events.js";
+import type { CarriedWork, StackEvents } from "./events.js";
 import { isFrozen, type Parent, type ReleasedParent, untoldReleases } from "./facts.js";
+import { offeredBy, pushedBy } from "./pulls.js";
 
 const maxFormerBases = 20;
 
@@ -18,18 +19,40 @@ function withParents({ parents = [] }: Task, without: string | undefined, more: 
 
 const behind = { isBehind: true, isLeftToStack: true, halt: undefined } satisfies Change;
 
+function movedTo(task: Task, { base, commit, formerBase }: CarriedWork): Change {
+  return {
+    base,
+    restoreFrom: commit,
+    formerBases: add(task.formerBases, [formerBase]).slice(-maxFormerBases),
+    carries: (task.carries ?? 0) + 1,
+    hasOldFiles: task.workspace !== undefined || undefined,
+  };
+}
+
+function takenBack(task: Task, { head, proposal, work }: StackEvents["review.taken-back"]): Change {
+  const { review, phase, verdict } = task;
+  const isOpen = !review?.isClosed && !review?.mergedInto;
+  return {
+    ...behind,
+    ...movedTo(task, work),
+    phase: phase === "in-review" ? "proposed" : phase,
+    proposal,
+    verdict: verdict?.kind === "check-failed" ? verdict : undefined,
+    review: undefined,
+    earlierPush: review && { branch: review.branch, head, number: isOpen ? review.number : undefined },
+  };
+}
+
 function carried(task: Task, data: StackEvents["task.carried"]): Change {
   const { parents, work, proposal, hasEdits, unmerged } = data;
   // What a parent's change breaks is new work, and gets repair turns of its own.
-  const followed = { parents, isBehind: undefined, repairs: task.isBehind ? 0 : task.repairs };
+  const caughtUp = { parents, isBehind: undefined, repairs: task.isBehind ? 0 : task.repairs };
+  // A task with a pull request is behind until its branch has followed.
+  const followed = task.review ? {} : caughtUp;
   if (!work) return followed;
   const moved = {
     ...followed,
-    base: work.base,
-    restoreFrom: work.commit,
-    formerBases: add(task.formerBases, [work.formerBase]).slice(-maxFormerBases),
-    carries: (task.carries ?? 0) + 1,
-    hasOldFiles: task.workspace !== undefined || undefined,
+    ...movedTo(task, work),
     unmerged,
   };
   if (proposal) {
@@ -74,12 +97,30 @@ export const stackChanges: { [Type in keyof StackEvents]: (task: Task, data: Sta
   "parent.released": (task, { task: id, intent, inherited }) => ({
     ...behind,
     parents: withParents(task, id, inherited),
+    isBranchVoid: pushedBy(task) && true,
     releasedParents: [...(task.releasedParents ?? []), { task: id, intent }],
     // It was cleared to land on that work, and not without it.
     verdict: task.phase === "proposed" && task.verdict?.kind !== "check-failed" ? undefined : task.verdict,
   }),
   "child.adopted": ({ children, updatedAt }, { task }) => ({ children: add(children, [task]), updatedAt }),
   "task.carried": carried,
+  "branch.started": (_, earlierPush) => ({ earlierPush }),
+  "branch.voided": () => ({ ...behind, isBranchVoid: true }),
+  "branch.dropped": ({ droppedBranches = 0 }) => ({
+    earlierPush: undefined,
+    isBranchVoid: undefined,
+    droppedBranches: droppedBranches + 1,
+  }),
+  "review.closed": ({ review, earlierPush }) => ({
+    ...behind,
+    review: review && { ...review, isClosed: true },
+    earlierPush: earlierPush && { ...earlierPush, number: undefined },
+  }),
+  "review.folded": ({ review }, { task, stackedOn }) => ({
+    review: review && { ...review, mergedInto: task, stackedOn },
+  }),
+  "review.followed": (_, { review, parents }) => ({ review, ...(parents && { parents, isBehind: undefined }) }),
+  "review.taken-back": takenBack,
   "workspace.updated": () => ({ hasOldFiles: undefined, unmerged: undefined }),
   "wish.made": (_, wish) => ({ wish }),
   "wish.changed": ({ updatedAt }, wish) => ({ wish, updatedAt }),
@@ -90,8 +131,7 @@ export const stackChanges: { [Type in keyof StackEvents]: (task: Task, data: Sta
 /** A parent that is at work again goes on lending the proposal that it had. */
 export function withLentProposal(task: Task): Task {
   if (!task.children || !isFrozen(task)) return task;
-  const { commit, base, tree } = task.proposal;
-  return { ...task, lent: { commit, base, tree } };
+  return { ...task, lent: offeredBy(task) };
 }
 
 function orNone(released: ReleasedParent[] = []): ReleasedParent[] | undefined {

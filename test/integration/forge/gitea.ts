@@ -150,7 +150,11 @@ ALLOWED_HOST_LIST = loopback
         pull: (number) => api("owner", "GET", `${at}/pulls/${number}`),
         pullCount: async () =>
           Number((await send("owner", "GET", `${at}/pulls?state=all`)).headers.get("x-total-count")),
-        merge: (number, method) => api("owner", "POST", `${at}/pulls/${number}/merge`, { Do: method }),
+        merge: (number, method, { deleteBranch = false } = {}) =>
+          api("owner", "POST", `${at}/pulls/${number}/merge`, { Do: method, delete_branch_after_merge: deleteBranch }),
+        /** A moment later, Gitea moves the pull requests that are based on it to the default branch. */
+        deleteBranch: (branch) => api("owner", "DELETE", `${at}/branches/${branch}`),
+        baseOf: async (number) => (await api("owner", "GET", `${at}/pulls/${number}`)).base.ref,
         close: (number) => api("owner", "PATCH", `${at}/pulls/${number}`, { state: "closed" }),
         comments: async (number) =>
           (await api("owner", "GET", `${at}/issues/${number}/comments`)).map(({ body }) => body),

@@ -23,6 +23,7 @@ export function hostedRepository(folder: string, name: string, url: string) {
     addPull(given) {
       const pull = {
         body: "",
+        base: "main",
         ...given,
         number: repo.pulls.length + 1,
         state: "open",
@@ -47,6 +48,7 @@ export function hostedRepository(folder: string, name: string, url: string) {
   };
 
   const pull = (number) => repo.pulls[number - 1];
+  const basedOn = (branch) => repo.pulls.filter(({ base, state }) => base === branch && state === "open");
   /** What the people around Ambit do, as for Gitea. */
   const people = {
     name,
@@ -61,22 +63,31 @@ export function hostedRepository(folder: string, name: string, url: string) {
       repo.addPull({ branch, title, fork, author }).number,
     pull,
     pullCount: () => repo.pulls.length,
-    merge(number, method) {
-      const { branch, title } = pull(number);
+    merge(number, method, { deleteBranch = false } = {}) {
+      const { branch, base, title } = pull(number);
+      git("update-ref", `refs/pull/${number}/head`, repo.tip(branch));
       const clone = join(folder, "merging");
-      run(folder, "clone", "-q", bare, clone);
+      run(folder, "clone", "-q", "-b", base, bare, clone);
       const steps = {
         merge: [["merge", "--no-ff", "-m", title, `origin/${branch}`]],
         squash: [
           ["merge", "--squash", `origin/${branch}`],
           ["commit", "-m", title],
         ],
-        rebase: [["cherry-pick", `main..origin/${branch}`]],
+        rebase: [["cherry-pick", "--no-merges", `${base}..origin/${branch}`]],
       };
-      for (const step of [...steps[method], ["push", "origin", "main"]]) run(clone, ...step);
+      for (const step of [...steps[method], ["push", "origin", base]]) run(clone, ...step);
       rmSync(clone, { recursive: true });
-      Object.assign(pull(number), { state: "closed", mergeCommit: repo.tip("main") });
+      Object.assign(pull(number), { state: "closed", mergeCommit: repo.tip(base) });
+      if (!deleteBranch) return;
+      for (const child of basedOn(branch)) child.base = base;
+      people.deleteBranch(branch);
     },
+    deleteBranch(branch) {
+      for (const child of basedOn(branch)) child.state = "closed";
+      git("update-ref", "-d", `refs/heads/${branch}`);
+    },
+    baseOf: (number) => pull(number).base,
     close: (number) => Object.assign(pull(number), { state: "closed" }),
     comments: (number) => pull(number).comments.map(({ body }) => body),
     comment: (as, number, body) => repo.addComment(pull(number), as, body),

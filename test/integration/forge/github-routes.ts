@@ -11,7 +11,7 @@ const account = (login) => ({ ...templates.comment.user, login });
 const label = (name) => ({ ...templates.pull.labels[0], name, archived_at: null, archived_by: null });
 const notFound = [404, { message: "Not Found" }];
 
-function wirePull(repo, { number, title, body, branch, fork, state, labels, mergeCommit, author }) {
+function wirePull(repo, { number, title, body, branch, base: into, fork, state, labels, mergeCommit, author }) {
   const { head, base } = templates.pull;
   const own = { ...base.repo, id: 1, default_branch: "main", full_name: repo.name };
   return {
@@ -20,9 +20,10 @@ function wirePull(repo, { number, title, body, branch, fork, state, labels, merg
     requested_teams: [],
     html_url: `${repo.url}/pull/${number}`,
     merged_at: mergeCommit ? templates.pull.merged_at : null,
+    closed_at: state === "open" ? null : templates.pull.merged_at,
     merge_commit_sha: mergeCommit ?? templates.pull.merge_commit_sha,
     head: { ...head, ref: branch, repo: fork ? { ...own, id: 2 } : own },
-    base: { ...base, ref: "main", repo: own },
+    base: { ...base, ref: into, repo: own },
   };
 }
 

@@ -37,11 +37,14 @@ export async function joinStack(
 }
 
 /** Looks, without a lock, at what a stacked request would get. Returns undefined while it must wait. */
-export async function prepareOffer(ctx: Context, id: string): Promise<Offer | undefined> {
+export async function prepareOffer(ctx: Context, id: string, hasAsked = false): Promise<Offer | undefined> {
   const open = await ctx.repo.store.openTasks();
   const task = open.find((other) => other.id === id);
   const place = task && new Line(open, ctx.settings.rules).placeOf(task);
-  return place && canStart(place) ? makeOffer(ctx, task, place.lenders, open) : undefined;
+  if (!place || !canStart(place)) return undefined;
+  // Nothing is built on a pull request that has ended.
+  if (!hasAsked && (await pollPullRequests(ctx, place.lenders, 0))) return prepareOffer(ctx, id, true);
+  return makeOffer(ctx, task, place.lenders, open);
 }
 
 /** A task of `--after` that was released takes the request back to where that is reported. */
@@ -99,10 +102,7 @@ export async function waitToStack(ctx: Context, id: string): Promise<void> {
     }
     shown = text;
     if ((await repo.store.nextChange(seq, ctx.signal, pollMs)) === seq) await recover(ctx);
-    await pollPullRequests(
-      ctx,
-      place.blockers.map(({ task }) => task),
-    );
+    await pollPullRequests(ctx, [...place.blockers.map(({ task }) => task), ...place.lenders]);
     await pause(minPollMs, ctx.signal);
   }
 }

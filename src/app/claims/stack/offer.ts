@@ -6,6 +6,7 @@ import { symbolsOf } from "../../../landing/carried.js";
 import type { StackWait } from "../../../model/stack/facts.js";
 import { depthOf, stackKey } from "../../../model/stack/family.js";
 import type { Waiter } from "../../../model/stack/line.js";
+import { isOneChain, topOf } from "../../../model/stack/pulls.js";
 import { type Task, taskRef } from "../../../model/task.js";
 import { entriesFor } from "../../../model/violation.js";
 import { matches } from "../../../scope/match.js";
@@ -18,11 +19,9 @@ import { tipFor } from "../../tasks/tip.js";
 /** What git says about stacking a request on some frozen tasks. It holds while their `stackKey` stays `key`. */
 export type Offer = { key: string } & ({ kind: "stacks"; parents: string[]; base?: Base } | StackWait);
 
-/** Whether the proposal really changes something in `scope`. */
-export async function meets(ctx: Context<"repo" | "settings">, lender: Task, scope: Scope): Promise<boolean> {
+/** Whether two commits differ in something in `scope`. */
+async function differ(ctx: Context<"repo" | "settings">, base: string, tree: string, scope: Scope): Promise<boolean> {
   const { rules } = ctx.settings;
-  await fetchLent(ctx, lender);
-  const { base, tree } = lentProposal(lender);
   for (const change of await changesBetween(ctx.repo.git, base, tree)) {
     const { path } = change;
     const wanted = scope.filter((entry) => overlap(entry, fileRegion(path), rules) !== undefined);
@@ -37,6 +36,32 @@ export async function meets(ctx: Context<"repo" | "settings">, lender: Task, sco
   return false;
 }
 
+/** Whether the proposal really changes something in `scope`. */
+export async function meets(
+  ctx: Context<"repo" | "settings" | "caller">,
+  lender: Task,
+  scope: Scope,
+): Promise<boolean> {
+  await fetchLent(ctx, lender);
+  const { base, tree } = lentProposal(lender);
+  return differ(ctx, base, tree, scope);
+}
+
+/** The base on which a task can write its scope on top of `parents`, or the reason why there is none. */
+export async function baseForScope(
+  ctx: Context,
+  task: Pick<Task, "land" | "target" | "scope" | "review">,
+  parents: Task[],
+  open: Task[],
+): Promise<Base | StackWait["kind"]> {
+  const top = task.land === "pr" && topOf(parents, open);
+  if (top && !isOneChain(parents, open)) return "branches";
+  const base = await stackOn(ctx, await tipFor(ctx, task), parents, open);
+  if (!base || !top || task.review) return base ?? "conflict";
+  // Its change must fit the parent's branch as well as the target.
+  return (await differ(ctx, (await tipFor(ctx, top)).commit, base.commit, task.scope)) ? "outdated" : base;
+}
+
 /** Finds which of the lenders become the task's parents, and builds its base on them. */
 export async function makeOffer(ctx: Context, task: Waiter, lenders: Task[], open: Task[]): Promise<Offer> {
   const key = stackKey(lenders, open);
@@ -46,8 +71,8 @@ export async function makeOffer(ctx: Context, task: Waiter, lenders: Task[], ope
   const ids = parents.map(({ id }) => id);
   if (parents.length === 0) return { key, kind: "stacks", parents: [] };
   if (depthOf(parents, open) >= ctx.settings.config.stackDepth) return { key, kind: "depth", tasks: ids };
-  const base = await stackOn(ctx, await tipFor(ctx, task), parents, open);
-  if (!base) return { key, kind: "conflict", tasks: ids };
+  const base = await baseForScope(ctx, task, parents, open);
+  if (typeof base === "string") return { key, kind: base, tasks: ids };
   if (task.id) await setRefs(ctx.repo.git, { [taskRef(task.id, "base")]: base.commit });
   return { key, kind: "stacks", parents: ids, base };
 }

@@ -26,7 +26,7 @@ function otherSharers(task: Task, scope: Scope, open: Task[], rules: PathRules):
  * whose work a plain widening would miss.
  */
 export async function sharersInTheWay(
-  ctx: Context<"repo" | "settings">,
+  ctx: Context<"repo" | "settings" | "caller">,
   task: Task,
   scope: Scope,
 ): Promise<(now: Task, open: Task[]) => Collision[]> {

@@ -2,11 +2,18 @@
 
 import type { Wait } from "../../../model/outcome.js";
 import { nextStep } from "../../../model/phases.js";
-import { awaitsParent, parentIds } from "../../../model/stack/facts.js";
+import { awaitsParent, parentIds, type StackWait } from "../../../model/stack/facts.js";
 import { canEverLend, type Line, lendsTo, maxPasses } from "../../../model/stack/line.js";
 import type { Task } from "../../../model/task.js";
 
 const maxWaits = 5;
+
+const stackWaitKinds: Record<StackWait["kind"], Wait["kind"]> = {
+  conflict: "stack-conflict",
+  depth: "stack-depth",
+  branches: "stack-branch",
+  outdated: "stack-branch",
+};
 
 function waitFor(kind: Wait["kind"], { id, name }: Task, more?: Pick<Wait, "path" | "until">): Wait {
   return { kind, task: id, name, ...more };
@@ -31,13 +38,14 @@ function waitsBeforeGrant(task: Task, open: Task[], line: Line): Wait[] {
     const isPassedEnough = task.stack && other.claim === "waiting" && (other.passes ?? 0) >= maxPasses;
     return waitFor(isPassedEnough ? "pass-limit" : "path", other, { path, until: until(other, task) });
   });
-  const kind = stackWait?.kind === "depth" ? "stack-depth" : "stack-conflict";
   return [
     ...paths,
     ...unfrozen
       .filter(({ id }) => !paths.some((wait) => wait.task === id))
       .map((other) => waitFor("after", other, { until: "proposed" })),
-    ...among(open, stackWait?.tasks).map((other) => waitFor(kind, other, { until: "landed" })),
+    ...(stackWait
+      ? among(open, stackWait.tasks).map((other) => waitFor(stackWaitKinds[stackWait.kind], other, { until: "landed" }))
+      : []),
   ].slice(0, maxWaits);
 }
 
@@ -47,5 +55,7 @@ export function otherTaskWaits(task: Task, open: Task[], line: Line): Wait[] {
   if (task.turnWaitsFor && task.supervisor)
     return among(open, task.turnWaitsFor).map((other) => waitFor("turn", other));
   if (!awaitsParent(task) || nextStep(task) !== "report") return [];
-  return among(open, parentIds(task)).map((parent) => waitFor("parent", parent, { until: "landed" }));
+  // A pull request needs only its parent's branch, unless it was merged into that.
+  const goal = task.land === "pr" && !task.review?.mergedInto ? "proposed" : "landed";
+  return among(open, parentIds(task)).map((parent) => waitFor("parent", parent, { until: goal }));
 }

@@ -2,11 +2,14 @@
 
 import { mergeProposal } from "../../../conflicts/worktree/merge.js";
 import type { Context } from "../../../context/context.js";
-import { type Commit, changesBetween, privateCommit } from "../../../git/objects.js";
+import type { Git } from "../../../git/git.js";
+import { mergeCommits } from "../../../git/merge-tree.js";
+import { type Commit, changesBetween, isAncestor, privateCommit, resolveCommit } from "../../../git/objects.js";
 import { fetchPublished, notPublished } from "../../../landing/proposals.js";
 import { quoted } from "../../../model/describe/task.js";
 import { isFrozen, type Parent } from "../../../model/stack/facts.js";
 import { parentsIn, withAncestors } from "../../../model/stack/family.js";
+import { offeredBy, topOf } from "../../../model/stack/pulls.js";
 import type { Task } from "../../../model/task.js";
 import { tipFor } from "../tip.js";
 
@@ -21,17 +24,35 @@ export interface Base extends Commit {
 
 /** The proposal that others build on. */
 export function lentProposal(task: Task): NonNullable<Task["lent"]> {
-  const lent = isFrozen(task) ? task.proposal : task.lent;
+  const lent = isFrozen(task) ? offeredBy(task) : task.lent;
   if (!lent) throw new Error(`${task.id} has no proposal to build on.`);
   return lent;
 }
 
-export async function fetchLent(ctx: Context<"repo" | "settings">, task: Task): Promise<void> {
-  if (!(await fetchPublished(ctx, task.id, lentProposal(task).commit))) throw notPublished(task);
+export async function fetchLent(ctx: Context<"repo" | "settings" | "caller">, task: Task): Promise<void> {
+  if (task.review) {
+    if (!(await resolveCommit(ctx.repo.git, task.review.head))) await tipFor(ctx, task);
+  } else if (!(await fetchPublished(ctx, task.id, lentProposal(task).commit))) throw notPublished(task);
 }
 
-/** Returns undefined if the proposals do not merge. `open` must have been read before `tip`, or landed work may be missed. */
-export async function stackOn(ctx: Context, tip: Commit, parents: Task[], open: Task[]): Promise<Base | undefined> {
+/** A branch as it would reach the target, or undefined if the two conflict. */
+export async function mergedWithTarget(git: Git, head: Commit, tip: Commit): Promise<Commit | undefined> {
+  if (await isAncestor(git, tip.commit, head.commit)) return head;
+  const { clean, tree } = await mergeCommits(git, head.commit, tip.commit);
+  const message = "The target, with work that has not landed";
+  return clean
+    ? { commit: await privateCommit(git, tree, [head.commit, tip.commit], message, { isTimeless: true }), tree }
+    : undefined;
+}
+
+/** The branch on the forge counts, since people may have added to it. */
+async function withPullRequests(ctx: Context, tip: Commit, parents: Task[], open: Task[]): Promise<Commit | undefined> {
+  const top = topOf(parents, open);
+  if (!top) return tip;
+  return top.review && !top.isBranchVoid ? mergedWithTarget(ctx.repo.git, await tipFor(ctx, top), tip) : undefined;
+}
+
+async function withProposals(ctx: Context, tip: Commit, parents: Task[], open: Task[]): Promise<Commit | undefined> {
   const { git } = ctx.repo;
   let onto = tip;
   for (const task of withAncestors(parents, open)) {
@@ -43,7 +64,14 @@ export async function stackOn(ctx: Context, tip: Commit, parents: Task[], open: 
     const commit = lent.base === onto.commit ? lent.commit : await privateCommit(git, tree, [onto.commit], message);
     onto = { commit, tree };
   }
-  const changes = onto === tip ? [] : await changesBetween(git, tip.commit, onto.commit);
+  return onto;
+}
+
+/** Returns undefined if the proposals do not merge. `open` must have been read before `tip`, or landed work may be missed. */
+export async function stackOn(ctx: Context, tip: Commit, parents: Task[], open: Task[]): Promise<Base | undefined> {
+  const onto = await (parents[0]?.land === "pr" ? withPullRequests : withProposals)(ctx, tip, parents, open);
+  if (!onto) return undefined;
+  const changes = onto === tip ? [] : await changesBetween(ctx.repo.git, tip.commit, onto.commit);
   return {
     ...onto,
     tip,
@@ -56,5 +84,10 @@ export async function stackOn(ctx: Context, tip: Commit, parents: Task[], open: 
 export async function currentBase(ctx: Context, task: Task): Promise<{ tip: Commit; base?: Base }> {
   const open = task.parents?.length ? await ctx.repo.store.openTasks() : [];
   const tip = await tipFor(ctx, task);
+  if (task.review && task.parents) {
+    // Its own branch has the work of its parents. Like its first base, this has the newer work of the target too.
+    const onto = await mergedWithTarget(ctx.repo.git, tip, await tipFor(ctx, { ...task, review: undefined }));
+    return { tip, base: { ...(onto ?? tip), tip, changed: [], parents: task.parents } };
+  }
   return { tip, base: await stackOn(ctx, tip, parentsIn(task, open), open) };
 }

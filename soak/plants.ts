@@ -35,7 +35,7 @@ export const plants: Plant[] = [
     patches: [
       {
         file: "src/app/plans/plan.ts",
-        from: "const pending = before.find((other) => !other.result);",
+        from: "const pending = before.find((other) => !hasLanded(other) && !this.frozen.has(other));",
         to: "const pending = undefined;",
       },
     ],
@@ -106,8 +106,8 @@ export const plants: Plant[] = [
     patches: [
       {
         file: "src/app/sync/carry.ts",
-        from: "move(ctx, task, own, base, merge.tree)",
-        to: "move(ctx, task, own, base, own.tree)",
+        from: "move(ctx, task, { own, base, tree: merge.tree }, save)",
+        to: "move(ctx, task, { own, base, tree: own.tree }, save)",
       },
     ],
     behaviors: ["reviewed-released"],

@@ -9,7 +9,7 @@ import { describeScope, quoted } from "../../model/describe/task.js";
 import type { Option, Success, TaskOutcome } from "../../model/outcome.js";
 import type { RunRequest, ScopeRequest } from "../../model/requests.js";
 import { canEverLend, Line, lendsTo } from "../../model/stack/line.js";
-import type { Agent, TaskRequest } from "../../model/task.js";
+import type { Agent, Task, TaskRequest } from "../../model/task.js";
 import { describeRegion } from "../../scope/describe.js";
 import type { Scope } from "../../scope/region.js";
 import { workspacesFolder } from "../../workspace/worktree.js";
@@ -86,19 +86,23 @@ function repeatedRequestArgs(verb: Verb, request: RunRequest, flags: string[]): 
 
 /** Returns one option for each fallback that would work. */
 function fallbackOptions(
+  { settings }: Context<"settings">,
   verb: Verb,
   request: RunRequest,
   wanted: TaskRequest,
   { found, free }: Extract<Decision, { kind: "refused" }>,
 ): Option[] {
   const holders = found.map(({ task }) => task);
+  // Work that is done by hand may never be proposed before it lands.
+  const willLend = (holder: Task) => lendsTo(holder, wanted) || (holder.agent && canEverLend(holder, wanted));
+  const canStack = settings.config.stackDepth > 1 && holders.some(willLend);
   const when = holders.every((holder) => lendsTo(holder, wanted))
-    ? "Start now, on top of their proposed work"
+    ? "Start on top of their proposed work, before it has landed"
     : "Start on top of their work, as soon as it is proposed";
   const again = (fallback: Fallback, description: string) =>
     option(fallback, repeatedRequestArgs(verb, request, [`--${fallback}`]), description);
   return [
-    ...(holders.some((holder) => canEverLend(holder, wanted)) ? [again("stack", when)] : []),
+    ...(canStack ? [again("stack", when)] : []),
     ...(free.length > 0 ? [again("split", `Start now on what is free (${describeScope(free)})`)] : []),
     again("wait", "Start automatically when the paths are free"),
     ...(canTakeHandOver(found) ? [again("hand-over", `Have ${found[0]?.task.id} do this too`)] : []),
@@ -251,7 +255,7 @@ async function submit(
       return (await handOver(ctx, wanted, decision.found)) ?? submit(ctx, verb, request, wanted, agent, runner, draft);
     }
     const headline = `Not granted${agent ? ", and no agent was started" : ""}.${decision.free.length > 0 ? "" : " No part of the scope is free to split off."}`;
-    return refusal(ctx, headline, wanted.scope, decision.found, fallbackOptions(verb, request, wanted, decision));
+    return refusal(ctx, headline, wanted.scope, decision.found, fallbackOptions(ctx, verb, request, wanted, decision));
   }
 
   for (const { task, path } of decision.writers)

@@ -40,18 +40,16 @@ test("a waiter starts by itself, from a base that contains the holder's work", a
   expect([repo.read("src/a.ts"), repo.read("src/base")]).toEqual(["first\nsecond\n", `${commit}\n`]);
 });
 
-test("a refusal names the holder, offers five ways out in order, and the holder is told once", async () => {
+test("a refusal names the holder, offers four ways out in order, and the holder is told once", async () => {
   const repo = scratchRepo(files);
   const { id, workspace } = await repo.claim("Rework the sources", ["-w", "src"]);
   const ask = (options) => repo.run("Fix a typo", ["-w", "src/a.ts", "-w", "docs"], 'touch "$CUES/ran"', options).done;
-  expect(names((await ask()).options)).toEqual(["stack", "split", "wait", "hand-over", "escalate"]);
+  expect(names((await ask()).options)).toEqual(["split", "wait", "hand-over", "escalate"]);
   const { code, stdout } = await ask({ json: false });
   expect(code).toBe(10);
   const machine = repo.env.AMBIT_STORE ? ` on ${hostname()}` : "";
   expect(stdout).toContain(`${id} is writing src/a.ts: "Rework the sources" (tester${machine}; working, claimed)`);
-  expect(stdout).toMatch(
-    /1\. .*--stack.*2\. .*--split.*3\. .*--wait.*4\. .*--hand-over.*5\. .*--escalate.*ambit narrow/s,
-  );
+  expect(stdout).toMatch(/1\. .*--split.*2\. .*--wait.*3\. .*--hand-over.*4\. .*--escalate.*ambit narrow/s);
   expect(repo.hasCue("ran")).toBe(false);
 
   const asked = { from: `tester with sh${machine}`, intent: "Fix a typo", path: "src/a.ts" };
@@ -59,6 +57,26 @@ test("a refusal names the holder, offers five ways out in order, and the holder 
   const renew = () => repo.start(["renew"], { cwd: workspace }).done;
   expect((await renew()).notices).toEqual([{ kind: "asked", ...asked }]);
   expect((await renew()).notices).toBeUndefined();
+});
+
+test("a refusal offers to stack first if the holder has an agent at work, and that starts on its proposal", async () => {
+  const repo = scratchRepo(files);
+  const script = 'touch "$CUES/up"; await-cue go; echo first > src/a.ts';
+  const holder = repo.run("Hold", ["-w", "src", "--land", "review"], script);
+  await repo.awaitCue("up");
+  const { options } = await repo.ambit("claim", "Want", "-w", "src/a.ts");
+  expect(names(options).slice(0, 2)).toEqual(["stack", "wait"]);
+  const stacked = repo.paste(options[0].command);
+  repo.cue("go");
+  const { task } = await stacked.done;
+  expect([task.parents, repo.read("src/a.ts", task.workspace)]).toEqual([[(await holder.done).task.id], "first\n"]);
+});
+
+test("a refusal does not offer to stack if `stack_depth` allows no parent", async () => {
+  const repo = scratchRepo({ ...files, "ambit.toml": "stack_depth = 1\n" });
+  const { id } = await repo.claim("Hold", ["-w", "src"], { "src/a.ts": "1\n" });
+  await repo.ambit("propose", id);
+  expect((await repo.ambit("claim", "Want", "-w", "src/a.ts")).options[0].name).toBe("wait");
 });
 
 test("the offered split can be pasted in a subdirectory, whatever the intent holds", async () => {

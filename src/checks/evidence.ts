@@ -8,11 +8,12 @@ import type { Repo } from "../context/repo.js";
 import type { Settings } from "../context/settings.js";
 import type { Commit } from "../git/objects.js";
 import type { Events } from "../model/events.js";
+import type { FailedTree } from "../model/evidence.js";
 import type { Copies } from "../workspace/copy.js";
 import { sharedEnvironment } from "../workspace/environment.js";
 import { platform } from "../workspace/reuse/setup-key.js";
 import type { Check } from "./check.js";
-import { hasPassed, type Run } from "./run.js";
+import { hasFailed, hasPassed, type Run } from "./run.js";
 
 export interface Given {
   at: Commit;
@@ -82,4 +83,20 @@ export async function earlierPasses(
     runs.push({ check, facts, result: { ...result, name: check.name, reused: true } });
   }
   return runs;
+}
+
+/**
+ * Whether this is the tree that failed, with the same commands and `copy` files, and the check has not passed on it since.
+ * A failed set-up never counts, because its cause is often the network.
+ */
+export async function isSameFailure(
+  { repo, settings }: Context<"repo" | "settings">,
+  given: Given,
+  { tree, checks }: FailedTree,
+): Promise<boolean> {
+  const name = checks.find(hasFailed)?.name;
+  const check = given.checks.find((it) => it.name === name);
+  if (!check || tree !== given.at.tree) return false;
+  const evidence = await repo.store.get("evidence", evidenceKey(settings, given, check));
+  return evidence !== undefined && hasFailed(evidence);
 }

@@ -2,14 +2,14 @@ import { redact } from "../base/redact.js";
 import type { Context } from "../context/context.js";
 import type { Commit } from "../git/objects.js";
 import { resolveCommit } from "../git/objects.js";
-import type { RunFacts, TestCount } from "../model/evidence.js";
+import type { FailedTree, RunFacts, TestCount } from "../model/evidence.js";
 import type { CheckResult } from "../model/outcome.js";
 import { type Copies, filesToCopy } from "../workspace/copy.js";
 import type { Check } from "./check.js";
 import { setupCheck, stageOf } from "./check.js";
 import type { Baselines, Comparison } from "./compare.js";
 import { compareWithBaselines } from "./compare.js";
-import { earlierPasses, evidenceKey } from "./evidence.js";
+import { earlierPasses, evidenceKey, isSameFailure } from "./evidence.js";
 import { applicableChecks } from "./plan.js";
 import type { Policy } from "./policy.js";
 import type { Run } from "./run.js";
@@ -58,8 +58,11 @@ export class Judge {
     this.recorder = recorder;
   }
 
-  /** A failure counts only after the check has failed `tries` times on the tree, each time from a clean start. */
-  async judge(candidate: Candidate, baselines: Baselines, tries: 1 | 2): Promise<Judgement> {
+  /**
+   * A failure counts only after the check has failed `tries` times on the tree, each time from a clean start. If the
+   * candidate is a repair that changed nothing, the failure in `repairOf` stands.
+   */
+  async judge(candidate: Candidate, baselines: Baselines, tries: 1 | 2, repairOf?: FailedTree): Promise<Judgement> {
     const { ctx, policy, recorder } = this;
     const base = baselines.commits.at(-1) as string;
     const { changed } = candidate;
@@ -75,6 +78,13 @@ export class Judge {
         checks,
         reused.map((run) => ({ ...run, kind: "passed" })),
       );
+
+    if (repairOf && (await isSameFailure(ctx, suite, repairOf))) {
+      const results = repairOf.checks.map((result) =>
+        result.durationMs === undefined ? result : { ...result, reused: true },
+      );
+      return { kind: "fail", checks: results, comparisons: [] };
+    }
 
     // Different checks may apply to two candidates that have the same tree.
     const key = JSON.stringify([candidate.tree, base, checks.map(({ name }) => name)]);

@@ -12,7 +12,7 @@ import type { Settings } from "../context/settings.js";
 import { isCausedByKill } from "../git/git.js";
 import { describeQueueCheck } from "../model/describe/check.js";
 import { isElsewhere } from "../model/machines.js";
-import type { Task, TaskIn } from "../model/task.js";
+import type { TaskIn } from "../model/task.js";
 import type { Verdict } from "../model/task-state.js";
 import { renewClaim } from "../store/claims.js";
 import { bisect } from "./bisect.js";
@@ -27,12 +27,12 @@ import { countableTogether, screen } from "./weakened-gate.js";
 
 const maxErrorsInARow = 3;
 
-function verdictOf({ tip }: Batch, { kind, checks }: Judgement): Verdict {
-  return kind === "target-red" ? { kind, checks, tip: tip.commit } : { kind: "check-failed", checks };
+function verdictOf({ tip }: Batch, { tree }: Step, { kind, checks }: Judgement): Verdict {
+  return kind === "target-red" ? { kind, checks, tip: tip.commit } : { kind: "check-failed", checks, tree };
 }
 
 function judgeStep({ judge, tip }: Batch, step: Step, tries: 1 | 2): Promise<Judgement> {
-  return judge.judge(step, { commits: [tip.commit] }, tries);
+  return judge.judge(step, { commits: [tip.commit] }, tries, step.task.repairOf);
 }
 
 async function judgePrefix(batch: Batch, steps: Step[], last: Step, tries: 1 | 2): Promise<Judgement> {
@@ -76,9 +76,9 @@ async function land(
 }
 
 /** Gives the task a failing verdict and returns true, unless the target moved away from `onto` during the checks. */
-async function refuse(batch: Batch, target: Target, task: Task, judgement: Judgement, onto: string): Promise<boolean> {
+async function refuse(batch: Batch, target: Target, step: Step, judgement: Judgement, onto: string): Promise<boolean> {
   if ((await target.tip()).commit !== onto) return false;
-  await batch.drainer.returnWithVerdict([task], verdictOf(batch, judgement));
+  await batch.drainer.returnWithVerdict([step.task], verdictOf(batch, step, judgement));
   return true;
 }
 
@@ -91,7 +91,7 @@ async function tryEachAlone(batch: Batch, target: Target, tasks: TaskIn<"landing
     batch.drainer.runningChecks?.tasks.push(task);
     const judgement = await judgeStep(batch, step, 2);
     if (judgement.kind === "pass") return void (await land(batch, target, [step], judgement, notes));
-    if (!(await refuse(batch, target, task, judgement, batch.tip.commit))) return;
+    if (!(await refuse(batch, target, step, judgement, batch.tip.commit))) return;
   }
 }
 
@@ -111,7 +111,7 @@ async function judgeAndLand(batch: Batch, target: Target, steps: Step[], notes: 
   const { good, evidence, culprit } = await bisect(steps, (step, tries) => judgePrefix(batch, steps, step, tries));
   // The culprit failed on top of the earlier steps. That counts against it only if those steps land.
   if (evidence && !(await land(batch, target, steps.slice(0, good), evidence, notes))) return;
-  if (culprit) await refuse(batch, target, (steps[good] as Step).task, culprit, (steps[good - 1] ?? tip).commit);
+  if (culprit) await refuse(batch, target, steps[good] as Step, culprit, (steps[good - 1] ?? tip).commit);
 }
 
 function recorderFor(output: Output, drainer: Drainer): Recorder {

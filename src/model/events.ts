@@ -3,7 +3,7 @@ import type { Scope } from "../scope/region.js";
 import type { Closing, Question } from "./cards/card.js";
 import type { AttemptRecord, Block, Recovered, Resolution, Resolved } from "./cards/resolution.js";
 import type { AcceptedConcerns, Concern } from "./concerns.js";
-import type { RunFacts } from "./evidence.js";
+import type { FailedTree, RunFacts } from "./evidence.js";
 import type { Actor, CheckResult, MechanicalMerge, Usage } from "./outcome.js";
 import type { Drainer, Move, StartedCheck } from "./queue.js";
 import type { ScopeRequest } from "./requests.js";
@@ -72,7 +72,7 @@ export interface TaskEvents extends StackEvents {
   "conversation.started": Conversation;
   /** The turn could not resume its conversation, and does not count. */
   "conversation.lost": Empty;
-  "repair.started": { feedback?: string };
+  "repair.started": { feedback?: string; failed?: FailedTree };
   "guard.called": { transcript?: string };
   "guard.denied": { paths: string[] };
   "guard.missed": Empty;

@@ -17,4 +17,10 @@ export interface RunFacts {
   isSelective?: boolean;
 }
 
+/** A tree that failed its checks, and what they said. */
+export interface FailedTree {
+  tree: string;
+  checks: CheckResult[];
+}
+
 export type Evidence = CheckResult & { facts?: RunFacts };

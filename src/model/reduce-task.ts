@@ -63,7 +63,11 @@ function retargeted(task: Task, { target, land, work, proposal }: TaskEvents["ta
 const changes: Omit<Changes, "task.requested"> = {
   ...stackChanges,
   "task.supervised": (_, { process }) => ({ supervisor: process, stopped: undefined, halt: undefined }),
-  "task.unsupervised": (task) => ({ supervisor: undefined, ...(task.wish?.inCommand && withoutWish(task)) }),
+  "task.unsupervised": (task) => ({
+    supervisor: undefined,
+    repairOf: undefined,
+    ...(task.wish?.inCommand && withoutWish(task)),
+  }),
   "task.detached": (_, background) => ({ background }),
   "task.halted": (_, halt) => ({ halt }),
   "task.scoped": (task, { scope, usage }) => ({
@@ -111,6 +115,7 @@ const changes: Omit<Changes, "task.requested"> = {
     isLeftToStack: isLeftToStack || verdict.kind === "awaits-parent" || undefined,
     phase: verdict.kind === "conflict" ? "reconciling" : "proposed",
     verdict,
+    repairOf: undefined,
     commitMessage: afterChecks(commitMessage, verdict.kind === "check-failed" ? verdict.checks : []),
   }),
   "task.landed": (task, landing) => ({
@@ -156,7 +161,11 @@ const changes: Omit<Changes, "task.requested"> = {
   "claim.retaken": () => ({ claim: "live" }),
   "asks.told": (task) => ({ asks: task.asks.map((ask) => ({ ...ask, told: true })) }),
   "answer.told": () => ({ answer: undefined }),
-  "message.sent": ({ messages = [] }, message) => ({ messages: [...messages, message], halt: undefined }),
+  "message.sent": ({ messages = [] }, message) => ({
+    messages: [...messages, message],
+    halt: undefined,
+    repairOf: undefined,
+  }),
   "message.heard": (task, { ids }) => ({
     messages: task.turn ? markHeard(task, ids) : task.messages?.filter(({ id }) => !ids.includes(id)),
   }),
@@ -170,7 +179,12 @@ const changes: Omit<Changes, "task.requested"> = {
     messages: messagesAfterTurn(task, false),
     releasedParents: releasesAfterTurn(task, false),
   }),
-  "repair.started": (task, { feedback }) => ({ due: "turn", feedback, repairs: task.repairs + 1 }),
+  "repair.started": (task, { feedback, failed }) => ({
+    due: "turn",
+    feedback,
+    repairs: task.repairs + 1,
+    repairOf: failed,
+  }),
   "guard.called": (_, guard) => ({ guard }),
   "guard.denied": () => ({}),
   "guard.missed": () => ({}),
@@ -246,6 +260,7 @@ const changes: Omit<Changes, "task.requested"> = {
   }),
   "proposal.checked": ({ commitMessage }, reviewCheck) => ({
     reviewCheck,
+    repairOf: undefined,
     commitMessage: afterChecks(commitMessage, reviewCheck.checks),
   }),
   "commit-message.set": ({ commitMessage: before, verdict, reviewCheck }, commitMessage) => ({

@@ -27,7 +27,8 @@ export interface Proposal {
 /** Why the queue returned a proposal to its task. */
 export type Verdict =
   | { kind: "conflict"; accepted: string }
-  | { kind: "check-failed"; checks: CheckResult[] }
+  /** `tree` is the one that the checks ran on. */
+  | { kind: "check-failed"; checks: CheckResult[]; tree?: string }
   | { kind: "target-red"; checks: CheckResult[]; tip: string }
   | { kind: "root-diverged"; paths: string[]; reason: string }
   | { kind: "lease-lost" }

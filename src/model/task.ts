@@ -1,6 +1,7 @@
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
 import type { AcceptedConcerns, Concern } from "./concerns.js";
+import type { FailedTree } from "./evidence.js";
 import type {
   Actor,
   CheckResult,
@@ -158,6 +159,8 @@ interface TurnFacts {
   feedback?: string;
   /** Repair turns since a person last ran the task. */
   repairs: number;
+  /** What the last repair turn was for, until its result is judged. Whatever a person asks for is checked anew. */
+  repairOf?: FailedTree;
   /** The answer to the task's question. Kept until an agent that the user runs has received it. */
   answer?: string;
   /** The `answer` of the last turn that had one. */

@@ -10,6 +10,7 @@ import { withHookVerdict } from "../../landing/commit.js";
 import { onTarget } from "../../landing/target-settings.js";
 import { describeIncoming, incomingOf } from "../../model/describe/conflict.js";
 import { wasChecked } from "../../model/describe/task.js";
+import type { FailedTree } from "../../model/evidence.js";
 import { requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { OneTask } from "../../model/requests.js";
@@ -33,11 +34,21 @@ import { selectEditedWorkspace, unresolved } from "./reconcile.js";
 import { checkFailed, describeChecks } from "./report.js";
 import { recordReviewCheck } from "./review/check.js";
 
+interface CheckOptions {
+  command?: string[];
+  repairOf?: FailedTree;
+  onFailure?(failed: FailedTree): void;
+}
+
 /**
  * Runs the gate on the tree that would land now, so that landing can reuse a pass. The result of a custom `command`
  * does not affect landing.
  */
-export async function checkTask(given: Context, found: Task, command?: string[]): Promise<TaskOutcome> {
+export async function checkTask(
+  given: Context,
+  found: Task,
+  { command, repairOf, onFailure }: CheckOptions = {},
+): Promise<TaskOutcome> {
   const { id, target } = found;
   const slot = await ensureWorkspace(given, await selectEditedWorkspace(given, found));
   const task = await given.repo.store.task(id);
@@ -85,6 +96,7 @@ export async function checkTask(given: Context, found: Task, command?: string[])
     changed,
     parent: merged ? tip.commit : base,
     baseline: tip.commit,
+    repairOf,
   };
   const judged = await judgeWork(ctx, planned, work, custom ? 1 : 2);
   // Until the work is proposed, its message may be yet to come.
@@ -98,10 +110,12 @@ export async function checkTask(given: Context, found: Task, command?: string[])
       tip: head.commit,
       parents,
       result: kind,
+      tree,
       checks,
       conflicts: !merged,
       notes,
     });
+  if (kind === "fail") onFailure?.({ tree, checks });
   if (kind !== "pass") return checkFailed(ctx, task, checks, kind === "target-red" && !custom ? tip.commit : undefined);
 
   if (task.reconciliation && !custom)
@@ -139,5 +153,5 @@ export async function check(ctx: Context, request: OneTask & { command?: string[
   requireGranted(task);
   requireHere(task, ctx.repo.team, `check ${task.id}`);
   await ctx.repo.transact((tx) => renewClaim(tx, task.id, ctx.settings.rules));
-  return withLeaseRenewal(ctx, [task], () => checkTask(ctx, task, request.command));
+  return withLeaseRenewal(ctx, [task], () => checkTask(ctx, task, { command: request.command }));
 }

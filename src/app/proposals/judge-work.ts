@@ -7,6 +7,7 @@ import type { Context } from "../../context/context.js";
 import { type Commit, privateCommit, resolveCommit } from "../../git/objects.js";
 import { describeConcern } from "../../model/concerns.js";
 import { describeCheckStart } from "../../model/describe/check.js";
+import type { FailedTree } from "../../model/evidence.js";
 
 interface Work {
   task: string;
@@ -18,6 +19,7 @@ interface Work {
   parent: string;
   /** The commit that a failure is compared with. */
   baseline: string;
+  repairOf?: FailedTree;
 }
 
 /** Runs the checks on one task's tree, outside the queue. `notes` say what the work changed of the checks. */
@@ -35,7 +37,7 @@ export async function judgeWork(
   });
   const commit = await privateCommit(ctx.repo.git, tree, [parent], `Check of ${task}`);
   const candidate = { commit, tree, changed };
-  const judgement = await judge.judge(candidate, { commits: [baseline] }, tries);
+  const judgement = await judge.judge(candidate, { commits: [baseline] }, tries, work.repairOf);
   if (judgement.kind !== "pass") return judgement;
   const tip = (await resolveCommit(ctx.repo.git, baseline)) as Commit;
   const changes = await gateChanges(ctx.repo.git, { judge, judgement, candidate, tip });

@@ -149,9 +149,11 @@ class Submission {
     const { checked } = (pushed.tree !== built.tree && (await mergeWork(ctx, whole, { onto, mergedInto }))) || built;
     const { tree, changed, parent: on } = checked;
     const work = { task: id, subject: "the merged tree", tree, changed, parent: on.commit, baseline: on.commit };
-    const { kind, checks } = await judgeWork(ctx, planned, work, 2);
+    const { kind, checks } = await judgeWork(ctx, planned, { ...work, repairOf: task.repairOf }, 2);
     if (kind !== "pass")
-      return this.returnTask(kind === "fail" ? { kind: "check-failed", checks } : { kind, checks, tip: on.commit });
+      return this.returnTask(
+        kind === "fail" ? { kind: "check-failed", checks, tree } : { kind, checks, tip: on.commit },
+      );
 
     const current = await this.whileDue(async (tx, now) => {
       // A parent may have ended or lost its branch while the checks ran.

@@ -3,6 +3,7 @@ import type { Context } from "../../context/context.js";
 import { awaitVerdicts } from "../../landing/queue.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
 import { describeScope } from "../../model/describe/task.js";
+import type { FailedTree } from "../../model/evidence.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import { nextStep, type Step } from "../../model/phases.js";
 import { parentIds } from "../../model/stack/facts.js";
@@ -89,9 +90,10 @@ async function resolve(
 async function propose(ctx: Context, task: Task, instructions: Instructions): Promise<TaskOutcome | undefined> {
   const { id } = task;
   if (task.reconciliation) {
-    const checked = await checkTask(ctx, task);
+    let failed: FailedTree | undefined;
+    const checked = await checkTask(ctx, task, { repairOf: task.repairOf, onFailure: (it) => (failed = it) });
     const feedback = feedbackOnCheck(task, checked);
-    if (feedback && (await beginRepair(ctx, id, feedback))) return undefined;
+    if (feedback && (await beginRepair(ctx, id, feedback, failed))) return undefined;
     if (feedback) return resolve(ctx, task, instructions, checked);
     if (checked.outcome !== "ok") return checked;
   }

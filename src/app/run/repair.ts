@@ -1,6 +1,7 @@
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { describeIncoming, incomingOf } from "../../model/describe/conflict.js";
+import type { FailedTree } from "../../model/evidence.js";
 import type { CheckResult, TaskOutcome } from "../../model/outcome.js";
 import { canRepair } from "../../model/phases.js";
 import type { Task } from "../../model/task.js";
@@ -16,6 +17,9 @@ function describeFailure(checks: CheckResult[], target: string): string {
       ...failed.map(({ output }) => output),
     ].join("\n");
   return [
+    ...(failed.some(({ reused }) => reused)
+      ? ["Your last turn changed nothing, so the checks were not run again."]
+      : []),
     "Merged with the target, the work so far fails its checks. Fix that, without weakening the checks.",
     `The cause may be newer work on ${target}. Your files have that too, unless \`git log HEAD..${target}\` lists it.`,
     ...failed.map(({ name, command, output }) => `${name} (${command}):\n${output}`),
@@ -41,16 +45,22 @@ export function feedbackOnCheck({ target }: Task, outcome: TaskOutcome): string 
   return outcome.outcome === "check-failed" && !outcome.targetRed ? describeFailure(outcome.checks, target) : undefined;
 }
 
+function failedTreeOf(task: Task): FailedTree | undefined {
+  const { tree, checks = [] } = (task.verdict?.kind === "check-failed" ? task.verdict : reviewCheckOf(task)) ?? {};
+  return tree === undefined ? undefined : { tree, checks };
+}
+
 /** Schedules a repair turn for the task's agent, if it has one left. Returns whether a turn was scheduled. */
 export async function beginRepair(
   { repo, output }: Context<"repo" | "output">,
   id: string,
   feedback: string | undefined,
+  failed?: FailedTree,
 ): Promise<boolean> {
   const task = await repo.transact(async (tx) => {
     const now = await tx.task(id);
     if (!canRepair(now)) return undefined;
-    await tx.append(id, "repair.started", { feedback });
+    await tx.append(id, "repair.started", { feedback, failed: failed ?? failedTreeOf(now) });
     return now;
   });
   if (!task) return false;

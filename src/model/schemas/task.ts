@@ -180,7 +180,7 @@ export const checkResult = namedObject("CheckResult", {
   output: text,
   command: text,
   durationMs: z.optional(z.number()),
-  /** True if the check was not run again, because it had passed on the same tree. */
+  /** True if the check was not run again, because it had passed on the same tree, or a repair left that tree as it was. */
   reused: z.optional(z.boolean()),
   log: optionalText,
 });

@@ -12,6 +12,8 @@ export interface ReviewCheck {
   parents?: string[];
   result: "pass" | "fail" | "target-red" | "not-run";
   checks: CheckResult[];
+  /** The tree that they ran on. */
+  tree?: string;
   /** The proposal conflicts with `tip`, so it was checked by itself. */
   conflicts?: boolean;
   /** Why the checks could not run. */

@@ -23,7 +23,7 @@ import { judgeWork } from "../judge-work.js";
 type Finding = Omit<ReviewCheck, "proposal" | "target">;
 
 async function judgeProposal(given: Context, task: TaskIn<"proposed">): Promise<Finding> {
-  const { id, proposal } = task;
+  const { id, proposal, repairOf } = task;
   const notes = new Set<string>();
   const output = { progress: given.output.progress, note: (text: string) => void notes.add(redact(text)) };
   await fetchProposal(given, task);
@@ -38,11 +38,17 @@ async function judgeProposal(given: Context, task: TaskIn<"proposed">): Promise<
   await requirePermitted(ctx, planned, tip.commit, changed);
   const parent = merged ? merged.checked.parent.commit : proposal.base;
   const subject = merged ? "the merged tree" : "its own tree";
-  const judged = await judgeWork(ctx, planned, { task: id, subject, tree, changed, parent, baseline: parent }, 2);
+  const judged = await judgeWork(
+    ctx,
+    planned,
+    { task: id, subject, tree, changed, parent, baseline: parent, repairOf },
+    2,
+  );
   const { kind, checks } = await withHookVerdict(ctx, task, tip.commit, judged);
   return {
     tip: tip.commit,
     result: kind,
+    tree,
     checks,
     ...(!merged && { conflicts: true }),
     ...(task.parents?.length && { parents: parentIds(task) }),

@@ -132,6 +132,7 @@ export function workPrompt(task: Task, brief: Brief): string {
       "Any other change is held for a person, and so is a file that you change first and ask for later.",
       'If you need another path, ask before you write: ambit widen -w PATH --why "REASON"',
       "If another task holds it, add --wait and end your turn when told to. You then go on with that task's work here.",
+      "To bring newer work from the target into this folder, use Ambit's sync tool or: ambit sync",
       'If two intents truly exclude each other, do not choose. Run: ambit ask "QUESTION", and end your turn.',
       "Write nothing outside this folder. You need not commit: when you exit, your work is checked and landed.",
     ],

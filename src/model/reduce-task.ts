@@ -62,7 +62,12 @@ function retargeted(task: Task, { target, land, work, proposal }: TaskEvents["ta
 
 const changes: Omit<Changes, "task.requested"> = {
   ...stackChanges,
-  "task.supervised": (_, { process }) => ({ supervisor: process, stopped: undefined, halt: undefined }),
+  "task.supervised": (_, { process }) => ({
+    supervisor: process,
+    stopped: undefined,
+    halt: undefined,
+    turnWaitsFor: undefined,
+  }),
   "task.unsupervised": (task) => ({
     supervisor: undefined,
     repairOf: undefined,

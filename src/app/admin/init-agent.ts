@@ -14,6 +14,7 @@ If you were told that you are an Ambit task already, follow that prompt instead 
 1. Before you edit, claim the narrowest paths or \`file#symbol\`s that you need, with Ambit's \`claim\` tool.
 2. Edit and run commands only in the workspace that the claim gives you, by absolute path. Never edit this checkout.
 3. If you need another path, ask with \`widen\` before you write it. If a claim is refused, it says who has the path and why.
+   With \`wait\`, \`widen\` gets you a held path together with that work. \`sync\` brings newer work into your workspace.
 4. When you are done, \`land\`. If it reports a failed check or a conflict, fix that and land again.
 
 Each tool is a command too, such as \`ambit claim "INTENT" -w PATH\`. If two intents truly exclude each other, ask the user.`;

@@ -14,7 +14,7 @@ import { targetOfSubject } from "../tasks/subject.js";
 const leaseMs = 15_000;
 const heartbeatMs = 1000;
 
-/** The card was closed, or its worker stalled and another worker took it. */
+/** The card was closed, its worker stalled and another worker took it, or its worker must give it back for now. */
 export class CardLost extends Error {}
 
 export async function conflictCard(reader: Reader, id: string): Promise<ConflictCard> {

@@ -4,7 +4,7 @@ import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import type { Output } from "../../context/output.js";
 import { describeScope, quoted } from "../../model/describe/task.js";
-import { freePart, notCoveredBy, type Wanted } from "../../model/grants.js";
+import { collisions, freePart, notCoveredBy, type Wanted } from "../../model/grants.js";
 import { requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import type { OneTask, WidenRequest } from "../../model/requests.js";
@@ -18,12 +18,16 @@ import type { Transaction } from "../../store/transaction.js";
 import { withClaimTrailer } from "../tasks/claim-trailer.js";
 import { findHolder, requireOpen } from "../tasks/find.js";
 import { changesOf } from "../tasks/inspect.js";
-import { option, relativePattern, scopeFlags, taskOption } from "../tasks/options.js";
+import { option, relativePattern, scopeFlags } from "../tasks/options.js";
+import { sharersAtWork } from "../tasks/stack/at-work.js";
 import { findStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
+import { canTakeHandOver } from "./decide.js";
 import { leaseLost } from "./lease-lost.js";
+import { noteMissedWork } from "./missed-work.js";
 import { recordRefusal, refusal } from "./refusal.js";
 import { readScope } from "./scopes.js";
+import { finishOptions, isConfined, orEndYourTurn, whenLent } from "./widen-options.js";
 
 const maxEntries = 10_000;
 
@@ -96,7 +100,14 @@ export async function widen(
     const holders = await findCollisions(tx, target, { ...wanted, scope: fresh }, rules);
     const open = sharers ? await tx.openTasks() : [];
     const missed = sharers ? tx.search(() => sharers(task, open)) : [];
-    const found = [...holders, ...missed.filter((it) => !holders.some((other) => other.task.id === it.task.id))];
+    // A task whose resolver is running does not count as at work by itself.
+    const atWork = (await sharersAtWork(tx, { ...task, scope: fresh }, rules)).filter(
+      ({ phase }) => phase === "reconciling",
+    );
+    missed.push(...collisions({ scope: fresh, standing: { kind: "holder" } }, atWork, rules));
+    const found = [...holders, ...missed].filter(
+      (it, at, all) => all.findIndex((other) => other.task.id === it.task.id) === at,
+    );
     if (found.length === 0)
       return { unexcused: fresh.length > 0 ? await addToScope(tx, task, fresh, why, changed) : [] };
     await recordRefusal(tx, { from: `${id} (${holder})`, intent: why, target, scope }, found);
@@ -116,20 +127,36 @@ export async function widen(
         .map((pattern) => relativePattern(place, pattern));
     const free = scopeFlags({ write: typed("write"), share: typed("share"), read: typed("read") });
     const again = ["widen", id, ...scopeFlags(request), "--why", why, "--wait"];
+    const canHandOver = canTakeHandOver(result.found) && !isConfined(ctx.caller, before);
     const canWait = canBeCarried(before);
     if (request.wait && !canWait) ctx.output.note(`It cannot wait for paths while it is ${before.phase}.`);
     const options = [
-      ...(canWait ? [option("wait", again, "Get the paths with the holder's work, as soon as that is proposed")] : []),
+      ...(canWait
+        ? [option("wait", again, `Get the paths with the holder's work, ${whenLent(before, result.found)}`)]
+        : []),
       ...(free.length > 0 ? [option("split", ["widen", id, ...free, "--why", why], "Claim only the free paths")] : []),
-      option("hand-over", ["claim", why, ...scopeFlags(request), "--hand-over"], "Ask the holder to make that change"),
-      taskOption("land", id, "Land what can be done without it"),
+      ...(canHandOver
+        ? [
+            option(
+              "hand-over",
+              ["claim", why, ...scopeFlags(request), "--hand-over"],
+              "Ask the holder to make that change",
+            ),
+          ]
+        : []),
+      ...finishOptions(ctx.caller, before),
     ];
-    return {
-      ...(await refusal(ctx, `${id} was not widened, and its claim is unchanged.`, scope, result.found, options)),
-      task,
-    };
+    const refused = await refusal(
+      ctx,
+      `${id} was not widened, and its claim is unchanged.`,
+      scope,
+      result.found,
+      options,
+    );
+    return { ...refused, message: refused.message + orEndYourTurn(ctx.caller, before), task };
   }
   noteUnexcused(ctx.output, result.unexcused);
+  await noteMissedWork(ctx, before, notCoveredBy(before.scope, scope, rules));
   return { outcome: "granted", task, message: `${id} now also holds ${describeScope(scope)}.` };
 }
 

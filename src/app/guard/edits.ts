@@ -8,12 +8,15 @@ import { gitIn, type Slot } from "../../context/slots.js";
 import { type Change, entryAt, type TreeEntry } from "../../git/objects.js";
 import { describeScope } from "../../model/describe/task.js";
 import { collisions } from "../../model/grants.js";
+import { canBeCarried } from "../../model/stack/facts.js";
 import { activeBase, type Task } from "../../model/task.js";
 import { entriesFor, labelsOf } from "../../model/violation.js";
 import { patternsOf } from "../../scope/describe.js";
 import { mayWrite, writableSymbols } from "../../scope/judge.js";
 import { isProtected } from "../../scope/match.js";
 import { blockersOf, describeBlockers } from "../claims/refusal.js";
+import { sharersInTheWay } from "../claims/stack/shared.js";
+import { whenLent } from "../claims/widen-options.js";
 import { findStrays } from "../tasks/strays.js";
 
 /** What an edit would change without permission. */
@@ -98,11 +101,13 @@ export async function explainDeniedEdits(
     return `${head}\n${listSome(guarded)} is protected: only a person may claim it. Tell the user what should change there.`;
 
   const scope = entriesFor(deniedEdits);
-  const found = collisions(
+  const holders = collisions(
     { id: task.id, scope, standing: { kind: "holder" } },
     await store.claimsNear(task.target, scope),
     rules,
   );
+  const sharers = task.sharesWith && (await sharersInTheWay(ctx, task, scope));
+  const found = holders.length === 0 && sharers ? sharers(task, await store.openTasks()) : holders;
   const flags = scope.flatMap(patternsOf).map((pattern) => `-w ${quote(pattern)}`);
   const widen = `Ambit's widen tool, or from the root: ambit widen ${task.id} ${flags.join(" ")} --why "REASON"`;
   const advice =
@@ -110,8 +115,14 @@ export async function explainDeniedEdits(
       ? [`It is free. If you need it, ask first, with ${widen}`]
       : [
           describeBlockers(found, await blockersOf(ctx, found)),
-          `Avoid changing it if you can. If you need it, ask with wait, using ${widen} --wait`,
-          "You then get it together with their work, as soon as that is proposed. End your turn if the reply says so.",
+          ...(canBeCarried(task)
+            ? [
+                `Avoid changing it if you can. If you need it, ask with wait, using ${widen} --wait`,
+                `You then get it together with their work, ${whenLent(task, found)}. End your turn if the reply says so.`,
+              ]
+            : [
+                `Avoid changing it if you can. To tell them why you need it, or to get it once it is free, use ${widen}`,
+              ]),
         ];
   return [
     head,

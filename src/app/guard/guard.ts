@@ -30,6 +30,7 @@ import { ambitCalls, whyPersonOnly } from "./ambit-commands.js";
 import { type DeniedEdit, explainDeniedEdits, type FileEdits, judgeEdits } from "./edits.js";
 import { guardResolver } from "./resolver.js";
 import { tasksOfSession } from "./session.js";
+import { hasLentPaths, whyNotNow } from "./shared-paths.js";
 
 const maxGuardFileAgeMs = 60_000;
 
@@ -85,7 +86,10 @@ async function judge(
       return `Ambit denied this edit: the lease of ${task.id} expired, and another task now holds its paths. Your work is kept.\n${describeBlockers(found, await blockersOf(ctx, found))}`;
     }
     const gated = await onTargetIfValid(ctx, task.target);
-    const deniedEdit = await judgeEdits(gated, task, slot, { file, path: pathIn(slot.path, file) as string, edits });
+    const path = pathIn(slot.path, file) as string;
+    const notNow = await whyNotNow(gated, task, path);
+    if (notNow) return notNow;
+    const deniedEdit = await judgeEdits(gated, task, slot, { file, path, edits });
     if (deniedEdit) deniedEdits.set(task, [...(deniedEdits.get(task) ?? []), deniedEdit]);
   }
   const [[task, found] = []] = deniedEdits;
@@ -132,6 +136,7 @@ function enableQuickGuard(
     const task = await tx.task(id);
     const workspace = activeWorkspace(task);
     if (!workspace || task.claim !== "live" || hasUnreadNotices(task) || (task.turn && !task.guard)) return;
+    if (hasLentPaths(task)) return;
     const validUntil = Date.now() + Math.min(maxGuardFileAgeMs, task.leaseMs / 4);
     writeGuardFile(repo.stateDir, id, { workspace, scope: task.scope, rules: settings.rules, validUntil });
   });

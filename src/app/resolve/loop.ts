@@ -21,6 +21,7 @@ import type { Source } from "../cards/source.js";
 import { type Judged, judgeAttempt } from "./attempt.js";
 import { mergeJudge } from "./merge-checks.js";
 import { resolverPrompt } from "./prompt.js";
+import { requireOwnTurn } from "./take-turns.js";
 import { resolverTurn, type Turn } from "./turn.js";
 
 export type LoopResult =
@@ -132,6 +133,7 @@ export class ResolverLoop {
         `the rule "${denial.rule}" under [permissions] denies the check ${denial.check} (${denial.command})`,
       );
     if (needsAgent && !agent) return { kind: "no-agent" };
+    if (needsAgent) await lease.transact((tx, card) => requireOwnTurn(ctx, tx, card));
     if (this.judging?.incoming !== parents.incoming)
       this.judging = { incoming: parents.incoming, judge: mergeJudge(lease, checks) };
     const { judge } = this.judging;

@@ -21,6 +21,7 @@ import { takeSnapshot } from "../../workspace/snapshot.js";
 import type { Lease } from "../cards/lease.js";
 import { GitRestrictions } from "./git-restrictions.js";
 import { instantFailureOf, outageOf } from "./outage.js";
+import { requireOwnTurn } from "./take-turns.js";
 
 /** The result of the agent's turn in one attempt. */
 export interface Turn {
@@ -81,7 +82,10 @@ export function resolverTurn(
       restrictions: { environment: (env) => restrictions.environment(env), writable: folder },
       async beforeStart(process) {
         updateSlot(slot, { process });
-        await lease.transact((tx) => tx.append(id, "attempt.started", { ...start, process }));
+        await lease.transact(async (tx, card) => {
+          await requireOwnTurn(ctx, tx, card);
+          await tx.append(id, "attempt.started", { ...start, process });
+        });
       },
     });
     const durationMs = performance.now() - began;

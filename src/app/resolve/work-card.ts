@@ -19,6 +19,7 @@ import { summaryOf } from "../tasks/summary.js";
 import { beginSupervising, isSupervised, withLeaseRenewal, withSupervision } from "../tasks/supervision/supervise.js";
 import { branchSource } from "./branch-source.js";
 import { type LoopResult, ResolverLoop } from "./loop.js";
+import { waitForOwnTurn } from "./take-turns.js";
 import { taskSource } from "./task-source.js";
 
 /** How long workers skip a card after a problem that was not a failed attempt. The time doubles with each pause. */
@@ -163,7 +164,8 @@ async function outcomeOf(ctx: Context, id: string, ending: LoopResult): Promise<
 }
 
 /**
- * Works on a card as far as possible. Returns undefined if another worker has it. It does not queue a task's proposal.
+ * Works on a card as far as possible. Returns undefined if another worker has it, or another task is at work on its paths.
+ * It does not queue a task's proposal.
  */
 export async function tryCard(ctx: Context, id: string, agent?: Agent): Promise<TaskOutcome | undefined> {
   const ending = await Lease.attempt(ctx, id, async (lease) => {
@@ -190,11 +192,12 @@ export async function tryCard(ctx: Context, id: string, agent?: Agent): Promise<
     : undefined;
 }
 
-/** Like `tryCard`, but waits for another worker to finish or die. */
+/** Like `tryCard`, but waits for another worker to finish or die, and for another task's turn to end. */
 export async function workCard(ctx: Context, id: string, agent?: Agent): Promise<TaskOutcome> {
   for (let isFirst = true; ; isFirst = false) {
     const outcome = await tryCard(ctx, id, agent);
     if (outcome) return outcome;
+    if (await waitForOwnTurn(ctx, id)) continue;
     if (isFirst) ctx.output.progress({ kind: "step", text: `Another worker has ${id}` });
     await pause(250, ctx.signal);
   }

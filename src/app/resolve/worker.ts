@@ -4,7 +4,7 @@ import { hasCode, messageOf, toUserError } from "../../base/errors.js";
 import { identify } from "../../base/processes.js";
 import { redact } from "../../base/redact.js";
 import { withHeartbeat } from "../../base/timing.js";
-import { count } from "../../base/words.js";
+import { count, listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { outputTo } from "../../context/output.js";
 import { requireIdentity } from "../../git/repository.js";
@@ -19,6 +19,7 @@ import { failure } from "../proposals/report.js";
 import { requirePerson } from "../tasks/find.js";
 import { recover } from "../tasks/recover.js";
 import { isNewConflict, landResolved, namedResolver } from "./resolve.js";
+import { turnsInTheWay } from "./take-turns.js";
 import { tryCard } from "./work-card.js";
 
 const pollMs = 500;
@@ -46,6 +47,7 @@ export async function worker(ctx: Context, request: WorkerRequest): Promise<Seve
   await requireIdentity(ctx.repo.git, ctx.repo.location.settings);
   const running = new Map<string, Promise<void>>();
   const tried = new Map<string, number>();
+  const postponed = new Set<string>();
   const results: TaskOutcome[] = [];
 
   const work = async (id: string): Promise<TaskOutcome | undefined> => {
@@ -76,7 +78,15 @@ export async function worker(ctx: Context, request: WorkerRequest): Promise<Seve
     const isFirstTry = last === undefined && (!pause || pausesAtStart.get(card.id) === pause.until);
     const isDue = isFirstTry || (!request.once && (await store.clock()) >= (pause?.until ?? (last ?? 0) + retryMs));
     const isSkipped = request.skipForks && isPullCard(card) && card.question.subject.fork;
-    return isDue && !isSkipped && !block && !running.has(card.id) && !(await isBeingWorked(store, card));
+    if (!isDue || isSkipped || block || running.has(card.id) || (await isBeingWorked(store, card))) return false;
+    const turns = await turnsInTheWay(ctx, store, card);
+    if (turns.length > 0 && !postponed.has(card.id)) {
+      postponed.add(card.id);
+      const text = `${card.id} waits for ${listSome(turns)}, which is at work on the same paths.`;
+      if (request.once) ctx.output.note(text);
+      else ctx.output.progress({ kind: "info", text });
+    }
+    return turns.length === 0;
   };
 
   const intervalMs = parseDuration(request.interval ?? "") ?? defaultIntervalMs;

@@ -13,6 +13,7 @@ import { fileConflict } from "../../store/cards.js";
 import { release } from "../../store/claims.js";
 import { beginWatch, endWatch } from "../../workspace/outside.js";
 import { leaseLost } from "../claims/lease-lost.js";
+import { noteMissedWork } from "../claims/missed-work.js";
 import { waitForGrant } from "../claims/wait.js";
 import { waitOutPause } from "../conversation/pause.js";
 import { checkTask } from "../proposals/check.js";
@@ -26,12 +27,12 @@ import { lostCommand } from "../tasks/agent.js";
 import { ensureWorkspace } from "../tasks/inspect.js";
 import { announce } from "../tasks/notify/announce.js";
 import { saveTaskWork } from "../tasks/save.js";
+import { waitForOtherTurns } from "../tasks/stack/take-turns.js";
 import { summaryOf } from "../tasks/summary.js";
 import { withSupervision } from "../tasks/supervision/supervise.js";
 import { withActivityFile } from "./live.js";
 import { beginRepair, feedbackFor, feedbackOnCheck } from "./repair.js";
 import { started } from "./started.js";
-import { waitForOtherTurns } from "./take-turns.js";
 import { type Instructions, runTurn } from "./turn.js";
 
 async function prepare(ctx: Context, task: Task): Promise<void> {
@@ -39,6 +40,7 @@ async function prepare(ctx: Context, task: Task): Promise<void> {
   if (agent) ctx.output.progress({ kind: "info", task: id, text: `Granted ${id}: ${describeScope(scope)}` });
   if (task.parents?.length && task.base === undefined)
     ctx.output.note(`${id} begins on the work of ${listSome(parentIds(task))}, and lands after that.`);
+  if (task.base === undefined) await noteMissedWork(ctx, task, scope);
   const slot = await ensureWorkspace(ctx, task);
   // When Ambit runs the agent, each turn starts its own watch.
   if (!agent) await beginWatch(ctx, id, slot.path);

@@ -4,7 +4,7 @@ import { hasCode, UserError } from "../../base/errors.js";
 import { redact } from "../../base/redact.js";
 import type { Context } from "../../context/context.js";
 import { describeScope } from "../../model/describe/task.js";
-import { describeCycle } from "../../model/describe/wish.js";
+import { describeCycle, describeWithout } from "../../model/describe/wish.js";
 import { notCoveredBy } from "../../model/grants.js";
 import type { TaskOutcome } from "../../model/outcome.js";
 import { nextStep } from "../../model/phases.js";
@@ -14,11 +14,13 @@ import { Line, type Place } from "../../model/stack/line.js";
 import type { Task } from "../../model/task.js";
 import { owesTurn } from "../../model/task-parts/conversation.js";
 import { leaseLost } from "../claims/lease-lost.js";
+import { noteMissedWork } from "../claims/missed-work.js";
 import { blockersOf, notifyHolders, refusal } from "../claims/refusal.js";
 import { noteUnexcused, readWidening, widen } from "../claims/widen.js";
+import { finishOptions, orEndYourTurn } from "../claims/widen-options.js";
 import { report } from "../proposals/report.js";
 import { requireOpen } from "../tasks/find.js";
-import { option, scopeFlags, taskOption } from "../tasks/options.js";
+import { option, scopeFlags } from "../tasks/options.js";
 import { summaryOf } from "../tasks/summary.js";
 import { beginSupervising, withSupervision } from "../tasks/supervision/supervise.js";
 import { reportArrival } from "./arrived.js";
@@ -32,11 +34,16 @@ async function refuseCycle(ctx: Context, id: string, wish: Wish, request: WidenR
   const options = [
     // With no blocker, the cycle is one of parents.
     ...(blockers.length === 0 ? [option("widen", plain, `Get it without the work of ${cycle[1]}, which follows`)] : []),
-    taskOption("land", id, "Land what can be done without it"),
+    ...finishOptions(ctx.caller, task),
   ];
   const headline = `${id} was not widened, because the wait would never end: ${describeCycle(cycle)}.`;
   const refused = await refusal(ctx, headline, wish.entries, blockers, options);
-  return { ...refused, message: refused.message.trimEnd(), task: await summaryOf(ctx.repo.store, id), cycle };
+  return {
+    ...refused,
+    message: refused.message.trimEnd() + orEndYourTurn(ctx.caller, task),
+    task: await summaryOf(ctx.repo.store, id),
+    cycle,
+  };
 }
 
 async function outcomeOf(
@@ -51,8 +58,9 @@ async function outcomeOf(
     await ctx.repo.transact((tx) => tx.append(id, "claim.not-widened", { entries: wish.entries }));
     return refuseCycle(ctx, id, wish, request, result.tasks);
   }
-  const { before, carried, unexcused } = result;
-  const message = `${id} now also holds ${describeScope(wish.entries)}.`;
+  const { before, carried, unexcused, without } = result;
+  const message = `${id} now also holds ${describeScope(wish.entries)}.${describeWithout(without)}`;
+  if (without.length === 0) await noteMissedWork(ctx, await ctx.repo.store.task(id), wish.entries);
   noteUnexcused(ctx.output, unexcused);
   if (carried.kind === "carried") return reportArrival(ctx, before, carried, "granted", `${message} `);
   if (carried.kind !== "reconciling") return { outcome: "granted", task: await summaryOf(ctx.repo.store, id), message };
@@ -93,7 +101,7 @@ async function waitInCommand(ctx: Context, task: Task): Promise<WishResult> {
 async function endYourTurn(ctx: Context, task: Task, wish: Wish, place: Place): Promise<TaskOutcome> {
   const headline = [
     `${task.id} does not have ${describeScope(wish.entries)} yet. ${describeWaiting(task, place).text}`,
-    "End your turn now, and do not change that. Your work is kept. You get another turn when it is yours, with the holder's work in this folder.",
+    "End your turn now, and do not change that. Your work is kept. You get another turn when the wait ends. Its prompt says what you got, and whose work came with it.",
   ].join("\n");
   const [blockers, summary] = await Promise.all([blockersOf(ctx, place.blockers), summaryOf(ctx.repo.store, task.id)]);
   return { outcome: "not-granted", task: summary, message: headline, blockers, options: [], waits: true };

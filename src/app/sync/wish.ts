@@ -27,8 +27,8 @@ const pollMs = 2000;
 const minPollMs = 100;
 
 export type WishResult =
-  /** `before` is the task as it was. */
-  | { kind: "granted"; before: Task; carried: CarryResult; unexcused: string[] }
+  /** `before` is the task as it was. For `without`, see `WishEnd`. */
+  | { kind: "granted"; before: Task; carried: CarryResult; unexcused: string[]; without: string[] }
   | { kind: "cycle"; tasks: string[] }
   /** The task's own claim has lapsed, and these tasks have its paths. */
   | { kind: "lost"; found: Collision[] };
@@ -40,6 +40,15 @@ function look(task: Task, { entries, why }: Wish, open: Task[], rules: PathRules
   const place = new Line(open, rules).placeOfWish({ ...task, wish: { entries, why } });
   const family = stackKey([...place.lenders, ...parentsIn(task, open)], open);
   return { place, state: JSON.stringify([place.blockers.length > 0, family, heightOf(task, open), task.target]) };
+}
+
+/** The tasks that the wish last waited for, and that lost their claim with work that has not landed. */
+async function waitedForInVain({ repo }: Context<"repo">, { wish }: Task, lenders: Task[]): Promise<string[]> {
+  const awaited = await Promise.all((wish?.waitsFor ?? []).map((id) => repo.store.task(id)));
+  return awaited
+    .filter(({ phase, claim, wasEmpty }) => (phase === "released" ? !wasEmpty : claim === "lapsed"))
+    .map(({ id }) => id)
+    .filter((id) => !lenders.some((lender) => lender.id === id));
 }
 
 /** Tries once. Returns undefined if something changed meanwhile. `last` is the result of the try before. */
@@ -80,6 +89,7 @@ export async function tryWish(
   const entries = notCoveredBy(task.scope, wish.entries, rules, { sameMode: true });
   const unexcused = await changesCoveredBy(ctx, task, entries);
   const ids = added.map((it) => it.id);
+  const without = await waitedForInVain(ctx, task, lenders);
   const accept = async (tx: Transaction) => {
     await lapseExpired(tx);
     const [now, all] = [await tx.task(id), await tx.openTasks()];
@@ -87,11 +97,11 @@ export async function tryWish(
     if (!isWanted || tx.search(() => look(now, wish, all, rules)).state !== state) return false;
     if (entries.length > 0) await addToScope(tx, now, entries, wish.why, unexcused);
     await joinStack(tx, id, lenders, { kind: "stacks", key: state, parents: ids, base }, open);
-    if (now.wish) await tx.append(id, "wish.ended", { kind: "granted", entries: wish.entries, parents: ids });
+    if (now.wish) await tx.append(id, "wish.ended", { kind: "granted", entries: wish.entries, parents: ids, without });
     return true;
   };
   const carried = await carry(ctx, id, { ...onRequest, onto: { base, accept } });
-  return carried.kind === "changed" ? undefined : { kind: "granted", before: task, carried, unexcused };
+  return carried.kind === "changed" ? undefined : { kind: "granted", before: task, carried, unexcused, without };
 }
 
 export function describeWaiting(task: Task, place: Place): { tasks: string[]; text: string } {

@@ -160,3 +160,27 @@ test("a session's shell may not run what only a person may, even where the guard
   expect(JSON.parse(repo.sh('node "$CUES/claude.cjs"')).outcome).toBe("scope-violation");
   expect((await repo.ambit("allow", task.id)).outcome).toBe("landed");
 });
+
+test("a task that has lent a file may not edit it while the borrower is at work on it", async () => {
+  const { repo, task, hook } = await guarded(["-w", "src", "--land", "review"]);
+  repo.write({ "src/a.txt": "mine\n" }, task.workspace);
+  await repo.ambit("propose", task.id);
+  const child = await repo.claim("Build on it", ["-w", "src/a.txt", "--stack", "--land", "review"]);
+  expect(hook(write("src/other.txt"))).toMatchObject(allowed);
+  expect(hook(write("src/a.txt")).deny).toContain(`together with ${child.id}, "Build on it", which is at work`);
+  expect(hookOf(repo, { task: child })(write("src/a.txt"))).toMatchObject(allowed);
+
+  repo.write({ "src/a.txt": "mine\ntheirs\n" }, child.workspace);
+  await repo.ambit("propose", child.id);
+  expect(hook(write("src/a.txt"))).toMatchObject(allowed);
+});
+
+test("a file that a lender has changed is not called free", async () => {
+  const repo = scratchRepo(files);
+  const lender = await repo.claim("Lender", ["-w", "src", "--land", "review"], { "src/a.txt": "mine\n" });
+  await repo.ambit("propose", lender.id);
+  const task = await repo.claim("Borrower", ["-w", "src/c.txt", "--stack"]);
+  const hook = hookOf(repo, { task });
+  expect(hook(write("src/a.txt")).deny).toMatch(new RegExp(`${lender.id} is writing src/a.txt.*--wait`, "s"));
+  expect(hook(write("src/d.txt")).deny).toContain("It is free");
+});

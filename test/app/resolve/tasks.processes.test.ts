@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { conflictRepo, keepBoth, sides } from "../../support/conflict.js";
+import { until } from "../../support/repo.js";
 
 const quinces = "start\nplums grow in summer\nquinces ripen late\nend\n";
 const pears = "start\nplums grow in summer\npears are green\nend\n";
@@ -70,4 +71,28 @@ test("with no agent configured a run files its card and exits 20; a worker lands
     { outcome: "landed", task: { id: one.task.id } },
   ]);
   expect((await repo.ambit("cards")).cards).toEqual([]);
+});
+
+/** A task conflicts with the target, while a task that is stacked on it is still being worked on by hand. */
+async function conflictBelowChild(turns) {
+  const { repo } = conflictRepo(turns);
+  const task = await repo.claim("Add quinces", ["-w", "list.txt", "--land", "review"], { "list.txt": quinces });
+  await repo.ambit("propose", task.id);
+  const child = await repo.claim("Go on", ["-w", "list.txt", "--stack"]);
+  repo.commit({ "list.txt": pears }, "Add pears");
+  expect((await repo.ambit("land", task.id)).outcome).toBe("conflict");
+  return { repo, task, child };
+}
+
+test("a resolver waits for a task that is at work on the same paths, and a worker passes over its card", async () => {
+  const { repo, task, child } = await conflictBelowChild([writing(both)]);
+  const resolving = repo.start(["resolve", task.id]);
+  await until(async () => (await repo.events("turn.waiting")).length > 0);
+  const passed = await repo.ambit("worker", "--once");
+  expect(passed).toMatchObject({ results: [], notes: [expect.stringContaining(`waits for ${child.id}`)] });
+  expect(await repo.events("attempt.started")).toEqual([]);
+
+  await repo.ambit("release", child.id);
+  expect((await resolving.done).code).toBe(0);
+  expect(await repo.events("attempt.started")).toHaveLength(1);
 });

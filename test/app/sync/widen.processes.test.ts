@@ -47,6 +47,7 @@ test("a message ends the wait at once, and a released holder leaves nothing behi
   await repo.ambit("tell", "b", "Mind the tests");
   await repo.awaitCue("again");
   expect(repo.prompt("b", 2)).toMatch(/You do not have f.txt yet.*Mind the tests/s);
+  expect(repo.prompt("b", 2)).toContain('ambit widen -w f.txt --why "REASON" --wait');
   await repo.ambit("release", "a");
   expect((await repo.ambit("wait", "b")).outcome).toBe("landed");
   expect(repo.read("f.txt")).toBe(lines("one", "B", "three"));
@@ -147,4 +148,22 @@ test("a task that has only borrowed from a frozen one is not given a file that i
   expect(refused.options.map(({ name }) => name)).toEqual(["wait", "hand-over", "land"]);
   expect((await repo.paste(commandOf(refused.options, "wait")).done).task.parents).toEqual([a.id]);
   expect(repo.read("a.txt", b.workspace)).toBe("A\n");
+});
+
+test("an agent whose holder is released is told that the file comes without that work", async () => {
+  const { repo, a } = await waitingAgent("", replace("two", "B"));
+  await repo.ambit("release", "a");
+  expect((await repo.ambit("wait", "b")).outcome).toBe("landed");
+  expect(repo.prompt("b", 2)).toContain(`The work of ${a.id} did not come with it`);
+});
+
+test("a refused agent whose task is to be reviewed is offered no landing, and its offer works", async () => {
+  const repo = stackRepo();
+  await hold(repo, "a", "f.txt");
+  const script = `echo b > b.txt; ambit --json widen -w f.txt --why Needed > "$CUES/reply" || ambit propose > "$CUES/offer" --json || true`;
+  await repo.run("b", ["-w", "b.txt", "--land", "review"], script).done;
+  const { options, message } = reply(repo);
+  expect(options.map(({ name }) => name)).toEqual(["wait", "hand-over", "propose"]);
+  expect(message).toContain("say what is missing, and end your turn");
+  expect(reply(repo, "offer").outcome).toBe("proposed");
 });

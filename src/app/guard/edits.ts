@@ -83,7 +83,7 @@ export async function judgeEdits(
 
 /** Explains a denied edit: which tasks hold the paths and why, and how to widen the claim. */
 export async function explainDeniedEdits(
-  ctx: Context<"repo" | "settings">,
+  ctx: Context<"repo" | "settings" | "caller">,
   task: Task,
   deniedEdits: DeniedEdit[],
 ): Promise<string> {

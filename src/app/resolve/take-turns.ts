@@ -26,5 +26,7 @@ export async function waitForOwnTurn(ctx: Context, id: string): Promise<boolean>
   const { store } = ctx.repo;
   const { subject } = (await conflictCard(store, id)).question;
   if (subject.kind !== "task") return false;
-  return waitForOtherTurns(ctx, await store.task(subject.task), undefined, async () => turnsInTheWay(ctx, store, await conflictCard(store, id)));
+  return waitForOtherTurns(ctx, await store.task(subject.task), undefined, async () =>
+    turnsInTheWay(ctx, store, await conflictCard(store, id)),
+  );
 }

@@ -40,10 +40,8 @@ export interface Wish {
   stackWait?: StackWait;
 }
 
-export type WishEnd = {
-  entries: Scope;
-} & /** `without` are the holders that it waited for, and that were released or lapsed before they proposed. */
-(
+/** `without` are the holders that it waited for, and that were released or lapsed before they proposed. */
+export type WishEnd = { entries: Scope } & (
   | { kind: "granted"; parents: string[]; without?: string[] }
   | { kind: "cycle"; tasks: string[] }
   /** The workspace could not take the holder's work. */

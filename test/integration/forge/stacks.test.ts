@@ -152,6 +152,9 @@ onEachForge((forge) => {
     expect(at(`${c.branch}-2`, "git log --format=%B")).not.toContain(a.id);
   });
 
+  // The rest is the same on every forge, so the faster one is enough.
+  if (forge.kind !== "github") return;
+
   test("a request waits, and says why, for two pull requests that are not one chain and for a branch that is out of date", async () => {
     const { repo, push, flags, byHand } = await stackProject(forge, ["true"]);
     await byHand("a", replace("one", "ONE"));

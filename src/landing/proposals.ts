@@ -107,7 +107,9 @@ export async function deleteLandedProposals(
     const events = await ctx.repo.store.events({ subject: id });
     const landed = events.findLastIndex(({ type }) => type === "task.landed");
     const commitsIn = (part: typeof events) =>
-      part.flatMap((event) => (event.type === "scope.checked" ? event.data.proposal.commit : []));
+      part.flatMap(({ type, data }) =>
+        type === "scope.checked" || type === "task.carried" ? (data.proposal?.commit ?? []) : [],
+      );
     for (const commit of commitsIn(events.slice(0, landed + 1))) refs.add(refOf(id, commit));
     for (const commit of commitsIn(events.slice(landed + 1))) refs.delete(refOf(id, commit));
   }

@@ -11,6 +11,7 @@ import { grant, lapseExpired, renewWaiterLease } from "../../../store/claims.js"
 import type { Transaction } from "../../../store/transaction.js";
 import { pollPullRequests } from "../../tasks/pull-request.js";
 import { recover } from "../../tasks/recover.js";
+import { withOpenTasks } from "../../tasks/stack/base.js";
 import { makeOffer, type Offer } from "./offer.js";
 
 /** No event is written when a lease expires or a holder dies. */
@@ -37,14 +38,15 @@ export async function joinStack(
 }
 
 /** Looks, without a lock, at what a stacked request would get. Returns undefined while it must wait. */
-export async function prepareOffer(ctx: Context, id: string, hasAsked = false): Promise<Offer | undefined> {
-  const open = await ctx.repo.store.openTasks();
-  const task = open.find((other) => other.id === id);
-  const place = task && new Line(open, ctx.settings.rules).placeOf(task);
-  if (!place || !canStart(place)) return undefined;
-  // Nothing is built on a pull request that has ended.
-  if (!hasAsked && (await pollPullRequests(ctx, place.lenders, 0))) return prepareOffer(ctx, id, true);
-  return makeOffer(ctx, task, place.lenders, open);
+export function prepareOffer(ctx: Context, id: string, hasAsked = false): Promise<Offer | undefined> {
+  return withOpenTasks(ctx, async (open) => {
+    const task = open.find((other) => other.id === id);
+    const place = task && new Line(open, ctx.settings.rules).placeOf(task);
+    if (!place || !canStart(place)) return undefined;
+    // Nothing is built on a pull request that has ended.
+    if (!hasAsked && (await pollPullRequests(ctx, place.lenders, 0))) return prepareOffer(ctx, id, true);
+    return makeOffer(ctx, task, place.lenders, open);
+  });
 }
 
 /** A task of `--after` that was released takes the request back to where that is reported. */

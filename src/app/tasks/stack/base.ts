@@ -1,5 +1,6 @@
 // What a task's work goes on top of: its target, with the proposals of its parents merged in.
 
+import { hasCode } from "../../../base/errors.js";
 import { mergeProposal } from "../../../conflicts/worktree/merge.js";
 import type { Context } from "../../../context/context.js";
 import type { Git } from "../../../git/git.js";
@@ -33,6 +34,20 @@ export async function fetchLent(ctx: Context<"repo" | "settings" | "caller">, ta
   if (task.review) {
     if (!(await resolveCommit(ctx.repo.git, task.review.head))) await tipFor(ctx, task);
   } else if (!(await fetchPublished(ctx, task.id, lentProposal(task).commit))) throw notPublished(task);
+}
+
+/** In a team, a proposal leaves the remote when its task ends. If `work` misses one for that reason, it runs again. */
+export async function withOpenTasks<T>({ repo }: Context<"repo">, work: (open: Task[]) => Promise<T>): Promise<T> {
+  for (let open = await repo.store.openTasks(); ; ) {
+    try {
+      return await work(open);
+    } catch (error) {
+      if (!hasCode(error, "no-proposal")) throw error;
+      const now = await repo.store.openTasks();
+      if (open.every(({ id }) => now.some((task) => task.id === id))) throw error;
+      open = now;
+    }
+  }
 }
 
 /** A branch as it would reach the target, or undefined if the two conflict. */
@@ -82,12 +97,15 @@ export async function stackOn(ctx: Context, tip: Commit, parents: Task[], open: 
 
 /** The base that a task would get now. It is undefined if the work of its parents no longer merges with the target. */
 export async function currentBase(ctx: Context, task: Task): Promise<{ tip: Commit; base?: Base }> {
-  const open = task.parents?.length ? await ctx.repo.store.openTasks() : [];
-  const tip = await tipFor(ctx, task);
   if (task.review && task.parents) {
     // Its own branch has the work of its parents. Like its first base, this has the newer work of the target too.
+    const tip = await tipFor(ctx, task);
     const onto = await mergedWithTarget(ctx.repo.git, tip, await tipFor(ctx, { ...task, review: undefined }));
     return { tip, base: { ...(onto ?? tip), tip, changed: [], parents: task.parents } };
   }
-  return { tip, base: await stackOn(ctx, tip, parentsIn(task, open), open) };
+  const among = async (open: Task[]) => {
+    const tip = await tipFor(ctx, task);
+    return { tip, base: await stackOn(ctx, tip, parentsIn(task, open), open) };
+  };
+  return task.parents?.length ? withOpenTasks(ctx, among) : among([]);
 }

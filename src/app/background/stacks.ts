@@ -33,10 +33,12 @@ function moveToBackground({ repo }: Context<"repo">, { id }: Task): Promise<void
 /**
  * Carries the children that are behind, and gives those to the supervisor whose agents have more to do. Without
  * `carriesAll`, the supervisor also carries the latter, since that may run a set-up. It always moves their pull requests,
- * since that runs the checks.
+ * since that runs the checks. A task that cannot be carried is added to `failed`, and is not tried again.
  */
-export async function tendStacks(ctx: Context, { carriesAll }: { carriesAll: boolean }): Promise<void> {
-  const failed = new Set<string>();
+export async function tendStacks(
+  ctx: Context,
+  { carriesAll, failed = new Set() }: { carriesAll: boolean; failed?: Set<string> },
+): Promise<void> {
   // A carry gives the task a new proposal, which its own children then follow.
   for (let hasCarried = true; hasCarried; ) {
     hasCarried = false;

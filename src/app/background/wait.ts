@@ -29,12 +29,13 @@ import { summaryOf } from "../tasks/summary.js";
 import { backgroundTasks } from "../tasks/supervision/supervisor.js";
 import { reviveSupervisor, supervisorLog } from "./hand-off.js";
 import { needOf } from "./need.js";
+import { tendStacks } from "./stacks.js";
 
 const pollMs = 1000;
 const minPassMs = 100;
 
-/** Whether the task has ended or needs a person. */
-async function hasSettled(ctx: Context, task: Task): Promise<boolean> {
+/** Whether the task has ended or needs a person. `uncarried` has the children that failed to follow their parents. */
+async function hasSettled(ctx: Context, task: Task, uncarried?: Set<string>): Promise<boolean> {
   const { background, phase, agent, claim, halt } = task;
   const isTaken = Boolean(task.supervisor ?? task.turn);
   if (isElsewhere(task, ctx.repo.team)) {
@@ -44,8 +45,8 @@ async function hasSettled(ctx: Context, task: Task): Promise<boolean> {
   }
   // A task that is cleared to land goes on for as long as a parent does.
   for (const parent of awaitsParent(task) ? await parentsOf(ctx.repo.store, task) : [])
-    if (parent.id !== ctx.caller.actor.task && !(await hasSettled(ctx, parent))) return false;
-  if (ctx.caller.actor.kind === "person" && needsTending(ctx.repo, task)) return false;
+    if (parent.id !== ctx.caller.actor.task && !(await hasSettled(ctx, parent, uncarried))) return false;
+  if (ctx.caller.actor.kind === "person" && needsTending(ctx.repo, task)) return uncarried?.has(task.id) ?? false;
   if (background) return ["nothing", "watch"].includes(await needOf(await onTargetIfValid(ctx, task.target), task));
   const isWorkedByHand = !agent && phase === "working" && claim === "live";
   return !isTaken && phase !== "landing" && !isWorkedByHand;
@@ -114,6 +115,7 @@ async function outcomeOf(given: Context, task: Task, isSettled: boolean): Promis
 /** Returns the outcomes of the tasks that can go no further, once that is all of them, or with `any`, one. */
 export async function waitForTasks(ctx: Context, ids: string[], any = false): Promise<TaskOutcome[]> {
   const { store } = ctx.repo;
+  const uncarried = new Set<string>();
   let hasCrashed = false;
   for (let [polledAt, shown] = [0, ""]; ; ) {
     if (Date.now() - polledAt >= pollMs) {
@@ -122,6 +124,8 @@ export async function waitForTasks(ctx: Context, ids: string[], any = false): Pr
           `Its log: ${supervisorLog(ctx.repo)}`,
         ]);
       if (polledAt > 0) await recover(ctx);
+      // The command that changed a parent may have run on another machine, or have been killed.
+      if (ctx.caller.actor.kind === "person") await tendStacks(ctx, { carriesAll: false, failed: uncarried });
       void (await reviveSupervisor(ctx))?.exitCode.then((code) => {
         hasCrashed ||= Boolean(code);
       });
@@ -130,7 +134,7 @@ export async function waitForTasks(ctx: Context, ids: string[], any = false): Pr
     const seq = await store.lastSeq();
     const tasks = await Promise.all(ids.map((id) => store.task(id)));
     const settled: Task[] = [];
-    for (const task of tasks) if (await hasSettled(ctx, task)) settled.push(task);
+    for (const task of tasks) if (await hasSettled(ctx, task, uncarried)) settled.push(task);
     const stuck = [...settled];
     // An agent's own task cannot land while the agent waits here.
     const own = ctx.caller.actor.task ? [await store.task(ctx.caller.actor.task)] : [];

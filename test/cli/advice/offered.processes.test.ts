@@ -9,7 +9,8 @@ const scenes = {
     return repo.run("Edit", ["-w", "a", "-w", "lib/b"], write).done;
   },
   "a refused widening": async (repo) => {
-    await repo.claim("Hold", ["-w", "b"]);
+    // The holder has proposed, so that the offered wait ends.
+    await repo.ambit("propose", (await repo.claim("Hold", ["-w", "b"], { b: "held\n" })).id);
     const { id } = await repo.claim("Edit", ["-w", "a"], { a: "new\n" });
     return repo.ambit("widen", id, "-w", "b", "-w", "c", "--why", "It is needed");
   },

@@ -12,10 +12,11 @@ import type { Question } from "../model/cards/card.js";
 import type { MechanicalMerge } from "../model/outcome.js";
 import type { Task, TaskIn } from "../model/task.js";
 import type { Proposal } from "../model/task-state.js";
-import { fileCard } from "../store/cards.js";
+import { fileCard, holdForPerson } from "../store/cards.js";
 import type { Transaction } from "../store/transaction.js";
 import { carriedSymbols, claimCarried, guessedRenames } from "./carried.js";
 import { finalMessage, userCommit } from "./commit.js";
+import { withdrawnWorkIn } from "./withdrawn-work.js";
 
 type Work = Pick<Proposal, "base" | "tree"> & { commit?: string };
 
@@ -94,6 +95,7 @@ async function admit(
       `The target renamed files that were the same, so git only guesses that the edit of ${id} belongs in ${listSome(guessed)}.`,
     );
 
+  const concerns = await withdrawnWorkIn(ctx, task, request.onto.tree, changes);
   const isAdmitted = await whileDue(async (tx, now) => {
     const refusal =
       guessed.length > 0
@@ -109,7 +111,7 @@ async function admit(
       await fileCard(tx, id, question);
     }
     if (merged.length + now.merged.length > 0) await tx.append(id, "merge.settled", { merged });
-    return !question;
+    return !question && !(await holdForPerson(tx, id, concerns));
   });
   return isAdmitted ?? false;
 }

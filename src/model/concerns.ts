@@ -8,6 +8,8 @@ export type Concern =
   | { kind: "widen-refused"; paths: string[] }
   /** The task was built on these tasks, and no agent has adapted it to their release. */
   | { kind: "parent-released"; tasks: string[] }
+  /** In these paths, the work has lines of a task that it was built on, which that task will not land. */
+  | { kind: "withdrawn-work"; task: string; paths: string[] }
   /** The work changes these scripts or settings, which decide how a check runs. */
   | { kind: "check-changed"; check: string; parts: string[] }
   /** A check's report has lost this many of the target's tests. */
@@ -26,6 +28,8 @@ export function describeConcern(concern: Concern): string {
       return `was refused ${listSome(concern.paths)}, so its work may be incomplete`;
     case "parent-released":
       return `was built on ${listSome(concern.tasks)}, whose work was released and will not land`;
+    case "withdrawn-work":
+      return `would land work of ${concern.task} that was released or taken back, in ${listSome(concern.paths)}`;
     case "check-changed":
       return `changed how the check ${concern.check} runs: ${listSome(concern.parts)}`;
     case "fewer-tests":

@@ -20,6 +20,18 @@ export async function childrenOf(reader: Reader, { id, children = [] }: Task): P
   return found.filter((child) => !hasEnded(child) && parentIds(child).includes(id));
 }
 
+/** Every task whose work this one has been built on, also through others. Some may have ended. */
+export async function everBuiltOn(reader: Reader, task: Task): Promise<Task[]> {
+  const found = new Map([[task.id, task]]);
+  for (const child of found.values())
+    for (const id of child.sharesWith ?? []) {
+      const other = found.has(id) ? undefined : await reader.task(id);
+      const hadEnded = other && hasEnded(other) && other.updatedAt < task.createdAt;
+      if (other?.children?.includes(child.id) && !hadEnded) found.set(id, other);
+    }
+  return [...found.values()].slice(1);
+}
+
 function followed({ parents = [] }: Task, parent: Task): Parent["commit"] | undefined {
   return parents.find(({ task }) => task === parent.id)?.commit;
 }

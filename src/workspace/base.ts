@@ -1,6 +1,7 @@
 import type { Git } from "../git/git.js";
 import { mergeCommits, mergeTrees } from "../git/merge-tree.js";
 import { changesBetween, editTree, entryAt, isAncestor, mergeBase, privateCommit } from "../git/objects.js";
+import { allPresent } from "./own/lines.js";
 import type { Snapshot } from "./snapshot.js";
 
 /** Whether the snapshot contains the target's changes between two commits. */
@@ -40,6 +41,20 @@ async function withParentsWork(git: Git, base: string, newer: string, stacked: S
 }
 
 /**
+ * The commit of the target to which the agent took its files, as with `git reset --hard main`, if they then lost all of
+ * the parents' work. Measured from `base`, the task would revert that work.
+ */
+async function baseWithoutParents(git: Git, snapshot: Snapshot, base: string, tip: string) {
+  if (await isAncestor(git, base, snapshot.head)) return undefined;
+  const [fork, shared] = await Promise.all([mergeBase(git, base, tip), mergeBase(git, snapshot.head, tip)]);
+  if (!fork || !shared) return undefined;
+  const unlanded = await changesBetween(git, fork, base);
+  if (unlanded.length === 0 || !(await allPresent(git, snapshot.tree, unlanded, ["none"]))) return undefined;
+  const isNewer = !(await isAncestor(git, shared, fork));
+  return isNewer && (await containsTargetChanges(git, snapshot, fork, shared)) ? shared : fork;
+}
+
+/**
  * The commit that the agent's files are based on now: a later commit of the target, if the agent merged or rebased.
  * Ancestry alone is not enough. After `git reset --soft main` the files are still the old ones, and moving the base
  * there would revert what landed. If unsure, the base stays. That can cause a conflict, but never a revert.
@@ -67,6 +82,8 @@ export async function effectiveBase(
     steps.length > 0 &&
     steps.every(({ head, action }, i) => movesFiles.test(action) || head === (steps[i + 1]?.head ?? base));
   const heads = isPlain ? [snapshot.head] : [snapshot.head, ...steps.map(({ head }) => head).slice(0, 50)];
+  const bare = stacked && (await baseWithoutParents(git, snapshot, base, tip));
+  if (bare) return bare;
   const tried = new Set([base]);
   for (const head of new Set(heads)) {
     const shared = await mergeBase(git, head, tip);

@@ -21,6 +21,8 @@ export interface Source {
   announce?(start: AttemptStart): Promise<void>;
   /** The purpose of the current side, if its commits do not explain it. */
   intent?: string;
+  /** What the incoming side takes out of `base`, without a commit that says so. */
+  removals?(base: string): Promise<string[]>;
   commit(tree: string, parents: Parents): Promise<string>;
   /** Closes the card if the delivery succeeds. */
   deliver(resolved: Resolved): Promise<Delivery>;

@@ -21,9 +21,10 @@ export async function resolverPrompt(
   const { base, current, incoming, conflicts, merged } = layout;
   const { names, intent } = source;
   const paths = [...conflicts.flatMap((conflict) => conflict.paths), ...merged.map(({ path }) => path)];
-  const [ours, theirs, hunks] = await Promise.all([
+  const [ours, theirs, removals = [], hunks] = await Promise.all([
     intent ? [intent] : intentsOf(repo, base, current, paths),
     intentsOf(repo, base, incoming, paths),
+    source.removals?.(base),
     hunksOf(repo.git, layout),
   ]);
   const places = conflicts.map((conflict) => {
@@ -39,7 +40,7 @@ export async function resolverPrompt(
       `Current (${names.current}, ${shortId(current)}):`,
       ...ours.map((text) => `- ${text}`),
       `Incoming (${names.incoming}, ${shortId(incoming)}):`,
-      ...theirs.map((text) => `- ${text}`),
+      ...[...theirs, ...removals].map((text) => `- ${text}`),
     ],
     places.length > 0
       ? ["Conflicts:", ...places]

@@ -1,4 +1,5 @@
 import { commitProposal } from "../../conflicts/worktree/commit.js";
+import { removalsFrom } from "../../conflicts/worktree/intents.js";
 import type { Repo } from "../../context/repo.js";
 import { slotOf } from "../../context/slots.js";
 import { changesBetween } from "../../git/objects.js";
@@ -126,6 +127,7 @@ export function taskSource(lease: Lease, { id, target, intent, review }: Task): 
     names: { current: id, incoming: review?.branch ?? target },
     exactBase: true,
     intent,
+    removals: async (base) => removalsFrom(ctx.repo, await ctx.repo.store.task(id), base),
     async read() {
       const task = await ctx.repo.store.task(id);
       if (!isStillInConflict(task, lease) || !task.proposal) return { gone: `${id} has continued without this card` };

@@ -1,5 +1,6 @@
 import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
+import { describeConcern } from "../../model/concerns.js";
 import { describeIncoming, incomingOf } from "../../model/describe/conflict.js";
 import type { FailedTree } from "../../model/evidence.js";
 import type { CheckResult, TaskOutcome } from "../../model/outcome.js";
@@ -33,6 +34,8 @@ export function feedbackFor(task: Task): string | undefined {
   if (verdict?.kind === "check-failed") return describeFailure(verdict.checks, target);
   const review = reviewCheckOf(task);
   if (review?.result === "fail") return describeFailure(review.checks, target);
+  const withdrawn = (task.concerns ?? []).filter(({ kind }) => kind === "withdrawn-work");
+  if (withdrawn.length > 0) return `This task ${withdrawn.map(describeConcern).join(", and ")}. Take that work out.`;
   const undeclared = heldBy ? labelsOf(proposal?.undeclared ?? []) : [];
   return undeclared.length > 0
     ? `The work so far changes paths outside the scope: ${listSome(undeclared, 50)}. Undo those changes.`

@@ -2,6 +2,11 @@ import { redact } from "../../base/redact.js";
 import { shortId } from "../../base/words.js";
 import type { Repo } from "../../context/repo.js";
 import { logCommits } from "../../git/history.js";
+import { changesBetween, resolveCommit } from "../../git/objects.js";
+import { quoted } from "../../model/describe/task.js";
+import type { Task } from "../../model/task.js";
+import { everBuiltOn } from "../../store/stacks.js";
+import { allPresent } from "../../workspace/own/lines.js";
 
 /** Why one side changed these paths: the task's intent if a task made the commit, or else the commit's subject. */
 export async function intentsOf(repo: Repo, base: string, accepted: string, paths: string[]): Promise<string[]> {
@@ -17,4 +22,17 @@ export async function intentsOf(repo: Repo, base: string, accepted: string, path
       return task ? `${task.intent} (task ${task.id})` : `${redact(subject)} (commit ${shortId(commit)} by ${author})`;
     }),
   );
+}
+
+/** The incoming side also takes out the released work that `base` still has. No commit says so. */
+export async function removalsFrom({ git, store }: Repo, task: Task, base: string): Promise<string[]> {
+  const removals: string[] = [];
+  for (const { id, intent, phase, lent } of await everBuiltOn(store, task)) {
+    if (phase !== "released" || !lent || !(await resolveCommit(git, lent.commit))) continue;
+    if (!(await allPresent(git, base, await changesBetween(git, lent.base, lent.commit), ["none"])))
+      removals.push(
+        `Take out the work of ${id}, ${quoted(intent)}, which was released. The current side still has it, and none of it may stay.`,
+      );
+  }
+  return removals;
 }

@@ -3,7 +3,7 @@ import type { Commit } from "../../git/objects.js";
 import { describeReconciliation, incomingOf } from "../../model/describe/conflict.js";
 import type { Task } from "../../model/task.js";
 import type { PreparedReconciliation, Proposal } from "../../model/task-state.js";
-import { intentsOf } from "./intents.js";
+import { intentsOf, removalsFrom } from "./intents.js";
 import { layOut, markUnmerged } from "./layout.js";
 import { freshWorkspace } from "./workspace.js";
 
@@ -24,13 +24,17 @@ export async function prepareReconciliation(
   const slot = await freshWorkspace(ctx, task.id, accepted, provisional);
   await markUnmerged(slot, layout);
   const paths = conflicts.flatMap((conflict) => conflict.paths);
+  const incoming = [
+    ...(await intentsOf(ctx.repo, proposal.base, accepted.commit, paths)),
+    ...(await removalsFrom(ctx.repo, task, proposal.base)),
+  ];
   const prepared = {
     workspace: slot.path,
     accepted: accepted.commit,
     proposed: proposal.commit,
     provisional,
     conflicts,
-    intents: { current: [task.intent], incoming: await intentsOf(ctx.repo, proposal.base, accepted.commit, paths) },
+    intents: { current: [task.intent], incoming },
   };
   const next = `Then run \`ambit land ${task.id}\`, which runs the checks first.`;
   return { ...prepared, prompt: `${describeReconciliation(incomingOf(task), prepared)}\n\n${next}` };

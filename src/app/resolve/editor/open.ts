@@ -41,13 +41,14 @@ export async function openConflicts(ctx: Context, named: Named): Promise<Conflic
   if (layout.conflicts.length + layout.merged.length === 0 && !source.exactBase)
     return none(closings.mergesCleanly.answer);
 
+  const removals = (await source.removals?.(parents.base)) ?? [];
   const explained = await pMap(
     files,
     async ({ shown }): Promise<ConflictFile> => {
       const why = (side: string) => intentsOf(ctx.repo, parents.base, side, [shown.path]);
       const own = source.exactBase ? [] : await why(parents.current);
       const current = source.intent === undefined ? own : [source.intent, ...own];
-      return { ...shown, intents: { current, incoming: await why(parents.incoming) } };
+      return { ...shown, intents: { current, incoming: [...(await why(parents.incoming)), ...removals] } };
     },
     { concurrency: 4 },
   );

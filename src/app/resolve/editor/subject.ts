@@ -22,7 +22,7 @@ export type Named =
   { task: string } | { branch: string; into?: string } | { owner: string; name: string; number: number };
 
 /** A read-only source, which needs no card. */
-export type Sides = Pick<Source, "names" | "exactBase" | "intent" | "read">;
+export type Sides = Pick<Source, "names" | "exactBase" | "intent" | "removals" | "read">;
 
 export interface EditorSubject {
   title: string;

@@ -1,0 +1,82 @@
+import { expect, test } from "vitest";
+import { lines, stackRepo } from "./support.js";
+
+const review = ["--land", "review"];
+const write = (...words: string[]) => `printf '${lines(...words)}' > f.txt`;
+const both = ["-w", "f.txt", "-w", "g.txt", "--stack"];
+
+test("a child that keeps a released parent's line in a conflict is held, until its agent has taken the line out", async () => {
+  const repo = stackRepo();
+  const { task: a } = await repo.withAgent("run", "a", [...both, ...review], write("one\nA", "two", "three"));
+  const kept = write("one\nA\nB", "two", "three");
+  await repo.withAgent("run", "b", both, kept, kept, write("one\nB", "two", "three"));
+  await repo.ambit("release", "a");
+  const held = await repo.ambit("wait", "b");
+  expect(repo.prompt("b", 2)).toContain(`- Take out the work of ${a.id}, "a", which was released.`);
+  expect(held.task.state).toContain(`would land work of ${a.id} that was released or taken back, in f.txt`);
+  expect(repo.subjects()).toEqual([]);
+
+  expect((await repo.ambit("resume", "b")).outcome).toBe("landed");
+  expect(repo.prompt("b", 3)).toContain("in f.txt. Take that work out.");
+  expect(repo.read("f.txt")).toBe(lines("one\nB", "two", "three"));
+});
+
+test.each([
+  ["line", "echo A > g.txt"],
+  ["binary file", "printf 'A\\000' > g.txt"],
+])("a copy of a released grandparent's %s lands only when a person accepts it", async (_, make) => {
+  const repo = stackRepo();
+  await repo.withAgent("run", "a", [...both, ...review], make);
+  await repo.withAgent("run", "b", ["-w", "f.txt", "--stack", "--after", "a"], write("B", "two", "three"));
+  await repo.withAgent("run", "c", ["-w", "copy.txt", "--stack", "--after", "b"], "cp g.txt copy.txt");
+  await repo.ambit("release", "a");
+  await repo.ambit("wait", "b", "c");
+  expect([repo.subjects(), (await repo.task("c")).phase]).toEqual([["b"], "held"]);
+  expect((await repo.ambit("land", "c")).outcome).toBe("landed");
+});
+
+test("a line that a parent took back after a note does not land through its child", async () => {
+  const repo = stackRepo();
+  await repo.withAgent("run", "a", [...both, ...review], write("A", "two", "three"), write("A2", "two", "three"));
+  await repo.withAgent("run", "b", both, "head -1 f.txt > g.txt");
+  await repo.ambit("resume", "a", "Not that");
+  await repo.ambit("land", "a");
+  await repo.ambit("wait", "b");
+  expect([repo.subjects(), (await repo.task("b")).phase]).toEqual([["a"], "held"]);
+});
+
+test("a line that a child shares with a released parent is no concern if the target has it somewhere", async () => {
+  const repo = stackRepo("", { "licence.txt": "Free for all\n" });
+  await repo.withAgent("run", "a", [...both, ...review], write("Free for all", "two", "three"));
+  await repo.withAgent("run", "b", both, "echo 'Free for all' > g.txt");
+  await repo.ambit("release", "a");
+  expect((await repo.ambit("wait", "b")).outcome).toBe("landed");
+});
+
+test.each([
+  ["resets to the target", "git reset -q --hard main; echo B >> f.txt"],
+  ["rebases its own commit onto it", "echo B >> f.txt; git commit -qam b; git rebase -q --onto main HEAD~1"],
+  ["resets only the index to it", "echo B >> f.txt; git reset -q main"],
+])("a child whose agent %s reverts neither its parent nor newer work", async (_, git) => {
+  const repo = stackRepo();
+  await repo.withAgent("run", "a", [...both, ...review], `${write("A", "two", "three")}; echo A > g.txt`);
+  await repo.withAgent("start", "b", ["-w", "f.txt", "-w", "g.txt"], `touch "$CUES/began"; await-cue go; ${git}`);
+  await repo.awaitCue("began");
+  repo.commit({ "a.txt": "newer\n" });
+  repo.cue("go");
+  expect((await repo.ambit("wait", "b")).outcome).toBe("queued");
+  expect(await repo.changedLines("b")).toEqual(["+B"]);
+  await repo.ambit("land", "a");
+  const files = ["f.txt", "g.txt", "a.txt"].map((file) => repo.read(file));
+  expect(files).toEqual([lines("A", "two", "three\nB"), "A\n", "newer\n"]);
+});
+
+test("a child that resets to a target that has not moved keeps its own change when its parent is released", async () => {
+  const repo = stackRepo();
+  await repo.withAgent("run", "a", [...both, ...review], write("A", "two", "three"));
+  await repo.withAgent("run", "b", both, "git reset -q --hard main; echo B >> f.txt");
+  expect(await repo.changedLines("b")).toEqual(["+B"]);
+  await repo.ambit("release", "a");
+  expect((await repo.ambit("wait", "b")).outcome).toBe("landed");
+  expect(repo.read("f.txt")).toBe(lines("one", "two", "three\nB"));
+});

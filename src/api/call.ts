@@ -77,6 +77,13 @@ async function revive(ctx: Context): Promise<void> {
   await (await import("../app/background/hand-off.js")).reviveSupervisor(ctx);
 }
 
+/** Children are carried after the result is made. What that has to say belongs to the result all the same. */
+function withLateNotes<Result>(result: Result, late: Set<string>): Result {
+  if (late.size === 0 || typeof result !== "object" || result === null || !("outcome" in result)) return result;
+  const { notes = [] } = result as { notes?: string[] };
+  return { ...result, notes: [...new Set([...notes, ...late])] };
+}
+
 export async function withContext<Result>(
   repository: OpenRepository,
   face: Face,
@@ -106,15 +113,22 @@ export async function withContext<Result>(
     const stashed = !mode.lenient && describeStashed(settings);
     if (stashed) output.note(stashed);
     if (!mode.noRecovery) await recover(ctx);
-    const reviveAtEnd = () =>
-      revive(ctx).catch((error) => output.note(`Background tasks were not continued: ${messageOf(error)}`));
-    if (!mode.revives) return await work(ctx, notes).finally(() => foundChildBehind.has(repo) && reviveAtEnd());
     // A long call may be waiting for a background task whose supervisor dies meanwhile.
-    return await withHeartbeat(
-      reviveEveryMs,
-      () => revive(ctx),
-      () => work(ctx, notes),
-    ).finally(reviveAtEnd);
+    const running = mode.revives
+      ? withHeartbeat(
+          reviveEveryMs,
+          () => revive(ctx),
+          () => work(ctx, notes),
+        )
+      : work(ctx, notes);
+    const late = new Set<string>();
+    const result = await running.finally(async () => {
+      if (!mode.revives && !foundChildBehind.has(repo)) return;
+      await revive({ ...ctx, output: outputTo(late, options.onProgress) }).catch((error) =>
+        late.add(`Background tasks were not continued: ${messageOf(error)}`),
+      );
+    });
+    return withLateNotes(result, late);
   } finally {
     done();
   }

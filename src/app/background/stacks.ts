@@ -8,18 +8,22 @@ import { runsInBackground } from "../../model/stack/facts.js";
 import type { Task } from "../../model/task.js";
 import { failure } from "../proposals/report.js";
 import { follow } from "../sync/follow.js";
-import { needsTending } from "../tasks/stack/left.js";
+import { ensureWorkspace } from "../tasks/inspect.js";
+import { isHalfCarried, needsTending } from "../tasks/stack/left.js";
 import { beginSupervising, withSupervision } from "../tasks/supervision/supervise.js";
 
 async function carryHere(ctx: Context, { id }: Task): Promise<boolean> {
   const task = await ctx.repo.transact(async (tx) => {
     const now = await tx.task(id);
-    if (!needsTending(ctx.repo, now) || nextStep(now) !== "follow") return undefined;
+    if (!needsTending(ctx.repo, now) || !(isHalfCarried(now) || nextStep(now) === "follow")) return undefined;
     await beginSupervising(tx, id);
     return now;
   });
   if (!task) return false;
-  await withSupervision(ctx, [task], undefined, async () => follow(await onTargetIfValid(ctx, task.target), task));
+  await withSupervision(ctx, [task], undefined, async () => {
+    const onTarget = await onTargetIfValid(ctx, task.target);
+    await (isHalfCarried(task) ? ensureWorkspace(onTarget, task) : follow(onTarget, task));
+  });
   return true;
 }
 
@@ -43,7 +47,8 @@ export async function tendStacks(
   for (let hasCarried = true; hasCarried; ) {
     hasCarried = false;
     for (const task of (await ctx.repo.store.tendedTasks()).filter((it) => needsTending(ctx.repo, it))) {
-      const isCarriedHere = nextStep(task) === "follow" && ((carriesAll && !task.review) || !runsInBackground(task));
+      const follows = nextStep(task) === "follow" && ((carriesAll && !task.review) || !runsInBackground(task));
+      const isCarriedHere = follows || isHalfCarried(task);
       if (isCarriedHere && !failed.has(task.id)) {
         const wasCarried = await carryHere(ctx, task).catch(async (error) => {
           ctx.signal.throwIfAborted();

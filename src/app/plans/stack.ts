@@ -9,7 +9,7 @@ import type { PathRules } from "../../scope/region.js";
 import { lapseExpired } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
 import { makeOffer, type Offer } from "../claims/stack/offer.js";
-import { needsTending } from "../tasks/stack/left.js";
+import { isHalfCarried, needsTending } from "../tasks/stack/left.js";
 import { beginSupervising } from "../tasks/supervision/supervise.js";
 import type { Obstacle } from "./admit.js";
 import type { Item } from "./file.js";
@@ -49,7 +49,9 @@ export async function obstacleToStack(
 
 /** Whether a task that the plan has finished with must follow a parent, be repaired or see the queue through. */
 export function needsDriver({ repo }: Context<"repo">, task: Task): boolean {
-  return needsTending(repo, task) || (task.phase === "landing" && !task.supervisor && !task.background);
+  // No step of the driver finishes a carry that was cut off.
+  const hasStep = needsTending(repo, task) && !isHalfCarried(task);
+  return hasStep || (task.phase === "landing" && !task.supervisor && !task.background);
 }
 
 /** Returns whether this process now supervises the task. */

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { gitTrap } from "../../support/git-trap.js";
 import { lines, stackRepo } from "./support.js";
 
 const review = ["--land", "review"];
@@ -79,4 +80,29 @@ test("a child that resets to a target that has not moved keeps its own change wh
   await repo.ambit("release", "a");
   expect((await repo.ambit("wait", "b")).outcome).toBe("landed");
   expect(repo.read("f.txt")).toBe(lines("one", "two", "three\nB"));
+});
+
+async function killedInCarry() {
+  const repo = stackRepo();
+  const a = await repo.proposed("a", "one", "A");
+  const b = await repo.proposed("b", "two", "B");
+  repo.edit(a, "A", "A2");
+  const env = gitTrap(repo, "read-tree --reset", "kill -9 $PPID");
+  expect((await repo.start(["propose", "a"], { env }).done).code).toBe(null);
+  expect(repo.read("f.txt", b.workspace)).toBe(lines("A", "B", "three"));
+  return { repo, b };
+}
+
+test("the next command gives a child the files of a carry that was killed", async () => {
+  const { repo, b } = await killedInCarry();
+  expect((await repo.ambit("wait", "b")).outcome).toBe("proposed");
+  expect(repo.read("f.txt", b.workspace)).toBe(lines("A2", "B", "three"));
+});
+
+test("edits to the files of a carry that was killed are saved, and the command that finishes it says so", async () => {
+  const { repo, b } = await killedInCarry();
+  repo.edit(b, "three", "late");
+  const { notes } = await repo.ambit("release", "a");
+  expect(notes.join("\n")).toContain(`Its files as they were are saved under refs/ambit/${b.id}/work`);
+  expect(repo.git("log", "-p", "-m", `refs/ambit/${b.id}/work`)).toContain("+late");
 });

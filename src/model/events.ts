@@ -104,7 +104,7 @@ export interface TaskEvents extends StackEvents {
   "reconciliation.checked": { tree: string };
   "reconciliation.resolved": { card: string };
   "reconciliation.dropped": Empty;
-  /** The task's proposal must be pushed to its pull request. */
+  /** The task's proposal must be pushed to its pull request, or with `--land review`, be read by a person. */
   "review.due": Empty;
   "review.submitted": OpenPull;
   /** The task has nothing to add to its pull request. */

@@ -26,7 +26,8 @@ export interface Proposal {
 
 /** Why the queue returned a proposal to its task. */
 export type Verdict =
-  | { kind: "conflict"; accepted: string }
+  /** With `isFromCarry`, the queue did not find it, so the task may not have been reviewed. */
+  | { kind: "conflict"; accepted: string; isFromCarry?: boolean }
   /** `tree` is the one that the checks ran on. */
   | { kind: "check-failed"; checks: CheckResult[]; tree?: string }
   | { kind: "target-red"; checks: CheckResult[]; tip: string }

@@ -81,10 +81,12 @@ async function runLoop(lease: Lease, card: ConflictCard, given: Agent | undefine
   if (ending.kind !== "clean") return ending;
   await lease.transact(async (tx) => {
     await tx.append(id, "card.closed", closings.mergesCleanly);
-    if (task && (await tx.task(task.id)).phase === "reconciling") {
-      await tx.append(task.id, "reconciliation.dropped", {});
-      await tx.append(task.id, "task.returned", { kind: "withdrawn" });
-    }
+    const now = task && (await tx.task(task.id));
+    if (now?.phase !== "reconciling") return;
+    await tx.append(now.id, "reconciliation.dropped", {});
+    if (now.land === "review" && now.verdict?.kind === "conflict" && now.verdict.isFromCarry)
+      await tx.append(now.id, "review.due", {});
+    else await tx.append(now.id, "task.returned", { kind: "withdrawn" });
   });
   return ending;
 }

@@ -183,7 +183,7 @@ export async function retarget(ctx: Context, request: RetargetRequest): Promise<
     if (stateOf(now) !== stateOf(task)) return undefined;
     const found = await moveClaim(tx, now, destination, carried, settings.rules);
     if (found.length === 0 && (await tx.task(id)).phase === "proposed")
-      await tx.append(id, "task.returned", { kind: "conflict", accepted: tip.commit });
+      await tx.append(id, "task.returned", { kind: "conflict", accepted: tip.commit, isFromCarry: true });
     return { found, moved: await tx.task(id) };
   });
   if (!result) return retarget(ctx, { task: id, target });

@@ -177,7 +177,7 @@ export async function carry(ctx: Context, id: string, options: CarryOptions): Pr
   await setRefs(git, { [`${taskRef(id, "work")}-carried/${base.commit}`]: base.commit });
   await publish(ctx, id, base.commit);
   const isReturned = await save({ parents }, (tx) =>
-    tx.append(id, "task.returned", { kind: "conflict", accepted: base.commit }),
+    tx.append(id, "task.returned", { kind: "conflict", accepted: base.commit, isFromCarry: true }),
   );
   if (!isReturned) return { kind: "changed" };
   await ensureReconciliation(ctx, id);

@@ -57,6 +57,7 @@ test("a line that a child shares with a released parent is no concern if the tar
 test.each([
   ["resets to the target", "git reset -q --hard main; echo B >> f.txt"],
   ["rebases its own commit onto it", "echo B >> f.txt; git commit -qam b; git rebase -q --onto main HEAD~1"],
+  ["rebases the whole stack onto it", "echo B >> f.txt; git commit -qam b; git rebase -q main"],
   ["resets only the index to it", "echo B >> f.txt; git reset -q main"],
 ])("a child whose agent %s reverts neither its parent nor newer work", async (_, git) => {
   const repo = stackRepo();
@@ -105,4 +106,20 @@ test("edits to the files of a carry that was killed are saved, and the command t
   const { notes } = await repo.ambit("release", "a");
   expect(notes.join("\n")).toContain(`Its files as they were are saved under refs/ambit/${b.id}/work`);
   expect(repo.git("log", "-p", "-m", `refs/ambit/${b.id}/work`)).toContain("+late");
+});
+
+test("a child whose conflict with its parent has gone still waits for its review", async () => {
+  const repo = stackRepo();
+  const a = await repo.proposed("a", "one", "A");
+  await repo.proposed("b", "A", "A B");
+  repo.edit(a, "A", "A2");
+  await repo.ambit("propose", "a");
+  expect((await repo.task("b")).phase).toBe("reconciling");
+  repo.edit(a, "A2", "A");
+  await repo.ambit("propose", "a");
+  await repo.ambit("land", "a");
+  expect((await repo.ambit("resolve", "b", "--agent", "scripted")).outcome).toBe("proposed");
+  expect(repo.subjects()).toEqual(["a"]);
+  expect((await repo.ambit("land", "b")).outcome).toBe("landed");
+  expect(repo.read("f.txt")).toBe(lines("A B", "two", "three"));
 });

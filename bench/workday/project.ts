@@ -5,7 +5,7 @@ import { writeFileSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";
 import { escapeGlob } from "../../src/scope/syntax.js";
 import { changedSymbols, judgeSymbols } from "../../src/symbols/judge.js";
-import { hasSymbols } from "../../src/symbols/languages.js";
+import { hasSymbolsOrKeys } from "../../src/symbols/languages.js";
 import { Repository } from "../repository.js";
 import { type CopiedCommit, copyCommits } from "./commits.js";
 import { type Grain, minutesOf, type PlannedTask } from "./model.js";
@@ -42,7 +42,7 @@ function mergerIn(folder: string): MergeText {
 
 /** Undefined if the change needs the whole file. */
 async function symbolsOf(path: string, { task, before, after }: Edit): Promise<string[] | undefined> {
-  if (!hasSymbols(path) || before === undefined || after === undefined || before === after) return undefined;
+  if (!hasSymbolsOrKeys(path) || before === undefined || after === undefined || before === after) return undefined;
   const symbols = await changedSymbols(path, before, after);
   // The holder of any symbol may change the imports, so a change of only those claims a name that nobody else wants.
   return symbols?.length === 0 ? [`imports_${task}`] : symbols;

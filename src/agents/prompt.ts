@@ -126,7 +126,7 @@ export function workPrompt(task: Task, brief: Brief): string {
     [
       ...(namesIn(task.scope).length > 0
         ? [
-            "`file#name` is that declaration alone. In such a file you may also change the imports, and add new declarations.",
+            "`file#name` is that declaration or key alone. In a source file you may also change the imports, and add new declarations.",
           ]
         : []),
       "Any other change is held for a person, and so is a file that you change first and ask for later.",

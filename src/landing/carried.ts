@@ -12,7 +12,7 @@ import type { PathRules, Scope } from "../scope/region.js";
 import { coversName, namesOverlap } from "../scope/symbols.js";
 import { findCollisions } from "../store/claims.js";
 import type { Transaction } from "../store/transaction.js";
-import { hasSymbols } from "../symbols/languages.js";
+import { hasSymbolsOrKeys } from "../symbols/languages.js";
 
 /** The symbols that a change touches. Returns undefined if only a claim on the whole file covers the change. */
 export async function symbolsOf({ git }: Repo, { path, before, after }: Change): Promise<string[] | undefined> {
@@ -22,7 +22,7 @@ export async function symbolsOf({ git }: Repo, { path, before, after }: Change):
   return (await import("../symbols/judge.js")).changedSymbols(path, old, now);
 }
 
-/** The files or symbols that a task has not claimed, in source files that received its changes through a rename. */
+/** The files or symbols that a task has not claimed, in files that received its changes through a rename. */
 export async function carriedSymbols(
   { repo, settings }: Context<"repo" | "settings">,
   task: Task & { proposal: Proposal },
@@ -32,7 +32,8 @@ export async function carriedSymbols(
   const { rules } = settings;
   const { base, tree } = task.proposal;
   const possiblyUnclaimed = integrated.filter(
-    ({ path }) => hasSymbols(path) && (!mayWrite(task.scope, path, rules) || writableSymbols(task.scope, path, rules)),
+    ({ path }) =>
+      hasSymbolsOrKeys(path) && (!mayWrite(task.scope, path, rules) || writableSymbols(task.scope, path, rules)),
   );
   if (possiblyUnclaimed.length === 0) return [];
   const judged = new Set((await changesBetween(git, base, tree)).map(({ path }) => path));

@@ -1,5 +1,7 @@
 /** Interprets one typed pattern, after any leading `!` has been removed. */
+
 import { UserError } from "../base/errors.js";
+import { hasKeys, keyName } from "./keys.js";
 import { locate, locateLiteral, type Place } from "./locate.js";
 import type { Region } from "./region.js";
 import { expandBraces, hasExtension, hasWildcard, lastName, maskEscapes, unescapeGlob } from "./syntax.js";
@@ -102,8 +104,10 @@ function escapesStarAfterDirectory(glob: string, { place, lookUp }: Context): bo
   return directory !== undefined && (directory === "" || lookUp(directory) === "directory") && !tracked;
 }
 
-/** The index of a `#` that may start symbols: it is in the last name, and not at its start. */
+/** The index of a `#` that may start symbols: it is in the last name, and not at its start. A key may have a slash. */
 function symbolMark(glob: string): number | undefined {
+  const first = maskEscapes(glob).indexOf("#");
+  if (first > 0 && hasKeys(glob.slice(0, first)) && !hasWildcard(glob)) return first;
   const nameStart = glob.lastIndexOf("/") + 1;
   const hash = maskEscapes(glob).indexOf("#", nameStart);
   return hash > nameStart ? hash : undefined;
@@ -121,6 +125,8 @@ function withSymbols(glob: string, context: Context): Region {
   const wellFormed = symbols.every((symbol) => SYMBOL.test(symbol));
   const orEscape = "If the # is part of a file's name, write \\#.";
   if (file.kind === "literal") {
+    if (hasKeys(file.pattern) && symbols.every((key) => /^[^.*?]([^*?]*[^.*?])?$/.test(key)))
+      return { ...file, symbols: symbols.map(keyName) };
     if (wellFormed) return { ...file, symbols };
     throw badPattern(
       context.typed,

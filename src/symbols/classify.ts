@@ -1,15 +1,9 @@
 import { coversName, namesOverlap } from "../scope/symbols.js";
+import type { SymbolClaim } from "./claim.js";
 import { canonicalNames } from "./names.js";
 import type { Outline } from "./outline.js";
 import type { Line, Part } from "./parts.js";
 import { isBlank } from "./text.js";
-
-export interface SymbolClaim {
-  /** The symbols that the task holds, or the whole file except some symbols. */
-  mine: string[] | { except: string[] };
-  /** The names that other live tasks hold in this file. */
-  others: string[];
-}
 
 /** A line of the old or the new file, and whether the claim allows removing or adding it. */
 export interface ClassifiedLine extends Line {

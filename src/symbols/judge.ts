@@ -1,19 +1,13 @@
+import { hasKeys } from "../scope/keys.js";
 import { outermost, topLevel } from "../scope/symbols.js";
-import { type ClassifiedLine, classifyLines, type SymbolClaim } from "./classify.js";
+import type { SymbolClaim, SymbolVerdict } from "./claim.js";
+import { type ClassifiedLine, classifyLines } from "./classify.js";
+import { changedKeys, judgeKeys } from "./keys/judge.js";
 import { canonicalNames } from "./names.js";
 import { type Outline, outline } from "./outline.js";
 import { splitIntoSegments, violations } from "./segments.js";
 import { joinText, splitText, type Text } from "./text.js";
 import { trim } from "./trim.js";
-
-export interface SymbolVerdict {
-  /** The symbols that were changed without a claim, and "(top level)" for lines outside any. Empty if `wholeFile`. */
-  undeclared: string[];
-  /** True if the change cannot be judged by symbol, so that only a claim on the whole file covers it. */
-  wholeFile: boolean;
-  /** The new text without its undeclared changes. Undefined when the file should not exist. */
-  trimmed: string | undefined;
-}
 
 interface Version {
   text: Text;
@@ -30,6 +24,7 @@ export async function judgeSymbols(
   claim: SymbolClaim,
 ): Promise<SymbolVerdict> {
   if (before === after) return { undeclared: [], wholeFile: false, trimmed: after };
+  if (hasKeys(path)) return judgeKeys(path, before, after, claim);
   const [old, changed] = [await read(path, before ?? ""), await read(path, after)];
   if (!old || !changed) return { undeclared: [], wholeFile: true, trimmed: before };
   const { missingClaims } = compare(old, changed, claim);
@@ -66,6 +61,7 @@ export async function changedSymbols(
   after: string | undefined,
 ): Promise<string[] | undefined> {
   if (before === after) return [];
+  if (hasKeys(path)) return changedKeys(path, before, after);
   const [old, changed] = [await read(path, before ?? ""), await read(path, after)];
   if (!old || !changed) return undefined;
   const known = canonicalNames(old.outline);

@@ -1,3 +1,4 @@
+import { hasKeys } from "../scope/keys.js";
 import type { Language } from "./language.js";
 import { javascript, typescript } from "./languages/ecmascript/language.js";
 import { go } from "./languages/go/language.js";
@@ -21,7 +22,12 @@ export function grammarOf(path: string): Grammar | undefined {
   return grammars.find(({ files }) => files.test(path));
 }
 
-/** Whether a task can claim single symbols of this file. Loads no parser. */
+/** Whether a task can claim parts of this file. Loads no parser. */
+export function hasSymbolsOrKeys(path: string): boolean {
+  return hasSymbols(path) || hasKeys(path);
+}
+
+/** Whether this is a source file in one of the languages. */
 export function hasSymbols(path: string): boolean {
   return grammarOf(path) !== undefined;
 }

@@ -48,7 +48,7 @@ export function canonicalNames({ parts, symbols }: Outline): Map<string, string>
 }
 
 /** The few names of a file that are most like `typed`, however unlike that is. One that contains it comes first. */
-export function nearestNames(outline: Outline, typed: string): string[] {
+export function nearestNames(outline: { symbols: { name: string }[] }, typed: string): string[] {
   const wanted = typed.toLowerCase();
   const score = (name: string) => {
     const last = name.toLowerCase().split(".").at(-1) ?? "";

@@ -4,17 +4,24 @@ import { lookUp } from "../../git/objects.js";
 import { readTextBlob } from "../../git/text.js";
 import type { SymbolHolders } from "../../model/outcome.js";
 import type { Task } from "../../model/task.js";
+import { hasKeys } from "../../scope/keys.js";
 import { overlap } from "../../scope/overlap.js";
 import type { Region } from "../../scope/region.js";
 import { outermost } from "../../scope/symbols.js";
-import { hasSymbols } from "../../symbols/languages.js";
+import type { KeyOutline } from "../../symbols/keys/outline.js";
+import { hasSymbolsOrKeys } from "../../symbols/languages.js";
 import type { Outline } from "../../symbols/outline.js";
 
 /** A file that does not exist yet has an empty outline. Returns undefined if the file cannot be parsed. */
-async function outlineAt({ git }: Repo, commit: string, path: string): Promise<Outline | undefined> {
-  if (!hasSymbols(path)) return undefined;
+async function outlineAt({ git }: Repo, commit: string, path: string): Promise<Outline | KeyOutline | undefined> {
+  if (!hasSymbolsOrKeys(path)) return undefined;
   const name = `${commit}:${path}`;
-  const [text, { outline }] = await Promise.all([readTextBlob(git, name), import("../../symbols/outline.js")]);
+  const [text, outline] = await Promise.all([
+    readTextBlob(git, name),
+    hasKeys(path)
+      ? import("../../symbols/keys/outline.js").then((it) => it.keyOutline)
+      : import("../../symbols/outline.js").then((it) => it.outline),
+  ]);
   const source = text ?? ((await lookUp(git, [name]))[0] ? undefined : "");
   return source === undefined ? undefined : outline(path, source);
 }
@@ -33,12 +40,14 @@ export async function resolveSymbols<R extends Region>(
   const found = await outlineAt(ctx.repo, commit, path);
   if (!found) {
     ctx.output.note(
-      `${path}#${typed.join(",")} covers the whole file, since ${hasSymbols(path) ? "it could not be parsed" : "Ambit does not support symbols in its language"}.`,
+      `${path}#${typed.join(",")} covers the whole file, since ${hasSymbolsOrKeys(path) ? "it could not be parsed" : "Ambit does not support symbols in its language"}.`,
     );
     return { ...resolved, symbols: undefined };
   }
   const { nearestNames, resolveName } = await import("../../symbols/names.js");
-  const names = typed.map((name) => resolveName(found, name));
+  const names: ReturnType<typeof resolveName>[] = typed.map((name) =>
+    "resolve" in found ? found.resolve(name) : resolveName(found, name),
+  );
   for (const { name, near } of names.filter(({ exists }) => !exists)) {
     const others = near ? "" : nearestNames(found, name).join(", ");
     const advice = near ? ` Did you mean ${near}?` : others && ` The nearest names there: ${others}.`;

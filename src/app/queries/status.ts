@@ -6,7 +6,7 @@ import { lendsTo } from "../../model/stack/line.js";
 import type { Task } from "../../model/task.js";
 import { describeRegion } from "../../scope/describe.js";
 import { overlap, subtract } from "../../scope/overlap.js";
-import { hasSymbols } from "../../symbols/languages.js";
+import { hasSymbolsOrKeys } from "../../symbols/languages.js";
 import { openCards } from "../cards/cards.js";
 import { readRegions } from "../claims/scopes.js";
 import { withMovedTargets } from "../proposals/review/result.js";
@@ -107,8 +107,8 @@ export async function who(
     };
     const [holders, lapsed] = [await covering(claims), await covering(lenders)];
     const open = !subtract(region, rules.open, rules) && overlap(region, region, rules) === undefined;
-    const isSource = region.kind === "literal" && hasSymbols(region.pattern);
-    const symbols = isSource
+    const hasOutline = region.kind === "literal" && hasSymbolsOrKeys(region.pattern);
+    const symbols = hasOutline
       ? await (await import("../claims/symbols.js")).symbolHolders(ctx, "HEAD", region.pattern, claims)
       : undefined;
     paths.push({

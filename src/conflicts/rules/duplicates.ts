@@ -1,6 +1,6 @@
+import { allProperties, isJson, parseJson } from "../../symbols/json-tree.js";
 import { outline } from "../../symbols/outline.js";
 import { joinText, splitText } from "../../symbols/text.js";
-import { allProperties, isJson, parseJson } from "./json-tree.js";
 
 /** The declarations, imports and JSON keys that occur twice in the merge, but not twice in either side. */
 export async function newDuplicates(

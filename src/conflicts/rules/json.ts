@@ -1,5 +1,5 @@
+import { endOf, type JsonNode, parseJson, propertiesOf } from "../../symbols/json-tree.js";
 import { changesMeaning } from "./json-order.js";
-import { endOf, type JsonNode, parseJson, propertiesOf } from "./json-tree.js";
 import { union } from "./order.js";
 import { mapSides, pickChanged, type Sides } from "./sides.js";
 

@@ -1,3 +1,4 @@
+import { isJson } from "../../symbols/json-tree.js";
 import { hasSymbols } from "../../symbols/languages.js";
 import { outline } from "../../symbols/outline.js";
 import { lineKey } from "../../symbols/parts.js";
@@ -7,7 +8,6 @@ import { mergeChangelog } from "./changelog-entries.js";
 import { mergeDeclarations } from "./declarations.js";
 import { mergeImports } from "./imports.js";
 import { mergeJson } from "./json.js";
-import { isJson } from "./json-tree.js";
 import { type Merged, mapSides, pickChanged, type Sides } from "./sides.js";
 import { mergeLines } from "./three-way.js";
 import { verifyMerge } from "./verify.js";

@@ -1,10 +1,10 @@
 // What each line of a file belongs to, or stands under. Each pair of a line and its owner is one string.
 
+import { allProperties, commentsIn, endOf, type JsonNode, propertiesOf } from "../../symbols/json-tree.js";
 import type { Outline } from "../../symbols/outline.js";
 import { isImportLine, type Line, type Part } from "../../symbols/parts.js";
 import { isBlank, splitText } from "../../symbols/text.js";
 import { placeOf, readChangelog } from "./changelog-lines.js";
-import { allProperties, commentsIn, endOf, type JsonNode, propertiesOf } from "./json-tree.js";
 import { isLeading } from "./placement.js";
 
 /** Comments that tell a tool how to treat the next line of code. */

@@ -1,10 +1,10 @@
+import { allProperties, commentsIn, endOf, isJson, type JsonNode, parseJson } from "../../symbols/json-tree.js";
 import { hasSymbols } from "../../symbols/languages.js";
 import { type Outline, outline } from "../../symbols/outline.js";
 import { isImportLine, lineKey } from "../../symbols/parts.js";
 import { isBlank, joinText, splitText } from "../../symbols/text.js";
 import { entriesMovedIntoRelease } from "./changelog.js";
 import { newDuplicates } from "./duplicates.js";
-import { allProperties, commentsIn, endOf, isJson, type JsonNode, parseJson } from "./json-tree.js";
 import { changelogOwners, codeOwners, jsonOwners, type Owners } from "./owners.js";
 import { mapSides, type Sides } from "./sides.js";
 

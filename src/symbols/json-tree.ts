@@ -1,6 +1,6 @@
 // The package's default entry is UMD, which cannot be bundled.
 import { type Node, type ParseError, parseTree, visit } from "jsonc-parser/lib/esm/main.js";
-import { attempt } from "../../base/attempt.js";
+import { attempt } from "../base/attempt.js";
 
 /** The functions that walk a tree are recursive. An object counts twice, for itself and its property. */
 const MAX_DEPTH = 400;

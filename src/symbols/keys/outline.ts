@@ -1,0 +1,24 @@
+import { coversName } from "../../scope/symbols.js";
+import type { Outline } from "../outline.js";
+import { allKeys, formatOf, readKeys } from "./tree.js";
+
+export interface KeyOutline {
+  symbols: Pick<Outline["symbols"][number], "name" | "kind" | "startLine">[];
+  /** Resolves a name that a user typed. A name inside a value that cannot be divided stands for that value. */
+  resolve(typed: string): { name: string; exists: boolean };
+}
+
+/** Returns undefined if the file cannot be claimed by key. */
+export async function keyOutline(path: string, text: string): Promise<KeyOutline | undefined> {
+  const root = readKeys(await formatOf(path), text);
+  if (!root) return undefined;
+  const keys = allKeys(root);
+  return {
+    symbols: keys.map(({ name, line }) => ({ name, kind: "key", startLine: line })),
+    resolve(typed) {
+      const found =
+        keys.find(({ name }) => name === typed) ?? keys.find((key) => !key.keys && coversName(key.name, typed));
+      return { name: found?.name ?? typed, exists: found !== undefined };
+    },
+  };
+}

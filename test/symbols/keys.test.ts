@@ -1,0 +1,135 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parse, stringify } from "yaml";
+import { changedSymbols, judgeSymbols } from "../../src/symbols/judge.js";
+import { keyOutline } from "../../src/symbols/keys/outline.js";
+
+const manifest = `{
+  "name": "shop",
+  "scripts": { "test": "vitest" },
+  "dependencies": {
+    // Pinned.
+    "@types/node": "20",
+    "express": "4"
+  },
+  "peerDependencies": {}
+}
+`;
+
+const workflow = `# The checks.
+name: ci
+on: [push]
+
+jobs:
+  # Fast.
+  lint:
+    timeout-minutes: 5
+    steps:
+      - run: npm run lint
+
+  test:
+    script: |
+      one
+
+      two
+    env:
+`;
+
+const withZod = manifest.replace('"4"', '"4",\n    "zod": "3"');
+const judge = (path, before, after, mine) => judgeSymbols(path, before, after, { mine, others: [] });
+
+test.each([
+  ["a value", manifest.replace('"4"', '"5"'), ["dependencies.express"]],
+  ["a new last key, with the comma before it", withZod, ["dependencies.zod"]],
+  ["a removed last key", manifest.replace(',\n    "express": "4"', ""), ["dependencies.express"]],
+  ["the comment above a key", manifest.replace("Pinned", "Old"), ["dependencies.@types_node"]],
+  ["a map on one line", manifest.replace("vitest", "jest"), ["scripts"]],
+  ["the first key of an empty map", manifest.replace("{}", '{\n    "a": "1"\n  }'), ["peerDependencies.a"]],
+  ["a new map", manifest.replace("{}", '{},\n  "bin": {\n    "a": "1"\n  }'), ["bin.a"]],
+  ["a map that became text", manifest.replace(/\{\n {4}\/\/.*?\}/s, '"none"'), ["dependencies"]],
+  [
+    "the order of keys",
+    withZod.replace('"@types/node": "20",\n    "express"', '"express": "4",\n    "@types/node"'),
+    ["dependencies"],
+  ],
+  ["a duplicate key", manifest.replace('"4"', '"4",\n    "express": "5"'), ["dependencies"]],
+  ["a blank line", manifest.replace('  "scripts', '\n  "scripts'), []],
+  ["a comment after the document", `${manifest}// End\n`, undefined],
+  ["a byte order mark", `\uFEFF${manifest}`, undefined],
+  ["a syntax error", manifest.replace('"4"', "'4'"), undefined],
+])("in JSON, the claim for %s is the narrowest", async (_, after, names) => {
+  expect(await changedSymbols("package.json", manifest, after)).toEqual(names);
+});
+
+test.each([
+  ["an item of a list", workflow.replace("npm run", "pnpm"), ["jobs.lint.steps"]],
+  ["a new last item", workflow.replace("run lint\n", "run lint\n      - run: x\n"), ["jobs.lint.steps"]],
+  ["a comment after a value", workflow.replace(": 5", ": 5 # enough"), ["jobs.lint.timeout-minutes"]],
+  ["the comment above a map", workflow.replace("Fast", "Quick"), ["jobs.lint"]],
+  ["a blank line in a text", workflow.replace("one\n\n", "one\n"), ["jobs.test.script"]],
+  ["a key that had no value", `${workflow}      CI: 1\n`, ["jobs.test.env.CI"]],
+  ["a new job", `${workflow}  build:\n    steps: []\n`, ["jobs.build.steps"]],
+  ["a key that moved up a level", workflow.replace("    env", "  env"), ["jobs.test.env", "jobs.env"]],
+  ["the comment at the top", workflow.replace("The checks", "Checks"), undefined],
+  ["a second document", `${workflow}---\na: 1\n`, undefined],
+])("in YAML, the claim for %s is the narrowest", async (_, after, names) => {
+  expect(await changedSymbols("ci.yml", workflow, after)).toEqual(names);
+});
+
+test.each([
+  ["CRLF", (text) => text.replaceAll("\n", "\r\n")],
+  ["a byte order mark", (text) => `\uFEFF${text}`],
+  ["no final line break", (text) => text.trimEnd()],
+])("a file with %s is judged and trimmed like a clean one", async (_, saved) => {
+  const [json, yaml] = [withZod, workflow.replace(": 5", ": 6")];
+  expect(await judge("A.JSON", saved(manifest), saved(json.replace("shop", "x")), ["dependencies.zod"])).toEqual({
+    undeclared: ["name"],
+    wholeFile: false,
+    trimmed: saved(json),
+  });
+  expect(await judge("a.yaml", saved(workflow), saved(yaml.replace("two", "2")), ["jobs.lint"])).toEqual({
+    undeclared: ["jobs.test.script"],
+    wholeFile: false,
+    trimmed: saved(yaml),
+  });
+});
+
+test("a new key needs a claim, and a claim that leaves a key out does not cover the map's removal", async () => {
+  expect(await judge("a.json", manifest, withZod, ["name"])).toMatchObject({
+    undeclared: ["dependencies.zod"],
+    trimmed: manifest,
+  });
+  const gone = manifest.replace(/ {2}"dependencies.*?\},\n/s, "");
+  const { undeclared, trimmed } = await judge("a.json", manifest, gone, { except: ["dependencies.express"] });
+  expect([undeclared, JSON.parse(trimmed).dependencies]).toEqual([["dependencies.express"], { express: "4" }]);
+});
+
+test("a name inside a list stands for the list, and a file that is no map has no outline", async () => {
+  const { resolve, symbols } = await keyOutline("ci.yml", workflow);
+  expect(resolve("jobs.lint.steps.0")).toEqual({ name: "jobs.lint.steps", exists: true });
+  expect(resolve("jobs.build")).toEqual({ name: "jobs.build", exists: false });
+  expect(symbols.find(({ name }) => name === "jobs.lint")).toMatchObject({ startLine: 7 });
+  for (const text of ["[1]", '{"a": 1}', "[".repeat(100_000)])
+    for (const path of ["a.json", "a.yml"]) expect(await keyOutline(path, text)).toBeUndefined();
+});
+
+const names = ["a", "b", "c"];
+const mapOf = (value) => fc.dictionary(fc.constantFrom(...names), value, { minKeys: 1, noNullPrototype: true });
+const leaf = fc.oneof(fc.nat(2), fc.constantFrom("x\n\ny\n", [1, 2], null));
+const documents = mapOf(fc.oneof(leaf, mapOf(leaf)));
+
+test.each([
+  ["a.json", (value) => JSON.stringify(value, null, 2)],
+  ["a.yml", (value) => stringify(value, { aliasDuplicateObjects: false })],
+])("in %s, no value outside the claim changes unseen or stays after a trim", async (path, write) => {
+  const property = fc.asyncProperty(documents, documents, fc.constantFrom(...names), async (old, now, mine) => {
+    // A trim that would leave no key at all restores the whole file.
+    fc.pre(mine in now || Object.keys(old).some((key) => key !== mine));
+    const others = (value) => ({ ...value, [mine]: undefined });
+    const { undeclared, trimmed } = await judge(path, write(old), write(now), [mine]);
+    expect(others(parse(undeclared.length === 0 ? write(now) : trimmed))).toEqual(others(old));
+    expect(parse(trimmed)[mine]).toEqual(now[mine]);
+    expect((await judge(path, write(old), write({ ...old, [mine]: now[mine] ?? 0 }), [mine])).undeclared).toEqual([]);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
+});

@@ -97,7 +97,7 @@ export const plants: Plant[] = [
   {
     rule: "No two turns on forbidden paths",
     fault: "a parent's turn does not wait for its child's",
-    patches: [{ file: "src/app/tasks/stack/at-work.ts", from: "found.push(id);", to: "{}" }],
+    patches: [{ file: "src/app/tasks/stack/at-work.ts", from: "found.push(other.id);", to: "{}" }],
     behaviors: ["reviewed-noted"],
   },
   {

@@ -63,6 +63,7 @@ const separateScripts = {
   serve: "src/cli/serve.ts",
   pg: "src/store/pg.ts",
   github: "src/forge/github.ts",
+  toml: "src/symbols/keys/toml.ts",
   yaml: "src/symbols/keys/yaml.ts",
 };
 

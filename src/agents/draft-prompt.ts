@@ -18,7 +18,7 @@ const names = languages.map(({ name }) => name);
 export const scopeAdvice = `- write: what only this task may change. Give paths from the root of the repository, also of files that are still to be
   made. In ${names.slice(0, -1).join(", ")} and ${names.at(-1)}, name declarations where that is enough: src/cart.ts#addItem
   or src/cart.ts#Cart.total. With one of those, the task may also change the file's imports and add new declarations.
-  In JSON and YAML, name keys in the same way, also new ones: package.json#scripts.lint or ci.yml#jobs.test.
+  In JSON, YAML and TOML, name keys in the same way, also new ones: package.json#scripts.lint or ci.yml#jobs.test.
   Use a glob such as src/billing/** only where the files cannot be known. Never claim the whole repository.
 - share: files to which it adds a little while others do too, such as a manifest, a route table or an index.
 - read: only what must not change under it. This keeps others from writing there, so it is nearly always empty.`;

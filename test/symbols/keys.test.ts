@@ -76,6 +76,54 @@ test.each([
   expect(await changedSymbols("ci.yml", workflow, after)).toEqual(names);
 });
 
+const crate = `[package]
+name = "shop"
+version = "1.0.0"
+
+[dependencies]
+serde = { version = "1", features = ["derive"] }
+
+# For the docs.
+[package.metadata."docs.rs"]
+all-features = true
+
+[[bin]]
+name = "a"
+
+[bin.extra]
+x = 1
+
+[[bin]]
+name = "b"
+`;
+
+test.each([
+  ["a value", crate.replace("1.0.0", "1.0.1"), ["package.version"]],
+  ["an inline table", crate.replace("derive", "rc"), ["dependencies.serde"]],
+  ["a new key", crate.replace("] }\n", '] }\nlog = "0.4"\n'), ["dependencies.log"]],
+  ["a new table", `${crate}\n[features]\nstd = []\n`, ["features.std"]],
+  [
+    "a table that takes another's key",
+    crate.replace("version", "[other]\nversion"),
+    ["package.version", "other.version"],
+  ],
+  ["a table with a dotted name", crate.replace("true", "false"), ["package.metadata.docs.rs.all-features"]],
+  ["a table inside a list", crate.replace("x = 1", "x = 2"), ["bin"]],
+  ["a list that is spread over the file", `${crate}[lib]\n[[bin]]\n`, undefined],
+  ["a duplicate table", `${crate}[package]\n`, undefined],
+])("in TOML, the claim for %s is the narrowest", async (_, after, names) => {
+  expect(await changedSymbols("Cargo.toml", crate, after)).toEqual(names);
+});
+
+test("a trim of TOML keeps the claimed change, and every other line as it was", async () => {
+  const mine = crate.replace("1.0.0", "1.0.1");
+  const after = mine.replace(/\[dependencies\].*?\n\n/s, "").replace('"b"', '"c"');
+  expect(await judge("Cargo.toml", crate, after, ["package"])).toMatchObject({
+    undeclared: ["dependencies.serde", "bin"],
+    trimmed: mine,
+  });
+});
+
 test.each([
   ["CRLF", (text) => text.replaceAll("\n", "\r\n")],
   ["a byte order mark", (text) => `\uFEFF${text}`],

@@ -1,4 +1,4 @@
-// Compares the change of a JSON or YAML file with a claim on its keys. Unlike a declaration, a new key must be claimed.
+// Compares the change of a JSON, YAML or TOML file with a claim on its keys. Unlike a declaration, a new key must be claimed.
 
 import { coversName, namesOverlap, outermost, REST, topLevel } from "../../scope/symbols.js";
 import type { SymbolClaim, SymbolVerdict } from "../claim.js";

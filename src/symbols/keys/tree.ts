@@ -1,4 +1,4 @@
-// Divides the lines of a JSON or YAML file among its keys.
+// Divides the lines of a JSON, YAML or TOML file among its keys.
 
 import { keyName } from "../../scope/keys.js";
 import { splitText } from "../text.js";
@@ -37,7 +37,8 @@ export const commaPlace = "\0";
 const maxLength = 500_000;
 
 export async function formatOf(path: string): Promise<Format> {
-  return (/\.jsonc?$/i.test(path) ? await import("./json.js") : await import("./yaml.js")).format;
+  if (/\.toml$/i.test(path)) return (await import("./toml.js")).format;
+  return (/\.ya?ml$/i.test(path) ? await import("./yaml.js") : await import("./json.js")).format;
 }
 
 /** Returns undefined if the text does not parse, is too long, or cannot be divided. */
@@ -69,7 +70,7 @@ export function readKeys({ parse, hasBrackets }: Format, source: string): Key | 
     if (!entries?.[0] || !canDivide(entries, entry))
       return { ...own, head: upToEnd(from), keys: entries?.length === 0 ? [] : undefined, tail: "" };
 
-    // What stands above the first key of a YAML file is about the file.
+    // What stands above the first key of a YAML or TOML file is about the file.
     const headEnd = name || hasBrackets ? lineEnd(start + 1) : lineStart(entries[0].start);
     let next = Math.min(headEnd, lineStart(entries[0].start));
     const head = text.slice(from, next);

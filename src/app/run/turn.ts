@@ -42,10 +42,14 @@ export interface Instructions {
 
 class TurnCancelled extends Error {}
 
+/** The exit code of `widen --wait` when the agent must end its turn. A script may pass it on as its own. */
+const notGrantedCode = 10;
+
 function failureOf({ signal }: Context<"signal">, task: Task, slot: Slot, result: AgentResult): string | undefined {
   if (signal.aborted) return "was interrupted";
   if (task.stopped) return "was stopped";
-  if (result.failure) return result.failure;
+  const endedToWait = waitsForPaths(task) && result.code === notGrantedCode && !result.timedOut;
+  if (result.failure && !endedToWait) return result.failure;
   const operation = unfinishedOperation(slot.gitDir);
   return operation && `exited in the middle of a ${operation}`;
 }

@@ -42,6 +42,17 @@ test("an agent that waits for a held file holds no job, survives a kill, and goe
   expect([repo.subjects(), repo.read("f.txt")]).toEqual([["other", "a", "b"], lines("A B", "two", "three")]);
 });
 
+test("a script that exits with the code of `widen --wait` has not failed, and goes on", async () => {
+  const repo = stackRepo();
+  repo.edit(await hold(repo, "a", "f.txt"), "one", "A");
+  const first = "ambit widen -w f.txt --why Needed --wait; exit $?";
+  await repo.withAgent("start", "b", ["-w", "b.txt"], first, replace("two", "B"));
+  await isWaiting(repo, "b");
+  await repo.ambit("land", "a");
+  expect((await repo.ambit("wait", "b")).outcome).toBe("landed");
+  expect(repo.read("f.txt")).toBe(lines("A", "B", "three"));
+});
+
 test("a message ends the wait at once, and a released holder leaves nothing behind", async () => {
   const { repo } = await waitingAgent("", `${wish("f.txt")}; touch "$CUES/again"`, replace("two", "B"));
   await repo.ambit("tell", "b", "Mind the tests");

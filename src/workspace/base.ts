@@ -55,11 +55,23 @@ async function baseWithoutParents(git: Git, snapshot: Snapshot, base: string, ti
 }
 
 /**
+ * The older commit to which the agent took its files, as with `git checkout main` while that branch was behind the
+ * remote's. Measured from `base`, the task would revert all that has landed since.
+ */
+async function olderBase(git: Git, snapshot: Snapshot, base: string, tip: string) {
+  const shared = await mergeBase(git, snapshot.head, tip);
+  if (!shared || shared === base || !(await isAncestor(git, shared, base))) return undefined;
+  const landed = await changesBetween(git, shared, base);
+  return (await allPresent(git, snapshot.tree, landed, ["none", "some"])) ? shared : undefined;
+}
+
+/**
  * The commit that the agent's files are based on now: a later commit of the target, if the agent merged or rebased.
  * Ancestry alone is not enough. After `git reset --soft main` the files are still the old ones, and moving the base
  * there would revert what landed. If unsure, the base stays. That can cause a conflict, but never a revert.
  *
- * `workspace` is git in the workspace, and `git` is git in the user's checkout.
+ * `workspace` is git in the workspace, and `git` is git in the user's checkout. With `target`, the base also goes back if
+ * the agent went to that branch by its name. A reset to an older commit by its id is a revert that the agent meant.
  */
 export async function effectiveBase(
   git: Git,
@@ -67,15 +79,20 @@ export async function effectiveBase(
   snapshot: Snapshot,
   base: string,
   tip: string,
-  stacked?: Stacked,
+  { stacked, target }: { stacked?: Stacked; target?: string } = {},
 ): Promise<string> {
-  if (tip === base) return base;
+  if (tip === base && !target) return base;
   const reflog = await workspace.line(["log", "--walk-reflogs", "--format=%H %gs", "HEAD", "--"], { exits: [0, 128] });
   const steps = reflog
     .split("\n")
     .filter(Boolean)
     .map((line) => ({ head: line.split(" ")[0] ?? "", action: line.slice(line.indexOf(" ") + 1) }));
   if (steps.length === 0 && snapshot.head === base) return base;
+  const wentToTarget = steps.some(
+    ({ action }) => /^(checkout|reset|rebase)/.test(action) && [" ", "/"].some((it) => action.endsWith(it + target)),
+  );
+  const older = target && wentToTarget && (await olderBase(git, snapshot, base, tip));
+  if (older || tip === base) return older || base;
 
   const movesFiles = /^(commit|merge|pull|rebase|cherry-pick|revert|am)\b(?!.*'ours' strategy)/;
   const isPlain =

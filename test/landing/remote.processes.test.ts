@@ -21,6 +21,19 @@ test("work lands on a teammate's pushes, before and during the check, and the lo
   expect(repo.git("status", "--porcelain")).toBe("");
 });
 
+test.each(["checkout -q --detach main", "reset -q --hard main", "reset -q main"])(
+  "`git %s` in a workspace reverts nothing while the local branch is behind the remote's",
+  async (command) => {
+    const repo = gatedRepo({ a: "1\n2\n3\n4\n" }, "push = true");
+    addRemote(repo).teammatePushes({ a: "theirs\n1\n2\n3\n4\n" });
+    const task = await repo.claim("Append", ["-w", "a"]);
+    expect([repo.read("a"), repo.read("a", task.workspace)]).toEqual(["1\n2\n3\n4\n", "theirs\n1\n2\n3\n4\n"]);
+    repo.sh(`git ${command}; echo mine >> a`, task.workspace);
+    expect((await land(repo, task)).outcome).toBe("landed");
+    expect(repo.read("a")).toBe("theirs\n1\n2\n3\n4\nmine\n");
+  },
+);
+
 test("a rejected push says why, moves nothing, and can be tried again", async () => {
   const { repo, remote } = pushing();
   const tip = repo.tip();

@@ -86,7 +86,10 @@ export async function inspect(ctx: Context<"repo" | "settings">, task: Task, slo
   ]);
   // With a pull request, measure from the pushed commit. Measuring from the target would hide a partial revert.
   const newest = hasMoved && tip && !task.review ? tip.commit : recorded;
-  const base = await effectiveBase(repo.git, gitIn(slot), snapshot, recorded, newest, stackedOn(task));
+  const base = await effectiveBase(repo.git, gitIn(slot), snapshot, recorded, newest, {
+    stacked: stackedOn(task),
+    target: hasMoved && !task.review ? task.target : undefined,
+  });
   const { tree, head } = snapshot;
   const changes = base === recorded ? snapshot.changes : await changesBetween(repo.git, base, tree);
   const logged = readHandover(slot)?.logged ?? {};

@@ -94,6 +94,8 @@ export function noParentLandsThroughChild(evidence: Evidence): Finding {
   const parents = [...new Set(all.map(({ parent }) => parent))];
 
   const carried = parents.flatMap((parent) => {
+    // Whoever resolves the conflict of an undo works under the name of the undone job, whose lines landed long before.
+    if (eventOf(parent, "task.requested")?.data.undoes) return [];
     const own = linesWrittenBy(evidence, parent).filter((line) => line.startsWith("job-"));
     const isCleared = commands.some(({ args }) => args[0] === "land" && args[1] === parent);
     const needsReview = eventOf(parent, "task.requested")?.data.land === "review";

@@ -3,7 +3,8 @@ import { scratchRepo } from "../../support/repo.js";
 
 const manifest = (dependencies, name = "shop") => `${JSON.stringify({ name, dependencies }, null, 2)}\n`;
 const workflow = "jobs:\n  lint:\n    run: lint\n\n  unit-tests:\n    run: test\n";
-const shop = () => scratchRepo({ "package.json": manifest({ express: "4" }), "ci.yml": workflow });
+const shop = () =>
+  scratchRepo({ "ambit.toml": 'setup = ""\n', "package.json": manifest({ express: "4" }), "ci.yml": workflow });
 
 test("two tasks each add a key to one JSON map at the same time, and both land", async () => {
   const repo = shop();

@@ -105,7 +105,11 @@ async function outcomeOf(given: Context, task: Task, isSettled: boolean): Promis
   const find = async (): Promise<TaskOutcome> => {
     if (!isSettled) return stillWaiting(ctx, task);
     if (task.wasEmpty) return unchanged(ctx.repo, id, `${id} had nothing to land, so its claim was released.`);
-    if (halt?.outcome && !hasEnded(task)) return { ...halt.outcome, task: await summaryOf(ctx.repo.store, id) };
+    // A task that was stopped does not start by itself, whatever becomes of the one that it comes after.
+    const isOutdated =
+      task.stopped && halt?.outcome?.outcome === "error" && halt.outcome.error.code === "dependency-failed";
+    if (halt?.outcome && !hasEnded(task) && !isOutdated)
+      return { ...halt.outcome, task: await summaryOf(ctx.repo.store, id) };
     return lastTurn?.failure && phase === "proposed" ? agentFailed(ctx, task, lastTurn) : report(ctx, task);
   };
   const outcome = await find();

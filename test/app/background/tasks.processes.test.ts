@@ -93,6 +93,16 @@ test("however many proposals wait for their check and review, the next task star
   expect((await repo.ambit("release", ...names)).code).toBe(0);
 });
 
+test("a task that is stopped after its earlier task has failed is reported as stopped", async () => {
+  const repo = backgroundRepo();
+  await repo.begin("first", ["-w", "a.txt"], "await-cue go; echo 1 >> a.txt; exit 1");
+  await repo.begin("second", ["-w", "b.txt", "--after", "first"], "touch b.txt");
+  repo.cue("go");
+  expect((await repo.ambit("wait", "second")).error.code).toBe("dependency-failed");
+  await repo.ambit("stop", "second");
+  expect(JSON.stringify(await repo.ambit("wait", "second"))).not.toContain("starts by itself once");
+});
+
 test("a failed set-up leaves the task for a person, frees its paths, and is tried again by `resume`", async () => {
   const repo = backgroundRepo(`setup = 'test -e "$CUES/mended"'`);
   await repo.begin("edit", ["-w", "a.txt"], "echo b >> a.txt");

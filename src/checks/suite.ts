@@ -19,7 +19,7 @@ import { checkLog, hasFailed, type Run, runCheck } from "./run.js";
 
 /** Records check runs in the journal. Its methods throw if the caller has lost the right to give a verdict. */
 export interface Recorder {
-  started(name: string, process: ProcessId, runReason: RunReason, log: string): Promise<void>;
+  started(name: string, process: ProcessId | undefined, runReason: RunReason, log: string): Promise<void>;
   finished(evidence: Events["check.finished"]): Promise<void>;
 }
 

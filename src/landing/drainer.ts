@@ -68,7 +68,7 @@ export class Drainer {
         heartbeatMs,
         () => drainer.heartbeat(),
         async () => {
-          if (found.check) await terminateGroup(found.check.process, 1000);
+          if (found.check?.process) await terminateGroup(found.check.process, 1000);
           await work(drainer);
         },
       );

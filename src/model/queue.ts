@@ -27,7 +27,8 @@ export type RunReason = "first" | "again" | "baseline";
 /** Events of earlier releases have only `name` and `process`. */
 export interface StartedCheck {
   name: string;
-  process: ProcessId;
+  /** Absent if the forge's CI runs the check. */
+  process?: ProcessId;
   reason?: RunReason;
   /** The tasks whose merged tree is being judged. */
   tasks?: string[];

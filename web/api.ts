@@ -21,7 +21,24 @@ export function asApiError(error: unknown): ApiError {
   });
 }
 
-export async function call<Key extends Route>(route: Key, input: Input<Key>): Promise<Reply<Key>> {
+export type Query = Extract<Route, `GET ${string}`>;
+export type Command = Extract<Route, `POST ${string}`>;
+
+/** A reply with the status 202 is not final. */
+export interface Received<Data> {
+  data: Data;
+  isFinal: boolean;
+}
+
+/** Throws an `ApiError` for a refusal, and another error if there was no reply. */
+export async function receive<Data>(url: string, init?: RequestInit): Promise<Received<Data>> {
+  const response = await fetch(url, init);
+  const data = await response.json();
+  if (!response.ok) throw new ApiError((data as Failure).error);
+  return { data, isFinal: response.status !== 202 };
+}
+
+export function request<Key extends Route>(route: Key, input: Input<Key>, headers?: Record<string, string>) {
   const [method, template = ""] = route.split(" ");
   const rest = new Map(Object.entries(input).filter(([, value]) => value !== undefined));
   const path = template.replace(/\{(\w+)\}/g, (_, name: string) => {
@@ -30,9 +47,14 @@ export async function call<Key extends Route>(route: Key, input: Input<Key>): Pr
     return encodeURIComponent(value);
   });
   const query = new URLSearchParams(method === "GET" ? [...rest].map(([name, value]) => [name, String(value)]) : []);
-  const body = { headers: { "Content-Type": "application/json" }, body: JSON.stringify(Object.fromEntries(rest)) };
-  const response = await fetch(query.size > 0 ? `${path}?${query}` : path, { method, ...(method === "POST" && body) });
-  const reply = await response.json();
-  if (!response.ok) throw new ApiError((reply as Failure).error);
-  return reply;
+  const body = {
+    headers: { "Content-Type": "application/json", ...headers },
+    body: JSON.stringify(Object.fromEntries(rest)),
+  };
+  return receive<Reply<Key>>(query.size > 0 ? `${path}?${query}` : path, { method, ...(method === "POST" && body) });
+}
+
+/** One request, and its first reply. To show data use `useLive`, and to change something use `act`. */
+export async function call<Key extends Route>(route: Key, input: Input<Key>): Promise<Reply<Key>> {
+  return (await request(route, input)).data;
 }

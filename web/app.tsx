@@ -1,17 +1,13 @@
-import type { ComponentType } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import type { Board } from "../src/api/page-types.js";
-import { asApiError } from "./api.js";
-import { BoardPage } from "./board/board.js";
-import { CheckpointsPage } from "./checkpoints/checkpoints.js";
-import { connected, followEvents, type Loaded, useLive } from "./live.js";
-import { Await, Empty, Problem } from "./parts/basics.js";
+import { connected, followEvents } from "./live.js";
+import { useLive } from "./load.js";
+import { Page } from "./pages.js";
+import { Await, Empty } from "./parts/basics.js";
 import { Icon, type IconName } from "./parts/icons.js";
 import { Toasts } from "./parts/toasts.js";
-import { PullsPage } from "./pulls/pulls.js";
 import { address } from "./router.js";
 import { useSignal } from "./signal.js";
-import { TaskPage } from "./task/task.js";
 import { switchTheme } from "./theme.js";
 
 const sections: { href: string; name: string; icon: IconName }[] = [
@@ -19,27 +15,6 @@ const sections: { href: string; name: string; icon: IconName }[] = [
   { href: "/checkpoints", name: "Checkpoints", icon: "inbox" },
   { href: "/pulls", name: "Pull requests", icon: "pull" },
 ];
-
-/** The editor is loaded on demand, because CodeMirror is several times larger than all the other code. */
-function LazyEditor({ query }: { query: URLSearchParams }) {
-  const [loaded, setLoaded] = useState<Loaded<{ EditorPage: ComponentType<{ query: URLSearchParams }> }>>({});
-  useEffect(() => {
-    import("./editor/page.js").then(
-      (data) => setLoaded({ data }),
-      (error) => setLoaded({ error: asApiError(error) }),
-    );
-  }, []);
-  return <Await loaded={loaded}>{({ EditorPage }) => <EditorPage key={String(query)} query={query} />}</Await>;
-}
-
-function Page({ url: { pathname, searchParams }, board }: { url: URL; board: Board }) {
-  const task = /^\/tasks\/([^/]+)$/.exec(pathname)?.[1];
-  if (task) return <TaskPage key={task} id={task} />;
-  if (pathname === "/checkpoints") return <CheckpointsPage />;
-  if (pathname === "/pulls") return <PullsPage />;
-  if (pathname === "/resolve/factory-conflicts") return <LazyEditor query={searchParams} />;
-  return <BoardPage board={board} />;
-}
 
 function TopBar({ path, board }: { path: string; board?: Board }) {
   const isConnected = useSignal(connected);
@@ -92,10 +67,7 @@ export function App() {
             </p>
           </Empty>
         ) : (
-          <>
-            {board && error && error.code !== "offline" && <Problem error={error} />}
-            <Await loaded={loaded}>{(board) => <Page url={url} board={board} />}</Await>
-          </>
+          <Await loaded={loaded}>{(board) => <Page url={url} board={board} />}</Await>
         )}
       </main>
       <Toasts />

@@ -10,6 +10,15 @@ const json = (schema: unknown) => ({ "application/json": { schema } });
 const refTo = (schema: z.ZodMiniType) => ({ $ref: uri(components.get(schema)?.id as string) });
 const refusal = { description: "Nothing was done. `error.code` says why.", content: json(refTo(failure)) };
 
+const actionKey = { type: "string", pattern: "^[\\w-]{16,100}$" };
+const idempotencyKey = {
+  name: "Idempotency-Key",
+  in: "header",
+  required: false,
+  schema: actionKey,
+  description: "A request with a key that was used in the last day gets the first outcome, and does nothing.",
+};
+
 function operation(key: string, { summary, input, reply }: (typeof routes)[keyof typeof routes]) {
   const { method, parameters: inPath } = partsOf(key);
   const { properties = {}, required = [] } = z.toJSONSchema(input, { io: "input" });
@@ -32,7 +41,7 @@ function operation(key: string, { summary, input, reply }: (typeof routes)[keyof
   const content = json(refTo(reply));
   return {
     summary,
-    parameters,
+    parameters: method === "POST" ? [...parameters, idempotencyKey] : parameters,
     ...(method === "POST" && { requestBody: { required: true, content: json(body) } }),
     responses: {
       200: { description: "Done. `outcome` says how it ended.", content },
@@ -56,6 +65,16 @@ const events = {
   },
 };
 
+const action = {
+  summary: "The outcome of the POST that had this Idempotency-Key",
+  parameters: [{ name: "key", in: "path", required: true, schema: actionKey }],
+  responses: {
+    200: { description: "The reply of that POST.", content: json(refTo(decided)) },
+    202: { description: "It is still in progress.", content: json(refTo(decided)) },
+    default: refusal,
+  },
+};
+
 const webhook = {
   summary: "Starts a scan of the pull requests. The request is signed with AMBIT_WEBHOOK_SECRET, and needs no token",
   security: [],
@@ -73,6 +92,7 @@ const webhook = {
 export function openApiDocument() {
   const paths: Record<string, Record<string, unknown>> = {
     "/v1/events": { get: events },
+    "/v1/actions/{key}": { get: action },
     "/v1/webhooks/{forge}": { post: webhook },
   };
   for (const [key, route] of Object.entries(routes)) {

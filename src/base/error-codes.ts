@@ -15,6 +15,7 @@ export type ErrorCode =
   | "no-such-task"
   | "no-such-card"
   | "no-such-log"
+  | "no-such-action"
   | "no-task"
   | "no-scope"
   | "person-only"

@@ -8,6 +8,7 @@ import { type About, taskInProgress } from "../app/tasks/in-progress.js";
 import { UserError } from "../base/errors.js";
 import { pause } from "../base/timing.js";
 import type { Outcome } from "../model/outcome.js";
+import { Actions, type RunningAction } from "./actions.js";
 import { handlers } from "./handlers.js";
 import { refuse } from "./refusals.js";
 
@@ -36,40 +37,53 @@ async function bodyOf(c: Context): Promise<object> {
   ]);
 }
 
+function send(c: Context, result: Outcome): Response {
+  return result.outcome === "error" ? refuse(c, result) : c.json(result);
+}
+
 /**
- * Waits briefly for the call, and then replies 202 with the task's current state. A browser has only six connections
+ * Waits briefly for the action, and then replies 202 with the task's current state. A browser has only six connections
  * to a host, so a request must not stay open while an agent works or the queue runs checks.
  */
-async function resultOrProgress(
-  readProgress: () => Promise<Outcome | undefined>,
-  call: Promise<Outcome>,
-  onLateError: (error: unknown) => void,
-) {
+async function resultOrProgress(c: Context, action: RunningAction, onLateError: (error: unknown) => void) {
   for (;;) {
-    const done = await Promise.race([call, pause(maxWaitMs)]);
-    if (done) return { result: done, status: 200 as const };
-    const progress = await readProgress().catch(() => undefined);
+    const done = await Promise.race([action.result, pause(maxWaitMs)]);
+    if (done) return send(c, done);
+    const progress = await action.progress().catch(() => undefined);
     if (!progress) continue;
-    call.catch(onLateError);
-    return { result: progress, status: 202 as const };
+    action.result.catch(onLateError);
+    return c.json(progress, 202);
   }
 }
 
+async function stateOf(c: Context, action: RunningAction | undefined) {
+  if (!action)
+    throw new UserError("no-such-action", "The request did not reach the server, so nothing was done.", ["Try again."]);
+  const done = await Promise.race([action.result, pause(50)]);
+  if (done) return send(c, done);
+  const progress = await action.progress().catch(() => undefined);
+  return c.json(progress ?? { outcome: "ok", message: "It is in progress." }, 202);
+}
+
 export function addJsonRoutes(app: Hono, service: Service, onLateError: (error: unknown) => void): void {
-  for (const key of Object.keys(routes) as Route[]) {
-    const { method, path } = partsOf(key);
-    const schema = routes[key].input;
-    const handle = handlers[key] as (service: Service, input: unknown) => Promise<Outcome>;
+  const actions = new Actions(service.repository.stateDir);
+  app.get("/v1/actions/:key", (c) => stateOf(c, actions.find(c.req.param("key"))));
+  for (const route of Object.keys(routes) as Route[]) {
+    const { method, path } = partsOf(route);
+    const schema = routes[route].input;
+    const handle = handlers[route] as (service: Service, input: unknown) => Promise<Outcome>;
     app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), limitBody("files" in schema.shape ? 20 : 1), async (c) => {
       const given = method === "GET" ? c.req.query() : await bodyOf(c);
       const input: About = parseRequest<object>(() => schema, { ...given, ...c.req.param() });
-      const call = handle(service, input);
+      if (method === "GET") return send(c, await handle(service, input));
       const progressOf = path.endsWith("/resolve") ? resolutionInProgress : taskInProgress;
-      const { result, status } =
-        method === "POST" && (input.task ?? input.card) && !path.endsWith("/check")
-          ? await resultOrProgress(() => service.query((ctx) => progressOf(ctx, input)), call, onLateError)
-          : { result: await call, status: 200 as const };
-      return result.outcome === "error" ? refuse(c, result) : c.json(result, status);
+      const hasProgress = (input.task ?? input.card) && !path.endsWith("/check");
+      const begin = (): RunningAction => ({
+        result: handle(service, input),
+        progress: async () => (hasProgress ? service.query((ctx) => progressOf(ctx, input)) : undefined),
+      });
+      const key = c.req.header("Idempotency-Key");
+      return resultOrProgress(c, key === undefined ? begin() : actions.once(key, begin), onLateError);
     });
   }
 }

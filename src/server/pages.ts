@@ -7,7 +7,16 @@ import { NONCE, secureHeaders } from "hono/secure-headers";
 import { signIn } from "./access.js";
 
 const dist = dirname(fileURLToPath(import.meta.url));
-const pages = ["/", "/checkpoints", "/pulls", "/tasks/:id", "/resolve/factory-conflicts"];
+const pages = [
+  "/",
+  "/checkpoints",
+  "/new",
+  "/pulls",
+  "/tasks",
+  "/tasks/:id",
+  "/review/:task",
+  "/resolve/factory-conflicts",
+];
 const [self, none] = [["'self'"], ["'none'"]];
 
 export const strictHeaders = secureHeaders({
@@ -44,4 +53,9 @@ const shell = (nonce: string | undefined) => html`<!doctype html>
 export function addPages(app: Hono, token: string): void {
   app.on("GET", pages, signIn(token), (c) => c.html(shell(c.get("secureHeadersNonce"))));
   app.get("/web/*", serveStatic({ root: dist }));
+  // A person who has typed a wrong address gets a page that says so, and a program gets JSON.
+  app.get("*", async (c, next) => {
+    const isForPerson = !c.req.path.startsWith("/v1/") && c.req.header("Accept")?.includes("text/html");
+    return isForPerson ? c.html(shell(c.get("secureHeadersNonce")), 404) : next();
+  });
 }

@@ -9,6 +9,7 @@ const statuses: Record<string, ContentfulStatusCode> = {
   "bad-signature": 401,
   forbidden: 403,
   "person-only": 403,
+  "no-such-action": 404,
   "no-such-card": 404,
   "no-such-log": 404,
   "no-such-pull": 404,

@@ -44,7 +44,7 @@ test("with --json it prints one object", async () => {
 test("every API route needs the token", async () => {
   const { address, token } = await served(scratchRepo(), { AMBIT_TOKEN: "chosen-token" });
   expect(token).toBe("chosen-token");
-  for (const key of [...Object.keys(routes), "GET /v1/events", "GET /v1/openapi.json"]) {
+  for (const key of [...Object.keys(routes), "GET /v1/events", "GET /v1/actions/{key}", "GET /v1/openapi.json"]) {
     const { method, path } = partsOf(key);
     const url = address + path.replace(/\{\w+\}/g, "1");
     for (const headers of [{}, { Authorization: "Bearer chosen-toke" }, { Cookie: "ambit=chosen-token" }])

@@ -29,8 +29,12 @@ export async function served(repo, env = {}) {
   const [address, link] = running.stdout.match(/http\S+/g) ?? expect.unreachable(running.stderr);
   const token = new URL(link).searchParams.get("token");
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
-  const call = async (method: string, path: string, body?: unknown) => {
-    const response = await fetch(address + path, { method, headers, body: JSON.stringify(body) });
+  const call = async (method: string, path: string, body?: unknown, more = {}) => {
+    const response = await fetch(address + path, {
+      method,
+      headers: { ...headers, ...more },
+      body: JSON.stringify(body),
+    });
     const reply = await response.json();
     expectDocumented(documentedReply(method, path, response.status), reply);
     return { ...reply, status: response.status };
@@ -42,7 +46,7 @@ export async function served(repo, env = {}) {
     token,
     headers,
     get: (path: string) => call("GET", path),
-    post: (path: string, body: unknown) => call("POST", path, body),
+    post: (path: string, body: unknown, headers = {}) => call("POST", path, body, headers),
   };
 }
 

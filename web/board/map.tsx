@@ -1,6 +1,6 @@
 import type { TaskSummary } from "../../src/api/page-types.js";
 import { truncate } from "../format.js";
-import { useLive } from "../live.js";
+import { useLive } from "../load.js";
 import { Await, Badge, Paged, type Tone } from "../parts/basics.js";
 import { Icon } from "../parts/icons.js";
 import { TaskLink } from "../parts/task.js";

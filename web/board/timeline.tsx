@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Lane, Span } from "../../src/api/page-types.js";
 import { clock, duration, truncate } from "../format.js";
-import { useLive, useNow } from "../live.js";
+import { useNow } from "../live.js";
+import { useLive } from "../load.js";
 import { Await } from "../parts/basics.js";
 
 const kinds: Span["kind"][] = ["waiting", "working", "checking", "idle"];

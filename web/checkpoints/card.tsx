@@ -1,11 +1,11 @@
 import type { ComponentChildren } from "preact";
 import type { CardSummary, Checkpoint, FileChange, Review } from "../../src/api/page-types.js";
+import { act, useAction } from "../act.js";
 import { call } from "../api.js";
 import { truncate } from "../format.js";
 import { Badge, Commands, Problem, type Tone } from "../parts/basics.js";
 import { Checks } from "../parts/checks.js";
 import { Party, TaskLink } from "../parts/task.js";
-import { showToast, useAction } from "../parts/toasts.js";
 import { Choices } from "./choices.js";
 import { Ledger } from "./ledger.js";
 import { type Readable, useReading } from "./reading.js";
@@ -133,7 +133,7 @@ export function CheckpointCard({ checkpoint }: { checkpoint: Checkpoint }) {
 export function ReviewCard({ review: { task, proposal, result } }: { review: Review }) {
   const { busy, error, run } = useAction();
   const { isShown, view } = useReading(proposalOf(task.id, proposal));
-  const land = async () => showToast(await call("POST /v1/tasks/{task}/land", { task: task.id, proposal }));
+  const land = () => act("POST /v1/tasks/{task}/land", { task: task.id, proposal });
   return (
     <Frame id={task.id} kind="Review" tone="violet" title={task.intent} task={task.id} aside={task.holder}>
       <div class="body">

@@ -1,5 +1,5 @@
 import type { Inbox, Pulls } from "../../src/api/page-types.js";
-import { useLive } from "../live.js";
+import { useLive } from "../load.js";
 import { Await, Empty, Notice, Paged, PageHead } from "../parts/basics.js";
 import { cardOf, PullRow, usePulls } from "../pulls/pull-row.js";
 import { useTitle } from "../router.js";

@@ -1,8 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Action, CardSummary, Checkpoint, Choice } from "../../src/api/page-types.js";
-import { call } from "../api.js";
+import { act, useAction } from "../act.js";
 import { Problem } from "../parts/basics.js";
-import { showToast, useAction } from "../parts/toasts.js";
 import type { Reading } from "./reading.js";
 
 /** These answers let work through, so they wait until its diff is on the page. */
@@ -37,7 +36,7 @@ export function Choices({ checkpoint, reading }: { checkpoint: Checkpoint; readi
   const choose = ({ action, task, head, text }: Choice) =>
     run(action, async () => {
       const answer = { card: card.id, action, task, head, text: (text && answerText.trim()) || undefined };
-      showToast(await call("POST /v1/cards/{card}/answer", answer));
+      await act("POST /v1/cards/{card}/answer", answer);
     });
   const [highlighted, setHighlighted] = useState<Choice>();
   const [releases, others] = [true, false].map((is) =>

@@ -1,10 +1,9 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Checked, Committer, Decided, HandResolution, Merging } from "../../src/api/page-types.js";
-import { asApiError } from "../api.js";
+import { useAction } from "../act.js";
 import { shortId } from "../format.js";
 import { Notice, Problem } from "../parts/basics.js";
 import { Checks } from "../parts/checks.js";
-import { showToast, useAction } from "../parts/toasts.js";
 import type { Subject } from "./subject.js";
 
 const formats: Record<string, string> = { ssh: "SSH", openpgp: "GPG", x509: "X.509" };
@@ -50,12 +49,7 @@ export function CommitDialog({ subject, merging, resolution, discards, onClose, 
     setChecked(undefined);
     setChecked(await subject.check(resolution));
   };
-  const commit = () =>
-    subject.resolve(resolution).then(onDone, (failure) => {
-      // If the user has pressed the browser's Back button, the dialog is gone, so show the error as a toast.
-      if (!dialog.current) showToast({ outcome: "error", message: asApiError(failure).message });
-      throw failure;
-    });
+  const commit = () => subject.resolve(resolution).then(onDone);
   // A commit cannot be cancelled, so the dialog stays open until it ends. A browser lets a page block Escape only once,
   // so `onClose` opens the dialog again.
   const isCommitting = busy === "commit";

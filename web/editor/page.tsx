@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Conflicts, Decided } from "../../src/api/page-types.js";
 import { asApiError } from "../api.js";
-import type { Loaded } from "../live.js";
+import type { Loaded } from "../load.js";
 import { Await, Commands, Empty, Notice, PageHead } from "../parts/basics.js";
 import { showToast } from "../parts/toasts.js";
 import { address, navigate, useTitle } from "../router.js";

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { ApiError } from "../api.js";
-import type { Loaded } from "../live.js";
+import type { Loaded } from "../load.js";
 import { Icon, type IconName } from "./icons.js";
 
 export type Tone = "grey" | "blue" | "violet" | "amber" | "green" | "red";
@@ -33,10 +33,27 @@ export function Problem({ error, children }: { error: ApiError; children?: Compo
   );
 }
 
-/** Shows loaded data. The last data stays visible while the server is unreachable. */
+/**
+ * Shows loaded data, or why there is none. If a refresh fails, the last data stays below the error. A server that is
+ * out of reach is left to the banner above the page.
+ */
 export function Await<Data>({ loaded, children }: { loaded: Loaded<Data>; children(data: Data): ComponentChildren }) {
-  if (loaded.data) return <>{children(loaded.data)}</>;
-  return loaded.error ? <Problem error={loaded.error} /> : <p class="loading">Loading…</p>;
+  const { data, error, reload } = loaded;
+  if (!data && !error) return <p class="loading">Loading…</p>;
+  return (
+    <>
+      {error && !(data && error.code === "offline") && (
+        <Problem error={error}>
+          {reload && (
+            <button type="button" onClick={reload}>
+              Try again
+            </button>
+          )}
+        </Problem>
+      )}
+      {data && children(data)}
+    </>
+  );
 }
 
 export function Empty({ icon, title, children }: { icon: IconName; title: string; children: ComponentChildren }) {

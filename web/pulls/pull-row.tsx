@@ -1,9 +1,8 @@
 import type { CardSummary, Inbox, PullSummary } from "../../src/api/page-types.js";
-import { call } from "../api.js";
+import { act, useAction } from "../act.js";
 import { count, truncate } from "../format.js";
-import { useLive } from "../live.js";
+import { useLive } from "../load.js";
 import { Badge, Problem, type Tone } from "../parts/basics.js";
-import { showToast, useAction } from "../parts/toasts.js";
 
 const maxPaths = 8;
 
@@ -31,7 +30,7 @@ export function PullRow({ repo, pull, card }: { repo: string; pull: PullSummary;
   const { number, title, url, author, branch, base, fork, state, conflicts } = pull;
   const { busy, error, run } = useAction();
   const [tone, stateLabel] = states[state];
-  const createCard = async () => showToast(await call("POST /v1/factory/checkpoints/conflicts", { repo, number }));
+  const createCard = () => act("POST /v1/factory/checkpoints/conflicts", { repo, number });
   return (
     <article class="pull" aria-label={`Pull request ${number}`}>
       <div>

@@ -1,6 +1,6 @@
 import type { Inbox, Pulls } from "../../src/api/page-types.js";
-import { useLive } from "../live.js";
-import { Await, Empty, Paged, PageHead, Problem } from "../parts/basics.js";
+import { useLive } from "../load.js";
+import { Await, Empty, Paged, PageHead } from "../parts/basics.js";
 import { useTitle } from "../router.js";
 import { cardOf, PullRow, usePulls } from "./pull-row.js";
 
@@ -32,7 +32,6 @@ export function PullsPage() {
       <PageHead title="Pull requests">
         <p class="muted">{loaded.data?.repo}</p>
       </PageHead>
-      {loaded.data && loaded.error && <Problem error={loaded.error} />}
       <Await loaded={loaded}>{(found) => <List found={found} inbox={inbox} />}</Await>
     </div>
   );

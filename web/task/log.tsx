@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { useLive } from "../live.js";
+import { useLive } from "../load.js";
 import { Await, Output } from "../parts/basics.js";
 
 function Tail({ task, name, isLive }: { task: string; name: string; isLive: boolean }) {

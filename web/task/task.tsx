@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { TaskDetail } from "../../src/api/page-types.js";
 import { clock, cost, count, shortId, truncate } from "../format.js";
-import { useLive } from "../live.js";
+import { useLive } from "../load.js";
 import { Await, Notice } from "../parts/basics.js";
 import { Checks } from "../parts/checks.js";
 import { Diff } from "../parts/diff.js";

@@ -3,6 +3,7 @@
 import { availableParallelism } from "node:os";
 import { background } from "./background.js";
 import { postgresClients, serveAsClient, sqliteClients } from "./clients.js";
+import { installs } from "./installs.js";
 import { largeRepository } from "./large.js";
 import { plans, symbolClaims } from "./plans.js";
 import { pulls } from "./pulls.js";
@@ -27,6 +28,7 @@ const benchmarks: Record<string, () => Promise<void>> = {
   symbols: symbolClaims,
   plans,
   background,
+  installs,
   attempts,
   pulls,
   board,

@@ -12,6 +12,8 @@ export interface Setup {
   /** The files that the set-up's result depends on. */
   inputs?: string[];
   timeoutMs?: number;
+  /** Whether worktrees may get a copy of its result. If absent, that depends on the command. */
+  share?: boolean;
 }
 
 export interface Formatter {
@@ -47,6 +49,7 @@ export interface Config {
   jobs: number;
   stackDepth: number;
   setup?: Setup;
+  setupJobs?: number;
   copy: string[];
   openPaths?: string[];
   protectedPaths: string[];

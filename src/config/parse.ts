@@ -26,6 +26,11 @@ const setup = table({
   command: text,
   inputs: key(texts, "The files that the set-up's result depends on"),
   timeout: key(duration, "How long the set-up may run", '`"30m"`'),
+  share: key(
+    z.boolean("must be true or false"),
+    "Whether worktrees with equal inputs get [a copy of one set-up](checks.md#shared-installs)",
+    "`true` for installers and package scripts",
+  ),
 });
 
 const check = table({
@@ -102,6 +107,11 @@ export const configSchema = table({
     'The command that [prepares a worktree](checks.md#set-up), or `""` for none',
     "Detected",
   ),
+  setup_jobs: key(
+    z.int("must be a whole number").check(z.gte(1, "must be from 1 to 200"), z.lte(200, "must be from 1 to 200")),
+    "How many set-ups run at once on this machine, up to 200",
+    "Half the cores, and at least 2",
+  ),
   copy: key(z.array(repositoryPath, 'must be a list, such as [".env"]'), "Ignored files that each worktree needs"),
   open_paths: key(texts, "Paths that every task may write", "The root changelog"),
   protected_paths: key(texts, "Paths that only a person can claim or `allow`. `ambit.toml` is always protected"),
@@ -152,6 +162,7 @@ export function parseConfig(source: string): Config {
     jobs: file.jobs ?? defaultConfig.jobs,
     stackDepth: file.stack_depth ?? defaultConfig.stackDepth,
     setup: typeof file.setup === "string" ? { command: file.setup.trim() } : file.setup && withTimeoutMs(file.setup),
+    setupJobs: file.setup_jobs,
     copy: file.copy ?? [],
     openPaths: file.open_paths,
     protectedPaths: file.protected_paths ?? [],

@@ -1,10 +1,8 @@
 import { basename, join } from "node:path";
 import which from "which";
-import { formatDuration } from "../base/duration.js";
 import { currentEnvironment } from "../base/environment.js";
 import { listFolder, readText, statOf } from "../base/files.js";
 import type { ProjectFiles } from "../base/project-files.js";
-import { describeExit, runLogged } from "../base/spawn.js";
 import type { Context } from "../context/context.js";
 import type { Settings } from "../context/settings.js";
 import { gitIn, type Slot, updateSlot } from "../context/slots.js";
@@ -13,21 +11,15 @@ import { statusOf } from "../git/status.js";
 import { matches } from "../scope/match.js";
 import { type Copies, copyInto } from "./copy.js";
 import { dependencyFolders, detectSetup, setupInputNames } from "./detect-setup.js";
-import { withEnvironment } from "./environment.js";
-import { setupKey } from "./reuse/setup-key.js";
+import { setupKeys } from "./reuse/setup-key.js";
 import { recordOutput, restoreOutput } from "./reuse/setup-output.js";
 import { attributesChanged } from "./reuse/tracked-files.js";
+import { runSetup, type SetupFailure } from "./run-setup.js";
+import { setUpOnce } from "./share/once.js";
 import { emptySubmodules, fillSubmodules } from "./submodules.js";
 import { checkOut, clean } from "./worktree.js";
 
-const defaultTimeoutMs = 30 * 60_000;
-
-export interface SetupFailure {
-  command: string;
-  reason: string;
-  output: string;
-  log: string;
-}
+export type { SetupFailure };
 
 export interface PrepareOptions {
   at: Commit;
@@ -69,18 +61,23 @@ function containsDependencies(output: string): boolean {
 }
 
 /**
- * Whether the last set-up's output can be reused. Output other than dependencies may have been built from any source
- * file, and a stale build must not pass a check. So it is valid for only one tree, unless the config lists its inputs.
+ * Output other than dependencies may have been built from any source file, and a stale build must not pass a check. So it
+ * is valid for only one tree, unless the config lists its inputs.
  */
-function isSetupReusable(settings: Settings, slot: Slot, key: string, tree: string): boolean {
+function holdsForAnyTree(settings: Settings, outputs: string[]): boolean {
+  return Boolean(settings.config.setup?.inputs) || outputs.every(containsDependencies);
+}
+
+function isSetupReusable(settings: Settings, slot: Slot, key: string | undefined, tree: string): boolean {
   const { setup } = slot;
-  if (setup?.key !== key || !setup.outputs.every((output) => statOf(join(slot.path, output)))) return false;
-  return (
-    slot.kind === "work" ||
-    setup.tree === tree ||
-    Boolean(settings.config.setup?.inputs) ||
-    setup.outputs.every(containsDependencies)
-  );
+  if (!setup || setup.key !== key || !setup.outputs.every((output) => statOf(join(slot.path, output)))) return false;
+  return slot.kind === "work" || setup.tree === tree || holdsForAnyTree(settings, setup.outputs);
+}
+
+/** The outputs that each use of a worktree gets as the set-up left them. An agent may keep an earlier one's builds. */
+function guarded(slot: Slot, outputs: string[]): string[] {
+  const isDependency = (output: string) => output.split("/").some((name) => isNamed(dependencyFolders, name));
+  return slot.kind === "check" ? outputs : outputs.filter(isDependency);
 }
 
 /** Returns the files that the set-up created, and restores the tracked files that it changed. */
@@ -102,7 +99,7 @@ export async function prepareWorktree(
 ): Promise<SetupFailure | undefined> {
   const isForCheck = slot.kind === "check";
   // This comes first, so that the checkout has the last word on a path that is tracked now.
-  const isIntact = !isForCheck || (await restoreOutput(slot, slot.setup?.outputs ?? []));
+  const isIntact = await restoreOutput(slot, guarded(slot, slot.setup?.outputs ?? []));
   await emptySubmodules(gitIn(slot));
   await checkOut(slot, at.commit);
   if (isForCheck && (await attributesChanged(slot))) await checkOut(slot, at.commit);
@@ -115,8 +112,8 @@ export async function prepareWorktree(
   });
   for (const tool of missing) ctx.output.note(`No dependencies were installed with ${tool}, which is not on the PATH.`);
 
-  const key = command && (await setupKey(ctx.settings, slot, command, { at, base, copies }));
-  const isReusable = isIntact && isSetupReusable(ctx.settings, slot, key, at.tree);
+  const keys = command ? await setupKeys(ctx, slot, command, { at, base, copies }) : undefined;
+  const isReusable = isIntact && isSetupReusable(ctx.settings, slot, keys?.own, at.tree);
   if (!isReusable && slot.setup) {
     updateSlot(slot, { setup: undefined });
     await clean(slot, []);
@@ -128,34 +125,16 @@ export async function prepareWorktree(
   }
   const copied = await copyInto(slot, copies);
   if (copied.length > 0 || slot.copied?.length) updateSlot(slot, { copied });
-  if (isReusable || !command) return undefined;
+  if (isReusable || !keys) return undefined;
 
   const rule = deniedBy(command);
   if (rule) return { command, log, output: "", reason: `is denied by the rule "${rule}" under [permissions]` };
-  ctx.output.progress({ kind: "step", text: `Setting up: ${command}`, task: slot.task, log });
-  const timeoutMs = ctx.settings.config.setup?.timeoutMs ?? defaultTimeoutMs;
-  const run = await withEnvironment(ctx.repo, slot.path, base, (env) =>
-    runLogged(["/bin/sh", "-c", command], {
-      cwd: slot.path,
-      // husky's install writes to the git config, which every worktree shares with the user's checkout.
-      env: { ...env, HUSKY: "0" },
-      log,
-      timeoutMs,
-      signal: ctx.signal,
-      beforeStart: async (process) => updateSlot(slot, { process }),
-    }),
-  );
-  ctx.signal.throwIfAborted();
-  if (run.code !== 0 || run.timedOut) {
-    return {
-      command,
-      log,
-      output: run.output,
-      reason: run.timedOut ? `timed out after ${formatDuration(timeoutMs)}` : describeExit(run),
-    };
-  }
-  const outputs = await collectOutputs(slot);
-  if (isForCheck) await recordOutput(slot, outputs);
-  updateSlot(slot, { setup: { key, tree: at.tree, outputs } });
-  return undefined;
+  const adopt = async () => {
+    const outputs = await collectOutputs(slot);
+    await recordOutput(slot, guarded(slot, outputs));
+    updateSlot(slot, { setup: { key: keys.own, tree: at.tree, outputs } });
+    return { holdsForAnyTree: holdsForAnyTree(ctx.settings, outputs) };
+  };
+  const run = () => runSetup(ctx, slot, { command, base, log });
+  return setUpOnce(ctx, slot, { command, keys, tree: at.tree, copies, run, adopt });
 }

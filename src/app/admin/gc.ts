@@ -17,6 +17,7 @@ import { hasEnded, type Task } from "../../model/task.js";
 import { endWatch } from "../../workspace/outside.js";
 import { freeWorkspace, hasNoProcess } from "../../workspace/pool.js";
 import { whyUnsaveable } from "../../workspace/save.js";
+import { countShared, trimShelf } from "../../workspace/share/shelf.js";
 import { takeSnapshot } from "../../workspace/snapshot.js";
 import { listLeftovers, lockSlot, removeIncompleteSlots, removeSlot } from "../../workspace/worktree.js";
 import { pruneLogs } from "./prune-logs.js";
@@ -73,13 +74,15 @@ async function removeIfIdle(
   }
 }
 
-/** Removes Ambit's idle worktrees after saving their contents, old logs, and the refs of old landed work. */
+/** Removes Ambit's idle worktrees after saving their contents, shared installs, old logs, and the refs of old landed work. */
 export async function gc(
   ctx: Context<"repo" | "settings" | "output" | "signal">,
   { dryRun = false, olderThan = "" }: GcRequest,
 ): Promise<Collection> {
-  // This goes first, because saving work needs room.
+  // These go first, because saving work needs room.
   const logs = await pruneLogs(ctx.repo, dryRun);
+  const installs = countShared(ctx.repo);
+  if (!dryRun) await trimShelf(ctx.repo, { all: true });
   const removed = await removeIncompleteSlots(ctx.repo, dryRun);
   const kept: Collection["kept"] = [];
   const inUse = new Set<string | undefined>();
@@ -110,6 +113,7 @@ export async function gc(
       `${did} ${count(removed.length, "worktree")}. Work that has not landed is saved under refs/ambit/.`,
       ...listed(removed),
       ...(refs.length > 0 ? [`${did} ${count(refs.length, "ref")} of landed work.`, ...listed(refs)] : []),
+      ...(installs > 0 ? [`${did} ${count(installs, "shared install")}.`] : []),
       ...(logs > 0 ? [`${did} ${count(logs, "old log")}.`] : []),
       ...(withdrawn > 0 ? [`${did} ${count(withdrawn, "old proposal")} from the remote.`] : []),
       ...(recentTasks > 0 ? [`${keeps} the refs of ${count(recentTasks, "task")} that landed within ${age}.`] : []),

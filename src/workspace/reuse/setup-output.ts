@@ -1,9 +1,10 @@
-// A check may write into what the set-up made, as with a cache in node_modules. The next check must not see that.
+// A check or an agent may write into what the set-up made, as with a cache in node_modules. The next one must not see that.
 
 import { cpSync, lstatSync, readdirSync, rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as yieldToTimers } from "node:timers/promises";
-import { readJson, statOf, writeJson } from "../../base/files.js";
+import { attempt } from "../../base/attempt.js";
+import { parentsOf, readJson, statOf, writeJson } from "../../base/files.js";
 import { reopenFolder } from "../../base/folders.js";
 import type { Slot } from "../../context/slots.js";
 
@@ -103,6 +104,9 @@ async function restore(slot: Slot, outputs: string[], inventory: Inventory): Pro
 /** Puts the output back as the set-up left it. Returns false if only a new set-up can. */
 export async function restoreOutput(slot: Slot, outputs: string[]): Promise<boolean> {
   if (outputs.length === 0) return true;
+  // Nothing may be deleted through a link that has taken a folder's place.
+  const parents = new Set(outputs.flatMap((output) => parentsOf(output.replace(/\/$/, ""))));
+  if (![...parents].every((parent) => attempt(() => statOf(join(slot.path, parent)))?.isDirectory())) return false;
   const inventory = readInventory(slot);
   return inventory?.stamps.length ? restore(slot, outputs, inventory) : false;
 }

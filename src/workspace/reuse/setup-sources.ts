@@ -153,3 +153,17 @@ export function sourcesOf(command: string, manifests: Manifests): Sources {
   ]);
   return found === "any" ? found : found.filter((path) => !/^(\.\.(\/|$)|[/~])/.test(path));
 }
+
+/**
+ * Whether a set-up is known to do the same for every worktree. A program of the user's may also prepare something outside
+ * the worktree, such as a database, which a copy of the files would lack.
+ */
+export function isSameEverywhere(command: string): boolean {
+  if (/\b(PWD|pwd|PORT|AMBIT_SLOT)\b/.test(command)) return false;
+  return invocationsOf(command).every((words) => {
+    const [program = "", ...args] = words;
+    const line = [posix.basename(program), ...args].join(" ");
+    const isProjectTool = /^(cd|npx|npm (run|rebuild)|pnpm|yarn|bun|prisma generate)( |$)/.test(line);
+    return isProjectTool || plainPrograms.has(program) || installers.some((pattern) => pattern.test(line));
+  });
+}

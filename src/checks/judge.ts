@@ -4,12 +4,13 @@ import type { Commit } from "../git/objects.js";
 import { resolveCommit } from "../git/objects.js";
 import type { FailedTree, RunFacts, TestCount } from "../model/evidence.js";
 import type { CheckResult } from "../model/outcome.js";
-import { type Copies, filesToCopy } from "../workspace/copy.js";
+import { filesToCopy } from "../workspace/copy.js";
 import type { Check } from "./check.js";
 import { setupCheck, stageOf } from "./check.js";
 import type { Baselines, Comparison } from "./compare.js";
 import { compareWithBaselines } from "./compare.js";
-import { earlierPasses, evidenceKey, isSameFailure } from "./evidence.js";
+import { earlierPasses, isSameFailure } from "./evidence.js";
+import { lastResult } from "./last-result.js";
 import { applicableChecks } from "./plan.js";
 import type { Policy } from "./policy.js";
 import type { Run } from "./run.js";
@@ -28,10 +29,44 @@ export interface Judgement {
   kind: "pass" | "fail" | "target-red";
   checks: CheckResult[];
   /** One for each check that ran. */
-  comparisons: (Comparison & { check: Check; facts?: RunFacts })[];
+  comparisons: (Comparison & { check: Check; facts?: RunFacts; run: Run })[];
+  /** Some checks that apply were left out, so a pass is not enough to land. */
+  isPartial?: boolean;
+}
+
+/** What is known or wanted, besides the tree and its baselines. */
+export interface Terms {
+  /** If the candidate is a repair that changed nothing, this failure stands. */
+  repairOf?: FailedTree;
+  /** Run this check alone, after the builds. */
+  only?: string;
+  /** Take a failure for the candidate's fault without a run of the baseline, unless that is known to have failed. */
+  isQuick?: boolean;
+  /** This check has just failed with the same work, which counts as one try. */
+  failedOnce?: string;
+  /** These checks have just passed without this work, so the baseline need not be run for them. */
+  passesOnBaseline?: string[];
+}
+
+/** The runs that judges have made. Judges that work side by side may share one. */
+export interface Memory {
+  /** Keyed by commit and check name. */
+  baselineRuns: Map<string, { failure?: Run }>;
+  /** All tries so far, keyed by tree, base and check names. */
+  tried: Map<string, Run[][]>;
+}
+
+export function newMemory(): Memory {
+  return { baselineRuns: new Map(), tried: new Map() };
 }
 
 export const nothingToJudge: Judgement = { kind: "pass", checks: [], comparisons: [] };
+
+/** One check, and the builds that it may need. */
+function narrowed(checks: Check[], name: string | undefined): Check[] {
+  const index = checks.findIndex((check) => check.name === name);
+  return checks.filter((check, at) => at === index || (at < index && check.kind === "build"));
+}
 
 /** Judges trees against their baselines, and remembers the runs of both. */
 export class Judge {
@@ -39,73 +74,88 @@ export class Judge {
   readonly checks: Check[];
   private readonly policy: Policy;
   private readonly recorder: Recorder;
-  /** Keyed by commit and check name. */
-  private readonly baselineRuns = new Map<string, { failure?: Run }>();
-  /** All tries so far, keyed by tree, base and check names. */
-  private readonly tried = new Map<string, Run[][]>();
-  /** The `copy` files of the last candidate. */
-  private copies?: Copies;
+  private readonly memory: Memory;
 
   constructor(
     ctx: Context<"repo" | "settings" | "output" | "signal">,
     checks: Check[],
     policy: Policy,
     recorder: Recorder,
+    memory = newMemory(),
   ) {
+    this.memory = memory;
     this.ctx = ctx;
     this.checks = checks;
     this.policy = policy;
     this.recorder = recorder;
   }
 
-  /**
-   * A failure counts only after the check has failed `tries` times on the tree, each time from a clean start. If the
-   * candidate is a repair that changed nothing, the failure in `repairOf` stands.
-   */
-  async judge(candidate: Candidate, baselines: Baselines, tries: 1 | 2, repairOf?: FailedTree): Promise<Judgement> {
-    const { ctx, policy, recorder } = this;
-    const base = baselines.commits.at(-1) as string;
+  /** A failure counts only after the check has failed `tries` times, each time from a clean start. */
+  async judge(candidate: Candidate, baselines: Baselines, tries: 1 | 2, terms: Terms = {}): Promise<Judgement> {
     const { changed } = candidate;
-    const checks = changed ? await applicableChecks(ctx, this.checks, base, changed) : this.checks;
-    if (checks.length === 0) return this.judgement(checks, []);
+    const base = baselines.commits.at(-1) as string;
+    const all = changed ? await applicableChecks(this.ctx, this.checks, base, changed) : this.checks;
+    const checks = terms.only === undefined ? all : narrowed(all, terms.only);
+    const { kind, comparisons, results } = await this.compare(candidate, baselines, checks, tries, terms);
+    const isPartial = checks.length < all.length || undefined;
+    const shown = comparisons.map(({ result }) => result);
+    return { kind, comparisons, isPartial, checks: results ?? this.listed(all, checks, shown) };
+  }
 
-    this.copies = await filesToCopy(ctx);
-    const suite = { at: candidate, base, checks, copies: this.copies, recorder };
+  private async compare(
+    candidate: Candidate,
+    baselines: Baselines,
+    checks: Check[],
+    tries: 1 | 2,
+    { repairOf, isQuick, failedOnce, passesOnBaseline }: Terms,
+  ): Promise<Pick<Judgement, "kind" | "comparisons"> & { results?: CheckResult[] }> {
+    const { ctx, policy, recorder, memory } = this;
+    if (checks.length === 0) return { kind: "pass", comparisons: [] };
+
+    const base = baselines.commits.at(-1) as string;
+    const suite = { at: candidate, base, checks, copies: await filesToCopy(ctx), recorder };
     const mayReuse = policy.reusePassesOf === "candidate";
     const reused = mayReuse && (await earlierPasses(ctx, suite));
-    if (reused)
-      return this.judgement(
-        checks,
-        reused.map((run) => ({ ...run, kind: "passed" })),
-      );
+    if (reused) return { kind: "pass", comparisons: reused.map((run) => ({ ...run, kind: "passed", run })) };
 
-    if (repairOf && (await isSameFailure(ctx, suite, repairOf))) {
-      const results = repairOf.checks.map((result) =>
-        result.durationMs === undefined ? result : { ...result, reused: true },
-      );
-      return { kind: "fail", checks: results, comparisons: [] };
+    if (repairOf) {
+      const alone = { ...suite, checks: narrowed(checks, repairOf.checks.find(hasFailed)?.name) };
+      if ((await isSameFailure(ctx, suite, repairOf)) || (await isSameFailure(ctx, alone, repairOf))) {
+        const results = repairOf.checks.map((it) => (it.durationMs === undefined ? it : { ...it, reused: true }));
+        return { kind: "fail", comparisons: [], results };
+      }
     }
 
     // Different checks may apply to two candidates that have the same tree.
     const key = JSON.stringify([candidate.tree, base, checks.map(({ name }) => name)]);
-    const history = (mayReuse && this.tried.get(key)) || [];
-    this.tried.set(key, history);
+    const history = (mayReuse && memory.tried.get(key)) || [];
+    memory.tried.set(key, history);
+    const failedElsewhere = history.length === 0 ? failedOnce : undefined;
     const compare = (run: Run) => ({
-      ...compareWithBaselines(run, baselines, policy, (commit) => this.baselineRuns.get(`${commit} ${run.check.name}`)),
+      ...compareWithBaselines(run, baselines, policy, (at) => memory.baselineRuns.get(`${at} ${run.check.name}`)),
       check: run.check,
       facts: run.facts,
+      run,
     });
     const counts = (run: Run) => this.countsAgainst(compare(run));
     // Compare again each time: once a baseline is known to have the same failure, that run no longer counts as a try.
     const failuresOf = ({ name }: Check) =>
       history.flat().filter((run) => run.check.name === name && counts(run)).length;
     const mayRetry = (check: Check) =>
-      failuresOf(check) < tries && (policy.retry === "any-check" || stageOf(check) === "tests");
+      failuresOf(check) + Number(check.name === failedElsewhere) < tries &&
+      (policy.retry === "any-check" || stageOf(check) === "tests");
+    const baselineToRun = async (failed: Run) => {
+      const { needsRun } = compare(failed);
+      if (!needsRun || !(isQuick || passesOnBaseline?.includes(failed.check.name))) return needsRun;
+      const at = (await resolveCommit(ctx.repo.git, needsRun)) as Commit;
+      const last = await lastResult(ctx, at, [checks, this.checks], failed.check);
+      return last && hasFailed(last) ? needsRun : undefined;
+    };
 
     for (;;) {
       const runs = history.at(-1) ?? [];
       const failed = runs.find(counts);
-      const needsRun = failed && compare(failed).needsRun;
+      const needsRun = failed && (await baselineToRun(failed));
       const isComplete = runs.length === checks.length || runs.at(-1)?.check.name === setupCheck;
       const runsAgain = failed ? mayRetry(failed.check) : !isComplete;
       if (needsRun && (policy.baselinesFirst || !runsAgain)) {
@@ -118,7 +168,9 @@ export class Judge {
         const failedBefore = (check: Check) => failuresOf(check) > 0;
         history.push(await runSuite(ctx, { ...suite, failedBefore, stopsAt: counts }));
       } else {
-        return this.judgement(checks, runs.map(compare));
+        const comparisons = runs.map(compare);
+        const kind = !failed ? "pass" : compare(failed).kind === "new" ? "fail" : "target-red";
+        return { kind, comparisons };
       }
     }
   }
@@ -129,7 +181,8 @@ export class Judge {
     checks = this.checks,
     wanted = [setupCheck, ...checks.map(({ name }) => name)],
   ): Promise<void> {
-    const { ctx, policy, recorder, baselineRuns } = this;
+    const { ctx, policy, recorder } = this;
+    const { baselineRuns } = this.memory;
     if (this.checks.length === 0 || wanted.every((name) => baselineRuns.has(`${commit} ${name}`))) return;
     const at = (await resolveCommit(ctx.repo.git, commit)) as Commit;
     const suite = { at, base: commit, checks, copies: await filesToCopy(ctx), recorder, isBaseline: true };
@@ -150,34 +203,26 @@ export class Judge {
     { comparisons }: Judgement,
     isWorthARun: () => Promise<boolean>,
   ): Promise<TestCount | undefined> {
-    const { repo, settings } = this.ctx;
     const applied = comparisons.map((comparison) => comparison.check);
-    const copies = this.copies ?? (await filesToCopy(this.ctx));
-    const factsAfter = async (checks: Check[]) =>
-      (await repo.store.get("evidence", evidenceKey(settings, { at, checks, copies }, check)))?.facts;
-    const known = (await factsAfter(applied)) ?? (await factsAfter(this.checks));
+    const known = (await lastResult(this.ctx, at, [applied, this.checks], check))?.facts;
     if (known || !(await isWorthARun())) return known?.tests;
     await this.runBaseline(at.commit, applied.slice(0, applied.indexOf(check) + 1), [check.name]);
-    return (await factsAfter(applied))?.tests;
+    return (await lastResult(this.ctx, at, [applied], check))?.facts?.tests;
   }
 
   private countsAgainst({ kind }: Comparison): boolean {
     return kind === "new" || (kind === "unknown" && this.policy.whenUnknown === "refuse");
   }
 
-  private judgement(applicable: Check[], comparisons: Judgement["comparisons"]): Judgement {
-    const failed = comparisons.find((comparison) => this.countsAgainst(comparison));
-    const kind = !failed ? "pass" : failed.kind === "new" ? "fail" : "target-red";
-    const results = comparisons.map(({ result }) => result);
-    if (!this.policy.listAllChecks) return { kind, checks: results, comparisons };
-
+  private listed(applicable: Check[], chosen: Check[], results: CheckResult[]): CheckResult[] {
+    if (!this.policy.listAllChecks) return results;
     const listed = this.checks.map((check): CheckResult => {
-      const [status, output] = applicable.includes(check)
-        ? (["not-run", "an earlier step failed"] as const)
-        : (["skipped", "none of its paths changed"] as const);
+      const [status, output] = !applicable.includes(check)
+        ? (["skipped", "none of its paths changed"] as const)
+        : (["not-run", chosen.includes(check) ? "an earlier step failed" : "only the failing check was run"] as const);
       const notRun = { name: check.name, command: redact(check.command), status, output };
       return results.find(({ name }) => name === check.name) ?? notRun;
     });
-    return { kind, checks: [...results.filter(({ name }) => name === setupCheck), ...listed], comparisons };
+    return [...results.filter(({ name }) => name === setupCheck), ...listed];
   }
 }

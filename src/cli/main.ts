@@ -19,7 +19,9 @@ const program = createProgram(invocation, invocation.json ? (text) => void helpT
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 async function main(): Promise<void> {
-  // Only Ambit starts this, so it is not one of the commands.
+  // Only Ambit starts these two, so they are not among the commands.
+  if (words[0] === "drain")
+    return (await import("../api/drainer.js")).drain(process.cwd(), words.slice(1), signalForInterrupts());
   if (words[0] === "supervise")
     return (await import("../api/supervisor.js")).supervise(process.cwd(), process.stdin, signalForInterrupts());
   const args = ownArgs.filter((word) => word !== "--json");

@@ -48,6 +48,7 @@ export interface Config {
   repairTurns?: number;
   jobs: number;
   stackDepth: number;
+  checkJobs: number;
   setup?: Setup;
   setupJobs?: number;
   copy: string[];
@@ -73,6 +74,7 @@ export const defaultConfig: Config = {
   land: "auto",
   jobs: 10,
   stackDepth: 8,
+  checkJobs: 1,
   copy: [],
   protectedPaths: [],
   watch: [],

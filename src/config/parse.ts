@@ -92,6 +92,11 @@ export const configSchema = table({
     "How many agents run at once [in the background](background.md), up to 200",
     "10",
   ),
+  check_jobs: key(
+    z.int("must be a whole number").check(z.gte(1, "must be from 1 to 64"), z.lte(64, "must be from 1 to 64")),
+    "How many candidates are [checked at once](landing.md#several-checks-at-once), up to 64. Raise it only if the checks can run side by side",
+    "1",
+  ),
   stack_depth: key(
     z.int("must be a whole number").check(z.gte(1, "must be from 1 to 100"), z.lte(100, "must be from 1 to 100")),
     "How many tasks that have not landed may be [stacked](stacking.md) in one chain, up to 100. With 1, no task gets a parent",
@@ -160,6 +165,7 @@ export function parseConfig(source: string): Config {
     agent: file.agent,
     repairTurns: file.repair_turns,
     jobs: file.jobs ?? defaultConfig.jobs,
+    checkJobs: file.check_jobs ?? defaultConfig.checkJobs,
     stackDepth: file.stack_depth ?? defaultConfig.stackDepth,
     setup: typeof file.setup === "string" ? { command: file.setup.trim() } : file.setup && withTimeoutMs(file.setup),
     setupJobs: file.setup_jobs,

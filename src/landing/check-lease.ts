@@ -1,11 +1,12 @@
-// Many test suites cannot run twice at once. The queue runs one at a time, and checks that Ambit starts outside the
-// queue take this lease, one after another. They give way to the queue, because a landing outdates them anyway.
+// Many test suites cannot run twice at once, so `check_jobs` also counts the checks that Ambit starts outside the queue.
+// Each takes a lease. They leave one job to the queue, because a landing outdates them anyway.
 
 import { newId } from "../base/ids.js";
 import { identify } from "../base/processes.js";
 import { pause, pollDelayAfter, withHeartbeat } from "../base/timing.js";
 import type { Context } from "../context/context.js";
 import type { Repo } from "../context/repo.js";
+import type { Queue } from "../model/queue.js";
 import type { Reader } from "../store/reader.js";
 import { hasLiveDrainer } from "./drainer.js";
 
@@ -18,16 +19,18 @@ function prefixFor({ team }: Repo): string {
   return `checks:${team?.machine ?? ""}:`;
 }
 
-async function isQueueRunningHere(reader: Reader): Promise<boolean> {
+/** The queues that this machine is draining. */
+async function queuesRunningHere(reader: Reader): Promise<Queue[]> {
   const { host } = identify(process.pid);
+  const running: Queue[] = [];
   for (const queue of await reader.all("queues"))
-    if (queue.drainer?.process.host === host && (await hasLiveDrainer(reader, queue))) return true;
-  return false;
+    if (queue.drainer?.process.host === host && (await hasLiveDrainer(reader, queue))) running.push(queue);
+  return running;
 }
 
-/** The drainer calls this before it runs a check. A holder that sees the drainer ends its own check. */
-export async function awaitCheckLease({ repo, signal }: Context<"repo" | "signal">): Promise<void> {
-  while ((await repo.store.liveLeases(prefixFor(repo))).length > 0) await pause(50, signal);
+/** How many jobs the queue must leave free. A holder that takes the queue's last job ends its own check. */
+export async function checksOutsideQueue(repo: Repo): Promise<number> {
+  return (await repo.store.liveLeases(prefixFor(repo))).length;
 }
 
 interface LeasedWork<T> {
@@ -39,14 +42,19 @@ interface LeasedWork<T> {
   run(signal: AbortSignal): Promise<T>;
 }
 
-/** Runs `work` while no other check of this repository runs here. Returns undefined once it is no longer wanted. */
+/** Runs `work` while one of this machine's `check_jobs` is free. Returns undefined once it is no longer wanted. */
 export async function withCheckLease<T>(
-  { repo, signal }: Context<"repo" | "signal">,
+  { repo, settings, signal }: Context<"repo" | "settings" | "signal">,
   work: LeasedWork<T>,
 ): Promise<T | undefined> {
   const [prefix, token] = [prefixFor(repo), newId("")];
-  const isFree = async (reader: Reader) =>
-    (await reader.liveLeases(prefix)).every((holder) => holder === token) && !(await isQueueRunningHere(reader));
+  const isFree = async (reader: Reader) => {
+    const holders = (await reader.liveLeases(prefix)).sort();
+    const place = holders.indexOf(token);
+    const queues = await queuesRunningHere(reader);
+    const ofQueues = queues.reduce((sum, { jobs = [] }) => sum + (place < 0 ? Math.max(1, jobs.length) : 1), 0);
+    return (place < 0 ? holders.length : place) + ofQueues < settings.config.checkJobs;
+  };
   let renewedAt = 0;
   const take = () =>
     repo.transact(async (tx) => {

@@ -15,9 +15,6 @@ const heartbeatMs = 500;
 /** The drainer stalled and another drainer took over. The results of the stalled one are discarded. */
 export class QueueLost extends Error {}
 
-/** A task has left the batch, so the batch's tree will never land. */
-export class BatchChanged extends Error {}
-
 export async function hasLiveDrainer(reader: Reader, { drainer, target }: Queue): Promise<boolean> {
   return drainer !== undefined && !isDeadOnThisMachine(drainer.process) && reader.isLeased(queueSubject(target));
 }
@@ -32,12 +29,7 @@ export async function isStillQueued(reader: Reader, task: Task): Promise<boolean
 export class Drainer {
   readonly target: string;
   readonly subject: string;
-  /** The tasks whose tree is being checked, and the controller that aborts the checks. */
-  runningChecks?: { tasks: Task[]; controller: AbortController };
-  /** During a bisect: the tasks that are being tried, and how many failed together. */
-  bisecting?: { tasks: string[]; bisectOf: number };
-  /** How many batches in a row have stopped with an unexpected error. */
-  errorsInARow = 0;
+  private readonly takeOver = new AbortController();
   private readonly ctx: Context<"repo" | "settings">;
   private readonly token = newId("");
 
@@ -68,7 +60,7 @@ export class Drainer {
         heartbeatMs,
         () => drainer.heartbeat(),
         async () => {
-          if (found.check?.process) await terminateGroup(found.check.process, 1000);
+          await drainer.endChecks(found);
           await work(drainer);
         },
       );
@@ -79,6 +71,11 @@ export class Drainer {
       await drainer.releaseQueue();
     }
     return true;
+  }
+
+  /** Aborts when another drainer has taken over. */
+  get lost(): AbortSignal {
+    return this.takeOver.signal;
   }
 
   private async ownsQueue(reader: Reader): Promise<boolean> {
@@ -101,18 +98,21 @@ export class Drainer {
   }
 
   private async heartbeat(): Promise<void> {
-    const { runningChecks } = this;
     try {
       await this.transact(async (tx) => {
         for (const task of await tx.tasksIn(this.target, "landing"))
           if (task.claim === "live") await renewClaim(tx, task.id, this.ctx.settings.rules);
-        for (const task of runningChecks?.tasks ?? [])
-          if (!(await isStillQueued(tx, task))) runningChecks?.controller.abort(new BatchChanged());
       });
     } catch (error) {
-      if (error instanceof QueueLost) runningChecks?.controller.abort(error);
+      if (error instanceof QueueLost) this.takeOver.abort(error);
       throw error;
     }
+  }
+
+  /** Ends the checks that an earlier drainer left running. */
+  private async endChecks({ check, jobs = [] }: Queue): Promise<void> {
+    await Promise.all([check, ...jobs].map((it) => it?.process && terminateGroup(it.process, 1000)));
+    for (const { job } of jobs) await this.transact((tx) => tx.append(this.subject, "job.ended", { job }));
   }
 
   private releaseQueue(): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Check } from "../checks/check.js";
-import type { Candidate, Judge } from "../checks/judge.js";
+import type { Candidate } from "../checks/judge.js";
 import type { Context } from "../context/context.js";
 import type { Change, Commit } from "../git/objects.js";
 import { parentIds } from "../model/stack/facts.js";
@@ -7,6 +7,7 @@ import type { TaskIn } from "../model/task.js";
 import { buildCandidate } from "./candidate.js";
 import { type Drainer, isStillQueued } from "./drainer.js";
 import { fetchPublished, notPublished } from "./proposals.js";
+import type { Target } from "./targets/target.js";
 
 /** The context of one batch. */
 export interface Batch {
@@ -14,7 +15,9 @@ export interface Batch {
   drainer: Drainer;
   tip: Commit;
   checks: Check[];
-  judge: Judge;
+  target: Target;
+  /** How many candidates may be checked at once. */
+  jobs: number;
 }
 
 /** The target as it would be with one more task on it. */
@@ -24,10 +27,17 @@ export interface Step extends Required<Candidate> {
   own: Change[];
 }
 
+interface Options {
+  /** The steps to go on from. The result begins with them. */
+  after?: Step[];
+  /** Other tasks are expected to land first, so a conflict with the tip is no verdict yet. */
+  isTrial?: boolean;
+}
+
 /** Merges proposals onto the tip in order, with one commit for each. */
-export async function integrate(batch: Batch, tasks: TaskIn<"landing">[]): Promise<Step[]> {
+export async function integrate(batch: Batch, tasks: TaskIn<"landing">[], options: Options = {}): Promise<Step[]> {
   const { ctx, drainer, tip, checks } = batch;
-  const steps: Step[] = [];
+  const steps = [...(options.after ?? [])];
   for (const task of tasks) {
     ctx.signal.throwIfAborted();
     // A parent that is not in the candidate has a verdict by now, or gets one in a later batch.
@@ -48,7 +58,7 @@ export async function integrate(batch: Batch, tasks: TaskIn<"landing">[]): Promi
         drainer.transact(async (tx) => (await isStillQueued(tx, task)) && work(tx, await tx.task(task.id))),
     });
     // A conflict with an earlier task in the batch gives no verdict, because that task may never land.
-    if (built.kind === "conflict" && onto.commit === tip.commit)
+    if (built.kind === "conflict" && onto.commit === tip.commit && !options.isTrial)
       await drainer.returnWithVerdict([task], { kind: "conflict", accepted: tip.commit });
     if (built.kind !== "built") continue;
     const { commit, tree, changes, checked } = built;

@@ -1,11 +1,12 @@
 import { isDead } from "../base/processes.js";
 import { pause, pollDelayAfter } from "../base/timing.js";
 import type { Context } from "../context/context.js";
-import type { Queue } from "../model/queue.js";
+import { isElsewhere } from "../model/machines.js";
+import { type Queue, runningChecks } from "../model/queue.js";
 import type { Task } from "../model/task.js";
-import { drainBatch } from "./batch.js";
 import { catchUp } from "./catch-up.js";
-import { awaitCheckLease } from "./check-lease.js";
+import { DrainerProcess } from "./drain/apart.js";
+import { type Duty, drainQueue } from "./drain/drain.js";
 import { Drainer } from "./drainer.js";
 import { recoverOpenMove } from "./move.js";
 import { noteOwnConfig } from "./team-settings.js";
@@ -18,7 +19,23 @@ function needsThisDrainer(queued: Task[], own: string[]): boolean {
   return queued.some(({ id, supervisor }) => own.includes(id) || !supervisor || isDead(supervisor));
 }
 
-function describePlace({ batch, check, target }: Queue, queued: Task[], id: string): string {
+function drain(ctx: Context, target: string, duty: Duty): Promise<boolean> {
+  return Drainer.attempt(ctx, target, async (drainer) => {
+    await recoverOpenMove(ctx, drainer);
+    await drainQueue(ctx, drainer, duty);
+  });
+}
+
+/** The work of the process that `DrainerProcess` starts. It stays for all tasks of this machine. */
+export async function drainForAll(ctx: Context, target: string, own: string[]): Promise<void> {
+  const isNeeded = (queued: Task[]) =>
+    needsThisDrainer(queued, own) || queued.some((task) => !isElsewhere(task, ctx.repo.team));
+  await drain(ctx, target, { own, isNeeded });
+}
+
+function describePlace(queue: Queue, queued: Task[], id: string): string {
+  const { batch, target } = queue;
+  const [check] = [...runningChecks(queue, id), ...runningChecks(queue)];
   const place = `Place ${queued.findIndex((task) => task.id === id) + 1} of ${queued.length} in the queue for ${target}`;
   return `${place}, in the ${batch.includes(id) ? "running" : "next"} batch${check ? `. Running check: ${check.name}` : ""}`;
 }
@@ -28,6 +45,8 @@ export async function awaitVerdicts(ctx: Context, target: string, own: string[])
   const { store } = ctx.repo;
   const began = performance.now();
   let [seen, lastShown] = [-1, ""];
+  // With several jobs, the checks of other tasks outlast this command's own. So they run in a process of their own.
+  const apart = ctx.settings.config.checkJobs > 1 ? new DrainerProcess(ctx, target, own) : undefined;
   for (;;) {
     const seq = await store.lastSeq();
     const queued = seq === seen ? undefined : await store.tasksIn(target, "landing");
@@ -38,16 +57,8 @@ export async function awaitVerdicts(ctx: Context, target: string, own: string[])
     }
     seen = seq;
 
-    const drained = await Drainer.attempt(ctx, target, async (drainer) => {
-      await recoverOpenMove(ctx, drainer);
-      await awaitCheckLease(ctx);
-      const notes: string[] = [];
-      while (needsThisDrainer(await store.tasksIn(target, "landing"), own)) {
-        ctx.signal.throwIfAborted();
-        if (!(await drainBatch(ctx, drainer, notes, own))) return;
-      }
-    });
-    if (drained) continue;
+    if (apart && !apart.hasFailed) await apart.start();
+    else if (await drain(ctx, target, { own, isNeeded: (tasks) => needsThisDrainer(tasks, own) })) continue;
     const place = queued && first ? describePlace(await store.queue(target), queued, first.id) : lastShown;
     if (place !== lastShown) ctx.output.progress({ kind: "step", text: place, task: first?.id });
     lastShown = place;

@@ -1,6 +1,6 @@
 // A change to a check may be the very task. One that came in a repair, or that no person scoped, may be a way round it.
 
-import type { Judgement } from "../checks/judge.js";
+import type { Judge, Judgement } from "../checks/judge.js";
 import { type GateChange, gateChanges, mayLoseTests, recipeChanges } from "../checks/recipe/changes.js";
 import type { Repo } from "../context/repo.js";
 import { changesBetween, lookUp } from "../git/objects.js";
@@ -58,22 +58,22 @@ export async function countableTogether({ ctx, checks, tip }: Batch, steps: Step
   return steps;
 }
 
-export type Screening =
+type Screening =
   | { kind: "clear"; notes: string[] }
   | { kind: "held" }
-  /** One of several steps changes a check. To find which, go on with these alone. */
-  | { kind: "split"; steps: Step[] };
+  /** One of several steps changes a check. To find which, go on with the first `count` alone. */
+  | { kind: "split"; count: number };
 
 /** Decides on steps that have passed: names what they changed of the checks, and holds the task if that is in doubt. */
-export async function screen(batch: Batch, steps: Step[], judgement: Judgement): Promise<Screening> {
-  const { ctx, judge, tip, drainer } = batch;
+export async function screen(batch: Batch, judge: Judge, steps: Step[], judgement: Judgement): Promise<Screening> {
+  const { ctx, tip, drainer } = batch;
   const candidate = steps.at(-1) as Step;
   const { task } = candidate;
   const repaired = await Promise.all(steps.map((step) => beforeRepair(ctx.repo, step.task)));
   const passed = { judge, judgement, candidate, tip, mustCount: repaired.some(Boolean) };
   const changes = await gateChanges(ctx.repo.git, passed);
   if (changes.length === 0) return { kind: "clear", notes: [] };
-  if (steps.length > 1) return { kind: "split", steps: steps.slice(0, Math.floor(steps.length / 2)) };
+  if (steps.length > 1) return { kind: "split", count: Math.floor(steps.length / 2) };
 
   const [first] = repaired;
   const doubtful: GateChange[] = [];

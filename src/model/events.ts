@@ -140,6 +140,7 @@ export interface QueueEvents {
   "queue.left": Empty;
   "batch.started": { tasks: string[]; tip: string };
   "check.started": StartedCheck;
+  "job.ended": { job: number };
   "move.started": Move;
   "move.settled": { moved: boolean };
 }
@@ -168,7 +169,7 @@ interface OtherEvents {
     blockers: { task: string; path: string }[];
   };
   /** `key` binds the result to the tree, the command, the set-up and the platform. */
-  "check.finished": { key: string; tree: string; result: CheckResult; facts?: RunFacts };
+  "check.finished": { key: string; tree: string; result: CheckResult; facts?: RunFacts; job?: number };
 }
 
 export type Events = TaskEvents & CardEvents & QueueEvents & OtherEvents;

@@ -34,17 +34,29 @@ export interface StartedCheck {
   tasks?: string[];
   /** During a bisect: how many tasks failed together. */
   bisectOf?: number;
+  /** With `check_jobs` above 1: which of the jobs runs it. */
+  job?: number;
 }
+
+export type RunningCheck = StartedCheck & { since: number };
 
 export interface Queue {
   target: string;
   drainer?: Drainer;
   batch: string[];
-  check?: StartedCheck & { since: number };
+  /** With one job: its last check. */
+  check?: RunningCheck;
+  /** With `check_jobs` above 1: the last check of each job that is running. */
+  jobs?: (RunningCheck & { job: number })[];
   move?: Move & { at: number; seq: number; clone?: string };
 }
 
 /** Git allows no colon in a branch name, so this cannot equal any other subject. */
 export function queueSubject(target: string): string {
   return `queue:${target}`;
+}
+
+/** The checks that are running, oldest first. With `task`, those of trees that have its work. */
+export function runningChecks({ check, jobs = [] }: Queue, task?: string): RunningCheck[] {
+  return [check ?? [], jobs].flat().filter(({ tasks }) => task === undefined || (tasks?.includes(task) ?? true));
 }

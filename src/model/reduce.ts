@@ -27,19 +27,29 @@ export function updateFor(event: Event): Update | undefined {
   if (isTaskEvent(event)) return { view: "tasks", id, apply: (task) => reduceTask(task, event) };
   if (isCardEvent(event)) return { view: "cards", id, apply: (card) => reduceCard(card, event) };
 
-  const queue = (change: Partial<Queue>): Update => {
+  const queue = (change: Partial<Queue> | ((before: Queue) => Partial<Queue>)): Update => {
     const target = id.slice(id.indexOf(":") + 1);
-    return { view: "queues", id: target, apply: (before = { target, batch: [] }) => ({ ...before, ...change }) };
+    const apply = (before: Queue = { target, batch: [] }) => ({
+      ...before,
+      ...(typeof change === "function" ? change(before) : change),
+    });
+    return { view: "queues", id: target, apply };
   };
   switch (event.type) {
     case "queue.taken":
       return queue({ drainer: event.data });
     case "queue.left":
-      return queue({ drainer: undefined, batch: [], check: undefined });
+      return queue({ drainer: undefined, batch: [], check: undefined, jobs: undefined });
     case "batch.started":
       return queue({ batch: event.data.tasks, check: undefined });
-    case "check.started":
-      return queue({ check: { ...event.data, since: event.at } });
+    case "check.started": {
+      const check = { ...event.data, since: event.at };
+      const { job } = check;
+      if (job === undefined) return queue({ check });
+      return queue(({ jobs = [] }) => ({ jobs: [...jobs.filter((it) => it.job !== job), { ...check, job }] }));
+    }
+    case "job.ended":
+      return queue(({ jobs = [] }) => ({ jobs: jobs.filter(({ job }) => job !== event.data.job) }));
     case "move.started":
       return queue({
         move: { ...event.data, at: event.at, seq: event.seq, clone: event.actor.clone },

@@ -20,7 +20,7 @@ function Group({ label, ids, tasks }: { label: string; ids: string[]; tasks: Tas
 }
 
 export function Queue({ queue, tasks }: { queue: QueueSummary; tasks: TaskSummary[] }) {
-  const { target, batch, check, draining } = queue;
+  const { target, batch, check, running = [], draining } = queue;
   return (
     <section class="queue panel" aria-label={`Queue for ${target}`}>
       <h2>
@@ -29,7 +29,7 @@ export function Queue({ queue, tasks }: { queue: QueueSummary; tasks: TaskSummar
       {draining ? (
         <Badge tone="violet">
           <span class="dot violet pulse" />
-          {check ? `running ${check}` : "merging"}
+          {running.length > 1 ? `running ${running.length} checks` : check ? `running ${check}` : "merging"}
         </Badge>
       ) : (
         <Badge tone="amber">paused until the next ambit land</Badge>

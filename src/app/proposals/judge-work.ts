@@ -37,7 +37,7 @@ export async function judgeWork(
   });
   const commit = await privateCommit(ctx.repo.git, tree, [parent], `Check of ${task}`);
   const candidate = { commit, tree, changed };
-  const judgement = await judge.judge(candidate, { commits: [baseline] }, tries, work.repairOf);
+  const judgement = await judge.judge(candidate, { commits: [baseline] }, tries, { repairOf: work.repairOf });
   if (judgement.kind !== "pass") return judgement;
   const tip = (await resolveCommit(ctx.repo.git, baseline)) as Commit;
   const changes = await gateChanges(ctx.repo.git, { judge, judgement, candidate, tip });

@@ -2,6 +2,7 @@ import pMap from "p-map";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import type { Answer, JournalEntry, PathHolders, QueueSummary, Status, TaskSummary } from "../../model/outcome.js";
+import { runningChecks } from "../../model/queue.js";
 import { lendsTo } from "../../model/stack/line.js";
 import type { Task } from "../../model/task.js";
 import { describeRegion } from "../../scope/describe.js";
@@ -21,13 +22,15 @@ const recentTasks = 10;
 
 function queuesOf(repo: Repo, { queues, draining }: Scene): QueueSummary[] {
   return queues.map((queue) => {
-    const { target, tasks, batch, check } = queue;
+    const { target, tasks, batch } = queue;
+    const checks = runningChecks(queue);
     const isDraining = draining.includes(target);
     return {
       target,
       tasks,
       batch: batch.filter((id) => tasks.includes(id)),
-      check: check?.name,
+      check: checks[0]?.name,
+      running: queue.jobs?.map(({ name, tasks = [] }) => ({ check: name, tasks })),
       draining: isDraining,
       activity: isDraining ? queueActivity(repo, queue) : undefined,
     };

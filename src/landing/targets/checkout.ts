@@ -18,10 +18,9 @@ import {
 import { statusOf } from "../../git/status.js";
 
 /** The worktree that has a branch checked out, and its unfinished git operation, if any. */
-export async function checkoutOf(
-  location: Location,
-  branch: string,
-): Promise<(Worktree & { operation?: string }) | undefined> {
+export type Checkout = Worktree & { operation?: string };
+
+export async function checkoutOf(location: Location, branch: string): Promise<Checkout | undefined> {
   for (const worktree of [mainWorktree(location) ?? [], linkedWorktrees(location.commonDir)].flat()) {
     if (!statOf(worktree.path)) continue;
     // A rebase detaches HEAD, and `git rebase --abort` would reset the branch and undo a landing.

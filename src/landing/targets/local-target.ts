@@ -5,12 +5,12 @@ import { critical, pause } from "../../base/timing.js";
 import type { Context } from "../../context/context.js";
 import { Git } from "../../git/git.js";
 import { branchTip, type Change, type Commit, changesBetween } from "../../git/objects.js";
-import { checkoutOf, obstacles, overwrittenPaths, switchingWorktree } from "./checkout.js";
+import { type Checkout, checkoutOf, obstacles, overwrittenPaths, switchingWorktree } from "./checkout.js";
 import { describeLeft, rememberLeft, withMoveRecord } from "./half-move.js";
 import { followLateSwitch } from "./late-switch.js";
 import { missingTarget } from "./missing-target.js";
 import { type Originals, readOriginals, rollBack } from "./roll-back.js";
-import type { Advance, Journal, Target } from "./target.js";
+import type { Advance, Blocked, Journal, Target } from "./target.js";
 import { findHindrance } from "./writable.js";
 
 // read-tree refuses a file whose timestamp alone has changed, until the index is refreshed. No other failure is
@@ -53,6 +53,7 @@ function refTransaction({ child, open }: Gated) {
 }
 
 export class LocalTarget implements Target {
+  readonly watchEveryMs = 2000;
   private readonly ctx: Context<"repo" | "settings">;
   private readonly branch: string;
 
@@ -80,29 +81,31 @@ export class LocalTarget implements Target {
     return { kind: "moved", notes: [] };
   }
 
+  async obstacle(from: string, changes: Change[]): Promise<Blocked | undefined> {
+    const checkout = await checkoutOf(this.ctx.repo.location, this.branch);
+    const blocked = checkout && (await this.obstacleIn(checkout, changes));
+    return blocked && (await this.tip()).commit === from ? blocked : undefined;
+  }
+
+  private async obstacleIn(checkout: Checkout, changes: Change[]): Promise<Blocked | undefined> {
+    const { ctx, branch } = this;
+    if (checkout.operation) {
+      const reason = `${checkout.path} is in the middle of a ${checkout.operation} on ${branch}. Finish or abort it.`;
+      return { kind: "blocked", paths: [], reason };
+    }
+    const hindrance = await findHindrance(ctx.repo, checkout, branch, changes);
+    if (hindrance) return { kind: "blocked", ...hindrance };
+    const paths = changes.length > 0 ? await overwrittenPaths(checkout, changes, ctx.settings.rules.ignoreCase) : [];
+    const reason = `Your own files in ${checkout.path} would be overwritten by this work. Commit, move or remove them.`;
+    return paths.length > 0 ? { kind: "blocked", paths, reason } : undefined;
+  }
+
   private async attempt(from: string, to: string, journal: Journal, known?: Change[]): Promise<Advance> {
     const { ctx, branch } = this;
     const checkout = await checkoutOf(ctx.repo.location, branch);
-    if (checkout?.operation) {
-      return {
-        kind: "blocked",
-        paths: [],
-        reason: `${checkout.path} is in the middle of a ${checkout.operation} on ${branch}. Finish or abort it.`,
-      };
-    }
     const changes = checkout ? (known ?? (await changesBetween(ctx.repo.git, from, to))) : [];
-    const hindrance = checkout && (await findHindrance(ctx.repo, checkout, branch, changes));
-    if (hindrance) return (await this.tip()).commit === from ? { kind: "blocked", ...hindrance } : { kind: "stale" };
-    const paths =
-      checkout && changes.length > 0 ? await overwrittenPaths(checkout, changes, ctx.settings.rules.ignoreCase) : [];
-    if (paths.length > 0) {
-      if ((await this.tip()).commit !== from) return { kind: "stale" };
-      return {
-        kind: "blocked",
-        paths,
-        reason: `Your own files in ${checkout?.path} would be overwritten by this work. Commit, move or remove them.`,
-      };
-    }
+    const blocked = checkout && (await this.obstacleIn(checkout, changes));
+    if (blocked) return (await this.tip()).commit === from ? blocked : { kind: "stale" };
 
     // Create both processes before the move is recorded, so that the next drainer can always stop them.
     const git = checkout ? new Git(checkout.path) : ctx.repo.git;

@@ -16,6 +16,7 @@ type PushFailure = Pick<GitError, "reason" | "killed">;
 
 /** With `push = true` or in a team, the target is the remote's branch. The local branch follows it when possible. */
 export class RemoteTarget implements Target {
+  readonly watchEveryMs = 60_000;
   private readonly ctx: Context<"repo" | "settings">;
   private readonly branch: string;
   private readonly remote: Remote;

@@ -274,6 +274,7 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "card.closed": ({ answer }) => `closed: ${answer}`,
   "batch.started": ({ tasks, tip }) => `batch of ${listSome(tasks) || "none"} on ${shortId(tip)}`,
   "check.finished": ({ result, tree }) => `${result.name} ${result.status} on tree ${shortId(tree)}`,
+  "job.ended": ({ job }) => `job ${job} is free`,
   "move.started": ({ from, to }) => `moving from ${shortId(from)} to ${shortId(to)}`,
   "move.settled": ({ moved }) => (moved ? "moved" : "did not move"),
 };

@@ -14,6 +14,8 @@ export const queue = namedObject("Queue", {
   /** The part of `tasks` that is being checked together. */
   batch: texts,
   check: optionalText,
+  /** With `check_jobs` above 1: each check that is running, and the tasks whose merged tree it runs on. */
+  running: z.optional(z.array(z.object({ check: text, tasks: texts }))),
   /** False when no process is working on the queue. */
   draining: z.boolean(),
   /** The set-up, check or move that is running. */

@@ -14,7 +14,8 @@ export class TaskHistory {
   private seq = 0;
   private isQueued = false;
   private isInBatch = false;
-  private isCheckOwn = false;
+  /** For each job that runs a check: whether that is on a tree with the task. */
+  private readonly isCheckOwn = new Map<number | undefined, boolean>();
   private hasConflicted = false;
 
   constructor(store: Reader) {
@@ -57,10 +58,14 @@ export class TaskHistory {
     for (const target of this.targets) events.push(...(await this.between(queueSubject(target), afterSeq, last)));
     return events.filter((event) => {
       if (event.type === "batch.started") this.isInBatch = event.data.tasks.includes(id);
-      if (event.type === "check.started") this.isCheckOwn = this.isInBatch && (event.data.tasks?.includes(id) ?? true);
-      const isOwn = event.type === "check.started" || event.type === "check.finished" ? this.isCheckOwn : false;
+      if (event.type === "job.ended") this.isCheckOwn.delete(event.data.job);
+      if (event.type !== "check.started" && event.type !== "check.finished") return false;
+      const { job } = event.data;
+      if (event.type === "check.started")
+        this.isCheckOwn.set(job, this.isInBatch && (event.data.tasks?.includes(id) ?? true));
       // A check whose tool is missing finishes without a start.
-      if (event.type === "check.finished") this.isCheckOwn = this.isInBatch;
+      const isOwn = this.isCheckOwn.get(job) ?? this.isInBatch;
+      if (event.type === "check.finished") this.isCheckOwn.delete(job);
       return isOwn;
     });
   }

@@ -4,7 +4,7 @@ import type { Context } from "../../../context/context.js";
 import type { Repo } from "../../../context/repo.js";
 import { describeLocation, isElsewhere } from "../../../model/machines.js";
 import type { LogEntry, Logs } from "../../../model/outcome.js";
-import { queueSubject } from "../../../model/queue.js";
+import { queueSubject, runningChecks } from "../../../model/queue.js";
 import type { LogsRequest } from "../../../model/requests.js";
 import { hasEnded, type Task } from "../../../model/task.js";
 import { findTask, ownTaskId } from "../../tasks/find.js";
@@ -30,7 +30,7 @@ type Around = Omit<Scene, "waits">;
 /** The set-up or check that is running for a task, if it is on this machine. */
 function runningStep(repo: Repo, { id, phase, target, supervisor }: Task, { queues }: Around) {
   const queue = queues.find((it) => it.target === target);
-  const isJudged = queue?.batch.includes(id) && (queue.check?.tasks?.includes(id) ?? true);
+  const isJudged = queue?.batch.includes(id) && (runningChecks(queue).at(-1)?.tasks?.includes(id) ?? true);
   const step =
     phase === "landing"
       ? readActivity(repo, queueSubject(target), isJudged ? queue?.drainer?.process : undefined)

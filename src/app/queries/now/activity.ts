@@ -6,7 +6,7 @@ import type { Context } from "../../../context/context.js";
 import type { Repo } from "../../../context/repo.js";
 import { describeQueueCheck } from "../../../model/describe/check.js";
 import type { Activity, TaskSummary, Wait } from "../../../model/outcome.js";
-import { type Queue, queueSubject } from "../../../model/queue.js";
+import { type Queue, queueSubject, runningChecks } from "../../../model/queue.js";
 import { hasEnded, type Task } from "../../../model/task.js";
 import { isDueInBackground, isRunning, isSupervised } from "../../tasks/supervision/supervise.js";
 import { cardInResolver, needsOf } from "./needs.js";
@@ -27,8 +27,15 @@ function activityOf({ text, since, action }: Step): Activity {
   return { text: lowered, since: new Date(since).toISOString(), action };
 }
 
-function queueStep(repo: Place, { target, drainer, check, move }: Queue): Step | undefined {
+function queueStep(repo: Place, queue: Queue, task?: string): Step | undefined {
+  const { target, drainer, check, move } = queue;
   if (move) return { text: `moving ${target}`, since: move.at };
+  // Of several jobs, the one with the fewest tasks decides soonest.
+  const [job] = queue.jobs
+    ? runningChecks(queue, task).sort((a, b) => (a.tasks?.length ?? 0) - (b.tasks?.length ?? 0))
+    : [];
+  if (job) return { text: describeQueueCheck(job), since: job.since };
+  if (task && queue.jobs?.length) return undefined;
   const own = readActivity(repo, queueSubject(target), drainer?.process);
   if (own && own.since >= (check?.since ?? 0)) return own;
   return check && { text: describeQueueCheck(check), since: check.since };
@@ -43,7 +50,7 @@ export function queueActivity(repo: Place, queue: Queue): Activity | undefined {
 function landingStep(repo: Place, { id, target, updatedAt: since }: Task, scene: Scene): Step {
   const queue = scene.queues.find((it) => it.target === target);
   if (!queue || !scene.draining.includes(target)) return { text: "in the queue, which nothing is landing yet", since };
-  if (queue.batch.includes(id)) return queueStep(repo, queue) ?? { text: `merging with ${target}`, since };
+  if (queue.batch.includes(id)) return queueStep(repo, queue, id) ?? { text: `merging with ${target}`, since };
   const text = `in the queue, at place ${queue.tasks.indexOf(id) + 1} of ${queue.tasks.length}`;
   return { text, since, waitsFor: [{ kind: "queue" }] };
 }

@@ -37,8 +37,10 @@ async function byOwnEvidence(store: Reader, { task }: Step, name: string): Promi
   if (task.repairOf) return 4;
   const events = await store.events({ subject: task.id, type: "check.finished", last: 20 });
   const results = events.flatMap(({ type, data }) => (type === "check.finished" ? data.result : []));
-  const last = results.findLast((result) => result.name === name);
-  return !last ? 1 : hasFailed(last) ? suspectWeight : 0.25;
+  // After a failure, the last run is that of the target.
+  const latest = results.filter((result) => result.name === name).slice(-2);
+  if (latest.length === 0 || latest.at(-1)?.status === "flaky") return 1;
+  return latest.some(hasFailed) ? suspectWeight : 0.25;
 }
 
 /** How likely each step is to have caused the failure, relative to the others. */

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { change, expectOnlyCheckedMoves, filesOn, land, landedTasks, noted } from "../../support/queue.js";
-import { isAlive, scratchRepo, until } from "../../support/repo.js";
+import { isRunning, scratchRepo, until } from "../../support/repo.js";
 
 /**
  * Notes the `.task` files of each tree. It waits while the tree's last one has a cue `hold-NAME`, and fails if one says
@@ -28,7 +28,7 @@ function repoWith(jobs, more = "") {
 }
 
 async function tasksOf(repo, names, texts = {}) {
-  const tasks: any[] = [];
+  const tasks = [];
   for (const name of names) tasks.push(await change(repo, { [`${name}.task`]: `${texts[name] ?? "good"}\n` }));
   return tasks;
 }
@@ -68,7 +68,7 @@ describe("with several jobs", () => {
     const [first, second] = [await landAndHold(repo, a, "a"), await landAndHold(repo, b, "b")];
     free(repo, "a");
     expect(await first.landing.done).toMatchObject({ code: 22, targetRed: false });
-    await until(() => !isAlive(second.pid));
+    await until(() => !isRunning(repo, second.pid));
     free(repo, "b");
     expect(await second.landing.done).toMatchObject({ code: 0 });
     expect(landedTasks(repo)).toEqual([b.id]);
@@ -80,7 +80,7 @@ describe("with several jobs", () => {
     const [a, b] = await tasksOf(repo, "ab");
     const held = [await landAndHold(repo, a, "a"), await landAndHold(repo, b, "b")];
     process.kill((await repo.events("queue.taken")).at(-1).data.process.pid, "SIGKILL");
-    await until(() => held.every(({ pid }) => !isAlive(pid)));
+    await until(() => held.every(({ pid }) => !isRunning(repo, pid)));
     for (const name of "ab") free(repo, name);
     for (const { landing } of held) expect(await landing.done).toMatchObject({ code: 0 });
     expectOnlyCheckedMoves(repo);
@@ -111,11 +111,11 @@ describe("with several jobs", () => {
     expect(await breaker.landing.done).toMatchObject({ code: 22, targetRed: false });
   });
 
-  test("a check outside the queue takes a free job", async () => {
+  test("the check before a review takes a free job", async () => {
     const repo = repoWith(2);
-    const [a, b] = await tasksOf(repo, "ab");
-    const { landing } = await landAndHold(repo, a, "a");
-    expect(await repo.ambit("check", b.id)).toMatchObject({ code: 0, checked: true });
+    const { landing } = await landAndHold(repo, (await tasksOf(repo, "a"))[0], "a");
+    await repo.ambit("run", "Add b", "-w", "b.task", "--land", "review", "--", "sh", "-c", "echo good > b.task");
+    expect(runs(repo)).toEqual(["[a]", "[b]"]);
     free(repo, "a");
     expect(await landing.done).toMatchObject({ code: 0 });
   });
@@ -183,7 +183,7 @@ describe("with one job", () => {
     const repo = repoWith(1);
     const { landing, pid } = await landAndHold(repo, (await tasksOf(repo, "a"))[0], "a");
     repo.commit({ mine: "" });
-    await until(() => !isAlive(pid));
+    await until(() => !isRunning(repo, pid));
     free(repo, "a");
     expect(await landing.done).toMatchObject({ code: 0 });
   });

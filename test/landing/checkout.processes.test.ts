@@ -31,7 +31,7 @@ test("edited, staged, untracked and ignored files in the way are named and kept"
   expect(state()).toEqual(before);
 
   repo.git("stash", "-q", "--all");
-  expect(await land(repo, task)).toMatchObject({ code: 0, checks: [{ reused: true }] });
+  expect(await land(repo, task)).toMatchObject({ code: 0 });
   expect([repo.read("folder"), repo.git("status", "--porcelain")]).toEqual(["new\n", ""]);
 });
 

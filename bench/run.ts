@@ -2,6 +2,7 @@
 
 import { availableParallelism } from "node:os";
 import { background } from "./background.js";
+import { arrivals, culprits, keepingUp } from "./check-jobs.js";
 import { postgresClients, serveAsClient, sqliteClients } from "./clients.js";
 import { installs } from "./installs.js";
 import { largeRepository } from "./large.js";
@@ -24,6 +25,9 @@ const benchmarks: Record<string, () => Promise<void>> = {
   waiters,
   team: teamCosts,
   batches,
+  culprits,
+  arrivals,
+  "keeping-up": keepingUp,
   tasks: manyTasks,
   symbols: symbolClaims,
   plans,

@@ -26,6 +26,7 @@ const flags = new Command("npm run soak --")
   .option("--tasks <count>", "how many tasks to run", positive, 1000)
   .option("--processes <count>", "how many run at once", positive, 32)
   .option("--folders <count>", "how many folders of four files they compete for; fewer give more stacks", positive)
+  .option("--check-jobs <count>", "how many checks run at once; above 1, each takes a second", positive, 1)
   .option("--seed <number>", "decides the tasks and the disruptions; the scheduler decides the rest", positive, 1)
   .addOption(new Option("--only <behavior...>", "give the tasks only these behaviors").choices(behaviors))
   .option(
@@ -55,11 +56,13 @@ function report(folder: string): boolean {
 async function soakAndCheck(): Promise<boolean> {
   const { store, seed, tasks, processes } = flags;
   const commit = execFileSync("git", ["describe", "--always", "--dirty"], { encoding: "utf8" }).trim();
-  console.log(`Soak of ${commit} on ${store}: ${tasks} tasks, ${processes} processes, seed ${seed}`);
+  console.log(
+    `Soak of ${commit} on ${store}: ${tasks} tasks, ${processes} processes, check_jobs = ${flags.checkJobs}, seed ${seed}`,
+  );
   const onProgress = (done: number) => done % 50 === 0 && console.error(`${done} tasks have ended`);
   const areas = flags.folders ?? Math.ceil(processes * 0.75);
   const jobs = planJobs(seed, tasks, areas, flags.only);
-  const folder = await run({ seed, jobs, processes, areas, chaos: true, onProgress });
+  const folder = await run({ seed, jobs, processes, areas, checkJobs: flags.checkJobs, chaos: true, onProgress });
   const passed = report(folder);
   if (passed && !flags.keep) rmSync(folder, { recursive: true });
   return passed;

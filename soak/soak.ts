@@ -20,6 +20,7 @@ export interface Settings {
   chaos: boolean;
   /** How many folders of four files the tasks compete for. */
   areas: number;
+  checkJobs?: number;
   patches?: Patch[];
   onProgress?(done: number): void;
 }
@@ -43,7 +44,8 @@ export async function soak(folder: string, backend: Backend, settings: Settings)
   const tasks = settings.jobs.length;
   const fleet = new Fleet(folder, await buildCopy(join(folder, "build"), settings.patches));
   // Few enough background agents that tasks often have to wait for a job.
-  const clones = makeClones(folder, areas, settings.jobs, Math.ceil(settings.processes / 12), backend.team);
+  const limits = { agents: Math.ceil(settings.processes / 12), checks: settings.checkJobs ?? 1 };
+  const clones = makeClones(folder, areas, settings.jobs, limits, backend.team);
   const supervisors = new Supervisors(folder, backend, clones);
   const site = { folder, fleet, supervisors, progress: new Progress() };
   const users = clones.map((clone) => new User(folder, fleet, clone, seed));

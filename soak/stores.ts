@@ -21,7 +21,7 @@ export interface Backend {
   /** Absent where there is no server to restart. */
   restart?(): Promise<void>;
   /** All events, or those of one type. */
-  journal(clone: Clone, type?: "supervisor.started"): Promise<JournalRow[]>;
+  journal(clone: Clone, type?: "supervisor.started" | "queue.taken"): Promise<JournalRow[]>;
   stop(): Promise<void>;
 }
 

@@ -33,7 +33,10 @@ export function withDescendants(process: Known): Known[] {
   return isAlive(process) ? [process, ...descendants] : [];
 }
 
-/** The background supervisors that this run's journal names. Ambit starts them itself, so the fleet does not know them. */
+/**
+ * The background supervisors that this run's journal names, and the drainers that run in a process of their own. Ambit
+ * starts them itself, so the fleet does not know them.
+ */
 export class Supervisors {
   private known: (Known & { clone: string })[] = [];
   private readonly folder: string;
@@ -51,10 +54,15 @@ export class Supervisors {
   }
 
   async look(): Promise<void> {
+    const read = async (type: "supervisor.started" | "queue.taken") =>
+      (await this.backend.journal(this.clones[0] as Clone, type)).map(({ data, actor }) => ({
+        ...JSON.parse(data).process,
+        clone: JSON.parse(actor).machine,
+      }));
     // The store may be down, locked, or not yet made.
-    const rows = await this.backend.journal(this.clones[0] as Clone, "supervisor.started").catch(() => undefined);
-    if (!rows) return;
-    const named = rows.map(({ data, actor }) => ({ ...JSON.parse(data).process, clone: JSON.parse(actor).machine }));
+    const found = await Promise.all([read("supervisor.started"), read("queue.taken")]).catch(() => undefined);
+    if (!found) return;
+    const named = [...found[0], ...found[1].filter(({ pid }) => procFile(pid, "cmdline").includes("\0drain\0"))];
     // One supervisor may record itself more than once.
     this.known = [...new Map(named.filter(isAlive).map((process) => [process.pid, process])).values()];
   }

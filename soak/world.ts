@@ -49,7 +49,13 @@ function machine(folder: string, name: string, team?: Team): Clone {
   return { name, path, env };
 }
 
-function projectFiles(folder: string, areas: number, jobs: Job[], limit: number, team?: Team): Record<string, string> {
+/** A clone's `jobs` and `check_jobs`. */
+interface Limits {
+  agents: number;
+  checks: number;
+}
+
+function projectFiles(folder: string, areas: number, jobs: Job[], limits: Limits, team?: Team): Record<string, string> {
   // The gaps keep lines that are added after different anchors from conflicting.
   const parts = Array.from({ length: anchors }, (_, n) => `anchor ${n}\ngap ${n}.1\ngap ${n}.2\n`);
   const code = parts.map((part, n) => `function s${n}() { return \`\n${part}end ${n}\`; }\n`).join("");
@@ -57,10 +63,12 @@ function projectFiles(folder: string, areas: number, jobs: Job[], limit: number,
   const ofStacks = jobs.flatMap(({ paths }) => paths.filter((path) => path.startsWith("src/stacks/")));
   const config = [
     `push = ${team !== undefined}`,
-    `jobs = ${limit}`,
+    `jobs = ${limits.agents}`,
+    `check_jobs = ${limits.checks}`,
     // It generates from a few of the files, so that its output is right to reuse for some trees and not for others.
     'setup = "mkdir -p node_modules && cat src/*/f0.txt > node_modules/generated"',
-    '[checks]\ntest = "exec sh check.sh"',
+    // Checks that take no time would rarely overlap.
+    `[checks]\ntest = "${limits.checks > 1 ? "sleep 1; " : ""}exec sh check.sh"`,
     `[agents.soak]\ncommand = ${JSON.stringify(`exec sh '${join(folder, "agent.sh")}'`)}`,
   ];
   return {
@@ -76,15 +84,15 @@ function projectFiles(folder: string, areas: number, jobs: Job[], limit: number,
   };
 }
 
-/** Makes one clone that lands on its own branch. For a team, makes three that land on the remote's branch. `limit` is their `jobs`. */
-export function makeClones(folder: string, areas: number, jobs: Job[], limit: number, team?: Team): Clone[] {
+/** Makes one clone that lands on its own branch. For a team, makes three that land on the remote's branch. */
+export function makeClones(folder: string, areas: number, jobs: Job[], limits: Limits, team?: Team): Clone[] {
   for (const name of ["records", "once", "drafts", "running"]) mkdirSync(join(folder, name));
   for (const name of ["agent.sh", "habits.sh"]) cpSync(join("soak", name), join(folder, name));
   const clones = (team ? ["one", "two", "three"] : ["one"]).map((name) => machine(folder, name, team));
   const [first, ...others] = clones as [Clone, ...Clone[]];
   const run = (clone: Clone, ...args: string[]) => execFileSync("git", args, { ...asUser(clone), stdio: "pipe" });
 
-  for (const [file, text] of Object.entries(projectFiles(folder, areas, jobs, limit, team)))
+  for (const [file, text] of Object.entries(projectFiles(folder, areas, jobs, limits, team)))
     write(join(first.path, file), text);
   run(first, "init", "-b", "main");
   run(first, "add", "-A");

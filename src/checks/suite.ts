@@ -75,8 +75,12 @@ async function runIn(ctx: SuiteContext, slot: Slot, suite: Suite): Promise<Run[]
     if (runs.length > 0) await gitIn(slot).run(["reset", "-q", "--hard", at.commit]);
     const runReason = suite.isBaseline ? "baseline" : suite.failedBefore(check) ? "again" : "first";
     const run = await withIndexWatch(slot, () =>
-      runCheck(ctx, slot, check, base, (id, file) => recorder.started(check.name, id, runReason, file)),
+      runCheck(ctx, slot, check, base, (id, file) => recorder.started(check.name, id, runReason, file)).catch(
+        (error) => (ctx.signal.aborted ? undefined : Promise.reject(error)),
+      ),
     );
+    // A check that was cancelled leaves no more behind than one that failed, so its worktree is kept.
+    if (!run) break;
     if (hasFailed(run.result)) requireRoom(slot, run.result);
     if (run.result.status === "passed" && suite.failedBefore(check)) run.result.status = "flaky";
     await recorder.finished(evidenceOf(ctx, suite, run));
@@ -103,7 +107,9 @@ export async function runSuite(ctx: SuiteContext, suite: Suite): Promise<Run[]> 
   const attempt = () => withSlot(ctx, { kind: "check" }, suite.at.commit, (slot) => runIn(ctx, slot, suite));
   try {
     // A worktree in which something went wrong is not used again.
-    return await attempt().catch((error) => (isOwnFailure(error) ? attempt() : Promise.reject(error)));
+    const runs = await attempt().catch((error) => (isOwnFailure(error) ? attempt() : Promise.reject(error)));
+    ctx.signal.throwIfAborted();
+    return runs;
   } catch (error) {
     if (!isOwnFailure(error)) throw error;
     // The baseline is tried next. If it cannot be checked out either, the machine is at fault, and that ends here.

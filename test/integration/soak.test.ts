@@ -12,10 +12,10 @@ function soak(...flags) {
 const timeout = 900_000;
 
 test.each([
-  ["sqlite", "60"],
-  ["postgres", "45"],
-])("a short soak on %s keeps the seven promises", { timeout }, async (store, tasks) => {
-  const { passed, said } = await soak("--store", store, "--tasks", tasks, "--processes", "9");
+  ["sqlite", "4", "60"],
+  ["postgres", "1", "45"],
+])("a short soak on %s with check_jobs = %s keeps the seven promises", { timeout }, async (store, jobs, tasks) => {
+  const { passed, said } = await soak("--store", store, "--check-jobs", jobs, "--tasks", tasks, "--processes", "9");
   expect(passed, said).toBe(true);
 });
 

@@ -1,5 +1,9 @@
 import { checksFor } from "../../checks/plan.js";
 import type { Context } from "../../context/context.js";
+import { changesBetween } from "../../git/objects.js";
+import { isElsewhere } from "../../model/machines.js";
+import type { TaskIn } from "../../model/task.js";
+import { waitsToBeHeard } from "../../model/task-parts/conversation.js";
 import { renewClaim } from "../../store/claims.js";
 import type { Drainer } from "../drainer.js";
 import type { Batch } from "../integrate.js";
@@ -40,4 +44,25 @@ export function beginBatch({ ctx, drainer, tip }: Batch) {
     await tx.append(drainer.subject, "batch.started", { tasks: tasks.map(({ id }) => id), tip: tip.commit });
     return tasks;
   });
+}
+
+function obstructedPaths(task: TaskIn<"proposed">): string[] {
+  const { verdict, background, supervisor, stopped, land } = task;
+  // The supervisor watches the obstacles of background tasks.
+  const isLeftAlone = !background && !supervisor && !stopped && land !== "pr" && !waitsToBeHeard(task);
+  return isLeftAlone && verdict?.kind === "root-diverged" ? verdict.paths : [];
+}
+
+/** Puts tasks back in the queue that the user's own edits kept from landing, once those are out of the way. */
+export async function requeueUnobstructed({ ctx, drainer, target, tip }: Batch): Promise<void> {
+  const { store, git, team } = ctx.repo;
+  for (const task of await store.tasksIn(drainer.target, "proposed")) {
+    if (obstructedPaths(task).length === 0 || isElsewhere(task, team)) continue;
+    const changes = await changesBetween(git, task.proposal.base, task.proposal.tree);
+    const blocked = await target.obstacle?.(tip.commit, changes);
+    if (blocked || (await target.tip()).commit !== tip.commit) continue;
+    await drainer.transact(async (tx) => {
+      if ((await tx.task(task.id)).updatedAt === task.updatedAt) await tx.append(task.id, "task.queued", {});
+    });
+  }
 }

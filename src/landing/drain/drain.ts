@@ -12,7 +12,7 @@ import { checksOutsideQueue } from "../check-lease.js";
 import { type Drainer, QueueLost } from "../drainer.js";
 import type { Step } from "../integrate.js";
 import { recoverOpenMove } from "../move.js";
-import { beginBatch } from "./batch.js";
+import { beginBatch, requeueUnobstructed } from "./batch.js";
 import { Head } from "./head.js";
 import { Jobs, type Judged } from "./jobs.js";
 import { Line } from "./line.js";
@@ -160,6 +160,8 @@ class Drain {
     const { head, line } = this;
     await head.read();
     line.prune(() => true);
+    // Only once: an obstacle that shows only when git tries would bring a task back for ever.
+    if (!this.atStake) await requeueUnobstructed(head.batch);
     const queued = await beginBatch(head.batch);
     this.atStake = queued;
     const tasks: TaskIn<"landing">[] = [];

@@ -186,6 +186,7 @@ describe("with one job", () => {
     await until(() => !isRunning(repo, pid));
     free(repo, "a");
     expect(await landing.done).toMatchObject({ code: 0 });
+    expect(repo.git("worktree", "list").match(/check-/g)).toHaveLength(1);
   });
 
   test("a check that needs what an earlier one leaves behind blames only the culprit", async () => {
@@ -196,12 +197,17 @@ describe("with one job", () => {
     expect(results.map(({ outcome }) => outcome)).toEqual(["landed", "landed", "check-failed", "landed"]);
   });
 
-  test("an edit of the user's that is in one task's way is found before any check", async () => {
+  test("an edit of the user's that is in one task's way is found before any check, and the task lands once it has gone", async () => {
     const repo = repoWith(1);
     const [a, b] = await tasksOf(repo, "ab");
     repo.write({ "a.task": "mine\n" });
     const { results } = await land(repo, a, b);
     expect(results.map(({ outcome }) => outcome)).toEqual(["root-diverged", "landed"]);
     expect(runs(repo)).toEqual(["[b]"]);
+    await land(repo, ...(await tasksOf(repo, "c")));
+    expect(await repo.task(a.id)).toMatchObject({ phase: "proposed" });
+    rmSync(join(repo.root, "a.task"));
+    await land(repo, ...(await tasksOf(repo, "d")));
+    expect(await repo.task(a.id)).toMatchObject({ phase: "landed" });
   });
 });

@@ -42,3 +42,12 @@ export function truncate(text: string, maxLength = 240): string {
 export function describeEntry({ pattern, symbols, except }: ScopeEntry): string {
   return `${pattern}${symbols ? `#${symbols.join(",")}` : ""}${except?.length ? ` except ${except.join(", ")}` : ""}`;
 }
+
+export function firstLine(text: string, maxLength?: number): string {
+  return truncate(text.split("\n", 1)[0] ?? "", maxLength);
+}
+
+/** An address from a forge, if it is safe to link to. */
+export function webAddress(url: string): string | undefined {
+  return /^https?:\/\//.test(url) ? url : undefined;
+}

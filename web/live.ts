@@ -6,32 +6,54 @@ export const changed = new Signal(undefined);
 export const connected = new Signal(true);
 
 const retryMs = 2000;
+/** The server sends a pulse every two seconds. */
+const maxSilenceMs = 7000;
 
-/** Follows the journal from `seq` on. A hidden tab closes its stream, since a browser allows only six connections to a host. */
+/**
+ * Follows the journal from `seq` on. A browser allows only six connections to a host, so a hidden tab closes its
+ * stream. One tab keeps it, for the count in its title and for notifications.
+ */
 export function followEvents(seq: number): void {
-  let after = seq;
+  let [after, isKeeper] = [seq, false];
   let stream: EventSource | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const later = (work: () => void, ms: number) => {
+    clearTimeout(timer);
+    timer = setTimeout(work, ms);
+  };
+  const lose = () => {
+    stream?.close();
+    connected.set(false);
+    // Make the pages reload their data. The error tells them whether the server is gone or has signed them out.
+    changed.set(undefined);
+    later(follow, retryMs);
+  };
+  const hear = () => later(lose, maxSilenceMs);
   const follow = () => {
     stream?.close();
-    if (document.hidden) return;
-    const opened = new EventSource(`/v1/events?after=${after}`);
-    opened.onmessage = ({ lastEventId }) => {
+    clearTimeout(timer);
+    if (document.hidden && !isKeeper) return;
+    stream = new EventSource(`/v1/events?after=${after}&pulse=true`);
+    stream.onmessage = ({ lastEventId }) => {
       after = Number(lastEventId);
       changed.set(undefined);
     };
-    opened.onopen = () => connected.set(true);
-    opened.onerror = () => {
-      opened.close();
-      connected.set(false);
-      // Make the pages reload their data. The error tells them whether the server is gone or has a new token.
+    stream.onopen = () => {
+      hear();
+      connected.set(true);
       changed.set(undefined);
-      setTimeout(follow, retryMs);
     };
-    stream = opened;
+    stream.addEventListener("pulse", hear);
+    stream.onerror = lose;
+    hear();
   };
   document.addEventListener("visibilitychange", follow);
-  connected.listen((isConnected) => isConnected && changed.set(undefined));
   follow();
+  void navigator.locks.request("ambit:events", () => {
+    isKeeper = true;
+    if (document.hidden) follow();
+    return new Promise(() => {});
+  });
 }
 
 export function useNow(everyMs = 1000): number {

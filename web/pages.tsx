@@ -1,9 +1,9 @@
 // Which address shows which page. `src/server/pages.ts` lists the same addresses.
 
 import type { ComponentType } from "preact";
-import type { Board } from "../src/api/page-types.js";
 import { BoardPage } from "./board/board.js";
-import { CheckpointsPage } from "./checkpoints/checkpoints.js";
+import type { Desk } from "./desk.js";
+import { InboxPage } from "./inbox/page.js";
 import { useLoad } from "./load.js";
 import { Await, Empty } from "./parts/basics.js";
 import { useTitle } from "./router.js";
@@ -21,7 +21,8 @@ function lazy<Props extends object>(load: () => Promise<ComponentType<Props>>): 
 }
 
 const EditorPage = lazy(async () => (await import("./editor/page.js")).EditorPage);
-const PullsPage = lazy<object>(async () => (await import("./pulls/pulls.js")).PullsPage);
+const NewTaskPage = lazy(async () => (await import("./new-task/page.js")).NewTaskPage);
+const PullsPage = lazy(async () => (await import("./pulls/pulls.js")).PullsPage);
 const ReviewPage = lazy(async () => (await import("./review/page.js")).ReviewPage);
 
 function NoPage() {
@@ -33,12 +34,13 @@ function NoPage() {
   );
 }
 
-export function Page({ url: { pathname, searchParams: query }, board }: { url: URL; board: Board }) {
+export function Page({ url: { pathname, searchParams: query }, desk }: { url: URL; desk: Desk }) {
   const [, section, id] = /^\/(tasks|review)\/([^/]+)$/.exec(pathname) ?? [];
-  if (id) return section === "tasks" ? <TaskPage key={id} id={id} /> : <ReviewPage key={id} task={id} />;
-  if (pathname === "/") return <BoardPage board={board} />;
-  if (pathname === "/checkpoints") return <CheckpointsPage />;
-  if (pathname === "/pulls") return <PullsPage />;
+  if (id) return section === "tasks" ? <TaskPage key={id} id={id} desk={desk} /> : <ReviewPage key={id} task={id} />;
+  if (pathname === "/") return <BoardPage desk={desk} />;
+  if (pathname === "/checkpoints") return <InboxPage desk={desk} />;
+  if (pathname === "/new") return <NewTaskPage repository={desk.board.repository} />;
+  if (pathname === "/pulls") return <PullsPage desk={desk} />;
   if (pathname === "/resolve/factory-conflicts") return <EditorPage key={String(query)} query={query} />;
   return <NoPage />;
 }

@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import { Signal } from "./signal.js";
+import { Signal, useSignal } from "./signal.js";
 
 export const address = new Signal(new URL(location.href));
 
@@ -21,8 +21,24 @@ export function routeLinks(): void {
   });
 }
 
+/** A value that is kept in the address, so that it is there again after Back or a reload. */
+export function useParameter(name: string): [string, (value: string) => void] {
+  const set = (value: string) => {
+    const url = new URL(location.href);
+    if (value) url.searchParams.set(name, value);
+    else url.searchParams.delete(name);
+    history.replaceState(null, "", url);
+    address.set(url);
+  };
+  return [useSignal(address).searchParams.get(name) ?? "", set];
+}
+
+/** How many things wait for a person. */
+export const waitingCount = new Signal(0);
+
 export function useTitle(title: string): void {
+  const waiting = useSignal(waitingCount);
   useEffect(() => {
-    document.title = `${title} · Ambit`;
-  }, [title]);
+    document.title = `${waiting > 0 ? `(${waiting}) ` : ""}${title} · Ambit`;
+  }, [title, waiting]);
 }

@@ -57,6 +57,7 @@ const events = {
   summary: "The journal as server-sent events, each with its `seq` as the id",
   parameters: [
     { name: "after", in: "query", schema: { type: "integer", minimum: 0 }, description: "The default is now." },
+    { name: "pulse", in: "query", schema: { enum: ["true"] }, description: "Adds an event `pulse` every 2 seconds." },
     { name: "Last-Event-ID", in: "header", schema: { type: "integer", minimum: 0 }, description: "Overrides `after`." },
   ],
   responses: {

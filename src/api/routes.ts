@@ -4,6 +4,7 @@ import * as editor from "../model/schemas/editor.js";
 import { type Decided, decided } from "../model/schemas/outcomes.js";
 import * as queries from "../model/schemas/queries.js";
 import { maxTextLength, name, requestObject, schemas, string } from "../model/schemas/requests.js";
+import * as steering from "../model/schemas/steering.js";
 
 const prose = string.check(
   z.trim(),
@@ -36,6 +37,8 @@ const pull = {
   name,
   number: z.pipe(z.string().check(z.regex(/^[1-9]\d{0,14}$/, positive)), z.transform(Number)),
 };
+const whole = z.pipe(z.string().check(z.regex(/^\d{1,9}$/, "must be a whole number")), z.transform(Number));
+const typed = z.optional(string.check(z.maxLength(1024, "is too long")));
 const branch = { branch: name, into: z.optional(name) };
 
 /** Every JSON route. The server, the OpenAPI document and the pages' types all come from here. */
@@ -43,6 +46,18 @@ export const routes = {
   "GET /v1/board": route("The tasks and queues, and how many decisions wait for a person", {}, board.board),
   "GET /v1/claims": route("Who holds which paths and symbols, and who waits for whom", {}, board.claims),
   "GET /v1/timeline": route("A timeline of the latest tasks", {}, board.timeline),
+  "GET /v1/search": route(
+    "Finds tasks of any age by their words, or by a path in their scope",
+    { text: typed, limit: z.optional(whole) },
+    board.found,
+  ),
+  "GET /v1/new-task": route("The agents that a task can be started with", {}, steering.taskDefaults),
+  "GET /v1/new-task/completions": route("Completes a path or a symbol", { text: typed }, steering.completions),
+  "GET /v1/new-task/forecast": route(
+    "Whom a task would wait for or stack on. `write` has one pattern on each line",
+    { write: string, land: schemas.startNamed().shape.land },
+    steering.forecast,
+  ),
   "GET /v1/tasks": route("The same object as `ambit status --json`", { all: flag }, queries.status),
   "POST /v1/tasks": route("Starts a task in the background, as `ambit start`", schemas.startNamed().shape, outcome),
   "GET /v1/tasks/{task}": route("The same object as `ambit show --json`", task, queries.taskDetail),
@@ -62,6 +77,30 @@ export const routes = {
     outcome,
   ),
   "POST /v1/tasks/{task}/tell": route("Sends a message to a task's agent", schemas.tell().shape, outcome),
+  "GET /v1/tasks/{task}/conversation": route(
+    "What `ambit logs` prints: the last part, or the entries `after` or `before` a number of this `reading`",
+    { ...task, reading: z.optional(name), after: z.optional(whole), before: z.optional(whole) },
+    steering.conversationPart,
+  ),
+  "GET /v1/tasks/{task}/standing": route("What a person can do with a task now", task, steering.standingReply),
+  "POST /v1/tasks/{task}/resume": route(
+    "As `ambit resume --detach`",
+    { ...task, message: schemas.resume().shape.message },
+    outcome,
+  ),
+  "POST /v1/tasks/{task}/stop": route("As `ambit stop`", task, outcome),
+  "POST /v1/tasks/{task}/sync": route("As `ambit sync`", task, outcome),
+  "POST /v1/tasks/{task}/release": route("As `ambit release`", task, outcome),
+  "POST /v1/tasks/{task}/renew": route("As `ambit renew`", task, outcome),
+  "POST /v1/tasks/{task}/propose": route("As `ambit propose`", task, outcome),
+  "POST /v1/tasks/{task}/undo": route("As `ambit undo`", task, outcome),
+  "POST /v1/tasks/{task}/resolver": route("As `ambit resolve`, with the configured agent", task, outcome),
+  "POST /v1/tasks/{task}/supervise": route("Starts the supervisor, if none runs", task, outcome),
+  "GET /v1/cards/{card}/attempts/{number}/log": route(
+    "What the resolver said and did in an attempt of the current round",
+    { card: name, number: whole },
+    board.logTail,
+  ),
   "GET /v1/cards": route("The same object as `ambit cards --json`", {}, queries.cardList),
   "GET /v1/cards/{card}": route("One card, open or closed", { card: name }, queries.cardList),
   "POST /v1/cards/{card}/answer": route(
@@ -69,7 +108,7 @@ export const routes = {
     { card: name, action: board.action, task: z.optional(name), head: z.optional(commit), text: z.optional(prose) },
     outcome,
   ),
-  "GET /v1/factory/checkpoints": route("The open cards with their choices, and the reviews", {}, board.inbox),
+  "GET /v1/factory/checkpoints": route("Everything that waits for a person", {}, board.inbox),
   "GET /v1/cards/{card}/changes": route(
     "The diff of a fork's code, or of a merge that could not be checked",
     { card: name, commit: z.optional(commit) },

@@ -47,9 +47,9 @@ export class Service {
   }
 
   /** Git's config is read again, because who commits and how they sign may have changed. */
-  async command<Result>(work: UseCase<Result>, about?: About): Promise<Result> {
+  async command<Result>(work: UseCase<Result>, about?: About, mode?: CallMode): Promise<Result> {
     this.repository.location = await locate(this.repository.location.top);
-    return this.call({ about, revives: true }, work);
+    return this.call({ ...mode, about, revives: true }, work);
   }
 
   /** Waits for the calls that the signal has interrupted to save their work. */

@@ -99,6 +99,11 @@ export function blockingPath(held: Scope, wanted: Scope, rules: PathRules): stri
   return firstOverlap(held, wanted, rules, "blocks")?.path;
 }
 
+/** The same, with the two entries. */
+export function collisionOf(held: Scope, wanted: Scope, rules: PathRules): Omit<Collision, "task"> | undefined {
+  return firstOverlap(held, wanted, rules, "blocks");
+}
+
 /** The tasks that write what `scope` only reads. They do not block it, but the reader should be told. */
 export function writersOfReads(scope: Scope, claims: Task[], rules: PathRules): Collision[] {
   return claims

@@ -32,6 +32,20 @@ export function prefixes(region: Region): string[] {
   return [...new Set(globsOf(region, true).map((glob) => plainHead(glob).join("/")))];
 }
 
+const knownPrefixes = new WeakMap<Region[], string[]>();
+
+function prefixesOfAll(regions: Region[]): string[] {
+  const found = knownPrefixes.get(regions) ?? regions.flatMap(prefixes);
+  knownPrefixes.set(regions, found);
+  return found;
+}
+
+/** A quick test that rules out most pairs before the search for an overlap. */
+export function mayMeet(some: Region[], others: Region[]): boolean {
+  const theirs = prefixesOfAll(others);
+  return prefixesOfAll(some).some((a) => theirs.some((b) => a.startsWith(b) || b.startsWith(a)));
+}
+
 function contains(region: Region, names: string[], ignoreCase: boolean, symbol: string): boolean {
   if (region.symbols && !region.symbols.some((claimed) => coversName(claimed, symbol))) return false;
   return (

@@ -2,6 +2,7 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import type { Context, MiddlewareHandler } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 import { UserError } from "../base/errors.js";
+import type { Sessions } from "./sessions.js";
 
 const loopback = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
@@ -32,23 +33,24 @@ export const requireSameOrigin: MiddlewareHandler = (c, next) => {
   return next();
 };
 
-export function requireToken(token: string): MiddlewareHandler {
+export function requireToken(token: string, sessions: Sessions): MiddlewareHandler {
   return (c, next) => {
     const bearer = /^Bearer +(.+)$/i.exec(c.req.header("Authorization") ?? "")?.[1];
-    if (isToken(bearer ?? getCookie(c, cookieName(c)), token)) return next();
+    const cookie = bearer === undefined ? getCookie(c, cookieName(c)) : undefined;
+    if (isToken(bearer ?? cookie, token) || sessions.has(cookie)) return next();
     throw new UserError("unauthorized", "This needs the server's token.", [
       "Open the link that `ambit serve` printed, or send the header Authorization: Bearer TOKEN.",
     ]);
   };
 }
 
-/** Stores the token of the printed link in a cookie, and redirects to remove the token from the address bar. */
-export function signIn(token: string): MiddlewareHandler {
+/** Exchanges the token of the printed link for a cookie, and redirects to remove the token from the address bar. */
+export function signIn(token: string, sessions: Sessions): MiddlewareHandler {
   return async (c, next) => {
     const url = new URL(c.req.url);
     if (!url.searchParams.has("token")) return next();
     if (isToken(c.req.query("token"), token))
-      setCookie(c, cookieName(c), token, { httpOnly: true, sameSite: "Strict", path: "/v1" });
+      setCookie(c, cookieName(c), sessions.begin(), { httpOnly: true, sameSite: "Strict", path: "/v1" });
     url.searchParams.delete("token");
     return c.redirect(url.href, 303);
   };

@@ -4,6 +4,8 @@ import type { Service } from "../api/service.js";
 import { followJournal } from "../app/queries/follow.js";
 import { UserError } from "../base/errors.js";
 
+const pulseMs = 2000;
+
 export async function streamEvents(c: Context, service: Service): Promise<Response> {
   const { store } = service.repository;
   const given = c.req.header("Last-Event-ID") ?? c.req.query("after");
@@ -16,6 +18,10 @@ export async function streamEvents(c: Context, service: Service): Promise<Respon
     const disconnected = new AbortController();
     stream.onAbort(() => disconnected.abort());
     await stream.write("retry: 1000\n\n");
+    // A server that is suspended keeps its connections open. Only the lack of a pulse shows it.
+    const beat = () => stream.writeSSE({ event: "pulse", data: "" });
+    const pulse = c.req.query("pulse") === "true" ? setInterval(beat, pulseMs) : undefined;
+    stream.onAbort(() => clearInterval(pulse));
     for await (const entry of followJournal(store, after, disconnected.signal))
       await stream.writeSSE({ id: String(entry.seq), data: JSON.stringify(entry) });
   });

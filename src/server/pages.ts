@@ -1,22 +1,12 @@
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { serveStatic } from "@hono/node-server/serve-static";
-import type { Hono } from "hono";
+import type { Hono, MiddlewareHandler } from "hono";
 import { html } from "hono/html";
 import { NONCE, secureHeaders } from "hono/secure-headers";
-import { signIn } from "./access.js";
 
 const dist = dirname(fileURLToPath(import.meta.url));
-const pages = [
-  "/",
-  "/checkpoints",
-  "/new",
-  "/pulls",
-  "/tasks",
-  "/tasks/:id",
-  "/review/:task",
-  "/resolve/factory-conflicts",
-];
+const pages = ["/", "/checkpoints", "/new", "/pulls", "/tasks/:id", "/review/:task", "/resolve/factory-conflicts"];
 const [self, none] = [["'self'"], ["'none'"]];
 
 export const strictHeaders = secureHeaders({
@@ -50,8 +40,8 @@ const shell = (nonce: string | undefined) => html`<!doctype html>
 </html>`;
 
 /** The pages contain no data, so they need no token. */
-export function addPages(app: Hono, token: string): void {
-  app.on("GET", pages, signIn(token), (c) => c.html(shell(c.get("secureHeadersNonce"))));
+export function addPages(app: Hono, signIn: MiddlewareHandler): void {
+  app.on("GET", pages, signIn, (c) => c.html(shell(c.get("secureHeadersNonce"))));
   app.get("/web/*", serveStatic({ root: dist }));
   // A person who has typed a wrong address gets a page that says so, and a program gets JSON.
   app.get("*", async (c, next) => {

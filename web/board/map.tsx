@@ -1,5 +1,5 @@
 import type { TaskSummary } from "../../src/api/page-types.js";
-import { truncate } from "../format.js";
+import { describeEntry, firstLine } from "../format.js";
 import { useLive } from "../load.js";
 import { Await, Badge, Paged, type Tone } from "../parts/basics.js";
 import { Icon } from "../parts/icons.js";
@@ -12,7 +12,7 @@ const modes: Record<Holding["entry"]["mode"], Tone> = { write: "blue", share: "v
 const maxHolders = 4;
 
 function Holder({
-  holding: { claim, entry },
+  holding: { claim, entry, isInherited },
   tasks,
   hasTargets,
 }: {
@@ -21,23 +21,27 @@ function Holder({
   hasTargets: boolean;
 }) {
   const isWaiting = claim.state === "waiting";
+  const waits = claim.waitsFor.filter(({ entries }) => !isInherited && entries.includes(claim.scope.indexOf(entry)));
   return (
     <p class="meta holder">
-      <Badge tone={isWaiting ? "amber" : modes[entry.mode]}>{isWaiting ? "waits" : entry.mode}</Badge>
+      <Badge tone={isWaiting ? (waits.length > 0 ? "amber" : "grey") : modes[entry.mode]}>
+        {isWaiting ? (waits.length > 0 ? "waits" : "wants") : entry.mode}
+      </Badge>
       <a class="clip" href={`/tasks/${claim.task}`}>
-        {truncate(tasks.get(claim.task)?.intent ?? claim.task, 100)}
+        {firstLine(tasks.get(claim.task)?.intent ?? claim.task, 100)}
       </a>
       {hasTargets && <span>on {claim.target}</span>}
-      {entry.except && <span class="clip">except {entry.except.join(", ")}</span>}
-      {claim.waitsFor.length > 0 && (
+      {isInherited && <code class="clip">{describeEntry(entry)}</code>}
+      {!isInherited && entry.except && <span class="clip">except {entry.except.join(", ")}</span>}
+      {waits.length > 0 && (
         <span class="waits-for">
           for
-          {claim.waitsFor.map(({ task }) => (
+          {waits.map(({ task }) => (
             <TaskLink key={task} id={task} />
           ))}
         </span>
       )}
-      {!isWaiting && <span class="id">{claim.task}</span>}
+      {!isWaiting && !isInherited && <span class="id">{claim.task}</span>}
     </p>
   );
 }
@@ -62,8 +66,8 @@ function TreeRow({ row, tasks, hasTargets }: { row: Row; tasks: Tasks; hasTarget
   );
 }
 
-/** Shows the claims of these tasks only. */
-export function ClaimsMap({ tasks }: { tasks: Tasks }) {
+/** Shows the claims of these tasks only. With a filter it leaves out the other paths, which may not be free. */
+export function ClaimsMap({ tasks, isFiltered }: { tasks: Tasks; isFiltered: boolean }) {
   const loaded = useLive("GET /v1/claims", {}, { everyMs: 300_000 });
   return (
     <section class="panel map" aria-label="Map">
@@ -72,11 +76,12 @@ export function ClaimsMap({ tasks }: { tasks: Tasks }) {
         <p class="muted">Who holds what, and who waits for whom</p>
       </header>
       <Await loaded={loaded}>
-        {({ tree, claims }) => {
-          const shown = claims.filter(({ task }) => tasks.has(task));
+        {({ tree, claims, covers }) => {
+          const shown = claims.filter(({ task }) => !isFiltered || tasks.has(task));
+          const rows = treeRows(tree, shown, covers).filter(({ isFree }) => !isFiltered || !isFree);
           const hasTargets = claims.some(({ target }) => target !== claims[0]?.target);
           return (
-            <Paged items={treeRows(tree, shown)} size={40}>
+            <Paged items={rows} size={40}>
               {(rows) => (
                 <ul>
                   {rows.map((row) => (

@@ -1,11 +1,28 @@
 import { useState } from "preact/hooks";
 import type { Lane, Span } from "../../src/api/page-types.js";
-import { clock, duration, truncate } from "../format.js";
+import { clock, duration, firstLine } from "../format.js";
 import { useNow } from "../live.js";
 import { useLive } from "../load.js";
 import { Await } from "../parts/basics.js";
+import { Costs } from "./costs.js";
 
-const kinds: Span["kind"][] = ["waiting", "working", "checking", "idle"];
+const labels = {
+  working: "working",
+  checking: "checking",
+  claim: "waiting for a claim",
+  idle: "waiting for a person",
+  waiting: "other waiting",
+};
+const reasons = { task: "another task", job: "a free job", "usage-limit": "a usage limit" };
+
+function kindOf({ kind, reason }: Span): keyof typeof labels {
+  return reason === "claim" ? reason : kind;
+}
+
+function labelOf(span: Span): string {
+  const { reason } = span;
+  return reason && reason !== "claim" ? `waiting for ${reasons[reason]}` : labels[kindOf(span)];
+}
 
 const ranges = { "15 minutes": 900_000, "2 hours": 7_200_000, "1 day": 86_400_000, All: Number.POSITIVE_INFINITY };
 
@@ -23,20 +40,32 @@ function Lanes({ all, rangeMs }: { all: Lane[]; rangeMs: number }) {
     .filter(({ spans }) => spans.length > 0);
   const length = end - start;
   const percent = (ms: number) => `${(100 * ms) / length}%`;
-  const describe = (span: Span) => `${span.kind} ${duration(Math.max(0, endOf(span) - Date.parse(span.from)))}`;
+  const describe = (span: Span) => `${labelOf(span)} ${duration(Math.max(0, endOf(span) - Date.parse(span.from)))}`;
+  const totalOf = (kind: string) =>
+    lanes
+      .flatMap(({ spans }) => spans)
+      .reduce((sum, span) => sum + (kindOf(span) === kind ? Math.max(0, endOf(span) - startOf(span)) : 0), 0);
   return (
     <>
-      <ul>
+      <ul class="legend" aria-label="Time in all">
+        {Object.entries(labels).map(([kind, label]) => (
+          <li key={kind} class="with-icon muted">
+            <span class={`span ${kind}`} />
+            {label} <span class="strong">{duration(totalOf(kind))}</span>
+          </li>
+        ))}
+      </ul>
+      <ul class="lanes">
         {lanes.map(({ task, intent, spans }) => (
           <li key={task}>
             <a class="clip" href={`/tasks/${task}`}>
-              {truncate(intent, 100)}
+              {firstLine(intent, 100)}
             </a>
             <div class="track" role="img" aria-label={spans.map(describe).join(", ")}>
               {spans.map((span) => (
                 <span
                   key={span.from + span.kind}
-                  class={`span ${span.kind}`}
+                  class={`span ${kindOf(span)}`}
                   title={describe(span)}
                   style={{
                     left: percent(startOf(span) - start),
@@ -64,12 +93,6 @@ export function Timeline({ only }: { only?: Map<string, unknown> }) {
     <section class="panel timeline" aria-label="Timeline">
       <header>
         <h2 class="grow">Timeline</h2>
-        {kinds.map((kind) => (
-          <p key={kind} class="with-icon muted">
-            <span class={`span ${kind}`} />
-            {kind}
-          </p>
-        ))}
         <select
           aria-label="Time range"
           value={range}
@@ -81,7 +104,12 @@ export function Timeline({ only }: { only?: Map<string, unknown> }) {
         </select>
       </header>
       <Await loaded={loaded}>
-        {({ lanes }) => <Lanes rangeMs={ranges[range]} all={lanes.filter(({ task }) => !only || only.has(task))} />}
+        {({ lanes, costliest }) => (
+          <>
+            <Lanes rangeMs={ranges[range]} all={lanes.filter(({ task }) => !only || only.has(task))} />
+            <Costs paths={costliest} />
+          </>
+        )}
       </Await>
     </section>
   );

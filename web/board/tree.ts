@@ -1,8 +1,10 @@
-import type { Claim, ScopeEntry } from "../../src/api/page-types.js";
+import type { Claim, Claims, ScopeEntry } from "../../src/api/page-types.js";
 
 export interface Holding {
   claim: Claim;
   entry: ScopeEntry;
+  /** The entry is drawn on another row, and covers this one, or a part of it. */
+  isInherited?: boolean;
 }
 
 export interface Row {
@@ -19,10 +21,15 @@ interface Node {
   kind: Row["kind"];
   holdings: Holding[];
   children: Map<string, Node>;
+  /** Whether an entry names it, or something below it. */
   isClaimed: boolean;
 }
 
-const maxFreeRows = 5;
+const maxUnnamedRows = 5;
+
+function isFree({ isClaimed, holdings, children }: Node): boolean {
+  return !isClaimed && holdings.length === 0 && [...children.values()].every(isFree);
+}
 
 function childOf(parent: Node, name: string, kind: Row["kind"]): Node {
   const child = parent.children.get(name) ?? { kind, holdings: [], children: new Map(), isClaimed: false };
@@ -45,21 +52,24 @@ function segmentsOf(pattern: string): { name: string; kind: Row["kind"] }[] {
 function flatten(node: Node, path: string, depth: number): Row[] {
   const isFolder = ([, child]: [string, Node]) => Number(child.kind === "folder");
   const children = [...node.children].sort((a, b) => isFolder(b) - isFolder(a) || (a[0] < b[0] ? -1 : 1));
-  const free = children.filter(([, child]) => !child.isClaimed);
-  const hidden = new Set(free.length > maxFreeRows + 1 ? free.slice(maxFreeRows) : []);
+  const unnamed = children.filter(([, child]) => !child.isClaimed);
+  const hidden = new Set(unnamed.length > maxUnnamedRows + 1 ? unnamed.slice(maxUnnamedRows) : []);
   const rows = children
     .filter((child) => !hidden.has(child))
     .flatMap(([name, child]): Row[] => {
       const key = `${path}/${name}`;
-      const row = { key, name, depth, kind: child.kind, holdings: child.holdings, isFree: !child.isClaimed };
+      const row = { key, name, depth, kind: child.kind, holdings: child.holdings, isFree: isFree(child) };
       return [row, ...(child.isClaimed ? flatten(child, key, depth + 1) : [])];
     });
-  const rest: Row = { key: `${path}//`, name: `${hidden.size} more`, depth, kind: "rest", holdings: [], isFree: true };
+  const nodes = [...hidden].map(([, child]) => child);
+  const holdings = [...new Map(nodes.flatMap((it) => it.holdings).map((it) => [it.claim, it])).values()];
+  const name = `${hidden.size} more`;
+  const rest: Row = { key: `${path}//`, name, depth, kind: "rest", holdings, isFree: nodes.every(isFree) };
   return hidden.size > 0 ? [...rows, rest] : rows;
 }
 
 /** The repository's tree as a flat list of rows. A folder is expanded if something in it is claimed. */
-export function treeRows(tree: string[], claims: Claim[]): Row[] {
+export function treeRows(tree: string[], claims: Claim[], covers: Claims["covers"]): Row[] {
   const root: Node = { kind: "folder", holdings: [], children: new Map(), isClaimed: true };
   for (const path of tree) {
     const names = path.split("/");
@@ -74,6 +84,16 @@ export function treeRows(tree: string[], claims: Claim[]): Row[] {
       const held = entry.symbols?.map((name) => markClaimed(node, { name, kind: "symbol" })) ?? [node];
       for (const { holdings } of held) holdings.push({ claim, entry });
     }
+  }
+  const byTask = new Map(claims.map((claim) => [claim.task, claim]));
+  for (const { path, task, entry: index } of covers) {
+    const names = path.split("/").filter(Boolean);
+    const node = names.reduce<Node | undefined>((parent, name) => parent?.children.get(name), root);
+    const claim = byTask.get(task);
+    const entry = claim?.scope[index];
+    const isDrawn = (it: Node) => it.holdings.some((holding) => holding.claim === claim);
+    if (node && entry && ![node, ...node.children.values()].some(isDrawn))
+      node.holdings.push({ claim, entry, isInherited: true });
   }
   return flatten(root, "", 0);
 }

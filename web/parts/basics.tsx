@@ -13,7 +13,7 @@ export function Badge({ tone = "grey", children }: { tone?: Tone; children: Comp
 export function Notice({ tone, title, children }: { tone: Tone; title: string; children?: ComponentChildren }) {
   return (
     <div class={`notice ${tone}`} role={tone === "red" ? "alert" : "status"}>
-      <Icon name={tone === "green" ? "check" : "alert"} />
+      <Icon name={tone === "green" ? "check" : tone === "blue" ? "clock" : "alert"} />
       <div>
         <p class="prose strong">{title}</p>
         {children}
@@ -93,6 +93,32 @@ export function Paged<Item>(props: { items: Item[]; size: number; children(items
         </button>
       )}
     </>
+  );
+}
+
+export function Panel({ title, aside, children }: { title: string; aside?: string; children: ComponentChildren }) {
+  return (
+    <section class="panel" aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        {aside && <p class="muted">{aside}</p>}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Paths({ label, paths, limit = 8 }: { label: string; paths: string[]; limit?: number }) {
+  if (paths.length === 0) return null;
+  return (
+    <ul class="scope" aria-label={label}>
+      {paths.slice(0, limit).map((path) => (
+        <li key={path} class="chip">
+          {path}
+        </li>
+      ))}
+      {paths.length > limit && <li class="muted">+{paths.length - limit}</li>}
+    </ul>
   );
 }
 

@@ -1,10 +1,10 @@
-import type { Phase, ScopeEntry, TaskSummary } from "../../src/api/page-types.js";
+import type { Phase, ScopeEntry, TaskSummary, Wait } from "../../src/api/page-types.js";
 import { describeEntry, duration, truncate } from "../format.js";
 import { useNow } from "../live.js";
 import { Badge, type Tone } from "./basics.js";
 import { Icon } from "./icons.js";
 
-export const phaseTones: Record<Phase, Tone> = {
+const phaseTones: Record<Phase, Tone> = {
   waiting: "grey",
   working: "blue",
   proposed: "violet",
@@ -16,8 +16,50 @@ export const phaseTones: Record<Phase, Tone> = {
   released: "grey",
 };
 
-export function PhaseBadge({ phase }: { phase: Phase }) {
-  return <Badge tone={phaseTones[phase]}>{phase}</Badge>;
+export function hasEnded({ phase }: TaskSummary): boolean {
+  return phase === "landed" || phase === "released";
+}
+
+/** As in `ambit status`, a task whose agent has crashed or was stopped is not called working. */
+export function phaseOf({ phase, needs }: TaskSummary): { label: string; tone: Tone } {
+  return phase === "working" && needs ? { label: "stopped", tone: "red" } : { label: phase, tone: phaseTones[phase] };
+}
+
+export function PhaseBadge({ task }: { task: TaskSummary }) {
+  const { label, tone } = phaseOf(task);
+  return <Badge tone={tone}>{label}</Badge>;
+}
+
+function WaitText({ wait: { kind, task, name = task, path } }: { wait: Wait }) {
+  if (!task) return kind === "job" ? <> for a free job</> : null;
+  return (
+    <>
+      {" for "}
+      <a href={`/tasks/${task}`}>{name}</a>
+      {path && ` on ${path}`}
+    </>
+  );
+}
+
+function Since({ since }: { since: string }) {
+  const minutes = Math.floor((useNow(10_000) - Date.parse(since)) / 60_000);
+  return minutes > 0 ? <> · {minutes < 120 ? `${minutes}m` : duration(minutes * 60_000)}</> : null;
+}
+
+/** What a task is doing, for whom it waits, and since when. */
+export function Activity({ task: { activity, state, waitsFor: [wait, ...others] = [] } }: { task: TaskSummary }) {
+  if (!activity) return <span>{truncate(state)}</span>;
+  return (
+    <>
+      <span>
+        {truncate(activity.text)}
+        {wait && <WaitText wait={wait} />}
+        {others.length > 0 && `, and ${others.length} more`}
+        <Since since={activity.since} />
+      </span>
+      {activity.action && <code class="action clip">{activity.action}</code>}
+    </>
+  );
 }
 
 export function TaskLink({ id }: { id: string }) {
@@ -75,9 +117,9 @@ export function Party({ label, task }: { label: string; task: TaskSummary }) {
         <span class="label">{label}</span>
         <TaskLink id={task.id} />
         <span>{task.holder}</span>
-        <PhaseBadge phase={task.phase} />
+        <PhaseBadge task={task} />
       </p>
-      <p class="prose strong">{truncate(task.intent, 2000)}</p>
+      <p class="prose strong">{truncate(task.intent, 600)}</p>
       <Scope scope={task.scope} limit={8} />
     </div>
   );

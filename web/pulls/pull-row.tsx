@@ -1,10 +1,8 @@
-import type { CardSummary, Inbox, PullSummary } from "../../src/api/page-types.js";
+import type { CardSummary, PullSummary } from "../../src/api/page-types.js";
 import { act, useAction } from "../act.js";
-import { count, truncate } from "../format.js";
-import { useLive } from "../load.js";
-import { Badge, Problem, type Tone } from "../parts/basics.js";
-
-const maxPaths = 8;
+import { count, truncate, webAddress } from "../format.js";
+import { resolverState } from "../inbox/card.js";
+import { Badge, Paths, Problem, type Tone } from "../parts/basics.js";
 
 const states: Record<PullSummary["state"], [Tone, string]> = {
   clean: ["green", "no conflict"],
@@ -13,62 +11,61 @@ const states: Record<PullSummary["state"], [Tone, string]> = {
   gone: ["grey", "a branch is gone"],
 };
 
-/** Asks the forge once a minute, and when a pull request's card closes, but not after every event. */
-export function usePulls(inbox: Inbox | undefined) {
-  return useLive(
-    "GET /v1/pulls",
-    {},
-    { everyMs: 60_000, onEvents: false, version: inbox?.closed.find(({ pull }) => pull)?.id },
-  );
+interface Props {
+  repo: string;
+  pull: PullSummary;
+  card?: CardSummary;
+  workers?: number;
 }
 
-export function cardOf(inbox: Inbox | undefined, { number }: PullSummary): CardSummary | undefined {
-  return inbox?.checkpoints.find(({ card }) => card.pull?.number === number)?.card;
-}
-
-export function PullRow({ repo, pull, card }: { repo: string; pull: PullSummary; card?: CardSummary }) {
-  const { number, title, url, author, branch, base, fork, state, conflicts } = pull;
+export function PullRow({ repo, pull, card, workers }: Props) {
+  const { number, title, url, author, branch, base, fork, state, conflicts, offered } = pull;
   const { busy, error, run } = useAction();
-  const [tone, stateLabel] = states[state];
+  const [tone, stateLabel] = offered ? (["violet", "waits for its author"] as const) : states[state];
   const createCard = () => act("POST /v1/factory/checkpoints/conflicts", { repo, number });
+  const work = () => act("POST /v1/cards/{card}/answer", { card: card?.id ?? "", action: "resolve" });
   return (
     <article class="pull" aria-label={`Pull request ${number}`}>
       <div>
         <p>
-          <a class="strong" href={/^https?:\/\//.test(url) ? url : undefined} target="_blank" rel="noreferrer">
+          <a class="strong" href={webAddress(url)} target="_blank" rel="noreferrer">
             {truncate(title)}
           </a>{" "}
           <span class="muted">#{number}</span>
         </p>
         <p class="meta">
-          <Badge tone={tone}>{state === "conflicted" ? count(conflicts.length, "conflict") : stateLabel}</Badge>
+          <Badge tone={tone}>
+            {state === "conflicted" && !offered ? count(conflicts.length, "conflict") : stateLabel}
+          </Badge>
           {fork && <Badge>fork</Badge>}
           <span>{author}</span>
           <code>
             {branch} → {base}
           </code>
         </p>
-        {conflicts.length > 0 && (
-          <ul class="scope" aria-label="Conflicted files">
-            {conflicts.slice(0, maxPaths).map((path) => (
-              <li key={path} class="chip">
-                {path}
-              </li>
-            ))}
-            {conflicts.length > maxPaths && <li class="muted">+{conflicts.length - maxPaths}</li>}
-          </ul>
+        {offered ? (
+          <p>
+            It is resolved on the branch <code>{offered}</code>, which its author must merge.
+          </p>
+        ) : (
+          <Paths label="Conflicted files" paths={conflicts} />
         )}
       </div>
-      {(state === "conflicted" || state === "unrelated") && (
+      {(state === "conflicted" || state === "unrelated") && !offered && (
         <div class="actions">
           {card && (
             <a class="muted" href="/checkpoints">
-              {card.id}: {card.state === "blocked" ? "waits for you" : card.progress}
+              {card.id}: {card.state === "blocked" ? "waits for you" : resolverState(card, workers)}
             </a>
           )}
           <a class="button" href={`/resolve/factory-conflicts?${new URLSearchParams({ repo, pr: String(number) })}`}>
             Open the editor
           </a>
+          {card?.state === "backlog" && (
+            <button type="button" class="primary" disabled={busy !== undefined} onClick={() => run("work", work)}>
+              Resolve it now
+            </button>
+          )}
           {!card && (
             <button
               type="button"

@@ -1,8 +1,10 @@
+import { useEffect } from "preact/hooks";
 import type { Inbox, Pulls } from "../../src/api/page-types.js";
-import { useLive } from "../load.js";
+import type { Desk } from "../desk.js";
+import { cardOf } from "../inbox/items.js";
 import { Await, Empty, Paged, PageHead } from "../parts/basics.js";
 import { useTitle } from "../router.js";
-import { cardOf, PullRow, usePulls } from "./pull-row.js";
+import { PullRow } from "./pull-row.js";
 
 function List({ found: { repo, pulls, message, hints = [] }, inbox }: { found: Pulls; inbox?: Inbox }) {
   if (!repo || pulls.length === 0)
@@ -17,22 +19,25 @@ function List({ found: { repo, pulls, message, hints = [] }, inbox }: { found: P
   return (
     <div class="panel">
       <Paged items={conflictedFirst} size={50}>
-        {(some) => some.map((pull) => <PullRow key={pull.number} repo={repo} pull={pull} card={cardOf(inbox, pull)} />)}
+        {(some) =>
+          some.map((pull) => (
+            <PullRow key={pull.number} repo={repo} pull={pull} card={cardOf(inbox, pull)} workers={inbox?.workers} />
+          ))
+        }
       </Paged>
     </div>
   );
 }
 
-export function PullsPage() {
+export function PullsPage({ desk: { inbox, pulls } }: { desk: Desk }) {
   useTitle("Pull requests");
-  const { data: inbox } = useLive("GET /v1/factory/checkpoints", {});
-  const loaded = usePulls(inbox);
+  useEffect(() => void (pulls.data && pulls.reload?.()), []);
   return (
     <div class="reading">
       <PageHead title="Pull requests">
-        <p class="muted">{loaded.data?.repo}</p>
+        <p class="muted">{pulls.data?.repo}</p>
       </PageHead>
-      <Await loaded={loaded}>{(found) => <List found={found} inbox={inbox} />}</Await>
+      <Await loaded={pulls}>{(found) => <List found={found} inbox={inbox.data} />}</Await>
     </div>
   );
 }

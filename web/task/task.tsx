@@ -1,24 +1,18 @@
-import type { ComponentChildren } from "preact";
-import type { TaskDetail } from "../../src/api/page-types.js";
-import { clock, cost, count, shortId, truncate } from "../format.js";
+import type { Standing, TaskDetail } from "../../src/api/page-types.js";
+import { StackTree, stacksOf } from "../board/stacks.js";
+import type { Desk } from "../desk.js";
+import { clock, firstLine, truncate } from "../format.js";
+import { ItemCard } from "../inbox/item.js";
+import { cardItem, stallItem } from "../inbox/items.js";
 import { useLive } from "../load.js";
-import { Await, Notice } from "../parts/basics.js";
-import { Checks } from "../parts/checks.js";
+import { Await, Panel } from "../parts/basics.js";
 import { Diff } from "../parts/diff.js";
-import { Lease, Party, PhaseBadge, Scope, TaskLinks } from "../parts/task.js";
+import { Activity, Party, PhaseBadge } from "../parts/task.js";
 import { useTitle } from "../router.js";
-import { Log } from "./log.js";
-
-function Panel({ title, children }: { title: string; children: ComponentChildren }) {
-  return (
-    <section class="panel" aria-label={title}>
-      <header>
-        <h2>{title}</h2>
-      </header>
-      {children}
-    </section>
-  );
-}
+import { Conversation } from "./conversation.js";
+import { Evidence } from "./evidence.js";
+import { Facts } from "./facts.js";
+import { Steps } from "./steps.js";
 
 function Changes({ detail: { task, history } }: { detail: TaskDetail }) {
   const refresh = {
@@ -36,75 +30,61 @@ function Changes({ detail: { task, history } }: { detail: TaskDetail }) {
   );
 }
 
-function Facts({ detail: { task, commits, saved, outside, merged, stack = [] } }: { detail: TaskDetail }) {
-  const { parents = [] } = task;
-  const children = stack.filter((other) => other.parents?.includes(task.id)).map(({ id }) => id);
-  const facts: [string, ComponentChildren][] = [
-    ["Agent", task.holder],
-    ["Machine", task.machine],
-    [
-      "Pull request",
-      task.pull && (
-        <a key="pull" href="/pulls">
-          #{task.pull.number}
-        </a>
-      ),
-    ],
-    ["Target", <code key="target">{task.target}</code>],
-    ["On top of", parents.length > 0 && <TaskLinks key="parents" ids={parents} />],
-    ["Built on by", children.length > 0 && <TaskLinks key="children" ids={children} />],
-    ["Scope", <Scope key="scope" scope={task.scope} />],
-    ["Lease", task.claim !== "none" && <Lease task={task} />],
-    ["Cost", task.spent.turns > 0 && `${cost(task.spent) ?? "not reported"}, ${count(task.spent.turns, "turn")}`],
-    ["Commits", commits.map(shortId).join(", ")],
-    ["By rule", merged.map(({ path, rule }) => `${path} (${rule})`).join(", ")],
-    ["Outside", outside.slice(0, 20).join(", ")],
-    ["Workspace", task.workspace && <code>{task.workspace}</code>],
-    ["Saved", saved && <code>{saved}</code>],
-  ];
+function History({ detail: { history } }: { detail: TaskDetail }) {
   return (
-    <dl class="facts">
-      {facts
-        .filter(([, value]) => value)
-        .map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-    </dl>
+    <details class="panel history">
+      <summary>History</summary>
+      <ol>
+        {history
+          .filter(({ summary }) => summary)
+          .map(({ seq, at, summary, actor }) => (
+            <li key={seq} title={`By ${actor.kind === "agent" ? "an agent" : actor.name}`}>
+              <time dateTime={at}>{clock(at)}</time>
+              <span>{truncate(summary, 400)}</span>
+            </li>
+          ))}
+      </ol>
+    </details>
   );
 }
 
-function Detail({ detail }: { detail: TaskDetail }) {
-  const { task, blockers, checks, cards, history, logs } = detail;
-  const heading = truncate(task.intent.split("\n")[0] ?? "", 160);
+function Head({ detail: { task, waitReason }, standing }: { detail: TaskDetail; standing: Standing }) {
   return (
-    <div class="task-page">
-      <header class="task-head">
+    <header class="task-head">
+      <div class="title">
+        <h1>{firstLine(task.intent, 160)}</h1>
         <p class="meta">
           <span class="id">{task.id}</span>
-          <PhaseBadge phase={task.phase} />
-          <span>{task.state}</span>
+          <PhaseBadge task={task} />
+          <Activity task={task} />
         </p>
-        <h1>{heading}</h1>
-        {detail.waitReason && <p class="prose">{detail.waitReason}</p>}
-        {heading !== task.intent && <p class="prose muted">{task.intent}</p>}
-      </header>
-      {cards.map(({ id, state, notes, title }) => (
-        <Notice key={id} tone="amber" title={truncate(title ?? notes[0] ?? id, 400)}>
-          <a href="/checkpoints">{state === "blocked" ? `Answer ${id}` : `See ${id}`} on Checkpoints</a>
-        </Notice>
-      ))}
-      {(task.phase === "reconciling" || cards.some(({ kind }) => kind === "merge-conflict")) && (
-        <p>
-          <a class="button primary" href={`/resolve/factory-conflicts?task=${task.id}`}>
-            Open the editor
-          </a>
-        </p>
+        {waitReason && <p class="prose">{truncate(waitReason, 400)}</p>}
+      </div>
+      {standing.awaitsReview && (
+        <a class="button primary" href={`/review/${task.id}`}>
+          Review
+        </a>
       )}
+      {!standing.stall && <Steps standing={standing} />}
+    </header>
+  );
+}
+
+function Detail({ detail, standing, desk }: { detail: TaskDetail; standing: Standing; desk: Desk }) {
+  const { task, blockers, stack = [] } = detail;
+  const { checkpoints = [], workers } = desk.inbox.data ?? {};
+  const items = [
+    ...(standing.stall ? [stallItem(standing, standing.stall)] : []),
+    ...checkpoints.filter(({ card }) => card.task === task.id).map(cardItem),
+  ];
+  return (
+    <div class="task-page">
+      <Head detail={detail} standing={standing} />
       <div class="with-aside">
         <div class="stack">
+          {items.map((item) => (
+            <ItemCard key={item.id} item={item} workers={workers} />
+          ))}
           {blockers.length > 0 && (
             <Panel title="Waits for">
               <div class="pad parties">
@@ -114,44 +94,35 @@ function Detail({ detail }: { detail: TaskDetail }) {
               </div>
             </Panel>
           )}
-          {task.answer && (
-            <Panel title="Its agent said">
-              <p class="pad prose">{task.answer}</p>
-            </Panel>
-          )}
+          <Conversation standing={standing} />
           <Changes detail={detail} />
-          <Panel title="Evidence">
-            {checks.length > 0 ? (
-              <Checks checks={checks} />
-            ) : (
-              <p class="pad muted">The queue has not run any check on this task.</p>
-            )}
-          </Panel>
-          <Log task={task.id} files={logs} isLive={task.phase === "working" || task.phase === "reconciling"} />
         </div>
         <div class="stack">
+          {stacksOf(stack).map((root) => (
+            <Panel key={root.task.id} title="Stack">
+              <StackTree root={root} current={task.id} />
+            </Panel>
+          ))}
           <Panel title="Details">
             <Facts detail={detail} />
           </Panel>
-          <Panel title="History">
-            <ol class="history">
-              {history
-                .filter(({ summary }) => summary)
-                .map(({ seq, at, summary, actor }) => (
-                  <li key={seq} title={`By ${actor.kind === "agent" ? "an agent" : actor.name}`}>
-                    <time dateTime={at}>{clock(at)}</time>
-                    <span>{truncate(summary, 400)}</span>
-                  </li>
-                ))}
-            </ol>
-          </Panel>
+          <Evidence detail={detail} />
+          <History detail={detail} />
         </div>
       </div>
     </div>
   );
 }
 
-export function TaskPage({ id }: { id: string }) {
-  useTitle(id);
-  return <Await loaded={useLive("GET /v1/tasks/{task}", { task: id })}>{(detail) => <Detail detail={detail} />}</Await>;
+export function TaskPage({ id, desk }: { id: string; desk: Desk }) {
+  // What an agent is doing changes with no event.
+  const refresh = { everyMs: desk.board.isBusy ? 2000 : undefined };
+  const detail = useLive("GET /v1/tasks/{task}", { task: id }, refresh);
+  const standing = useLive("GET /v1/tasks/{task}/standing", { task: id }, refresh);
+  useTitle(detail.data?.task.name ?? id);
+  return (
+    <Await loaded={detail}>
+      {(detail) => <Await loaded={standing}>{(standing) => <Detail {...{ detail, standing, desk }} />}</Await>}
+    </Await>
+  );
 }

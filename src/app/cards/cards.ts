@@ -13,8 +13,9 @@ import {
 } from "../../model/cards/card.js";
 import { describeConcern } from "../../model/concerns.js";
 import { describeScope, describeState, quoted } from "../../model/describe/task.js";
+import { blockingPath } from "../../model/grants.js";
 import type { Answer, CardSummary } from "../../model/outcome.js";
-import { hasEnded, type Task } from "../../model/task.js";
+import type { Task } from "../../model/task.js";
 import { versionOf } from "../../model/version.js";
 import { unblockTask } from "../../store/cards.js";
 import { suggestNarrowing } from "../claims/refusal.js";
@@ -26,6 +27,12 @@ interface Content {
   actions: CardAction[];
 }
 
+/** Where a task that an escalation names is still in the asker's way. */
+export function pathInTheWay({ settings }: Context<"settings">, holder: Task, asker: Task): string | undefined {
+  const holds = holder.claim === "live" || holder.claim === "waiting";
+  return holds ? blockingPath(holder.scope, asker.scope, settings.rules) : undefined;
+}
+
 async function escalation(
   ctx: Context<"repo" | "settings" | "caller">,
   asker: Task,
@@ -35,10 +42,11 @@ async function escalation(
   const actions: CardAction[] = [];
   for (const { task: id, path } of blockers.slice(0, 5)) {
     const holder = await ctx.repo.store.task(id);
+    const held = pathInTheWay(ctx, holder, asker);
     notes.push(
-      `${id} (${holder.holder}) ${hasEnded(holder) ? "had" : "has"} ${path}: ${quoted(holder.intent)} (${holder.phase}, ${describeState(holder)})`,
+      `${id} (${holder.holder}) ${held ? `has ${held}` : `had ${path}`}: ${quoted(holder.intent)} (${holder.phase}, ${describeState(holder)})`,
     );
-    if (hasEnded(holder)) continue;
+    if (!held) continue;
     const narrow = holder.claim === "live" && (await suggestNarrowing(ctx, holder, asker.scope, { whole: true }));
     actions.push(...(narrow ? [narrow] : []), {
       kind: "release",
@@ -151,6 +159,12 @@ export async function summarizeCard(ctx: Context<"repo" | "settings" | "caller">
     : { ...head, state: "closed", notes: [...notes, `Closed: ${answer}`], actions: [] };
 }
 
+export async function cardInDetail(ctx: Context<"repo" | "settings" | "caller">, card: Card): Promise<CardSummary> {
+  const summary = await summarizeCard(ctx, card);
+  if (!isConflictCard(card)) return summary;
+  return { ...summary, ...(await (await import("./attempt-evidence.js")).attemptEvidence(ctx.repo, card)) };
+}
+
 export async function openCards(ctx: Context<"repo" | "settings" | "caller">, task?: string): Promise<CardSummary[]> {
   return Promise.all((await ctx.repo.store.openCards(task)).map((card) => summarizeCard(ctx, card)));
 }
@@ -162,7 +176,7 @@ export async function listCards(
   const cards =
     request.card === undefined
       ? await openCards(ctx)
-      : [await summarizeCard(ctx, await findCard(ctx.repo, request.card))];
+      : [await cardInDetail(ctx, await findCard(ctx.repo, request.card))];
   const workers = (await ctx.repo.store.liveLeases(workerPrefix)).filter(
     (process) => !isDeadOnThisMachine(JSON.parse(process)),
   ).length;

@@ -1,4 +1,5 @@
 import type { Repo } from "../../context/repo.js";
+import { branchRef, keptRef } from "../../forge/remote.js";
 import type { CardAction } from "../../model/cards/action.js";
 import { type ConflictCard, commitToRead } from "../../model/cards/card.js";
 import type { AttemptRecord, Subject } from "../../model/cards/resolution.js";
@@ -30,13 +31,18 @@ function titleOf(subject: Subject, task: Task | undefined): string {
     : `${task?.id}, ${quoted(task?.intent ?? "")}, conflicts with ${task && describeIncoming(incomingOf(task))}`;
 }
 
+/** The local ref that has a pull request's target as it was last fetched. The user's own branch may be anywhere. */
+export function fetchedBase(subject: Subject): string {
+  return subject.kind === "pull" ? keptRef(branchRef(subject.base)) : "HEAD";
+}
+
 export function conflictActions({ id: card, question: { subject }, resolution }: ConflictCard): CardAction[] {
   const { block, resolved } = resolution;
   const close: CardAction = { kind: "close", card, description: "Or close it, and resolve the conflict by hand" };
   if (!block) return [{ kind: "resolve", subject, description: "Resolve it now" }, close];
   if (block.reason === "fork_code") {
     return [
-      { kind: "read-fork", commit: block.head, description: "Read the fork's code" },
+      { kind: "read-fork", commit: block.head, base: fetchedBase(subject), description: "Read the fork's code" },
       { kind: "clear", card, commit: block.head, description: "Allow that commit to run here" },
       close,
     ];

@@ -9,11 +9,13 @@ import { narrow } from "../claims/narrow.js";
 import { allow, trim } from "../proposals/answer.js";
 import { land } from "../proposals/land.js";
 import { clearCard } from "../pulls/pulls.js";
-import { acceptCard, retryCard } from "../resolve/resolve.js";
+import { acceptCard, landResolved, retryCard } from "../resolve/resolve.js";
+import { workCard } from "../resolve/work-card.js";
 import { release } from "../run/stop.js";
 import { findCard, findTask, requirePerson } from "../tasks/find.js";
 import { changedSinceRead } from "../tasks/shown.js";
 import { choicesOf } from "./choices.js";
+import { waitInLine } from "./steps.js";
 
 interface Chosen {
   card: string;
@@ -30,8 +32,12 @@ const actions: Record<Action, (ctx: Context, chosen: Chosen) => Promise<Outcome>
   trim: (ctx, { task, seen }) => trim(ctx, { task, seen }),
   release: (ctx, { task }) => release(ctx, { task }),
   narrow: (ctx, { task, patterns }) => narrow(ctx, { task, patterns }),
-  resume: (ctx, { task, text }) => resume(ctx, { task, message: text }),
-  wait: (ctx, { task }) => resume(ctx, { task, wait: true }),
+  resume: async (ctx, { task, text }) => {
+    const { background, agent } = await ctx.repo.store.task(task);
+    return resume(ctx, { task, message: text, detach: Boolean(background && agent) });
+  },
+  wait: (ctx, { task }) => waitInLine(ctx, task),
+  resolve: async (ctx, { card }) => landResolved(ctx, await workCard(ctx, card)),
   land: (ctx, { task, seen }) => land(ctx, { tasks: [task], seen }),
   retry: (ctx, { card, text }) => retryCard(ctx, { card, hint: text }),
   accept: (ctx, { card, head }) => acceptCard(ctx, { card, head }),

@@ -1,12 +1,13 @@
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
-import { changesBetween, mergeBase } from "../../git/objects.js";
+import { changesBetween, lookUp, mergeBase } from "../../git/objects.js";
 import { fetchProposal } from "../../landing/proposals.js";
 import type { Changes, FileChange } from "../../model/board.js";
 import { commitToRead } from "../../model/cards/card.js";
 import type { Task } from "../../model/task.js";
 import type { PathVersion } from "../../model/task-state.js";
 import { labelsOf } from "../../model/violation.js";
+import { fetchedBase } from "../cards/conflict-card.js";
 import { findCard, findTask } from "../tasks/find.js";
 import { workOf } from "../tasks/inspect.js";
 import { changedSinceRead } from "../tasks/shown.js";
@@ -77,7 +78,7 @@ export async function changes(
   return { outcome: "ok", message: "", files: await filesOf(ctx.repo, work.base, work.tree, strays) };
 }
 
-/** Returns what the commit to read adds to its incoming side or, for a fork, to the user's own checkout. */
+/** Returns what the commit to read adds to its incoming side or, for a fork, to its pull request's target. */
 export async function cardChanges(
   { repo }: Context<"repo">,
   request: { card: string; commit?: string },
@@ -85,7 +86,11 @@ export async function cardChanges(
   const card = await findCard(repo, request.card);
   const commit = commitToRead(card);
   if (request.commit && request.commit !== commit) throw changedSinceRead(card.id);
-  const from = commit && (await mergeBase(repo.git, commit, card.resolution?.resolved?.incoming ?? "HEAD"));
+  const { question, resolution } = card;
+  const isFork = question.kind === "merge-conflict" && resolution?.block?.reason === "fork_code";
+  const incoming = isFork ? fetchedBase(question.subject) : resolution?.resolved?.incoming;
+  const hasBoth = commit && incoming && (await lookUp(repo.git, [commit, incoming])).every(Boolean);
+  const from = hasBoth && (await mergeBase(repo.git, commit, incoming));
   if (!from)
     return { outcome: "ok", message: `This clone has no diff to show for ${card.id}.`, files: [], missing: true };
   return { outcome: "ok", message: "", files: await filesOf(repo, from, commit, []) };

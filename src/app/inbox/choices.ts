@@ -1,8 +1,10 @@
 import type { Context } from "../../context/context.js";
 import type { Choice } from "../../model/board.js";
 import type { CardAction } from "../../model/cards/action.js";
-import type { Card } from "../../model/cards/card.js";
+import { type Card, isConflictCard } from "../../model/cards/card.js";
 import { actionsOf } from "../cards/cards.js";
+import { isBeingWorked } from "../cards/lease.js";
+import { isInterruptible } from "./standing.js";
 
 /** An answer that the page can give to a card. With `narrow`, `patterns` are what the task gives up. */
 export type CardChoice = Choice & { patterns?: string[] };
@@ -31,13 +33,13 @@ function choicesFor({ question }: Card, offered: CardAction): CardChoice[] {
     case "retry":
       return [{ action: "retry", description, text: offered.needsAnswer ? "required" : "optional" }];
     case "close":
-      return [{ action: "close", description }];
+    case "resolve":
+      return [{ action: offered.kind, description }];
     case "accept":
     case "clear":
       return [{ action: offered.kind, description, head: offered.commit }];
     case "diff":
     case "claim":
-    case "resolve":
     case "read-fork":
     case "read-merge":
       return [];
@@ -46,5 +48,10 @@ function choicesFor({ question }: Card, offered: CardAction): CardChoice[] {
 
 /** Returns the answers that a card accepts now. */
 export async function choicesOf(ctx: Context<"repo" | "settings" | "caller">, card: Card): Promise<CardChoice[]> {
-  return (await actionsOf(ctx, card)).flatMap((action) => choicesFor(card, action));
+  const choices = (await actionsOf(ctx, card)).flatMap((action) => choicesFor(card, action));
+  for (const choice of choices)
+    if (choice.action === "release" && choice.task)
+      choice.interrupts = isInterruptible(await ctx.repo.store.task(choice.task));
+  const isTaken = isConflictCard(card) && (await isBeingWorked(ctx.repo.store, card));
+  return choices.filter(({ action }) => action !== "resolve" || !isTaken);
 }

@@ -25,6 +25,7 @@ import { isDueInBackground, isRunning, isSupervised } from "../tasks/supervision
 import { admit } from "./admit.js";
 import { type Entry, hasLanded, hasSucceeded, resultOf } from "./entry.js";
 import { draftItem, earlierTask, type Item, loadPlan, needsScopeDraft } from "./file.js";
+import { PendingFile } from "./pending.js";
 import { defaultJobs, previewPlan } from "./preview.js";
 import { needsDriver, takeAgain } from "./stack.js";
 
@@ -50,12 +51,14 @@ class PlanRun {
   private readonly frozen = new Set<Entry>();
   /** The same for those that have a result, and that nothing is working on. */
   private readonly resting = new Set<Entry>();
+  private readonly pending: PendingFile;
   private redraw?: NodeJS.Immediate;
   /** Ends the scheduler's pause early. */
   private wake = new AbortController();
 
   constructor(ctx: Context, items: Item[], jobs: number) {
     this.ctx = ctx;
+    this.pending = new PendingFile(ctx.repo);
     this.maxUnderWay = maxUnderWay(jobs);
     this.jobs = new Jobs(jobs, () => this.wake.abort());
     const { repo, settings, caller, signal } = ctx;
@@ -83,6 +86,7 @@ class PlanRun {
   private draw(): void {
     clearImmediate(this.redraw);
     this.redraw = undefined;
+    this.pending.update(this.entries);
     this.ctx.output.progress({ kind: "table", text: "", rows: this.entries.map(({ row }) => row) });
   }
 
@@ -279,7 +283,10 @@ class PlanRun {
       if (earlier?.phase === "landed")
         this.finish(entry, await report(entry.ctx, { ...earlier, undoneBy: undefined }), true);
     }
-    await this.schedule().finally(() => this.draw());
+    await this.schedule().finally(() => {
+      this.draw();
+      this.pending.close();
+    });
     return resultOf(entries);
   }
 }

@@ -79,6 +79,15 @@ async function isAnswered(
   return !offered || (await tryMerge(repo, pull, offered, found.incoming)).state === "clean";
 }
 
+/** For a fork that still conflicts: the branch with the resolver's merge, while that resolves it and no card is open. */
+export async function offeredBranch(repo: Repo, host: Host, { pull, found }: Scanned): Promise<string | undefined> {
+  if (pull.from === "here" || found?.state !== "conflicted" || (await openCardOf(repo.store, pull.number)))
+    return undefined;
+  const { offered, head } = (await ownComments(host, pull.number)).at(-1)?.posted.closed ?? {};
+  const merge = offered && head === found.head && (await host.remote.tip(offered));
+  return merge && (await tryMerge(repo, pull, merge, found.incoming)).state === "clean" ? offered : undefined;
+}
+
 /** Returns who removed a checkpoint's label, if they have write access. */
 async function whoRemovedLabel({ forge }: Host, number: number, label: string): Promise<string | undefined> {
   const last = (await forge.labelChanges(number)).findLast((change) => change.label === label);

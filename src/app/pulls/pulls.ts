@@ -12,7 +12,7 @@ import { isOwnLabel, tryToMirror } from "../cards/mirror.js";
 import { findCard, requirePerson } from "../tasks/find.js";
 import { syncTaskPullRequests } from "../tasks/pull-request.js";
 import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
-import { closePullCard, closeUnknownCard, openCardOf, syncPullCard } from "./cards.js";
+import { closePullCard, closeUnknownCard, offeredBranch, openCardOf, syncPullCard } from "./cards.js";
 import { hasScanned, rememberScan, scanOpenPulls, scanPulls } from "./scan.js";
 
 export function repoOf({ site }: Host): string {
@@ -36,17 +36,44 @@ export async function listPulls(
   const pulls = await Promise.all(
     (await scanOpenPulls(ctx, host)).map(async ({ pull, found }): Promise<PullSummary> => {
       const { number, title, url, author, branch, base } = pull;
+      const card = await openCardOf(ctx.repo.store, number);
       return {
         ...{ number, title, url, author, branch, base },
         fork: pull.from !== "here",
         head: found?.head,
         state: found?.state ?? "gone",
         conflicts: found?.paths ?? [],
-        card: (await openCardOf(ctx.repo.store, number))?.id,
+        card: card?.id,
+        offered: await offeredBranch(ctx.repo, host, { pull, found }),
       };
     }),
   );
   return { outcome: "ok", message: pulls.length > 0 ? "" : "No pull request is open.", repo: repoOf(host), pulls };
+}
+
+function noteFailure({ output }: Context<"output">, what: string, work: Promise<unknown>): Promise<unknown> {
+  return work.catch((error) => {
+    // These errors would repeat for every remaining pull request.
+    if (!hasCode(error) || ["interrupted", "rate-limited", "bad-token"].includes(error.code)) throw error;
+    output.note(`${what}: ${error.message}`);
+  });
+}
+
+/** Closes the card of each pull request that is not among the `open` ones. */
+export async function closeEndedPulls(ctx: Context<"repo" | "settings" | "output">, open: Set<number>): Promise<void> {
+  const host = await openHost(ctx);
+  for (const card of (await ctx.repo.store.openCards()).filter(isPullCard)) {
+    const { number } = card.question.subject;
+    if (open.has(number)) continue;
+    // An open pull request can be missing from the list if the list changed between two pages.
+    const close = async () => {
+      const { state } = await host.forge
+        .pull(number)
+        .catch((error) => (hasCode(error, "not-on-forge") ? { state: "deleted" } : Promise.reject(error)));
+      if (state !== "open") await closePullCard(ctx, card, closedBecause(`#${number} was ${state}`));
+    };
+    await noteFailure(ctx, `#${number}`, close());
+  }
 }
 
 /**
@@ -58,15 +85,12 @@ export async function syncPulls(
   const host = await openHost(ctx);
   const isFirst = !hasScanned(ctx.repo);
   const scanned = await scanOpenPulls(ctx, host);
-  const noteFailure = (what: string, work: Promise<unknown>) =>
-    work.catch((error) => {
-      // These errors would repeat for every remaining pull request.
-      if (!hasCode(error) || ["interrupted", "rate-limited", "bad-token"].includes(error.code)) throw error;
-      ctx.output.note(`${what}: ${error.message}`);
-    });
-
   const open = new Set(scanned.map(({ pull }) => pull.number));
-  await noteFailure("Tasks with a pull request", syncTaskPullRequests(ctx, await ctx.repo.store.openTasks(), { open }));
+  await noteFailure(
+    ctx,
+    "Tasks with a pull request",
+    syncTaskPullRequests(ctx, await ctx.repo.store.openTasks(), { open }),
+  );
   // A child that is following its parent resolves its own conflicts.
   const following = (await ctx.repo.store.openTasks())
     .filter(({ isBehind, earlierPush }) => isBehind ?? earlierPush)
@@ -76,26 +100,16 @@ export async function syncPulls(
   for (const one of scanned.filter(({ pull }) => !following.includes(pull.number))) {
     ctx.signal.throwIfAborted();
     await noteFailure(
+      ctx,
       `#${one.pull.number}`,
       syncPullCard(ctx, host, one).then((card) => card && cards.push(card)),
     );
   }
   rememberScan(ctx.repo, scanned);
 
-  for (const card of (await ctx.repo.store.openCards()).filter(isPullCard)) {
-    const { number } = card.question.subject;
-    if (open.has(number)) continue;
-    // An open pull request can be missing from the list if the list changed between two pages.
-    const close = async () => {
-      const { state } = await host.forge
-        .pull(number)
-        .catch((error) => (hasCode(error, "not-on-forge") ? { state: "deleted" } : Promise.reject(error)));
-      if (state !== "open") await closePullCard(ctx, card, closedBecause(`#${number} was ${state}`));
-    };
-    await noteFailure(`#${number}`, close());
-  }
+  await closeEndedPulls(ctx, open);
   for (const pull of isFirst ? await host.forge.endedPulls() : [])
-    if (pull.labels.some(isOwnLabel)) await noteFailure(`#${pull.number}`, closeUnknownCard(ctx, host, pull));
+    if (pull.labels.some(isOwnLabel)) await noteFailure(ctx, `#${pull.number}`, closeUnknownCard(ctx, host, pull));
   return {
     outcome: "ok",
     cards,
@@ -125,6 +139,9 @@ export async function filePull(
     return { outcome: "ok", message: `#${number} is ${pull.state}, so there is nothing to resolve.` };
   }
   const [scanned = { pull }] = await scanPulls(ctx, host, [pull]);
+  const offered = await offeredBranch(ctx.repo, host, scanned);
+  if (offered)
+    return { outcome: "ok", message: `#${number} is resolved on the branch ${offered}, which waits for its author.` };
   const id = await syncPullCard(ctx, host, scanned, true);
   if (!id)
     return {

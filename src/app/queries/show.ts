@@ -17,6 +17,7 @@ import { findTask } from "../tasks/find.js";
 import { presencesOf, summarizeWith } from "../tasks/history/presence.js";
 import { pollPullRequests } from "../tasks/pull-request.js";
 import { journalEntry, summarize, totalsOf } from "../tasks/summary.js";
+import { checkRunsOf } from "./check-runs.js";
 import { summaryNow } from "./now/activity.js";
 
 export async function show(
@@ -53,6 +54,7 @@ export async function show(
       verdict && "checks" in verdict
         ? verdict.checks
         : ((awaitsReview(task) ? review : (task.review ?? task.landings.at(-1)))?.checks ?? []),
+    checkRuns: await checkRunsOf(store, id),
     review,
     commits: landedCommits(task),
     merged: task.merged,

@@ -59,7 +59,7 @@ export function optionFor(action: CardAction): Option {
     case "clear":
       return ambit("cards", kind, action.card, (action.commit ?? "").slice(0, 16));
     case "read-fork":
-      return { name: "look", command: `git diff HEAD...${action.commit}`, description };
+      return { name: "look", command: `git diff ${action.base}...${action.commit}`, description };
     case "read-merge":
       return { name: "look", command: `git show ${action.commit}`, description };
   }

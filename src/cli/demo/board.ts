@@ -15,11 +15,11 @@ async function leaveBusy(demo: DemoRunner): Promise<void> {
   const waiter = run("Document the cart", "docs", "-w", "src/cart.mjs", "-s", "docs/**", "--wait");
   await demo.until(waiter, demo.isWaiting("Document the cart"));
 
-  demo.heading("10. One agent asks a question, one writes outside its scope, and one waits for review.");
+  demo.heading("10. One agent asks a question, one writes outside its scope, and one fails the check.");
   await demo.finish(run("Add tax to invoices", "tax", "-w", "src/billing/tax.mjs"), 24);
   await demo.finish(run("Send a receipt by email", "emails", "-w", "src/emails/**"), 11);
   const shared = ["-s", "src/shipping.mjs", "--land", "review"];
-  await demo.finish(run("Explain refunds", "refunds", "-s", "docs/billing.md", "--land", "review"), 0);
+  await demo.finish(run("Rank search results", "ranking", "-w", "src/search/**"), 22);
 
   demo.heading("11. Two tasks share a file and conflict. The resolver keeps dropping one side, so it is left to you.");
   await demo.finish(run("Offer express delivery", "express", ...shared), 0);
@@ -27,6 +27,12 @@ async function leaveBusy(demo: DemoRunner): Promise<void> {
   await demo.finish(run("Make delivery cheaper and quicker", "rates", "-s", "src/shipping.mjs"), 0);
   await demo.finish(demo.start("land", express), 20);
   await demo.finish(demo.start("resolve", express, "--agent", "stubborn"), 24);
+
+  demo.heading("12. Three tasks build on each other, and wait for review as a stack.");
+  const stacked = ["-w", "src/refunds.mjs", "--stack", "--land", "review"];
+  await demo.finish(run("Refund an order", "refunds", ...stacked), 0);
+  await demo.finish(run("Refuse refunds after 30 days", "deadline", ...stacked), 0);
+  await demo.finish(run("Give a receipt for a refund", "receipts", ...stacked), 0);
 }
 
 export async function playOnBoard(
@@ -48,10 +54,13 @@ export async function playOnBoard(
     await play(demo);
     demo.pauseMs = 0;
     await leaveBusy(demo);
-    demo.heading("The board is yours: try its checkpoints. Ctrl-C ends the demo, and removes its repository.");
+    demo.heading("The board is yours: go through its inbox, or start a task with the agent stand-in.");
+    demo.print("Ctrl-C ends the demo, and removes its repository.\n");
     demo.print(`Open the board: ${reply.link}\n`);
     await once(demo.signal, "abort");
   } catch (error) {
     if (!demo.signal.aborted) throw error;
+  } finally {
+    await demo.releaseAll();
   }
 }

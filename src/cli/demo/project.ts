@@ -1,3 +1,5 @@
+import { standIn } from "./stand-in.js";
+
 const agents = [
   "retries",
   "docs",
@@ -11,6 +13,9 @@ const agents = [
   "express",
   "stubborn",
   "refunds",
+  "deadline",
+  "receipts",
+  "ranking",
 ];
 
 const shipping = (free: string, days: string) => `import { total } from "./billing/invoice.mjs";
@@ -28,6 +33,14 @@ ${days}
 }
 `;
 
+const deadline = `  if (order.daysOld > 30) throw new Error("It is too late for a refund");\n`;
+const refunds = (guard: string, more: string) => `import { total } from "./billing/invoice.mjs";
+
+export function refund(order) {
+${guard}  return { cents: total(order.prices)${more} };
+}
+`;
+
 const write = (path: string, text: string) => `cat > ${path} <<'END'\n${text}END\n`;
 const free = (cents: number) => `  if (total(order.prices) >= ${cents}) return 0;`;
 const days = (home: number, abroad: number) => `  return abroad ? ${abroad} : ${home};`;
@@ -39,6 +52,7 @@ while [ -d "$DEMO" ]; do echo "agent: running the tests of the ${what}, round $(
 /** The files of the example project, a small shop, and the scripts of its agents. */
 export const demoFiles: Record<string, string> = {
   "ambit.toml": `[checks]\ntest = "node test.mjs"\n
+[agents.stand-in]\ncommand = "node agents/stand-in.mjs"\n
 ${agents.map((name) => `[agents.${name}]\ncommand = "sh agents/${name}.sh"\n`).join("\n")}`,
   "src/billing/invoice.mjs": "export const total = (prices) => prices.reduce((sum, price) => sum + price, 0);\n",
   "src/search/find.mjs": "export const find = (items, word) => items.filter((item) => item.includes(word));\n",
@@ -88,7 +102,15 @@ exit 0
 echo 'export const receipt = (order) => "Thank you for order " + order.id;' > src/emails/receipt.mjs
 echo 'export const sender = "shop@example.com";' >> src/settings.mjs
 `,
-  "agents/refunds.sh": `printf '\\n## Refunds\\n\\nA refund reaches the card within five days.\\n' >> docs/billing.md\n`,
+  "agents/refunds.sh": write("src/refunds.mjs", refunds("", "")),
+  "agents/deadline.sh": write("src/refunds.mjs", refunds(deadline, "")),
+  "agents/receipts.sh": write("src/refunds.mjs", refunds(deadline, ', receipt: "Refund of order " + order.id')),
+  "agents/ranking.sh": `grep -q 'fails test\\|failed' "$AMBIT_PROMPT_FILE" && fixed=yes
+git checkout -q "$AMBIT_BASE" -- src/search/find.mjs
+[ -n "$fixed" ] || echo 'throw new Error("TODO: rank the results");' >> src/search/find.mjs
+echo 'export const rank = (items) => items.toSorted();' >> src/search/find.mjs
+`,
+  "agents/stand-in.mjs": standIn,
   "agents/rates.sh": write("src/shipping.mjs", shipping(free(3500), days(2, 4))),
   "agents/express.sh": write("src/shipping.mjs", shipping(express(1490) + free(6000), express(1) + days(3, 6))),
   "agents/stubborn.sh": write("src/shipping.mjs", shipping(free(3500), days(2, 4))),

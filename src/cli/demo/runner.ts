@@ -147,4 +147,14 @@ export class DemoRunner {
     for (const running of this.started) running.end();
     await Promise.all(this.started.map(({ exit }) => exit));
   }
+
+  /** Ends the tasks that a visitor has started on the board, whose supervisor outlives the server. */
+  async releaseAll(): Promise<void> {
+    await this.stopAll();
+    const status = this.startSilently("status", "--json");
+    await status.exit;
+    const { tasks = [] }: Partial<Status> = JSON.parse(status.stdout() || "{}");
+    const open = tasks.filter(({ activity }) => activity).map(({ id }) => id);
+    if (open.length > 0) await this.startSilently("release", ...open).exit;
+  }
 }

@@ -125,6 +125,11 @@ function attemptsTable(c: Colors, attempts: Attempt[]): string[] {
   return attempts.length === 0 ? [] : lines.map((line, index) => indent(index === 0 ? c.dim(line) : line));
 }
 
+function evidenceLines(c: Colors, { number, output, log }: NonNullable<CardSummary["evidence"]>[number]): string[] {
+  const lines = [...(output ? [output.trimEnd()] : []), ...(log ? [c.dim(`The resolver's log: ${log}`)] : [])];
+  return lines.length > 0 ? ["", c.bold(`Attempt ${number}`), indent(lines.join("\n"))] : [];
+}
+
 export function cardsView(c: Colors, { cards }: Answer<{ cards: CardSummary[] }>): string[] {
   return cards.map((card) => {
     const { id, kind, labels, state, title, assignee, progress, attempts = [], earlierAttempts = [], actions } = card;
@@ -133,6 +138,8 @@ export function cardsView(c: Colors, { cards }: Answer<{ cards: CardSummary[] }>
       ...history,
       ...earlierAttempts.map((attempt) => attemptNote(attempt)),
       ...(card.otherNotes ?? card.notes),
+      ...(card.hints ?? []).map((hint) => `An earlier hint: ${hint}`),
+      ...(card.evidence ?? []).flatMap((evidence) => evidenceLines(c, evidence)),
       "",
       ...renderOptions(c, actions),
     ];

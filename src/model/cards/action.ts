@@ -12,5 +12,7 @@ export type CardAction = { description: string } & (
   | { kind: "close"; card: string }
   /** `commit` is what the person must have read: a merge for `accept`, and a fork's head for `clear`. */
   | { kind: "accept" | "clear"; card: string; commit?: string }
-  | { kind: "read-fork" | "read-merge"; commit?: string }
+  | { kind: "read-merge"; commit?: string }
+  /** `base` is a local ref for the pull request's target. */
+  | { kind: "read-fork"; commit?: string; base: string }
 );

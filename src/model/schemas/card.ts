@@ -97,6 +97,10 @@ export const card = namedObject("Card", {
   attempts: z.optional(z.array(attempt)),
   /** The attempts of earlier rounds. */
   earlierAttempts: z.optional(z.array(attempt)),
+  /** For one card: why each attempt of the current round failed, and the file with the resolver's output. */
+  evidence: z.optional(z.array(z.object({ number: z.int(), output: optionalText, log: optionalText }))),
+  /** For one card: the hints that its rounds were given, oldest first. */
+  hints: z.optional(texts),
   /** Those of `notes` that are not about an attempt. */
   otherNotes: z.optional(texts),
   /** The one of `notes` that says why the resolver stopped. */
@@ -120,4 +124,6 @@ export const pull = namedObject("Pull", {
   conflicts: texts,
   /** The id of the pull request's open card. */
   card: optionalText,
+  /** For a fork: the branch with a merge that resolves the conflict, and waits for the author to take it. */
+  offered: optionalText,
 });

@@ -31,6 +31,15 @@ export const status = namedObject("Status", {
   totals,
 });
 
+/** One verdict of the checks on a proposal. */
+export type CheckRun = z.infer<typeof checkRun>;
+const checkRun = namedObject("CheckRun", {
+  /** ISO 8601. */
+  at: text,
+  purpose: z.enum(["review", "landing"]),
+  checks: z.array(checkResult),
+});
+
 export type TaskDetail = z.infer<typeof taskDetail>;
 export const taskDetail = namedObject("TaskDetail", {
   ...answerFields,
@@ -46,6 +55,8 @@ export const taskDetail = namedObject("TaskDetail", {
   stack: z.optional(z.array(task)),
   outside: texts,
   checks: z.array(checkResult),
+  /** The checks of each of its proposals, newest first. `checks` has only those that still hold. */
+  checkRuns: z.optional(z.array(checkRun)),
   /** Set while the task waits for review, once its checks have run. */
   review: z.optional(reviewResult),
   commits: texts,

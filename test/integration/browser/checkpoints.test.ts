@@ -16,7 +16,7 @@ async function inbox(repo) {
   };
 }
 
-test("violations are allowed, trimmed and released, and a review is landed", async () => {
+test("violations are allowed, trimmed and released, and a review leads to its page", async () => {
   const repo = scratchRepo();
   const { page, cardOf, reaches } = await inbox(repo);
   await see(page, "Nothing waits for you");
@@ -33,10 +33,8 @@ test("violations are allowed, trimmed and released, and a review is landed", asy
     await cardOf(card.id).waitFor({ state: "detached" });
   }
   const { task } = await repo.run("Review me", ["-w", "read.me", "--land", "review"], "echo careful > read.me").done;
-  await see(cardOf(task.id), "+careful");
-  await button(cardOf(task.id), "Land").press("Enter");
-  await reaches(task.id, "landed");
-  expect(repo.git("ls-files").split("\n")).toEqual(["Allow.in", "Allow.out", "README.md", "Trim.in", "read.me"]);
+  expect(await link(cardOf(task.id), "Review").getAttribute("href")).toBe(`/review/${task.id}`);
+  expect(repo.git("ls-files").split("\n")).toEqual(["Allow.in", "Allow.out", "README.md", "Trim.in"]);
 });
 
 test("an escalation shows both intents and is answered, as is an agent's question", async () => {
@@ -52,9 +50,11 @@ test("an escalation shows both intents and is answered, as is an agent's questio
   await audit(page, "escalation");
   await button(cardOf(first.id), "Start").click();
   await see(page.getByRole("log"), "is still not granted");
-  await button(cardOf(first.id), `Narrow ${holder.id}`).click();
+  await button(cardOf(first.id), "Narrow “Tidy all the source”").click();
   await see(page.getByRole("log"), "gave up src/tax.ts");
-  await button(cardOf(first.id), `Narrow ${holder.id}`).waitFor({ state: "detached" });
+  await button(cardOf(first.id), "Narrow “Tidy all the source”").waitFor({ state: "detached" });
+  await see(cardOf(first.id), "no longer are");
+  expect(await cardOf(first.id).getByText("Tidy all the source").count()).toBe(0);
   await button(cardOf(first.id), "Start").click();
   await reaches(first.task, "landed");
   await cardOf(first.id).waitFor({ state: "detached" });
@@ -63,7 +63,14 @@ test("an escalation shows both intents and is answered, as is an agent's questio
   await reaches(second.task, "waiting");
 
   const third = await escalate("rates");
-  await button(cardOf(third.id), `Release ${holder.id}`).click();
+  await button(cardOf(third.id), "Release “Add rates”").waitFor();
+  const release = button(cardOf(third.id), "Release “Tidy all the source”");
+  await release.click();
+  await audit(page, "confirm");
+  await button(page.getByRole("dialog"), "Cancel").click();
+  await release.click();
+  expect((await repo.task(holder.id)).phase).toBe("working");
+  await button(page.getByRole("dialog"), "Release it").click();
   await reaches(second.task, "landed");
 
   const script = `if [ -e answer ]; then cat > answer; else touch answer; ambit ask "Tabs or spaces?" || true; fi`;
@@ -71,13 +78,14 @@ test("an escalation shows both intents and is answered, as is an agent's questio
   await see(cardOf(card.id), "Tabs or spaces?");
   expect(await button(cardOf(card.id), "Answer").isDisabled()).toBe(true);
   await cardOf(card.id).getByRole("textbox").fill("Spaces, two of them");
+  await page.reload();
   await button(cardOf(card.id), "Answer").click();
   await reaches(card.task, "landed");
   expect(repo.read("answer")).toContain("Spaces, two of them");
 });
 
 test("a blocked card goes back to the backlog, and its unchecked merge is then accepted", async () => {
-  const { repo, head, resolve, prompt } = conflictRepo(["true", "true", "true", "true", "true", keepBoth], {
+  const { repo, head, resolve, prompt } = conflictRepo([...Array(5).fill("echo I see no fruit"), keepBoth], {
     checks: "",
   });
   const { card } = await resolve();
@@ -85,13 +93,18 @@ test("a blocked card goes back to the backlog, and its unchecked merge is then a
   const ledger = cardOf(card.id).getByRole("table", { name: "Attempt 5 of 5" });
   await ledger.waitFor();
   expect(await ledger.getByRole("row").filter({ hasText: "markers left" }).count()).toBe(5);
+  await ledger.getByText("Output of attempt 2").click();
+  await see(region(page, "Why attempt 2 failed"), "list.txt");
+  await see(region(page, "The resolver's log of attempt 2"), "I see no fruit");
+  await audit(page, "attempts");
   await cardOf(card.id).getByRole("textbox").fill("Keep both fruits");
   await button(cardOf(card.id), "Back to backlog").click();
-  await see(region(page, "With the resolver"), "Attempt 1 of 5");
+  await see(region(page, "With the resolver"), "Only queued: no worker is running");
 
-  await repo.ambit("worker", "--once");
-  expect(prompt(6)).toContain("Keep both fruits");
+  await see(cardOf(card.id), "An earlier hint: Keep both fruits");
+  await button(cardOf(card.id), "Resolve it now").click();
   await see(cardOf(card.id), "+apples are red");
+  expect(prompt(6)).toContain("Keep both fruits");
   await audit(page, "unchecked");
   await button(cardOf(card.id), "Accept unchecked").click();
   await region(page, "Recently closed").getByRole("table", { name: "Resolved on attempt 1" }).waitFor();
@@ -110,5 +123,5 @@ test("a denied check is tried again, and a conflict's card is closed", async () 
   repo.commit({ "ambit.toml": '[checks]\ntest = "true"\n' });
   await button(cardOf(denied.id), "Try again").click();
   await reaches(denied.task, "landed");
-  await link(page, /^Checkpoints$/).waitFor();
+  await link(page, /^Inbox$/).waitFor();
 });

@@ -128,14 +128,14 @@ test("hostile text stays text in every field", async () => {
   const page = await open(signIn, /404/);
   await seeInert(page, attack("intent"), attack("user"), "*.html");
   await audit(page, "hostile-board");
-  await link(page, /^Checkpoints/).click();
+  await link(page, /^Inbox/).click();
   await seeInert(page, attack("stray"), `+${attack("output")}`, `x${path}.js`, attack("escalates"), attack("intent"));
   await see(page.locator("blockquote"), attack("output"));
   await seeInert(page, attack("review"), `+r${attack("output")}`, `${branch} conflicts with ${target}`);
   await see(page.getByRole("table", { name: "Attempt 5 of 5" }), path);
   await audit(page, "hostile-checkpoints");
   await page.goto(`${address}/tasks/${stray.task.id}`);
-  await see(region(page, "Log"), attack("output"));
+  await see(region(page, "Conversation"), attack("output"));
   await seeInert(page, target);
   await page.goto(`${address}/tasks/${failed.id}`);
   await see(region(page, "Evidence"), attack("output"));

@@ -33,15 +33,15 @@ test("three files of a pull request are resolved, the head moves midway, and the
   const server = await served(repo);
   const page = await open(server.link, /409/);
 
-  await link(page, "Checkpoints").click();
-  await button(region(page, "Pull requests with conflicts"), "Resolve conflicts").waitFor();
+  await link(page, "Inbox").click();
+  await button(region(page, "Waiting for you"), "Resolve conflicts").waitFor();
   await link(page, "Pull requests").click();
   const row = page.getByRole("article", { name: `Pull request ${number}` });
   await see(row, title);
   await see(row, "4 conflicts");
   await audit(page, "pulls");
   await button(row, "Resolve conflicts").click();
-  await see(row, "Attempt 1 of 5");
+  await see(row, "Only queued");
   const [card] = await cards();
   expect((await server.post("/v1/factory/checkpoints/conflicts", { repo: hosted.name, number })).card.id).toBe(card.id);
   await link(row, "Open the editor").click();
@@ -141,8 +141,8 @@ test("a pull request's title, author, branch and paths stay text", async () => {
   const page = await open((await served(repo)).link.replace("/?", "/pulls?"));
   await seeInert(page, title, author, branch, path);
   await button(page, "Resolve conflicts").click();
-  await see(page, "Attempt 1 of 5");
-  await link(page, /^Checkpoints/).click();
+  await see(page, "Only queued");
+  await link(page, /^Inbox/).click();
   await see(region(page, "With the resolver"), title);
   await seeInert(page, title);
   await link(region(page, "With the resolver"), "Open the editor").click();

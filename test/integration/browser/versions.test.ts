@@ -8,6 +8,7 @@ import { audit, button, see, useBrowser } from "./browser.js";
 const open = useBrowser();
 const openInbox = async (repo, expected?: RegExp) =>
   open((await served(repo)).link.replace("/?", "/checkpoints?"), expected);
+const openReview = (page) => page.getByRole("link", { name: "Review", exact: true }).click();
 
 /** The page says that there is a newer version, and takes the answer only once that has been opened. */
 async function answerNewer(page, answer: string, line: string) {
@@ -27,6 +28,7 @@ test.each([
   const { id, workspace } = await repo.claim("Edit", flags, { "a.txt": "first\n" });
   await repo.ambit("propose", id);
   const page = await openInbox(repo);
+  if (answer === "Land") await openReview(page);
   await see(page, "+first");
   repo.write({ "a.txt": "first\nsecond\n" }, workspace);
   await repo.ambit("propose", id);
@@ -61,6 +63,7 @@ test("Land is not offered while the diff is loading, or has failed to load", asy
   );
   await see(page, "Nothing waits for you");
   await repo.run("Edit", ["-w", "a.txt", "--land", "review"], "echo first > a.txt").done;
+  await openReview(page);
   const pending = await request;
   expect(await button(page, "Land").isDisabled()).toBe(true);
   await pending.abort();

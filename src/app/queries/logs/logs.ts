@@ -42,7 +42,11 @@ function isSettled(task: Task, around: Around): boolean {
   return hasEnded(task) ? !isUnderWay(task, around) : needsOf(task, around) !== undefined;
 }
 
-async function newEntries(repo: Repo, { task, history, transcript }: Followed, around: Around): Promise<LogEntry[]> {
+export async function newEntries(
+  repo: Repo,
+  { task, history, transcript }: Followed,
+  around: Around,
+): Promise<LogEntry[]> {
   // The step is read before the journal, so that the events which led to it come first.
   const step = runningStep(repo, task, around);
   const events = await history.upTo(await repo.store.lastSeq(), task);

@@ -43,7 +43,10 @@ function optionsFor(task: Task, { cards }: Surroundings): Option[] {
   if (phase === "in-review") return [run("land", "Record the merge of its pull request, once that is done")];
   if (phase === "waiting") return [run("resume", "Wait for its paths again", ...(task.background ? [] : ["--wait"]))];
   if (phase === "working") {
-    if (!agent) return [];
+    if (!agent)
+      return task.claim === "lapsed"
+        ? [run("renew", "Claim its paths again"), run("propose", "Take its work as it is, to read and to land")]
+        : [];
     const isCrash = task.lastTurn?.failure && !task.stopped;
     return isCrash ? [run("logs", "See what its agent said"), resume] : [resume];
   }

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Changes, FileChange } from "../../src/api/page-types.js";
-import { type ApiError, asApiError } from "../api.js";
-import { Notice, Problem } from "../parts/basics.js";
-import { Diff } from "../parts/diff.js";
+import { type ApiError, asApiError, call } from "../api.js";
+import { Notice, Problem } from "./basics.js";
+import { Diff } from "./diff.js";
 
 /** The version that was opened, by task or card. It outlives a card, which is gone while an agent works again. */
 const opened = new Map<string, string>();
@@ -14,6 +14,12 @@ export interface Readable {
   /** Loads the diff of that very version. */
   load(): Promise<Changes>;
   opens?(file: FileChange): boolean;
+}
+
+/** The diff of the frozen proposal. An answer applies to that, even if the workspace has changed since. */
+export function proposalOf(task: string, commit: string): Readable {
+  const load = () => call("GET /v1/tasks/{task}/changes", { task, of: "proposal", commit });
+  return { subject: task, version: commit, load };
 }
 
 export interface Reading {

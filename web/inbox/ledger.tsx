@@ -1,6 +1,7 @@
 import type { Attempt, CardSummary } from "../../src/api/page-types.js";
 import { shortId, truncate } from "../format.js";
 import { Badge } from "../parts/basics.js";
+import { AttemptEvidence } from "./attempt.js";
 
 const failures: Record<NonNullable<Attempt["failed"]>, string> = {
   agent: "agent failed",
@@ -22,12 +23,26 @@ function planOf({ choices }: Attempt): string {
   return truncate(parts.join("\n"), 600) || "no plan";
 }
 
-export function Ledger({ card: { progress, attempts = [], state, resolution } }: { card: CardSummary }) {
-  const isPending = state === "backlog" || state === "working";
-  if (attempts.length === 0) return progress && (isPending || resolution) ? <p class="muted">{progress}</p> : null;
+export function Ledger({ card }: { card: CardSummary }) {
+  return (
+    <>
+      {card.hints?.map((hint) => (
+        <p key={hint} class="prose">
+          <span class="strong">An earlier hint: </span>
+          {truncate(hint, 4000)}
+        </p>
+      ))}
+      <Attempts card={card} />
+    </>
+  );
+}
+
+function Attempts({ card }: { card: CardSummary }) {
+  const { progress, attempts = [], state, resolution } = card;
+  if (attempts.length === 0) return progress && resolution ? <p class="muted">{progress}</p> : null;
   return (
     <table class="ledger">
-      <caption>{progress}</caption>
+      <caption>{state === "backlog" && !resolution ? "Attempts so far" : progress}</caption>
       <thead>
         <tr>
           <th>#</th>
@@ -49,6 +64,7 @@ export function Ledger({ card: { progress, attempts = [], state, resolution } }:
                 {attempt.failed ? failures[attempt.failed] : "passed"}
               </Badge>{" "}
               <span class="muted">{attempt.detail}</span>
+              <AttemptEvidence card={card} number={attempt.number} />
             </td>
           </tr>
         ))}

@@ -1,0 +1,46 @@
+import { useEffect, useState } from "preact/hooks";
+
+/** What is typed and not sent, for a browser whose storage is full. */
+const inMemory = new Map<string, string>();
+
+function read(key: string): string {
+  return inMemory.get(key) ?? localStorage.getItem(key) ?? "";
+}
+
+function write(key: string, text: string): void {
+  inMemory.delete(key);
+  try {
+    if (text) localStorage.setItem(key, text);
+    else localStorage.removeItem(key);
+  } catch {
+    inMemory.set(key, text);
+  }
+}
+
+/** Text that a person is typing. It outlives its field and a reload, until it is set to "". */
+export function useTyped(name: string): [string, (text: string) => void] {
+  const key = `ambit:typed:${name}`;
+  const [, redraw] = useState({});
+  const set = (text: string) => {
+    write(key, text);
+    redraw({});
+  };
+  return [read(key), set];
+}
+
+/** Follows `value` once it has stopped changing, so that not every key asks the server. */
+export function useSettled<Value>(value: Value, ms = 150): Value {
+  const [settled, settle] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => settle(value), ms);
+    return () => clearTimeout(timer);
+  }, [value, ms]);
+  return settled;
+}
+
+/** A key handler that sends the field's form on Ctrl+Enter or Cmd+Enter. */
+export function submitOnCtrlEnter(event: KeyboardEvent): void {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  (event.target as Element).closest("form")?.requestSubmit();
+}

@@ -21,6 +21,12 @@ interface Command {
   times?: number;
 }
 
+interface Case {
+  kind: Command["kind"];
+  /** How many of the clients take part. By default, all. */
+  count?: number;
+}
+
 /** The entry point of a client. The benchmark forks its own script once for each client. */
 export function serveAsClient(): void {
   const stores = new Map<string, Store>();
@@ -55,23 +61,18 @@ async function runOnAll(clients: ChildProcess[], commandFor: (index: number) => 
   return (await Promise.all(counts)).reduce((sum, count) => sum + count);
 }
 
-/** Measures transactions per second for each kind. The kinds alternate. */
-async function rates(
-  clients: ChildProcess[],
-  store: string,
-  repoOf: (index: number) => string,
-  kinds: Command["kind"][],
-) {
-  const rounds = kinds.map((): number[] => []);
+/** Measures transactions per second for each case. The cases alternate. */
+async function rates(clients: ChildProcess[], store: string, repoOf: (index: number) => string, cases: Case[]) {
+  const rounds = cases.map((): number[] => []);
   // Warm up the clients one at a time: each opens its store, and V8 compiles its code.
   for (const [index, client] of clients.entries())
-    for (const kind of kinds) await runOnAll([client], () => ({ store, repo: repoOf(index), kind, times: 60 }));
+    for (const kind of new Set(cases.map(({ kind }) => kind)))
+      await runOnAll([client], () => ({ store, repo: repoOf(index), kind, times: 60 }));
   for (let round = 0; round < 5; round++) {
-    for (const [place, kind] of kinds.entries()) {
+    for (const [place, { kind, count = clientCount }] of cases.entries()) {
       const until = Date.now() + roundMs;
-      rounds[place]?.push(
-        (await runOnAll(clients, (index) => ({ store, repo: repoOf(index), kind, until }))) / (roundMs / 1000),
-      );
+      const done = await runOnAll(clients.slice(0, count), (index) => ({ store, repo: repoOf(index), kind, until }));
+      rounds[place]?.push(done / (roundMs / 1000));
     }
   }
   return rounds.map(median);
@@ -87,29 +88,25 @@ async function withClients(work: (clients: ChildProcess[]) => Promise<void>): Pr
   });
 }
 
-async function compare(clients: ChildProcess[], name: string, store: string): Promise<void> {
-  const [bare = 0, decisions = 0] = await rates(clients, store, () => "one", ["bare", "decision"]);
-  const detail = `${Math.round(decisions)} against ${Math.round(bare)} a second`;
-  reportAtLeast(
-    `${name}: decisions of ${clientCount} clients, over one-row transactions`,
-    decisions / bare,
-    "x",
-    0.25,
-    detail,
-  );
+async function compare(clients: ChildProcess[], name: string, store: string, other: Case): Promise<void> {
+  const [others = 0, grants = 0] = await rates(clients, store, () => "one", [other, { kind: "decision" }]);
+  reportAtLeast(name, grants / others, "x", 0.25, `${Math.round(grants)} against ${Math.round(others)} a second`);
 }
 
+/** A commit on SQLite waits for no disk or network, so a one-row transaction says little about a grant. */
 export function sqliteClients(): Promise<void> {
+  const name = `SQLite: grants a second to ${clientCount} clients, over those to one`;
   return new Scratch([]).use(({ folder }) =>
-    withClients((clients) => compare(clients, "SQLite", join(folder, "store"))),
+    withClients((clients) => compare(clients, name, join(folder, "store"), { kind: "decision", count: 1 })),
   );
 }
 
 export async function postgresClients(): Promise<void> {
   const postgres = await scratchPostgres({ max_connections: 3 * clientCount });
   await withClients(async (clients) => {
-    await compare(clients, "PostgreSQL", postgres.url);
-    const [spread = 0] = await rates(clients, postgres.url, String, ["decision"]);
+    const name = `PostgreSQL: decisions of ${clientCount} clients, over one-row transactions`;
+    await compare(clients, name, postgres.url, { kind: "bare" });
+    const [spread = 0] = await rates(clients, postgres.url, String, [{ kind: "decision" }]);
     report("decisions with a repository for each client", Math.round(spread), " a second");
   }).finally(postgres.remove);
 }

@@ -68,13 +68,25 @@ function identifyCaller({ stateDir, location, here }: OpenRepository, face: Face
 }
 
 const reviveEveryMs = 2000;
+const idleReviveEveryMs = 20_000;
 
-async function revive(ctx: Context): Promise<void> {
+/** Returns false if no task goes on without a command. */
+async function revive(ctx: Context): Promise<boolean> {
   const tended = await ctx.repo.store.tendedTasks();
   if (ctx.caller.actor.kind === "person" && tended.some((task) => needsTending(ctx.repo, task)))
     await (await import("../app/background/stacks.js")).tendStacks(ctx, { carriesAll: true });
-  else if (!tended.some((task) => task.background && !hasEnded(task))) return;
+  else if (!tended.some((task) => task.background && !hasEnded(task))) return false;
   await (await import("../app/background/hand-off.js")).reviveSupervisor(ctx);
+  return true;
+}
+
+/** Each look reads every waiting task, so there are few of them while they find nothing. */
+function withRevival<T>(ctx: Context, work: () => Promise<T>): Promise<T> {
+  let dueAt = 0;
+  const look = async () => {
+    if (performance.now() >= dueAt && !(await revive(ctx))) dueAt = performance.now() + idleReviveEveryMs;
+  };
+  return withHeartbeat(reviveEveryMs, look, work);
 }
 
 /** Children are carried after the result is made. What that has to say belongs to the result all the same. */
@@ -114,13 +126,7 @@ export async function withContext<Result>(
     if (stashed) output.note(stashed);
     if (!mode.noRecovery) await recover(ctx);
     // A long call may be waiting for a background task whose supervisor dies meanwhile.
-    const running = mode.revives
-      ? withHeartbeat(
-          reviveEveryMs,
-          () => revive(ctx),
-          () => work(ctx, notes),
-        )
-      : work(ctx, notes);
+    const running = mode.revives ? withRevival(ctx, () => work(ctx, notes)) : work(ctx, notes);
     const late = new Set<string>();
     const result = await running.finally(async () => {
       if (!mode.revives && !foundChildBehind.has(repo)) return;

@@ -18,6 +18,11 @@ const program = createProgram(invocation, invocation.json ? (text) => void helpT
 // Ignore a closed pipe or terminal, as after `| head`, so that the command can still save its work.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
+// Some seconds after a process falls idle, V8 shrinks its heap by about 5 MB. That takes as much CPU time as three minutes
+// of waiting, and many commands may wait at once. Without incremental marking, V8 collects only when it needs room.
+if (ownArgs.includes("--wait") || ownArgs.includes("--stack"))
+  setTimeout(async () => (await import("node:v8")).setFlagsFromString("--no-incremental-marking"), 4000).unref();
+
 async function main(): Promise<void> {
   // Only Ambit starts these two, so they are not among the commands.
   if (words[0] === "drain")

@@ -26,6 +26,8 @@ export interface Backend {
    * Calls `wake` for commits announced after the next query, but may miss some. Returns a function to stop listening.
    */
   listen(wake: () => void): () => void;
+  /** False if `listen` is known to hear nothing. */
+  readonly isListening: boolean;
   explain(error: unknown): unknown;
   close(): Promise<void>;
 }

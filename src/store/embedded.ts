@@ -120,6 +120,10 @@ export class Embedded implements Backend {
     return () => void this.listeners.delete(wake);
   }
 
+  get isListening(): boolean {
+    return this.watcher !== undefined;
+  }
+
   explain(error: unknown): unknown {
     return explain(error, this.name);
   }

@@ -93,11 +93,12 @@ export class PgConnection implements DatabaseConnection {
 
 /** Manages a process's single connection to PostgreSQL, for both queries and notifications. Connects on demand. */
 export class PgDriver implements Driver {
-  readonly listeners = new Set<() => void>();
+  private readonly listeners = new Set<() => void>();
   private readonly address: { url: string; name: string; channel: string; settings: string };
   connection?: PgConnection;
   private turn: Promise<void> = Promise.resolve();
   private endTurn = () => {};
+  private isBusy = false;
   private idle?: NodeJS.Timeout;
 
   constructor(address: PgDriver["address"]) {
@@ -130,6 +131,7 @@ export class PgDriver implements Driver {
     });
     await before;
     this.endTurn = endTurn;
+    this.isBusy = true;
     clearTimeout(this.idle);
     try {
       if (!this.connection?.isUp) this.connection = await this.connect();
@@ -140,14 +142,31 @@ export class PgDriver implements Driver {
       }
       return connection;
     } catch (error) {
+      this.isBusy = false;
       endTurn();
       throw error;
     }
   }
 
   async releaseConnection(): Promise<void> {
-    this.idle = setTimeout(() => (this.listeners.size > 0 ? this.idle?.refresh() : this.drop()), idleMs).unref();
+    this.isBusy = false;
+    this.dropWhenIdle();
     this.endTurn();
+  }
+
+  /** A connection that listens is kept. */
+  private dropWhenIdle(): void {
+    clearTimeout(this.idle);
+    if (this.listeners.size > 0) return;
+    this.idle = setTimeout(() => this.listeners.size === 0 && this.drop(), idleMs).unref();
+  }
+
+  listen(wake: () => void): () => void {
+    this.listeners.add(wake);
+    return () => {
+      this.listeners.delete(wake);
+      if (!this.isBusy) this.dropWhenIdle();
+    };
   }
 
   private drop(): void {

@@ -128,8 +128,11 @@ export class Postgres implements Backend {
   }
 
   listen(wake: () => void): () => void {
-    this.driver.listeners.add(wake);
-    return () => void this.driver.listeners.delete(wake);
+    return this.driver.listen(wake);
+  }
+
+  get isListening(): boolean {
+    return this.driver.connection?.channel !== undefined;
   }
 
   explain(error: unknown): unknown {

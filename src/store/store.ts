@@ -14,8 +14,21 @@ import { Transaction } from "./transaction.js";
 /** Long enough for a server that is restarting, or has no free connection. */
 const minRetryMs = 3000;
 
-/** Polling finds a change whose notification was missed. */
+/** Polling finds a change whose notification was missed. It is slow for as long as that has not happened. */
 const pollMs = 2000;
+const slowPollMs = 15_000;
+
+function sleepUntil(time: number, woken: Promise<"woken">, isOver?: () => boolean): Promise<"woken" | "time" | "over"> {
+  let timers: (NodeJS.Timeout | undefined)[] = [];
+  const slept = new Promise<"time" | "over">((resolve, reject) => {
+    const ask = async () => isOver?.() && resolve("over");
+    timers = [
+      setTimeout(resolve, Math.max(0, time - performance.now()), "time"),
+      isOver && setInterval(() => ask().catch(reject), pollMs),
+    ];
+  });
+  return Promise.race([woken, slept]).finally(() => timers.forEach(clearTimeout));
+}
 
 /** Where events come from, in a store that many clones share. */
 type Origin = Pick<Actor, "clone" | "machine">;
@@ -29,6 +42,7 @@ export class Store extends Reader {
   readonly backend: Backend;
   private readonly origin?: Origin;
   private readonly outageWait?: OutageWait;
+  private hasMissedChange = false;
 
   private constructor(backend: Backend, origin?: Origin, outageWait?: OutageWait) {
     super(backend.db, backend.repo);
@@ -122,30 +136,32 @@ export class Store extends Reader {
   }
 
   /**
-   * Waits until the journal has an event after `afterSeq`, or for `withinMs`, and returns the last sequence number.
-   * Throws the signal's reason if the signal is aborted.
+   * Waits until the journal has an event after `afterSeq`, or for `withinMs`, and returns the last sequence number that
+   * it read. It also returns once `isOver`, which is asked every few seconds. Throws the signal's reason if the signal
+   * is aborted.
    */
-  async nextChange(afterSeq: number, signal?: AbortSignal, withinMs = Infinity): Promise<number> {
+  async nextChange(afterSeq: number, signal?: AbortSignal, withinMs = Infinity, isOver?: () => boolean) {
     const deadline = performance.now() + withinMs;
-    for (;;) {
+    for (let isPoll = false; ; ) {
       signal?.throwIfAborted();
       let wake = () => {};
-      const woken = new Promise<void>((resolve) => {
-        wake = () => resolve();
+      const woken = new Promise<"woken">((resolve) => {
+        wake = () => resolve("woken");
       });
       const stop = this.backend.listen(wake);
       signal?.addEventListener("abort", wake);
-      let timer: NodeJS.Timeout | undefined;
       try {
         const seq = await this.lastSeq();
-        if (seq > afterSeq) return seq;
-        const left = deadline - performance.now();
-        const timedOut = new Promise<boolean>((resolve) => {
-          timer = setTimeout(resolve, Math.max(0, Math.min(left, pollMs)), left <= pollMs);
-        });
-        if (await Promise.race([woken, timedOut])) return seq;
+        if (seq > afterSeq) {
+          this.hasMissedChange ||= isPoll;
+          return seq;
+        }
+        const isHearing = this.backend.isListening && !this.hasMissedChange;
+        const pollAt = performance.now() + (isHearing ? slowPollMs : pollMs);
+        const end = await sleepUntil(Math.min(deadline, pollAt), woken, isOver);
+        if (end === "over" || (end === "time" && deadline <= pollAt)) return seq;
+        isPoll = end === "time";
       } finally {
-        clearTimeout(timer);
         signal?.removeEventListener("abort", wake);
         stop();
       }

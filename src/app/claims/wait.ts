@@ -7,7 +7,7 @@ import type { Task } from "../../model/task.js";
 import type { PathRules } from "../../scope/region.js";
 import { findCollisions, grant, renewWaiterLease } from "../../store/claims.js";
 import type { Transaction } from "../../store/transaction.js";
-import { pollPullRequests } from "../tasks/pull-request.js";
+import { awaitsPullRequest, pollPullRequests } from "../tasks/pull-request.js";
 import { needsRecovery, recover } from "../tasks/recover.js";
 import { blockersOf, describeBlockers } from "./refusal.js";
 
@@ -52,8 +52,12 @@ async function waitForBlocker(ctx: Context, id: string, first: Task, holders: Ta
     return end === undefined ? pollMs : end - (await store.clock());
   };
   let [blocker, seen, due] = [first, since, performance.now() + (await leaseLeft())];
+  const hasDied = () => needsRecovery(ctx.repo, blocker);
   for (;;) {
-    const seq = await store.nextChange(seen, signal, Math.max(minPollMs, Math.min(pollMs, due - performance.now())));
+    // Whether a holder has died can be seen without the store. Its queue and its pull request must be asked.
+    const mustAsk = blocker.phase === "landing" || [blocker, ...holders].some(awaitsPullRequest);
+    const withinMs = Math.min(mustAsk || hasDied() ? pollMs : Infinity, due - performance.now());
+    const seq = await store.nextChange(seen, signal, Math.max(minPollMs, withinMs), hasDied);
     if (seq > seen) {
       seen = seq;
       const task = await store.task(id);

@@ -57,7 +57,7 @@ async function landingsOf(
 }
 
 /** Also true for a task that was resumed but did not push again, once nothing is running for it. */
-function awaitsPullRequest(task: Task): boolean {
+export function awaitsPullRequest(task: Task): boolean {
   const { phase, supervisor, turn, isBranchVoid } = task;
   if (pushedBy(task)?.number === undefined || hasEnded(task)) return false;
   return phase === "in-review" || isBranchVoid === true || (!supervisor && !turn);

@@ -15,20 +15,26 @@ async function gitProcesses(repo: Scratch): Promise<number> {
   return readFileSync(calls, "utf8").length;
 }
 
+/** Times `work` after all earlier writes have reached the disk, so that it does not pay for them. */
+function onQuietDisk(work: () => unknown): Promise<number> {
+  execFileSync("sync");
+  return timed(work);
+}
+
 async function measure(files: number, rounds: number, withCold: boolean) {
   const figures = { run: 0, cold: 0, memory: 0, processes: 0 };
   await new Scratch([...manyFiles(files), ["ambit.toml", '[checks]\ntest = "true"\n']]).use(async (repo) => {
     // Git rereads every file that is as new as the index. Wait, since a real checkout is older than that.
     await sleep(1100);
     repo.git("status", "--short");
-    for (let i = 0; i < 2; i++) await repo.ambit(oneLine);
+    // Three runs fill the compile cache. Git also rereads the files of a new worktree once they are a second old.
+    for (let i = 0; i < 3; i++) await sleep(1100).then(() => repo.ambit(oneLine));
     const [runs, colds] = [[] as number[], [] as number[]];
     for (let round = 0; round < rounds; round++) {
-      runs.push(await timed(() => repo.ambit(oneLine)));
-      if (!withCold) continue;
-      const cold = join(repo.folder, "cold", "tree");
-      colds.push(await timed(() => repo.git("worktree", "add", "-q", "--detach", cold, "main")));
-      repo.git("worktree", "remove", "--force", cold);
+      runs.push(await onQuietDisk(() => repo.ambit(oneLine)));
+      // Each is kept until the end. On ext4, files are created more slowly just after many were deleted.
+      const cold = join(repo.folder, "cold", "trees", String(round));
+      if (withCold) colds.push(await onQuietDisk(() => repo.git("worktree", "add", "-q", "--detach", cold, "main")));
     }
     Object.assign(figures, {
       run: median(runs),
@@ -36,7 +42,7 @@ async function measure(files: number, rounds: number, withCold: boolean) {
       memory: await repo.peakMb(oneLine),
       processes: await gitProcesses(repo),
     });
-    if (Number(repo.git("rev-list", "--count", "main")) !== rounds + 5) throw new Error("Not every run landed.");
+    if (Number(repo.git("rev-list", "--count", "main")) !== rounds + 6) throw new Error("Not every run landed.");
   });
   return figures;
 }
@@ -47,7 +53,7 @@ export async function largeRepository(): Promise<void> {
     "a whole run in 20,000 files, over a cold `git worktree add`",
     small.run / small.cold,
     "x",
-    1.5,
+    1,
     ms(small.run, small.cold),
   );
   report("git processes in that run", small.processes, "");

@@ -1,13 +1,15 @@
 import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { readJson, writeJson } from "../base/files.js";
 import { listSome } from "../base/words.js";
 import type { Context } from "../context/context.js";
 import type { Repo } from "../context/repo.js";
 import { taskFile } from "../context/repo.js";
+import { listSlots, type Slot } from "../context/slots.js";
 import { changesBetween } from "../git/objects.js";
 import type { Event } from "../model/events.js";
 import type { Task } from "../model/task.js";
+import { ranSetup } from "./setup.js";
 import { type Area, ownOutputMark, surveyAreas } from "./survey.js";
 
 interface Survey {
@@ -46,13 +48,41 @@ function surveyFile(repo: Repo, task: string): string {
   return taskFile(repo, task, "outside.json");
 }
 
+/** A survey that the watch of a task may still begin with. */
+const madeAhead = new WeakMap<Repo, { task: string; survey: Survey; until: number }>();
+const maxAheadMs = 2000;
+
+/**
+ * Makes the survey for a task's first watch while `prepare` resets a workspace for it. An earlier survey misses no write of
+ * the agent's. It is dropped if it would blame the agent for more: the writes of a set-up, or the user's during a long wait.
+ */
+export async function withSurveyAhead(
+  ctx: Context<"repo" | "settings" | "signal">,
+  task: string,
+  prepare: () => Promise<Slot>,
+): Promise<Slot> {
+  const other = listSlots(ctx.repo.location.commonDir).find(({ kind }) => kind === "work");
+  if (!other) return prepare();
+  const until = performance.now() + maxAheadMs;
+  // Workspaces lie side by side, so any of them shows which folders to survey.
+  const surveying = survey(ctx, other.path).catch(() => undefined);
+  const slot = await prepare().finally(() => surveying);
+  const found = await surveying;
+  if (found && !ranSetup.has(slot) && dirname(slot.path) === dirname(other.path))
+    madeAhead.set(ctx.repo, { task, survey: found, until });
+  return slot;
+}
+
 /** Records the state outside a workspace. The record is a file, so that it remains if the supervisor is killed. */
 export async function beginWatch(
   ctx: Context<"repo" | "settings" | "signal">,
   task: string,
   workspace: string,
 ): Promise<void> {
-  writeJson(surveyFile(ctx.repo, task), await survey(ctx, workspace));
+  const ahead = madeAhead.get(ctx.repo);
+  madeAhead.delete(ctx.repo);
+  const isUsable = ahead?.task === task && performance.now() < ahead.until;
+  writeJson(surveyFile(ctx.repo, task), isUsable ? ahead.survey : await survey(ctx, workspace));
 }
 
 export function endWatch(repo: Repo, task: string): void {

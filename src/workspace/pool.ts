@@ -10,7 +10,7 @@ import { rewrittenProvided } from "./own/handover.js";
 import { recordHandover } from "./own/record.js";
 import { saveCommitsOf, saveWork, whyUnsaveable } from "./save.js";
 import { isSetupInput } from "./setup.js";
-import { takeSnapshot } from "./snapshot.js";
+import { retakeSnapshot } from "./snapshot.js";
 import { addSlot, CannotReset, cannotBeReset, lockSlot, removeSlot } from "./worktree.js";
 
 export type Vacancy = { kind: "vacant"; resettable: boolean } | { kind: "kept"; why: string };
@@ -30,7 +30,7 @@ export async function freeWorkspace(
     const base = (await ctx.repo.store.task(id)).proposal?.base;
     // A resolver on another machine may have moved the base to a commit that this clone has not fetched.
     const isHere = base && (!ctx.repo.team || (await lookUp(ctx.repo.git, [base]))[0]);
-    const snapshot = await takeSnapshot(slot, isHere ? base : saved.head).catch((error) => {
+    const snapshot = await retakeSnapshot(slot, isHere ? base : saved.head).catch((error) => {
       if (error instanceof UserError) return error;
       throw error;
     });

@@ -21,6 +21,9 @@ import { checkOut, clean } from "./worktree.js";
 
 export type { SetupFailure };
 
+/** The worktrees that have been set up since they were taken from the pool. */
+export const ranSetup = new WeakSet<Slot>();
+
 export interface PrepareOptions {
   at: Commit;
   /** `AMBIT_BASE`. */
@@ -129,6 +132,7 @@ export async function prepareWorktree(
 
   const rule = deniedBy(command);
   if (rule) return { command, log, output: "", reason: `is denied by the rule "${rule}" under [permissions]` };
+  ranSetup.add(slot);
   const adopt = async () => {
     const outputs = await collectOutputs(slot);
     await recordOutput(slot, guarded(slot, outputs));

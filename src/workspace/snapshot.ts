@@ -7,7 +7,9 @@ import { Git, type GitOptions, joinNul, splitNul } from "../git/git.js";
 import { type Change, changesBetween, gitlinkMode, type TreeEntry, withScratchFolder } from "../git/objects.js";
 import { readRebaseState, unfinishedOperation } from "../git/repository.js";
 import { requireAccess, withAccess } from "./access.js";
+import { markOf, rememberSnapshot, unchangedSnapshot } from "./last-snapshot.js";
 import { bytesOnDisk, isBlob } from "./own/conversions.js";
+import { indexMark } from "./own/handover.js";
 import {
   adoptedAmong,
   isLeftoverSubmodule,
@@ -59,6 +61,8 @@ class Stager {
   readonly restaged = new Set<string>();
   flagged = false;
   listing = "";
+  mark?: string;
+  private seededFrom?: string;
   private readonly slot: Slot;
   private readonly git: Git;
   private readonly folder: string;
@@ -82,6 +86,7 @@ class Stager {
     const [source, copy] = [join(this.slot.gitDir, "index"), join(this.folder, "index")];
     const original = statOf(source);
     if (!original?.size) return void (await this.run(["read-tree", base]));
+    this.seededFrom = indexMark(this.slot);
     copyFileSync(source, copy);
     // Git re-reads files that are as new as the index. A copy with a newer time would hide edits from that second.
     const time = Math.floor(original.mtimeMs / 1000);
@@ -113,6 +118,7 @@ class Stager {
         if (tag.toUpperCase() !== "S" || statOf(join(this.slot.path, path))) hidden.add(path);
       }
     }
+    if (indexMark(this.slot) === this.seededFrom) this.mark = markOf(this.slot, [...changed, ...untracked]);
     await this.update(["--no-assume-unchanged"], [...hidden]);
     await this.update(["--no-skip-worktree"], [...hidden]);
     const resolved = await this.resolveEmptySubmodules();
@@ -199,6 +205,33 @@ export function takeSnapshot(slot: Slot, base: string): Promise<Snapshot> {
   return withAccess(slot, () => readSnapshot(slot, base));
 }
 
+/** The same as `takeSnapshot`. It is faster if nothing has changed since the last one, and else slower. */
+export async function retakeSnapshot(slot: Slot, base: string): Promise<Snapshot> {
+  // A new snapshot repairs or reports whatever went wrong here.
+  const last = await unchangedSnapshot(slot, base).catch(() => undefined);
+  if (!last) return takeSnapshot(slot, base);
+  const { tree, changes, head, paths } = last;
+  const isKnown = (path: string) => ["\0", "/"].some((end) => paths.includes(`\0${path}${end}`));
+  return { ...nothingSpecial, tree, changes, head, isKnown, flagged: false };
+}
+
+const nothingSpecial = {
+  otherHeads: [],
+  unmerged: [],
+  oversized: [],
+  nested: [],
+  submodules: [],
+  staged: [],
+  links: [],
+  converted: [],
+  undecoded: [],
+} satisfies Partial<Snapshot>;
+
+function isPlain(snapshot: Snapshot): boolean {
+  const lists = Object.keys(nothingSpecial) as (keyof typeof nothingSpecial)[];
+  return !snapshot.flagged && !snapshot.unfinished && lists.every((name) => snapshot[name].length === 0);
+}
+
 function readSnapshot(slot: Slot, base: string): Promise<Snapshot> {
   const git = gitIn(slot);
   return withScratchFolder(async (folder) => {
@@ -238,7 +271,7 @@ function readSnapshot(slot: Slot, base: string): Promise<Snapshot> {
       withoutOthersChanges(slot, base, tree, changes),
       head ? stagedOnly(slot, restaged) : [],
     ]);
-    return {
+    const snapshot: Snapshot = {
       ...own,
       staged,
       isKnown: (path) =>
@@ -252,5 +285,9 @@ function readSnapshot(slot: Slot, base: string): Promise<Snapshot> {
       submodules,
       flagged,
     };
+    const { mark } = stager;
+    const canRecur = mark && head && own.tree === tree && declared.length + provided.length + bare.length === 0;
+    if (canRecur && isPlain(snapshot)) rememberSnapshot(slot, { base, head, tree, changes, mark });
+    return snapshot;
   });
 }

@@ -11,7 +11,7 @@ import { pendingHandOvers, type Task } from "../../model/task.js";
 import { owesTurn } from "../../model/task-parts/conversation.js";
 import { fileConflict } from "../../store/cards.js";
 import { release } from "../../store/claims.js";
-import { beginWatch, endWatch } from "../../workspace/outside.js";
+import { beginWatch, endWatch, withSurveyAhead } from "../../workspace/outside.js";
 import { leaseLost } from "../claims/lease-lost.js";
 import { noteMissedWork } from "../claims/missed-work.js";
 import { waitForGrant } from "../claims/wait.js";
@@ -35,13 +35,15 @@ import { beginRepair, feedbackFor, feedbackOnCheck } from "./repair.js";
 import { started } from "./started.js";
 import { type Instructions, runTurn } from "./turn.js";
 
-async function prepare(ctx: Context, task: Task): Promise<void> {
+async function prepare(ctx: Context, task: Task, { job }: Instructions): Promise<void> {
   const { id, agent, scope } = task;
   if (agent) ctx.output.progress({ kind: "info", task: id, text: `Granted ${id}: ${describeScope(scope)}` });
   if (task.parents?.length && task.base === undefined)
     ctx.output.note(`${id} begins on the work of ${listSome(parentIds(task))}, and lands after that.`);
   if (task.base === undefined) await noteMissedWork(ctx, task, scope);
-  const slot = await ensureWorkspace(ctx, task);
+  const ensure = () => ensureWorkspace(ctx, task);
+  // A task with a job may have to wait for it.
+  const slot = await (agent && !job ? withSurveyAhead(ctx, id, ensure) : ensure());
   // When Ambit runs the agent, each turn starts its own watch.
   if (!agent) await beginWatch(ctx, id, slot.path);
 }
@@ -143,7 +145,7 @@ async function runStep(
     case "follow":
       return void (await (await import("../sync/follow.js")).follow(ctx, task));
     case "prepare":
-      return void (await prepare(ctx, task));
+      return void (await prepare(ctx, task, instructions));
     case "turn":
       return turn(ctx, task, instructions);
     case "propose":

@@ -14,7 +14,7 @@ import { Transaction } from "./transaction.js";
 /** Long enough for a server that is restarting, or has no free connection. */
 const minRetryMs = 3000;
 
-/** Polling finds a change whose notification was missed. It is slow for as long as that has not happened. */
+/** Polling finds a change whose notification was missed. A long wait polls slowly until that has happened. */
 const pollMs = 2000;
 const slowPollMs = 15_000;
 
@@ -32,6 +32,12 @@ function sleepUntil(time: number, woken: Promise<"woken">, isOver?: () => boolea
 
 /** Where events come from, in a store that many clones share. */
 type Origin = Pick<Actor, "clone" | "machine">;
+
+/** A wait that many processes may be in for hours. It relies on notifications, and seldom reads the store. */
+interface LongWait {
+  /** Asked every few seconds. It ends the wait early. */
+  isOver(): boolean;
+}
 
 interface OutageWait {
   signal: AbortSignal;
@@ -137,10 +143,9 @@ export class Store extends Reader {
 
   /**
    * Waits until the journal has an event after `afterSeq`, or for `withinMs`, and returns the last sequence number that
-   * it read. It also returns once `isOver`, which is asked every few seconds. Throws the signal's reason if the signal
-   * is aborted.
+   * it read. Throws the signal's reason if the signal is aborted.
    */
-  async nextChange(afterSeq: number, signal?: AbortSignal, withinMs = Infinity, isOver?: () => boolean) {
+  async nextChange(afterSeq: number, signal?: AbortSignal, withinMs = Infinity, longWait?: LongWait) {
     const deadline = performance.now() + withinMs;
     for (let isPoll = false; ; ) {
       signal?.throwIfAborted();
@@ -156,9 +161,9 @@ export class Store extends Reader {
           this.hasMissedChange ||= isPoll;
           return seq;
         }
-        const isHearing = this.backend.isListening && !this.hasMissedChange;
+        const isHearing = longWait && this.backend.isListening && !this.hasMissedChange;
         const pollAt = performance.now() + (isHearing ? slowPollMs : pollMs);
-        const end = await sleepUntil(Math.min(deadline, pollAt), woken, isOver);
+        const end = await sleepUntil(Math.min(deadline, pollAt), woken, longWait?.isOver);
         if (end === "over" || (end === "time" && deadline <= pollAt)) return seq;
         isPoll = end === "time";
       } finally {

@@ -101,7 +101,6 @@ test("a commit is announced to listeners, and one whose notice is missed is stil
   await heard;
 
   reader.backend.listen = () => () => {};
-  Object.defineProperty(reader.backend, "isListening", { value: false });
   const waiting = reader.nextChange(2);
   await sleep(50);
   await writer.transact(actor, (tx) => addTask(tx, scopeOf("b")));
@@ -110,5 +109,5 @@ test("a commit is announced to listeners, and one whose notice is missed is stil
 
 test("a wait for a change ends early when its caller has seen something else", async () => {
   const store = await scratchStore()();
-  expect(await store.nextChange(0, undefined, Infinity, () => true)).toBe(0);
+  expect(await store.nextChange(0, undefined, Infinity, { isOver: () => true })).toBe(0);
 });

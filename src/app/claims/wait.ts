@@ -57,7 +57,7 @@ async function waitForBlocker(ctx: Context, id: string, first: Task, holders: Ta
     // Whether a holder has died can be seen without the store. Its queue and its pull request must be asked.
     const mustAsk = blocker.phase === "landing" || [blocker, ...holders].some(awaitsPullRequest);
     const withinMs = Math.min(mustAsk || hasDied() ? pollMs : Infinity, due - performance.now());
-    const seq = await store.nextChange(seen, signal, Math.max(minPollMs, withinMs), hasDied);
+    const seq = await store.nextChange(seen, signal, Math.max(minPollMs, withinMs), { isOver: hasDied });
     if (seq > seen) {
       seen = seq;
       const task = await store.task(id);

@@ -65,6 +65,7 @@ const separateScripts = {
   github: "src/forge/github.ts",
   toml: "src/symbols/keys/toml.ts",
   yaml: "src/symbols/keys/yaml.ts",
+  workflow: "src/checks/recipe/workflow-steps.ts",
 };
 
 const externalizeSeparateScripts = {

@@ -101,6 +101,8 @@ export type ErrorCode =
   | "not-on-forge"
   | "no-such-pull"
   | "no-such-repo"
+  | "ci-timed-out"
+  | "ci-no-verdict"
   // The store and teams
   | "busy"
   | "no-store"

@@ -1,7 +1,17 @@
+/** A target that is a branch on a remote. */
+export interface ForgeTarget {
+  branch: string;
+  remote: string;
+}
+
 export interface Check {
   name: string;
-  /** Runs with `sh -c`, at the root of a clean worktree. */
+  /** Runs with `sh -c`, at the root of a clean worktree. With `forge`, it only describes the check. */
   command: string;
+  /** The statuses that the forge's CI must report, or true for those that the target requires. */
+  forge?: string[] | true;
+  /** With `forge`: the target that the commit is staged for. It is absent outside the queue, where CI is not asked. */
+  stagedFor?: ForgeTarget;
   detected: boolean;
   timeoutMs?: number;
   paths?: string[];

@@ -13,7 +13,7 @@ import type { Copies } from "../workspace/copy.js";
 import { sharedEnvironment } from "../workspace/environment.js";
 import { platform } from "../workspace/reuse/setup-key.js";
 import type { Check } from "./check.js";
-import { hasFailed, hasPassed, type Run } from "./run.js";
+import { hasFailed, hasPassed, leftToForge, type Run } from "./run.js";
 
 export interface Given {
   at: Commit;
@@ -35,8 +35,9 @@ function upTo(checks: Check[], check: Check): Check[] {
   return checks.slice(0, checks.indexOf(check) + 1);
 }
 
-/** Checks share a worktree, so the key includes the checks that ran earlier. */
+/** Checks share a worktree, so the key includes the checks that ran earlier. A status belongs to a commit. */
 export function evidenceKey(settings: Settings, { at, checks, copies }: Omit<Given, "base">, check: Check): string {
+  if (check.forge) return hash([at.commit, check.forge]);
   const commands = upTo(checks, check).map(({ command, report }) => [command, report]);
   return hash([at.tree, commands, settings.config.setup?.command ?? null, copies.fingerprint, platform]);
 }
@@ -75,6 +76,12 @@ export async function earlierPasses(
 ): Promise<Run[] | undefined> {
   const runs: Run[] = [];
   for (const check of given.checks) {
+    // The forge is asked each time, because a job may have been run again there.
+    if (check.stagedFor) return undefined;
+    if (check.forge) {
+      runs.push(leftToForge(check));
+      continue;
+    }
     const evidence = await repo.store.get("evidence", evidenceKey(settings, given, check));
     if (!evidence || !hasPassed(evidence) || (evidence.durationMs ?? 0) > (check.timeoutMs ?? Infinity))
       return undefined;

@@ -126,8 +126,9 @@ export class Judge {
       }
     }
 
-    // Different checks may apply to two candidates that have the same tree.
-    const key = JSON.stringify([candidate.tree, base, checks.map(({ name }) => name)]);
+    // Different checks may apply to two candidates that have the same tree. The forge's statuses belong to a commit.
+    const subject = checks.some(({ stagedFor }) => stagedFor) ? candidate.commit : candidate.tree;
+    const key = JSON.stringify([subject, base, checks.map(({ name }) => name)]);
     const history = (mayReuse && memory.tried.get(key)) || [];
     memory.tried.set(key, history);
     const failedElsewhere = history.length === 0 ? failedOnce : undefined;

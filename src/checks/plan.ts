@@ -14,13 +14,34 @@ function kindOf(name: string): Check["kind"] {
   return order.find((kind) => name.toLowerCase().split(/[-_:]/)[0] === kind) ?? "other";
 }
 
-/** The project's checks: from `ambit.toml`, or else detected on the target. Never from the work being checked. */
-export async function checksFor({ repo, settings }: Context<"repo" | "settings">, tip: string): Promise<Check[]> {
+function rankOf({ kind, forge }: Check): number {
+  return forge ? order.length : order.indexOf(kind);
+}
+
+/**
+ * The project's checks: from `ambit.toml`, or else detected on the target. Never from the work being checked. Those of
+ * the forge come last, and are reported as not run: their statuses would count for no commit that lands.
+ */
+export async function checksOutsideQueue(
+  { repo, settings }: Context<"repo" | "settings">,
+  tip: string,
+): Promise<Check[]> {
   const { checks, setup } = settings.config;
   if (!checks) return detectChecks(await projectFilesAt(repo.git, tip), setup?.command !== "");
   return checks
-    .map((check) => ({ ...check, detected: false, kind: kindOf(check.name) }))
-    .sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
+    .map((check): Check => ({ ...check, detected: false, kind: check.forge ? "other" : kindOf(check.name) }))
+    .sort((a, b) => rankOf(a) - rankOf(b));
+}
+
+/** The checks for the queue. Throws if this machine cannot ask the forge's CI for those that it runs. */
+export async function checksFor(ctx: Context<"repo" | "settings">, tip: string): Promise<Check[]> {
+  const checks = await checksOutsideQueue(ctx, tip);
+  const first = checks.find(({ forge }) => forge);
+  if (!first) return checks;
+  const { forgeTargetOf, hostOf } = await import("./forge/access.js");
+  const stagedFor = forgeTargetOf(ctx, ctx.settings.target as string, first.name);
+  await hostOf(ctx, stagedFor);
+  return checks.map((check) => (check.forge ? { ...check, stagedFor } : check));
 }
 
 /** The checks that apply to a change of these paths. `tip` is used to find which patterns name folders. */
@@ -46,8 +67,8 @@ export interface Denial {
 }
 
 /** The first of these checks that a rule under `[permissions]` denies. */
-export function firstDenied(checks: Pick<Check, "name" | "command">[], deny: string[]): Denial | undefined {
-  for (const { name, command } of checks) {
+export function firstDenied(checks: Pick<Check, "name" | "command" | "forge">[], deny: string[]): Denial | undefined {
+  for (const { name, command } of checks.filter(({ forge }) => !forge)) {
     const rule = deniedBy(command, deny);
     if (rule) return { check: name, command: redact(command), rule };
   }

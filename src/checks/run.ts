@@ -22,10 +22,10 @@ import { recipeOf, type Tree } from "./recipe/recipe.js";
 import { ownReportFile, readReports, removeReports } from "./reports.js";
 import { type EarlyStop, earlyStop } from "./stopped-early.js";
 
-const defaultTimeoutMs = 30 * 60_000;
+export const defaultTimeoutMs = 30 * 60_000;
 
 /** A check's output is not shown. After this time, a message helps the user tell a slow check from a hanging one. */
-const slowNoticeMs = 60_000;
+export const slowNoticeMs = 60_000;
 
 export interface Run {
   check: Check;
@@ -47,6 +47,13 @@ export function hasFailed({ status }: CheckResult): boolean {
 
 export function hasPassed({ status }: CheckResult): boolean {
   return status === "passed" || status === "flaky";
+}
+
+/** The result of a forge's check outside the queue. */
+export function leftToForge(check: Check): Run {
+  const { name, command } = check;
+  const output = "the forge's CI runs it, in the queue or on a pull request";
+  return { check, result: { name, command, status: "not-run", output } };
 }
 
 export function describeFailures(failed: TestReport["failed"]): string {

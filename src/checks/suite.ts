@@ -10,12 +10,12 @@ import type { RunReason } from "../model/queue.js";
 import { withSlot } from "../workspace/pool.js";
 import { withIndexWatch } from "../workspace/reuse/tracked-files.js";
 import { prepareWorktree, type SetupFailure } from "../workspace/setup.js";
-import type { Check } from "./check.js";
+import type { Check, ForgeTarget } from "./check.js";
 import { setupCheck } from "./check.js";
-import { evidenceOf, type Given } from "./evidence.js";
+import { earlierPasses, evidenceOf, type Given } from "./evidence.js";
 import { excerpt } from "./excerpt.js";
 import { deniedBy } from "./permissions.js";
-import { checkLog, hasFailed, type Run, runCheck } from "./run.js";
+import { checkLog, hasFailed, leftToForge, type Run, runCheck } from "./run.js";
 
 /** Records check runs in the journal. Its methods throw if the caller has lost the right to give a verdict. */
 export interface Recorder {
@@ -58,6 +58,15 @@ function requireRoom({ path }: Slot, { output }: Run["result"]): void {
   ]);
 }
 
+function reasonFor({ isBaseline, failedBefore }: Suite, check: Check): RunReason {
+  return isBaseline ? "baseline" : failedBefore(check) ? "again" : "first";
+}
+
+function record(ctx: SuiteContext, suite: Suite, run: Run): Promise<void> {
+  if (run.result.status === "passed" && suite.failedBefore(run.check)) run.result.status = "flaky";
+  return suite.recorder.finished(evidenceOf(ctx, suite, run));
+}
+
 async function runIn(ctx: SuiteContext, slot: Slot, suite: Suite): Promise<Run[]> {
   const { at, base, copies, recorder } = suite;
   const denied = (command: string) => deniedBy(command, ctx.settings.config.deny);
@@ -73,17 +82,15 @@ async function runIn(ctx: SuiteContext, slot: Slot, suite: Suite): Promise<Run[]
   for (const check of suite.checks) {
     // A formatter that rewrites files must not change the tree that the next check sees.
     if (runs.length > 0) await gitIn(slot).run(["reset", "-q", "--hard", at.commit]);
-    const runReason = suite.isBaseline ? "baseline" : suite.failedBefore(check) ? "again" : "first";
     const run = await withIndexWatch(slot, () =>
-      runCheck(ctx, slot, check, base, (id, file) => recorder.started(check.name, id, runReason, file)).catch(
-        (error) => (ctx.signal.aborted ? undefined : Promise.reject(error)),
-      ),
+      runCheck(ctx, slot, check, base, (id, file) =>
+        recorder.started(check.name, id, reasonFor(suite, check), file),
+      ).catch((error) => (ctx.signal.aborted ? undefined : Promise.reject(error))),
     );
     // A check that was cancelled leaves no more behind than one that failed, so its worktree is kept.
     if (!run) break;
     if (hasFailed(run.result)) requireRoom(slot, run.result);
-    if (run.result.status === "passed" && suite.failedBefore(check)) run.result.status = "flaky";
-    await recorder.finished(evidenceOf(ctx, suite, run));
+    await record(ctx, suite, run);
     runs.push(run);
     if (suite.stopsAt(run)) break;
   }
@@ -103,7 +110,7 @@ function isOwnFailure(error: unknown): error is Error {
  * Runs checks in order, on a commit, in a clean worktree that no agent has used. If Ambit cannot provide one, that is
  * an error, and no verdict on the tree.
  */
-export async function runSuite(ctx: SuiteContext, suite: Suite): Promise<Run[]> {
+async function runCommands(ctx: SuiteContext, suite: Suite): Promise<Run[]> {
   const attempt = () => withSlot(ctx, { kind: "check" }, suite.at.commit, (slot) => runIn(ctx, slot, suite));
   try {
     // A worktree in which something went wrong is not used again.
@@ -118,4 +125,39 @@ export async function runSuite(ctx: SuiteContext, suite: Suite): Promise<Run[]> 
     const message = `Ambit could not prepare a worktree, so the checks gave no result: ${redact(error.message)}`;
     throw new UserError("no-worktree", message, ["Fix that. To look for the cause: ambit doctor"], { cause: error });
   }
+}
+
+async function runOnForge(ctx: SuiteContext, suite: Suite, target: ForgeTarget): Promise<Run[]> {
+  const ci = new (await import("./forge/run.js")).CiRun(ctx, target, suite.at.commit, suite.isBaseline ?? false);
+  const runs: Run[] = [];
+  try {
+    for (const check of suite.checks) {
+      const run = await ci.run(check, (log) =>
+        suite.recorder.started(check.name, undefined, reasonFor(suite, check), log),
+      );
+      await record(ctx, suite, run);
+      runs.push(run);
+      if (suite.stopsAt(run)) break;
+    }
+    return runs;
+  } finally {
+    await ci.close();
+  }
+}
+
+/** Runs checks on a commit: first the commands, and then those of the forge's CI, which need no worktree. */
+export async function runSuite(ctx: SuiteContext, suite: Suite): Promise<Run[]> {
+  const onForge = suite.checks.filter(({ forge }) => forge);
+  if (onForge.length === 0) return runCommands(ctx, suite);
+  const target = onForge[0]?.stagedFor;
+  const local = { ...suite, checks: suite.checks.filter(({ forge }) => !forge) };
+  // Asking CI once more is no reason to repeat the commands that have passed.
+  const passed = local.checks.length === 0 ? [] : target && (await earlierPasses(ctx, local));
+  const runs = passed ?? (await runCommands(ctx, local));
+  const last = runs.at(-1);
+  if (last && (last.check.name === setupCheck || suite.stopsAt(last))) return runs;
+  return [
+    ...runs,
+    ...(target ? await runOnForge(ctx, { ...suite, checks: onForge }, target) : onForge.map(leftToForge)),
+  ];
 }

@@ -1,6 +1,9 @@
 export interface ConfiguredCheck {
   name: string;
+  /** With `forge`, this only describes the check. */
   command: string;
+  /** The statuses that the forge's CI must report, or true for those that the target requires. */
+  forge?: string[] | true;
   timeoutMs?: number;
   report?: string;
   paths?: string[];

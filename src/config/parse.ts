@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { durationHint, parseDuration } from "../base/duration.js";
-import { type Config, configFile, defaultConfig } from "./config.js";
+import { type Config, type ConfiguredCheck, configFile, defaultConfig } from "./config.js";
 import { parseToml, table, text, texts, validate } from "./document.js";
 
 const duration = z
@@ -33,15 +33,30 @@ const setup = table({
   ),
 });
 
+const statuses = 'must be a list of statuses, such as ["build", "test"], or true for the required ones';
+
 const check = table({
-  command: text,
-  timeout: key(duration, "How long the check may run. A timeout counts as a failure", '`"30m"`'),
+  command: z.optional(text),
+  forge: key(
+    z.union([z.array(text, statuses).check(z.minLength(1, statuses)), z.literal(true, statuses)], statuses),
+    "In place of a command: the statuses that [the forge's CI](forge-ci.md) must report, or `true` for the required ones",
+  ),
+  timeout: key(duration, "How long the check may run. A timeout of a command counts as a failure", '`"30m"`'),
   report: key(
     repositoryPath,
     "The check's JUnit XML file, folder or glob, or `$AMBIT_REPORT` for a file that Ambit provides",
   ),
   paths: key(texts, "Run the check only if one of these paths changes. A skipped check is reported"),
-});
+}).check(
+  z.refine(({ command, forge }) => command !== undefined || forge !== undefined, {
+    error: "must be text in quotes",
+    path: ["command"],
+  }),
+  z.refine(({ command, report, forge }) => !forge || (command ?? report) === undefined, {
+    error: "cannot go with a command or a report. Make two checks",
+    path: ["forge"],
+  }),
+);
 
 const format = table({
   command: text,
@@ -141,7 +156,7 @@ export const configSchema = table({
     z.record(z.string(), table({ command: text }), "must be a table"),
     "[Your own agents](agents.md#your-own-command) by name",
   ),
-  forge: key(forge, "The server that hosts the pull requests"),
+  forge: key(forge, "The server that hosts the pull requests and runs CI"),
   permissions: key(
     table({
       deny: key(
@@ -155,6 +170,13 @@ export const configSchema = table({
 
 function withTimeoutMs<T extends { timeout?: string }>({ timeout, ...rest }: T) {
   return { ...rest, timeoutMs: parseDuration(timeout ?? "") };
+}
+
+function toCheck(name: string, given: string | z.output<typeof check>): ConfiguredCheck {
+  if (typeof given === "string") return { name, command: given };
+  const { command, forge } = given;
+  const awaited = Array.isArray(forge) ? forge.join(", ") : "the required statuses";
+  return { name, ...withTimeoutMs(given), command: command ?? `on the forge: ${awaited}` };
 }
 
 export function parseConfig(source: string): Config {
@@ -176,12 +198,7 @@ export function parseConfig(source: string): Config {
     push: file.push ?? defaultConfig.push,
     notify: file.notify,
     gitTimeoutMs: parseDuration(file.git_timeout ?? "") ?? defaultConfig.gitTimeoutMs,
-    checks:
-      file.checks &&
-      Object.entries(file.checks).map(([name, check]) => ({
-        name,
-        ...(typeof check === "string" ? { command: check } : withTimeoutMs(check)),
-      })),
+    checks: file.checks && Object.entries(file.checks).map(([name, given]) => toCheck(name, given)),
     format:
       typeof file.format === "object"
         ? withTimeoutMs(file.format)

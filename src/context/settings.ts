@@ -81,3 +81,13 @@ async function parseSettings(repo: Repo, source: ConfigSource): Promise<Settings
     rules: { ...defaults.rules, open, protected: [...defaults.rules.protected, ...guarded] },
   };
 }
+
+/** The remote whose branch is the target, if that is not the local one. */
+export function remoteOf({ repo, settings }: { repo: Repo; settings: Settings }, branch: string): string | undefined {
+  const { location, team } = repo;
+  const { config } = settings;
+  if (team?.remote) return team.remote;
+  if (!config.push) return undefined;
+  const upstream = location.settings.get(`branch.${branch}.remote`);
+  return upstream && upstream !== "." ? upstream : "origin";
+}

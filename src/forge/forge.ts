@@ -1,4 +1,5 @@
 import type { ForgeKind } from "../config/config.js";
+import type { Ci } from "./ci.js";
 
 /** Where a repository is hosted. */
 export interface Site {
@@ -49,7 +50,7 @@ export interface LabelChange {
 /**
  * The operations that Ambit needs from a forge. Each throws a `UserError` on failure, and never sends a write twice.
  */
-export interface Forge {
+export interface Forge extends Ci {
   /** Throws unless the token is valid for this repository. */
   verify(): Promise<void>;
   /** The login of the token's user. */

@@ -1,6 +1,7 @@
 import { hasCode, messageOf } from "../base/errors.js";
 import { pause } from "../base/timing.js";
 import type { Forge, Site } from "./forge.js";
+import { giteaCi } from "./gitea-ci.js";
 import { forgeError, rateLimited, toComment, toPull, type WireComment, type WirePull } from "./wire.js";
 
 interface Label {
@@ -21,18 +22,18 @@ export function openGitea(site: Site, token: string): Forge {
   const repo = `/repos/${encodeURIComponent(site.owner)}/${encodeURIComponent(site.name)}`;
   let limitedUntil = 0;
 
-  async function send<T>(what: string, method: string, path: string, body?: object, retries = 2): Promise<T> {
+  const unreachable = (what: string) => (error: unknown) =>
+    Promise.reject(forgeError(site, undefined, messageOf((error as Error).cause ?? error), what));
+
+  async function request(what: string, method: string, path: string, body?: object, retries = 2): Promise<Response> {
     if (limitedUntil > Date.now()) throw rateLimited(site, limitedUntil);
-    const unreachable = (error: unknown) =>
-      Promise.reject(forgeError(site, undefined, messageOf((error as Error).cause ?? error), what));
     const response = await fetch(`${site.url}/api/v1${path}`, {
       method,
       headers: { authorization: `token ${token}`, "content-type": "application/json" },
       body: body && JSON.stringify(body),
       signal: AbortSignal.timeout(site.timeoutMs),
-    }).catch(unreachable);
-    if (response.ok)
-      return response.status === 204 ? (undefined as T) : (response.json().catch(unreachable) as Promise<T>);
+    }).catch(unreachable(what));
+    if (response.ok) return response;
 
     const explanation = ((await response.json().catch(() => undefined)) as { message?: string } | undefined)?.message;
     if (response.status !== 429) throw forgeError(site, response.status, explanation ?? response.statusText, what);
@@ -40,7 +41,12 @@ export function openGitea(site: Site, token: string): Forge {
     const waitMs = Number(response.headers.get("retry-after")) * 1000 || 60_000;
     if (waitMs > site.timeoutMs || retries === 0) limitedUntil = Date.now() + waitMs;
     else await pause(waitMs);
-    return send(what, method, path, body, retries - 1);
+    return request(what, method, path, body, retries - 1);
+  }
+
+  async function send<T>(what: string, method: string, path: string, body?: object): Promise<T> {
+    const response = await request(what, method, path, body);
+    return response.status === 204 ? (undefined as T) : (response.json().catch(unreachable(what)) as Promise<T>);
   }
 
   /**
@@ -60,7 +66,11 @@ export function openGitea(site: Site, token: string): Forge {
   const createPull: Forge["createPull"] = async ({ branch, ...rest }) =>
     toPull(await send("open a pull request", "POST", `${repo}/pulls`, { head: branch, ...rest }));
 
+  const get = <T>(what: string, path: string) => send<T>(what, "GET", path);
+  const text = async (what: string, path: string) => (await request(what, "GET", path)).text().catch(unreachable(what));
+
   return {
+    ...giteaCi(site, { repo, get, text, list }),
     verify: () => send("read the repository", "GET", `${repo}/pulls?limit=1`),
     viewer: async () => (await send<{ login: string }>("look up the token's user", "GET", "/user")).login,
     openPulls: async () => (await list<WirePull>("list the pull requests", `${repo}/pulls?state=open&`)).map(toPull),

@@ -4,6 +4,8 @@ import { throttling } from "@octokit/plugin-throttling";
 import { RequestError } from "@octokit/request-error";
 import { hasCode, messageOf } from "../base/errors.js";
 import type { Forge, Site } from "./forge.js";
+import { githubCi } from "./github-ci.js";
+import { withConditionalRequests } from "./unchanged.js";
 import { forgeError, rateLimited, toComment, toPull } from "./wire.js";
 
 export function apiOf({ url }: Pick<Site, "url">): string {
@@ -20,6 +22,7 @@ export function openGithub(site: Site, token: string): Forge {
     limitedUntil = Date.now() + seconds * 1000;
     return false;
   };
+  const fetchIfChanged = withConditionalRequests((url) => /\/(status|check-runs|reviews|comments)\?/.test(url));
   const octokit = new (Octokit.plugin(paginateRest, throttling))({
     auth: token,
     baseUrl,
@@ -31,7 +34,7 @@ export function openGithub(site: Site, token: string): Forge {
       // redirects.
       fetch(url: string, init: RequestInit) {
         if (new URL(url).origin !== new URL(baseUrl).origin) throw new Error(`it points to ${new URL(url).origin}`);
-        return fetch(url, { ...init, signal: AbortSignal.timeout(site.timeoutMs) });
+        return fetchIfChanged(url, { ...init, signal: AbortSignal.timeout(site.timeoutMs) });
       },
     },
   });
@@ -57,6 +60,7 @@ export function openGithub(site: Site, token: string): Forge {
     });
 
   return {
+    ...githubCi({ octokit, repo, send }),
     verify: () =>
       send("read the repository", async () => {
         await octokit.request("GET /repos/{owner}/{repo}/pulls", { ...repo, per_page: 1 });

@@ -42,7 +42,7 @@ export async function findSite(settings: Map<string, string>, config: ForgeConfi
   const { remote } = config;
   const address = settings.get(`remote.${remote}.url`);
   if (address === undefined) {
-    throw new UserError("no-forge", `This repository has no remote "${remote}", so it has no pull requests.`, [
+    throw new UserError("no-forge", `This repository has no remote "${remote}", so it has no forge.`, [
       `Add it (git remote add ${remote} URL), or name another as \`remote\` under [forge] in ambit.toml.`,
     ]);
   }

@@ -81,7 +81,7 @@ export function forgeError(site: Site, status: number | undefined, explanation: 
   if (status === 401) {
     return new UserError("bad-token", `${url} does not accept the token.`, [`Put a valid one in ${tokenName(site)}.`]);
   }
-  const hint = `Check that the token may read and write the code, issues and pull requests of ${owner}/${name}.`;
+  const hint = `Check that the token may read and write the code, issues and pull requests of ${owner}/${name}, and read its statuses and checks.`;
   if (status === 404) {
     return new UserError("not-on-forge", `Ambit could not ${what}: ${url} does not have it for ${owner}/${name}.`, [
       hint,

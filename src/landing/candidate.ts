@@ -141,6 +141,10 @@ export async function buildCandidate(
     });
     return { kind: "refused" };
   }
-  const commit = await userCommit(ctx, work.tree, [onto.commit], message.text);
+  const staged = request.checks.find(({ stagedFor }) => stagedFor);
+  const wish = { tree: work.tree, parent: onto.commit, message: message.text };
+  const commit = staged?.stagedFor
+    ? await (await import("./staged-commit.js")).stagedCommit(ctx, staged, staged.stagedFor, wish)
+    : await userCommit(ctx, work.tree, [onto.commit], message.text);
   return { kind: "built", commit, message: message.text, ...work };
 }

@@ -1,3 +1,5 @@
+import { hasCode } from "../base/errors.js";
+import { Staging } from "../checks/forge/staging.js";
 import type { Context } from "../context/context.js";
 import { isAncestor } from "../git/objects.js";
 import type { CheckResult } from "../model/outcome.js";
@@ -62,7 +64,7 @@ function journalFor(drainer: Drainer, plan: Plan, mayBegin: (tx: Transaction) =>
 
 /** Moves the target to the last of these steps, which must have passed the checks. */
 export async function moveTarget(
-  { ctx, drainer, tip }: Batch,
+  { ctx, drainer, tip, checks: planned }: Batch,
   target: Target,
   steps: Step[],
   checks: CheckResult[],
@@ -73,6 +75,8 @@ export async function moveTarget(
     commit: own.length > 0 ? commit : undefined,
   }));
   const plan = { from: tip.commit, to: (steps.at(-1) as Step).commit, landings, checks };
+  const other = checks.find(({ commit }) => commit !== undefined && commit !== plan.to);
+  if (other) throw new Error(`The statuses of ${other.name} are on ${other.commit}, and not on ${plan.to}.`);
   const journal = journalFor(drainer, plan, async (tx) => {
     for (const { task } of steps) {
       if (!(await isStillQueued(tx, task)) || (await renewClaim(tx, task.id, ctx.settings.rules)).length > 0)
@@ -85,7 +89,11 @@ export async function moveTarget(
   const changes = steps.length === 1 ? steps[0]?.own : undefined;
   const result = await (plan.from === plan.to ? nothingToMove() : target.advance(plan.from, plan.to, journal, changes));
   await closeMove(drainer, plan, result.kind === "moved" ? { ...result, notes: [...notes, ...result.notes] } : result);
-  if (result.kind === "moved") await deleteLandedProposals(ctx, landings);
+  if (result.kind !== "moved") return result;
+  await deleteLandedProposals(ctx, landings);
+  const staged = planned.find(({ stagedFor }) => stagedFor)?.stagedFor;
+  // The work has landed, so a branch that stays is left to the next landing, or to `gc`.
+  if (staged) await new Staging(ctx, staged).sweep().catch((error) => hasCode(error) || Promise.reject(error));
   return result;
 }
 

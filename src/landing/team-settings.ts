@@ -14,7 +14,7 @@ import { lastFetched, RemoteTarget } from "./targets/remote-target.js";
 export async function teamSettings(repo: Repo, branch: string, tip: string): Promise<Settings | undefined> {
   const remote = repo.team?.remote;
   const source = remote === undefined ? undefined : await inCommit(repo, tip, `${remote}/${branch}`);
-  return source && settingsFrom(repo, source);
+  return source && { ...(await settingsFrom(repo, source)), target: branch };
 }
 
 /** The newest tip that this clone knows of, from Ambit's fetches or from the user's own pulls and pushes. */

@@ -20,6 +20,7 @@ import { dependenciesOutside } from "../../workspace/local-dependencies.js";
 import { workspacesFolder } from "../../workspace/worktree.js";
 import { failure } from "../proposals/report.js";
 import { requirePerson } from "../tasks/find.js";
+import { describeForgeCheck } from "./forge-checks.js";
 import { currentGate, lacksTool } from "./init.js";
 import { unsafeWorkflows } from "./init-workflow.js";
 
@@ -68,6 +69,9 @@ async function gate(ctx: Context<"repo" | "settings" | "caller">): Promise<Findi
       ? warning(name, `${text}\nThe rule "${rule}" under [permissions] denies it.`)
       : { name, status: "ok", detail: `${text}${detected ? " (detected)" : ""}` };
   };
+  const onForge = checks
+    .filter(({ forge }) => forge)
+    .map((check) => runProbe(`check ${check.name}`, () => describeForgeCheck(ctx, target, check)));
   return [
     { name: "target", status: "ok", detail: target },
     ...(setup.command ? [command("set-up", setup.command, !ctx.settings.config.setup)] : []),
@@ -81,11 +85,14 @@ async function gate(ctx: Context<"repo" | "settings" | "caller">): Promise<Findi
     ...(await dependenciesOutside(ctx.repo.git, commit)).map((dependency) =>
       warning("set-up", `${dependency} points out of the repository, so it will be missing in a worktree.`),
     ),
-    ...checks.map((check) =>
-      lacksTool(ctx, check, setup.command)
-        ? warning(`check ${check.name}`, `${check.command}\n${check.tool} is not installed, so it will not be run.`)
-        : command(`check ${check.name}`, check.command, check.detected),
-    ),
+    ...checks
+      .filter(({ forge }) => !forge)
+      .map((check) =>
+        lacksTool(ctx, check, setup.command)
+          ? warning(`check ${check.name}`, `${check.command}\n${check.tool} is not installed, so it will not be run.`)
+          : command(`check ${check.name}`, check.command, check.detected),
+      ),
+    ...(await Promise.all(onForge)).flat(),
     ...(checks.every((check) => lacksTool(ctx, check, setup.command))
       ? [
           warning(

@@ -4,7 +4,7 @@ import { UserError } from "../../base/errors.js";
 import { statOf } from "../../base/files.js";
 import { removeFolder } from "../../base/folders.js";
 import { processesIn } from "../../base/processes.js";
-import { count } from "../../base/words.js";
+import { count, listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import { mendFromJournal } from "../../context/repo.js";
 import { listSlots, type Slot, slotAt } from "../../context/slots.js";
@@ -20,6 +20,7 @@ import { whyUnsaveable } from "../../workspace/save.js";
 import { countShared, trimShelf } from "../../workspace/share/shelf.js";
 import { takeSnapshot } from "../../workspace/snapshot.js";
 import { listLeftovers, lockSlot, removeIncompleteSlots, removeSlot } from "../../workspace/worktree.js";
+import { sweepStaging } from "./forge-checks.js";
 import { pruneLogs } from "./prune-logs.js";
 import { pruneRefs } from "./prune-refs.js";
 
@@ -98,6 +99,7 @@ export async function gc(
   for (const path of dryRun ? [] : listLeftovers(ctx.repo))
     if (!(await removeFolder(path))) kept.push({ path, why: "it has files that you may not delete" });
   const withdrawn = await archiveEndedProposals(ctx, dryRun);
+  const staging = await sweepStaging(ctx, dryRun);
   const olderThanMs = parseDuration(olderThan) ?? defaultRefAgeMs;
   const { refs, recentTasks } = await pruneRefs(ctx, { olderThanMs, dryRun, inUse });
 
@@ -116,6 +118,7 @@ export async function gc(
       ...(installs > 0 ? [`${did} ${count(installs, "shared install")}.`] : []),
       ...(logs > 0 ? [`${did} ${count(logs, "old log")}.`] : []),
       ...(withdrawn > 0 ? [`${did} ${count(withdrawn, "old proposal")} from the remote.`] : []),
+      ...(staging.length > 0 ? [`${did} ${listSome(staging)} from the remote.`] : []),
       ...(recentTasks > 0 ? [`${keeps} the refs of ${count(recentTasks, "task")} that landed within ${age}.`] : []),
       ...kept.map(({ path, why }) => `${keeps} ${path}: ${why}.`),
     ].join("\n"),

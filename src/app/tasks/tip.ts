@@ -1,8 +1,9 @@
 import { UserError } from "../../base/errors.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
+import { remoteOf } from "../../context/settings.js";
 import { branchTip, type Commit, isAncestor, resolveCommit } from "../../git/objects.js";
-import { knownTip, openTarget, remoteOf } from "../../landing/targets/open.js";
+import { knownTip, openTarget } from "../../landing/targets/open.js";
 import type { Task } from "../../model/task.js";
 
 /**

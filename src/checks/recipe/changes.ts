@@ -9,6 +9,7 @@ import type { Check } from "../check.js";
 import type { Candidate, Judge, Judgement } from "../judge.js";
 import { changedParts, labelOf, recipeOf, type Tree } from "./recipe.js";
 import { isRunnerConfig } from "./runners.js";
+import { isCiConfig, workflowCommands } from "./workflows.js";
 
 export type GateChange = Extract<Concern, { kind: "check-changed" | "fewer-tests" }>;
 
@@ -33,8 +34,9 @@ export async function recipeChanges(
 ): Promise<string[]> {
   const configs = changed.filter((path) => isRunnerConfig(posix.basename(path)));
   const [before, after] = [treeAt(git, from, configs), treeAt(git, to, configs)];
-  const parts = changedParts(await recipeOf(check.command, before), await recipeOf(check.command, after));
-  const labels: string[] = [];
+  const commands = check.forge ? await workflowCommands(git, from) : [check.command];
+  const parts = changedParts(await recipeOf(commands, before), await recipeOf(commands, after));
+  const labels = check.forge ? changed.filter(isCiConfig) : [];
   for (const part of parts.filter(({ path }) => changed.includes(path))) {
     // A new workspace member only adds to what runs.
     const isOfMember = /\/(package|tsconfig)\.json$/.test(part.path);
@@ -79,7 +81,7 @@ export interface Passed {
   mustCount?: boolean;
 }
 
-/** In the ordinary case this starts no process, and runs no check. */
+/** For commands, in the ordinary case this starts no process, and runs no check. */
 export async function gateChanges(
   git: Git,
   { judge, judgement, candidate, tip, mustCount }: Passed,
@@ -92,7 +94,8 @@ export async function gateChanges(
     const mayMatter = (path: string) =>
       isRunnerConfig(posix.basename(path)) ||
       (files ? files.includes(path) : /(Makefile|\.sh)$/.test(path) || check.command.includes(posix.basename(path)));
-    const parts = changed.some(mayMatter) ? await recipeChanges(git, check, tip.tree, tree, changed) : [];
+    const parts =
+      check.forge || changed.some(mayMatter) ? await recipeChanges(git, check, tip.tree, tree, changed) : [];
     if (parts.length > 0) found.push({ kind: "check-changed", check: check.name, parts });
 
     if (!check.report || !ran?.facts || ran.facts.isSelective) continue;

@@ -141,9 +141,9 @@ class Reader {
   }
 }
 
-export async function recipeOf(command: string, tree: Tree): Promise<Part[]> {
+export async function recipeOf(commands: string | string[], tree: Tree): Promise<Part[]> {
   const reader = new Reader(tree);
-  await reader.command(command, ".");
+  for (const command of [commands].flat()) await reader.command(command, ".");
   return [...reader.parts.values()];
 }
 

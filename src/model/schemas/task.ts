@@ -173,7 +173,7 @@ export const checkResult = namedObject("CheckResult", {
    * - `flaky`: it failed once and then passed.
    * - `already-failing`: it fails on the target too, and has no new failure.
    * - `skipped`: the change does not touch its `paths`.
-   * - `not-run`: its tool is missing, or an earlier check failed.
+   * - `not-run`: its tool is missing, an earlier check failed, or only the queue asks the forge's CI for it.
    */
   status: z.enum(["passed", "flaky", "failed", "timed-out", "already-failing", "skipped", "not-run"]),
   /** The part of the output that explains a failure, or why the check did not run. */
@@ -183,6 +183,8 @@ export const checkResult = namedObject("CheckResult", {
   /** True if the check was not run again, because it had passed on the same tree, or a repair left that tree as it was. */
   reused: z.optional(z.boolean()),
   log: optionalText,
+  /** If the forge's CI ran the check: the commit that has its statuses. */
+  commit: optionalText,
 });
 
 /** What the checks said of the proposal that waits for review. */

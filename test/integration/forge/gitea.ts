@@ -6,6 +6,7 @@ import { createServer } from "node:net";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { until } from "../../support/repo.js";
+import { startRunner } from "./gitea-runner.js";
 import { service } from "./services.js";
 
 export async function freePort(): Promise<number> {
@@ -44,8 +45,6 @@ PASSWORD_HASH_ALGO = pbkdf2_v1
 [api]
 MAX_RESPONSE_ITEMS = 2
 [cron.update_checker]
-ENABLED = false
-[actions]
 ENABLED = false
 [webhook]
 ALLOWED_HOST_LIST = loopback
@@ -127,6 +126,7 @@ ALLOWED_HOST_LIST = loopback
         name: `owner/${name}`,
         token: tokens.bot,
         env: { GITEA_TOKEN: tokens.bot },
+        ownerEnv: { GITEA_TOKEN: tokens.owner },
         config: "",
         /** For Ambit's clone, and with no credentials. */
         origin: `${url}/owner/${name}.git`,
@@ -170,6 +170,20 @@ ALLOWED_HOST_LIST = loopback
           await allow("read");
         },
         protect: (branch) => api("owner", "POST", `${at}/branch_protections`, { rule_name: branch }),
+        /** As a person would, who picks them from the statuses of a pull request. */
+        requireJobs: (branch, names) =>
+          api("owner", "POST", `${at}/branch_protections`, {
+            rule_name: branch,
+            enable_push: true,
+            enable_status_check: true,
+            status_check_contexts: names.map((job) => `* / ${job} (pull_request)`),
+          }),
+        postStatus: (commit, status) => api("owner", "POST", `${at}/statuses/${commit}`, status),
+        stateOf: async (commit) => (await api("owner", "GET", `${at}/commits/${commit}/status`)).state,
+        async startCi(env) {
+          const { token } = await api("owner", "POST", `${at}/actions/runners/registration-token`);
+          return startRunner(url, token, pushUrl("owner"), env);
+        },
         unprotect: (branch) => api("owner", "DELETE", `${at}/branch_protections/${branch}`),
         hook: (address, secret) =>
           api("owner", "POST", `${at}/hooks`, {

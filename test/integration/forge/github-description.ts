@@ -6,8 +6,10 @@ import addFormats from "ajv-formats";
 import { installed } from "./services.js";
 
 const file = installed("github", "api.github.com.json");
-// OpenAPI 3.0 allows `nullable` with no `type`, and JSON Schema does not.
+// OpenAPI 3.0 allows `nullable` with no `type` or with an `enum` that lacks null, and JSON Schema does not.
 const description = JSON.parse(readFileSync(file, "utf8"), (_, value) => {
+  if (value?.nullable === true && value.type && value.enum)
+    return { ...value, enum: [...new Set([...value.enum, null])] };
   if (value?.nullable !== true || value.type) return value;
   const { nullable, ...rest } = value;
   return { anyOf: [rest, { type: "null" }] };
@@ -67,5 +69,6 @@ export function requestFaults(route: string, given: { path: object; query: objec
 export function replyFaults(route: string, status: number, body: unknown): string[] {
   const reply = follow(operation(route).responses[status]);
   if (!reply) return [`${route} never answers ${status}`];
+  if (!reply.content) return body === undefined ? [] : [`${route} has no body with ${status}`];
   return faults(reply.content["application/json"].schema, body, `${route} ${status}`);
 }

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { createHmac, randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { addCi } from "./github-ci.js";
 
 /** One repository of the stand-in: a bare one on disk, and its pull requests in memory. */
 export function hostedRepository(folder: string, name: string, url: string) {
@@ -51,6 +52,7 @@ export function hostedRepository(folder: string, name: string, url: string) {
   const basedOn = (branch) => repo.pulls.filter(({ base, state }) => base === branch && state === "open");
   /** What the people around Ambit do, as for Gitea. */
   const people = {
+    ...addCi(repo, bare, git),
     name,
     origin: bare,
     pushUrl: bare,

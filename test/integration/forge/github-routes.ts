@@ -1,5 +1,6 @@
 // The part of GitHub's REST API that Ambit uses. Replies are the description's own examples, with the facts put in.
 
+import { ciRoutes } from "./github-ci.js";
 import { example } from "./github-description.js";
 
 const templates = {
@@ -52,8 +53,9 @@ const onPull = (handle) => (request) => {
   return pull ? handle({ ...request, pull }) : notFound;
 };
 
-/** Each gives the status and the body. A list is cut into pages afterwards. */
+/** Each gives the status and the body. A list, or the field that `list` names, is cut into pages afterwards. */
 export const routes = {
+  ...ciRoutes,
   "GET /user": ({ user }) => [200, { ...templates.user, login: user }],
   [`GET ${R}/pulls`]: ({ repo, query }) => [
     200,

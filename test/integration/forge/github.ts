@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
@@ -33,12 +34,15 @@ export async function startGithub({ largestPage = 2 } = {}) {
     kind: "github",
     faults: [],
     requests: [],
+    /** The path of each request that was answered with "not modified". */
+    unchanged: [],
     /** Set it to break a request: it gets the route and a function that carries it out, and may give another reply. */
     interfere: undefined,
+    interfereWith: (interfere) => void Object.assign(standIn, { interfere }),
     async stop() {
       for (const repo of repos.values()) repo.stop();
       server.closeAllConnections();
-      await once(server.close(), "close");
+      await Promise.all([server, storage].map((each) => once(each.close(), "close")));
       rmSync(folder, { recursive: true, force: true });
     },
     createRepo() {
@@ -58,11 +62,15 @@ export async function startGithub({ largestPage = 2 } = {}) {
     const repo = repos.get(`${given.path.owner}/${given.path.repo}`);
     if (!repo && given.path.repo) return { status: 404, body: { message: "Not Found" } };
     repo?.catchUp();
-    const [status, whole] = routes[route]({ ...given, repo, user: "bot" });
+    const [status, reply, { list, download } = {}] = routes[route]({ ...given, repo, user: "bot" });
+    const whole = list ? reply[list] : reply;
     const [page, size] = [Number(given.query.page ?? 1), Math.min(Number(given.query.per_page ?? 30), largestPage)];
     const isPaged = route.startsWith("GET") && Array.isArray(whole);
-    const body = isPaged ? whole.slice((page - 1) * size, page * size) : whole;
+    const part = isPaged ? whole.slice((page - 1) * size, page * size) : whole;
+    const body = list ? { ...reply, [list]: part } : part;
     standIn.faults.push(...replyFaults(route, status, body));
+    if (download !== undefined)
+      return { status, headers: { location: `${storageUrl}/${downloads.push(download) - 1}` } };
     // GitHub is known to leave its own description here, so this comes after the validation.
     for (const one of route.includes("/pulls") ? [body].flat() : [])
       if (repo.pulls[one.number - 1]?.isForkGone) one.head.repo = null;
@@ -89,9 +97,23 @@ export async function startGithub({ largestPage = 2 } = {}) {
     standIn.faults.push(...requestFaults(route, given));
     if (request.headers["x-github-api-version"] !== "2022-11-28") standIn.faults.push(`${route} pins no API version`);
     const carryOut = () => answer(route, given, address);
-    return send(standIn.interfere?.(route, carryOut) ?? carryOut());
+    const reply = standIn.interfere?.(route, carryOut) ?? carryOut();
+    if (request.method !== "GET" || reply.status !== 200) return send(reply);
+    const etag = `"${createHash("sha1").update(JSON.stringify(reply)).digest("hex")}"`;
+    if (request.headers["if-none-match"] !== etag) return send({ ...reply, headers: { ...reply.headers, etag } });
+    standIn.unchanged.push(address.pathname);
+    return send({ status: 304 });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${server.address().port}`;
+
+  // GitHub keeps logs on another host, which must not see the token.
+  const downloads = [];
+  const storage = createServer((request, response) => {
+    if (request.headers.authorization) standIn.faults.push("the token was sent to the storage of logs");
+    response.writeHead(200, { "content-type": "text/plain", connection: "close" }).end(downloads[request.url.slice(1)]);
+  });
+  await once(storage.listen(0, "127.0.0.1"), "listening");
+  const storageUrl = `http://127.0.0.1:${storage.address().port}`;
   return Object.assign(standIn, { url });
 }

@@ -18,7 +18,7 @@ const modeDescriptions: Record<Mode, string> = {
 
 /** One entry of a task's history. */
 export interface Said {
-  kind: "intent" | "message" | "agent-message" | "question" | "closing-words";
+  kind: "intent" | "message" | "agent-message" | "review" | "question" | "closing-words";
   text: string;
 }
 
@@ -26,6 +26,7 @@ const speakers: Record<Said["kind"], string> = {
   intent: "An earlier task",
   message: "The user said",
   "agent-message": "Another agent said",
+  review: "You were told",
   question: "You asked",
   "closing-words": "You ended a turn with",
 };
@@ -64,7 +65,8 @@ function describeHandOvers(handOvers: HandOver[]): string[] {
     : [];
 }
 
-export function describeMessage({ text, answers, isFromAgent }: Message): string {
+export function describeMessage({ text, answers, isFromAgent, isFromForge }: Message): string {
+  if (isFromForge) return text;
   if (isFromAgent) return `A message from another agent: ${text}`;
   return answers === undefined ? `A message from the user: ${text}` : `You asked: ${answers}\nThe answer:\n\n${text}`;
 }

@@ -128,7 +128,13 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
     why: call(schemas.why, query, async (p, r) => (await import("../app/queries/why.js")).why(p, r)),
     cards: call(schemas.cards, query, async (p, r) => (await import("../app/queries/looks.js")).lookAtCards(p, r)),
     resolve: call(schemas.resolve, change, async (p, r) => (await import("../app/resolve/resolve.js")).resolve(p, r)),
-    worker: call(schemas.worker, other, async (p, r) => (await import("../app/resolve/worker.js")).worker(p, r)),
+    worker: call(schemas.worker, other, async (p, r) =>
+      (await import("../app/resolve/worker.js")).worker(
+        p,
+        r,
+        (await import("../app/talk/answer-pulls.js")).answerPulls,
+      ),
+    ),
     retryCard: call(schemas.retryCard, other, async (p, r) =>
       (await import("../app/resolve/resolve.js")).retryCard(p, r),
     ),

@@ -1,5 +1,6 @@
 import type { ForgeKind } from "../config/config.js";
 import type { Ci } from "./ci.js";
+import type { Remark } from "./reviews.js";
 
 /** Where a repository is hosted. */
 export interface Site {
@@ -65,6 +66,8 @@ export interface Forge extends Ci {
   closePull(number: number): Promise<void>;
   /** Oldest first. */
   comments(number: number): Promise<Comment[]>;
+  /** What its reviews say, and their comments on lines. Drafts and dismissed reviews are left out. */
+  reviewRemarks(number: number): Promise<Remark[]>;
   addComment(number: number, body: string): Promise<void>;
   editComment(id: number, body: string): Promise<void>;
   addLabel(number: number, label: string): Promise<void>;

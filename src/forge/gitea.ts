@@ -2,12 +2,18 @@ import { hasCode, messageOf } from "../base/errors.js";
 import { pause } from "../base/timing.js";
 import type { Forge, Site } from "./forge.js";
 import { giteaCi } from "./gitea-ci.js";
+import { fromLineComment, fromReview, type Remark, stands, type WireLineComment, type WireReview } from "./reviews.js";
 import { forgeError, rateLimited, toComment, toPull, type WireComment, type WirePull } from "./wire.js";
 
 interface Label {
   id: number;
   name: string;
 }
+
+type Review = WireReview & { comments_count: number };
+
+/** `resolver` is whoever marked the conversation as resolved. */
+type LineComment = WireLineComment & { position: number; original_position: number; resolver: object | null };
 
 interface TimelineEntry {
   type: string;
@@ -21,6 +27,7 @@ interface TimelineEntry {
 export function openGitea(site: Site, token: string): Forge {
   const repo = `/repos/${encodeURIComponent(site.owner)}/${encodeURIComponent(site.name)}`;
   let limitedUntil = 0;
+  let pageSize: number | undefined;
 
   const unreachable = (what: string) => (error: unknown) =>
     Promise.reject(forgeError(site, undefined, messageOf((error as Error).cause ?? error), what));
@@ -97,6 +104,27 @@ export function openGitea(site: Site, token: string): Forge {
       (await send<WireComment[]>(`read the comments of #${number}`, "GET", `${repo}/issues/${number}/comments`)).map(
         toComment,
       ),
+    async reviewRemarks(number) {
+      const [what, path] = [`read the reviews of #${number}`, `${repo}/pulls/${number}/reviews`];
+      const remarks: Remark[] = [];
+      pageSize ??= (await get<{ max_response_items: number }>(what, "/settings/api")).max_response_items;
+      // Gitea takes the drafts of others out of a page after it has split the list, so only the count shows the end.
+      for (let page = 1, total = 1; (page - 1) * pageSize < total; page++) {
+        const response = await request(what, "GET", `${path}?limit=${pageSize}&page=${page}`);
+        total = Number(response.headers.get("x-total-count"));
+        const reviews = (await response.json().catch(unreachable(what))) as (Review | null)[] | null;
+        for (const review of (reviews ?? []).filter((it) => it !== null).filter(stands)) {
+          const onLines = review.comments_count ? await get<LineComment[]>(what, `${path}/${review.id}/comments`) : [];
+          remarks.push(
+            ...fromReview(review),
+            ...onLines
+              .filter((it) => !it.resolver)
+              .map((it) => fromLineComment(it, it.position || it.original_position)),
+          );
+        }
+      }
+      return remarks;
+    },
     addComment: (number, body) => send(`comment on #${number}`, "POST", `${repo}/issues/${number}/comments`, { body }),
     editComment: (id, body) => send("edit its comment", "PATCH", `${repo}/issues/comments/${id}`, { body }),
     async addLabel(number, name) {

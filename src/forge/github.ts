@@ -5,6 +5,7 @@ import { RequestError } from "@octokit/request-error";
 import { hasCode, messageOf } from "../base/errors.js";
 import type { Forge, Site } from "./forge.js";
 import { githubCi } from "./github-ci.js";
+import { fromLineComment, fromReview, stands } from "./reviews.js";
 import { withConditionalRequests } from "./unchanged.js";
 import { forgeError, rateLimited, toComment, toPull } from "./wire.js";
 
@@ -99,6 +100,21 @@ export function openGithub(site: Site, token: string): Forge {
         const route = "GET /repos/{owner}/{repo}/issues/{issue_number}/comments";
         return (await octokit.paginate(route, { ...issue(number), per_page })).map(toComment);
       }),
+    reviewRemarks: (pull_number) =>
+      send(`read the reviews of #${pull_number}`, async () => {
+        const pull = { ...repo, pull_number, per_page };
+        const reviews = await octokit.paginate("GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews", pull);
+        if (reviews.length === 0) return [];
+        const onLines = await octokit.paginate("GET /repos/{owner}/{repo}/pulls/{pull_number}/comments", pull);
+        return reviews
+          .filter(stands)
+          .flatMap((review) => [
+            ...fromReview(review),
+            ...onLines
+              .filter(({ pull_request_review_id }) => pull_request_review_id === review.id)
+              .map((comment) => fromLineComment(comment, comment.line ?? comment.original_line)),
+          ]);
+      }),
     addComment: (number, body) =>
       send(`comment on #${number}`, async () => {
         await octokit.request("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", { ...issue(number), body });
@@ -136,6 +152,6 @@ export function openGithub(site: Site, token: string): Forge {
       send(`read the permissions of ${username}`, async () => {
         const route = "GET /repos/{owner}/{repo}/collaborators/{username}/permission";
         return ["admin", "write"].includes((await octokit.request(route, { ...repo, username })).data.permission);
-      }),
+      }).catch((error) => (hasCode(error, "not-on-forge") ? false : Promise.reject(error))),
   };
 }

@@ -11,6 +11,7 @@ import type { StackEvents } from "./stack/events.js";
 import type { Background, Halt, HandOver, Landing, Outside, TaskRequest, TurnEnd } from "./task.js";
 import type { CommitMessage } from "./task-parts/commit-message.js";
 import type { Conversation, Message } from "./task-parts/conversation.js";
+import type { PullHeard } from "./task-parts/pull-news.js";
 import type { ReviewCheck } from "./task-parts/review-check.js";
 import type { OpenPull, PathVersion, PreparedReconciliation, Proposal, Verdict } from "./task-state.js";
 
@@ -109,6 +110,8 @@ export interface TaskEvents extends StackEvents {
   "review.submitted": OpenPull;
   /** The task has nothing to add to its pull request. */
   "review.kept": Empty;
+  /** These comments on its pull request, and this failure in CI, have been dealt with. */
+  "review.heard": PullHeard;
   "review.merged": { landings: Landing[] };
 }
 

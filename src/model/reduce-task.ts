@@ -16,6 +16,7 @@ import type { TaskCore } from "./task.js";
 import { isMidRun, type Task } from "./task.js";
 import { afterChecks, afterUse } from "./task-parts/commit-message.js";
 import { markHeard, messagesAfterTurn } from "./task-parts/conversation.js";
+import { afterHearing } from "./task-parts/pull-news.js";
 import type { PhaseFields } from "./task-state.js";
 import { landsByItself, stateIn } from "./task-state.js";
 import { addTurn, nothingSpent } from "./usage.js";
@@ -298,6 +299,7 @@ const changes: Omit<Changes, "task.requested"> = {
     outside: nothingOutside,
   }),
   "review.kept": () => ({ phase: "in-review", due: undefined }),
+  "review.heard": (task, heard) => ({ pullNews: afterHearing(task, heard) }),
   "review.merged": (task, { landings }) => ({
     ...(task.phase === "in-review" && { phase: "landed", claim: "none" }),
     review: undefined,

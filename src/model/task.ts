@@ -16,6 +16,7 @@ import type { StackFacts } from "./stack/facts.js";
 import type { PullFacts } from "./stack/pulls.js";
 import type { CommitMessage } from "./task-parts/commit-message.js";
 import { type Conversation, type Message, unheardMessages } from "./task-parts/conversation.js";
+import type { PullNews } from "./task-parts/pull-news.js";
 import type { ReviewCheck } from "./task-parts/review-check.js";
 import type { PathVersion, TaskState } from "./task-state.js";
 
@@ -159,6 +160,7 @@ interface TurnFacts {
   feedback?: string;
   /** Repair turns since a person last ran the task. */
   repairs: number;
+  pullNews?: PullNews;
   /** What the last repair turn was for, until its result is judged. Whatever a person asks for is checked anew. */
   repairOf?: FailedTree;
   /** The answer to the task's question. Kept until an agent that the user runs has received it. */

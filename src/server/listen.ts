@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { Service } from "../api/service.js";
 import { syncPulls } from "../app/pulls/pulls.js";
+import { answerPulls } from "../app/talk/answer-pulls.js";
 import { failedWith, messageOf, UserError } from "../base/errors.js";
 import { createApp } from "./app.js";
 import { webhooks } from "./webhooks.js";
@@ -15,6 +16,8 @@ export interface ServeOptions {
   onReady(address: string, link: string): void;
   onError(error: unknown): void;
 }
+
+const askEveryMs = 60_000;
 
 function chooseToken(): string {
   const token = process.env.AMBIT_TOKEN || randomBytes(24).toString("base64url");
@@ -29,17 +32,30 @@ export async function serve(cwd: string, { port, signal, onReady, onError }: Ser
   const token = chooseToken();
   const service = await Service.open(cwd, signal);
   const secret = process.env.AMBIT_WEBHOOK_SECRET;
-  const sync = () =>
-    service.command(syncPulls).then(
-      ({ notes = [] }) => notes.forEach(onError),
-      (error) => void (signal.aborted || onError(error)),
-    );
+  let reported: string[] = [];
+  const sync = async (hasPushes: boolean) => {
+    const problems = await service
+      .command(async (ctx) => {
+        if (hasPushes) await syncPulls(ctx);
+        await answerPulls(ctx);
+        return { outcome: "ok" as const, message: "" };
+      })
+      .then(
+        ({ notes = [] }): unknown[] => notes,
+        (error) => (signal.aborted ? [] : [error]),
+      );
+    // A lasting problem is told once, and not every minute.
+    for (const problem of problems) if (hasPushes || !reported.includes(messageOf(problem))) onError(problem);
+    reported = problems.map(messageOf);
+  };
   const hooks = webhooks(secret, sync);
   // Other libraries in this process rely on Node's own Request and Response.
   const listener = getRequestListener(createApp(service, token, hooks.routes, onError).fetch, {
     overrideGlobalObjects: false,
   });
   const server = createServer(listener);
+  // A comment may come while its task is busy, and not every server has a webhook.
+  const asking = setInterval(hooks.askForNews, askEveryMs);
   try {
     await once(server.listen(port, "127.0.0.1"), "listening").catch((error) => {
       const reason = failedWith(error, "EADDRINUSE") ? "it is in use" : messageOf(error);
@@ -50,9 +66,11 @@ export async function serve(cwd: string, { port, signal, onReady, onError }: Ser
     const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
     onReady(address, `${address}/?${new URLSearchParams({ token })}`);
     // Webhook deliveries may have been missed while no server ran.
-    if (secret) await sync();
+    if (secret) await sync(true);
+    else hooks.askForNews();
     if (!signal.aborted) await once(signal, "abort");
   } finally {
+    clearInterval(asking);
     server.closeAllConnections();
     await new Promise((resolve) => server.close(resolve));
     await hooks.idle();

@@ -8,9 +8,14 @@ import { refuse } from "./refusals.js";
 const maxPayloadBytes = 25 * 2 ** 20;
 const maxRememberedDeliveries = 10_000;
 
+/** Events that may bring a result of CI or a comment. Gitea has a name of its own for each kind of review. */
+const newsEvent = /^(status|check_suite|issue_comment|pull_request_(review|review_comment|comment|approved|rejected))$/;
+
 export interface Webhooks {
   /** `POST /v1/webhooks/{forge}`. The signature replaces the token, and the checks of `Host` and `Origin`. */
   routes: Hono;
+  /** Asks for news on the pull requests of tasks, as a delivery does. */
+  askForNews(): void;
   /** Resolves when no scan is running or scheduled. */
   idle(): Promise<void>;
 }
@@ -23,16 +28,18 @@ function refuseDelivery(c: Context, code: ErrorCode, message: string, hint: stri
  * A delivery only says that something may have changed. Its payload is not trusted: `sync` asks the forge and
  * git. Deliveries that arrive during a scan share the next scan.
  */
-export function webhooks(secret: string | undefined, sync: () => Promise<void>): Webhooks {
+export function webhooks(secret: string | undefined, sync: (hasPushes: boolean) => Promise<void>): Webhooks {
   const seen = new Set<string>();
   let scans = Promise.resolve();
   let isScheduled = false;
-  const scanSoon = () => {
+  let hasPushes = false;
+  const scanSoon = (isPush: boolean) => {
+    hasPushes = (isScheduled && hasPushes) || isPush;
     if (isScheduled) return;
     isScheduled = true;
     scans = scans.then(() => {
       isScheduled = false;
-      return sync();
+      return sync(hasPushes);
     });
   };
 
@@ -65,11 +72,13 @@ export function webhooks(secret: string | undefined, sync: () => Promise<void>):
       if (seen.has(delivery)) return c.json({ outcome: "unchanged", message: "This delivery was received before." });
       seen.add(delivery);
       if (seen.size > maxRememberedDeliveries) seen.delete(seen.values().next().value as string);
-      if (!["push", "pull_request"].includes(c.req.header("x-github-event") ?? ""))
-        return c.json({ outcome: "unchanged", message: "Only push and pull_request events are acted on." });
-      scanSoon();
+      const event = c.req.header("x-github-event") ?? "";
+      const isPush = event === "push" || event === "pull_request";
+      if (!isPush && !newsEvent.test(event))
+        return c.json({ outcome: "unchanged", message: "Only pushes, pull requests, comments and CI are acted on." });
+      scanSoon(isPush);
       return c.json({ outcome: "ok", message: "The pull requests will be scanned." }, 202);
     },
   );
-  return { routes, idle: () => scans };
+  return { routes, askForNews: () => scanSoon(false), idle: () => scans };
 }

@@ -26,7 +26,9 @@ export interface History {
 function saidIn(event: Event, due: Set<string | undefined>): Said[] {
   switch (event.type) {
     case "message.sent":
-      return due.has(event.data.id) ? [] : [{ kind: "message", text: event.data.text }];
+      return due.has(event.data.id)
+        ? []
+        : [{ kind: event.data.isFromForge ? "review" : "message", text: event.data.text }];
     case "task.resumed":
       return event.data.message && !due.has(event.data.messageId)
         ? [{ kind: event.actor.kind === "agent" ? "agent-message" : "message", text: event.data.message }]

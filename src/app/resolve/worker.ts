@@ -38,8 +38,13 @@ async function contextForJob(ctx: Context, notes: Set<string>): Promise<Context>
 
 /**
  * Works on the backlog of conflict cards until interrupted. With `once`, stops when no card is left that it can take.
+ * With `poll`, `afterScan` follows each scan of the pull requests.
  */
-export async function worker(ctx: Context, request: WorkerRequest): Promise<Several> {
+export async function worker(
+  ctx: Context,
+  request: WorkerRequest,
+  afterScan: (ctx: Context) => Promise<void>,
+): Promise<Several> {
   requirePerson(ctx.caller, "start a worker");
   const { store } = ctx.repo;
   const { signal } = ctx;
@@ -95,7 +100,9 @@ export async function worker(ctx: Context, request: WorkerRequest): Promise<Seve
     const notes = new Set<string>();
     const { syncPulls } = await import("../pulls/pulls.js");
     try {
-      await syncPulls(await contextForJob(ctx, notes));
+      const own = await contextForJob(ctx, notes);
+      await syncPulls(own);
+      await afterScan(own);
     } catch (error) {
       // At the start, throw an error that waiting will not fix. Later, the worker continues with the cards that it has.
       if (isFirst && (request.once || !hasCode(error, "forge-down", "remote-failed", "rate-limited"))) throw error;

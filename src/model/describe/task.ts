@@ -178,6 +178,8 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "task.paused": ({ until }) => `paused by a usage limit until ${describeTime(until)}`,
   "task.followed": ({ by }) => `followed up by ${by}`,
   "message.sent": ({ text }) => `was told ${quoted(text)}`,
+  "review.heard": ({ remarks, failedHead }) =>
+    `its pull request ${[remarks.length > 0 && `has ${count(remarks.length, "new comment")}`, failedHead && `fails in CI at ${shortId(failedHead)}`].filter(Boolean).join(", and ")}`,
   "message.heard": ({ ids }) => `its agent heard ${count(ids.length, "message")}`,
   "conversation.lost": () => "its conversation could not be resumed, so a new one begins",
   "agent.limited": ({ until }) => (until > 0 ? `reached a usage limit, which is reset at ${describeTime(until)}` : ""),

@@ -20,6 +20,8 @@ export interface Message {
   answers?: string;
   /** It is from the agent that asked for the task, through `resume`. */
   isFromAgent?: true;
+  /** It quotes comments on the task's pull request, and says so itself. */
+  isFromForge?: true;
   /** The turn that is running has been given it. */
   heard?: boolean;
 }

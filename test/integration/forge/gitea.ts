@@ -159,6 +159,12 @@ ALLOWED_HOST_LIST = loopback
         comments: async (number) =>
           (await api("owner", "GET", `${at}/issues/${number}/comments`)).map(({ body }) => body),
         comment: (as, number, body) => api(as, "POST", `${at}/issues/${number}/comments`, { body }),
+        review: (as, number, kind, body, lines = []) =>
+          api(as, "POST", `${at}/pulls/${number}/reviews`, {
+            event: { comment: "COMMENT", approve: "APPROVED", change: "REQUEST_CHANGES", draft: "PENDING" }[kind],
+            body,
+            comments: lines.map(({ line, ...comment }) => ({ ...comment, new_position: line })),
+          }),
         labels: async (number) => (await labels(number)).map((label) => label.name).sort(),
         /** A stranger has write access only for as long as that takes. */
         async removeLabel(as, number, label) {
@@ -185,11 +191,11 @@ ALLOWED_HOST_LIST = loopback
           return startRunner(url, token, pushUrl("owner"), env);
         },
         unprotect: (branch) => api("owner", "DELETE", `${at}/branch_protections/${branch}`),
-        hook: (address, secret) =>
+        hook: (address, secret, events = ["push", "pull_request"]) =>
           api("owner", "POST", `${at}/hooks`, {
             type: "gitea",
             active: true,
-            events: ["push", "pull_request"],
+            events,
             config: { url: address, content_type: "json", secret },
           }),
       };

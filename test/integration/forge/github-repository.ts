@@ -30,6 +30,7 @@ export function hostedRepository(folder: string, name: string, url: string) {
         state: "open",
         labels: [],
         comments: [],
+        reviews: [],
         changes: [],
       };
       repo.pulls.push(pull);
@@ -93,6 +94,11 @@ export function hostedRepository(folder: string, name: string, url: string) {
     close: (number) => Object.assign(pull(number), { state: "closed" }),
     comments: (number) => pull(number).comments.map(({ body }) => body),
     comment: (as, number, body) => repo.addComment(pull(number), as, body),
+    review(author, number, kind, body, lines = []) {
+      const state = { comment: "COMMENTED", approve: "APPROVED", change: "CHANGES_REQUESTED", draft: "PENDING" }[kind];
+      const onLines = lines.map((line) => ({ ...line, id: ++comments }));
+      pull(number).reviews.push({ id: ++comments, author, state, body, onLines });
+    },
     labels: (number) => pull(number).labels.toSorted(),
     removeLabel: (as, number, label) => repo.changeLabel(pull(number), label, true, as),
     protect: (branch) =>

@@ -6,6 +6,8 @@ import { example } from "./github-description.js";
 const templates = {
   pull: example("pull-request"),
   comment: example("issue-comment"),
+  review: example("pull-request-review-items")[0],
+  lineComment: example("pull-request-review-comment-items")[0],
   user: example("private-user-response-with-public-and-private-profile-information"),
 };
 const account = (login) => ({ ...templates.comment.user, login });
@@ -70,6 +72,16 @@ export const routes = {
   [`PATCH ${R}/pulls/{pull_number}`]: onPull(({ repo, pull, body }) => [
     200,
     wirePull(repo, Object.assign(pull, body)),
+  ]),
+  [`GET ${R}/pulls/{pull_number}/reviews`]: onPull(({ pull }) => [
+    200,
+    pull.reviews.map(({ author, onLines, ...review }) => ({ ...templates.review, ...review, user: account(author) })),
+  ]),
+  [`GET ${R}/pulls/{pull_number}/comments`]: onPull(({ pull }) => [
+    200,
+    pull.reviews.flatMap(({ id, author, onLines }) =>
+      onLines.map((line) => ({ ...templates.lineComment, ...line, pull_request_review_id: id, user: account(author) })),
+    ),
   ]),
   [`GET ${R}/issues/{issue_number}/comments`]: onPull(({ pull }) => [200, pull.comments.map(wireComment)]),
   [`POST ${R}/issues/{issue_number}/comments`]: onPull(({ repo, pull, body, user }) => [

@@ -22,10 +22,7 @@ function rankOf({ kind, forge }: Check): number {
  * The project's checks: from `ambit.toml`, or else detected on the target. Never from the work being checked. Those of
  * the forge come last, and are reported as not run: their statuses would count for no commit that lands.
  */
-export async function checksOutsideQueue(
-  { repo, settings }: Context<"repo" | "settings">,
-  tip: string,
-): Promise<Check[]> {
+export async function plannedChecks({ repo, settings }: Context<"repo" | "settings">, tip: string): Promise<Check[]> {
   const { checks, setup } = settings.config;
   if (!checks) return detectChecks(await projectFilesAt(repo.git, tip), setup?.command !== "");
   return checks
@@ -35,7 +32,7 @@ export async function checksOutsideQueue(
 
 /** The checks for the queue. Throws if this machine cannot ask the forge's CI for those that it runs. */
 export async function checksFor(ctx: Context<"repo" | "settings">, tip: string): Promise<Check[]> {
-  const checks = await checksOutsideQueue(ctx, tip);
+  const checks = await plannedChecks(ctx, tip);
   const first = checks.find(({ forge }) => forge);
   if (!first) return checks;
   const { forgeTargetOf, hostOf } = await import("./forge/access.js");

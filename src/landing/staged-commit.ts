@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { hasCode } from "../base/errors.js";
 import { readJson, writeJson } from "../base/files.js";
 import type { Check, ForgeTarget } from "../checks/check.js";
 import { Staging } from "../checks/forge/staging.js";
@@ -58,7 +59,9 @@ export async function stagedCommit(
   const key = createHash("sha256")
     .update(JSON.stringify([wish, identity]))
     .digest("hex");
-  const heads = leftBehind.get(check) ?? new Staging(ctx, target).fetchLeft();
+  // Without them, CI only runs once more.
+  const fetchLeft = () => new Staging(ctx, target).fetchLeft().catch((e) => (hasCode(e) ? [] : Promise.reject(e)));
+  const heads = leftBehind.get(check) ?? fetchLeft();
   leftBehind.set(check, heads);
 
   const known = readJson<Record<string, string>>(file)?.[key];

@@ -4,10 +4,9 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { Service } from "../api/service.js";
-import { syncPulls } from "../app/pulls/pulls.js";
-import { answerPulls } from "../app/talk/answer-pulls.js";
 import { failedWith, messageOf, UserError } from "../base/errors.js";
 import { createApp } from "./app.js";
+import { pullSync } from "./pull-sync.js";
 import { webhooks } from "./webhooks.js";
 
 export interface ServeOptions {
@@ -32,22 +31,7 @@ export async function serve(cwd: string, { port, signal, onReady, onError }: Ser
   const token = chooseToken();
   const service = await Service.open(cwd, signal);
   const secret = process.env.AMBIT_WEBHOOK_SECRET;
-  let reported: string[] = [];
-  const sync = async (hasPushes: boolean) => {
-    const problems = await service
-      .command(async (ctx) => {
-        if (hasPushes) await syncPulls(ctx);
-        await answerPulls(ctx);
-        return { outcome: "ok" as const, message: "" };
-      })
-      .then(
-        ({ notes = [] }): unknown[] => notes,
-        (error) => (signal.aborted ? [] : [error]),
-      );
-    // A lasting problem is told once, and not every minute.
-    for (const problem of problems) if (hasPushes || !reported.includes(messageOf(problem))) onError(problem);
-    reported = problems.map(messageOf);
-  };
+  const sync = pullSync(service, onError);
   const hooks = webhooks(secret, sync);
   // Other libraries in this process rely on Node's own Request and Response.
   const listener = getRequestListener(createApp(service, token, hooks.routes, onError).fetch, {

@@ -5,7 +5,7 @@ import which from "which";
 import { readText } from "../../base/files.js";
 import { listSome } from "../../base/words.js";
 import type { Check } from "../../checks/check.js";
-import { checksOutsideQueue } from "../../checks/plan.js";
+import { plannedChecks } from "../../checks/plan.js";
 import { configFile } from "../../config/config.js";
 import { checkedOutBranch } from "../../context/config-source.js";
 import type { Context } from "../../context/context.js";
@@ -22,7 +22,7 @@ export async function currentGate(ctx: Context<"repo" | "settings" | "caller">) 
   await requireBranch(ctx.repo, target);
   const { commit } = await knownTip(ctx, target);
   const files = await projectFilesAt(ctx.repo.git, commit);
-  const [checks, setup] = await Promise.all([checksOutsideQueue(ctx, commit), setupFor(ctx.settings, files)]);
+  const [checks, setup] = await Promise.all([plannedChecks(ctx, commit), setupFor(ctx.settings, files)]);
   return { target, commit, checks, setup };
 }
 

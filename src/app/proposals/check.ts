@@ -1,7 +1,7 @@
 import { join } from "shlex";
 import { listSome } from "../../base/words.js";
 import type { Check } from "../../checks/check.js";
-import { checksOutsideQueue, requirePermitted } from "../../checks/plan.js";
+import { plannedChecks, requirePermitted } from "../../checks/plan.js";
 import type { Context } from "../../context/context.js";
 import { changesBetween } from "../../git/objects.js";
 import { mergeWork } from "../../landing/candidate.js";
@@ -87,7 +87,7 @@ export async function checkTask(
   const custom: Check[] | undefined = command?.length
     ? [{ name: "command", command: join(command), detected: false, kind: "other" }]
     : undefined;
-  const planned = custom ?? (await checksOutsideQueue(ctx, final.commit));
+  const planned = custom ?? (await plannedChecks(ctx, final.commit));
   await requirePermitted(ctx, planned, task.review ? tip.commit : final.commit, changed);
   const work = {
     task: id,

@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { hasCode } from "../../base/errors.js";
-import { checksOutsideQueue } from "../../checks/plan.js";
+import { plannedChecks } from "../../checks/plan.js";
 import type { Context } from "../../context/context.js";
 import { type Host, openHost } from "../../forge/open.js";
 import { pullBody, pullTitle, withOwnPart } from "../../forge/pull-text.js";
@@ -121,7 +121,7 @@ class Submission {
     const onto = head && !earlier ? await this.commitAt(head) : baseTip;
     const mergedInto = await withTarget(git, baseTip, tip);
     const ctx = await onTarget(this.ctx, target, tip.commit);
-    const planned = await checksOutsideQueue(ctx, tip.commit);
+    const planned = await plannedChecks(ctx, tip.commit);
     const built = await buildCandidate(ctx, {
       task,
       onto,

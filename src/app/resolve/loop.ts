@@ -1,7 +1,7 @@
 import { hasCode, UserError } from "../../base/errors.js";
 import { setupCheck } from "../../checks/check.js";
 import type { Judge } from "../../checks/judge.js";
-import { checksOutsideQueue, firstDenied } from "../../checks/plan.js";
+import { firstDenied, plannedChecks } from "../../checks/plan.js";
 import { type Layout, layOut } from "../../conflicts/worktree/layout.js";
 import { setRefs } from "../../git/objects.js";
 import { fetchPublished, publish } from "../../landing/proposals.js";
@@ -124,7 +124,7 @@ export class ResolverLoop {
       ({ head, incoming }) => head === start.head && incoming === start.incoming,
     );
     const needsAgent = layout.conflicts.length > 0 || rulesHaveFailed;
-    const checks = await checksOutsideQueue(ctx, parents.incoming);
+    const checks = await plannedChecks(ctx, parents.incoming);
     const setup = { name: setupCheck, command: ctx.settings.config.setup?.command ?? "" };
     const denial = firstDenied([setup, ...checks], ctx.settings.config.deny);
     if (denial)

@@ -1,6 +1,6 @@
 // Keeps a child's pull request on its parent's branch, or on the target once the parent is merged. No push rewrites it.
 
-import { checksOutsideQueue } from "../../checks/plan.js";
+import { plannedChecks } from "../../checks/plan.js";
 import type { Context } from "../../context/context.js";
 import { type Host, openHost } from "../../forge/open.js";
 import { pullBody, withOwnPart } from "../../forge/pull-text.js";
@@ -52,7 +52,7 @@ async function checksOf(
   const { id, review } = task;
   if (tree === review.checkedTree) return review.checks;
   const ctx = await onTarget(given, task.target, tip.commit);
-  const planned = await checksOutsideQueue(ctx, tip.commit);
+  const planned = await plannedChecks(ctx, tip.commit);
   const output = "Ambit merged newer work into the branch, and did not check the result";
   if (!runsInBackground(task))
     return planned.map(({ name, command }) => ({ name, command, status: "not-run", output }));

@@ -5,6 +5,7 @@ import { newId } from "../../base/ids.js";
 import { count } from "../../base/words.js";
 import { namesOf } from "../../checks/forge/verdict.js";
 import type { Context } from "../../context/context.js";
+import type { Repo } from "../../context/repo.js";
 import { type Host, openHost } from "../../forge/open.js";
 import { onTargetIfValid } from "../../landing/target-settings.js";
 import { isElsewhere } from "../../model/machines.js";
@@ -68,17 +69,21 @@ async function answerPull(ctx: Context, host: Host, task: Task, number: number):
   output.note(`#${number} fails ${namesOf(failure.statuses)} in CI. ${next}`);
 }
 
+export async function tasksThatCanAnswer({ store, team }: Repo): Promise<Task[]> {
+  return (await store.openTasks()).filter((task) => canAnswerPull(task) && !isElsewhere(task, team));
+}
+
 /** The turns run in the background. With no task that could take one, the forge is not asked. */
 export async function answerPulls(ctx: Context): Promise<void> {
-  const { store, team } = ctx.repo;
-  for (const listed of (await store.openTasks()).filter((task) => canAnswerPull(task) && !isElsewhere(task, team))) {
+  const { store } = ctx.repo;
+  for (const listed of await tasksThatCanAnswer(ctx.repo)) {
     ctx.signal.throwIfAborted();
     const task = await store.task(listed.id);
     if (!task.review || !canAnswerPull(task)) continue;
     const { number } = task.review;
     await answerPull(ctx, await openHost(ctx), task, number).catch((error) => {
       // These errors would repeat for every remaining pull request.
-      if (!hasCode(error) || hasCode(error, "interrupted", "rate-limited", "bad-token")) throw error;
+      if (!hasCode(error) || ["interrupted", "rate-limited", "bad-token"].includes(error.code)) throw error;
       ctx.output.note(`#${number}: ${error.message}`);
     });
   }

@@ -152,12 +152,13 @@ export class CiRun {
       }
 
       const waitedMs = Date.now() - began;
-      const silentMs = found.some(isNew) || !this.staged ? 0 : Date.now() - this.staged.at;
+      const isSilent = this.staged !== undefined && !found.some(isNew);
+      const stagedMs = Date.now() - (this.staged?.at ?? began);
       const earlier = readStatuses(wanted, this.before);
-      if (earlier.kind === "failed" && silentMs >= Math.min(secondRunMs, timeoutMs / 2))
+      if (earlier.kind === "failed" && isSilent && (stagedMs >= secondRunMs || waitedMs >= timeoutMs))
         return { kind: "failed", statuses: earlier.statuses, remark: "CI did not run again for this commit." };
       if (waitedMs >= timeoutMs) throw timedOut(check, where, timeoutMs, reading, found);
-      if (check.timeoutMs === undefined && silentMs >= patienceMs)
+      if (check.timeoutMs === undefined && isSilent && stagedMs >= patienceMs)
         throw timedOut(check, where, patienceMs, reading, found);
       if (!hasNoticed && waitedMs >= Math.min(slowNoticeMs, timeoutMs / 2)) {
         hasNoticed = true;

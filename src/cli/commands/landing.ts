@@ -49,7 +49,7 @@ export function addLandingCommands(program: Command, invocation: Invocation): vo
     { trailing: true },
   )
     .option("--once", "stop when the backlog is empty")
-    .option("--poll", "also poll the forge for pull requests that conflict or have been merged")
+    .option("--poll", "also poll the forge for pull requests that conflict, fail in CI, have comments or were merged")
     .option("--interval <duration>", "how often to poll (default: 60s)")
     .option("--skip-forks", "skip pull requests from forks, even those that a person has cleared")
     .option("-j, --jobs <count>", "how many conflicts to resolve at once (default: 1)", Number)

@@ -24,7 +24,8 @@ export function afterHearing({ pullNews: before }: Task, { remarks, failedHead }
 export function canAnswerPull(task: Task): boolean {
   const { agent, review, phase } = task;
   // A plain command may not read its prompt, and would only repeat its work.
-  const readsPrompt = agent !== undefined && !agent.interactive && (agent.name !== undefined || agent.repairTurns > 0);
+  const readsPrompt =
+    agent !== undefined && !agent.interactive && (agent.name !== undefined || Boolean(agent.repairTurns));
   const isBusy = task.supervisor || task.turn || task.due || task.stopped || task.isBehind || task.isBranchVoid;
   return phase === "in-review" && readsPrompt && !isBusy && !review?.mergedInto && !review?.isClosed;
 }

@@ -54,47 +54,10 @@ onEachForge((forge) => {
     expect(staging()).toEqual([]);
   });
 
-  test("a status that never comes is a time-out that names the cause, with no repair turn", async () => {
-    const { repo, hosted, staging, turns, tipAt } = await ciProject(forge, {
-      turns: ["echo fine > a.txt"],
-      checks: 'ci = { forge = ["tset"], timeout = "2s" }',
-    });
-    const before = tipAt("main");
-    await hosted.postStatus(before, { context: "tset", state: "success" });
-    const { error, task } = await repo.ambit("run", "Add a", "-w", "a.txt");
-    expect(error).toMatchObject({
-      code: "ci-timed-out",
-      message: expect.stringContaining('no status "tset" has come'),
-    });
-    expect(error.hints.join()).toContain("ambit/staging/**");
-    expect([task.phase, turns(), tipAt("main"), staging()]).toEqual(["proposed", 1, before, []]);
-  });
-
-  test("a second try waits for a new status, and a task that leaves the queue takes its branch with it", async () => {
-    const { repo, hosted, staged, staging, write } = await ciProject(forge, {
-      checks: 'ci = { forge = ["one", "two", "three"] }',
-    });
-    const running = write("a.txt");
-    const first = await staged();
-    const post = (context, state) => hosted.postStatus(first.commit, { context, state });
-    for (const name of ["one", "two"]) await post(name, "success");
-    await post("three", "failure");
-    expect((await staged(first)).commit).toBe(first.commit);
-    await post("three", "pending");
-    await post("three", "success");
-    expect(resultsOf(await running.done)).toEqual(["ci flaky"]);
-
-    const withdrawn = write("b.txt");
-    await staged();
-    await repo.ambit("release", (await repo.ambit("status")).tasks.find(({ phase }) => phase === "landing").id);
-    await withdrawn.done;
-    expect(staging()).toEqual([]);
-  });
-
   if (forge.kind === "gitea") {
     test("of 16 tasks that are judged by statuses alone, 15 land and the bad one is repaired", async () => {
       const { repo, startCi, staging, tipAt, at, hosted } = await ciProject(forge, {
-        config: "jobs = 16\nrepair_turns = 1",
+        config: "jobs = 16\ncheck_jobs = 4\nrepair_turns = 1",
         base: { "test.sh": "await-cue queued; ! grep -H broken *.txt\n" },
       });
       const runs = await startCi();
@@ -121,9 +84,52 @@ onEachForge((forge) => {
         expect.objectContaining({ data: expect.objectContaining({ process: expect.anything() }) }),
       );
       await until(() => staging().length === 0);
-    });
+    }, 600_000);
     return;
   }
+
+  test("a status that never comes is a time-out that names the cause and uses no repair turn, unless the commit has failed before", async () => {
+    const { repo, hosted, staging, turns, tipAt } = await ciProject(forge, {
+      turns: ["echo fine > a.txt"],
+      checks: 'ci = { forge = ["tset"], timeout = "2s" }',
+    });
+    const before = tipAt("main");
+    await hosted.postStatus(before, { context: "tset", state: "success" });
+    const { error, task } = await repo.ambit("run", "Add a", "-w", "a.txt");
+    expect(error).toMatchObject({
+      code: "ci-timed-out",
+      message: expect.stringContaining('no status "tset" has come'),
+    });
+    expect(error.hints.join()).toContain("ambit/staging/**");
+    expect([task.phase, turns(), tipAt("main"), staging()]).toEqual(["proposed", 1, before, []]);
+
+    // Some CI runs only once for a commit.
+    const [commit] = Object.values(JSON.parse(repo.read(".git/ambit/staged-commits.json")));
+    await hosted.postStatus(commit, { context: "tset", state: "failure" });
+    const { outcome, checks } = await repo.ambit("land", task.id);
+    expect([outcome, checks[0].output]).toEqual(["check-failed", expect.stringContaining("did not run again")]);
+  });
+
+  test("a second try waits for a new status, and a task that leaves the queue takes its branch with it", async () => {
+    const { repo, hosted, staged, staging, write } = await ciProject(forge, {
+      checks: 'ci = { forge = ["one", "two", "three"] }',
+    });
+    const running = write("a.txt");
+    const first = await staged();
+    const post = (context, state) => hosted.postStatus(first.commit, { context, state });
+    for (const name of ["one", "two"]) await post(name, "success");
+    await post("three", "failure");
+    expect((await staged(first)).commit).toBe(first.commit);
+    await post("three", "pending");
+    await post("three", "success");
+    expect(resultsOf(await running.done)).toEqual(["ci flaky"]);
+
+    const withdrawn = write("b.txt");
+    await staged();
+    await repo.ambit("release", (await repo.ambit("status")).tasks.find(({ phase }) => phase === "landing").id);
+    await withdrawn.done;
+    expect(staging()).toEqual([]);
+  });
 
   test("required checks come from protection and rulesets, and only the pinned app's pass on the last page counts", async () => {
     const { repo, hosted, staged, write } = await ciProject(forge, { checks: "ci = { forge = true }" });

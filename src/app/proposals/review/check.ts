@@ -3,7 +3,7 @@
 import { messageOf } from "../../../base/errors.js";
 import { isThisProcess } from "../../../base/processes.js";
 import { redact } from "../../../base/redact.js";
-import { checksOutsideQueue, requirePermitted } from "../../../checks/plan.js";
+import { plannedChecks, requirePermitted } from "../../../checks/plan.js";
 import type { Context } from "../../../context/context.js";
 import type { Repo } from "../../../context/repo.js";
 import { changesBetween } from "../../../git/objects.js";
@@ -34,7 +34,7 @@ async function judgeProposal(given: Context, task: TaskIn<"proposed">): Promise<
     tree: proposal.tree,
     changed: (await changesBetween(ctx.repo.git, proposal.base, proposal.tree)).map(({ path }) => path),
   };
-  const planned = await checksOutsideQueue(ctx, tip.commit);
+  const planned = await plannedChecks(ctx, tip.commit);
   await requirePermitted(ctx, planned, tip.commit, changed);
   const parent = merged ? merged.checked.parent.commit : proposal.base;
   const subject = merged ? "the merged tree" : "its own tree";

@@ -1,7 +1,7 @@
 import { UserError } from "../../../base/errors.js";
 import { shortId } from "../../../base/words.js";
 import { Judge } from "../../../checks/judge.js";
-import { checksOutsideQueue, requirePermitted } from "../../../checks/plan.js";
+import { plannedChecks, requirePermitted } from "../../../checks/plan.js";
 import { landingPolicy } from "../../../checks/policy.js";
 import type { Parents } from "../../../conflicts/worktree/suspects.js";
 import type { Context } from "../../../context/context.js";
@@ -79,7 +79,7 @@ export async function checkResolution(given: Context, resolution: Named & HandRe
   const ctx = editing.target === undefined ? given : await onTarget(given, editing.target, gateAt);
   const tip = (await resolveCommit(git, parents.incoming)) as Commit;
   const changed = (await changesBetween(git, tip.tree, tree)).map(({ path }) => path);
-  const planned = await checksOutsideQueue(ctx, tip.commit);
+  const planned = await plannedChecks(ctx, tip.commit);
   await requirePermitted(ctx, planned, tip.commit, changed);
   const judge = new Judge(ctx, planned, landingPolicy, {
     started: async () => {},

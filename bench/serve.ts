@@ -99,9 +99,9 @@ export function board(): Promise<void> {
       page.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.body()));
       await page.goto(link);
       await page.locator(".map li").first().waitFor();
-      await page.locator(".timeline li").first().waitFor();
+      await page.locator(".lanes li").first().waitFor();
       const size = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
-      report("the board's script, compressed", size / 1000, " kB", 100);
+      report("the board's first script, compressed", size / 1000, " kB", 100);
       await longestTask(page, "1,000 tasks, while loading");
 
       const times = await latency(repo, page);
@@ -114,6 +114,34 @@ export function board(): Promise<void> {
       await longestTask(page, "1,000 tasks, through those changes, paging and filtering", 200);
       await idle(pid);
     });
+  });
+}
+
+/** From the time that an agent prints in a line to the frame that shows the line. Nine other agents print too. */
+export function output(): Promise<void> {
+  const agent = `setInterval(() => console.log("printed at", Date.now()), 730)`;
+  return new Scratch(manyFiles(200)).use(async (repo) => {
+    const ids: string[] = [];
+    for (let i = 0; i < 10; i++)
+      ids.push(
+        (await repo.ambit(["start", `Talk ${i}`, "-w", `talk/${i}`, "--", process.execPath, "-e", agent])).task.id,
+      );
+    const measure = async (page: Page, link: string) => {
+      await page.goto(link.replace("/?", `/tasks/${ids.at(-1)}?`));
+      await page.getByText("printed at").first().waitFor();
+      const times: number[] = [];
+      for (let round = 0; round < 15; round++) {
+        const shown = await page.waitForFunction((since) => {
+          const lines = document.querySelector(".conversation")?.textContent?.matchAll(/printed at (\d+)/g) ?? [];
+          const printed = [...lines].map(([, at]) => Number(at)).find((at) => at > since);
+          return printed && Date.now() - printed;
+        }, Date.now());
+        times.push((await shown.jsonValue()) as number);
+      }
+      const detail = `slowest of ${times.length}; median ${median(times)} ms`;
+      report("an agent's output is on the page after", Math.max(...times), " ms", 1000, detail);
+    };
+    await onPage(repo, measure).finally(() => repo.ambit(["release", ...ids]));
   });
 }
 

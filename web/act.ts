@@ -17,7 +17,7 @@ const noReply = "The server has not replied. The outcome appears here when it do
 export async function send<Key extends Command>(
   route: Key,
   input: Input<Key>,
-  onPending?: (message: string) => void,
+  onPending?: (message: string, isUnderWay: boolean) => void,
 ): Promise<Reply<Key>> {
   const key = crypto.randomUUID();
   let next: Promise<Received<Reply<Key>>> = request(route, input, { "Idempotency-Key": key });
@@ -26,7 +26,7 @@ export async function send<Key extends Command>(
       const reply = await next.catch((error) => (error instanceof ApiError ? Promise.reject(error) : undefined));
       if (reply?.isFinal) return reply.data;
       const message = reply?.data.message ?? noReply;
-      if (message !== told) onPending?.(message);
+      if (message !== told) onPending?.(message, reply !== undefined);
       told = message;
       await new Promise((resolve) => setTimeout(resolve, pollMs));
     }
@@ -37,10 +37,18 @@ export async function send<Key extends Command>(
 
 type Deciding = { [Key in Command]: Reply<Key> extends Decided ? Key : never }[Command];
 
-/** `send`, with the progress and the outcome in a toast, which outlives the button. A refusal is thrown. */
-export async function act<Key extends Deciding>(route: Key, input: Input<Key>): Promise<Reply<Key>> {
+/**
+ * `send`, with the progress and the outcome in a toast, which outlives the button. A refusal is thrown. `onUnderWay`
+ * hears that the server has begun something that takes long.
+ */
+export async function act<Key extends Deciding>(
+  route: Key,
+  input: Input<Key>,
+  onUnderWay?: () => void,
+): Promise<Reply<Key>> {
   let pending: Toast | undefined;
-  const onPending = (message: string) => {
+  const onPending = (message: string, isUnderWay: boolean) => {
+    if (isUnderWay) onUnderWay?.();
     pending = showToast({ outcome: "pending", message }, pending);
   };
   const result = await send(route, input, onPending).finally(() => dismissToast(pending));

@@ -17,15 +17,19 @@ function write(key: string, text: string): void {
   }
 }
 
-/** Text that a person is typing. It outlives its field and a reload, until it is set to "". */
-export function useTyped(name: string): [string, (text: string) => void] {
+/**
+ * Text that a person is typing. It outlives its field and a reload, until it is set to "". The third
+ * function clears it, unless it has changed since this render.
+ */
+export function useTyped(name: string): [string, (text: string) => void, () => void] {
   const key = `ambit:typed:${name}`;
   const [, redraw] = useState({});
   const set = (text: string) => {
     write(key, text);
     redraw({});
   };
-  return [read(key), set];
+  const text = read(key);
+  return [text, set, () => void (read(key) === text && set(""))];
 }
 
 /** Follows `value` once it has stopped changing, so that not every key asks the server. */

@@ -146,3 +146,16 @@ test("a server that an agent starts decides nothing for a person", async () => {
   const { post } = await served(repo, { AMBIT_TASK: card.task });
   expect(await post(`/v1/cards/${card.id}/answer`, { action: "allow" })).toMatchObject({ status: 403 });
 });
+
+test("a browser stays signed in after a restart, but not after a change of AMBIT_TOKEN, and the old token is void", async () => {
+  const repo = scratchRepo();
+  const first = await served(repo);
+  const secret = /=([^;]+)/.exec((await raw(first.link)).headers["set-cookie"][0])[1];
+  expect(repo.read(".git/ambit/browsers.json")).not.toContain(secret);
+  const statusAt = async ({ address }, value) =>
+    (await raw(`${address}/v1/tasks`, { Cookie: `ambit-${new URL(address).port}=${value}` })).status;
+  const [next, chosen] = await Promise.all([served(repo), served(repo, { AMBIT_TOKEN: "chosen" })]);
+  expect([await statusAt(next, secret), await statusAt(next, first.token), await statusAt(chosen, secret)]).toEqual([
+    200, 401, 401,
+  ]);
+});

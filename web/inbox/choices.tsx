@@ -43,7 +43,7 @@ function labelOf(choice: Choice, checkpoint: Checkpoint): string {
 export function Choices({ checkpoint, reading }: { checkpoint: Checkpoint; reading: Reading }) {
   const { card, choices, editor } = checkpoint;
   // An answer to an agent is also in the message box of its task, where it stays if the card closes.
-  const [typed, setTyped] = useTyped(card.kind === "question" ? `tell:${card.task}` : `hint:${card.id}`);
+  const [typed, setTyped, clearTyped] = useTyped(card.kind === "question" ? `tell:${card.task}` : `hint:${card.id}`);
   const { busy, error, run } = useAction();
   const { confirm, dialog } = useConfirm();
   const [explanation, explain] = useState("");
@@ -55,9 +55,10 @@ export function Choices({ checkpoint, reading }: { checkpoint: Checkpoint; readi
     explain("");
     await run(action, async () => {
       const answer = { card: card.id, action, task, head, text: (text && typed.trim()) || undefined };
-      // Any outcome but a refusal means that the text was passed on.
-      await act("POST /v1/cards/{card}/answer", answer);
-      if (text) setTyped("");
+      const onSent = () => text && clearTyped();
+      const { outcome } = await act("POST /v1/cards/{card}/answer", answer, onSent);
+      // A task that cannot have its paths has not been given the text.
+      if (outcome !== "lease-lost" && outcome !== "not-granted") onSent();
     });
   };
   const releases = choices.filter(({ action }) => action === "release");

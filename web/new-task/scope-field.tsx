@@ -83,7 +83,7 @@ export function ScopeField({ patterns, text, onChange }: Props) {
         aria-describedby="scope-help"
         autocomplete="off"
         spellcheck={false}
-        placeholder={patterns.length > 0 ? "" : "src/cart.ts, src/cart.ts#addItem or src/billing/**"}
+        placeholder={patterns.length > 0 ? "" : "A file, a folder or a pattern"}
         value={text}
         onInput={(event) => type(event.currentTarget.value)}
         onClick={() => setOpen(true)}

@@ -14,13 +14,13 @@ function whatHappens({ task: { phase, unheard, needs }, canTell }: Standing): st
 
 export function Tell({ standing }: { standing: Standing }) {
   const { id: task } = standing.task;
-  const [message, setMessage] = useTyped(`tell:${task}`);
+  const [message, setMessage, clearMessage] = useTyped(`tell:${task}`);
   const { busy, error, run } = useAction();
   const isReady = standing.canTell && message.trim() !== "" && !busy;
   const tell = async () => {
     const opened = address.value;
     const { task: told } = await act("POST /v1/tasks/{task}/tell", { task, message });
-    setMessage("");
+    clearMessage();
     if (told && told.id !== task && address.value === opened) navigate(`/tasks/${told.id}`);
   };
   // Text that was typed stays in reach, also when it can no longer be sent.

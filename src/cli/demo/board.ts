@@ -1,4 +1,6 @@
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { UserError } from "../../base/errors.js";
 import type { DemoRunner } from "./runner.js";
 
@@ -54,6 +56,8 @@ export async function playOnBoard(
     await play(demo);
     demo.pauseMs = 0;
     await leaveBusy(demo);
+    // From now on, the agent whose work fails the check is able to fix it.
+    writeFileSync(join(demo.signalFolder, "visitor"), "");
     demo.heading("The board is yours: go through its inbox, or start a task with the agent stand-in.");
     demo.print("Ctrl-C ends the demo, and removes its repository.\n");
     demo.print(`Open the board: ${reply.link}\n`);

@@ -105,9 +105,8 @@ echo 'export const sender = "shop@example.com";' >> src/settings.mjs
   "agents/refunds.sh": write("src/refunds.mjs", refunds("", "")),
   "agents/deadline.sh": write("src/refunds.mjs", refunds(deadline, "")),
   "agents/receipts.sh": write("src/refunds.mjs", refunds(deadline, ', receipt: "Refund of order " + order.id')),
-  "agents/ranking.sh": `grep -q 'fails test\\|failed' "$AMBIT_PROMPT_FILE" && fixed=yes
-git checkout -q "$AMBIT_BASE" -- src/search/find.mjs
-[ -n "$fixed" ] || echo 'throw new Error("TODO: rank the results");' >> src/search/find.mjs
+  "agents/ranking.sh": `git show "$AMBIT_BASE:src/search/find.mjs" > src/search/find.mjs
+[ -e "$DEMO/visitor" ] || echo 'throw new Error("The results cannot be ranked yet");' >> src/search/find.mjs
 echo 'export const rank = (items) => items.toSorted();' >> src/search/find.mjs
 `,
   "agents/stand-in.mjs": standIn,

@@ -7,7 +7,7 @@ import { inheritedEnvironment } from "../../base/environment.js";
 import { statOf } from "../../base/files.js";
 import { pause } from "../../base/timing.js";
 import { Git } from "../../git/git.js";
-import type { Phase, Status } from "../../model/outcome.js";
+import type { JournalEntry, Phase, Status } from "../../model/outcome.js";
 import { indent } from "../output/render.js";
 import { colorsFor } from "../output/terminal.js";
 import { demoFiles } from "./project.js";
@@ -148,13 +148,21 @@ export class DemoRunner {
     await Promise.all(this.started.map(({ exit }) => exit));
   }
 
-  /** Ends the tasks that a visitor has started on the board, whose supervisor outlives the server. */
+  private async ask<Reply>(...args: string[]): Promise<Partial<Reply>> {
+    const running = this.startSilently(...args, "--json");
+    await running.exit;
+    return JSON.parse(running.stdout() || "{}");
+  }
+
+  /** Ends the tasks that a visitor has started on the board, and waits for their supervisor, which outlives the server. */
   async releaseAll(): Promise<void> {
     await this.stopAll();
-    const status = this.startSilently("status", "--json");
-    await status.exit;
-    const { tasks = [] }: Partial<Status> = JSON.parse(status.stdout() || "{}");
+    const { tasks = [] } = await this.ask<Status>("status");
     const open = tasks.filter(({ activity }) => activity).map(({ id }) => id);
-    if (open.length > 0) await this.startSilently("release", ...open).exit;
+    if (open.length > 0) await this.ask("release", ...open);
+    for (const deadline = Date.now() + 15_000; Date.now() < deadline; await pause(100)) {
+      const { events = [] } = await this.ask<{ events: JournalEntry[] }>("log", "-n", "5000");
+      if (events.findLast(({ type }) => type.startsWith("supervisor."))?.type !== "supervisor.started") return;
+    }
   }
 }

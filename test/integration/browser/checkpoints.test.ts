@@ -97,6 +97,8 @@ test("a blocked card goes back to the backlog, and its unchecked merge is then a
   await see(region(page, "Why attempt 2 failed"), "list.txt");
   await see(region(page, "The resolver's log of attempt 2"), "I see no fruit");
   await audit(page, "attempts");
+  const shown = await repo.start(["cards", "show", card.id], { json: false }).done;
+  expect(shown.stdout).toMatch(/Attempt 2\n.*list.txt.*The resolver's log: \S+r1a2.log/s);
   await cardOf(card.id).getByRole("textbox").fill("Keep both fruits");
   await button(cardOf(card.id), "Back to backlog").click();
   await see(region(page, "With the resolver"), "Only queued: no worker is running");

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { served } from "../../server/served.js";
-import { scratchRepo, until } from "../../support/repo.js";
+import { keepBoth } from "../../support/conflict.js";
+import { commandOf, scratchRepo, until } from "../../support/repo.js";
 import { startGithub } from "../forge/github.js";
 import { forgeProject } from "../forge/project.js";
 import { audit, button, link, region, see, useBrowser } from "./browser.js";
@@ -63,8 +64,14 @@ test("a forge that stops answering is named, and a card closes with its pull req
   onTestFinished(() => github.stop());
   const { repo, hosted, cards } = await forgeProject(github, ["false"]);
   const number = await hosted.openPull("feature");
-  github.interfere = () => ({ status: 502, body: { message: "Bad Gateway" } });
+  let endSilence: () => void;
+  const silence = new Promise<void>((resolve) => {
+    endSilence = resolve;
+  });
+  github.interfere = () => silence.then(() => ({ status: 502, body: { message: "Bad Gateway" } }));
   const page = await open(inInbox((await served(repo)).link), /50\d/);
+  await see(page, "Looking at the pull requests");
+  endSilence();
   await see(page.getByRole("alert"), "may be missing here");
   expect(await page.getByText("Nothing waits for you").count()).toBe(0);
   await audit(page, "forge-down");
@@ -79,4 +86,29 @@ test("a forge that stops answering is named, and a card closes with its pull req
   await link(page, "Inbox").click();
   await see(region(page, "Recently closed"), `#${number} was closed`);
   await see(page, "Nothing waits for you");
+});
+
+test("a fork's diff is its own in any clone, and once resolved it waits for its author", async () => {
+  const github = await startGithub();
+  onTestFinished(() => github.stop());
+  const { repo, hosted, head, cards } = await forgeProject(github, [keepBoth], { fork: true });
+  const number = await hosted.openPull("feature", { fork: true });
+  const { card } = await repo.ambit("resolve", "--pr", String(number));
+  repo.git("checkout", "-q", "-b", "their-fork", head);
+  expect(repo.sh(commandOf(card.actions, "look"))).toContain("+apples are red");
+  const { link: signIn, post } = await served(repo);
+  const page = await open(inInbox(signIn));
+  await see(page, "+apples are red");
+  repo.git("checkout", "-q", "main");
+
+  await button(page, "Clear fork").click();
+  await button(page, "Resolve it now").click();
+  await region(page, "Recently closed").waitFor();
+  await see(page, "Nothing waits for you");
+  await link(page, "Pull requests").click();
+  await see(page, "waits for its author");
+  await see(page.getByRole("article"), `ambit/${card.id}/a1`);
+  await audit(page, "pulls-offered");
+  const again = await post("/v1/factory/checkpoints/conflicts", { repo: hosted.name, number });
+  expect([again.message, await cards()]).toEqual([expect.stringContaining("waits for its author"), []]);
 });

@@ -97,7 +97,7 @@ export async function startGithub({ largestPage = 2 } = {}) {
     standIn.faults.push(...requestFaults(route, given));
     if (request.headers["x-github-api-version"] !== "2022-11-28") standIn.faults.push(`${route} pins no API version`);
     const carryOut = () => answer(route, given, address);
-    const reply = standIn.interfere?.(route, carryOut) ?? carryOut();
+    const reply = (await standIn.interfere?.(route, carryOut)) ?? carryOut();
     if (request.method !== "GET" || reply.status !== 200) return send(reply);
     const etag = `"${createHash("sha1").update(JSON.stringify(reply)).digest("hex")}"`;
     if (request.headers["if-none-match"] !== etag) return send({ ...reply, headers: { ...reply.headers, etag } });

@@ -19,6 +19,9 @@ export interface Finding {
   isTargetRed?: boolean;
 }
 
+/** The cut of no steps. */
+const onTarget = 0;
+
 interface Known {
   weights: number[];
   hasTargetPassed: boolean;
@@ -71,8 +74,8 @@ export class Search {
     const failed = failureOf(failure.judgement);
     const weights = await weigh(ctx.repo.store, failure.steps, failed);
     const applied = failure.judgement.comparisons.map(({ check }) => check);
-    const onTarget = await lastResult(ctx, head.batch.tip, [applied, checks], failed.check);
-    const hasTargetPassed = onTarget !== undefined && hasPassed(onTarget);
+    const last = await lastResult(ctx, head.batch.tip, [applied, checks], failed.check);
+    const hasTargetPassed = last !== undefined && hasPassed(last);
     return new Search(head, jobs, failure, { weights, hasTargetPassed, mayNarrow });
   }
 
@@ -95,14 +98,16 @@ export class Search {
   check(freeJobs: number): void {
     const { range } = this;
     if (this.finding || this.running.size > 0 || freeJobs < 1) return;
-    const hasFailedOnce = range.bad === this.failure.steps.length && !this.isRetried;
-    if (hasFailedOnce && range.greatestWeight < suspectWeight) {
+    const isWhole = range.bad === this.failure.steps.length;
+    const mayBeFlaky = isWhole && !this.isRetried;
+    const hasSuspect = range.greatestWeight >= suspectWeight;
+    if (range.good === 0 && this.isTargetInDoubt && (freeJobs >= range.size || !(hasSuspect || mayBeFlaky))) {
+      this.isTargetInDoubt = false;
+      // This cut has failed already, so all that is left to run is the check on the target.
+      this.start(range.bad, { tries: 1, terms: isWhole ? {} : { only: this.only } }, onTarget);
+    } else if (mayBeFlaky && !hasSuspect) {
       this.isRetried = true;
       this.start(range.bad, { tries: 2, terms: { isQuick: true } });
-    } else if (!hasFailedOnce && range.good === 0 && this.isTargetInDoubt) {
-      // The cut has failed already, so this runs the check on the target.
-      this.isTargetInDoubt = false;
-      this.start(range.bad, { tries: 1, terms: range.bad < this.failure.steps.length ? { only: this.only } : {} });
     }
     for (const cut of range.cuts(freeJobs - this.running.size))
       this.start(cut, { tries: 1, terms: { isQuick: true, only: this.only } });
@@ -117,15 +122,15 @@ export class Search {
     }
   }
 
-  private start(cut: number, how: Pick<Order, "tries" | "terms">): void {
+  private start(cut: number, how: Pick<Order, "tries" | "terms">, key = cut): void {
     const { batch, memory, steps: all } = this.failure;
     const steps = all.slice(0, cut);
     const bisectOf = cut < all.length ? all.length : undefined;
     const job = this.jobs.start({ batch, memory, steps, bisectOf, ...how }, async (judged) => {
-      this.running.delete(cut);
+      this.running.delete(key);
       this.record(steps, judged);
     });
-    this.running.set(cut, job);
+    this.running.set(key, job);
   }
 
   private record(steps: Step[], judged: Judged): void {
@@ -136,16 +141,18 @@ export class Search {
       if (head.changes === this.beganAt) head.notePasses(judged.judgement);
     }
     // The failure was a flaky one, or one that the target has too.
-    if (kind === "pass" && steps.length === range.bad) this.finding = { passed: this.passed };
+    if (kind === "pass" && steps.length >= range.bad) this.finding = { passed: this.passed };
     else if (kind === "target-red" && range.good === 0) this.finding = { isTargetRed: true };
     else {
       range.record(steps.length, kind === "pass");
       this.conclude();
     }
-    this.cancel((cut) => this.finding !== undefined || cut <= range.good || cut > range.bad);
+    this.cancel((cut) => this.finding !== undefined || (range.good > 0 && cut <= range.good) || cut > range.bad);
   }
 
   private conclude(): void {
-    if (this.range.size === 1) this.finding = { passed: this.passed, culprit: this.failure.steps[this.range.good] };
+    const { range, passed } = this;
+    if (range.size === 1 && (passed || !this.running.has(onTarget)))
+      this.finding = { passed, culprit: this.failure.steps[range.good] };
   }
 }

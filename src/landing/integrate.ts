@@ -30,6 +30,8 @@ export interface Step extends Required<Candidate> {
 interface Options {
   /** The steps to go on from. The result begins with them. */
   after?: Step[];
+  /** The most steps to return. */
+  most?: number;
   /** Other tasks are expected to land first, so a conflict with the tip is no verdict yet. */
   isTrial?: boolean;
 }
@@ -40,6 +42,7 @@ export async function integrate(batch: Batch, tasks: TaskIn<"landing">[], option
   const steps = [...(options.after ?? [])];
   for (const task of tasks) {
     ctx.signal.throwIfAborted();
+    if (steps.length >= (options.most ?? Infinity)) break;
     // A parent that is not in the candidate has a verdict by now, or gets one in a later batch.
     if (!parentIds(task).every((id) => steps.some((step) => step.task.id === id))) continue;
     const onto = steps.at(-1) ?? tip;

@@ -145,7 +145,7 @@ class Drain {
     const attempt = JSON.stringify([line.end, waiting.map(({ id, ticket }) => [id, ticket])]);
     if (waiting.length > 0 && line.isOpen && (jobs.isIdle || attempt !== this.lastTried)) {
       this.lastTried = attempt;
-      await this.admit();
+      await this.admit(spare());
     }
     await this.suspects.check(free());
     line.check(spare());
@@ -156,7 +156,7 @@ class Drain {
     return queued.filter(({ id }) => !busy.has(id));
   }
 
-  private async admit(): Promise<void> {
+  private async admit(freeJobs: number): Promise<void> {
     const { head, line } = this;
     await head.read();
     line.prune(() => true);
@@ -169,7 +169,7 @@ class Drain {
       if (await isUnchangedRepair(head, task)) this.suspects.add({ task, ahead: [] });
       else tasks.push(task);
     }
-    await line.extend(tasks);
+    await line.extend(tasks, freeJobs);
   }
 }
 

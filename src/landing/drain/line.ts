@@ -8,6 +8,16 @@ import type { Job, Jobs, Judged } from "./jobs.js";
 /** Spare jobs check parts of a long batch at once, so that a failure is half found when it shows. */
 const minStepsPerJob = 4;
 
+/**
+ * One job takes all that wait. With several, a job that took a long backlog would probably fail, and so waste the jobs
+ * on top of it. Each then takes about a third of the tasks that have landed between two failures.
+ */
+function strideFor(jobs: number, waiting: number, { landed, failures }: Line["counts"]): number {
+  if (jobs === 1) return Infinity;
+  const usual = Math.max(minStepsPerJob, Math.round((landed + 16) / (failures + 1) / 3));
+  return failures > 0 ? usual : Math.max(usual, Math.ceil(waiting / jobs));
+}
+
 /** Steps that begin at the tip, and failed together. `since` is when that check began. */
 export interface Failure extends Judged {
   steps: Step[];
@@ -24,6 +34,9 @@ export class Line {
   private isClosed = false;
   /** `Head.changes` when the first step was merged. */
   private builtAt = 0;
+  /** The most steps that one job adds to those that are being checked. */
+  private stride = Infinity;
+  private readonly counts = { landed: 0, failures: 0 };
   private readonly head: Head;
   private readonly jobs: Jobs;
 
@@ -51,9 +64,11 @@ export class Line {
     if (gone >= 0) this.keep(gone);
   }
 
-  async extend(tasks: TaskIn<"landing">[]): Promise<void> {
+  /** Merges as many of these tasks as the free jobs can check. */
+  async extend(tasks: TaskIn<"landing">[], freeJobs: number): Promise<void> {
     const { head, steps: before } = this;
-    const all = await integrate(head.batch, tasks, { after: before });
+    this.stride = strideFor(head.maxJobs, tasks.length, this.counts);
+    const all = await integrate(head.batch, tasks, { after: before, most: this.covered + freeJobs * this.stride });
     if (all.length === before.length || (await head.refuseObstructed(all))) return;
     this.steps = await countableTogether(head.batch, all);
     this.isClosed = this.steps.length < all.length;
@@ -62,8 +77,8 @@ export class Line {
 
   /** Starts checks on the steps that none covers yet. */
   check(freeJobs: number): void {
-    const covered = this.steps.findLastIndex((step) => this.running.has(step)) + 1;
-    const open = this.failed ? 0 : this.steps.length - covered;
+    const { covered } = this;
+    const open = this.failed || freeJobs < 1 ? 0 : Math.min(this.steps.length - covered, freeJobs * this.stride);
     const count = Math.min(freeJobs, Math.ceil(open / minStepsPerJob));
     for (let part = 1; part <= count; part++) this.start(covered + Math.ceil((open * part) / count));
   }
@@ -73,7 +88,12 @@ export class Line {
     const { failed, steps } = this;
     if (!failed || this.running.size > 0) return undefined;
     this.keep(0);
+    this.counts.failures++;
     return { ...failed, steps };
+  }
+
+  private get covered(): number {
+    return this.steps.findLastIndex((step) => this.running.has(step)) + 1;
   }
 
   private start(count: number): void {
@@ -102,6 +122,7 @@ export class Line {
       return;
     }
     this.cancel(steps);
+    this.counts.landed += count;
     this.steps = this.steps.slice(count);
     const changed = new Set<string>();
     for (const step of this.steps) {

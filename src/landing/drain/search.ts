@@ -19,6 +19,8 @@ export interface Finding {
   isTargetRed?: boolean;
 }
 
+const fewSteps = 8;
+
 /** The cut of no steps. */
 const onTarget = 0;
 
@@ -99,7 +101,8 @@ export class Search {
     const { range } = this;
     if (this.finding || this.running.size > 0 || freeJobs < 1) return;
     const isWhole = range.bad === this.failure.steps.length;
-    const mayBeFlaky = isWhole && !this.isRetried;
+    // Where few cuts are left, they tell as soon as a second try would.
+    const mayBeFlaky = isWhole && !this.isRetried && (this.head.maxJobs === 1 || range.size > fewSteps);
     const hasSuspect = range.greatestWeight >= suspectWeight;
     if (range.good === 0 && this.isTargetInDoubt && (freeJobs >= range.size || !(hasSuspect || mayBeFlaky))) {
       this.isTargetInDoubt = false;

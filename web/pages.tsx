@@ -36,7 +36,12 @@ function NoPage() {
 
 export function Page({ url: { pathname, searchParams: query }, desk }: { url: URL; desk: Desk }) {
   const [, section, id] = /^\/(tasks|review)\/([^/]+)$/.exec(pathname) ?? [];
-  if (id) return section === "tasks" ? <TaskPage key={id} id={id} desk={desk} /> : <ReviewPage key={id} task={id} />;
+  if (id)
+    return section === "tasks" ? (
+      <TaskPage key={id} id={id} desk={desk} />
+    ) : (
+      <ReviewPage key={id} task={id} desk={desk} />
+    );
   if (pathname === "/") return <BoardPage desk={desk} />;
   if (pathname === "/checkpoints") return <InboxPage desk={desk} />;
   if (pathname === "/new") return <NewTaskPage repository={desk.board.repository} />;

@@ -3,11 +3,15 @@ import { useEffect, useState } from "preact/hooks";
 /** What is typed and not sent, for a browser whose storage is full. */
 const inMemory = new Map<string, string>();
 
-function read(key: string): string {
+const keyOf = (name: string) => `ambit:typed:${name}`;
+
+export function readTyped(name: string): string {
+  const key = keyOf(name);
   return inMemory.get(key) ?? localStorage.getItem(key) ?? "";
 }
 
-function write(key: string, text: string): void {
+export function writeTyped(name: string, text: string): void {
+  const key = keyOf(name);
   inMemory.delete(key);
   try {
     if (text) localStorage.setItem(key, text);
@@ -22,14 +26,13 @@ function write(key: string, text: string): void {
  * function clears it, unless it has changed since this render.
  */
 export function useTyped(name: string): [string, (text: string) => void, () => void] {
-  const key = `ambit:typed:${name}`;
   const [, redraw] = useState({});
   const set = (text: string) => {
-    write(key, text);
+    writeTyped(name, text);
     redraw({});
   };
-  const text = read(key);
-  return [text, set, () => void (read(key) === text && set(""))];
+  const text = readTyped(name);
+  return [text, set, () => void (readTyped(name) === text && set(""))];
 }
 
 /** Follows `value` once it has stopped changing, so that not every key asks the server. */

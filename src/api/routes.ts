@@ -4,6 +4,7 @@ import * as editor from "../model/schemas/editor.js";
 import { type Decided, decided } from "../model/schemas/outcomes.js";
 import * as queries from "../model/schemas/queries.js";
 import { maxTextLength, name, requestObject, schemas, string } from "../model/schemas/requests.js";
+import * as review from "../model/schemas/review.js";
 import * as steering from "../model/schemas/steering.js";
 
 const prose = string.check(
@@ -67,9 +68,27 @@ export const routes = {
       ...task,
       of: z.optional(z.enum(["work", "proposal"], 'must be "work" or "proposal"')),
       commit: z.optional(commit),
+      sinceReview: flag,
+      path: z.optional(string),
     },
     board.changes,
   ),
+  "GET /v1/tasks/{task}/review": route(
+    "A task's proposal, the result of its checks, and its stack",
+    task,
+    review.reviewing,
+  ),
+  "POST /v1/tasks/{task}/read": route(
+    "Records that you have read a proposal, so that `sinceReview` can start from it",
+    { ...task, proposal: commit },
+    outcome,
+  ),
+  "POST /v1/tasks/{task}/request-changes": route(
+    "Sends comments on lines to a task's agent, as one message",
+    { ...task, ...review.changeRequest.shape },
+    outcome,
+  ),
+  "GET /v1/files/{id}": route("The text of one side of a file in a diff", { id: commit }, review.fileText),
   "GET /v1/tasks/{task}/logs/{name}": route("The end of one of a task's logs", { ...task, name }, board.logTail),
   "POST /v1/tasks/{task}/land": route(
     "Lands a proposal that you have reviewed",

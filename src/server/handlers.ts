@@ -8,6 +8,7 @@ import { readAttemptLog } from "../app/inbox/attempt-log.js";
 import { board } from "../app/inbox/board.js";
 import { cardChanges, changes } from "../app/inbox/changes.js";
 import { inbox, pullsIfAny } from "../app/inbox/inbox.js";
+import { fileText, markRead, reviewing } from "../app/inbox/review.js";
 import { standing } from "../app/inbox/standing.js";
 import { resumeDetached, stopTask, superviseTask } from "../app/inbox/steps.js";
 import { propose } from "../app/proposals/land.js";
@@ -27,6 +28,7 @@ import { openConflicts } from "../app/resolve/editor/open.js";
 import { resolve } from "../app/resolve/resolve.js";
 import { release } from "../app/run/stop.js";
 import { sync } from "../app/sync/sync.js";
+import { requestChanges } from "../app/talk/request-changes.js";
 import { tell } from "../app/talk/tell.js";
 import { logTail } from "../app/tasks/log-tail.js";
 import type { About } from "../app/tasks/subject.js";
@@ -66,6 +68,10 @@ export const handlers: { [Key in Route]: Handler<Key> } = {
   "POST /v1/tasks": command(start),
   "GET /v1/tasks/{task}": query(show),
   "GET /v1/tasks/{task}/changes": query(changes),
+  "GET /v1/tasks/{task}/review": query(reviewing),
+  "POST /v1/tasks/{task}/read": command(markRead),
+  "POST /v1/tasks/{task}/request-changes": command(requestChanges),
+  "GET /v1/files/{id}": quickQuery(fileText),
   "GET /v1/tasks/{task}/logs/{name}": quickQuery(logTail),
   "POST /v1/tasks/{task}/land": command(landReviewed),
   "POST /v1/tasks/{task}/tell": command(tell),

@@ -49,7 +49,7 @@ function useView(draft: Draft, onChange: () => void) {
     opened.focus();
     let isOpen = true;
     void languageOf(draft.file.path).then(
-      (found) => isOpen && opened.dispatch({ effects: language.reconfigure(found) }),
+      (found) => isOpen && opened.dispatch({ effects: language.reconfigure(found ?? []) }),
     );
     return () => {
       isOpen = false;

@@ -1,5 +1,4 @@
-import { StreamLanguage, type StreamParser } from "@codemirror/language";
-import type { Extension } from "@codemirror/state";
+import { type Language, StreamLanguage, type StreamParser } from "@codemirror/language";
 import { markerLike } from "./blocks.js";
 
 // These are line-based tokenizers, because a grammar cannot parse a file with conflict markers and both sides in it.
@@ -28,11 +27,13 @@ const modes: [RegExp, () => Promise<StreamParser<unknown>>][] = [
   [/\.(c|cc|[ch]pp|h)$/i, async () => (await clike()).cpp],
 ];
 
-export async function languageOf(path: string): Promise<Extension> {
+const languages = new Map<StreamParser<unknown>, Language>();
+
+export async function languageOf(path: string): Promise<Language | undefined> {
   const mode = await modes.find(([pattern]) => pattern.test(path))?.[1]();
-  if (!mode) return [];
-  return StreamLanguage.define({
-    ...mode,
-    token: (stream, state) => (stream.sol() && stream.match(markerLike) ? null : mode.token(stream, state)),
-  });
+  if (!mode) return undefined;
+  const token: typeof mode.token = (stream, state) =>
+    stream.sol() && stream.match(markerLike) ? null : mode.token(stream, state);
+  if (!languages.has(mode)) languages.set(mode, StreamLanguage.define({ ...mode, token }));
+  return languages.get(mode);
 }

@@ -1,69 +1,28 @@
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { FileChange } from "../../src/api/page-types.js";
-import { truncate } from "../format.js";
-import { Badge, Paged } from "./basics.js";
+import { FileFacts, FileName, NoLines } from "../diff/facts.js";
+import { Hunks } from "../diff/hunks.js";
+import { parsePatch } from "../diff/patch.js";
+import { Paged } from "./basics.js";
 
-interface Row {
-  index: number;
-  kind: string;
-  text: string;
-  before?: number;
-  after?: number;
-}
-
-const kinds: Record<string, string> = { "+": "added", "-": "removed", " ": "same" };
 const maxOpenLines = 300;
 
-function rowsOf(patch: string): Row[] {
-  let [before, after] = [0, 0];
-  return patch
-    .replace(/\n$/, "")
-    .split("\n")
-    .map((text, index) => {
-      const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(text);
-      if (hunk) [before, after] = [Number(hunk[1]), Number(hunk[2])];
-      const kind = kinds[text[0] ?? ""];
-      if (!kind) return { index, kind: "note", text };
-      return {
-        index,
-        kind,
-        text,
-        before: kind === "added" ? undefined : before++,
-        after: kind === "removed" ? undefined : after++,
-      };
-    });
-}
-
-function Patch({ patch }: { patch: string }) {
-  return (
-    <Paged items={rowsOf(patch)} size={maxOpenLines}>
-      {(rows) =>
-        rows.map(({ index, kind, text, before, after }) => (
-          <div key={index} class={`line ${kind}`}>
-            <span class="number">{before}</span>
-            <span class="number">{after}</span>
-            <code>{truncate(text, 2000)}</code>
-          </div>
-        ))
-      }
-    </Paged>
-  );
+function Patch({ file }: { file: FileChange }) {
+  const hunks = useMemo(() => parsePatch(file.patch ?? ""), [file.patch]);
+  if (hunks.length === 0) return <NoLines file={file} />;
+  const when = file.added + file.removed > maxOpenLines ? "near" : "now";
+  return <Hunks key={file.after?.id} file={file} hunks={hunks} look={{ layout: "unified", when }} />;
 }
 
 function FileDiff({ file, startsOpen }: { file: FileChange; startsOpen: boolean }) {
   const [isOpen, setOpen] = useState(startsOpen);
-  const { path, change, undeclared, undeclaredSymbols, added, removed, patch } = file;
-  const symbols = undeclaredSymbols.map((name) => `#${name}`);
   return (
     <details class="file" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        <code class="grow">{path}</code>
-        {change !== "changed" && <Badge>{change}</Badge>}
-        {undeclared.length > 0 && <Badge tone="amber">{["undeclared", ...symbols].join(" ")}</Badge>}
-        <span class="plus">+{added}</span>
-        <span class="minus">−{removed}</span>
+        <FileName file={file} />
+        <FileFacts file={file} />
       </summary>
-      {isOpen && (patch === undefined ? <p class="pad muted">This is too large to show.</p> : <Patch patch={patch} />)}
+      {isOpen && <Patch file={file} />}
     </details>
   );
 }

@@ -104,10 +104,20 @@ export const timeline = namedObject("Timeline", {
   costliest: z.array(costlyPath),
 });
 
+/** A mode as git writes it, such as 100755, and the id of the content. */
+const fileSide = z.optional(z.object({ mode: text, id: text }));
+
 export type FileChange = z.infer<typeof fileChange>;
 const fileChange = namedObject("FileChange", {
   path: text,
-  change: z.enum(["added", "deleted", "changed"]),
+  change: z.enum(["added", "deleted", "changed", "renamed"]),
+  /** The earlier path of a renamed file. */
+  from: optionalText,
+  before: fileSide,
+  after: fileSide,
+  binary: z.boolean(),
+  /** It stays the same for as long as the change to this file does, also on a newer base. */
+  fingerprint: text,
   /** The parts of the change that the scope does not cover, as `path` or `path#symbol`. */
   undeclared: texts,
   /** The symbols among those. */

@@ -69,7 +69,7 @@ test("Land is not offered while the diff is loading, or has failed to load", asy
   await pending.abort();
   await see(page, "The server is not responding");
   expect(await button(page, "Land").isDisabled()).toBe(true);
-  await button(page, "Load the diff again").click();
+  await button(page, "Try again").click();
   await see(page, "+first");
   expect(await button(page, "Land").isEnabled()).toBe(true);
 });

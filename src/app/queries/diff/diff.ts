@@ -15,7 +15,7 @@ import { pathFromRoot } from "../../tasks/paths.js";
 import { rememberShown } from "../../tasks/shown.js";
 import { findStrays } from "../../tasks/strays.js";
 import { summarize } from "../../tasks/summary.js";
-import { carriedOnto, isSameVersion, lastReviewed, rememberRead, type Version } from "./last-review.js";
+import { carriedOnto, rememberRead, type Version, versionToCompare } from "./last-review.js";
 
 type Looking = Context<"repo" | "settings" | "caller" | "output">;
 
@@ -35,10 +35,8 @@ async function workToShow(ctx: Looking, task: Task) {
 }
 
 /** The version to compare with for `--since-review`, and its tree on the work's base. */
-async function reviewedBefore(ctx: Looking, id: string, work: Version) {
-  const last = await lastReviewed(ctx, id);
-  const isRepeated = last?.since !== undefined && isSameVersion(last, work);
-  const version = isRepeated ? last.since : last;
+export async function reviewedBefore(ctx: Looking, id: string, work: Version) {
+  const { version, isRepeated } = await versionToCompare(ctx, id, work);
   const tree = version && (await carriedOnto(ctx, version, work.base));
   if (!version || !tree) {
     const why = version ? "Git no longer has the version that you reviewed" : `You have not reviewed ${id} before`;
@@ -46,7 +44,7 @@ async function reviewedBefore(ctx: Looking, id: string, work: Version) {
   }
   if (isRepeated && tree !== work.tree)
     ctx.output.note(`You have been shown this before. ${id} has not changed since.`);
-  return { version: { base: version.base, tree: version.tree }, tree };
+  return { version, tree };
 }
 
 /** `<added>⇥<removed>⇥<path>␀` for each file. A binary file has dashes for numbers. */

@@ -27,7 +27,7 @@ function isVersion(value: Partial<Version> | undefined): boolean {
   return [value?.base, value?.tree].every((id) => typeof id === "string" && /^[0-9a-f]{40,}$/.test(id));
 }
 
-export function isSameVersion(a: Version, b: Version): boolean {
+function isSameVersion(a: Version, b: Version): boolean {
   return a.base === b.base && a.tree === b.tree;
 }
 
@@ -59,10 +59,24 @@ async function lastNotedOn({ repo, caller }: Reviewer, task: string): Promise<Re
   return noted;
 }
 
-export async function lastReviewed(ctx: Reviewer, task: string): Promise<Reviewed | undefined> {
+async function lastReviewed(ctx: Reviewer, task: string): Promise<Reviewed | undefined> {
   if (ctx.caller.actor.kind !== "person") return undefined;
   const [read, noted] = [lastRead(ctx, task), await lastNotedOn(ctx, task)];
   return read && (!noted || read.seq >= noted.seq) ? read : noted;
+}
+
+/** The reviewed version to compare `work` with. It stays the same when `work` itself has been read since. */
+export async function versionToCompare(ctx: Reviewer, task: string, work: Version) {
+  const last = await lastReviewed(ctx, task);
+  const isRepeated = last?.since !== undefined && isSameVersion(last, work);
+  const found = isRepeated ? last.since : last;
+  return { version: found && { base: found.base, tree: found.tree }, isRepeated };
+}
+
+/** The same, but never `work` itself. */
+export async function earlierThan(ctx: Reviewer, task: string, work: Version): Promise<Version | undefined> {
+  const { version } = await versionToCompare(ctx, task, work);
+  return version && !isSameVersion(version, work) ? version : undefined;
 }
 
 /**

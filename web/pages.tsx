@@ -46,6 +46,7 @@ export function Page({ url: { pathname, searchParams: query }, desk }: { url: UR
   if (pathname === "/checkpoints") return <InboxPage desk={desk} />;
   if (pathname === "/new") return <NewTaskPage repository={desk.board.repository} />;
   if (pathname === "/pulls") return <PullsPage desk={desk} />;
-  if (pathname === "/resolve/factory-conflicts") return <EditorPage key={String(query)} query={query} />;
+  if (pathname === "/resolve/factory-conflicts")
+    return <EditorPage key={String(query)} query={query} repository={desk.board.repository} />;
   return <NoPage />;
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { conflictRepo, sides } from "../support/conflict.js";
-import { scratchRepo, until } from "../support/repo.js";
+import { cli, scratchRepo, until } from "../support/repo.js";
 import { resolutionOf, served, signWithSsh } from "./served.js";
 
 const both = "start\napples are red\nplums grow in summer\nend";
@@ -173,7 +173,7 @@ test("a lockfile is the base's copy, and its tool runs only when that is asked f
   }
 });
 
-test("what cannot be edited is named, with the commands to use instead", async () => {
+test("a conflict that is not text is settled by taking a side, and by nothing else", async () => {
   const each = (make) => ["0", "1", "2"].map(make);
   const repo = diverged({
     "image.png": each((n) => `\0${n}`),
@@ -184,13 +184,44 @@ test("what cannot be edited is named, with the commands to use instead", async (
   });
   rmSync(join(repo.root, "gone.txt"));
   repo.commit({});
+  const { shown, resolve } = await editing(repo);
+  const picks = { "gone.txt": "incoming", "image.png": "current", "large.txt": "incoming", "latin.txt": "current" };
+  expect(shown.merging.wholeFiles.map(({ path }) => path)).toEqual(Object.keys(picks));
+  const sides = Object.entries(picks).map(([path, side]) => ({ path, side }));
+  const send = (sides) => resolve({ ...resolutionOf(shown), sides });
+  expect((await send(sides.slice(1))).error.code).toBe("unresolved");
+  expect((await send([...sides, { path: "fine.txt", side: "current" }])).error.code).toBe("not-conflicted");
+  expect((await send(sides)).outcome).toBe("resolved");
+  const differences = (parent) => repo.git("diff", "--name-only", parent, "feature").split("\n");
+  expect(differences("feature^1")).toEqual(["fine.txt", "gone.txt", "large.txt"]);
+  expect(differences("feature^2")).toEqual(["fine.txt", "image.png", "latin.txt"]);
+});
+
+test.each([
+  ["has just met its conflict", "land"],
+  ["the resolver gave up on", "resolve"],
+])("the commands that are printed for a task that %s land it", async (_, command) => {
+  const { repo } = conflictRepo(["echo 'AMBIT-QUESTION: Which fruit?'"]);
+  const { id } = await repo.claim("Add pears", ["-w", "list.txt"], { "list.txt": "start\npears\nend\n" });
+  repo.commit({ "list.txt": sides.current });
+  await repo.ambit(command, id);
+  const { shown } = await editing(repo, {}, `/v1/tasks/${id}`);
+  const script = shown.commands.join("\n").replace(/^# .*/m, "echo both > list.txt; git add list.txt");
+  repo.sh(`set -e; ambit() { "${process.execPath}" "${cli}" "$@"; }\n${script}`);
+  expect(repo.read("list.txt")).toBe("both\n");
+});
+
+test("what cannot be edited is named, with the commands to use instead", async () => {
+  const repo = diverged({ "fine.txt": ["0\n", "1\n", "2\n"] });
+  repo.sh("git switch -q feature; echo file > docs; git add docs; git commit -qm File; git switch -q main");
+  repo.commit({ "docs/a.txt": "" });
   repo.sh("git branch lone $(git commit-tree -m Lone main^{tree})");
   const { shown, resolve, get } = await editing(repo);
   expect(shown).toMatchObject({
     state: "unsupported",
     commands: expect.arrayContaining(["git switch feature", "git merge main"]),
   });
-  expect(shown.obstacles.map(({ path }) => path)).toEqual(["gone.txt", "image.png", "large.txt", "latin.txt"]);
+  expect(shown.obstacles.map(({ path }) => path)).toEqual(["docs"]);
   const body = { head: repo.tip("feature"), base: repo.tip(), files: [{ path: "fine.txt", content: "" }] };
   expect(await resolve(body)).toMatchObject({ status: 422, error: { code: "unsupported" } });
   expect(await get("/v1/branches/lone/conflicts")).toMatchObject({

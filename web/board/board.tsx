@@ -1,4 +1,5 @@
 import type { Desk } from "../desk.js";
+import { OpenDrafts } from "../editor/kept-drafts.js";
 import { cost, count } from "../format.js";
 import { InboxPanel } from "../inbox/panel.js";
 import { Commands, Empty, Filter, PageHead, Problem } from "../parts/basics.js";
@@ -71,6 +72,7 @@ export function BoardPage({ desk }: { desk: Desk }) {
         <InboxPanel desk={desk} />
         <Stacks tasks={tasks} />
       </div>
+      <OpenDrafts repository={desk.board.repository} />
       {tasks.length + planned.length > 0 ? (
         <Tasks desk={desk} />
       ) : (

@@ -1,4 +1,5 @@
 import type { Block, ConflictFile } from "../../src/api/page-types.js";
+import { leftoverMarkers, markerLike } from "./markers.js";
 
 export interface Labels {
   current: string;
@@ -20,10 +21,9 @@ export interface ParsedFile {
   markers: number[];
 }
 
-export const markerLike = /^([<>|]{7,}( .*)?|={7})$/;
-
 /** The text is parsed again after each change, so editing by hand and undo need no bookkeeping. */
-export function blockParser({ blocks, ownMarkers }: ConflictFile, labels: Labels): (lines: string[]) => ParsedFile {
+export function blockParser(file: ConflictFile, labels: Labels): (lines: string[]) => ParsedFile {
+  const { blocks } = file;
   const keyOf = ({ current, incoming }: Omit<Block, "ancestor">) => `${current}\0${incoming}`;
   const known = new Map(blocks.map((block) => [keyOf(block), block]));
 
@@ -49,14 +49,11 @@ export function blockParser({ blocks, ownMarkers }: ConflictFile, labels: Labels
   }
 
   return (lines) => {
-    const parsed: ParsedFile = { blocks: [], markers: [] };
-    const allowedMarkers = [...ownMarkers];
+    const parsed: ParsedFile = { blocks: [], markers: leftoverMarkers(file, lines) };
     let open: { start: number; middles: number[] } | undefined;
     for (const [index, line] of lines.entries()) {
       if (!markerLike.test(line)) continue;
       const number = index + 1;
-      if (allowedMarkers.includes(line)) allowedMarkers.splice(allowedMarkers.indexOf(line), 1);
-      else parsed.markers.push(number);
       if (line === `<<<<<<< ${labels.current}`) open = { start: number, middles: [] };
       else if (line === "=======") open?.middles.push(number);
       else if (open && line === `>>>>>>> ${labels.incoming}`) {

@@ -3,7 +3,7 @@ import type { ConflictFile } from "../../src/api/page-types.js";
 import type { Labels } from "./blocks.js";
 import { carry } from "./carry.js";
 import { stateFor } from "./state.js";
-import { drop, isStored, keyPrefixFor, save, thisTab, type Version, versionsUnder } from "./storage.js";
+import { type About, drop, isStored, keyPrefixFor, save, thisTab, type Version, versionsUnder } from "./storage.js";
 
 export interface OtherDraft extends Version {
   /** True if the draft was made for an earlier merge of this file. Using it would undo newer commits. */
@@ -14,6 +14,7 @@ export interface OtherDraft extends Version {
 export class Draft {
   readonly file: ConflictFile;
   isResolved: boolean;
+  private readonly about: About;
   private readonly keyPrefix: string;
   private readonly labels: Labels;
   private readonly initialText: string;
@@ -21,10 +22,11 @@ export class Draft {
   private otherVersions: OtherDraft[] = [];
   private edited?: EditorState;
 
-  constructor(draftKey: string, file: ConflictFile, labels: Labels) {
+  constructor(about: About, file: ConflictFile, labels: Labels) {
+    this.about = about;
     this.file = file;
     this.labels = labels;
-    this.keyPrefix = keyPrefixFor(draftKey, file.path);
+    this.keyPrefix = keyPrefixFor(about.draftKey, file.path);
     const usable = this.versions().filter(({ isOutdated }) => !isOutdated);
     const kept = usable.find(({ tab }) => tab === thisTab) ?? usable[0];
     this.key = kept?.key;
@@ -74,7 +76,14 @@ export class Draft {
 
   mark(isResolved: boolean): void {
     this.isResolved = isResolved;
-    const saved = { origin: this.file.content, text: this.text, isResolved, tab: thisTab, at: Date.now() };
+    const saved = {
+      about: this.about,
+      origin: this.file.content,
+      text: this.text,
+      isResolved,
+      tab: thisTab,
+      at: Date.now(),
+    };
     this.key = save(this.keyPrefix, saved, this.key);
   }
 

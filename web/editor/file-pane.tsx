@@ -121,6 +121,9 @@ export function FilePane({ draft, labels, onChange, onResolved }: Props) {
             <kbd>{`${modifier}+${index + 1}`}</kbd> {keep}
           </span>
         ))}
+        <span>
+          <kbd>Esc</kbd> <kbd>Tab</kbd> leave the text
+        </span>
       </p>
     </section>
   );

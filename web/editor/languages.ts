@@ -1,5 +1,5 @@
 import { type Language, StreamLanguage, type StreamParser } from "@codemirror/language";
-import { markerLike } from "./blocks.js";
+import { markerLike } from "./markers.js";
 
 // These are line-based tokenizers, because a grammar cannot parse a file with conflict markers and both sides in it.
 

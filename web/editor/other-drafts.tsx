@@ -1,17 +1,6 @@
-import { useState } from "preact/hooks";
-import { Notice, Output } from "../parts/basics.js";
+import { Notice } from "../parts/basics.js";
 import type { Draft } from "./draft.js";
-
-/** The text is drawn only on request, since it may be megabytes. */
-function Folded({ label, text }: { label: string; text: string }) {
-  const [isOpen, setOpen] = useState(false);
-  return (
-    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>{label}</summary>
-      {isOpen && <Output label={label}>{text}</Output>}
-    </details>
-  );
-}
+import { Folded } from "./kept-drafts.js";
 
 interface Props {
   draft: Draft;

@@ -1,16 +1,17 @@
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Conflicts, Decided } from "../../src/api/page-types.js";
-import { asApiError } from "../api.js";
-import type { Loaded } from "../load.js";
+import { useLoad } from "../load.js";
 import { Await, Commands, Empty, Notice, PageHead } from "../parts/basics.js";
 import { showToast } from "../parts/toasts.js";
 import { address, navigate, useTitle } from "../router.js";
+import { KeptDrafts } from "./kept-drafts.js";
+import type { KeptDraft } from "./storage.js";
 import { type Subject, subjectOf } from "./subject.js";
 import { Workbench } from "./workbench.js";
 
 function Unsupported({ conflicts: { title, message, obstacles, commands } }: { conflicts: Conflicts }) {
   return (
-    <div class="reading">
+    <>
       <PageHead title={title} />
       <Notice tone="amber" title={message}>
         <ul>
@@ -24,20 +25,13 @@ function Unsupported({ conflicts: { title, message, obstacles, commands } }: { c
       </Notice>
       <h2 class="section">Resolve it in a terminal instead</h2>
       <Commands lines={commands} />
-    </div>
+    </>
   );
 }
 
-function Editor({ subject }: { subject: Subject }) {
-  const [loaded, setLoaded] = useState<Loaded<Conflicts>>({});
-  const load = () => {
-    setLoaded({});
-    subject.load().then(
-      (data) => setLoaded({ data }),
-      (error) => setLoaded({ error: asApiError(error) }),
-    );
-  };
-  useEffect(load, []);
+function Editor({ subject, repository }: { subject: Subject; repository: string }) {
+  const [round, setRound] = useState(0);
+  const loaded = useLoad(String(round), subject.load);
   // The person may have gone to another page while the commit was made.
   const opened = address.value;
   const onDone = (result: Decided) => {
@@ -49,22 +43,32 @@ function Editor({ subject }: { subject: Subject }) {
     <Await loaded={loaded}>
       {(conflicts) => {
         const { merging, title, state, message, draftKey } = conflicts;
-        if (merging) return <Workbench {...{ subject, title, merging, draftKey, onDone }} onReload={load} />;
-        if (state === "unsupported") return <Unsupported conflicts={conflicts} />;
+        const about = { draftKey, repository, title, href: opened.pathname + opened.search };
+        const isOpen = (path: string) => merging?.files.some((file) => file.path === path);
+        const where = (draft: KeptDraft) => draft.draftKey === draftKey && !isOpen(draft.path);
         return (
-          <Empty icon="inbox" title="Nothing to edit">
-            <p>{message}</p>
-          </Empty>
+          <div class={merging ? "stack" : "reading"}>
+            {merging ? (
+              <Workbench {...{ subject, about, merging, onDone }} onReload={() => setRound(round + 1)} />
+            ) : state === "unsupported" ? (
+              <Unsupported conflicts={conflicts} />
+            ) : (
+              <Empty icon="inbox" title="Nothing to edit">
+                <p>{message}</p>
+              </Empty>
+            )}
+            <KeptDrafts title="Your work that cannot be edited here now" where={where} />
+          </div>
         );
       }}
     </Await>
   );
 }
 
-export function EditorPage({ query }: { query: URLSearchParams }) {
+export function EditorPage({ query, repository }: { query: URLSearchParams; repository: string }) {
   useTitle("Resolve conflicts");
   const subject = subjectOf(query);
-  if (subject) return <Editor subject={subject} />;
+  if (subject) return <Editor subject={subject} repository={repository} />;
   return (
     <Empty icon="alert" title="The address does not say what to resolve">
       <Commands lines={["?repo=OWNER/NAME&pr=NUMBER", "?task=TASK", "?branch=BRANCH&base=BASE"]} />

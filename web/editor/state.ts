@@ -8,6 +8,7 @@ import type { ConflictFile } from "../../src/api/page-types.js";
 import { blockParser, type Labels } from "./blocks.js";
 import { accept, ancestorsShown, jump, type Keep, parsed, parser } from "./commands.js";
 import { blockDecorations } from "./decorations.js";
+import { ownIndentation } from "./indent.js";
 
 export const language = new Compartment();
 
@@ -44,5 +45,6 @@ const shared = [
 
 export function stateFor(file: ConflictFile, labels: Labels, doc: string): EditorState {
   const label = EditorView.contentAttributes.of({ "aria-label": `Text of ${file.path}`, tabindex: "0" });
-  return EditorState.create({ doc, extensions: [parser.of(blockParser(file, labels)), label, shared] });
+  const indentation = ownIndentation(file.path, file.content);
+  return EditorState.create({ doc, extensions: [parser.of(blockParser(file, labels)), label, indentation, shared] });
 }

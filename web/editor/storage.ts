@@ -1,6 +1,17 @@
 // Stores drafts in the browser. Every save gets a new key, so no tab can overwrite another tab's work.
 
+/** The conflict that a draft belongs to. */
+export interface About {
+  draftKey: string;
+  repository: string;
+  title: string;
+  /** The editor's address for it. */
+  href: string;
+}
+
 export interface Saved {
+  /** Absent in a draft that an earlier version of Ambit saved. */
+  about?: About;
   /** The merged text before any edit. */
   origin: string;
   text: string;
@@ -53,6 +64,23 @@ export function versionsUnder(keyPrefix: string): Version[] {
       return saved ? [{ ...saved, key }] : [];
     })
     .sort((a, b) => b.at - a.at);
+}
+
+export interface KeptDraft extends Version {
+  draftKey: string;
+  path: string;
+}
+
+/** The drafts of every file of every conflict, newest first. */
+export function allDrafts(): KeptDraft[] {
+  return versionsUnder(prefix).flatMap((version) => {
+    try {
+      const [draftKey, path] = JSON.parse(version.key.slice(prefix.length, version.key.lastIndexOf("]") + 1));
+      return version.text === version.origin ? [] : [{ ...version, draftKey, path }];
+    } catch {
+      return [];
+    }
+  });
 }
 
 export function drop(key: string): void {

@@ -3,17 +3,18 @@ import type { Decided, Merging } from "../../src/api/page-types.js";
 import { count } from "../format.js";
 import { Badge, Empty } from "../parts/basics.js";
 import { Icon } from "../parts/icons.js";
+import { isSuccess } from "../parts/toasts.js";
 import { CommitDialog } from "./commit-dialog.js";
 import { Draft } from "./draft.js";
 import { FilePane } from "./file-pane.js";
-import { dropExpired } from "./storage.js";
+import { type About, dropExpired } from "./storage.js";
 import type { Subject } from "./subject.js";
+import { type Sides, WholeFiles } from "./whole-files.js";
 
 interface Props {
   subject: Subject;
-  title: string;
+  about: About;
   merging: Merging;
-  draftKey: string;
   onReload(): void;
   onDone(result: Decided): void;
 }
@@ -38,16 +39,17 @@ function Lockfiles(props: { merging: Merging; chosen: string[]; onChange(chosen:
   ));
 }
 
-export function Workbench({ subject, title, merging, draftKey, onReload, onDone }: Props) {
+export function Workbench({ subject, about, merging, onReload, onDone }: Props) {
   const { head: current, base: incoming, files, merged } = merging;
   const labels = { current: current.name, incoming: incoming.name };
   const drafts = useMemo(() => {
     dropExpired();
-    return files.map((file) => new Draft(draftKey, file, labels));
+    return files.map((file) => new Draft(about, file, labels));
   }, []);
   const nextOpen = () => drafts.find(({ isResolved }) => !isResolved);
   const [shown, show] = useState(nextOpen() ?? drafts[0]);
   const [regenerate, setRegenerate] = useState<string[]>([]);
+  const [sides, setSides] = useState<Sides>(new Map());
   const [isCommitting, setCommitting] = useState(false);
   const [, setVersion] = useState(0);
   const redraw = () => setVersion((version) => version + 1);
@@ -59,26 +61,31 @@ export function Workbench({ subject, title, merging, draftKey, onReload, onDone 
     addEventListener("storage", onOtherTab);
     return () => removeEventListener("storage", onOtherTab);
   }, []);
-  const resolved = drafts.filter(({ isResolved }) => isResolved).length;
+  const resolved = drafts.filter(({ isResolved }) => isResolved).length + sides.size;
+  const total = drafts.length + merging.wholeFiles.length;
   const commitButton = useRef<HTMLButtonElement>(null);
-  const isReady = resolved === drafts.length;
+  const isReady = resolved === total;
   // The focus moves in the same render. A frame later, the user may be typing in the text again.
-  useLayoutEffect(() => void (isReady && commitButton.current?.focus()), [isReady]);
+  useLayoutEffect(
+    () => void (isReady && !document.activeElement?.matches("[type=radio]") && commitButton.current?.focus()),
+    [isReady],
+  );
   const markResolved = (draft: Draft) => {
     draft.mark(true);
     show(nextOpen() ?? draft);
     redraw();
   };
   const finish = (result: Decided) => {
-    for (const draft of drafts) draft.forget();
+    // What the queue has turned away stays in reach, among the drafts in the inbox.
+    if (isSuccess(result)) for (const draft of drafts) draft.forget();
     onDone(result);
   };
   return (
     <div class="workbench">
       <header class="page-head">
-        <h1 class="grow">{title}</h1>
+        <h1 class="grow">{about.title}</h1>
         <p class="muted">
-          {resolved} of {count(drafts.length, "file")} resolved
+          {resolved} of {count(total, "file")} resolved
         </p>
         <button
           type="button"
@@ -105,6 +112,7 @@ export function Workbench({ subject, title, merging, draftKey, onReload, onDone 
             <span class="muted">{draft.file.blocks.length || ""}</span>
           </button>
         ))}
+        <WholeFiles merging={merging} sides={sides} onChange={setSides} />
         <Lockfiles merging={merging} chosen={regenerate} onChange={setRegenerate} />
         {merged.map(({ path, rule }) => (
           <div key={path + rule} class="aside-note">
@@ -123,7 +131,7 @@ export function Workbench({ subject, title, merging, draftKey, onReload, onDone 
         />
       ) : (
         <Empty icon="check" title="No file needs editing">
-          <p>The merge is ready to commit.</p>
+          <p>{isReady ? "The merge is ready to commit." : "Choose a side for each file in the list."}</p>
         </Empty>
       )}
       {isCommitting && (
@@ -133,6 +141,7 @@ export function Workbench({ subject, title, merging, draftKey, onReload, onDone 
             head: current.commit,
             base: incoming.commit,
             files: drafts.map(({ file, text }) => ({ path: file.path, content: text })),
+            sides: [...sides].map(([path, side]) => ({ path, side })),
             regenerate,
           }}
           discards={drafts.filter(({ others }) => others.length > 0).map(({ file }) => file.path)}

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Desk } from "../desk.js";
+import { OpenDrafts } from "../editor/kept-drafts.js";
 import { Await, Empty, Paged, PageHead } from "../parts/basics.js";
 import { useTitle } from "../router.js";
 import { ClosedCard } from "./card.js";
@@ -40,6 +41,7 @@ export function InboxPage({ desk }: { desk: Desk }) {
               </Empty>
             )}
             <Section title="Waiting for you" cards={desk.items.map((item) => <ItemCard key={item.id} item={item} />)} />
+            <OpenDrafts repository={desk.board.repository} />
             <Section
               title="With the resolver"
               cards={checkpoints

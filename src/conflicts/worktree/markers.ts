@@ -7,11 +7,13 @@ const labelled = /^(<+|>+) ambit\/\S+\/(current|incoming)(:.*)?$/s;
 const middle = /^={7}$/;
 
 /** In prose, a row of equals signs underlines a heading. */
-const prose = /\.(md|markdown|mdx|rst|txt|adoc)$|(^|\/)[A-Z]+$/;
+export function isProse(path: string): boolean {
+  return /\.(md|markdown|mdx|rst|txt|adoc)$|(^|\/)[A-Z]+$/.test(path);
+}
 
 /** Whether a text has conflict markers, other than lines like markers that its sides already had. */
 export function hasNewMarkers(path: string, text: string, sides: string[]): boolean {
-  const isMarker = (line: string) => edge.test(line) || labelled.test(line) || (middle.test(line) && !prose.test(path));
+  const isMarker = (line: string) => edge.test(line) || labelled.test(line) || (middle.test(line) && !isProse(path));
   const markersOf = (source: string) => source.split(/\r?\n/).filter(isMarker);
   const known = sides.flatMap(markersOf);
   return markersOf(text).some((line) => {

@@ -17,6 +17,18 @@ const side = namedObject("Side", {
 export type Block = z.infer<typeof block>;
 const block = namedObject("Block", { current: text, ancestor: text, incoming: text });
 
+/** What tells a line of seven equals signs below a heading from a block's middle marker. */
+export type Underlines = z.infer<typeof underlines>;
+const underlines = z.object({
+  /** Whether a heading may be underlined in this kind of file. */
+  isProse: z.boolean(),
+  /** The line above each such line that a side already had. */
+  titles: texts,
+  /** The lines that would stand above or below a middle marker which was left behind. */
+  above: texts,
+  below: texts,
+});
+
 export type ConflictFile = z.infer<typeof conflictFile>;
 const conflictFile = namedObject("ConflictFile", {
   path: text,
@@ -25,10 +37,21 @@ const conflictFile = namedObject("ConflictFile", {
   blocks: z.array(block),
   /** Lines that look like markers but were already in one of the sides. They may stay. */
   ownMarkers: texts,
+  underlines,
   /** What is wrong with a file that has no block. */
   detail: optionalText,
   /** Why each side changed the file. */
   intents: z.object({ current: texts, incoming: texts }),
+});
+
+/** A conflict that has no text to edit. It is settled by taking one side's version. */
+export type WholeFile = z.infer<typeof wholeFile>;
+const wholeFile = namedObject("WholeFile", {
+  path: text,
+  why: text,
+  /** The paths at which each side has the file. None if it has deleted it. */
+  current: texts,
+  incoming: texts,
 });
 
 export type Lockfile = z.infer<typeof lockfile>;
@@ -57,6 +80,7 @@ const merging = namedObject("Merging", {
   /** The incoming side. */
   base: side,
   files: z.array(conflictFile),
+  wholeFiles: z.array(wholeFile),
   /** The merge takes the incoming side's copy of each. */
   lockfiles: z.array(lockfile),
   merged: z.array(mechanicalMerge),
@@ -87,6 +111,7 @@ export const commitId = z.string(notACommitId).check(z.regex(/^[0-9a-f]{40,64}$/
 
 const path = string.check(z.maxLength(4096, "is too long"));
 const content = string.check(z.refine((text) => !/\p{Surrogate}/u.test(text), "must be well-formed Unicode"));
+const notSides = 'must be a list of {path, side}, with "current" or "incoming"';
 const notFiles = "must be a list of {path, content}";
 
 export type HandResolution = z.infer<typeof handResolution>;
@@ -97,6 +122,10 @@ export const handResolution = z.object({
   base: commitId,
   /** Exactly the files that the editor was given. */
   files: z.array(z.strictObject({ path, content }, notFiles), notFiles),
+  /** The side to take for each of `wholeFiles`. */
+  sides: z.optional(
+    z.array(z.strictObject({ path, side: z.enum(["current", "incoming"], notSides) }, notSides), notSides),
+  ),
   /** The lockfiles to regenerate. */
   regenerate: z.optional(z.array(path, "must be a list")),
 });

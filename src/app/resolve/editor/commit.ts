@@ -147,7 +147,12 @@ export async function commitResolution(ctx: Context, resolution: Named & HandRes
   const { tree } = await verifyResolution(ctx, editing, resolution);
   const { commit, card } = await deliverOnCard(ctx, editing, resolution, tree);
   if (card.task === undefined)
-    return { outcome: "resolved", commit, card, message: `Committed the merge as ${shortId(commit)}.` };
+    return {
+      outcome: "resolved",
+      commit,
+      card,
+      message: `Committed the merge as ${shortId(commit)}. Committing runs no checks.`,
+    };
   const task = await ctx.repo.store.task(card.task);
   const [outcome] = task.heldBy ? [await report(ctx, task)] : await landTogether(ctx, [task], async () => undefined);
   return { card, ...(outcome as TaskOutcome) };

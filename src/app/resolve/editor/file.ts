@@ -1,6 +1,5 @@
 import { splitAtMarkers } from "../../../conflicts/worktree/hunks.js";
 import type { Layout } from "../../../conflicts/worktree/layout.js";
-import { hasNewMarkers } from "../../../conflicts/worktree/markers.js";
 import { splitLines, type TextForm, textFormOf, withLf, withoutBom } from "../../../conflicts/worktree/text-form.js";
 import { type Versions, versionsOf } from "../../../conflicts/worktree/versions.js";
 import type { Git } from "../../../git/git.js";
@@ -9,6 +8,7 @@ import { readTextBlob } from "../../../git/text.js";
 import type { Block, ConflictFile } from "../../../model/editor.js";
 import type { PreparedConflict } from "../../../model/task-state.js";
 import type { Source } from "../../cards/source.js";
+import { leftoverMarkers, markerLike, underlinesOf } from "./leftovers.js";
 
 export interface EditableFile {
   shown: Omit<ConflictFile, "intents">;
@@ -16,10 +16,8 @@ export interface EditableFile {
   form: TextForm;
 }
 
-const markerLike = /^([<>|]{7,}( .*)?|={7})$/;
-
 /** Returns the provisional file with the names of the sides on its markers, and each ancestor's text separately. */
-function formatForEditor(file: Versions, text: string, names: Source["names"]) {
+function formatForEditor(path: string, file: Versions, text: string, names: Source["names"]) {
   const raw = splitLines(text);
   const { hunks, around } = splitAtMarkers(file);
   const lines: string[][] = [];
@@ -44,7 +42,14 @@ function formatForEditor(file: Versions, text: string, names: Source["names"]) {
   const ownMarkers = [...around, ...hunks.flatMap(({ current, incoming }) => [current, incoming])]
     .flat()
     .filter((line) => markerLike.test(line));
-  return { lines: lines.flat(), blocks, ownMarkers, endsInBlock: hunks.length > 0 && around.at(-1)?.length === 0 };
+  const underlines = underlinesOf(path, hunks, around);
+  return {
+    lines: lines.flat(),
+    blocks,
+    ownMarkers,
+    underlines,
+    endsInBlock: hunks.length > 0 && around.at(-1)?.length === 0,
+  };
 }
 
 /** Returns undefined if the conflict cannot be resolved by editing one UTF-8 text file. */
@@ -62,19 +67,19 @@ export async function editableFile(
   ]);
   const text = entry && (await readTextBlob(git, entry.id));
   if (!entry || !versions || text === undefined) return undefined;
-  const { lines, blocks, ownMarkers, endsInBlock } = formatForEditor(versions, text, names);
+  const { lines, blocks, ownMarkers, underlines, endsInBlock } = formatForEditor(path, versions, text, names);
   if (blocks.length === 0 && !isFlagged) return undefined;
 
   const sides = { base: versions.base?.text, current: versions.current?.text, incoming: versions.incoming?.text };
   const content = withLf(lines.join(""));
   return {
-    shown: { path, content, blocks, ownMarkers, detail },
+    shown: { path, content, blocks, ownMarkers, underlines, detail },
     mode: entry.mode,
     form: textFormOf(sides, lines, endsInBlock),
   };
 }
 
-/** Stricter than the test for an agent: the editor's middle marker is never accepted as an underline in prose. */
+/** Stricter than the test for an agent: the editor's middle marker is not taken for an underline in prose. */
 export function hasMarkersLeft({ shown }: EditableFile, content: string): boolean {
-  return hasNewMarkers("", content, [shown.ownMarkers.join("\n")]);
+  return leftoverMarkers(shown, content.split(/\r?\n/)).length > 0;
 }

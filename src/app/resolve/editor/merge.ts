@@ -15,6 +15,7 @@ import type { ConflictKind } from "../../../model/outcome.js";
 import { taskRef } from "../../../model/task.js";
 import { type EditableFile, editableFile, hasMarkersLeft } from "./file.js";
 import type { Sides } from "./subject.js";
+import { type ChoosableFile, choosableFile } from "./whole-file.js";
 
 const maxFiles = 200;
 const maxTotalMb = 8;
@@ -23,6 +24,7 @@ const maxTotalMb = 8;
 export interface EditorMerge {
   layout: Layout;
   files: EditableFile[];
+  wholeFiles: ChoosableFile[];
   lockfiles: Lockfile[];
   obstacles: Obstacle[];
 }
@@ -61,7 +63,7 @@ export async function mergeForEditor(
 ): Promise<EditorMerge> {
   const { git } = ctx.repo;
   const layout = await layOutWithoutTools(ctx, source, parents);
-  const merge: EditorMerge = { layout, files: [], lockfiles: [], obstacles: [] };
+  const merge: EditorMerge = { layout, files: [], wholeFiles: [], lockfiles: [], obstacles: [] };
   const open = layout.conflicts.filter(({ kind }) => kind !== "lockfile");
   if (open.length > maxFiles)
     return { ...merge, obstacles: [{ why: `${open.length} files conflict, and the editor's limit is ${maxFiles}.` }] };
@@ -71,10 +73,12 @@ export async function mergeForEditor(
     merge.lockfiles.push({ path, tool: lockTool(path), command: lockCommand(path, copy?.toString() ?? "") });
   }
   const files = await pMap(open, (conflict) => editableFile(git, layout, conflict, source.names), { concurrency: 4 });
-  for (const [index, { path, kind }] of open.entries()) {
-    const file = files[index];
+  for (const [index, conflict] of open.entries()) {
+    const [file, why] = [files[index], reasons[conflict.kind] ?? notText];
+    const whole = file ? undefined : choosableFile(layout, conflict, why);
     if (file) merge.files.push(file);
-    else merge.obstacles.push({ path, why: reasons[kind] ?? notText });
+    else if (whole) merge.wholeFiles.push(whole);
+    else merge.obstacles.push({ path: conflict.path, why });
   }
   const size = merge.files.reduce((sum, { shown }) => sum + Buffer.byteLength(shown.content), 0);
   if (size > maxTotalMb * 2 ** 20)
@@ -117,13 +121,17 @@ export async function resolvedTree(
   resolution: HandResolution,
 ): Promise<string> {
   const { git } = ctx.repo;
-  const { layout, files, lockfiles } = merge;
-  const { regenerate: wanted = [] } = resolution;
+  const { layout, files, wholeFiles, lockfiles } = merge;
+  const { regenerate: wanted = [], sides: chosen = [] } = resolution;
   const given = resolution.files.map(({ path }) => path);
   const locks = lockfiles.map(({ path }) => path);
   const offered = files.map(({ shown }) => shown.path);
   requireOffered(given, offered, "write only the conflicted files");
   requireOffered(wanted, locks, "regenerate only the conflicted lockfiles");
+  const settled = chosen.map(({ path }) => path);
+  const choosable = wholeFiles.map(({ shown }) => shown.path);
+  requireOffered(settled, choosable, "take a side only for the conflicts that are not text");
+  const taken = chosen.flatMap(({ path, side }) => wholeFiles[choosable.indexOf(path)]?.edits[side] ?? []);
 
   const fileAt = (path: string) => files[offered.indexOf(path)] as EditableFile;
   const marked = resolution.files.filter(({ path, content }) => hasMarkersLeft(fileAt(path), content));
@@ -137,9 +145,11 @@ export async function resolvedTree(
     },
     { concurrency: 4 },
   );
-  let tree = await editTree(git, layout.provisional, edits);
+  let tree = await editTree(git, layout.provisional, [...edits, ...taken]);
   const sides = { ...layout, proposed: layout.current, accepted: layout.incoming };
-  requireNone((await verifyReconciliation(ctx.repo, sides, tree, [...given, ...locks])).map(({ text }) => text));
+  requireNone(
+    (await verifyReconciliation(ctx.repo, sides, tree, [...given, ...settled, ...locks])).map(({ text }) => text),
+  );
   for (const lockfile of lockfiles.filter(({ path }) => wanted.includes(path)))
     tree = await regenerated(ctx, tree, layout.base, lockfile);
   return tree;

@@ -35,7 +35,7 @@ export async function openConflicts(ctx: Context, named: Named): Promise<Conflic
   const parents = await source.read();
   if (!("current" in parents))
     return "gone" in parents ? none(parents.gone) : unsupported([{ why: `${whyUnmergeable(parents)}.` }]);
-  const { layout, files, lockfiles, obstacles } = await mergeForEditor(ctx, source, parents);
+  const { layout, files, wholeFiles, lockfiles, obstacles } = await mergeForEditor(ctx, source, parents);
   if (obstacles.length > 0) return unsupported(obstacles);
   // Even without conflicts, a task needs a new proposal to return to the queue.
   if (layout.conflicts.length + layout.merged.length === 0 && !source.exactBase)
@@ -56,6 +56,7 @@ export async function openConflicts(ctx: Context, named: Named): Promise<Conflic
     head: { name: source.names.current, commit: parents.current },
     base: { name: source.names.incoming, commit: parents.incoming },
     files: explained,
+    wholeFiles: wholeFiles.map(({ shown }) => shown),
     lockfiles,
     merged: layout.merged,
     committer: await committerOf(ctx.repo.git, ctx.repo.location.settings),

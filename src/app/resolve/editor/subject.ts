@@ -9,6 +9,7 @@ import { type ConflictCard, isConflictCard } from "../../../model/cards/card.js"
 import { pullKey, type Subject, subjectKey } from "../../../model/cards/resolution.js";
 import { describeIncoming, incomingOf } from "../../../model/describe/conflict.js";
 import { quoted } from "../../../model/describe/task.js";
+import type { Task } from "../../../model/task.js";
 import { Lease } from "../../cards/lease.js";
 import type { Source } from "../../cards/source.js";
 import { filePull, hostFor, repoOf } from "../../pulls/pulls.js";
@@ -60,17 +61,21 @@ function local(ctx: Context, subject: Subject): Pick<EditorSubject, "key" | "sid
   };
 }
 
+/** A task that the resolver gave up on is held by its card, and `land` prepares a conflict that has no workspace yet. */
+function enterConflict({ id, heldBy, reconciliation }: Task): string[] {
+  const prepare = `cd "$(ambit land ${id} --json | node -p 'JSON.parse(fs.readFileSync(0)).task.workspace')"`;
+  const enter = reconciliation ? join(["cd", reconciliation.workspace]) : prepare;
+  return heldBy ? [`ambit cards close ${heldBy}`, enter] : [enter];
+}
+
 async function ofTask(ctx: Context, name: string): Promise<EditorSubject> {
   const task = await findTask(ctx, name);
-  const { id, intent, target, reconciliation } = task;
-  const enter = reconciliation
-    ? join(["cd", reconciliation.workspace])
-    : `ambit land ${id}  # prepares the conflict in a workspace`;
+  const { id, intent, target } = task;
   return {
     ...local(await onTargetIfValid(ctx, target), { kind: "task", task: id }),
     target,
     title: `${id}, ${quoted(intent)}, conflicts with ${describeIncoming(incomingOf(task))}`,
-    commands: [enter, "git status", byHand, `ambit land ${id}`],
+    commands: [...enterConflict(task), "git status", byHand, `ambit land ${id}`],
   };
 }
 

@@ -38,6 +38,7 @@ const benchmarks: Record<string, () => Promise<void>> = {
   board,
   output,
   editor,
+  review,
   large: largeRepository,
 };
 

@@ -179,3 +179,28 @@ export function editor(): Promise<void> {
     });
   });
 }
+
+/** 200 files, in each of which 50 lines are replaced. */
+export function review(): Promise<void> {
+  const line = (i: number, word: string) => `export const value${i} = scale(${i}, "${i % 20 < 10 ? word : "same"}");\n`;
+  const text = (word: string) => Array.from({ length: 100 }, (_, i) => line(i, word)).join("");
+  const paths = Array.from({ length: 200 }, (_, n) => `src/part${n % 10}/file${n}.ts`);
+  return new Scratch(paths.map((path) => [path, text("old")])).use(async (repo) => {
+    const { task } = await repo.ambit(["claim", "Rename the unit", "-w", "src/**", "--land", "review"]);
+    for (const path of paths) repo.write(task.workspace, path, text("new"));
+    await repo.ambit(["propose", task.id]);
+    await onPage(repo, async (page, link) => {
+      await page.goto(link.replace("/?", `/review/${task.id}?`));
+      await page.locator(".review-head", { hasText: "+10,000−10,000" }).waitFor();
+      await page.locator(".review-file").nth(199).waitFor();
+      await page.locator(".word").first().waitFor();
+      await longestTask(page, "a diff of 200 files and 20,000 lines, while opening", 200);
+
+      for (const key of [..."njjjc"]) await page.keyboard.press(key);
+      await page.keyboard.type("Keep the old name");
+      for (const key of ["Escape", ..."vvvsnnnnnnnnnn", "End"]) await page.keyboard.press(key);
+      await page.locator(".review-file:last-child .word").first().waitFor();
+      await longestTask(page, "that diff, through a comment, marks, the other layout and scrolling", 200);
+    });
+  });
+}

@@ -39,8 +39,8 @@ export function FileFacts({ file }: { file: FileChange }) {
       {binary && <Badge>binary</Badge>}
       {undeclared.length > 0 && <Badge tone="amber">{["undeclared", ...symbols].join(" ")}</Badge>}
       <span class="grow" />
-      {added > 0 && <span class="plus">+{added}</span>}
-      {removed > 0 && <span class="minus">−{removed}</span>}
+      {added > 0 && <span class="plus">+{added.toLocaleString("en")}</span>}
+      {removed > 0 && <span class="minus">−{removed.toLocaleString("en")}</span>}
     </>
   );
 }

@@ -35,7 +35,7 @@ function Hidden({ gap, heading = "", id, look, onShown }: GapProps) {
     setShown({ ...shown, [end]: end === "top" ? [...shown.top, taken] : [taken, ...shown.bottom] });
     onShown?.(taken);
   };
-  const button = (label: string, icon: "up" | "down" | "plus", end: "top" | "bottom", amount: number) => (
+  const button = (label: string, icon: "up" | "down" | "unfold", end: "top" | "bottom", amount: number) => (
     <button
       type="button"
       class="quiet"
@@ -59,7 +59,7 @@ function Hidden({ gap, heading = "", id, look, onShown }: GapProps) {
           <span class="more-lines">
             {isLong && gap.first > 1 && button(`Show the next ${step} lines`, "down", "top", step)}
             {isLong && gap.last !== undefined && button(`Show the ${step} lines above`, "up", "bottom", step)}
-            {button(left ? `Show ${count(left, "unchanged line")}` : "Show the rest", "plus", "top", Infinity)}
+            {button(left ? `Show ${count(left, "unchanged line")}` : "Show the rest", "unfold", "top", Infinity)}
           </span>
           <code class="clip">{truncate(heading)}</code>
         </div>
@@ -84,7 +84,7 @@ export function Hunks({ file, hunks, look: given, onShown }: Props) {
   const id = isPlainFile(before) && isPlainFile(after) ? after?.id : undefined;
   const gaps = useMemo(() => gapsOf(hunks), [hunks]);
   return (
-    <div class={`lines ${look.layout}`}>
+    <div class={`lines ${look.layout}${isPlainFile(after ?? before) ? "" : " of-link"}`}>
       {gaps.map((gap, index) => {
         const hunk = hunks[index];
         return (

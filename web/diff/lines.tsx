@@ -65,13 +65,13 @@ function code({ kind, text, lacksNewline }: Line, pieces: Piece[] = [{ text, cla
           {rest}
         </details>
       )}
-      {lacksNewline && <span class="unseen">no newline at the end</span>}
+      {lacksNewline && <span class="unseen last">no newline at the end</span>}
     </div>
   );
 }
 
 function numbers(line: Line, sides: Side[], notes: Note[] | undefined) {
-  const shown = sides.map((side) => <span key={side}>{line[side]}</span>);
+  const shown = sides.map((side) => <span key={side} data-number={line[side]} />);
   if (!notes) return <span class={`numbers ${line.kind}`}>{shown}</span>;
   const { side, line: number } = placeOf(line);
   const isNoted = notes.some((note) => note.side === side && note.first <= number && number <= note.last);

@@ -19,6 +19,7 @@ const paths = {
   bell: "M3 11.5h10l-1.2-1.8V6.5a3.8 3.8 0 0 0-7.6 0v3.2zM6.8 13.7h2.4",
   comment: "M2.5 3h11v8H8l-3 2.5V11H2.5z",
   keyboard: "M1.5 4h13v8h-13zM4 6.6h.1M6.7 6.6h.1M9.3 6.6h.1M12 6.6h.1M5 9.5h6",
+  unfold: "M5 5l3-3 3 3M5 11l3 3 3-3M3 8h10",
   undo: "M6 3L3 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H7",
 };
 

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { FileChange, Reviewing } from "../../src/api/page-types.js";
+import type { Reviewing } from "../../src/api/page-types.js";
 import { act, useAction } from "../act.js";
 import { count, firstLine } from "../format.js";
 import { Problem } from "../parts/basics.js";
@@ -10,17 +10,19 @@ import { readTyped } from "../typed.js";
 import type { Notebook } from "./notebook.js";
 import { RequestChanges } from "./request.js";
 import { nextToReview } from "./state.js";
+import type { Version } from "./version.js";
 
 interface Props {
   review: Reviewing;
-  files: FileChange[];
+  version?: Version;
+  openNewer?(): void;
   notebook: Notebook;
   /** The proposal whose diff is on the page. */
   proposal?: string;
 }
 
 /** Release, Request changes and Land. */
-export function Answers({ review, files, notebook, proposal }: Props) {
+export function Answers({ review, version, openNewer, notebook, proposal }: Props) {
   const { standing } = review;
   const { id: task, intent, target, parents } = standing.task;
   const { busy, error, run } = useAction();
@@ -73,7 +75,9 @@ export function Answers({ review, files, notebook, proposal }: Props) {
       </div>
       {error && <Problem error={error} />}
       {dialog}
-      {isRequesting && <RequestChanges {...{ standing, files, notebook }} onClose={() => setRequesting(false)} />}
+      {isRequesting && (
+        <RequestChanges {...{ standing, version, openNewer, notebook }} onClose={() => setRequesting(false)} />
+      )}
     </>
   );
 }

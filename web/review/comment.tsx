@@ -33,6 +33,7 @@ function CommentForm({ comment, notebook }: { comment: Comment; notebook: Notebo
         value={text}
         onInput={({ currentTarget: { value } }) => {
           setText(value);
+          notebook.editing = comment.id;
           notebook.write({ ...comment, text: value });
         }}
         onKeyDown={(event) => (event.key === "Escape" ? close(event) : submitOnCtrlEnter(event))}

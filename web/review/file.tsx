@@ -104,21 +104,23 @@ export function ReviewFile({ isSeen, onSeen, load, ...props }: Props) {
           <Icon name={isOpen ? "down" : "right"} />
           <FileName file={file} />
         </button>
-        {comments.length > 0 && <Badge tone="blue">{count(comments.length, "comment")}</Badge>}
-        <FileFacts file={file} />
-        <button
-          type="button"
-          class="quiet on-file"
-          aria-label="Comment on this file"
-          title="Comment on this file"
-          onClick={commentOnFile}
-        >
-          <Icon name="comment" />
-        </button>
-        <label class="with-icon seen">
-          <input type="checkbox" checked={isSeen} onChange={mark} />
-          Seen
-        </label>
+        <div class="about">
+          {comments.length > 0 && <Badge tone="blue">{count(comments.length, "comment")}</Badge>}
+          <FileFacts file={file} />
+          <button
+            type="button"
+            class="quiet on-file"
+            aria-label="Comment on this file"
+            title="Comment on this file"
+            onClick={commentOnFile}
+          >
+            <Icon name="comment" />
+          </button>
+          <label class="with-icon seen">
+            <input type="checkbox" checked={isSeen} onChange={mark} />
+            Seen
+          </label>
+        </div>
       </header>
       {isOpen && (file.patch === undefined ? <LargeBody {...props} load={load} /> : <Body {...props} />)}
     </section>

@@ -14,7 +14,7 @@ import { Files } from "./files.js";
 import { listenForKeys } from "./keys.js";
 import { marksOf } from "./marks.js";
 import { useNotebook } from "./notebook.js";
-import { State } from "./state.js";
+import { Newer, State } from "./state.js";
 import { FileTree, inTreeOrder } from "./tree.js";
 import { loadChanges, useVersion } from "./version.js";
 
@@ -31,11 +31,11 @@ function Head({ review: { standing }, files }: { review: Reviewing; files: FileC
           {task.holder}, for <code>{task.target}</code>
         </span>
         {files.length > 0 && (
-          <>
-            <span>· {count(files.length, "file")}</span>
+          <span class="with-icon">
+            <span>{count(files.length, "file")}</span>
             <span class="plus">+{sum("added")}</span>
             <span class="minus">−{sum("removed")}</span>
-          </>
+          </span>
         )}
       </p>
     </header>
@@ -98,14 +98,8 @@ function Review({ review }: { review: Reviewing }) {
         </p>
         <KeyHelp />
         <span class="grow" />
-        <Answers {...{ review, notebook }} files={version?.files ?? []} proposal={loaded.data && answerable} />
-        {openNewer && (
-          <Notice tone="amber" title="This has changed since you opened it. You are reading the earlier version.">
-            <button type="button" aria-keyshortcuts="o" onClick={openNewer}>
-              Open the new version
-            </button>
-          </Notice>
-        )}
+        <Answers {...{ review, notebook, version, openNewer }} proposal={loaded.data && answerable} />
+        {openNewer && <Newer open={openNewer} />}
       </div>
       <div class="review-side">
         <Beside review={review} isCurrent={!version || answerable !== undefined} />

@@ -1,4 +1,4 @@
-import type { FileChange, Standing } from "../../src/api/page-types.js";
+import type { Standing } from "../../src/api/page-types.js";
 import { act, useAction } from "../act.js";
 import { count } from "../format.js";
 import { Badge, Notice, Problem } from "../parts/basics.js";
@@ -7,10 +7,13 @@ import { Quote } from "./comment.js";
 import { describePlace, toSend } from "./comments.js";
 import { Modal } from "./modal.js";
 import type { Notebook } from "./notebook.js";
+import { Newer } from "./state.js";
+import type { Version } from "./version.js";
 
 interface Props {
   standing: Standing;
-  files: FileChange[];
+  version?: Version;
+  openNewer?(): void;
   notebook: Notebook;
   onClose(): void;
 }
@@ -21,15 +24,15 @@ function whatHappens({ task }: Standing, comments: number): string {
 }
 
 /** Every comment that was not sent is listed here, whatever has become of its file or of the task. */
-export function RequestChanges({ standing, files, notebook, onClose }: Props) {
+export function RequestChanges({ standing, version, openNewer, notebook, onClose }: Props) {
   const { task, written } = notebook;
-  const [message, setMessage] = useTyped(`review:${task}`);
+  const [message, setMessage, clearMessage] = useTyped(`review:${task}`);
   const { busy, error, run } = useAction();
-  const comments = written.map((comment) => toSend(comment, files));
-  const isReady = standing.canTell && !busy && (written.length > 0 || message.trim() !== "");
+  const comments = written.map((comment) => toSend(comment, version?.files ?? []));
+  const isReady = standing.canTell && !busy && !openNewer && (written.length > 0 || message.trim() !== "");
   const send = async () => {
-    await act("POST /v1/tasks/{task}/request-changes", { task, message, comments });
-    setMessage("");
+    await act("POST /v1/tasks/{task}/request-changes", { task, proposal: version?.commit, message, comments });
+    clearMessage();
     notebook.remove(written);
     onClose();
   };
@@ -42,6 +45,7 @@ export function RequestChanges({ standing, files, notebook, onClose }: Props) {
           if (isReady) void run("send", send);
         }}
       >
+        {openNewer && <Newer open={openNewer} />}
         {!standing.canTell && (
           <Notice tone="amber" title="This task has no agent that would hear it.">
             <p>Your comments stay here, so that you can copy them.</p>

@@ -9,6 +9,16 @@ export function nextToReview({ stack, standing }: Reviewing) {
   return stack.find(({ task, awaitsReview }) => awaitsReview && task.id !== standing.task.id)?.task;
 }
 
+export function Newer({ open }: { open(): void }) {
+  return (
+    <Notice tone="amber" title="This has changed since you opened it. You are reading the earlier version.">
+      <button type="button" aria-keyshortcuts="o" onClick={open}>
+        Open the new version
+      </button>
+    </Notice>
+  );
+}
+
 function OnTop({ review }: { review: Reviewing }) {
   const { stack, standing } = review;
   const order = stack.map(({ task }) => task.id);

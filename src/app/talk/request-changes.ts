@@ -3,6 +3,8 @@ import type { Context } from "../../context/context.js";
 import type { ChangeRequest, LineComment } from "../../model/board.js";
 import type { Success } from "../../model/outcome.js";
 import { maxTextLength } from "../../model/schemas/requests.js";
+import { findTask } from "../tasks/find.js";
+import { changedSinceRead } from "../tasks/shown.js";
 import { tell } from "./tell.js";
 
 function placeOf({ path, line, side, quote = "", isOutdated }: LineComment): string {
@@ -19,7 +21,7 @@ function describeComment(comment: LineComment, index: number): string {
 }
 
 /** One message, in which each comment has its path, its lines and their text. */
-export function describeChangeRequest({ message, comments }: ChangeRequest): string {
+function describeChangeRequest({ message, comments }: ChangeRequest): string {
   const guide = comments.length > 0 && 'Answer each comment below. Lines that begin with ">" quote the file.';
   const parts = ["I have reviewed your work, and request changes.", message, guide, ...comments.map(describeComment)];
   return parts.filter(Boolean).join("\n\n");
@@ -34,5 +36,8 @@ export async function requestChanges(ctx: Context, request: ChangeRequest & { ta
     throw new UserError("limit", `The comments are too long together: the limit is ${maxTextLength} characters.`, [
       "Quote fewer lines, or send them in two parts.",
     ]);
-  return tell(ctx, { task: request.task, message });
+  // A note counts as a review of the latest proposal, so it must not be about an earlier one.
+  const { id, proposal } = await findTask(ctx, request.task);
+  if (request.proposal !== undefined && request.proposal !== proposal?.commit) throw changedSinceRead(id);
+  return tell(ctx, { task: id, message });
 }

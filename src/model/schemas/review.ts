@@ -1,6 +1,7 @@
 // What the review page receives, and what it sends back.
 
 import * as z from "zod/mini";
+import { commitId } from "./editor.js";
 import { namedObject, optionalText, text } from "./fields.js";
 import { answerFields } from "./outcomes.js";
 import { maxTextLength, string } from "./requests.js";
@@ -46,6 +47,8 @@ const lineComment = z.strictObject(
 
 export type ChangeRequest = z.infer<typeof changeRequest>;
 export const changeRequest = z.object({
+  /** The commit that was read. If the task has a newer proposal, nothing is sent. */
+  proposal: z.optional(commitId),
   /** What is said about the change as a whole. */
   message: z.optional(limited.check(z.trim())),
   comments: z.array(lineComment, "must be a list"),

@@ -33,7 +33,7 @@ async function proposed(files, turns: string[], checks = 'test = "true"') {
 
 test("comments written by keyboard outlast a reload, reach the agent with path, line and text, and the answer is landed", async () => {
   const { repo, id } = await proposed({ "src/cart.ts": cart("sum(items) + fee(items)") }, [
-    `cp "$CUES/first" src/cart.ts; printf 'export const tax = "<b>19</b>";\\nexport const free = 0;\\n' > src/tax.ts`,
+    `cp "$CUES/first" src/cart.ts; printf 'export const tax = "<b>19</b>";\\nexport const free = 0;\\n' > src/tax.ts; echo 'I added the tax.'`,
     'cp "$CUES/second" src/cart.ts',
   ]);
   const page = await reviewOf(repo, id);

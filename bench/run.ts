@@ -10,7 +10,7 @@ import { plans, symbolClaims } from "./plans.js";
 import { pulls } from "./pulls.js";
 import { batches, manyTasks } from "./queue.js";
 import { attempts } from "./resolver.js";
-import { board, editor, output } from "./serve.js";
+import { board, editor, output, review } from "./serve.js";
 import { guard, startUp } from "./start-up.js";
 import { decisions, history } from "./store.js";
 import { teamCosts, waiters } from "./team.js";

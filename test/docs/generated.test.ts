@@ -56,7 +56,9 @@ test("docs/commands.md says what the commands' own help says", async () => {
 
 function formsOf({ forms }) {
   const words = { string: "text", array: "list", object: "table", integer: "number", boolean: "`true` or `false`" };
-  return capital(forms.flatMap((form) => form.enum?.map((value) => `\`"${value}"\``) ?? words[form.type]).join(" or "));
+  const wordsFor = (form) =>
+    form.const === true ? "`true`" : (form.enum?.map((value) => `\`"${value}"\``) ?? words[form.type]);
+  return capital(forms.flatMap(wordsFor).join(" or "));
 }
 
 test("docs/config.md has every key of the schema, each with its meaning", async () => {

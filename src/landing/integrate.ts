@@ -23,6 +23,8 @@ export interface Batch {
 /** The target as it would be with one more task on it. */
 export interface Step extends Required<Candidate> {
   task: TaskIn<"landing">;
+  /** The commit that it was merged on. */
+  onto: string;
   /** What this task changes. Empty if the target already has the change, and then no commit is added. */
   own: Change[];
 }
@@ -65,7 +67,7 @@ export async function integrate(batch: Batch, tasks: TaskIn<"landing">[], option
       await drainer.returnWithVerdict([task], { kind: "conflict", accepted: tip.commit });
     if (built.kind !== "built") continue;
     const { commit, tree, changes, checked } = built;
-    steps.push({ task, commit, tree, own: changes, changed: checked.changed });
+    steps.push({ task, onto: onto.commit, commit, tree, own: changes, changed: checked.changed });
   }
   return steps;
 }

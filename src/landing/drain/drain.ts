@@ -51,9 +51,7 @@ class Drain {
     this.duty = duty;
     this.head = new Head(ctx, drainer, this.jobs);
     this.line = new Line(this.head, this.jobs);
-    this.suspects = new Suspects(this.head, this.jobs, (step, judged) =>
-      this.offer([step], judged.batch.tip.commit, judged),
-    );
+    this.suspects = new Suspects(this.head, this.jobs, (step, judged) => this.offer([step], judged));
   }
 
   async run(): Promise<void> {
@@ -114,22 +112,26 @@ class Drain {
     const known = { checks: batch.checks, memory };
     // Each is tried alone, in case it mends the target.
     for (const { task } of isTargetRed ? steps : [])
-      this.suspects.add({ task, ahead: [], clues: known, redTip: search.onto });
-    if (passed) await this.offer(passed.steps, search.onto, passed);
+      this.suspects.add({ task, ahead: [], clues: known, redTip: steps[0]?.onto });
+    if (passed) await this.offer(passed.steps, passed);
     if (!culprit) return;
     const before = steps.slice(0, steps.indexOf(culprit));
-    const built = { step: culprit, onto: before.at(-1)?.commit ?? search.onto };
     this.suspects.add({
       task: culprit.task,
       ahead: before.map(({ task }) => task.id),
-      clues: { ...known, built, failed: { name: search.failed.check.name, since }, only: passed && search.only },
+      clues: {
+        ...known,
+        step: culprit,
+        failed: { name: search.failed.check.name, since },
+        only: passed && search.only,
+      },
       isUnconfirmed: !passed && steps.length > 1,
     });
   }
 
   /** Lands steps that passed outside the line, unless that would end checks of the line. Otherwise they join it. */
-  private async offer(steps: Step[], onto: string, judged: Judged): Promise<void> {
-    if (this.line.tasks.length === 0 && this.head.batch.tip.commit === onto) await this.head.land(steps, judged);
+  private async offer(steps: Step[], judged: Judged): Promise<void> {
+    if (this.line.tasks.length === 0) await this.head.land(steps, judged);
   }
 
   private async startJobs(queued: TaskIn<"landing">[]): Promise<void> {

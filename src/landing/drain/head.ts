@@ -102,9 +102,11 @@ export class Head {
     return blocked !== undefined;
   }
 
-  /** Moves the target to the last of these steps, which begin at its tip and have passed. */
+  /** Moves the target to the last of these steps, which have passed. */
   async land(steps: Step[], { batch: judgedIn, memory, judgement }: Judged): Promise<Landing> {
     const { batch, landedWith, notes } = this;
+    // The move compares only the tip. From any other commit, it would take commits off the target.
+    if (steps[0]?.onto !== batch.tip.commit) return { kind: "refused" };
     if (judgement.isPartial || judgedIn.checks !== batch.checks) return { kind: "unproven" };
     if (judgedIn.tip.commit !== batch.tip.commit && !(landedWith && holdsAfter(judgement, landedWith)))
       return { kind: "unproven" };

@@ -77,6 +77,7 @@ export class Line {
 
   /** Starts checks on the steps that none covers yet. */
   check(freeJobs: number): void {
+    this.prune(() => true);
     const { covered } = this;
     const open = this.failed || freeJobs < 1 ? 0 : Math.min(this.steps.length - covered, freeJobs * this.stride);
     const count = Math.min(freeJobs, Math.ceil(open / minStepsPerJob));

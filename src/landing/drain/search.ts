@@ -42,11 +42,9 @@ function failureOf({ comparisons }: Judgement): Run {
 export class Search {
   readonly failure: Failure;
   readonly failed: Run;
-  /** `Head.changes` when it began. */
-  readonly beganAt: number;
-  /** The commit that the first step was merged on. */
-  readonly onto: string;
   finding?: Finding;
+  /** `Head.changes` when it began. */
+  private readonly beganAt: number;
   private readonly range: Range;
   private readonly head: Head;
   private readonly jobs: Jobs;
@@ -63,7 +61,6 @@ export class Search {
     this.failure = failure;
     this.failed = failureOf(failure.judgement);
     this.beganAt = head.changes;
-    this.onto = head.batch.tip.commit;
     this.range = new Range(known.weights);
     this.isNarrowed = known.mayNarrow && this.failed.check.name !== setupCheck;
     this.isTargetInDoubt = !known.hasTargetPassed;

@@ -11,8 +11,7 @@ import type { Job, Jobs, Judged } from "./jobs.js";
 interface Clues {
   checks: Check[];
   memory: Memory;
-  /** Its step, and the commit that this was merged on. */
-  built?: { step: Step; onto: string };
+  step?: Step;
   /** The check that it has failed once, and when that run began. */
   failed?: { name: string; since: number };
   /** The check to run in place of all, if that is known to work. */
@@ -103,10 +102,15 @@ export class Suspects {
     const { batch } = head;
     const { task, ahead, clues, redTip = batch.tip.commit } = suspect;
     if (redTip !== batch.tip.commit) return this.forget(suspect);
-    const { memory = newMemory(), built, failed, only }: Partial<Clues> = clues?.checks === batch.checks ? clues : {};
+    const {
+      memory = newMemory(),
+      step: built,
+      failed,
+      only,
+    }: Partial<Clues> = clues?.checks === batch.checks ? clues : {};
     const [step] =
       built?.onto === batch.tip.commit
-        ? [{ ...built.step, changed: built.step.own.map(({ path }) => path) }]
+        ? [{ ...built, changed: built.own.map(({ path }) => path) }]
         : await integrate(batch, [task], { isTrial: ahead.length > 0 });
     if (!step) return this.acquit(suspect);
     const terms = {

@@ -46,18 +46,18 @@ export function beginBatch({ ctx, drainer, tip }: Batch) {
   });
 }
 
-function obstructedPaths(task: TaskIn<"proposed">): string[] {
-  const { verdict, background, supervisor, stopped, land } = task;
-  // The supervisor watches the obstacles of background tasks.
-  const isLeftAlone = !background && !supervisor && !stopped && land !== "pr" && !waitsToBeHeard(task);
-  return isLeftAlone && verdict?.kind === "root-diverged" ? verdict.paths : [];
+/** The supervisor watches a background task's obstacle. A task that was claimed by hand is landed by hand. */
+function awaitsCheckout(task: TaskIn<"proposed">): boolean {
+  const { agent, verdict, background, supervisor, stopped } = task;
+  const isLeftAlone = agent && !background && !supervisor && !stopped && !waitsToBeHeard(task);
+  return Boolean(isLeftAlone) && verdict?.kind === "root-diverged" && verdict.paths.length > 0;
 }
 
 /** Puts tasks back in the queue that the user's own edits kept from landing, once those are out of the way. */
 export async function requeueUnobstructed({ ctx, drainer, target, tip }: Batch): Promise<void> {
   const { store, git, team } = ctx.repo;
   for (const task of await store.tasksIn(drainer.target, "proposed")) {
-    if (obstructedPaths(task).length === 0 || isElsewhere(task, team)) continue;
+    if (!awaitsCheckout(task) || isElsewhere(task, team)) continue;
     const changes = await changesBetween(git, task.proposal.base, task.proposal.tree);
     const blocked = await target.obstacle?.(tip.commit, changes);
     if (blocked || (await target.tip()).commit !== tip.commit) continue;

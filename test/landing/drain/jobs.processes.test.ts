@@ -199,9 +199,10 @@ describe("with one job", () => {
 
   test("an edit of the user's that is in one task's way is found before any check, and the task lands once it has gone", async () => {
     const repo = repoWith(1);
-    const [a, b] = await tasksOf(repo, "ab");
     repo.write({ "a.task": "mine\n" });
-    const { results } = await land(repo, a, b);
+    const { task: a, code } = await repo.ambit("run", "Add a", "-w", "a.task", "--", "sh", "-c", "echo good > a.task");
+    expect([code, runs(repo)]).toEqual([23, []]);
+    const { results } = await land(repo, a, ...(await tasksOf(repo, "b")));
     expect(results.map(({ outcome }) => outcome)).toEqual(["root-diverged", "landed"]);
     expect(runs(repo)).toEqual(["[b]"]);
     await land(repo, ...(await tasksOf(repo, "c")));

@@ -128,7 +128,7 @@ export function output(): Promise<void> {
       );
     const measure = async (page: Page, link: string) => {
       await page.goto(link.replace("/?", `/tasks/${ids.at(-1)}?`));
-      await page.getByText("printed at").first().waitFor();
+      await page.locator(".conversation").getByText("printed at").first().waitFor();
       const times: number[] = [];
       for (let round = 0; round < 15; round++) {
         const shown = await page.waitForFunction((since) => {

@@ -49,6 +49,15 @@ function segmentsOf(pattern: string): { name: string; kind: Row["kind"] }[] {
   return glob && (glob !== "**" || names.length === 0) ? [...segments, { name: glob, kind: "pattern" }] : segments;
 }
 
+/** A folder stays closed if its own row says all: nothing in it is named, and all of it has the folder's holders. */
+function isWorthOpening({ isClaimed, holdings, children }: Node): boolean {
+  const isAlike = (child: Node) =>
+    !child.isClaimed &&
+    child.holdings.length === holdings.length &&
+    child.holdings.every(({ claim }) => holdings.some((own) => own.claim === claim));
+  return isClaimed && ![...children.values()].every(isAlike);
+}
+
 function flatten(node: Node, path: string, depth: number): Row[] {
   const isFolder = ([, child]: [string, Node]) => Number(child.kind === "folder");
   const children = [...node.children].sort((a, b) => isFolder(b) - isFolder(a) || (a[0] < b[0] ? -1 : 1));
@@ -59,7 +68,7 @@ function flatten(node: Node, path: string, depth: number): Row[] {
     .flatMap(([name, child]): Row[] => {
       const key = `${path}/${name}`;
       const row = { key, name, depth, kind: child.kind, holdings: child.holdings, isFree: isFree(child) };
-      return [row, ...(child.isClaimed ? flatten(child, key, depth + 1) : [])];
+      return [row, ...(isWorthOpening(child) ? flatten(child, key, depth + 1) : [])];
     });
   const nodes = [...hidden].map(([, child]) => child);
   const holdings = [...new Map(nodes.flatMap((it) => it.holdings).map((it) => [it.claim, it])).values()];

@@ -24,7 +24,7 @@ export async function board(ctx: Context<"repo" | "settings" | "caller" | "outpu
     .filter(({ verdict }) => verdict?.kind !== "withdrawn" && verdict?.kind !== "awaits-parent")
     .map(({ id }) => id);
   const planned = plannedTasks(repo);
-  const hasProcess = open.some((task) => task.supervisor ?? task.turn ?? isDueInBackground(task));
+  const hasProcess = open.some((task) => task.agent && (task.supervisor ?? task.turn ?? isDueInBackground(task)));
   return {
     outcome: "ok",
     message: "",

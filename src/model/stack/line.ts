@@ -1,5 +1,6 @@
 // Who is in the way of a waiting task, and whom a stacked request may borrow from or pass.
 
+import { mayMeet } from "../../scope/match.js";
 import type { PathRules } from "../../scope/region.js";
 import { type Collision, collisions, type Wanted } from "../grants.js";
 import type { Task } from "../task.js";
@@ -80,7 +81,12 @@ export class Line {
     const { id, scope, ticket, target, stacksOn = [] } = waiter;
     const wanted: Wanted = { id, scope, standing: { kind: "in-line", ticket } };
     const others = this.open.filter((other) => other.target === target);
-    const among = (tasks: Task[]) => collisions(wanted, tasks, this.rules);
+    const among = (tasks: Task[]) =>
+      collisions(
+        wanted,
+        tasks.filter((task) => mayMeet(task.scope, scope)),
+        this.rules,
+      );
     if (!waiter.stack) return { blockers: among(others), unfrozen: [], lenders: [], passed: [] };
 
     const frozen = others.filter((other) => other.id !== id && lendsTo(other, waiter));

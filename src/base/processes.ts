@@ -58,9 +58,27 @@ export function isThisProcess(id: ProcessId | undefined): boolean {
   return id?.host === host && id.pid === process.pid && !isDead(id);
 }
 
+let startTimes: Map<number, string | undefined> | undefined;
+
+/** Within `look`, which must not wait, each process is inspected once. Many tasks can have the same supervisor. */
+export function atOneMoment<T>(look: () => T): T {
+  startTimes = new Map();
+  try {
+    return look();
+  } finally {
+    startTimes = undefined;
+  }
+}
+
+function startTimeOf(pid: number): string | undefined {
+  const started = startTimes?.has(pid) ? startTimes.get(pid) : inspect(pid)?.started;
+  startTimes?.set(pid, started);
+  return started;
+}
+
 /** True only if the process is certainly dead. For a process on another host, only its lease can tell. */
 export function isDead(id: ProcessId): boolean {
-  return id.host === host && inspect(id.pid)?.started !== id.started;
+  return id.host === host && startTimeOf(id.pid) !== id.started;
 }
 
 /** Like `isDead`, for a process on any machine of a team. Two machines can share a name, but not a boot id. */

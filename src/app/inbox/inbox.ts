@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { hasCode } from "../../base/errors.js";
+import { atOneMoment } from "../../base/processes.js";
 import type { Context } from "../../context/context.js";
 import { outputTo } from "../../context/output.js";
 import type { Checkpoint, Inbox, Pulls, Standing } from "../../model/board.js";
@@ -47,7 +48,7 @@ async function checkpointOf(ctx: Context<"repo" | "settings" | "caller">, card: 
 async function stalledAmong(ctx: Context<"repo" | "settings" | "caller">, open: Task[]): Promise<Standing[]> {
   const around = await surroundingsOf(ctx.repo, open);
   const withCard = await tasksWithConflictCard(ctx);
-  const stalled = open.filter((task) => isStalled(task, { needs: needsOf(task, around) }, withCard));
+  const stalled = atOneMoment(() => open.filter((task) => isStalled(task, { needs: needsOf(task, around) }, withCard)));
   const scene = await sceneOf(ctx, open, stalled);
   const standing = async (task: Task) =>
     standingOf(ctx, task, withActivity(ctx.repo, await summarize(ctx.repo.store, task), task, scene), withCard);

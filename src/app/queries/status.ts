@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { atOneMoment } from "../../base/processes.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import type { Answer, JournalEntry, PathHolders, QueueSummary, Status, TaskSummary } from "../../model/outcome.js";
@@ -76,7 +77,9 @@ export async function readStatus(
   const message =
     open.length + past.length > 0 ? "" : `No tasks yet. Start one with: ambit run "What to do" -w 'src/**' -- my-agent`;
   const now = (): Status => {
-    const tasks = summaries.map((summary, index) => withActivity(repo, summary, open[index] as Task, scene));
+    const tasks = atOneMoment(() =>
+      summaries.map((summary, index) => withActivity(repo, summary, open[index] as Task, scene)),
+    );
     return { outcome: "ok", message, tasks: [...tasks, ...ended.tasks], queues: queuesOf(repo, scene), cards, totals };
   };
   return { now, ended };

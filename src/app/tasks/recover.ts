@@ -2,7 +2,7 @@ import { join } from "node:path";
 import pMap from "p-map";
 import { messageOf } from "../../base/errors.js";
 import { readJson, writeJson } from "../../base/files.js";
-import { isDead, isDeadOnThisMachine, terminateGroup } from "../../base/processes.js";
+import { atOneMoment, isDead, isDeadOnThisMachine, terminateGroup } from "../../base/processes.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { listSlots } from "../../context/slots.js";
@@ -97,7 +97,8 @@ export async function recover(ctx: Context<"repo" | "settings" | "output">): Pro
       ctx.output.note(`A landing on ${queue.target} is not finished yet: ${messageOf(error)}`),
     );
   }
-  const orphans = (await store.tendedTasks()).filter((task) => needsRecovery(ctx.repo, task));
+  const tended = await store.tendedTasks();
+  const orphans = atOneMoment(() => tended.filter((task) => needsRecovery(ctx.repo, task)));
   await pMap(orphans, (task) => recoverTask(ctx, task), { concurrency: 4 });
   if ((await store.expiredLeases()).length > 0) await ctx.repo.transact(lapseExpired);
 }

@@ -6,6 +6,7 @@ import { type ApiError, asApiError, call, type Query } from "./api.js";
 import { changed, connected } from "./live.js";
 
 const minIntervalMs = 100;
+const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export interface Loaded<Data> {
   data?: Data;
@@ -19,6 +20,8 @@ interface Refresh {
   everyMs?: number;
   /** Whether to load again after every event. */
   onEvents?: boolean;
+  /** How long to wait after an event, so that what matters more is answered first. */
+  delayMs?: number;
   /** The data is loaded again when this value changes. The old data stays until then. */
   version?: unknown;
 }
@@ -28,15 +31,16 @@ interface Refresh {
  * repeated when the server is back.
  */
 export function useLoad<Data>(key: string, load: () => Promise<Data>, refresh: Refresh = {}): Loaded<Data> {
-  const { everyMs, onEvents, version } = refresh;
+  const { everyMs, onEvents, delayMs, version } = refresh;
   const [state, setState] = useState<Loaded<Data> & { key?: string }>({});
   const [tries, setTries] = useState(0);
   useEffect(() => {
     let [isStale, isLoading, isStopped, hasFailed] = [false, false, false, false];
-    const update = async () => {
+    const update = async (waitMs?: number) => {
       isStale = true;
       if (isLoading) return;
       isLoading = true;
+      if (waitMs) await pause(waitMs);
       while (isStale && !isStopped) {
         [isStale, hasFailed] = [false, false];
         try {
@@ -46,12 +50,14 @@ export function useLoad<Data>(key: string, load: () => Promise<Data>, refresh: R
           hasFailed = true;
           if (!isStopped) setState((old) => ({ ...(old.key === key && old), key, error: asApiError(error) }));
         }
-        await new Promise((resolve) => setTimeout(resolve, minIntervalMs));
+        await pause(delayMs ?? minIntervalMs);
       }
       isLoading = false;
     };
     const timer = everyMs === undefined ? undefined : setInterval(() => document.hidden || update(), everyMs);
-    const stop = onEvents ? changed.listen(update) : connected.listen((is) => is && hasFailed && update());
+    const stop = onEvents
+      ? changed.listen(() => update(delayMs))
+      : connected.listen((is) => is && hasFailed && update());
     void update();
     return () => {
       isStopped = true;
@@ -64,6 +70,6 @@ export function useLoad<Data>(key: string, load: () => Promise<Data>, refresh: R
 
 /** A route's reply, kept up to date: by default after every event, and twice a minute. */
 export function useLive<Key extends Query>(route: Key, input: Input<Key>, refresh: Refresh = {}): Loaded<Reply<Key>> {
-  const { everyMs = 30_000, onEvents = true, version } = refresh;
-  return useLoad(JSON.stringify([route, input]), () => call(route, input), { everyMs, onEvents, version });
+  const { everyMs = 30_000, onEvents = true } = refresh;
+  return useLoad(JSON.stringify([route, input]), () => call(route, input), { ...refresh, everyMs, onEvents });
 }

@@ -68,7 +68,7 @@ function TreeRow({ row, tasks, hasTargets }: { row: Row; tasks: Tasks; hasTarget
 
 /** Shows the claims of these tasks only. With a filter it leaves out the other paths, which may not be free. */
 export function ClaimsMap({ tasks, isFiltered }: { tasks: Tasks; isFiltered: boolean }) {
-  const loaded = useLive("GET /v1/claims", {}, { everyMs: 300_000 });
+  const loaded = useLive("GET /v1/claims", {}, { everyMs: 300_000, delayMs: 500 });
   return (
     <section class="panel map" aria-label="Map">
       <header>

@@ -87,7 +87,7 @@ function Lanes({ all, rangeMs }: { all: Lane[]; rangeMs: number }) {
 }
 
 export function Timeline({ only }: { only?: Map<string, unknown> }) {
-  const loaded = useLive("GET /v1/timeline", {}, { everyMs: 60_000 });
+  const loaded = useLive("GET /v1/timeline", {}, { everyMs: 60_000, delayMs: 1000 });
   const [range, setRange] = useState<keyof typeof ranges>("2 hours");
   return (
     <section class="panel timeline" aria-label="Timeline">

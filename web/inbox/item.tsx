@@ -39,14 +39,22 @@ export function ItemCard({ item, workers }: { item: Item; workers?: number }) {
   );
 }
 
+/** The ids of the rows that are open. An item may leave the inbox and come back, and the person may go and come back. */
+const opened = new Set<string>();
+
 /** An item in one line, which opens in place. */
 export function ItemRow({ item }: { item: Item }) {
-  const [isOpen, setOpen] = useState(false);
   const { id, kind, tone, title, summary, task } = item;
+  const [isOpen, setOpen] = useState(opened.has(id));
+  const toggle = () => {
+    if (isOpen) opened.delete(id);
+    else opened.add(id);
+    setOpen(!isOpen);
+  };
   return (
     <article class="card row" aria-label={`${kind} ${id}`}>
       <header>
-        <button type="button" class="opener" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        <button type="button" class="opener" aria-expanded={isOpen} onClick={toggle}>
           <Icon name={isOpen ? "down" : "right"} />
           <span class="kind">
             <Badge tone={tone}>{kind}</Badge>

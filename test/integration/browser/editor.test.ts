@@ -131,9 +131,11 @@ test("hostile text stays text in every field", async () => {
   await link(page, /^Inbox/).click();
   await seeInert(page, attack("stray"), `+${attack("output")}`, `x${path}.js`, attack("escalates"), attack("intent"));
   await see(page.locator("blockquote"), attack("output"));
-  await seeInert(page, attack("review"), `+r${attack("output")}`, `${branch} conflicts with ${target}`);
+  await seeInert(page, attack("review"), `${branch} conflicts with ${target}`);
   await see(page.getByRole("table", { name: "Attempt 5 of 5" }), path);
   await audit(page, "hostile-checkpoints");
+  await link(page, /^Review$/).click();
+  await seeInert(page, attack("review"), `r${attack("output")}`);
   await page.goto(`${address}/tasks/${stray.task.id}`);
   await see(region(page, "Conversation"), attack("output"));
   await seeInert(page, target);

@@ -113,6 +113,8 @@ test("a failed check, a killed agent, a lapsed claim and an obstacle are in the 
   await button(item("Agent failed"), "Propose as it is").click();
   await see(item("Ready to land"), "Be killed");
   await button(item("Ready to land"), "Land").click();
+  // A later run of the queue would take the task along by itself.
+  for (const intent of ["Fail the check", "Be killed"]) await see(region(page, "Done"), intent);
   repo.git("checkout", "mine");
   await button(item("Obstacle"), "Land").click();
   await see(page, "Nothing waits for you");

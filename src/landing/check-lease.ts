@@ -52,7 +52,8 @@ export async function withCheckLease<T>(
     const holders = (await reader.liveLeases(prefix)).sort();
     const place = holders.indexOf(token);
     const queues = await queuesRunningHere(reader);
-    const ofQueues = queues.reduce((sum, { jobs = [] }) => sum + (place < 0 ? Math.max(1, jobs.length) : 1), 0);
+    // A job shows only when its set-up is over. A holder that took its place meanwhile then gives way.
+    const ofQueues = queues.reduce((sum, { jobs = [] }) => sum + Math.max(1, jobs.length), 0);
     return (place < 0 ? holders.length : place) + ofQueues < settings.config.checkJobs;
   };
   let renewedAt = 0;

@@ -118,12 +118,9 @@ export class Judge {
     const reused = mayReuse && (await earlierPasses(ctx, suite));
     if (reused) return { kind: "pass", comparisons: reused.map((run) => ({ ...run, kind: "passed", run })) };
 
-    if (repairOf) {
-      const alone = { ...suite, checks: narrowed(checks, repairOf.checks.find(hasFailed)?.name) };
-      if ((await isSameFailure(ctx, suite, repairOf)) || (await isSameFailure(ctx, alone, repairOf))) {
-        const results = repairOf.checks.map((it) => (it.durationMs === undefined ? it : { ...it, reused: true }));
-        return { kind: "fail", comparisons: [], results };
-      }
+    if (repairOf && (await isSameFailure(ctx, suite, repairOf))) {
+      const results = repairOf.checks.map((it) => (it.durationMs === undefined ? it : { ...it, reused: true }));
+      return { kind: "fail", comparisons: [], results };
     }
 
     // Different checks may apply to two candidates that have the same tree. The forge's statuses belong to a commit.

@@ -17,7 +17,7 @@ import { Head } from "./head.js";
 import { Jobs, type Judged } from "./jobs.js";
 import { Line } from "./line.js";
 import { type Finding, Search } from "./search.js";
-import { isUnchangedRepair, Suspects } from "./suspects.js";
+import { Suspects } from "./suspects.js";
 
 const maxErrorsInARow = 3;
 const pollMs = 250;
@@ -119,12 +119,7 @@ class Drain {
     this.suspects.add({
       task: culprit.task,
       ahead: before.map(({ task }) => task.id),
-      clues: {
-        ...known,
-        step: culprit,
-        failed: { name: search.failed.check.name, since },
-        only: passed && search.only,
-      },
+      clues: { ...known, step: culprit, failed: { name: search.failed.check.name, since } },
       isUnconfirmed: !passed && steps.length > 1,
     });
   }
@@ -167,10 +162,7 @@ class Drain {
     const queued = await beginBatch(head.batch);
     this.atStake = queued;
     const tasks: TaskIn<"landing">[] = [];
-    for (const task of this.notBusy(queued)) {
-      if (await isUnchangedRepair(head, task)) this.suspects.add({ task, ahead: [] });
-      else tasks.push(task);
-    }
+    for (const task of this.notBusy(queued)) if (!(await this.suspects.addIfUnchanged(task))) tasks.push(task);
     await line.extend(tasks, freeJobs);
   }
 }

@@ -89,7 +89,7 @@ export class Search {
   }
 
   /** The check to run in place of all. */
-  get only(): string | undefined {
+  private get only(): string | undefined {
     return this.isNarrowed ? this.failed.check.name : undefined;
   }
 

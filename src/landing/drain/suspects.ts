@@ -14,8 +14,6 @@ interface Clues {
   step?: Step;
   /** The check that it has failed once, and when that run began. */
   failed?: { name: string; since: number };
-  /** The check to run in place of all, if that is known to work. */
-  only?: string;
 }
 
 interface Suspect {
@@ -36,7 +34,7 @@ interface Held extends Suspect {
 }
 
 /** Whether a task comes back from a repair with the work that failed. */
-export async function isUnchangedRepair({ batch }: Head, task: TaskIn<"landing">): Promise<boolean> {
+async function isUnchangedRepair({ batch }: Head, task: TaskIn<"landing">): Promise<boolean> {
   const { repairOf, proposal } = task;
   if (!repairOf || !(await fetchPublished(batch.ctx, task.id, proposal.commit))) return false;
   return (
@@ -46,12 +44,14 @@ export async function isUnchangedRepair({ batch }: Head, task: TaskIn<"landing">
 
 /**
  * The tasks that are kept out of every batch, and checked alone on the target. Only that gives a failing verdict, so a
- * task is never blamed for another that has not landed.
+ * task is never blamed for another that has not landed. All checks run, because one may need what another leaves behind.
  */
 export class Suspects {
   /** False once a search by one check may have misled: that check may need what another leaves behind. */
   mayNarrow = true;
   private held: Held[] = [];
+  /** The tickets of the repairs that have been held. One that has passed alone must then get into a batch. */
+  private readonly repairs = new Set<string>();
   private readonly head: Head;
   private readonly jobs: Jobs;
   /** Called with a suspect that has passed, and is one no longer. */
@@ -75,6 +75,15 @@ export class Suspects {
     this.held.push(suspect);
   }
 
+  /** Holds a task, once, if its repair changed nothing. Returns whether it did. */
+  async addIfUnchanged(task: TaskIn<"landing">): Promise<boolean> {
+    const key = `${task.id} ${task.ticket}`;
+    if (this.repairs.has(key) || !(await isUnchangedRepair(this.head, task))) return false;
+    this.repairs.add(key);
+    this.add({ task, ahead: [] });
+    return true;
+  }
+
   /** Forgets those that have left the queue, and ends the checks on a tip that someone else has replaced. */
   prune(queued: TaskIn<"landing">[], isQueued: (task: TaskIn<"landing">) => boolean): void {
     for (const suspect of this.held) {
@@ -86,6 +95,8 @@ export class Suspects {
       suspect.waits &&= suspect.ahead.length > 0;
     }
     this.held = this.held.filter(({ task }) => isQueued(task));
+    // A child can be merged alone once its parents have landed.
+    for (const suspect of this.held) suspect.task = queued.find(({ id }) => id === suspect.task.id) ?? suspect.task;
   }
 
   async check(freeJobs: number): Promise<void> {
@@ -102,19 +113,13 @@ export class Suspects {
     const { batch } = head;
     const { task, ahead, clues, redTip = batch.tip.commit } = suspect;
     if (redTip !== batch.tip.commit) return this.forget(suspect);
-    const {
-      memory = newMemory(),
-      step: built,
-      failed,
-      only,
-    }: Partial<Clues> = clues?.checks === batch.checks ? clues : {};
+    const { memory = newMemory(), step: built, failed }: Partial<Clues> = clues?.checks === batch.checks ? clues : {};
     const [step] =
       built?.onto === batch.tip.commit
         ? [{ ...built, changed: built.own.map(({ path }) => path) }]
         : await integrate(batch, [task], { isTrial: ahead.length > 0 });
     if (!step) return this.acquit(suspect);
     const terms = {
-      only,
       repairOf: task.repairOf,
       failedOnce: failed?.name,
       passesOnBaseline: failed && head.passedSince(failed.since),

@@ -15,7 +15,7 @@ echo "$$ $PORT $AMBIT_SLOT $PWD" > "$CUES/run-\${names##* }"
 while [ -e "$CUES/hold-\${names##* }" ] || [ -e "$CUES/hold-run-$(wc -l < "$CUES/runs" | tr -d ' ')" ]; do sleep 0.05; done
 for name in $names; do
   read -r word _ other < $name.task
-  if [ "$word" = bad ]; then [ -e "$CUES/quiet" ] || echo "Error in $name.task"; exit 1; fi
+  if [ "$word" = bad ] && [ ! -e "$CUES/mended" ]; then [ -e "$CUES/quiet" ] || echo "Error in $name.task"; exit 1; fi
   if [ "$word" = hates ] && [ -e "$other.task" ]; then exit 1; fi
 done
 git rev-parse 'HEAD^{tree}' >> "$CUES/passed"
@@ -119,6 +119,24 @@ describe("with several jobs", () => {
     free(repo, "a");
     expect(await landing.done).toMatchObject({ code: 0 });
   });
+
+  test("the check before a review gives back a job that the queue was still setting up", async () => {
+    const prepare = '#!/bin/sh\n[ ! -e b.task ] || { touch "$CUES/preparing"; await-cue prepared; }\n';
+    const toml = `check_jobs = 2\nsetup = "./prepare"\n[checks]\ntest = "./check"\n`;
+    const repo = scratchRepo({ "ambit.toml": toml, check, prepare });
+    const [a, b] = await tasksOf(repo, "ab");
+    const first = await landAndHold(repo, a, "a");
+    for (const name of "bc") repo.cue(`hold-${name}`);
+    const second = repo.start(["land", b.id]);
+    await repo.awaitCue("preparing");
+    const review = repo.run("Add c", ["-w", "c.task", "--land", "review"], "echo good > c.task");
+    const [pid] = (await until(() => noted(repo, "run-c")[0])).split(" ");
+    repo.cue("prepared");
+    await until(() => !isRunning(repo, pid));
+    for (const name of "abc") free(repo, name);
+    for (const { done } of [first.landing, second]) expect(await done).toMatchObject({ code: 0 });
+    expect(await review.done).toMatchObject({ task: { phase: "proposed" } });
+  });
 });
 
 describe.each([1, 4])("with %i jobs", (jobs) => {
@@ -150,8 +168,8 @@ describe("with one job", () => {
     const tasks = await tasksOf(repo, "abcdefgh", { f: "bad" });
     const { results } = await land(repo, ...tasks);
     expect(runs(repo)).toEqual(["[a b c d e f g h]", "[a b c d e]", "[a b c d e f]", "[f]", "[a b c d e g h]"]);
-    expect(noted(repo, "lints")).toHaveLength(2);
-    expect(results[5].checks).toMatchObject([{ status: "not-run" }, { output: expect.stringContaining("f.task") }]);
+    expect(noted(repo, "lints")).toHaveLength(3);
+    expect(results[5].checks).toMatchObject([{ status: "passed" }, { output: expect.stringContaining("f.task") }]);
     const [[returned], started] = [await repo.events("task.returned"), await repo.events("check.started")];
     expect(returned.seq).toBeLessThan(started.at(-2).seq);
   });
@@ -195,6 +213,42 @@ describe("with one job", () => {
     repo.cue("quiet");
     const { results } = await land(repo, ...(await tasksOf(repo, "abcd", { c: "bad" })));
     expect(results.map(({ outcome }) => outcome)).toEqual(["landed", "landed", "check-failed", "landed"]);
+  });
+
+  test("a task that is the first to need what an earlier check leaves behind is not blamed", async () => {
+    const checks = `[checks]\nmake = "touch made"\nuse = "{ test ! -e b.task || test -e made; } && ./check"\n`;
+    const repo = scratchRepo({ "ambit.toml": checks, check });
+    repo.cue("quiet");
+    const { results } = await land(repo, ...(await tasksOf(repo, "abc", { c: "bad" })));
+    expect(results.map(({ outcome }) => outcome)).toEqual(["landed", "landed", "check-failed"]);
+  });
+
+  test("a repair that changed nothing, and passes by now, lands with the tasks that wait beside it", async () => {
+    const repo = repoWith(1, '[agents.mine]\ncommand = "sh $CUES/agent"');
+    const agent = 'if [ -e r.task ]; then touch "$CUES/repairing"; await-cue mended; else echo bad > r.task; fi';
+    repo.write({ agent }, repo.cues);
+    const [a, b] = await tasksOf(repo, "ab");
+    const repair = repo.start(["run", "Add r", "-w", "r.task", "--agent", "mine"]);
+    await repo.awaitCue("repairing");
+    const [first, second] = [await landAndHold(repo, a, "a"), repo.start(["land", b.id])];
+    repo.cue("mended");
+    await until(async () => (await repo.ambit("status")).queues[0].tasks.length === 3);
+    free(repo, "a");
+    for (const { done } of [first.landing, second, repair]) expect(await done).toMatchObject({ code: 0 });
+  });
+
+  test("a child that is the culprit is tried alone, and only once more, after its parent has landed", async () => {
+    const repo = repoWith(1, lint);
+    const [a] = await tasksOf(repo, "a");
+    await repo.ambit("propose", a.id);
+    const b = await repo.claim("Add b", ["-w", "a.task", "-w", "b.task", "--stack"], { "b.task": "bad\n" });
+    repo.cue("hold-run-2");
+    const landing = repo.start(["land", a.id, b.id]);
+    await until(() => runs(repo).length === 2);
+    repo.commit({ mine: "" });
+    free(repo, "run-2");
+    expect((await landing.done).results.map(({ outcome }) => outcome)).toEqual(["landed", "check-failed"]);
+    expect(runs(repo)).toEqual(["[a b]", "[a]", "[a]", "[a b]"]);
   });
 
   test("an edit of the user's that is in one task's way is found before any check, and the task lands once it has gone", async () => {

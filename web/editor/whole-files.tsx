@@ -6,7 +6,7 @@ export function describeSide({ head, base }: Merging, file: WholeFile, side: "cu
   const { name } = side === "current" ? head : base;
   const [kept] = file[side];
   if (kept === undefined) return `Delete it, as ${name} does`;
-  return `Keep that of ${name}${kept === file.path ? "" : `, as ${kept}`}`;
+  return `Keep the version from ${name}${kept === file.path ? "" : `, as ${kept}`}`;
 }
 
 /** The conflicts that have no text to edit. */

@@ -6,6 +6,8 @@ import { Badge, Panel, type Tone } from "../parts/basics.js";
 import { Checks } from "../parts/checks.js";
 import { PhaseBadge, phaseOf } from "../parts/task.js";
 
+export const maxTitleLength = 160;
+
 function Stack({ review: { stack, standing } }: { review: Reviewing }) {
   const at = stack.findIndex(({ task }) => task.id === standing.task.id);
   const layers = stack.map(({ task, awaitsReview }, index) => (
@@ -60,20 +62,25 @@ function Verdict({ review }: { review: Reviewing }) {
   );
 }
 
+function Words({ title, text }: { title: string; text: string }) {
+  return (
+    <Panel title={title}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
+      <p class="pad prose words" tabIndex={0}>
+        {text}
+      </p>
+    </Panel>
+  );
+}
+
 export function Beside({ review, isCurrent }: { review: Reviewing; isCurrent: boolean }) {
   const { task, awaitsReview } = review.standing;
   return (
     <>
       {review.stack.length > 0 && <Stack review={review} />}
+      {firstLine(task.intent, maxTitleLength) !== task.intent && <Words title="What was asked" text={task.intent} />}
       {/* These two are about the latest proposal, and must not be read as about an earlier one. */}
-      {isCurrent && task.answer && (
-        <Panel title="Its agent's closing words">
-          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
-          <p class="pad prose closing" tabIndex={0}>
-            {task.answer}
-          </p>
-        </Panel>
-      )}
+      {isCurrent && task.answer && <Words title="Its agent's closing words" text={task.answer} />}
       {isCurrent && awaitsReview && <Verdict review={review} />}
     </>
   );

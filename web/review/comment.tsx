@@ -71,7 +71,7 @@ export function CommentView({ id, notebook, line, isOutdated }: Props) {
     notebook.remove([comment]);
   };
   return (
-    <article class="comment" aria-label={`Your comment on ${place}`}>
+    <article class={`comment ${comment.side ?? ""}`} aria-label={`Your comment on ${place}`}>
       <p class="meta">
         <span class="strong">On {place}</span>
         {isOutdated && <Badge tone="amber">outdated</Badge>}

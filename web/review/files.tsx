@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
 import type { FileChange } from "../../src/api/page-types.js";
-import { useTurn } from "../diff/drawing.js";
+import { useTurn, type When } from "../diff/drawing.js";
 import type { Layout } from "../diff/patch.js";
 import { ReviewFile } from "./file.js";
 import type { Marks } from "./marks.js";
@@ -22,6 +23,15 @@ function Later({ children }: { children(): ComponentChildren }) {
   return <>{useTurn("soon", undefined).turn && children()}</>;
 }
 
+/** A file is drawn again only if something about it has changed. */
+function Entry({ file, layout, when, marks, ...rest }: Omit<Props, "files"> & { file: FileChange; when: When }) {
+  const [comments, isSeen] = [marks.commentsOn(file), marks.isSeen(file)];
+  return useMemo(
+    () => <ReviewFile {...rest} {...{ file, comments, isSeen }} look={{ layout, when }} onSeen={marks.onSeen} />,
+    [file, layout, when, isSeen, JSON.stringify(comments)],
+  );
+}
+
 export function Files({ files, layout, marks, notebook, load }: Props) {
   const size = files.reduce((sum, { added, removed }) => sum + added + removed + 8, 0);
   const when = size <= maxLines.now ? "now" : size <= maxLines.soon ? "soon" : "near";
@@ -29,13 +39,9 @@ export function Files({ files, layout, marks, notebook, load }: Props) {
     files
       .slice(start, start + filesInTurn)
       .map((file) => (
-        <ReviewFile
+        <Entry
           key={`${file.path} ${file.before?.id} ${file.after?.id}`}
-          {...{ file, notebook, load }}
-          look={{ layout, when }}
-          comments={marks.commentsOn(file)}
-          isSeen={marks.isSeen(file)}
-          onSeen={marks.onSeen}
+          {...{ file, layout, when, marks, notebook, load }}
         />
       ));
   const starts = files.flatMap((_, index) => (index > 0 && index % filesInTurn === 0 ? [index] : []));

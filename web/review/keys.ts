@@ -27,11 +27,22 @@ export function showFile(file: Element | null | undefined, block: "start" | "nea
   if (block === "start") find(".fold", file)?.focus({ preventScroll: true });
 }
 
-/** The file that has the focus, or else the first one in view. */
+export function fileInView(): HTMLElement | undefined {
+  const top = Math.max(0, find(".review-bar")?.getBoundingClientRect().bottom ?? 0);
+  return all(".review-file").find((file) => file.getBoundingClientRect().bottom > top + 20);
+}
+
+/** The file that has the focus, unless it was scrolled away. Otherwise the first one in view. */
 function currentFile(): HTMLElement | null {
-  const top = find(".review-bar")?.getBoundingClientRect().bottom ?? 0;
-  const inView = () => all(".review-file").find((file) => file.getBoundingClientRect().bottom > top + 20);
-  return document.activeElement?.closest<HTMLElement>(".review-file") ?? inView() ?? null;
+  const focused = document.activeElement?.closest<HTMLElement>(".review-file");
+  const { top = 0, bottom = 0 } = focused?.getBoundingClientRect() ?? {};
+  return (bottom > 0 && top < innerHeight ? focused : fileInView()) ?? null;
+}
+
+/** The files change their heights with the layout. This keeps the one that is being read in view. */
+export function keepPlace(): void {
+  const file = scrollY > 0 ? fileInView() : undefined;
+  requestAnimationFrame(() => file?.scrollIntoView({ block: "start" }));
 }
 
 function stepFile(step: 1 | -1, from = currentFile()): void {
@@ -67,7 +78,7 @@ function stepLine(step: 1 | -1, isSelecting: boolean): void {
   const at = document.activeElement as HTMLElement;
   if (isSelecting && at.matches("[data-stop]")) return void stepSelection(at, step);
   clearSelection();
-  if (!at.closest(".review-file")) return void showFile(currentFile());
+  if (!currentFile()?.contains(at)) return void showFile(currentFile());
   const direction = step === 1 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
   const ahead = all(".fold, [data-stop], .undrawn").filter((stop) => at.compareDocumentPosition(stop) & direction);
   // Lines that are not drawn yet are scrolled to, so that none is skipped.

@@ -8,10 +8,10 @@ import { PhaseBadge, TaskLink } from "../parts/task.js";
 import { useParameter, useTitle } from "../router.js";
 import { useTyped } from "../typed.js";
 import { Answers } from "./answers.js";
-import { Beside } from "./beside.js";
+import { Beside, maxTitleLength } from "./beside.js";
 import { KeyHelp, Switch } from "./controls.js";
 import { Files } from "./files.js";
-import { listenForKeys } from "./keys.js";
+import { keepPlace, listenForKeys } from "./keys.js";
 import { marksOf } from "./marks.js";
 import { useNotebook } from "./notebook.js";
 import { Newer, State } from "./state.js";
@@ -23,7 +23,7 @@ function Head({ review: { standing }, files }: { review: Reviewing; files: FileC
   const sum = (field: "added" | "removed") => files.reduce((sum, file) => sum + file[field], 0).toLocaleString("en");
   return (
     <header class="review-head">
-      <h1>{firstLine(task.intent, 160)}</h1>
+      <h1>{firstLine(task.intent, maxTitleLength)}</h1>
       <p class="meta">
         <TaskLink id={task.id} />
         <PhaseBadge task={task} />
@@ -90,7 +90,10 @@ function Review({ review }: { review: Reviewing }) {
           names={["Unified", "Side by side"]}
           isOn={layout === "split"}
           shortcut="s"
-          onChange={(isOn) => setLayout(isOn ? "split" : "")}
+          onChange={(isOn) => {
+            keepPlace();
+            setLayout(isOn ? "split" : "");
+          }}
         />
         <p class="with-icon muted">
           <progress aria-label="Files seen" max={files.length || 1} value={seen} />

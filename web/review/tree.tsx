@@ -1,6 +1,7 @@
+import { useEffect, useRef } from "preact/hooks";
 import type { FileChange } from "../../src/api/page-types.js";
 import { Icon } from "../parts/icons.js";
-import { showFile } from "./keys.js";
+import { fileInView, showFile } from "./keys.js";
 import type { Marks } from "./marks.js";
 
 interface Folder {
@@ -85,9 +86,25 @@ function Branch({ folder: { folders, files }, marks }: { folder: Folder; marks: 
   );
 }
 
+/** Marks the file that is in view, and scrolls the tree to it. */
+function follow(tree: HTMLElement): void {
+  const next = tree.querySelector(`button[title="${CSS.escape(fileInView()?.dataset.path ?? "")}"]`);
+  if (!next || next.hasAttribute("aria-current")) return;
+  tree.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  next.setAttribute("aria-current", "true");
+  const [inner, outer] = [next.getBoundingClientRect(), tree.getBoundingClientRect()];
+  tree.scrollTop += Math.min(0, inner.top - outer.top) + Math.max(0, inner.bottom - outer.bottom);
+}
+
 export function FileTree({ files, marks }: { files: FileChange[]; marks: Marks }) {
+  const tree = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const onScroll = () => tree.current && follow(tree.current);
+    addEventListener("scroll", onScroll);
+    return () => removeEventListener("scroll", onScroll);
+  }, []);
   return (
-    <nav class="file-tree" aria-label="Changed files">
+    <nav ref={tree} class="file-tree" aria-label="Changed files">
       <Branch folder={treeOf(files)} marks={marks} />
     </nav>
   );

@@ -70,7 +70,7 @@ test("typed work stays in reach when the base gains other conflicts, and a binar
   repo.sh("git rm -qr docs; git commit -qm 'No folder'");
   await page.reload();
   await see(page, "0 of 2 files resolved");
-  await page.getByLabel("Keep that of main").check();
+  await page.getByLabel("Keep the version from main").check();
   await audit(page, "editor-binary");
   await commit(page);
   await see(page.getByRole("log"), "Committed the merge");

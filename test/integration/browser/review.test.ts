@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { served } from "../../server/served.js";
-import { scratchRepo, until } from "../../support/repo.js";
+import { scratchRepo } from "../../support/repo.js";
 import { audit, button, link, region, see, seeInert, useBrowser } from "./browser.js";
 
 const open = useBrowser();
@@ -27,7 +27,7 @@ async function proposed(files, turns: string[], checks = 'test = "true"') {
     repo.cues,
   );
   const flags = ["-w", "src/**", "-w", "bin/**", "--land", "review", "--agent", "mine"];
-  const { task } = await repo.ambit("run", "Add tax to the cart's total", ...flags);
+  const { task } = await repo.ambit("run", "Add tax to the cart's total\n\nKeep it in cents.", ...flags);
   return { repo, id: task.id };
 }
 
@@ -39,6 +39,8 @@ test("comments written by keyboard outlast a reload, reach the agent with path, 
   const page = await reviewOf(repo, id);
   const [cartFile, taxFile] = [region(page, "src/cart.ts"), region(page, "src/tax.ts")];
   await see(region(page, "Checks"), "passed");
+  await see(region(page, "Its agent's closing words"), "I added the tax.");
+  await see(region(page, "What was asked"), "Keep it in cents.");
   await cartFile.locator(".tok-keyword").first().waitFor();
   expect(await cartFile.locator(".word").allTextContents()).toEqual(["fee", "tax"]);
 
@@ -209,5 +211,5 @@ test("a landing that conflicts says so, and leads to the editor", async () => {
   await see(page.locator(".toast.amber"), /conflict/);
   await link(page, "Open the editor").click();
   await see(page, "1 block left");
-  await until(async () => (await repo.task(id)).phase === "reconciling");
+  expect(repo.read("a.txt")).toBe("theirs\n");
 });

@@ -94,7 +94,7 @@ test("a lockfile is regenerated if that is ticked, and a failed check shows its 
   await see(dialog, "The merge fails test");
   await see(region(dialog, "Output of test"), "the lockfile is wrong");
   await audit(page, "commit-failing");
-  await button(dialog, "Commit merge").click();
+  await button(dialog, "Commit it anyway").click();
   await see(page.getByRole("log"), "Committed the merge");
   expect(repo.git("show", "feature:Cargo.lock")).toBe("theirs\nregenerated");
 });

@@ -108,7 +108,7 @@ test("a draft belongs to one repository and base, however the address names them
   const env = { AMBIT_TOKEN: server.token };
   const next = conflictRepo(["false"]).repo.start(["serve", "--port", new URL(server.address).port], { env });
   await expect.poll(() => next.stdout, { timeout: 60_000 }).toContain("token=");
-  expect(await startsWith("branch=feature")).toBe("start");
+  expect(await startsWith(`branch=feature&token=${server.token}`)).toBe("start");
 });
 
 test("work that the browser has no room for outlasts a change of page, and leaving asks first", async () => {

@@ -127,6 +127,7 @@ export const routes = {
     { card: name, action: board.action, task: z.optional(name), head: z.optional(commit), text: z.optional(prose) },
     outcome,
   ),
+  "POST /v1/cards/{card}/work": route("Has the resolver work on a card of the backlog now", { card: name }, outcome),
   "GET /v1/factory/checkpoints": route("Everything that waits for a person", {}, board.inbox),
   "GET /v1/cards/{card}/changes": route(
     "The diff of a fork's code, or of a merge that could not be checked",

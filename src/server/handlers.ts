@@ -3,7 +3,7 @@ import type { Service } from "../api/service.js";
 import { start } from "../app/background/start.js";
 import { listCards } from "../app/cards/cards.js";
 import { renew } from "../app/claims/widen.js";
-import { answerCard, landReviewed } from "../app/inbox/answer.js";
+import { answerCard, landReviewed, workNow } from "../app/inbox/answer.js";
 import { readAttemptLog } from "../app/inbox/attempt-log.js";
 import { board } from "../app/inbox/board.js";
 import { cardChanges, changes } from "../app/inbox/changes.js";
@@ -90,6 +90,7 @@ export const handlers: { [Key in Route]: Handler<Key> } = {
   "GET /v1/cards": query((ctx) => listCards(ctx, {})),
   "GET /v1/cards/{card}": query(listCards),
   "POST /v1/cards/{card}/answer": command(answerCard),
+  "POST /v1/cards/{card}/work": command(workNow),
   "GET /v1/factory/checkpoints": query(inbox),
   "GET /v1/cards/{card}/changes": query(cardChanges),
   "POST /v1/factory/checkpoints/conflicts": command(filePull),

@@ -6,6 +6,7 @@ import { Problem } from "../parts/basics.js";
 import { releaseQuestion, useConfirm } from "../parts/confirm.js";
 import type { Reading } from "../parts/reading.js";
 import { useTyped } from "../typed.js";
+import { ResolveNow } from "./resolve-now.js";
 
 /** These answers let work through, so they wait until its diff is on the page. */
 const approvals: Action[] = ["allow", "trim", "land", "accept", "clear"];
@@ -22,7 +23,6 @@ const labels: Record<Action, string> = {
   accept: "Accept unchecked",
   close: "Close",
   clear: "Clear fork",
-  resolve: "Resolve it now",
 };
 
 function taskOf({ task, holders }: Checkpoint, choice: Choice): TaskSummary | undefined {
@@ -73,8 +73,7 @@ export function Choices({ checkpoint, reading }: { checkpoint: Checkpoint; readi
       type="button"
       class={choice.action === "release" ? "danger" : choice === others[0] && !isEditorPrimary ? "primary" : ""}
       title={choice.description}
-      // The resolver may work for an hour, and then leaves the card with new choices.
-      disabled={(busy !== undefined && (busy !== "resolve" || choice.action === busy)) || !isReady(choice)}
+      disabled={busy !== undefined || !isReady(choice)}
       onClick={() => choose(choice)}
       onFocus={() => explain(choice.description)}
       onMouseEnter={() => explain(choice.description)}
@@ -101,6 +100,7 @@ export function Choices({ checkpoint, reading }: { checkpoint: Checkpoint; readi
             Open the editor
           </a>
         )}
+        {card.state === "backlog" && <ResolveNow card={card.id} />}
         {others.map(buttonFor)}
         <span class="explanation muted grow clip">{explanation}</span>
         {releases.map(buttonFor)}

@@ -2,6 +2,7 @@ import type { CardSummary, PullSummary } from "../../src/api/page-types.js";
 import { act, useAction } from "../act.js";
 import { count, truncate, webAddress } from "../format.js";
 import { resolverState } from "../inbox/card.js";
+import { ResolveNow } from "../inbox/resolve-now.js";
 import { Badge, Paths, Problem, type Tone } from "../parts/basics.js";
 
 const states: Record<PullSummary["state"], [Tone, string]> = {
@@ -23,7 +24,6 @@ export function PullRow({ repo, pull, card, workers }: Props) {
   const { busy, error, run } = useAction();
   const [tone, stateLabel] = offered ? (["violet", "waits for its author"] as const) : states[state];
   const createCard = () => act("POST /v1/factory/checkpoints/conflicts", { repo, number });
-  const work = () => act("POST /v1/cards/{card}/answer", { card: card?.id ?? "", action: "resolve" });
   return (
     <article class="pull" aria-label={`Pull request ${number}`}>
       <div>
@@ -61,11 +61,7 @@ export function PullRow({ repo, pull, card, workers }: Props) {
           <a class="button" href={`/resolve/factory-conflicts?${new URLSearchParams({ repo, pr: String(number) })}`}>
             Open the editor
           </a>
-          {card?.state === "backlog" && (
-            <button type="button" class="primary" disabled={busy !== undefined} onClick={() => run("work", work)}>
-              Resolve it now
-            </button>
-          )}
+          {card?.state === "backlog" && <ResolveNow card={card.id} />}
           {!card && (
             <button
               type="button"

@@ -4,7 +4,7 @@ import type { Action } from "../../model/board.js";
 import { isAboutProposal } from "../../model/cards/card.js";
 import type { Outcome } from "../../model/outcome.js";
 import { resumeAnywhere as resume } from "../background/resume.js";
-import { closeCard } from "../cards/cards.js";
+import { actionsOf, closeCard } from "../cards/cards.js";
 import { narrow } from "../claims/narrow.js";
 import { allow, trim } from "../proposals/answer.js";
 import { land } from "../proposals/land.js";
@@ -37,7 +37,6 @@ const actions: Record<Action, (ctx: Context, chosen: Chosen) => Promise<Outcome>
     return resume(ctx, { task, message: text, detach: Boolean(background && agent) });
   },
   wait: (ctx, { task }) => waitInLine(ctx, task),
-  resolve: async (ctx, { card }) => landResolved(ctx, await workCard(ctx, card)),
   land: (ctx, { task, seen }) => land(ctx, { tasks: [task], seen }),
   retry: (ctx, { card, text }) => retryCard(ctx, { card, hint: text }),
   accept: (ctx, { card, head }) => acceptCard(ctx, { card, head }),
@@ -79,6 +78,17 @@ export async function answerCard(
     text: request.text,
     patterns,
   });
+}
+
+/** Has the resolver work on a card of the backlog now, in this process. */
+export async function workNow(ctx: Context, request: { card: string }): Promise<Outcome> {
+  requirePerson(ctx.caller, "start the resolver");
+  const card = await findCard(ctx.repo, request.card);
+  if (!(await actionsOf(ctx, card)).some(({ kind }) => kind === "resolve"))
+    throw new UserError("not-offered", `${card.id} is not in the backlog.`, [
+      `See it with: ambit cards show ${card.id}`,
+    ]);
+  return landResolved(ctx, await workCard(ctx, card.id));
 }
 
 /** Lands the proposal that a person has reviewed. Refuses if the task has a newer proposal. */

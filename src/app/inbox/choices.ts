@@ -1,9 +1,8 @@
 import type { Context } from "../../context/context.js";
 import type { Choice } from "../../model/board.js";
 import type { CardAction } from "../../model/cards/action.js";
-import { type Card, isConflictCard } from "../../model/cards/card.js";
+import type { Card } from "../../model/cards/card.js";
 import { actionsOf } from "../cards/cards.js";
-import { isBeingWorked } from "../cards/lease.js";
 import { isInterruptible } from "./standing.js";
 
 /** An answer that the page can give to a card. With `narrow`, `patterns` are what the task gives up. */
@@ -33,13 +32,13 @@ function choicesFor({ question }: Card, offered: CardAction): CardChoice[] {
     case "retry":
       return [{ action: "retry", description, text: offered.needsAnswer ? "required" : "optional" }];
     case "close":
-    case "resolve":
-      return [{ action: offered.kind, description }];
+      return [{ action: "close", description }];
     case "accept":
     case "clear":
       return [{ action: offered.kind, description, head: offered.commit }];
     case "diff":
     case "claim":
+    case "resolve":
     case "read-fork":
     case "read-merge":
       return [];
@@ -52,6 +51,5 @@ export async function choicesOf(ctx: Context<"repo" | "settings" | "caller">, ca
   for (const choice of choices)
     if (choice.action === "release" && choice.task)
       choice.interrupts = isInterruptible(await ctx.repo.store.task(choice.task));
-  const isTaken = isConflictCard(card) && (await isBeingWorked(ctx.repo.store, card));
-  return choices.filter(({ action }) => action !== "resolve" || !isTaken);
+  return choices;
 }

@@ -156,7 +156,6 @@ const actions = [
   "accept",
   "close",
   "clear",
-  "resolve",
 ] as const;
 
 export type Action = z.infer<typeof action>;

@@ -99,7 +99,7 @@ export class Judge {
     const { kind, comparisons, results } = await this.compare(candidate, baselines, checks, tries, terms);
     const isPartial = checks.length < all.length || undefined;
     const shown = comparisons.map(({ result }) => result);
-    return { kind, comparisons, isPartial, checks: results ?? this.listed(all, checks, shown) };
+    return { kind, comparisons, isPartial, checks: results ?? this.listed(all, shown) };
   }
 
   private async compare(
@@ -212,12 +212,12 @@ export class Judge {
     return kind === "new" || (kind === "unknown" && this.policy.whenUnknown === "refuse");
   }
 
-  private listed(applicable: Check[], chosen: Check[], results: CheckResult[]): CheckResult[] {
+  private listed(applicable: Check[], results: CheckResult[]): CheckResult[] {
     if (!this.policy.listAllChecks) return results;
     const listed = this.checks.map((check): CheckResult => {
       const [status, output] = !applicable.includes(check)
         ? (["skipped", "none of its paths changed"] as const)
-        : (["not-run", chosen.includes(check) ? "an earlier step failed" : "only the failing check was run"] as const);
+        : (["not-run", "an earlier step failed"] as const);
       const notRun = { name: check.name, command: redact(check.command), status, output };
       return results.find(({ name }) => name === check.name) ?? notRun;
     });

@@ -7,10 +7,15 @@ const shortcuts: Record<string, () => void> = {
   "/": () => document.querySelector<HTMLElement>("main [type=search]")?.focus(),
 };
 
-/** No shortcut works on the pages that match `ownKeys`. */
-export function listenForShortcuts(ownKeys: RegExp): void {
+/** The review has its own use for N and /, and no stray key may lead away from the conflict editor. */
+function isTakenByPage(key: string): boolean {
+  const [, page] = location.pathname.split("/");
+  return page === "resolve" || (page === "review" && (key === "n" || key === "/"));
+}
+
+export function listenForShortcuts(): void {
   document.addEventListener("keydown", (event) => {
-    const isTaken = event.ctrlKey || event.metaKey || event.altKey || ownKeys.test(location.pathname);
+    const isTaken = event.ctrlKey || event.metaKey || event.altKey || isTakenByPage(event.key);
     const isTyping = (event.target as Element).closest("input, textarea, select, dialog, [contenteditable]");
     const shortcut = !isTaken && !isTyping && shortcuts[event.key];
     if (!shortcut) return;

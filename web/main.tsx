@@ -8,5 +8,5 @@ import "./styles/index.css";
 restoreTheme();
 routeLinks();
 keepFocus();
-listenForShortcuts(/^\/(review|resolve)\//);
+listenForShortcuts();
 render(<App />, document.body);

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 
 /** What is typed and not sent, for a browser whose storage is full. */
 const inMemory = new Map<string, string>();
@@ -21,12 +21,22 @@ export function writeTyped(name: string, text: string): void {
   }
 }
 
+/** Redraws the component when another tab changes one of these texts, so that the next key does not overwrite it. */
+export function useOtherTabs(names: string[], redraw: () => void): void {
+  useLayoutEffect(() => {
+    const onChange = ({ key }: StorageEvent) => names.some((name) => keyOf(name) === key) && redraw();
+    addEventListener("storage", onChange);
+    return () => removeEventListener("storage", onChange);
+  }, names);
+}
+
 /**
  * Text that a person is typing. It outlives its field and a reload, until it is set to "". The third
  * function clears it, unless it has changed since this render.
  */
 export function useTyped(name: string): [string, (text: string) => void, () => void] {
   const [, redraw] = useState({});
+  useOtherTabs([name], () => redraw({}));
   const set = (text: string) => {
     writeTyped(name, text);
     redraw({});

@@ -45,6 +45,6 @@ export class Sessions {
 
   has(secret: string | undefined): boolean {
     const digest = secret === undefined ? undefined : this.digest(secret);
-    return this.sessions.some((session) => session.digest === digest);
+    return this.sessions.some((session) => session.digest === digest && session.until > Date.now());
   }
 }

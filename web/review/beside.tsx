@@ -1,10 +1,10 @@
-// What stands beside the diff: the stack, the checks' result and the agent's closing words.
+// What stands beside the diff: the stack, the checks' result, the agent's closing words, and cautions.
 
 import type { Reviewing } from "../../src/api/page-types.js";
 import { firstLine } from "../format.js";
-import { Badge, Panel, type Tone } from "../parts/basics.js";
+import { Badge, Notice, Panel, Paths, type Tone } from "../parts/basics.js";
 import { Checks } from "../parts/checks.js";
-import { PhaseBadge, phaseOf } from "../parts/task.js";
+import { PhaseBadge, phaseOf, Scope } from "../parts/task.js";
 
 export const maxTitleLength = 160;
 
@@ -73,6 +73,25 @@ function Words({ title, text }: { title: string; text: string }) {
   );
 }
 
+/** What the diff cannot show. */
+function Cautions({ review: { standing, outside } }: { review: Reviewing }) {
+  const { refused = [] } = standing.task;
+  return (
+    <>
+      {refused.length > 0 && (
+        <Notice tone="amber" title="It was refused these paths, so its work may be incomplete.">
+          <Scope scope={refused} />
+        </Notice>
+      )}
+      {outside.length > 0 && (
+        <Notice tone="amber" title="This changed outside its workspace while its agent ran.">
+          <Paths label="Changed outside the workspace" paths={outside} />
+        </Notice>
+      )}
+    </>
+  );
+}
+
 export function Beside({ review, isCurrent }: { review: Reviewing; isCurrent: boolean }) {
   const { task, awaitsReview } = review.standing;
   return (
@@ -82,6 +101,7 @@ export function Beside({ review, isCurrent }: { review: Reviewing; isCurrent: bo
       {/* These two are about the latest proposal, and must not be read as about an earlier one. */}
       {isCurrent && task.answer && <Words title="Its agent's closing words" text={task.answer} />}
       {isCurrent && awaitsReview && <Verdict review={review} />}
+      <Cautions review={review} />
     </>
   );
 }

@@ -14,6 +14,7 @@ export const keyHelp: [keys: string[], does: string][] = [
   [["L"], "Go to Land. Enter then lands"],
   [["O"], "Open the new version"],
   [["[", "]"], "Down and up the stack"],
+  [["I", "B"], "Go to the inbox, or the board"],
   [["?"], "This list"],
 ];
 

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { Signal } from "../signal.js";
-import { readTyped, writeTyped } from "../typed.js";
+import { readTyped, useOtherTabs, writeTyped } from "../typed.js";
 import { type Comment, parseComments } from "./comments.js";
 
 /** What a reviewer has noted about one task. It is read from the browser's storage, which other tabs write too. */
@@ -75,10 +75,6 @@ export function useChanges(notebook: Notebook): void {
 export function useNotebook(task: string): Notebook {
   const notebook = useMemo(() => new Notebook(task), [task]);
   useChanges(notebook);
-  useLayoutEffect(() => {
-    const onOtherTab = ({ key }: StorageEvent) => key?.endsWith(task) && notebook.changed.set(undefined);
-    addEventListener("storage", onOtherTab);
-    return () => removeEventListener("storage", onOtherTab);
-  }, [notebook]);
+  useOtherTabs([`comments:${task}`, `seen:${task}`], () => notebook.changed.set(undefined));
   return notebook;
 }

@@ -33,6 +33,7 @@ export async function reviewing(ctx: Reviewer, request: { task: string }): Promi
     standing: now,
     proposal: proposal?.commit,
     result: await reviewResultOf(ctx, task),
+    outside: task.outside.paths,
     hasEarlier: proposal !== undefined && (await earlierThan(ctx, task.id, proposal)) !== undefined,
     stack: await Promise.all(layers),
   };

@@ -2,7 +2,7 @@
 
 import * as z from "zod/mini";
 import { commitId } from "./editor.js";
-import { namedObject, optionalText, text } from "./fields.js";
+import { namedObject, optionalText, text, texts } from "./fields.js";
 import { answerFields } from "./outcomes.js";
 import { maxTextLength, string } from "./requests.js";
 import { standing } from "./steering.js";
@@ -16,6 +16,8 @@ export const reviewing = namedObject("Reviewing", {
   proposal: optionalText,
   /** Absent unless it waits for review, and the checks have run on that commit. */
   result: z.optional(reviewResult),
+  /** What changed outside its workspace while its agent ran. No diff shows that. */
+  outside: texts,
   /** Whether you have reviewed an earlier version, so that `sinceReview` has something to start from. */
   hasEarlier: z.boolean(),
   /** The open tasks of its stack, from the bottom up. Empty if it is in none. */

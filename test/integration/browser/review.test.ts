@@ -159,6 +159,19 @@ test("when the proposal changes while it is open, comments follow their lines, a
   await see(page.getByRole("dialog"), "About 2");
 });
 
+test("a review names a refused path and a write outside the workspace, and a key leads on to the inbox", async () => {
+  const repo = scratchRepo({ theirs: "" });
+  await repo.claim("Hold it", ["-w", "theirs"]);
+  const script = `touch mine "${repo.root}/stray"; ambit widen -w theirs --why needed || true`;
+  const { task } = await repo.run("Do half", ["-w", "mine", "--land", "review"], script).done;
+  const page = await reviewOf(repo, task.id);
+  await see(page.locator(".notice", { hasText: "It was refused" }), "theirs");
+  await see(page.getByRole("list", { name: "Changed outside the workspace" }), "stray");
+  await audit(page, "review-cautions");
+  await press(page, "i");
+  await page.getByRole("heading", { name: "Inbox" }).waitFor();
+});
+
 test("a stack of three is reviewed from the bottom up, each task by its own change", async () => {
   const repo = scratchRepo({ "list.txt": "start\n" });
   const ids = [];

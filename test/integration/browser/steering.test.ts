@@ -64,6 +64,19 @@ test("a task is started with a completed scope and a forecast, and then told, st
   expect(repo.read("src/tax.ts")).toContain("// x");
 });
 
+test("text that is typed in one tab appears in another, so that neither overwrites it", async () => {
+  const page = await open((await served(scratchRepo())).link.replace("/?", "/new?"));
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  const [first, second] = [page, other].map((tab) => tab.getByLabel("What should be done?"));
+  await second.waitFor();
+  await first.fill("A long thought");
+  await expect.poll(() => second.inputValue(), { timeout: 60_000 }).toBe("A long thought");
+  await second.press("End");
+  await second.press("s");
+  await expect.poll(() => first.inputValue(), { timeout: 60_000 }).toBe("A long thoughts");
+});
+
 test("a failed check, a killed agent, a lapsed claim and an obstacle are in the inbox, each with its way on", async () => {
   const repo = scratchRepo({ mine: "", "ambit.toml": `[checks]\ntest = "! grep -s 'is broken' tested"\n` });
   const page = await open((await served(repo)).link);

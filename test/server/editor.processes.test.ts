@@ -253,6 +253,28 @@ test("a task that the resolver gave up on is resolved by hand, and goes through 
   expect([existsSync(join(repo.cues, "checked")), (await repo.ambit("cards")).cards]).toEqual([true, []]);
 });
 
+test.each([
+  ["waits for its review, if nobody has asked to land it", "proposed"],
+  ["lands, if a person has asked for that", "landed"],
+])("a stacked task with --land review that is resolved by hand %s", async (_, phase) => {
+  const { repo } = conflictRepo(["echo 'AMBIT-QUESTION: Which fruit?'"]);
+  const flags = ["-w", "list.txt", "--land", "review"];
+  const parent = await repo.claim("Add figs", flags, { "list.txt": "figs\n" });
+  await repo.ambit("propose", parent.id);
+  const work = { "list.txt": "figs\npears\n", unread: "" };
+  const { id } = await repo.claim("Add pears", [...flags, "-w", "unread", "--stack"], work);
+  await repo.ambit("propose", id);
+  if (phase === "landed") await repo.ambit("land", id);
+  repo.write({ "list.txt": "figs\nplums\n" }, parent.workspace);
+  await repo.ambit("propose", parent.id);
+  expect((await repo.ambit("land", parent.id)).outcome).toBe("landed");
+  await until(async () => (await repo.task(id)).phase === "reconciling");
+  const { shown, resolve } = await editing(repo, {}, `/v1/tasks/${id}`);
+  await resolve(resolutionOf(shown));
+  await until(async () => (await repo.task(id)).phase !== "landing");
+  expect([(await repo.task(id)).phase, existsSync(join(repo.root, "unread"))]).toEqual([phase, phase === "landed"]);
+});
+
 test("a card that the resolver is working is not taken from it", async () => {
   const { repo, head, start } = conflictRepo(['touch "$CUES/begun"; await-cue never']);
   start();

@@ -15,7 +15,8 @@ function describeSigning({ signing }: Committer): string {
 }
 
 function describeMove({ kind }: Subject, { head: current, base: incoming }: Merging): string {
-  if (kind === "task") return `It is checked, and goes through the queue to land on ${incoming.name}`;
+  if (kind === "task")
+    return `It is checked, and goes through the queue to land on ${incoming.name}, unless its review is still due`;
   return `${kind === "pull" ? "Pushes to" : "Moves"} ${current.name}, as a fast-forward from ${shortId(current.commit)}`;
 }
 

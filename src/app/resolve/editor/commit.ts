@@ -19,6 +19,8 @@ import { tryToMirror } from "../../cards/mirror.js";
 import type { Source } from "../../cards/source.js";
 import { landTogether } from "../../proposals/land.js";
 import { describeChecks, report } from "../../proposals/report.js";
+import { lacksApproval } from "../../proposals/review/approval.js";
+import { checkUndriven } from "../../proposals/review/check.js";
 import { findTask, requirePerson } from "../../tasks/find.js";
 import { type About, taskInProgress } from "../../tasks/in-progress.js";
 import { tailOf } from "../../tasks/log-tail.js";
@@ -139,12 +141,16 @@ async function deliverOnCard(ctx: Context, editing: Found, resolution: HandResol
   return { commit, card: await summarizeConflict(ctx.repo, await conflictCard(ctx.repo.store, id)) };
 }
 
-/** Commits a resolution as the user, moves the head to it and closes the card. A task then lands through the queue. */
+/**
+ * Commits a resolution as the user, moves the head to it and closes the card. A task then lands through the queue. The
+ * editor shows only the conflicted files, so it does not replace a review that is still due.
+ */
 export async function commitResolution(ctx: Context, resolution: Named & HandResolution): Promise<TaskOutcome> {
   requirePerson(ctx.caller, "commit a resolution");
   await requireIdentity(ctx.repo.git, ctx.repo.location.settings);
   const editing = await findEditorSubject(ctx, resolution);
   const { tree } = await verifyResolution(ctx, editing, resolution);
+  const isUnread = "task" in resolution && (await lacksApproval(ctx.repo, await findTask(ctx, resolution.task)));
   const { commit, card } = await deliverOnCard(ctx, editing, resolution, tree);
   if (card.task === undefined)
     return {
@@ -154,7 +160,8 @@ export async function commitResolution(ctx: Context, resolution: Named & HandRes
       message: `Committed the merge as ${shortId(commit)}. Committing runs no checks.`,
     };
   const task = await ctx.repo.store.task(card.task);
-  const [outcome] = task.heldBy ? [await report(ctx, task)] : await landTogether(ctx, [task], async () => undefined);
+  if (task.heldBy || isUnread) return { card, ...(await report(ctx, await checkUndriven(ctx, task))) };
+  const [outcome] = await landTogether(ctx, [task], async () => undefined);
   return { card, ...(outcome as TaskOutcome) };
 }
 

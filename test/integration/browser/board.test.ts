@@ -12,7 +12,7 @@ test("the board follows a task from its claim to its landing, with no reload", a
   });
   const page = await open((await served(repo)).link);
   const requested = [];
-  page.on("request", (request) => requested.push(new URL(request.url())));
+  page.on("request", (request) => requested.push(request));
   await see(page, "ambit run");
   expect(page.url()).not.toContain("token");
   await audit(page, "board-empty");
@@ -58,9 +58,8 @@ test("the board follows a task from its claim to its landing, with no reload", a
   await page.getByText("History").click();
   await see(page.locator(".history"), "landed as");
   await audit(page, "task-landed");
-  expect(requested.filter(({ pathname }) => !pathname.startsWith("/v1/") && !/\.(woff2|svg)$/.test(pathname))).toEqual(
-    [],
-  );
+  const isElsewhere = (request) => new URL(request.url()).origin !== new URL(page.url()).origin;
+  expect(requested.filter((it) => it.isNavigationRequest() || isElsewhere(it)).map((it) => it.url())).toEqual([]);
 
   const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
   const light = await background();

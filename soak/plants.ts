@@ -197,7 +197,7 @@ export const plants: Plant[] = [
     patches: [
       {
         file: "src/workspace/setup.ts",
-        from: "(await restoreOutput(slot, slot.setup?.outputs ?? []))",
+        from: "await restoreOutput(slot, guarded(slot, slot.setup?.outputs ?? []))",
         to: "true",
       },
     ],

@@ -83,7 +83,10 @@ async function isAnswered(
 export async function offeredBranch(repo: Repo, host: Host, { pull, found }: Scanned): Promise<string | undefined> {
   if (pull.from === "here" || found?.state !== "conflicted" || (await openCardOf(repo.store, pull.number)))
     return undefined;
-  const { offered, head } = (await ownComments(host, pull.number)).at(-1)?.posted.closed ?? {};
+  const posted = (await ownComments(host, pull.number)).at(-1)?.posted;
+  // The comment is updated only after the card has closed.
+  const card = posted && (await repo.store.get("cards", posted.card));
+  const { offered, head } = (card && isPullCard(card) ? postedStateOf(card) : posted)?.closed ?? {};
   const merge = offered && head === found.head && (await host.remote.tip(offered));
   return merge && (await tryMerge(repo, pull, merge, found.incoming)).state === "clean" ? offered : undefined;
 }

@@ -134,6 +134,8 @@ class Drain {
     const outside = await checksOutsideQueue(this.ctx.repo);
     const free = () => head.maxJobs - outside - jobs.count;
     await this.suspects.check(free());
+    // A round of a bisect takes a whole check, so it waits a moment for all the jobs that it can get.
+    if (this.searches.length > 0 && jobs.isFreeing) return;
     for (const search of this.searches) search.check(free());
     const spare = () => free() - this.searches.reduce((sum, { reservedJobs }) => sum + reservedJobs, 0);
     if (spare() < 1) return;

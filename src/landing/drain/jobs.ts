@@ -59,7 +59,7 @@ async function withJudge<T>(
 
 /** The judgements that are being made side by side. What follows from each is done in `settle`, one at a time. */
 export class Jobs {
-  private readonly running = new Map<number, { job: Job; ended: Promise<void> }>();
+  private readonly running = new Map<number, { job: Job; cancelled: AbortSignal; ended: Promise<void> }>();
   private readonly results: (() => Promise<void>)[] = [];
   private wake = new AbortController();
 
@@ -70,6 +70,11 @@ export class Jobs {
 
   get isIdle(): boolean {
     return this.count === 0;
+  }
+
+  /** Whether a job is about to be free: it was cancelled, or its result has not been followed yet. */
+  get isFreeing(): boolean {
+    return this.results.length > 0 || [...this.running.values()].some(({ cancelled }) => cancelled.aborted);
   }
 
   /** Aborts when a job has ended since the last `settle`. */
@@ -92,7 +97,7 @@ export class Jobs {
       (judgement) => onEnd(() => then({ batch, memory, judgement })),
       (error) => onEnd(() => Promise.reject(error)),
     );
-    this.running.set(number, { job, ended });
+    this.running.set(number, { job, cancelled: controller.signal, ended });
     return job;
   }
 

@@ -38,7 +38,7 @@ export function faultIn(words: string[], whole = true): string | undefined {
 
 /** A command follows a colon, or stands alone on its line, in brackets, or between backticks as a mention. */
 const advice =
-  /`ambit ([^`\n]*)`|\(ambit ([^)\n]*)\)|(?:^\s*|: |; |run )ambit ((?:"[^"\n]*"|'[^'\n]*'|(?![.,;] | [|<>#] )[^\n])*)/gm;
+  /`ambit ([^`\n]*)`|\(ambit ([^)\n]*?)(?:\)| \| )|(?:^\s*|: |; |run )ambit ((?:"[^"\n]*"|'[^'\n]*'|(?![.,;] | [|<>#] )[^\n])*)/gm;
 
 export function commandsIn(text: string): { words: string[]; whole: boolean }[] {
   return [...text.matchAll(advice)].map(([, mention, bracketed, pasteable]) => ({

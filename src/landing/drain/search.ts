@@ -19,6 +19,7 @@ export interface Finding {
   isTargetRed?: boolean;
 }
 
+/** With several jobs, a failed batch up to this long gets no second try as a whole. */
 const fewSteps = 8;
 
 /** The cut of no steps. */

@@ -157,7 +157,7 @@ export async function openDirectly(cwd: string, identity: Identity, workspace?: 
     guard: (request) =>
       withContext(repository, face, {}, {}, async (p) => (await import("../app/guard/guard.js")).guard(p, request)),
     doctor: call(schemas.doctor, { lenient: true, noRecovery: true }, async (p, r) =>
-      (await import("../app/admin/doctor.js")).doctor(p, r),
+      (await import("../app/admin/doctor/doctor.js")).doctor(p, r),
     ),
     gc: call(schemas.gc, query, async (p, r) => (await import("../app/admin/gc.js")).gc(p, r)),
     close: () => repository.store.close(),

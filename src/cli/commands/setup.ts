@@ -28,7 +28,12 @@ export function addSetupCommands(program: Command, invocation: Invocation): void
     .option("--source <url>", "with --workflow, install Ambit from GIT_URL#COMMIT or TARBALL_URL#sha256=CHECKSUM")
     .option("--remove", "with --agent, remove Ambit from those settings")
     .action((flags) => invoke(invocation, (ambit, o) => ambit.init(flags, o)));
-  add("doctor", "Check the tools, the config and the journal", ["ambit doctor", "ambit doctor --rebuild"])
+  add("doctor", "Check the tools, the config and the journal", [
+    "ambit doctor",
+    "ambit doctor --deep",
+    "ambit doctor --rebuild",
+  ])
+    .option("--deep", "also rehearse a task: a workspace, set-up, the checks, and each agent's login and guard")
     .option("--rebuild", "rebuild the store's views from the journal")
     .action((flags) => invoke(invocation, (ambit, o) => ambit.doctor(flags, o), doctorView));
   add("gc", "Remove idle worktrees, old logs and the refs of old landed work", ["ambit gc", "ambit gc --dry-run"], {

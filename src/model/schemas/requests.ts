@@ -306,7 +306,7 @@ export const schemas = {
   clearCard: () => requestObject({ card: name, commit }),
   acceptCard: () => requestObject({ card: name, commit }),
   oneCard: () => requestObject({ card: name }),
-  doctor: () => requestObject({ rebuild: flag }),
+  doctor: () => requestObject({ rebuild: flag, deep: flag }),
   oneTask: () => requestObject(task),
   nothing: () => requestObject({}),
 };

@@ -115,8 +115,9 @@ function pythonInstall(project: PythonProject, files: ProjectFiles): string[] {
   const unlisted = project.pytest === "configured" ? ["pytest"] : [];
 
   if (installer === "uv") {
+    // `--frozen` would install from a stale lockfile without a word.
     return [
-      `UV_PROJECT_ENVIRONMENT=.venv uv sync --frozen --all-packages${each("--extra", extras)}${each("--group", Object.keys(groups))}`,
+      `UV_PROJECT_ENVIRONMENT=.venv uv sync --locked --all-packages${each("--extra", extras)}${each("--group", Object.keys(groups))}`,
       ...unlisted.map((name) => `uv pip install --python .venv ${name}`),
     ];
   }

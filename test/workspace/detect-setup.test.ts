@@ -45,7 +45,7 @@ test.each<[Files, string]>([
   ],
   [
     { "pyproject.toml": "[dependency-groups]\ntest = ['pytest']\ndocs = ['sphinx']", "uv.lock": "" },
-    "UV_PROJECT_ENVIRONMENT=.venv uv sync --frozen --all-packages --group test",
+    "UV_PROJECT_ENVIRONMENT=.venv uv sync --locked --all-packages --group test",
   ],
 ])("%j", async (files, command) => {
   expect(await commands(files)).toEqual([command]);
@@ -66,4 +66,9 @@ test("Poetry installs into the project, and takes back only a lockfile that the 
 test("a manifest that does not parse is left for its installer to explain", async () => {
   const setups = await detectSetup(project({ "package.json": "{", "pyproject.toml": "[" }));
   expect(setups.map(({ tool }) => tool)).toEqual(["npm", "python3"]);
+});
+
+test("uv is told to fail if the lockfile does not match the manifest", async () => {
+  const [command] = await commands({ "pyproject.toml": "[project]\ndependencies = ['flask']", "uv.lock": "" });
+  expect(command?.split(" ")).toContain("--locked");
 });

@@ -32,6 +32,8 @@ export interface PrepareOptions {
   log: string;
   /** Returns the rule that denies a command, if there is one. */
   deniedBy(command: string): string | undefined;
+  /** With this, the set-up is run and never copied. It is called before the tracked files are put back. */
+  afterSetup?(): Promise<void>;
 }
 
 /** The set-up for a project, and the detected tools that it cannot use because they are not installed. */
@@ -98,7 +100,7 @@ async function collectOutputs(slot: Slot): Promise<string[]> {
 export async function prepareWorktree(
   ctx: Context<"repo" | "settings" | "output" | "signal">,
   slot: Slot,
-  { at, base, copies, log, deniedBy }: PrepareOptions,
+  { at, base, copies, log, deniedBy, afterSetup }: PrepareOptions,
 ): Promise<SetupFailure | undefined> {
   const isForCheck = slot.kind === "check";
   // This comes first, so that the checkout has the last word on a path that is tracked now.
@@ -140,5 +142,8 @@ export async function prepareWorktree(
     return { holdsForAnyTree: holdsForAnyTree(ctx.settings, outputs) };
   };
   const run = () => runSetup(ctx, slot, { command, base, log });
-  return setUpOnce(ctx, slot, { command, keys, tree: at.tree, copies, run, adopt });
+  if (!afterSetup) return setUpOnce(ctx, slot, { command, keys, tree: at.tree, copies, run, adopt });
+  const failure = await run();
+  if (!failure) await afterSetup().then(adopt);
+  return failure;
 }

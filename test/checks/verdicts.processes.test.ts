@@ -224,7 +224,10 @@ describe("with no config", () => {
   test("doctor ends with its warnings, and says when no check can run", async () => {
     const repo = withOnly([], { "pyproject.toml": "[dependency-groups]\ntest = ['pytest']", "uv.lock": "" });
     const { code, findings, message } = await repo.ambit("doctor");
-    expect([code, message]).toEqual([0, "No problems found. See 3 warnings: set-up, check test, checks."]);
+    expect([code, message.split("\n")[0]]).toEqual([
+      0,
+      "No problems found. See 3 warnings: set-up, check test, checks.",
+    ]);
     expect(findings.filter(({ name }) => ["set-up", "checks"].includes(name))).toMatchObject([
       { detail: containing("uv is not installed") },
       { detail: containing('None can run, so work lands "not checked"') },

@@ -26,7 +26,7 @@ function filtersOf({ location }: Repo): string[] {
 }
 
 /** Git goes on without a filter that is not marked as required, and leaves the file as it is stored. */
-async function nameFailingFilters({ repo, output }: Context<"repo" | "output">, slot: Slot, tree: string) {
+export async function nameFailingFilters({ repo, output }: Context<"repo" | "output">, slot: Slot, tree: string) {
   for (const name of filtersOf(repo)) {
     if (isOn(repo.location.settings, `filter.${name}.required`) || !/^[\w-]+$/.test(name)) continue;
     const [path] = await gitIn(slot).records(["ls-files", "-z", "--", `:(attr:filter=${name})`]);

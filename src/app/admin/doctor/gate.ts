@@ -2,26 +2,30 @@ import { deniedBy } from "../../../checks/permissions.js";
 import { configFile } from "../../../config/config.js";
 import type { Context } from "../../../context/context.js";
 import { findHook } from "../../../landing/message-hook.js";
+import { openTarget } from "../../../landing/targets/open.js";
 import type { Finding } from "../../../model/outcome.js";
 import { dependenciesOutside } from "../../../workspace/local-dependencies.js";
 import { describeForgeCheck } from "../forge-checks.js";
 import { currentGate, lacksTool } from "../init.js";
-import { runProbe, warning } from "./probe.js";
+import { problem, runProbe, warning } from "./probe.js";
 
 export async function gate(ctx: Context<"repo" | "settings" | "caller">): Promise<Finding[]> {
   const { target, commit, checks, setup } = await currentGate(ctx);
-  const command = (name: string, text: string, detected: boolean): Finding => {
+  const blocked = await openTarget(ctx, target).obstacle?.(commit, []);
+  const command = (name: string, text: string, detected: boolean, ifDenied = warning): Finding => {
     const rule = deniedBy(text, ctx.settings.config.deny);
     return rule
-      ? warning(name, `${text}\nThe rule "${rule}" under [permissions] denies it.`)
+      ? ifDenied(name, `${text}\nThe rule "${rule}" under [permissions] denies it. Change one of the two.`)
       : { name, status: "ok", detail: `${text}${detected ? " (detected)" : ""}` };
   };
   const onForge = checks
     .filter(({ forge }) => forge)
     .map((check) => runProbe(`check ${check.name}`, () => describeForgeCheck(ctx, target, check)));
   return [
-    { name: "target", status: "ok", detail: target },
-    ...(setup.command ? [command("set-up", setup.command, !ctx.settings.config.setup)] : []),
+    blocked
+      ? warning("target", `${target}\nNothing can land for now: ${blocked.reason}`)
+      : { name: "target", status: "ok", detail: target },
+    ...(setup.command ? [command("set-up", setup.command, !ctx.settings.config.setup, problem)] : []),
     ...(setup.command || setup.missing.length > 0 ? [] : [{ name: "set-up", status: "ok" as const, detail: "none" }]),
     ...setup.missing.map((tool) =>
       warning(
@@ -70,4 +74,11 @@ export async function commitRules({ repo, settings }: Context<"repo" | "settings
   if (rule) findings.push(warning("format", `${format.command}\nThe rule "${rule}" under [permissions] denies it.`));
   else if (format) findings.push({ name: "format", status: "ok", detail: format.command });
   return findings;
+}
+
+/** With `land = "pr"`, no task starts without a forge and its token. Only the rehearsal asks the forge itself. */
+export async function pullRequests(ctx: Context): Promise<string | Finding[]> {
+  if (ctx.settings.config.land !== "pr" || ctx.caller.actor.task) return [];
+  const { site } = await (await import("../../../forge/open.js")).openHost(ctx);
+  return `Work becomes pull requests at ${site.url}.`;
 }

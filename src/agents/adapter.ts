@@ -41,6 +41,13 @@ export interface TurnLaunch {
 
 export type { Usage };
 
+/** A tool call that the CLI did not let the model make. */
+export interface Denial {
+  /** The tool and its main argument, as far as the CLI tells them. */
+  call: string;
+  reason: string;
+}
+
 export interface TurnReport {
   /** Why the turn failed, as the rest of a sentence that starts with "The agent". */
   failure?: string;
@@ -51,6 +58,7 @@ export interface TurnReport {
   lastLines?: string;
   /** When the usage limit that ended the turn is reset, if the CLI said so. */
   resetsAt?: number;
+  denials?: Denial[];
 }
 
 /** One thing in a CLI's output that a person wants to read: a text in full, or a tool call with its main argument. */
@@ -66,6 +74,8 @@ export interface TurnReader {
   rest?(): Said[];
   /** The id of the conversation, once the CLI has begun or resumed it. */
   conversation(): string | undefined;
+  /** If the model has given its final result, the background commands for which the CLI still stays open. */
+  lingersFor?(): string[];
   end(exit: Exit, stderr: string): TurnReport;
 }
 

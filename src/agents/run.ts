@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { formatDuration } from "../base/duration.js";
-import type { ProcessId } from "../base/processes.js";
+import { type ProcessId, terminateGroup } from "../base/processes.js";
 import { redact } from "../base/redact.js";
 import { type RunOptions, type RunResult, runLogged } from "../base/spawn.js";
 import type { Context } from "../context/context.js";
@@ -15,6 +15,8 @@ import type { TurnLaunch, TurnReader, TurnReport, TurnSpec } from "./adapter.js"
 import { adapters } from "./adapters.js";
 import type { Launch } from "./command.js";
 import { commandReader } from "./command-output.js";
+import { describeDenials } from "./denials.js";
+import { guardLogVariable } from "./hooks/guard-log.js";
 import { sandboxCommand } from "./sandbox.js";
 import { progressLine } from "./stream.js";
 
@@ -40,7 +42,14 @@ export interface AgentRun {
   beforeStart(process: ProcessId): Promise<void>;
 }
 
-export type AgentResult = RunResult & TurnReport;
+export type AgentResult = RunResult &
+  TurnReport & {
+    /** The tool calls that the CLI denied, apart from those that the write guard did. */
+    denied?: string[];
+  };
+
+/** How long a CLI may stay open for its background commands after the final result. */
+const lingerMs = 2000;
 
 const dist = dirname(fileURLToPath(import.meta.url));
 
@@ -56,8 +65,27 @@ export function removePrompt(repo: Repo, task: string): void {
   rmSync(taskFile(repo, task, "prompt.md"), { force: true });
 }
 
-/** Passes a CLI's output to its adapter line by line, and shows the progress lines that the adapter returns. */
-function outputReader(reader: TurnReader, show: (text: string) => void, onConversation?: (id: string) => void) {
+/**
+ * Passes a CLI's output to its adapter line by line, and shows the progress lines that the adapter returns. Calls `stop`
+ * if the CLI stays open after its final result.
+ */
+function outputReader(
+  reader: TurnReader,
+  show: (text: string) => void,
+  stop: () => void,
+  onConversation?: (id: string) => void,
+) {
+  let lingering: NodeJS.Timeout | undefined;
+  let stoppedWith: string[] | undefined;
+  const watchLingering = () => {
+    const commands = reader.lingersFor?.() ?? [];
+    if (commands.length === 0) lingering = void clearTimeout(lingering);
+    else
+      lingering ??= setTimeout(() => {
+        stoppedWith = commands;
+        stop();
+      }, lingerMs).unref();
+  };
   let conversation: string | undefined;
   let [partial, stderr] = ["", ""];
   const readLine = (line: string) => {
@@ -73,12 +101,17 @@ function outputReader(reader: TurnReader, show: (text: string) => void, onConver
         const lines = (partial + chunk).split("\n");
         partial = lines.pop() ?? "";
         lines.forEach(readLine);
+        watchLingering();
       }
     },
-    end(result: RunResult): TurnReport {
+    end(given: RunResult): RunResult & TurnReport {
+      clearTimeout(lingering);
       readLine(partial);
+      const result = stoppedWith
+        ? { ...given, code: 0, signal: null, leftovers: [...stoppedWith, ...given.leftovers] }
+        : given;
       const end = reader.end(result, stderr);
-      return { ...end, failure: end.failure && redact(end.failure) };
+      return { ...result, ...end, failure: end.failure && redact(end.failure) };
     },
   };
 }
@@ -100,18 +133,21 @@ async function start(
   // The agent cannot write the store from a sandbox, and does not have the password of a team's store. In those cases
   // its `ambit` commands go through a socket to this process.
   const isBridged = sandboxed || ctx.repo.team !== undefined;
+  const guardLog = join(scratch, "guard.log");
   const spec: TurnSpec = {
     ...{ prompt, args, program, workspace, scratch, answerSchema, interactive, sandboxed },
     resume: run.resume,
     hasMoved: run.hasMoved,
     purpose: answerSchema ? "draft" : "work",
-    env: isBridged ? { ...env, AMBIT_SOCKET: socket } : env,
+    env: { ...env, ...(adapter && { [guardLogVariable]: guardLog }), ...(isBridged && { AMBIT_SOCKET: socket }) },
     ambit: ambitCommand,
     writable: [ctx.repo.stateDir, join(ctx.repo.location.commonDir, "objects"), ...extraWritable],
   };
   const started: TurnLaunch = (await adapter?.launch(spec)) ?? { argv: launch.argv, env: spec.env, input: prompt };
   const show = (text: string) => ctx.output.progress({ kind: "output", text, task });
-  const reading = adapter ? outputReader(adapter.reader(spec), show, run.onConversation) : commandReader();
+  let leader: ProcessId | undefined;
+  const stop = () => void (leader && terminateGroup(leader));
+  const reading = adapter ? outputReader(adapter.reader(spec), show, stop, run.onConversation) : commandReader();
   const output: Partial<RunOptions> = interactive
     ? { terminal: true }
     : { onRaw: reading.onRaw, ...(!adapter && { onOutput: show }) };
@@ -135,20 +171,24 @@ async function start(
     ? await ctx.caller.serveAgent(socket, task, workspace, sandboxed || run.restrictions !== undefined)
     : undefined;
   try {
-    const { log, beforeStart } = run;
     const result = await runLogged(argv, {
       ...output,
       cwd: workspace,
       env: started.env,
       input: started.input,
-      log,
+      log: run.log,
       timeoutMs: agent.timeoutMs,
       signal: ctx.signal,
-      beforeStart,
+      beforeStart(process) {
+        leader = process;
+        return run.beforeStart(process);
+      },
     });
+    const report: TurnReport = reading.end(result);
     return {
       ...result,
-      ...reading.end(result),
+      ...report,
+      denied: describeDenials(report.denials, guardLog),
       ...(result.timedOut && { failure: `timed out after ${formatDuration(agent.timeoutMs ?? 0)}` }),
     };
   } finally {

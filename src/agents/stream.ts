@@ -4,7 +4,7 @@ import { isWithin, readText } from "../base/files.js";
 import { redact } from "../base/redact.js";
 import { describeExit, type Exit } from "../base/spawn.js";
 import { shorten } from "../base/words.js";
-import type { Said, TurnReport, TurnSpec, Usage } from "./adapter.js";
+import type { Denial, Said, TurnReport, TurnSpec, Usage } from "./adapter.js";
 import { accountLimit, plausibleReset, resetTimeIn } from "./usage-limit.js";
 
 export function parseEvent<Event>(raw: string): Event | undefined {
@@ -35,6 +35,10 @@ export function toolCall({ workspace }: TurnSpec, tool = "", input: Record<strin
   const subject = subjectKeys.map((key) => input[key]).find((value) => typeof value === "string") ?? "";
   const inside = isAbsolute(subject) && isWithin(workspace, subject);
   return spoken(`${tool} ${inside ? relative(workspace, subject) : subject}`, "tool");
+}
+
+export function denial(spec: TurnSpec, tool: string | undefined, input: object | undefined, reason = ""): Denial {
+  return { call: toolCall(spec, tool, { ...input })[0]?.text.trim() ?? "a tool call", reason };
 }
 
 export function totalUsage(parts: Usage[]): Usage | undefined {

@@ -1,6 +1,7 @@
 import { text } from "node:stream/consumers";
 import { guessAgent } from "../agents/dialects.js";
 import { type HookCall, readHookCall } from "../agents/hooks/call.js";
+import { logGuardDenial } from "../agents/hooks/guard-log.js";
 import { hookReply } from "../agents/hooks/reply.js";
 import { hookTimeoutMs } from "../agents/settings/registration.js";
 import { connect } from "../api/connect.js";
@@ -8,7 +9,9 @@ import { messageOf } from "../base/errors.js";
 import { placeOf } from "./place.js";
 
 function failClosed(why: string, call?: HookCall): never {
-  process.stderr.write(`Ambit's write guard could not decide: ${why}\n`);
+  const reason = `Ambit's write guard could not decide: ${why}`;
+  logGuardDenial(reason);
+  process.stderr.write(`${reason}\n`);
   // Status 2 blocks a tool. For other events it would refuse the user's prompt, or not let the agent stop.
   process.exit(!call || call.event === "tool" ? 2 : 1);
 }
@@ -26,6 +29,7 @@ export async function answerHook(agentName: string | undefined): Promise<void> {
     if (!place && call.edits.length > 0) failClosed(`${call.cwd} is in no git repository.`, call);
     const ambit = place && (await connect({ cwd: place.cwd, asAgent: true }));
     const decision = await ambit?.guard({ agent, payload }).finally(() => ambit.close());
+    logGuardDenial(decision?.deny);
     process.stdout.write(hookReply(agent, call, decision ?? {}).stdout);
   } catch (error) {
     failClosed(messageOf(error), call);

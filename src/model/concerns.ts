@@ -6,6 +6,8 @@ import type { PathRules, Scope } from "../scope/region.js";
 export type Concern =
   /** The agent asked for these paths and did not get them, so its work may be only a part of the task. */
   | { kind: "widen-refused"; paths: string[] }
+  /** The agent's CLI did not let it make these tool calls, so its work may be only a part of the task. */
+  | { kind: "calls-denied"; calls: string[] }
   /** The task was built on these tasks, and no agent has adapted it to their release. */
   | { kind: "parent-released"; tasks: string[] }
   /** In these paths, the work has lines of a task that it was built on, which that task will not land. */
@@ -21,11 +23,20 @@ export interface AcceptedConcerns {
   concerns: Concern[];
 }
 
+/** The tool calls that the agent's CLI has denied, over all turns since a person last answered to them. */
+export interface DeniedCalls {
+  calls: string[];
+  /** A card has put them before a person. */
+  wereShown?: boolean;
+}
+
 /** Completes a sentence that begins with the task. */
 export function describeConcern(concern: Concern): string {
   switch (concern.kind) {
     case "widen-refused":
       return `was refused ${listSome(concern.paths)}, so its work may be incomplete`;
+    case "calls-denied":
+      return `was denied ${count(concern.calls.length, "tool call")}, so its work may be incomplete: ${listSome(concern.calls)}`;
     case "parent-released":
       return `was built on ${listSome(concern.tasks)}, whose work was released and will not land`;
     case "withdrawn-work":

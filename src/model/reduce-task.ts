@@ -114,7 +114,13 @@ const changes: Omit<Changes, "task.requested"> = {
   "task.stopped": () => ({ stopped: true }),
   "task.paused": (_, { until }) => ({ pausedUntil: until, due: "turn", lastTurn: undefined }),
   "task.followed": ({ updatedAt }, { by }) => ({ followedBy: by, updatedAt }),
-  "task.held": (_, { card, question, concerns }) => ({ phase: "held", heldBy: card, question, concerns }),
+  "task.held": ({ denied }, { card, question, concerns }) => ({
+    phase: "held",
+    heldBy: card,
+    question,
+    concerns,
+    ...(denied && concerns?.some(({ kind }) => kind === "calls-denied") && { denied: { ...denied, wereShown: true } }),
+  }),
   "task.unheld": (task) => ({ phase: phaseAfterHold(task), concerns: undefined, halt: undefined }),
   "task.queued": (_, __, { seq }) => ({ phase: "landing", ticket: seq, halt: undefined, reviewCheck: undefined }),
   "task.returned": ({ commitMessage, isLeftToStack }, verdict) => ({
@@ -218,6 +224,8 @@ const changes: Omit<Changes, "task.requested"> = {
   }),
   "turn.started": (task, { process, messages, releasedParents }) => ({
     releasedParents: releasesInTurn(task, releasedParents),
+    // A turn that Ambit starts by itself, to repair or to reconcile, is no answer to the denials.
+    ...(task.denied?.wereShown && !task.feedback && !task.reconciliation && { denied: undefined }),
     turnWaitsFor: undefined,
     messages: markHeard(task, messages),
     pausedUntil: undefined,
@@ -235,6 +243,7 @@ const changes: Omit<Changes, "task.requested"> = {
     spent: addTurn(task.spent, end.usage),
     turn: undefined,
     lastTurn: end,
+    ...(end.denied && { denied: { calls: union(task.denied?.calls ?? [], end.denied) } }),
     closingWords: end.answer ?? task.closingWords,
     conversationUsage: end.conversationUsage ?? task.conversationUsage,
     messages: messagesAfterTurn(task, !end.failure || task.phase === "landed"),

@@ -1,6 +1,6 @@
 import type { ProcessId } from "../base/processes.js";
 import type { Scope } from "../scope/region.js";
-import type { AcceptedConcerns, Concern } from "./concerns.js";
+import type { AcceptedConcerns, Concern, DeniedCalls } from "./concerns.js";
 import type { FailedTree } from "./evidence.js";
 import type {
   Actor,
@@ -127,6 +127,8 @@ export interface TurnEnd {
   resetsAt?: number;
   /** The usage of the whole conversation, from a CLI that reports it so. */
   conversationUsage?: Usage;
+  /** The tool calls that the agent's CLI denied, each with its reason. */
+  denied?: string[];
 }
 
 /** The task's claim, and the requests of other tasks that collided with it. */
@@ -194,6 +196,7 @@ interface WorkFacts {
   merged: MechanicalMerge[];
   /** Why the proposal waits for a person, while a card of concerns holds the task. */
   concerns?: Concern[];
+  denied?: DeniedCalls;
   accepted?: AcceptedConcerns;
   /** It may be about an earlier proposal. Read it with `reviewCheckOf`. */
   reviewCheck?: ReviewCheck;

@@ -1,8 +1,10 @@
 import { join } from "node:path";
-import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
+import { redact } from "../../base/redact.js";
+import { shorten } from "../../base/words.js";
+import type { Adapter, Denial, TurnReader, TurnSpec, Usage } from "../adapter.js";
 import { homeOf, mcpCommand, scratchFile } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
-import { endingOf, eventsIn, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
+import { denial, endingOf, eventsIn, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { claudeDialect } from "./dialect.js";
 import { claudeSettings } from "./settings.js";
 
@@ -20,11 +22,21 @@ interface RateLimit {
   resetsAt?: number;
 }
 
+interface Block {
+  type: string;
+  text?: string;
+  name?: string;
+  input?: Record<string, unknown>;
+  tool_use_id?: string;
+  is_error?: boolean;
+  content?: unknown;
+}
+
 interface Event {
   type: string;
   subtype?: string;
   session_id?: string;
-  message?: { content?: { type: string; text?: string; name?: string; input?: Record<string, unknown> }[] };
+  message?: { content?: Block[] | string };
   /** On an `assistant` event that only reports a failed request. */
   error?: string;
   parent_tool_use_id?: string | null;
@@ -35,6 +47,10 @@ interface Event {
   result?: string;
   errors?: string[];
   structured_output?: unknown;
+  permission_denials?: { tool_name: string; tool_use_id: string; tool_input?: object }[];
+  /** All that runs in the background now. */
+  tasks?: { task_type: string; description: string }[];
+  queued_turn_count?: number;
   modelUsage?: Record<string, ModelUsage>;
 }
 
@@ -75,15 +91,56 @@ function workFlags(spec: TurnSpec): string[] {
   ];
 }
 
+function blocksOf(event: Event): Block[] {
+  return Array.isArray(event.message?.content) ? event.message.content : [];
+}
+
+/** A result lists the denied calls, and the reasons are in the tool results that came before it. */
+function denialReader(spec: TurnSpec) {
+  const errors = new Map<string | undefined, string>();
+  const denials = new Map<string, Denial>();
+  return {
+    all: () => [...denials.values()],
+    read(event: Event) {
+      for (const { is_error, tool_use_id, content } of blocksOf(event)) {
+        const text = Array.isArray(content) ? content.map((part) => part.text).join("\n") : String(content);
+        if (is_error) errors.set(tool_use_id, text.replace(/<\/?tool_use_error>/g, ""));
+      }
+      for (const { tool_name, tool_use_id, tool_input } of event.permission_denials ?? [])
+        denials.set(tool_use_id, denial(spec, tool_name, tool_input, errors.get(tool_use_id)));
+    },
+  };
+}
+
+/** Claude Code wakes the model when something in the background ends. A subagent will end, but a server will not. */
+function backgroundReader() {
+  let tasks: NonNullable<Event["tasks"]> = [];
+  let isIdle = false;
+  return {
+    commands: () =>
+      isIdle && tasks.every(({ task_type }) => /^(local_bash|monitor)/.test(task_type))
+        ? tasks.map(({ description }) => shorten(redact(description), 80))
+        : [],
+    read({ type, subtype, tasks: now, queued_turn_count }: Event) {
+      if (subtype === "background_tasks_changed") [tasks, isIdle] = [now ?? [], false];
+      if (type === "result") isIdle = !queued_turn_count;
+      else if (type === "assistant" || subtype === "init") isIdle = false;
+    },
+  };
+}
+
 function reader(spec: TurnSpec): TurnReader {
+  const [denials, background] = [denialReader(spec), backgroundReader()];
   let result: Event | undefined;
   let lastError: string | undefined;
   let resetsAt: number | undefined;
   let conversation: string | undefined;
   return {
     conversation: () => conversation,
+    lingersFor: background.commands,
     line(raw) {
       const event = parseEvent<Event>(raw);
+      if (event) for (const part of [denials, background]) part.read(event);
       if (event?.subtype === "init") conversation = event.session_id;
       const limit = event?.rate_limit_info ?? event?.api_error_params?.rate_limit_info;
       if (limit) resetsAt = limit.status === "rejected" && limit.resetsAt ? limit.resetsAt * 1000 : undefined;
@@ -91,7 +148,7 @@ function reader(spec: TurnSpec): TurnReader {
       if (event?.subtype === "api_retry") return spoken("The API did not answer. Trying again.");
       if (event?.type !== "assistant") return [];
       if (!event.parent_tool_use_id) lastError = event.error;
-      return (event.message?.content ?? []).flatMap((block) =>
+      return blocksOf(event).flatMap((block) =>
         block.type === "tool_use" ? toolCall(spec, block.name, block.input) : spoken(block.text),
       );
     },
@@ -103,6 +160,7 @@ function reader(spec: TurnSpec): TurnReader {
       return {
         ...endingOf(spec, exit, stderr, { error, limited, resetsAt, finished: !!result, login: "claude auth login" }),
         usage: usageOf(result),
+        denials: denials.all(),
         answer: result?.structured_output
           ? JSON.stringify(result.structured_output)
           : error

@@ -3,6 +3,7 @@ import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
 import { homeOf, scratchFile } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
 import { answerIn, endingOf, eventsIn, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
+import { deniedCalls } from "./denials.js";
 import { codexDialect } from "./dialect.js";
 import { codexServer, codexSettings } from "./settings.js";
 import { tomlValue } from "./toml-value.js";
@@ -103,6 +104,7 @@ function reader(spec: TurnSpec): TurnReader {
         login: "codex login",
       }),
       usage: usageOf(last?.usage),
+      denials: deniedCalls(stderr),
       answer: answerIn(spec, text),
     }),
   };
@@ -122,7 +124,9 @@ export const codex: Adapter = {
       return { argv: [program, ...resume, "--no-daemon", ...flags, ...args, "--", ...id, prompt], env };
     const unattended = [...configFlag("approval_policy", "never"), "--disable", "unbounded_connection_retries"];
     const argv = [program, "exec", "--json", ...unattended, ...flags, ...args, ...resume, "--", ...id, "-"];
-    return { argv, env, input: prompt };
+    // A project's own RUST_LOG would hide the lines that tell of denied calls.
+    const logging = env.RUST_LOG ? { RUST_LOG: `${env.RUST_LOG},codex_core::tools::router=error` } : {};
+    return { argv, env: { ...env, ...logging }, input: prompt };
   },
   reader,
   transcriptUsage: (path) =>

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import type { Adapter, TurnReader, TurnSpec } from "../adapter.js";
+import type { Adapter, Denial, TurnReader, TurnSpec } from "../adapter.js";
 import { promptWithSchema } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
-import { answerIn, endingOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
+import { answerIn, denial, endingOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { geminiDialect } from "./dialect.js";
 import { conversationFile, turnHome, userHome } from "./home.js";
 import { geminiServer, geminiSettings } from "./settings.js";
@@ -13,11 +13,12 @@ interface Event {
   role?: string;
   content?: string;
   tool_name?: string;
+  tool_id?: string;
   parameters?: Record<string, unknown>;
   status?: string;
   severity?: string;
   message?: string;
-  error?: { message: string };
+  error?: { type?: string; message: string };
   stats?: { input_tokens: number; cached: number; output_tokens: number };
 }
 
@@ -49,7 +50,15 @@ function resumeFlags({ resume, hasMoved, env }: TurnSpec): string[] {
   return [file ? `--session-file=${file}` : `--resume=${resume}`];
 }
 
+/** Gemini reports a path that it protects, such as `.env`, as a wrong parameter. */
+function isDenial({ type, error }: Event): boolean {
+  if (type !== "tool_result" || !error) return false;
+  return error.type === "policy_violation" || /^Path not in workspace|requires user confirmation/.test(error.message);
+}
+
 function reader(spec: TurnSpec): TurnReader {
+  const calls = new Map<string | undefined, Denial>();
+  const denials: Denial[] = [];
   let result: Event | undefined;
   let lastError: string | undefined;
   let text: string | undefined;
@@ -66,6 +75,9 @@ function reader(spec: TurnSpec): TurnReader {
     line(raw) {
       const event = parseEvent<Event>(raw);
       if (event?.type === "init") conversation = event.session_id;
+      if (event?.type === "tool_use") calls.set(event.tool_id, denial(spec, event.tool_name, event.parameters));
+      if (event && isDenial(event))
+        denials.push({ call: calls.get(event.tool_id)?.call ?? "a tool call", reason: event.error?.message ?? "" });
       if (event?.type === "message" && event.role === "assistant") pieces.push(event.content ?? "");
       if (event?.type === "error") {
         if (event.severity === "error") lastError = event.message;
@@ -87,6 +99,7 @@ function reader(spec: TurnSpec): TurnReader {
       return {
         ...endingOf(spec, exit, relevantStderr, { error, limited, finished: result?.status === "success", login }),
         usage: totalUsage([{ inputTokens: input_tokens - cached, cachedTokens: cached, outputTokens: output_tokens }]),
+        denials,
         answer: answerIn(spec, text),
       };
     },

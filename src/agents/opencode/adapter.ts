@@ -2,10 +2,10 @@ import { mkdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { readText, statOf } from "../../base/files.js";
-import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
+import type { Adapter, Denial, TurnReader, TurnSpec, Usage } from "../adapter.js";
 import { homeOf, mcpTimeoutMs, promptWithSchema, scratchFile } from "../launch.js";
 import { parseSettings } from "../settings/json-edit.js";
-import { answerIn, type Ending, endingOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
+import { answerIn, denial, type Ending, endingOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { opencodePlugin } from "./plugin.js";
 import { opencodeSettings } from "./settings.js";
 
@@ -18,7 +18,7 @@ interface Event {
   part?: {
     text?: string;
     tool?: string;
-    state?: { input?: Record<string, unknown> };
+    state?: { input?: Record<string, unknown>; error?: string };
     reason?: string;
     cost?: number;
     tokens?: { input: number; output: number; reasoning: number; cache: { read: number; write: number } };
@@ -62,7 +62,10 @@ function projectIdCleanUp(workspace: string): (() => void) | undefined {
   return statOf(file) ? undefined : () => rmSync(file, { force: true });
 }
 
+const refusal = /^The user (rejected permission|has specified a rule)/;
+
 function reader(spec: TurnSpec): TurnReader {
+  const denials: Denial[] = [];
   const steps: Usage[] = [];
   let text: string | undefined;
   let reason: string | undefined;
@@ -86,6 +89,11 @@ function reader(spec: TurnSpec): TurnReader {
         steps.push({ inputTokens: input + cache.write, cachedTokens: cache.read, outputTokens, costUsd: part.cost });
         reason = part.reason;
       }
+      const refused = refusal.exec(part.state?.error ?? "")?.[1];
+      if (refused) {
+        const why = refused.startsWith("rejected") ? "it needs approval" : "a rule in OpenCode's settings forbids it";
+        denials.push(denial(spec, part.tool, part.state?.input, why));
+      }
       if (type === "tool_use") return toolCall(spec, part.tool, part.state?.input);
       if (type !== "text") return [];
       text = part.text;
@@ -94,6 +102,7 @@ function reader(spec: TurnSpec): TurnReader {
     end: (exit, stderr) => ({
       ...endingOf(spec, exit, stderr, { error, ...limit, finished: reason === "stop", login: "opencode auth login" }),
       usage: totalUsage(steps),
+      denials,
       answer: answerIn(spec, text),
     }),
   };

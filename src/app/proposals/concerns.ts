@@ -10,17 +10,22 @@ function refusals({ refused = [] }: Task): Concern[] {
   return refused.length > 0 ? [{ kind: "widen-refused", paths: refused.map(describeRegion) }] : [];
 }
 
+export function denials({ denied }: Task): Concern[] {
+  return denied ? [{ kind: "calls-denied", calls: denied.calls }] : [];
+}
+
 /** The concerns that are known when a task is frozen. A built-in agent exits with 0 even if it could not finish. */
 export function concernsAtFreeze({ config }: Settings, task: Task): Concern[] {
   const name = task.agent?.name;
   const isBuiltIn = name !== undefined && knownAgents.includes(name) && !config.agents.has(name);
   // A task that is behind is held once it has been carried, so that the person reads it without its parent's work.
   const isUntold = !canBeTold(task) && !task.isBehind;
-  return [...(isBuiltIn ? refusals(task) : []), ...(isUntold ? releaseConcerns(task) : [])];
+  return [...(isBuiltIn ? refusals(task) : []), ...denials(task), ...(isUntold ? releaseConcerns(task) : [])];
 }
 
 /** Says what a task asked for and never got, unless its card already does. */
 export function noteRefusals(output: Output, task: Task): void {
-  if (task.concerns?.some(({ kind }) => kind === "widen-refused")) return;
-  for (const concern of refusals(task)) output.note(`${task.id} ${describeConcern(concern)}.`);
+  for (const concern of [...refusals(task), ...denials(task)])
+    if (!task.concerns?.some(({ kind }) => kind === concern.kind))
+      output.note(`${task.id} ${describeConcern(concern)}.`);
 }

@@ -9,6 +9,7 @@ import { gitIn, type Slot } from "../../context/slots.js";
 import { joinNul } from "../../git/git.js";
 import { type Change, changesBetween, editTree } from "../../git/objects.js";
 import { fetchProposal, publish } from "../../landing/proposals.js";
+import { describeConcern } from "../../model/concerns.js";
 import { describeScope } from "../../model/describe/task.js";
 import { describeLocation, isElsewhere, requireHere } from "../../model/machines.js";
 import type { TaskOutcome } from "../../model/outcome.js";
@@ -29,7 +30,7 @@ import { returnToPullRequest } from "../tasks/pull-request.js";
 import { findStrays } from "../tasks/strays.js";
 import { summaryOf } from "../tasks/summary.js";
 import { knownTipFor } from "../tasks/tip.js";
-import { concernsAtFreeze } from "./concerns.js";
+import { concernsAtFreeze, denials } from "./concerns.js";
 import { selectEditedWorkspace, unresolved } from "./reconcile.js";
 import { conflicted } from "./report.js";
 import { describeSource, markedFiles, nameOrigins } from "./whose-work.js";
@@ -180,8 +181,14 @@ function recordProposal(
 export async function unchanged(repo: Repo, id: string, message: string): Promise<TaskOutcome> {
   const task = await repo.store.task(id);
   const refused = task.refused?.length ? ` It was refused ${describeScope(task.refused)}.` : "";
+  const denied = denials(task).map((concern) => ` It ${describeConcern(concern)}.`);
   const summary = await summaryOf(repo.store, id);
-  return { outcome: "unchanged", task: summary, message: message + refused, outside: task.outside.paths };
+  return {
+    outcome: "unchanged",
+    task: summary,
+    message: message + refused + denied.join(""),
+    outside: task.outside.paths,
+  };
 }
 
 export type Frozen =

@@ -156,7 +156,8 @@ export async function runTurn(
   } finally {
     if (isUnfinished) endWatch(ctx.repo, id);
     await ctx.repo.transact(async (tx) => {
-      await tx.append(id, "turn.ended", { code: result.code, signal: result.signal, failure, resetsAt, ...end });
+      const { code, signal, denied } = result;
+      await tx.append(id, "turn.ended", { code, signal, failure, resetsAt, denied, ...end });
       if (resetsAt) await pauseAfterTurn(tx, id, resetsAt, instructions.job !== undefined);
       // Only a turn in the foreground can succeed while its agent is paused.
       else if (!failure && task.agent && !instructions.job) await liftLimit(tx, task.agent, task.updatedAt);

@@ -238,7 +238,8 @@ const sentences: { [Type in keyof Events]?: (data: Events[Type]) => string } = {
   "guard.missed": () => "the write guard was never called in that turn",
   "draft.made": ({ patterns }) => `drafted ${listSome(Object.values(patterns).flat())}`,
   "turn.started": () => "agent started",
-  "turn.ended": ({ failure }) => `agent ${failure ?? "finished"}`,
+  "turn.ended": ({ failure, denied }) =>
+    `agent ${failure ?? "finished"}${denied ? `, and was denied ${listSome(denied)}` : ""}`,
   "outside.seen": ({ paths, notScanned }) =>
     paths.length > 0 ? `changed outside the workspace: ${listSome(paths)}` : `not scanned: ${listSome(notScanned)}`,
   "scope.checked": ({ result, proposal, outside }) =>

@@ -19,6 +19,8 @@ export const scopeAdvice = `- write: what only this task may change. Give paths 
   made. In ${names.slice(0, -1).join(", ")} and ${names.at(-1)}, name declarations where that is enough: src/cart.ts#addItem
   or src/cart.ts#Cart.total. With one of those, the task may also change the file's imports and add new declarations.
   In JSON, YAML and TOML, name keys in the same way, also new ones: package.json#scripts.lint or ci.yml#jobs.test.
+  A dependency is a key too, and brings its lockfile: package.json#dependencies.zod, Cargo.toml#dependencies.serde,
+  pyproject.toml#project.dependencies.requests or go.mod#require.golang.org/x/text.
   Use a glob such as src/billing/** only where the files cannot be known. Never claim the whole repository.
 - share: files to which it adds a little while others do too, such as a manifest, a route table or an index.
 - read: only what must not change under it. This keeps others from writing there, so it is nearly always empty.`;

@@ -181,3 +181,78 @@ test.each([
   });
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });
+
+const pyproject = `[project]
+dependencies = ["click>=8", 'Flask_Login']  # few
+
+[project.optional-dependencies]
+fast = [
+    # Wheels.
+    "numpy>=1; python_version < '3.12'",
+    "numpy>=2; python_version >= '3.12'",
+    "orjson",  # optional
+]
+`;
+const spread = (...items) => pyproject.replace(/\["click.*'\]/, `[\n${items.map((it) => `    ${it},\n`).join("")}]`);
+
+test.each([
+  ["an item on one line", pyproject.replace("Login'", "Login>1'"), ["project.dependencies.flask-login"]],
+  ["a new item that spreads the list", spread('"click>=8"', "'Flask_Login'", '"rich"'), ["project.dependencies.rich"]],
+  ["one of a package's two items", pyproject.replace(">=2", ">=3"), ["project.optional-dependencies.fast.numpy"]],
+  ["a comment after an item", pyproject.replace("# optional", ""), ["project.optional-dependencies.fast.orjson"]],
+  ["a new group", `${pyproject}\n[dependency-groups]\ndev = ["pytest"]\n`, ["dependency-groups.dev.pytest"]],
+  ["the comment after the list", pyproject.replace("few", "two"), ["project.dependencies"]],
+  ["the order of items", spread("'Flask_Login'", '"click>=8"'), ["project.dependencies"]],
+])("in pyproject.toml, the claim for %s is the narrowest", async (_, after, names) => {
+  expect(await changedSymbols("pyproject.toml", pyproject, after)).toEqual(names);
+});
+
+test("a trim of requirements restores an item in the list's new layout", async () => {
+  const after = spread('"click>=9"', '"rich"');
+  expect(await judge("pyproject.toml", pyproject, after, ["project.dependencies.rich"])).toMatchObject({
+    undeclared: ["project.dependencies.click", "project.dependencies.flask-login"],
+    trimmed: spread('"click>=8"', "'Flask_Login'", '"rich"'),
+  });
+});
+
+const goMod = "module shop\n\ngo 1.22\n\n// Pinned.\nrequire x.io/a v1.0.0\n\nrequire x.io/i v1.0.0 // indirect\n";
+const withB = goMod.replace(/\/\/ Pinned.*\n.*/, "require (\n\t// Pinned.\n\tx.io/a v1.0.0\n\tx.io/b/v2 v2.0.0\n)");
+
+test.each([
+  ["a module that turns a line into a block", withB, ["require.x.io_b_v2"]],
+  ["the version of Go", goMod.replace("1.22", "1.23"), ["go"]],
+  ["a replacement", `${goMod}\nreplace x.io/a => ../a\n`, ["replace.x.io_a"]],
+  ["a module that is now used directly", goMod.replace(" // indirect", ""), ["require.x.io_i"]],
+  ["a comment that stands apart", `// Hello.\n\n${goMod}`, undefined],
+  ["a block that is not closed", withB.replace(")", ""), undefined],
+])("in go.mod, the claim for %s is the narrowest", async (_, after, names) => {
+  expect(await changedSymbols("go.mod", goMod, after)).toEqual(names);
+});
+
+test("the holder of a Go module may change the indirect ones that nobody else holds, and no direct one", async () => {
+  const [mine, after] = [["require.x.io_b_v2"], withB.replace("i v1.0.0", "i v1.2.0")];
+  expect(await judge("go.mod", goMod, after.replace("a v1.0.0", "a v1.1.0"), mine)).toMatchObject({
+    undeclared: ["require.x.io_a"],
+    trimmed: after,
+  });
+  const held = await judgeSymbols("go.mod", goMod, after, { mine, others: ["require.x.io_i"] });
+  expect(held).toMatchObject({ undeclared: ["require.x.io_i"], trimmed: withB });
+  expect((await judge("go.mod", withB, after, ["go"])).undeclared).toEqual(["require.x.io_i"]);
+});
+
+test("npm may sort the dependencies while it adds one", async () => {
+  const json = (dependencies) => JSON.stringify({ dependencies }, null, 2);
+  const names = await changedSymbols("package.json", json({ c: "1", a: "1" }), json({ a: "1", b: "1", c: "1" }));
+  expect(names).toEqual(["dependencies.b"]);
+});
+
+test.each([
+  ["pyproject.toml", "project.dependencies.FLASK.login", "project.dependencies.flask-login", true],
+  ["pyproject.toml", "dependency-groups.dev.Py_Test", "dependency-groups.dev.py-test", false],
+  ["go.mod", "x.io_a", "require.x.io_a", true],
+  ["go.mod", "go.uber.org_zap@v1.2.3", "require.go.uber.org_zap", false],
+  ["go.mod", "go", "go", true],
+])("in %s, %s is claimed as %s", async (path, typed, name, exists) => {
+  const { resolve } = await keyOutline(path, path === "go.mod" ? goMod : pyproject);
+  expect(resolve(typed)).toEqual({ name, exists });
+});

@@ -1,13 +1,16 @@
+import { hasKeys } from "../../scope/keys.js";
 import { allProperties, isJson, parseJson } from "../../symbols/json-tree.js";
 import { outline } from "../../symbols/outline.js";
 import { joinText, splitText } from "../../symbols/text.js";
+import { newRepeatedKeys } from "./data/values.js";
 
-/** The declarations, imports and JSON keys that occur twice in the merge, but not twice in either side. */
+/** The declarations, imports and keys that occur twice in the merge, but not twice in either side. */
 export async function newDuplicates(
   path: string,
   sides: { current: string; incoming: string },
   merged: string,
 ): Promise<string[]> {
+  if (hasKeys(path) && !isJson(path)) return newRepeatedKeys(path, sides, merged);
   const found = await duplicates(path, merged);
   for (const side of found.size > 0 ? [sides.current, sides.incoming] : []) {
     for (const identity of (await duplicates(path, side)).keys()) found.delete(identity);

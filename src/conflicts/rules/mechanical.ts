@@ -1,13 +1,13 @@
-import { isJson } from "../../symbols/json-tree.js";
+import { hasKeys } from "../../scope/keys.js";
 import { hasSymbols } from "../../symbols/languages.js";
 import { outline } from "../../symbols/outline.js";
 import { lineKey } from "../../symbols/parts.js";
 import { joinText, splitText } from "../../symbols/text.js";
 import { isChangelog } from "./changelog.js";
 import { mergeChangelog } from "./changelog-entries.js";
+import { mergeData } from "./data/merge.js";
 import { mergeDeclarations } from "./declarations.js";
 import { mergeImports } from "./imports.js";
-import { mergeJson } from "./json.js";
 import { type Merged, mapSides, pickChanged, type Sides } from "./sides.js";
 import { mergeLines } from "./three-way.js";
 import { verifyMerge } from "./verify.js";
@@ -19,6 +19,13 @@ const CODE_RULES = Object.entries({ imports: mergeImports, declarations: mergeDe
  * the file.
  */
 export async function mergeByRule(path: string, sides: Sides): Promise<{ text: string; rules: string[] } | undefined> {
+  const merged = await mergeAndVerify(path, sides);
+  if (merged || !hasKeys(path)) return merged;
+  // The incoming side's keys come first, which may be wrong: a new TOML table would take in the other side's new key.
+  return mergeAndVerify(path, { ...sides, current: sides.incoming, incoming: sides.current });
+}
+
+async function mergeAndVerify(path: string, sides: Sides) {
   const texts = mapSides(sides, splitText);
   const lines = mapSides(texts, (text) => text.lines);
   const merged = await applyRules(path, lines);
@@ -31,9 +38,7 @@ export async function mergeByRule(path: string, sides: Sides): Promise<{ text: s
 async function applyRules(path: string, lines: Sides<string[]>): Promise<Merged | undefined> {
   const sources = mapSides(lines, (side) => side.join(""));
   if (hasSymbols(path)) return mergeCode(path, sources, lines);
-  if (isChangelog(path)) return mergeChangelog(lines);
-  const json = isJson(path) ? mergeJson(path, sources) : undefined;
-  return json === undefined ? undefined : { lines: splitText(json).lines, rules: ["json"] };
+  return isChangelog(path) ? mergeChangelog(lines) : mergeData(path, sources);
 }
 
 async function mergeCode(path: string, sources: Sides, lines: Sides<string[]>): Promise<Merged | undefined> {

@@ -1,9 +1,11 @@
+import { hasKeys } from "../../scope/keys.js";
 import { allProperties, commentsIn, endOf, isJson, type JsonNode, parseJson } from "../../symbols/json-tree.js";
 import { hasSymbols } from "../../symbols/languages.js";
 import { type Outline, outline } from "../../symbols/outline.js";
 import { isImportLine, lineKey } from "../../symbols/parts.js";
 import { isBlank, joinText, splitText } from "../../symbols/text.js";
 import { entriesMovedIntoRelease } from "./changelog.js";
+import { meansMerge } from "./data/values.js";
 import { newDuplicates } from "./duplicates.js";
 import { changelogOwners, codeOwners, jsonOwners, type Owners } from "./owners.js";
 import { mapSides, type Sides } from "./sides.js";
@@ -11,7 +13,7 @@ import { mapSides, type Sides } from "./sides.js";
 /**
  * Verifies a merge by rule: `merged` must parse, contain all that either side added, contain nothing that a side
  * deleted or never had, and give no line a new owner. It only counts items in the four texts, independently of the
- * rules, so it can catch their bugs.
+ * rules, so it can catch their bugs. A data file must also mean the merge of what its sides mean.
  */
 export async function verifyMerge(path: string, sides: Sides, merged: string): Promise<boolean> {
   const [base, current, incoming, result] = await Promise.all(
@@ -22,7 +24,8 @@ export async function verifyMerge(path: string, sides: Sides, merged: string): P
     const counts = mapSides({ base, current, incoming }, (items) => tally(items[kind]));
     if (!countsAgree(counts, tally(result[kind]), kind === "descriptive")) return false;
   }
-  if (!hasSymbols(path) && !isJson(path)) return entriesMovedIntoRelease(sides, merged).length === 0;
+  if (!hasSymbols(path) && !hasKeys(path)) return entriesMovedIntoRelease(sides, merged).length === 0;
+  if (hasKeys(path) && !(await meansMerge(path, sides, merged))) return false;
   return (await newDuplicates(path, sides, merged)).length === 0;
 }
 
@@ -57,10 +60,16 @@ async function itemsOf(path: string, text: string): Promise<Items | undefined> {
     const parsed = await outline(path, text);
     return parsed && { content: codeItems(parsed), ...codeOwners(parsed) };
   }
+  if (hasKeys(path) && !isJson(path)) return { content: commentItems(path, text), binding: [], descriptive: [] };
   if (!isJson(path) || text === "") return { content: lineItems(text), ...changelogOwners(text) };
   const source = joinText({ ...splitText(text), bom: false });
   const root = parseJson(source);
   return root && { content: jsonItems(source, root), ...jsonOwners(source, root) };
+}
+
+/** The values are compared after parsing. In go.mod, `// indirect` is part of the value. */
+function commentItems(path: string, text: string): string[] {
+  return text.match(path.endsWith("go.mod") ? /\/\/(?! indirect$).*/gm : /(?<=^|[\s,\]])#.*/gm) ?? [];
 }
 
 function lineItems(text: string): string[] {

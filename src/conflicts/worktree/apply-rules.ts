@@ -4,6 +4,7 @@ import type { Merge, Stage } from "../../git/merge-tree.js";
 import { changesBetween, editTree, entryAt, readBlob, type TreeEntry } from "../../git/objects.js";
 import { readTextBlob, writeTextBlob } from "../../git/text.js";
 import type { Conflict, MechanicalMerge } from "../../model/outcome.js";
+import { hasKeys } from "../../scope/keys.js";
 import { conflictsOf } from "./conflicts.js";
 import { losesUpgrade } from "./lockfile-text.js";
 import { isGoSum, isLockfile, isManifestOf, lockAdvice, lockCommand, regenerate } from "./lockfiles.js";
@@ -120,7 +121,13 @@ export async function applyRules(
   const conflictAt = (path: string) => state.conflicts.find(({ paths }) => paths.includes(path));
   for (const path of merge.bothChanged.filter((path) => !isLockfile(path) && !conflictAt(path))) {
     const problem = await findMergeProblem(ctx.repo.git, path, parents, state.tree);
-    if (problem) state.conflicts.push({ ...problem, paths: [path] });
+    if (!problem) continue;
+    // Both sides may have started the same map, such as `dependencies`, at different places.
+    const result = hasKeys(path) && (await mergeByRule(ctx.repo, path, await stagesFor(ctx.repo, path, parents)));
+    if (result) {
+      state.tree = await editTree(ctx.repo.git, state.tree, [{ path, entry: result.entry }]);
+      state.merged.push(...result.rules.map((rule) => ({ path, rule })));
+    } else state.conflicts.push({ ...problem, paths: [path] });
   }
   for (const path of merge.bothChanged.filter(isLockfile)) {
     if ((conflictAt(path)?.paths.length ?? 1) === 1) await updateLockfile(ctx, state, path, parents, runTools);

@@ -2,7 +2,7 @@ import { listSome, shorten } from "../../base/words.js";
 import type { Git } from "../../git/git.js";
 import { readTextBlob } from "../../git/text.js";
 import type { Conflict } from "../../model/outcome.js";
-import { hasSymbols } from "../../symbols/languages.js";
+import { hasSymbolsOrKeys } from "../../symbols/languages.js";
 import { entriesMovedIntoRelease, isChangelog } from "../rules/changelog.js";
 
 /** The three commits or trees of a merge. */
@@ -19,7 +19,7 @@ export async function findMergeProblem(
   parents: Parents,
   tree: string,
 ): Promise<Conflict | undefined> {
-  const mayDuplicate = hasSymbols(path) || path.endsWith(".json");
+  const mayDuplicate = hasSymbolsOrKeys(path);
   if (!mayDuplicate && !isChangelog(path)) return undefined;
   const roots = [tree, parents.current, parents.incoming, ...(mayDuplicate ? [] : [parents.base])];
   const [merged, current = "", incoming = "", base = ""] = await Promise.all(

@@ -1,9 +1,10 @@
-// Compares the change of a JSON, YAML or TOML file with a claim on its keys. Unlike a declaration, a new key must be claimed.
+// Compares the change of a data file with a claim on its keys. Unlike a declaration, a new key must be claimed.
 
 import { coversName, namesOverlap, outermost, REST, topLevel } from "../../scope/symbols.js";
 import type { SymbolClaim, SymbolVerdict } from "../claim.js";
 import { joinText, splitText } from "../text.js";
-import { formatOf, type Key, readKeys, textOf } from "./tree.js";
+import { formatOf, readKeys } from "./formats.js";
+import { allKeys, byKey, type Key, textOf } from "./tree.js";
 
 type Holds = (name: string) => boolean;
 
@@ -12,8 +13,10 @@ function ownText({ head, tail }: Key): string {
   return [head, tail].map((text) => text.replace(/^\s*\n/, "").trimEnd()).join("\n");
 }
 
-function byKey(parent?: Key): Map<string, Key> {
-  return new Map(parent?.keys?.map((child) => [child.key, child]));
+/** npm sorts the dependencies whenever it adds one. */
+function isSortedDependencies({ name, keys = [] }: Key): boolean {
+  const isInOrder = ({ key }: Key, index: number) => (keys[index - 1]?.key ?? "").localeCompare(key, "en") <= 0;
+  return /^(d|(dev|peer|optional)D)ependencies$/.test(name) && keys.every(isInOrder);
 }
 
 /** Whether the key's own lines differ, or the order of its keys. A map's lines come and go with its keys. */
@@ -22,6 +25,7 @@ function hasChanged(old?: Key, now?: Key): boolean {
   const isEmpty = (key?: Key) => !key || key.keys?.length === 0;
   if ((isEmpty(old) && newKeys.size > 0) || (isEmpty(now) && oldKeys.size > 0)) return false;
   if (!old || !now || ownText(old) !== ownText(now)) return true;
+  if (isSortedDependencies(now)) return false;
   const kept = [...oldKeys.keys()].filter((key) => newKeys.has(key));
   return [...newKeys.keys()].filter((key) => oldKeys.has(key)).some((key, index) => key !== kept[index]);
 }
@@ -66,18 +70,28 @@ export async function changedKeys(path: string, before?: string, after?: string)
   return names && !names.includes(REST) ? outermost(names) : undefined;
 }
 
+/** Like a lockfile, the indirect dependencies follow from the others. The holder of one of those may change them. */
+function holdsOf({ mine, others }: SymbolClaim, versions: Key[]): Holds {
+  if (!Array.isArray(mine)) return (name) => name !== REST && !mine.except.some((left) => namesOverlap(left, name));
+  const keys = versions.flatMap(allKeys);
+  const indirect = new Set(keys.flatMap(({ name, isIndirect }) => (isIndirect ? name : [])));
+  for (const { name, isIndirect } of keys) if (!isIndirect) indirect.delete(name);
+  const follows = (name: string) =>
+    indirect.has(name) &&
+    mine.some((held) => held.split(".")[0] === name.split(".")[0]) &&
+    !others.some((held) => coversName(held, name));
+  return (name) => mine.some((held) => coversName(held, name)) || follows(name);
+}
+
 export async function judgeKeys(
   path: string,
   before: string | undefined,
   after: string | undefined,
-  { mine }: SymbolClaim,
+  claim: SymbolClaim,
 ): Promise<SymbolVerdict> {
-  const holds: Holds = (name) =>
-    Array.isArray(mine)
-      ? mine.some((held) => coversName(held, name))
-      : name !== REST && !mine.except.some((left) => namesOverlap(left, name));
   const change = await compare(path, before, after);
   if (!change) return { undeclared: [], wholeFile: true, trimmed: before };
+  const holds = holdsOf(claim, [change.old, change.now]);
   const undeclared = outermost(change.names.filter((name) => !holds(name))).map((name) => name || topLevel);
   if (undeclared.length === 0) return { undeclared, wholeFile: false, trimmed: after };
 

@@ -1,6 +1,7 @@
 import { coversName } from "../../scope/symbols.js";
 import type { Outline } from "../outline.js";
-import { allKeys, formatOf, readKeys } from "./tree.js";
+import { formatOf, readKeys } from "./formats.js";
+import { allKeys } from "./tree.js";
 
 export interface KeyOutline {
   symbols: Pick<Outline["symbols"][number], "name" | "kind" | "startLine">[];
@@ -10,12 +11,14 @@ export interface KeyOutline {
 
 /** Returns undefined if the file cannot be claimed by key. */
 export async function keyOutline(path: string, text: string): Promise<KeyOutline | undefined> {
-  const root = readKeys(await formatOf(path), text);
+  const format = await formatOf(path);
+  const root = readKeys(format, text);
   if (!root) return undefined;
   const keys = allKeys(root);
   return {
     symbols: keys.map(({ name, line }) => ({ name, kind: "key", startLine: line })),
-    resolve(typed) {
+    resolve(spelled) {
+      const typed = format.canonical?.(spelled) ?? spelled;
       const found =
         keys.find(({ name }) => name === typed) ?? keys.find((key) => !key.keys && coversName(key.name, typed));
       return { name: found?.name ?? typed, exists: found !== undefined };

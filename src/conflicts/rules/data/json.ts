@@ -1,9 +1,6 @@
-import { endOf, type JsonNode, parseJson, propertiesOf } from "../../symbols/json-tree.js";
-import { changesMeaning } from "./json-order.js";
-import { union } from "./order.js";
-import { mapSides, pickChanged, type Sides } from "./sides.js";
-
-const LOCKFILE = /(^|[/._-])(lock|shrinkwrap)\.json$/i;
+import { endOf, type JsonNode, parseJson, propertiesOf } from "../../../symbols/json-tree.js";
+import { mapSides, pickChanged, type Sides } from "../sides.js";
+import { changesMeaning, mergedOrder } from "./key-order.js";
 
 /** A JSON value, with the text of the file that contains it. */
 interface Value {
@@ -33,7 +30,6 @@ interface Members {
 
 /** Merges JSON in which the sides changed different keys. It reuses the sides' own text, to keep their formatting. */
 export function mergeJson(path: string, sides: Sides): string | undefined {
-  if (LOCKFILE.test(path)) return undefined;
   const { base, current, incoming } = mapSides(sides, (source) => {
     const node = parseJson(source);
     return node && { source, node };
@@ -52,9 +48,11 @@ function mergeValue(place: Place, base: Value | undefined, current: Value, incom
   if (picked !== undefined) return picked;
   const baseMembers: Members | undefined = base ? membersOf(base) : { byKey: new Map(), tail: "" };
   const [currentMembers, incomingMembers] = [membersOf(current), membersOf(incoming)];
-  const keys =
-    currentMembers && incomingMembers && union([...incomingMembers.byKey.keys()], [...currentMembers.byKey.keys()]);
-  if (!baseMembers || !keys) return undefined;
+  if (!baseMembers || !currentMembers || !incomingMembers) return undefined;
+  const sides = { base: baseMembers, current: currentMembers, incoming: incomingMembers };
+  const orders = mapSides(sides, (side) => [...side.byKey.keys()]);
+  const keys = mergedOrder(orders);
+  if (!keys) return undefined;
 
   const [firstLead, laterLead = " "] = [0, 1].map(
     (index) => [incomingMembers, currentMembers].flatMap((side) => [...side.byKey.values()][index]?.lead ?? [])[0],
@@ -78,8 +76,7 @@ function mergeValue(place: Place, base: Value | undefined, current: Value, incom
     const inline = members.length === 0 ? firstLead : laterLead;
     members.push((member.lead.includes("\n") ? member.lead : (inline ?? "")) + member.text);
   }
-  const sides = [incomingMembers, currentMembers].map((side) => [...side.byKey.keys()]);
-  if (changesMeaning(place.file, place.at, kept, sides)) return undefined;
+  if (changesMeaning(place.file, place.at, kept, [orders.incoming, orders.current])) return undefined;
   const tails = [incomingMembers, currentMembers].filter((side) => side.byKey.size > 0).map((side) => side.tail);
   const tail = tails.find((text) => text !== baseMembers.tail) ?? baseMembers.tail;
   return members.length === 0 ? "{}" : `{${members.join(",")}${tail}}`;

@@ -1,4 +1,7 @@
-const SETTINGS_FILE = /(package|composer|rc|conf(ig)?|settings)(\.[\w-]+)?\.jsonc?$/i;
+import { union } from "../order.js";
+import type { Sides } from "../sides.js";
+
+const SETTINGS_FILE = /(package|composer|rc|conf(ig)?|settings)(\.[\w-]+)?\.(jsonc?|ya?ml|toml)$/i;
 /** Settings whose keys are tried or run from first to last. */
 const ORDERED_SETTING =
   /^(typesVersions|moduleNameMapper|transform|alias|proxy|plugins|rewrites|redirects|routes|repositories|middlewares?)$/;
@@ -20,11 +23,20 @@ function isOrdered(file: string, at: string[], keys: string[]): boolean {
 
 /**
  * Whether `merged`, the keys of both sides, says something that neither side said: it has chosen an order for keys
- * whose order matters, or has put a comment above another key.
+ * whose order matters, or has put a comment above another key. `pinned` has further keys whose place matters.
  */
-export function changesMeaning(file: string, at: string[], merged: string[], sides: string[][]): boolean {
+export function changesMeaning(
+  file: string,
+  at: string[],
+  merged: string[],
+  sides: string[][],
+  pinned: string[] = [],
+): boolean {
   const sets = sides.map((keys) => new Set(keys));
   const ordered = isOrdered(file, at, merged);
+  const isRearranged = (keys: string[]) =>
+    merged.filter((key) => keys.includes(key)).join("\0") !== keys.filter((key) => merged.includes(key)).join("\0");
+  if (ordered && sides.some(isRearranged)) return true;
   return merged.some((key, index) => {
     const next = merged[index + 1];
     if (
@@ -34,6 +46,13 @@ export function changesMeaning(file: string, at: string[], merged: string[], sid
     )
       return true;
     const isNewPair = next !== undefined && !sets.some((keys) => keys.has(key) && keys.has(next));
-    return isNewPair && (ordered || COMMENT.test(key));
+    return isNewPair && (ordered || COMMENT.test(key) || pinned.includes(key) || pinned.includes(next));
   });
+}
+
+/** The keys of both sides, in their order. A key that both added, at different places, stands where `incoming` has it. */
+export function mergedOrder({ base, current, incoming }: Sides<string[]>): string[] | undefined {
+  const [inBase, inIncoming] = [new Set(base), new Set(incoming)];
+  const rest = current.filter((key) => inBase.has(key) || !inIncoming.has(key));
+  return union(incoming, current) ?? union(incoming, rest);
 }

@@ -48,7 +48,7 @@ function add(statements: Statement[], { directive, wasInBlock }: Wanted, lineBre
   const host =
     related.findLast(({ directives }) => directives.length > 0 && directives.every(isAlike)) ??
     related.findLast(({ directives, block }) => directives.some(isAlike) || (directives.length === 0 && block?.close));
-  if (host && !host.block && wasInBlock) {
+  if (host && !host.block && (wasInBlock || verb === "require")) {
     host.block = { open: `${verb} (${lineBreak}`, close: `)${lineBreak}` };
     host.directives = host.directives.map((it) => ({ ...it, source: undefined }));
   }

@@ -109,7 +109,7 @@ const merges = {
     goMod(),
     goMod("require x.io/b v1.0.0\n", "replace x.io/b => ./b\n"),
     goMod("require x.io/a v1.0.0\n", "replace x.io/a => ./a\n"),
-    goMod("require x.io/a v1.0.0\n", "require x.io/b v1.0.0\n", "replace x.io/a => ./a\n", "replace x.io/b => ./b\n"),
+    goMod(required("x.io/a v1.0.0", "x.io/b v1.0.0"), "replace x.io/a => ./a\n", "replace x.io/b => ./b\n"),
   ],
   "direct and indirect Go modules": [
     "go.mod",

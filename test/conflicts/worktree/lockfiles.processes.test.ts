@@ -1,6 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { addTogether } from "./add-dependencies.js";
 import { bothAdd, install, npmProject } from "./npm-project.js";
 
 test("ten agents add a changelog line and two a dependency, all at once, and everything survives", async () => {
@@ -35,6 +36,17 @@ test("ten agents add a changelog line and two a dependency, all at once, and eve
   );
   repo.sh(install);
   expect(repo.git("status", "--short")).toBe("");
+});
+
+test("tasks that each claim and add the first npm package of a kind run together and land", async () => {
+  const repo = npmProject('[checks]\ntest = "npm ci --dry-run"\n');
+  await addTogether(repo, ["left", "right"], {
+    claim: (name) => [`package.json#devDependencies.${name}`],
+    add: (name) => `${install} --save-dev ./local/${name}`,
+    lockfile: "package-lock.json",
+  });
+  expect(Object.keys(JSON.parse(repo.read("package.json")).devDependencies)).toEqual(["left", "right"]);
+  expect(repo.sh(`${install} > /dev/null; git status --short`)).toBe("");
 });
 
 test("without its tool a lockfile stays a conflict, with the target's copy and the command to run", async () => {

@@ -9,6 +9,10 @@ import { cli, startAmbit, startProgram } from "./commands.js";
 
 export { cli };
 
+/** With AMBIT_TEST_FORMATS=new, scratch repositories have reftable refs and SHA-256 objects. That needs git 2.47. */
+export const hasNewFormats = process.env.AMBIT_TEST_FORMATS === "new";
+const formats = hasNewFormats ? "defaultRefFormat = reftable\ndefaultObjectFormat = sha256\n" : "";
+
 /** Polls until `condition` gives something truthy, and gives that. */
 export async function until(condition, what = String(condition)) {
   const start = Date.now();
@@ -61,7 +65,7 @@ export function scratchRepo(files = { "README.md": "# Scratch\n" }, { newProcess
     "bin/ambit": `#!/bin/sh\nexec '${process.execPath}' '${cli}' "$@"\n`,
     // It also gives up when the test is over, so that no agent or check outlives it.
     "bin/await-cue": '#!/bin/sh\nuntil [ -e "$CUES/$1" ]; do [ -d "$CUES" ] || exit 99; sleep 0.05; done\n',
-    "home/.gitconfig": "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
+    "home/.gitconfig": `[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n${formats}`,
     "cues/.keep": "",
   });
 

@@ -61,7 +61,7 @@ export async function doctor(ctx: Context, request: { rebuild?: boolean; deep?: 
     ...failure({
       code: "unhealthy",
       message: `Found ${count(problems.length, "problem")}: ${problems.join(", ")}.`,
-      hints: [`Fix what each finding describes, then check again: ambit doctor${deep ? " --deep" : ""}`],
+      hints: [`Fix what each finding describes, then check again: ${deep ? "ambit doctor --deep" : "ambit doctor"}`],
     }),
     findings,
   };

@@ -93,7 +93,7 @@ await Promise.all([
   bundle({ ...script, entryPoints: { hook: "src/hook/quick.ts" } }),
   bundle({
     ...wholeScript,
-    entryPoints: { cli: "src/cli/main.ts", ...separateScripts },
+    entryPoints: { cli: "src/cli/main.ts", acp: "src/agents/acp/main.ts", ...separateScripts },
     plugins: [externalizeSeparateScripts],
   }),
 ]);

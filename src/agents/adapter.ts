@@ -116,3 +116,9 @@ export interface Adapter {
   stateFolders(env: NodeJS.ProcessEnv): string[];
   settings: ProjectSettings;
 }
+
+/** What a turn needs of an adapter. An agent that speaks the Agent Client Protocol has only this. */
+export interface TurnAdapter extends Omit<Adapter, "npmPackage" | "apiKeyVariable" | "settings"> {
+  /** Such an agent reports the cost of the whole conversation, and cannot take a conversation to another folder. */
+  isAcp?: boolean;
+}

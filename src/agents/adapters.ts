@@ -1,4 +1,8 @@
-import type { Adapter } from "./adapter.js";
+import { basename } from "node:path";
+import { invocationsOf } from "../base/command-line.js";
+import type { Config } from "../config/config.js";
+import { acpAdapter } from "./acp/adapter.js";
+import type { Adapter, TurnAdapter } from "./adapter.js";
 import { claude } from "./claude/adapter.js";
 import { codex } from "./codex/adapter.js";
 import type { AgentName } from "./dialects.js";
@@ -9,3 +13,13 @@ import { opencode } from "./opencode/adapter.js";
 export const adapters: Map<string, Adapter> = new Map(
   Object.entries({ claude, codex, gemini, opencode } satisfies Record<AgentName, Adapter>),
 );
+
+/** The adapter for an agent's name. A plain command has none. An entry in `ambit.toml` replaces a built-in agent. */
+export function adapterOf({ agents }: Config, name: string | undefined): TurnAdapter | undefined {
+  if (name === undefined) return undefined;
+  const entry = agents.get(name);
+  if (!entry) return adapters.get(name);
+  if (!entry.acp) return undefined;
+  const program = invocationsOf(entry.command).at(-1)?.[0] ?? "";
+  return acpAdapter(name, entry.acp, adapters.get(basename(program)));
+}

@@ -9,19 +9,24 @@ import type { Context } from "../context/context.js";
 import type { Repo } from "../context/repo.js";
 import type { Settings } from "../context/settings.js";
 import type { Agent } from "../model/task.js";
+import type { TurnAdapter } from "./adapter.js";
+import { adapterOf } from "./adapters.js";
 import { knownAgents } from "./dialects.js";
 
 export interface Launch {
   argv: string[];
   /** The folder in which the program was found. It may be missing from the agent's own PATH. */
   folder?: string;
-  /** The name of the built-in agent, if it is one. `argv` then holds only its program and the user's arguments. */
-  adapter?: string;
+  /** Absent for a plain command. For a built-in agent, `argv` holds only its program and the user's arguments. */
+  adapter?: TurnAdapter;
 }
 
 /** Shell keywords and built-ins: a command may start with one, but it is not a program on the PATH. */
 const shellWords =
   /^(cd|exec|exit|export|set|unset|source|eval|if|for|while|until|case|read|trap|umask|ulimit|command|time|\.|:)$/;
+
+/** The variables that a command sets before its program. One that sets PATH is left, because it decides what is found. */
+const assignments = /^(\s*(?!PATH=)\w+=('[^']*'|"[^"\\`$]*"|[\w./:,=-])*\s)+/;
 
 /** `folders` are where to look for a program that is given by a relative path. */
 function findProgram(repo: Repo, program: string, ...folders: string[]): string {
@@ -46,7 +51,7 @@ function namedCommand({ config }: Settings, name: string): string {
     `There is no agent "${name}" in ${configFile}, and the built-in agents are ${knownAgents.join(", ")}.`,
     [
       `Did you mean "${closest(name, known)}"?`,
-      `Add [agents.${name}] with command = "…" to ${configFile}, or give a command after --.`,
+      `Add [agents.${name}] with acp = "…" or command = "…" to ${configFile}, or give a command after --.`,
     ],
   );
 }
@@ -78,13 +83,23 @@ export function launchOf(
     const copy = workspace && !isAbsolute(program) && isWithin(root, found) && join(workspace, relative(root, found));
     return { argv: [(copy && which.sync(copy, { nothrow: true })) || found, ...args], folder: dirname(found) };
   }
-  if (agent.name !== undefined && !settings.config.agents.has(agent.name) && knownAgents.includes(agent.name)) {
-    const found = findProgram(repo, agent.name, repo.checkout);
-    return { argv: [found, ...agent.argv], folder: dirname(found), adapter: agent.name };
+  const adapter = adapterOf(settings.config, agent.name);
+  if (adapter && !adapter.isAcp) {
+    const found = findProgram(repo, adapter.name, repo.checkout);
+    return { argv: [found, ...agent.argv], folder: dirname(found), adapter };
+  }
+  if (adapter && agent.interactive) {
+    throw new UserError("no-terminal", `${adapter.name} speaks the Agent Client Protocol, which has no terminal UI.`, [
+      "Leave out --interactive.",
+    ]);
   }
   const command = agent.shell ?? namedCommand(settings, agent.name as string);
-  const program = programOf(command);
+  const program = programOf(adapter ? command.replace(assignments, "") : command);
   const found = program && !shellWords.test(program) ? findProgram(repo, program, ...roots) : undefined;
   const script = agent.argv.length > 0 ? `${command.trimEnd()} "$@"` : command;
-  return { argv: ["/bin/sh", "-c", script, agent.name ?? "sh", ...agent.argv], folder: found && dirname(found) };
+  return {
+    argv: ["/bin/sh", "-c", script, agent.name ?? "sh", ...agent.argv],
+    folder: found && dirname(found),
+    adapter,
+  };
 }

@@ -1,3 +1,4 @@
+import { acpDialect } from "./acp/dialect.js";
 import { claudeDialect } from "./claude/dialect.js";
 import { codexDialect } from "./codex/dialect.js";
 import type { Dialect } from "./dialect.js";
@@ -13,7 +14,7 @@ export type AgentName = (typeof dialects)[number]["name"];
 export const knownAgents: string[] = dialects.map(({ name }) => name);
 
 export function dialectOf(agent: string): Dialect {
-  const dialect = dialects.find(({ name }) => name === agent);
+  const dialect = [...dialects, acpDialect].find(({ name }) => name === agent);
   if (!dialect) throw new Error(`There is no hook protocol for "${agent}".`);
   return dialect;
 }

@@ -12,7 +12,6 @@ import { withScratchFolder } from "../git/objects.js";
 import type { Agent } from "../model/task.js";
 import { withEnvironment } from "../workspace/environment.js";
 import type { TurnLaunch, TurnReader, TurnReport, TurnSpec } from "./adapter.js";
-import { adapters } from "./adapters.js";
 import type { Launch } from "./command.js";
 import { commandReader } from "./command-output.js";
 import { describeDenials } from "./denials.js";
@@ -124,7 +123,7 @@ async function start(
   scratch: string,
 ): Promise<AgentResult> {
   const { agent, task, workspace, prompt, answerSchema } = run;
-  const adapter = launch.adapter === undefined ? undefined : adapters.get(launch.adapter);
+  const { adapter } = launch;
   const [program = "", ...args] = launch.argv;
   const interactive = Boolean(agent.interactive) && !answerSchema;
   const sandboxed = Boolean(agent.sandbox);

@@ -40,11 +40,23 @@ async function fromStore(read: (store: Store) => Promise<Candidate[]>): Promise<
   return read(store).finally(() => store.close());
 }
 
+async function configuredAgents(): Promise<string[]> {
+  const { openRepository, repoFor } = await import("../context/repo.js");
+  const repo = repoFor(await openRepository(process.cwd()), { kind: "person", name: "" });
+  const { usualSettings } = await import("../landing/target-settings.js");
+  const { config } = await usualSettings(repo).finally(() => repo.store.close());
+  // A shell puts the name on the command line as it is.
+  return [...config.agents.keys()].filter((name) => /^\w[\w.-]*$/.test(name));
+}
+
 /** The values to offer for the argument or option with this name. */
 async function valuesOf(name: string, command: Command): Promise<Candidate[]> {
   if (name === "card")
     return fromStore(async (store) => (await store.openCards()).map(({ id, question }) => [id, question.kind]));
-  if (name === "agent") return knownAgents.map((agent): Candidate => [agent, ""]);
+  if (name === "agent") {
+    const configured = await configuredAgents().catch(() => []);
+    return [...new Set([...knownAgents, ...configured])].map((agent): Candidate => [agent, ""]);
+  }
   if (name === "land") return ["auto", "review", "pr"].map((mode) => [mode, ""]);
   if (name !== "task") return [];
   return fromStore(async (store) => {

@@ -24,6 +24,14 @@ export interface Formatter {
   timeoutMs?: number;
 }
 
+/** The settings of an agent whose command speaks the Agent Client Protocol. */
+export interface AcpConfig {
+  /** What it may write in the sandbox. Each path is absolute, or starts with `~/`. */
+  state: string[];
+  startTimeoutMs: number;
+  idleTimeoutMs: number;
+}
+
 interface CommitConfig {
   /** If absent, it depends on the agent. */
   message?: "agent" | "intent";
@@ -66,7 +74,7 @@ export interface Config {
   checks?: ConfiguredCheck[];
   format?: Formatter;
   commit: CommitConfig;
-  agents: Map<string, { command: string }>;
+  agents: Map<string, { command: string; acp?: AcpConfig }>;
   deny: string[];
   forge: ForgeConfig;
 }

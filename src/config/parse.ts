@@ -67,11 +67,39 @@ const commit = table({
   message: key(
     z.enum(["agent", "intent"], 'must be "agent" or "intent"'),
     "Whether the agent writes the [commit message](commits.md#messages), or the intent serves as that",
-    '`"agent"` for built-in agents, else `"intent"`',
+    '`"agent"` for built-in and `acp` agents, else `"intent"`',
   ),
   signoff: key(z.boolean("must be true or false"), "Add a `Signed-off-by` trailer", "`false`"),
   hooks: key(z.boolean("must be true or false"), "Run the repository's commit-msg hook on each message", "`false`"),
 });
+
+const statePath = text.check(z.regex(/^~?\/./, 'must start with "/" or "~/"'));
+
+const agent = table({
+  command: key(text, "For `sh -c`. An agent needs this or `acp`"),
+  acp: key(text, "In place of `command`: a command that speaks the [Agent Client Protocol](acp.md)"),
+  state: key(
+    z.array(statePath, 'must be a list, such as ["~/.my-agent"]'),
+    "With `acp`: the folders in which the agent keeps its own files, also in the sandbox",
+  ),
+  start_timeout: key(duration, "With `acp`: how long the agent may take to open a conversation", '`"1m"`'),
+  idle_timeout: key(duration, "With `acp`: how long the agent may send nothing during a turn", '`"30m"`'),
+}).check(
+  z.refine(({ command, acp }) => (command ?? acp) !== undefined, {
+    error: 'must be text in quotes. For an agent that speaks the Agent Client Protocol, give acp = "…" instead',
+    path: ["command"],
+  }),
+  z.refine(({ command, acp }) => command === undefined || acp === undefined, {
+    error: "cannot go with a command. Keep one of the two",
+    path: ["acp"],
+  }),
+  ...(["state", "start_timeout", "idle_timeout"] as const).map((name) =>
+    z.refine<Record<string, unknown>>((given) => given[name] === undefined || given.acp !== undefined, {
+      error: "is only for an agent with acp",
+      path: [name],
+    }),
+  ),
+);
 
 const forge = table({
   kind: key(
@@ -152,10 +180,7 @@ export const configSchema = table({
     "The [checks](checks.md) by name, each a command or a table",
     "Detected",
   ),
-  agents: key(
-    z.record(z.string(), table({ command: text }), "must be a table"),
-    "[Your own agents](agents.md#your-own-command) by name",
-  ),
+  agents: key(z.record(z.string(), agent, "must be a table"), "[Your own agents](agents.md#your-own-command) by name"),
   forge: key(forge, "The server that hosts the pull requests and runs CI"),
   permissions: key(
     table({
@@ -177,6 +202,13 @@ function toCheck(name: string, given: string | z.output<typeof check>): Configur
   const { command, forge } = given;
   const awaited = Array.isArray(forge) ? forge.join(", ") : "the required statuses";
   return { name, ...withTimeoutMs(given), command: command ?? `on the forge: ${awaited}` };
+}
+
+function toAgent({ command = "", acp, state = [], ...limits }: z.output<typeof agent>) {
+  if (acp === undefined) return { command };
+  const startTimeoutMs = parseDuration(limits.start_timeout ?? "") ?? 60_000;
+  const idleTimeoutMs = parseDuration(limits.idle_timeout ?? "") ?? 30 * 60_000;
+  return { command: acp, acp: { state, startTimeoutMs, idleTimeoutMs } };
 }
 
 export function parseConfig(source: string): Config {
@@ -206,7 +238,7 @@ export function parseConfig(source: string): Config {
           ? { command: file.format }
           : undefined,
     commit: file.commit ?? {},
-    agents: new Map(Object.entries(file.agents ?? {})),
+    agents: new Map(Object.entries(file.agents ?? {}).map(([name, given]) => [name, toAgent(given)])),
     deny: file.permissions?.deny ?? [],
     forge: { ...defaultConfig.forge, ...file.forge, kind: file.forge?.kind === "forgejo" ? "gitea" : file.forge?.kind },
   };

@@ -1,7 +1,7 @@
 // Where a task's commit message comes from: `-m`, the agent's own commits, or its closing words.
 
+import { adapterOf } from "../../agents/adapters.js";
 import { askForMessage, howToGiveMessage } from "../../agents/commit-request.js";
-import { knownAgents } from "../../agents/dialects.js";
 import { UserError } from "../../base/errors.js";
 import { shortHash } from "../../base/ids.js";
 import { redact } from "../../base/redact.js";
@@ -16,8 +16,8 @@ import { option, taskOption } from "../tasks/options.js";
 
 const maxLength = 100_000;
 
-function isBuiltIn({ config }: Settings, { agent }: Task): boolean {
-  return agent?.name !== undefined && knownAgents.includes(agent.name) && !config.agents.has(agent.name);
+function hasAdapter({ config }: Settings, { agent }: Task): boolean {
+  return adapterOf(config, agent?.name) !== undefined;
 }
 
 /** Whether what the agent writes becomes the message. After a rejection it does, whoever wrote the one before. */
@@ -25,14 +25,14 @@ export function takesAgentMessage(settings: Settings, task: Task): boolean {
   const { source, state } = task.commitMessage ?? {};
   if (state === "rejected") return true;
   if ((source === "person" || source === "agent") && state !== "used") return false;
-  return (settings.config.commit.message ?? (isBuiltIn(settings, task) ? "agent" : "intent")) === "agent";
+  return (settings.config.commit.message ?? (hasAdapter(settings, task) ? "agent" : "intent")) === "agent";
 }
 
 /** The paragraph of a prompt that asks for a message, if the agent is to write one. */
 export function messageRequest(settings: Settings, task: Task): string | undefined {
   if (!takesAgentMessage(settings, task)) return undefined;
   const { text, state } = task.commitMessage ?? {};
-  const canSayIt = isBuiltIn(settings, task) && !task.agent?.interactive;
+  const canSayIt = hasAdapter(settings, task) && !task.agent?.interactive;
   if (state === "rejected")
     return canSayIt
       ? `End your last reply with a new commit message for the whole change, ${howToGiveMessage}. For the style, see \`git log -10\`.`

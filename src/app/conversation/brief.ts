@@ -1,4 +1,4 @@
-import type { Adapter } from "../../agents/adapter.js";
+import type { TurnAdapter } from "../../agents/adapter.js";
 import { nextPrompt, workPrompt } from "../../agents/prompt.js";
 import { redact } from "../../base/redact.js";
 import type { Context } from "../../context/context.js";
@@ -35,11 +35,13 @@ export async function brief(
   { repo, settings }: Context<"repo" | "settings">,
   task: Task,
   workspace: string,
-  adapter: Adapter | undefined,
+  adapter: TurnAdapter | undefined,
   typed: { intent?: string; message?: string },
 ): Promise<Briefing> {
   const owner = adapter && (await ownerOfConversation(repo.store, task));
-  const resumed = owner?.conversation?.agent === adapter?.name ? owner?.conversation : undefined;
+  const own = owner?.conversation?.agent === adapter?.name ? owner?.conversation : undefined;
+  // Such an agent may go on working in the old folder, which can be another task's by now.
+  const resumed = adapter?.isAcp && own?.workspace !== workspace ? undefined : own;
   const { said, unfinished, isBriefed, hasNewBase, conflicts, wishEnd } = await historyOf(repo.store, task);
 
   const { message } = typed;

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual, stripVTControlCharacters } from "node:util";
-import type { Adapter } from "../../agents/adapter.js";
+import type { TurnAdapter } from "../../agents/adapter.js";
 import type { AgentResult } from "../../agents/run.js";
 import { redact } from "../../base/redact.js";
 import type { Repo } from "../../context/repo.js";
@@ -22,12 +22,12 @@ export class ConversationLog {
   private readonly repo: Repo;
   private readonly task: Task;
   private readonly workspace: string;
-  private readonly adapter?: Adapter;
+  private readonly adapter?: TurnAdapter;
   private readonly briefing: Briefing;
   private id?: string;
   private writing?: Promise<void>;
 
-  constructor(repo: Repo, task: Task, workspace: string, adapter: Adapter | undefined, briefing: Briefing) {
+  constructor(repo: Repo, task: Task, workspace: string, adapter: TurnAdapter | undefined, briefing: Briefing) {
     this.repo = repo;
     this.task = task;
     this.workspace = workspace;
@@ -69,10 +69,16 @@ export class ConversationLog {
   ): Pick<TurnEnd, "answer" | "usage" | "conversationUsage"> {
     const { adapter, briefing } = this;
     const answer = closingWords(result.answer ?? result.lastLines);
+    const before = conversation?.id === briefing.resumed?.id ? briefing.countedBefore : undefined;
+    if (adapter?.isAcp && result.usage?.costUsd) {
+      const [total, earlier] = [result.usage.costUsd, before?.costUsd ?? 0];
+      // An agent may begin to count again when it is started.
+      const costUsd = total < earlier ? total : total - earlier;
+      return { answer, usage: { ...result.usage, costUsd }, conversationUsage: result.usage };
+    }
     if (result.usage && !adapter?.countsEarlierTurns) return { answer, usage: result.usage };
     // A transcript always covers the whole conversation.
     const total = result.usage ?? (guard?.transcript ? adapter?.transcriptUsage?.(guard.transcript) : undefined);
-    const before = conversation?.id === briefing.resumed?.id ? briefing.countedBefore : undefined;
     return { answer, usage: total && usageSince(before, total), conversationUsage: total };
   }
 }

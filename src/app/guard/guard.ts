@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { isDeepStrictEqual } from "node:util";
-import { adapters } from "../../agents/adapters.js";
+import { adapterOf, adapters } from "../../agents/adapters.js";
+import { dialectOf } from "../../agents/dialects.js";
 import { type HookCall, readHookCall } from "../../agents/hooks/call.js";
 import { fileOfEdit, pathIn } from "../../agents/hooks/paths.js";
 import { carriesContext, type HookDecision } from "../../agents/hooks/reply.js";
@@ -38,7 +39,7 @@ const howToClaim = `claim what you will change, with Ambit's claim tool or: ambi
 
 /** Returns why a file outside the caller's workspaces may not be written, or undefined if it may. */
 function outsideWorkspace(
-  { repo, caller }: Context<"repo" | "caller">,
+  { repo, settings, caller }: Context<"repo" | "settings" | "caller">,
   agent: string,
   tasks: Task[],
   file: string,
@@ -49,7 +50,8 @@ function outsideWorkspace(
     (folder) => isWithin(folder, file),
   );
   // The user's own session may write anywhere else. Ambit's agents may write only to their CLI's state folders.
-  const ownState = adapters.get(agent)?.stateFolders({ HOME: homedir(), ...process.env }) ?? [];
+  const adapter = adapters.get(agent) ?? adapterOf(settings.config, tasks[0]?.agent?.name);
+  const ownState = adapter?.stateFolders({ HOME: homedir(), ...process.env }) ?? [];
   if (!isOurs && (!actor.task || ownState.some((folder) => isWithin(folder, file)))) return undefined;
   const workspaces = tasks.flatMap((task) => activeWorkspace(task) ?? []);
   if (workspaces.length === 0)
@@ -191,7 +193,8 @@ export async function guard(
   const mayBlockStop = call.event === "stop" && !call.stopActive && !driven;
   const context = call.event === "start" && !driven ? [greeting(tasks)] : [];
   // What a subagent is told does not reach the agent that has the task.
-  if (!call.isSubagent && (deny || mayBlockStop || carriesContext(agent, call))) {
+  const isHeard = !call.isSubagent && !dialectOf(agent).mayLoseReplies;
+  if (isHeard && (deny || mayBlockStop || carriesContext(agent, call))) {
     // When the agent stops, only a notice that requires work justifies another turn.
     for (const task of tasks.filter(
       (it) => !mayBlockStop || pendingHandOvers(it).length + unheardMessages(it).length > 0,

@@ -1,4 +1,4 @@
-import { adapters } from "../../agents/adapters.js";
+import { adapterOf } from "../../agents/adapters.js";
 import { UserError } from "../../base/errors.js";
 import { statOf } from "../../base/files.js";
 import type { Context } from "../../context/context.js";
@@ -23,7 +23,7 @@ export async function readAttemptLog(
     ]);
   const agent = resolution.agent ?? (await repo.store.get("tasks", task))?.agent;
   const name = (agent ? agent.name : settings.config.agent) ?? "";
-  const adapter = settings.config.agents.has(name) ? undefined : adapters.get(name);
+  const adapter = adapterOf(settings.config, name);
   const pieces = new LogCursor(file, adapter).read(true);
   const text = pieces.map((piece) => piece.text).join("\n");
   return { outcome: "ok", message: "", text: text.slice(-maxLogLength), cut: text.length > maxLogLength };

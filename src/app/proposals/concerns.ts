@@ -1,4 +1,4 @@
-import { knownAgents } from "../../agents/dialects.js";
+import { adapterOf } from "../../agents/adapters.js";
 import type { Output } from "../../context/output.js";
 import type { Settings } from "../../context/settings.js";
 import { type Concern, describeConcern } from "../../model/concerns.js";
@@ -16,11 +16,10 @@ export function denials({ denied }: Task): Concern[] {
 
 /** The concerns that are known when a task is frozen. A built-in agent exits with 0 even if it could not finish. */
 export function concernsAtFreeze({ config }: Settings, task: Task): Concern[] {
-  const name = task.agent?.name;
-  const isBuiltIn = name !== undefined && knownAgents.includes(name) && !config.agents.has(name);
+  const hasAdapter = adapterOf(config, task.agent?.name) !== undefined;
   // A task that is behind is held once it has been carried, so that the person reads it without its parent's work.
   const isUntold = !canBeTold(task) && !task.isBehind;
-  return [...(isBuiltIn ? refusals(task) : []), ...denials(task), ...(isUntold ? releaseConcerns(task) : [])];
+  return [...(hasAdapter ? refusals(task) : []), ...denials(task), ...(isUntold ? releaseConcerns(task) : [])];
 }
 
 /** Says what a task asked for and never got, unless its card already does. */

@@ -1,4 +1,3 @@
-import { adapters } from "../../agents/adapters.js";
 import { launchOf } from "../../agents/command.js";
 import { splitClosingWords } from "../../agents/commit-request.js";
 import { type AgentResult, runAgent, turnLog } from "../../agents/run.js";
@@ -82,7 +81,7 @@ export async function runTurn(
 
   await rememberStash(ctx.repo, slot);
 
-  const adapter = adapters.get(launch.adapter ?? "");
+  const { adapter } = launch;
   const briefing = await brief(ctx, task, slot.path, mayResume ? adapter : undefined, instructions);
   const conversation = new ConversationLog(ctx.repo, task, slot.path, adapter, briefing);
   let lost: Collision[] = [];
@@ -146,7 +145,7 @@ export async function runTurn(
   const wasUnguarded = adapter !== undefined && !after.guard && !result.failure;
   if (wasUnguarded)
     ctx.output.note(
-      `${adapter.name} never called the write guard, so its hooks must be switched off. Only the exit check compared its edits with the scope.`,
+      `${adapter.name} never ${adapter.isAcp ? "asked to write" : "called the write guard, so its hooks must be switched off"}. Only the exit check compared its edits with the scope.`,
     );
   const isUnfinished = failure !== undefined || waitsForPaths(after);
   try {

@@ -15,12 +15,12 @@ import { defaultJobs, previewPlan } from "../preview.js";
 import { Drafter } from "./drafter.js";
 import { requireWritable, writePlan } from "./save.js";
 
-/** Only a built-in agent can be kept from writing, and made to answer in a given shape. */
-async function builtInAgent(ctx: Context, request: PlanRequest): Promise<Agent> {
+/** Only an agent with an adapter can be kept from writing, and made to answer in a given shape. */
+async function draftingAgent(ctx: Context, request: PlanRequest): Promise<Agent> {
   const isNamed = request.agent ?? (request.command?.length ? undefined : ctx.settings.config.agent);
   const agent = isNamed ? await chooseAgent(ctx, request) : undefined;
   if (agent && launchOf(ctx, agent).adapter) return agent;
-  throw new UserError("no-agent", "Only a built-in agent can draft a plan.", [
+  throw new UserError("no-agent", "Only a built-in agent can draft a plan, or one with acp in ambit.toml.", [
     `Name one with --agent: ${knownAgents.join(", ")}`,
   ]);
 }
@@ -52,7 +52,7 @@ export async function draftPlan(ctx: Context, given: DraftPlanRequest): Promise<
   const request = { ...rest, file };
   const path = planPath(ctx, file);
   requireWritable(path, overwrite);
-  const drafter = new Drafter(ctx, request, await planOrigin(ctx, request), await builtInAgent(ctx, request));
+  const drafter = new Drafter(ctx, request, await planOrigin(ctx, request), await draftingAgent(ctx, request));
   const split = await drafter.draft(goal);
   if ("outcome" in split) return split;
   writePlan(path, split.source, overwrite, drafter.filePrefix + extname(path));

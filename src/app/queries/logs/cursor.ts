@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
-import type { Adapter, Said, TurnReader } from "../../../agents/adapter.js";
+import type { Said, TurnAdapter, TurnReader } from "../../../agents/adapter.js";
 import { attempt } from "../../../base/attempt.js";
 import { statOf } from "../../../base/files.js";
 import { redact } from "../../../base/redact.js";
@@ -24,7 +24,7 @@ function pieceOf({ kind, text }: Said): Piece {
   return kind === "tool" ? { kind, text: shorten(plain, maxToolLength) } : { kind: "agent", text: plain.trim() };
 }
 
-function readerOf(adapter: Adapter, workspace: string): TurnReader {
+function readerOf(adapter: TurnAdapter, workspace: string): TurnReader {
   const unused = { prompt: "", args: [], program: "", scratch: "", env: {}, ambit: [] };
   return adapter.reader({ ...unused, purpose: "work", interactive: false, sandboxed: false, workspace });
 }
@@ -35,7 +35,7 @@ export class LogCursor {
   private readonly reader?: TurnReader;
   private offset = 0;
 
-  constructor(file: string, adapter?: Adapter, workspace = "/") {
+  constructor(file: string, adapter?: TurnAdapter, workspace = "/") {
     this.file = file;
     this.reader = adapter && readerOf(adapter, workspace);
   }

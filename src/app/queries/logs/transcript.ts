@@ -1,4 +1,4 @@
-import { adapters } from "../../../agents/adapters.js";
+import { adapterOf } from "../../../agents/adapters.js";
 import { turnLog } from "../../../agents/run.js";
 import { formatDuration } from "../../../base/duration.js";
 import { statOf } from "../../../base/files.js";
@@ -43,7 +43,7 @@ export class Transcript {
   private readonly steps = new Map<string, LogCursor>();
   private readonly rounds = new Map<string, number>();
   /** The log of the turn that is running, or ran last. */
-  private turn?: { file: string; cursor: LogCursor; isBuiltIn: boolean };
+  private turn?: { file: string; cursor: LogCursor; hasAdapter: boolean };
   private turns = 0;
   private agent?: Agent;
   private resolver?: Agent;
@@ -149,9 +149,8 @@ export class Transcript {
 
   private beginTurn(file: string, agent: Agent | undefined): Piece[] {
     const before = this.readOutput(true);
-    const name = agent?.name ?? "";
-    const adapter = this.ctx.settings.config.agents.has(name) ? undefined : adapters.get(name);
-    this.turn = { file, cursor: new LogCursor(file, adapter, this.workspace), isBuiltIn: adapter !== undefined };
+    const adapter = adapterOf(this.ctx.settings.config, agent?.name);
+    this.turn = { file, cursor: new LogCursor(file, adapter, this.workspace), hasAdapter: adapter !== undefined };
     this.hasSetUp = false;
     return before;
   }
@@ -161,7 +160,7 @@ export class Transcript {
     const rest = turn?.cursor.read(true) ?? [];
     this.turn = undefined;
     // A command that prints nothing has no log, but an agent CLI always prints.
-    return turn?.isBuiltIn && !statOf(turn.file)
+    return turn?.hasAdapter && !statOf(turn.file)
       ? event("Its output is not on this machine, or gc has removed it")
       : rest;
   }

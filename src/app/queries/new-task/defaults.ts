@@ -1,3 +1,4 @@
+import { adapterOf } from "../../../agents/adapters.js";
 import { launchOf } from "../../../agents/command.js";
 import { knownAgents } from "../../../agents/dialects.js";
 import { attempt } from "../../../base/attempt.js";
@@ -10,7 +11,7 @@ export async function taskDefaults(ctx: Context<"repo" | "settings" | "caller">)
   const names = new Set([...(agent ? [agent] : []), ...configured.keys(), ...knownAgents]);
   const agents = [...names].map((name) => ({
     name,
-    canDraft: knownAgents.includes(name) && !configured.has(name),
+    canDraft: adapterOf(ctx.settings.config, name) !== undefined,
     isInstalled: attempt(() => launchOf(ctx, { name, argv: [] })) !== undefined,
   }));
   return { outcome: "ok", message: "", agents, land };

@@ -77,7 +77,7 @@ export const tools: Record<string, Tool> = {
     description:
       "Give a separate piece of work to another agent, in the background. It gets its own task and workspace, " +
       "starts once the tasks that hold its paths have proposed their work, and lands by itself. " +
-      `${scope} With none, a built-in agent drafts the scope.`,
+      `${scope} With none, a built-in or acp agent drafts the scope.`,
     schema: schemas.startNamed,
     call: (ambit, request, options) => ambit.start(parseRequest(schemas.startNamed, request), options),
   },

@@ -36,7 +36,7 @@ function scopeHelp(canDraft: boolean | undefined): string {
   const how = "Type # after a file for its symbols.";
   return canDraft
     ? `Leave it empty, and the agent drafts it. ${how}`
-    : `What it may write. Only a built-in agent can draft this. ${how}`;
+    : `What it may write. Only a built-in agent can draft this, or one with acp. ${how}`;
 }
 
 function Form({ defaults, repository }: { defaults: TaskDefaults; repository: string }) {

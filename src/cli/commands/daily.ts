@@ -67,7 +67,7 @@ export function addDailyCommands(program: Command, invocation: Invocation): void
       ],
       {
         details:
-          "The agent runs in its own worktree, and gets the prompt on stdin and in $AMBIT_PROMPT_FILE. If you give no scope, a built-in agent drafts one first. An intent of - is read from stdin.",
+          "The agent runs in its own worktree, and gets the prompt on stdin and in $AMBIT_PROMPT_FILE. If you give no scope, a built-in or acp agent drafts one first. An intent of - is read from stdin.",
         trailing: true,
       },
     ),

@@ -32,7 +32,7 @@ export function addTaskCommands(program: Command, invocation: Invocation): void 
     .option("--dry-run", "show what would run together and what would wait, and start nothing")
     .option(
       "--draft <goal>",
-      "have a built-in agent split the goal into the file (default: plan.toml), and start nothing",
+      "have a built-in or acp agent split the goal into the file (default: plan.toml), and start nothing",
     )
     .option("--overwrite", "with --draft, replace the file if it exists")
     .option("--agent <name>", "the agent for tasks that do not name one")

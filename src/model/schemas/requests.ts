@@ -320,12 +320,12 @@ export type TurnRequest = FieldsOf<typeof turn>;
 
 export type OneTask = RequestOf<"oneTask">;
 export type OneCard = RequestOf<"oneCard">;
-/** If no scope is given and the agent is a built-in one, the agent drafts the scope. */
+/** If no scope is given and the agent is built in or has `acp`, the agent drafts the scope. */
 export type RunRequest = RequestOf<"run">;
 /** Names a task, or a local branch with `branch`, or a pull request with `pr`. */
 export type ResolveRequest = RequestOf<"resolve">;
 export type ClaimRequest = RequestOf<"claim">;
-/** If no scope is given and the agent is a built-in one, the agent drafts the scope in the background. */
+/** If no scope is given and the agent is built in or has `acp`, the agent drafts the scope in the background. */
 export type StartRequest = RequestOf<"start">;
 export type WaitRequest = RequestOf<"wait">;
 export type PlanRequest = RequestOf<"plan">;

@@ -4,7 +4,7 @@ import type { Task } from "../task.js";
 
 /** A conversation that an agent CLI keeps, and can resume. */
 export interface Conversation {
-  /** The built-in agent. */
+  /** The agent's name. */
   agent: string;
   /** The CLI's own id for it. */
   id: string;

@@ -12,12 +12,12 @@ export function labelsOf(parts: Part[]): string[] {
   return parts.flatMap(({ path, symbols }) => symbols?.map((symbol) => `${path}#${symbol}`) ?? path);
 }
 
-/** The narrowest claim that covers these changes. A changed line outside every symbol needs the whole file. */
+/** The narrowest claim that covers these changes. */
 export function entriesFor(parts: Part[]): Scope {
   return parts.map(({ path, symbols }) => ({
     ...fileRegion(path),
     mode: "write",
-    ...(symbols && !symbols.includes(topLevel) && { symbols }),
+    ...(symbols && { symbols }),
   }));
 }
 

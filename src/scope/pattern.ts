@@ -4,6 +4,7 @@ import { UserError } from "../base/errors.js";
 import { hasKeys, keyName } from "./keys.js";
 import { locate, locateLiteral, type Place } from "./locate.js";
 import type { Region } from "./region.js";
+import { ownerOfTopLevel, topLevel } from "./symbols.js";
 import { expandBraces, hasExtension, hasWildcard, lastName, maskEscapes, unescapeGlob } from "./syntax.js";
 
 export interface Context {
@@ -122,11 +123,11 @@ function withSymbols(glob: string, context: Context): Region {
     .slice(hash + 1)
     .normalize("NFC")
     .split(",");
-  const wellFormed = symbols.every((symbol) => SYMBOL.test(symbol));
+  const wellFormed = symbols.every((symbol) => symbol === topLevel || SYMBOL.test(ownerOfTopLevel(symbol) ?? symbol));
   const orEscape = "If the # is part of a file's name, write \\#.";
   if (file.kind === "literal") {
     if (hasKeys(file.pattern) && symbols.every((key) => /^[^.*?]([^*?]*[^.*?])?$/.test(key)))
-      return { ...file, symbols: symbols.map(keyName) };
+      return { ...file, symbols: symbols.map((key) => (key === topLevel ? key : keyName(key))) };
     if (wellFormed) return { ...file, symbols };
     throw badPattern(
       context.typed,

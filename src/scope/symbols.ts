@@ -44,5 +44,16 @@ export function dividedFiles(regions: Region[]): string[] {
   ]);
 }
 
-/** The display name for the lines of a file that are outside every symbol. */
+/** The name by which the lines of a file that are outside every symbol are claimed and reported. */
 export const topLevel = "(top level)";
+
+/** The name of a symbol's own lines, without its members, such as a class's head and comment. For REST, the file's. */
+export function topLevelOf(name: string): string {
+  return name === REST ? topLevel : `${name}.${topLevel}`;
+}
+
+/** The reverse of `topLevelOf`. Undefined for any other name. */
+export function ownerOfTopLevel(name: string): string | undefined {
+  if (name === topLevel) return REST;
+  return name.endsWith(`.${topLevel}`) ? name.slice(0, -topLevel.length - 1) : undefined;
+}

@@ -1,8 +1,16 @@
+import { coversName, topLevelOf } from "../scope/symbols.js";
+
 export interface SymbolClaim {
   /** The symbols that the task holds, or the whole file except some symbols. */
   mine: string[] | { except: string[] };
   /** The names that other live tasks hold in this file. */
   others: string[];
+}
+
+/** Whether a claim has the lines of a symbol that are outside its members. "" stands for the file. */
+export function holdsLinesOf({ mine }: SymbolClaim, name: string): boolean {
+  const covers = (claimed: string) => coversName(claimed, topLevelOf(name));
+  return Array.isArray(mine) ? mine.some(covers) : !mine.except.some(covers);
 }
 
 export interface SymbolVerdict {

@@ -1,5 +1,5 @@
 import { coversName, namesOverlap } from "../scope/symbols.js";
-import type { SymbolClaim } from "./claim.js";
+import { holdsLinesOf, type SymbolClaim } from "./claim.js";
 import { canonicalNames } from "./names.js";
 import type { Outline } from "./outline.js";
 import type { Line, Part } from "./parts.js";
@@ -21,17 +21,13 @@ export interface ClassifiedLines {
 }
 
 export function classifyLines(before: Outline, after: Outline, claim: SymbolClaim, mayAdd = true): ClassifiedLines {
-  const { mine, others } = claim;
+  const { others } = claim;
   const [oldNames, newNames] = [canonicalNames(before), canonicalNames(after)];
   const [oldImports, newImports] = [importedNames(before.parts), importedNames(after.parts)];
   const stillExported = importedNames(after.parts.filter((part) => part.exported));
   const oldBindings = new Set(before.parts.flatMap((part) => part.binds.map((name) => `${part.name}\0${name}`)));
 
-  const holds = (name: string) =>
-    Array.isArray(mine)
-      ? mine.some((held) => coversName(held, name))
-      : !mine.except.some((left) => coversName(left, name));
-  const unlessHeld = (name: string) => (holds(name) ? [] : [name]);
+  const unlessHeld = (name: string) => (holdsLinesOf(claim, name) ? [] : [name]);
 
   /** Whether existing uses of this name would now refer to the new declaration. */
   function shadows(name: string, part: Part): boolean {

@@ -1,6 +1,6 @@
 import { hasKeys } from "../scope/keys.js";
-import { outermost, topLevel } from "../scope/symbols.js";
-import type { SymbolClaim, SymbolVerdict } from "./claim.js";
+import { outermost, REST, topLevel, topLevelOf } from "../scope/symbols.js";
+import { holdsLinesOf, type SymbolClaim, type SymbolVerdict } from "./claim.js";
 import { type ClassifiedLine, classifyLines } from "./classify.js";
 import { changedKeys, judgeKeys } from "./keys/judge.js";
 import { canonicalNames } from "./names.js";
@@ -67,18 +67,25 @@ export async function changedSymbols(
   const known = canonicalNames(old.outline);
   const added = changed.outline.parts.filter((part) => part.role === "symbol" && !known.has(part.name));
   let mine = added.map((part) => part.name);
+  const narrowest = narrowestName(old.outline, changed.outline);
   // Add declarations first, because claiming one may also cover the frame, comments and blank lines around it.
   const declarations = compare(old, changed, { mine, others: [] }).violatingLines.filter(
     (line) => line.state === "fixed" && !line.comment && line.parts.every((part) => part.role === "symbol"),
   );
-  mine = [...mine, ...declarations.flatMap((line) => line.missingClaims)];
+  mine = [...mine, ...declarations.flatMap((line) => line.missingClaims.map(narrowest))];
   for (;;) {
     mine = outermost(mine);
     const { missingClaims } = compare(old, changed, { mine, others: [] });
     if (missingClaims.length === 0) return mine;
-    if (missingClaims.includes("")) return undefined;
-    mine = [...mine, ...missingClaims];
+    mine = [...mine, ...missingClaims.map(narrowest)];
   }
+}
+
+/** A symbol that has members, and stays, is claimed without them. */
+function narrowestName(old: Outline, changed: Outline): (name: string) => string {
+  const hasMembers = (name: string) => old.symbols.some((symbol) => symbol.name.startsWith(`${name}.`));
+  const stays = (name: string) => changed.parts.some((part) => part.name === name);
+  return (name) => (name === REST || (hasMembers(name) && stays(name)) ? topLevelOf(name) : name);
 }
 
 async function read(path: string, text: string | undefined): Promise<Version | undefined> {
@@ -97,7 +104,7 @@ function compare(old: Version, changed: Version, claim: SymbolClaim, mayAdd = tr
   const lastLine: ClassifiedLine | undefined = segments.at(-2)?.anchor;
   const endChanged = old.text.unterminated !== changed.text.unterminated && !mayChangeEnd && old.text.lines.length > 0;
   if (endChanged && lastLine && tail && violations(tail).length === 0) violatingLines.push(lastLine);
-  const bomChanged = old.text.bom !== changed.text.bom && old.text.lines.length > 0 && Array.isArray(claim.mine);
+  const bomChanged = old.text.bom !== changed.text.bom && old.text.lines.length > 0 && !holdsLinesOf(claim, REST);
 
   return {
     violatingLines,

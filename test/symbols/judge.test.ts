@@ -30,6 +30,13 @@ const CASES: Record<string, Case> = {
     fine: [["() => 1", "() => 2"]], wrong: [["limit = 3", "limit = 4"], ["Id = string", "Id = number"]], undeclared: ["limit", "Id"] },
   "a decorator of the class": { path: "cart.ts", mine: ["Cart.total"],
     fine: [["@memo", "@cached"]], wrong: [["@sealed", "@open"]], undeclared: ["Cart"] },
+  "the top level alone": { path: "cart.ts", mine: [TOP],
+    fine: [["the shop", "me"], ["start()", "begin()"]], wrong: [["@sealed", "@open"], ["tax(id)", "vat(id)"]], undeclared: ["addItem", "Cart"] },
+  "a class without its members": { path: "cart.ts", mine: [`Cart.${TOP}`],
+    fine: [["@sealed", "@open"]], wrong: [["return 1", "return 2"], ["start()", "begin()"]], undeclared: ["Cart.total", TOP] },
+  "a member of a class whose head another holds": { path: "cart.ts", others: [`Cart.${TOP}`, TOP], fine: [["  @memo", "  clear() {}\n\n  @memo"]] },
+  "all but the top level": { path: "cart.ts", mine: { except: [TOP, `Cart.${TOP}`] },
+    fine: [["return 1", "return 2"]], wrong: [["@sealed", "@open"], ["start()", "begin()"]], undeclared: ["Cart", TOP] },
   "a member of another's class": { path: "cart.ts", others: ["Cart"],
     wrong: [["  @memo", "  clear() {}\n\n  @memo"]], undeclared: ["Cart.clear"] },
   "top-level code beside a new function": { path: "cart.ts",
@@ -82,7 +89,7 @@ test("lines that keep their text but change their meaning are undeclared", async
 test("a re-export may be added but not dropped", async () => {
   const before = 'export { a } from "./a.js";\n';
   expect(await changedSymbols("index.ts", before, before.replace("a }", "a, b }"))).toEqual([]);
-  expect(await changedSymbols("index.ts", before, "")).toBeUndefined();
+  expect(await changedSymbols("index.ts", before, "")).toEqual([TOP]);
 });
 
 test("broken, deleted and new files", async () => {
@@ -98,7 +105,7 @@ test("broken, deleted and new files", async () => {
 
 test("a new file may have a licence and a package clause", async () => {
   expect(await changedSymbols("a.go", undefined, "// Copyright\n\npackage a\n\nfunc A() {}\n")).toEqual(["A"]);
-  expect(await changedSymbols("a.go", "package a\n", "package b\n")).toBeUndefined();
+  expect(await changedSymbols("a.go", "package a\n", "package b\n")).toEqual([TOP]);
 });
 
 test("a new export may not replace a key of the exported object", async () => {
@@ -116,10 +123,19 @@ test("the narrowest claim names changed and new symbols", async () => {
   expect(names?.sort()).toEqual(["Cart.total", "New"]);
 });
 
+test("the narrowest claim leaves out the members of a class, unless the class goes", async () => {
+  const before = "/** Old. */\nclass A {\n  b() {}\n}\n";
+  expect(await changedSymbols("a.js", before, before.replace("Old", "New"))).toEqual([`A.${TOP}`]);
+  expect(await changedSymbols("a.js", before, "")).toEqual(["A"]);
+  expect(await changedSymbols("a.js", before, `\uFEFF${before}`)).toEqual([TOP]);
+});
+
 test.each(Object.entries(SAMPLES))(
   "no line of %s is open to two claims that do not overlap",
   async (path, { text }) => {
-    const names = [...new Set((await outline(path, text))?.symbols.map(({ name }) => name))];
+    const symbols = [...new Set((await outline(path, text))?.symbols.map(({ name }) => name))];
+    const owners = symbols.filter((name) => symbols.some((other) => other.startsWith(`${name}.`)));
+    const names = [...symbols, TOP, ...owners.map((name) => `${name}.${TOP}`)];
     const lines = text.split("\n");
     for (const [index, line] of lines.entries()) {
       if (line === "" || /import|require|use |"fmt"|^\)|TYPE_CHECKING/.test(line)) continue;

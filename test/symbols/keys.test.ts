@@ -256,3 +256,11 @@ test.each([
   const { resolve } = await keyOutline(path, path === "go.mod" ? goMod : pyproject);
   expect(resolve(typed)).toEqual({ name, exists });
 });
+
+test("a claim on the top level covers the comment about the file, and no key", async () => {
+  const mine = workflow.replace("The checks", "Checks");
+  expect(await judge("ci.yml", workflow, mine.replace(": 5", ": 6"), ["(top level)"])).toMatchObject({
+    undeclared: ["jobs.lint.timeout-minutes"],
+    trimmed: mine,
+  });
+});

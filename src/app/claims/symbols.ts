@@ -7,7 +7,7 @@ import type { Task } from "../../model/task.js";
 import { hasKeys } from "../../scope/keys.js";
 import { overlap } from "../../scope/overlap.js";
 import type { Region } from "../../scope/region.js";
-import { outermost } from "../../scope/symbols.js";
+import { outermost, ownerOfTopLevel, REST, topLevelOf } from "../../scope/symbols.js";
 import type { KeyOutline } from "../../symbols/keys/outline.js";
 import { hasSymbolsOrKeys } from "../../symbols/languages.js";
 import type { Outline } from "../../symbols/outline.js";
@@ -45,9 +45,13 @@ export async function resolveSymbols<R extends Region>(
     return { ...resolved, symbols: undefined };
   }
   const { nearestNames, resolveName } = await import("../../symbols/names.js");
-  const names: ReturnType<typeof resolveName>[] = typed.map((name) =>
-    "resolve" in found ? found.resolve(name) : resolveName(found, name),
-  );
+  const names = typed.map((name): ReturnType<typeof resolveName> => {
+    const owner = ownerOfTopLevel(name);
+    if (owner === REST) return { name, exists: true };
+    if ("resolve" in found) return found.resolve(name);
+    const symbol = resolveName(found, owner ?? name);
+    return owner && symbol.exists ? { ...symbol, name: topLevelOf(symbol.name) } : symbol;
+  });
   for (const { name, near } of names.filter(({ exists }) => !exists)) {
     const others = near ? "" : nearestNames(found, name).join(", ");
     const advice = near ? ` Did you mean ${near}?` : others && ` The nearest names there: ${others}.`;
@@ -71,7 +75,9 @@ export async function symbolHolders(
   const claimed = claims.flatMap(({ scope }) =>
     scope.flatMap(({ pattern, symbols = [] }) => (pattern === path ? symbols : [])),
   );
-  const planned = [...new Set(claimed)].filter((name) => !known.has(name)).map((name) => ({ name, kind: "new" }));
+  const planned = [...new Set(claimed)]
+    .filter((name) => !known.has(name))
+    .map((name) => ({ name, kind: ownerOfTopLevel(name) === undefined ? "new" : "code" }));
   return [...[...known.values()].sort((a, b) => a.line - b.line), ...planned].map((symbol) => {
     const region: Region = { pattern: path, kind: "literal", symbols: [symbol.name] };
     const holders = claims.filter(({ scope }) =>

@@ -8,7 +8,6 @@ import type { Task } from "../../model/task.js";
 import type { PathVersion, Proposal } from "../../model/task-state.js";
 import { entriesFor, labelsOf } from "../../model/violation.js";
 import type { Place } from "../../scope/parse.js";
-import { topLevel } from "../../scope/symbols.js";
 import { pathFromRoot } from "../tasks/paths.js";
 import { findStrays, withoutStrays } from "../tasks/strays.js";
 
@@ -49,8 +48,6 @@ export async function keepOnly(
   const others = proposal.undeclared.filter((part) => !isChosen(part));
   const partly = others.flatMap(({ path, symbols = [] }) => {
     const chosen = symbols.filter((symbol) => labels.includes(`${path}#${symbol}`));
-    if (chosen.includes(topLevel))
-      throw onlyAsWhole(task.id, `Lines outside every symbol can be allowed only with the rest of ${path}`);
     return chosen.length > 0 ? { path, symbols: chosen } : [];
   });
   const changesIn = async (tree: string, parts: PathVersion[]) =>

@@ -80,7 +80,7 @@ function holdsOf({ mine, others }: SymbolClaim, versions: Key[]): Holds {
     indirect.has(name) &&
     mine.some((held) => held.split(".")[0] === name.split(".")[0]) &&
     !others.some((held) => coversName(held, name));
-  return (name) => mine.some((held) => coversName(held, name)) || follows(name);
+  return (name) => mine.some((held) => coversName(held, name || topLevel)) || follows(name);
 }
 
 export async function judgeKeys(

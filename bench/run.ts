@@ -6,13 +6,14 @@ import { arrivals, culprits, keepingUp } from "./check-jobs.js";
 import { postgresClients, serveAsClient, sqliteClients } from "./clients.js";
 import { installs } from "./installs.js";
 import { largeRepository } from "./large.js";
-import { plans, symbolClaims } from "./plans.js";
+import { plans } from "./plans.js";
 import { pulls } from "./pulls.js";
 import { batches, manyTasks } from "./queue.js";
 import { attempts } from "./resolver.js";
 import { board, editor, output, review } from "./serve.js";
 import { guard, startUp } from "./start-up.js";
 import { decisions, history } from "./store.js";
+import { symbolClaims } from "./symbols.js";
 import { teamCosts, waiters } from "./team.js";
 
 const benchmarks: Record<string, () => Promise<void>> = {

@@ -4,7 +4,7 @@ import { UserError } from "../base/errors.js";
 import { hasKeys, keyName } from "./keys.js";
 import { locate, locateLiteral, type Place } from "./locate.js";
 import type { Region } from "./region.js";
-import { ownerOfTopLevel, topLevel } from "./symbols.js";
+import { dottedNames, ownerOfTopLevel, topLevel } from "./symbols.js";
 import { expandBraces, hasExtension, hasWildcard, lastName, maskEscapes, unescapeGlob } from "./syntax.js";
 
 export interface Context {
@@ -129,6 +129,8 @@ function withSymbols(glob: string, context: Context): Region {
     if (hasKeys(file.pattern) && symbols.every((key) => /^[^.*?]([^*?]*[^.*?])?$/.test(key)))
       return { ...file, symbols: symbols.map((key) => (key === topLevel ? key : keyName(key))) };
     if (wellFormed) return { ...file, symbols };
+    const dotted = dottedNames(symbols.join(","));
+    if (dotted.every((symbol) => SYMBOL.test(symbol))) return { ...file, symbols: dotted };
     throw badPattern(
       context.typed,
       "has no symbol name after its #",

@@ -8,6 +8,19 @@ export function coversName(claimed: string, name: string): boolean {
   return name === claimed || name.startsWith(`${claimed}.`);
 }
 
+/** Rewrites names as their languages spell them: `Cart<T>::total()`, `Cart::~Cart`, `Cart#empty?` or `Cart#==`. */
+export function dottedNames(list: string): string[] {
+  return list
+    .replace(/(?<!operator)(?<=\w)<[\w\s,:]+>/g, "")
+    .split(",")
+    .map((name) =>
+      name
+        .replace(/::~?|(?<=\w)#|->(?=\w)/g, ".")
+        .replace(/(?:\boperator ?|(?<=\.))(?:\(\)|[-+/%^&|~!=<>[\]@]+)$|\boperator ?\*=?$/, "operator")
+        .replace(/(?<=\w)(\(\)|[?!=])$/, ""),
+    );
+}
+
 export function namesOverlap(a: string, b: string): boolean {
   return coversName(a, b) || coversName(b, a);
 }

@@ -6,12 +6,13 @@ import type { Outline } from "./outline.js";
  */
 export function resolveName(outline: Outline, typed: string): { name: string; exists: boolean; near?: string } {
   const known = canonicalNames(outline);
-  const plain = typed
+  const dotted = typed
     .replace(/\(\)$/, "")
     .replace(/^\(\*?(\w+)\)\./, "$1.")
     .replaceAll("::", ".")
     .replace(/^(module\.)?exports\./, "")
     .replace(/\.prototype(?=\.|$)/, "");
+  const plain = withoutNamespace(outline, known, outline.syntax.plainName?.(dotted) ?? dotted);
   const exact = known.get(typed) ?? known.get(plain);
   if (exact) return { name: exact, exists: true };
   // Go methods and `a.b = …` can be in a file that does not declare their owner.
@@ -25,14 +26,40 @@ export function resolveName(outline: Outline, typed: string): { name: string; ex
   const [first, ...others] = new Set(endings.map(([, owner]) => owner));
   if (first && others.length === 0) return { name: first, exists: true };
   const near = first ?? nearest(plain, known);
-  return near ? { name: plain, exists: false, near } : { name: plain, exists: false };
+  const name = withFullOwner(outline, known, plain);
+  const ofEnum = enumOf(outline, name);
+  if (ofEnum) return { name: ofEnum, exists: true };
+  return near ? { name, exists: false, near } : { name, exists: false };
+}
+
+/** `Cart.total` for `Shop.Cart.total`, if `Shop` is a namespace of the file. */
+function withoutNamespace({ parts }: Outline, known: Map<string, string>, name: string): string {
+  const words = new Set(parts.flatMap(({ kind, slot }) => (kind === "namespace" && slot?.split(/[\s.:\\]+/)) || []));
+  const path = name.split(".");
+  // A class may have the name of its namespace.
+  const startsName = (at: number) => known.has(path[at] ?? "") && !known.has(path[at + 1] ?? "");
+  let start = 0;
+  while (start < path.length - 1 && words.has(path[start] ?? "") && !startsName(start)) {
+    if (known.has(path.slice(start).join("."))) break;
+    start++;
+  }
+  return path.slice(start).join(".");
+}
+
+/** `Shop.Cart.refund` for the new name `Cart.refund`, if the file's only `Cart` is in the module `Shop`. */
+function withFullOwner({ parts }: Outline, known: Map<string, string>, name: string): string {
+  const owner = name.slice(0, Math.max(0, name.lastIndexOf(".")));
+  if (!owner || known.has(owner)) return name;
+  const types = parts.filter(({ kind }) => /^(class|module|struct|enum|interface|record|trait)$/.test(kind));
+  const [only, ...others] = new Set(types.flatMap((type) => (type.name.endsWith(`.${owner}`) ? type.name : [])));
+  return only && others.length === 0 ? only + name.slice(owner.length) : name;
 }
 
 /** The enum of which `name` would be a member. The members of an enum depend on each other, so it is one symbol. */
 function enumOf({ parts }: Outline, name: string): string | undefined {
   const owner = parts.find((part) => part.kind === "enum" && name.startsWith(`${part.name}.`))?.name;
   if (owner === undefined) return undefined;
-  // In Java and Rust, an enum's methods are symbols of their own.
+  // In Java, PHP and Rust, an enum's methods are symbols of their own.
   const hasMethods = parts.some((part) => part.name.startsWith(`${owner}.`));
   return !hasMethods || /^\p{Lu}/u.test(name.slice(owner.length + 1)) ? owner : undefined;
 }

@@ -36,9 +36,9 @@ async function parse(grammar: Grammar, text: string): Promise<Outline | undefine
   const { lines } = splitText(text);
   const syntax = await grammar.language.load();
   const source = lines.join("");
-  const layout = await withTree(grammar.name, syntax.preprocess?.(source) ?? source, (root) =>
-    walk(root, syntax, lines),
-  );
+  const readable = syntax.preprocess ? syntax.preprocess(source) : source;
+  if (readable === undefined) return undefined;
+  const layout = await withTree(grammar.name, readable, (root) => walk(root, syntax, lines));
   if (!layout) return undefined;
   const symbols = layout.parts
     .filter((part) => part.name !== part.parent?.name)

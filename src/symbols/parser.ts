@@ -40,7 +40,7 @@ async function loadRuntime() {
   return treeSitter;
 }
 
-async function loadParser(grammar: string): Promise<Parser> {
+export async function loadParser(grammar: string): Promise<Parser> {
   runtime ??= loadRuntime();
   const { Language, Parser } = await runtime;
   const language = await Language.load(grammarWasm(grammar));

@@ -18,6 +18,8 @@ export interface Part {
   ordered: boolean;
   /** The literal value of a constant that may be one of a hand-made enum, with its type if it has one. */
   constant?: string;
+  /** The visibility label and the `#if` conditions that the part stands under. */
+  section?: string;
   exported: boolean;
   parent: Part | undefined;
   members: Part[];

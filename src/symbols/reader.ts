@@ -48,6 +48,8 @@ export interface Body {
   /** The child nodes, including the brackets, so that a member on the same line as a bracket is noticed. */
   nodes: Node[];
   read: Reader;
+  /** Tells apart the members of two bodies with one name, such as those of `List` and `List<T>`. */
+  scope?: string;
 }
 
 export function field(node: Node | null | undefined, name: string): Node | undefined {
@@ -71,12 +73,21 @@ export function binding([name, ...aliases]: string[], kind: string, rest: Partia
 
 /** The text of a number or a string. Undefined for any other value. */
 export function literal(node: Node | undefined): string | undefined {
-  return node && /^(string|integer|number)$|(int|integer|string)_literal$/.test(node.type) ? node.text : undefined;
+  return node && /^(string|integer|number)$|(int|integer|number|string)_literal$/.test(node.type)
+    ? node.text
+    : undefined;
 }
 
 /** Marks the declarations of one kind as ordered. */
 export function inOrder(read: Reader, kind: string): Reader {
   return (node) => read(node).map((it) => (it.role === "symbol" && it.kind === kind ? { ...it, ordered: true } : it));
+}
+
+/** A namespace is no part of its members' names. Without a body, it is a line that applies to the rest of the file. */
+export function namespace(name: Node | undefined, body: Node | undefined, read: Reader): Frame[] {
+  const slot = `${compact(name)} `;
+  const nodes = body?.children ?? [];
+  return [{ role: "frame", kind: "namespace", slot, effectful: !body, body: { nodes, read, scope: slot } }];
 }
 
 export function compact(node: Node | undefined): string {

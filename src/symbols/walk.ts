@@ -6,7 +6,8 @@ import { isBlank } from "./text.js";
 
 const SEPARATORS = new Set([",", ";", "\n"]);
 /** Comments that describe the file or module, not the next line. */
-export const HEADER = /^(#!|\/\/!|\/\*!|\/\/go:build|\/\/\/\s*<reference)|copyright|@license|SPDX-|coding[:=]/i;
+export const HEADER =
+  /^(#!|\/\/!|\/\*!|\/\/go:build|\/\/\/\s*<reference)|copyright|@license|SPDX-|coding[:=]|^# (frozen_string_literal|typed):/i;
 
 /** Files beyond these limits are generated. Comparing their parts would overflow the stack, or take minutes. */
 const MAX_DEPTH = 64;
@@ -17,6 +18,16 @@ interface Layout {
   lines: Line[];
   parts: Part[];
   syntax: Syntax;
+}
+
+interface Walk extends Layout {
+  conditions: string[];
+}
+
+/** Where a body is: how deeply it is nested, and the scopes of the bodies around it. */
+interface Nesting {
+  depth: number;
+  scope: string;
 }
 
 /**
@@ -43,16 +54,18 @@ export function walk(root: Node, syntax: Syntax, texts: string[]): Layout {
     parent: undefined,
     members: [],
   };
-  walkBody(layout, { nodes: root.children, read: syntax.read }, top, 0);
+  const conditions = syntax.conditionsOf?.(texts.join("")) ?? [];
+  walkBody({ ...layout, conditions }, { nodes: root.children, read: syntax.read }, top, { depth: 0, scope: "" });
   return layout;
 }
 
-function walkBody(layout: Layout, body: Body, parent: Part, depth: number): void {
+function walkBody(layout: Walk, body: Body, parent: Part, { depth, scope }: Nesting): void {
   if (depth > MAX_DEPTH) throw new RangeError("The declarations are nested too deeply.");
   // A frame may be added or removed with its members, but other code inside it must be claimed.
   const code: Part = parent.role === "frame" ? { ...parent, role: "code", effectful: true } : parent;
   let leading: Node[] = [];
   let previousEnd = 0;
+  let visibility = "";
   for (const node of body.nodes) {
     const type = node.type;
     if (SEPARATORS.has(type)) continue;
@@ -61,25 +74,37 @@ function walkBody(layout: Layout, body: Body, parent: Part, depth: number): void
       markLines(layout, node, "comment");
       continue;
     }
+    const previous = parent.members.at(-1);
+    const continuesPrevious = layout.syntax.suffixNodes?.includes(type) && previous?.endLine === previousEnd;
     previousEnd = lastLine(node);
+    if (continuesPrevious) {
+      previous.endLine = previousEnd;
+      assignLines(layout, firstLine(node), previousEnd, previous);
+      continue;
+    }
     if (isPrefix(layout, node)) {
       leading.push(node);
       markLines(layout, node, "prefix");
       continue;
     }
     const found = node.isNamed ? body.read(node) : [];
-    if (found.length === 0) assignLines(layout, firstLine(node), previousEnd, node.isNamed ? code : parent);
+    if (found.length === 0) {
+      assignLines(layout, firstLine(node), previousEnd, node.isNamed ? code : parent);
+      visibility = layout.syntax.visibilityFrom?.(node) ?? visibility;
+    }
     for (const [index, item] of found.entries()) {
       const own = index === 0 ? node : (item.span ?? node);
       const startLine = index === 0 ? firstLineWithComments(layout, leading, node, item) : firstLine(own);
       const endLine = index === found.length - 1 ? previousEnd : lastLine(item.span ?? node);
-      const conditions = leading.filter((lead) => isPrefix(layout, lead) && layout.syntax.isBuildCondition?.(lead));
-      const part = makePart(item, parent, { startLine, endLine }, conditions);
+      const attributes = leading.filter((lead) => isPrefix(layout, lead) && layout.syntax.isBuildCondition?.(lead));
+      const condition = layout.conditions[endLine - 1] ?? "";
+      const place = { startLine, endLine, section: visibility + condition };
+      const part = makePart(item, parent, place, attributes.map(compact).join("") + condition + scope);
       if (layout.parts.push(part) > MAX_PARTS) throw new RangeError("The file has too many declarations.");
       parent.members.push(part);
       const inner = item.role === "import" ? undefined : item.body;
       assignLines(layout, startLine, inner ? firstLine(own) : endLine, part);
-      if (inner) walkBody(layout, inner, part, depth + 1);
+      if (inner) walkBody(layout, inner, part, { depth: depth + 1, scope: scope + (inner.scope ?? "") });
     }
     leading = [];
   }
@@ -89,10 +114,15 @@ function walkBody(layout: Layout, body: Body, parent: Part, depth: number): void
 }
 
 function isPrefix({ syntax }: Layout, node: Node): boolean {
-  return syntax.prefixNodes?.includes(node.type) ?? false;
+  return syntax.prefixNodes?.includes(node.type) || syntax.isPrefix?.(node) || false;
 }
 
-function makePart(item: Found, parent: Part, lines: Pick<Part, "startLine" | "endLine">, conditions: Node[]): Part {
+function makePart(
+  item: Found,
+  parent: Part,
+  place: Pick<Part, "startLine" | "endLine" | "section">,
+  context: string,
+): Part {
   const qualify = (name: string) => (parent.name ? `${parent.name}.${name}` : name);
   const binds =
     item.role === "import" ? item.binds : item.role === "symbol" ? [item.name, ...(item.aliases ?? [])] : [];
@@ -102,11 +132,10 @@ function makePart(item: Found, parent: Part, lines: Pick<Part, "startLine" | "en
     role: item.role,
     name: item.role !== "import" && item.name ? qualify(item.name) : parent.name,
     kind: item.role === "import" ? "import" : item.kind,
-    startLine: lines.startLine,
-    endLine: lines.endLine,
+    ...place,
     binds: (item.role === "import" ? binds : [...new Set(binds)]).map(qualify),
     // Declarations with different build conditions are never in one build, so they are not duplicates.
-    slot: repeats ? null : (around ?? "") + (item.slot ?? "") + conditions.map(compact).join(""),
+    slot: repeats ? null : (around ?? "") + (item.slot ?? "") + context,
     effectful: item.role !== "import" && item.effectful === true,
     ordered: item.role === "symbol" && item.ordered === true,
     constant: item.role === "symbol" ? item.constant : undefined,

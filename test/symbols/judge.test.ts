@@ -138,7 +138,7 @@ test.each(Object.entries(SAMPLES))(
     const names = [...symbols, TOP, ...owners.map((name) => `${name}.${TOP}`)];
     const lines = text.split("\n");
     for (const [index, line] of lines.entries()) {
-      if (line === "" || /import|require|use |"fmt"|^\)|TYPE_CHECKING/.test(line)) continue;
+      if (line === "" || /import|require|use |using |#include|"fmt"|^\)|TYPE_CHECKING/.test(line)) continue;
       const after = lines.with(index, `${line} `).join("\n");
       const writers: string[] = [];
       for (const name of names) {

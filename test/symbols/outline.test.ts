@@ -17,8 +17,8 @@ test.each(Object.entries(SAMPLES))("outlines %s, whatever its line endings", asy
 });
 
 test("there is no outline of another language or of broken code", async () => {
-  expect([hasSymbols("a.rb"), hasSymbols("a.d.mts")]).toEqual([false, true]);
-  expect(await outline("a.rb", "def a; end")).toBeUndefined();
+  expect([hasSymbols("a.lua"), hasSymbols("a.d.mts")]).toEqual([false, true]);
+  expect(await outline("a.lua", "function a() end")).toBeUndefined();
   expect(await outline("a.ts", "function a( {")).toBeUndefined();
 });
 
@@ -37,6 +37,16 @@ test.each([
   ["reply.js", "exports.refund", { name: "refund", exists: false }],
   ["cart.ts", "additem", { name: "additem", exists: false, near: "addItem" }],
   ["cart.rs", "Cart::total", { name: "Cart.total", exists: true }],
+  ["Cart.cs", "Shop.Sales.Cart.Total", { name: "Cart.Total", exists: true }],
+  ["Cart.cs", "Shop.Sales.Cart.Refund", { name: "Cart.Refund", exists: false }],
+  ["cart.hpp", "shop::Cart::total", { name: "Cart.total", exists: true }],
+  ["cart.cpp", "Cart", { name: "Cart", exists: true }],
+  ["cart.c", "cart_t.size", { name: "cart", exists: true }],
+  ["cart.c", "PAID", { name: "state", exists: true }],
+  ["Cart.php", "Cart::$items", { name: "Cart.items", exists: true }],
+  ["Cart.php", "State::Paid", { name: "State", exists: true }],
+  ["cart.rb", "Cart.total", { name: "Shop.Cart.total", exists: true }],
+  ["cart.rb", "Cart.refund", { name: "Shop.Cart.refund", exists: false }],
   ["cart.go", "Paid", { name: "Open", exists: true }],
 ])("in %s, resolves %s", async (path, typed, expected) => {
   const parsed = await outline(path, sample(path));

@@ -190,6 +190,195 @@ public class Cart {
       "Cart 5-22, Cart.size 7-7, Cart.Cart 9-9, Cart.total 11-14, Cart.total 16-16, Cart.State 18-21, " +
       "Cart.State.next 20-20",
   },
+  "Cart.cs": {
+    text: `using System;
+
+namespace Shop.Sales;
+
+/// <summary>A cart.</summary>
+public partial class Cart
+{
+    #region Totals
+    [Obsolete]
+    public int Total() => 1;
+
+    public int Total(int tax)
+    {
+#if DEBUG
+        if (tax > 0) {
+#else
+        if (tax > 1) {
+#endif
+            Log($"{(tax > 2 ? "}" : "")}", [tax]);
+        }
+        return tax;
+    }
+    #endregion
+
+    public List<int> Items { get; } = [];
+    public static Cart operator +(Cart a, Cart b) => a;
+    ~Cart() {}
+}
+
+enum State { Open, Paid }
+`,
+    symbols:
+      "Cart 5-28, Cart.Total 9-10, Cart.Total 12-22, Cart.Items 25-25, Cart.operator 26-26, Cart.Cart 27-27, " +
+      "State 30-30",
+  },
+  "cart.c": {
+    text: `#include "cart.h"
+
+#define TWICE(x) \\
+  ((x) * 2) /* } */
+
+typedef struct cart {
+  int size;
+  void (*free)(void *);
+} cart_t;
+
+enum state { OPEN, PAID };
+static int total(cart_t *this);
+
+/* Adds up. */
+API int
+total(cart_t *this)
+{
+  FOR_EACH(item, this) { puts("}"); }
+  return 1;
+}
+
+#if 0
+It's gone {
+#endif /* 0 */
+int (*hook)(int) = 0;
+`,
+    symbols: "TWICE 3-4, cart 6-9, state 11-11, total 12-12, total 14-20, hook 25-25",
+  },
+  "cart.hpp": {
+    text: `#ifndef CART_H
+#define CART_H
+#ifdef __cplusplus
+extern "C" {
+#endif
+int cart_version(void);
+#ifdef __cplusplus
+}
+#endif
+
+namespace shop {
+/// A cart.
+class SHOP_API Cart : public Base<void(int)> {
+  Q_OBJECT
+ public:
+  Cart() : size_{0} {}
+  virtual ~Cart();
+  template <class T>
+  int total(T tax) const NOEXCEPT;
+  bool operator==(const Cart&) const;
+
+ private:
+  int size_ GUARDED_BY(mutex_);
+};
+}  // namespace shop
+#endif
+`,
+    symbols:
+      "CART_H 2-2, cart_version 6-6, Cart 12-24, Cart.Cart 16-16, Cart.Cart 17-17, Cart.total 18-19, " +
+      "Cart.operator 20-20, Cart.size_ 23-23",
+  },
+  "cart.cpp": {
+    text: `#include "cart.hpp"
+
+template <class T>
+int& Cart<T>::total() const {
+  return R"(})"[1'000];
+}
+
+Cart::operator bool() const { return true; }
+
+TEST(Carts, AddUp) {
+  EXPECT_EQ(1, 1);
+}
+
+TEST_CASE("it adds up", "[cart]") {
+}
+`,
+    symbols: "Cart.total 3-6, Cart.operator 8-8, Carts.AddUp 10-12, it_adds_up 14-15",
+  },
+  "Cart.php": {
+    text: `<?php
+
+namespace Shop;
+
+use Shop\\Tax\\Rate;
+
+/** A cart. */
+#[Entity]
+final class Cart
+{
+    use Counts;
+
+    private array $items = [];
+
+    public function total(): void
+    {
+        ?><b>}</b><?php
+    }
+}
+
+enum State
+{
+    case Open;
+}
+
+it('adds up', function () {
+})->skip();
+?>
+<p>Done</p>
+`,
+    symbols: "Cart 7-19, Cart.items 13-13, Cart.total 15-18, State 21-24, adds_up 26-27",
+  },
+  "cart.rb": {
+    text: `require "set"
+
+module Shop
+  class Cart # :nodoc:
+    # The lines.
+    attr_reader :items
+    include Enumerable
+    HELP = <<~TEXT
+      end
+    TEXT
+
+    class << self
+      def build; end
+    end
+
+    sig { void }
+    def total
+    end
+
+    private
+
+    def empty? = true
+  end
+
+  class Cart
+    def ==(other) = true
+  end
+end
+
+RSpec.describe "a cart" do
+  it "adds up" do
+  end
+end
+`,
+    symbols:
+      "Shop 3-28, Shop.Cart 4-23, Shop.Cart.items 5-6, Shop.Cart.HELP 8-10, Shop.Cart.build 13-13, " +
+      "Shop.Cart.total 16-18, Shop.Cart.empty 22-22, Shop.Cart 25-27, Shop.Cart.operator 26-26, a_cart 30-33, " +
+      "a_cart.adds_up 31-32",
+  },
 };
 
 export function sample(path: string): string {

@@ -15,7 +15,10 @@ const modes: [RegExp, () => Promise<StreamParser<unknown>>][] = [
   [/\.(html?|vue|svelte|xml|svg)$/i, async () => (await import("@codemirror/legacy-modes/mode/xml")).html],
   [/\.go$/i, async () => (await import("@codemirror/legacy-modes/mode/go")).go],
   [/\.rs$/i, async () => (await import("@codemirror/legacy-modes/mode/rust")).rust],
-  [/\.rb$/i, async () => (await import("@codemirror/legacy-modes/mode/ruby")).ruby],
+  [
+    /\.(rb|rake|gemspec)$|(^|\/)(Gem|Rake)file$/i,
+    async () => (await import("@codemirror/legacy-modes/mode/ruby")).ruby,
+  ],
   [/\.(ba|z)?sh$/i, async () => (await import("@codemirror/legacy-modes/mode/shell")).shell],
   [/\.ya?ml$/i, async () => (await import("@codemirror/legacy-modes/mode/yaml")).yaml],
   [/\.toml$/i, async () => (await import("@codemirror/legacy-modes/mode/toml")).toml],
@@ -24,7 +27,8 @@ const modes: [RegExp, () => Promise<StreamParser<unknown>>][] = [
   [/\.java$/i, async () => (await clike()).java],
   [/\.kts?$/i, async () => (await clike()).kotlin],
   [/\.cs$/i, async () => (await clike()).csharp],
-  [/\.(c|cc|[ch]pp|h)$/i, async () => (await clike()).cpp],
+  [/\.(c|cc|hh|[chit]pp|[ch]xx|h|inl)$/i, async () => (await clike()).cpp],
+  [/\.php$/i, async () => (await import("./php.js")).php],
 ];
 
 const languages = new Map<StreamParser<unknown>, Language>();

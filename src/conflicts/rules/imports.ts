@@ -4,7 +4,7 @@ import type { Outline } from "../../symbols/outline.js";
 import { isImportLine, type Line, type Part } from "../../symbols/parts.js";
 import { isBlank } from "../../symbols/text.js";
 import { joinLists, onlyAddsNames } from "./import-list.js";
-import { commonOrder } from "./order.js";
+import { commonOrder, union } from "./order.js";
 import { type Addition, arrange, isLeading, mustBeLast } from "./placement.js";
 import type { Sides } from "./sides.js";
 import type { Conflict } from "./three-way.js";
@@ -89,10 +89,24 @@ function combine(incoming: Addition, current: Addition, syntax: Syntax, neighbou
   const bothImport = [a, b].every((side) => !side.every(isBlank));
   if (bothImport && [...a, ...b].some((text) => syntax.orderedImport?.test(text))) return undefined;
 
+  const imports = [...incoming.lines, ...current.lines].filter((line) => !isBlank(line.text) && !isLeading(line));
+  if (new Set(imports.map((line) => syntax.leadingImport?.test(line.text))).size > 1) return undefined;
+
   const [first, second] = arrange(incoming, current, rank) ?? [];
   if (!first || !second) return undefined;
   const maySort = !mustBeLast(second) && indentOf(first) === indentOf(second);
-  return interleave(statements(first.lines), statements(second.lines), maySort ? neighbours : []);
+  const [upper, lower] = [statements(first.lines), statements(second.lines)];
+  const merged = interleave(upper, lower, maySort ? neighbours : []);
+  if (!syntax.importsRunInOrder || keepsOrder(merged, [upper, lower])) return merged;
+  // Both sides added one of the imports, and what stands before it on either side must stay before it.
+  return maySort && ![...upper, ...lower].some(isBlank) ? union(upper, lower) : undefined;
+}
+
+function keepsOrder(merged: string[], sides: string[][]): boolean {
+  return sides.every((side) => {
+    const places = side.filter((piece) => !isBlank(piece)).map((piece) => merged.indexOf(piece));
+    return places.every((place, index) => place > (places[index - 1] ?? -1));
+  });
 }
 
 /** Imports that end a block or a group go first. Those that start a group, or have a comment over them, go last. */

@@ -8,7 +8,8 @@ import { placeOf, readChangelog } from "./changelog-lines.js";
 import { isLeading } from "./placement.js";
 
 /** Comments that tell a tool how to treat the next line of code. */
-const PRAGMA = /@ts-|-ignore\b|\bignore next|disable-next|\/\/(go:|nolint)|\bnoinspection\b/;
+const PRAGMA =
+  /@ts-|-ignore\b|\bignore next|disable-next|\/\/(go:|nolint)|\bnoinspection\b|NOLINTNEXTLINE|phpcs:ignore|disable once/;
 
 export interface Owners {
   /** Attributes and pragmas, with their owners. A merge may neither add nor lose one of these pairs. */
@@ -44,13 +45,13 @@ function namesOn(line: Line, started: Set<Part>): string[] {
   return line.parts.flatMap((part) => (started.has(part) ? (line.text.match(/[^\s,;(){}]+/g) ?? []) : part.binds));
 }
 
-/** Each name that a part binds, with the blocks around it and the module that it is imported from. */
+/** Each name that a part binds, with the blocks and sections around it and the module that it is imported from. */
 function placesOf(part: Part, lines: Line[]): string[] {
   const around = part.role === "import" ? [moduleOf(lines.slice(part.startLine - 1, part.endLine))] : [];
   for (let { parent } = part; parent; parent = parent.parent) {
     if (parent.role === "frame") around.push(`${parent.kind} ${parent.slot}`);
   }
-  return part.binds.map((name) => [name, ...around].join("\0"));
+  return part.binds.map((name) => [name, part.section, ...around].join("\0"));
 }
 
 /** The module of an import that lists names. Empty in Go, where the names are the modules. */

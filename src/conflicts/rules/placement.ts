@@ -4,7 +4,7 @@ import { HEADER } from "../../symbols/walk.js";
 
 /** Comments that open or close a range of lines, such as `fmt: off`. */
 const RANGE_PRAGMA =
-  /\b(eslint-(disable|enable)(?!-)|ts-nocheck|ignore[- ](start|stop|end|all|file)|(fmt|isort|yapf|formatter|checkstyle|spotless): ?(on|off|split|disable|enable)|pylint: ?(dis|en)able=)|^\s*(\/\/|#)\s*#?(end)?region\b|\b(begin|end) generated\b/i;
+  /\b(eslint-(disable|enable)(?!-)|ts-nocheck|ignore[- ](start|stop|end|all|file)|(fmt|isort|yapf|formatter|checkstyle|spotless|rubocop|phpcs): ?(on|off|split|disable|enable|todo)|clang-format o(n|ff)|NOLINT(BEGIN|END)|ReSharper (disable|restore)(?! once)|codeCoverageIgnore(Start|End)|pylint: ?(dis|en)able=)|^\s*(\/\/|#)\s*#?(end)?region\b|\b(begin|end) generated\b/i;
 
 /** Whether a line only says something about the code below it: a comment, an attribute or a decorator. */
 export function isLeading(line: Line): boolean {
@@ -12,7 +12,7 @@ export function isLeading(line: Line): boolean {
   return (
     line.comment ||
     line.prefix ||
-    (isImportLine(line) && /^\s*(\/\/|\/\*|\*\/?(\s|$)(?!as\b)|#(?!\[.*;))/.test(line.text))
+    (isImportLine(line) && /^\s*(\/\/|\/\*|\*\/?(\s|$)(?!as\b)|#(?!\[.*;|\s*include\s*["<]))/.test(line.text))
   );
 }
 

@@ -26,7 +26,7 @@ console.log("loaded");
 `;
 
 const file = "src/cart.ts";
-const shop = () => scratchRepo({ [file]: cart, "notes.rb": "def a\nend\n", "broken.js": "function (\n" });
+const shop = () => scratchRepo({ [file]: cart, "notes.lua": "function a() end\n", "broken.js": "function (\n" });
 const on = (...names) => names.flatMap((name) => ["-w", `${file}#${name}`]);
 const withImport = (text, name) => text.replace('"./tax";\n', `"./tax";\nimport { ${name} } from "./${name}";\n`);
 
@@ -111,13 +111,13 @@ test.each([
 
 test("in another language, or a file that does not parse, the entry covers the whole file and the grant says so", async () => {
   const repo = shop();
-  const { task, notes } = await repo.ambit("claim", "Edit", "-w", "notes.rb#a", "-w", "broken.js#a");
+  const { task, notes } = await repo.ambit("claim", "Edit", "-w", "notes.lua#a", "-w", "broken.js#a");
   expect(task.scope).toEqual([
-    { pattern: "notes.rb", mode: "write" },
+    { pattern: "notes.lua", mode: "write" },
     { pattern: "broken.js", mode: "write" },
   ]);
   expect(notes.join("\n").match(/covers the whole file/g)).toHaveLength(2);
-  expect((await repo.ambit("claim", "Other", "-w", "notes.rb#b")).code).toBe(10);
+  expect((await repo.ambit("claim", "Other", "-w", "notes.lua#b")).code).toBe(10);
 });
 
 test("the holder of a file can give up the symbols that it has not changed, and no others", async () => {
@@ -134,10 +134,10 @@ test("the holder of a file can give up the symbols that it has not changed, and 
 
 test("a refusal over a file that many tasks want points to --share and open_paths", async () => {
   const repo = shop();
-  await repo.claim("First", ["-w", "notes.rb"]);
-  expect((await repo.ambit("claim", "Second", "-w", "notes.rb")).notes).toBeUndefined();
-  expect((await repo.ambit("claim", "Third", "-w", "notes.rb")).notes).toEqual([
-    expect.stringMatching(/notes.rb.*--share.*open_paths/),
+  await repo.claim("First", ["-w", "notes.lua"]);
+  expect((await repo.ambit("claim", "Second", "-w", "notes.lua")).notes).toBeUndefined();
+  expect((await repo.ambit("claim", "Third", "-w", "notes.lua")).notes).toEqual([
+    expect.stringMatching(/notes.lua.*--share.*open_paths/),
   ]);
 });
 

@@ -13,6 +13,11 @@ export interface Check {
   /** With `forge`: the target that the commit is staged for. It is absent outside the queue, where CI is not asked. */
   stagedFor?: ForgeTarget;
   detected: boolean;
+  /**
+   * Of a detected check that may need more than this machine has, such as a library or a database. If it fails on the
+   * target too, it counts as not run.
+   */
+  isTentative?: boolean;
   timeoutMs?: number;
   paths?: string[];
   /**

@@ -41,7 +41,11 @@ function excused({ result }: Run, output: string): Comparison {
   return { kind: "excused", result: { ...result, status: "already-failing", output } };
 }
 
-function unknown({ result }: Run, policy: Policy, why: string, detail = ""): Comparison {
+function unknown({ check, result }: Run, policy: Policy, why: string, detail = ""): Comparison {
+  if (check.isTentative) {
+    const output = `it was detected, and fails ${policy.onBaseline} too`;
+    return { kind: "excused", result: { ...result, status: "not-run", output } };
+  }
   return policy.whenUnknown === "refuse"
     ? { kind: "unknown", result: { ...result, output: result.output + detail } }
     : { kind: "unknown", result: { ...result, status: "not-run", output: why } };

@@ -114,6 +114,10 @@ function symbolMark(glob: string): number | undefined {
   return hash > nameStart ? hash : undefined;
 }
 
+function isSymbol(name: string): boolean {
+  return name === topLevel || SYMBOL.test(ownerOfTopLevel(name) ?? name);
+}
+
 function withSymbols(glob: string, context: Context): Region {
   const hash = symbolMark(glob);
   if (hash === undefined) return regionOf(glob, context);
@@ -123,14 +127,14 @@ function withSymbols(glob: string, context: Context): Region {
     .slice(hash + 1)
     .normalize("NFC")
     .split(",");
-  const wellFormed = symbols.every((symbol) => symbol === topLevel || SYMBOL.test(ownerOfTopLevel(symbol) ?? symbol));
+  const wellFormed = symbols.every(isSymbol);
   const orEscape = "If the # is part of a file's name, write \\#.";
   if (file.kind === "literal") {
     if (hasKeys(file.pattern) && symbols.every((key) => /^[^.*?]([^*?]*[^.*?])?$/.test(key)))
       return { ...file, symbols: symbols.map((key) => (key === topLevel ? key : keyName(key))) };
     if (wellFormed) return { ...file, symbols };
     const dotted = dottedNames(symbols.join(","));
-    if (dotted.every((symbol) => SYMBOL.test(symbol))) return { ...file, symbols: dotted };
+    if (dotted.every(isSymbol)) return { ...file, symbols: dotted };
     throw badPattern(
       context.typed,
       "has no symbol name after its #",

@@ -1,6 +1,7 @@
 import { join, quote } from "shlex";
 import { type ProjectFiles, textOfAll } from "../base/project-files.js";
 import { type NodeProject, nodeLockfiles, readNodeProject } from "./node-project.js";
+import { readBundlerProject, readComposerProject } from "./php-and-ruby.js";
 import { inRequirementsFolder, type PythonProject, readPythonProject } from "./python-project.js";
 
 /** File names, with `*` as the only wildcard. The set-up runs again when such a file changes, at any depth. */
@@ -29,6 +30,12 @@ export const setupInputNames: string[] = [
   "constraints*.txt",
   ".python-version",
   ...inRequirementsFolder,
+  "composer.json",
+  "composer.lock",
+  "Gemfile",
+  "Gemfile.lock",
+  "*.gemspec",
+  ".ruby-version",
 ];
 
 /** Names of set-up outputs that contain only dependencies, and nothing built from the project's sources. */
@@ -58,6 +65,10 @@ export async function detectSetup(files: ProjectFiles): Promise<Setup[]> {
     setups.push({ command: withoutGitHooks(node) + (await nodeInstall(node, files)), tool: node.manager });
   }
   if (python.installer) setups.push({ command: pythonInstall(python, files).join(" && "), tool: python.installer });
+  // These often need more than this machine has, such as a PHP extension. The check reports that, and no task is stopped.
+  const [composer, bundler] = await Promise.all([readComposerProject(files), readBundlerProject(files)]);
+  if (composer) setups.push({ command: `(${composer.install} || true)`, tool: "composer" });
+  if (bundler) setups.push({ command: `(${bundler.install} || true)`, tool: "bundle" });
   return setups;
 }
 

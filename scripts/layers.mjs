@@ -1,4 +1,5 @@
-// Checks that each folder of src/ imports only from the rows below its own. `npm run lint` runs it.
+// Checks that each folder of src/ imports only from the rows below its own. It also checks that only
+// one folder asks which system this is. `npm run lint` runs it.
 
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
@@ -37,6 +38,19 @@ const layers = [
 /** The one file of src/ that web/ may import. */
 const forWeb = "src/api/page-types.ts";
 
+const platformFolder = "src/base/platform/";
+
+/** Ways to ask which system or machine this is, or to use what only one system has. */
+const systemQuestions = [
+  /\bprocess(\.platform\b|\[["']platform)/,
+  /\{[^{}]*\bplatform\b[^{}]*\} (= process\b|from "(node:)?process")/,
+  /\b(platform|type|release|version|machine|hostname|uptime)\b[^{}]*\} from "(node:)?os"/,
+  /(import (\* as )?\w+ from |import\(|require\()"(node:)?os"/,
+  /["'`]\/(proc|sys)\/|\/etc\/machine-id/,
+  /[([]"(\/\w+)*\/?(ps|pgrep|lsof|sysctl|ioreg|uname|osascript|notify-send)", /,
+  /platform\/(linux|macos)\.js"/,
+];
+
 function layerOf(file) {
   for (const [row, folders] of layers.entries()) {
     const folder = folders.find((name) => `${file}/`.startsWith(`src/${name}/`));
@@ -66,6 +80,9 @@ const problems = new Set();
 for (const file of sourcesIn("src")) {
   const own = layerOf(file);
   if (!own) problems.add(`${file} is in no layer. Add its folder to scripts/layers.mjs.`);
+  const text = file.startsWith(platformFolder) ? "" : readFileSync(file, "utf8");
+  for (const found of systemQuestions.flatMap((question) => question.exec(text)?.[0] ?? []))
+    problems.add(`${file} has ${found}, but only ${platformFolder} may ask which system this is.`);
   for (const imported of own ? importsOf(file) : []) {
     const other = layerOf(imported);
     if (other?.folder !== own.folder && !(other?.row > own.row))

@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import which from "which";
 import { currentEnvironment } from "../base/environment.js";
 import { messageOf, UserError } from "../base/errors.js";
+import { system } from "../base/platform/current.js";
 import { shorten } from "../base/words.js";
 
 export interface SandboxOptions {
@@ -22,7 +23,7 @@ function unavailable(why: string, hint: string): UserError {
 
 /** Finds bubblewrap on Ambit's PATH. The agent's PATH is not used, because the agent can write to its first folders. */
 function bubblewrap(): string {
-  if (process.platform !== "linux") throw unavailable("it needs Linux.", "Run Ambit in a Linux container or machine.");
+  if (!system.hasNamespaces) throw unavailable("it needs Linux.", "Run Ambit in a Linux container or machine.");
   const found = which.sync("bwrap", { nothrow: true, path: currentEnvironment().PATH });
   if (!found)
     throw unavailable("bubblewrap is not installed.", "Install it, for example with: apt-get install bubblewrap");

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readJson, statOf } from "../base/files.js";
-import { ancestors, commandOf, identify, isDead, type ProcessId } from "../base/processes.js";
+import { ancestors, commandOf, identify, isDead, isSameProcess, type ProcessId } from "../base/processes.js";
 import { dialects } from "./dialects.js";
 import { readSession, type Session, sessionsFolder } from "./session-file.js";
 
@@ -18,10 +18,6 @@ function sessionFiles(stateDir: string): string[] {
 export function allSessions(stateDir: string): Session[] {
   const files = sessionFiles(stateDir).map((file) => ({ file, at: statOf(file)?.mtimeMs ?? 0 }));
   return files.sort((a, b) => a.at - b.at).flatMap(({ file }) => readJson<Session>(file) ?? []);
-}
-
-export function isSameProcess(a: ProcessId | undefined, b: ProcessId | undefined): boolean {
-  return a !== undefined && a.host === b?.host && a.pid === b.pid && a.started === b.started;
 }
 
 /** The CLI that called this hook: the nearest ancestor that is not a shell, if its path contains the agent's name. */

@@ -25,6 +25,7 @@ export type ErrorCode =
   | "no-folder"
   | "no-git"
   | "old-git"
+  | "old-node"
   | "not-a-repository"
   | "no-commits"
   | "no-checkout"

@@ -3,12 +3,14 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  realpathSync,
   renameSync,
   rmSync,
   type Stats,
   writeFileSync,
 } from "node:fs";
-import { dirname, isAbsolute, relative, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { attempt } from "./attempt.js";
 import { failedWith } from "./errors.js";
 
 function unlessMissing<T>(read: () => T): T | undefined {
@@ -54,6 +56,15 @@ export function writeJson(path: string, value: unknown): void {
     rmSync(temporary, { force: true });
     throw error;
   }
+}
+
+/**
+ * An absolute path as git and the kernel report it: through no symbolic link, and in the disk's own case. On macOS, /tmp
+ * and /var are links. The end of the path need not exist.
+ */
+export function realPath(path: string): string {
+  const real = attempt(() => realpathSync.native(path));
+  return real ?? (dirname(path) === path ? path : join(realPath(dirname(path)), basename(path)));
 }
 
 export function isWithin(folder: string, path: string): boolean {

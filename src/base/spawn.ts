@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { diskFull, explainDisk, freeBytes } from "./disk.js";
 import { hasCode, messageOf, UserError } from "./errors.js";
 import { LogFile } from "./log-file.js";
-import { groupMembers, identify, type ProcessId, signalGroup, terminateGroup } from "./processes.js";
+import { groupMembers, identifyChild, type ProcessId, signalGroup, terminateGroup } from "./processes.js";
 import { Redactor } from "./redact.js";
 
 export interface Exit {
@@ -50,7 +50,7 @@ export async function spawnGated(
   // A program may end without reading its input.
   for (const input of [gate, child.stdin]) input.on("error", () => {});
   return {
-    id: identify(child.pid as number),
+    id: identifyChild(child),
     child,
     exit: new Promise((resolve) => child.once("exit", (code, signal) => resolve({ code, signal }))),
     open: () => void gate.end("\n"),

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { UserError } from "../base/errors.js";
 import { readJson, statOf, writeJson } from "../base/files.js";
 import { shortHash } from "../base/ids.js";
-import { machineName } from "../base/processes.js";
+import { machineName } from "../base/platform/machine.js";
 import { registerSecret } from "../base/redact.js";
 import { listSome } from "../base/words.js";
 import type { Git } from "../git/git.js";

@@ -4,7 +4,7 @@ import { explainDisk } from "../base/disk.js";
 import { inheritedEnvironment } from "../base/environment.js";
 import { failedWith, ProgramError, UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
-import { identify, type ProcessId, terminateGroup } from "../base/processes.js";
+import { identifyChild, type ProcessId, terminateGroup } from "../base/processes.js";
 import { redact } from "../base/redact.js";
 import { type Gated, spawnGated } from "../base/spawn.js";
 import { pause } from "../base/timing.js";
@@ -159,7 +159,7 @@ export class Git {
       let timedOut = false;
       const onTimeout = async () => {
         timedOut = true;
-        await terminateGroup(identify(child.pid as number), 1000);
+        await terminateGroup(identifyChild(child), 1000);
         for (const stream of child.stdio) stream?.destroy();
       };
       const timer = timeoutMs === undefined ? undefined : setTimeout(onTimeout, timeoutMs);

@@ -2,7 +2,7 @@
 // Each takes a lease. They leave one job to the queue, because a landing outdates them anyway.
 
 import { newId } from "../base/ids.js";
-import { identify } from "../base/processes.js";
+import { isOnThisHost } from "../base/processes.js";
 import { pause, pollDelayAfter, withHeartbeat } from "../base/timing.js";
 import type { Context } from "../context/context.js";
 import type { Repo } from "../context/repo.js";
@@ -21,10 +21,10 @@ function prefixFor({ team }: Repo): string {
 
 /** The queues that this machine is draining. */
 async function queuesRunningHere(reader: Reader): Promise<Queue[]> {
-  const { host } = identify(process.pid);
   const running: Queue[] = [];
   for (const queue of await reader.all("queues"))
-    if (queue.drainer?.process.host === host && (await hasLiveDrainer(reader, queue))) running.push(queue);
+    if (queue.drainer && isOnThisHost(queue.drainer.process) && (await hasLiveDrainer(reader, queue)))
+      running.push(queue);
   return running;
 }
 

@@ -1,7 +1,7 @@
 import { createServer } from "node:net";
 import { delimiter, isAbsolute, join } from "node:path";
 import { inheritedEnvironment } from "../base/environment.js";
-import { isWithin, statOf } from "../base/files.js";
+import { isWithin, realPath, statOf } from "../base/files.js";
 import { shortHash } from "../base/ids.js";
 import type { Repo } from "../context/repo.js";
 import { tryLock } from "../store/mutex.js";
@@ -13,7 +13,15 @@ const checkoutVariables =
 /** With these variables, an agent or a check could push, or commit as the user through the server. */
 const credentials = /^((GITHUB|GH|GITEA|AMBIT)_TOKEN|(GH|GITHUB)_ENTERPRISE_TOKEN|AMBIT_WEBHOOK_SECRET)$/;
 
-const searchPaths = ["PATH", "NODE_PATH", "PYTHONPATH", "PYTHONHOME", "CLASSPATH", "LD_LIBRARY_PATH"];
+const searchPaths = [
+  "PATH",
+  "NODE_PATH",
+  "PYTHONPATH",
+  "PYTHONHOME",
+  "CLASSPATH",
+  "LD_LIBRARY_PATH",
+  "DYLD_LIBRARY_PATH",
+];
 
 /** The caller's environment, without anything that could load code from another checkout. */
 export function sharedEnvironment(repo: Repo): NodeJS.ProcessEnv {
@@ -22,7 +30,10 @@ export function sharedEnvironment(repo: Repo): NodeJS.ProcessEnv {
     Object.entries(inherited).filter(([name]) => !checkoutVariables.test(name) && !credentials.test(name)),
   );
   const foreign = [repo.checkout, repo.location.top, repo.workspaces, inherited.VIRTUAL_ENV];
-  const isForeign = (entry: string) => isAbsolute(entry) && foreign.some((folder) => folder && isWithin(folder, entry));
+  // A shell builds these from its own spelling of the folder, which may go through a link.
+  const isForeign = (entry: string) =>
+    isAbsolute(entry) &&
+    [entry, realPath(entry)].some((path) => foreign.some((folder) => folder && isWithin(folder, path)));
   for (const name of searchPaths) {
     const kept = env[name]?.split(delimiter).filter((entry) => !isForeign(entry));
     if (kept?.length) env[name] = kept.join(delimiter);

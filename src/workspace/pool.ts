@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors.js";
 import { statOf } from "../base/files.js";
-import { processesIn } from "../base/processes.js";
+import { findProcessesIn } from "../base/processes.js";
 import type { Context } from "../context/context.js";
 import { listSlots, type Slot, slotAt, updateSlot } from "../context/slots.js";
 import { lookUp } from "../git/objects.js";
@@ -19,11 +19,11 @@ export type Vacancy = { kind: "vacant"; resettable: boolean } | { kind: "kept"; 
 export async function freeWorkspace(
   ctx: Context<"repo" | "output">,
   slot: Slot,
-  mayRemove: (task: Task) => boolean,
+  mayRemove: (task: Task, isKnownEmpty: boolean) => boolean,
 ): Promise<Vacancy> {
   const { task: id, saved } = slot;
-  const [user] = processesIn(slot.path);
-  if (user) return { kind: "kept", why: `in use by ${user}` };
+  const users = findProcessesIn(slot.path);
+  if (users?.[0]) return { kind: "kept", why: `in use by ${users[0]}` };
 
   let resettable = false;
   if (id && saved && statOf(slot.path)) {
@@ -47,7 +47,7 @@ export async function freeWorkspace(
   } else if (id) await saveCommitsOf(ctx, slot, id);
   const taken = await ctx.repo.transact(async (tx) => {
     const task = id ? await tx.get("tasks", id) : undefined;
-    if (task && !mayRemove(task)) return false;
+    if (task && !mayRemove(task, users !== undefined)) return false;
     if (task) await tx.append(task.id, "workspace.removed", { path: slot.path });
     return true;
   });
@@ -58,9 +58,13 @@ export function hasNoProcess(task: Task): boolean {
   return !task.supervisor && !task.turn;
 }
 
-/** A user who started their own agent may still be in the folder, so it stays reserved for one more lease period. */
-function isWorkspaceFree(task: Task, now: number): boolean {
-  return hasEnded(task) && hasNoProcess(task) && (task.turns > 0 || now > task.updatedAt + task.leaseMs);
+/**
+ * A user who started their own agent may still be in the folder, so it stays reserved for one more lease period. So does
+ * any folder where the system does not say who is in it.
+ */
+function isWorkspaceFree(task: Task, now: number, isKnownEmpty = true): boolean {
+  const isLeft = (task.turns > 0 && isKnownEmpty) || now > task.updatedAt + task.leaseMs;
+  return hasEnded(task) && hasNoProcess(task) && isLeft;
 }
 
 async function reuse(
@@ -73,7 +77,7 @@ async function reuse(
   if (!slot || slot.task !== listed.task) return undefined;
   const vacancy: Vacancy =
     kind === "work"
-      ? await freeWorkspace(ctx, slot, (task) => isWorkspaceFree(task, now))
+      ? await freeWorkspace(ctx, slot, (task, isKnownEmpty) => isWorkspaceFree(task, now, isKnownEmpty))
       : { kind: "vacant", resettable: !slot.inUse && !cannotBeReset(slot) };
   if (vacancy.kind === "kept") return undefined;
   if (vacancy.resettable) return slot;

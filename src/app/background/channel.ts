@@ -2,12 +2,12 @@
 
 import { createHash, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { createConnection, createServer } from "node:net";
-import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { statOf } from "../../base/files.js";
+import { makeSocketFolder } from "../../base/platform/sockets.js";
 import type { Actor } from "../../model/outcome.js";
 import type { Instructions } from "../run/turn.js";
 
@@ -51,7 +51,7 @@ export interface Listener {
 
 /** The socket is in a private temporary folder, because the path of a socket must be short. */
 export async function listen(stateDir: string, receive: (handOff: HandOff) => void): Promise<Listener> {
-  const folder = mkdtempSync(join(tmpdir(), "ambit-"));
+  const folder = makeSocketFolder("socket".length);
   const server = createServer({ allowHalfOpen: true }, (socket) => {
     let message = "";
     socket.setEncoding("utf8").unref();

@@ -1,7 +1,8 @@
 import type { HookCall } from "../../agents/hooks/call.js";
 import { readSession, type Session, writeSession } from "../../agents/session-file.js";
-import { allSessions, belongsToOtherSession, callingCli, isSameProcess } from "../../agents/sessions.js";
+import { allSessions, belongsToOtherSession, callingCli } from "../../agents/sessions.js";
 import { isWithin } from "../../base/files.js";
+import { isSameProcess } from "../../base/processes.js";
 import type { Repo } from "../../context/repo.js";
 import { activeWorkspace, hasEnded, type Task } from "../../model/task.js";
 import { claimedIn } from "../tasks/claim-trailer.js";

@@ -1,5 +1,5 @@
 import { UserError } from "../../base/errors.js";
-import { terminateGroup } from "../../base/processes.js";
+import { isOutOfReach, terminateGroup } from "../../base/processes.js";
 import { pause } from "../../base/timing.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
@@ -55,8 +55,13 @@ async function endAgent(ctx: Context<"repo" | "settings" | "caller" | "output">,
   if ((turn || task.pausedUntil || task.wish) && ctx.caller.actor.task !== id) {
     if (turn) await terminateGroup(turn);
     await recover(ctx);
-    for (const deadline = Date.now() + 10_000; Date.now() < deadline && isSupervised(await ctx.repo.store.task(id)); )
-      await pause(25);
+    // The supervisor ends an agent that this command may not inspect, when it next renews the lease.
+    const deadline = Date.now() + (turn && isOutOfReach(turn) ? 20_000 : 10_000);
+    while (Date.now() < deadline && isSupervised(await ctx.repo.store.task(id))) await pause(25);
+    if (turn && isOutOfReach(turn))
+      ctx.output.note(
+        `Its agent may still be running. Ambit may not inspect process ${turn.pid} here, and so has not ended it. If that is the agent, run: kill -- -${turn.pid}`,
+      );
   }
   await saveTaskWork(ctx, await ctx.repo.store.task(id));
 }

@@ -2,7 +2,15 @@ import { join } from "node:path";
 import pMap from "p-map";
 import { messageOf } from "../../base/errors.js";
 import { readJson, writeJson } from "../../base/files.js";
-import { atOneMoment, isDead, isDeadOnThisMachine, terminateGroup } from "../../base/processes.js";
+import {
+  atOneMoment,
+  isDead,
+  isDeadOnThisMachine,
+  isOutOfReach,
+  mayBeFromEarlierBoot,
+  type ProcessId,
+  terminateGroup,
+} from "../../base/processes.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { listSlots } from "../../context/slots.js";
@@ -17,11 +25,13 @@ import { continueTurn } from "./supervision/supervise.js";
 
 /**
  * An agent whose supervisor died keeps the claim until the lease expires or the agent ends too. In the background it is
- * ended instead, because nobody would learn how its turn went, and the turn is run again.
+ * ended instead, because nobody would learn how its turn went, and the turn is run again. One that
+ * cannot be ended is waited for, or two agents would share the workspace.
  */
-function isOrphaned({ supervisor, turn, background }: Task): boolean {
-  if (background && supervisor && isDead(supervisor)) return true;
-  return (supervisor ?? turn) !== undefined && [supervisor, turn].every((id) => id === undefined || isDead(id));
+function isOrphaned({ supervisor, turn, background, claim }: Task): boolean {
+  const isOver = (id: ProcessId) => isDead(id) || (claim === "lapsed" && mayBeFromEarlierBoot(id));
+  if (background && supervisor && isOver(supervisor)) return !turn || !isOutOfReach(turn);
+  return (supervisor ?? turn) !== undefined && [supervisor, turn].every((id) => id === undefined || isOver(id));
 }
 
 /** Only a task's own machine can see its processes and save its work. Other machines wait for its lease to expire. */

@@ -1,9 +1,9 @@
 // The branches on which the forge's CI checks candidates. Each run has one, for as long as it lasts.
 
 import { createHash } from "node:crypto";
-import { hostname } from "node:os";
 import { hasCode } from "../../base/errors.js";
 import { newId } from "../../base/ids.js";
+import { firstHostName } from "../../base/platform/machine.js";
 import type { Context } from "../../context/context.js";
 import { Remote } from "../../git/remote.js";
 import type { ForgeTarget } from "../check.js";
@@ -29,7 +29,7 @@ export class Staging {
     // The user's own credentials, as for the landing. On GitHub, a push with a workflow's token would start no CI.
     this.remote = new Remote(git, remote, ctx.settings.config.gitTimeoutMs);
     this.folder = `refs/heads/${stagingPrefix}/${branch}/`;
-    const clone = createHash("sha256").update(`${hostname()}\0${location.commonDir}`).digest("hex");
+    const clone = createHash("sha256").update(`${firstHostName()}\0${location.commonDir}`).digest("hex");
     this.owner = team ? "team" : clone.slice(0, 6);
   }
 

@@ -34,7 +34,7 @@ export async function checkoutOf(location: Location, branch: string): Promise<Ch
 /**
  * A worktree of the user's in which git is switching branches. Its HEAD names the new branch only at the end, so a move
  * of that branch meanwhile would leave its reversal staged there. Git holds the index lock for only a part of that
- * time, so this goes by the running commands, which only Linux shows.
+ * time, so this goes by the running commands, where the system shows them.
  */
 export function switchingWorktree(location: Location): Worktree | undefined {
   return [mainWorktree(location) ?? [], linkedWorktrees(location.commonDir)]
@@ -44,7 +44,8 @@ export function switchingWorktree(location: Location): Worktree | undefined {
 }
 
 function caseFolder(ignoreCase: boolean): (path: string) => string {
-  return (path) => (ignoreCase ? path.toLowerCase() : path);
+  // A disk that ignores case is a Mac's, and there a name is also the same in every Unicode form.
+  return (path) => (ignoreCase ? path.normalize("NFC").toLowerCase() : path);
 }
 
 /** Existing files where these changes add files. Git refuses to overwrite untracked files, but not ignored ones. */

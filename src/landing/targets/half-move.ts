@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { listFolder, readJson, readText, statOf, writeJson } from "../../base/files.js";
 import { newId } from "../../base/ids.js";
 import {
+  findProcessesIn,
   identify,
   isOpenAnywhere,
   type ProcessId,
-  processesIn,
   terminateGroup,
   waitForGroupExit,
 } from "../../base/processes.js";
@@ -39,9 +39,9 @@ export function rememberLeft(
   if (left.length > 0) recordMove(repo, branch, { to, local, processes: [], left });
 }
 
-/** Always false except on Linux, where the processes in a folder can be listed. */
+/** False if the processes in a folder cannot be listed. */
 function hasNoGitRunning(folder: string): boolean {
-  return process.platform === "linux" && !processesIn(folder).some((command) => /^(\S*\/)?git[ -]/.test(command));
+  return findProcessesIn(folder)?.some((command) => /(^|\/)git[ -]/.test(command)) === false;
 }
 
 const briefLockMs = 300;
@@ -52,9 +52,10 @@ async function isLeftOver(lock: string, found: Stats): Promise<boolean> {
   for (const began = Date.now(); Date.now() - began < openLockMs; await pause(50)) {
     const now = statOf(lock);
     if (now?.ino !== found.ino || now.mtimeMs !== found.mtimeMs) return false;
-    if (Date.now() - began >= briefLockMs && !isOpenAnywhere(lock)) return true;
+    if (Date.now() - began >= briefLockMs && isOpenAnywhere(lock) === false) return true;
   }
-  return false;
+  // Where open files cannot be seen, the time that has passed must do.
+  return !isOpenAnywhere(lock);
 }
 
 /**

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import which from "which";
 import { currentEnvironment } from "../../base/environment.js";
 import { readText, statOf } from "../../base/files.js";
+import { systemName } from "../../base/platform/current.js";
 import type { Context } from "../../context/context.js";
 import type { Settings } from "../../context/settings.js";
 import { gitIn, type Slot } from "../../context/slots.js";
@@ -12,7 +13,7 @@ import { setupInputNames } from "../detect-setup.js";
 import { sharedEnvironment } from "../environment.js";
 import { type Sources, sourcesOf } from "./setup-sources.js";
 
-export const platform = `${process.platform} ${process.arch} node ${process.version}`;
+export const platform = `${systemName} node ${process.version}`;
 
 /** A dependency's own install script may read these: Prisma's client generates itself from the schema. */
 const readByDependencies = ["**/*.prisma"];

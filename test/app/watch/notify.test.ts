@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { desktopCommand } from "../../../src/app/tasks/notify/notifier.js";
+import { linux } from "../../../src/base/platform/linux.js";
+import { macos } from "../../../src/base/platform/macos.js";
 import { scratchRepo, until } from "../../support/repo.js";
 
 test("the notifier gets one event for each state, with the user's text as data", async () => {
@@ -24,10 +26,16 @@ test("the notifier gets one event for each state, with the user's text as data",
 });
 
 test("the desktop gets texts as arguments, which it cannot read as options, markup or script", () => {
-  expect(desktopCommand("-u", '<b>"a"</b>\n\\n', "linux").slice(-3)).toEqual([
+  expect(desktopCommand("-u", '<b>"a"</b>\n\\n', linux).slice(-3)).toEqual([
     "--",
     "-u",
     '&lt;b&gt;"a"&lt;/b&gt; \\\\n',
   ]);
-  expect(desktopCommand("-e", '" & beep', "darwin").slice(-3)).toEqual(["--", "-e", '" & beep']);
+  expect(
+    desktopCommand(
+      "-e",
+      '" & beep',
+      macos(() => undefined),
+    ).slice(-3),
+  ).toEqual(["--", "-e", '" & beep']);
 });

@@ -1,7 +1,10 @@
 import { dirname, join } from "node:path";
+import manifest from "../../../../package.json" with { type: "json" };
 import { requireSandbox } from "../../../agents/sandbox.js";
 import { UserError } from "../../../base/errors.js";
-import { statOf } from "../../../base/files.js";
+import { realPath, statOf } from "../../../base/files.js";
+import { system } from "../../../base/platform/current.js";
+import { findProcessesIn, identify } from "../../../base/processes.js";
 import { hiddenPart } from "../../../context/home.js";
 import type { Repo } from "../../../context/repo.js";
 import { requireIdentity } from "../../../git/repository.js";
@@ -13,6 +16,41 @@ async function gitVersion({ git }: Repo): Promise<string> {
   const [version = "", major, minor] = /(\d+)\.(\d+)\S*/.exec(await git.line(["version"])) ?? [];
   if (Number(major) * 1000 + Number(minor) >= 2039) return version;
   throw new UserError("old-git", `Git ${version} is too old.`, ["Install git 2.39 or later."]);
+}
+
+async function nodeVersion(): Promise<string> {
+  const [found, needed] = [process.versions.node, manifest.engines.node.replace(">=", "")];
+  if (found.localeCompare(needed, "en", { numeric: true }) >= 0) return found;
+  throw new UserError("old-node", `Node ${found} is too old.`, [`Install Node ${needed} or later.`]);
+}
+
+/** SQLite's write-ahead log needs shared memory, and Ambit's locks need file locks that hold. */
+async function disk({ stateDir, home, team }: Repo): Promise<Finding[]> {
+  const warn = (folder: string, risk: string) => {
+    const found = system.fileSystemOf(realPath(folder));
+    return found?.isNetwork ? warning("disk", `${folder} is on a network file system (${found.type}). ${risk}`) : [];
+  };
+  const move = "Keep the repository on a local disk";
+  return [
+    warn(
+      stateDir,
+      team
+        ? `Ambit's file locks may not hold there.\n${move}.`
+        : `SQLite is not safe there, and the store can be damaged.\n${move}, or use PostgreSQL by setting AMBIT_STORE.`,
+    ),
+    warn(home, "Ambit's file locks may not hold there.\nSet AMBIT_HOME to a folder on a local disk."),
+  ].flat();
+}
+
+async function processes({ checkout }: Repo): Promise<Finding[]> {
+  const gaps = [
+    !identify(process.pid).started &&
+      "Processes cannot be inspected here (with ps, or in /proc). Only its supervisor can stop an agent, and recovery may wait for a lease.",
+    !findProcessesIn(checkout) &&
+      "The processes in a folder cannot be listed here (with lsof, or in /proc). A workspace is reused only after its lease period.",
+  ].filter(Boolean);
+  const remedy = "If Ambit runs in a sandbox, run it outside.";
+  return gaps.length > 0 ? [warning("processes", [...gaps, remedy].join("\n"))] : [];
 }
 
 async function workspaces(repo: Repo): Promise<string | Finding[]> {
@@ -44,7 +82,7 @@ function sandbox(): Promise<string> {
 export function machineProbes(repo: Repo): [string, Probe][] {
   const { git, location } = repo;
   return [
-    ["node", async () => process.versions.node],
+    ["node", nodeVersion],
     ["git", () => gitVersion(repo)],
     [
       "identity",
@@ -54,6 +92,8 @@ export function machineProbes(repo: Repo): [string, Probe][] {
         ),
     ],
     ["workspaces", () => workspaces(repo)],
+    ["disk", () => disk(repo)],
+    ["processes", () => processes(repo)],
     ["sandbox", sandbox],
   ];
 }

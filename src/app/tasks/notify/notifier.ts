@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { newId } from "../../../base/ids.js";
+import { system } from "../../../base/platform/current.js";
 import { shorten } from "../../../base/words.js";
 
 /**
@@ -25,15 +26,9 @@ export interface Notifier {
 }
 
 /** The command that shows a notification on the desktop. The texts are arguments, and never part of a script. */
-export function desktopCommand(title: string, message: string, platform = process.platform): string[] {
+export function desktopCommand(title: string, message: string, desktop = system): string[] {
   const [head = "", body = ""] = [title, message].map((text) => shorten(text.replace(/\p{Cc}/gu, " "), 200));
-  if (platform === "darwin") {
-    const script = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
-    return ["osascript", ...script.flatMap((line) => ["-e", line]), "--", head, body];
-  }
-  // notify-send reads backslash escapes in the body, and the desktop reads markup.
-  const plain = body.replaceAll("\\", "\\\\").replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-  return ["notify-send", "--app-name=Ambit", "--", head, plain];
+  return desktop.notification(head, body);
 }
 
 /** Starts a notifier in a session of its own, and does not wait for it. */

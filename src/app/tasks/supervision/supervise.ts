@@ -32,14 +32,15 @@ export async function beginSupervising(tx: Transaction, id: string): Promise<voi
   if (isFromOtherMachine) await tx.append(id, "task.unsupervised", {});
 }
 
-/** Applies the local effects of commands that ran on another machine. */
+/** Applies the local effects of commands that could not: they ran on another machine, or could not see the agent. */
 async function applyRemoteCommands(repo: Repo, task: Task): Promise<void> {
   const { id, turn, stopped } = task;
-  if (!repo.team || isElsewhere(task, repo.team)) return;
-  if (hasUnreadNotices(task) || task.claim !== "live") dropGuardFile(repo.stateDir, id);
+  if (isElsewhere(task, repo.team)) return;
+  if (repo.team && (hasUnreadNotices(task) || task.claim !== "live")) dropGuardFile(repo.stateDir, id);
   if (!turn || !stopped) return;
   const [stop] = await repo.store.events({ subject: id, type: "task.stopped", last: 1 });
-  if (stop && isElsewhere(task, stop.actor)) await terminateGroup(turn);
+  // An agent that ends its own task finishes its turn.
+  if (stop && stop.actor.task !== id) await terminateGroup(turn);
 }
 
 /** Renews the leases of these tasks while `work` runs. */

@@ -6,6 +6,7 @@ import { recover } from "../app/tasks/recover.js";
 import { foundChildBehind, needsTending } from "../app/tasks/stack/left.js";
 import { type About, targetOfRequest } from "../app/tasks/subject.js";
 import { messageOf, UserError } from "../base/errors.js";
+import { realPath } from "../base/files.js";
 import { withHeartbeat } from "../base/timing.js";
 import type { Caller } from "../context/caller.js";
 import { currentActor } from "../context/caller.js";
@@ -58,7 +59,7 @@ function interruptible(signal: AbortSignal | undefined): { signal: AbortSignal; 
 
 function identifyCaller({ stateDir, location, here }: OpenRepository, face: Face): Caller {
   const { asAgent, task, claimed = [], folder = location.prefix, serveAgent } = face;
-  const place = { root: location.top, cwd: folder };
+  const place = { root: location.top, cwd: folder, realPath };
   if (face.actor) return { actor: face.actor, place, here, serveAgent };
   const actor: Actor = { ...currentActor(), ...(task && { kind: "agent", task }) };
   const session = actor.task ? undefined : parentSession(stateDir);

@@ -7,6 +7,8 @@ export interface Place {
   root: string;
   /** The current directory, relative to `root` ("" at the root). It is never read as a pattern. */
   cwd: string;
+  /** Follows the symbolic links in an absolute path. The caller's shell may know `root` by another name. */
+  realPath?: (path: string) => string;
 }
 
 /** The segments of a glob without braces, relative to the root, or the reason why the glob is invalid. */
@@ -17,10 +19,16 @@ export function locate(glob: string, place: Place): string[] | "outside" | "up-f
     if (name !== "..") names.push(hasWildcard(name) ? name : escapeGlob(unescapeGlob(name)));
     else if (hasWildcard(names.pop() ?? "")) return "up-from-wildcard";
   }
-  const inside = root.every(
-    (name, index) => canonical(escapeGlob(name), false) === canonical(names[index] ?? "", false),
-  );
-  return inside ? names.slice(root.length) : "outside";
+  const isInside = (found: string[]) =>
+    root.every((name, index) => canonical(escapeGlob(name), false) === canonical(found[index] ?? "", false));
+  if (isInside(names)) return names.slice(root.length);
+  // Only the way into the work tree is followed. A link in it is a file of its own.
+  for (const [index, name] of names.entries()) {
+    if (!place.realPath || hasWildcard(name)) break;
+    const real = namesIn(place.realPath(`/${unescapeGlob(names.slice(0, index + 1).join("/"))}`)).map(escapeGlob);
+    if (isInside(real)) return [...real.slice(root.length), ...names.slice(index + 1)];
+  }
+  return "outside";
 }
 
 /** The repository path for `text`, read as a plain path and not as a pattern. */

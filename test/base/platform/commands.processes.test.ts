@@ -11,14 +11,14 @@ const agent = `if [ -e "$CUES/pid" ]; then echo two >> a; else echo one > a; ech
 const mac = { platform: "darwin" };
 const blindMac = { ...mac, refused: toolNames };
 
-function repoOn(facts, tools = {}, files = {}) {
-  const repo = scratchRepo({ a: "", b: "", "ambit.toml": 'lease = "8s"\n', ...files });
+function repoOn(facts, tools = {}) {
+  const repo = scratchRepo({ a: "", b: "" });
   Object.assign(repo.env, pretending(repo, facts, tools));
   return repo;
 }
 
-async function started(repo) {
-  const { task } = await repo.ambit("start", "Edit a", "-w", "a", "--", "sh", "-ec", agent);
+async function started(repo, lease = "10m") {
+  const { task } = await repo.ambit("start", "Edit a", "-w", "a", "--lease", lease, "--", "sh", "-ec", agent);
   await repo.awaitCue("pid");
   const [{ data }] = await repo.events("supervisor.started");
   return { id: task.id, pid: Number(repo.read("pid", repo.cues)), supervisor: data.process.pid };
@@ -37,7 +37,7 @@ describe.each([
 ])("on %s", (_, facts) => {
   test("a background task is stopped, resumed and landed", async () => {
     const repo = repoOn(facts, bsdTools);
-    const { id, pid } = await started(repo);
+    const { id, pid } = await started(repo, "8s");
     expect(await repo.ambit("stop", id)).toMatchObject({ code: 0 });
     await until(() => !isRunning(repo, pid));
     await until(async () => (await repo.events("task.unsupervised")).length > 0);
@@ -54,7 +54,7 @@ describe.each([
   });
 
   test("a workspace is not reused under a process that stands in it", async () => {
-    const repo = repoOn(facts, bsdTools, { "ambit.toml": "" });
+    const repo = repoOn(facts, bsdTools);
     await repo.run("Edit a", ["-w", "a"], 'echo 1 > a; printf %s "$PWD" > "$CUES/first"').done;
     const first = repo.read("first", repo.cues);
     const shell = spawn("sleep", ["600"], { cwd: first });
@@ -114,7 +114,7 @@ describe("a machine's identity", () => {
     ["a copy of the disk", {}, {}, { hostname: "copy", files: { "/proc/sys/kernel/random/boot_id": "ffffffff" } }],
   ])("is not shared with %s that has the same home folder", async (_, system, env, other) => {
     const own = { ...system, files: { "/etc/machine-id": "one" } };
-    const repo = repoOn(own, bsdTools, { "ambit.toml": "" });
+    const repo = repoOn(own, bsdTools);
     const { pid, supervisor } = await started(repo);
     await kill(repo, supervisor);
     const facts = { ...own, ...other, files: { ...own.files, ...other.files } };
@@ -125,8 +125,8 @@ describe("a machine's identity", () => {
   });
 
   test.runIf(isLinux)("is found by the lease after both a new name and a reboot", async () => {
-    const repo = repoOn({ hostname: "at-home" }, {}, { "ambit.toml": 'lease = "2s"\n' });
-    const { id, pid, supervisor } = await started(repo);
+    const repo = repoOn({ hostname: "at-home" });
+    const { id, pid, supervisor } = await started(repo, "4s");
     await kill(repo, supervisor, pid);
     const rebooted = { hostname: "at-work", files: { "/proc/sys/kernel/random/boot_id": "ffffffff" } };
     Object.assign(repo.env, pretending(repo, rebooted));
@@ -204,5 +204,6 @@ describe("with folders behind symbolic links, as /tmp and /var are on macOS", ()
     repo.cue("go");
     await repo.ambit("wait");
     expect([repo.read("a"), repo.read("b")]).toEqual(["1\n", "1\n"]);
+    expect(await repo.ambit("why", join(cwd, "a"))).toMatchObject({ code: 0 });
   });
 });

@@ -5,7 +5,7 @@ import { readJson, readText, statOf, writeJson } from "../base/files.js";
 import { reopenFolder } from "../base/folders.js";
 import type { ProcessId } from "../base/processes.js";
 import { Git } from "../git/git.js";
-import { linkedWorktrees, type Worktree } from "../git/repository.js";
+import { linkedWorktrees, readHead, type Worktree } from "../git/repository.js";
 
 /** The state of one of Ambit's worktrees. It is stored in git's folder for that worktree, and is deleted with it. */
 interface SlotState {
@@ -97,7 +97,7 @@ export function gitIn(slot: Slot): Git {
   return new Git(slot.path, slot.gitDir);
 }
 
-/** The commit at a worktree's HEAD, if HEAD is detached. Does not start a git process. */
+/** The commit at a worktree's HEAD, if HEAD is detached. */
 export function detachedHead({ gitDir }: Slot): string | undefined {
-  return /^[0-9a-f]{40,}$/m.exec(readText(join(gitDir, "HEAD")) ?? "")?.[0];
+  return /^[0-9a-f]{40,}$/.exec(readHead(gitDir) ?? "")?.[0];
 }

@@ -7,6 +7,7 @@ import { redact } from "../base/redact.js";
 import { type Git, GitError } from "../git/git.js";
 import { lookUp, setRefs, withScratchFolder } from "../git/objects.js";
 import { dropFetched, Remote } from "../git/remote.js";
+import { rereadHooks } from "../git/repository.js";
 import type { Pull, Site } from "./forge.js";
 
 export type Push =
@@ -43,8 +44,13 @@ export function keptRef(ref: string): string {
  */
 const prePush = `#!/bin/sh
 unset AMBIT_FORGE_TOKEN GITHUB_TOKEN GH_TOKEN GITEA_TOKEN GIT_CONFIG_PARAMETERS
-hook=$(git rev-parse --git-path hooks/pre-push)
-[ ! -x "$hook" ] || "$hook" "$@" || { echo "Your pre-push hook failed." >&2; : > "$0.failed"; exit 1; }
+# A git that can list hooks may have some in its config.
+if git hook list pre-push > /dev/null 2>&1; then
+  cat > "$0.input" && git hook run --to-stdin="$0.input" pre-push -- "$@"
+else
+  hook=$(git rev-parse --git-path hooks/pre-push)
+  [ ! -x "$hook" ] || "$hook" "$@"
+fi || { echo "Your pre-push hook failed." >&2; : > "$0.failed"; exit 1; }
 `;
 
 /** Fetches from and pushes to a forge, with the forge's token. */
@@ -107,10 +113,11 @@ export class ForgeRemote {
   async push(branch: string, from: string | undefined, to: string): Promise<Push> {
     const ref = branchRef(branch);
     let hookFailed = false;
+    rereadHooks(this.git);
     const { code, stdout, stderr } = await withScratchFolder((hooks) => {
       writeFileSync(join(hooks, "pre-push"), prePush, { mode: 0o755 });
       return this.remote
-        .push([`--force-with-lease=${ref}:${from ?? ""}`], [`${to}:${ref}`], { exits: [0, 1], hooks: true }, [
+        .push([`--force-with-lease=${ref}:${from ?? ""}`], [`${to}:${ref}`], { exits: [0, 1], hooks: "pre-push" }, [
           `core.hooksPath=${hooks}`,
         ])
         .finally(() => {

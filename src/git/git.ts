@@ -1,5 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { rmSync } from "node:fs";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { explainDisk } from "../base/disk.js";
 import { inheritedEnvironment } from "../base/environment.js";
 import { failedWith, ProgramError, UserError } from "../base/errors.js";
@@ -7,7 +6,8 @@ import { statOf } from "../base/files.js";
 import { identifyChild, type ProcessId, terminateGroup } from "../base/processes.js";
 import { redact } from "../base/redact.js";
 import { type Gated, spawnGated } from "../base/spawn.js";
-import { pause } from "../base/timing.js";
+import { configuredHooksOff, withSettings } from "./hooks.js";
+import { ownRefLock, tableIsLocked, tableLock, waitForOwnLock, waitForTableLock } from "./ref-locks.js";
 
 export interface GitOptions {
   /** The exit codes that the caller expects. Any other throws. */
@@ -15,8 +15,8 @@ export interface GitOptions {
   input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
   timeoutMs?: number;
-  /** Run the repository's hooks, which are otherwise off. */
-  hooks?: boolean;
+  /** Run the repository's hooks, which are otherwise off. With an event's name, those of the config stay off. */
+  hooks?: boolean | "pre-push";
   /** Runs before git does. If it throws, git never starts. */
   beforeStart?: (id: ProcessId) => Promise<void>;
 }
@@ -68,29 +68,15 @@ const noHooks = ["-c", "core.hooksPath=/dev/null"];
 /**
  * Git's environment: English messages that code can read, no prompts, and no rewriting of the user's index by `status`.
  */
-function environment(extra?: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return { ...inheritedEnvironment(), LANGUAGE: "en", GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0", ...extra };
-}
-
-const ownRefLock = /^(?:fatal|error): .*Unable to create '(\/.*\/refs\/ambit\/.*\.lock)': File exists/m;
-const refLockMs = 10_000;
-
-/**
- * Waits for the lock of one of Ambit's refs. Git holds it only briefly, so an old lock was left by a killed git, and is
- * removed.
- */
-async function waitForLock(lock: string): Promise<void> {
-  const createdAt = statOf(lock)?.mtimeMs;
-  const deadline = Math.min(createdAt ?? 0, Date.now()) + refLockMs;
-  while (createdAt !== undefined && statOf(lock)?.mtimeMs === createdAt) {
-    if (Date.now() > deadline) rmSync(lock, { force: true });
-    else await pause(25);
-  }
-}
-
-/** Removes an old lock file. Use it only for a ref that no work depends on. */
-export function removeIfStale(lock: string): void {
-  if (Date.now() > (statOf(lock)?.mtimeMs ?? Infinity) + refLockMs) rmSync(lock, { force: true });
+function environment(extra: NodeJS.ProcessEnv, hooks: GitOptions["hooks"] = false): NodeJS.ProcessEnv {
+  const env = {
+    ...inheritedEnvironment(),
+    LANGUAGE: "en",
+    GIT_TERMINAL_PROMPT: "0",
+    GIT_OPTIONAL_LOCKS: "0",
+    ...extra,
+  };
+  return hooks === true ? env : withSettings(env, configuredHooksOff(hooks || undefined));
 }
 
 export function splitNul(text: string): string[] {
@@ -115,18 +101,41 @@ export class Git {
   async run(args: string[], options: GitOptions = {}): Promise<GitResult> {
     for (let tries = 5; ; tries--) {
       const result = await this.runOnce(args, options);
-      const lock = result.code === 0 || tries === 0 ? undefined : ownRefLock.exec(result.stderr)?.[1];
-      if (lock) await waitForLock(lock);
-      else if ((options.exits ?? [0]).includes(result.code)) return result;
-      else throw explainDisk(new GitError(args, result.stderr || `it ended with ${result.code}`));
+      if (result.code !== 0 && tries > 0 && (await this.waitForLock(result.stderr))) continue;
+      if ((options.exits ?? [0]).includes(result.code)) return result;
+      const locks = tableIsLocked.test(result.stderr) ? (await this.gitDirs()).map(tableLock).filter(statOf) : [];
+      const advice = locks.map((lock) => `If no git is running, delete ${lock}\n`).join("");
+      throw explainDisk(new GitError(args, result.stderr + advice || `it ended with ${result.code}`));
     }
+  }
+
+  private async gitDirs(): Promise<string[]> {
+    const { stdout } = await this.runOnce(["rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"], {});
+    return [...new Set(stdout.split("\n").filter(Boolean))];
+  }
+
+  /** Returns whether git failed on the lock of a ref, so that another try may succeed. */
+  private async waitForLock(stderr: string): Promise<boolean> {
+    const own = ownRefLock.exec(stderr)?.[1];
+    if (own) await waitForOwnLock(own);
+    else if (tableIsLocked.test(stderr)) await Promise.all((await this.gitDirs()).map(waitForTableLock));
+    else return false;
+    return true;
+  }
+
+  /** Blocks, so it is only for a short question that the files could not answer. A failure gives no output. */
+  outputNow(args: string[]): string {
+    const options = { cwd: this.cwd, env: environment(this.location), encoding: "utf8" } as const;
+    const { status, signal, stdout, stderr } = spawnSync("git", [...settings, ...noHooks, ...args], options);
+    if (signal) throw new GitError(args, `it was ended by ${signal}. ${stderr}`, signal);
+    return status === 0 ? stdout : "";
   }
 
   /** Runs git in its own process group, so that interrupting or killing Ambit never leaves a git lock behind. */
   private async runOnce(args: string[], options: GitOptions): Promise<GitResult> {
     const { input, hooks, beforeStart } = options;
     const words = [...settings, ...(hooks ? [] : noHooks), ...args];
-    const env = environment({ ...this.location, ...options.env });
+    const env = environment({ ...this.location, ...options.env }, hooks);
     if (!beforeStart) {
       const stdin = input === undefined ? "ignore" : "pipe";
       return this.collect(

@@ -1,6 +1,8 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { readText, statOf } from "../base/files.js";
-import type { Git } from "./git.js";
+import { readText } from "../base/files.js";
+import { Git } from "./git.js";
+import { usesReftable } from "./repository.js";
 
 export interface ReflogEntry {
   /** The value before. Git does not show it for the reftable format. */
@@ -21,7 +23,7 @@ export async function readReflog(git: Git, gitDir: string, ref: string): Promise
     [...text.matchAll(line)]
       .map(({ groups: { from, id = "", time, action = "" } = {} }) => ({ from, id, time: Number(time), action }))
       .filter(({ id }) => !/^0+$/.test(id));
-  if (!statOf(join(gitDir, "reftable")))
+  if (!usesReftable(gitDir))
     return entries(
       readText(join(gitDir, "logs", ref)) ?? "",
       /^(?<from>\w+) (?<id>\w+) [^\t\n]*> (?<time>\d+) \S+\t?(?<action>[^\n]*)/gm,
@@ -31,4 +33,15 @@ export async function readReflog(git: Git, gitDir: string, ref: string): Promise
     await git.line(args, { exits: [0, 128] }),
     /^(?<id>\w+) \S*@\{(?<time>\d+)\} ?(?<action>[^\n]*)/gm,
   ).reverse();
+}
+
+export async function emptyHeadLog(gitDir: string): Promise<void> {
+  if (usesReftable(gitDir))
+    await new Git(gitDir, gitDir).run(["reflog", "expire", "--expire=all", "HEAD"], { exits: [0, 255] });
+  else rmSync(join(gitDir, "logs", "HEAD"), { force: true });
+}
+
+/** A file that git writes whenever a worktree's HEAD moves. */
+export function headLogFile(gitDir: string): string {
+  return usesReftable(gitDir) ? join(gitDir, "reftable", "tables.list") : join(gitDir, "logs", "HEAD");
 }

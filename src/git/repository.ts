@@ -2,6 +2,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "../base/errors.js";
 import { listFolder, readText, statOf } from "../base/files.js";
 import { Git, splitNul } from "./git.js";
+import { noteHooks } from "./hooks.js";
 
 /** Where a command was started. */
 export interface Location {
@@ -44,7 +45,14 @@ export async function locate(cwd: string): Promise<Location> {
   if (values.length > flags.length)
     values = await Promise.all(flags.map(async (it) => (await git.run([...where, it])).stdout.slice(0, -1)));
   const [top = "", gitDir = "", commonDir = "", prefix = ""] = values;
-  return { top, gitDir, commonDir, prefix: prefix.replace(/\/$/, ""), settings: parseSettings(config.stdout) };
+  const settings = parseSettings(config.stdout);
+  noteHooks(settings.keys());
+  return { top, gitDir, commonDir, prefix: prefix.replace(/\/$/, ""), settings };
+}
+
+/** Reads the names of the config's hooks again, for a process that may have run since before one was added. */
+export function rereadHooks(git: Git): void {
+  noteHooks(splitNul(git.outputNow(["config", "--name-only", "-z", "--get-regexp", String.raw`^hook\.`])));
 }
 
 function notARepository(cwd: string, reason: string): UserError {
@@ -83,13 +91,26 @@ export function mainWorktree({ top, gitDir, commonDir, settings }: Location): Wo
   return { path: dirname(commonDir), gitDir: commonDir };
 }
 
-/** The branch that a worktree has checked out. */
-export async function branchOf({ path, gitDir }: Worktree): Promise<string | undefined> {
+/** With this format, the file HEAD is only a placeholder, and no ref has a file. Only git can read them. */
+export function usesReftable(gitDir: string): boolean {
+  return statOf(join(gitDir, "reftable")) !== undefined;
+}
+
+/** What a worktree's HEAD holds: the full name of a branch, or a commit. With the default format, no process is started. */
+export function readHead(gitDir: string): string | undefined {
+  const ask = (args: string[]) => new Git(gitDir, gitDir).outputNow(args);
+  const head = usesReftable(gitDir)
+    ? ask(["symbolic-ref", "-q", "HEAD"]) || ask(["rev-parse", "-q", "--verify", "HEAD"])
+    : readText(join(gitDir, "HEAD"));
   // `trimEnd` would also remove non-ASCII spaces, which git allows in a branch name.
-  let head = readText(join(gitDir, "HEAD"))?.replace(/^ref: |[ \t\r\n]+$/g, "");
-  // With the reftable format the file is only a placeholder.
-  if (head === "refs/heads/.invalid")
-    head = await new Git(path).line(["symbolic-ref", "-q", "HEAD"], { exits: [0, 1] });
+  return head?.replace(/^ref: |[ \t\r\n]+$/g, "");
+}
+
+/** The branch that a worktree has checked out. */
+export async function branchOf({ gitDir }: Worktree): Promise<string | undefined> {
+  const head = usesReftable(gitDir)
+    ? (await new Git(gitDir, gitDir).run(["symbolic-ref", "-q", "HEAD"], { exits: [0, 1, 128] })).stdout.slice(0, -1)
+    : readHead(gitDir);
   return head?.startsWith("refs/heads/") ? head.slice("refs/heads/".length) : undefined;
 }
 
@@ -105,7 +126,13 @@ const operations = {
 
 /** The git operation that is in progress in a worktree, such as a rebase or a merge. */
 export function unfinishedOperation(gitDir: string): string | undefined {
-  return Object.entries(operations).find(([marker]) => statOf(join(gitDir, marker)))?.[1];
+  const found = Object.entries(operations).find(([marker]) => statOf(join(gitDir, marker)))?.[1];
+  if (found || !usesReftable(gitDir)) return found;
+  // These two are refs, while MERGE_HEAD is a file in every format.
+  const markers = ["CHERRY_PICK_HEAD", "REVERT_HEAD"] as const;
+  const isSet = (marker: string) => new Git(gitDir, gitDir).outputNow(["show-ref", "--verify", marker]) !== "";
+  const marker = markers.find(isSet);
+  return marker && operations[marker];
 }
 
 /** Reads one of the state files of a rebase that is in progress. */

@@ -2,6 +2,7 @@
 
 import { cpSync, statSync, writeFileSync } from "node:fs";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
+import { join as shellJoin } from "shlex";
 import { attempt } from "../base/attempt.js";
 import { formatDuration } from "../base/duration.js";
 import { inheritedEnvironment } from "../base/environment.js";
@@ -16,7 +17,7 @@ import { userCheckoutOf } from "../context/config-source.js";
 import type { Context } from "../context/context.js";
 import type { Repo } from "../context/repo.js";
 import { updateSlot } from "../context/slots.js";
-import { Git } from "../git/git.js";
+import { Git, splitNul } from "../git/git.js";
 import { type Commit, lookUp, resolveCommit, withScratchFolder } from "../git/objects.js";
 import type { CheckResult } from "../model/outcome.js";
 import { hookCheck } from "../model/task-parts/commit-message.js";
@@ -46,8 +47,28 @@ function isExecutable(file: string): boolean {
   return Boolean(stats?.isFile() && stats.mode & 0o111);
 }
 
-/** The command that runs the hook of the worktree at `root`, with the hook's file last. */
+/** The names of the commit-msg hooks that git's config defines. A git before 2.54 has none, whatever its config says. */
+async function configuredHooks({ git }: Repo): Promise<string[]> {
+  const args = ["-c", "core.hooksPath=/dev/null", "hook", "list", "-z", "commit-msg"];
+  const { code, stdout } = await git.run(args, { hooks: true, exits: [0, 1, 129] });
+  return code === 0 ? splitNul(stdout).filter((name) => !/^(event-)?disabled\t/.test(name)) : [];
+}
+
+/** Adds the config's hooks, which git runs first, to a script. */
+async function withConfigured(repo: Repo, script: string[] | undefined): Promise<string[] | undefined> {
+  const names = await configuredHooks(repo);
+  if (names.length === 0) return script;
+  const then = script ? ` && exec ${shellJoin(script)} "$1"` : "";
+  const label = [...names.map((name) => `hook.${name}.command`), ...(script?.slice(-1) ?? [])].join(", ");
+  return ["sh", "-c", `git -c core.hooksPath=/dev/null hook run commit-msg -- "$1"${then}`, label];
+}
+
+/** The command that runs the hooks of the worktree at `root`. Its last word names them. */
 export async function findHook(repo: Repo, root: string): Promise<string[] | undefined> {
+  return withConfigured(repo, await findScript(repo, root));
+}
+
+async function findScript(repo: Repo, root: string): Promise<string[] | undefined> {
   const [file, husky] = [resolve(root, await hookPath(repo)), join(root, huskyHook)];
   // husky 9 installs a stub for every hook, and none before `npm install` has run.
   const isStub = file === join(root, huskyScripts, "commit-msg");
@@ -115,7 +136,8 @@ async function runAtTip(ctx: HookContext, tip: string, message: string): Promise
     `${tip}:${huskyHook}`,
     ...(/^(\/|\.\.)/.test(path) ? [] : [`${tip}:${path}`]),
   ]);
-  if (!untracked && !tracked.some(Boolean) && !(isAbsolute(path) && isExecutable(path))) return undefined;
+  const hasScript = untracked || tracked.some(Boolean) || (isAbsolute(path) && isExecutable(path));
+  if (!hasScript && (await configuredHooks(repo)).length === 0) return undefined;
   const at = (await resolveCommit(repo.git, tip)) as Commit;
   return withSlot(ctx, { kind: "check" }, tip, async (slot) => {
     const failure = await prepareWorktree(ctx, slot, {
@@ -130,7 +152,7 @@ async function runAtTip(ctx: HookContext, tip: string, message: string): Promise
     // The hooks of husky 8 load a script from this ignored folder.
     if (statOf(join(repo.checkout, huskyScripts)) && !statOf(join(slot.path, huskyScripts)))
       cpSync(join(repo.checkout, huskyScripts), join(slot.path, huskyScripts), { recursive: true });
-    const argv = (await findHook(repo, slot.path)) ?? untracked;
+    const argv = await withConfigured(repo, (await findScript(repo, slot.path)) ?? untracked);
     const beforeStart: RunOptions["beforeStart"] = async (process) => updateSlot(slot, { process });
     return (
       argv &&

@@ -44,7 +44,9 @@ export async function fillSubmodules(git: Git, checkout: string): Promise<string
       continue;
     }
     const copy = new Git(join(git.cwd, path));
-    await new Git(git.cwd).run(["clone", "-q", "--shared", "--no-checkout", "--", source, copy.cwd]);
+    // The files of its refs, and their times, later tell whether the agent has moved it.
+    const env = { GIT_DEFAULT_REF_FORMAT: "files" };
+    await new Git(git.cwd).run(["clone", "-q", "--shared", "--no-checkout", "--", source, copy.cwd], { env });
     await copy.run(["checkout", "-q", "--detach", commit]);
     await copy.run(["update-ref", "refs/remotes/ambit/base", commit]);
     empty.push(...(await fillSubmodules(copy, source)).map((inner) => `${path}/${inner}`));

@@ -9,7 +9,7 @@ import { isWithin, readText, statOf } from "../base/files.js";
 import type { Context } from "../context/context.js";
 import type { Repo } from "../context/repo.js";
 import { Git, GitError } from "../git/git.js";
-import { parseSettings } from "../git/repository.js";
+import { parseSettings, readHead, usesReftable } from "../git/repository.js";
 import { statusOf } from "../git/status.js";
 
 export const surveyLimits = { files: 20_000, ignoredFiles: 1_000, siblings: 16, siblingMs: 3_000 };
@@ -111,7 +111,8 @@ async function gitSetUp({ git, location, checkout }: Repo): Promise<Area> {
     ...["exclude", "attributes"].map((name) => join(location.commonDir, "info", name)),
   ];
   const head = join(checkout, ".git", "HEAD");
-  return { name: file, kind: "other", marks: [...marks, ...fileMarks(files), [head, readText(head) ?? ""]] };
+  const headMark = usesReftable(dirname(head)) ? readHead(dirname(head)) : readText(head);
+  return { name: file, kind: "other", marks: [...marks, ...fileMarks(files), [head, headMark ?? ""]] };
 }
 
 function filesIn(folder: string): Area {

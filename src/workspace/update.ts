@@ -1,6 +1,6 @@
 // Replaces the files of a workspace that stays with its task. Ignored files stay, and so does what runs in the folder.
 
-import { cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { parentsOf, statOf } from "../base/files.js";
 import { pause } from "../base/timing.js";
@@ -8,8 +8,9 @@ import { listSome } from "../base/words.js";
 import type { Context } from "../context/context.js";
 import { taskFile } from "../context/repo.js";
 import { gitIn, type Slot } from "../context/slots.js";
-import { removeIfStale } from "../git/git.js";
 import { type Change, gitlinkMode } from "../git/objects.js";
+import { removeIfStale } from "../git/ref-locks.js";
+import { emptyHeadLog } from "../git/reflog.js";
 import { requireAccess, withAccess } from "./access.js";
 import { emptySubmodules, fillSubmodules } from "./submodules.js";
 import { lockSlot } from "./worktree.js";
@@ -67,6 +68,6 @@ export async function replaceFiles(
   await withAccess(slot, async () => requireAccess(await git.run(["read-tree", "-u", "--reset", to.tree])));
   await git.run(["update-ref", "--no-deref", "HEAD", to.head]);
   // The reflog is used to find what the task's agent did on this base, so it must start empty.
-  rmSync(join(slot.gitDir, "logs", "HEAD"), { force: true });
+  await emptyHeadLog(slot.gitDir);
   if (to.hasOtherSubmodules) await fillSubmodules(git, repo.checkout);
 }

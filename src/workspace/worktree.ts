@@ -11,6 +11,7 @@ import { critical, pause } from "../base/timing.js";
 import type { Repo } from "../context/repo.js";
 import { gitIn, type Slot, slotAt, updateSlot } from "../context/slots.js";
 import { addingLockFlags, removeAddingLock, repairPartialWorktrees } from "../git/half-worktree.js";
+import { emptyHeadLog } from "../git/reflog.js";
 import { linkedWorktrees, unfinishedOperation } from "../git/repository.js";
 import { tryLock, type Unlock } from "../store/mutex.js";
 import { requireAccess, withAccess } from "./access.js";
@@ -148,7 +149,7 @@ export function cannotBeReset(slot: Slot): boolean {
   // An earlier version could put worktrees below a hidden folder, where test runners find nothing.
   if (basename(dirname(slot.path)).startsWith(".")) return true;
   if (!attempt(() => statOf(join(slot.path, ".git")))?.isFile()) return true;
-  const leftBehind = ["index.lock", "HEAD.lock", "info/sparse-checkout"].some((name) =>
+  const leftBehind = ["index.lock", "HEAD.lock", "reftable/tables.list.lock", "info/sparse-checkout"].some((name) =>
     statOf(join(slot.gitDir, name)),
   );
   return leftBehind || unfinishedOperation(slot.gitDir) !== undefined;
@@ -174,7 +175,7 @@ export async function checkOut(slot: Slot, commit: string): Promise<void> {
   shareCryptKeys(slot);
   await reset(slot, ["checkout", "-q", "-f", "--detach", commit]);
   // The reflog is used to find what this task's agent did, so it must start empty.
-  rmSync(join(slot.gitDir, "logs", "HEAD"), { force: true });
+  await emptyHeadLog(slot.gitDir);
 }
 
 /** Deletes all untracked and ignored files, except `keep`, and makes the other folders accessible again. */

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { scratchRepo } from "../support/repo.js";
+import { hasNewFormats, scratchRepo } from "../support/repo.js";
 
 const halves = {
-  "a HEAD of zeros": "sed 's/./0/g' HEAD > zeros; mv zeros HEAD",
+  // With the reftable format, git never writes that.
+  ...(!hasNewFormats && { "a HEAD of zeros": "sed 's/./0/g' HEAD > zeros; mv zeros HEAD" }),
   "an empty commondir": ": > commondir",
 };
 

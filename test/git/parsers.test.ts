@@ -10,7 +10,7 @@ import { branchTip, changesBetween, editTree, entryAt, lookUp } from "../../src/
 import { branchOf, isOn, locate } from "../../src/git/repository.js";
 import { statusOf } from "../../src/git/status.js";
 import { openedRepo, runs } from "../support/parsers.js";
-import { writeFiles } from "../support/repo.js";
+import { hasNewFormats, writeFiles } from "../support/repo.js";
 
 // Names are made of what git's own formats use to set fields apart.
 const pieces = ["a", "1", " ", "\t", "\n", "\r", '"', "\\", ":", "*", "-", "é", "\u2028", "\u00a0", " -> ", " missing"];
@@ -20,7 +20,7 @@ const path = fc.tuple(fc.option(name), name).map(([folder, file]) => (folder ? `
 const paths = fc.uniqueArray(path, { minLength: 1, maxLength: 8 });
 const file = fc.record({ mode: fc.constantFrom("100644", "100755", "120000"), text: name });
 const blobId = (text) =>
-  createHash("sha1")
+  createHash(hasNewFormats ? "sha256" : "sha1")
     .update(`blob ${Buffer.byteLength(text)}\0${text}`)
     .digest("hex");
 const entry = (it) => it && { mode: it.mode, id: blobId(it.text) };

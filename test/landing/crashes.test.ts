@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { isDead } from "../../src/base/processes.js";
 import { gitTrap } from "../support/git-trap.js";
 import { land, watchPromises } from "../support/queue.js";
+import { hasNewFormats } from "../support/repo.js";
 import { after, before, large, scene, suspend, trapped } from "./crash-scene.js";
 
 describe("when git itself is killed", () => {
@@ -50,8 +51,9 @@ describe("when git itself is killed", () => {
   test.each(["work", "proposal"])("a lock that it left on the task's %s ref blocks nothing", async (name) => {
     const { repo, task } = await scene();
     const expectPromises = watchPromises(repo);
-    repo.write({ [`.git/refs/ambit/${task.id}/${name}.lock`]: "" });
-    repo.sh(`touch -t 202001010000 .git/refs/ambit/${task.id}/${name}.lock`);
+    const lock = hasNewFormats ? ".git/reftable/tables.list.lock" : `.git/refs/ambit/${task.id}/${name}.lock`;
+    repo.write({ [lock]: "" });
+    repo.sh(`touch -t 202001010000 ${lock}`);
     expect(await land(repo, task)).toMatchObject({ code: 0 });
     await expectPromises(task);
   });

@@ -32,8 +32,8 @@ function isDead(task: Task): boolean {
 }
 
 /** An open task's workspace can be restored from its saved work, but an unfinished conflict or merge cannot. */
-function canRemoveWorkspace(task: Task, slot: Slot): boolean {
-  const isRestorable = !task.reconciliation && !unfinishedOperation(slot.gitDir);
+function canRemoveWorkspace(task: Task, operation: string | undefined): boolean {
+  const isRestorable = !task.reconciliation && !operation;
   return hasNoProcess(task) && (hasEnded(task) || ((task.claim === "lapsed" || isDead(task)) && isRestorable));
 }
 
@@ -62,9 +62,10 @@ async function removeIfIdle(
     const task = slot.task ? await ctx.repo.store.get("tasks", slot.task) : undefined;
     if (slot.kind === "work") {
       if (!task) return "its task is not in the journal";
-      if (!canRemoveWorkspace(task, slot)) return `${task.id} is ${task.phase}`;
+      const operation = unfinishedOperation(slot.gitDir);
+      if (!canRemoveWorkspace(task, operation)) return `${task.id} is ${task.phase}`;
       if (dryRun) return await whyKept(slot);
-      const vacated = await freeWorkspace(ctx, slot, (now) => canRemoveWorkspace(now, slot));
+      const vacated = await freeWorkspace(ctx, slot, (now) => canRemoveWorkspace(now, operation));
       if (vacated.kind === "kept") return vacated.why;
       if (hasEnded(task)) endWatch(ctx.repo, task.id);
     }

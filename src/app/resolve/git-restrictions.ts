@@ -4,7 +4,8 @@ import { quote } from "shlex";
 import { readText } from "../../base/files.js";
 import type { Context } from "../../context/context.js";
 import { gitIn, type Slot } from "../../context/slots.js";
-import { unfinishedOperation } from "../../git/repository.js";
+import { configuredHooksOff, withSettings } from "../../git/hooks.js";
+import { rereadHooks, unfinishedOperation } from "../../git/repository.js";
 
 // Prevents a resolver from changing git's state. A hook rejects every change to a ref of this repository, no transport
 // is allowed, and git's trace shows afterwards what was tried. This protects against mistakes. Only the sandbox
@@ -72,6 +73,7 @@ export class GitRestrictions {
     this.slot = slot;
     this.folder = folder;
     this.config = this.readConfig();
+    rereadHooks(gitIn(slot));
     mkdirSync(join(folder, "hooks"));
     const hook = `#!/bin/sh
 [ "$1" = prepared ] && [ "$(git rev-parse --path-format=absolute --git-common-dir)" = ${quote(ctx.repo.location.commonDir)} ] || exit 0
@@ -88,15 +90,14 @@ exit 1
 
   environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     // GIT_CONFIG_KEY_0 would not work: some CLIs remove every variable with KEY in its name from their shell.
-    const settings = [`core.hooksPath=${join(this.folder, "hooks")}`, "credential.helper=", "rerere.enabled=false"];
+    const settings: [string, string][] = [
+      ["core.hooksPath", join(this.folder, "hooks")],
+      ...configuredHooksOff("reference-transaction"),
+      ["credential.helper", ""],
+      ["rerere.enabled", "false"],
+    ];
     return {
-      ...Object.fromEntries(Object.entries(env).filter(([name]) => !credentials.test(name))),
-      GIT_CONFIG_PARAMETERS: [
-        env.GIT_CONFIG_PARAMETERS ?? [],
-        settings.map((setting) => `'${setting.replaceAll("'", String.raw`'\''`)}'`),
-      ]
-        .flat()
-        .join(" "),
+      ...withSettings(Object.fromEntries(Object.entries(env).filter(([name]) => !credentials.test(name))), settings),
       GIT_ALLOW_PROTOCOL: "none",
       GIT_TRACE2_EVENT: join(this.folder, "trace"),
       GH_CONFIG_DIR: join(this.folder, "gh"),

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { UserError } from "../../base/errors.js";
-import { statOf } from "../../base/files.js";
+import { realPath, statOf } from "../../base/files.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { branchTip, lookUp } from "../../git/objects.js";
-import { branchOf } from "../../git/repository.js";
+import { branchOf, isOn } from "../../git/repository.js";
 
 async function currentBranch({ repo, caller }: Context<"repo" | "caller">): Promise<string | undefined> {
   const { location, git } = repo;
@@ -26,12 +26,15 @@ export async function targetName(ctx: Context<"repo" | "settings" | "caller">, n
     throw new UserError("no-target", `"${target}" is not the name of a branch.`, [
       "List the branches with: git branch",
     ]);
-  return target;
+  // Git does this to every name that it is given.
+  return isOn(ctx.repo.location.settings, "core.precomposeunicode") ? target.normalize("NFC") : target;
 }
 
 export async function requireBranch({ git, location }: Repo, target: string): Promise<void> {
   // The target is nearly always a loose ref. Checking for the file avoids a git process, which keeps a refusal fast.
-  if (statOf(join(location.commonDir, "refs", "heads", target))?.isFile()) return;
+  // A Mac's disk also finds the file by another spelling, which would be a second target with claims of its own.
+  const file = join(location.commonDir, "refs", "heads", target);
+  if (statOf(file)?.isFile() && realPath(file) === file) return;
   if (await branchTip(git, `refs/heads/${target}`)) return;
   if ((await lookUp(git, ["HEAD"]))[0])
     throw new UserError("no-target", `There is no branch "${target}" to land on.`, [

@@ -15,6 +15,7 @@ import { listSome } from "../../base/words.js";
 import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { branchTip, changesBetween } from "../../git/objects.js";
+import { tableLock } from "../../git/ref-locks.js";
 import type { Move } from "../../model/queue.js";
 import { checkoutOf } from "./checkout.js";
 import { rollBack } from "./roll-back.js";
@@ -74,6 +75,11 @@ async function removeStaleLocks(repo: Repo, branch: string, move: LocalMove): Pr
     const isEmptyAndEarly = stats.size === 0 && stats.mtimeMs < move.at + 5000;
     if (hasNoGitRunning(checkout?.path ?? repo.checkout) || (isEmptyAndEarly && (await isLeftOver(lock, stats))))
       rmSync(lock, { force: true });
+  }
+  // A git in any worktree may hold one of these, so only the lock itself can tell.
+  for (const lock of new Set([repo.location.commonDir, checkout?.gitDir ?? []].flat().map(tableLock))) {
+    const stats = statOf(lock);
+    if (stats && stats.mtimeMs >= move.at - 1000 && (await isLeftOver(lock, stats))) rmSync(lock, { force: true });
   }
 }
 

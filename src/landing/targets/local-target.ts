@@ -22,7 +22,7 @@ case $said in
 esac`;
 
 const maxLockRetries = 8;
-const gitIsLocked = /\.lock': File exists/;
+const gitIsLocked = /\.lock': File exists|cannot lock references/;
 const gitRefused = /not uptodate|would be (overwritten|removed)|resolve your current index/;
 
 /** The shell reports a child that was killed as 128 plus the signal. */

@@ -64,7 +64,7 @@ function problemWith(checkout: string, path: string): string | undefined {
 /** Git writes its logs last, when the files have already changed. */
 function readOnlyGitFile({ location }: Repo, { gitDir }: Worktree, branch: string): string | undefined {
   const log = join(location.commonDir, "logs", "refs", "heads", branch);
-  return [gitDir, join(gitDir, "logs", "HEAD"), log].find((path) => {
+  return [gitDir, join(gitDir, "logs", "HEAD"), log, join(location.commonDir, "reftable")].find((path) => {
     const error = accessError(path, W_OK);
     return error && !failedWith(error, "ENOENT", "ENOTDIR");
   });

@@ -13,7 +13,7 @@ export interface Handover {
   tree: string;
   /** In milliseconds. */
   at: number;
-  /** The length of HEAD's reflog. In the reftable format, that is not emptied when a worktree is reused. */
+  /** The length of HEAD's reflog. Set-up may have added to it. */
   earlierSteps: number;
   /** The same for each of the target's refs. */
   logged: Record<string, number>;

@@ -15,6 +15,7 @@ import {
   parseChanges,
   symlinkMode,
 } from "../../git/objects.js";
+import { headLogFile } from "../../git/reflog.js";
 import { statusOf } from "../../git/status.js";
 import { dependencyFolders } from "../detect-setup.js";
 import { isMade, stepsOf } from "./commits.js";
@@ -134,7 +135,7 @@ export async function isStaleSubmodule(slot: Slot, path: string): Promise<boolea
   if (movedAt === undefined) return false;
   const filledAt = statOf(submoduleFile(slot, path, "refs/remotes/ambit/base"))?.mtimeMs ?? 0;
   if (movedAt <= filledAt && isUntouchedSubmodule(slot, path)) return true;
-  if (movedAt > (statOf(join(slot.gitDir, "logs", "HEAD"))?.mtimeMs ?? 0)) return false;
+  if (movedAt > (statOf(headLogFile(slot.gitDir))?.mtimeMs ?? 0)) return false;
   const at = readText(submoduleFile(slot, path, "HEAD"))?.trim();
   const names = [...new Set((await stepsOf(slot)).map(({ id }) => `${id}:${path}`))];
   if (names.length === 0) return false;

@@ -8,7 +8,7 @@ import { gitIn, type Slot } from "../../context/slots.js";
 import { joinNul } from "../../git/git.js";
 import { privateCommit, setRefs } from "../../git/objects.js";
 import { readReflog } from "../../git/reflog.js";
-import { isOn } from "../../git/repository.js";
+import { isOn, usesReftable } from "../../git/repository.js";
 import { taskRef } from "../../model/task.js";
 import type { Scope } from "../../scope/region.js";
 import { resetGuard } from "../shared-refs/guard.js";
@@ -45,7 +45,7 @@ export async function recordHandover(
 ): Promise<void> {
   const { git, location, store } = ctx.repo;
   if (!isInUse) resetGuard(slot);
-  if (!statOf(join(slot.gitDir, "reftable"))) {
+  if (!usesReftable(slot.gitDir)) {
     // Git adds to a reflog that exists, even where reflogs are switched off.
     mkdirSync(join(slot.gitDir, "logs"), { recursive: true });
     appendFileSync(join(slot.gitDir, "logs", "HEAD"), "");

@@ -63,7 +63,7 @@ const referenceTransaction = `
   if [ "$ref" = refs/stash ]; then
     [ . -ef "$checkout" ] && refuse "The checkout $checkout"
     if [ -n "$new" ]; then record "stashed $new"; record "shared $new"
-    elif [ -s "$commonDir/logs/refs/stash" ]; then refuse "The stash"
+    elif [ -n "$("$git" rev-list -g -1 refs/stash -- 2>/dev/null)" ]; then refuse "The stash"
     else record "dropped $now"
     fi
   elif [ -z "$now" ] || is_own "$ref" "$now"; then

@@ -131,7 +131,7 @@ describe("a machine's identity", () => {
     const rebooted = { hostname: "at-work", files: { "/proc/sys/kernel/random/boot_id": "ffffffff" } };
     Object.assign(repo.env, pretending(repo, rebooted));
     await until(async () => (await repo.ambit("status")) && (await repo.events("turn.ended")).length > 0);
-    expect(await repo.ambit("wait", id)).toMatchObject({ outcome: "landed" });
+    expect(await repo.events("turn.continued")).toMatchObject([{ subject: id }]);
   });
 
   test("is made again if its file is damaged, and is not needed if it cannot be stored", async () => {

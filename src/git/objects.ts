@@ -1,7 +1,6 @@
-import { mkdtempSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { removeFolder } from "../base/folders.js";
+import { makeSocketFolder } from "../base/platform/sockets.js";
 import type { ProjectFiles } from "../base/project-files.js";
 import { type Git, joinNul } from "./git.js";
 
@@ -139,8 +138,11 @@ export function parseChanges(records: string[]): Change[] {
   return changes;
 }
 
+/** An agent's scratch folder has Ambit's socket. In a sandbox it also has the TMPDIR in which other programs make theirs. */
+const socketRoom = 30;
+
 export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), "ambit-"));
+  const folder = makeSocketFolder(socketRoom);
   try {
     return await work(folder);
   } finally {

@@ -2,6 +2,7 @@ import type { CompiledQuery, DatabaseConnection, Driver, QueryResult } from "kys
 import { messageOf, UserError } from "../base/errors.js";
 import { Outage, withoutNul } from "./backend.js";
 import { Client, DatabaseError, types } from "./pg.js";
+import { type Tls, tlsFailureOf, tlsOf } from "./pg-tls.js";
 
 const connectTimeoutMs = 10_000;
 const queryTimeoutMs = 30_000;
@@ -25,10 +26,17 @@ function permanentErrorOf(error: unknown): { why: string; hint: string } | undef
   const password = "Give the password in PGPASSWORD, or percent-encoded in AMBIT_STORE.";
   // The driver reports a missing password itself, with a plain Error.
   if (/client password must be/.test(messageOf(error))) return { why: "it asks for a password", hint: password };
-  if (!(error instanceof DatabaseError) || temporaryErrors.test(error.code ?? "")) return undefined;
+  if (!(error instanceof DatabaseError)) return tlsFailureOf(error);
+  if (temporaryErrors.test(error.code ?? "")) return undefined;
   const address =
     "Check AMBIT_STORE. The database must exist, and its user must be able to create the schema `ambit`, or own it.";
   return { why: error.message, hint: error.code === "28P01" ? password : address };
+}
+
+/** Whether the server might take the other kind of connection: with TLS, or without. 28000 is pg_hba.conf's refusal. */
+function refusesThisWay(error: unknown): boolean {
+  const cause = error instanceof UserError ? error.cause : undefined;
+  return cause instanceof DatabaseError ? cause.code === "28000" : tlsFailureOf(cause) !== undefined;
 }
 
 /** One connection. It never reconnects, so a transaction's queries cannot continue outside that transaction. */
@@ -40,10 +48,11 @@ export class PgConnection implements DatabaseConnection {
   private readonly name: string;
   private readonly prepared = new Map<string, string>();
 
-  constructor(url: string, name: string) {
+  constructor(url: string, ssl: Tls["tries"][number], name: string) {
     this.name = name;
     this.client = new Client({
       connectionString: url,
+      ssl,
       fallback_application_name: "ambit",
       connectionTimeoutMillis: connectTimeoutMs,
       query_timeout: queryTimeoutMs,
@@ -63,9 +72,12 @@ export class PgConnection implements DatabaseConnection {
     } catch (error) {
       const permanent = permanentErrorOf(error);
       if (permanent)
-        throw new UserError("bad-store", `Ambit cannot use its store, ${this.name}: ${permanent.why}.`, [
-          permanent.hint,
-        ]);
+        throw new UserError(
+          "bad-store",
+          `Ambit cannot use its store, ${this.name}: ${permanent.why}.`,
+          [permanent.hint],
+          { cause: error },
+        );
       this.isUp = false;
       disconnect(this.client);
       const cause = error instanceof AggregateError ? error.errors[0] : error;
@@ -100,6 +112,7 @@ export class PgDriver implements Driver {
   private endTurn = () => {};
   private isBusy = false;
   private idle?: NodeJS.Timeout;
+  private tls?: Tls;
 
   constructor(address: PgDriver["address"]) {
     this.address = address;
@@ -108,8 +121,23 @@ export class PgDriver implements Driver {
   async init(): Promise<void> {}
 
   private async connect(): Promise<PgConnection> {
-    const { url, name, settings } = this.address;
-    const connection = new PgConnection(url, name);
+    this.tls ??= tlsOf(this.address.url);
+    const { url, tries } = this.tls;
+    const [first = false, second] = tries;
+    try {
+      return await this.connectWith(url, first);
+    } catch (error) {
+      if (second === undefined || !refusesThisWay(error)) throw error;
+      const connection = await this.connectWith(url, second);
+      // The connection is closed whenever it is idle, so begin with this way from now on.
+      tries.reverse();
+      return connection;
+    }
+  }
+
+  private async connectWith(url: string, ssl: Tls["tries"][number]): Promise<PgConnection> {
+    const { name, settings } = this.address;
+    const connection = new PgConnection(url, ssl, name);
     const wake = () => {
       for (const listener of this.listeners) listener();
     };

@@ -2,8 +2,8 @@
 
 import { existsSync, utimesSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, join } from "node:path";
-import { beforeEach, describe, expect, test, vi } from "vitest";
+import { join } from "node:path";
+import { afterEach, describe, expect, test, vi } from "vitest";
 import { ForgeRemote } from "../../src/forge/remote.js";
 import { Git } from "../../src/git/git.js";
 import { conflictRepo, keepBoth } from "../support/conflict.js";
@@ -11,11 +11,13 @@ import { scratchRepo } from "../support/repo.js";
 
 const newest = join(process.env.AMBIT_TEST_SERVICES || join(homedir(), ".cache/ambit-test-services"), "newest/bin");
 
-beforeEach(() => {
+afterEach(() => void vi.unstubAllEnvs());
+
+function onNewest(repo) {
   if (!existsSync(join(newest, "git"))) throw new Error("The newest git is missing. Run .ci/services.");
-  vi.stubEnv("PATH", [newest, process.env.PATH].join(delimiter));
-  return () => vi.unstubAllEnvs();
-});
+  repo.write({ "bin/git": `#!/bin/sh\nexec '${newest}/git' "$@"\n` }, repo.sandbox);
+  return repo;
+}
 
 function addHook(repo, name, events, command) {
   repo.git("config", `hook.${name}.command`, command);
@@ -27,7 +29,7 @@ describe("a hook in git's config", () => {
   const spy = 'touch "$CUES/hook"; :';
 
   test("does not run for a workspace, a check, a landing, an undo or gc", async () => {
-    const repo = scratchRepo({ a: "", "ambit.toml": '[checks]\ntest = "true"\n' });
+    const repo = onNewest(scratchRepo({ a: "", "ambit.toml": '[checks]\ntest = "true"\n' }));
     addHook(repo, "it's = mine", events, spy);
     const { outcome, task } = await repo.run("Edit a", ["-w", "a"], "echo 1 > a").done;
     const codes = [(await repo.ambit("undo", task.id)).code, (await repo.ambit("gc")).code];
@@ -37,7 +39,7 @@ describe("a hook in git's config", () => {
   });
 
   test("is turned off by its name too, which is all that git 2.54 understands", async () => {
-    const repo = scratchRepo({ a: "" });
+    const repo = onNewest(scratchRepo({ a: "" }));
     addHook(repo, "mine", events, spy);
     const old = String.raw`GIT_CONFIG_PARAMETERS=$(printf %s "$GIT_CONFIG_PARAMETERS" | sed -E "s/'hook\.(post|pre|reference)-[a-z-]*\.enabled'='false' ?//g")`;
     repo.write({ "bin/git": `#!/bin/sh\n${old}\nexec '${newest}/git' "$@"\n` }, repo.sandbox);
@@ -47,13 +49,13 @@ describe("a hook in git's config", () => {
 
   test("does not run for a resolver's git, which still cannot change a ref", async () => {
     const { repo, resolve } = conflictRepo(["git tag mine || :", `${keepBoth}; git add list.txt`]);
-    addHook(repo, "mine", events, spy);
+    addHook(onNewest(repo), "mine", events, spy);
     expect(await resolve()).toMatchObject({ code: 0 });
     expect([repo.hasCue("hook"), repo.git("tag")]).toEqual([false, ""]);
   });
 
   test("runs before a push to a forge, without the forge's token, and can refuse it", async () => {
-    const repo = scratchRepo();
+    const repo = onNewest(scratchRepo());
     repo.sh("git init -q --bare ../remote.git; git remote add origin ../remote.git");
     addHook(repo, "spy", events, spy);
     addHook(repo, "tests", ["pre-push"], '{ cat; env; } >> "$CUES/seen"; test ! -e "$CUES/red"; exit; :');
@@ -73,7 +75,7 @@ describe("a hook in git's config", () => {
     ["is checked out", "true"],
     ["is not checked out", "git switch -qc other"],
   ])("runs on the message where that is asked for, and the target %s", async (_, prepare) => {
-    const repo = scratchRepo({ a: "", "ambit.toml": 'target = "main"\n[commit]\nhooks = true\n' });
+    const repo = onNewest(scratchRepo({ a: "", "ambit.toml": 'target = "main"\n[commit]\nhooks = true\n' }));
     addHook(repo, "trailer", ["commit-msg"], 'f() { ! grep -q Bad "$1" && echo "One: 1" >> "$1"; }; f');
     repo.sh(prepare);
     await repo.run("Edit a", ["-w", "a"], "echo 1 > a").done;
@@ -88,7 +90,7 @@ describe("a hook in git's config", () => {
 
 describe("with refs in the reftable format, and SHA-256", () => {
   function tableRepo(files = { a: "", b: "" }) {
-    const repo = scratchRepo(null);
+    const repo = onNewest(scratchRepo(null));
     repo.sh("rm -rf .git; git config --global init.defaultRefFormat reftable; git init -q --object-format=sha256");
     repo.commit(files);
     return repo;

@@ -66,6 +66,11 @@ const referenceTransaction = `
     elif [ -n "$("$git" rev-list -g -1 refs/stash -- 2>/dev/null)" ]; then refuse "The stash"
     else record "dropped $now"
     fi
+  elif [ -z "$now" ] && [ "$("$git" config --bool core.ignorecase)" = true ] &&
+    twin=$("$git" for-each-ref --ignore-case --count=1 --format='%(refname)' "$ref") && [ -n "$twin" ]; then
+    # On a disk that ignores case, the new ref's file would hide a packed ref that differs from it only in case.
+    record "refused $new"
+    refuse "$twin"
   elif [ -z "$now" ] || is_own "$ref" "$now"; then
     record "set $new $ref"
     { echo "$new $ref" >> "$all_sets"; } 2>/dev/null || :

@@ -35,3 +35,20 @@ test("an import of any kind from a higher or an equal layer is refused, and so i
   };
   expect(checkLayers(files)).toEqual({ status: 1, blamed: Object.keys(files) });
 });
+
+test("only the platform folder may ask which system this is", () => {
+  const files = {
+    "src/base/destructured.ts": "const { platform } = process;",
+    "src/base/host.ts": 'import { hostname, tmpdir } from "node:os";',
+    "src/base/os.ts": 'import os from "node:os";',
+    "src/git/platform.ts": 'export const isMac = process.platform === "darwin";',
+    "src/git/proc.ts": 'readFileSync("/proc/self/stat");',
+    "src/git/ps.ts": 'spawnSync("/bin/ps", ["-A"]);',
+    "src/git/side.ts": 'import { linux } from "../base/platform/linux.js";',
+  };
+  const allowed = {
+    "src/base/platform/all.ts": "process.platform;",
+    "src/base/home.ts": 'import { homedir } from "node:os";',
+  };
+  expect(checkLayers({ ...files, ...allowed })).toEqual({ status: 1, blamed: Object.keys(files) });
+});

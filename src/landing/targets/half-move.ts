@@ -1,11 +1,13 @@
 import { rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
+import { UserError } from "../../base/errors.js";
 import { listFolder, readJson, readText, statOf, writeJson } from "../../base/files.js";
 import { newId } from "../../base/ids.js";
 import {
   findProcessesIn,
   identify,
   isOpenAnywhere,
+  isOutOfReach,
   type ProcessId,
   terminateGroup,
   waitForGroupExit,
@@ -92,6 +94,14 @@ export async function clearHalfMove(
   const [refProcess, filesProcess] = move.processes;
   if (refProcess) await terminateGroup(refProcess, 1000);
   if (filesProcess && !(await waitForGroupExit(filesProcess, 1000))) await terminateGroup(filesProcess, 1000);
+  for (const process of move.processes.filter(isOutOfReach)) {
+    if (!(await waitForGroupExit(process, 5000)))
+      throw new UserError(
+        "busy",
+        `An earlier landing's git (pid ${process.pid}) may still run, and cannot be inspected here.`,
+        ["Try again when it has ended."],
+      );
+  }
   if (!move.local) return;
 
   if (!move.left) await removeStaleLocks(repo, branch, move);

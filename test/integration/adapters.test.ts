@@ -42,9 +42,7 @@ describe.each(agentNames)("%s", (name) => {
 
     expect(repo.sh("git status --short --ignored", workspace)).toBe(" M a.txt");
     expect(readdirSync(join(repo.root, ".git"))).toEqual(gitFolder);
-    // Claude Code keeps its own statistics in .claude.json.
-    for (const [file, text] of Object.entries(files))
-      if (file !== ".claude.json") expect(repo.read(file, repo.env.HOME)).toBe(text);
+    for (const [file, text] of Object.entries(files)) expect(repo.read(file, repo.env.HOME)).toBe(text);
   });
 
   test("a draft cannot write", async () => {

@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { trustProject } from "./support/agent-setup.js";
 import { mcp, write } from "./support/steps.js";
 import { adapterBench } from "./support/turn.js";
 
@@ -17,6 +18,7 @@ test.each(["gemini", "opencode"])("%s, self-started, is guarded and can work in 
     write(join(workspace, "b.txt"), "hi\n"),
   ]);
   adapter.settings.install(repo.root, { ambit, writable: dirname(workspace), instructions: "Claim before you edit." });
+  trustProject(name, repo);
 
   expect((await run([program, ...usersArguments[name]], { cwd: repo.root, input: "Do the work" })).code).toBe(0);
   const [widened, denied] = mock.requests.at(-1).results;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { runLogged } from "../../src/base/spawn.js";
-import { trustCodexHooks } from "./support/agent-setup.js";
+import { trustCodexHooks, trustProject } from "./support/agent-setup.js";
 import { codexAsAtHome, projectWith } from "./support/project.js";
 import { edit, mcp, say, shell, write } from "./support/steps.js";
 
@@ -65,6 +65,7 @@ test.each(["claude", "codex"])("two sessions of %s in one checkout claim, collid
 
   expect(await repo.ambit("init", "--agent", name)).toMatchObject({ code: 0, outcome: "ok" });
   expect(await repo.ambit("init", "--agent", name)).toMatchObject({ code: 0, outcome: "unchanged" });
+  trustProject(name, repo);
   if (name === "codex") await trustCodexHooks(repo);
   start("first");
   expect(await sessions[0]).toMatchObject({ code: 0 });

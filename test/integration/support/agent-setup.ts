@@ -18,9 +18,9 @@ function pinnedProgram(name) {
   return realpathSync(join(installed, "node_modules", ".bin", name));
 }
 
-/** What a user of each CLI would have: settings in their home, and a key in their environment. */
+/** Only what points each CLI at the mock model, and keeps it off the network. All else is the CLI's default. */
 const setups = {
-  claude: (url, repo) => ({
+  claude: (url) => ({
     key: "ANTHROPIC_API_KEY",
     env: {
       ANTHROPIC_BASE_URL: url,
@@ -28,41 +28,29 @@ const setups = {
       DISABLE_AUTOUPDATER: "1",
       DISABLE_TELEMETRY: "1",
     },
-    files: {
-      ".claude/settings.json": "{}\n",
-      ".claude.json": JSON.stringify({
-        hasCompletedOnboarding: true,
-        theme: "dark",
-        customApiKeyResponses: { approved: ["dummy"], rejected: [] },
-        projects: { [repo.root]: { hasTrustDialogAccepted: true } },
-      }),
-    },
+    files: { ".claude/settings.json": "{}\n" },
   }),
-  codex: (url, repo) => ({
+  codex: (url) => ({
     key: "MOCK_KEY",
     files: {
       ".codex/config.toml": stringify({
-        model: "gpt-5.5",
         model_provider: "mock",
         check_for_update_on_startup: false,
         model_providers: { mock: { name: "mock", base_url: `${url}/v1`, env_key: "MOCK_KEY", wire_api: "responses" } },
         analytics: { enabled: false },
         features: { plugins: false, apps: false },
-        projects: { [repo.root]: { trust_level: "trusted" } },
       }),
     },
   }),
-  gemini: (url, repo) => ({
+  gemini: (url) => ({
     key: "GEMINI_API_KEY",
     env: { GOOGLE_GEMINI_BASE_URL: url },
     files: {
       ".gemini/settings.json": JSON.stringify({
         security: { auth: { selectedType: "gemini-api-key" } },
-        model: { name: "gemini-2.5-pro" },
         privacy: { usageStatisticsEnabled: false },
         general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
       }),
-      ".gemini/trustedFolders.json": JSON.stringify({ [repo.root]: "TRUST_FOLDER" }),
     },
   }),
   opencode: (url) => ({
@@ -71,7 +59,6 @@ const setups = {
       OPENCODE_DISABLE_AUTOUPDATE: "1",
       OPENCODE_DISABLE_MODELS_FETCH: "1",
       OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
-      OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
       // It asks npm for its plugin package at every start, and does without.
       npm_config_registry: `${url}/npm/`,
     },
@@ -92,7 +79,7 @@ const setups = {
  * false. Gives its path, and the files that stand for the user's settings, relative to the home.
  */
 export function agentSetup(name, repo, mock, { login = true } = {}) {
-  const { key, env, files } = setups[name](`${mock.url}/${name}`, repo);
+  const { key, env, files } = setups[name](`${mock.url}/${name}`);
   const bin = join(repo.sandbox, "bin");
   const program = join(bin, name);
   symlinkSync(pinnedProgram(name), program);
@@ -105,6 +92,15 @@ export function agentSetup(name, repo, mock, { login = true } = {}) {
     NO_PROXY: "127.0.0.1",
   });
   return { program, files };
+}
+
+/** Does what a user does who starts the CLI in the repository, and answers that it is to be trusted. */
+export function trustProject(name, { root, env }) {
+  const projects = (entry) => ({ projects: { [root]: entry } });
+  if (name === "claude") writeFiles(env.HOME, { ".claude.json": JSON.stringify(projects({ hasTrustDialogAccepted: true })) });
+  if (name === "codex")
+    appendFileSync(join(env.HOME, ".codex", "config.toml"), `\n${stringify(projects({ trust_level: "trusted" }))}`);
+  if (name === "gemini") writeFiles(env.HOME, { ".gemini/trustedFolders.json": JSON.stringify({ [root]: "TRUST_FOLDER" }) });
 }
 
 /** Does what a user does with `/hooks` once the project's Codex settings have been written. */

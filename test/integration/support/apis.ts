@@ -65,7 +65,11 @@ const openai = {
   }),
   path: /\/responses$/,
   read: (body) => ({
-    tools: (body.tools ?? []).map(({ name, type }) => name ?? type),
+    tools: body.input
+      .flatMap(({ type, tools }) => (type === "additional_tools" ? tools : []))
+      .flatMap((group) => group.tools ?? group)
+      .concat(body.tools ?? [])
+      .map(({ name, type }) => name ?? type),
     items: body.input.map((item) => {
       if (item.type?.endsWith("_output")) return { result: textOf(item.output), of: item.call_id };
       if (item.call_id) return { call: item.call_id };
@@ -104,6 +108,18 @@ const google = {
     },
   }),
   path: /:streamGenerateContent$/,
+  /** By default, Gemini first asks a small model which model the prompt needs. */
+  aside: {
+    path: /:generateContent$/,
+    body: {
+      candidates: [
+        {
+          content: { role: "model", parts: [{ text: '{"complexity_reasoning":"A test","complexity_score":90}' }] },
+          finishReason: "STOP",
+        },
+      ],
+    },
+  },
   read: (body) => ({
     tools: (body.tools ?? []).flatMap((group) => group.functionDeclarations ?? []).map(({ name }) => name),
     items: body.contents.flatMap(({ role, parts }) =>

@@ -33,6 +33,7 @@ function describeRequest(agent, body) {
  */
 export async function mockModel(script) {
   const requests = [];
+  const paths = [];
   const errors = [];
   const afterRead = new Map();
 
@@ -53,6 +54,9 @@ export async function mockModel(script) {
   async function answer(incoming, response) {
     const [path] = incoming.url.split("?");
     const agent = path.split("/")[1];
+    paths.push(path);
+    if (apis[agent]?.aside?.path.test(path))
+      return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(apis[agent].aside.body));
     if (incoming.method !== "POST" || !apis[agent]?.path.test(path)) return response.writeHead(404).end();
     const request = describeRequest(agent, await json(incoming));
     const [step, id] = await nextStep(request, `call_${requests.push(request)}`);
@@ -89,6 +93,8 @@ export async function mockModel(script) {
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     requests,
+    /** The path of every request that arrived, including those that are no part of a conversation. */
+    paths,
     /** Whether any request held this text. */
     saw: (text) => requests.some((request) => request.text.includes(JSON.stringify(text).slice(1, -1))),
     close,

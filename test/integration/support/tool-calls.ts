@@ -1,7 +1,17 @@
 import { tool } from "./steps.js";
 
 const signed = (sign, text) => text.split("\n").map((line) => sign + line);
-const patch = (...lines) => tool("apply_patch", ["*** Begin Patch", ...lines, "*** End Patch"].join("\n"));
+
+/** How long the model says that it will wait for a call. The mock cannot come back for the rest of the output. */
+const patience = { yield_time_ms: 30_000 };
+
+/** Codex's default model calls its tools from JavaScript. */
+const script = (name, input, shown = "result") =>
+  tool(
+    "exec",
+    `// @exec: ${JSON.stringify(patience)}\nconst result = await tools.${name}(${JSON.stringify(input)}); text(${shown});`,
+  );
+const patch = (...lines) => script("apply_patch", ["*** Begin Patch", ...lines, "*** End Patch"].join("\n"));
 
 /** Each CLI's tool for each step. Those with `read` refuse to change a file that the model has not read. */
 export const toolCalls = {
@@ -16,8 +26,8 @@ export const toolCalls = {
   codex: {
     write: ({ path, text }) => patch(`*** Add File: ${path}`, ...signed("+", text.replace(/\n$/, ""))),
     edit: ({ path, from, to }) => patch(`*** Update File: ${path}`, "@@", ...signed("-", from), ...signed("+", to)),
-    shell: ({ command }) => tool("exec_command", { cmd: command, login: false, yield_time_ms: 30_000 }),
-    mcp: (step) => ({ ...tool(step.tool, step.input), namespace: "mcp__ambit" }),
+    shell: ({ command }) => script("exec_command", { cmd: command, ...patience }, "result.output"),
+    mcp: (step) => script(`mcp__ambit__${step.tool}`, step.input, "result.content.map((part) => part.text).join()"),
   },
   gemini: {
     write: ({ path, text }) => tool("write_file", { file_path: path, content: text }),

@@ -16,6 +16,8 @@ import type { Launch } from "./command.js";
 import { commandReader } from "./command-output.js";
 import { describeDenials } from "./denials.js";
 import { guardLogVariable } from "./hooks/guard-log.js";
+import { withLocalFiles } from "./local-files.js";
+import { builtInName, tellLogin } from "./login.js";
 import { sandboxCommand } from "./sandbox.js";
 import { progressLine } from "./stream.js";
 
@@ -221,7 +223,11 @@ export async function runAgent(
         ...(promptFile && { AMBIT_PROMPT_FILE: promptFile }),
       };
       const restricted = run.restrictions?.environment(env) ?? run.guardRefs?.(env) ?? env;
-      return withScratchFolder((scratch) => start(ctx, launch, { ...run, beforeStart }, restricted, scratch));
+      return withLocalFiles(builtInName(launch) ?? "", ctx.repo.checkout, workspace, () => {
+        // A terminal UI shows its login itself, and may choose another one.
+        if (!run.agent.interactive || run.answerSchema) tellLogin(ctx, launch, workspace);
+        return withScratchFolder((scratch) => start(ctx, launch, { ...run, beforeStart }, restricted, scratch));
+      });
     });
   } finally {
     removePrompt(ctx.repo, task);

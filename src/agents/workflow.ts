@@ -1,12 +1,20 @@
 import { adapters } from "./adapters.js";
+import { installations } from "./installations.js";
 import { installScript } from "./workflow-install.js";
 
 export const workflowPath = ".github/workflows/conflict-fix.yml";
 
-/** The name of the secret that the workflow passes to a built-in agent. */
-export function agentKey(agent: string): string | undefined {
-  return adapters.get(agent)?.apiKeyVariable;
+/** The secrets that the workflow passes to a built-in agent: an API key, and a subscription's token if it takes one. */
+export function agentSecrets(agent: string): string[] {
+  return [adapters.get(agent)?.apiKeyVariable ?? [], installations.get(agent)?.tokenVariable ?? []].flat();
 }
+
+const allowNamespaces = `
+      - name: Allow the user namespaces that Codex's sandbox needs
+        run: |
+          if [ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]; then
+            sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          fi`;
 
 const expression = (text: string) => `$\{{ ${text} }}`;
 
@@ -15,16 +23,20 @@ const expression = (text: string) => `$\{{ ${text} }}`;
  * worker reads those from the API. `agent` must be a plain word, and `source` must match `pinnedSource`.
  */
 export function workflowFor(agent: string, source?: string): string {
-  const key = agentKey(agent);
+  const secrets = agentSecrets(agent);
+  const [key] = secrets;
+  // A secret that is not set arrives as an empty variable.
+  const dropEmpty = secrets.map((name) => `          [ -n "$${name}" ] || unset ${name}\n`).join("");
   const installAgent = key ? `\n      - run: npm install --global ${adapters.get(agent)?.npmPackage}` : "";
   return `# Keeps open pull requests free of conflicts. Written by \`ambit init --workflow\`.
 name: conflict-fix
 
-# \`pull_request\` does not fire for a pull request that conflicts.
+# A push to the default branch makes most conflicts, and the schedule finds the others. No event of a pull request
+# serves: GitHub sends none with secrets for one that conflicts, unless the repository allows that.
 on:
   push:
-  pull_request_target:
-    types: [opened, synchronize, reopened, closed, unlabeled]
+  schedule:
+    - cron: "23 * * * *"
   workflow_dispatch:
 
 permissions: {}
@@ -56,13 +68,13 @@ jobs:
         run: |
 ${installScript.replace(/^/gm, " ".repeat(10))}
         env:
-          AMBIT_SOURCE: ${source ? JSON.stringify(source) : expression("vars.AMBIT_SOURCE")}${installAgent}
+          AMBIT_SOURCE: ${source ? JSON.stringify(source) : expression("vars.AMBIT_SOURCE")}${installAgent}${agent === "codex" ? allowNamespaces : ""}
       - run: |
           git config --global user.name "github-actions[bot]"
           git config --global user.email "41898282+github-actions[bot]@users.noreply.github.com"
       # A card that waits for a person is no failure: its pull request shows it.
       - run: |
-          ambit worker --poll --once --skip-forks --agent ${agent} --json > "$RUNNER_TEMP/ambit.json" || true
+${dropEmpty}          ambit worker --poll --once --skip-forks --agent ${agent} --json > "$RUNNER_TEMP/ambit.json" || true
           node -e '
             const result = require(process.argv[1]);
             console.log(result);
@@ -72,5 +84,5 @@ ${installScript.replace(/^/gm, " ".repeat(10))}
         env:
           # What the workflow's own token pushes starts no CI unasked. A token in this secret does.
           GITHUB_TOKEN: ${expression("secrets.AMBIT_GITHUB_TOKEN || github.token")}
-${key ? `          ${key}: ${expression(`secrets.${key}`)}\n` : ""}`;
+${secrets.map((name) => `          ${name}: ${expression(`secrets.${name}`)}\n`).join("")}`;
 }

@@ -1,10 +1,12 @@
 import { once } from "node:events";
 import { createConnection, createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
+import { callFolder } from "../agents/call-folder.js";
 import type { ErrorCode } from "../base/error-codes.js";
-import { messageOf, UserError } from "../base/errors.js";
+import { failedWith, messageOf, UserError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
 import type { Failure, Progress } from "../model/outcome.js";
+import { callByFile, serveFiles } from "./bridge-files.js";
 import { failureFrom } from "./exit-codes.js";
 import type { Guarded } from "./guarded.js";
 import type { CallOptions } from "./interface.js";
@@ -36,18 +38,21 @@ const allowedMethods = [
 type Call = (request: unknown, options: CallOptions) => Promise<unknown>;
 type Reply = { progress?: Progress; result?: unknown; error?: Failure["error"] };
 
-async function handleCall(
-  socket: Socket,
-  workspace: string,
-  open: (cwd: string) => Promise<Guarded>,
-  confined: boolean,
+interface Bridge {
+  workspace: string;
+  open(cwd: string): Promise<Guarded>;
+  confined: boolean;
+}
+
+async function answerCall(
+  { workspace, open, confined }: Bridge,
+  line: string | Promise<string>,
+  write: (line: string) => void,
+  signal: AbortSignal,
 ): Promise<void> {
-  const send = (reply: Reply) => socket.write(`${JSON.stringify(reply)}\n`);
-  const controller = new AbortController();
-  socket.on("error", () => {}).on("close", () => controller.abort());
+  const send = (reply: Reply) => write(`${JSON.stringify(reply)}\n`);
   try {
-    const [line] = await once(createInterface({ input: socket }), "line", { signal: controller.signal });
-    const { method, request, cwd } = JSON.parse(line);
+    const { method, request, cwd } = JSON.parse(await line);
     if (confined && (!allowedMethods.includes(method) || request?.command?.length > 0)) {
       throw new UserError(
         "sandboxed",
@@ -58,13 +63,21 @@ async function handleCall(
     const ambit = await open(isWithin(workspace, cwd) ? cwd : workspace);
     const call = (ambit as unknown as Record<string, Call>)[method] as Call;
     send({
-      result: await call(request, { signal: controller.signal, onProgress: (progress) => send({ progress }) }).finally(
-        () => ambit.close(),
+      result: await call(request, { signal, onProgress: (progress) => send({ progress }) }).finally(() =>
+        ambit.close(),
       ),
     });
   } catch (error) {
     send({ error: failureFrom(error).error });
   }
+}
+
+async function handleCall(socket: Socket, bridge: Bridge): Promise<void> {
+  const controller = new AbortController();
+  const { signal } = controller;
+  socket.on("error", () => {}).on("close", () => controller.abort());
+  const line = once(createInterface({ input: socket }), "line", { signal }).then(([first]) => first);
+  await answerCall(bridge, line, (text) => socket.write(text), signal);
   socket.end();
 }
 
@@ -79,28 +92,38 @@ export async function serveBridge(
   const server = createServer((socket) =>
     calls.set(
       socket,
-      handleCall(socket, workspace, open, confined).finally(() => calls.delete(socket)),
+      handleCall(socket, { workspace, open, confined }).finally(() => calls.delete(socket)),
     ),
   );
   await once(server.listen(path), "listening");
+  // A call by file comes from inside a CLI's own sandbox.
+  const stopFiles = serveFiles(callFolder(path), (...call) => answerCall({ workspace, open, confined: true }, ...call));
   return async () => {
     server.close();
     for (const socket of calls.keys()) socket.destroy();
-    await Promise.all(calls.values());
+    await Promise.all([...calls.values(), stopFiles()]);
   };
 }
 
-async function callSupervisor(path: string, message: object, { signal, onProgress }: CallOptions): Promise<unknown> {
+/** Sends a call, and returns the lines of the reply. */
+async function sendCall(path: string, line: string, signal?: AbortSignal): Promise<AsyncIterable<string>> {
   const socket = createConnection({ path, signal });
-  await once(socket, "connect").catch((error) => {
+  try {
+    await once(socket, "connect");
+  } catch (error) {
+    if (failedWith(error, "EPERM", "EACCES")) return callByFile(callFolder(path), line, signal);
     throw new UserError(
       "no-supervisor",
       `The Ambit process that runs this agent does not answer: ${messageOf(error)}`,
       ["End your turn. Your work is kept."],
     );
-  });
-  socket.on("error", () => {}).write(`${JSON.stringify(message)}\n`);
-  for await (const line of createInterface({ input: socket })) {
+  }
+  socket.on("error", () => {}).write(line);
+  return createInterface({ input: socket });
+}
+
+async function callSupervisor(path: string, message: object, { signal, onProgress }: CallOptions): Promise<unknown> {
+  for await (const line of await sendCall(path, `${JSON.stringify(message)}\n`, signal)) {
     const { progress, result, error }: Reply = JSON.parse(line);
     if (error) throw new UserError(error.code as ErrorCode, error.message, error.hints);
     if (!progress) return result;

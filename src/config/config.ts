@@ -49,6 +49,7 @@ export interface ForgeConfig {
   remote: string;
   /** The login of the token's user. Needed if the token is not allowed to look that up. */
   user?: string;
+  resolveBots?: boolean;
 }
 
 /** The parsed `ambit.toml`. Ambit detects the optional settings that are missing. */

@@ -120,6 +120,11 @@ const forge = table({
   repo: key(text.check(z.regex(/^[\w.-]+\/[\w.-]+$/, 'must be "owner/name"')), "`owner/name`", "From the remote's URL"),
   remote: key(text, "The git remote that points to the forge", '`"origin"`'),
   user: key(text, "The login of the token's user, if the token may not look it up", "Looked up on the forge"),
+  resolve_bots: key(
+    z.boolean("must be true or false"),
+    "Also resolve the pull requests of [dependency bots](pull-requests.md#dependency-bots) without being asked",
+    "`false`",
+  ),
 });
 
 export const configSchema = table({
@@ -213,6 +218,7 @@ function toAgent({ command = "", acp, state = [], ...limits }: z.output<typeof a
 
 export function parseConfig(source: string): Config {
   const file = validate(configSchema, parseToml(source, configFile, "bad-config"), configFile, "bad-config");
+  const { resolve_bots: resolveBots, ...forge } = file.forge ?? {};
   return {
     target: file.target,
     land: file.land ?? defaultConfig.land,
@@ -240,6 +246,11 @@ export function parseConfig(source: string): Config {
     commit: file.commit ?? {},
     agents: new Map(Object.entries(file.agents ?? {}).map(([name, given]) => [name, toAgent(given)])),
     deny: file.permissions?.deny ?? [],
-    forge: { ...defaultConfig.forge, ...file.forge, kind: file.forge?.kind === "forgejo" ? "gitea" : file.forge?.kind },
+    forge: {
+      ...defaultConfig.forge,
+      ...forge,
+      resolveBots,
+      kind: file.forge?.kind === "forgejo" ? "gitea" : file.forge?.kind,
+    },
   };
 }

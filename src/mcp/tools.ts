@@ -43,6 +43,13 @@ export const tools: Record<string, Tool> = {
     schema: schemas.oneTask,
     call: (ambit, request, options) => ambit.sync(request, options),
   },
+  ask: {
+    description:
+      "Ask a person a question that you should not decide, such as which of two intents that exclude each other wins. " +
+      "Then end your turn: your work is kept, and you will be given the answer.",
+    schema: schemas.ask,
+    call: (ambit, request, options) => ambit.ask(request, options),
+  },
   who: {
     description: "See which tasks hold these paths, and their intents. Use it to choose a scope, or after a refusal.",
     schema: schemas.who,

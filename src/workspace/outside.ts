@@ -1,7 +1,9 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { currentEnvironment } from "../base/environment.js";
 import { readJson, writeJson } from "../base/files.js";
 import { listSome } from "../base/words.js";
+import { agentStateTest } from "../context/agent-state.js";
 import type { Context } from "../context/context.js";
 import type { Repo } from "../context/repo.js";
 import { taskFile } from "../context/repo.js";
@@ -123,15 +125,20 @@ async function differences(
   const moves = started.filter(({ actor }) => actor.clone === repo.team?.clone);
   const inFlight = await pathsInFlight(repo, moves, before, after);
   const [paths, watched] = [new Set<string>(), new Set<string>()];
+  const env = currentEnvironment();
+  const isStateNearby = agentStateTest(env, repo.checkout);
   for (const area of after.areas) {
     const earlier = before.areas.find(({ name }) => name === area.name);
     if (!earlier) continue;
+    const isAgentState = area.kind === "watch" ? agentStateTest(env, area.name.replace(/^watch /, "")) : isStateNearby;
     const [old, now] = [new Map(earlier.marks), new Map(area.marks)];
     for (const name of new Set([...old.keys(), ...now.keys()])) {
       const marks = [old.get(name), now.get(name)] as const;
       if (marks[0] === marks[1] || marks.some((mark) => mark?.endsWith(ownOutputMark))) continue;
       if ((area.gap || earlier.gap) && marks.includes(undefined)) continue;
       if (inFlight.has(name) || (area.kind === "refs" && isExplainedByMoves(moves, name, ...marks))) continue;
+      // Another repository's ref is named "ROOT: REF".
+      if (isAgentState(name.split(": ")[0] as string)) continue;
       if (name.startsWith("refs/heads/ambit/K-")) continue;
       // Ambit's own fetches and pushes move these refs.
       if (settings.config.push && name.startsWith("refs/remotes/")) continue;

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { workflowFor } from "../../src/agents/workflow.js";
 import { installsFromRegistry } from "../../src/agents/workflow-install.js";
 import { scratchRepo } from "../support/repo.js";
 
@@ -45,4 +47,25 @@ test("the workflow installs only from a pinned source, and doctor warns of one t
   expect(await init()).toMatchObject({ outcome: "ok", notes: [expect.stringContaining("AMBIT_SOURCE")] });
   expect(repo.read(path)).toContain("vars.AMBIT_SOURCE");
   expect(repo.read(path)).not.toContain("ambit-cli");
+});
+
+test.each([
+  ["claude", ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"]],
+  ["codex", ["CODEX_API_KEY", "CODEX_ACCESS_TOKEN"]],
+])("the workflow for %s needs no blocked trigger, and takes either login", (agent, secrets) => {
+  const { on, jobs } = parse(workflowFor(agent));
+  expect(Object.keys(on)).toEqual(["push", "schedule", "workflow_dispatch"]);
+  expect(Object.keys(jobs.resolve.steps.at(-1).env)).toEqual(["GITHUB_TOKEN", ...secrets]);
+  expect(jobs.resolve.steps.some(({ run }) => run?.includes("unprivileged_userns=0"))).toBe(agent === "codex");
+});
+
+test("doctor says how to replace a workflow that GitHub no longer starts, and leaves other workflows alone", async () => {
+  const trigger = "on:\n  pull_request_target:\n";
+  const repo = scratchRepo({
+    [path]: `${trigger}steps:\n  - run: ambit worker --poll --once --skip-forks --agent codex --json\n`,
+    ".github/workflows/label.yml": trigger,
+  });
+  expect((await repo.ambit("doctor")).findings.filter(({ name }) => name === "workflow")).toMatchObject([
+    { status: "warning", detail: expect.stringMatching(/pull_request_target.*ambit init --workflow --agent codex/s) },
+  ]);
 });

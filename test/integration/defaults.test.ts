@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { writeFiles } from "../support/repo.js";
 import { agentNames } from "./support/agent-setup.js";
 import { projectWith } from "./support/project.js";
-import { edit, say, shell, tool, write } from "./support/steps.js";
+import { edit, mcp, say, shell, tool, write } from "./support/steps.js";
 
 /** What each CLI refuses by itself, with no setting of the user's. */
 const protectedPaths = {
@@ -10,6 +10,13 @@ const protectedPaths = {
   codex: ".codex/new.md",
   gemini: ".env",
   opencode: ".env",
+};
+
+const localInstructions = {
+  claude: "CLAUDE.local.md",
+  codex: "AGENTS.override.md",
+  gemini: "GEMINI.md",
+  opencode: "AGENTS.md",
 };
 
 describe.each(agentNames)("%s with its defaults", (name) => {
@@ -26,6 +33,35 @@ describe.each(agentNames)("%s with its defaults", (name) => {
     expect(data.denied).toEqual([expect.stringContaining(name === "codex" ? "patch rejected" : path)]);
     expect(JSON.stringify(held.notes ?? held.message)).toContain("was denied");
     expect(await repo.ambit("land", held.task.id)).toMatchObject({ code: 0, outcome: "landed" });
+  });
+
+  test("a turn has the user's ignored instructions, and names its login", async () => {
+    const { repo, mock, run } = await projectWith(name, [edit("a.txt", "two", "2")]);
+    repo.write({
+      ".git/info/exclude": `${localInstructions[name]}\n`,
+      [localInstructions[name]]: "Spell in British.\n",
+    });
+    const result = await run("Add retries", "-w", "a.txt");
+    expect(result, result.stderr).toMatchObject({ code: 0, outcome: "landed" });
+    expect(mock.saw("Spell in British.")).toBe(true);
+    expect(result.stderr).toMatch(new RegExp(`^${name} uses .*the API key in \\w+_KEY\\.$`, "m"));
+  });
+
+  test("doctor --deep tries its login and its guard, and asks the model nothing", async () => {
+    const { repo, mock } = await projectWith(name, []);
+    const findings = async () =>
+      (await repo.ambit("doctor", "--deep")).findings.filter((finding) => finding.name.startsWith(name));
+    expect(await findings()).toMatchObject([
+      { name: `${name} login`, status: "ok" },
+      { name: `${name} guard`, status: "ok" },
+    ]);
+    for (const variable of Object.keys(repo.env)) if (variable.endsWith("_KEY")) delete repo.env[variable];
+    expect((await findings()).at(-1)).toMatchObject({
+      status: "warning",
+      detail: expect.stringContaining("not logged in"),
+    });
+    expect(mock.paths.filter((path) => /messages|responses|generateContent/i.test(path))).toEqual([]);
+    expect(repo.git("status", "--short", "--ignored")).toBe("");
   });
 });
 
@@ -49,4 +85,15 @@ test("a turn of Claude Code ends with its final result, and the server that it l
   expect(result, result.stderr).toMatchObject({ code: 0, outcome: "landed", task: { answer: "All done" } });
   expect(result.notes).toEqual([expect.stringMatching(/which were stopped: .*sleep 600/)]);
   expect(repo.sh(`ps -o state= -p "$(cat ${repo.cues}/pid)" | grep -v Z || true`)).toBe("");
+});
+
+test("Codex is told to run a test that listens with the check tool, where it passes", async () => {
+  const listen = `node -e 'const s = require("net").createServer().listen(process.env.PORT, "127.0.0.1", () => { console.log("is", "listening"); s.close(); })'`;
+  const { repo, mock, run } = await projectWith("codex", [shell(listen), mcp("check")]);
+  repo.write({ "ambit.toml": `[checks]\ntest = ${JSON.stringify(listen)}\n` });
+  await run("Add retries", "-w", "a.txt");
+  const { prompt, results } = mock.requests.at(-1);
+  expect(prompt).toMatch(/cannot listen on a port.*check/);
+  expect(results[0]).not.toContain("is listening");
+  expect(results[1]).toContain('"outcome":"ok"');
 });

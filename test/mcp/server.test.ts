@@ -31,7 +31,7 @@ test("a model claims, is refused, errs and lands", async () => {
   const { ask, call } = await connect(repo);
   const { tools } = await ask("tools/list");
   expect(tools.map(({ name }) => name).join(" ")).toBe(
-    "claim widen narrow sync who status check land release start wait logs",
+    "claim widen narrow sync ask who status check land release start wait logs",
   );
   expect(tools[0].inputSchema.required).toEqual(["intent"]);
 

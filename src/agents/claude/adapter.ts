@@ -1,8 +1,8 @@
-import { join } from "node:path";
 import { redact } from "../../base/redact.js";
 import { shorten } from "../../base/words.js";
+import { agentState } from "../../context/agent-state.js";
 import type { Adapter, Denial, TurnReader, TurnSpec, Usage } from "../adapter.js";
-import { homeOf, mcpCommand, scratchFile } from "../launch.js";
+import { mcpCommand, scratchFile } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
 import { denial, endingOf, eventsIn, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { claudeDialect } from "./dialect.js";
@@ -188,9 +188,6 @@ export const claude: Adapter = {
   },
   reader,
   transcriptUsage: (path) => usageOf(eventsIn<Event>(path).findLast(({ type }) => type === "cost-state")),
-  stateFolders: (env) =>
-    env.CLAUDE_CONFIG_DIR
-      ? [env.CLAUDE_CONFIG_DIR]
-      : [".claude", ".claude.json"].map((name) => join(homeOf(env), name)),
+  stateFolders: agentState.claude,
   settings: claudeSettings,
 };

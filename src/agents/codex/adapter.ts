@@ -1,6 +1,7 @@
-import { join } from "node:path";
+import { agentState } from "../../context/agent-state.js";
 import type { Adapter, TurnReader, TurnSpec, Usage } from "../adapter.js";
-import { homeOf, scratchFile } from "../launch.js";
+import { callFolder } from "../call-folder.js";
+import { scratchFile } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
 import { answerIn, endingOf, eventsIn, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { deniedCalls } from "./denials.js";
@@ -59,12 +60,34 @@ function draftFlags(spec: TurnSpec): string[] {
   ];
 }
 
+export function hookFlags(ambit: string[]): string[] {
+  const groups = Object.entries(hookGroups(codexDialect, ambit));
+  return ["--enable", "hooks", ...groups.flatMap(([event, group]) => configFlag(`hooks.${event}`, group))];
+}
+
+/** Codex runs commands in a login shell, whose profile may replace the PATH. It sets these again after that. */
+const shellVariables = ["PATH", "AMBIT_TASK", "AMBIT_WORKSPACE", "AMBIT_SOCKET", "PORT"];
+
+const sandboxAdvice =
+  "Commands in your sandbox cannot listen on a port or reach the network, unless your settings allow that. " +
+  "To run tests that do, use Ambit's MCP tool `check`, which runs the project's checks outside the sandbox.";
+
+function promptOf({ prompt, purpose, sandboxed, resume }: TurnSpec): string {
+  return purpose === "work" && !sandboxed && !resume ? `${prompt}\n${sandboxAdvice}\n` : prompt;
+}
+
 async function workFlags(spec: TurnSpec): Promise<string[]> {
-  const groups = Object.entries(hookGroups(codexDialect, spec.ambit));
-  const hooks = ["--enable", "hooks", ...groups.flatMap(([event, group]) => configFlag(`hooks.${event}`, group))];
+  const { env, writable = [] } = spec;
+  const hooks = hookFlags(spec.ambit);
   return [
+    ...shellVariables.flatMap((name) =>
+      env[name] ? configFlag(`shell_environment_policy.set.${name}`, env[name]) : [],
+    ),
     ...sandboxFlag(spec, "workspace-write"),
-    ...(spec.writable ?? []).flatMap((folder) => ["--add-dir", folder]),
+    ...[...writable, ...(env.AMBIT_SOCKET ? [callFolder(env.AMBIT_SOCKET)] : [])].flatMap((folder) => [
+      "--add-dir",
+      folder,
+    ]),
     // A resumed conversation would otherwise run in the folder in which it began.
     ...(spec.resume ? ["--cd", spec.workspace] : []),
     ...hooks,
@@ -116,7 +139,8 @@ export const codex: Adapter = {
   apiKeyVariable: "CODEX_API_KEY",
   countsEarlierTurns: true,
   async launch(spec) {
-    const { program, args, prompt, env } = spec;
+    const { program, args, env } = spec;
+    const prompt = promptOf(spec);
     const flags = spec.purpose === "draft" ? draftFlags(spec) : await workFlags(spec);
     const [resume, id] = spec.resume ? [["resume"], [spec.resume]] : [[], []];
     // Codex's shared daemon would run the session with the daemon's environment, not this turn's.
@@ -135,6 +159,6 @@ export const codex: Adapter = {
         .map(({ payload }) => payload?.info?.total_token_usage)
         .findLast(Boolean),
     ),
-  stateFolders: (env) => [env.CODEX_HOME || join(homeOf(env), ".codex")],
+  stateFolders: agentState.codex,
   settings: codexSettings,
 };

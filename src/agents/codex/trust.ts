@@ -4,6 +4,7 @@ import { UserError } from "../../base/errors.js";
 import { shorten } from "../../base/words.js";
 import type { TurnSpec } from "../adapter.js";
 import { parseEvent } from "../stream.js";
+import { didNotAnswer } from "../trial-errors.js";
 
 interface Hook {
   key: string;
@@ -17,12 +18,13 @@ interface Reply {
   error?: { message: string };
 }
 
-type Invocation = Pick<TurnSpec, "program" | "workspace" | "env">;
+type Invocation = Pick<TurnSpec, "program" | "workspace" | "env"> & { timeoutMs?: number };
 
-function listHooks({ program, workspace, env }: Invocation, flags: string[], wantedSource: string): Promise<Hook[]> {
+function listHooks(invocation: Invocation, flags: string[], wantedSource: string): Promise<Hook[]> {
+  const { program, workspace, env, timeoutMs = 60_000 } = invocation;
   // Plugins are disabled because none of Ambit's hooks come from one, and Codex would download them at start-up.
   const args = ["app-server", "--disable", "plugins", ...flags];
-  const child = spawn(program, args, { cwd: workspace, env, timeout: 60_000 });
+  const child = spawn(program, args, { cwd: workspace, env });
   const send = (message: object) => child.stdin.write(`${JSON.stringify(message)}\n`);
   let hooks: Hook[] = [];
   let errorOutput = "";
@@ -43,7 +45,16 @@ function listHooks({ program, workspace, env }: Invocation, flags: string[], wan
   });
   send({ id: 1, method: "initialize", params: { clientInfo: { name: "ambit", version: "0" } } });
   return new Promise((resolve, reject) => {
+    // Codex's launcher passes SIGTERM on to the program, but it could not pass on SIGKILL.
+    const timer = setTimeout(() => {
+      child.kill();
+      setTimeout(() => child.kill("SIGKILL"), 3000).unref();
+      for (const stream of child.stdio) stream?.destroy();
+      if (hooks.length > 0) resolve(hooks);
+      else reject(didNotAnswer("codex", timeoutMs));
+    }, timeoutMs);
     child.once("error", reject).once("close", () => {
+      clearTimeout(timer);
       if (hooks.length > 0) return resolve(hooks);
       const why = shorten(errorOutput, 400) || "it listed none";
       reject(

@@ -1,10 +1,10 @@
-import { join } from "node:path";
-import type { Adapter, Denial, TurnReader, TurnSpec } from "../adapter.js";
+import { agentState } from "../../context/agent-state.js";
+import type { Adapter, Denial, TurnLaunch, TurnReader, TurnSpec } from "../adapter.js";
 import { promptWithSchema } from "../launch.js";
 import { hookGroups } from "../settings/registration.js";
 import { answerIn, denial, endingOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { geminiDialect } from "./dialect.js";
-import { conversationFile, turnHome, userHome } from "./home.js";
+import { conversationFile, turnHome } from "./home.js";
 import { geminiServer, geminiSettings } from "./settings.js";
 
 interface Event {
@@ -106,23 +106,25 @@ function reader(spec: TurnSpec): TurnReader {
   };
 }
 
+export function launchWith(spec: TurnSpec, moreSettings: object = {}): TurnLaunch {
+  const env = {
+    ...spec.env,
+    GEMINI_CLI_HOME: turnHome(spec, { ...settingsFor(spec), ...moreSettings }),
+    // In an untrusted folder, Gemini runs no hooks and refuses to run headless.
+    GEMINI_CLI_TRUST_WORKSPACE: "true",
+    ...(spec.sandboxed && { GEMINI_SANDBOX: "false" }),
+  };
+  const argv = [spec.program, ...modeFlags(spec), ...resumeFlags(spec), ...spec.args];
+  if (spec.interactive) return { argv: [...argv, `--prompt-interactive=${spec.prompt}`], env };
+  return { argv: [...argv, "-o", "stream-json"], env, input: promptWithSchema(spec) };
+}
+
 export const gemini: Adapter = {
   name: "gemini",
   npmPackage: "@google/gemini-cli",
   apiKeyVariable: "GEMINI_API_KEY",
-  async launch(spec) {
-    const env = {
-      ...spec.env,
-      GEMINI_CLI_HOME: turnHome(spec, settingsFor(spec)),
-      // In an untrusted folder, Gemini runs no hooks and refuses to run headless.
-      GEMINI_CLI_TRUST_WORKSPACE: "true",
-      ...(spec.sandboxed && { GEMINI_SANDBOX: "false" }),
-    };
-    const argv = [spec.program, ...modeFlags(spec), ...resumeFlags(spec), ...spec.args];
-    if (spec.interactive) return { argv: [...argv, `--prompt-interactive=${spec.prompt}`], env };
-    return { argv: [...argv, "-o", "stream-json"], env, input: promptWithSchema(spec) };
-  },
+  launch: async (spec) => launchWith(spec),
   reader,
-  stateFolders: (env) => [join(userHome(env), ".gemini")],
+  stateFolders: agentState.gemini,
   settings: geminiSettings,
 };

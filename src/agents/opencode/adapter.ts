@@ -2,8 +2,9 @@ import { mkdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { readText, statOf } from "../../base/files.js";
+import { agentState } from "../../context/agent-state.js";
 import type { Adapter, Denial, TurnReader, TurnSpec, Usage } from "../adapter.js";
-import { homeOf, mcpTimeoutMs, promptWithSchema, scratchFile } from "../launch.js";
+import { mcpTimeoutMs, promptWithSchema, scratchFile } from "../launch.js";
 import { parseSettings } from "../settings/json-edit.js";
 import { answerIn, denial, type Ending, endingOf, parseEvent, spoken, toolCall, totalUsage } from "../stream.js";
 import { opencodePlugin } from "./plugin.js";
@@ -120,19 +121,6 @@ function afterMove({ program, resume, hasMoved, scratch, workspace }: TurnSpec, 
   return ["/bin/sh", "-c", script, "sh", program, resume, join(scratch, "session.json"), moved, ...argv];
 }
 
-const xdgFolders = {
-  XDG_DATA_HOME: ".local/share",
-  XDG_STATE_HOME: ".local/state",
-  XDG_CACHE_HOME: ".cache",
-  XDG_CONFIG_HOME: ".config",
-};
-
-function stateFolders(env: NodeJS.ProcessEnv): string[] {
-  return Object.entries(xdgFolders).map(([name, fallback]) =>
-    join(env[name] || join(homeOf(env), fallback), "opencode"),
-  );
-}
-
 export const opencode: Adapter = {
   name: "opencode",
   npmPackage: "opencode-ai",
@@ -141,7 +129,7 @@ export const opencode: Adapter = {
     const { program, workspace } = spec;
     const args = [...(spec.resume ? [`--session=${spec.resume}`] : []), ...spec.args];
     // OpenCode creates these folders when it first starts, which it cannot do inside the sandbox.
-    if (spec.sandboxed) for (const folder of stateFolders(spec.env)) mkdirSync(folder, { recursive: true });
+    if (spec.sandboxed) for (const folder of agentState.opencode(spec.env)) mkdirSync(folder, { recursive: true });
     // OpenCode reads its working folder from PWD.
     const env = { ...spec.env, PWD: workspace, OPENCODE_CONFIG_CONTENT: JSON.stringify(configFor(spec)) };
     const cleanUp = projectIdCleanUp(workspace);
@@ -153,6 +141,6 @@ export const opencode: Adapter = {
     return { argv: afterMove(spec, argv), env, input: promptWithSchema(spec), cleanUp };
   },
   reader,
-  stateFolders,
+  stateFolders: agentState.opencode,
   settings: opencodeSettings,
 };

@@ -3,6 +3,9 @@ import { guardFailure, hookTimeoutMs } from "../settings/registration.js";
 
 export const pluginHeader = "// Written by Ambit. `ambit init --agent opencode --remove` takes it out.";
 
+/** With this variable set, the plugin prints its name when it is loaded. */
+export const loadedMark = "AMBIT_SAY_LOADED";
+
 /** OpenCode waits out a limit by itself only if that is reset within this time. */
 const maxOwnWaitMs = 60_000;
 
@@ -27,6 +30,7 @@ function callHook(payload) {
 }
 
 export const Ambit = async ({ client, directory }) => {
+  if (process.env.${loadedMark}) process.stderr.write("${loadedMark}\\n");
   const [parents, contexts] = [new Map(), new Map()];
   const [started, reminded] = [new Set(), new Set()];
   // A subagent works on its parent's task.

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { knownAgents } from "../../agents/dialects.js";
-import { agentKey, workflowFor, workflowPath } from "../../agents/workflow.js";
+import { agentSecrets, workflowFor, workflowPath } from "../../agents/workflow.js";
 import { installsFromRegistry, pinnedSource, sourceForms } from "../../agents/workflow-install.js";
 import { UserError } from "../../base/errors.js";
 import { listFolder, readText } from "../../base/files.js";
@@ -9,16 +9,25 @@ import type { Context } from "../../context/context.js";
 import type { Success } from "../../model/outcome.js";
 import { requirePerson } from "../tasks/find.js";
 
-function unsafeWorkflowWarning(path: string): string {
-  return `${path} installs Ambit from npm, under a name that this project does not own. Whoever takes that name gets the job's secrets.\nDelete that file, and run: ambit init --workflow --agent NAME --source URL#COMMIT`;
+/** What is wrong with a workflow that an earlier Ambit wrote, and how to replace it. */
+function workflowWarning(path: string, text: string): string | undefined {
+  const code = text.replace(/(^|\s)#.*/g, "$1");
+  const isBlocked =
+    path.startsWith(".github/") && /\bpull_request_target\b/.test(code) && /\bambit worker\b/.test(code);
+  const fact = installsFromRegistry(text)
+    ? "installs Ambit from npm, under a name that this project does not own. Whoever takes that name gets the job's secrets"
+    : isBlocked && "starts on pull_request_target, which GitHub blocks by default in a public repository";
+  if (!fact) return undefined;
+  const agent = /\bambit worker\b.*--agent (\w[\w.-]*)/.exec(code)?.[1] ?? "NAME";
+  return `${path} ${fact}.\nDelete that file, and run: ambit init --workflow --agent ${agent} --source URL#COMMIT\nThen add your own steps to it again.`;
 }
 
-/** One warning for each workflow in the checkout that installs Ambit from the npm registry. */
+/** One warning for each workflow in the checkout that should be written again. */
 export function unsafeWorkflows(checkout: string): string[] {
   return [".github", ".gitea", ".forgejo"]
     .flatMap((forge) => listFolder(join(checkout, forge, "workflows")).map((name) => `${forge}/workflows/${name}`))
-    .filter((path) => /\.ya?ml$/i.test(path) && installsFromRegistry(readText(join(checkout, path)) ?? ""))
-    .map(unsafeWorkflowWarning);
+    .filter((path) => /\.ya?ml$/i.test(path))
+    .flatMap((path) => workflowWarning(path, readText(join(checkout, path)) ?? "") ?? []);
 }
 
 /** Writes the `conflict-fix` workflow. An existing workflow file is not changed. */
@@ -28,7 +37,7 @@ export function initWorkflow(
 ): Success {
   requirePerson(caller, "write a workflow");
   const agent = request.agent ?? settings.config.agent;
-  const key = agentKey(agent ?? "");
+  const key = agentSecrets(agent ?? "").join(" or ");
   if (agent === undefined || !(key || settings.config.agents.has(agent)) || !/^\w[\w.-]*$/.test(agent)) {
     const fact =
       agent === undefined
@@ -48,7 +57,8 @@ export function initWorkflow(
   const file = join(repo.checkout, workflowPath);
   const [text, existing] = [workflowFor(agent, source), readText(file)];
   if (existing !== undefined) {
-    if (installsFromRegistry(existing)) output.note(unsafeWorkflowWarning(workflowPath));
+    const warning = workflowWarning(workflowPath, existing);
+    if (warning) output.note(warning);
     const isSame = existing.replaceAll("\r\n", "\n") === text;
     return {
       outcome: "unchanged",

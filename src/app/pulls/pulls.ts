@@ -12,6 +12,7 @@ import { isOwnLabel, tryToMirror } from "../cards/mirror.js";
 import { findCard, requirePerson } from "../tasks/find.js";
 import { syncTaskPullRequests } from "../tasks/pull-request.js";
 import { changedSinceRead, compareWithRead } from "../tasks/shown.js";
+import { isLeftToBot } from "./bots.js";
 import { closePullCard, closeUnknownCard, offeredBranch, openCardOf, syncPullCard } from "./cards.js";
 import { hasScanned, rememberScan, scanOpenPulls, scanPulls } from "./scan.js";
 
@@ -99,6 +100,7 @@ export async function syncPulls(
   const cards: string[] = [];
   for (const one of scanned.filter(({ pull }) => !following.includes(pull.number))) {
     ctx.signal.throwIfAborted();
+    if (await isLeftToBot(ctx, one)) continue;
     await noteFailure(
       ctx,
       `#${one.pull.number}`,

@@ -185,6 +185,9 @@ async function dryRun(
 export async function requestTask(ctx: Context, verb: Verb, given: RunRequest, runner = runHere): Promise<TaskOutcome> {
   requireSensibleFlags(given);
   const agent = verb === "run" ? await chooseAgent(ctx, given) : undefined;
+  // No turn of a background task runs in this command, so no turn would tell it here.
+  if (agent && given.detach)
+    (await import("../../agents/login.js")).tellLogin(ctx, launchOf(ctx, agent), ctx.repo.checkout);
   const target = await targetName(ctx, given.target);
   const destination = { target, land: await wayToLand(ctx, given.land) };
   await requireForge(ctx, destination);

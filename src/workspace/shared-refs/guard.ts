@@ -78,6 +78,7 @@ export function guardSharedRefs(repo: Repo, slot: Slot, target: string): (env: N
     return {
       ...env,
       PATH: [join(folder, "bin"), env.PATH].join(delimiter),
+      AMBIT_TURN_PATH: env.PATH,
       // Bash expands this variable's value, so it can name only a path that has nothing to expand.
       ...(!/[$`\\]/.test(folder) && { BASH_ENV: join(folder, "bash-env"), AMBIT_BASH_ENV: env.BASH_ENV }),
       // GIT_CONFIG_KEY_0 would not work: some CLIs remove every variable with KEY in its name from their shell.

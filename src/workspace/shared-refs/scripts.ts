@@ -230,6 +230,6 @@ record "applied $id"
 /** Some agent CLIs run each command in a login shell, whose profile may replace the PATH. Bash reads this after that. */
 export function bashEnvScript({ folder }: GuardPlaces): string {
   return `[ -z "\${AMBIT_BASH_ENV-}" ] || . "$AMBIT_BASH_ENV"
-if shopt -q login_shell; then PATH=${quote(`${folder}/bin`)}:$PATH; fi
+if shopt -q login_shell; then PATH=${quote(`${folder}/bin`)}:$PATH\${AMBIT_TURN_PATH:+:$AMBIT_TURN_PATH}; fi
 `;
 }

@@ -39,6 +39,28 @@ onEachForge((forge) => {
     expect(await repo.events("card.filed")).toHaveLength(1);
   });
 
+  test("a dependency bot's pull request is left alone until it is asked for", async () => {
+    const { repo, hosted, head, poll, push, tipAt, cards } = await forgeProject(forge, [keepBoth]);
+    const branches = ["dependabot/npm_and_yarn/left-pad-2", "renovate/left-pad-2.x"];
+    const numbers = [];
+    for (const branch of branches) {
+      push(branch, { "more.txt": branch }, { from: "feature" });
+      numbers.push(await hosted.openPull(branch));
+    }
+    const parents = () => branches.map((branch) => repo.git("log", "-1", "--format=%P", tipAt(branch)).split(" "));
+    const left = await poll();
+    expect(left).toMatchObject({ code: 0, results: [], stderr: expect.stringContaining("ambit resolve --pr") });
+    expect([left.notes, await cards(), await hosted.comments(numbers[0])]).toEqual([undefined, [], []]);
+    expect(parents()).toEqual([[head], [head]]);
+
+    expect(await repo.ambit("resolve", "--pr", String(numbers[0]))).toMatchObject({ code: 0 });
+    expect(parents().map(({ length }) => length)).toEqual([2, 1]);
+    const config = repo.read("ambit.toml") + (hosted.config ? "" : "\n[forge]\n");
+    repo.write({ "ambit.toml": config.replace("[forge]", "[forge]\nresolve_bots = true") });
+    await poll();
+    expect(parents().map(({ length }) => length)).toEqual([2, 2]);
+  });
+
   test("a fork's code waits until a person clears that very commit, and its merge goes to origin", async () => {
     const ran = (what) => `echo ${what} >> "$CUES/ran"`;
     const project = await forgeProject(forge, [keepBoth], {

@@ -5,7 +5,7 @@ import { service } from "./services.js";
 
 const path = ".github/workflows/conflict-fix.yml";
 
-test.each(["claude", "mine"])(
+test.each(["claude", "codex", "mine"])(
   "the workflow for %s passes actionlint, which minds a title in a script",
   async (agent) => {
     const repo = scratchRepo({ "ambit.toml": '[agents.mine]\ncommand = "my-agent"\n' });

@@ -97,10 +97,12 @@ export function agentSetup(name, repo, mock, { login = true } = {}) {
 /** Does what a user does who starts the CLI in the repository, and answers that it is to be trusted. */
 export function trustProject(name, { root, env }) {
   const projects = (entry) => ({ projects: { [root]: entry } });
-  if (name === "claude") writeFiles(env.HOME, { ".claude.json": JSON.stringify(projects({ hasTrustDialogAccepted: true })) });
+  if (name === "claude")
+    writeFiles(env.HOME, { ".claude.json": JSON.stringify(projects({ hasTrustDialogAccepted: true })) });
   if (name === "codex")
     appendFileSync(join(env.HOME, ".codex", "config.toml"), `\n${stringify(projects({ trust_level: "trusted" }))}`);
-  if (name === "gemini") writeFiles(env.HOME, { ".gemini/trustedFolders.json": JSON.stringify({ [root]: "TRUST_FOLDER" }) });
+  if (name === "gemini")
+    writeFiles(env.HOME, { ".gemini/trustedFolders.json": JSON.stringify({ [root]: "TRUST_FOLDER" }) });
 }
 
 /** Does what a user does with `/hooks` once the project's Codex settings have been written. */

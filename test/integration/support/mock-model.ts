@@ -56,7 +56,9 @@ export async function mockModel(script) {
     const agent = path.split("/")[1];
     paths.push(path);
     if (apis[agent]?.aside?.path.test(path))
-      return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(apis[agent].aside.body));
+      return response
+        .writeHead(200, { "content-type": "application/json" })
+        .end(JSON.stringify(apis[agent].aside.body));
     if (incoming.method !== "POST" || !apis[agent]?.path.test(path)) return response.writeHead(404).end();
     const request = describeRequest(agent, await json(incoming));
     const [step, id] = await nextStep(request, `call_${requests.push(request)}`);

@@ -1,0 +1,116 @@
+import { chmodSync, symlinkSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { installations } from "../../src/agents/installations.js";
+import { withTrial } from "../../src/agents/trial.js";
+import { scratchRepo, writeFiles } from "../support/repo.js";
+
+const finish = `echo '{"type":"result","subtype":"success","result":"Done."}'`;
+const subscribed = { ".claude/.credentials.json": '{"claudeAiOauth":{"accessToken":"dummy"}}' };
+
+/** A repository whose PATH has no agent CLI but these scripts. */
+function withStandIns(scripts, files = {}) {
+  const repo = scratchRepo({ "a.txt": "a\n", ...files });
+  const bin = join(repo.sandbox, "stand-ins");
+  for (const [name, script] of Object.entries(scripts)) {
+    writeFiles(bin, { [name]: `#!/bin/sh\n${script}\n` });
+    chmodSync(join(bin, name), 0o755);
+  }
+  symlinkSync(process.execPath, join(bin, "node"));
+  symlinkSync(repo.sh("command -v git"), join(bin, "git"));
+  repo.env.PATH = [bin, "/usr/bin", "/bin"].join(delimiter);
+  const run = (...flags) => repo.ambit("run", "Add retries", "-w", "a.txt", "--agent", "claude", ...flags);
+  const findings = async (...flags) =>
+    (await repo.ambit("doctor", ...flags)).findings.filter(({ name }) => / (login|guard)$/.test(name));
+  return { repo, bin, run, findings };
+}
+
+test("a CLI's own state beside the project is no write outside, but another file there is", async () => {
+  const state = ".claude.json .claude.json.backup .claude/history.jsonl .codex/log";
+  const { repo, run } = withStandIns({ claude: `cd; for f in ${state} $MORE; do echo x >> $f; done; ${finish}` });
+  repo.env.GIT_CONFIG_GLOBAL = join(repo.env.HOME, ".gitconfig");
+  repo.env.HOME = dirname(repo.root);
+  repo.sh("cd; git init -q .claude; git init -q .codex");
+  expect(await run()).toMatchObject({ outcome: "unchanged", outside: [] });
+  repo.env.MORE = "notes.txt";
+  expect(await run()).toMatchObject({ code: 11, outside: [join(repo.env.HOME, "notes.txt")] });
+});
+
+test("a run, a start and doctor say that a key goes before the subscription, and do not show the key", async () => {
+  const { repo, run, findings } = withStandIns({ claude: `touch "$CUES/started"; ${finish}` });
+  writeFiles(repo.env.HOME, subscribed);
+  expect(await findings()).toMatchObject([{ status: "ok", detail: expect.stringContaining("uses the subscription") }]);
+  expect(repo.hasCue("started")).toBe(false);
+  expect((await run()).stderr).toContain("claude uses the subscription");
+
+  repo.env.ANTHROPIC_API_KEY = "dummy-value";
+  const surprise = expect.stringMatching(/API key in ANTHROPIC_API_KEY, and not your subscription.*env -u/);
+  const results = [await findings(), await run(), await run("--detach")];
+  await repo.ambit("wait");
+  expect(results).toMatchObject([
+    [{ status: "warning", detail: surprise }],
+    { notes: expect.arrayContaining([surprise]) },
+    { outcome: "started", notes: [surprise] },
+  ]);
+  expect(JSON.stringify(results)).not.toContain("dummy-value");
+});
+
+test("an agent has its ignored files for its turn, without what init added, and no check has them", async () => {
+  const script = `cat CLAUDE.local.md src/CLAUDE.local.md .claude/settings.local.json > a.txt
+    find . -type f -not -name .git | sort > "$CUES/files"; ${finish}`;
+  const { repo, run } = withStandIns(
+    { claude: script },
+    {
+      ".gitignore": "CLAUDE.local.md\n.claude/\nnode_modules/\nGEMINI.md\n",
+      "src/b.txt": "b\n",
+      "ambit.toml": '[checks]\ntest = "test ! -e CLAUDE.local.md"\n',
+    },
+  );
+  repo.write({
+    "CLAUDE.local.md": "top\n",
+    "src/CLAUDE.local.md": "inner\n",
+    ".claude/settings.local.json": '{"model":"mine"}\n',
+    ...{ "node_modules/x/CLAUDE.local.md": "", ".claude/worktrees/x/big": "", "GEMINI.md": "", "CLAUDE.md": "" },
+  });
+  await repo.ambit("init", "--agent", "claude");
+  const result = await run();
+  expect(result, result.stderr).toMatchObject({ outcome: "landed" });
+  expect(repo.read("a.txt").replace(/\s/g, "")).toBe('topinner{"model":"mine"}');
+  expect(repo.read("files", repo.cues).trim().split("\n").sort().join(" ")).toBe(
+    "./.claude/settings.local.json ./.gitignore ./CLAUDE.local.md ./a.txt ./ambit.toml ./src/CLAUDE.local.md ./src/b.txt",
+  );
+  expect(
+    repo.sh(
+      "git worktree list --porcelain | sed -n 's/^worktree //p' | sed 1d | while read -r w; do git -C \"$w\" status -s --ignored; done",
+    ),
+  ).not.toContain("!!");
+});
+
+test("a login shell of an agent still finds what its PATH had", async () => {
+  const { repo, run } = withStandIns({ claude: `bash -lc 'command -v ambit' > a.txt; ${finish}` });
+  writeFiles(repo.env.HOME, { ".bash_profile": "PATH=/usr/bin:/bin\n" });
+  await run();
+  expect(repo.read("a.txt")).toMatch(/\/ambit\n$/);
+});
+
+test("doctor --deep fails for a CLI with no login only if the project uses it", async () => {
+  const { repo, findings } = withStandIns({ claude: `echo '{"loggedIn": false}'; exit 1` });
+  const detail = expect.stringContaining("claude auth login");
+  expect(await findings("--deep")).toEqual([{ name: "claude login", status: "warning", detail }]);
+  repo.write({ "ambit.toml": 'agent = "claude"\n' });
+  expect(await findings("--deep")).toEqual([{ name: "claude login", status: "problem", detail }]);
+});
+
+test("doctor --deep finds a CLI that runs no hooks", async () => {
+  const { findings } = withStandIns({ claude: `echo '{"loggedIn": true}'` });
+  expect(await findings("--deep")).toMatchObject([
+    { status: "ok" },
+    { name: "claude guard", status: "warning", detail: expect.stringContaining("did not run the write guard") },
+  ]);
+});
+
+test.each([...installations.keys()])("a trial of %s that hangs is stopped", async (name) => {
+  const { repo, bin } = withStandIns({ [name]: "exec sleep 600" });
+  const place = { name, program: join(bin, name), checkout: repo.root, env: repo.env, timeoutMs: 200 };
+  await expect(withTrial(place, installations.get(name).tryGuard)).rejects.toThrow("did not answer within");
+});

@@ -3,6 +3,7 @@ import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { installations } from "../../src/agents/installations.js";
 import { withTrial } from "../../src/agents/trial.js";
+import { hideAgentClis } from "../support/no-agent-clis.js";
 import { scratchRepo, writeFiles } from "../support/repo.js";
 
 const finish = `echo '{"type":"result","subtype":"success","result":"Done."}'`;
@@ -19,6 +20,7 @@ function withStandIns(scripts, files = {}) {
   symlinkSync(process.execPath, join(bin, "node"));
   symlinkSync(repo.sh("command -v git"), join(bin, "git"));
   repo.env.PATH = [bin, "/usr/bin", "/bin"].join(delimiter);
+  hideAgentClis(repo);
   const run = (...flags) => repo.ambit("run", "Add retries", "-w", "a.txt", "--agent", "claude", ...flags);
   const findings = async (...flags) =>
     (await repo.ambit("doctor", ...flags)).findings.filter(({ name }) => / (login|guard)$/.test(name));

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { hideAgentClis } from "../../support/no-agent-clis.js";
 import { until } from "../../support/repo.js";
 import { withAgent } from "./scripted.js";
 
@@ -65,6 +66,7 @@ test("an agent does not outlive a client that is killed", async () => {
 
 test("doctor says what an agent lacks, sends no prompt, and tries the login only with --deep", async () => {
   const { repo, setScript, methods, stillRunning } = withAgent(needsLogin);
+  hideAgentClis(repo);
   const finding = async (...flags) =>
     (await repo.ambit("doctor", ...flags)).findings.find(({ name }) => name === "agent mine");
   expect(await finding()).toMatchObject({ status: "warning", detail: expect.stringContaining("no session/load") });

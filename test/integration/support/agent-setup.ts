@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { stringify } from "smol-toml";
 import { hookTrust } from "../../../src/agents/codex/trust.js";
+import { hideAgentClis } from "../../support/no-agent-clis.js";
 import { writeFiles } from "../../support/repo.js";
 
 export const agentNames = ["claude", "codex", "gemini", "opencode"];
@@ -91,6 +92,7 @@ export function agentSetup(name, repo, mock, { login = true } = {}) {
     HTTPS_PROXY: mock.url,
     NO_PROXY: "127.0.0.1",
   });
+  hideAgentClis(repo);
   return { program, files };
 }
 

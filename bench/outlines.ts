@@ -27,7 +27,7 @@ async function causeOf(grammar: Grammar, text: string): Promise<{ cause: string;
   const { lines } = splitText(text);
   const { preprocess = (source: string) => source } = await grammar.language.load();
   const source = preprocess(lines.join(""));
-  if (source === undefined) return { cause: "braces or #if lines that do not pair up" };
+  if (source === undefined) return { cause: "braces or #if lines that do not pair up, or a very long statement" };
   const parser = parsers.get(grammar.name) ?? (await loadParser(grammar.name));
   parsers.set(grammar.name, parser);
   const tree = parser.parse(source);

@@ -156,7 +156,9 @@ function firstLineWithComments(layout: Layout, leading: Node[], node: Node, item
       // Some styles leave one blank line under a doc comment.
       const allowsBlankLine =
         text.startsWith("/**") && item.role !== "import" && !startsFile && start === firstLine(node);
-      if (start - lastLine(lead) > (allowsBlankLine ? 2 : 1)) break;
+      // The line between may also be one that the parser did not get, such as an `#if`.
+      const followsBlankLine = isBlank(layout.lines[start - 2]?.text ?? "");
+      if (start - lastLine(lead) > (allowsBlankLine && followsBlankLine ? 2 : 1)) break;
       if (lead.startPosition.column === 0 && HEADER.test(text.slice(0, 200)) && lead.startPosition.row < 5) break;
       if (startsFile && item.role === "import") return firstPrefix < 0 ? firstLine(node) : start;
     }

@@ -55,6 +55,7 @@ test.each([
   ["an #endif with no start", "A.cs", "class A {}\n#endif\n"],
   ["a brace that a macro closes", "a.c", "void a() {\n  BEGIN {\n  END\n}\nvoid b() {}\n"],
   ["a brace that a macro opens", "a.c", "void a() {\n  BEGIN\n  }\n}\nvoid b() {}\n"],
+  ["a generated statement", "a.cpp", `int ${"a::".repeat(30_000)}b;\n`],
   ["Objective-C", "a.h", "@interface A : B\n- (void)c;\n@end\n"],
   ["conflict markers", "a.cpp", "<<<<<<< a\nint a;\n=======\nint b;\n>>>>>>> b\n"],
 ])("there is no outline of a file with %s", async (_, path, text) => {

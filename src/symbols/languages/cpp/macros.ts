@@ -57,7 +57,8 @@ function leadingMacros({ source, code }: Draft): Edit[] {
         edits.push({ from, to: macro.lastIndex });
         continue;
       }
-      if (!call) break;
+      // A name of one or two letters may be that of a constructor.
+      if (!call || !MACRO.test(name)) break;
       const values = source.slice(macro.lastIndex, to - 1);
       if (next === "{") edits.push(...definedBy(name, values).map((text) => ({ from, to, text })));
       else if (/^[;=]/.test(next)) edits.push({ from, to, text: before.trim() ? `int ${name}()` : `${name}()` });

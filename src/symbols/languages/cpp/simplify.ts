@@ -24,14 +24,21 @@ const REWRITES: [RegExp, string][] = [
   [/\b(?:_Nullable|_Nonnull)\b/g, " "],
 ];
 
-/** Undefined if the braces or the `#if` lines do not pair up. */
+const MAX_STATEMENT = 60_000;
+
+/** Undefined if the braces or the `#if` lines do not pair up, or a statement is too long. */
 export function simplify(source: string, language: "c" | "cpp"): string | undefined {
   const original = draftOf(source, LITERALS);
   let draft = withoutDirectives(original, (directive) => plainDirective(source, directive));
   if (draft && language === "c") draft = replaceCode(draft, ONLY_IN_CPP, ([word]) => `${word}_`);
   draft &&= replaceBodies(draft, newBody);
-  if (!draft) return undefined;
+  if (!draft || draft.code.split(/[;{}]/).some(isGenerated)) return undefined;
   return REWRITES.reduce((it, [pattern, text]) => replaceCode(it, pattern, () => text), withoutMacros(draft)).source;
+}
+
+/** Searching so long a statement for macros could take minutes. */
+function isGenerated(statement: string): boolean {
+  return statement.length > MAX_STATEMENT && statement.replace(/\s+/g, " ").length > MAX_STATEMENT;
 }
 
 /** An `#include`, or a `#define` with a value that the grammar can read. */

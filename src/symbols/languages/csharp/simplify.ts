@@ -24,7 +24,7 @@ export const LITERALS = new RegExp(
 /** The empty collection, and `params` of a type other than an array. */
 const TOO_NEW = /\[\](?<=(?:[=(,:{[]\s*|=>\s*|\?\s+|\breturn\s*)\[\])|\bparams\s/g;
 /** The head of a type. `where T : class` and a variable named `record` are not. */
-const TYPE = /(?<![:,(<]\s*)\b(class|struct|interface|record)\s+(?!where\b)[\p{L}_@]/u;
+const TYPE = /\b(class|struct|interface|record)(?<![:,(<]\s*\w+)\s+(?!where\b)[\p{L}_@]/u;
 
 /** Undefined if the braces or the `#if` lines do not pair up. */
 export function simplify(source: string): string | undefined {

@@ -43,7 +43,7 @@ function excused({ result }: Run, output: string): Comparison {
 
 function unknown({ check, result }: Run, policy: Policy, why: string, detail = ""): Comparison {
   if (check.isTentative) {
-    const output = `it was detected, and fails ${policy.onBaseline} too`;
+    const output = `it was detected, and fails ${policy.onBaseline} too${result.log ? `. See ${result.log}` : ""}`;
     return { kind: "excused", result: { ...result, status: "not-run", output } };
   }
   return policy.whenUnknown === "refuse"

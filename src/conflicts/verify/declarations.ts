@@ -10,6 +10,8 @@ interface Declaration {
   /** The name without the names of the enclosing declarations. */
   own: string;
   parent: string | undefined;
+  /** What tells it from its overloads. */
+  slot: string | null;
   lines: string[];
   /** The line that contains the name. */
   head: string;
@@ -35,12 +37,12 @@ async function parse(path: string, source: string): Promise<Declaration[] | unde
   const found = await (await import("../../symbols/outline.js")).outline(path, source);
   return found?.parts
     .filter(({ role }) => role === "symbol")
-    .map(({ name, parent, startLine, endLine }) => {
+    .map(({ name, parent, slot, startLine, endLine }) => {
       const own = parent?.name && name.startsWith(`${parent.name}.`) ? name.slice(parent.name.length + 1) : name;
       const lines = found.lines.slice(startLine - 1, endLine);
       const code = lines.filter(({ comment }) => !comment).map(({ text }) => text);
       const head = code.find((text) => text.includes(own.split(".").at(-1) as string)) ?? code[0] ?? "";
-      return { name, own, parent: parent?.name, lines: lines.map(({ text }) => text), head };
+      return { name, own, parent: parent?.name, slot, lines: lines.map(({ text }) => text), head };
     });
 }
 
@@ -90,15 +92,27 @@ async function missingFrom(file: Examined, side: Side): Promise<Declaration[]> {
   if (![...counts[side]].some(isShort)) return [];
   const declared = (await declarationsOf(path, file[side])) ?? [];
   const before = await declarationsOf(path, file.base);
-  const old = new Set(before?.map(({ name }) => name));
+  const isNew = before && absentFrom(before, declared);
   const added = declared.filter(
-    ({ name, head }) =>
-      (before ? !old.has(name) : countIn(counts.base, head) === 0) && countIn(counts.provisional, head) > 0,
+    (it) => (isNew ? isNew(it) : countIn(counts.base, it.head) === 0) && countIn(counts.provisional, it.head) > 0,
   );
   if (added.length === 0) return [];
   const now = await declarationsOf(path, file.result);
-  const names = new Set(now?.map(({ name }) => name));
-  return added.filter(({ name, head }) =>
-    now ? !names.has(name) : countIn(counts.result, head) < countIn(counts[side], head),
-  );
+  if (now) return added.filter(absentFrom(now, declared));
+  return added.filter(({ head }) => countIn(counts.result, head) < countIn(counts[side], head));
+}
+
+/** A test for those of `declared` that `others` lack. Where they have as many overloads, one may only have changed. */
+function absentFrom(others: Declaration[], declared: Declaration[]): (declaration: Declaration) => boolean {
+  const [there, here] = [slotsByName(others), slotsByName(declared)];
+  return ({ name, slot }) => {
+    const slots = there.get(name);
+    return !slots || (slot !== null && !slots.has(slot) && slots.size < (here.get(name)?.size ?? 0));
+  };
+}
+
+function slotsByName(declarations: Declaration[]): Map<string, Set<string | null>> {
+  const slots = new Map<string, Set<string | null>>();
+  for (const { name, slot } of declarations) slots.set(name, (slots.get(name) ?? new Set()).add(slot));
+  return slots;
 }

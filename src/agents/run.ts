@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { formatDuration } from "../base/duration.js";
-import { type ProcessId, terminateGroup } from "../base/processes.js";
+import { type ProcessId, terminateGroup, terminateMarked } from "../base/processes.js";
 import { redact } from "../base/redact.js";
 import { type RunOptions, type RunResult, runLogged } from "../base/spawn.js";
 import type { Context } from "../context/context.js";
@@ -185,6 +185,8 @@ async function start(
         return run.beforeStart(process);
       },
     });
+    // A CLI gives each command a process group of its own, so what one leaves running is not in the CLI's group.
+    if (adapter) result.leftovers.push(...(await terminateMarked(workspace, `${guardLogVariable}=${guardLog}`)));
     const report: TurnReport = reading.end(result);
     return {
       ...result,

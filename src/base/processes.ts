@@ -1,5 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { attempt } from "./attempt.js";
 import { failedWith } from "./errors.js";
 import { realPath } from "./files.js";
 import { system } from "./platform/current.js";
@@ -120,6 +121,22 @@ export async function terminateGroup(leader: ProcessId, graceMs = 3000): Promise
  */
 export function findProcessesIn(folder: string): string[] | undefined {
   return system.standingIn(realPath(folder))?.map(describe);
+}
+
+/**
+ * Ends the processes in a folder that were started with `variable`, whatever their group, and describes them. The variable
+ * must be one that only descendants of a single program of Ambit's have.
+ */
+export async function terminateMarked(folder: string, variable: string, graceMs = 3000): Promise<string[]> {
+  const isMarked = ({ pid }: { pid: number }) => pid !== process.pid && system.wasStartedWith(pid, variable);
+  const found = system.standingIn(realPath(folder))?.filter(isMarked) ?? [];
+  const described = found.map(describe);
+  for (const signal of ["SIGTERM", "SIGKILL"]) {
+    for (const { pid } of found.filter(isMarked)) attempt(() => process.kill(pid, signal));
+    const deadline = Date.now() + graceMs;
+    while (found.some(({ pid }) => system.inspect(pid) !== "gone") && Date.now() < deadline) await sleep(25);
+  }
+  return described;
 }
 
 /** For a caller to which "none" and "not known" are the same. */

@@ -1,10 +1,11 @@
+import { spawn } from "node:child_process";
 import { chmodSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { installations } from "../../src/agents/installations.js";
 import { withTrial } from "../../src/agents/trial.js";
 import { hideAgentClis } from "../support/no-agent-clis.js";
-import { scratchRepo, writeFiles } from "../support/repo.js";
+import { isRunning, scratchRepo, until, writeFiles } from "../support/repo.js";
 
 const finish = `echo '{"type":"result","subtype":"success","result":"Done."}'`;
 const subscribed = { ".claude/.credentials.json": '{"claudeAiOauth":{"accessToken":"dummy"}}' };
@@ -115,4 +116,28 @@ test.each([...installations.keys()])("a trial of %s that hangs is stopped", asyn
   const { repo, bin } = withStandIns({ [name]: "exec sleep 600" });
   const place = { name, program: join(bin, name), checkout: repo.root, env: repo.env, timeoutMs: 200 };
   await expect(withTrial(place, installations.get(name).tryGuard)).rejects.toThrow("did not answer within");
+});
+
+test("what an agent has left outside its process group is ended, but not the user's own process in the workspace", async () => {
+  const detach = `node -e 'const c = require("child_process").spawn("sleep", ["601"], { detached: true, stdio: "ignore" }); c.unref(); console.log(c.pid)'`;
+  const { repo, run } = withStandIns({
+    claude: `${detach} > "$CUES/pid"; pwd > "$CUES/new"; mv "$CUES/new" "$CUES/folder"
+      until [ -e "$CUES/go" ]; do sleep 0.05; done; ${finish}`,
+  });
+  const running = run();
+  await until(() => repo.hasCue("folder"));
+  const own = spawn("sleep", ["602"], { cwd: repo.read("folder", repo.cues).trim(), stdio: "ignore" });
+  const left = Number(repo.read("pid", repo.cues));
+  onTestFinished(() => {
+    own.kill();
+    if (isRunning(repo, left)) process.kill(left);
+  });
+  repo.cue("go");
+  expect((await running).notes).toEqual(
+    expect.arrayContaining([
+      expect.stringMatching(/were stopped: sleep 601/),
+      expect.stringMatching(/Still running.*: sleep 602/),
+    ]),
+  );
+  expect([isRunning(repo, left), isRunning(repo, own.pid)]).toEqual([false, true]);
 });

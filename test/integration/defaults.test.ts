@@ -35,8 +35,11 @@ describe.each(agentNames)("%s with its defaults", (name) => {
     expect(await repo.ambit("land", held.task.id)).toMatchObject({ code: 0, outcome: "landed" });
   });
 
-  test("a turn has the user's ignored instructions, and names its login", async () => {
-    const { repo, mock, run } = await projectWith(name, [edit("a.txt", "two", "2")]);
+  test("a turn has the user's ignored instructions, names its login, and leaves no server running", async () => {
+    const { repo, mock, run } = await projectWith(name, [
+      shell("nohup sleep 240 >/dev/null 2>&1 &"),
+      edit("a.txt", "two", "2"),
+    ]);
     repo.write({
       ".git/info/exclude": `${localInstructions[name]}\n`,
       [localInstructions[name]]: "Spell in British.\n",
@@ -44,6 +47,8 @@ describe.each(agentNames)("%s with its defaults", (name) => {
     const result = await run("Add retries", "-w", "a.txt");
     expect(result, result.stderr).toMatchObject({ code: 0, outcome: "landed" });
     expect(mock.saw("Spell in British.")).toBe(true);
+    // Codex's sandbox ends it with the command.
+    if (name !== "codex") expect(result.notes).toEqual([expect.stringMatching(/which were stopped: .*sleep 240/)]);
     expect(result.stderr).toMatch(new RegExp(`^${name} uses .*the API key in \\w+_KEY\\.$`, "m"));
   });
 

@@ -58,6 +58,7 @@ export const linux: System = {
 
   inspect,
   commandOf: (pid) => read(`/proc/${pid}/cmdline`)?.replace(/\0$/, "").split("\0"),
+  wasStartedWith: (pid, variable) => read(`/proc/${pid}/environ`)?.split("\0").includes(variable),
   membersOf: (group) =>
     allPids()?.flatMap((pid) => {
       const facts = inspect(pid);

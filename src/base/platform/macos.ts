@@ -63,6 +63,13 @@ export function macos(ask: Ask): System {
       const answer = ask("ps", ["-ww", "-o", "args=", "-p", String(pid)]);
       return answer?.status === 0 && answer.stdout.trim() ? answer.stdout.trim().split(" ") : undefined;
     },
+    wasStartedWith(pid, variable) {
+      // -E puts the environment after the command, with spaces between the variables.
+      const answer = ask("ps", ["-ww", "-E", "-o", "args=", "-p", String(pid)]);
+      return answer?.status === 0 && answer.stdout.trim()
+        ? `${answer.stdout.trim()} `.includes(` ${variable} `)
+        : undefined;
+    },
     membersOf(group) {
       const all = listed(["-A"]);
       return all.length > 0 ? all.filter((it) => it.group === group && !it.isZombie) : undefined;

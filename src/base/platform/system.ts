@@ -26,6 +26,8 @@ export interface System {
   /** A zombie is gone. */
   inspect(pid: number): ProcessFacts | "gone" | undefined;
   commandOf(pid: number): string[] | undefined;
+  /** Whether a process was started with this `NAME=value` in its environment. */
+  wasStartedWith(pid: number, variable: string): boolean | undefined;
   membersOf(group: number): ProcessFacts[] | undefined;
   /** The processes whose working directory is in a folder, given by its real path. */
   standingIn(folder: string): { pid: number; name?: string }[] | undefined;

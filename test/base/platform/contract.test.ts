@@ -44,6 +44,8 @@ describe.each(sides)("on %s", (_, make) => {
     vi.stubEnv("TZ", "Asia/Tokyo");
     expect(system.membersOf(pid)).toMatchObject([facts]);
     await until(() => system.commandOf(pid).join(" ") === "sleep 600");
+    const variables = [`HOME=${process.env.HOME}`, `HOME=${process.env.HOME}/other`];
+    expect(variables.map((variable) => system.wasStartedWith(pid, variable))).toEqual([true, false]);
 
     child.kill("SIGKILL");
     // While this does not wait, Node cannot reap the child.

@@ -13,6 +13,7 @@ columns= selection=
 while [ $# -gt 0 ]; do
   case $1 in
     -ww) ;;
+    -E) columns="e $columns" ;;
     -A) selection=-A ;;
     -p) shift; selection="-p $1" ;;
     -o) shift; case $1 in pid= | ppid= | pgid= | lstart= | args=) columns="$columns -o $1" ;;

@@ -109,6 +109,8 @@ export interface Adapter {
   /** True if the usage that the CLI reports includes the earlier turns of the conversation. */
   countsEarlierTurns?: boolean;
   launch(spec: TurnSpec): Promise<TurnLaunch>;
+  /** What the CLI needs for the guard and the MCP tools when an `acp` command starts it. */
+  overAcp?(spec: TurnSpec): Pick<TurnLaunch, "env" | "cleanUp">;
   reader(spec: TurnSpec): TurnReader;
   /** Reads token usage from a transcript file. Used for interactive turns, whose output Ambit cannot read. */
   transcriptUsage?(transcript: string): Usage | undefined;

@@ -14,12 +14,18 @@ export const adapters: Map<string, Adapter> = new Map(
   Object.entries({ claude, codex, gemini, opencode } satisfies Record<AgentName, Adapter>),
 );
 
+/** The built-in agent that a command starts, by its program or, as after `npx`, by its package. */
+export function builtInAgentOf(command: string): Adapter | undefined {
+  const [program = "", ...args] = invocationsOf(command).at(-1) ?? [];
+  const packages = args.map((arg) => arg.replace(/(?<=.)@.*/, ""));
+  return adapters.get(basename(program)) ?? [...adapters.values()].find((it) => packages.includes(it.npmPackage));
+}
+
 /** The adapter for an agent's name. A plain command has none. An entry in `ambit.toml` replaces a built-in agent. */
 export function adapterOf({ agents }: Config, name: string | undefined): TurnAdapter | undefined {
   if (name === undefined) return undefined;
   const entry = agents.get(name);
   if (!entry) return adapters.get(name);
   if (!entry.acp) return undefined;
-  const program = invocationsOf(entry.command).at(-1)?.[0] ?? "";
-  return acpAdapter(name, entry.acp, adapters.get(basename(program)));
+  return acpAdapter(name, entry.acp, builtInAgentOf(entry.command));
 }

@@ -35,8 +35,8 @@ export interface Dialect<Name extends string = string> {
   resultKeys?: string[];
   /** True if a hook can add text for the model only after a tool has run, not before. */
   contextAfterTool?: boolean;
-  /** True if a reply may never reach the model. It then carries no notices, which would be lost. */
-  mayLoseReplies?: boolean;
+  /** True if text reaches the model only by interrupting it. A denial then carries none. */
+  interruptsForContext?: boolean;
   /** True if the CLI's settings give a hook's timeout in milliseconds, not seconds. */
   timeoutInMs?: boolean;
   /** The environment variable in which the CLI gives hooks the project's folder. */

@@ -1,12 +1,11 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { projectWith } from "./support/project.js";
-import { draft, edit, mcp, say, write } from "./support/steps.js";
+import { draft, edit, fail, mcp, say, shell, write } from "./support/steps.js";
 
 /** As docs/acp.md gives them. */
-const commands = {
-  gemini: "gemini --acp --skip-trust",
-  opencode: `OPENCODE_PERMISSION='{"edit":"ask","bash":"ask"}' opencode acp`,
-};
+const commands = { gemini: "gemini --acp", opencode: "opencode acp" };
 
 async function projectOver(cli, command, script) {
   const { repo, mock } = await projectWith(cli, script);
@@ -20,7 +19,7 @@ test.each(Object.entries(commands))(
     const scope = { write: ["a.txt"], share: [], read: [] };
     const stray = write("stray.txt", "stray\n");
     const first = say("Changed it.\n<commit-message>Count in digits</commit-message>");
-    // Gemini goes on after a rejection, and OpenCode ends its reply.
+    // Gemini hears the reason only after its reply.
     const work = [edit("a.txt", "two", "2"), stray, ...(cli === "gemini" ? [say("It was rejected.")] : [])];
     const rest = [mcp("widen", { write: ["new.txt"], why: "It needs a file" }), write("new.txt", "new\n"), first];
     const { repo, mock } = await projectOver(cli, command, ({ prompt }) =>
@@ -46,7 +45,7 @@ test.each(Object.entries(commands))(
 
     expect(await repo.ambit("land", id)).toMatchObject({ outcome: "landed" });
     expect(repo.git("show", "--format=%s", "--name-only")).toBe("Count in digits\n\na.txt\nnew.txt");
-    expect(repo.read("a.txt")).toBe("1\n2\n");
+    expect([repo.read("a.txt"), existsSync(join(repo.root, ".git", "opencode"))]).toEqual(["1\n2\n", false]);
     const usage = (await repo.events("turn.ended")).map(({ data }) => data.usage);
     expect(usage).toMatchObject(Array(2).fill({ outputTokens: expect.any(Number) }));
     const { stdout } = await repo.start(["logs", id], { json: false }).done;
@@ -54,21 +53,41 @@ test.each(Object.entries(commands))(
   },
 );
 
-test("opencode writes without asking by default, in the sandbox too, and the exit check holds its task", async () => {
-  const { repo } = await projectOver("opencode", "opencode acp", [
-    edit("a.txt", "two", "2"),
-    write("stray.txt", "s\n"),
-  ]);
-  const result = await repo.ambit("run", "Use digits", "-w", "a.txt", "--sandbox");
-  expect(result, result.stdout).toMatchObject({ outcome: "scope-violation", task: { phase: "held" } });
-  expect([repo.saved(result.task.id, "stray.txt"), repo.read("a.txt")]).toEqual(["s", "one\ntwo\n"]);
-});
-
-test("gemini is guarded in the sandbox", async () => {
-  const { repo } = await projectOver("gemini", commands.gemini, [write("stray.txt", "s\n"), edit("a.txt", "two", "2")]);
+test.each(Object.entries(commands))("%s is guarded in the sandbox", async (cli, command) => {
+  const { repo } = await projectOver(cli, command, [write("stray.txt", "s\n"), edit("a.txt", "two", "2")]);
   const result = await repo.ambit("run", "Use digits", "-w", "a.txt", "--sandbox");
   expect(result, result.stdout).toMatchObject({ outcome: "landed" });
   expect(repo.git("show", "--format=", "--name-only")).toBe("a.txt");
+});
+
+test("opencode keeps the user's own rules, and Ambit answers when they make it ask", async () => {
+  const steps = [write("docs/guide.txt", "changed\n"), edit("a.txt", "two", "2")];
+  const { repo } = await projectOver("opencode", commands.opencode, steps);
+  repo.commit({ "opencode.json": JSON.stringify({ permission: { edit: { "*": "ask", "*guide.txt": "deny" } } }) });
+  const { task } = await repo.ambit("run", "Use digits", "-w", "a.txt", "-w", "docs/**", "--land", "review");
+  expect([repo.saved(task.id, "a.txt"), repo.saved(task.id, "docs/guide.txt")]).toEqual(["one\n2", "guide"]);
+});
+
+test.each(Object.entries(commands))("%s hears a message in the turn that is running", async (cli, command) => {
+  // Gemini is interrupted at its first edit, and says so in the model's name, which counts as a step.
+  const interrupted = [edit("a.txt", "two", "2"), ...(cli === "gemini" ? [say("Interrupted.")] : [])];
+  const steps = [shell("touch $CUES/working; await-cue told"), ...interrupted, edit("a.txt", "one", "1")];
+  const { repo, mock } = await projectOver(cli, command, steps);
+  const running = repo.ambit("run", "Use digits", "-w", "a.txt");
+  await repo.awaitCue("working");
+  const [{ id: task }] = (await repo.ambit("status")).tasks;
+  await repo.ambit("tell", task, "The first line too");
+  repo.cue("told");
+  expect(await running).toMatchObject({ outcome: "landed" });
+  expect([mock.saw("The first line too"), (await repo.events("turn.started")).length]).toEqual([true, 1]);
+  expect(repo.read("a.txt")).toMatch(/^1\n/);
+});
+
+test("opencode fails when its service refuses the key", async () => {
+  const { repo } = await projectOver("opencode", commands.opencode, [edit("a.txt", "two", "2"), fail(401)]);
+  const result = await repo.ambit("run", "Use digits", "-w", "a.txt");
+  expect(result, result.stdout).toMatchObject({ code: 13 });
+  expect(repo.saved(result.task.id, "a.txt")).toBe("one\n2");
 });
 
 test("gemini without a key needs a login", async () => {

@@ -33,7 +33,7 @@ export function acpAdapter(name: string, config: AcpConfig, known?: TurnAdapter)
       // An agent creates its folders when it first starts, which it cannot do inside the sandbox.
       const missing = spec.sandboxed ? stateFolders(spec.env).filter((path) => !statOf(path)) : [];
       for (const folder of missing.filter((path) => !path.endsWith(".json"))) mkdirSync(folder, { recursive: true });
-      return clientLaunch(spec, config, spec.purpose);
+      return { ...clientLaunch(spec, config, spec.purpose), ...known?.overAcp?.(spec) };
     },
     reader: acpReader,
     stateFolders,

@@ -6,7 +6,7 @@ import { type Fields, optionalText } from "../hooks/fields.js";
 import { mcpCommand } from "../launch.js";
 import type { AgentProcess } from "./agent-process.js";
 import { AgentFailure, type Cause, type Emit, type Event, errorCodes, type Job, type Offer } from "./job.js";
-import { Requests } from "./requests.js";
+import { Requests, type Untold } from "./requests.js";
 import { recordOf, recordsIn } from "./tool-call.js";
 import { tokensOf, Updates } from "./updates.js";
 import { nonsense, Wire } from "./wire.js";
@@ -47,9 +47,13 @@ function causeOf({ code, message, data }: RequestError): Cause {
   return { kind: "error", code, message: typeof details === "string" ? `${message}: ${details}` : message };
 }
 
-function explanation(reasons: string[]): string {
-  const advice = "If you have dealt with that already, end your turn. Otherwise go on with your task.";
-  return ["It was Ambit that rejected your request, not the user.", ...reasons, advice].join("\n\n");
+function nextPrompt(reasons: string[], news: string[]): string {
+  const rejected = reasons.length > 0 ? ["It was Ambit that rejected your request, not the user.", ...reasons] : [];
+  const advice =
+    news.length > 0
+      ? "Ambit interrupted you to say this, so your last tool call may not have run. Go on with your task."
+      : "If you have dealt with that already, end your turn. Otherwise go on with your task.";
+  return [...rejected, ...news, advice].join("\n\n");
 }
 
 /** Does one job with an agent. */
@@ -65,8 +69,8 @@ export class Client {
   constructor(job: Job, agent: AgentProcess, emit: Emit) {
     this.job = job;
     this.updates = new Updates(emit);
-    this.requests = new Requests(job, this.updates);
-    this.wire = new Wire(agent, (params) => this.updates.take(params));
+    this.requests = new Requests(job, this.updates, () => this.interrupt());
+    this.wire = new Wire(agent, (params) => this.updates.take(params, this.requests.session));
     this.agent = client({ name: "ambit" })
       .onRequest("session/request_permission", recordOf, ({ params }) => this.requests.permit(params))
       .onRequest("fs/read_text_file", ({ params }) => this.requests.read(params))
@@ -88,10 +92,19 @@ export class Client {
     const { requests } = this;
     requests.isCancelled = true;
     if (requests.session) {
-      await this.agent.notify("session/cancel", { sessionId: requests.session }).catch(() => {});
+      await this.interrupt();
       await sleep(cancelMs);
     }
     this.wire.fail(new AgentFailure("was stopped"));
+  }
+
+  /** Finishes the writes that the agent sent after its last reply. */
+  async finish(): Promise<void> {
+    await this.requests.endReply();
+  }
+
+  private interrupt(): Promise<void> {
+    return this.agent.notify("session/cancel", { sessionId: this.requests.session }).catch(() => {});
   }
 
   private async converse(): Promise<undefined> {
@@ -150,47 +163,54 @@ export class Client {
     return sessionId;
   }
 
-  /** Sends the prompt, and then the reasons for what was rejected. Some agents end their reply at a rejection. */
+  /** Sends the prompt, and then the news and the reasons for rejections. Some agents end their reply at a rejection. */
   private async work(): Promise<void> {
     const told: string[] = [];
     let reply = await this.prompt(this.job.prompt);
-    for (let prompts = 1; ; prompts++) {
-      const { stopReason, hasLastWord, reasons } = reply;
+    for (let prompts = 1; ; ) {
+      const { stopReason, hasLastWord, reasons, news } = reply;
       const timesToTell = hasLastWord ? Number(this.job.purpose === "work") : 2;
       const due = reasons.filter((reason) => told.filter((it) => it === reason).length < timesToTell);
-      const goesOn = due.length > 0 && !this.requests.isCancelled;
+      const goesOn = due.length + news.length > 0 && !this.requests.isCancelled;
       const earlyStop = goesOn && stopReason === "cancelled" ? undefined : earlyStops.get(stopReason);
       if (earlyStop) throw new AgentFailure(earlyStop);
       if (!goesOn) return;
-      if (prompts === maxPrompts) throw new AgentFailure(`was denied something in each of ${maxPrompts} replies`);
+      if (due.length > 0 && prompts++ === maxPrompts)
+        throw new AgentFailure(`was denied something in each of ${maxPrompts} replies`);
       told.push(...due);
       try {
-        reply = await this.prompt(explanation(due));
+        reply = await this.prompt(nextPrompt(due, news));
       } catch (error) {
         // An agent that serves one prompt and exits has finished.
         const why = error instanceof AgentFailure ? error.why : undefined;
-        if (stopReason === "end_turn" && why?.kind === "exit" && why.exit.code === 0) return;
+        if (stopReason === "end_turn" && news.length === 0 && why?.kind === "exit" && why.exit.code === 0) return;
         throw error;
       }
     }
   }
 
-  private async prompt(text: string): Promise<{ stopReason: string; hasLastWord: boolean; reasons: string[] }> {
+  private async prompt(text: string): Promise<{ stopReason: string; hasLastWord: boolean } & Untold> {
     const { updates, requests } = this;
     updates.beginReply();
+    requests.beginReply();
     const answer = this.answerTo(
       this.agent.request("session/prompt", { sessionId: requests.session, prompt: [{ type: "text", text }] }),
     );
     await answer.catch(() => {});
-    const reasons = await requests.takeReasons();
+    const untold = await requests.endReply();
     const { text: last, hasLastWord } = updates.endReply();
-    if (last) this.replies.push(last);
-    const result = await answer;
+    const isInterrupted = untold.news.length > 0;
+    if (last && !isInterrupted) this.replies.push(last);
+    const result = await answer.catch((error: AgentFailure) => {
+      // Some agents answer a cancelled prompt with an error.
+      if (isInterrupted && error.why?.kind === "error") return { stopReason: "cancelled" };
+      throw error;
+    });
     const { stopReason, usage } = recordOf(result);
     this.usage.push(tokensOf(usage));
     if (typeof stopReason !== "string" || (stopReason !== "end_turn" && !earlyStops.has(stopReason)))
       throw nonsense("an answer to session/prompt without a known stopReason", result);
-    return { stopReason, hasLastWord, reasons };
+    return { stopReason, hasLastWord, ...untold };
   }
 
   /** The SDK does not check an answer's shape. */

@@ -26,6 +26,6 @@ export const acpDialect: Dialect<"acp"> = {
   editTools: { edit: ({ changes }) => (changes as FileChange[]).flatMap(editsOf) },
   shellTool: "execute",
   mcpPrefix: "ambit_",
-  mayLoseReplies: true,
-  reply: ({ deny }) => ({ deny }),
+  interruptsForContext: true,
+  reply: ({ deny, context }) => ({ deny, context }),
 };

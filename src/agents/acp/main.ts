@@ -20,6 +20,7 @@ async function main(): Promise<void> {
   const end = await client.run();
   emit(end);
   await agent.end(isStopped || end.cause !== undefined);
+  await client.finish();
   const code = end.cause ? (end.cause.kind === "exit" && end.cause.exit.code) || 1 : 0;
   process.stdout.write("", () => process.exit(code));
 }

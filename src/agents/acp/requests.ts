@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import {
@@ -13,7 +14,7 @@ import { isWithin, statOf } from "../../base/files.js";
 import type { Fields } from "../hooks/fields.js";
 import { fileOfEdit } from "../hooks/paths.js";
 import type { FileChange } from "./dialect.js";
-import { type Action, whyDenied } from "./guard.js";
+import { type Action, askGuard } from "./guard.js";
 import { errorCodes, type Job } from "./job.js";
 import { changesOf, commandOf, describeCall, isReading, recordOf, recordsIn } from "./tool-call.js";
 import type { Updates } from "./updates.js";
@@ -22,6 +23,9 @@ const onlyDrafting = "You are only drafting. Change nothing, and run no command.
 const onlyOnce = "Ambit allows one action at a time, and the request had no option for that.";
 const cancelled: RequestPermissionResponse = { outcome: { outcome: "cancelled" } };
 
+/** What the agent must still be told. `news` is from a person or another task, and the guard gives it only once. */
+export type Untold = { reasons: string[]; news: string[] };
+
 /** Answers what an agent asks of its client: permissions, reads and writes. */
 export class Requests {
   session = "";
@@ -29,24 +33,33 @@ export class Requests {
   /** Set for an agent that cannot create a file after a read of it has failed. */
   readsMissingAsEmpty = false;
   private readonly job: Job;
+  private readonly interrupt: () => Promise<void>;
   private readonly updates: Updates;
   /** The reason for each rejected action. An answer to a permission request has no room for one. */
   private readonly untold = new Map<string, string>();
   /** The changes that the last permission allowed. */
   private allowed: FileChange[] = [];
+  private readonly news: string[] = [];
+  private isReplying = false;
   private queue: Promise<unknown> = Promise.resolve();
 
-  constructor(job: Job, updates: Updates) {
+  constructor(job: Job, updates: Updates, interrupt: () => Promise<void>) {
     this.job = job;
+    this.interrupt = interrupt;
     this.updates = updates;
   }
 
-  /** Waits for the requests that are still being answered, and returns the reasons that the agent has not been told. */
-  async takeReasons(): Promise<string[]> {
+  beginReply(): void {
+    this.isReplying = true;
+  }
+
+  /** Waits for the requests that are still being answered. */
+  async endReply(): Promise<Untold> {
+    this.isReplying = false;
     await this.queue;
     const reasons = [...new Set(this.untold.values())];
     this.untold.clear();
-    return reasons;
+    return { reasons, news: this.news.splice(0) };
   }
 
   permit({ toolCall, options }: Fields): Promise<RequestPermissionResponse> {
@@ -61,7 +74,7 @@ export class Requests {
       const action = changes.length > 0 ? { changes } : command ? { command } : undefined;
       const allow = choose("allow_once");
       const objection = isReading(call) && !action ? undefined : await this.judge(action);
-      if (this.isCancelled) return cancelled;
+      if (this.isCancelled || this.news.length > 0) return cancelled;
       const subject = changes.map(({ path }) => path).join() || (command ?? "");
       if (allow && !objection) {
         this.allowed = changes;
@@ -86,8 +99,11 @@ export class Requests {
       if (!stats && this.readsMissingAsEmpty) return { content: "" };
       if (!stats) throw RequestError.resourceNotFound(path);
       if (!stats.isFile()) throw new Error(`${path} is not a file.`);
+      const bytes = readFileSync(file);
+      // The agent would write back what it has read, and each byte that is not UTF-8 would be lost.
+      if (!isUtf8(bytes)) throw new Error(`${path} is not UTF-8 text. Use a shell command to read or change it.`);
       const first = Math.max(1, line ?? 1) - 1;
-      const lines = readFileSync(file, "utf8").split(/(?<=\n)/);
+      const lines = bytes.toString().split(/(?<=\n)/);
       return { content: lines.slice(first, first + (limit ?? lines.length)).join("") };
     });
   }
@@ -121,7 +137,11 @@ export class Requests {
 
   private async judge(action: Action | undefined): Promise<string | undefined> {
     if (this.job.purpose !== "work") return onlyDrafting;
-    return action && whyDenied(this.job, this.session || "unknown", action);
+    const { deny, context } = action
+      ? await askGuard(this.job, this.session || "unknown", action, this.isReplying)
+      : {};
+    if (context && this.news.push(context) === 1) await this.interrupt();
+    return deny;
   }
 
   /** A read must see the write before it. An error's words go into its message, which is all that a model is shown. */

@@ -54,12 +54,14 @@ export class Updates {
     return { text: this.text, hasLastWord: this.isTextOpen };
   }
 
-  take(params: unknown): void {
+  take(params: unknown, session: string): void {
     if (!this.isReplying) return;
     const update = recordOf(recordOf(params).update);
     const kind = update.sessionUpdate;
-    if (kind === "agent_message_chunk") this.addText(update);
     if (kind === "tool_call" || kind === "tool_call_update") this.addCall(update, false);
+    // A subagent's words are not the closing words, and its cost is not that of the conversation.
+    if ((recordOf(params).sessionId ?? session) !== session) return;
+    if (kind === "agent_message_chunk") this.addText(update);
     if (kind === "plan") {
       const steps = recordsIn(update.entries).filter(({ status }) => status !== "completed");
       this.log({ type: "tool", tool: "plan", subject: steps.map(({ content }) => content).join("; ") });

@@ -9,6 +9,7 @@ import { shorten } from "../../base/words.js";
 import { type Fields, isRecord } from "../hooks/fields.js";
 import type { AgentProcess } from "./agent-process.js";
 import { AgentFailure } from "./job.js";
+import { recordOf } from "./tool-call.js";
 
 /** A launcher may print a banner. The agent then has this long to send its first message. */
 const afterBannerMs = 10_000;
@@ -104,7 +105,7 @@ export class Wire {
     const message: unknown = attempt(() => JSON.parse(line));
     if (!isRecord(message) || !(typeof message.method === "string" || this.isAnswer(message))) {
       const failure = nonsense(
-        message === undefined ? "a line that is not JSON" : "neither a request nor an answer",
+        message === undefined ? "a line that is not JSON" : "neither a request nor a valid answer",
         line,
       );
       if (this.hasSpoken) this.fail(failure);
@@ -120,6 +121,10 @@ export class Wire {
   }
 
   private isAnswer(message: Fields): boolean {
-    return "result" in message !== "error" in message && this.awaited.delete(message.id);
+    // Some libraries send both members, and set the unused one to null.
+    delete message[(message.error ?? null) === null ? "error" : "result"];
+    const { code, message: words } = recordOf(message.error);
+    const isWellFormed = "result" in message || (Number.isInteger(code) && typeof words === "string");
+    return isWellFormed && this.awaited.delete(message.id);
   }
 }

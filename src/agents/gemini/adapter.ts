@@ -6,6 +6,7 @@ import { answerIn, denial, endingOf, parseEvent, spoken, toolCall, totalUsage } 
 import { geminiDialect } from "./dialect.js";
 import { conversationFile, turnHome } from "./home.js";
 import { geminiServer, geminiSettings } from "./settings.js";
+import { isDistrusted } from "./trust.js";
 
 interface Event {
   type: string;
@@ -124,6 +125,8 @@ export const gemini: Adapter = {
   npmPackage: "@google/gemini-cli",
   apiKeyVariable: "GEMINI_API_KEY",
   launch: async (spec) => launchWith(spec),
+  // In an untrusted folder, Gemini starts no MCP server.
+  overAcp: (spec) => ({ env: isDistrusted(spec) ? spec.env : { GEMINI_CLI_TRUST_WORKSPACE: "true", ...spec.env } }),
   reader,
   stateFolders: agentState.gemini,
   settings: geminiSettings,

@@ -140,6 +140,12 @@ export const opencode: Adapter = {
     const argv = [program, "run", "--format", "json", ...title, ...agent, ...args];
     return { argv: afterMove(spec, argv), env, input: promptWithSchema(spec), cleanUp };
   },
+  // The plugin guards it, and the user's permissions stay as they are. To make it ask would replace the user's "deny".
+  overAcp(spec) {
+    const config = { ...configFor(spec), ...(spec.purpose === "draft" && { default_agent: draftAgent }) };
+    const env = { ...spec.env, OPENCODE_CONFIG_CONTENT: JSON.stringify(config) };
+    return { env, cleanUp: projectIdCleanUp(spec.workspace) };
+  },
   reader,
   stateFolders: agentState.opencode,
   settings: opencodeSettings,

@@ -50,7 +50,7 @@ function outsideWorkspace(
     (folder) => isWithin(folder, file),
   );
   // The user's own session may write anywhere else. Ambit's agents may write only to their CLI's state folders.
-  const adapter = adapters.get(agent) ?? adapterOf(settings.config, tasks[0]?.agent?.name);
+  const adapter = adapterOf(settings.config, tasks[0]?.agent?.name) ?? adapters.get(agent);
   const ownState = adapter?.stateFolders({ HOME: homedir(), ...process.env }) ?? [];
   if (!isOurs && (!actor.task || ownState.some((folder) => isWithin(folder, file)))) return undefined;
   const workspaces = tasks.flatMap((task) => activeWorkspace(task) ?? []);
@@ -192,12 +192,13 @@ export async function guard(
       : undefined;
   const mayBlockStop = call.event === "stop" && !call.stopActive && !driven;
   const context = call.event === "start" && !driven ? [greeting(tasks)] : [];
+  const { interruptsForContext } = dialectOf(agent);
   // What a subagent is told does not reach the agent that has the task.
-  const isHeard = !call.isSubagent && !dialectOf(agent).mayLoseReplies;
+  const isHeard = !call.isSubagent && !(deny && interruptsForContext);
   if (isHeard && (deny || mayBlockStop || carriesContext(agent, call))) {
-    // When the agent stops, only a notice that requires work justifies another turn.
+    // Only a notice that requires work justifies another turn, or an interruption.
     for (const task of tasks.filter(
-      (it) => !mayBlockStop || pendingHandOvers(it).length + unheardMessages(it).length > 0,
+      (it) => !(mayBlockStop || interruptsForContext) || pendingHandOvers(it).length + unheardMessages(it).length > 0,
     )) {
       context.push(...(await takeNotices(ctx.repo, task.id, true)).map((notice) => `Ambit: ${describeNotice(notice)}`));
     }

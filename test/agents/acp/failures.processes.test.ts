@@ -21,7 +21,8 @@ test.each([
 
 test.each([
   ["sends what is not JSON", `console.log("<html>"); await never();`, /a line that is not JSON: <html>/],
-  ["answers what nobody asked", "send({ id: 99, result: {} }); await never();", /neither a request nor an answer/],
+  ["answers what nobody asked", "send({ id: 99, result: {} }); await never();", /neither a request nor a valid answer/],
+  ["sends an error of its own form", `send({ id: 2, error: "boom" }); await never();`, /valid answer.*boom/],
   ["sends a huge line", `process.stdout.write("x ".repeat(17e6)); await never();`, /a line of more than 32 MB/],
   ["gives no stop reason", "return { stopReason: 5 };", /without a known stopReason/],
   ["dies", `console.error("Error: out of luck"); process.exit(3);`, /exited with status 3: Error: out of luck/],

@@ -168,6 +168,65 @@ test("a running agent's words are in the log, it hears a message next, and stop 
   expect(repo.saved(task.id, "a.txt")).toBe("half");
 });
 
+test.each([
+  ["a stop reason", `return { stopReason: "cancelled" };`],
+  ["an error", `throw new Error("Aborted");`],
+])("a message interrupts an agent at its next request, which ends its reply with %s", async (_, end) => {
+  const { repo, run, methods, prompts, answers } = withAgent(`on.prompt = async (_, count) => {
+    if (count > 1) return say("Heard."), write("a.txt", "1\\n");
+    say("I will write words.");
+    cue("working");
+    await awaitCue("told");
+    await permit(diff("a.txt", "one", "uno"));
+    ${end}
+  };`);
+  const running = run("-w", "a.txt");
+  await repo.awaitCue("working");
+  const [{ id: task }] = (await repo.ambit("status")).tasks;
+  await repo.ambit("tell", task, "Use digits");
+  repo.cue("told");
+  expect(await running).toMatchObject({ outcome: "landed", task: { answer: "Heard." } });
+  expect(methods().slice(2)).toEqual(["session/prompt", "session/cancel", "session/prompt"]);
+  expect([answers()[0], prompts()[1]]).toEqual(["cancelled", expect.stringMatching(/Use digits.*may not have run/s)]);
+});
+
+test("a write after the last reply is kept, and no message is lost to it", async () => {
+  const { repo, run, prompts } = withAgent(`on.prompt = async (text) => {
+    if (text.includes("Use digits")) return;
+    cue("working");
+    await awaitCue("told");
+    process.stdout.cork();
+    send({ id: 2, result: { stopReason: "end_turn" } });
+    write("a.txt", "late\\n");
+    process.stdout.uncork();
+    await new Promise(() => {});
+  };`);
+  const running = run("-w", "a.txt", "--land", "review");
+  await repo.awaitCue("working");
+  const [{ id: task }] = (await repo.ambit("status")).tasks;
+  await repo.ambit("tell", task, "Use digits");
+  repo.cue("told");
+  await running;
+  await repo.ambit("wait", task);
+  expect([repo.saved(task, "a.txt"), prompts()[1]]).toEqual(["late", expect.stringContaining("Use digits")]);
+});
+
+test("text that is not UTF-8 is not served, a subagent's words are not the answer, and a null error is none", async () => {
+  const { run, answers } = withAgent(`on.prompt = async () => {
+    fs.writeFileSync("a.txt", Buffer.from("caf\\xe9", "latin1"));
+    await read("a.txt");
+    await write("a.txt", "\\ufeffé\\r\\nb\\r\\n");
+    await read("a.txt", { limit: 1 });
+    say("Mine.");
+    const update = { sessionUpdate: "agent_message_chunk", content: { type: "text", text: "Not mine." } };
+    send({ method: "session/update", params: { sessionId: "other", update } });
+    send({ id: 2, result: { stopReason: "end_turn" }, error: null });
+    await never();
+  };`);
+  expect(await run("-w", "a.txt")).toMatchObject({ outcome: "landed", task: { answer: "Mine." } });
+  expect(answers()).toEqual([expect.stringContaining("a.txt is not UTF-8 text"), {}, { content: "\ufeffé\r\n" }]);
+});
+
 test("an agent can be the resolver", async () => {
   const { repo, answers } = withAgent(`on.prompt = async () => {
     await write(process.env.CUES + "/escaped", "stray");

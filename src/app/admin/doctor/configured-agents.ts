@@ -1,3 +1,4 @@
+import { builtInAgentOf } from "../../../agents/adapters.js";
 import { launchOf } from "../../../agents/command.js";
 import { knownAgents } from "../../../agents/dialects.js";
 import { redact } from "../../../base/redact.js";
@@ -13,13 +14,13 @@ type Given = Context<"repo" | "settings" | "caller" | "signal">;
 const unknowable =
   "It does not say whether it asks before it writes, or reports usage. The exit check holds either way.";
 
-/** What agents that were tried do by default, by the name that they give, and the setting that changes it. */
+/** By the name that an agent gives: what it lacks if Ambit cannot set it up, and the setting with which a user can. */
 const habits = new Map([
   [
     "OpenCode",
     {
       setting: /OPENCODE_PERMISSION/,
-      advice: `Unless its settings say otherwise, it writes without asking. For the write guard, start the command with: OPENCODE_PERMISSION='{"edit":"ask","bash":"ask"}'`,
+      advice: 'It writes without asking. Ambit adds the write guard only to a command that names it: "opencode acp"',
     },
   ],
   [
@@ -37,13 +38,14 @@ async function acpAgent(ctx: Given, agent: string, command: string, acp: AcpConf
   const { shakeHands } = await import("../../../agents/acp/handshake.js");
   const { offer, failure } = await shakeHands(ctx, argv, acp, deep);
   if (failure || !offer) return [{ name, status: "problem", detail: `${redact(command)}\nIt ${failure}` }];
-  const habit = habits.get(offer.name ?? "");
+  const isSetUp = builtInAgentOf(command)?.overAcp !== undefined;
+  const habit = isSetUp ? undefined : habits.get(offer.name ?? "");
   const lines = [
     redact(command),
     `${shorten(`${offer.name ?? "It"} ${offer.version ?? ""}`, 80)} speaks the Agent Client Protocol.`,
     ...(knownAgents.includes(agent) ? [`It replaces the built-in agent ${agent}.`] : []),
     deep ? "It opened a conversation. No prompt was sent." : "To try its login: ambit doctor --deep",
-    unknowable,
+    isSetUp ? "Ambit knows this program, and sets it up for the write guard and the MCP tools." : unknowable,
     ...(habit && !habit.setting.test(command) ? [habit.advice] : []),
   ];
   const forgets =

@@ -13,6 +13,7 @@ import type { PathRules, Region } from "../src/scope/region.js";
 import { changedSymbols } from "../src/symbols/judge.js";
 import { hasSymbols } from "../src/symbols/languages.js";
 import { damagedLines, onlyAdds, sameLines } from "./history-audit.js";
+import { CAUSES, type Cause, causesOf, firstCause } from "./history-causes.js";
 import { type Change, type Merge, Repository } from "./repository.js";
 
 const RULES: PathRules = { ignoreCase: false, open: [], protected: [] };
@@ -25,6 +26,7 @@ const ROWS = {
   fileCaught: "  conflicts refused or merged",
   symbolRefused: "By symbol: refused",
   symbolNeedless: "  preventing no conflict",
+  ...(Object.fromEntries(Object.entries(CAUSES).map(([cause, label]) => [cause, `    ${label}`])) as typeof CAUSES),
   symbolCaught: "  conflicts refused or merged",
   symbolMerged: "    granted, then merged",
   files: "Conflicted files of any kind",
@@ -53,20 +55,26 @@ class Replay {
     if (currentChanges.size === 0 || incomingChanges.size === 0) return;
     this.#count("merges");
 
-    let [byFile, bySymbol] = [false, false];
-    for (const [path, change] of currentChanges) {
-      const other = incomingChanges.get(path);
-      if (!other || !hasSymbols(path) || bySymbol) continue;
-      const file: Region = { pattern: path, kind: "literal" };
-      byFile ||= overlap(file, file, RULES) !== undefined;
-      bySymbol = overlap(await this.#claim(file, change), await this.#claim(file, other), RULES) !== undefined;
-    }
-
     let [conflicted, allMerged] = [false, true];
     for (const [path, blobs] of this.repository.conflicts(merge)) {
       const merged = await this.#mergeFile(merge, path, blobs);
       if (hasSymbols(path)) [conflicted, allMerged] = [true, allMerged && merged];
     }
+
+    let byFile = false;
+    const causes: Cause[] = [];
+    for (const [path, change] of currentChanges) {
+      const other = incomingChanges.get(path);
+      // Only a needless refusal needs all of its causes.
+      if (!other || !hasSymbols(path) || (conflicted && causes.length > 0)) continue;
+      const file: Region = { pattern: path, kind: "literal" };
+      byFile ||= overlap(file, file, RULES) !== undefined;
+      const claims: [Region, Region] = [await this.#claim(file, change), await this.#claim(file, other)];
+      if (overlap(...claims, RULES) !== undefined) causes.push(...causesOf([change, other], claims));
+    }
+    const cause = firstCause(causes);
+    const bySymbol = cause !== undefined;
+    if (cause && !conflicted) this.#count(cause);
     this.#count("conflicted", conflicted);
     this.#count("symbolMerged", conflicted && !bySymbol && allMerged);
     for (const [by, refused] of [["file", byFile] as const, ["symbol", bySymbol] as const]) {
@@ -146,8 +154,8 @@ function report(columns: { name: string; counts: Map<Row, number> }[]): void {
     console.log(`${label}: ${total(part)} of ${total(whole)}, ${verdict}`);
   };
   console.log();
-  target("Symbol claims refuse at most 60% as often as file claims", "symbolRefused", "fileRefused", (it) => it <= 60);
-  target("At least 92% of source conflicts are refused or merged", "symbolCaught", "conflicted", (it) => it >= 92);
+  target("Symbol claims refuse at most 50% as often as file claims", "symbolRefused", "fileRefused", (it) => it <= 50);
+  target("At least 95% of source conflicts are refused or merged", "symbolCaught", "conflicted", (it) => it >= 95);
   target("At least 80% of added imports and entries are merged", "additiveMerged", "additive", (it) => it >= 80);
   target("No mechanical merge loses or brings back a line", "damaged", "merged", (it) => it === 0);
 }

@@ -18,6 +18,8 @@ const names = languages.map(({ name }) => name);
 export const scopeAdvice = `- write: what only this task may change. Give paths from the root of the repository, also of files that are still to be
   made. In ${names.slice(0, -1).join(", ")} and ${names.at(-1)}, name declarations where that is enough: src/cart.ts#addItem
   or src/cart.ts#Cart.total. With one of those, the task may also change the file's imports and add new declarations.
+  For code outside every declaration, name "src/cart.ts#(top level)". For a class without its members, such as its
+  comment, name "src/cart.ts#Cart.(top level)".
   In JSON, YAML and TOML, name keys in the same way, also new ones: package.json#scripts.lint or ci.yml#jobs.test.
   A dependency is a key too, and brings its lockfile: package.json#dependencies.zod, Cargo.toml#dependencies.serde,
   pyproject.toml#project.dependencies.requests or go.mod#require.golang.org/x/text.

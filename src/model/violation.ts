@@ -1,7 +1,7 @@
 import { subtract } from "../scope/overlap.js";
 import { fileRegion } from "../scope/parse.js";
 import type { PathRules, Scope } from "../scope/region.js";
-import { topLevel } from "../scope/symbols.js";
+import { namesOverlap, topLevel } from "../scope/symbols.js";
 import type { Task } from "./task.js";
 import type { PathVersion } from "./task-state.js";
 
@@ -10,6 +10,11 @@ type Part = Pick<PathVersion, "path" | "symbols">;
 /** Changes in the syntax of a scope: `path`, or `path#symbol`. `Task.unexcused` is stored in this form. */
 export function labelsOf(parts: Part[]): string[] {
   return parts.flatMap(({ path, symbols }) => symbols?.map((symbol) => `${path}#${symbol}`) ?? path);
+}
+
+/** Whether two labels name the same lines, or one names a member of the other's symbol. */
+export function labelsOverlap(a: string, b: string): boolean {
+  return a === b || (a.includes("#") && b.includes("#") && namesOverlap(a, b));
 }
 
 /** The narrowest claim that covers these changes. */

@@ -2,7 +2,7 @@ import { coversName, namesOverlap } from "../scope/symbols.js";
 import { holdsLinesOf, type SymbolClaim } from "./claim.js";
 import { canonicalNames } from "./names.js";
 import type { Outline } from "./outline.js";
-import type { Line, Part } from "./parts.js";
+import { type Line, localTo, type Part } from "./parts.js";
 import { isBlank } from "./text.js";
 
 /** A line of the old or the new file, and whether the claim allows removing or adding it. */
@@ -65,6 +65,8 @@ export function classifyLines(before: Outline, after: Outline, claim: SymbolClai
 
   function neededToAdd(part: Part): string[] {
     const { parent } = part;
+    const around = localTo(part);
+    if (around && !oldNames.has(around.name)) return neededToAdd(around);
     const inherited = parent?.role === "symbol" && !oldNames.has(parent.name) ? neededToAdd(parent) : [];
     if (inherited.length > 0 || part.role === "import") return inherited;
     if (part.role === "symbol") return neededToBind(part.name, part);

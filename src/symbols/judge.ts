@@ -1,5 +1,5 @@
 import { hasKeys } from "../scope/keys.js";
-import { outermost, REST, topLevel, topLevelOf } from "../scope/symbols.js";
+import { outermost, REST, topLevelOf } from "../scope/symbols.js";
 import { holdsLinesOf, type SymbolClaim, type SymbolVerdict } from "./claim.js";
 import { type ClassifiedLine, classifyLines } from "./classify.js";
 import { changedKeys, judgeKeys } from "./keys/judge.js";
@@ -34,8 +34,11 @@ export async function judgeSymbols(
   const trimmed =
     (await trimUntilAllowed(path, old, changed, claim, true)) ??
     (await trimUntilAllowed(path, old, changed, claim, false));
+  // Where another task holds a member, the name must be one that can still be claimed.
+  const narrowest = narrowestName(old.outline, changed.outline);
+  const isDivided = (name: string) => name === REST || claim.others.some((held) => held.startsWith(`${name}.`));
   return {
-    undeclared: missingClaims.map((name) => name || topLevel),
+    undeclared: missingClaims.map((name) => (isDivided(name) ? narrowest(name) : name)),
     wholeFile: false,
     trimmed: trimmed === undefined || (before === undefined && trimmed.trim() === "") ? before : trimmed,
   };

@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import type { Outline } from "./outline.js";
+import { localTo } from "./parts.js";
 
 /**
  * Resolves a name that a user typed to the symbol to claim. A name that is not in the file is kept, as a new symbol.
@@ -21,8 +22,9 @@ export function resolveName(outline: Outline, typed: string): { name: string; ex
   const ownEnum = enumOf(outline, plain);
   if (ownEnum) return { name: ownEnum, exists: true };
 
-  const isDataKey = (name: string, owner: string) => name.startsWith(`${owner}.`);
-  const endings = [...known].filter(([name, owner]) => name.endsWith(`.${plain}`) && !isDataKey(name, owner));
+  const locals = new Set(outline.parts.filter(localTo).map(({ name }) => name));
+  const isLocal = (name: string, owner: string) => name.startsWith(`${owner}.`) || locals.has(name);
+  const endings = [...known].filter(([name, owner]) => name.endsWith(`.${plain}`) && !isLocal(name, owner));
   const [first, ...others] = new Set(endings.map(([, owner]) => owner));
   if (first && others.length === 0) return { name: first, exists: true };
   const near = first ?? nearest(plain, known);

@@ -42,6 +42,12 @@ export function lineKey({ text, parts }: Line): string {
   return `${parts.map((part) => (part.role === "import" ? `${part.name}<` : part.name)).join(" ")}\0${text}`;
 }
 
+/** The function or object that a part is inside of, such as a case of a switch. Other code cannot use such a part's name. */
+export function localTo({ kind, parent }: Part): Part | undefined {
+  if (!parent) return undefined;
+  return kind === "key" || parent.kind === "function" || parent.kind === "method" ? parent : localTo(parent);
+}
+
 export function isImportLine(line: Line): boolean {
   return line.parts.every((part) => part.role === "import");
 }

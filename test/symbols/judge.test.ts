@@ -50,7 +50,7 @@ const CASES: Record<string, Case> = {
     fine: [["@sealed", "@open"], ["start()", "begin()"]], wrong: [["return 1", "return 2"]], undeclared: ["Cart.total"] },
   "redefining an alias": { path: "reply.js", wrong: [["exports.close", "res.header = () => {};\nexports.close"]], undeclared: ["res.set"] },
   "chaining onto another's name": { path: "reply.js", mine: ["close"], wrong: [["exports.close =", "exports.close = res.send ="]], undeclared: ["res.send"] },
-  "overwriting a data key": { path: "reply.js", wrong: [["describe", "api.port = () => 2;\ndescribe"]], undeclared: ["api"] },
+  "overwriting a data key": { path: "reply.js", wrong: [["describe", "api.port = () => 2;\ndescribe"]], undeclared: ["api.port"] },
   "setting a global": { path: "reply.js", wrong: [["describe", "process.env.X = 1;\ndescribe"]], undeclared: ["process.env.X"] },
   "a require and a test": { path: "reply.js", fine: [["var res", "var fs = require('fs');\nvar res"], ["  it(", "  it('ends', () => {});\n  it("]] },
   "a deleted function": { path: "reply.js", mine: ["size"], fine: [["size = 4", "size = 5"]], wrong: [["exports.close = function () {};\n", ""]], undeclared: ["close"] },

@@ -68,7 +68,7 @@ describe('res.send()', function () {
 });
 `,
     symbols:
-      "res 2-2, res.send 4-10, res.set 12-13, Till.open 15-15, close 16-16, size 17-17, api 18-21, api.get 20-20, " +
+      "res 2-2, res.send 4-10, res.set 12-13, Till.open 15-15, close 16-16, size 17-17, api 18-21, api.port 19-19, api.get 20-20, " +
       "res_send 22-24, res_send.sends_2_bytes 23-23",
   },
   "cart.py": {

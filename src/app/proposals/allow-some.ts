@@ -17,7 +17,13 @@ import { findStrays, withoutStrays } from "../tasks/strays.js";
  */
 export function chooseLabels(place: Place, id: string, undeclared: string[], paths: string[]): string[] {
   const under = (path: string) =>
-    undeclared.filter((it) => path === "" || it === path || it.startsWith(`${path}/`) || it.startsWith(`${path}#`));
+    undeclared.filter(
+      (it) =>
+        path === "" ||
+        it === path ||
+        it.startsWith(`${path}/`) ||
+        it.startsWith(path + (path.includes("#") ? "." : "#")),
+    );
   const chosen = paths.flatMap((typed) => {
     const near = under(pathFromRoot(place, typed));
     const found = near.length > 0 ? near : under(typed);

@@ -16,7 +16,7 @@ import type { TaskOutcome } from "../../model/outcome.js";
 import { hasEnded, isMidRun, type Task, taskRef } from "../../model/task.js";
 import type { PathVersion, Proposal } from "../../model/task-state.js";
 import { workVersion } from "../../model/version.js";
-import { labelsOf } from "../../model/violation.js";
+import { labelsOf, labelsOverlap } from "../../model/violation.js";
 import { closeConflict, fileCard, holdForPerson, unhold } from "../../store/cards.js";
 import { renewClaim } from "../../store/claims.js";
 import { compareOutside } from "../../workspace/outside.js";
@@ -171,7 +171,9 @@ function recordProposal(
       result: isViolation ? "violation" : outside.paths.length > 0 ? "outside" : "pass",
       proposal,
       outside: outside.paths,
-      unexcused: task.unexcused.filter((label) => undeclared.includes(label) || labelsOf(allowed).includes(label)),
+      unexcused: task.unexcused.filter((label) =>
+        [...undeclared, ...labelsOf(allowed)].some((it) => labelsOverlap(it, label)),
+      ),
     });
     if (isViolation) await fileCard(tx, id, question);
     else if (changes.length > 0) await holdForPerson(tx, id, concernsAtFreeze(settings, task));

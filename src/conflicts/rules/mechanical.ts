@@ -8,11 +8,16 @@ import { mergeChangelog } from "./changelog-entries.js";
 import { mergeData } from "./data/merge.js";
 import { mergeDeclarations } from "./declarations.js";
 import { mergeImports } from "./imports.js";
+import { mergeNeighbours } from "./neighbours.js";
 import { type Merged, mapSides, pickChanged, type Sides } from "./sides.js";
 import { mergeLines } from "./three-way.js";
 import { verifyMerge } from "./verify.js";
 
-const CODE_RULES = Object.entries({ imports: mergeImports, declarations: mergeDeclarations });
+const CODE_RULES = Object.entries({
+  imports: mergeImports,
+  declarations: mergeDeclarations,
+  neighbours: mergeNeighbours,
+});
 
 /**
  * Merges a conflicting file by rule. Undefined unless a rule merges every conflict. `base` is "" if both sides added

@@ -1,5 +1,6 @@
 import { maxTextMb } from "../../git/text.js";
 import { hasSymbols } from "../../symbols/languages.js";
+import { localTo } from "../../symbols/parts.js";
 import type { Blob } from "../worktree/blobs.js";
 import { otherSide, type Side, sides } from "../worktree/versions.js";
 import { areSimilar, countIn, hasWords, wordsOf } from "./similarity.js";
@@ -36,7 +37,7 @@ async function parse(path: string, source: string): Promise<Declaration[] | unde
   if (source.length > maxTextMb * 2 ** 20) return undefined;
   const found = await (await import("../../symbols/outline.js")).outline(path, source);
   return found?.parts
-    .filter(({ role }) => role === "symbol")
+    .filter((part) => part.role === "symbol" && !localTo(part))
     .map(({ name, parent, slot, startLine, endLine }) => {
       const own = parent?.name && name.startsWith(`${parent.name}.`) ? name.slice(parent.name.length + 1) : name;
       const lines = found.lines.slice(startLine - 1, endLine);

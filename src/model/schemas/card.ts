@@ -35,7 +35,7 @@ const conflict = z.object({
 export type MechanicalMerge = z.infer<typeof mechanicalMerge>;
 export const mechanicalMerge = namedObject("MechanicalMerge", {
   path: text,
-  /** `imports`, `declarations`, `changelog`, `json`, `yaml`, `toml`, `go.mod` or `lockfile`. */
+  /** `imports`, `declarations`, `neighbours`, `changelog`, `json`, `yaml`, `toml`, `go.mod` or `lockfile`. */
   rule: text,
 });
 

@@ -16,10 +16,15 @@ test("the top level of a file, the head of its class and a method are held by th
   expect(repo.read("cart.js")).toBe(cart.replace("start", "begin").replace("A cart", "A basket").replace("1", "2"));
 });
 
-test("a stray change of the top level can be allowed while another task holds a symbol of the file", async () => {
+test("stray changes of the top level and of a class's head can be allowed while another task holds a method", async () => {
   const repo = scratchRepo({ "cart.js": cart });
   await repo.claim("Total", ["-w", "cart.js#Cart.total"]);
-  const { id } = await repo.claim("Stop", ["-w", "cart.js#stop"], { "cart.js": cart.replace("start", "begin") });
-  expect(await repo.ambit("land", id)).toMatchObject({ code: 11, undeclared: ["cart.js#(top level)"] });
-  expect((await repo.ambit("allow", id)).outcome).toBe("landed");
+  const changed = cart.replace("A cart", "A basket");
+  const { id } = await repo.claim("Stop", ["-w", "cart.js#stop"], { "cart.js": changed.replace("start", "begin") });
+  expect(await repo.ambit("land", id)).toMatchObject({
+    code: 11,
+    undeclared: ["cart.js#Cart.(top level)", "cart.js#(top level)"],
+  });
+  expect((await repo.ambit("allow", id, "cart.js#Cart")).outcome).toBe("landed");
+  expect(repo.read("cart.js")).toBe(changed);
 });

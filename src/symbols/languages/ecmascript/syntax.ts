@@ -1,12 +1,23 @@
 import type { Node } from "web-tree-sitter";
 import type { Syntax } from "../../language.js";
-import { asName, binding, bodyOf, compact, type Declaration, type Found, field, literal, named } from "../../reader.js";
+import {
+  asName,
+  type Body,
+  binding,
+  bodyOf,
+  compact,
+  type Declaration,
+  type Found,
+  field,
+  literal,
+  named,
+} from "../../reader.js";
+import { hasOwnLines, innerBody, MAX_MEMBERS, switchCase } from "../inner.js";
+import { DOTTED, FUNCTIONS, readModuleWrapper, readRegistration } from "./calls.js";
 import { isRequire, readImport, readReexport } from "./imports.js";
 import { readTest } from "./tests.js";
 
-const FUNCTIONS = new Set(["arrow_function", "function_expression", "generator_function"]);
 const WRAPPERS = new Set(["as_expression", "satisfies_expression", "parenthesized_expression"]);
-const DOTTED = /^[\p{L}\p{N}_$]+(\.[\p{L}\p{N}_$]+)*$/u;
 const EXPORTS = /^(module\.)?exports\./;
 
 export const syntax: Syntax = {
@@ -25,7 +36,7 @@ function readEcmascript(node: Node): Found[] {
       return node.firstNamedChild ? readEcmascript(node.firstNamedChild) : [];
     case "function_declaration":
     case "generator_function_declaration":
-      return named(node, "function");
+      return named(node, "function", { body: functionBody(node) });
     case "function_signature":
       return named(node, "function", { slot: null });
     case "class_declaration":
@@ -82,7 +93,10 @@ function readExpression(statement: Node): Found[] {
   if (isRequire(expression)) return [{ role: "import", binds: [compact(expression)] }];
   const { targets, value } = splitAssignments(expression);
   const [first] = targets;
-  if (!first) return readTest(statement);
+  if (!first) {
+    const test = readTest(statement);
+    return test.length > 0 ? test : (readModuleWrapper(value, readEcmascript) ?? readRegistration(value));
+  }
   if (!targets.every((target) => DOTTED.test(target))) return [];
   const declaration = declare(targets.map(targetName), value);
   const isExport = EXPORTS.test(first) && !declaration.name.includes(".");
@@ -96,23 +110,57 @@ function declare([name = "", ...others]: string[], wrapped: Node | undefined): D
   while (value && WRAPPERS.has(value.type)) value = value.firstNamedChild ?? undefined;
   const common = { role: "symbol", name, aliases: others.filter((other) => other !== name) } as const;
   const type = value?.type ?? "";
-  if (FUNCTIONS.has(type)) return { ...common, kind: "function" };
+  if (FUNCTIONS.has(type)) return { ...common, kind: "function", body: functionBody(value) };
   if (type === "class") return { ...common, kind: "class", body: bodyOf(field(value, "body"), readMember) };
-  if (!value || type !== "object") return { ...common, kind: "variable" };
-  // A data key cannot be claimed by itself. It is an alias, because a later assignment to it changes this object.
+  if (!value || type !== "object") return { ...common, kind: "variable", body: argumentKeys(value) };
+  // A key that shares its line cannot be claimed by itself. It is an alias, because a later assignment to it changes this object.
   const dataKeys = value.namedChildren.flatMap((entry) => {
     if (entry.type === "shorthand_property_identifier") return [`${name}.${entry.text}`];
-    const key = entry.type === "pair" && readObjectMethod(entry).length === 0 && keyName(field(entry, "key"));
+    const key = entry.type === "pair" && readObjectMember(entry).length === 0 && keyName(field(entry, "key"));
     return key ? [`${name}.${key}`] : [];
   });
   const aliases = [...common.aliases, ...dataKeys];
-  return { ...common, aliases, kind: "variable", body: bodyOf(value, readObjectMethod) };
+  return { ...common, aliases, kind: "variable", body: bodyOf(value, readObjectMember) };
 }
 
-function readObjectMethod(node: Node): Found[] {
+function readObjectMember(node: Node): Found[] {
   if (node.type === "method_definition") return readMember(node);
-  const name = node.type === "pair" && FUNCTIONS.has(field(node, "value")?.type ?? "") && keyName(field(node, "key"));
-  return name ? binding([name], "method") : [];
+  const name = node.type === "pair" && keyName(field(node, "key"));
+  if (!name) return [];
+  const value = field(node, "value");
+  if (FUNCTIONS.has(value?.type ?? "")) return binding([name], "method", { body: functionBody(value) });
+  const isClaimable = (node.parent?.namedChildCount ?? 0) <= MAX_MEMBERS && hasOwnLines(node);
+  return isClaimable ? binding([name], "key", { effectful: true }) : [];
+}
+
+/** The keys of the one object that a call gets, as in `Object.freeze({…})` or `defineConfig({…})`. */
+function argumentKeys(call: Node | undefined): Body | undefined {
+  const [only, ...others] = field(call, "arguments")?.namedChildren ?? [];
+  if (only?.type !== "object" || others.length > 0) return undefined;
+  return innerBody(only.namedChildren, (node) =>
+    binding([keyName(field(node, "key") ?? field(node, "name")) ?? ""], "key"),
+  );
+}
+
+function functionBody(node: Node | undefined): Body | undefined {
+  const found = field(node, "body")?.descendantsOfType(["function_declaration", "switch_case", ...FUNCTIONS]);
+  return innerBody(found?.flatMap(statementOf), readInner);
+}
+
+/** The statement that declares a function, or passes it to a call. */
+function statementOf(node: Node): Node[] {
+  if (!FUNCTIONS.has(node.type)) return [node];
+  const { parent } = node;
+  const statement = parent?.type === "arguments" ? parent.parent?.parent : parent?.parent;
+  const isStatement = /^(expression_statement|(lexical|variable)_declaration)$/.test(statement?.type ?? "");
+  return statement && isStatement ? [statement] : [];
+}
+
+function readInner(node: Node): Found[] {
+  if (node.type === "switch_case") return switchCase(field(node, "value")?.text);
+  const found = readEcmascript(node);
+  const isNamedCode = (it: Found) => it.role === "symbol" && /^(function|handler|test)$/.test(it.kind);
+  return found.length === 1 && found.every(isNamedCode) ? found : [];
 }
 
 function readMember(node: Node): Found[] {
@@ -124,7 +172,11 @@ function readMember(node: Node): Found[] {
   const modifiers = key.startIndex === node.startIndex ? [] : node.children.map((child) => child.type);
   const slot = modifiers.filter((word) => /^(static|get|set|static get)$/.test(word)).join(" ");
   const constant = slot === "static" && /^[A-Z]/.test(name) ? literal(field(node, "value")) : undefined;
-  return binding([name], type === "method_definition" ? "method" : "field", { slot, constant });
+  return binding([name], type === "method_definition" ? "method" : "field", {
+    slot,
+    constant,
+    body: type === "method_definition" ? functionBody(node) : undefined,
+  });
 }
 
 /** The name of a key. Undefined for a computed key, whose name is known only at run time. */

@@ -2,7 +2,7 @@ import type { Node } from "web-tree-sitter";
 import { asName, bodyOf, type Found, field } from "../../reader.js";
 
 // `it.only` and the like are left out: adding one changes what the other tests do.
-const SUITES = new Set(["describe", "suite", "context"]);
+const SUITES = new Set(["describe", "suite", "context", "test.describe"]);
 const TESTS = new Set(["it", "test"]);
 
 /** A test block, named by the words of its title. Hooks and helpers belong to the suite around them. */
@@ -10,7 +10,7 @@ export function readTest(statement: Node): Found[] {
   const call = statement.type === "expression_statement" ? statement.firstNamedChild : null;
   if (call?.type !== "call_expression") return [];
   const callee = field(call, "function");
-  const word = callee?.type === "identifier" ? callee.text : "";
+  const word = callee?.text ?? "";
   if (!SUITES.has(word) && !TESTS.has(word)) return [];
   const [title, ...rest] = field(call, "arguments")?.namedChildren ?? [];
   const name = title?.type === "string" ? asName(title.text) : undefined;

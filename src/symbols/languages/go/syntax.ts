@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Syntax } from "../../language.js";
-import { binding, compact, type Found, field, literal, named } from "../../reader.js";
+import { type Body, binding, compact, type Found, field, literal, named } from "../../reader.js";
+import { innerBody, switchCase } from "../inner.js";
 
 const BUILT_IN_NUMBER = /^(u?int(8|16|32|64|ptr)?|float(32|64)|byte|rune)$/;
 
@@ -15,10 +16,15 @@ function readGo(node: Node): Found[] {
     case "import_declaration":
       return [{ role: "import", binds: node.descendantsOfType("import_spec").map(importName) }];
     case "function_declaration":
-      return named(node, "function", field(node, "name")?.text === "init" ? { slot: null, effectful: true } : {});
+      return named(node, "function", {
+        body: casesOf(node),
+        ...(field(node, "name")?.text === "init" && { slot: null, effectful: true }),
+      });
     case "method_declaration": {
       const [receiver] = field(node, "receiver")?.descendantsOfType("type_identifier") ?? [];
-      return receiver ? binding([`${receiver.text}.${compact(field(node, "name"))}`], "method") : [];
+      return receiver
+        ? binding([`${receiver.text}.${compact(field(node, "name"))}`], "method", { body: casesOf(node) })
+        : [];
     }
     case "const_declaration":
     case "var_declaration":
@@ -27,6 +33,11 @@ function readGo(node: Node): Found[] {
     default:
       return [];
   }
+}
+
+function casesOf(node: Node): Body | undefined {
+  const cases = field(node, "body")?.descendantsOfType(["expression_case", "type_case"]);
+  return innerBody(cases, (it) => switchCase((field(it, "value") ?? field(it, "type"))?.text));
 }
 
 function readGroup(node: Node): Found[] {

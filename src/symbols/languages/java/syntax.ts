@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Syntax } from "../../language.js";
-import { binding, compact, type Found, field, inOrder, literal, named } from "../../reader.js";
+import { type Body, binding, compact, type Found, field, inOrder, literal, named } from "../../reader.js";
+import { innerBody, switchCase } from "../inner.js";
 
 /** Lombok makes a constructor whose parameters are the fields, in their order. */
 const FIELDS_ARE_PARAMETERS = /@(lombok\.)?(AllArgsConstructor|RequiredArgsConstructor|Value|Data)\b/;
@@ -30,7 +31,10 @@ function readJava(node: Node): Found[] {
     case "constructor_declaration":
     case "compact_constructor_declaration":
     case "annotation_type_element_declaration":
-      return named(node, "method", { slot: `(${field(node, "parameters")?.namedChildren.map(parameterType)})` });
+      return named(node, "method", {
+        slot: `(${field(node, "parameters")?.namedChildren.map(parameterType)})`,
+        body: casesOf(node),
+      });
     case "field_declaration":
     case "constant_declaration": {
       const names = node.childrenForFieldName("declarator").map((declarator) => compact(field(declarator, "name")));
@@ -40,6 +44,11 @@ function readJava(node: Node): Found[] {
     default:
       return [];
   }
+}
+
+function casesOf(node: Node): Body | undefined {
+  const cases = field(node, "body")?.descendantsOfType(["switch_block_statement_group", "switch_rule"]);
+  return innerBody(cases, (it) => switchCase(it.firstChild?.firstNamedChild?.text));
 }
 
 function modifiersOf(node: Node): string {

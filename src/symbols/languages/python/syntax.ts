@@ -1,10 +1,23 @@
 import type { Node } from "web-tree-sitter";
 import type { Syntax } from "../../language.js";
-import { binding, compact, type Found, field, inOrder, literal, named, type Reader } from "../../reader.js";
+import {
+  asName,
+  type Body,
+  binding,
+  compact,
+  type Found,
+  field,
+  inOrder,
+  literal,
+  named,
+  type Reader,
+} from "../../reader.js";
+import { innerBody, switchCase } from "../inner.js";
 import { hasPositionalFields, isEnum } from "./classes.js";
 
 const REPEATABLE = /^@([\w.]+\.)?(overload|register)\b/;
 const ACCESSOR = /^@[\w.]+\.(setter|getter|deleter)\b/;
+const INNER = ["decorated_definition", "function_definition", "case_clause"];
 const CLAUSES = new Set(["block", "elif_clause", "else_clause", "except_clause", "finally_clause"]);
 
 export const syntax: Syntax = {
@@ -45,7 +58,7 @@ function readDefinition(node: Node): Found[] {
       return all.map((found) => ({ ...found, slot }));
     }
     case "function_definition":
-      return named(node, "function");
+      return named(node, "function", { body: innerBody(field(node, "body")?.descendantsOfType(INNER), readInner) });
     case "class_definition":
       return readClass(node, []);
     case "type_alias_statement":
@@ -59,13 +72,33 @@ function readDefinition(node: Node): Found[] {
         names.push(...targets.map(compact));
       }
       const isConstant = /^[A-Z]/.test(names[0] ?? "") && node.startPosition.column > 0;
-      const constant = isConstant ? literal(field(node.firstNamedChild, "right")) : undefined;
+      const value = field(node.firstNamedChild, "right");
+      const constant = isConstant ? literal(value) : undefined;
       // `__all__`, `__slots__` and similar names change how the code around them behaves.
-      return binding(names, "variable", { constant, effectful: names.some((name) => /^__\w+__$/.test(name)) });
+      return binding(names, "variable", {
+        constant,
+        body: keysOf(value),
+        effectful: names.some((name) => /^__\w+__$/.test(name)),
+      });
     }
     default:
       return [];
   }
+}
+
+/** The keys of a dictionary, also if it is the only argument of a call. */
+function keysOf(value: Node | undefined): Body | undefined {
+  const [only, ...others] = field(value, "arguments")?.namedChildren ?? [value];
+  if (only?.type !== "dictionary" || others.length > 0) return undefined;
+  return innerBody(only.namedChildren, (pair) => {
+    const key = field(pair, "key");
+    return binding([(key?.type === "string" && asName(key.text)) || ""], "key");
+  });
+}
+
+function readInner(node: Node): Found[] {
+  if (node.type === "case_clause") return switchCase(node.firstNamedChild?.text.split("(")[0]);
+  return node.parent?.type === "decorated_definition" ? [] : readDefinition(node);
 }
 
 function readClass(node: Node, decorators: string[]): Found[] {

@@ -1,9 +1,9 @@
 import type { Node } from "web-tree-sitter";
 import type { Syntax } from "../../language.js";
 import { asName, bodyOf, compact, type Found, field, literal, named } from "../../reader.js";
+import { innerBody, switchCase } from "../inner.js";
 
 const KINDS: Record<string, string> = {
-  function_item: "function",
   function_signature_item: "function",
   struct_item: "struct",
   enum_item: "enum",
@@ -13,6 +13,8 @@ const KINDS: Record<string, string> = {
   const_item: "constant",
   static_item: "variable",
 };
+
+const INNER = ["function_item", "struct_item", "enum_item", "match_arm"];
 
 /**
  * Renames the 2015 edition's `try!` macro, because the grammar treats `try` as a keyword. The length stays the same.
@@ -44,8 +46,17 @@ function readRust(node: Node): Found[] {
       return named(node, "module", { slot: "module", body: bodyOf(field(node, "body"), readRust) });
     case "trait_item":
       return named(node, "trait", { body: bodyOf(field(node, "body"), readRust) });
+    case "function_item":
+      return named(node, "function", { body: innerBody(field(node, "body")?.descendantsOfType(INNER), readInner) });
     case "macro_definition":
       return named(node, "macro", { slot: "macro" });
+    case "expression_statement":
+      return node.firstChild?.type === "macro_invocation" ? readRust(node.firstChild) : [];
+    // A macro may declare anything, so a call is named by the macro and its first word.
+    case "macro_invocation": {
+      const name = asName(`${compact(field(node, "macro"))} ${/\w+/.exec(node.lastChild?.text ?? "")?.[0] ?? ""}`);
+      return name ? [{ role: "symbol", name, kind: "macro", effectful: true, slot: null }] : [];
+    }
     case "impl_item": {
       const type = field(node, "type");
       const name = typeName(type);
@@ -59,6 +70,11 @@ function readRust(node: Node): Found[] {
       return kind ? named(node, kind, { constant: isAssociated ? literal(field(node, "value")) : undefined }) : [];
     }
   }
+}
+
+function readInner(node: Node): Found[] {
+  // The names that a pattern binds may change, so an arm is named by what comes before them.
+  return node.type === "match_arm" ? switchCase(field(node, "pattern")?.text.split(/[({]| if /)[0]) : readRust(node);
 }
 
 /** `Cart` for `&'a mut shop::Cart<T>`. A tuple, a slice or the like is named by the words in it. */

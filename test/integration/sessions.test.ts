@@ -66,6 +66,8 @@ test.each(["claude", "codex"])("two sessions of %s in one checkout claim, collid
   expect(await repo.ambit("init", "--agent", name)).toMatchObject({ code: 0, outcome: "ok" });
   expect(await repo.ambit("init", "--agent", name)).toMatchObject({ code: 0, outcome: "unchanged" });
   trustProject(name, repo);
+  // A user's PATH comes from their profile, which Codex's login shell reads again.
+  repo.write({ ".profile": `export PATH='${repo.env.PATH}'\n` }, repo.env.HOME);
   if (name === "codex") await trustCodexHooks(repo);
   start("first");
   expect(await sessions[0]).toMatchObject({ code: 0 });

@@ -27,6 +27,17 @@ test("paused tasks go on by themselves after the reset", async () => {
   expect(repo.read(`${task.id}.txt`)).toContain("uno");
 });
 
+test("a plan starts no task of a paused agent before the reset, and then lands them all", async () => {
+  const { repo } = limitedRepo("2 seconds");
+  const task = (name) => `[[tasks]]\nname = "${name}"\nintent = "${name}"\nshare = ["*.txt"]\n`;
+  repo.write({ "plan.toml": ["uno", "dos", "tres"].map(task).join("") }, repo.cues);
+  const { results } = await repo.ambit("plan", `${repo.cues}/plan.toml`, "--agent", "scarce", "--jobs", "1");
+  expect(results.map(({ outcome }) => outcome)).toEqual(["landed", "landed", "landed"]);
+  const [{ data }] = await repo.events("agent.limited");
+  const [, ...later] = await repo.events("turn.started");
+  expect(later.map(({ at }) => new Date(at).getTime() >= data.until)).toEqual([true, true, true]);
+});
+
 test("a pause takes no job, and holds only the tasks of that agent", async () => {
   const { repo, begin } = limitedRepo("2 hours");
   await begin("uno", "scarce");

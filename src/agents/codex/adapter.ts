@@ -54,7 +54,7 @@ function draftFlags(spec: TurnSpec): string[] {
   return [
     ...sandboxFlag(spec, "read-only"),
     // Disable Ambit's MCP server, which the project's settings may have added.
-    ...configFlag("mcp_servers.ambit", { command: "ambit", enabled: false }),
+    ...configFlag("mcp_servers.ambit", { command: "ambit", enabled: false, required: false }),
     ...(spec.answerSchema ? ["--output-schema", scratchFile(spec, "codex-schema.json", spec.answerSchema)] : []),
     "--ephemeral",
   ];
@@ -95,7 +95,6 @@ async function workFlags(spec: TurnSpec): Promise<string[]> {
     ...configFlag("mcp_servers.ambit", {
       ...codexServer(spec.ambit, Object.keys(spec.env)),
       enabled: true,
-      required: true,
     }),
   ];
 }

@@ -35,6 +35,9 @@ export function codexServer(ambit: string[], variables: string[]): object {
     ...mcpCommand(ambit),
     env_vars: variables,
     default_tools_approval_mode: "approve",
+    // Codex does not wait for any other server, so a session's first request could lack Ambit's tools.
+    required: true,
+    startup_timeout_sec: 60,
     tool_timeout_sec: mcpTimeoutMs / 1000,
   };
 }

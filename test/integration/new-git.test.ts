@@ -114,8 +114,8 @@ describe("with refs in the reftable format, and SHA-256", () => {
   test("an agent cannot clear the user's stash", async () => {
     const repo = tableRepo();
     repo.sh("echo mine > b; git stash -q");
-    await repo.run("Edit a", ["-w", "a"], `! '${newest}/git' stash clear; echo 1 > a`).done;
-    expect([repo.git("show", "stash:b"), repo.read("a")]).toEqual(["mine", "1\n"]);
+    await repo.run("Edit a", ["-w", "a"], `'${newest}/git' stash clear || echo refused > a`).done;
+    expect([repo.git("show", "stash:b"), repo.read("a")]).toEqual(["mine", "refused\n"]);
   });
 
   test("a submodule that git left behind does not undo the target's bump", async () => {

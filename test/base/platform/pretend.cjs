@@ -11,6 +11,10 @@ if (platform) {
   // The addon must be the real system's.
   require("@photostructure/sqlite");
   Object.defineProperty(process, "platform", { value: platform });
+  for (const name of ["readdirSync", "readFileSync", "readlinkSync"]) {
+    const real = fs[name];
+    fs[name] = (path, ...rest) => real(/^\/proc(\/|$)/.test(path) ? "/no/proc" : path, ...rest);
+  }
 }
 if (hostname) os.hostname = () => hostname;
 if (node) Object.defineProperty(process.versions, "node", { value: node });

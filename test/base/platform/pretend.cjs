@@ -20,8 +20,9 @@ if (hostname) os.hostname = () => hostname;
 if (node) Object.defineProperty(process.versions, "node", { value: node });
 
 const { spawnSync } = childProcess;
-childProcess.spawnSync = (program, ...rest) => {
-  if (!refused.includes(basename(program))) return spawnSync(program, ...rest);
+childProcess.spawnSync = (program, args, options) => {
+  // On a busy machine, a stand-in must not be taken for one that hangs.
+  if (!refused.includes(basename(program))) return spawnSync(program, args, { ...options, timeout: undefined });
   const error = Object.assign(new Error(`spawnSync ${program} EPERM`), { code: "EPERM" });
   return { error, status: null, signal: null, output: null, pid: 0, stdout: null, stderr: null };
 };

@@ -19,9 +19,11 @@ export async function detectCargo({ names }: ProjectFiles): Promise<DetectedChec
     command: `cargo ${action} --workspace --target-dir target`,
     tool,
   });
+  // Without `--locked`, Cargo updates a stale lockfile in the check's worktree, and the stale one lands.
+  const build = cargo(names.includes("Cargo.lock") ? "build --locked" : "build");
   return {
     ecosystem: "cargo",
-    checks: { build: cargo("build"), lint: cargo("clippy", "cargo-clippy"), test: cargo("test") },
+    checks: { build, lint: cargo("clippy", "cargo-clippy"), test: cargo("test") },
   };
 }
 

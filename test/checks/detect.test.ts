@@ -144,6 +144,11 @@ describe("compiled languages", () => {
     expect((await commands({ "go.work": "" })).test).toContain("go list -m");
   });
 
+  test("Cargo refuses a committed lockfile that is stale", async () => {
+    const [build] = await detect({ "Cargo.toml": "", "Cargo.lock": "" });
+    expect(build.command).toBe("cargo build --locked --workspace --target-dir target");
+  });
+
   test("Cargo builds the workspace in its own target folder, and can do without clippy", async () => {
     expect(await detect({ "Cargo.toml": "" })).toMatchObject([
       { command: "cargo build --workspace --target-dir target", tool: "cargo" },

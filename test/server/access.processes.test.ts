@@ -125,7 +125,7 @@ test("no agent, check, hook or merge driver inherits the token", async () => {
   });
   repo.git("config", "merge.noting.driver", `${record("driver")}; git merge-file %A %O %B`);
   repo.sh("git init -q --bare ../../remote.git && git remote add origin ../../remote.git && git push -qu origin main");
-  const script = `if [ -e "$CUES/asked" ]; then ${record("agent")}; sed -i s/1/one/ a.txt; else touch "$CUES/asked"; ambit ask "May I?" || true; fi`;
+  const script = `if [ -e "$CUES/asked" ]; then ${record("agent")}; sed -i.bak s/1/one/ a.txt; rm a.txt.bak; else touch "$CUES/asked"; ambit ask "May I?" || true; fi`;
   const { card } = await repo.run("Spell one", ["-w", "a.txt"], script).done;
   repo.commit({ "a.txt": "1\n2\n3\n4\nfive\n" });
   repo.git("push", "-q");

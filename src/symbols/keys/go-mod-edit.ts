@@ -4,6 +4,8 @@ export interface Wanted {
   directive: Directive;
   /** Whether it stood in a block in the version that it comes from. */
   wasInBlock: boolean;
+  /** Whether that block had both direct and indirect modules. */
+  wasMixed: boolean;
 }
 
 export function identityOf({ verb, subject }: Directive): string {
@@ -41,11 +43,12 @@ export function withDirectives(file: GoMod, wanted: Wanted[]): GoMod {
 }
 
 /** Puts a directive where Go would: direct and indirect modules apart, unless the file mixes them, and each sorted. */
-function add(statements: Statement[], { directive, wasInBlock }: Wanted, lineBreak: string): void {
+function add(statements: Statement[], { directive, wasInBlock, wasMixed }: Wanted, lineBreak: string): void {
   const { verb } = directive;
   const related = statements.filter((it) => it.verb === verb);
   const isAlike = (other: Directive) => isIndirect(other) === isIndirect(directive);
   const host =
+    (wasMixed ? related.find(({ directives }) => directives.some((other) => !isIndirect(other))) : undefined) ??
     related.findLast(({ directives }) => directives.length > 0 && directives.every(isAlike)) ??
     related.findLast(({ directives, block }) => directives.some(isAlike) || (directives.length === 0 && block?.close));
   if (host && !host.block && (wasInBlock || verb === "require")) {

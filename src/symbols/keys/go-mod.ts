@@ -15,7 +15,6 @@ import {
 import { type Format, type Key, repeats } from "./tree.js";
 
 const LIST_VERB = /^(require|replace|exclude|retract|tool|godebug|ignore)(\.|$)/;
-const IN_BLOCK = "block";
 
 function directivesOf(file: GoMod | undefined): Directive[] {
   return file?.statements.flatMap(({ directives }) => directives) ?? [];
@@ -25,14 +24,15 @@ function commentsIn(texts: (string | undefined)[]): string {
   return (texts.join("").match(/\/\/.*/g) ?? []).join("\n");
 }
 
-function keyOf(directive: Directive, { block }: Statement): Key {
+function keyOf(directive: Directive, { block, directives }: Statement): Key {
+  const isMixed = directives.some((other) => isIndirect(other) !== isIndirect(directive));
   return {
     key: directive.subject || directive.verb,
     name: keyName(identityOf(directive)),
     line: directive.line,
     head: linesOf(directive),
     tail: "",
-    written: block && IN_BLOCK,
+    written: block && (isMixed ? "mixed" : "block"),
     isIndirect: isIndirect(directive),
   };
 }
@@ -49,7 +49,8 @@ function verbKey(verb: string, file: GoMod): Key {
 function wantedOf(verb: Key): Wanted[] {
   return (verb.keys ?? [verb]).map(({ head, written }) => ({
     directive: directiveOf(verb.key, head.split("\n")),
-    wasInBlock: written === IN_BLOCK,
+    wasInBlock: written !== undefined,
+    wasMixed: written === "mixed",
   }));
 }
 

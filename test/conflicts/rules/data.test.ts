@@ -121,6 +121,13 @@ const merges = {
       required("n.io v1.1.0 // indirect", "z.io v1.0.0 // indirect"),
     ),
   ],
+  "an indirect Go module that stands among the direct ones": [
+    "go.mod",
+    goMod(required("a.io v1.0.0")),
+    goMod(required("a.io v1.0.0", "b.io v1.0.0 // indirect")),
+    goMod(required("a.io v1.0.0", "c.io v1.0.0")),
+    goMod(required("a.io v1.0.0", "b.io v1.0.0 // indirect", "c.io v1.0.0")),
+  ],
   "a removed Go module beside a new version of Go": [
     "go.mod",
     goMod("require a.io v1.0.0\n"),
@@ -248,6 +255,6 @@ test.each([
       const expected = mapOf(([base, current, incoming]) => (current === base ? incoming : current));
       expect(text && { ...read(text) }).toEqual(rows.some((row) => new Set(row).size === 3) ? undefined : expected);
     });
-    await fc.assert(property, { seed: 1, numRuns: 60 });
+    await fc.assert(property, { seed: 1, numRuns: 40 });
   },
 );

@@ -82,6 +82,10 @@ const declarationPatterns: [RegExp, RegExp][] = [
   [/\.[cm]?[jt]sx?$/, /^(?:export )?(?:abstract |async )?(?:function|class|interface|enum) (\w+)/],
   [/\.[cm]?[jt]sx?$/, /^\s+(?:public|private|protected) (?:static |async )*(\w+)\(.*\{\s*$/],
   [/\.[cm]?js$/, /^[\w.]+\.(\w+) = function\b/],
+  [/\.cs$/, /^\s+(?:public|private|protected|internal) [^=(]*?(\w+)\([^;]*$/],
+  [/\.(c|cc|cpp)$/, /^\w[^=(;#]*[\s*&:](\w+)\([^;]*$/],
+  [/\.php$/, /^\s*(?:\w+ )*function (\w+)\(/],
+  [/\.rb$/, /^\s*def (?:self\.)?(\w+)/],
 ];
 
 const indentOf = (line: string) => line.search(/\S/);
@@ -95,13 +99,13 @@ function declarationsIn(path: string, text = ""): { name: string; start: number;
     if (!name) return [];
     const indent = indentOf(line);
     const outer = lines.slice(0, at).findLast((it) => /^\s*\w/.test(it) && indentOf(it) < indent);
-    if (outer !== undefined && !/^(\w+ )*(class|impl|trait|mod)\b/.test(outer)) return [];
+    if (outer !== undefined && !/^(\w+ )*(class|impl|trait|mod|module)\b/.test(outer)) return [];
     let [start, end] = [at, at + 1];
     while (/^\s*(@|#\[)/.test(lines[start - 1] ?? "")) start--;
     for (; end < lines.length; end++) {
       const next = lines[end] as string;
       if (indentOf(next) < 0 || indentOf(next) > indent) continue;
-      if (indentOf(next) < indent || !/^\s*([)}{]|where\b)/.test(next)) break;
+      if (indentOf(next) < indent || !/^\s*([)}{]|where\b|end\b)/.test(next)) break;
     }
     return [{ name, start, end }];
   });

@@ -30,8 +30,15 @@ async function runOnce(ctx: Context, slot: Slot, tip: Commit, check: Check): Pro
 }
 
 function describeFailure(name: string, run: Run, tip: Commit): Finding {
-  const { kind } = compareWithBaselines(run, { commits: [tip.commit] }, landingPolicy, () => ({ failure: run }));
+  const { kind, result } = compareWithBaselines(run, { commits: [tip.commit] }, landingPolicy, () => ({
+    failure: run,
+  }));
   const said = `${run.result.command}\n${run.result.output}`;
+  if (result.status === "not-run")
+    return warning(
+      name,
+      `${said}\nIt fails on the target, so work lands without it.\nFix it, or give your own [checks] in ${configFile}.`,
+    );
   if (kind === "excused")
     return warning(
       name,

@@ -29,10 +29,16 @@ export function classifyLines(before: Outline, after: Outline, claim: SymbolClai
 
   const unlessHeld = (name: string) => (holdsLinesOf(claim, name) ? [] : [name]);
 
+  let words: Set<string> | undefined;
+  const oldWords = () =>
+    (words ??= new Set(before.lines.flatMap(({ text, comment }) => (comment ? [] : (text.match(/\w+/g) ?? [])))));
+
   /** Whether existing uses of this name would now refer to the new declaration. */
   function shadows(name: string, part: Part): boolean {
     if (part.kind === "test" || part.slot === "export") return false;
     if (oldImports.has(name) && newImports.has(name)) return true;
+    // The preprocessor replaces a macro's name in all the code after it.
+    if (part.kind === "macro" && after.syntax.conditionsOf) return oldWords().has(name.replace(/.*\./, ""));
     if (part.parent?.kind !== "module" || !oldNames.has(part.parent.name)) return false;
     const outer = name.slice(part.parent.name.length + 1);
     return oldNames.has(outer) || oldImports.has(outer);

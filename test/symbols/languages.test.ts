@@ -18,6 +18,8 @@ test.each([
   ["an include", "cart.c", '"cart.h"\n', '"cart.h"\n#include <stdio.h>\n', []],
   ["an include of code", "cart.c", '"cart.h"\n', '"cart.h"\n#include "table.inc"\n', [TOP]],
   ["a macro that is a switch", "cart.c", "#include", "#define NDEBUG\n#include", ["NDEBUG"]],
+  ["a new macro", "cart.c", "#include", "#define LIMIT 5\n#include", []],
+  ["a macro that replaces a word of other code", "cart.c", "#include", "#define size length\n#include", ["size"]],
   ["a macro's last line", "cart.c", "* 2", "* 3", ["TWICE"]],
   ["a struct's field", "cart.c", "  int size;\n", "  int size;\n  int room;\n", ["cart"]],
   ["a condition", "cart.c", "#endif /* 0 */", "#endif /* off */", [TOP]],

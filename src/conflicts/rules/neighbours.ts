@@ -12,7 +12,12 @@ interface Change {
   owners: string[];
   /** Whether it added a symbol, an import or other code, whose place the merge might have to choose. */
   adds: boolean;
+  addsCase: boolean;
+  /** Whether it added or removed a statement that decides if a case runs on into the next one. */
+  changesExit: boolean;
 }
+
+const EXIT = /\b(break|continue|fallthrough|return|throw|yield)\b/;
 
 /**
  * Merges a conflict that git reports only because the changed lines touch: the sides changed different symbols or
@@ -23,6 +28,7 @@ export function mergeNeighbours(conflict: Conflict, outlines: Sides<Outline>): s
   const base = linesOf("base");
   const [current, incoming] = [changeOf(base, linesOf("current")), changeOf(base, linesOf("incoming"))];
   if (current.adds && incoming.adds) return undefined;
+  if ((current.addsCase && incoming.changesExit) || (incoming.addsCase && current.changesExit)) return undefined;
   if (current.owners.length === 0 || incoming.owners.length === 0) return undefined;
   if (current.owners.some((owner) => incoming.owners.includes(owner))) return undefined;
 
@@ -43,10 +49,15 @@ function changeOf(base: Line[], side: Line[]): Change {
   const removed = hunks.flatMap(({ before }) => within(base, before));
   const added = hunks.flatMap(({ after }) => within(side, after));
   const known = new Set(removed.flatMap(ownersOf));
+  const isNew = (line: Line) => !isBlank(line.text) && !ownersOf(line).some((owner) => known.has(owner));
+  const isCase = (line: Line) => line.parts.some(({ kind }) => kind === "case");
+  const exitsIn = (lines: Line[]) => lines.filter((line) => isCase(line) && EXIT.test(line.text)).length;
   return {
     edits: hunks.map(({ before, after }) => ({ ...before, lines: within(side, after) })),
     owners: [...known, ...added.flatMap(ownersOf)],
-    adds: added.some((line) => !isBlank(line.text) && !ownersOf(line).some((owner) => known.has(owner))),
+    adds: added.some(isNew),
+    addsCase: added.some((line) => isNew(line) && isCase(line)),
+    changesExit: exitsIn(removed) !== exitsIn(added),
   };
 }
 

@@ -19,12 +19,12 @@ export function commonOrder(...lists: string[][]): Compare | undefined {
  * its position relative to the shared items, with `first`'s before `second`'s. Undefined if the shared items are in a
  * different order in the two lists.
  */
-export function union(first: string[], second: string[]): string[] | undefined {
+export function union(first: string[], second: string[], { maySort = true } = {}): string[] | undefined {
   const [inFirst, inSecond] = [new Set(first), new Set(second)];
   const shared = first.filter((item) => inSecond.has(item));
   if (inFirst.size < first.length || inSecond.size < second.length) return undefined;
   if (second.filter((item) => inFirst.has(item)).some((item, index) => item !== shared[index])) return undefined;
-  const order = commonOrder(first, second);
+  const order = maySort && commonOrder(first, second);
   if (order) return [...new Set([...first, ...second])].sort(order);
 
   const items: string[] = [];

@@ -65,6 +65,26 @@ export function changelogOwners(text: string): Owners {
   return { binding: [], descriptive: lines.map(placeOf) };
 }
 
+/** In YAML and TOML, a comment is about the key right below it, or the one above it if the next is indented less. */
+export function keyOwners(text: string): Owners {
+  const { lines } = splitText(text);
+  const descriptive: string[] = [];
+  let [above, comments] = ["", [] as string[]];
+  const keyOn = (line: string) => /[^\s"'][\w./@-]*/.exec(line)?.[0] ?? "";
+  for (const line of [...lines, ""]) {
+    if (/^\s*#/.test(line)) {
+      comments.push(line);
+      continue;
+    }
+    for (const comment of comments) {
+      const isAboutAbove = comment.search(/\S/) > Math.max(0, line.search(/\S/));
+      if (isAboutAbove || !isBlank(line)) descriptive.push(`${comment.trim()}\0${keyOn(isAboutAbove ? above : line)}`);
+    }
+    [above, comments] = [line, []];
+  }
+  return { binding: [], descriptive };
+}
+
 export function jsonOwners(source: string, root: JsonNode): Owners {
   const descriptive = [{ path: [], value: root }, ...allProperties(root)].flatMap(({ path, value }) => {
     let end = value.offset;

@@ -7,7 +7,7 @@ import { isBlank, joinText, splitText } from "../../symbols/text.js";
 import { entriesMovedIntoRelease } from "./changelog.js";
 import { meansMerge } from "./data/values.js";
 import { newDuplicates } from "./duplicates.js";
-import { changelogOwners, codeOwners, jsonOwners, type Owners } from "./owners.js";
+import { changelogOwners, codeOwners, jsonOwners, keyOwners, type Owners } from "./owners.js";
 import { mapSides, type Sides } from "./sides.js";
 
 /**
@@ -60,7 +60,7 @@ async function itemsOf(path: string, text: string): Promise<Items | undefined> {
     const parsed = await outline(path, text);
     return parsed && { content: codeItems(parsed), ...codeOwners(parsed) };
   }
-  if (hasKeys(path) && !isJson(path)) return { content: commentItems(path, text), binding: [], descriptive: [] };
+  if (hasKeys(path) && !isJson(path)) return { content: commentItems(path, text), ...keyOwners(text) };
   if (!isJson(path) || text === "") return { content: lineItems(text), ...changelogOwners(text) };
   const source = joinText({ ...splitText(text), bom: false });
   const root = parseJson(source);

@@ -24,9 +24,9 @@ function commentsIn(texts: (string | undefined)[]): string {
   return (texts.join("").match(/\/\/.*/g) ?? []).join("\n");
 }
 
-function keyOf(directive: Directive, { block, directives }: Statement): Key {
-  const isMixed = directives.some((other) => isIndirect(other) !== isIndirect(directive));
-  return {
+function keysOf({ block, directives }: Statement): Key[] {
+  const isMixed = new Set(directives.map(isIndirect)).size > 1;
+  return directives.map((directive) => ({
     key: directive.subject || directive.verb,
     name: keyName(identityOf(directive)),
     line: directive.line,
@@ -34,12 +34,12 @@ function keyOf(directive: Directive, { block, directives }: Statement): Key {
     tail: "",
     written: block && (isMixed ? "mixed" : "block"),
     isIndirect: isIndirect(directive),
-  };
+  }));
 }
 
 function verbKey(verb: string, file: GoMod): Key {
   const statements = file.statements.filter((it) => it.verb === verb);
-  const keys = statements.flatMap((statement) => statement.directives.map((it) => keyOf(it, statement)));
+  const keys = statements.flatMap(keysOf);
   const head = commentsIn(statements.flatMap(({ block }) => [block?.open, block?.close]));
   if (keys[0] && SINGLE_VERB.test(verb)) return { ...keys[0], tail: head };
   const line = keys[0]?.line ?? 1;
@@ -71,8 +71,13 @@ export const format: Format = {
   },
   value(text) {
     const file = parseGoMod(text);
-    const meaning = (it: Directive) => [it.text.split("//")[0]?.match(/\S+/g), isIndirect(it)];
-    return file && new Map(directivesOf(file).map((it) => [identityOf(it), meaning(it)]));
+    const meanings = file?.statements.flatMap(({ verb, block, directives }) => {
+      // Go shows the comment of a block as the reason for each version that the block retracts.
+      const reason = verb === "retract" ? commentsIn([block?.open]) : "";
+      const meaning = (it: Directive) => [it.text.split("//")[0]?.match(/\S+/g), isIndirect(it), reason];
+      return directives.map((it) => [identityOf(it), meaning(it)] as const);
+    });
+    return meanings && new Map(meanings);
   },
   repeated: (text) => repeats(directivesOf(parseGoMod(text)).map(identityOf)),
   // A module may be typed as for `go get`: by its path alone, and with a version.

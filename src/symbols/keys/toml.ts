@@ -84,6 +84,15 @@ function redefinedKey(text: string): string[] {
   }
 }
 
+/** Poetry's tables have a key for each package, and `Flask` is the same package as `flask`. */
+function respelledPackages(value: unknown, name: string): string[] {
+  if (!(value instanceof Map)) return [];
+  const keys: string[] = [...value.keys()];
+  if (/^tool\.poetry\.(group\.[^.]+\.|dev-)?dependencies\.$/.test(name))
+    return repeatedPackages(keys).map((key) => name + key);
+  return keys.flatMap((key) => respelledPackages(value.get(key), `${name}${key}.`));
+}
+
 function formatWith(isNamedList: IsNamedList): Format {
   return {
     read: (text) => divideLines(text, () => parse(text, isNamedList)),
@@ -92,7 +101,8 @@ function formatWith(isNamedList: IsNamedList): Format {
       const names: string[] = [];
       const collect = (items: unknown[], list: string) =>
         names.push(...repeatedPackages(items).map((name) => `${list}.${name}`));
-      return meaningOf(text, isNamedList, collect) === undefined ? redefinedKey(text) : names;
+      const value = meaningOf(text, isNamedList, collect);
+      return value === undefined ? redefinedKey(text) : [...names, ...respelledPackages(value, "")];
     },
   };
 }

@@ -51,8 +51,8 @@ export function changesMeaning(
 }
 
 /** The keys of both sides, in their order. A key that both added, at different places, stands where `incoming` has it. */
-export function mergedOrder({ base, current, incoming }: Sides<string[]>): string[] | undefined {
+export function mergedOrder({ base, current, incoming }: Sides<string[]>, options = { maySort: true }) {
   const [inBase, inIncoming] = [new Set(base), new Set(incoming)];
   const rest = current.filter((key) => inBase.has(key) || !inIncoming.has(key));
-  return union(incoming, current) ?? union(incoming, rest);
+  return union(incoming, current, options) ?? union(incoming, rest, options);
 }

@@ -6,6 +6,9 @@ import { changesMeaning, mergedOrder } from "./key-order.js";
 /** An alias means the last anchor of its name above it, and some parsers let `<<` replace the keys above it. */
 const YAML_REFERENCE = /(^|[\s[{,])&[^\s&]|^\s*<<\s*:/m;
 
+/** A comment under a blank line. */
+const HEADING = /^[ \t\r]*\n\s*#/;
+
 /** Where a key is: its file, and the keys that lead to it. */
 interface Place {
   file: string;
@@ -46,7 +49,12 @@ function mergeText(base: string | undefined, current: string, incoming: string):
 function mergeChildren(place: Place, base: Key | undefined, current: Key, incoming: Key): Key[] | undefined {
   const sides = mapSides<Key | undefined, Map<string, Key>>({ base, current, incoming }, byKey);
   const orders = mapSides(sides, (side) => [...side.keys()]);
-  const order = mergedOrder(orders);
+  // A side that starts a group of keys goes last, so that the other side's keys do not end up under its heading.
+  const [inCurrent, inIncoming] = [sides.current, sides.incoming].map((side) =>
+    [...side.values()].some((key) => !sides.base.has(key.key) && !key.keys && HEADING.test(key.head)),
+  );
+  const swapped = { ...orders, current: orders.incoming, incoming: orders.current };
+  const order = mergedOrder(inIncoming && !inCurrent ? swapped : orders, { maySort: !inCurrent && !inIncoming });
   if (!order) return undefined;
   const keys: Key[] = [];
   for (const name of order) {

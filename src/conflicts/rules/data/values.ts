@@ -4,6 +4,8 @@ import { formatOf, readValue, repeatedKeys } from "../../../symbols/keys/formats
 import { mapSides, type Sides } from "../sides.js";
 
 const CONFLICT = Symbol("conflict");
+/** Each key of these maps is one package. */
+const DEPENDENCIES = /^((dev|build)[-_])?dependencies$/;
 
 /** Whether `merged` means exactly the three-way merge of what the sides mean. Only maps are merged, never lists. */
 export async function meansMerge(path: string, sides: Sides, merged: string): Promise<boolean> {
@@ -23,14 +25,21 @@ export async function newRepeatedKeys(path: string, sides: Omit<Sides, "base">, 
 }
 
 /** `undefined` stands for a key that is not there. */
-function mergeValues({ base, current, incoming }: Sides<unknown>): unknown {
+function mergeValues(
+  { base, current, incoming }: Sides<unknown>,
+  { isPackage = false, hasPackages = false } = {},
+): unknown {
   if (isDeepStrictEqual(current, base)) return incoming;
   if (isDeepStrictEqual(incoming, base) || isDeepStrictEqual(incoming, current)) return current;
-  const before = base ?? new Map();
+  // If both sides added one package in different ways, a mix of the two is what neither wanted.
+  const before = base ?? (isPackage ? undefined : new Map());
   if (!(before instanceof Map && current instanceof Map && incoming instanceof Map)) return CONFLICT;
   const entries = [...new Set([...current.keys(), ...incoming.keys()])].map((key): [unknown, unknown] => [
     key,
-    mergeValues(mapSides({ base: before, current, incoming }, (side) => side.get(key))),
+    mergeValues(
+      mapSides({ base: before, current, incoming }, (side) => side.get(key)),
+      { isPackage: hasPackages, hasPackages: DEPENDENCIES.test(String(key)) },
+    ),
   ]);
   return new Map(entries.filter(([, value]) => value !== undefined));
 }

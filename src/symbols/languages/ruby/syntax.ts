@@ -9,6 +9,7 @@ const TESTS = /^(it|specify|scenario|test)$/;
 
 export const syntax: Syntax = {
   read: readRuby,
+  plainName: (typed) => typed.replace(/(^|\.)self\./, "$1"),
   // Sorbet's signatures, and Thor's descriptions of a command.
   isPrefix: (node) => node.type === "call" && /^(sig|desc|long_desc|method_options?)$/.test(calleeOf(node)),
   suffixNodes: ["heredoc_body"],

@@ -53,9 +53,17 @@ function escapeTemplates(text: string): string {
 }
 
 /** One region for each alternative of the braces, which must be balanced and few enough to expand. */
-export function regionsOf(glob: string, context: Context): Region[] {
+export function regionsOf(written: string, context: Context): Region[] {
+  const glob = withDottedNamespaces(written);
   refuseWindowsSeparator(glob, context);
   return expandBraces(glob).map((alternative) => withSymbols(alternative, context));
+}
+
+/** `Cart.php#Shop.Cart` for `Cart.php#\Shop\Cart`. A backslash before a letter escapes nothing. */
+function withDottedNamespaces(glob: string): string {
+  return glob.replace(/(?<=\.php#)[^/]+$/, (names) =>
+    names.replace(/(?<=^|[,{])\\(?=\p{L})/gu, "").replace(/(?<=\w)\\(?=\p{L})/gu, "."),
+  );
 }
 
 /** Makes every lookup that `regionsOf` could make, whatever the results. It does not throw for an invalid pattern. */

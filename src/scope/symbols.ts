@@ -8,16 +8,17 @@ export function coversName(claimed: string, name: string): boolean {
   return name === claimed || name.startsWith(`${claimed}.`);
 }
 
-/** Rewrites names as their languages spell them: `Cart<T>::total()`, `Cart::~Cart`, `Cart#empty?` or `Cart#==`. */
+/** Rewrites names as their languages spell them: `Cart<T>::at(int)`, `Cart::~Cart`, `Cart#empty?` or `Cart#==`. */
 export function dottedNames(list: string): string[] {
   return list
     .replace(/(?<!operator)(?<=\w)<[\w\s,:]+>/g, "")
+    .replace(/(?<!\boperator)(?<=\w)\([^()]*\)( const)?/g, "")
     .split(",")
     .map((name) =>
       name
         .replace(/::~?|(?<=\w)#|->(?=\w)/g, ".")
         .replace(/(?:\boperator ?|(?<=\.))(?:\(\)|[-+/%^&|~!=<>[\]@]+)$|\boperator ?\*=?$/, "operator")
-        .replace(/(?<=\w)(\(\)|[?!=])$/, ""),
+        .replace(/(?<=\w)[?!=]$/, ""),
     );
 }
 

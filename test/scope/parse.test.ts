@@ -104,6 +104,12 @@ describe("names with special characters", () => {
 });
 
 describe("symbols", () => {
+  test("a PHP name may have its namespace", () => {
+    expect(regionsOf(["Cart.php#\\App\\Cart::total"])).toEqual([
+      { ...literal("Cart.php"), symbols: ["App.Cart.total"] },
+    ]);
+  });
+
   test("those of one file add up", () => {
     expect(regionsOf(["cart.ts#add", "cart.ts#{Cart.total,add}"])).toEqual([
       { ...literal("cart.ts"), symbols: ["add", "Cart.total"] },

@@ -66,6 +66,7 @@ test.each([
 
 test.each([
   ["Cart::total(),Cart::~Cart", ["Cart.total", "Cart.Cart"]],
+  ["Cart.Add(int, List<T>),Cart::at(char*) const", ["Cart.Add", "Cart.at"]],
   ["Map<K, V>::at", ["Map.at"]],
   ["Cart::operator==,Cart::operator(),operator<<", ["Cart.operator", "Cart.operator", "operator"]],
   ["Shop::Cart#empty?,Cart#size=,Cart#[]", ["Shop.Cart.empty", "Cart.size", "Cart.operator"]],

@@ -46,6 +46,7 @@ test.each([
   ["Cart.php", "Cart::$items", { name: "Cart.items", exists: true }],
   ["Cart.php", "State::Paid", { name: "State", exists: true }],
   ["cart.rb", "Cart.total", { name: "Shop.Cart.total", exists: true }],
+  ["cart.rb", "Cart.self.build", { name: "Shop.Cart.build", exists: true }],
   ["cart.rb", "Cart.refund", { name: "Shop.Cart.refund", exists: false }],
   ["cart.go", "Paid", { name: "Open", exists: true }],
 ])("in %s, resolves %s", async (path, typed, expected) => {

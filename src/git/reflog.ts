@@ -5,8 +5,6 @@ import { Git } from "./git.js";
 import { usesReftable } from "./repository.js";
 
 export interface ReflogEntry {
-  /** The value before. Git does not show it for the reftable format. */
-  from?: string;
   id: string;
   /** In seconds. */
   time: number;
@@ -21,18 +19,25 @@ export interface ReflogEntry {
 export async function readReflog(git: Git, gitDir: string, ref: string): Promise<ReflogEntry[]> {
   const entries = (text: string, line: RegExp) =>
     [...text.matchAll(line)]
-      .map(({ groups: { from, id = "", time, action = "" } = {} }) => ({ from, id, time: Number(time), action }))
+      .map(({ groups: { id = "", time, action = "" } = {} }) => ({ id, time: Number(time), action }))
       .filter(({ id }) => !/^0+$/.test(id));
   if (!usesReftable(gitDir))
     return entries(
       readText(join(gitDir, "logs", ref)) ?? "",
-      /^(?<from>\w+) (?<id>\w+) [^\t\n]*> (?<time>\d+) \S+\t?(?<action>[^\n]*)/gm,
+      /^\w+ (?<id>\w+) [^\t\n]*> (?<time>\d+) \S+\t?(?<action>[^\n]*)/gm,
     );
   const args = ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", ref, "--"];
   return entries(
     await git.line(args, { exits: [0, 128] }),
     /^(?<id>\w+) \S*@\{(?<time>\d+)\} ?(?<action>[^\n]*)/gm,
   ).reverse();
+}
+
+/** The value of a ref before the first entry of its reflog. Undefined if that entry created the ref. */
+export async function valueBefore(git: Git, ref: string, log: ReflogEntry[]): Promise<string | undefined> {
+  return (
+    (await git.line(["rev-parse", "-q", "--verify", `${ref}@{${log.length}}`], { exits: [0, 1, 128] })) || undefined
+  );
 }
 
 export async function emptyHeadLog(gitDir: string): Promise<void> {

@@ -3,7 +3,7 @@ import type { Context } from "../../context/context.js";
 import type { Repo } from "../../context/repo.js";
 import { detachedHead, gitIn, type Slot } from "../../context/slots.js";
 import { changesBetween, lookUp } from "../../git/objects.js";
-import { type ReflogEntry, readReflog } from "../../git/reflog.js";
+import { type ReflogEntry, readReflog, valueBefore } from "../../git/reflog.js";
 import { branchOf, linkedWorktrees, mainWorktree, unfinishedOperation } from "../../git/repository.js";
 import type { Task } from "../../model/task.js";
 import { stepsOf } from "../own/commits.js";
@@ -72,9 +72,10 @@ async function undoMoves(
   const message = `Ambit: put back after ${task.id}`;
   const sincePutBack = log.slice(log.findLastIndex(({ action }) => action === message) + 1);
   const last = sincePutBack.findLast(isAgents);
+  if (!last) return;
   // A reflog that had expired begins with the agent's own move.
-  const before = log.findLast((entry) => !isAgents(entry))?.id ?? log[0]?.from;
-  if (!last || !before || /^0+$/.test(before) || before === last.id) return;
+  const before = log.findLast((entry) => !isAgents(entry))?.id ?? (await valueBefore(repo.git, ref, log));
+  if (!before || before === last.id) return;
   const canUndo = last === log.at(-1) && !(await isCheckedOut(repo, branch));
   const undone =
     canUndo && (await repo.git.run(["update-ref", "-m", message, ref, before, last.id], { exits: [0, 128] }));

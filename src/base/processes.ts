@@ -5,6 +5,7 @@ import { failedWith } from "./errors.js";
 import { realPath } from "./files.js";
 import { system } from "./platform/current.js";
 import { identify, isDead, isOnThisHost, isOnThisMachine, type ProcessId, startOf } from "./process-id.js";
+import { isSharedServer } from "./shared-servers.js";
 import { shorten } from "./words.js";
 
 export {
@@ -125,11 +126,16 @@ export function findProcessesIn(folder: string): string[] | undefined {
 
 /**
  * Ends the processes in a folder that were started with `variable`, whatever their group, and describes them. The variable
- * must be one that only descendants of a single program of Ambit's have.
+ * must be one that only descendants of a single program of Ambit's have. A shared server is left, with all that runs in it.
  */
 export async function terminateMarked(folder: string, variable: string, graceMs = 3000): Promise<string[]> {
   const isMarked = ({ pid }: { pid: number }) => pid !== process.pid && system.wasStartedWith(pid, variable);
-  const found = system.standingIn(realPath(folder))?.filter(isMarked) ?? [];
+  const isShared = (pid: number): boolean => {
+    if (isSharedServer(commandOf(pid))) return true;
+    const facts = system.inspect(pid);
+    return typeof facts === "object" && Boolean(isMarked({ pid: facts.parent })) && isShared(facts.parent);
+  };
+  const found = system.standingIn(realPath(folder))?.filter((it) => isMarked(it) && !isShared(it.pid)) ?? [];
   const described = found.map(describe);
   for (const signal of ["SIGTERM", "SIGKILL"]) {
     for (const { pid } of found.filter(isMarked)) attempt(() => process.kill(pid, signal));

@@ -141,3 +141,36 @@ test("what an agent has left outside its process group is ended, but not the use
   );
   expect([isRunning(repo, left), isRunning(repo, own.pid)]).toEqual([false, true]);
 });
+
+test("a shared server that an agent started is left with what runs in it, and its other processes are ended", async () => {
+  const detach = (program, script) =>
+    `node -e 'child_process.spawn(process.argv[1], ["-c", process.argv[2]], { detached: true, stdio: "ignore" }).unref()' ${program} '${script}'`;
+  const { repo, run } = withStandIns({
+    claude: [
+      detach('"$CUES/tmux"', 'sleep 600 & echo $! > "$CUES/pane"; wait'),
+      detach("sh", 'echo $$ > "$CUES/server"; exec sleep 601'),
+      'until [ -s "$CUES/pane" ] && [ -s "$CUES/server" ]; do sleep 0.05; done',
+      finish,
+    ].join("\n"),
+  });
+  symlinkSync("/bin/sh", join(repo.cues, "tmux"));
+  const { notes } = await run();
+  const [pane, server] = ["pane", "server"].map((name) => Number(repo.read(name, repo.cues)));
+  onTestFinished(() => void (isRunning(repo, pane) && process.kill(pane)));
+  expect([pane, server].map((pid) => isRunning(repo, pid))).toEqual([true, false]);
+  expect(notes).toContainEqual(expect.stringMatching(/^Still running.*tmux/));
+});
+
+test("Claude Code is told that its background commands end with its final reply", async () => {
+  const { repo, run } = withStandIns({ claude: `cat > "$CUES/prompt"; ${finish}` });
+  await run();
+  expect(repo.read("prompt", repo.cues)).toMatch(/Add retries.*in the background are then stopped/s);
+});
+
+test("doctor hides a secret in the command of a check or an agent", async () => {
+  const command = JSON.stringify(`API_TOKEN=ghp_${"a1".repeat(18)} true`);
+  const repo = scratchRepo({ "ambit.toml": `[checks]\ntest = ${command}\n[agents.own]\ncommand = ${command}\n` });
+  const { findings } = await repo.ambit("doctor");
+  expect(findings.filter(({ detail }) => detail.startsWith("API_TOKEN="))).toHaveLength(2);
+  expect(JSON.stringify(findings)).not.toContain("a1a1");
+});

@@ -91,6 +91,11 @@ function workFlags(spec: TurnSpec): string[] {
   ];
 }
 
+/** Claude Code tells the model that it will be woken when a background command ends. Ambit does not wait for that. */
+const backgroundAdvice =
+  "Your turn ends with your final reply, and commands that still run in the background are then stopped. " +
+  "If you need the result of one, wait for it before you reply.";
+
 function blocksOf(event: Event): Block[] {
   return Array.isArray(event.message?.content) ? event.message.content : [];
 }
@@ -183,7 +188,7 @@ export const claude: Adapter = {
     return {
       argv: [program, "-p", "--output-format", "stream-json", "--verbose", ...flags, ...args],
       env,
-      input: prompt,
+      input: spec.purpose === "work" && !spec.resume ? `${prompt}\n${backgroundAdvice}\n` : prompt,
     };
   },
   reader,

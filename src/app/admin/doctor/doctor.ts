@@ -1,4 +1,5 @@
 import { launchOf } from "../../../agents/command.js";
+import { redact } from "../../../base/redact.js";
 import { count, listSome } from "../../../base/words.js";
 import { configFile } from "../../../config/config.js";
 import type { Context } from "../../../context/context.js";
@@ -47,6 +48,8 @@ export async function doctor(ctx: Context, request: { rebuild?: boolean; deep?: 
   const findings = (await Promise.all(probes.map(([name, probe]) => runProbe(name, probe)))).flat();
   if (deep) findings.push(...(await runProbe("rehearsal", () => rehearsal(ctx, findings))));
   ctx.signal.throwIfAborted();
+  // Findings quote the commands of the config, and people paste them into bug reports.
+  for (const finding of findings) finding.detail = redact(finding.detail);
   const named = (wanted: Finding["status"]) =>
     findings.filter(({ status }) => status === wanted).map(({ name }) => name);
   const [problems, warnings] = [[...new Set(named("problem"))], named("warning")];

@@ -71,6 +71,11 @@ export function tlsFailureOf(error: unknown): { why: string; hint: string } | un
   if (/does not support SSL/.test(messageOf(error)))
     return { why: "the server has no TLS, which sslmode asks for", hint: "Turn it on there, or use sslmode=prefer." };
   const code = error instanceof Error && "code" in error ? String(error.code) : "";
+  if (/^(EPROTO$|ERR_SSL_.*(PROTOCOL|VERSION|HANDSHAKE_FAILURE|TOO_SMALL))/.test(code))
+    return {
+      why: `Node and the server found no TLS that both accept (${code})`,
+      hint: "Turn on TLS 1.2 or later there, or use sslmode=prefer.",
+    };
   if (!/CERT|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(code)) return undefined;
   return {
     why: `its certificate is not trusted (${messageOf(error).replace(/[.:\s]+$/, "")})`,

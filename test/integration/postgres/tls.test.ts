@@ -24,6 +24,8 @@ beforeAll(async () => {
   if (process.getuid?.() === 0) chownSync(join(folder, "server.key"), 65534, 65534);
   const [hba_file, ssl_cert_file, ssl_key_file] = ["hba", "server.crt", "server.key"].map((it) => join(folder, it));
   servers.hosted = await scratchPostgres({ ssl: "on", hba_file, ssl_cert_file, ssl_key_file });
+  const oldVersions = { ssl_min_protocol_version: "TLSv1", ssl_max_protocol_version: "TLSv1.1" };
+  servers.dated = await scratchPostgres({ ssl: "on", ssl_cert_file, ssl_key_file, ...oldVersions });
   servers.plain = await scratchPostgres();
 });
 
@@ -45,6 +47,7 @@ test.each([
   ["hosted", "sslmode=verify-ca&sslrootcert=FOLDER/server.crt"],
   ["hosted", "", { PGSSLMODE: "require" }],
   ["plain", "sslmode=prefer"],
+  ["dated", ""],
 ])("a %s database is reached with ?%s, as by psql (%j)", async (server, query, env = {}) => {
   expect(await status(server, query, env)).toMatchObject({ code: 0, stderr: "" });
 });
@@ -57,6 +60,7 @@ test.each([
   ["hosted", "sslmode=require&sslrootcert=system", /certificate is not trusted/],
   ["hosted", "sslmode=require&sslrootcert=FOLDER/missing", /sslrootcert cannot be read/],
   ["hosted", "sslmode=disable", /no encryption/],
+  ["dated", "sslmode=require", /no TLS that both accept/],
   ["plain", "sslmode=require", /has no TLS/],
   ["plain", "sslmode=required", /"required" is not an sslmode/],
 ])("a %s database is refused with ?%s, and the cause is named", async (server, query, cause) => {

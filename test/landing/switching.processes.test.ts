@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scratchRepo } from "../support/repo.js";
+import { hasNewFormats, scratchRepo } from "../support/repo.js";
 
 test("the target does not move while the user's git is switching to it", async () => {
   const repo = scratchRepo({ "a.txt": "a\n", "big.bin": "1\n", ".gitattributes": "*.bin filter=slow\n" });
@@ -17,7 +17,10 @@ test("the target does not move while the user's git is switching to it", async (
   expect([repo.read("a.txt"), repo.git("status", "--porcelain")]).toEqual(["landed\n", ""]);
 });
 
-test("a checkout that switches to the target in the middle of its move gets the landed files", async () => {
+// With reftable, the move locks every ref, so git refuses such a switch.
+const unlessReftable = test.skipIf(hasNewFormats);
+
+unlessReftable("a checkout that switches to the target in the middle of its move gets the landed files", async () => {
   const repo = scratchRepo({ "a.txt": "a\n", "notes.txt": "notes\n" });
   const git = repo.sh("command -v git");
   repo.git("switch", "-qc", "topic");

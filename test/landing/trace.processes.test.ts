@@ -40,7 +40,7 @@ test.each([
   signWith(repo, signs);
   repo.write({ "ambit.toml": "" });
   expect(await land(repo, task)).toMatchObject({ code: 0 });
-  expect(repo.git("cat-file", "commit", "main")).toMatch(/^committer Test <test@example.com>.*\ngpgsig /m);
+  expect(repo.git("cat-file", "commit", "main")).toMatch(/^committer Test <test@example.com>.*\ngpgsig(-sha256)? /m);
 });
 
 test("why gives the task, intent, agent and evidence behind a line, or says that there is none", async () => {

@@ -2,10 +2,15 @@ import { expect, test } from "vitest";
 import { Git } from "../../src/git/git.js";
 import { changesBetween } from "../../src/git/objects.js";
 import { rollBack } from "../../src/landing/targets/roll-back.js";
-import { scratchRepo } from "../support/repo.js";
+import { hasNewFormats, scratchRepo } from "../support/repo.js";
 import { unprivilegedRepo } from "../support/unprivileged.js";
 
 const files = { a: "old\n", "dir/f": "old\n", "dir/gone": "old\n", z: "old\n" };
+const refFiles = [
+  [".git/refs/heads", "555"],
+  [".git/logs/HEAD", "444"],
+  [".git/logs/refs/heads/main", "444"],
+];
 
 test("a checkout that cannot be written is left untouched, and the task lands once it can be", () => {
   const repo = unprivilegedRepo(files);
@@ -23,9 +28,7 @@ test("a checkout that cannot be written is left untouched, and the task lands on
     ["dir/f", "0"],
     [".", "555"],
     [".git", "555"],
-    [".git/refs/heads", "555"],
-    [".git/logs/HEAD", "444"],
-    [".git/logs/refs/heads/main", "444"],
+    ...(hasNewFormats ? [[".git/reftable", "555"]] : refFiles),
   ]) {
     repo.sh(`chmod ${mode} ${path}`);
     expect(repo.ambit("land", first.task.id), `${path} ${mode}`).toMatchObject({ code: 23 });

@@ -24,9 +24,11 @@ const expression = (text: string) => `$\{{ ${text} }}`;
  */
 export function workflowFor(agent: string, source?: string): string {
   const secrets = agentSecrets(agent);
-  const [key] = secrets;
+  const [key, token] = secrets;
   // A secret that is not set arrives as an empty variable.
   const dropEmpty = secrets.map((name) => `          [ -n "$${name}" ] || unset ${name}\n`).join("");
+  // The CLI would bill the key, although the user has given a subscription's token.
+  const dropKey = token ? `          [ -z "$${token}" ] || unset ${key}\n` : "";
   const installAgent = key ? `\n      - run: npm install --global ${adapters.get(agent)?.npmPackage}` : "";
   return `# Keeps open pull requests free of conflicts. Written by \`ambit init --workflow\`.
 name: conflict-fix
@@ -74,7 +76,7 @@ ${installScript.replace(/^/gm, " ".repeat(10))}
           git config --global user.email "41898282+github-actions[bot]@users.noreply.github.com"
       # A card that waits for a person is no failure: its pull request shows it.
       - run: |
-${dropEmpty}          ambit worker --poll --once --skip-forks --agent ${agent} --json > "$RUNNER_TEMP/ambit.json" || true
+${dropKey}${dropEmpty}          ambit worker --poll --once --skip-forks --agent ${agent} --json > "$RUNNER_TEMP/ambit.json" || true
           node -e '
             const result = require(process.argv[1]);
             console.log(result);

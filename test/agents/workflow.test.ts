@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { workflowFor } from "../../src/agents/workflow.js";
@@ -57,6 +58,17 @@ test.each([
   expect(Object.keys(on)).toEqual(["push", "schedule", "workflow_dispatch"]);
   expect(Object.keys(jobs.resolve.steps.at(-1).env)).toEqual(["GITHUB_TOKEN", ...secrets]);
   expect(jobs.resolve.steps.some(({ run }) => run?.includes("unprivileged_userns=0"))).toBe(agent === "codex");
+});
+
+test.each([
+  ["key", "", "ANTHROPIC_API_KEY=key"],
+  ["", "token", "CLAUDE_CODE_OAUTH_TOKEN=token"],
+  ["key", "token", "CLAUDE_CODE_OAUTH_TOKEN=token"],
+])("with the key %j and the token %j, the workflow's worker gets only %s", (key, token, wanted) => {
+  const [before] = parse(workflowFor("claude")).jobs.resolve.steps.at(-1).run.split("ambit worker");
+  const env = { PATH: process.env.PATH, ANTHROPIC_API_KEY: key, CLAUDE_CODE_OAUTH_TOKEN: token };
+  const given = execFileSync("sh", ["-ec", `${before}env`], { env, encoding: "utf8" });
+  expect(given.match(/^(ANTHROPIC|CLAUDE).*/gm)).toEqual([wanted]);
 });
 
 test("doctor says how to replace a workflow that GitHub no longer starts, and leaves other workflows alone", async () => {

@@ -16,8 +16,8 @@ import type { Launch } from "./command.js";
 import { commandReader } from "./command-output.js";
 import { describeDenials } from "./denials.js";
 import { guardLogVariable } from "./hooks/guard-log.js";
-import { withLocalFiles } from "./local-files.js";
-import { builtInName, tellLogin } from "./login.js";
+import { withLocalFiles } from "./installed/local-files.js";
+import { builtInName, tellLogin } from "./installed/login.js";
 import { sandboxCommand } from "./sandbox.js";
 import { progressLine } from "./stream.js";
 

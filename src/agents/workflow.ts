@@ -1,5 +1,5 @@
 import { adapters } from "./adapters.js";
-import { installations } from "./installations.js";
+import { installations } from "./installed/installations.js";
 import { installScript } from "./workflow-install.js";
 
 export const workflowPath = ".github/workflows/conflict-fix.yml";

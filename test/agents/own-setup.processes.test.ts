@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { chmodSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { installations } from "../../src/agents/installations.js";
-import { withTrial } from "../../src/agents/trial.js";
+import { installations } from "../../src/agents/installed/installations.js";
+import { withTrial } from "../../src/agents/installed/trial.js";
 import { hideAgentClis } from "../support/no-agent-clis.js";
 import { isRunning, scratchRepo, until, writeFiles } from "../support/repo.js";
 

@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import type { Installation, Login, LoginPlace } from "../installation.js";
+import type { Installation, Login, LoginPlace } from "../installed/installation.js";
+import { didNotStart, guardIsOff } from "../installed/trial-errors.js";
 import { homeOf } from "../launch.js";
 import { flagValues, isOn, lastText, readSettings, valueAt } from "../settings/read.js";
 import { parseEvent } from "../stream.js";
-import { didNotStart, guardIsOff } from "../trial-errors.js";
 import { claude } from "./adapter.js";
 
 const clouds = {

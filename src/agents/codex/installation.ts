@@ -3,10 +3,10 @@ import { parse } from "smol-toml";
 import { attempt } from "../../base/attempt.js";
 import { UserError } from "../../base/errors.js";
 import { readText } from "../../base/files.js";
-import type { Installation, Login, LoginPlace } from "../installation.js";
+import type { Installation, Login, LoginPlace } from "../installed/installation.js";
+import { didNotStart } from "../installed/trial-errors.js";
 import { homeOf } from "../launch.js";
 import { flagValues, lastText, readSettings } from "../settings/read.js";
-import { didNotStart } from "../trial-errors.js";
 import { hookFlags } from "./adapter.js";
 import { hookTrust } from "./trust.js";
 

@@ -3,8 +3,8 @@ import { createInterface } from "node:readline";
 import { UserError } from "../../base/errors.js";
 import { shorten } from "../../base/words.js";
 import type { TurnSpec } from "../adapter.js";
+import { didNotAnswer } from "../installed/trial-errors.js";
 import { parseEvent } from "../stream.js";
-import { didNotAnswer } from "../trial-errors.js";
 
 interface Hook {
   key: string;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { UserError } from "../../base/errors.js";
-import type { Installation, Login, LoginPlace } from "../installation.js";
+import type { Installation, Login, LoginPlace } from "../installed/installation.js";
+import { didNotStart, guardIsOff } from "../installed/trial-errors.js";
 import { isOn, lastText, readSettings, valueAt } from "../settings/read.js";
-import { didNotStart, guardIsOff } from "../trial-errors.js";
 import { launchWith } from "./adapter.js";
 import { userHome } from "./home.js";
 

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { attempt } from "../../base/attempt.js";
 import { isRecord } from "../hooks/fields.js";
-import type { Installation, Login, LoginPlace } from "../installation.js";
+import type { Installation, Login, LoginPlace } from "../installed/installation.js";
+import { didNotStart, guardIsOff } from "../installed/trial-errors.js";
 import { homeOf } from "../launch.js";
 import { parseSettings } from "../settings/json-edit.js";
 import { flagValues, lastText, readSettings, valueAt } from "../settings/read.js";
-import { didNotStart, guardIsOff } from "../trial-errors.js";
 import { opencode } from "./adapter.js";
 import { loadedMark } from "./plugin.js";
 

@@ -187,7 +187,7 @@ export async function requestTask(ctx: Context, verb: Verb, given: RunRequest, r
   const agent = verb === "run" ? await chooseAgent(ctx, given) : undefined;
   // No turn of a background task runs in this command, so no turn would tell it here.
   if (agent && given.detach)
-    (await import("../../agents/login.js")).tellLogin(ctx, launchOf(ctx, agent), ctx.repo.checkout);
+    (await import("../../agents/installed/login.js")).tellLogin(ctx, launchOf(ctx, agent), ctx.repo.checkout);
   const target = await targetName(ctx, given.target);
   const destination = { target, land: await wayToLand(ctx, given.land) };
   await requireForge(ctx, destination);

@@ -1,11 +1,11 @@
 import which from "which";
 import { type Launch, launchOf } from "../../../agents/command.js";
 import { knownAgents } from "../../../agents/dialects.js";
-import type { Installation, Login } from "../../../agents/installation.js";
-import { installations } from "../../../agents/installations.js";
-import { builtInName, describeLogin, loginOf } from "../../../agents/login.js";
+import type { Installation, Login } from "../../../agents/installed/installation.js";
+import { installations } from "../../../agents/installed/installations.js";
+import { builtInName, describeLogin, loginOf } from "../../../agents/installed/login.js";
+import { tryHook, withTrial } from "../../../agents/installed/trial.js";
 import { ambitCommand } from "../../../agents/run.js";
-import { tryHook, withTrial } from "../../../agents/trial.js";
 import { attempt } from "../../../base/attempt.js";
 import { UserError } from "../../../base/errors.js";
 import type { Context } from "../../../context/context.js";

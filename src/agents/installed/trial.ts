@@ -1,12 +1,12 @@
 // Tries a built-in agent for `doctor --deep`. Nothing here may lead to a model request.
 
 import { join } from "node:path";
-import { UserError } from "../base/errors.js";
-import { statOf } from "../base/files.js";
-import { runLogged } from "../base/spawn.js";
-import { shorten } from "../base/words.js";
-import { withScratchFolder } from "../git/objects.js";
-import { dialectOf } from "./dialects.js";
+import { UserError } from "../../base/errors.js";
+import { statOf } from "../../base/files.js";
+import { runLogged } from "../../base/spawn.js";
+import { shorten } from "../../base/words.js";
+import { withScratchFolder } from "../../git/objects.js";
+import { dialectOf } from "../dialects.js";
 import type { Trial } from "./installation.js";
 import { didNotAnswer } from "./trial-errors.js";
 

@@ -1,9 +1,9 @@
-import { redact } from "../base/redact.js";
-import type { Context } from "../context/context.js";
-import type { Output } from "../context/output.js";
-import { sharedEnvironment } from "../workspace/environment.js";
-import { adapters } from "./adapters.js";
-import type { Launch } from "./command.js";
+import { redact } from "../../base/redact.js";
+import type { Context } from "../../context/context.js";
+import type { Output } from "../../context/output.js";
+import { sharedEnvironment } from "../../workspace/environment.js";
+import { adapters } from "../adapters.js";
+import type { Launch } from "../command.js";
 import type { Login } from "./installation.js";
 import { installations } from "./installations.js";
 

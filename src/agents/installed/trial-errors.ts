@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import { UserError } from "../base/errors.js";
-import { describeExit, type RunResult } from "../base/spawn.js";
-import { shorten } from "../base/words.js";
+import { UserError } from "../../base/errors.js";
+import { describeExit, type RunResult } from "../../base/spawn.js";
+import { shorten } from "../../base/words.js";
 
 export function didNotStart(name: string, result: RunResult): UserError {
   const lines = stripVTControlCharacters(result.output).trim().split("\n");

@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { installations } from "../../src/agents/installations.js";
-import { describeLogin } from "../../src/agents/login.js";
-import { writeFiles } from "../support/repo.js";
+import { installations } from "../../../src/agents/installed/installations.js";
+import { describeLogin } from "../../../src/agents/installed/login.js";
+import { writeFiles } from "../../support/repo.js";
 
 const secret = "dummy-value";
 const json = (file, value) => ({ [file]: JSON.stringify(value) });

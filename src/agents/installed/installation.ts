@@ -1,5 +1,5 @@
-import type { RunResult } from "../base/spawn.js";
-import type { TurnLaunch, TurnSpec } from "./adapter.js";
+import type { RunResult } from "../../base/spawn.js";
+import type { TurnLaunch, TurnSpec } from "../adapter.js";
 
 /** Who pays for a CLI's model requests. It never holds a secret. */
 export interface Login {

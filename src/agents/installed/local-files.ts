@@ -3,11 +3,11 @@
 
 import { copyFileSync, mkdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { attempt } from "../base/attempt.js";
-import { statOf } from "../base/files.js";
-import { Git, joinNul } from "../git/git.js";
-import { withScratchFolder } from "../git/objects.js";
-import { adapters } from "./adapters.js";
+import { attempt } from "../../base/attempt.js";
+import { statOf } from "../../base/files.js";
+import { Git, joinNul } from "../../git/git.js";
+import { withScratchFolder } from "../../git/objects.js";
+import { adapters } from "../adapters.js";
 import { installations } from "./installations.js";
 
 async function ignoredFiles(checkout: string, patterns: string[]): Promise<string[]> {

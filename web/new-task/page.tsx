@@ -1,4 +1,4 @@
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { TaskDefaults } from "../../src/api/page-types.js";
 import { act, useAction } from "../act.js";
 import { useLive } from "../load.js";
@@ -43,7 +43,8 @@ function Form({ defaults, repository }: { defaults: TaskDefaults; repository: st
   const [draft, change] = useDraft(repository);
   const { busy, error, run } = useAction();
   const first = useRef<HTMLTextAreaElement>(null);
-  useEffect(() => first.current?.focus(), []);
+  // After the first paint, this could take the focus from a field that the user has already chosen.
+  useLayoutEffect(() => first.current?.focus(), []);
   const installed = defaults.agents.filter(({ isInstalled }) => isInstalled);
   const agent = installed.find(({ name }) => name === draft.agent) ?? installed[0];
   const { intent, patterns, text, land = defaults.land } = draft;

@@ -63,7 +63,9 @@ export async function audit(page, name: string): Promise<void> {
 export const button = (within, name: string | RegExp) => within.getByRole("button", { name, exact: true });
 export const region = (within, name: string) => within.getByRole("region", { name, exact: true });
 export const link = (within, name: string | RegExp) => within.getByRole("link", { name });
-export const see = (within, text: string | RegExp) => within.getByText(text).first().waitFor();
+/** The same text may also be in a part of the page that is hidden. */
+export const see = (within, text: string | RegExp) =>
+  within.getByText(text).filter({ visible: true }).first().waitFor();
 
 /** The page shows these texts, and none of them has become markup. */
 export async function seeInert(page, ...texts: string[]): Promise<void> {

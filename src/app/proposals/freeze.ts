@@ -127,13 +127,13 @@ export async function ownWork(
   };
 }
 
-/** The task was carried to another base while its workspace was being read. */
-class Carried extends Error {}
+/** While its workspace was being read, the task was carried to another base, or its conflict was prepared. */
+class Outdated extends Error {}
 
 /** Records the scope check in the journal, and holds the task if the check fails. */
 function recordProposal(
   { repo, settings }: Context<"repo" | "settings">,
-  { id, carries }: Task,
+  { id, carries, reconciliation }: Task,
   frozen: Omit<Proposal, "undeclared">,
   changes: Change[],
   strays: PathVersion[],
@@ -141,9 +141,11 @@ function recordProposal(
   return repo.transact(async (tx) => {
     const task = await tx.task(id);
     requireGranted(task);
-    if (task.carries !== carries) throw new Carried();
+    if (task.carries !== carries) throw new Outdated();
     // Another process has already queued or landed the same work.
     if (task.phase === "landing" || (task.phase === "landed" && task.proposal?.source === frozen.source)) return;
+    // Another process has prepared a conflict meanwhile. A proposal of the old workspace would count as its resolution.
+    if (task.reconciliation && task.reconciliation.workspace !== reconciliation?.workspace) throw new Outdated();
     if (task.phase === "landed") await tx.append(id, "task.reopened", {});
     await renewClaim(tx, id, settings.rules);
 
@@ -236,7 +238,7 @@ export type MayFormat = (version: string) => boolean;
 /** Freezes a task's workspace as its proposal, and checks every change against the task's scope. */
 export function freeze(ctx: Context, id: string, mayFormat: MayFormat = () => true): Promise<Frozen> {
   return freezeOnce(ctx, id, mayFormat).catch((error) =>
-    error instanceof Carried ? freeze(ctx, id, mayFormat) : Promise.reject(error),
+    error instanceof Outdated ? freeze(ctx, id, mayFormat) : Promise.reject(error),
   );
 }
 
@@ -254,7 +256,7 @@ async function freezeOnce(ctx: Context, id: string, mayFormat: MayFormat): Promi
   await fetchProposal(ctx, found);
   const slot = await ensureWorkspace(ctx, await selectEditedWorkspace(ctx, found));
   const task = await ctx.repo.store.task(id);
-  if (task.hasOldFiles && !task.reconciliation) throw new Carried();
+  if (task.reconciliation ? task.reconciliation.workspace !== slot.path : task.hasOldFiles) throw new Outdated();
   const { format } = ctx.settings.config;
   const formatting = format && (await import("../commits/format.js"));
   await formatting?.settleCutOffFormat(ctx, task, slot);

@@ -4,7 +4,7 @@
 import { copyFileSync, mkdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { attempt } from "../../base/attempt.js";
-import { statOf } from "../../base/files.js";
+import { parentsOf, statOf } from "../../base/files.js";
 import { Git, joinNul } from "../../git/git.js";
 import { withScratchFolder } from "../../git/objects.js";
 import { adapters } from "../adapters.js";
@@ -25,15 +25,10 @@ async function ignoredFiles(checkout: string, patterns: string[]): Promise<strin
   return [...new Set(found.flat())].filter((file) => attempt(() => statSync(join(checkout, file)).isFile()));
 }
 
-function foldersAbove(file: string): string[] {
-  const folder = dirname(file);
-  return folder === "." ? [] : [folder, ...foldersAbove(folder)];
-}
-
 /** Nothing is overwritten, written through a link, or put where it would count as the agent's work. */
 async function thoseWithRoom(workspace: string, files: string[]): Promise<string[]> {
   const isOpen = (folder: string) => attempt(() => statOf(join(workspace, folder))?.isDirectory() ?? true);
-  const free = files.filter((file) => foldersAbove(file).every(isOpen) && !statOf(join(workspace, file)));
+  const free = files.filter((file) => parentsOf(file).every(isOpen) && !statOf(join(workspace, file)));
   if (free.length === 0) return [];
   // Git fails for a path inside a submodule.
   return new Git(workspace).records(["check-ignore", "-z", "--stdin"], { input: joinNul(free), exits: [0, 1, 128] });
@@ -59,7 +54,7 @@ export async function withLocalFiles<T>(
     // What `init --agent` added is for the user's own sessions. It would run each hook twice, and say to claim first.
     attempt(() => adapters.get(agent)?.settings?.remove(staged));
     const lent = files.filter((file) => statOf(join(staged, file)));
-    const newFolders = [...new Set(lent.flatMap(foldersAbove))].filter((folder) => !statOf(join(workspace, folder)));
+    const newFolders = [...new Set(lent.flatMap(parentsOf))].filter((folder) => !statOf(join(workspace, folder)));
     try {
       for (const file of lent) copy(staged, workspace, file);
       return await work();
